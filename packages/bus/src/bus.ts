@@ -1,0 +1,123 @@
+import { randomUUID } from "node:crypto";
+import {
+  type Caller,
+  type Connection,
+  type Contract,
+  type Handlers,
+  type JournalRecord,
+  type LedgerRecord,
+  type Letter,
+  type RunnerCalls,
+  type SupervisorCalls,
+  settlesWithin,
+  subjects,
+  type WorkerCalls,
+} from "@roslin/protocol";
+import type { NatsConnection } from "nats";
+import { Blobs } from "./blobs.ts";
+import { caller, listen, type StopServing, serve } from "./calls.ts";
+import { openConnection } from "./connection.ts";
+import { Leases } from "./leases.ts";
+import { LogReader } from "./log-reader.ts";
+import { Records } from "./records.ts";
+import { Stream, type StreamName } from "./streams.ts";
+
+/** One process's connection to the broker, in the product's own terms. */
+export class Bus {
+  readonly blobs: Blobs;
+  readonly leases: Leases;
+  private readonly streams: Record<StreamName, Stream>;
+
+  private constructor(private readonly nats: NatsConnection) {
+    this.blobs = new Blobs(nats);
+    this.leases = new Leases(nats);
+    this.streams = {
+      ledger: new Stream(nats, "ledger"),
+      journal: new Stream(nats, "journal"),
+      mail: new Stream(nats, "mail"),
+      logs: new Stream(nats, "logs"),
+    };
+  }
+
+  /** `name` is what the broker's monitoring shows for this connection. */
+  static async connect(connection: Connection, name: string): Promise<Bus> {
+    return new Bus(await openConnection(connection, name));
+  }
+
+  get maxPayloadBytes(): number {
+    return this.nats.info?.max_payload ?? 1024 * 1024;
+  }
+
+  async ensureStreams(): Promise<void> {
+    for (const stream of Object.values(this.streams)) await stream.ensure();
+  }
+
+  ledger(key: string): Records<LedgerRecord> {
+    return new Records(this.streams.ledger, this.blobs, key, subjects.ledger(key));
+  }
+
+  journal(key: string, clone: string): Records<JournalRecord> {
+    return new Records(this.streams.journal, this.blobs, key, subjects.journal(key, clone));
+  }
+
+  mailbox(key: string, clone: string): Records<Letter> {
+    return new Records(this.streams.mail, this.blobs, key, subjects.mail(key, clone));
+  }
+
+  async swarmKeys(): Promise<string[]> {
+    return (await this.streams.ledger.subjects()).map((subject) => subject.slice(subjects.ledger("").length));
+  }
+
+  /** The ledger goes last, so that a removal that is cut short can be made again. */
+  async removeSwarm(key: string, name: string): Promise<void> {
+    await this.streams.logs.purge(subjects.logs(name, "*"));
+    await this.streams.mail.purge(subjects.mail(key, "*"));
+    await this.streams.journal.purge(subjects.journal(key, "*"));
+    await this.streams.ledger.purge(subjects.ledger(key));
+    await this.blobs.removeAll(key);
+  }
+
+  async writeLog(swarm: string, clone: string, json: string): Promise<void> {
+    await this.streams.logs.append(subjects.logs(swarm, clone), Buffer.from(json), { id: randomUUID() });
+  }
+
+  /** A clone's log, or with null the whole swarm's. */
+  log(swarm: string, clone: string | null): LogReader {
+    return new LogReader(this.streams.logs, subjects.logs(swarm, clone ?? "*"));
+  }
+
+  supervisor(patienceMs?: number): Caller<SupervisorCalls> {
+    return caller(this.nats, this.blobs, subjects.supervisor, patienceMs);
+  }
+
+  /** Tells a supervisor, however long it is until there is one. A refusal means that the news no longer matters. */
+  async report<Method extends "exited" | "jobEnded">(method: Method, news: Parameters<SupervisorCalls[Method]>[0]) {
+    await this.supervisor(Infinity)(method, news).catch(() => {});
+  }
+
+  worker(node: string, patienceMs?: number): Caller<WorkerCalls> {
+    return caller(this.nats, this.blobs, subjects.worker(node), patienceMs);
+  }
+
+  runner(node: string, patienceMs?: number): Caller<RunnerCalls> {
+    return caller(this.nats, this.blobs, subjects.runner(node), patienceMs);
+  }
+
+  serve<T extends Contract<T>>(subject: string, handlers: Handlers<T>): StopServing {
+    return serve(this.nats, this.blobs, subject, handlers);
+  }
+
+  serveApi(respond: (verb: string, payload: Uint8Array) => Promise<Uint8Array>): StopServing {
+    return listen(this.nats, subjects.api("*"), respond);
+  }
+
+  /** Resolves when the broker has all that was sent, subscriptions included, or has been silent for a second. */
+  async flush(): Promise<void> {
+    await settlesWithin(this.nats.flush(), 1000);
+  }
+
+  async close(): Promise<void> {
+    await this.flush();
+    await this.nats.close();
+  }
+}

@@ -1,0 +1,67 @@
+import { type Caller, type Contract, type Failure, type Handlers, RoslinError, toFailure } from "@roslin/protocol";
+import type { NatsConnection } from "nats";
+import type { Blobs } from "./blobs.ts";
+import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";
+
+type Reply = { result: unknown } | { failure: Failure };
+
+/** Stops taking requests, and resolves when those under way have been answered. */
+export type StopServing = () => Promise<void>;
+
+export function caller<T extends Contract<T>>(
+  nats: NatsConnection,
+  blobs: Blobs,
+  subject: string,
+  patienceMs?: number,
+): Caller<T> {
+  const send = async (method: string, request: unknown) => {
+    const payload = await blobs.wrap(request, null);
+    const message = await nats.request(`${subject}.${method}`, payload, { timeout: REQUEST_TIMEOUT_MS });
+    const reply = await blobs.unwrap<Reply>(message.data);
+    if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);
+    return reply.result;
+  };
+  const who = `the ${subject.split(".").slice(2).join(" ")}`;
+  return ((method, request) => persist(who, () => send(method, request), patienceMs)) as Caller<T>;
+}
+
+export function serve<T extends Contract<T>>(
+  nats: NatsConnection,
+  blobs: Blobs,
+  subject: string,
+  handlers: Handlers<T>,
+) {
+  const answer = async (method: string, payload: Uint8Array): Promise<Reply> => {
+    try {
+      if (!Object.hasOwn(handlers, method)) throw new RoslinError("not_found", `${subject} has no call "${method}".`);
+      return { result: await handlers[method as keyof T](await blobs.unwrap<never>(payload)) };
+    } catch (error) {
+      return { failure: toFailure(error) };
+    }
+  };
+  return listen(nats, `${subject}.*`, async (method, payload) => blobs.wrap(await answer(method, payload), null));
+}
+
+/** Answers requests to `pattern`, many at a time. `respond` is given the last token of the subject. */
+export function listen(
+  nats: NatsConnection,
+  pattern: string,
+  respond: (token: string, payload: Uint8Array) => Promise<Uint8Array>,
+): StopServing {
+  const underWay = new Set<Promise<unknown>>();
+  const subscription = nats.subscribe(pattern, {
+    callback(error, message) {
+      if (error) return;
+      const work = respond(message.subject.slice(message.subject.lastIndexOf(".") + 1), message.data)
+        .then((reply) => message.respond(reply))
+        // The connection has gone, and the caller will repeat its request.
+        .catch(() => {})
+        .finally(() => underWay.delete(work));
+      underWay.add(work);
+    },
+  });
+  return async () => {
+    subscription.unsubscribe();
+    await Promise.all(underWay);
+  };
+}

@@ -1,0 +1,36 @@
+import {
+  aborted,
+  type Contract,
+  type Handlers,
+  type NodeInfo,
+  RoslinError,
+  settlesWithin,
+  subjects,
+} from "@roslin/protocol";
+import type { Bus } from "./bus.ts";
+
+/**
+ * Serves as a worker or runner, under a lease that makes it known to the supervisor. When `signal` aborts or the lease
+ * is lost, the node is stopped: by then the supervisor may have given its work to another.
+ */
+export async function serveAsNode<T extends Contract<T>>(
+  bus: Bus,
+  info: NodeInfo,
+  node: { calls: Handlers<T>; stop(): Promise<void> },
+  signal: AbortSignal,
+): Promise<{ ended: Promise<void> }> {
+  const stopServing = bus.serve<T>(subjects[info.role](info.name), node.calls);
+  await bus.flush();
+  const lease = await bus.leases.take(`node.${info.role}.${info.name}`, info);
+  if (!lease) throw new RoslinError("conflict", `Another ${info.role} is named ${info.name}.`);
+
+  const live = async () => {
+    await Promise.race([aborted(signal), aborted(lease.lost)]);
+    void stopServing();
+    await node.stop();
+    // The broker may have gone first, and then the lease will be found dead.
+    await settlesWithin(lease.release(), 1000);
+    if (lease.lost.aborted) throw new RoslinError("fenced", `The ${info.role} ${info.name} lost its lease.`);
+  };
+  return { ended: live() };
+}

@@ -1,0 +1,192 @@
+import { Bell, RoslinError, subjects } from "@roslin/protocol";
+import { createInbox, headers, type Msg, type NatsConnection } from "nats";
+import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";
+
+const STREAMS = {
+  ledger: subjects.ledger("*"),
+  journal: subjects.journal("*", "*"),
+  mail: subjects.mail("*", "*"),
+  logs: subjects.logs("*", "*"),
+};
+export type StreamName = keyof typeof STREAMS;
+
+const NO_MESSAGE = 10037;
+const NO_STREAM = 10059;
+const WRONG_LAST_SEQUENCE = 10071;
+
+/** Up to this many messages are fetched one by one. More are worth the making of a consumer. */
+const SINGLE_GETS = 24;
+const BATCH_BYTES = 4 * 1024 * 1024;
+/** A follower looks again this often, in case it missed an announcement. */
+const POLL_MS = 2000;
+
+export interface Stored {
+  sequence: number;
+  data: Uint8Array;
+}
+
+type Answer<T> = T & { error?: { code: number; err_code: number; description: string } };
+
+/** One JetStream stream, addressed by subject. */
+export class Stream {
+  private readonly name: string;
+
+  constructor(
+    private readonly nats: NatsConnection,
+    private readonly kind: StreamName,
+  ) {
+    this.name = `ROSLIN_${kind.toUpperCase()}`;
+  }
+
+  async ensure(): Promise<void> {
+    if (await this.api(`STREAM.INFO.${this.name}`, {}, NO_STREAM)) return;
+    const everything = STREAMS[this.kind].replace(/\*.*/, ">");
+    await this.api(`STREAM.CREATE.${this.name}`, {
+      name: this.name,
+      subjects: [STREAMS[this.kind]],
+      storage: "file",
+      // A plain subscriber can hear of a message before it is stored. This announcement comes after.
+      republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
+    });
+  }
+
+  /**
+   * Stores a message and returns its sequence. With `after`, the subject's last message must be that one (0: there must
+   * be none), or else nothing is stored and the answer is null. Repeats of one `id` within two minutes are dropped.
+   */
+  async append(subject: string, data: Uint8Array, guard: { after: number } | { id: string }): Promise<number | null> {
+    const head = headers();
+    if ("after" in guard) head.set("Nats-Expected-Last-Subject-Sequence", String(guard.after));
+    else head.set("Nats-Msg-Id", guard.id);
+    const ack = await this.request<{ seq: number }>(subject, data, WRONG_LAST_SEQUENCE, head);
+    return ack?.seq ?? null;
+  }
+
+  last(subject: string): Promise<Stored | null> {
+    return this.get({ last_by_subj: subject });
+  }
+
+  next(subject: string, after: number): Promise<Stored | null> {
+    return this.get({ seq: after + 1, next_by_subj: subject });
+  }
+
+  /** Every message of `subject` past `after`, up to the present, or with `signal` up to the moment that it aborts. */
+  read(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<Stored> {
+    return signal ? this.follow(subject, after, signal) : this.catchUp(subject, after);
+  }
+
+  private async *catchUp(subject: string, after: number): AsyncGenerator<Stored> {
+    let at = after;
+    for (let count = 0; ; count++) {
+      const next = await this.next(subject, at);
+      if (!next) return;
+      yield next;
+      at = next.sequence;
+      if (count < SINGLE_GETS) continue;
+      for (const stored of await this.batch(subject, at)) {
+        yield stored;
+        at = stored.sequence;
+      }
+    }
+  }
+
+  private async *follow(subject: string, after: number, signal: AbortSignal): AsyncGenerator<Stored> {
+    const bell = new Bell();
+    const stopListening = this.onStored(subject, () => bell.ring());
+    try {
+      for (let at = after, last = false; !last; ) {
+        last = signal.aborted;
+        for await (const stored of this.catchUp(subject, at)) {
+          yield stored;
+          at = stored.sequence;
+        }
+        await bell.wait(POLL_MS, signal);
+      }
+    } finally {
+      stopListening();
+    }
+  }
+
+  /** Calls `listener` when a message of `subject` has been stored. It is a hint, which can be lost. */
+  onStored(subject: string, listener: () => void): () => void {
+    const subscription = this.nats.subscribe(subjects.stored(subject), { callback: listener });
+    return () => subscription.unsubscribe();
+  }
+
+  async subjects(): Promise<string[]> {
+    const found: string[] = [];
+    for (;;) {
+      const page = await this.api<{ total?: number; state: { subjects?: object } }>(`STREAM.INFO.${this.name}`, {
+        subjects_filter: ">",
+        offset: found.length,
+      });
+      const names = Object.keys(page?.state.subjects ?? {});
+      found.push(...names);
+      if (names.length === 0 || found.length >= (page?.total ?? 0)) return found;
+    }
+  }
+
+  async purge(subject: string): Promise<void> {
+    await this.api(`STREAM.PURGE.${this.name}`, { filter: subject });
+  }
+
+  private async get(query: object): Promise<Stored | null> {
+    const path = `STREAM.MSG.GET.${this.name}`;
+    const found = await this.api<{ message: { seq: number; data?: string } }>(path, query, NO_MESSAGE);
+    return found && { sequence: found.message.seq, data: Buffer.from(found.message.data ?? "", "base64") };
+  }
+
+  /** Some of the messages past `after`, in order and without gaps, through a consumer that lasts for this one call. */
+  private async batch(subject: string, after: number): Promise<Stored[]> {
+    const consumer = await this.api<{ name: string }>(`CONSUMER.CREATE.${this.name}`, {
+      stream_name: this.name,
+      config: {
+        filter_subject: subject,
+        deliver_policy: "by_start_sequence",
+        opt_start_seq: after + 1,
+        ack_policy: "none",
+        mem_storage: true,
+        num_replicas: 1,
+        inactive_threshold: REQUEST_TIMEOUT_MS * 1e6,
+      },
+    });
+    const path = `${this.name}.${consumer?.name}`;
+    const inbox = this.nats.subscribe(createInbox(), { timeout: REQUEST_TIMEOUT_MS });
+    const giveUp = setTimeout(() => inbox.unsubscribe(), REQUEST_TIMEOUT_MS / 2);
+    const pull = { batch: 1e6, max_bytes: BATCH_BYTES, no_wait: true };
+    this.nats.publish(`$JS.API.CONSUMER.MSG.NEXT.${path}`, JSON.stringify(pull), { reply: inbox.getSubject() });
+    const found: Stored[] = [];
+    for await (const message of inbox) {
+      const delivery = deliveryOf(message);
+      if (delivery?.number !== found.length + 1) break;
+      found.push({ sequence: delivery.sequence, data: message.data });
+      if (delivery.pending === 0) break;
+    }
+    clearTimeout(giveUp);
+    this.nats.publish(`$JS.API.CONSUMER.DELETE.${path}`, "", { reply: createInbox() });
+    return found;
+  }
+
+  private api<T>(path: string, body: object, tolerated?: number): Promise<T | null> {
+    return this.request(`$JS.API.${path}`, JSON.stringify(body), tolerated);
+  }
+
+  /** Answers null for the one error code that the caller expects. */
+  private request<T>(subject: string, data: Uint8Array | string, tolerated?: number, head?: Msg["headers"]) {
+    return persist("the broker's JetStream", async (): Promise<T | null> => {
+      const reply = await this.nats.request(subject, data, { timeout: REQUEST_TIMEOUT_MS, headers: head });
+      const answer = reply.json<Answer<T>>();
+      if (!answer.error) return answer;
+      if (answer.error.err_code === tolerated) return null;
+      throw new RoslinError("internal", `The broker refused a request to ${this.name}: ${answer.error.description}.`);
+    });
+  }
+}
+
+/** Reads `$JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.number.time.pending`. A status has none. */
+function deliveryOf(message: Msg): { sequence: number; number: number; pending: number } | null {
+  const tokens = message.reply?.split(".") ?? [];
+  if (tokens.length < 9) return null;
+  const [sequence = 0, number = 0, , pending = 0] = tokens.slice(tokens.length === 9 ? 5 : 7).map(Number);
+  return { sequence, number, pending };
+}

@@ -1,0 +1,92 @@
+/** Resolves after `ms`, or as soon as `signal` aborts. It never rejects: loops test the signal themselves. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+    const done = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", done);
+      resolve();
+    };
+    const timer = setTimeout(done, ms);
+    signal?.addEventListener("abort", done);
+  });
+}
+
+export function aborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal.aborted) resolve();
+    else signal.addEventListener("abort", () => resolve(), { once: true });
+  });
+}
+
+/** Whether `promise` settled within `ms`. */
+export async function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
+  const timer = new AbortController();
+  const settled = promise.then(
+    () => true,
+    () => true,
+  );
+  try {
+    return await Promise.race([settled, sleep(ms, timer.signal).then(() => false)]);
+  } finally {
+    timer.abort();
+  }
+}
+
+/** Wakes one waiting loop. A ring while the loop is busy is kept for its next wait, so none is missed. */
+export class Bell {
+  private rung = false;
+  private wake: (() => void) | null = null;
+
+  ring(): void {
+    this.rung = true;
+    this.wake?.();
+  }
+
+  async wait(timeoutMs: number, signal?: AbortSignal): Promise<void> {
+    if (!this.rung && !signal?.aborted) {
+      await new Promise<void>((resolve) => {
+        const wake = () => {
+          clearTimeout(timer);
+          signal?.removeEventListener("abort", wake);
+          if (this.wake === wake) this.wake = null;
+          resolve();
+        };
+        const timer = setTimeout(wake, timeoutMs);
+        signal?.addEventListener("abort", wake);
+        this.wake = wake;
+      });
+    }
+    this.rung = false;
+  }
+}
+
+/** Runs tasks one at a time, in the order given. */
+export class Serial {
+  private last: Promise<unknown> = Promise.resolve();
+
+  run<T>(task: () => T | Promise<T>): Promise<T> {
+    const result = this.last.then(task);
+    this.last = result.catch(() => {});
+    return result;
+  }
+}
+
+/** Shares one attempt between all who ask for the same key. A failed attempt is forgotten, so it can be made again. */
+export class Memo<T> {
+  private readonly attempts = new Map<string, Promise<T>>();
+
+  get(key: string, make: () => Promise<T>): Promise<T> {
+    let attempt = this.attempts.get(key);
+    if (!attempt) {
+      attempt = make();
+      this.attempts.set(key, attempt);
+      attempt.catch(() => this.attempts.delete(key));
+    }
+    return attempt;
+  }
+
+  forget(key: string): void {
+    this.attempts.delete(key);
+  }
+}

@@ -1,0 +1,73 @@
+/** What a command printed, as a person would see it. When it was too long, `omitted` bytes lie between the two parts. */
+export interface Output {
+  head: string;
+  omitted: number;
+  tail: string;
+  /** Where the sandbox can read more than is shown. */
+  file: string | null;
+}
+
+export const NO_OUTPUT: Output = { head: "", omitted: 0, tail: "", file: null };
+
+export type CommandResult =
+  /** `job` is set when the command left processes running. */
+  | { state: "exited"; exitCode: number; output: Output; job: number | null }
+  /** `waiting` means that it seems to want input. */
+  | { state: "running"; job: number; output: Output; waiting: boolean }
+  | { state: "killed"; output: Output }
+  /** It began, and its sandbox went away before it ended. */
+  | { state: "lost"; output: Output };
+
+export interface CommandRequest {
+  /** A repeat of an id is answered with the first one's result, and runs nothing. */
+  id: string;
+  command: string;
+  waitMs: number;
+  /** What becomes of a command that outlasts `waitMs`. */
+  overdue: "job" | "kill";
+  /** Whether someone will answer a prompt. If not, the command is sent an end of input. */
+  attended: boolean;
+  /** Run at the workspace root with the starting environment, and leave no change to either. */
+  fresh: boolean;
+  maxChars: number;
+}
+
+export interface JobRequest {
+  id: string;
+  /** Null means the newest. */
+  job: number | null;
+  input: string | null;
+  kill: boolean;
+  waitMs: number;
+  maxChars: number;
+}
+
+export type JobResult = (CommandResult & { job: number }) | { state: "unknown"; jobs: number[] };
+
+export type FileAction = { path: string } & (
+  | { action: "read"; firstLine: number; maxChars: number }
+  | { action: "write"; content: string }
+  | { action: "edit"; old: string; new: string }
+);
+
+export type FileResult =
+  /** `nextLine` is where to go on reading, if the file goes on. */
+  | { state: "read"; text: string; nextLine: number | null }
+  | { state: "written"; bytes: number }
+  | { state: "refused"; why: "missing" | "not_a_file" | "binary" | "too_large" | "no_match" | "lost" }
+  | { state: "ambiguous"; matches: number }
+  /** `message` is the system's own. */
+  | { state: "failed"; message: string };
+
+/** What a clone is told about the computer that it works on. */
+export interface SandboxFacts {
+  kind: string;
+  system: string;
+  shell: string;
+  workspace: string;
+  network: boolean;
+  /** The system package manager, if the clone can use one. */
+  installer: string | null;
+  /** Settings that this kind could not honour in full, for the person to read. */
+  warnings: string[];
+}

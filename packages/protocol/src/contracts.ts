@@ -1,0 +1,169 @@
+import type {
+  CommandRequest,
+  CommandResult,
+  FileAction,
+  FileResult,
+  JobRequest,
+  JobResult,
+  SandboxFacts,
+} from "./commands.ts";
+import type { Reopening, SandboxState, Spending } from "./ledger/events.ts";
+import type { SwarmSummary } from "./ledger/views.ts";
+import type { LogEntry } from "./logs.ts";
+import type { Mail, Outcome, Pause } from "./outcome.ts";
+import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submission, Workspace } from "./spec.ts";
+
+/** The calls that one process answers. Each may be repeated after a timeout, so each is safe to repeat. */
+export type Contract<T> = { [Method in keyof T]: (request: never) => unknown };
+
+export type Handlers<T extends Contract<T>> = {
+  [Method in keyof T]: (request: Parameters<T[Method]>[0]) => ReturnType<T[Method]> | Promise<ReturnType<T[Method]>>;
+};
+
+export type Caller<T extends Contract<T>> = <Method extends keyof T & string>(
+  method: Method,
+  request: Parameters<T[Method]>[0],
+) => Promise<ReturnType<T[Method]>>;
+
+export interface Connection {
+  url: string;
+  /** The path of a NATS credentials file. */
+  creds?: string;
+}
+
+/** One life of one clone. Whoever knows of a higher epoch refuses it. */
+export interface CloneRef {
+  key: string;
+  clone: string;
+  epoch: number;
+}
+
+/** All that a clone needs to know besides its journal. */
+export interface Brief extends CloneRef {
+  swarm: string;
+  round: number;
+  reopening: Reopening | null;
+  resumes: number;
+  spec: CloneSpec;
+  superior: string | null;
+  /** Outcomes of the clones that it starts after. */
+  predecessors: { name: string; outcome: Outcome }[];
+  model: ModelProfile | null;
+  /** Names of the profiles that it may give to a child. */
+  models: string[];
+  maySpawn: boolean;
+  /** A dollar limit applies, so the model must have a price. */
+  priced: boolean;
+  limits: Pick<Limits, "attempts" | "checkTimeMs" | "commandTimeMs">;
+  runner: string;
+  sandbox: SandboxOrder;
+}
+
+export interface SandboxOrder {
+  spec: SandboxSpec;
+  workspace: Workspace;
+  env: Record<string, string>;
+}
+
+/** A live worker or runner, as its lease describes it. */
+export interface NodeInfo {
+  role: "worker" | "runner";
+  name: string;
+  machine: string;
+  pid: number;
+  /** It takes any swarm that has no holder. Otherwise it runs only the swarm that it holds. */
+  pool: boolean;
+}
+
+/** A swarm as a person names it, and perhaps one clone of it. */
+export interface Target {
+  swarm: string;
+  clone?: string;
+}
+
+export interface SpawnRequest {
+  name: string;
+  goal: string;
+  role?: string;
+  personality?: Personality;
+  attributes?: string[];
+  check?: string;
+  model?: string;
+}
+
+export type SpawnResult =
+  { type: "spawned"; name: string } | { type: "refused"; why: "name_taken" | "clones" | "depth" | "unknown_model" };
+
+export type SendResult =
+  /** `reopened` means that the receiver had ended and will report another outcome. */
+  { type: "sent"; reopened: boolean } | { type: "refused"; why: "unknown" | "ended" | "self"; names: string[] };
+
+export type Admission = { type: "granted" } | { type: "wait" } | { type: "refused"; pause: Pause };
+
+/** What people, and the programs that act for them, ask of the supervisor. */
+export interface PersonCalls {
+  run(request: { id: string; name?: string; submission: Submission; holder?: string }): { swarm: string; key: string };
+  list(request: null): SwarmSummary[];
+  find(request: Target): { swarm: string; key: string; clone: string | null };
+  /** `needsHolder` means that there is now work for a local swarm which nothing runs. */
+  tell(request: Target & { id: string; text: string }): { swarm: string; clones: string[]; needsHolder: boolean };
+  pause(request: { id: string; swarm: string; reason: string }): { swarm: string };
+  /** `holder` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
+  resume(request: Target & { id: string; holder?: string; failed?: boolean; limits?: Partial<Limits> }): {
+    swarm: string;
+    holder: string | null;
+  };
+  stop(request: Target & { id: string }): { swarm: string; clones: string[] };
+  remove(request: { swarm: string }): { swarm: string; key: string };
+}
+
+/** What clones, workers and runners ask of the supervisor. */
+export interface SwarmCalls {
+  spawn(request: CloneRef & { id: string; child: SpawnRequest }): SpawnResult;
+  send(request: CloneRef & { id: string; to: string; text: string }): SendResult;
+  reserve(request: CloneRef & { id: string; worker: string; step: number; most: Spending }): Admission;
+  settle(request: { key: string; reservation: string; spent: Spending; step: number | null }): null;
+  /** `crash` says how the process ended, unless it was halted. */
+  exited(request: CloneRef & { crash: string | null }): null;
+  jobEnded(request: { key: string; clone: string; id: string; mail: Extract<Mail, { type: "job" }> }): null;
+}
+
+export type SupervisorCalls = PersonCalls & SwarmCalls;
+
+export interface WorkerCalls {
+  start(brief: Brief): { pid: number };
+  halt(request: CloneRef): null;
+  /** Every process that it has started and whose end the supervisor has not yet acknowledged. */
+  holding(request: { key: string }): CloneRef[];
+  log(request: { swarm: string; clone: string; entry: LogEntry }): null;
+}
+
+/** The answer to a call that takes longer than one request should. Send the same call again. */
+export interface Pending {
+  state: "pending";
+}
+
+type InSandbox<T> = CloneRef & { sandbox: SandboxOrder } & T;
+
+export interface RunnerCalls {
+  describe(request: InSandbox<unknown>): SandboxFacts | Pending;
+  run(request: InSandbox<CommandRequest>): CommandResult | Pending;
+  job(request: InSandbox<JobRequest>): JobResult | Pending;
+  /** The jobs whose end the clone has still to hear of. */
+  jobs(request: InSandbox<unknown>): number[] | Pending;
+  file(request: InSandbox<{ id: string; file: FileAction }>): FileResult | Pending;
+  /** Saves a text where the clone can read it, outside the workspace. */
+  attach(request: InSandbox<{ name: string; text: string }>): { path: string } | Pending;
+  /** Reads part of a file that `Output.file` names. */
+  excerpt(
+    request: InSandbox<{ file: string; offset: number; bytes: number }>,
+  ): { text: string; next: number | null } | Pending;
+  /** Replaces the sandbox with a new one over the same workspace. */
+  renew(request: InSandbox<{ id: string }>): { state: "renewed" } | Pending;
+  /** From the supervisor, once the life named has ended. */
+  leave(request: InSandbox<{ state: Exclude<SandboxState, "open"> }>): { state: "left" } | Pending;
+}
+
+export function isPending(answer: unknown): answer is Pending {
+  return typeof answer === "object" && answer !== null && "state" in answer && answer.state === "pending";
+}

@@ -1,0 +1,76 @@
+import type { Pause } from "./outcome.ts";
+
+/** A conversation in a form that belongs to no provider. */
+export type Message = { role: "user"; text: string } | AssistantMessage | ToolMessage;
+
+export interface AssistantMessage {
+  role: "assistant";
+  text: string;
+  calls: ToolCall[];
+  /** What a provider needs to see again, such as signed thinking. It goes back only to the model that wrote it. */
+  native?: { model: string; data: unknown };
+}
+
+export interface ToolMessage {
+  role: "tool";
+  callId: string;
+  text: string;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote it, which need not be JSON. */
+  arguments: string;
+}
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: Message[];
+  tools: ToolDefinition[];
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  /** The output limit ended the reply, so its last words or arguments may be missing. */
+  cut: boolean;
+  /** Null when the server reported none. */
+  tokens: Tokens | null;
+}
+
+/** `input` includes `cached`. */
+export interface Tokens {
+  input: number;
+  output: number;
+  cached: number;
+}
+
+export const NO_TOKENS: Tokens = { input: 0, output: 0, cached: 0 };
+
+export function addTokens(a: Tokens, b: Tokens): Tokens {
+  return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached };
+}
+
+/** A call's arguments, if they are a JSON object. No arguments at all count as an empty one. */
+export function parseArguments(call: ToolCall): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(call.arguments.trim() || "{}");
+    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+    return isObject ? (value as Record<string, unknown>) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What comes of asking the model, once the worker has done its retrying. */
+export type Thought =
+  | { type: "reply"; reply: ModelReply }
+  /** A person can mend the cause, and the clone can then go on. */
+  | { type: "paused"; pause: Pause }
+  | { type: "failed"; reason: string };

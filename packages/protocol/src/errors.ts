@@ -1,0 +1,47 @@
+/** What the receiver of an error should do next. The public API sends these codes as they are. */
+export type ErrorCode =
+  /** The request or file is wrong: change it. */
+  | "bad_input"
+  | "not_found"
+  /** The request is sound, but not in this state: a name in use, a swarm still running. */
+  | "conflict"
+  | "too_large"
+  /** The machine lacks something: the message says how to get it. */
+  | "setup"
+  /** Nobody answered: the same request may be sent again. */
+  | "unavailable"
+  /** A newer owner has taken over: stop at once. */
+  | "fenced"
+  /** A later version of Roslin wrote this: upgrade. */
+  | "newer_format"
+  | "internal";
+
+export class RoslinError extends Error {
+  override readonly name = "RoslinError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** An error as it travels between processes. */
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is RoslinError {
+  return error instanceof RoslinError && error.code === code;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toFailure(error: unknown): Failure {
+  return { code: error instanceof RoslinError ? error.code : "internal", message: messageOf(error) };
+}

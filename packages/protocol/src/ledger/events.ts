@@ -1,0 +1,61 @@
+import type { Tokens } from "../conversation.ts";
+import type { Mail, Outcome, Pause } from "../outcome.ts";
+import type { CloneSpec, Limits, SwarmSpec } from "../spec.ts";
+import type { SwarmSummary } from "./views.ts";
+
+/** What a number of model requests cost. `usd` is null when a price is unknown. */
+export interface Spending {
+  tokens: Tokens;
+  usd: number | null;
+  /** Some of it was worked out from the length of the text, because no server reported it. */
+  estimated: boolean;
+}
+
+export interface SwarmPause extends Pause {
+  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its worker or runner went away. */
+  cause: "asked" | "limit" | "idle" | "lost";
+}
+
+/** Why a clone's process is gone while the clone is not finished. */
+export type Release =
+  | { type: "parked"; cursor: number; wakeAtMs: number | null }
+  | { type: "paused"; pause: Pause }
+  | { type: "crashed"; restartAtMs: number }
+  /** `command` is the one that it was in the middle of. */
+  | { type: "halted"; command: string | null };
+
+/** `idle`: stopped unless a job runs. `shelved`: stopped, with its system saved. `kept`: runs on after the clone. */
+export type SandboxState = "none" | "open" | "idle" | "shelved" | "kept";
+
+export type LedgerEvent =
+  /** `holder` is the worker and runner that alone may run a local swarm. Null leaves it to the pool. */
+  | { type: "created"; key: string; name: string; spec: SwarmSpec; holder: string | null }
+  | { type: "claimed"; epoch: number }
+  | { type: "paused"; id?: string; pause: SwarmPause }
+  /** `id` is that of a person's request. Without one, the supervisor found that the cause of the pause had gone. */
+  | { type: "resumed"; id?: string; holder: string | null }
+  /** `clone` is null for the swarm's own limits. */
+  | { type: "limited"; clone: string | null; limits: Partial<Limits> }
+  | { type: "spawned"; id: string; parent: string; spec: CloneSpec }
+  | { type: "placed"; clone: string; epoch: number; worker: string; runner: string; machine: string }
+  | { type: "started"; clone: string; pid: number }
+  /** `release` is null when the clone's outcome says all there is to say. */
+  | { type: "released"; clone: string; release: Release | null }
+  | { type: "sandboxed"; clone: string; state: SandboxState }
+  | { type: "posted"; id: string; to: string[]; mail: Mail }
+  | { type: "reserved"; id: string; clone: string; worker: string; most: Spending }
+  /** `step` is the turn that the request completed, or null if it completed none. */
+  | { type: "settled"; reservation: string; spent: Spending; step: number | null }
+  | { type: "ended"; clone: string; round: number; cursor: number; outcome: Outcome }
+  | { type: "reopened"; clone: string; why: Reopening }
+  /** Lets go of the sandboxes that `keep` holds for these clones. */
+  | { type: "dropped"; id: string; clones: string[] }
+  /**
+   * Nothing runs or is owed. As the last record, it spares a starting supervisor the reading of the others,
+   * unless `watched` says that the coming or going of a node matters to the swarm.
+   */
+  | { type: "rested"; summary: SwarmSummary; watched: boolean };
+
+export type Reopening = "mail" | "retry";
+
+export type LedgerRecord = LedgerEvent & { atMs: number };

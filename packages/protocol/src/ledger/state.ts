@@ -1,0 +1,108 @@
+import type { Mail, Outcome } from "../outcome.ts";
+import type { CloneSpec, Limits, SwarmSpec } from "../spec.ts";
+import type { Release, Reopening, SandboxState, Spending, SwarmPause } from "./events.ts";
+
+export interface SwarmState {
+  key: string;
+  name: string;
+  spec: SwarmSpec;
+  createdAtMs: number;
+  updatedAtMs: number;
+  epoch: number;
+  limits: Limits;
+  /** Started by a command on this machine, and so run only by that command's worker and runner. */
+  local: boolean;
+  holder: string | null;
+  /** The machine that its sandboxes are pinned to. */
+  machine: string | null;
+  pause: SwarmPause | null;
+  /** How often a person has resumed it. */
+  resumes: number;
+  /** Time spent working, which leaves out pauses and the time after the end. */
+  clock: { workedMs: number; sinceMs: number | null };
+  clones: Map<string, CloneState>;
+  unfinished: number;
+  spent: Spending;
+  reservations: Map<string, Reservation>;
+  /** Ids of the requests that have been applied. */
+  seen: Set<string>;
+  rested: boolean;
+}
+
+export interface CloneState {
+  spec: CloneSpec;
+  parent: string | null;
+  children: string[];
+  /** 0 for a clone of the goal file. */
+  depth: number;
+  limits: Partial<Limits>;
+  round: number;
+  reopening: Reopening | null;
+  /** How often it has been placed. */
+  epoch: number;
+  placement: { worker: string; round: number; pid: number | null } | null;
+  /** The worker that it last ran on. */
+  worker: string | null;
+  release: Release | null;
+  crashesAtMs: number[];
+  sandbox: { state: SandboxState; runner: string | null; dropped: boolean };
+  /** The swarm's clock when this clone was first placed. */
+  beganAtWorkedMs: number | null;
+  mail: Mail[];
+  /** How much of `mail` it had read when it last parked or ended. */
+  cursor: number;
+  steps: number;
+  spent: Spending;
+  subtreeSpent: Spending;
+  outcome: Outcome | null;
+}
+
+export interface Reservation {
+  clone: string;
+  worker: string;
+  most: Spending;
+}
+
+export function cloneOf(swarm: SwarmState, name: string): CloneState {
+  const clone = swarm.clones.get(name);
+  if (!clone) throw new Error(`The ledger of ${swarm.name} has no clone named ${name}.`);
+  return clone;
+}
+
+/** The clone, then its superior, and so on up. */
+export function lineage(swarm: SwarmState, clone: CloneState): CloneState[] {
+  return clone.parent === null ? [clone] : [clone, ...lineage(swarm, cloneOf(swarm, clone.parent))];
+}
+
+/** The clone and all below it, each before its children. */
+export function subtree(swarm: SwarmState, clone: CloneState): CloneState[] {
+  return [clone, ...clone.children.flatMap((child) => subtree(swarm, cloneOf(swarm, child)))];
+}
+
+export function topLevel(swarm: SwarmState): CloneState[] {
+  return swarm.spec.clones.map((spec) => cloneOf(swarm, spec.name));
+}
+
+/** The clones whose outcomes this one starts from. */
+export function predecessors(swarm: SwarmState, clone: CloneState): CloneState[] {
+  if (clone.spec.last) return topLevel(swarm).filter((other) => other !== clone);
+  return clone.spec.after.map((name) => cloneOf(swarm, name));
+}
+
+/** For limits that apply to each clone separately: the nearest one set, and the clone that set it. */
+export function nearestLimit<K extends keyof Limits>(
+  swarm: SwarmState,
+  clone: CloneState,
+  key: K,
+): { value: Limits[K]; owner: string | null } {
+  for (const owner of lineage(swarm, clone)) {
+    const value = owner.limits[key];
+    if (value !== undefined) return { value, owner: owner.spec.name };
+  }
+  return { value: swarm.limits[key], owner: null };
+}
+
+export function workedMs(swarm: SwarmState, nowMs: number): number {
+  const { workedMs, sinceMs } = swarm.clock;
+  return workedMs + (sinceMs === null ? 0 : Math.max(0, nowMs - sinceMs));
+}

@@ -1,0 +1,45 @@
+import type { Outcome } from "./outcome.ts";
+import { clip } from "./text.ts";
+
+export const LOG_LEVELS = { info: 30, warn: 40, error: 50 } as const;
+
+export type LogType =
+  | "started"
+  | "text"
+  | "tool"
+  | "command"
+  | "output"
+  | "check"
+  | "mail"
+  | "waiting"
+  | "parked"
+  | "paused"
+  | "crashed"
+  | "outcome"
+  | "notice";
+
+/** Something that happened to a clone. `msg` is for people; the other fields are for programs. */
+export interface LogEntry {
+  type: LogType;
+  msg: string;
+  level?: keyof typeof LOG_LEVELS;
+  fields?: Record<string, unknown>;
+}
+
+/** One line of a clone's log, as it is published and filed. */
+export interface LogLine {
+  level: number;
+  time: number;
+  swarm: string;
+  clone: string;
+  type: LogType;
+  msg: string;
+  [field: string]: unknown;
+}
+
+export function outcomeEntry(outcome: Outcome): LogEntry {
+  const { status, reason, checked, result } = outcome;
+  const verdict = status === "succeeded" ? `${status} (${checked ? "checked" : "unchecked"})` : `${status}: ${reason}`;
+  const fields = { status, reason, checked, result: result && clip(result, 8000) };
+  return { type: "outcome", level: status === "failed" ? "error" : "info", msg: verdict, fields };
+}

@@ -1,0 +1,36 @@
+import { RoslinError } from "./errors.ts";
+import { suggest } from "./names.ts";
+import { type ModelProfile, type Personality, PROVIDERS, TRAITS } from "./spec.ts";
+
+/** Reads `PROVIDER/ID`, or `none`. The id may hold slashes of its own. */
+export function parseModelName(text: string): ModelProfile {
+  if (text === "none") return { provider: "none" };
+  const [head = "", ...rest] = text.split("/");
+  const provider = PROVIDERS.find((name) => name === head.toLowerCase());
+  const id = rest.join("/");
+  if (provider) return id ? { provider, id } : { provider };
+  const fix = id ? suggest(head, PROVIDERS) : `The providers are ${PROVIDERS.join(", ")}.`;
+  throw new RoslinError("bad_input", `"${text}" is not a model. Write PROVIDER/ID, as in openai/gpt-5.4. ${fix}`);
+}
+
+export function modelName(profile: ModelProfile): string {
+  return profile.id === undefined ? profile.provider : `${profile.provider}/${profile.id}`;
+}
+
+/** Reads the five traits as "5,5,3,5,1". A 0 leaves its trait unset. */
+export function parseTraits(text: string): Personality | undefined {
+  if (text.trim() === "none") return {};
+  const levels = text.trim().split(/\s*[,;]\s*|\s+/);
+  if (levels.length !== TRAITS.length || !levels.every((level) => /^[0-5]$/.test(level))) return undefined;
+  return Object.fromEntries(TRAITS.map((trait, at) => [trait, Number(levels[at])]).filter(([, level]) => level));
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))}s`;
+  const seconds = Math.round(ms / 1000);
+  const parts = { h: Math.floor(seconds / 3600), m: Math.floor(seconds / 60) % 60, s: seconds % 60 };
+  return Object.entries(parts)
+    .map(([unit, amount]) => (amount ? `${amount}${unit}` : ""))
+    .join("");
+}

@@ -1,0 +1,57 @@
+const MASK = "[redacted]";
+
+/** Shorter values are placeholders such as "ollama", and masking them would mangle ordinary words. */
+const SHORTEST_SECRET = 8;
+
+export class Redactor {
+  private readonly secrets: string[];
+
+  constructor(secrets: Iterable<string>) {
+    // Longest first, so that a secret which contains another leaves no remainder.
+    this.secrets = [...new Set(secrets)]
+      .filter((secret) => secret.length >= SHORTEST_SECRET)
+      .sort((a, b) => b.length - a.length);
+  }
+
+  text(text: string): string {
+    return this.secrets.reduce((clean, secret) => clean.replaceAll(secret, MASK), text);
+  }
+
+  /** A copy of plain data in which every string is redacted. */
+  deep<T>(value: T): T {
+    if (typeof value === "string") return this.text(value) as T;
+    if (Array.isArray(value)) return value.map((item) => this.deep(item)) as T;
+    if (value === null || typeof value !== "object") return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.deep(item)])) as T;
+  }
+
+  /** For text that comes in chunks: an ending that may be the start of a secret is held back for the next chunk. */
+  stream(): { write(chunk: string): string; end(): string } {
+    let held = "";
+    const write = (chunk: string) => {
+      const text = held + chunk;
+      const cut = this.safeLength(text);
+      held = text.slice(cut);
+      return this.text(text.slice(0, cut));
+    };
+    const end = () => {
+      const rest = this.text(held);
+      held = "";
+      return rest;
+    };
+    return { write, end };
+  }
+
+  /** The longest start of `text` that neither ends inside a secret nor in what could become one. */
+  private safeLength(text: string): number {
+    const straddles = (secret: string, cut: number) => {
+      for (let at = Math.max(0, cut - secret.length + 1); at < cut; at++) {
+        if (text[at] === secret[0] && secret.startsWith(text.slice(at, at + secret.length))) return true;
+      }
+      return false;
+    };
+    let cut = text.length;
+    while (this.secrets.some((secret) => straddles(secret, cut))) cut--;
+    return cut;
+  }
+}

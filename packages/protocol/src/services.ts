@@ -1,0 +1,36 @@
+import type { Connection } from "./contracts.ts";
+import type { ModelProfile, SandboxKindName, SandboxSpec } from "./spec.ts";
+
+/** What a process asks, over their pipe, of a supervisor, worker or runner that it has started. */
+export interface SupervisorControl {
+  /** `sole` promises that no other supervisor is alive, so the lease need not run out first. */
+  serve(request: { connection: Connection; sole: boolean }): null;
+}
+
+export interface NodeSettings {
+  connection: Connection;
+  name: string;
+  pool: boolean;
+}
+
+export interface WorkerControl {
+  /** Resolves a choice of model against this worker's environment. Null means that there is no model. */
+  resolve(request: { model: ModelProfile | null; priced: boolean }): ModelProfile | null;
+  serve(request: NodeSettings): null;
+}
+
+export interface RunnerControl {
+  /** Reports on each kind of sandbox, and fetches only what is small. */
+  survey(request: null): { kind: SandboxKindName; usable: boolean; detail: string }[];
+  /** Fetches or builds what the sandbox needs, and says which kind it will be. */
+  prepare(request: SandboxSpec): SandboxKindName;
+  /** `secrets` are values to mask in whatever comes out of a sandbox, and `hidden` are files to cover. */
+  serve(request: NodeSettings & { secrets: string[]; hidden: string[] }): null;
+  /** Deletes a swarm's containers and saved systems, and `withFolders` its clones' homes. Never a workspace. */
+  discard(request: { key: string; withFolders: boolean }): null;
+}
+
+/** What a started process asks of the one that started it. */
+export interface StarterCalls {
+  progress(text: string): null;
+}

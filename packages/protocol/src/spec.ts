@@ -1,0 +1,148 @@
+/** A goal file with every default, `each` and variable resolved. It is stored in the ledger and never reread. */
+export interface SwarmSpec {
+  /** The goal's name. A swarm's own name adds a suffix to it. */
+  name: string;
+  workspace: Workspace;
+  /** Null leaves the choice to the worker's environment. */
+  model: ModelProfile | null;
+  /** The profiles that a clone may name when it spawns another. */
+  models: Record<string, ModelProfile>;
+  limits: Limits;
+  vars: Record<string, string>;
+  clones: CloneSpec[];
+}
+
+/** A spec, and the texts that it refers to by hash. */
+export interface Submission {
+  spec: SwarmSpec;
+  blobs: Record<string, string>;
+}
+
+export interface Workspace {
+  /** Null asks the runner for a folder of its own. */
+  path: string | null;
+  /** The machine that holds `path`. */
+  machine: string | null;
+  /** Files that no sandbox may read, even when they lie in the workspace. */
+  hidden: string[];
+}
+
+export interface CloneSpec {
+  name: string;
+  goals: string[];
+  role: string | null;
+  personality: Personality;
+  attributes: string[];
+  constraints: string[];
+  setup: string[];
+  commands: string[];
+  check: string | null;
+  /** The clones that must succeed before this one starts. */
+  after: string[];
+  /** Starts when every other clone of the file has ended, however they ended. */
+  last: boolean;
+  optional: boolean;
+  item: string | null;
+  /** Null takes the swarm's. */
+  model: ModelProfile | null;
+  sandbox: SandboxSpec;
+  output: OutputMode;
+  /** The hash of a blob that holds `Prompts` as JSON. */
+  prompts: string;
+  /** Bounds this clone's subtree, within the swarm's limits. */
+  limits: Partial<Limits>;
+}
+
+export const OUTPUT_MODES = ["trim", "full", "summary"] as const;
+export type OutputMode = (typeof OUTPUT_MODES)[number];
+
+export const TRAITS = ["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"] as const;
+export type Personality = Partial<Record<(typeof TRAITS)[number], number>>;
+
+export interface Limits {
+  /** Model turns of each clone. */
+  steps: number;
+  tokens: number | null;
+  usd: number | null;
+  timeMs: number | null;
+  /** Clones that models spawn. Those of the goal file do not count. */
+  clones: number;
+  depth: number;
+  parallel: number;
+  /** Times that a model may fail its check in one round. */
+  attempts: number;
+  checkTimeMs: number;
+  /** For each of a goal file's `setup` and `commands`. */
+  commandTimeMs: number;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  steps: 50,
+  tokens: 5_000_000,
+  usd: null,
+  timeMs: null,
+  clones: 100,
+  depth: 3,
+  parallel: 20,
+  attempts: 3,
+  checkTimeMs: 600_000,
+  commandTimeMs: 1_800_000,
+};
+
+export const SANDBOX_KINDS = ["docker", "bwrap", "host"] as const;
+export type SandboxKindName = (typeof SANDBOX_KINDS)[number];
+
+export interface SandboxSpec {
+  kind: SandboxKindName | "auto";
+  image: string | null;
+  network: boolean;
+  memoryBytes: number | null;
+  cpus: number | null;
+  processes: number | null;
+  gpus: number | "all" | null;
+  env: Record<string, string>;
+  ports: Port[];
+  /** The sandbox and its jobs outlive the clone, until the swarm is stopped or removed. */
+  keep: boolean;
+}
+
+export interface Port {
+  address: string;
+  outside: number;
+  inside: number;
+}
+
+export const DEFAULT_SANDBOX: SandboxSpec = {
+  kind: "auto",
+  image: null,
+  network: true,
+  memoryBytes: null,
+  cpus: null,
+  processes: null,
+  gpus: null,
+  env: {},
+  ports: [],
+  keep: false,
+};
+
+export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "ollama"] as const;
+export type ProviderName = (typeof PROVIDERS)[number];
+
+/** Names a model and the variable that holds its key, never the key. */
+export interface ModelProfile {
+  provider: ProviderName | "none";
+  /** Unset takes the provider's default, or the first model that its server lists. */
+  id?: string;
+  baseUrl?: string;
+  apiKeyEnv?: string;
+  maxOutput?: number;
+  params?: Record<string, unknown>;
+  price?: Price;
+}
+
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cached?: number;
+}

@@ -1,0 +1,18 @@
+const PRIVATE = "roslin.private";
+
+/**
+ * Every subject that Roslin uses. Names are checked by `isName` before they get here, so none holds a dot or a
+ * wildcard. Private subjects use a swarm's random key, because its name can be used again.
+ */
+export const subjects = {
+  api: (verb: string) => `roslin.v1.api.${verb}`,
+  logs: (swarm: string, clone: string) => `roslin.v1.logs.${swarm}.${clone}`,
+  ledger: (key: string) => `${PRIVATE}.ledger.${key}`,
+  journal: (key: string, clone: string) => `${PRIVATE}.journal.${key}.${clone}`,
+  mail: (key: string, clone: string) => `${PRIVATE}.mail.${key}.${clone}`,
+  /** Where the broker announces that it has stored a message of `subject`. */
+  stored: (subject: string) => `${PRIVATE}.stored.${subject}`,
+  supervisor: `${PRIVATE}.supervisor`,
+  worker: (node: string) => `${PRIVATE}.worker.${node}`,
+  runner: (node: string) => `${PRIVATE}.runner.${node}`,
+};
