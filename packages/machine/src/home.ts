@@ -1,0 +1,88 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { messageOf, RoslinError } from "@roslin/protocol";
+
+export type Env = Record<string, string | undefined>;
+
+/** The folder where Roslin keeps its state on one machine. */
+export class Home {
+  constructor(readonly path: string) {}
+
+  static from(env: Env): Home {
+    const state = env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state");
+    return new Home(resolve(env.ROSLIN_HOME || join(state, "roslin")));
+  }
+
+  /** A folder within it, made if need be. Only its owner may enter: it holds the broker's credentials. */
+  folder(...parts: string[]): string {
+    const path = join(this.path, ...parts);
+    try {
+      mkdirSync(path, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      const fix = "Set ROSLIN_HOME to a folder that you can write to.";
+      throw new RoslinError("setup", `Cannot make ${path}: ${messageOf(error)}. ${fix}`, { cause: error });
+    }
+    return path;
+  }
+
+  logsOf(swarm: string): string {
+    return join(this.path, "logs", swarm);
+  }
+
+  /** The workspace of a swarm that names none. */
+  workspaceOf(key: string): string {
+    return join(this.path, "workspaces", key);
+  }
+
+  /** What workspaces and sandboxes belong to. It outlasts every process. */
+  machineId(): string {
+    const file = join(this.folder(), "machine-id");
+    if (!existsSync(file)) createOnce(file, randomId(8));
+    return readFileSync(file, "utf8").trim();
+  }
+}
+
+export function randomId(bytes: number): string {
+  return randomBytes(bytes).toString("hex");
+}
+
+/** Readers see the old content or the new, never a part. */
+export function replaceFile(path: string, content: string): void {
+  renameSync(draft(path, content), path);
+}
+
+/** Makes a file with all of its content, unless it exists. Of several processes that try, exactly one gets true. */
+export function createOnce(path: string, content: string): boolean {
+  const temporary = draft(path, content);
+  try {
+    linkSync(temporary, path);
+    return true;
+  } catch (error) {
+    if (errnoOf(error) !== "EEXIST") throw error;
+    return false;
+  } finally {
+    rmSync(temporary);
+  }
+}
+
+/** The content of a JSON file that Roslin wrote, or null if there is no such file or a power cut emptied it. */
+export function readJson<T>(path: string): T | null {
+  try {
+    return JSON.parse(readFileSync(path, "utf8")) as T;
+  } catch (error) {
+    if (error instanceof SyntaxError || errnoOf(error) === "ENOENT") return null;
+    throw error;
+  }
+}
+
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+function draft(path: string, content: string): string {
+  const temporary = `${path}.${randomId(4)}.tmp`;
+  writeFileSync(temporary, content, { mode: 0o600 });
+  return temporary;
+}
