@@ -1,0 +1,77 @@
+import { isScalar, parseDocument } from "yaml";
+import type { Problems } from "./problems.ts";
+
+export const SHELL_KEYS = ["setup", "commands", "check"];
+export const TEXT_KEYS = [...SHELL_KEYS, "goal", "goals", "role", "constraints", "attributes"];
+const SINGLE_KEYS = ["goal", "role"];
+
+const ENTRY = /^( *)(?:(-)|([\w.-]+|"[^"]*"|'[^']*') *:)(?:[ \t]+(.*?))?[ \t]*$/;
+const SHELL_TEST = /^\[\[? +(?:! |-[a-zA-Z] |.* (?:==?|!=|=~|-(?:eq|ne|lt|le|gt|ge|nt|ot)) ).* ?\]/;
+/** A block scalar's header, an alias or an anchor: YAML that was meant as YAML. */
+const DELIBERATE = /^(?:[|>][-+\d]*(?:\s+#.*)?$|\*[\w-]+(?:\s+#.*)?$|&[\w-]+(?:\s|$)|!!str )/;
+const LONGEST_EXAMINED = 10_000;
+
+/**
+ * Goals and commands are full of what YAML takes for syntax: `Step one: build`, `! grep`, `[ -s f ]`. This puts quotes
+ * around each one-line value that YAML would misread. Every line keeps its number, and every value its column.
+ */
+export function quoteAsTyped(text: string, problems: Problems): string {
+  const lines = text.split("\n");
+  const keys: { indent: number; name: string }[] = [];
+  let valueIndent = Infinity;
+  return lines
+    .map((line, at) => {
+      const indent = line.search(/\S/);
+      if (indent < 0 || indent > valueIndent || line[indent] === "#") return line;
+      const [, , dash, name, value = ""] = (line.length <= LONGEST_EXAMINED && ENTRY.exec(line)) || [];
+      valueIndent = dash || name ? (/^(&\S+)?\s*(#.*)?$/.test(value) ? Infinity : indent) : indent;
+      // A list may stand at the same depth as its key.
+      while ((keys.at(-1)?.indent ?? -1) >= (dash ? indent + 1 : indent)) keys.pop();
+      if (name) keys.push({ indent, name });
+
+      const key = textKey(keys.map((entry) => entry.name));
+      if (!key || !value || (!dash && !name)) return line;
+      const column = line.trimEnd().length - value.length;
+      const meant = withoutComment(value, SHELL_KEYS.includes(key));
+      if (/^\s*#(\S| ?\d)/.test(value.slice(meant.length)) && !SHELL_KEYS.includes(key) && !/^["'[|>]/.test(value)) {
+        const place = { line: at + 1, column: column + value.indexOf("#", meant.length) + 1 };
+        problems.warn(place, `YAML cut this ${key} at "#". To keep the rest, put the whole text in quotes.`);
+      }
+      const mayBeList = !dash && !SINGLE_KEYS.includes(key);
+      if (!meant || continues(lines, at, indent) || !isMisread(value, meant, mayBeList)) return line;
+      return line.slice(0, column) + JSON.stringify(meant);
+    })
+    .join("\n");
+}
+
+/** The key, if `path` leads to the text of the lead or of a clone. */
+export function textKey(path: readonly (string | number)[]): string | undefined {
+  const key = path[0] === "clones" ? path[2] : path[0];
+  const rest = path.slice(path[0] === "clones" ? 3 : 1);
+  return TEXT_KEYS.find((name) => name === key && rest.every((step) => typeof step === "number"));
+}
+
+function continues(lines: string[], at: number, indent: number): boolean {
+  for (let next = at + 1; next < lines.length; next++) {
+    const found = (lines[next] ?? "").search(/\S/);
+    if (found >= 0 && lines[next]?.[found] !== "#") return found > indent;
+  }
+  return false;
+}
+
+/** In a command, a "#" between quotes starts no comment, though YAML would think so. */
+function withoutComment(value: string, isShell: boolean): string {
+  const pieces = isShell ? /\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?:^|\s)#/g : /(?:^|\s)#/g;
+  const comment = [...value.matchAll(pieces)].find(([piece]) => piece.trim() === "#");
+  return value.slice(0, comment?.index).trimEnd();
+}
+
+function isMisread(value: string, meant: string, mayBeList: boolean): boolean {
+  if (DELIBERATE.test(value)) return false;
+  if (value.startsWith("[") && mayBeList) return SHELL_TEST.test(value);
+  const document = parseDocument(`key: ${value}`, { schema: "failsafe" });
+  const node = document.get("key", true);
+  // An unclosed quote is left for YAML to report.
+  if (/^["']/.test(value)) return document.errors.length > 0 && value.includes(value.charAt(0), 1);
+  return document.errors.length > 0 || !isScalar(node) || node.value !== meant;
+}

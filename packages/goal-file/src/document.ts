@@ -1,0 +1,149 @@
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type ParsedNode,
+  parse,
+  parseDocument,
+  type YAMLError,
+  type YAMLMap,
+} from "yaml";
+import { quoteAsTyped, textKey } from "./as-typed.ts";
+import { type Path, type Place, Problems } from "./problems.ts";
+
+const MAX_DEPTH = 20;
+const MAX_VALUES = 200_000;
+
+const SYNTAX_FIXES: Record<string, string> = {
+  TAB_AS_INDENT: "YAML does not allow tabs here. Indent with spaces.",
+  MULTIPLE_DOCS: 'A goal file holds one document. Remove this "---" and what follows it, or join the two.',
+  BLOCK_AS_IMPLICIT_KEY: 'This value has ": " in it, or the line below is indented too far. Put the text in quotes.',
+  MULTILINE_IMPLICIT_KEY: 'This is not "key: value". Check for a missing colon or a missing space after it.',
+  RESOURCE_EXHAUSTION: `This is nested deeper than the limit of ${MAX_DEPTH} levels.`,
+};
+const GENERAL_FIX = 'Check the indentation, and put quotes around text that holds ": ", brackets or braces.';
+
+/** A YAML file as plain data in which every scalar is the text that was typed, and the place of each value. */
+export class GoalDocument {
+  readonly problems: Problems;
+  readonly value: unknown;
+  private readonly places = new Map<string, { key?: number; value?: number }>();
+  private readonly lineCounter = new LineCounter();
+  private readonly source: string;
+  private readonly yaml: Document.Parsed;
+  private values = 0;
+
+  constructor(file: string, text: string) {
+    this.problems = new Problems(file, text);
+    this.refuseDeepNesting(text);
+    this.source = quoteAsTyped(withPlainIndentation(text), this.problems);
+    const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.lineCounter };
+    this.yaml = parseDocument(this.source, options);
+    // Errors after the first are mostly the parser finding its feet again.
+    const [first] = this.yaml.errors.sort((a, b) => a.pos[0] - b.pos[0]);
+    if (first) this.problems.error(this.placeAt(first.pos[0]), explain(first));
+    this.problems.throwIfAny();
+    this.value = this.convert(this.yaml.contents, []);
+    this.problems.throwIfAny();
+  }
+
+  /** Reports an error at the value of `path`, or at its key, or as near above as the file has. */
+  error(path: Path, message: string, part: "key" | "value" = "value"): void {
+    for (let length = path.length; length >= 0; length--) {
+      const found = this.places.get(JSON.stringify(path.slice(0, length)));
+      const offset = length === path.length && part === "value" ? (found?.value ?? found?.key) : found?.key;
+      if (offset === undefined && length > 0) continue;
+      this.problems.error(this.placeAt(offset ?? 0), message);
+      return;
+    }
+  }
+
+  /** The parser recurses, and would spend seconds on a megabyte of brackets before it overflowed. */
+  private refuseDeepNesting(text: string): void {
+    const found = /(?:[[{]\s*(?:\w+:\s*)?){200}|(?:[-?] ){200}/.exec(text);
+    if (!found) return;
+    const before = text.slice(0, found.index).split("\n");
+    const place = { line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
+    this.problems.error(place, SYNTAX_FIXES.RESOURCE_EXHAUSTION ?? "");
+    this.problems.throwIfAny();
+  }
+
+  private convert(node: ParsedNode | null, path: Path): unknown {
+    if (node === null) return undefined;
+    this.note(path, { value: node.range[0] });
+    if (path.length > MAX_DEPTH || ++this.values > MAX_VALUES) {
+      const limits = `${MAX_DEPTH} levels of nesting and ${MAX_VALUES} values, with aliases expanded`;
+      this.problems.error(this.placeAt(node.range[0]), `This goes past the limits of a goal file: ${limits}.`);
+      this.problems.throwIfAny();
+    }
+    if (isAlias(node)) {
+      const target = node.resolve(this.yaml) as ParsedNode | undefined;
+      if (!target) this.error(path, `No anchor is named "${node.source}". If this is text, put it in quotes.`);
+      return this.convert(target ?? null, path);
+    }
+    const inTextList = textKey(path) !== undefined && typeof path.at(-1) === "number";
+    if (inTextList && (!isScalar(node) || node.tag === "!")) return this.asTyped(node);
+    if (isMap(node)) return this.convertMap(node, path);
+    if (isSeq(node)) return node.items.map((item, at) => this.convert(item as ParsedNode, [...path, at]));
+    const text = String(node.value ?? "");
+    if (node.type !== "PLAIN") return text;
+    // A model's `params` go to its provider, which tells 0.2 from "0.2".
+    if (path.includes("params") && path[0] !== "vars") return parse(text);
+    return /^(|~|null|Null|NULL)$/.test(text) ? undefined : text;
+  }
+
+  /** An item of a list of texts in which YAML saw structure. */
+  private asTyped(node: ParsedNode): string {
+    const start = node.tag === "!" ? this.source.lastIndexOf("!", node.range[0] - 1) : node.range[0];
+    return this.source
+      .slice(start, node.range[1])
+      .trim()
+      .replace(/\s*\n\s*/g, " ");
+  }
+
+  private convertMap(node: YAMLMap.Parsed, path: Path): Record<string, unknown> {
+    const entries = new Map<string, unknown>();
+    const offsets = new Map<string, number>();
+    const inherited: object[] = [];
+    for (const pair of node.items) {
+      const offset = pair.key?.range[0] ?? node.range[0];
+      const key = isScalar(pair.key) ? String(pair.key.value) : "";
+      const earlier = offsets.get(key);
+      if (key === "" || key === "__proto__") {
+        this.problems.error(this.placeAt(offset), "This cannot be a key. If it is text, put it in quotes.");
+      } else if (key === "<<") {
+        inherited.push(...[this.convert(pair.value, path)].flat().map((value) => Object(value)));
+      } else if (earlier !== undefined) {
+        const message = `"${key}" is already set on line ${this.placeAt(earlier).line}. Remove or rename one of them.`;
+        this.problems.error(this.placeAt(offset), message);
+      } else {
+        offsets.set(key, offset);
+        this.note([...path, key], { key: offset });
+        entries.set(key, this.convert(pair.value, [...path, key]));
+      }
+    }
+    return Object.assign({}, ...inherited.reverse(), Object.fromEntries(entries));
+  }
+
+  private note(path: Path, offsets: { key?: number; value?: number }): void {
+    const id = JSON.stringify(path);
+    this.places.set(id, { ...this.places.get(id), ...offsets });
+  }
+
+  private placeAt(offset: number): Place {
+    const { line, col } = this.lineCounter.linePos(offset);
+    return { line, column: col };
+  }
+}
+
+/** Text copied from a web page is often indented with no-break spaces. */
+function withPlainIndentation(text: string): string {
+  return text.replace(/^[ \u00a0]*(?:(?:-|[\w.-]+:)\u00a0)?/gm, (start) => start.replaceAll("\u00a0", " "));
+}
+
+function explain(error: YAMLError): string {
+  return SYNTAX_FIXES[error.code] ?? `${error.message.replace(/\.?$/, ".")} ${GENERAL_FIX}`;
+}

@@ -1,0 +1,2 @@
+export { type Overrides, readDurationFlag, readLimits } from "./overrides.ts";
+export { type Goal, type GoalSource, readGoal } from "./read.ts";

@@ -1,0 +1,33 @@
+import { resolve } from "node:path";
+import { readTextFile } from "@roslin/machine";
+import { RoslinError } from "@roslin/protocol";
+import { globSync } from "tinyglobby";
+import type * as z from "zod";
+import type { multiples } from "./schema.ts";
+
+/** The items that `each` or `count` makes a clone for, or null for a single clone. `workspace` gives its folder. */
+export function itemsOf({ each, count }: z.output<typeof multiples>, workspace: () => string): string[] | null {
+  if (each && count) throw new RoslinError("bad_input", 'Use "each" or "count", not both.');
+  if (count) return Array.from({ length: count }, (_, at) => String(at + 1));
+  if (!each) return null;
+  const { items, glob, lines } = each;
+  if ([items, glob, lines].filter((source) => source !== undefined).length !== 1) {
+    throw new RoslinError("bad_input", '"each" takes a list, {glob: PATTERN} or {lines: FILE}: one of the three.');
+  }
+  if (glob !== undefined) {
+    const paths = globSync(glob, { cwd: workspace(), onlyFiles: false, expandDirectories: false });
+    const found = paths.map((path) => path.replace(/\/$/, "")).sort();
+    return atLeastOne(found, `"${glob}" matches nothing in the workspace, ${workspace()}. Check both.`);
+  }
+  if (lines !== undefined) {
+    const file = resolve(workspace(), lines);
+    const found = readTextFile(file).split("\n");
+    return atLeastOne(found.map((line) => line.trim()).filter(Boolean), `${file} is empty. Put one item on each line.`);
+  }
+  return atLeastOne(items ?? [], 'The list is empty. Add an item, or remove "each".');
+}
+
+function atLeastOne(items: string[], otherwise: string): string[] {
+  if (items.length === 0) throw new RoslinError("bad_input", otherwise);
+  return items;
+}

@@ -1,0 +1,32 @@
+import { type Limits, RoslinError } from "@roslin/protocol";
+import type * as z from "zod";
+import { duration } from "./scalars.ts";
+import { check, limits } from "./schema.ts";
+
+/** What a command line puts over a goal file. Values are text, as they would be in the file. */
+export interface Overrides {
+  model?: string;
+  baseUrl?: string;
+  sandbox?: string;
+  /** An absolute path. */
+  workspace?: string;
+  vars?: Record<string, string>;
+  limits?: Record<string, string>;
+}
+
+export function readOverride<T extends z.ZodType>(flag: string, schema: T, value: unknown): z.output<T> | undefined {
+  if (value === undefined) return undefined;
+  return check(schema, value, [], {
+    error(path, message) {
+      throw new RoslinError("bad_input", `${[flag, ...path].join(" ")}: ${message}`);
+    },
+  });
+}
+
+export function readDurationFlag(flag: string, typed: string | undefined): number | undefined {
+  return readOverride(flag, duration, typed);
+}
+
+export function readLimits(typed: Record<string, string> | undefined): Partial<Limits> {
+  return readOverride("--limit", limits, typed) ?? {};
+}

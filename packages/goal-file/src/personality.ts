@@ -1,0 +1,23 @@
+import { readdirSync } from "node:fs";
+import { installed, readTextFile } from "@roslin/machine";
+import { clip, type Personality, parseTraits, suggest } from "@roslin/protocol";
+import { parse } from "yaml";
+import type { Path } from "./problems.ts";
+import { check, type Reporter, traits } from "./schema.ts";
+
+/** Takes a map of traits, five levels in a row, or the name of a file in `configs/personalities/`. */
+export function readPersonality(value: unknown, path: Path, to: Reporter): Personality {
+  if (value === undefined) return {};
+  if (typeof value !== "string" && !Array.isArray(value)) return check(traits, value, path, to) ?? {};
+  const typed = String(value).trim();
+  const levels = parseTraits(typed);
+  if (levels) return levels;
+
+  const folder = installed("configs", "personalities");
+  const names = readdirSync(folder).map((file) => file.replace(/\.yaml$/, ""));
+  const name = names.find((candidate) => candidate === typed.toLowerCase().replace(/\.yaml$/, ""));
+  if (name) return readPersonality(parse(readTextFile(`${folder}/${name}.yaml`), { schema: "failsafe" }), path, to);
+  const fix = /^\d/.test(typed) ? 'Give five levels from 1 to 5, as in "5,5,3,5,1".' : suggest(typed, names);
+  to.error(path, `"${clip(typed, 60)}" is not a personality. ${fix}`);
+  return {};
+}

@@ -1,0 +1,56 @@
+import type { Env } from "@roslin/machine";
+import { clip, suggest } from "@roslin/protocol";
+import { SHELL_KEYS, textKey } from "./as-typed.ts";
+import type { Path } from "./problems.ts";
+import type { Reporter } from "./schema.ts";
+
+export interface Scope {
+  vars: Record<string, string>;
+  /** Null where the goal did not come from this machine, and so may not read its variables. */
+  env: Env | null;
+  item: string | null;
+}
+
+/** Fills every `${{ … }}` in `value`, in one pass: what a placeholder brings in is never looked at again. */
+export function fill(value: unknown, path: Path, scope: Scope, to: Reporter): unknown {
+  if (Array.isArray(value)) return value.map((item, at) => fill(item, [...path, at], scope, to));
+  if (isMap(value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key], scope, to)]));
+  }
+  if (typeof value !== "string") return value;
+  const isShell = SHELL_KEYS.includes(textKey(path) ?? "");
+  return value.replace(/\$\$\{\{|\$\{\{([^{}]*)\}\}/g, (_match, inner: string | undefined) => {
+    if (inner === undefined) return "${{";
+    const found = isShell ? neverPasted(inner.trim()) : lookUp(inner.trim(), scope);
+    if (typeof found !== "string") to.error(path, found.problem);
+    return typeof found === "string" ? found : "";
+  });
+}
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function lookUp(expression: string, { vars, env, item }: Scope): string | { problem: string } {
+  if (expression === "item") return item ?? { problem: "${{ item }} needs a clone with `each` or `count`." };
+  const [, source, name = ""] = /^(vars|env)\.(\w+)$/.exec(expression) ?? [];
+  if (source === "vars") {
+    const known = Object.keys(vars);
+    const fix = `${known.length > 0 ? `${suggest(name, known)} ` : ""}Set it under "vars", or pass --var ${name}=VALUE.`;
+    return known.includes(name) ? (vars[name] ?? "") : { problem: `The variable "${name}" is not set. ${fix}` };
+  }
+  if (source === "env") {
+    if (!env) return { problem: 'A goal sent over the API may not read the environment. Use "vars".' };
+    const value = Object.hasOwn(env, name) ? env[name] : undefined;
+    return value ?? { problem: `The environment variable ${name} is not set. Export it, or add it to .env.` };
+  }
+  const fix = "Use item, vars.NAME or env.NAME, or write $${{ for the text itself.";
+  return { problem: `"${clip(expression, 40)}" is not a placeholder. ${fix}` };
+}
+
+/** Pasting text into a command is how a file name becomes code. */
+function neverPasted(expression: string): { problem: string } {
+  const variable = expression === "item" ? "ITEM" : clip(expression.replace(/^\w+\./, ""), 40);
+  const first = expression.startsWith("env.") ? `Put it under "vars", then write` : "Write";
+  return { problem: `Nothing is pasted into a command. ${first} "$${variable}", which the shell fills in safely.` };
+}

@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { installed, readTextFile } from "@roslin/machine";
+import { messageOf, type Prompts, RoslinError, sectionsOf, suggest } from "@roslin/protocol";
+import mustache from "mustache";
+import { globSync } from "tinyglobby";
+
+/** The sets of prompts that one goal uses, each stored once under its hash. */
+export class PromptSets {
+  readonly blobs: Record<string, string> = {};
+  private readonly hashes = new Map<string | null, string>();
+  private readonly shipped = readFolder(installed("configs", "prompts"));
+
+  /** The hash of the shipped prompts with those of `folder` laid over them, file by file. */
+  add(folder: string | null): string {
+    let hash = this.hashes.get(folder);
+    if (hash === undefined) {
+      const json = JSON.stringify({ ...this.shipped, ...(folder === null ? {} : this.overrides(folder)) });
+      hash = createHash("sha256").update(json).digest("hex");
+      this.hashes.set(folder, hash);
+      this.blobs[hash] = json;
+    }
+    return hash;
+  }
+
+  private overrides(folder: string): Prompts {
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new RoslinError("bad_input", `There is no folder ${folder}. The path is relative to the goal file.`);
+    }
+    const prompts = readFolder(folder);
+    const known = Object.keys(this.shipped).map((name) => `${name}.md`);
+    for (const [name, template] of Object.entries(prompts)) {
+      const file = join(folder, `${name}.md`);
+      if (!known.includes(`${name}.md`)) {
+        throw new RoslinError("bad_input", `${file} overrides no prompt. ${suggest(`${name}.md`, known)}`);
+      }
+      const sections = sectionsOf(template);
+      const missing = [...sectionsOf(this.shipped[name] ?? "").keys()].filter((heading) => !sections.has(heading));
+      if (missing.length > 0) {
+        const fix = `Start from a copy of ${installed("configs", "prompts", `${name}.md`)}.`;
+        throw new RoslinError("bad_input", `${file} has no "## ${missing[0]}" section. ${fix}`);
+      }
+      try {
+        for (const part of [template, ...sections.values()]) mustache.parse(part);
+      } catch (error) {
+        throw new RoslinError("bad_input", `${file} is not a valid Mustache template: ${messageOf(error)}.`);
+      }
+    }
+    return prompts;
+  }
+}
+
+function readFolder(folder: string): Prompts {
+  const files = globSync("**/*.md", { cwd: folder, ignore: ["README.md"], deep: 3 }).sort();
+  return Object.fromEntries(files.map((file) => [file.slice(0, -".md".length), readTextFile(join(folder, file))]));
+}

@@ -1,0 +1,155 @@
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { parse as parsePath, resolve } from "node:path";
+import type { Env } from "@roslin/machine";
+import {
+  DEFAULT_LIMITS,
+  type Limits,
+  type ModelProfile,
+  nearest,
+  parseModelName,
+  RoslinError,
+  type Submission,
+  toName,
+} from "@roslin/protocol";
+import { GoalDocument } from "./document.ts";
+import { type Overrides, readLimits, readOverride } from "./overrides.ts";
+import { fill, isMap, type Scope } from "./placeholders.ts";
+import type { Path } from "./problems.ts";
+import { PromptSets } from "./prompts.ts";
+import { readRoster, type Setting } from "./roster.ts";
+import { url } from "./scalars.ts";
+import { check, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
+
+export interface GoalSource {
+  text: string;
+  /** How errors name the file. Without its extension, it is also the goal's default name. */
+  file: string;
+  /** Null for a goal that did not come from this machine: it may not name files or read variables. */
+  local: { folder: string; cwd: string; env: Env } | null;
+  overrides?: Overrides;
+}
+
+export interface Goal extends Submission {
+  warnings: string[];
+}
+
+/** Throws `bad_input`, with the file, line, column, cause and fix of each fault. */
+export function readGoal(source: GoalSource): Goal {
+  const { local, overrides = {} } = source;
+  const document = new GoalDocument(source.file, source.text);
+  const { file, entries, scope } = readTop(document, source);
+  const prompts = new PromptSets();
+  const at = <T>(path: Path, action: () => T) => {
+    try {
+      return action();
+    } catch (error) {
+      if (!(error instanceof RoslinError)) throw error;
+      document.error(path, error.message);
+      return undefined;
+    }
+  };
+
+  const workspace = overrides.workspace ?? at(["workspace"], () => workspaceOf(file, local));
+  const setting: Setting = {
+    file,
+    scope,
+    at,
+    error: (...report) => document.error(...report),
+    sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
+    workspace: () => workspace ?? onThisMachine(local).cwd,
+    model: (name) => findModel(name, file),
+    prompts: (folder) => prompts.add(folder === undefined ? null : localPath(folder, local)),
+  };
+  const model = swarmModel(setting, source);
+  const clones = readRoster(entries, setting);
+  document.problems.throwIfAny();
+
+  const spec = {
+    name: toName(file.name ?? parsePath(source.file).name, "goal"),
+    workspace: { path: workspace ?? null, machine: null, hidden: [] },
+    model,
+    models: file.models ?? {},
+    limits: withDefaults({ ...file.limits, ...readLimits(overrides.limits) }),
+    vars: scope.vars,
+    clones,
+  };
+  return { spec, blobs: prompts.blobs, warnings: document.problems.warnings };
+}
+
+/** Reads all but the clones, whose placeholders can only be filled item by item. */
+function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
+  const top = document.value ?? {};
+  if (!isMap(top)) document.error([], 'A goal file is a map of keys. The smallest is one line: "goal: what to do".');
+  const { clones, vars: typedVars, ...rest } = isMap(top) ? top : {};
+
+  const outer: Scope = { vars: {}, env: local?.env ?? null, item: null };
+  const given = readOverride("--var", variables, overrides?.vars) ?? {};
+  const own = isMap(typedVars)
+    ? { ...typedVars, ...Object.fromEntries(Object.keys(given).map((name) => [name, ""])) }
+    : typedVars;
+  const vars = check(variables, fill(own ?? {}, ["vars"], outer, document), ["vars"], document);
+  const scope = { ...outer, vars: { ...vars, ...given } };
+
+  const file = check(goalFile, { ...(fill(rest, [], scope, document) as object), clones }, [], document);
+  if (!file) document.problems.throwIfAny();
+  return { file: file ?? {}, entries: file?.clones ?? {}, scope };
+}
+
+function withDefaults(limits: Partial<Limits>): Limits {
+  return { ...DEFAULT_LIMITS, ...(limits.usd ? { tokens: null } : {}), ...limits };
+}
+
+function swarmModel({ file, at }: Setting, { overrides = {}, local }: GoalSource): ModelProfile | null {
+  const baseUrl = readOverride("--base-url", url, overrides.baseUrl);
+  const { model: inFile } = file;
+  const fromOutside = (where: string, name: string | undefined) => {
+    if (!name) return undefined;
+    try {
+      return findModel(name, file);
+    } catch (error) {
+      // A server of the user's own names its models as it likes.
+      if (baseUrl) return { provider: "openai" as const, id: name };
+      throw new RoslinError("bad_input", `${where}: ${(error as Error).message}`);
+    }
+  };
+  const written = inFile === undefined ? undefined : at(["model"], () => findModel(inFile, file));
+  const chosen =
+    fromOutside("--model", overrides.model) ?? written ?? fromOutside("ROSLIN_MODEL", local?.env.ROSLIN_MODEL);
+  if (!baseUrl) return chosen ?? null;
+  return { ...(chosen && chosen.provider !== "none" ? chosen : { provider: "openai" }), baseUrl };
+}
+
+function findModel(name: string, { models = {} }: GoalFile): ModelProfile {
+  const profile = Object.hasOwn(models, name) ? models[name] : undefined;
+  const close = profile || name.includes("/") ? undefined : nearest(name, Object.keys(models));
+  if (close)
+    throw new RoslinError("bad_input", `No profile under "models" is named "${name}". Did you mean "${close}"?`);
+  return profile ?? parseModelName(name.trim());
+}
+
+function workspaceOf(file: GoalFile, local: GoalSource["local"]): string | undefined {
+  const typed = file.workspace?.path;
+  if (typed === undefined) return local ? resolve(local.cwd, "workspace") : undefined;
+  const path = localPath(typed, local);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new RoslinError("bad_input", `${path} is a file. The workspace has to be a folder.`);
+  }
+  return path;
+}
+
+function localPath(typed: string, local: GoalSource["local"]): string {
+  const { folder, env } = onThisMachine(local);
+  return resolve(
+    folder,
+    typed.replaceAll("\\", "/").replace(/^~(?=\/|$)/, () => env.HOME ?? homedir()),
+  );
+}
+
+function onThisMachine(local: GoalSource["local"]): NonNullable<GoalSource["local"]> {
+  if (local) return local;
+  throw new RoslinError(
+    "bad_input",
+    "A goal sent over the API may not name local files. Remove this, or use `roslin run`.",
+  );
+}

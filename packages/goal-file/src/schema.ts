@@ -1,0 +1,213 @@
+import {
+  type Limits,
+  type ModelProfile,
+  OUTPUT_MODES,
+  PROVIDERS,
+  SANDBOX_KINDS,
+  suggest,
+  TRAITS,
+} from "@roslin/protocol";
+import * as z from "zod";
+import type { Path } from "./problems.ts";
+import {
+  count,
+  dollars,
+  duration,
+  flag,
+  oneOf,
+  port,
+  positive,
+  readCount,
+  readDollars,
+  readDuration,
+  scalar,
+  size,
+  text,
+  url,
+} from "./scalars.ts";
+
+export const MAX_CLONES = 20_000;
+
+/** A map in which every key is optional, and an unknown one is an error that names the nearest. */
+function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  elsewhere: (key: string) => string | undefined = () => undefined,
+) {
+  const keys = Object.keys(shape);
+  const error = (issue: z.core.$ZodRawIssue) =>
+    issue.code === "unrecognized_keys"
+      ? issue.keys
+          .map((key) => `Unknown key ${JSON.stringify(key)}. ${elsewhere(key) ?? suggest(key, keys)}`)
+          .join("\n")
+      : `Expected a map with keys such as ${keys.slice(0, 4).join(", ")}.`;
+  return z.strictObject(shape, { error }).partial();
+}
+
+/** A section whose `key` may stand for the whole of it, as in `sandbox: docker`. */
+function shorthand<T extends z.ZodType>(key: string, schema: T) {
+  return z.preprocess(
+    (value) => (typeof value === "string" || Array.isArray(value) ? { [key]: value } : value),
+    schema,
+  );
+}
+
+/** A list. One value stands for a list of one, and empty items are left out. */
+function list<T extends z.ZodType>(item: T) {
+  return z
+    .preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()))
+    .transform((items) => items.filter((value): value is z.output<T> => value !== undefined));
+}
+
+function map<T extends z.ZodType>(what: string, value: T, key: z.ZodString = z.string()) {
+  const error = (issue: z.core.$ZodRawIssue) =>
+    issue.code === "invalid_key" ? issue.issues[0]?.message : `Expected ${what}, one "name: value" on each line.`;
+  return z.record(key, value, { error });
+}
+
+/** A limit that `none` lifts. */
+function ceiling(wanted: string, read: (typed: string) => number | undefined) {
+  return scalar(`${wanted}, or "none"`, (typed) =>
+    /^(none|unlimited)$/i.test(typed) ? null : read(typed) || undefined,
+  );
+}
+
+const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'A variable\'s name has only letters, digits and "_".');
+export const variables = map("variables", text.default(""), variableName);
+
+const limitShape = {
+  steps: count(1),
+  tokens: ceiling("a number of tokens, such as 500k or 2M", readCount),
+  usd: ceiling("an amount of dollars above 0, such as 2.50", readDollars),
+  time: ceiling("a time with a unit, such as 90s, 30m or 1h30m", readDuration),
+  clones: count(0),
+  depth: count(0),
+  parallel: count(1),
+  attempts: count(1),
+  check_time: duration,
+  command_time: duration,
+};
+
+export const limits = section(limitShape).transform(({ time, check_time, command_time, ...rest }): Partial<Limits> => {
+  return defined({ ...rest, timeMs: time, checkTimeMs: check_time, commandTimeMs: command_time });
+});
+
+const price = section({ input: dollars, output: dollars, cached: dollars }).transform((typed, context) => {
+  const { input, output, cached } = typed;
+  if (input !== undefined && output !== undefined) return { input, output, ...defined({ cached }) };
+  context.addIssue({ code: "custom", message: "A price needs `input` and `output`, in dollars for a million tokens." });
+  return z.NEVER;
+});
+
+const profile = section({
+  provider: oneOf("a provider", PROVIDERS),
+  id: text,
+  base_url: url,
+  api_key_env: text.regex(/^[A-Z_][A-Z\d_]*$/, "Give the name of the variable that holds the key, never the key."),
+  max_output: count(1),
+  params: map("parameters", z.unknown()),
+  price,
+}).transform(({ provider = "openai", base_url, api_key_env, max_output, ...rest }): ModelProfile => {
+  return { provider, ...defined({ ...rest, baseUrl: base_url, apiKeyEnv: api_key_env, maxOutput: max_output }) };
+});
+
+export const sandboxKind = oneOf("a kind of sandbox", ["auto", ...SANDBOX_KINDS]);
+
+const sandbox = section({
+  kind: sandboxKind,
+  image: text,
+  network: flag,
+  memory: size,
+  cpus: positive,
+  processes: count(16),
+  gpus: scalar('a number of GPUs, or "all"', (typed) =>
+    typed === "all" ? ("all" as const) : readCount(typed) || undefined,
+  ),
+  env: variables,
+  ports: list(port),
+  keep: flag,
+}).transform(({ memory, ...rest }) => defined({ ...rest, memoryBytes: memory }));
+
+export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, count(1, 5)]))).transform(defined);
+
+/** Keys that stand at the top as defaults, and on a clone as its own. */
+const settingShape = {
+  model: z.string({ error: "Expected PROVIDER/ID, or the name of a profile under `models`." }),
+  sandbox: shorthand("kind", sandbox),
+  setup: list(text),
+  prompts: text,
+  output: oneOf("a way to pass on output", OUTPUT_MODES),
+  personality: z.unknown(),
+};
+
+/** Keys that describe one clone. At the top they describe the lead. */
+const workShape = {
+  goal: list(text),
+  goals: list(text),
+  role: text,
+  attributes: list(text),
+  constraints: list(text),
+  commands: list(text),
+  check: z.string({ error: 'A check is one command. Join several with "&&".' }),
+};
+export const WORK_KEYS = Object.keys(workShape);
+
+export const multiples = z.object({
+  each: shorthand("items", section({ items: list(text), glob: text, lines: text })).optional(),
+  count: count(1, MAX_CLONES).optional(),
+});
+
+function underLimits(key: string): string | undefined {
+  const bare = key.toLowerCase().replace(/^max[-_]?/, "");
+  const limit = Object.keys(limitShape).find((name) => name === bare || name === `${bare}s`);
+  return limit && (bare !== key || limit !== "clones") ? `Did you mean "${limit}", under "limits"?` : undefined;
+}
+
+export const cloneEntry = section(
+  { ...workShape, ...settingShape, after: list(text), optional: flag, limits, each: z.unknown(), count: z.unknown() },
+  underLimits,
+);
+export type CloneEntry = z.output<typeof cloneEntry>;
+
+export const goalFile = section(
+  {
+    name: text,
+    ...workShape,
+    clones: map("clones by name", z.unknown()),
+    ...settingShape,
+    models: map("model profiles by name", profile),
+    workspace: shorthand("path", section({ path: text, mode: oneOf("a workspace mode", ["shared"]) })),
+    limits,
+    vars: variables,
+  },
+  underLimits,
+);
+export type GoalFile = z.output<typeof goalFile>;
+
+export interface Reporter {
+  error(path: Path, message: string, part?: "key" | "value"): void;
+}
+
+/** Parses the value found at `path`. If it is wrong, reports each fault at its own place and answers undefined. */
+export function check<T extends z.ZodType>(
+  schema: T,
+  value: unknown,
+  path: Path,
+  to: Reporter,
+): z.output<T> | undefined {
+  const result = schema.safeParse(value);
+  for (const issue of result.error?.issues ?? []) {
+    const at = [...path, ...(issue.path as Path)];
+    if (issue.code === "unrecognized_keys") {
+      const messages = issue.message.split("\n");
+      for (const [index, key] of issue.keys.entries()) to.error([...at, key], messages[index] ?? "", "key");
+    } else {
+      to.error(at, issue.message, issue.code === "invalid_key" ? "key" : "value");
+    }
+  }
+  return result.data;
+}
+
+/** Without the keys whose values are undefined, so that spreading it overrides nothing with nothing. */
+export function defined<T extends object>(value: T): Partial<T> {
+  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as Partial<T>;
+}
