@@ -1,0 +1,128 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Bus } from "@roslin/bus";
+import { exitOf, installed, openPipe } from "@roslin/machine";
+import {
+  type Brief,
+  type Connection,
+  type Handlers,
+  hasCode,
+  type LogEntry,
+  oneLine,
+  type Prompts,
+  settlesWithin,
+  type Thought,
+  tailOf,
+} from "@roslin/protocol";
+import type { WorkerLink } from "./clone/link.ts";
+import type { Endpoints } from "./endpoints.ts";
+import type { Logbook } from "./logbook.ts";
+import { Thinker } from "./thinker.ts";
+
+/** A clone mostly waits, so these trade peak speed for a process of about half the memory. */
+const V8_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--single-threaded-gc", "--v8-pool-size=1"];
+
+/** What all the clones of one worker share. */
+export interface Workplace {
+  name: string;
+  bus: Bus;
+  connection: Connection;
+  endpoints: Endpoints;
+  logbook: Logbook;
+  prompts(brief: Brief): Promise<Prompts>;
+}
+
+/** One life of one clone, as its worker sees it. */
+export class CloneProcess {
+  /** Resolves when the process has gone and its requests are settled: with how it ended, or null if it was halted. */
+  readonly ended: Promise<string | null>;
+  private readonly child: ChildProcess;
+  private readonly gone = new AbortController();
+  private thinking: Promise<unknown> = Promise.resolve();
+  private isHalted = false;
+  private stderr = "";
+
+  constructor(
+    readonly brief: Brief,
+    private readonly place: Workplace,
+  ) {
+    // The name is there for people who read a process list. The empty environment keeps keys out, and starts faster.
+    const args = [...V8_FLAGS, installed("dist", "clone.cjs"), `${brief.swarm}/${brief.clone}`];
+    this.child = spawn(process.execPath, args, { env: {}, stdio: ["ignore", "ignore", "pipe", "ipc"] });
+    this.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      this.stderr = tailOf(this.stderr + text, 4000);
+    });
+    openPipe<object, WorkerLink>(this.child, this.link());
+    this.ended = this.watch();
+  }
+
+  get pid(): number {
+    return this.child.pid ?? 0;
+  }
+
+  halt(): Promise<unknown> {
+    if (!this.gone.signal.aborted) this.isHalted = true;
+    this.child.kill("SIGKILL");
+    return this.ended;
+  }
+
+  private link(): Handlers<WorkerLink> {
+    const { brief, place } = this;
+    const log = (entry: LogEntry) => this.log(entry);
+    const thinker = new Thinker({
+      brief,
+      worker: place.name,
+      supervisor: place.bus.supervisor(),
+      log,
+      signal: this.gone.signal,
+    });
+    const endpoint = () => place.endpoints.resolve(brief.model, brief.priced);
+    const think: Handlers<WorkerLink>["think"] = async ({ request, step }): Promise<Thought> => {
+      try {
+        const model = await endpoint();
+        if (!model) return { type: "failed", reason: "no model is configured" };
+        const { redactor } = place.endpoints;
+        return redactor.deep(await thinker.think(model, request, step));
+      } catch (error) {
+        if (!hasCode(error, "setup")) throw error;
+        return { type: "paused", pause: { reason: error.message } };
+      }
+    };
+    return {
+      hello: async () => {
+        const { epoch, round } = brief;
+        const msg = `${epoch === 1 ? "started" : "running again"} as process ${this.pid}`;
+        log({ type: "started", msg, fields: { pid: this.pid, epoch, round } });
+        // A model that is named but cannot be used counts as one: the first request then says what is wrong.
+        const hasModel = await endpoint().then(Boolean, () => true);
+        return { brief, connection: place.connection, prompts: await place.prompts(brief), hasModel };
+      },
+      think: (request) => {
+        const thought = Promise.resolve(think(request));
+        this.thinking = thought.catch(() => {});
+        return thought;
+      },
+      log: (entry) => {
+        log(entry);
+        return null;
+      },
+    };
+  }
+
+  private async watch(): Promise<string | null> {
+    const drained = new Promise((resolve) => this.child.stderr?.once("close", resolve));
+    const how = await exitOf(this.child);
+    this.gone.abort();
+    await Promise.all([this.thinking, settlesWithin(drained, 1000)]);
+    const lastWords = /^\w*Error: .*/m.exec(this.stderr)?.[0] ?? this.stderr;
+    const crash = `${how}${lastWords.trim() && ` (${oneLine(lastWords, 300)})`}`;
+    if (!this.isHalted && this.child.exitCode !== 0) {
+      this.log({ type: "crashed", level: "error", msg: `its process ${crash}`, fields: { stderr: this.stderr } });
+    }
+    await this.place.logbook.flush();
+    return this.isHalted ? null : this.place.endpoints.redactor.text(crash);
+  }
+
+  private log(entry: LogEntry): void {
+    this.place.logbook.write(this.brief.swarm, this.brief.clone, entry, this.place.endpoints.redactor);
+  }
+}

@@ -1,0 +1,8 @@
+import type { Brief, Connection, LogEntry, ModelRequest, Prompts, Thought } from "@roslin/protocol";
+
+/** What a clone asks of its worker, over the pipe between them. */
+export interface WorkerLink {
+  hello(request: null): { brief: Brief; connection: Connection; prompts: Prompts; hasModel: boolean };
+  think(request: { request: ModelRequest; step: number | null }): Thought;
+  log(entry: LogEntry): null;
+}

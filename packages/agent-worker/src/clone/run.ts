@@ -1,0 +1,61 @@
+import { type Clone, live, type SandboxCaller, Voice } from "@roslin/agent";
+import { Bus } from "@roslin/bus";
+import {
+  type Brief,
+  type Caller,
+  type Departure,
+  formatDuration,
+  isPending,
+  type LogEntry,
+  outcomeEntry,
+} from "@roslin/protocol";
+import { openJournal } from "./journal.ts";
+import type { WorkerLink } from "./link.ts";
+import { openMailbox } from "./mailbox.ts";
+
+const FIRST_REMINDER_MS = 30_000;
+
+/** Gives the agent its effects, and lets it live. */
+export async function runClone(worker: Caller<WorkerLink>): Promise<void> {
+  const { brief, connection, prompts, hasModel } = await worker("hello", null);
+  const bus = await Bus.connect(connection, `roslin clone ${brief.swarm}/${brief.clone}`);
+  const supervisor = bus.supervisor();
+  const ref = { key: brief.key, clone: brief.clone, epoch: brief.epoch };
+  const inSwarm = (id: string) => `${brief.key}/${brief.clone}/${id}`;
+  const log = (entry: LogEntry) => void worker("log", entry).catch(() => {});
+
+  const clone: Clone = {
+    brief,
+    voice: new Voice(prompts),
+    journal: await openJournal(bus.journal(brief.key, brief.clone), brief.epoch),
+    mailbox: openMailbox(bus.mailbox(brief.key, brief.clone)),
+    model: hasModel ? (request, step) => worker("think", { request, step }) : null,
+    sandbox: sandboxCaller(bus, brief, log),
+    spawn: (id, child) => supervisor("spawn", { ...ref, id: inSwarm(id), child }),
+    send: (id, to, text) => supervisor("send", { ...ref, id: inSwarm(id), to, text }),
+    log,
+    now: Date.now,
+  };
+  await worker("log", farewell(await live(clone)));
+}
+
+/** Asks again for as long as the runner says "pending", so a dead runner is noticed even during a long command. */
+function sandboxCaller(bus: Bus, { key, clone, epoch, sandbox, runner }: Brief, log: Clone["log"]): SandboxCaller {
+  const call = bus.runner(runner);
+  return (async (method, request) => {
+    const startMs = performance.now();
+    for (let remindAtMs = FIRST_REMINDER_MS; ; ) {
+      const answer = await call(method, { ...request, key, clone, epoch, sandbox } as never);
+      if (!isPending(answer)) return answer;
+      if (performance.now() - startMs < remindAtMs) continue;
+      log({ type: "notice", msg: `still at it after ${formatDuration(remindAtMs)}` });
+      remindAtMs *= 2;
+    }
+  }) as SandboxCaller;
+}
+
+function farewell(departure: Departure): LogEntry {
+  if (departure.type === "ended") return outcomeEntry(departure.outcome);
+  if (departure.type === "paused") return { type: "paused", level: "warn", msg: `paused: ${departure.pause.reason}` };
+  return { type: "parked", msg: "parked: it has no process until there is news" };
+}

@@ -1,0 +1,22 @@
+import { Bus, serveAsNode } from "@roslin/bus";
+import { Home, runService } from "@roslin/machine";
+import type { WorkerControl } from "@roslin/protocol";
+import { Endpoints } from "./endpoints.ts";
+import { Worker } from "./worker.ts";
+
+runService<WorkerControl>("worker", ({ signal, log, live }) => {
+  const home = Home.from(process.env);
+  const endpoints = new Endpoints(process.env);
+  return {
+    resolve: async ({ model, priced }) => (await endpoints.resolve(model, priced))?.profile ?? null,
+
+    async serve(settings) {
+      const { name, pool, connection } = settings;
+      const bus = await Bus.connect(connection, `roslin worker ${name}`);
+      const worker = new Worker(bus, settings, endpoints, home, log);
+      const node = { role: "worker" as const, name, pool, machine: home.machineId(), pid: process.pid };
+      live((await serveAsNode(bus, node, worker, signal)).ended);
+      return null;
+    },
+  };
+});

@@ -1,0 +1,54 @@
+import { type JournalEvent, type SandboxFacts, type Task, TRAITS, unsuccessful } from "@roslin/protocol";
+import { type Clone, end } from "./clone.ts";
+import { byReference, describeOutcome } from "./mail.ts";
+
+export const NO_MODEL =
+  "it needs a model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY (a .env file will do), or pass --model or --base-url";
+
+/** Opens a round: the first, a retry, or one that new mail has asked for. */
+export async function begin(clone: Clone): Promise<JournalEvent> {
+  const { brief, voice } = clone;
+  const { state } = clone.journal;
+  const { spec } = brief;
+  const hasPlan = spec.commands.length > 0 || spec.goals.length === 0;
+  if (!clone.model && !hasPlan) return end(clone, unsuccessful(spec.optional ? "skipped" : "failed", NO_MODEL));
+
+  const facts = await clone.sandbox("describe", {});
+  for (const msg of facts.warnings) clone.log({ type: "notice", level: "warn", msg });
+
+  const isFirst = state.round === 0;
+  const fromTheTop = isFirst || brief.reopening === "retry";
+  const tasks: Task[] = [];
+  if (!state.isSetUp && spec.setup.length > 0) tasks.push({ type: "setup" });
+  if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
+
+  const notes: string[] = [];
+  if (isFirst)
+    notes.push(voice.say("task", { ...spec, hasGoals: spec.goals.length > 0, several: spec.goals.length > 1 }));
+  else if (fromTheTop) notes.push(voice.say("turns#retry", { reason: state.outcome?.reason }));
+  if (fromTheTop && brief.predecessors.length > 0 && clone.model) {
+    const outcomes = brief.predecessors.map(({ name, outcome }) => describeOutcome(clone, name, outcome)).join("\n\n");
+    notes.push(voice.say("turns#predecessors", { outcomes: await byReference(clone, "outcomes.md", outcomes) }));
+  }
+
+  const system = state.system || systemPrompt(clone, facts);
+  return { type: "began", round: brief.round, system, notes, tasks, closing: voice.say("turns#closed") };
+}
+
+/** What all clones share comes first, so that a provider's cache serves them all. */
+function systemPrompt({ brief, voice }: Clone, facts: SandboxFacts): string {
+  const { spec, superior } = brief;
+  const traits = TRAITS.flatMap((trait) => {
+    const level = spec.personality[trait];
+    return level ? [voice.say(`personality/${trait}#${level}`)] : [];
+  });
+  const identity = {
+    name: spec.name,
+    role: spec.role,
+    superior,
+    traits,
+    attributes: spec.attributes.join(", "),
+    constraints: spec.constraints,
+  };
+  return [voice.say("system", { ...facts, [facts.kind]: true }), voice.say("identity", identity)].join("\n\n");
+}

@@ -1,0 +1,44 @@
+import { formatDuration, type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
+import { type Clone, done, end, leave } from "./clone.ts";
+import { advance, describePlan, explainFailure, type PlanEnd, plainOutput, succeeded } from "./commands.ts";
+
+/** The goal file's `setup`. The work cannot go on without it, so a failure ends the clone. */
+export async function runSetup(clone: Clone): Promise<JournalEvent> {
+  const { spec, limits } = clone.brief;
+  const step = await advance(clone, spec.setup, { waitMs: limits.commandTimeMs, overdue: "kill", attended: false });
+  if (step.type !== "over") return step;
+  return succeeded(step.last) ? done(null) : giveUp(clone, step, "setup: ");
+}
+
+/** The goal file's `commands`: a try at the whole job, which the model takes over if it fails. */
+export async function runPlan(clone: Clone): Promise<JournalEvent> {
+  const { spec, limits } = clone.brief;
+  if (spec.commands.length === 0) return done(null, { next: { type: "finish", result: "", by: "plan" } });
+  const attended = clone.model !== null;
+  const overdue = attended ? "job" : "kill";
+  const step = await advance(clone, spec.commands, { waitMs: limits.commandTimeMs, overdue, attended });
+  if (step.type !== "over") return step;
+
+  const report = attended ? clone.voice.say("turns#tried", { plan: await describePlan(clone, step) }) : null;
+  if (succeeded(step.last))
+    return done(report, { next: { type: "finish", result: plainOutput(step.last.output), by: "plan" } });
+  return attended ? done(report) : giveUp(clone, step, "");
+}
+
+function giveUp(clone: Clone, { commands, results, last }: PlanEnd, prefix: string): JournalEvent {
+  const command = commands[results.length - 1] ?? "";
+  if (last.state === "lost") return afterLoss(clone, command);
+  const limit = ` (the limit command_time is ${formatDuration(clone.brief.limits.commandTimeMs)})`;
+  return end(
+    clone,
+    unsuccessful("failed", prefix + explainFailure(command, last) + (last.state === "killed" ? limit : "")),
+  );
+}
+
+/** Nobody knows how far a lost command got, so only a person's `resume` runs it again. */
+function afterLoss(clone: Clone, command: string): JournalEvent {
+  const wasResumed = (clone.journal.state.intent?.resumes ?? 0) < clone.brief.resumes;
+  if (wasResumed) return { type: "abandoned" };
+  const reason = `\`${oneLine(command, 120)}\` was interrupted and may have done part of its work; resuming runs it again`;
+  return leave(clone, { type: "paused", pause: { reason } });
+}

@@ -1,0 +1,39 @@
+import { oneLine, parseTraits, toName } from "@roslin/protocol";
+import * as z from "zod/mini";
+import { done, intend } from "../clone.ts";
+import { defineTool } from "./tool.ts";
+
+export const cloneTool = defineTool({
+  name: "clone",
+  input: z.object({
+    name: z.string(),
+    goal: z.string().check(z.minLength(1)),
+    role: z.optional(z.string()),
+    personality: z.optional(z.string()),
+    attributes: z.optional(z.array(z.string())),
+    check: z.optional(z.string()),
+    model: z.optional(z.string()),
+  }),
+  offered: ({ brief }, argument) =>
+    argument === "model" ? brief.models.length > 0 : argument !== undefined || brief.maySpawn,
+  async run(clone, { personality: levels, ...input }) {
+    const name = toName(input.name, "clone");
+    const say = (section: string) =>
+      clone.voice.say(`tools/clone#${section}`, { name, models: clone.brief.models.join(", ") });
+    const personality = levels ? parseTraits(levels) : undefined;
+    if (levels && !personality) return done(say("bad_personality"));
+
+    const { id } = await intend(clone);
+    const result = await clone.spawn(id, { ...input, name, personality });
+    if (result.type === "refused") {
+      clone.log({ type: "notice", level: "warn", msg: say(result.why) });
+      return done(say(result.why));
+    }
+    clone.log({
+      type: "tool",
+      msg: `clone ${name}: ${oneLine(input.goal, 200)}`,
+      fields: { tool: "clone", child: name },
+    });
+    return done(say("spawned"), { child: name });
+  },
+});

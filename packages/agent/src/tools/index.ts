@@ -1,0 +1,82 @@
+import { type JournalEvent, parseArguments, type ToolCall, type ToolDefinition } from "@roslin/protocol";
+import * as z from "zod/mini";
+import { type Clone, done } from "../clone.ts";
+import { cloneTool } from "./clone.ts";
+import { edit, read, write } from "./files.ts";
+import { finish } from "./finish.ts";
+import { job } from "./job.ts";
+import { reset } from "./reset.ts";
+import { send } from "./send.ts";
+import { shell } from "./shell.ts";
+import type { Tool } from "./tool.ts";
+import { wait } from "./wait.ts";
+
+const TOOLS = [shell, job, read, write, edit, reset, cloneTool, wait, send, finish];
+
+type Properties = Record<string, { type?: unknown }>;
+
+const definitions = new WeakMap<Clone, ToolDefinition[]>();
+
+export function toolDefinitions(clone: Clone): ToolDefinition[] {
+  const known = definitions.get(clone) ?? offeredTo(clone).map((tool) => define(clone, tool));
+  definitions.set(clone, known);
+  return known;
+}
+
+/** A call that cannot be made is answered with the reason, so that the model can make a better one. */
+export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEvent> {
+  const refuse = (why: string, view: object) => {
+    const text = clone.voice.say(`calls#${why}`, { name: call.name, ...view });
+    clone.log({ type: "notice", level: "warn", msg: text });
+    return done(text);
+  };
+  // A tool that was not offered is still run, because its own refusal says more than "unknown" would.
+  const tool = TOOLS.find(({ name }) => name === call.name);
+  if (!tool)
+    return refuse("unknown", {
+      tools: offeredTo(clone)
+        .map(({ name }) => name)
+        .join(", "),
+    });
+  const typed = parseArguments(call);
+  if (!typed) return refuse("not-json", {});
+  const parsed = tool.input.safeParse(loosen(typed, schemaOf(tool).properties));
+  if (parsed.success) return tool.run(clone, parsed.data);
+  const wrong = [...new Set(parsed.error.issues.map((issue) => issue.path.join(".")))].join(", ");
+  return refuse("invalid", { wrong, schema: JSON.stringify(define(clone, tool).parameters) });
+}
+
+function offeredTo(clone: Clone): Tool[] {
+  return TOOLS.filter((tool) => tool.offered?.(clone) ?? true);
+}
+
+function schemaOf(tool: Tool): { properties: Properties; required?: string[] } {
+  const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input" });
+  return { properties: properties as Properties, required };
+}
+
+function define(clone: Clone, tool: Tool): ToolDefinition {
+  const say = (section: string) =>
+    clone.voice.say(`tools/${tool.name}#${section}`, { models: clone.brief.models.join(", ") });
+  const { properties, required } = schemaOf(tool);
+  const described = Object.entries(properties)
+    .filter(([name]) => tool.offered?.(clone, name) ?? true)
+    .map(([name, schema]) => [name, { ...schema, description: say(name) || undefined }]);
+  const parameters = { type: "object", properties: Object.fromEntries(described), required };
+  return { name: tool.name, description: say("description"), parameters };
+}
+
+/** Models send null for "not given", and quote or unquote scalars freely. What they mean is plain, so take it. */
+function loosen(typed: Record<string, unknown>, properties: Properties): Record<string, unknown> {
+  const convert = (value: unknown, type: unknown) => {
+    if (type === "string") return typeof value === "number" || typeof value === "boolean" ? String(value) : value;
+    if (typeof value !== "string") return value;
+    if (value === "") return undefined;
+    if (type === "number") return Number(value);
+    if (type === "boolean") return /^(true|false)$/i.test(value) ? /^t/i.test(value) : value;
+    return type === "array" ? [value] : value;
+  };
+  return Object.fromEntries(
+    Object.entries(properties).map(([name, { type }]) => [name, convert(typed[name] ?? undefined, type)]),
+  );
+}

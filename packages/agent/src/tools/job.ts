@@ -1,0 +1,34 @@
+import * as z from "zod/mini";
+import { done, intend } from "../clone.ts";
+import { describeResult, logResult, maxChars } from "../commands.ts";
+import { toWaitMs } from "./shell.ts";
+import { defineTool } from "./tool.ts";
+
+const DEFAULT_WAIT_SECONDS = 10;
+
+export const job = defineTool({
+  name: "job",
+  input: z.object({
+    id: z.optional(z.number()),
+    input: z.optional(z.string()),
+    kill: z.optional(z.boolean()),
+    wait: z.optional(z.number()),
+  }),
+  async run(clone, { id: job = null, input = null, kill = false, wait = DEFAULT_WAIT_SECONDS }) {
+    const { id } = await intend(clone);
+    const action = kill ? "kill" : input === null ? "read" : `type ${JSON.stringify(input)}`;
+    clone.log({ type: "tool", msg: `job${job === null ? "" : ` ${job}`}: ${action}`, fields: { tool: "job" } });
+    const result = await clone.sandbox("job", {
+      id,
+      job,
+      input,
+      kill,
+      waitMs: toWaitMs(wait),
+      maxChars: maxChars(clone),
+    });
+    if (result.state === "unknown") return done(clone.voice.say("tools/job#unknown", { jobs: result.jobs.join(", ") }));
+    logResult(clone, result);
+    // A job's number on an exit would read as "it left processes running".
+    return done(await describeResult(clone, result.state === "exited" ? { ...result, job: null } : result));
+  },
+});

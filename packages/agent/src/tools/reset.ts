@@ -1,0 +1,14 @@
+import * as z from "zod/mini";
+import { done, intend } from "../clone.ts";
+import { defineTool } from "./tool.ts";
+
+export const reset = defineTool({
+  name: "reset",
+  input: z.object({}),
+  async run(clone) {
+    const { id } = await intend(clone);
+    clone.log({ type: "tool", msg: "reset the sandbox", fields: { tool: "reset" } });
+    await clone.sandbox("renew", { id });
+    return done(clone.voice.say("tools/reset#done", { setup: clone.brief.spec.setup.join("\n") }));
+  },
+});

@@ -1,0 +1,44 @@
+import { listNames } from "@roslin/protocol";
+import * as z from "zod/mini";
+import { done, intend } from "../clone.ts";
+import { readMail } from "../mail.ts";
+import { idle, workingChildren } from "../waiting.ts";
+import { defineTool } from "./tool.ts";
+
+/** A job may be a server that never ends, so a wait for one returns after this long to ask the model again. */
+const JOB_WAIT_SECONDS = 600;
+
+export const wait = defineTool({
+  name: "wait",
+  input: z.object({ for: z.optional(z.array(z.string())), seconds: z.optional(z.number()) }),
+  async run(clone, { for: named = [], seconds }) {
+    const { voice } = clone;
+    const { state } = clone.journal;
+    const children = [...state.children.keys()];
+    const stranger = named.find((name) => !state.children.has(name));
+    if (stranger !== undefined)
+      return done(voice.say("tools/wait#stranger", { name: stranger, children: listNames(children) }));
+
+    const awaited = workingChildren(state).filter((name) => named.length === 0 || named.includes(name));
+    const isNew = state.intent === null;
+    const { atMs } = await intend(clone);
+    if (isNew) clone.log({ type: "waiting", msg: `waiting for ${listNames(awaited, 8) || "news"}` });
+    // Asked before the mail is read: a job that is not in this list has had its end posted already.
+    const hasJobs = awaited.length === 0 && named.length === 0 && (await clone.sandbox("jobs", {})).length > 0;
+    const mail = await readMail(clone);
+    if (mail) return mail;
+
+    const waitSeconds = seconds ?? (hasJobs ? JOB_WAIT_SECONDS : null);
+    const wakeAtMs = waitSeconds === null ? null : atMs + waitSeconds * 1000;
+    const isOverdue = wakeAtMs !== null && clone.now() >= wakeAtMs;
+    const hasNews = state.notes.some((note) => note.kind !== "outcome" || awaited.length === 0);
+    const allHaveReported = awaited.length === 0 && (named.length > 0 || (children.length > 0 && wakeAtMs === null));
+    if (!hasNews && !isOverdue && !allHaveReported) return idle(clone, wakeAtMs);
+
+    const news = state.notes.map((note) => note.text).join("\n\n");
+    const section = hasNews ? "news" : isOverdue ? "overdue" : "reported";
+    return done(voice.say(`tools/wait#${section}`, { news, working: listNames(workingChildren(state)) }), {
+      tookNotes: true,
+    });
+  },
+});
