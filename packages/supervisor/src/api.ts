@@ -1,0 +1,35 @@
+import { pack, RoslinError, toFailure, unpack } from "@roslin/protocol";
+import type { Backend } from "./verbs.ts";
+
+/** Answers one request of the public API, in the encoding that it came in. Whatever it is sent, it never throws. */
+export async function answer(
+  verb: string,
+  payload: Uint8Array,
+  backend: Backend,
+  maxBytes: number,
+): Promise<Uint8Array> {
+  const first = payload[0] ?? 0;
+  const isMessagePack = (first >= 0x80 && first <= 0x8f) || first === 0xde || first === 0xdf;
+  const encode = (reply: object) => (isMessagePack ? pack(reply) : Buffer.from(JSON.stringify(reply)));
+  try {
+    // Loaded on first use: it brings the goal-file reader, which a swarm run from the command line has no need of.
+    const { perform } = await import("./verbs.ts");
+    const reply = encode({ ok: true, ...(await perform(verb, parse(payload, isMessagePack), backend)) });
+    if (reply.length <= maxBytes) return reply;
+    const fix = 'Ask for one "clone", or use `roslin ps --json`.';
+    throw new RoslinError("too_large", `The answer is over the broker's limit of ${maxBytes} bytes. ${fix}`);
+  } catch (error) {
+    const { code, message } = toFailure(error);
+    return encode({ ok: false, error: { code, message: message.slice(0, 10_000).toWellFormed() } });
+  }
+}
+
+function parse(payload: Uint8Array, isMessagePack: boolean): unknown {
+  try {
+    return isMessagePack ? unpack(payload) : JSON.parse(new TextDecoder().decode(payload).trim() || "{}");
+  } catch (error) {
+    throw new RoslinError("bad_input", 'A request is a JSON or MessagePack object, such as {"swarm": "audit"}.', {
+      cause: error,
+    });
+  }
+}

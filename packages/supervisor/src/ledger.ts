@@ -1,0 +1,75 @@
+import type { Records } from "@roslin/bus";
+import {
+  applyToLedger,
+  type LedgerEvent,
+  type LedgerRecord,
+  RoslinError,
+  Serial,
+  type SwarmState,
+} from "@roslin/protocol";
+
+export interface Owner {
+  /** The revision of this supervisor's lease. */
+  epoch: number;
+  /** After a failed append it is unknown what the ledger holds, so the process has to end and read it afresh. */
+  fail(error: unknown): void;
+}
+
+export type Commit = (...events: LedgerEvent[]) => Promise<void>;
+
+/** The writing end of one swarm's ledger. */
+export class Ledger {
+  private readonly turns = new Serial();
+  private closed: RoslinError | null = null;
+
+  private constructor(
+    readonly state: SwarmState,
+    private readonly records: Records<LedgerRecord>,
+    private readonly owner: Owner,
+  ) {}
+
+  static async open(records: Records<LedgerRecord>, owner: Owner): Promise<Ledger> {
+    let state: SwarmState | null = null;
+    for await (const record of records.read()) state = applyToLedger(state, record);
+    if (!state) throw new RoslinError("not_found", "That swarm has been removed.");
+    return new Ledger(state, records, owner);
+  }
+
+  /** Runs `change` alone, so that what it reads of the state is still true when it commits. */
+  transact<T>(change: (commit: Commit) => T | Promise<T>): Promise<T> {
+    return this.turns.run(() => {
+      if (this.closed) throw this.closed;
+      return change(async (...events) => {
+        for (const event of events) await this.append(event);
+      });
+    });
+  }
+
+  close(): void {
+    this.closed = new RoslinError("not_found", `${this.state.name} has been removed.`);
+  }
+
+  private async append(event: LedgerEvent): Promise<void> {
+    try {
+      if (this.state.epoch !== this.owner.epoch) await this.claim();
+      await this.write(event);
+    } catch (error) {
+      this.closed = new RoslinError("unavailable", "The supervisor is restarting.", { cause: error });
+      this.owner.fail(error);
+      throw this.closed;
+    }
+  }
+
+  /** Made before the first write, so that merely looking at an old swarm leaves its ledger as it is. */
+  private async claim(): Promise<void> {
+    const { epoch } = this.owner;
+    if (this.state.epoch > epoch) throw new RoslinError("fenced", `A later supervisor owns ${this.state.name}.`);
+    await this.write({ type: "claimed", epoch });
+  }
+
+  private async write(event: LedgerEvent): Promise<void> {
+    const record = { ...event, atMs: Date.now() };
+    await this.records.append(record);
+    applyToLedger(this.state, record);
+  }
+}

@@ -1,0 +1,39 @@
+import type { Bus, Records } from "@roslin/bus";
+import { type CloneState, type Letter, Serial } from "@roslin/protocol";
+
+interface Route {
+  mailbox: Records<Letter>;
+  /** Null until the mailbox has been looked at. */
+  delivered: number | null;
+  turns: Serial;
+}
+
+/** Copies mail from a swarm's ledger to its clones' mailboxes. A mailbox's last letter says how far that has got. */
+export class Post {
+  private readonly routes = new Map<string, Route>();
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly key: string,
+  ) {}
+
+  isOwed({ spec, mail }: CloneState): boolean {
+    return mail.length > (this.routes.get(spec.name)?.delivered ?? 0);
+  }
+
+  deliver({ spec, mail }: CloneState): Promise<void> {
+    const route = this.routes.get(spec.name) ?? {
+      mailbox: this.bus.mailbox(this.key, spec.name),
+      delivered: null,
+      turns: new Serial(),
+    };
+    this.routes.set(spec.name, route);
+    return route.turns.run(async () => {
+      let number = route.delivered ?? (await route.mailbox.last())?.number ?? 0;
+      // Should an append fail, the next delivery looks at the mailbox again.
+      route.delivered = null;
+      for (const letter of mail.slice(number)) await route.mailbox.append({ number: ++number, mail: letter });
+      route.delivered = number;
+    });
+  }
+}

@@ -1,0 +1,142 @@
+import { createHash } from "node:crypto";
+import {
+  type CloneState,
+  hasCode,
+  isName,
+  listNames,
+  Memo,
+  NAME_RULE,
+  RoslinError,
+  Serial,
+  type Submission,
+  type SwarmState,
+  type SwarmSummary,
+  suggest,
+  summarize,
+} from "@roslin/protocol";
+import { Ledger, type Owner } from "./ledger.ts";
+import { type Surroundings, Swarm } from "./swarm.ts";
+
+/** Every swarm that the broker stores. One that is at rest is known by its summary until somebody wants it. */
+export class Roster {
+  private readonly known = new Map<string, { summary: SwarmSummary; swarm: Swarm | null }>();
+  private readonly loads = new Memo<Swarm>();
+  private readonly naming = new Serial();
+  private unreadable: RoslinError | null = null;
+
+  constructor(
+    private readonly around: Surroundings,
+    private readonly owner: Owner,
+  ) {}
+
+  async takeOver(): Promise<void> {
+    const { bus } = this.around;
+    const adopt = async (key: string) => {
+      try {
+        const last = await bus.ledger(key).last();
+        if (last?.type === "rested" && !last.watched) this.known.set(key, { summary: last.summary, swarm: null });
+        else await this.byKey(key);
+      } catch (error) {
+        if (!hasCode(error, "newer_format")) throw error;
+        this.unreadable = error;
+      }
+    };
+    await Promise.all((await bus.swarmKeys()).map(adopt));
+  }
+
+  /** Newest first. */
+  summaries(): SwarmSummary[] {
+    return [...this.known.values()]
+      .map(({ summary, swarm }) => (swarm ? summarize(swarm.state) : summary))
+      .sort((a, b) => b.created.localeCompare(a.created));
+  }
+
+  byKey(key: string): Promise<Swarm> {
+    return this.loads.get(key, async () => {
+      const swarm = new Swarm(await Ledger.open(this.around.bus.ledger(key), this.owner), this.around);
+      this.known.set(key, { summary: summarize(swarm.state), swarm });
+      swarm.run().catch(this.owner.fail);
+      return swarm;
+    });
+  }
+
+  /** By its name, or its goal's name for the newest swarm of that goal, or the start of its name. */
+  byName(typed: string): Promise<Swarm> {
+    const all = [...this.known]
+      .map(([key, { summary }]) => ({ key, ...summary }))
+      .sort((a, b) => b.created.localeCompare(a.created));
+    const prefixed = all.filter(({ swarm }) => typed !== "" && swarm.startsWith(typed));
+    const found =
+      all.find(({ swarm }) => swarm === typed) ??
+      all.find(({ goal }) => goal === typed) ??
+      (prefixed.length === 1 ? prefixed[0] : undefined);
+    if (found) return this.byKey(found.key);
+    if (prefixed.length > 1) {
+      throw new RoslinError(
+        "bad_input",
+        `"${typed}" could be ${listNames(prefixed.map(({ swarm }) => swarm))}. Type more of it.`,
+      );
+    }
+    const fix =
+      all.length > 0
+        ? suggest(
+            typed,
+            all.map(({ swarm }) => swarm),
+          )
+        : "There are none yet: `roslin run` starts one.";
+    throw this.unreadable ?? new RoslinError("not_found", `No swarm is named "${typed}". ${fix}`);
+  }
+
+  /** The key comes from the request's id, so a repeat of the request finds the swarm that it made. */
+  create(id: string, { spec, blobs }: Submission, name: string | undefined, holder: string | null): Promise<Swarm> {
+    const { bus } = this.around;
+    const key = createHash("sha256").update(id).digest("hex").slice(0, 20);
+    return this.naming.run(async () => {
+      if (this.known.has(key)) return this.byKey(key);
+      const chosen = this.chooseName(name, spec.name, key);
+      for (const [hash, text] of Object.entries(blobs)) await bus.blobs.put(key, hash, Buffer.from(text));
+      await bus.ledger(key).append({ type: "created", key, name: chosen, spec, holder, atMs: Date.now() });
+      return this.byKey(key);
+    });
+  }
+
+  remove(swarm: Swarm): Promise<void> {
+    const { key, name } = swarm.state;
+    return this.naming.run(async () => {
+      await this.around.bus.removeSwarm(key, name);
+      swarm.close();
+      this.known.delete(key);
+      this.loads.forget(key);
+    });
+  }
+
+  private chooseName(wanted: string | undefined, goal: string, key: string): string {
+    const taken = new Set([...this.known.values()].map(({ summary }) => summary.swarm.toLowerCase()));
+    if (wanted === undefined) {
+      let length = 4;
+      while (taken.has(`${goal}-${key.slice(0, length)}`.toLowerCase())) length++;
+      return `${goal}-${key.slice(0, length)}`;
+    }
+    if (!isName(wanted)) throw new RoslinError("bad_input", `A swarm's name is ${NAME_RULE}.`);
+    if (!taken.has(wanted.toLowerCase())) return wanted;
+    const fix = `Choose another, go on with \`roslin resume ${wanted}\`, or free the name with \`roslin rm ${wanted}\`.`;
+    throw new RoslinError("conflict", `The name "${wanted}" is in use. ${fix}`);
+  }
+}
+
+/** By its name, or by its item. */
+export function findClone(swarm: SwarmState, typed: string): CloneState {
+  const named = swarm.clones.get(typed);
+  const found = named ? [named] : [...swarm.clones.values()].filter((clone) => clone.spec.item === typed);
+  if (found.length === 1 && found[0]) return found[0];
+  if (found.length > 1) {
+    throw new RoslinError(
+      "bad_input",
+      `"${typed}" is the item of ${listNames(found.map(({ spec }) => spec.name))}. Name one of them.`,
+    );
+  }
+  throw new RoslinError(
+    "not_found",
+    `${swarm.name} has no clone named "${typed}". It has: ${listNames(swarm.clones.keys())}.`,
+  );
+}

@@ -1,0 +1,104 @@
+import {
+  type CloneState,
+  type LedgerEvent,
+  listNames,
+  type NodeInfo,
+  predecessors,
+  type SwarmPause,
+  type SwarmState,
+  unsuccessful,
+} from "@roslin/protocol";
+import { overtime } from "./admission.ts";
+import { ending } from "./endings.ts";
+import { crewOf, dueAtMs, placements } from "./placement.ts";
+
+type Rule = (swarm: SwarmState, nodes: readonly NodeInfo[], nowMs: number) => LedgerEvent[];
+
+/** A lost worker may have made its requests, so they are charged in full. */
+const chargeLostRequests: Rule = (swarm, nodes) =>
+  [...swarm.reservations]
+    .filter(([, { worker }]) => !isLive(nodes, "worker", worker))
+    .map(([reservation, { most }]) => ({
+      type: "settled",
+      reservation,
+      spent: { ...most, estimated: true },
+      step: null,
+    }));
+
+const reopenForMail: Rule = (swarm) =>
+  clonesOf(swarm)
+    .filter((clone) => clone.outcome && !clone.placement && clone.mail.length > clone.cursor)
+    .filter(({ mail, cursor, parent }) =>
+      mail
+        .slice(cursor)
+        .some((letter) => letter.type === "message" && (letter.from === null || letter.from === parent)),
+    )
+    .map((clone) => ({ type: "reopened", clone: clone.spec.name, why: "mail" }));
+
+const skipDependants: Rule = (swarm) =>
+  clonesOf(swarm).flatMap((clone) => {
+    if (clone.outcome || clone.epoch > 0 || clone.spec.after.length === 0) return [];
+    const broken = predecessors(swarm, clone).find(({ outcome }) => outcome && outcome.status !== "succeeded");
+    if (!broken) return [];
+    return ending(swarm, clone, unsuccessful("skipped", `it starts after ${broken.spec.name}, which did not succeed`));
+  });
+
+const liftPause: Rule = (swarm, nodes, nowMs) => {
+  const { pause, holder } = swarm;
+  if (!pause || !crewOf(swarm, nodes)) return [];
+  const hasWork = () => clonesOf(swarm).some((clone) => dueAtMs(swarm, clone) <= nowMs);
+  const isLifted = pause.cause === "idle" ? hasWork() : pause.cause === "lost" && holder === null;
+  return isLifted ? [{ type: "resumed", holder }] : [];
+};
+
+const placeOrPause: Rule = (swarm, nodes, nowMs) => {
+  if (swarm.pause || swarm.unfinished === 0) return [];
+  const paused = (pause: SwarmPause): LedgerEvent[] => [{ type: "paused", pause }];
+  const crew = crewOf(swarm, nodes);
+  if (!crew) return paused({ cause: "lost", reason: whyNoCrew(swarm) });
+  const late = overtime(swarm, null, nowMs);
+  if (late) return paused({ cause: "limit", ...late });
+  const isStill = clonesOf(swarm).every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
+  return isStill ? paused(whyStill(swarm)) : placements(swarm, crew, nowMs);
+};
+
+const RULES = [chargeLostRequests, reopenForMail, skipDependants, liftPause, placeOrPause];
+
+/**
+ * The next records that a swarm's ledger needs, from its state and the live nodes alone. Apply them and ask again,
+ * until there are none. It does not matter which event led here, so a missed one does no harm.
+ */
+export function decide(swarm: SwarmState, nodes: readonly NodeInfo[], nowMs: number): LedgerEvent[] {
+  for (const rule of RULES) {
+    const events = rule(swarm, nodes, nowMs);
+    if (events.length > 0) return events;
+  }
+  return [];
+}
+
+export function isLive(nodes: readonly NodeInfo[], role: NodeInfo["role"], name: string | null): boolean {
+  return nodes.some((node) => node.role === role && node.name === name);
+}
+
+function clonesOf(swarm: SwarmState): CloneState[] {
+  return [...swarm.clones.values()];
+}
+
+function whyNoCrew({ holder, local }: SwarmState): string {
+  if (holder !== null) return "the worker or runner that ran it has gone";
+  return local ? "it has new work, and no command is running it" : "no worker can take it; `roslin up` starts one";
+}
+
+function whyStill(swarm: SwarmState): SwarmPause {
+  const clones = clonesOf(swarm);
+  for (const { release, spec } of clones) {
+    if (release?.type !== "paused") continue;
+    const { reason, limit } = release.pause;
+    return { cause: "idle", reason: limit ? reason : `${spec.name}: ${reason}`, limit };
+  }
+  const waiting = clones.filter((clone) => clone.release?.type === "parked").map((clone) => clone.spec.name);
+  return {
+    cause: "idle",
+    reason: `every clone is waiting (${listNames(waiting, 8)}), so only \`roslin tell\` can wake one`,
+  };
+}

@@ -1,0 +1,53 @@
+import {
+  type CloneState,
+  type JournalRecord,
+  type LedgerEvent,
+  type Outcome,
+  type Release,
+  type SwarmState,
+  subtree,
+  unsuccessful,
+} from "@roslin/protocol";
+import { restartDelayMs } from "./restarts.ts";
+
+/**
+ * Ends a clone, and first stops whatever still works below it: a supervisor that dies between these records leaves
+ * no child without a superior. With no `cursor` the ending is not the clone's own, and mail so far will not reopen it.
+ */
+export function ending(swarm: SwarmState, clone: CloneState, outcome: Outcome, cursor?: number): LedgerEvent[] {
+  const orphaned = unsuccessful("stopped", `${clone.spec.name}, above it, has ended`);
+  return subtree(swarm, clone)
+    .filter((member) => !member.outcome)
+    .reverse()
+    .map((member) => ({
+      type: "ended",
+      clone: member.spec.name,
+      round: member.round,
+      cursor: (member === clone ? cursor : undefined) ?? member.mail.length,
+      outcome: member === clone ? outcome : orphaned,
+    }));
+}
+
+/** What to record when a clone's process has gone, given the last record of its journal. */
+export function afterExit(
+  swarm: SwarmState,
+  clone: CloneState,
+  last: JournalRecord | null,
+  crash: string | null,
+  nowMs: number,
+): LedgerEvent[] {
+  const released = (release: Release | null): LedgerEvent => ({ type: "released", clone: clone.spec.name, release });
+  if (clone.outcome || clone.placement?.round !== clone.round) return [released(null)];
+
+  if (last?.type === "left" && last.epoch === clone.epoch) {
+    const { departure, cursor } = last;
+    if (departure.type === "ended") return [...ending(swarm, clone, departure.outcome, cursor), released(null)];
+    return [released(departure.type === "parked" ? { ...departure, cursor } : departure)];
+  }
+  if (crash === null) return [released({ type: "halted", command: last?.type === "intended" ? last.command : null })];
+
+  const delayMs = restartDelayMs(clone.crashesAtMs, nowMs);
+  if (delayMs !== null) return [released({ type: "crashed", restartAtMs: nowMs + delayMs })];
+  const reason = `its process crashed ${clone.crashesAtMs.length + 1} times; the last time it ${crash}`;
+  return [...ending(swarm, clone, unsuccessful("failed", reason)), released(null)];
+}

@@ -1,0 +1,53 @@
+import {
+  type CloneSpec,
+  type CloneState,
+  lineage,
+  type SpawnRequest,
+  type SpawnResult,
+  type SwarmState,
+  subtree,
+} from "@roslin/protocol";
+
+type Refusal = Extract<SpawnResult, { type: "refused" }>["why"];
+
+/** The limit, the swarm's or that of a clone above, that keeps `parent` from having another child. */
+export function spawnLimit(swarm: SwarmState, parent: CloneState): "clones" | "depth" | null {
+  const owners = lineage(swarm, parent);
+  const tooDeep = (owner: CloneState) => parent.depth - owner.depth >= (owner.limits.depth ?? Infinity);
+  if (parent.depth >= swarm.limits.depth || owners.some(tooDeep)) return "depth";
+  const isFull = (owner: CloneState) =>
+    owner.limits.clones !== undefined && subtree(swarm, owner).length > owner.limits.clones;
+  const spawned = swarm.clones.size - swarm.spec.clones.length;
+  return spawned >= swarm.limits.clones || owners.some(isFull) ? "clones" : null;
+}
+
+export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: SpawnRequest): Refusal | null {
+  const limit = spawnLimit(swarm, parent);
+  if (limit) return limit;
+  // Names become folders, and some file systems cannot tell "A" from "a".
+  const name = child.name.toLowerCase();
+  if ([...swarm.clones.keys()].some((taken) => taken.toLowerCase() === name)) return "name_taken";
+  return child.model && !Object.hasOwn(swarm.spec.models, child.model) ? "unknown_model" : null;
+}
+
+/** A child works under its superior's rules. It does not repeat the setup, and cannot publish the same ports. */
+export function childSpec(swarm: SwarmState, { spec }: CloneState, child: SpawnRequest): CloneSpec {
+  return {
+    ...spec,
+    name: child.name,
+    goals: [child.goal],
+    role: child.role || null,
+    personality: child.personality ?? spec.personality,
+    attributes: child.attributes ?? [],
+    check: child.check?.trim() || null,
+    model: (child.model ? swarm.spec.models[child.model] : undefined) ?? spec.model,
+    sandbox: { ...spec.sandbox, ports: [] },
+    setup: [],
+    commands: [],
+    after: [],
+    last: false,
+    optional: false,
+    item: null,
+    limits: {},
+  };
+}
