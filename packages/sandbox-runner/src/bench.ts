@@ -1,0 +1,180 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Home } from "@roslin/machine";
+import {
+  type CommandRequest,
+  type CommandResult,
+  type FileAction,
+  type FileResult,
+  type JobRequest,
+  type JobResult,
+  NO_OUTPUT,
+  type Redactor,
+  RoslinError,
+  type SandboxOrder,
+  type SandboxState,
+  Serial,
+} from "@roslin/protocol";
+import { actOnFile } from "./files.ts";
+import type { Guard } from "./guard.ts";
+import { Jobs, type ReportJob } from "./jobs.ts";
+import type { Kinds } from "./kinds/index.ts";
+import type { SandboxId } from "./kinds/kind.ts";
+import { Locker } from "./locker.ts";
+import { Notes } from "./notes.ts";
+import { Sandbox } from "./sandbox.ts";
+
+/** What all the benches of one runner share. */
+export interface Workshop {
+  runner: string;
+  home: Home;
+  kinds: Kinds;
+  redactor: Redactor;
+  /** Files that no sandbox of this runner may read. */
+  hidden: string[];
+  guard: Guard;
+}
+
+/** One clone's place on a runner: its jobs, its notes, and a sandbox that is started whenever one is needed. */
+export class Bench {
+  readonly jobs: Jobs;
+  private readonly locker: Locker;
+  private readonly notes: Notes;
+  private readonly changes = new Serial();
+  private sandbox: Sandbox | null = null;
+  private isClosed = false;
+
+  constructor(
+    private readonly shop: Workshop,
+    id: SandboxId,
+    private readonly order: SandboxOrder,
+    report: ReportJob,
+  ) {
+    this.locker = new Locker(shop.home, id);
+    this.notes = new Notes(this.locker.folder("notes"));
+    this.jobs = new Jobs(join(this.locker.path, "jobs.json"), report);
+  }
+
+  /** The running sandbox. One that has died is replaced. */
+  open(): Promise<Sandbox> {
+    return this.changes.run(async () => {
+      if (this.isClosed) throw new RoslinError("fenced", "This clone's sandbox has been closed.");
+      if (this.sandbox?.enclosure.control.isClosed) await this.stop();
+      this.sandbox ??= await this.start();
+      return this.sandbox;
+    });
+  }
+
+  run(request: CommandRequest): Promise<CommandResult> {
+    const { id, command: text, waitMs, overdue, attended, fresh, maxChars } = request;
+    return this.notes.once<CommandResult>(id, { state: "lost", output: NO_OUTPUT }, async (begin) => {
+      const sandbox = await this.open();
+      const terminal = await sandbox.takeTerminal();
+      begin();
+      const command = sandbox.run(terminal, id, text, fresh, this.shop.redactor);
+      const untilMs = performance.now() + waitMs;
+      let why = await command.wait(waitMs, "exit");
+      // With nobody to answer, a prompt gets what it would get from /dev/null.
+      while (why === "waiting" && !attended) {
+        command.type("^D");
+        why = await command.wait(untilMs - performance.now(), "exit");
+      }
+      if (why === "overdue" && overdue === "kill") await command.kill();
+      const result = command.ending && (await command.result(maxChars));
+      if (result) return result;
+
+      const { exitCode } = command;
+      const output = await command.capture.take(maxChars);
+      const job = this.jobs.add(command, text);
+      return exitCode === null
+        ? { state: "running", job, output, waiting: why === "waiting" }
+        : { state: "exited", exitCode, job, output };
+    });
+  }
+
+  job(request: JobRequest): Promise<JobResult> {
+    return this.notes.once<JobResult>(
+      request.id,
+      { state: "lost", output: NO_OUTPUT, job: request.job ?? 0 },
+      (begin) => {
+        begin();
+        return this.jobs.attend(request);
+      },
+    );
+  }
+
+  async file(id: string, file: FileAction): Promise<FileResult> {
+    if (file.action === "read") return actOnFile(await this.open(), file, this.shop.redactor);
+    return this.notes.once<FileResult>(id, { state: "refused", why: "lost" }, async (begin) => {
+      const sandbox = await this.open();
+      begin();
+      return actOnFile(sandbox, file, this.shop.redactor);
+    });
+  }
+
+  async attach(name: string, text: string): Promise<string> {
+    const { enclosure } = await this.open();
+    writeFileSync(join(this.locker.folder("shared", "mail"), basename(name)), text);
+    return `${enclosure.folders.shared}/mail/${basename(name)}`;
+  }
+
+  /** Ends at the end of a line where it can, so that the next excerpt starts at the start of one. */
+  excerpt(file: string, offset: number, length: number): { text: string; next: number | null } {
+    const all = readFileSync(join(this.locker.path, "shared", "output", basename(file)));
+    const part = all.subarray(offset, offset + length);
+    if (offset + length >= all.length) return { text: part.toString(), next: null };
+    const end = part.lastIndexOf("\n") + 1 || part.length;
+    return { text: part.toString("utf8", 0, end), next: offset + end };
+  }
+
+  /** A renewal that is cut short is simply made again, so it is noted only once it is done. */
+  renew(id: string): Promise<true> {
+    return this.notes.once(id, true, () =>
+      this.changes.run(async () => {
+        this.jobs.abandon(true);
+        await this.stop();
+        await this.locker.release(this.shop.kinds, "none");
+        await this.locker.clear("state", "home", "temp");
+        return true as const;
+      }),
+    );
+  }
+
+  /** After `shelved` or `none`, this bench takes no more work. */
+  leave(state: Exclude<SandboxState, "open">): Promise<void> {
+    return this.changes.run(async () => {
+      if (state === "kept" || (state === "idle" && (await this.sandbox?.isBusy()))) return;
+      if (state === "idle") return this.stop();
+      this.isClosed = true;
+      this.jobs.abandon(state === "none");
+      await this.stop();
+      await this.locker.release(this.shop.kinds, state);
+      if (state === "none") await this.locker.clear("temp");
+    });
+  }
+
+  private async start(): Promise<Sandbox> {
+    const { runner, home, kinds, guard, hidden } = this.shop;
+    const { locker } = this;
+    const { workspace, env } = this.order;
+    const spec = { ...this.order.spec, kind: locker.kind ?? this.order.spec.kind };
+    const choice = await kinds.choose(spec);
+    locker.kind = choice.kind.name;
+    guard.watch(choice.kind);
+    const folders = locker.furnish(workspace.path ?? home.workspaceOf(locker.id.key));
+    return Sandbox.start(choice, {
+      ...locker.id,
+      runner,
+      spec,
+      folders,
+      env,
+      hidden: [...workspace.hidden, ...hidden, home.path],
+    });
+  }
+
+  private async stop(): Promise<void> {
+    const { sandbox } = this;
+    this.sandbox = null;
+    await sandbox?.stop();
+  }
+}

@@ -1,0 +1,66 @@
+import type { Readable, Writable } from "node:stream";
+import { randomId } from "@roslin/machine";
+import { Bell, RoslinError, Serial } from "@roslin/protocol";
+
+const TIMEOUT_MS = 60_000;
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+
+/** A word that the shell reads as exactly `text`. */
+export function quote(text: string): string {
+  return `'${text.replaceAll("\0", "").replaceAll("'", "'\\''")}'`;
+}
+
+/**
+ * The `sh` that a sandbox is built around. Whatever the runner does in a sandbox, besides a clone's commands, it does
+ * through this shell: so it sees what a command would see, and can reach nothing that a command could not.
+ */
+export class Control {
+  isClosed = false;
+  private readonly turns = new Serial();
+  private readonly bell = new Bell();
+  private chunks: Buffer[] = [];
+  private bytes = 0;
+
+  constructor(
+    private readonly input: Writable,
+    output: Readable,
+  ) {
+    const close = () => {
+      this.isClosed = true;
+      this.bell.ring();
+    };
+    input.on("error", close);
+    output.on("error", close).on("close", close).on("end", close);
+    output.on("data", (chunk: Buffer) => {
+      this.bytes += chunk.length;
+      if (this.bytes > MAX_OUTPUT_BYTES) close();
+      else this.chunks.push(chunk);
+      this.bell.ring();
+    });
+    // So that a clone's `pkill sh` does not take its sandbox down.
+    input.write("trap : HUP INT TERM\n");
+  }
+
+  /** Runs a script in a subshell, with `args` as $1 and on. Throws `unavailable` if the sandbox has gone. */
+  run(script: string, ...args: string[]): Promise<{ exitCode: number; output: Buffer }> {
+    return this.turns.run(async () => {
+      const nonce = randomId(8);
+      const trailer = new RegExp(`${nonce} (\\d+)\n$`);
+      [this.chunks, this.bytes] = [[], 0];
+      this.input.write(`(set -- ${args.map(quote).join(" ")}\n${script}\n) </dev/null 2>&1; echo "${nonce} $?"\n`);
+      const untilMs = performance.now() + TIMEOUT_MS;
+      while (!this.isClosed && performance.now() < untilMs) {
+        const last = Buffer.concat(this.chunks.slice(-24).map((chunk) => chunk.subarray(-24)));
+        const [match, exitCode] = trailer.exec(last.toString("latin1")) ?? [];
+        if (match)
+          return {
+            exitCode: Number(exitCode),
+            output: Buffer.concat(this.chunks.splice(0)).subarray(0, -match.length),
+          };
+        await this.bell.wait(untilMs - performance.now());
+      }
+      this.isClosed = true;
+      throw new RoslinError("unavailable", "The sandbox has stopped.");
+    });
+  }
+}

@@ -1,0 +1,77 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { type Env, which } from "@roslin/machine";
+import { RoslinError, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
+import type { Control } from "../control.ts";
+import type { Pty } from "./kind.ts";
+
+export const SHARED_PORTS =
+  "this sandbox shares the machine's network, so a server in it is reachable on whatever address it listens on";
+
+/** Refuses or warns of the settings that only a container can keep. */
+export function withoutContainer(kind: SandboxKindName, spec: SandboxSpec): { warnings: string[] } {
+  const needed = (["image", "gpus"] as const).find((setting) => spec[setting] !== null);
+  if (needed) throw new RoslinError("setup", `A ${kind} sandbox cannot honour "${needed}". Use docker, or remove it.`);
+  const limits = { memory: spec.memoryBytes, cpus: spec.cpus, processes: spec.processes };
+  const warnings = Object.entries(limits).flatMap(([setting, value]) =>
+    value === null ? [] : [`a ${kind} sandbox does not enforce "${setting}"; docker does`],
+  );
+  return { warnings: spec.ports.length > 0 ? [...warnings, SHARED_PORTS] : warnings };
+}
+
+/**
+ * A command line that first closes every descriptor above `highest`. The PTY library leaves its terminals open in
+ * every later child, which would give one sandbox the keyboard of another.
+ */
+export function closingDescriptors(highest: number, argv: string[], env: Env): [string, string[]] {
+  const script = `for fd in /dev/fd/*; do fd=\${fd##*/}; [ "$fd" -gt ${highest} ] && eval "exec $fd>&-"; done; exec "$@"`;
+  const bash = which("bash", env, ["/bin"]);
+  // With a socket for its input, bash takes itself for a remote shell and would read the user's start-up file.
+  return [bash ?? "/bin/sh", [...(bash ? ["--norc"] : []), "-c", script, "roslin", ...argv]];
+}
+
+export interface Mask {
+  inside: string;
+  isFolder: boolean;
+}
+
+/** Where each hidden path would show through the mounts. */
+export function masksFor(hidden: string[], mounts: { source: string; inside: string }[]): Mask[] {
+  const masks = new Map<string, Mask>();
+  for (const path of hidden.filter(existsSync).map((each) => realpathSync(each))) {
+    for (const { source, inside } of mounts) {
+      const within = relative(realpathSync(source), path);
+      if (within === "" || within === ".." || within.startsWith("../")) continue;
+      masks.set(join(inside, within), { inside: join(inside, within), isFolder: statSync(path).isDirectory() });
+    }
+  }
+  return [...masks.values()];
+}
+
+/** For a sandbox with a process namespace of its own. */
+export async function hasOtherProcesses(control: Control): Promise<boolean> {
+  const script = `
+    read -r self _ </proc/self/stat
+    for process in /proc/[0-9]*; do
+      case \${process#/proc/} in 1 | $$ | "$self") continue ;; esac
+      read -r stat <"$process/stat" && case \${stat##*) } in Z*) ;; *) exit 0 ;; esac
+    done
+    exit 1`;
+  return (await control.run(script)).exitCode === 0;
+}
+
+export function ptyOver(input: Writable, output: Readable): Pty {
+  const close = () => {
+    input.destroy();
+    output.destroy();
+  };
+  input.on("error", close);
+  output.setEncoding("utf8").on("error", close).on("end", close);
+  return {
+    write: (keys) => input.write(keys),
+    onData: (listener) => output.on("data", listener),
+    closed: new Promise((resolve) => output.once("close", () => resolve())),
+    close,
+  };
+}

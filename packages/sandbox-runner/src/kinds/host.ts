@@ -1,0 +1,97 @@
+import { spawn } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { isNetworkSetting, pick, runProgram, signalProcess } from "@roslin/machine";
+import { RoslinError, sleep } from "@roslin/protocol";
+import { Control } from "../control.ts";
+import { closingDescriptors, withoutContainer } from "./common.ts";
+import type { Machine, Pty, SandboxKind } from "./kind.ts";
+
+const SWEEPS = 50;
+
+/** No sandbox at all: the user's own machine, with a private home and a clean environment. */
+export function host({ env: machineEnv }: Machine): SandboxKind {
+  return {
+    name: "host",
+    probe: async () => "no isolation, so it is used only when asked for",
+
+    async prepare(spec) {
+      if (!spec.network)
+        throw new RoslinError("setup", 'The host cannot honour "network: false". Use docker or bwrap.');
+      return withoutContainer("host", spec);
+    },
+
+    async start({ runner, key, clone, folders, env: given }) {
+      // With no namespace to hold them, the sandbox's processes are known by a variable that they all inherit.
+      const label = `${runner}/${key}/${clone}/`;
+      const kept = pick(machineEnv, (name) => ["PATH", "USER", "RUSTUP_HOME"].includes(name) || isNetworkSetting(name));
+      const env = { ...kept, HOME: folders.home, TMPDIR: folders.temp, ...given, ROSLIN_SANDBOX: label };
+      const cwd = folders.workspace;
+      const shell = spawn(...closingDescriptors(2, ["/bin/sh"], machineEnv), {
+        cwd,
+        env,
+        stdio: ["pipe", "pipe", "ignore"],
+      });
+      shell.on("error", () => shell.stdout.destroy());
+      return {
+        folders,
+        control: new Control(shell.stdin, shell.stdout),
+        procRoot: existsSync("/proc/self/stat") ? "/proc" : null,
+        asRoot: null,
+        sharesNetwork: true,
+        openPty: (argv) => openPty(closingDescriptors(2, argv, machineEnv), cwd, env),
+        isBusy: async () => (await labelled(label)).some((pid) => pid !== shell.pid),
+        async stop() {
+          shell.kill("SIGKILL");
+          await sweep(label);
+        },
+      };
+    },
+
+    reap: (runner) => sweep(`${runner}/`),
+  };
+}
+
+async function openPty([file, args]: [string, string[]], cwd: string, env: Record<string, string>): Promise<Pty> {
+  const { default: library } = await import("@lydell/node-pty");
+  const pty = library.spawn(file, args, { name: env.TERM, cwd, env });
+  let isOpen = true;
+  return {
+    write: (keys) => isOpen && pty.write(keys),
+    onData: (listener) => pty.onData(listener),
+    closed: new Promise((resolve) => {
+      pty.onExit(() => {
+        isOpen = false;
+        resolve();
+      });
+    }),
+    close: () => isOpen && pty.kill("SIGKILL"),
+  };
+}
+
+/** Again and again, because a process may fork between being listed and being killed. */
+async function sweep(label: string): Promise<void> {
+  for (let round = 0; round < SWEEPS; round++) {
+    const pids = await labelled(label);
+    if (pids.length === 0) return;
+    for (const pid of pids) signalProcess(pid, "SIGKILL");
+    await sleep(10);
+  }
+}
+
+async function labelled(label: string): Promise<number[]> {
+  const variable = `ROSLIN_SANDBOX=${label}`;
+  if (!existsSync("/proc/self/environ")) {
+    const lines = (await runProgram("ps", ["-axEww", "-o", "pid=,command="], { maxBuffer: 1 << 28 })).split("\n");
+    return lines.filter((line) => line.includes(` ${variable}`)).map((line) => Number.parseInt(line, 10));
+  }
+  const hasLabel = (pid: string) => {
+    try {
+      return `\0${readFileSync(`/proc/${pid}/environ`, "latin1")}`.includes(`\0${variable}`);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name) && hasLabel(name))
+    .map(Number);
+}

@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
+import { messageOf, type Port, RoslinError } from "@roslin/protocol";
+
+/** For a sandbox on the machine's own network: relays each port that is published under another number. */
+export async function forwardPorts(ports: Port[]): Promise<() => void> {
+  const sockets = new Set<Socket>();
+  const relay = (from: Socket, to: Socket) => {
+    sockets.add(from);
+    from.on("close", () => sockets.delete(from)).on("error", () => to.destroy());
+    from.pipe(to);
+  };
+  const servers = ports
+    .filter(({ outside, inside }) => outside !== inside)
+    .map(({ address, outside, inside }) =>
+      createServer({ allowHalfOpen: true }, (visitor) => {
+        const server = connect({ port: inside, host: "localhost", allowHalfOpen: true });
+        relay(visitor, server);
+        relay(server, visitor);
+      }).listen(outside, address),
+    );
+  const close = () => {
+    for (const server of servers) server.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  try {
+    await Promise.all(servers.map((server) => once(server, "listening")));
+    return close;
+  } catch (error) {
+    close();
+    throw new RoslinError("setup", `A port cannot be published: ${messageOf(error)}. Choose another.`, {
+      cause: error,
+    });
+  }
+}

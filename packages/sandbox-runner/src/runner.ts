@@ -1,0 +1,127 @@
+import type { Bus } from "@roslin/bus";
+import type { Logger } from "@roslin/machine";
+import {
+  type CloneRef,
+  type Handlers,
+  type Pending,
+  RoslinError,
+  type RunnerCalls,
+  type SandboxOrder,
+  settlesWithin,
+} from "@roslin/protocol";
+import { Bench, type Workshop } from "./bench.ts";
+
+/** Well within the time that a caller waits for an answer. */
+const ANSWER_WITHIN_MS = 4000;
+
+type Request = CloneRef & { sandbox: SandboxOrder; id?: string };
+
+interface Seat {
+  bench: Bench | null;
+  /** The latest life that is known of, and whether the supervisor has declared it over. */
+  epoch: number;
+  isOver: boolean;
+  /** A new bench waits for the old one to have put its sandbox away. */
+  leaving: Promise<unknown>;
+}
+
+/** Holds the sandboxes of one machine. */
+export class Runner {
+  private readonly seats = new Map<string, Seat>();
+  /** Kept until it has been answered, so that a repeat joins it and even a slow failure reaches its caller. */
+  private readonly underWay = new Map<string, Promise<unknown>>();
+  private isStopping = false;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly shop: Workshop,
+    private readonly log: Logger,
+  ) {}
+
+  readonly calls: Handlers<RunnerCalls> = {
+    describe: (request) => this.at("describe", request, async (bench) => (await bench.open()).facts),
+    run: (request) => this.at("run", request, (bench) => bench.run(request)),
+    job: (request) => this.at("job", request, (bench) => bench.job(request)),
+    jobs: (request) => this.at("jobs", request, (bench) => bench.jobs.unreported()),
+    file: (request) => this.at("file", request, (bench) => bench.file(request.id, request.file)),
+    attach: (request) =>
+      this.at("attach", request, async (bench) => ({ path: await bench.attach(request.name, request.text) })),
+    excerpt: (request) =>
+      this.at("excerpt", request, async (bench) => bench.excerpt(request.file, request.offset, request.bytes)),
+    renew: (request) =>
+      this.at("renew", request, (bench) => bench.renew(request.id).then(() => ({ state: "renewed" as const }))),
+    leave: (request) =>
+      this.promptly(`leave ${request.state}`, request, async () => {
+        const seat = this.seatOf(request);
+        // Otherwise a later life is at work here, and the request has been overtaken.
+        if (seat.epoch <= request.epoch) {
+          [seat.epoch, seat.isOver] = [request.epoch, true];
+          await this.vacate(seat, seat.bench ?? this.benchFor(request), request.state);
+        }
+        return { state: "left" as const };
+      }),
+  };
+
+  async stop(): Promise<void> {
+    this.isStopping = true;
+    await Promise.all(
+      [...this.seats.values()].map((seat) => (seat.bench ? this.vacate(seat, seat.bench, "shelved") : seat.leaving)),
+    );
+    await this.shop.guard.dismiss();
+  }
+
+  private at<T>(what: string, request: Request, work: (bench: Bench) => Promise<T>): Promise<T | Pending> {
+    return this.promptly(what, request, async () => {
+      const seat = this.seatOf(request);
+      await seat.leaving;
+      if (this.isStopping) throw new RoslinError("unavailable", `The runner ${this.shop.runner} is stopping.`);
+      if (request.epoch < seat.epoch + Number(seat.isOver))
+        throw new RoslinError("fenced", `That life of ${request.clone} is over.`);
+      [seat.epoch, seat.isOver] = [request.epoch, false];
+      seat.bench ??= this.benchFor(request);
+      const result = await work(seat.bench);
+      // What a runner's own end did to a command is for the clone's next life to hear, on the next runner.
+      if (this.isStopping) throw new RoslinError("unavailable", `The runner ${this.shop.runner} is stopping.`);
+      return result;
+    });
+  }
+
+  private async promptly<T>(
+    what: string,
+    { key, clone, epoch, id }: Request,
+    work: () => Promise<T>,
+  ): Promise<T | Pending> {
+    const name = [key, clone, epoch, what, id].join(" ");
+    const result = (this.underWay.get(name) as Promise<T> | undefined) ?? work();
+    this.underWay.set(name, result);
+    if (!(await settlesWithin(result, ANSWER_WITHIN_MS))) return { state: "pending" };
+    this.underWay.delete(name);
+    return result;
+  }
+
+  /** A sandbox that cannot be put away is logged and given up: the swarm must not wait on a broken engine. */
+  private vacate(seat: Seat, bench: Bench, state: Parameters<Bench["leave"]>[0]): Promise<unknown> {
+    if (state === "shelved" || state === "none") seat.bench = null;
+    seat.leaving = seat.leaving
+      .then(() => bench.leave(state))
+      .catch((error) => this.log.error({ err: error }, "a sandbox was not put away"));
+    return seat.leaving;
+  }
+
+  private seatOf({ key, clone }: CloneRef): Seat {
+    const seat = this.seats.get(`${key}/${clone}`) ?? {
+      bench: null,
+      epoch: 0,
+      isOver: false,
+      leaving: Promise.resolve(),
+    };
+    this.seats.set(`${key}/${clone}`, seat);
+    return seat;
+  }
+
+  private benchFor({ key, clone, sandbox }: Request): Bench {
+    return new Bench(this.shop, { key, clone }, sandbox, (mail) =>
+      this.bus.report("jobEnded", { key, clone, id: `${key}/${clone}/job/${mail.job}`, mail }),
+    );
+  }
+}

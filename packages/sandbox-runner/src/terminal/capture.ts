@@ -1,0 +1,87 @@
+import { headOf, type Output, type Redactor, tailOf } from "@roslin/protocol";
+import type { OutputFile } from "./output-file.ts";
+import { countLines, render } from "./screen.ts";
+
+/** Raw output kept at each end. It is more than is shown, because much of it may be control codes. */
+const WINDOW_CHARS = 128 * 1024;
+/** Bounds the emulator's memory, which goes by lines. */
+const WINDOW_LINES = 4000;
+
+/** One command's output, in bounded memory however much there is. */
+export class Capture {
+  /** The last of it, by which to tell whether it ends in a prompt. */
+  ending = "";
+  private head = "";
+  private tail = "";
+  private omitted = 0;
+  /** What was dropped only redrew a line, as a progress bar does, so a person would have seen none of it. */
+  private isSeamless = true;
+  private readonly stream: ReturnType<Redactor["stream"]>;
+
+  constructor(
+    private readonly file: OutputFile,
+    private readonly redactor: Redactor,
+  ) {
+    this.stream = redactor.stream();
+  }
+
+  write(chunk: string): void {
+    this.ending = (this.ending + chunk.slice(-200)).slice(-200);
+    this.keep(this.stream.write(chunk));
+  }
+
+  /** Lets go of anything that was held back as the possible start of a secret. */
+  flush(): void {
+    this.keep(this.stream.end());
+  }
+
+  close(): void {
+    this.flush();
+    this.file.close();
+  }
+
+  /** The output since the last call, in about `maxChars` at most. */
+  async take(maxChars: number): Promise<Output> {
+    const { head, tail, omitted, isSeamless } = this;
+    Object.assign(this, { head: "", tail: "", omitted: 0, isSeamless: true });
+    const parts = isSeamless ? halve(head + tail, maxChars) : halve(head, maxChars, tail);
+    // Colour codes can lie within a secret, which then shows only when they are gone.
+    const [first = "", last = ""] = await Promise.all(
+      parts.texts.map(async (raw) => this.redactor.text(await render(raw))),
+    );
+    const dropped = parts.omitted + (isSeamless ? 0 : omitted);
+    if (dropped === 0 && first.trimEnd().length <= maxChars)
+      return { head: first.trimEnd(), omitted: 0, tail: "", file: null };
+
+    const start = headOf(first, maxChars / 2).replace(/\n[^\n]{0,200}$/, "");
+    const end = tailOf(dropped === 0 ? first : last, maxChars / 2).replace(/^[^\n]{0,200}\n(?=.)/, "");
+    const left = Buffer.byteLength(first + last) - Buffer.byteLength(start + end);
+    return { head: start, omitted: dropped + left, tail: end.trimEnd(), file: this.file.path() };
+  }
+
+  private keep(text: string): void {
+    this.file.write(text);
+    const start = this.tail === "" ? headOf(text, WINDOW_CHARS - this.head.length) : "";
+    this.head += start;
+    this.tail += text.slice(start.length);
+    if (this.tail.length <= 2 * WINDOW_CHARS) return;
+    const kept = tailOf(this.tail, WINDOW_CHARS);
+    const dropped = this.tail.slice(0, -kept.length);
+    this.isSeamless &&= !dropped.includes("\n") && dropped.includes("\r");
+    this.omitted += bytesOf(dropped);
+    this.tail = kept;
+  }
+}
+
+/** Cuts raw output that has too many lines down to its first and last. With `tail`, it is in two parts already. */
+function halve(head: string, maxChars: number, tail?: string): { texts: string[]; omitted: number } {
+  const lines = Math.max(WINDOW_LINES, head.includes("\x1b") || tail?.includes("\x1b") ? 0 : maxChars / 4);
+  if (tail === undefined && countLines(head) <= 2 * lines) return { texts: [head], omitted: 0 };
+  const texts = [head.split("\n", lines).join("\n"), (tail ?? head).split("\n").slice(-lines).join("\n")];
+  return { texts, omitted: bytesOf(head) + bytesOf(tail ?? "") - bytesOf(texts.join("")) };
+}
+
+/** As the command wrote them, before the terminal put a carriage return before each newline. */
+function bytesOf(raw: string): number {
+  return Buffer.byteLength(raw) - countLines(raw);
+}

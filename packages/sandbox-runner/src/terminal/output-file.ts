@@ -1,0 +1,69 @@
+import { closeSync, openSync, readdirSync, rmSync, statSync, writeSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_FOLDER_BYTES = 128 * 1024 * 1024;
+/** Most commands print less than this, and never need a file. */
+const BUFFER_CHARS = 4096;
+
+/** A command's output on disk, up to a cap, where the clone can search it. */
+export class OutputFile {
+  private buffered = "";
+  private descriptor: number | null = null;
+  private bytes = 0;
+  private isWanted = false;
+  private isClosed = false;
+
+  /** `inside` is the folder's path as the sandbox sees it. */
+  constructor(
+    private readonly file: string,
+    private readonly inside: string,
+  ) {}
+
+  write(text: string): void {
+    if (this.bytes >= MAX_FILE_BYTES) return;
+    this.buffered += text;
+    if (this.isWanted || this.buffered.length > BUFFER_CHARS) this.flush();
+  }
+
+  /** Where the sandbox finds the file. From now on it is kept up to date. */
+  path(): string {
+    this.flush();
+    return `${this.inside}/${basename(this.file)}`;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    if (this.descriptor !== null) closeSync(this.descriptor);
+    this.descriptor = null;
+  }
+
+  private flush(): void {
+    // A final "\r" waits to see whether it is half of a line ending.
+    const held = this.buffered.endsWith("\r") ? "\r" : "";
+    const text = this.buffered.slice(0, this.buffered.length - held.length).replaceAll("\r\n", "\n");
+    const bytes = Buffer.from(text).subarray(0, MAX_FILE_BYTES - this.bytes);
+    this.buffered = held;
+    this.bytes += bytes.length;
+    try {
+      if (!this.isWanted) prune(dirname(this.file));
+      this.isWanted = true;
+      this.descriptor ??= openSync(this.file, "a");
+      writeSync(this.descriptor, bytes);
+    } catch {
+      // With a full disk the file ends here, and the command goes on.
+      this.bytes = MAX_FILE_BYTES;
+    }
+    if (this.isClosed) this.close();
+  }
+}
+
+/** Makes room for one more file, at the cost of the oldest. */
+function prune(folder: string): void {
+  const files = readdirSync(folder).map((name) => ({ path: join(folder, name), ...statSync(join(folder, name)) }));
+  let total = MAX_FILE_BYTES;
+  for (const { path, size } of files.sort((a, b) => b.mtimeMs - a.mtimeMs)) {
+    total += size;
+    if (total > MAX_FOLDER_BYTES) rmSync(path);
+  }
+}
