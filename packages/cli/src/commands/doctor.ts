@@ -1,0 +1,22 @@
+import { examine } from "@roslin/sdk";
+import { defineCommand, EXIT } from "../command.ts";
+import { harmless } from "../console.ts";
+
+export const doctor = defineCommand({
+  usage: "doctor",
+  describe: "Check that this machine can run a swarm",
+  options: (yargs) => yargs,
+  async run(_args, { context, console }) {
+    const findings = await examine(context);
+    const ok = findings.every(({ status }) => status !== "broken");
+    console.result({ ok, findings }, ({ green, red, dim }) => {
+      const marks = { ok: green("✓"), absent: dim("-"), broken: red("✗") };
+      const indent = `\n${" ".repeat(15)}`;
+      return findings.map(
+        ({ name, status, detail }) =>
+          `${marks[status]} ${name.padEnd(12)} ${harmless(detail).replaceAll("\n", indent)}`,
+      );
+    });
+    return ok ? EXIT.succeeded : EXIT.badInput;
+  },
+});

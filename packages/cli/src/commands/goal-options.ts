@@ -1,0 +1,33 @@
+import { resolve } from "node:path";
+import type { Overrides } from "@roslin/sdk";
+import { pairsOption, textOption } from "../command.ts";
+
+export const LIMIT = pairsOption("limit", "KEY=VALUE: set a limit, such as steps=100");
+export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;
+
+/** The flags that stand over a goal file. */
+export const GOAL_OPTIONS = {
+  model: textOption("PROVIDER/ID, a profile of the goal file, or none"),
+  "base-url": textOption("A server that speaks the model's protocol"),
+  sandbox: textOption("auto, docker, bwrap or host"),
+  workspace: textOption("The folder to work in"),
+  var: pairsOption("var", "KEY=VALUE: set a variable of the goal file"),
+  limit: LIMIT,
+};
+
+type Pairs = Record<string, string>;
+type Flags = { model?: string; baseUrl?: string; sandbox?: string; workspace?: string; var?: Pairs; limit?: Pairs };
+
+export function overridesFrom(
+  { model, baseUrl, sandbox, workspace, var: vars, limit: limits }: Flags,
+  cwd: string,
+): Overrides {
+  return {
+    model,
+    baseUrl,
+    sandbox,
+    vars,
+    limits,
+    workspace: workspace === undefined ? undefined : resolve(cwd, workspace),
+  };
+}

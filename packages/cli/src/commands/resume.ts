@@ -1,0 +1,23 @@
+import { parseTarget, Run, readLimits } from "@roslin/sdk";
+import { defineCommand, TARGET, withClient } from "../command.ts";
+import { background, foreground } from "../foreground.ts";
+import { DETACH, LIMIT } from "./goal-options.ts";
+
+export const resume = defineCommand({
+  usage: "resume <target>",
+  describe: "Go on with a paused swarm",
+  options: (yargs) =>
+    yargs.positional("target", TARGET).options({
+      failed: { type: "boolean", describe: "Retry the clones that failed, were skipped or were stopped" },
+      limit: LIMIT,
+      detach: DETACH,
+    }),
+
+  run({ target, failed, limit, detach }, invocation) {
+    const limits = readLimits(limit);
+    return withClient(invocation.context, async (client) => {
+      const run = await Run.resume(client, parseTarget(target), { failed, limits, detach });
+      return detach ? background(run, invocation) : foreground(run, invocation, "pause");
+    });
+  },
+});

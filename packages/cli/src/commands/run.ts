@@ -1,0 +1,51 @@
+import {
+  type Context,
+  goalFromWords,
+  loadGoalFile,
+  modelName,
+  type Overrides,
+  plural,
+  RoslinError,
+  Run,
+} from "@roslin/sdk";
+import { defineCommand, textOption } from "../command.ts";
+import { background, foreground } from "../foreground.ts";
+import { describePort } from "../render/swarm.ts";
+import { DETACH, GOAL_OPTIONS, overridesFrom } from "./goal-options.ts";
+
+export const run = defineCommand({
+  usage: "run [file]",
+  describe: "Run a swarm and stream it",
+  options: (yargs) =>
+    yargs.positional("file", { type: "string", describe: "A goal file" }).options({
+      goal: textOption("A goal in words, instead of a file"),
+      name: textOption("The swarm's name"),
+      ...GOAL_OPTIONS,
+      detach: DETACH,
+    }),
+
+  async run(args, invocation) {
+    const { context, console } = invocation;
+    const goal = load(context, args.file, args.goal, overridesFrom(args, context.cwd));
+    for (const warning of goal.warnings) console.warn(warning);
+
+    const started = await Run.start(context, goal, { name: args.name, detach: args.detach });
+    const { clones, model } = started.spec;
+    const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
+    const thinking = model && model.provider !== "none" ? `, with ${modelName(model)}` : "";
+    console.note(`${started.swarm}: ${plural(clones.length, "clone")} in ${kinds} sandboxes${thinking}`);
+    for (const { name, sandbox } of clones)
+      for (const port of sandbox.ports) console.note(`${name} publishes ${describePort(port)}`);
+    const ending = args.detach ? background(started, invocation) : foreground(started, invocation, "pause");
+    return ending.finally(() => started.client.close());
+  },
+});
+
+function load(context: Context, file: string | undefined, words: string | undefined, overrides: Overrides) {
+  if (file !== undefined && words === undefined) return loadGoalFile(context, file, overrides);
+  if (file === undefined && words !== undefined) return goalFromWords(context, words, overrides);
+  throw new RoslinError(
+    "bad_input",
+    'Give a goal file or --goal "what to do", one of the two. `roslin init` writes a file to start from.',
+  );
+}

@@ -1,0 +1,48 @@
+import { changedFiles, type Run, type Status } from "@roslin/sdk";
+import { EXIT, type Invocation } from "./command.ts";
+import { catchInterrupts } from "./interrupt.ts";
+import { LogPrinter } from "./render/log.ts";
+import { describeEnd } from "./render/swarm.ts";
+
+/** Streams a swarm until it ends or pauses, prints how it stands, and returns the exit code for that. */
+export async function foreground(
+  run: Run,
+  { context, console }: Invocation,
+  onInterrupt: "pause" | "leave",
+): Promise<number> {
+  const interrupts = catchInterrupts();
+  interrupts.signal.addEventListener("abort", () => {
+    if (onInterrupt === "leave") return;
+    console.note("Pausing…");
+    // If the supervisor cannot be told, the loss of the pair tells it.
+    run.client.pause(run.swarm, "it was interrupted").catch(() => run.release());
+  });
+
+  const printer = new LogPrinter(
+    console.err.colors,
+    "brief",
+    run.spec.clones.map(({ name }) => name),
+  );
+  const view = await run
+    .watch((line) => console.err.print(...printer.lines(line)), onInterrupt === "leave" ? interrupts.signal : undefined)
+    .finally(() => run.release());
+
+  const files = view.workspace === null ? [] : changedFiles(view.workspace, Date.parse(view.created));
+  const logs = context.home.logsOf(view.swarm);
+  console.result({ ...view, files, logs }, (colors) => describeEnd(view, files, context.cwd, colors));
+  const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
+  return exitCodeOf(status, interrupts.exitCode());
+}
+
+/** Leaves a swarm to its holder, and says how to find it again. */
+export async function background(run: Run, { console }: Invocation): Promise<number> {
+  await run.detach();
+  console.result(await run.client.status({ swarm: run.swarm }), () => [run.swarm]);
+  console.note(`It runs in the background. Follow it with: roslin wait ${run.swarm}`);
+  return EXIT.succeeded;
+}
+
+function exitCodeOf(status: Status, ifInterrupted: number | undefined): number {
+  if (status === "succeeded") return EXIT.succeeded;
+  return ["failed", "stopped", "skipped"].includes(status) ? EXIT.failed : (ifInterrupted ?? EXIT.paused);
+}

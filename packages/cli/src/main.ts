@@ -1,0 +1,63 @@
+import { createContext, installedVersion, RoslinError, toFailure } from "@roslin/sdk";
+import yargs from "yargs";
+import { EXIT } from "./command.ts";
+import { doctor } from "./commands/doctor.ts";
+import { env } from "./commands/env.ts";
+import { init } from "./commands/init.ts";
+import { logs } from "./commands/logs.ts";
+import { pause } from "./commands/pause.ts";
+import { ps } from "./commands/ps.ts";
+import { resume } from "./commands/resume.ts";
+import { rm } from "./commands/rm.ts";
+import { run } from "./commands/run.ts";
+import { stop } from "./commands/stop.ts";
+import { tell } from "./commands/tell.ts";
+import { up } from "./commands/up.ts";
+import { validate } from "./commands/validate.ts";
+import { wait } from "./commands/wait.ts";
+import { Console, harmless } from "./console.ts";
+
+const COMMANDS = [run, ps, logs, tell, pause, resume, stop, wait, rm, up, env, init, validate, doctor];
+
+const words = process.argv.slice(2);
+const console = new Console(process.env);
+// Known before parsing, so that a mistake in the other flags is reported as JSON too.
+console.isJson = words.includes("--json");
+let exitCode = EXIT.succeeded;
+
+const parser = yargs(words)
+  .scriptName("roslin")
+  .usage("Run swarms of LLM agents in sandboxed terminals.\n\nUsage: $0 <command>")
+  .option("json", { type: "boolean", describe: "Print JSON" })
+  .parserConfiguration({ "dot-notation": false, "parse-positional-numbers": false })
+  .locale("en")
+  .version(installedVersion())
+  .alias("help", "h")
+  .strict()
+  .recommendCommands()
+  .exitProcess(false)
+  .fail((message, error) => {
+    throw message ? new RoslinError("bad_input", `${message.replace(/(?<![.?])$/, ".")} See: roslin --help`) : error;
+  });
+for (const command of COMMANDS) {
+  parser.command(command.usage, command.describe, command.options, async (args) => {
+    console.isJson = "json" in args && args.json === true;
+    const context = createContext(process.cwd(), process.env, (text) => console.note(text));
+    exitCode = await command.run(args, { context, console });
+  });
+}
+
+try {
+  if (words.length === 0) parser.showHelp("log");
+  else await parser.demandCommand(1, "Name a command").parseAsync();
+} catch (error) {
+  const failure = toFailure(error);
+  const isBug = failure.code === "internal";
+  if (console.isJson) console.result({ error: failure }, () => []);
+  console.err.print(
+    `${console.err.colors.red("error:")} ${harmless((isBug && (error as Error).stack) || failure.message)}`,
+  );
+  exitCode = isBug ? EXIT.failed : EXIT.badInput;
+}
+await Promise.all([console.out.drained(), console.err.drained()]);
+process.exit(exitCode);

@@ -1,0 +1,140 @@
+import { relative } from "node:path";
+import {
+  type CloneView,
+  clip,
+  formatDuration,
+  listNames,
+  oneLine,
+  type Port,
+  plural,
+  type Status,
+  type SwarmSummary,
+  type SwarmView,
+  type Tokens,
+} from "@roslin/sdk";
+import { type Colors, harmless } from "../console.ts";
+import { table } from "./table.ts";
+
+const MOST_CLONES_AT_END = 40;
+const RESULT_CHARS = 4000;
+
+export function describeSwarms(swarms: SwarmSummary[], colors: Colors): string[] {
+  if (swarms.length === 0) return ["There are no swarms yet. `roslin run FILE` starts one."];
+  const rows = swarms.map((swarm) => [
+    swarm.swarm,
+    paint(swarm.status, colors),
+    `${swarm.finished}/${swarm.total}`,
+    total(swarm.tokens),
+    `${formatDuration(Math.max(1, Math.round((Date.now() - Date.parse(swarm.created)) / 1000)) * 1000)} ago`,
+    harmless(swarm.reason ?? (swarm.kept ? "its sandboxes are kept" : "")),
+  ]);
+  return table([["SWARM", "STATUS", "ENDED", "TOKENS", "STARTED", ""].map(colors.dim), ...rows]);
+}
+
+export function describeTree(view: SwarmView, colors: Colors): string[] {
+  const name = indenter(view.clones);
+  const rows = view.clones.map((clone) => [
+    name(clone),
+    paint(clone.status, colors),
+    String(clone.pid ?? "-"),
+    String(clone.steps),
+    total(clone.tokens),
+    remark(clone, 100),
+  ]);
+  const head = ["CLONE", "STATUS", "PID", "STEPS", "TOKENS", ""].map((title) => title && colors.dim(title));
+  return [headline(view, colors), "", ...table([head, ...rows]), "", ...table(facts(view, colors))];
+}
+
+/** What `run` ends with. */
+export function describeEnd(view: SwarmView, files: string[], cwd: string, colors: Colors): string[] {
+  const name = indenter(view.clones);
+  const isMany = view.clones.length > MOST_CLONES_AT_END;
+  const shown = view.clones.filter((clone) => !isMany || clone.status !== "succeeded").slice(0, MOST_CLONES_AT_END);
+  const answer = view.clones.findLast(
+    (clone) => clone.parent === null && (clone.name === "lead" || view.clones.length === 1),
+  )?.result;
+  const rows = shown.map((clone) => [
+    name(clone),
+    paint(clone.status, colors),
+    clone.status === "succeeded" ? colors.dim(clone.checked ? "checked" : "unchecked") : "",
+    clone.steps > 0 ? colors.dim(plural(clone.steps, "step")) : "",
+    remark(answer && clone.result === answer ? { ...clone, result: null } : clone, clone.reason ? 400 : 60),
+  ]);
+  const rest = view.clones.length - shown.length;
+  const folder = view.workspace === null ? "" : relative(cwd, view.workspace) || ".";
+  const where = folder.startsWith("../..") ? view.workspace : folder;
+  const made = files.length === 0 ? "none changed" : listNames(files, 12);
+  return [
+    "",
+    headline(view, colors),
+    ...table(rows, "  "),
+    ...(rest > 0 ? [colors.dim(`  and ${plural(rest, "more clone")}: roslin ps ${view.swarm}`)] : []),
+    ...(answer ? ["", harmless(clip(answer, RESULT_CHARS))] : []),
+    "",
+    ...table([
+      ...(view.workspace === null
+        ? []
+        : [[colors.dim("files"), harmless(`${made} (in ${where})`.replaceAll("\n", " "))]]),
+      [colors.dim("logs"), `roslin logs ${view.swarm}`],
+      ...facts(view, colors),
+    ]),
+  ];
+}
+
+export function describePort({ address, outside, inside }: Port): string {
+  return `${address.includes(":") ? `[${address}]` : address}:${outside}${inside === outside ? "" : ` → ${inside}`}`;
+}
+
+function headline({ swarm, status, reason, seconds }: SwarmView, colors: Colors): string {
+  const isLive = status === "running" || status === "pending";
+  const time = `${isLive ? "for" : "after"} ${formatDuration(seconds * 1000)}`;
+  return `${colors.bold(swarm)} ${paint(status, colors)} ${time}${reason ? `: ${harmless(reason)}` : ""}`;
+}
+
+function facts(view: SwarmView, { dim, bold }: Colors): string[][] {
+  const { input, output, cached } = view.tokens;
+  const count = (tokens: number) => tokens.toLocaleString("en-US");
+  const used = `${count(input)} in${cached > 0 ? ` (${count(cached)} cached)` : ""}, ${count(output)} out`;
+  const cost = view.usd === null ? "" : `, $${view.usd.toFixed(view.usd < 1 ? 4 : 2)}`;
+  const rows = [
+    [dim("tokens"), input + output === 0 ? "none" : `${used}${cost}${view.estimated ? " (partly estimated)" : ""}`],
+  ];
+  for (const clone of view.clones)
+    for (const port of clone.ports) rows.push([dim("port"), `${describePort(port)} (${clone.name})`]);
+  if (view.kept) rows.push([dim("kept"), `its sandboxes run on until: ${bold(`roslin stop ${view.swarm}`)}`]);
+  if (view.resume) rows.push([dim("go on"), bold(view.resume)]);
+  if (view.status === "failed") rows.push([dim("retry"), bold(`roslin resume ${view.swarm} --failed`)]);
+  return rows;
+}
+
+/** Clones come each before its children, so one pass finds every depth. */
+function indenter(clones: CloneView[]): (clone: CloneView) => string {
+  const depths = new Map<string | null, number>();
+  for (const { name, parent } of clones) depths.set(name, (depths.get(parent) ?? -1) + 1);
+  return ({ name, item }) => {
+    const label = item === null || name.endsWith(`-${item}`) ? name : `${name} (${harmless(oneLine(item, 24))})`;
+    return "  ".repeat(depths.get(name) ?? 0) + label;
+  };
+}
+
+function remark({ reason, result }: CloneView, length: number): string {
+  return harmless(oneLine(reason ?? result ?? "", length));
+}
+
+function total({ input, output }: Tokens): string {
+  return (input + output).toLocaleString("en-US");
+}
+
+function paint(status: Status, { green, red, yellow, cyan, dim }: Colors): string {
+  const colors = {
+    succeeded: green,
+    failed: red,
+    stopped: yellow,
+    skipped: yellow,
+    paused: yellow,
+    running: cyan,
+    waiting: dim,
+    pending: dim,
+  };
+  return colors[status](status);
+}

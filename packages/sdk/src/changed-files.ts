@@ -1,0 +1,34 @@
+import { lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+
+/** Listed as one entry each, and not entered. */
+const BULK = new Set([".git", "node_modules", ".venv", "venv", "__pycache__"]);
+const MOST_EXAMINED = 100_000;
+
+/** The files of a workspace that were made or changed since `sinceMs`, shallowest first. */
+export function changedFiles(workspace: string, sinceMs: number): string[] {
+  const changed: string[] = [];
+  const queue = namesIn(workspace);
+  for (const [at, path] of queue.entries()) {
+    if (at >= MOST_EXAMINED) break;
+    const stat = attempt(() => lstatSync(join(workspace, path)));
+    const isBulk = BULK.has(path.slice(path.lastIndexOf("/") + 1));
+    if (stat?.isDirectory() && !isBulk)
+      for (const name of namesIn(join(workspace, path))) queue.push(`${path}/${name}`);
+    else if (stat && stat.ctimeMs >= sinceMs) changed.push(stat.isDirectory() ? `${path}/` : path);
+  }
+  return changed;
+}
+
+function namesIn(folder: string): string[] {
+  return attempt(() => readdirSync(folder).sort()) ?? [];
+}
+
+/** A file can vanish, or be closed to us. Neither is worth spoiling the summary of a run for. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

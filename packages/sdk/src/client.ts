@@ -1,0 +1,145 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { Bus, type LogReader } from "@roslin/bus";
+import { plainEnvironment, startService } from "@roslin/machine";
+import {
+  applyToLedger,
+  type Caller,
+  type Connection,
+  type LogLine,
+  type PersonCalls,
+  RoslinError,
+  type RunnerControl,
+  type SwarmState,
+  type SwarmSummary,
+  type SwarmView,
+  summarize,
+  type Target,
+  viewSwarm,
+} from "@roslin/protocol";
+import type { Context } from "./context.ts";
+import { joinStack, type Stack } from "./keeper/join.ts";
+
+/** Reads `SWARM` or `SWARM/CLONE`. A clone may be named by its item, which may hold slashes of its own. */
+export function parseTarget(text: string): Target {
+  const [swarm = "", ...rest] = text.split("/");
+  return rest.join("") === "" ? { swarm } : { swarm, clone: rest.join("/") };
+}
+
+/** A connection to a stack. While one is open, a local stack stays up. */
+export class Client {
+  readonly call: Caller<PersonCalls>;
+
+  private constructor(
+    readonly context: Context,
+    private readonly stack: Stack,
+    private readonly bus: Bus,
+  ) {
+    this.call = bus.supervisor() as Caller<PersonCalls>;
+  }
+
+  static async connect(context: Context): Promise<Client> {
+    const stack = await joinStack(context);
+    try {
+      return new Client(context, stack, await Bus.connect(stack.connection, "roslin client"));
+    } catch (error) {
+      await stack.leave();
+      throw error;
+    }
+  }
+
+  get connection(): Connection {
+    return this.stack.connection;
+  }
+
+  get isLocal(): boolean {
+    return this.stack.isLocal;
+  }
+
+  list(): Promise<SwarmSummary[]> {
+    return this.call("list", null);
+  }
+
+  async status(target: Target): Promise<SwarmView> {
+    const { key, clone } = await this.call("find", target);
+    const view = viewSwarm(await this.stateWhen(key, () => true), Date.now());
+    return clone === null ? view : { ...view, clones: view.clones.filter(({ name }) => name === clone) };
+  }
+
+  /** A swarm's state, folded from its ledger, as soon as `isReady` holds of it or `signal` aborts. */
+  async stateWhen(
+    key: string,
+    isReady: (swarm: SwarmState) => boolean,
+    signal = new AbortController().signal,
+  ): Promise<SwarmState> {
+    const ledger = this.bus.ledger(key);
+    let swarm: SwarmState | null = null;
+    for await (const record of ledger.read()) swarm = applyToLedger(swarm, record);
+    if (!swarm) throw new RoslinError("not_found", "That swarm has been removed.");
+    if (isReady(swarm)) return swarm;
+    for await (const record of ledger.read(signal)) if (isReady(applyToLedger(swarm, record))) break;
+    return swarm;
+  }
+
+  /** A clone's log, or with null the whole swarm's. */
+  log(swarm: string, clone: string | null): LogReader {
+    return this.bus.log(swarm, clone);
+  }
+
+  /** Passes on each line of `log` until the swarm is at rest, `clone` has ended, or `signal` aborts. */
+  async relay(
+    log: LogReader,
+    key: string,
+    clone: string | null,
+    onLine: (line: LogLine) => void,
+    signal?: AbortSignal,
+  ) {
+    const over = new AbortController();
+    const isOver = (swarm: SwarmState) => swarm.rested || (clone !== null && Boolean(swarm.clones.get(clone)?.outcome));
+    const passOn = async () => {
+      for await (const line of log.read(over.signal)) onLine(line);
+    };
+    const [swarm] = await Promise.all([this.stateWhen(key, isOver, signal).finally(() => over.abort()), passOn()]);
+    return swarm;
+  }
+
+  async pause(swarm: string, reason: string): Promise<void> {
+    await this.call("pause", { id: randomUUID(), swarm, reason });
+  }
+
+  /** Resolves when the clones' processes and sandboxes have gone. */
+  async stop(target: Target): Promise<{ swarm: string; clones: string[] }> {
+    const { key, swarm, clone } = await this.call("find", target);
+    const stopped = await this.call("stop", { id: randomUUID(), swarm, clone: clone ?? undefined });
+    const isGone = (state: SwarmState) => {
+      const { placement, sandbox } = state.clones.get(clone ?? "") ?? {};
+      return state.rested || (placement === null && sandbox?.state === "none");
+    };
+    await this.stateWhen(key, isGone);
+    if (clone === null) await this.discardSandboxes(key, false);
+    return stopped;
+  }
+
+  /** Deletes all that is stored of a swarm, except its workspace. */
+  async remove(name: string): Promise<string> {
+    const { key, swarm } = await this.call("find", { swarm: name });
+    const state = await this.stateWhen(key, () => true);
+    if (state.rested && summarize(state).kept) await this.stop({ swarm });
+    await this.call("remove", { swarm });
+    await this.discardSandboxes(key, true);
+    rmSync(this.context.home.logsOf(swarm), { recursive: true, force: true });
+    return swarm;
+  }
+
+  async close(): Promise<void> {
+    await this.bus.close();
+    await this.stack.leave();
+  }
+
+  /** A paused swarm has no runner to delete its saved containers, so one is started just for that. */
+  private async discardSandboxes(key: string, withFolders: boolean): Promise<void> {
+    const { home, env } = this.context;
+    const runner = startService<RunnerControl>("runner", home, plainEnvironment(env));
+    await runner.call("discard", { key, withFolders }).finally(runner.stop);
+  }
+}

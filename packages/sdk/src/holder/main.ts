@@ -1,0 +1,38 @@
+import { Home, runService } from "@roslin/machine";
+import { aborted } from "@roslin/protocol";
+import { Client } from "../client.ts";
+import type { Context } from "../context.ts";
+import { Pair } from "../pair.ts";
+import type { HolderControl } from "./holder.ts";
+
+runService<HolderControl>("holder", ({ signal, progress, live, outliveStarter }) => {
+  const context: Context = {
+    cwd: process.cwd(),
+    env: process.env,
+    envFile: null,
+    home: Home.from(process.env),
+    progress,
+  };
+  const pair = new Pair(context);
+  const joining = Client.connect(context);
+  const tidyUp = async () => {
+    await aborted(signal);
+    await pair.stop();
+    await (await joining).close();
+  };
+  joining.catch(() => {});
+  live(tidyUp());
+
+  return {
+    prepare({ spec, envFile }) {
+      context.envFile = envFile;
+      return pair.prepare(spec);
+    },
+    serve: async () => pair.serve((await joining).connection),
+    async stay({ key }) {
+      outliveStarter();
+      live((await joining).stateWhen(key, (swarm) => swarm.holder !== pair.name, signal));
+      return null;
+    },
+  };
+});

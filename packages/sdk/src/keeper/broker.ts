@@ -1,0 +1,121 @@
+import { spawn } from "node:child_process";
+import { closeSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import {
+  endChild,
+  endProcess,
+  exitOf,
+  type Home,
+  identify,
+  installed,
+  openServiceLog,
+  type ProcessId,
+  randomId,
+  readJson,
+  replaceFile,
+  serviceLog,
+} from "@roslin/machine";
+import { RoslinError, settlesWithin } from "@roslin/protocol";
+
+const ANY_PORT = -1;
+const START_MS = 120_000;
+const GRACE_MS = 10_000;
+
+export interface BrokerSettings {
+  program: string;
+  /** Write every record through to the disk, so that a power cut loses none. */
+  syncAlways: boolean;
+}
+
+/** Kept from keeper to keeper, so that clients can find the broker again after either has died. */
+interface Whereabouts {
+  password: string;
+  port: number;
+  process: ProcessId | null;
+}
+
+export interface Child {
+  exited: Promise<string>;
+  stop(): Promise<void>;
+}
+
+/** The private NATS server of one home. Only the holder of the keeper's lock may use this. */
+export class Broker {
+  private readonly folder: string;
+  private readonly record: Whereabouts;
+  private hasStarted = false;
+
+  constructor(
+    private readonly home: Home,
+    private readonly settings: BrokerSettings,
+  ) {
+    this.folder = home.folder("broker");
+    this.record = readJson<Whereabouts>(join(this.folder, "broker.json")) ?? {
+      password: randomId(24),
+      port: ANY_PORT,
+      process: null,
+    };
+  }
+
+  get url(): string {
+    return `nats://roslin:${this.record.password}@127.0.0.1:${this.record.port}`;
+  }
+
+  async start(): Promise<Child> {
+    // Two brokers will open one store, and both acknowledge writes.
+    if (this.record.process) await endProcess(this.record.process, GRACE_MS);
+    const started = await this.launch(this.record.port).catch((error) => {
+      // Once clients know the port, another would be of no use to them.
+      if (this.hasStarted || this.record.port === ANY_PORT) throw error;
+      return this.launch(ANY_PORT);
+    });
+    this.hasStarted = true;
+    return started;
+  }
+
+  private async launch(port: number): Promise<Child> {
+    const { home, record } = this;
+    const config = join(this.folder, "nats.conf");
+    rmSync(join(this.folder, "ports"), { recursive: true, force: true });
+    const ports = home.folder("broker", "ports");
+    replaceFile(config, this.configuration(port));
+
+    const log = openServiceLog(home, "broker");
+    const command = [this.settings.program, "-c", config, "-sd", this.folder, "--ports_file_dir", ports];
+    // It does not start until its pid is on record, so there can be no orphan that the next keeper cannot find.
+    const child = spawn("/bin/sh", ["-c", 'read -r go && exec "$@"', "sh", ...command], {
+      env: {},
+      stdio: ["pipe", log, log],
+    });
+    closeSync(log);
+    const exited = exitOf(child);
+    this.save({ process: identify(child.pid ?? 0) });
+    child.stdin?.on("error", () => {}).end("go\n");
+
+    for (const untilMs = performance.now() + START_MS; performance.now() < untilMs; ) {
+      const [url] = readJson<{ nats: string[] }>(join(ports, `nats-server_${record.process?.pid}.ports`))?.nats ?? [];
+      if (url) {
+        this.save({ port: Number(new URL(url).port) });
+        return { exited, stop: () => endChild(child, exited, GRACE_MS) };
+      }
+      if (await settlesWithin(exited, 5)) break;
+    }
+    await endChild(child, exited, 0);
+    const path = serviceLog(home, "broker");
+    const lastLine = readFileSync(path, "utf8").trim().split("\n").at(-1);
+    throw new RoslinError("setup", `nats-server did not start: ${lastLine}\nIts log is ${path}.`);
+  }
+
+  private configuration(port: number): string {
+    return [
+      readFileSync(installed("configs", "nats.conf"), "utf8"),
+      `port: ${port}`,
+      `authorization { user: roslin, password: "${this.record.password}" }`,
+      `jetstream { ${this.settings.syncAlways ? "sync_interval: always" : ""} }`,
+    ].join("\n");
+  }
+
+  private save(change: Partial<Whereabouts>): void {
+    replaceFile(join(this.folder, "broker.json"), JSON.stringify(Object.assign(this.record, change)));
+  }
+}

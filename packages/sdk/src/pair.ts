@@ -1,0 +1,95 @@
+import { plainEnvironment, randomId, type Service, secretsIn, startService } from "@roslin/machine";
+import {
+  type CloneSpec,
+  type Connection,
+  type ModelProfile,
+  RoslinError,
+  type RunnerControl,
+  type SwarmSpec,
+  type WorkerControl,
+} from "@roslin/protocol";
+import type { Context } from "./context.ts";
+
+const HOW_TO_SET_A_MODEL = `Do one of these:
+  export ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY or GROQ_API_KEY, or put it in a .env file here
+  pass --base-url URL for any server that speaks OpenAI's Chat Completions
+  start Ollama`;
+
+/** A worker and a runner for one swarm: in this process's care, or in a holder's. */
+export interface Crew {
+  /** Checks that every model and sandbox of `spec` can be had, and returns it with each choice pinned. */
+  prepare(spec: SwarmSpec): Promise<SwarmSpec>;
+  /** Joins the stack, and returns the name by which the supervisor knows the pair. */
+  serve(connection: Connection): Promise<string>;
+  /** Leaves the pair running for as long as it holds this swarm. Only a holder can. */
+  stay?(key: string): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** An agent-worker and a sandbox-runner that are children of this process, and end when it does. */
+export class Pair implements Crew {
+  readonly name = `w-${randomId(3)}`;
+  readonly worker: Service<WorkerControl>;
+  readonly runner: Service<RunnerControl>;
+  private keyNames: string[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly isPool = false,
+  ) {
+    const { home, env, progress } = context;
+    this.worker = startService("worker", home, env, progress);
+    this.runner = startService("runner", home, plainEnvironment(env), progress);
+  }
+
+  /** Resolves, with words for it, when either process ends. */
+  get broken(): Promise<string> {
+    const watch = (role: "worker" | "runner") => this[role].exited.then((how) => `The ${role} ${how}.`);
+    return Promise.race([watch("worker"), watch("runner")]);
+  }
+
+  async prepare(spec: SwarmSpec): Promise<SwarmSpec> {
+    const profiles = [spec.model, ...Object.values(spec.models), ...spec.clones.map((clone) => clone.model)];
+    this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
+    const model = await this.checkModels(spec);
+    const kinds = new Map<string, CloneSpec["sandbox"]["kind"]>();
+    const clones: CloneSpec[] = [];
+    for (const clone of spec.clones) {
+      const { sandbox } = clone;
+      const id = JSON.stringify({ ...sandbox, env: null });
+      const kind = kinds.get(id) ?? (await this.runner.call("prepare", sandbox));
+      kinds.set(id, kind);
+      clones.push({ ...clone, sandbox: { ...sandbox, kind } });
+    }
+    return { ...spec, model, clones };
+  }
+
+  async serve(connection: Connection): Promise<string> {
+    const { env, envFile } = this.context;
+    const settings = { connection, name: this.name, pool: this.isPool };
+    const guarded = { secrets: secretsIn(env, this.keyNames), hidden: envFile === null ? [] : [envFile] };
+    await Promise.all([this.worker.call("serve", settings), this.runner.call("serve", { ...settings, ...guarded })]);
+    return this.name;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.worker.stop(), this.runner.stop()]);
+  }
+
+  /** Returns the swarm's model, as the worker's environment decides it. */
+  private async checkModels({ model, clones, limits }: SwarmSpec): Promise<ModelProfile | null> {
+    const resolved = new Map<string, ModelProfile | null>();
+    let pinned = model;
+    for (const clone of clones) {
+      const request = { model: clone.model ?? model, priced: Boolean(limits.usd || clone.limits.usd) };
+      const id = JSON.stringify(request);
+      if (!resolved.has(id)) resolved.set(id, await this.worker.call("resolve", request));
+      const found = resolved.get(id) ?? null;
+      if (clone.model === null) pinned = found ?? model;
+      if (found === null && !clone.optional && clone.goals.length > 0 && clone.commands.length === 0) {
+        throw new RoslinError("setup", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
+      }
+    }
+    return pinned;
+  }
+}
