@@ -8,11 +8,13 @@ import { Control } from "../../control.ts";
 import { hasOtherProcesses, ptyOver, SHARED_PORTS } from "../common.ts";
 import { type Enclosure, INSIDE, type Machine, type Plan, type SandboxKind } from "../kind.ts";
 import adoptUser from "./adopt-user.sh";
-import { connectEngine, type Engine, unless } from "./engine.ts";
+import { connectEngine, type Engine, inTime, unless } from "./engine.ts";
 import { ensureImage } from "./images.ts";
 import { containerName, containerRequest, LABELS } from "./request.ts";
 import { discard, shelfOf, shelve } from "./shelf.ts";
 
+const START_MS = 120_000;
+const RELEASE_MS = 600_000;
 const AS_ROOT = "/usr/local/lib/roslin/as-root";
 
 /** A container for each clone. */
@@ -36,7 +38,7 @@ export function docker({ env, progress }: Machine): SandboxKind {
     async start(plan) {
       const proxies = pick(env, (name) => /_proxy$/i.test(name));
       const [found, image] = [await engine(), await imageFor(plan.spec.image)];
-      return start(found, { ...plan, env: { ...proxies, ...plan.env } }, image).catch((error) => {
+      return inTime(start(found, { ...plan, env: { ...proxies, ...plan.env } }, image), START_MS).catch((error) => {
         throw new RoslinError("setup", `The container did not start: ${oneLine(messageOf(error), 400)}`, {
           cause: error,
         });
@@ -45,7 +47,7 @@ export function docker({ env, progress }: Machine): SandboxKind {
 
     async release(sandbox, state) {
       const { docker } = await engine();
-      await (state === "shelved" ? shelve(docker, containerName(sandbox)) : discard(docker, sandbox));
+      await inTime(state === "shelved" ? shelve(docker, containerName(sandbox)) : discard(docker, sandbox), RELEASE_MS);
     },
 
     async reap(runner) {
@@ -59,17 +61,14 @@ export function docker({ env, progress }: Machine): SandboxKind {
 async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosure> {
   const ids = engine.isRootless ? ["0", "0"] : [String(process.getuid?.() ?? 0), String(process.getgid?.() ?? 0)];
   const { container, isNew } = await containerFor(engine, plan, image, ids.join(":"));
-  // Without the empty body, dockerode would send these options down the container's input.
-  const query = { stream: true, stdin: true, stdout: true };
-  const link = (await container.attach({ ...query, hijack: true, ...{ _query: query, _body: {} } })) as Duplex;
+  const link = await attach(container);
   const output = new PassThrough();
   container.modem.demuxStream(link, output, output);
   link.on("close", () => output.destroy());
   const control = new Control(link, output);
   const stop = async () => {
-    await unless([404, 409, 500], container.kill());
-    await unless([404], container.wait());
-    link.destroy();
+    const killed = unless([404, 409, 500], container.kill()).then(() => unless([404], container.wait()));
+    await inTime(killed, START_MS).finally(() => link.destroy());
   };
 
   try {
@@ -89,7 +88,7 @@ async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosu
       asRoot: ids[0] === "0" ? "" : canElevate ? AS_ROOT : null,
       sharesNetwork: !engine.hasBridge,
       async openPty(argv) {
-        const terminal = await exec(container, { Cmd: argv, AttachStdin: true, Tty: true });
+        const terminal = await inTime(exec(container, { Cmd: argv, AttachStdin: true, Tty: true }), START_MS);
         return ptyOver(terminal, terminal);
       },
       isBusy: () => hasOtherProcesses(control),
@@ -111,6 +110,26 @@ async function containerFor({ docker, hasBridge }: Engine, plan: Plan, image: st
   const shelved = await unless([404], docker.getImage(shelfOf(plan)).inspect());
   const request = containerRequest(plan, shelved ? shelfOf(plan) : image, user, hasBridge);
   return { container: await docker.createContainer(request), isNew: true };
+}
+
+/** Dockerode's own `attach` sends its options as a body, which the engine may pass on as the container's input. */
+function attach(container: Docker.Container): Promise<Duplex> {
+  const path = `/containers/${container.id}/attach?`;
+  const options = { stream: true, stdin: true, stdout: true };
+  const request = {
+    path,
+    method: "POST",
+    options,
+    file: Buffer.alloc(0),
+    hijack: true,
+    openStdin: true,
+    isStream: true,
+  };
+  return new Promise((resolve, reject) => {
+    container.modem.dial({ ...request, statusCodes: { 200: true } }, (error: Error | null, link: unknown) =>
+      error ? reject(error) : resolve(link as Duplex),
+    );
+  });
 }
 
 async function exec(container: Docker.Container, options: Docker.ExecCreateOptions): Promise<Duplex> {

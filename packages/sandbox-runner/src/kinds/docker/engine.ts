@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "@roslin/machine";
-import { messageOf, RoslinError, settlesWithin } from "@roslin/protocol";
+import { formatDuration, messageOf, RoslinError, settlesWithin } from "@roslin/protocol";
 import type Docker from "dockerode";
 
 const ANSWER_MS = 10_000;
@@ -30,8 +30,7 @@ export async function connectEngine(env: Env): Promise<Engine> {
   const { default: Dockerode } = await import("dockerode");
   const docker = new Dockerode(socketPath ? { socketPath } : undefined);
   try {
-    const answers = Promise.all([docker.info(), docker.listNetworks()]);
-    if (!(await settlesWithin(answers, ANSWER_MS))) throw new Error("it took too long");
+    const answers = inTime(Promise.all([docker.info(), docker.listNetworks()]), ANSWER_MS);
     const [info, networks] = (await answers) as [
       { ServerVersion: string; SecurityOptions?: string[] },
       { Name: string }[],
@@ -47,6 +46,12 @@ export async function connectEngine(env: Env): Promise<Engine> {
       cause: error,
     });
   }
+}
+
+/** An engine that is wedged keeps its connections open and says nothing. */
+export async function inTime<T>(request: Promise<T>, ms: number): Promise<T> {
+  if (await settlesWithin(request, ms)) return request;
+  throw new RoslinError("setup", `the engine was silent for ${formatDuration(ms)}`);
 }
 
 /** Null if the engine answers with one of `statuses`, which the caller expects. */
