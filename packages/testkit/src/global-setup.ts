@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DEFAULT_SANDBOX, messageOf, SANDBOX_KINDS, type SandboxKindName } from "@roslin/protocol";
+import { Client, createContext, Pair } from "@roslin/sdk";
+import type { TestProject } from "vitest/node";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    /** For each kind of sandbox that this machine cannot start, the reason. */
+    missing: Partial<Record<SandboxKindName, string>>;
+  }
+}
+
+/** Has the product fetch and build what it needs once, ahead of the tests, and learns which sandboxes there are. */
+export default async function setup(project: TestProject): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), "roslin-setup-"));
+  const context = createContext(folder, { ...process.env, ROSLIN_HOME: folder, ROSLIN_NATS_URL: "" }, console.error);
+  await (await Client.connect(context)).close();
+  const pair = new Pair(context);
+  const missing: Partial<Record<SandboxKindName, string>> = {};
+  for (const kind of SANDBOX_KINDS) {
+    await pair.runner.call("prepare", { ...DEFAULT_SANDBOX, kind }).catch((error) => {
+      missing[kind] = messageOf(error).split("\n")[1]?.trim();
+      console.error(`The tests that need ${kind} will be skipped: ${missing[kind]}`);
+    });
+  }
+  await pair.stop();
+  rmSync(folder, { recursive: true });
+  project.provide("missing", missing);
+}

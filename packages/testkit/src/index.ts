@@ -1,0 +1,25 @@
+import { test as base } from "vitest";
+import { Lab } from "./lab.ts";
+import { usualSandbox } from "./needs.ts";
+
+export { Bus } from "@roslin/bus";
+export { installed, signalProcess } from "@roslin/machine";
+export { Client } from "@roslin/sdk";
+export { pack, unpack } from "msgpackr";
+export { KEY, Lab } from "./lab.ts";
+export { call, finish, httpError, shell, together } from "./model/script.ts";
+export { ModelServer } from "./model/server.ts";
+export { needsSandbox, skipFor, usualSandbox } from "./needs.ts";
+export { processesWith } from "./processes.ts";
+export { Rig } from "./rig.ts";
+export { freePort, gate, until } from "./until.ts";
+
+/** Vitest's `test`, with a `lab` that is cleared away afterwards. */
+export const test = base.extend<{ lab: Lab }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's dependencies from this pattern.
+  lab: async ({}, use) => {
+    const lab = new Lab(usualSandbox());
+    await use(lab);
+    await lab.close();
+  },
+});

@@ -1,0 +1,160 @@
+import { type SpawnOptions, spawn } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { cacheFolder, type Env, installed, plainEnvironment, signalProcess } from "@roslin/machine";
+import type { CloneView, LogLine, SwarmView } from "@roslin/protocol";
+import { type Context, createContext } from "@roslin/sdk";
+import { connect, type NatsConnection } from "nats";
+import type { Script } from "./model/script.ts";
+import { ModelServer } from "./model/server.ts";
+import { type Found, processesWith } from "./processes.ts";
+import { until } from "./until.ts";
+
+export const KEY = "sk-test-0123456789abcdefghij";
+
+export interface Ended {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Running {
+  pid: number;
+  output: { stdout: string; stderr: string };
+  ended: Promise<Ended>;
+  kill(signal: NodeJS.Signals): void;
+}
+
+export type Outcome = Ended & { view: SwarmView; clone(name: string): CloneView | undefined };
+
+/** A user of the real product: a folder, a home and an environment of their own, with no key and no Docker engine. */
+export class Lab {
+  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "roslin-lab-")));
+  readonly env: Env = {
+    ...plainEnvironment(process.env),
+    ROSLIN_HOME: join(this.folder, "home"),
+    ROSLIN_CACHE: cacheFolder(process.env),
+    ROSLIN_MODEL: "none",
+  };
+  private readonly models: ModelServer[] = [];
+  private readonly connections: NatsConnection[] = [];
+
+  /** `sandbox` is what `run` and `launch` use unless told otherwise. */
+  constructor(public sandbox: string) {}
+
+  get context(): Context {
+    return createContext(this.folder, this.env, () => {});
+  }
+
+  path(...parts: string[]): string {
+    return join(this.folder, ...parts);
+  }
+
+  write(file: string, content: string | Uint8Array): string {
+    mkdirSync(dirname(this.path(file)), { recursive: true });
+    writeFileSync(this.path(file), content);
+    return this.path(file);
+  }
+
+  /** A file of the workspace, or "" if there is none yet. */
+  read(file: string): string {
+    return existsSync(this.path("workspace", file)) ? readFileSync(this.path("workspace", file), "utf8") : "";
+  }
+
+  /** Starts a scripted model, and makes it this user's. */
+  async model(script: Script, provider: "openai" | "anthropic" = "openai"): Promise<ModelServer> {
+    const model = await ModelServer.start(script);
+    this.models.push(model);
+    const prefix = provider.toUpperCase();
+    Object.assign(this.env, {
+      ROSLIN_MODEL: `${provider}/scripted`,
+      [`${prefix}_BASE_URL`]: model.url,
+      [`${prefix}_API_KEY`]: KEY,
+    });
+    return model;
+  }
+
+  start(args: string[], options: SpawnOptions = {}): Running {
+    const settings = { cwd: this.folder, env: this.env, ...options };
+    const child = spawn(process.execPath, [installed("dist", "cli.js"), ...args], {
+      ...settings,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    const output = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name].setEncoding("utf8").on("data", (text: string) => {
+        output[name] += text;
+      });
+    }
+    const ended = new Promise<Ended>((resolve) => child.on("close", (code) => resolve({ code, ...output })));
+    return { pid: child.pid ?? 0, output, ended, kill: (signal) => child.kill(signal) };
+  }
+
+  roslin(...args: string[]): Promise<Ended> {
+    return this.start(args).ended;
+  }
+
+  /** Starts `roslin run` on a goal, as the swarm "test" unless `flags` name another. */
+  launch(goal: string, ...flags: string[]): Running & { outcome: Promise<Outcome> } {
+    const file = this.write(`goal-${Math.random().toString(36).slice(2)}.yaml`, goal);
+    const running = this.start(["run", file, "--name", "test", "--sandbox", this.sandbox, "--json", ...flags]);
+    const outcome = running.ended.then(toOutcome);
+    // A test that kills the command does not look at this.
+    outcome.catch(() => {});
+    return { ...running, outcome };
+  }
+
+  run(goal: string, ...flags: string[]): Promise<Outcome> {
+    return this.launch(goal, ...flags).outcome;
+  }
+
+  /** Any command that prints a swarm. */
+  async json(...args: string[]): Promise<Outcome> {
+    return toOutcome(await this.roslin(...args, "--json"));
+  }
+
+  /** A clone's log, from its file. */
+  log(clone: string, swarm = "test"): LogLine[] {
+    const file = this.path("home", "logs", swarm, `${clone}.log`);
+    return existsSync(file)
+      ? readFileSync(file, "utf8")
+          .split("\n")
+          .slice(0, -1)
+          .map((line) => JSON.parse(line))
+      : [];
+  }
+
+  /** The pid of a clone's `epoch`th process, once it has started. */
+  pidOf(clone: string, epoch = 1): Promise<number> {
+    return until(() => this.log(clone).find((line) => line.type === "started" && line.epoch === epoch)?.pid as number);
+  }
+
+  processes(named = ""): Found[] {
+    return processesWith(this.folder).filter(({ command }) => command.includes(named));
+  }
+
+  /** A plain NATS client, connected as the docs say to. */
+  async nats(): Promise<NatsConnection> {
+    const url = new URL(JSON.parse((await this.roslin("env", "--json")).stdout).url);
+    const connection = await connect({ servers: url.host, user: url.username, pass: url.password });
+    this.connections.push(connection);
+    return connection;
+  }
+
+  /** Throws if a model was sent something that a provider would refuse. */
+  async close(): Promise<void> {
+    for (const connection of this.connections) await connection.close();
+    for (const model of this.models) model.close();
+    await until(() => this.processes().filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+    const faults = this.models.flatMap((model) => model.faults);
+    if (faults.length > 0) throw new Error(`The model server refused requests:\n${faults.join("\n")}`);
+  }
+}
+
+function toOutcome(ended: Ended): Outcome {
+  if (!ended.stdout.startsWith("{")) throw new Error(`roslin exited with ${ended.code} and no JSON:\n${ended.stderr}`);
+  const view = JSON.parse(ended.stdout) as SwarmView;
+  return { ...ended, view, clone: (name) => view.clones.find((clone) => clone.name === name) };
+}

@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { argumentsOf, type Dialect, demand, Pairing, pieces, USAGE } from "./script.ts";
+
+type Block =
+  | { type: "text"; text: string }
+  | { type: "thinking"; thinking: string; signature: string }
+  | { type: "tool_use"; id: string; name: string; input: unknown }
+  | { type: "tool_result"; tool_use_id: string; content: string };
+
+interface Body {
+  max_tokens: number;
+  system: string;
+  messages: { role: string; content: Block[] }[];
+  tools?: { name: string; input_schema: { type: string } }[];
+}
+
+const sign = (thinking: string) => createHash("sha256").update(thinking).digest("base64");
+
+/** Anthropic's Messages API. */
+export const messages: Dialect = {
+  read({ max_tokens: maxTokens, system, messages, tools = [] }: Body) {
+    demand(maxTokens > 0, "max_tokens is required");
+    demand(
+      tools.every((tool) => tool.input_schema.type === "object"),
+      "an input schema must be of an object",
+    );
+    demand(messages.length % 2 === 1, "a history must end with a user message");
+    const pairing = new Pairing();
+    for (const [at, { role, content }] of messages.entries()) {
+      demand(role === (at % 2 === 0 ? "user" : "assistant"), "roles must alternate, starting with user");
+      demand(content.length > 0, "a message may not be empty");
+      for (const block of content) {
+        if (block.type === "tool_result") pairing.answered(block.tool_use_id);
+        if (block.type === "text" && role === "user") pairing.settled();
+        if (block.type === "text") demand(block.text.trim(), "a text block may not be blank");
+        if (block.type === "thinking") demand(block.signature === sign(block.thinking), "a thinking block was changed");
+        if (block.type === "tool_use") {
+          pairing.called(block.id, block.name);
+          demand(block.input?.constructor === Object, "a call's input must be an object");
+        }
+      }
+      if (role === "user") pairing.settled();
+    }
+    const textOf = (block: Block) =>
+      block.type === "text" ? block.text : block.type === "tool_result" ? block.content : "";
+    return {
+      step: (messages.length + 1) / 2,
+      system,
+      heard: messages.filter(({ role }) => role === "user").flatMap(({ content }) => content.map(textOf)),
+      news: messages.at(-1)?.content.map(textOf).join("\n") ?? "",
+      tools: tools.map(({ name }) => name),
+    };
+  },
+
+  *events({ text, thinking, calls = [], cut, broken, usage = USAGE }, newId) {
+    const event = (type: string, fields: object = {}) =>
+      `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+    const blocks: [start: object, deltas: object[]][] = [];
+    if (thinking) {
+      const deltas = pieces(thinking).map((piece) => ({ type: "thinking_delta", thinking: piece }));
+      blocks.push([
+        { type: "thinking", thinking: "", signature: "" },
+        [...deltas, { type: "signature_delta", signature: sign(thinking) }],
+      ]);
+    }
+    if (text)
+      blocks.push([{ type: "text", text: "" }, pieces(text).map((piece) => ({ type: "text_delta", text: piece }))]);
+    for (const called of calls) {
+      const deltas = pieces(argumentsOf(called)).map((piece) => ({ type: "input_json_delta", partial_json: piece }));
+      blocks.push([{ type: "tool_use", id: newId(), name: called.name, input: {} }, deltas]);
+    }
+
+    yield event("message_start", {
+      message: { role: "assistant", content: [], usage: { input_tokens: usage?.input ?? 0, output_tokens: 0 } },
+    });
+    for (const [index, [start, deltas]] of blocks.entries()) {
+      yield event("content_block_start", { index, content_block: start });
+      for (const delta of deltas) yield event("content_block_delta", { index, delta });
+      yield event("content_block_stop", { index });
+    }
+    if (broken) return;
+    const reason = cut ? "max_tokens" : calls.length > 0 ? "tool_use" : "end_turn";
+    yield event("message_delta", { delta: { stop_reason: reason }, usage: { output_tokens: usage?.output ?? 0 } });
+    yield event("message_stop");
+  },
+};

@@ -1,0 +1,114 @@
+import type { IncomingHttpHeaders, ServerResponse } from "node:http";
+
+/** One request, in the same form for both protocols. */
+export interface Turn {
+  swarm: string;
+  clone: string;
+  /** One more than the replies in its history, so a restarted clone asks for the same step again. */
+  step: number;
+  system: string;
+  /** What the user and the tools have said, in order. */
+  heard: string[];
+  /** Of that, what has come since the last reply. */
+  news: string;
+  tools: string[];
+  headers: IncomingHttpHeaders;
+  body: Record<string, unknown>;
+}
+
+export interface Call {
+  name: string;
+  /** A string is sent as it is. */
+  input: object | string;
+}
+
+export interface Reply {
+  text?: string;
+  thinking?: string;
+  calls?: Call[];
+  /** End as if the output limit had been reached. */
+  cut?: boolean;
+  /** Close the stream before it has said why the reply ended. */
+  broken?: boolean;
+  /** Null reports none. */
+  usage?: { input: number; output: number } | null;
+  /** Instead of all the above, write the response by hand. */
+  raw?(response: ServerResponse): void;
+}
+
+type Step = Reply | ((turn: Turn) => Reply | Promise<Reply>);
+
+/** For each clone by name, its replies in order. One function answers all of a clone's turns, or everyone's. */
+export type Script = Record<string, Step[] | Step> | ((turn: Turn) => Reply | Promise<Reply>);
+
+export function replyFrom(script: Script, turn: Turn): Reply | Promise<Reply> {
+  const part = typeof script === "function" ? script : script[turn.clone];
+  const step = Array.isArray(part) ? part[turn.step - 1] : part;
+  if (!step) throw new Error(`The script has no step ${turn.step} for ${turn.clone}, who has just heard: ${turn.news}`);
+  return typeof step === "function" ? step(turn) : step;
+}
+
+export function call(name: string, input: object | string = {}): Reply {
+  return { calls: [{ name, input }] };
+}
+
+export function together(...replies: Reply[]): Reply {
+  return { calls: replies.flatMap((reply) => reply.calls ?? []) };
+}
+
+export function shell(command: string, wait?: number): Reply {
+  return call("shell", { command, wait });
+}
+
+export function finish(result = "done"): Reply {
+  return call("finish", { result });
+}
+
+export function httpError(status: number, message: string, headers: Record<string, string> = {}): Reply {
+  const body = JSON.stringify({ type: "error", error: { type: "error", message } });
+  return {
+    raw: (response) => response.writeHead(status, { "content-type": "application/json", ...headers }).end(body),
+  };
+}
+
+/** What the server needs to know of one protocol. `read` throws for a history that the real provider would refuse. */
+export interface Dialect {
+  read(body: never): Pick<Turn, "step" | "system" | "heard" | "news" | "tools">;
+  events(reply: Reply, newId: () => string): Iterable<string>;
+}
+
+export const USAGE = { input: 100, output: 10 };
+
+/** In small pieces, as a model streams. */
+export function pieces(text: string): string[] {
+  return text.match(text.length > 1000 ? /.{1,10000}/gsu : /.{1,7}/gsu) ?? [];
+}
+
+export function argumentsOf({ input }: Call): string {
+  return typeof input === "string" ? input : JSON.stringify(input);
+}
+
+export function demand(condition: unknown, rule: string): void {
+  if (!condition) throw new Error(rule);
+}
+
+/** The rules about calls and results that both providers share. */
+export class Pairing {
+  private readonly used = new Set<string>();
+  private readonly open = new Set<string>();
+
+  called(id: string, name: string): void {
+    demand(/^[\w-]+$/.test(id) && !this.used.has(id), `call ids must be unique and plain, and "${id}" is not`);
+    demand(/^[\w-]{1,64}$/.test(name), `"${name}" is not a valid tool name`);
+    this.used.add(id);
+    this.open.add(id);
+  }
+
+  answered(id: string): void {
+    demand(this.open.delete(id), `the result for "${id}" follows no call with that id`);
+  }
+
+  settled(): void {
+    demand(this.open.size === 0, `these calls are not followed by their results: ${[...this.open]}`);
+  }
+}

@@ -1,0 +1,70 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { messageOf } from "@roslin/protocol";
+import { chat } from "./chat.ts";
+import { messages } from "./messages.ts";
+import { type Dialect, demand, httpError, replyFrom, type Script, type Turn } from "./script.ts";
+
+const DIALECTS: Record<string, Dialect> = { "/v1/chat/completions": chat, "/v1/messages": messages };
+
+/** A model that follows a script, on loopback, in both providers' protocols and as strict about histories as they are. */
+export class ModelServer {
+  readonly turns: Turn[] = [];
+  /** Requests that a provider would have refused, and turns that the script did not foresee. */
+  readonly faults: string[] = [];
+  private calls = 0;
+  private readonly server = createServer((request, response) => {
+    this.answer(request, response).catch((error) => {
+      // A client that was killed in mid-request has done nothing wrong.
+      if (!request.complete) return;
+      this.faults.push(messageOf(error));
+      httpError(400, messageOf(error)).raw?.(response);
+    });
+  });
+
+  private constructor(private readonly script: Script) {}
+
+  static async start(script: Script): Promise<ModelServer> {
+    const model = new ModelServer(script);
+    await once(model.server.listen(0, "127.0.0.1"), "listening");
+    return model;
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
+  }
+
+  turnsOf(clone: string): Turn[] {
+    return this.turns.filter((turn) => turn.clone === clone);
+  }
+
+  close(): void {
+    this.server.close().closeAllConnections();
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.url === "/v1/models") {
+      response
+        .writeHead(200, { "content-type": "application/json" })
+        .end(JSON.stringify({ data: [{ id: "scripted" }] }));
+      return;
+    }
+    const dialect = DIALECTS[request.url ?? ""];
+    if (!dialect) throw new Error(`there is nothing at ${request.url}`);
+    const body = JSON.parse(await text(request), (_key, value: unknown) => {
+      demand(typeof value !== "string" || value.isWellFormed(), "a string holds half of a surrogate pair");
+      return value;
+    });
+    const [swarm = "", clone = ""] = String(request.headers["x-roslin-clone"]).split("/");
+    const turn = { swarm, clone, headers: request.headers, body, ...dialect.read(body as never) };
+    this.turns.push(turn);
+
+    const reply = await replyFrom(this.script, turn);
+    if (reply.raw) return reply.raw(response);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const event of dialect.events(reply, () => `call-${++this.calls}`)) response.write(event);
+    response.end();
+  }
+}

@@ -1,0 +1,19 @@
+import type { SandboxKindName } from "@roslin/protocol";
+import { inject, type TestContext } from "vitest";
+
+/** Skips the test, with the reason, if there is one. Under ROSLIN_TEST_NO_SKIPS it fails instead. */
+export function skipFor(skip: TestContext["skip"], reason: string | false | undefined): void {
+  if (!reason) return;
+  if (process.env.ROSLIN_TEST_NO_SKIPS) throw new Error(`This test may not be skipped here: ${reason}`);
+  console.error(`Skipped: ${reason}`);
+  skip(reason);
+}
+
+export function needsSandbox(skip: TestContext["skip"], kind: SandboxKindName): void {
+  skipFor(skip, inject("missing")[kind]);
+}
+
+/** The sandbox for tests that are about something else. */
+export function usualSandbox(): SandboxKindName {
+  return inject("missing").bwrap ? "host" : "bwrap";
+}

@@ -1,0 +1,31 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { sleep } from "@roslin/protocol";
+
+const PATIENCE_MS = 60_000;
+
+/** Waits for a condition, and returns its first truthy value. */
+export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<T>> {
+  for (const untilMs = performance.now() + PATIENCE_MS; performance.now() < untilMs; await sleep(25)) {
+    const value = await look();
+    if (value) return value;
+  }
+  throw new Error(`This never came true: ${look}`);
+}
+
+/** A door that a scripted model can wait at until the test opens it. */
+export function gate(): { opened: Promise<void>; open(): void } {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}

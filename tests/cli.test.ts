@@ -1,0 +1,188 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { call, finish, httpError, installed, KEY, shell, test, until } from "@roslin/testkit";
+import { expect } from "vitest";
+
+const HELD = "echo started; touch started; until [ -e go ]; do sleep 0.05; done; echo released";
+
+test("a bad file is exit 2 with its place, cause and fix, and nothing starts", async ({ lab }) => {
+  lab.write("bad.yaml", "goal: g\nlimits:\n  max_clone: 2\n");
+  const { code, stdout, stderr } = await lab.roslin("run", "bad.yaml");
+  expect([code, stdout]).toEqual([2, ""]);
+  expect(stderr).toBe(
+    'error: bad.yaml:3:3: Unknown key "max_clone". Did you mean "clones"?\n      max_clone: 2\n      ^\n',
+  );
+  expect(readdirSync(lab.folder)).toEqual(["bad.yaml"]);
+});
+
+test("every mistake on the command line is exit 2, and with --json one object", async ({ lab }) => {
+  await lab.run("commands: [true]");
+  const mistakes = [
+    [["run"], "Give a goal file or --goal"],
+    [["run", "nothing.yaml"], "there is no such file"],
+    [["run", "--goal", "g"], "needs a model"],
+    [["run", "--goal", "g", "--model", "anthropic/x"], "Export ANTHROPIC_API_KEY"],
+    [["run", "--goal", "g", "--limit", "step=2"], 'Did you mean "steps"?'],
+    [["run", "--goal", "g", "--frob"], "Unknown argument: frob"],
+    [["run", lab.write("ok.yaml", "commands: [true]"), "--sandbox", lab.sandbox, "--name", "test"], "is in use"],
+    [["ps", "tset"], 'Did you mean "test"?'],
+    [["tell", "test/laed", "hi"], "It has: lead"],
+  ];
+  for (const [args, message] of mistakes) {
+    const { code, view } = await lab.json(...args);
+    expect([code, view.error.message], args.join(" ")).toEqual([2, expect.stringContaining(message)]);
+  }
+  expect(lab.processes()).toEqual([]);
+});
+
+test("init writes a valid file and overwrites none, and every shipped goal is valid", async ({ lab }) => {
+  expect((await lab.roslin("init")).code).toBe(0);
+  expect((await lab.roslin("init")).stderr).toContain("goal.yaml exists already");
+  const shipped = readdirSync(installed("configs", "goals")).map((file) => installed("configs", "goals", file));
+  for (const file of ["goal.yaml", ...shipped])
+    expect(await lab.roslin("validate", file)).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("a detached swarm is followed by logs -f and wait, and its log stays afterwards", async ({ lab }) => {
+  const started = await lab.run(
+    `clones:\n  a:\n    commands:\n      - echo first\n      - ${HELD}\n  b: {commands: [exit 9]}`,
+    "--detach",
+  );
+  expect(started.code).toBe(0);
+  const following = lab.start(["logs", "te/a", "-f"]);
+  await until(() => following.output.stdout.includes("$ echo started"));
+  expect((await lab.roslin("ps", "test")).stdout).toMatch(/^a +running +\d+ /m);
+  lab.write("workspace/go", "");
+  expect((await following.ended).stdout).toMatch(/│ +first\n.*released\n.*succeeded \(unchecked\)\n$/s);
+  expect([(await lab.roslin("wait", "test/a")).code, (await lab.roslin("wait", "test")).code]).toEqual([0, 1]);
+  await until(() => lab.processes().length === 0);
+
+  const lines = async (...flags) =>
+    (await lab.roslin("logs", ...flags, "--json")).stdout.split("\n").slice(0, -1).map(JSON.parse);
+  expect(await lines("test/a")).toEqual(lab.log("a"));
+  expect(await lines("test", "--errors")).toEqual(lab.log("b.error"));
+  expect(await lines("test/a", "--tail", "1")).toMatchObject([{ type: "outcome" }]);
+  expect(await lines("test", "--since", "2999-01-01")).toEqual([]);
+});
+
+test("stop ends a clone or a swarm, and rm frees its name and leaves its workspace", async ({ lab }) => {
+  const run = lab.launch("clones:\n  c:\n    count: 2\n    commands: ['echo $CLONE > $CLONE; sleep 600']");
+  await until(() => lab.read("c-1") && lab.read("c-2"));
+  expect((await lab.roslin("stop", "test/c-1")).stdout).toBe("Stopped c-1.\n");
+  expect((await lab.roslin("rm", "test")).stderr).toContain("Stop it first");
+  expect((await lab.roslin("stop", "test")).stdout).toBe("Stopped c-2.\n");
+  expect(await run.outcome).toMatchObject({ code: 1, view: { status: "stopped" } });
+
+  expect((await lab.roslin("rm", "test")).code).toBe(0);
+  expect([existsSync(lab.path("home/logs/test")), readdirSync(lab.path("home/sandboxes")), lab.read("c-1")]).toEqual([
+    false,
+    [],
+    "c-1\n",
+  ]);
+  expect((await lab.run("commands: [true]")).code).toBe(0);
+  expect((await lab.roslin("logs", "test")).stdout).not.toContain("c-1");
+});
+
+test("pause from another terminal ends the run with exit 3", async ({ lab }) => {
+  const run = lab.launch(`commands:\n  - ${HELD}`);
+  await until(() => existsSync(lab.path("workspace/started")));
+  expect((await lab.json("pause", "test")).view.status).toBe("paused");
+  expect((await run.outcome).code).toBe(3);
+});
+
+test("escape codes from a model do not reach the terminal, and colour follows the environment", async ({ lab }) => {
+  await lab.model({ lead: { text: "\x1b]0;owned\x07\x1b[2J\u009b31m hello" } });
+  const run = (env) =>
+    lab.start(["run", "--goal", "g", "--sandbox", lab.sandbox], { env: { ...lab.env, ...env } }).ended;
+  const plain = await run({ FORCE_COLOR: "1", NO_COLOR: "1" });
+  expect(plain.stdout).toContain("hello");
+  expect(plain.stdout + plain.stderr).not.toMatch(/[^\P{Cc}\n]/u);
+  expect((await run({ FORCE_COLOR: "1" })).stderr).toContain("\x1b[36mlead");
+});
+
+test("the prompt holds the clone's personality and system, and a prompts folder overrides it file by file", async ({
+  lab,
+}) => {
+  const model = await lab.model(() => finish());
+  lab.write("mine/task.md", "\ufeffDO: {{#goals}}{{.}}{{/goals}}\r\n");
+  await lab.run(`
+personality: {conscientiousness: 5}
+clones:
+  a: {goal: "<b> & {{x}}", role: a tester, attributes: [terse, wry], constraints: [Never push], prompts: mine}
+  b: {goals: [one, two], personality: "0,1,0,0,0", limits: {depth: 0}}`);
+  const [[a], [b]] = [model.turnsOf("a"), model.turnsOf("b")];
+  expect(a.news).toBe("DO: <b> & {{x}}");
+  expect(a.system).toMatch(
+    /The computer runs .*cannot install system packages.*You are a tester.*verify every step.*terse, wry.*Never push/s,
+  );
+  expect(b.news).toBe("Your goals:\n- one\n- two");
+  expect(b.system).toContain("Go for the quickest thing");
+  expect(a.tools).toEqual(["shell", "job", "read", "write", "edit", "reset", "clone", "wait", "send", "finish"]);
+  expect(b.tools).not.toContain("clone");
+});
+
+test.for(["openai", "anthropic"])(
+  "%s: bad replies are survived, and the history stays valid",
+  async (provider, { lab }) => {
+    const replies = [
+      { ...shell("touch broken"), broken: true },
+      httpError(429, "slow down", { "retry-after": "0" }),
+      { ...call("shell", '{"command": "touch cut'), cut: true },
+      {},
+      call("shell", "not json"),
+      call("no such tool"),
+      call("read", { file: "x" }),
+      {
+        text: "half an emoji: \ud83d",
+        ...call("shell", { command: "echo ok", wait: "5", commands: null }),
+        usage: null,
+      },
+      finish(),
+    ];
+    const model = await lab.model(() => replies[model.turns.length - 1], provider);
+    const { code, view } = await lab.run("goal: g");
+    expect([code, view.files, view.estimated]).toEqual([0, [], true]);
+    const expected = [
+      "cut off",
+      "was empty",
+      "not a JSON object",
+      "Your tools are: shell",
+      "missing argument: path",
+      "ok\n[exit code 0]",
+    ];
+    expect(model.turns.slice(3).map(({ news }) => news)).toEqual(
+      expected.map((words) => expect.stringContaining(words)),
+    );
+  },
+);
+
+test("a refused key pauses, names where it came from, and appears nowhere", async ({ lab }) => {
+  const model = await lab.model(({ headers, step }) => {
+    if (headers.authorization.endsWith(KEY) && step === 2) return httpError(401, `Incorrect API key: ${KEY}`);
+    return step === 1 ? { text: `The key is ${KEY}.`, ...shell("env") } : finish();
+  });
+  delete lab.env.OPENAI_API_KEY;
+  lab.write(".env", `# mine\r\nexport OPENAI_API_KEY="${KEY}" # the old one\r\n`);
+  const { code, view, stdout, stderr } = await lab.run("goal: g");
+  expect([code, view.reason]).toEqual([3, expect.stringContaining("Check OPENAI_API_KEY in .env")]);
+  expect(stdout + stderr).not.toContain(KEY);
+  const stored = readdirSync(lab.path("home"), { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
+  const holding = (text) =>
+    stored.filter(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`).includes(text));
+  expect(holding("The key is").length).toBeGreaterThan(2);
+  expect(holding(KEY)).toEqual([]);
+
+  lab.env.OPENAI_API_KEY = "the-exported-key-wins";
+  expect((await lab.json("resume", "test")).code).toBe(0);
+  expect(model.turns).toHaveLength(3);
+});
+
+test("--base-url alone, or a running Ollama, gives the server's first model", async ({ lab }) => {
+  const model = await lab.model(() => finish());
+  for (const name of ["ROSLIN_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"]) delete lab.env[name];
+  lab.env.OLLAMA_HOST = new URL(model.url).host;
+  expect((await lab.run("goal: g", "--base-url", model.url)).stderr).toContain("with openai/scripted");
+  expect((await lab.run("goal: g", "--name", "other")).stderr).toContain("with ollama/scripted");
+  expect(model.turns.map(({ body }) => body.model)).toEqual(["scripted", "scripted"]);
+});

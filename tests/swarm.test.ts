@@ -1,0 +1,343 @@
+import { readFileSync } from "node:fs";
+import { call, finish, gate, installed, shell, test, together, until } from "@roslin/testkit";
+import { expect } from "vitest";
+
+const QUICKSTART = readFileSync(installed("configs", "goals", "quickstart.yaml"), "utf8");
+const statuses = ({ clones }) => Object.fromEntries(clones.map(({ name, status }) => [name, status]));
+
+test("the quickstart succeeds with no model, says how to set one, and leaves no process", async ({ lab }) => {
+  const { code, stdout, stderr } = await lab.roslin(
+    "run",
+    installed("configs", "goals", "quickstart.yaml"),
+    "--sandbox",
+    lab.sandbox,
+  );
+  expect(code, stderr).toBe(0);
+  expect(lab.read("report.md")).toBe(
+    "# The primes below 100000\nThere are 9592, and the last is 99991.\n1224 pairs are twins.\nThe widest gap is 72, after 31397.\n",
+  );
+  expect(stdout).toMatch(/explainer +skipped .*Set ANTHROPIC_API_KEY/);
+  expect(stdout).toMatch(/files +count.md, gaps.md, report.md, twins.md/);
+  expect(stderr).toMatch(/^twins +│ +1224 pairs are twins.$/m);
+  expect(lab.processes()).toEqual([]);
+});
+
+test("with a model, the quickstart's optional clone works too", async ({ lab }) => {
+  const model = await lab.model({
+    explainer: [call("write", { path: "explained.md", content: "They thin out.\n" }), finish()],
+  });
+  const { code, view } = await lab.run(QUICKSTART);
+  expect(code).toBe(0);
+  expect(lab.read("report.md")).toMatch(/They thin out.\n$/);
+  expect(view.tokens).toEqual({ input: 200, output: 20, cached: 0 });
+  expect(model.turns[0].news).toContain("twins succeeded, and its check passed. Its result:\n1224 pairs are twins.");
+});
+
+test.for(["openai", "anthropic"])(
+  "%s: a lead spawns two clones, all three work at once, an instruction over NATS redirects one, and the lead compares",
+  async (provider, { lab }) => {
+    // Each waits until the others are in their own commands, so none can finish unless all three overlap.
+    const meet = (name) =>
+      shell(`touch ${name}.here; until [ -e lead.here -a -e a.here -a -e b.here -a -e go ]; do sleep 0.05; done`);
+    const poet = (name) => [
+      meet(name),
+      ({ news }) => call("write", { path: `${name}.txt`, content: news.includes("about rain") ? "rain\n" : "sun\n" }),
+      finish(`wrote ${name}.txt`),
+    ];
+    const spawn = (name) => call("clone", { name, goal: `Write ${name}.txt`, check: `test -s ${name}.txt` });
+    const model = await lab.model(
+      {
+        lead: [
+          { thinking: "Two poets.", text: "Delegating.", ...together(spawn("a"), spawn("b")) },
+          meet("lead"),
+          call("wait"),
+          shell("diff a.txt b.txt > diff.txt; cat diff.txt"),
+          ({ news }) => ({ text: news.includes("> rain") ? "They differ." : "They agree." }),
+        ],
+        a: poet("a"),
+        b: poet("b"),
+      },
+      provider,
+    );
+    const run = lab.launch("goal: Have two poems written, and compare them\ncheck: test -s diff.txt");
+    await until(() => ["lead", "a", "b"].every((name) => lab.log(name).some(({ type }) => type === "command")));
+
+    const nats = await lab.nats();
+    const ask = async (verb, request) =>
+      (await nats.request(`roslin.v1.api.${verb}`, JSON.stringify(request), { timeout: 30_000 })).json();
+    const { clones } = await ask("ps", { swarm: "test" });
+    const live = lab.processes("clone.cjs").map(({ pid }) => pid);
+    expect(clones.map(({ pid }) => pid).sort()).toEqual(live.sort());
+    expect(new Set(live).size).toBe(3);
+    expect(await ask("tell", { swarm: "test", clone: "b", text: "Make it about rain" })).toEqual({
+      ok: true,
+      swarm: "test",
+      clones: ["b"],
+    });
+    lab.write("workspace/go", "");
+
+    const { code, clone } = await run.outcome;
+    expect(code).toBe(0);
+    expect([lab.read("a.txt"), lab.read("b.txt")]).toEqual(["sun\n", "rain\n"]);
+    expect(clone("lead")).toMatchObject({ result: "They differ.", checked: true, steps: 5, pid: null });
+    expect(clone("b")).toMatchObject({ parent: "lead", checked: true });
+    const heard = model.turnsOf("lead").at(-1).heard.join("\n");
+    expect(heard.match(/Its result:\nwrote \w.txt/g)).toHaveLength(2);
+  },
+);
+
+test("finish with the check unmet is no success: the output goes back, a bounded number of times", async ({ lab }) => {
+  const model = await lab.model({ mends: [finish(), shell("touch ok"), finish()], boasts: finish() });
+  const { code, clone } = await lab.run(`
+limits: {attempts: 2}
+clones:
+  mends: {goal: g, check: "test -e ok || { echo no file ok; false; }"}
+  boasts: {goal: g, check: "echo never; false"}`);
+  expect(code).toBe(1);
+  expect(model.turnsOf("mends")[1].news).toMatch(/the check failed.*no file ok\n\[exit code 1\].*Attempts left: 1/s);
+  expect(clone("mends")).toMatchObject({ status: "succeeded", checked: true });
+  expect(clone("boasts")).toMatchObject({
+    status: "failed",
+    steps: 2,
+    reason: expect.stringContaining("exited with 1: never"),
+  });
+});
+
+test("a check or a command that hangs is ended at its limit", async ({ lab }) => {
+  const { clone } = await lab.run(`
+limits: {check_time: 300ms, command_time: 400ms}
+clones:
+  a: {check: sleep 600}
+  b: {commands: [sleep 600]}`);
+  expect(clone("a").reason).toContain("check_time is 300ms");
+  expect(clone("b").reason).toContain("command_time is 400ms");
+});
+
+test("a plan runs with no model call, and its first failure goes to the model with what was left", async ({ lab }) => {
+  const model = await lab.model({ lead: [call("shell", { commands: ["echo 1", "exit 2", "echo 3"] }), finish()] });
+  const { code } = await lab.run("goal: g\nsetup: [export A=set]\ncommands: [echo $A, ls nothing, touch never]");
+  expect(code).toBe(0);
+  const [first, second] = model.turns;
+  expect(first.news).toMatch(
+    /\$ echo \$A\nset\n\[exit code 0\]\n\$ ls nothing\n.*nothing.*\n.*were not run:\n\$ touch never/s,
+  );
+  expect(second.news).toBe(
+    "$ echo 1\n1\n[exit code 0]\n$ exit 2\n[exit code 2]\nThe plan stopped there. These were not run:\n$ echo 3",
+  );
+});
+
+test("after, optional and the lead decide what runs; resume --failed retries the rest", async ({ lab }) => {
+  const failed = await lab.run(`
+clones:
+  build: {commands: ["echo x >> builds", "test -e fixed"]}
+  ship: {after: build, commands: [touch shipped]}
+  docs: {commands: ["echo x >> docs"]}
+  extra: {optional: yes, setup: [false], commands: [touch never]}
+commands: ["echo x >> leads"]`);
+  expect(failed.code).toBe(1);
+  expect(statuses(failed.view)).toEqual({
+    build: "failed",
+    ship: "skipped",
+    docs: "succeeded",
+    extra: "failed",
+    lead: "succeeded",
+  });
+
+  lab.write("workspace/fixed", "");
+  const retried = await lab.json("resume", "test", "--failed");
+  expect(retried.code).toBe(0);
+  expect(retried.clone("ship")).toMatchObject({ status: "succeeded", round: 2, checked: false });
+  expect(["builds", "docs", "leads"].map((file) => lab.read(file))).toEqual(["x\nx\n", "x\n", "x\n"]);
+});
+
+test("items and variables reach commands as variables, never as code", async ({ lab }) => {
+  lab.write("workspace/items.txt", "\ufeffplain\r\n\r\n$(touch pwned); `touch pwned` 'q\"\r\n");
+  const goal = `
+vars: {GREETING: hello}
+clones:
+  c:
+    each: {lines: items.txt}
+    commands: ['printf "%s %s" "$GREETING" "$ITEM" > "$CLONE"']`;
+  const { view } = await lab.run(goal, "--var", "GREETING=a=b");
+  expect([lab.read("c-1"), lab.read("c-2")]).toEqual(["a=b plain", "a=b $(touch pwned); `touch pwned` 'q\""]);
+  expect(view.files).toEqual(["c-1", "c-2"]);
+  expect((await lab.json("ps", "test/plain")).view.clones.map(({ name }) => name)).toEqual(["c-1"]);
+});
+
+test("when every clone spawns three more, depth and count hold", async ({ lab }) => {
+  await lab.model(({ clone, step }) =>
+    step === 1
+      ? together(...["a", "b", "c"].map((name) => call("clone", { name: `${clone}-${name}`, goal: "g" })))
+      : finish(),
+  );
+  const { code, view } = await lab.run("goal: g\nlimits: {clones: 7, depth: 2}");
+  expect(code).toBe(0);
+  expect(view.clones).toHaveLength(8);
+  expect(Math.max(...view.clones.map(({ name }) => name.split("-").length - 1))).toBe(2);
+  expect(view.clones.every(({ status }) => status === "succeeded")).toBe(true);
+});
+
+test("waiting parents give up their processes, so parallel: 2 does not deadlock", async ({ lab }) => {
+  let most = 0;
+  const model = await lab.model(({ clone, step }) => {
+    most = Math.max(most, lab.processes("clone.cjs").length);
+    if (clone.endsWith("child")) return finish(`from ${clone}`);
+    return [call("clone", { name: `${clone}-child`, goal: "g" }), call("wait"), finish()][step - 1];
+  });
+  const { code } = await lab.run("limits: {parallel: 2}\nclones:\n  p: {goal: g, count: 2}");
+  expect(code).toBe(0);
+  expect(most).toBeLessThanOrEqual(2);
+  expect(
+    model
+      .turnsOf("p-1")
+      .at(-1)
+      .heard.join()
+      .match(/from p-1-child/g),
+  ).toHaveLength(1);
+  expect([...lab.log("p-1"), ...lab.log("p-2")].map(({ type }) => type)).toContain("parked");
+});
+
+test("a swarm in which all wait is paused, and an instruction wakes it", async ({ lab }) => {
+  await lab.model({
+    a: [
+      call("wait"),
+      call("send", { to: "bb", text: "x" }),
+      ({ news }) => call("send", { to: "b", text: news }),
+      finish(),
+    ],
+    b: [call("wait"), ({ news }) => finish(news)],
+  });
+  const stuck = await lab.run("clones: {a: g, b: g}");
+  expect(stuck.code).toBe(3);
+  expect(stuck.view.reason).toContain("every clone is waiting (a, b)");
+  expect(lab.processes()).toEqual([]);
+
+  expect((await lab.roslin("tell", "test/a", "wake", "up")).code).toBe(0);
+  const { code, clone } = await lab.json("wait", "test");
+  expect(code).toBe(0);
+  expect(clone("b").result).toBe("Message from a:\nNo clone is named bb. The others are: b.");
+  await until(() => lab.processes().length === 0);
+});
+
+test("an instruction that comes during the last reply is still read, once", async ({ lab }) => {
+  const told = gate();
+  const model = await lab.model({ lead: [() => told.opened.then(() => finish("early")), finish("late")] });
+  const run = lab.launch("goal: g");
+  await until(() => model.turns.length === 1);
+  await lab.roslin("tell", "test", "one more thing");
+  told.open();
+  expect((await run.outcome).clone("lead")).toMatchObject({ result: "late", round: 1 });
+  expect(model.turns[1].heard.join().match(/one more thing/g)).toHaveLength(1);
+});
+
+test("telling a finished clone opens another round, with its history", async ({ lab }) => {
+  const model = await lab.model({
+    lead: [shell("export A=kept"), finish("first"), shell("echo $A"), ({ news }) => finish(news)],
+  });
+  await lab.run("goal: the first goal");
+  await lab.roslin("tell", "test", "--", "--now this");
+  expect((await lab.json("wait", "test")).clone("lead")).toMatchObject({ round: 2, result: "kept\n[exit code 0]" });
+  expect(model.turns[2].heard.join()).toMatch(/the first goal.*Instruction from the user:\n--now this/s);
+});
+
+test("a clone cannot finish ahead of its children, and one that gives up stops them", async ({ lab }) => {
+  const spawn = (name) => call("clone", { name, goal: "g" });
+  await lab.model({
+    hasty: [together(spawn("slow"), finish("too soon")), ({ news }) => finish(news)],
+    slow: finish("at last"),
+    quitter: [spawn("orphan"), call("finish", { result: "no way", failed: true })],
+    orphan: shell("sleep 600", 600),
+  });
+  const { view, clone } = await lab.run("clones: {hasty: g, quitter: g}");
+  expect(clone("hasty").result).toContain("at last");
+  expect(statuses(view)).toEqual({ hasty: "succeeded", slow: "succeeded", quitter: "failed", orphan: "stopped" });
+  expect(lab.processes()).toEqual([]);
+});
+
+test("a 2 MB result is passed by reference", async ({ lab }) => {
+  const model = await lab.model({
+    big: finish("x".repeat(2_000_000)),
+    lead: [
+      ({ news }) => shell(`tr -cd x < '${/characters are in (.*)\]/.exec(news)[1]}' | wc -c`),
+      ({ news }) => finish(news),
+    ],
+  });
+  const { clone } = await lab.run("clones: {big: g}\ngoal: g");
+  expect(model.turnsOf("lead")[0].news.length).toBeLessThan(3000);
+  expect(clone("lead").result.trim()).toMatch(/^2000000\n/);
+  expect(clone("big").result).toHaveLength(2_000_000);
+});
+
+test("a clone is told when its job ends, even while it is parked", async ({ lab }) => {
+  const model = await lab.model({
+    lead: [shell("until [ -e go ]; do sleep 0.05; done; echo built; exit 4", 0), call("wait"), finish()],
+  });
+  const run = lab.launch("goal: g");
+  await until(() => lab.log("lead").some(({ type }) => type === "parked"));
+  lab.write("workspace/go", "");
+  expect((await run.outcome).code).toBe(0);
+  expect(model.turns[1].news).toContain("Still running, as job 1");
+  expect(model.turns[2].news).toMatch(/^Job 1 \(until .*\) exited with 4. Its last output:\nbuilt$/);
+});
+
+test("a model answers a prompt through the job tool", async ({ lab }) => {
+  const model = await lab.model({
+    lead: [shell("read -p 'name? ' x; echo hi $x"), call("job", { input: "Dolly" }), finish()],
+  });
+  await lab.run("goal: g");
+  expect(model.turns.slice(1).map(({ news }) => news)).toEqual([
+    "name?\n[Job 1 may be waiting for input. Answer or kill it with the job tool.]",
+    "Dolly\nhi Dolly\n[exit code 0]",
+  ]);
+});
+
+test("output is trimmed, passed in full or summarised, as the goal says", async ({ lab }) => {
+  const digest = ({ news }) => {
+    const numbers = news.match(/^\d+(?:-\d+)?$/gm).flatMap((text) => text.split("-"));
+    return { text: `${numbers[0]}-${numbers.at(-1)}` };
+  };
+  const model = await lab.model((turn) =>
+    turn.tools.length === 0 ? digest(turn) : turn.step === 1 ? shell("seq 15000") : finish(turn.news),
+  );
+  const { clone } = await lab.run(
+    "clones:\n  trim: g\n  full: {goal: g, output: full}\n  summary: {goal: g, output: summary}",
+  );
+  expect(clone("trim").result).toMatch(
+    /^1\n2\n.*\n\[\d+ bytes left out; search .* for them\]\n.*\n15000\n\[exit code 0\]$/s,
+  );
+  expect(clone("trim").result.length).toBeLessThan(8500);
+  expect(clone("full").result.split("\n")).toHaveLength(15_001);
+  expect(clone("summary")).toMatchObject({ steps: 2, result: expect.stringContaining("]\n1-15000\n") });
+  expect(model.turnsOf("summary").filter(({ tools }) => tools.length === 0)).toHaveLength(6);
+});
+
+test("a limit pauses with the work kept, and prints the command that goes on", async ({ lab }) => {
+  const model = await lab.model({ lead: [shell("echo x >> n"), shell("echo x >> n"), finish()] });
+  const paused = await lab.run("goal: g\nlimits: {steps: 2}");
+  expect(paused.code).toBe(3);
+  expect(paused.view).toMatchObject({
+    reason: "lead has used its 2 steps",
+    resume: "roslin resume test --limit steps=4",
+  });
+  expect((await lab.json(...paused.view.resume.split(" ").slice(1))).code).toBe(0);
+  expect([lab.read("n"), model.turns.length]).toEqual(["x\nx\n", 3]);
+});
+
+test("dollars are reserved before they are spent, so clones at once stay within the limit", async ({ lab }) => {
+  await lab.model(() => ({ ...shell("true"), usage: { input: 900, output: 1000 } }));
+  const { code, view } = await lab.run(`
+models: {priced: {id: scripted, max_output: 1000, price: {input: 0, output: 100}}}
+model: priced
+limits: {usd: $0.55}
+clones: {c: {goal: g, count: 4}}`);
+  expect(code).toBe(3);
+  expect(view.usd).toBeCloseTo(0.5);
+  expect((await lab.run("goal: g\nlimits: {usd: 1}", "--name", "other")).view.error.message).toContain(
+    "price of openai/scripted is unknown",
+  );
+});
+
+test("the time limit pauses a swarm in the middle of a command", async ({ lab }) => {
+  const { code, view } = await lab.run("commands: [sleep 600]\nlimits: {time: 1s}");
+  expect([code, view.resume]).toEqual([3, "roslin resume test --limit time=2s"]);
+});
