@@ -1,0 +1,218 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll, describe, expect, test } from "vitest";
+import { readGoal } from "../src/index.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "roslin-goal-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const read = (text, overrides = {}) =>
+  readGoal({ text, file: "g.yaml", local: { folder, cwd: folder, env: { SET: "${{ item }}" } }, overrides });
+const lead = (text) => read(text).spec.clones.at(-1);
+function errorOf(text) {
+  try {
+    read(text);
+  } catch (error) {
+    expect(error.code).toBe("bad_input");
+    return error.message;
+  }
+  throw new Error("It was accepted.");
+}
+
+describe("text is taken as it was typed", () => {
+  test.each([
+    ["goals:\n  - Step one: build it\n  - Step two: ship it", { goals: ["Step one: build it", "Step two: ship it"] }],
+    ["goals:\n- Step one: build it", { goals: ["Step one: build it"] }],
+    ["goals:\n  - Step one: build\n      it all", { goals: ["Step one: build it all"] }],
+    ["goals: [Step one: build it, two]", { goals: ["Step one: build it", "two"] }],
+    ["goal: Note: be quick", { goals: ["Note: be quick"] }],
+    ["goal: [urgent] fix it", { goals: ["[urgent] fix it"] }],
+    ['goal: "Hello" in French', { goals: ['"Hello" in French'] }],
+    ["goal: `ls` is broken", { goals: ["`ls` is broken"] }],
+    ["goal: 4.10", { goals: ["4.10"] }],
+    [`goal: 'write {"ok":1} and echo \${HOME}'`, { goals: ['write {"ok":1} and echo ${HOME}'] }],
+    ["goal: |\n  check: ! a\n  - b: c # d", { goals: ["check: ! a\n- b: c # d"] }],
+    ["goal: one\n  two", { goals: ["one two"] }],
+    ["goal: $${{ item }} and ${{ env.SET }}", { goals: ["${{ item }} and ${{ item }}"] }],
+    ["check: ! grep -q x f", { check: "! grep -q x f" }],
+    ["check: [ -s f ]", { check: "[ -s f ]" }],
+    ['check: [ "$a" = b ] && [[ -d c ]] # why', { check: '[ "$a" = b ] && [[ -d c ]]' }],
+    ['check: grep -q "a # b" f', { check: 'grep -q "a # b" f' }],
+    ['check: "$TOOL" --version', { check: '"$TOOL" --version' }],
+    ["check: { a; b; } > log", { check: "{ a; b; } > log" }],
+    ["commands: [true]", { commands: ["true"] }],
+    ["commands: [ make test ]", { commands: ["make test"] }],
+    ["commands: [! false, 'a, b']", { commands: ["! false", "a, b"] }],
+    ["commands:\n  - [ -s f ]\n  - echo a: b\n  -\n  - > f", { commands: ["[ -s f ]", "echo a: b", "> f"] }],
+    ["clones:\n  a:\n    check: ! false\n", { name: "a", check: "! false" }],
+    ["clones:\n  check:\n    goal: a: b\n", { name: "check", goals: ["a: b"] }],
+    ["clones:\n\u00a0\u00a0a:\u00a0g", { name: "a", goals: ["g"] }],
+    ["clones:\n  a: &base {goal: g, role: r}\n  b: {<<: *base, role: s}", { name: "b", goals: ["g"], role: "s" }],
+  ])("%j", (text, expected) => expect(lead(text)).toMatchObject(expected));
+
+  test("a cut at # is warned of, and a comment is not", () => {
+    const { spec, warnings } = read("goal: fix bug #12 today\nrole: a tester # of code");
+    expect(spec.clones[0].goals).toEqual(["fix bug"]);
+    expect(warnings).toEqual([expect.stringMatching(/^g.yaml:1:15: YAML cut this goal at "#".*in quotes/)]);
+  });
+
+  test("any quoted text comes through unchanged", () => {
+    const text = fc
+      .string({ unit: "grapheme", minLength: 1 })
+      .filter((each) => each.trim() === each && !each.includes("${{"));
+    fc.assert(fc.property(text, (goal) => void expect(lead(`goal: ${JSON.stringify(goal)}`).goals).toEqual([goal])));
+  });
+});
+
+test("values mean what the person meant", () => {
+  const { spec } = read(`goal: g
+model: m
+models: {m: {id: 4.10, params: {temperature: 0.2, stop: ["1"]}}}
+sandbox: {network: no, memory: 1.5G, ports: [8080, "0.0.0.0:80:8080"]}
+personality: 5,5,3,5,1
+limits: {tokens: 500k, usd: $2.50, time: 1h 30min, steps: "1,000"}`);
+  expect(spec.model).toEqual({ provider: "openai", id: "4.10", params: { temperature: 0.2, stop: ["1"] } });
+  expect(spec.limits).toMatchObject({ tokens: 500_000, usd: 2.5, timeMs: 5_400_000, steps: 1000 });
+  expect(spec.clones[0].personality).toEqual({
+    openness: 5,
+    conscientiousness: 5,
+    extraversion: 3,
+    agreeableness: 5,
+    neuroticism: 1,
+  });
+  expect(spec.clones[0].sandbox).toMatchObject({
+    network: false,
+    memoryBytes: 1.5 * 2 ** 30,
+    ports: [
+      { address: "127.0.0.1", outside: 8080, inside: 8080 },
+      { address: "0.0.0.0", outside: 80, inside: 8080 },
+    ],
+  });
+  expect(read("goal: g\nlimits:\nvars:\nclones:").spec.limits).toMatchObject({
+    steps: 50,
+    tokens: 5e6,
+    depth: 3,
+    clones: 100,
+  });
+  expect(read("goal: g\nlimits: {usd: 1}").spec.limits.tokens).toBeNull();
+  expect(lead("goal: g\npersonality: auditor").personality.agreeableness).toBe(1);
+});
+
+test("each and count make numbered clones, and after waits for a whole group", () => {
+  for (const path of ["w/b", "w/a"]) mkdirSync(join(folder, path), { recursive: true });
+  const { clones } = read(`workspace: w
+vars: {n: 2}
+clones:
+  r:
+    each: {glob: "*"}
+    goal: Read \${{ item }}
+  t:
+    count: \${{ vars.n }}
+    after: [r]
+    goal: g
+goal: g`).spec;
+  expect(clones.map(({ name, goals, after, last }) => [name, goals[0], after, last])).toEqual([
+    ["r-1", "Read a", [], false],
+    ["r-2", "Read b", [], false],
+    ["t-1", "g", ["r-1", "r-2"], false],
+    ["t-2", "g", ["r-1", "r-2"], false],
+    ["lead", "g", [], true],
+  ]);
+});
+
+describe("a fault has its line, column, cause and fix", () => {
+  mkdirSync(join(folder, "p"));
+  writeFileSync(join(folder, "p", "sytem.md"), "");
+  test.each([
+    ["", '1:1: There is nothing to do. Add a "goal"'],
+    ["just words", "1:1: A goal file is a map"],
+    ["goal: g\nmax_clone: 2", '2:1: Unknown key "max_clone". Did you mean "clones", under "limits"?'],
+    ["clones:\n  a:\n    gaol: g", '3:5: Unknown key "gaol". Did you mean "goal"?'],
+    ["goal: a\ngoal: b", '2:1: "goal" is already set on line 1'],
+    ["clones:\n\ta: g", "2:1: YAML does not allow tabs here. Indent with spaces."],
+    ['goal: "unclosed', "1:16: Missing closing"],
+    ["vars: {city: x}\ngoal: ${{ vars.cty }}", '2:7: The variable "cty" is not set. Did you mean "city"?'],
+    ["goal: ${{ env.UNSET }}", "1:7: The environment variable UNSET is not set"],
+    ["goal: ${{ item }}", "1:7: ${{ item }} needs a clone with `each`"],
+    [
+      "clones:\n  a:\n    each: [x]\n    check: ls ${{ item }}",
+      '4:12: Nothing is pasted into a command. Write "$ITEM"',
+    ],
+    [
+      "clones:\n  a: {goal: g, after: b}\n  b: {goal: g, after: a}",
+      "2:23: These wait for each other, so none could start: a → b → a",
+    ],
+    ["clones:\n  build: g\n  b: {goal: g, after: [biuld]}", '3:24: No clone is named "biuld". Did you mean "build"?'],
+    ["clones:\n  a: {goal: g, each: {glob: '*.none'}}", '2:22: "*.none" matches nothing'],
+    [
+      "clones:\n  a.b: g",
+      '2:3: A clone\'s name is up to 64 letters, digits, "-" and "_", starting with a letter or digit. Try "a-b".',
+    ],
+    ["clones:\n  a: {goal: g, count: 1}\n  a-1: g", '3:3: Another clone is already named "a-1"'],
+    ["goal: g\nclones: {lead: g}", "2:10: The goal at the top already makes"],
+    ["clones:\n  a: {role: r}", "2:3: This clone has nothing to do"],
+    ["clones: {a: g}\nrole: r", "2:1: This describes the lead"],
+    ["goal: g\nlimits: {time: 30}", '2:16: "30" is not a time with a unit'],
+    ["goal: g\nlimits:\n  usd: 2,50", '3:8: "2,50" is not an amount of dollars'],
+    ["goal: g\npersonality: {openness: 9}", '2:25: "9" is not a whole number from 1 to 5'],
+    ["goal: g\nsandbox: dokcer", '2:1: "dokcer" is not a kind of sandbox. Did you mean "docker"?'],
+    [
+      "goal: g\nmodel: antropic/x",
+      '2:8: "antropic/x" is not a model. Write PROVIDER/ID, as in openai/gpt-5.4. Did you mean "anthropic"?',
+    ],
+    ["goal: g\nprompts: p", `2:10: ${folder}/p/sytem.md overrides no prompt. Did you mean "system.md"?`],
+    ["goal: g\nvars: &a {b: *a}", "This goes past the limits"],
+    [`goal: ${"[".repeat(100_000)}`, "1:7: This is nested deeper than the limit"],
+  ])("%#", (text, expected) => expect(errorOf(text)).toContain(/^\d/.test(expected) ? `g.yaml:${expected}` : expected));
+
+  test("an expanding alias is refused", () => {
+    const levels = [..."bcdefghi"].map((name, at) => `${name}: &${name} [${Array(10).fill(`*${"abcdefgh"[at]}`)}]`);
+    expect(errorOf(["a: &a [x]", ...levels].join("\n"))).toContain("past the limits");
+  });
+
+  test("whatever is typed, the answer is a goal or a located error", () => {
+    const words = [
+      "goal",
+      "check",
+      "clones",
+      "each",
+      "after",
+      "limits",
+      "vars",
+      "a",
+      ": ",
+      ":",
+      "\n",
+      "\n  ",
+      "- ",
+      "[",
+      "]",
+      "{",
+      "}",
+      "!",
+      "#",
+      "'",
+      '"',
+      "&a",
+      "*a",
+      "|",
+      "1",
+      ",",
+      "\t",
+      "<<",
+      "? ",
+      "${{ item }}",
+      "__proto__",
+    ];
+    const property = fc.property(fc.array(fc.constantFrom(...words), { maxLength: 16 }), (parts) => {
+      try {
+        read(parts.join(""));
+      } catch (error) {
+        expect(error.message).toMatch(/^g.yaml:\d+:\d+: \S/);
+      }
+    });
+    fc.assert(property, { numRuns: 2000 });
+  });
+});

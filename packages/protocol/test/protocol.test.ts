@@ -1,0 +1,45 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { clip, decode, encode, FORMAT_VERSION, formatDuration, isName, pack, Redactor, toName } from "../src/index.ts";
+
+test("a record comes back as it went in, in plain MessagePack", () => {
+  const value = fc.dictionary(
+    fc.stringMatching(/^[a-z]+$/),
+    fc.oneof(fc.string({ unit: "grapheme" }), fc.maxSafeInteger(), fc.constant(null)),
+  );
+  fc.assert(fc.property(value, (body) => void expect(decode(encode(body))).toEqual(body)));
+  expect([...pack({ a: 1, b: undefined })]).toEqual([0x81, 0xa1, 0x61, 0x01]);
+});
+
+test("a record of a newer format is refused", () => {
+  expect(() => decode(pack({ v: FORMAT_VERSION + 1, body: {} }))).toThrow("Upgrade Roslin");
+});
+
+test("however a text is split into chunks, it is redacted as if it were whole", () => {
+  const redactor = new Redactor(["sk-sk-abcdef", "sk-sk-abcdef-longer"]);
+  const text = fc
+    .array(fc.constantFrom("sk-", "sk-sk-abcdef", "-longer", "-lo", "abc", "s", " "))
+    .map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(text, fc.integer({ min: 1, max: 9 }), (whole, size) => {
+      const stream = redactor.stream();
+      const chunks = whole.match(new RegExp(`.{1,${size}}`, "g")) ?? [];
+      const streamed = chunks.map(stream.write).join("") + stream.end();
+      expect(streamed).toBe(redactor.text(whole));
+      expect(streamed).not.toContain("sk-sk-abcdef");
+    }),
+  );
+});
+
+test("any text gives a valid name, and a clipped text is well formed", () => {
+  fc.assert(fc.property(fc.string({ unit: "binary", maxLength: 200 }), (text) => isName(toName(text, "clone"))));
+  fc.assert(
+    fc.property(fc.string({ unit: "binary" }), fc.integer({ min: 1, max: 9 }), (text, most) =>
+      clip(text, most).isWellFormed(),
+    ),
+  );
+});
+
+test("durations read as a person would say them", () => {
+  expect([40, 1500, 59_990, 90_000, 3_600_000].map(formatDuration)).toEqual(["40ms", "1.5s", "1m", "1m30s", "1h"]);
+});

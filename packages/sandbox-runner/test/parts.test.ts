@@ -1,0 +1,94 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DEFAULT_SANDBOX, Redactor } from "@roslin/protocol";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { machineView } from "../src/kinds/bwrap-view.ts";
+import { containerRequest } from "../src/kinds/docker/request.ts";
+import { Capture } from "../src/terminal/capture.ts";
+import { isWaitingForInput } from "../src/terminal/input-wait.ts";
+import { MarkReader } from "../src/terminal/marks.ts";
+import { render } from "../src/terminal/screen.ts";
+
+const chunked = (text, size) =>
+  Array.from({ length: Math.ceil(text.length / size) }, (_, at) => text.slice(at * size, (at + 1) * size));
+
+test("marks are found wherever chunks end, and only with the right nonce", () => {
+  const part = fc.constantFrom(
+    "a",
+    "\x1b",
+    "\x1b[0m",
+    "\x07",
+    "\x1b]roslin;",
+    "\x1b]roslin;forged;free:0\x07",
+    "\x1b]roslin;n;start\x07",
+  );
+  fc.assert(
+    fc.property(fc.array(part), fc.integer({ min: 1, max: 30 }), (parts, size) => {
+      const whole = `${parts.join("")}\x1b]roslin;n;end\x07`;
+      const reader = new MarkReader();
+      const pieces = chunked(whole, size).flatMap((chunk) => reader.read(chunk, "n"));
+      const seen = pieces.map((piece) => piece.text ?? `<${piece.mark}>`).join("");
+      expect(seen).toBe(
+        whole.replaceAll("\x1b]roslin;n;start\x07", "<start>").replace("\x1b]roslin;n;end\x07", "<end>"),
+      );
+    }),
+  );
+});
+
+test("captured output is whole, or a true head and tail with the rest counted", async () => {
+  const file = { write() {}, close() {}, path: () => "file" };
+  const sizes = [fc.nat(40_000), fc.nat(40), fc.integer({ min: 500, max: 90_000 }), fc.constantFrom(8000, 200_000)];
+  const property = fc.asyncProperty(...sizes, async (count, width, size, most) => {
+    const text = Array.from({ length: count }, (_, at) => String(at).padEnd(width, ".")).join("\n");
+    const capture = new Capture(file, new Redactor([]));
+    for (const chunk of chunked(text.replaceAll("\n", "\r\n"), size)) capture.write(chunk);
+    const { head, omitted, tail } = await capture.take(most);
+    expect(text.startsWith(head) && text.endsWith(tail)).toBe(true);
+    expect(head.length + tail.length).toBeLessThanOrEqual(most);
+    expect(omitted === 0).toBe(text.length <= most);
+    expect(Math.abs(head.length + omitted + tail.length - text.length)).toBeLessThanOrEqual(2);
+  });
+  await fc.assert(property, { numRuns: 60 });
+});
+
+test("a full-screen program's screen is shown, wrapped lines are joined, and a repeat bomb is tamed", async () => {
+  expect(await render("before\r\n\x1b[?1049h\x1b[2J\x1b[Hmenu")).toBe("before\nmenu");
+  expect(await render(`\x1b[1m${"a ".repeat(200)}z`)).toBe(`${"a ".repeat(200)}z`);
+  expect((await render("a\x1b[2000000000b")).length).toBeLessThanOrEqual(1000);
+});
+
+test("where the kernel will not say, only a line that looks like a prompt counts as waiting", () => {
+  const endings = ["Password: ", "go on? [y/N] ", "\x1b[1m>>> \x1b[0m", "working... ", "done:\r\n", ""];
+  expect(endings.map((ending) => isWaitingForInput(null, 1, ending))).toEqual([true, true, true, false, false, false]);
+});
+
+test("bwrap shows the toolchains under a home, and nothing else of it", () => {
+  const home = mkdtempSync(join(tmpdir(), "roslin-home-"));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  const bins = [".nvm/v20/bin", ".pyenv/shims", ".cargo/bin", ".local/bin", "bin"];
+  const shown = [...bins, ".nvm/v20/lib", ".pyenv/versions", ".local/lib"];
+  for (const path of [...shown, ".ssh", ".cargo/registry", ".local/share", "src"])
+    mkdirSync(join(home, path), { recursive: true });
+  const { paths } = machineView({ HOME: home, PATH: [home, "/", ...bins.map((bin) => join(home, bin))].join(":") });
+  expect(paths.filter((path) => path.startsWith(home) || path === "/")).toEqual(
+    shown.map((path) => join(home, path)).sort(),
+  );
+});
+
+test("the engine is asked for GPUs and for ports on the right addresses", () => {
+  const folders = { workspace: "/w", shared: "/s", state: "/t", home: "/h", temp: "/p" };
+  const request = (spec) =>
+    containerRequest(
+      { key: "k", clone: "c", runner: "r", folders, hidden: [], env: {}, spec: { ...DEFAULT_SANDBOX, ...spec } },
+      "i",
+      "1:1",
+      true,
+    ).HostConfig;
+  expect(request({ gpus: "all" }).DeviceRequests).toEqual([{ Count: -1, Capabilities: [["gpu"]] }]);
+  expect(request({ gpus: 2 }).DeviceRequests[0].Count).toBe(2);
+  expect(request({}).DeviceRequests).toBeUndefined();
+  const ports = [{ address: "127.0.0.1", outside: 80, inside: 8080 }];
+  expect(request({ ports }).PortBindings).toEqual({ "8080/tcp": [{ HostIp: "127.0.0.1", HostPort: "80" }] });
+});

@@ -1,0 +1,64 @@
+import { Bus, Client, pack, test, until } from "@roslin/testkit";
+import { expect } from "vitest";
+
+async function connect(lab) {
+  const client = await Client.connect(lab.context);
+  const bus = await Bus.connect(client.connection, "test");
+  return { bus, close: () => bus.close().then(() => client.close()) };
+}
+
+async function all(records) {
+  const found = [];
+  for await (const record of records.read()) found.push(record);
+  return found;
+}
+
+test("a writer that has been overtaken is fenced, and a repeat of its own append is not", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const [old, repeater, successor] = [1, 2, 3].map(() => bus.journal("key", "clone"));
+  await old.append({ n: 1 });
+  await repeater.append({ n: 1 });
+  await all(successor);
+  await successor.append({ n: 2 });
+  await expect(old.append({ n: 3 })).rejects.toMatchObject({ code: "fenced" });
+  expect(await all(bus.journal("key", "clone"))).toEqual([{ n: 1 }, { n: 2 }]);
+  await close();
+});
+
+test("a long history with large records is read whole and in order", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const records = Array.from({ length: 300 }, (_, n) => ({
+    n,
+    text: "x".repeat(n === 99 ? 3e6 : n % 7 === 0 ? 2e5 : 1),
+  }));
+  const [journal, other] = [bus.journal("key", "a"), bus.journal("key", "b")];
+  for (const record of records) await Promise.all([journal.append(record), other.append({})]);
+  expect(await all(bus.journal("key", "a"))).toEqual(records);
+  await close();
+});
+
+test("a lease has one holder, and each holder has a higher epoch than the last", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const taken = (await Promise.all(["a", "b", "c"].map((holder) => bus.leases.take("seat", holder)))).filter(Boolean);
+  expect(taken).toHaveLength(1);
+  const usurper = await until(async () => bus.leases.take("seat", "d", await bus.leases.get("seat")));
+  await until(() => taken[0].lost.aborted);
+  await usurper.release();
+  const last = await bus.leases.take("seat", "e");
+  expect(taken[0].epoch < usurper.epoch && usurper.epoch < last.epoch).toBe(true);
+  await last.release();
+  await close();
+});
+
+test("a swarm stored by a newer Roslin is refused and left untouched", async ({ lab }) => {
+  const { close } = await connect(lab);
+  await (await lab.nats()).jetstream().publish("roslin.private.ledger.future", pack({ v: 99, body: {} }));
+  await close();
+  expect(await lab.roslin("ps", "future")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("written by a newer Roslin"),
+  });
+  const again = await connect(lab);
+  await expect(again.bus.ledger("future").last()).rejects.toMatchObject({ code: "newer_format" });
+  await again.close();
+});
