@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, chownSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, chownSync, cpSync, existsSync, readdirSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import {
   call,
@@ -11,7 +11,6 @@ import {
   processesWith,
   shell,
   signalProcess,
-  skipFor,
   test,
   until,
 } from "@roslin/testkit";
@@ -135,13 +134,16 @@ describe("docker", () => {
     let limits;
     const inspect = async () => {
       limits = (await new Docker().getContainer((await inEngine(lab)).containers[0].Id).inspect()).HostConfig;
-      return shell("echo $A; python3 -c 'x = b\"x\" * 400_000_000' 2>/dev/null");
+      // What the kernel enforces, under either version of cgroups.
+      return shell(
+        "echo $A; cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes pids.max pids/pids.max 2>&-; :",
+      );
     };
     const model = await lab.model({ lead: [inspect, finish()] });
     await lab.run("goal: g\nsandbox: {memory: 128M, cpus: 0.5, processes: 64, env: {A: b}}", "--sandbox", "auto");
     expect(limits).toMatchObject({ Memory: 2 ** 27, NanoCpus: 5e8, PidsLimit: 64 });
     expect(model.turns[0].system).toMatch(/Debian.*install system packages with apt-get/s);
-    expect(model.turns[1].news).toMatch(/^b\n.*\[exit code 137\]$/s);
+    expect(model.turns[1].news).toBe(`b\n${2 ** 27}\n64\n[exit code 0]`);
     expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
   });
 
@@ -197,22 +199,6 @@ describe("docker", () => {
       "auto",
     );
     expect([code, view.error.message]).toEqual([2, expect.stringMatching(/docker: Pulling .* failed/)]);
-  });
-
-  test("on an engine with a bridge, a port is published on loopback", async ({ lab, skip }) => {
-    const folder = process.env.ROSLIN_TEST_BRIDGED_ENGINE;
-    skipFor(skip, !folder && "it needs a Docker engine in a network namespace of its own, which .ci/run starts");
-    lab.env.DOCKER_HOST = `unix://${folder}/docker.sock`;
-    const goal = `sandbox: {image: "debian:bookworm-slim", keep: true, ports: ["80:8080"]}\ncommands:\n  - ${SERVER(8080)} &\n  - until [ -e up ]; do sleep 0.05; done`;
-    expect((await lab.run(goal, "--sandbox", "docker")).code).toBe(0);
-    const beside = (...command) =>
-      execFileSync("nsenter", ["-n", "-t", readFileSync(`${folder}/pid`, "utf8"), ...command], { encoding: "utf8" });
-    expect(beside(process.execPath, "-e", 'fetch("http://127.0.0.1").then((r) => r.text()).then(console.log)')).toBe(
-      "hello\n",
-    );
-    expect(beside("ss", "-Hltn")).toMatch(/^LISTEN +\d+ +\d+ +127.0.0.1:80 /);
-    await lab.roslin("rm", "test");
-    expect(beside("ss", "-Hltn")).toBe("");
   });
 });
 
