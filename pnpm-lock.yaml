@@ -98,6 +98,18 @@ importers:
         specifier: 'catalog:'
         version: 10.4.0
 
+  packages/bench:
+    dependencies:
+      '@roslin/machine':
+        specifier: workspace:*
+        version: link:../machine
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
   packages/bus:
     dependencies:
       '@roslin/protocol':

@@ -131,7 +131,7 @@ describe("docker", () => {
     skip,
   }) => {
     needsSandbox(skip, "docker");
-    let limits;
+    let limits = null;
     const inspect = async () => {
       limits = (await new Docker().getContainer((await inEngine(lab)).containers[0].Id).inspect()).HostConfig;
       // What the kernel enforces, under either version of cgroups.

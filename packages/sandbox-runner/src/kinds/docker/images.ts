@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { stripVTControlCharacters } from "node:util";
 import { installed, type Progress } from "@roslin/machine";
 import { messageOf, oneLine, RoslinError } from "@roslin/protocol";
 import { type Engine, unless } from "./engine.ts";
@@ -45,7 +46,8 @@ async function follow(events: NodeJS.ReadableStream, progress: Progress): Promis
       timer.refresh();
       const event = JSON.parse(line || "{}") as { error?: string; stream?: string; status?: string; progress?: string };
       if (event.error) throw new Error(event.error);
-      const text = oneLine(event.stream ?? `${event.status ?? ""} ${event.progress ?? ""}`, 80);
+      const said = event.stream ?? `${event.status ?? ""} ${event.progress ?? ""}`;
+      const text = oneLine(stripVTControlCharacters(said), 80);
       if (!text || performance.now() - shownAtMs < PROGRESS_EVERY_MS) continue;
       shownAtMs = performance.now();
       progress(text);

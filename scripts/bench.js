@@ -1,0 +1,16 @@
+// Runs the program of packages/bench that the first argument names. Node 20 cannot run TypeScript, so it is bundled.
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const [name] = process.argv.splice(2, 1);
+const program = new URL(`../.cache/bench/${name}.js`, import.meta.url);
+
+await build({
+  entryPoints: [fileURLToPath(new URL(`../packages/bench/src/${name}.ts`, import.meta.url))],
+  outfile: fileURLToPath(program),
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+});
+await import(program);
