@@ -5,7 +5,9 @@ import { Lab } from "@roslin/testkit/lab";
 import { Rig } from "@roslin/testkit/rig";
 
 const WARM_UP = 50;
-const RUNS = { true: 500, prompt: 10, flood: 3 };
+const RUNS = { true: 500, prompt: 10, flood: 1 };
+/** Lines of 80 bytes. The kernel passes each line through a PTY on its own, so very short ones measure only that. */
+const FLOOD = `yes ${"y".repeat(79)} | head -c 300000000`;
 
 async function timesMs(runs: number, work: () => Promise<unknown>, after = async () => {}): Promise<number[]> {
   const times: number[] = [];
@@ -41,7 +43,7 @@ async function measure(kind: SandboxKindName) {
     const dismiss = async () => void (await seat.job({ kill: true }));
     const prompt = await timesMs(RUNS.prompt, run("read -p 'go on? ' x", "running"), dismiss);
     const before = peakMegabytes(rig.pair.runner.pid);
-    const flood = await timesMs(RUNS.flood, run("yes | head -c 300M", "exited"));
+    const flood = await timesMs(RUNS.flood, run(FLOOD, "exited"));
     return {
       "true, median ms": quantile(quick, 0.5),
       "true, p95 ms": quantile(quick, 0.95),

@@ -1,6 +1,6 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readJson, replaceFile } from "@roslin/machine";
+import { readJson } from "@roslin/machine";
 
 /** Makes effects happen at most once. An id is noted on disk before its effect, and its result after. */
 export class Notes {
@@ -19,7 +19,8 @@ export class Notes {
     if (existsSync(file)) return Promise.resolve(readJson<T>(file) ?? lost);
     const result = act(() => writeFileSync(file, ""))
       .then((value) => {
-        replaceFile(file, JSON.stringify(value));
+        // Half of a result is no JSON, and so reads as none.
+        appendFileSync(file, JSON.stringify(value));
         return value;
       })
       .finally(() => this.underWay.delete(id));

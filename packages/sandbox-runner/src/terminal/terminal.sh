@@ -9,8 +9,10 @@ roslin_mark() {
   printf '\033]roslin;%s;%s\007' "$1" "$2"
 }
 
+# State files are written over and never truncated, which some file systems answer with a flush to the disk. So only
+# their first line is read, or up to a `return`.
 roslin_restore() {
-  echo "$roslin_id" >"$roslin_state/newest"
+  echo "$roslin_id" 1<>"$roslin_state/newest"
   IFS= read -r roslin_folder <"$roslin_state/folder"
   cd "${roslin_folder:-.}"
   roslin_folder=$PWD
@@ -21,8 +23,8 @@ roslin_save() {
   set +eufxC
   IFS= read -r roslin_newest <"$roslin_state/newest"
   [ "$roslin_newest" = "$roslin_id" ] || return 0
-  export -p >"$roslin_state/exports"
-  printf '%s\n' "$PWD" >"$roslin_state/folder"
+  { export -p; echo return; } 1<>"$roslin_state/exports"
+  printf '%s\n' "$PWD" 1<>"$roslin_state/folder"
 }
 
 # An EXIT trap misses a command that calls exec or sets a trap of its own, so save before those too.
