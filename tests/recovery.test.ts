@@ -185,3 +185,14 @@ test("two resumes at once run one swarm, with the goal that it started with", as
   expect([lab.read("n"), model.turns.length]).toEqual(["x\n", 3]);
   expect(model.turns[2].heard[0]).toContain("the old goal");
 });
+
+test("a holder that is dead but not yet reaped does not keep its swarm from a resume", async ({ lab }) => {
+  const run = lab.launch("commands: [echo x >> n; test -e go || sleep 600]");
+  await until(() => lab.read("n"));
+  // A frozen parent cannot reap, so its worker and runner stay in the process table.
+  run.kill("SIGSTOP");
+  for (const named of ["worker.js", "runner.js"]) await kill(lab, named);
+  await until(() => lab.processes("worker.js").length + lab.processes("runner.js").length === 0);
+  lab.write("workspace/go", "");
+  expect((await lab.json("resume", "test")).code).toBe(0);
+});

@@ -1,5 +1,5 @@
 import { Bus, serveAsNode } from "@roslin/bus";
-import { Home, runService } from "@roslin/machine";
+import { Home, identify, runService } from "@roslin/machine";
 import type { WorkerControl } from "@roslin/protocol";
 import { Endpoints } from "./endpoints.ts";
 import { Worker } from "./worker.ts";
@@ -14,7 +14,7 @@ runService<WorkerControl>("worker", ({ signal, log, live }) => {
       const { name, pool, connection } = settings;
       const bus = await Bus.connect(connection, `roslin worker ${name}`);
       const worker = new Worker(bus, settings, endpoints, home, log);
-      const node = { role: "worker" as const, name, pool, machine: home.machineId(), pid: process.pid };
+      const node = { role: "worker" as const, name, pool, machine: home.machineId(), process: identify(process.pid) };
       live((await serveAsNode(bus, node, worker, signal)).ended);
       return null;
     },

@@ -70,7 +70,7 @@ export interface NodeInfo {
   role: "worker" | "runner";
   name: string;
   machine: string;
-  pid: number;
+  process: { pid: number; started: string } | null;
   /** It takes any swarm that has no holder. Otherwise it runs only the swarm that it holds. */
   pool: boolean;
 }

@@ -1,5 +1,5 @@
 import { Bus, serveAsNode } from "@roslin/bus";
-import { Home, runService } from "@roslin/machine";
+import { Home, identify, runService } from "@roslin/machine";
 import { messageOf, Redactor, type RunnerControl } from "@roslin/protocol";
 import { Guard } from "./guard.ts";
 import { Kinds } from "./kinds/index.ts";
@@ -32,7 +32,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live }) => {
         { runner: name, home, kinds, hidden, redactor: new Redactor(secrets), guard },
         log,
       );
-      const node = { role: "runner" as const, name, pool, machine: home.machineId(), pid: process.pid };
+      const node = { role: "runner" as const, name, pool, machine: home.machineId(), process: identify(process.pid) };
       live((await serveAsNode(bus, node, runner, signal)).ended);
       return null;
     },

@@ -1,5 +1,5 @@
 import { type Bus, type LeaseEntry, LOOK_MS, Watch } from "@roslin/bus";
-import { signalProcess } from "@roslin/machine";
+import { isAlive } from "@roslin/machine";
 import { type NodeInfo, Serial, sleep } from "@roslin/protocol";
 
 /** The workers and runners whose leases are good. */
@@ -33,7 +33,8 @@ export class Nodes {
       for (const name of await leases.names("node.>")) {
         const lease = await leases.get<NodeInfo>(name);
         if (!lease) continue;
-        const isDead = lease.value.machine === this.machine && !signalProcess(lease.value.pid, 0);
+        const { machine, process } = lease.value;
+        const isDead = machine === this.machine && process !== null && !isAlive(process);
         if (isDead || hasRunOut(lease)) {
           await leases.revoke(lease);
           if (!(await leases.get(name))) {

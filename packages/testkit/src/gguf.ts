@@ -97,8 +97,16 @@ function metadata(config: Record<string, number>, { model, added_tokens: added }
     real("llama.rope.freq_base", "rope_theta"),
     word("tokenizer.ggml.model", "gpt2"),
     word("tokenizer.ggml.pre", "smollm"),
-    list("tokenizer.ggml.tokens", VALUE.text, tokens.map(([token]) => text(token))),
-    list("tokenizer.ggml.token_type", VALUE.i32, tokens.map(([, id]) => u32(kindOf(id)))),
+    list(
+      "tokenizer.ggml.tokens",
+      VALUE.text,
+      tokens.map(([token]) => text(token)),
+    ),
+    list(
+      "tokenizer.ggml.token_type",
+      VALUE.i32,
+      tokens.map(([, id]) => u32(kindOf(id))),
+    ),
     list("tokenizer.ggml.merges", VALUE.text, model.merges.map(text)),
     whole("tokenizer.ggml.bos_token_id", "bos_token_id"),
     whole("tokenizer.ggml.eos_token_id", "eos_token_id"),
@@ -109,7 +117,9 @@ function metadata(config: Record<string, number>, { model, added_tokens: added }
 
 /** A bfloat16 is the upper half of a float32. */
 function widen(bytes: Buffer): Buffer {
-  return Buffer.from(Uint32Array.from({ length: bytes.length / 2 }, (_, at) => bytes.readUInt16LE(at * 2) << 16).buffer);
+  return Buffer.from(
+    Uint32Array.from({ length: bytes.length / 2 }, (_, at) => bytes.readUInt16LE(at * 2) << 16).buffer,
+  );
 }
 
 /** For position, llama.cpp rotates neighbouring rows of a head, and the original its two halves. */
