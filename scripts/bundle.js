@@ -29,6 +29,7 @@ await build({
     holder: "packages/sdk/src/holder/main.ts",
     supervisor: "packages/supervisor/src/main.ts",
     worker: "packages/agent-worker/src/main.ts",
+    engine: "packages/models/src/local/main.ts",
     runner: "packages/sandbox-runner/src/main.ts",
     reaper: "packages/sandbox-runner/src/reaper.ts",
   },

@@ -10,7 +10,7 @@ const ALLOWED = {
   protocol: [],
   bus: ["protocol"],
   machine: ["protocol"],
-  models: ["protocol"],
+  models: ["protocol", "machine"],
   agent: ["protocol"],
   "goal-file": ["protocol", "machine"],
   supervisor: BELOW_PROCESSES,

@@ -1,22 +1,23 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { Voice } from "@roslin/agent";
 import type { Bus } from "@roslin/bus";
 import { exitOf, installed, openPipe } from "@roslin/machine";
 import {
   type Brief,
   type Connection,
   type Handlers,
-  hasCode,
   type LogEntry,
+  type ModelRequest,
   oneLine,
   type Prompts,
   settlesWithin,
-  type Thought,
   tailOf,
 } from "@roslin/protocol";
 import type { WorkerLink } from "./clone/link.ts";
 import type { Endpoints } from "./endpoints.ts";
 import type { Logbook } from "./logbook.ts";
-import { Thinker } from "./thinker.ts";
+import type { Desk } from "./thinking/desk.ts";
+import { Thinker } from "./thinking/thinker.ts";
 
 /** A clone mostly waits, so these trade peak speed for a process of about half the memory. */
 const V8_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--single-threaded-gc", "--v8-pool-size=1"];
@@ -38,6 +39,7 @@ export class CloneProcess {
   private readonly child: ChildProcess;
   private readonly gone = new AbortController();
   private thinking: Promise<unknown> = Promise.resolve();
+  private madeThinker: Promise<Thinker> | undefined;
   private isHalted = false;
   private stderr = "";
 
@@ -67,37 +69,24 @@ export class CloneProcess {
 
   private link(): Handlers<WorkerLink> {
     const { brief, place } = this;
+    const { endpoints } = place;
     const log = (entry: LogEntry) => this.log(entry);
-    const thinker = new Thinker({
-      brief,
-      worker: place.name,
-      supervisor: place.bus.supervisor(),
-      log,
-      signal: this.gone.signal,
-    });
-    const endpoint = () => place.endpoints.resolve(brief.model, brief.priced);
-    const think: Handlers<WorkerLink>["think"] = async ({ request, step }): Promise<Thought> => {
-      try {
-        const model = await endpoint();
-        if (!model) return { type: "failed", reason: "no model is configured" };
-        const { redactor } = place.endpoints;
-        return redactor.deep(await thinker.think(model, request, step));
-      } catch (error) {
-        if (!hasCode(error, "setup")) throw error;
-        return { type: "paused", pause: { reason: error.message } };
-      }
-    };
+    const think = async (request: ModelRequest, step: number | null) =>
+      endpoints.redactor.deep(await (await this.thinker()).think(request, step));
     return {
       hello: async () => {
         const { epoch, round } = brief;
         const msg = `${epoch === 1 ? "started" : "running again"} as process ${this.pid}`;
         log({ type: "started", msg, fields: { pid: this.pid, epoch, round } });
         // A model that is named but cannot be used counts as one: the first request then says what is wrong.
-        const hasModel = await endpoint().then(Boolean, () => true);
-        return { brief, connection: place.connection, prompts: await place.prompts(brief), hasModel };
+        const room = await endpoints.resolve(brief.model, brief.priced).then(
+          (model) => model?.room ?? null,
+          () => Number.MAX_SAFE_INTEGER,
+        );
+        return { brief, connection: place.connection, prompts: await place.prompts(brief), room };
       },
-      think: (request) => {
-        const thought = Promise.resolve(think(request));
+      think: ({ request, step }) => {
+        const thought = think(request, step);
         this.thinking = thought.catch(() => {});
         return thought;
       },
@@ -106,6 +95,25 @@ export class CloneProcess {
         return null;
       },
     };
+  }
+
+  private thinker(): Promise<Thinker> {
+    const { brief, place } = this;
+    const { endpoints, logbook } = place;
+    this.madeThinker ??= place.prompts(brief).then((prompts) => {
+      const voice = new Voice(prompts);
+      const desk: Desk = {
+        brief,
+        worker: place.name,
+        supervisor: place.bus.supervisor(),
+        say: (name, view) => voice.say(name, view),
+        log: (entry) => this.log(entry),
+        record: (entry) => brief.debug && logbook.record(brief.swarm, brief.clone, endpoints.redactor.deep(entry)),
+        signal: this.gone.signal,
+      };
+      return new Thinker(desk, endpoints);
+    });
+    return this.madeThinker;
   }
 
   private async watch(): Promise<string | null> {

@@ -35,8 +35,16 @@ export class Logbook {
       .catch((error) => this.log.warn({ swarm, clone, err: error }, "a log line was not stored"))
       .finally(() => this.unacknowledged.delete(published));
     this.unacknowledged.add(published);
-    this.file(join(this.home.logsOf(swarm), `${clone}.log`));
-    if (level !== "info") this.file(join(this.home.logsOf(swarm), `${clone}.error.log`));
+    this.file(join(this.home.logsOf(swarm), `${clone}.log`), this.line);
+    if (level !== "info") this.file(join(this.home.logsOf(swarm), `${clone}.error.log`), this.line);
+  }
+
+  /** For `--debug`. It goes to a file alone, because each request holds the whole conversation. */
+  record(swarm: string, clone: string, entry: object): void {
+    this.file(
+      join(this.home.logsOf(swarm), `${clone}.debug.log`),
+      `${JSON.stringify({ time: Date.now(), ...entry })}\n`,
+    );
   }
 
   /** Resolves when the broker has stored every line written so far. */
@@ -44,10 +52,10 @@ export class Logbook {
     await Promise.all(this.unacknowledged);
   }
 
-  private file(path: string): void {
+  private file(path: string, line: string): void {
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      appendFileSync(path, this.line);
+      appendFileSync(path, line);
     } catch (error) {
       this.log.warn({ path, err: error }, "a log line was not filed");
     }

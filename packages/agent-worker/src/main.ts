@@ -4,11 +4,11 @@ import type { WorkerControl } from "@roslin/protocol";
 import { Endpoints } from "./endpoints.ts";
 import { Worker } from "./worker.ts";
 
-runService<WorkerControl>("worker", ({ signal, log, live }) => {
+runService<WorkerControl>("worker", ({ signal, log, live, progress }) => {
   const home = Home.from(process.env);
-  const endpoints = new Endpoints(process.env);
+  const endpoints = new Endpoints(process.env, progress);
   return {
-    resolve: async ({ model, priced }) => (await endpoints.resolve(model, priced))?.profile ?? null,
+    resolve: async ({ model, priced }) => (await endpoints.resolve(model, priced))?.endpoint.profile ?? null,
 
     async serve(settings) {
       const { name, pool, connection } = settings;

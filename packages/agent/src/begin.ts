@@ -1,9 +1,17 @@
-import { type JournalEvent, type SandboxFacts, type Task, TRAITS, unsuccessful } from "@roslin/protocol";
+import {
+  type Heritage,
+  type JournalEvent,
+  type JournalState,
+  type SandboxFacts,
+  type Task,
+  TRAITS,
+  unsuccessful,
+} from "@roslin/protocol";
 import { type Clone, end } from "./clone.ts";
 import { byReference, describeOutcome } from "./mail.ts";
 
 export const NO_MODEL =
-  "it needs a model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY (a .env file will do), or pass --model or --base-url";
+  "it needs a model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY (a .env file will do), or pass --model local";
 
 /** Opens a round: the first, a retry, or one that new mail has asked for. */
 export async function begin(clone: Clone): Promise<JournalEvent> {
@@ -23,20 +31,48 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
 
   const notes: string[] = [];
-  if (isFirst)
-    notes.push(voice.say("task", { ...spec, hasGoals: spec.goals.length > 0, several: spec.goals.length > 1 }));
+  if (isFirst) notes.push(describeTask(clone));
   else if (fromTheTop) notes.push(voice.say("turns#retry", { reason: state.outcome?.reason }));
   if (fromTheTop && brief.predecessors.length > 0 && clone.model) {
     const outcomes = brief.predecessors.map(({ name, outcome }) => describeOutcome(clone, name, outcome)).join("\n\n");
     notes.push(voice.say("turns#predecessors", { outcomes: await byReference(clone, "outcomes.md", outcomes) }));
   }
 
-  const system = state.system || systemPrompt(clone, facts);
-  return { type: "began", round: brief.round, system, notes, tasks, closing: voice.say("turns#closed") };
+  const opening = { type: "began" as const, round: brief.round, notes, tasks, closing: voice.say("turns#closed") };
+  if (isFirst && spec.inherits !== null && brief.superior !== null) {
+    const original = await clone.recall(brief.superior, spec.inherits);
+    return { ...opening, system: original.system, heritage: heritageOf(clone, original) };
+  }
+  return { ...opening, system: state.system || systemPrompt(clone, facts) };
+}
+
+/** A true clone has its superior's system prompt, so it learns who it is here. */
+export function describeTask(clone: Clone): string {
+  const { spec, superior } = clone.brief;
+  const task = clone.voice.say("task", { ...spec, hasGoals: spec.goals.length > 0, several: spec.goals.length > 1 });
+  return spec.inherits === null
+    ? task
+    : clone.voice.say("turns#inherited", { superior, identity: identityOf(clone), task });
+}
+
+/** The superior's last request and its reply, unchanged. The calls of that reply were the superior's, not this clone's. */
+function heritageOf({ voice }: Clone, { messages, instructions }: JournalState): Heritage {
+  const shared = messages.slice(0, messages.findLastIndex(({ role }) => role === "assistant") + 1);
+  const reply = shared.at(-1);
+  const text = voice.say("turns#inherited-call");
+  const calls = reply?.role === "assistant" ? reply.calls : [];
+  return {
+    messages: [...shared, ...calls.map(({ id }) => ({ role: "tool" as const, callId: id, text }))],
+    instructions,
+  };
 }
 
 /** What all clones share comes first, so that a provider's cache serves them all. */
-function systemPrompt({ brief, voice }: Clone, facts: SandboxFacts): string {
+function systemPrompt(clone: Clone, facts: SandboxFacts): string {
+  return [clone.voice.say("system", { ...facts, [facts.kind]: true }), identityOf(clone)].join("\n\n");
+}
+
+function identityOf({ brief, voice }: Clone): string {
   const { spec, superior } = brief;
   const traits = TRAITS.flatMap((trait) => {
     const level = spec.personality[trait];
@@ -50,5 +86,5 @@ function systemPrompt({ brief, voice }: Clone, facts: SandboxFacts): string {
     attributes: spec.attributes.join(", "),
     constraints: spec.constraints,
   };
-  return [voice.say("system", { ...facts, [facts.kind]: true }), voice.say("identity", identity)].join("\n\n");
+  return voice.say("identity", identity);
 }

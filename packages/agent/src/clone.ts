@@ -1,20 +1,23 @@
-import type {
-  Brief,
-  CloneRef,
-  Departure,
-  JournalEvent,
-  JournalState,
-  Letter,
-  LogEntry,
-  ModelRequest,
-  Outcome,
-  Pending,
-  RunnerCalls,
-  SendResult,
-  SpawnRequest,
-  SpawnResult,
-  TaskResult,
-  Thought,
+import {
+  type Brief,
+  type Budget,
+  type CloneRef,
+  type Departure,
+  type JournalEvent,
+  type JournalState,
+  type Letter,
+  type LogEntry,
+  type ModelRequest,
+  type Outcome,
+  type Pause,
+  type Pending,
+  type RunnerCalls,
+  type SendResult,
+  type SpawnRequest,
+  type SpawnResult,
+  type TaskResult,
+  type Thought,
+  unsuccessful,
 } from "@roslin/protocol";
 import type { Voice } from "./voice.ts";
 
@@ -27,8 +30,16 @@ export interface Clone {
     /** The letters past `cursor`. If there are none, it waits up to `waitMs` for one. */
     after(cursor: number, waitMs: number): Promise<Letter[]>;
   };
-  /** Null when no model is configured. `step` is null for a request that is no turn of the conversation. */
-  model: ((request: ModelRequest, step: number | null) => Promise<Thought>) | null;
+  /** Null when no model is configured. */
+  model: {
+    /** How many tokens a request may hold. */
+    room: number;
+    /** `step` is null for a request that is no turn of the conversation. */
+    ask(request: ModelRequest, step: number | null): Promise<Thought>;
+  } | null;
+  budget(): Promise<Budget>;
+  /** Another clone's state, as it was after `count` records. */
+  recall(name: string, count: number): Promise<JournalState>;
   sandbox: SandboxCaller;
   spawn(id: string, child: SpawnRequest): Promise<SpawnResult>;
   send(id: string, to: string, text: string): Promise<SendResult>;
@@ -61,4 +72,15 @@ export function leave({ brief, journal }: Clone, departure: Departure): JournalE
 
 export function end(clone: Clone, outcome: Outcome): JournalEvent {
   return leave(clone, { type: "ended", outcome });
+}
+
+/** Pauses the clone. But a swarm can do without an optional one, so only a limit lets that hold the others up. */
+export function halt(clone: Clone, pause: Pause): JournalEvent {
+  if (clone.brief.spec.optional && !pause.limit) return end(clone, unsuccessful("failed", pause.reason));
+  return leave(clone, { type: "paused", pause });
+}
+
+/** `chars`, or fewer for a model with so small a window that one result would fill it. */
+export function fitted({ model }: Clone, chars: number): number {
+  return Math.min(chars, Math.max(1000, Math.floor(model?.room ?? Infinity)));
 }

@@ -6,7 +6,7 @@ import {
   type Output,
   oneLine,
 } from "@roslin/protocol";
-import { type Clone, intend } from "./clone.ts";
+import { type Clone, fitted, intend } from "./clone.ts";
 import { summarizeOutput } from "./summary.ts";
 
 const MAX_CHARS = { trim: 8000, summary: 8000, full: 200_000 };
@@ -26,7 +26,8 @@ export function succeeded(result: CommandResult): boolean {
 }
 
 export function maxChars(clone: Clone): number {
-  return MAX_CHARS[clone.brief.spec.output];
+  const { output } = clone.brief.spec;
+  return output === "full" ? MAX_CHARS.full : fitted(clone, MAX_CHARS[output]);
 }
 
 /** Runs a command, or after a restart collects the result of the run that an earlier life began. */

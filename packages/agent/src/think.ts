@@ -1,62 +1,105 @@
 import {
+  type Budget,
   type JournalEvent,
   type JournalState,
   type ModelReply,
+  type ReplyFault,
+  type Rut,
   type Task,
   type ToolCall,
   unsuccessful,
 } from "@roslin/protocol";
 import { NO_MODEL } from "./begin.ts";
-import { type Clone, end, leave } from "./clone.ts";
+import { lowBudget } from "./budget.ts";
+import { type Clone, end, halt, leave } from "./clone.ts";
+import { compact } from "./compact.ts";
 import { readMail } from "./mail.ts";
 import { buildRequest } from "./request.ts";
 import { toolDefinitions } from "./tools/index.ts";
 
+const FAULTS: Record<ReplyFault | "empty", string> = {
+  cut: "was cut short",
+  malformed: "held a call that could not be read",
+  filtered: "was stopped by its provider",
+  unfinished: "was unfinished",
+  empty: "was empty",
+};
+
+const RUTS: Record<Rut["kind"], (times: number) => string> = {
+  same: (times) => `has done the same thing ${times} times, to the same effect`,
+  alike: (times) => `has made the same calls ${times} times`,
+  chatter: (times) => `has sent one clone ${times} messages with no work between them`,
+};
+
 /** One turn of the model, once it has been given all the mail that there is. */
 export async function think(clone: Clone): Promise<JournalEvent> {
   const { state } = clone.journal;
-  const mail = await readMail(clone);
-  if (mail) return mail;
+  const first = (await readMail(clone)) ?? mindRut(clone);
+  if (first) return first;
   if (!clone.model) {
     // A message has reopened a clone that cannot read it, so its outcome stands.
     if (clone.brief.reopening === "mail" && state.lastOutcome) return end(clone, state.lastOutcome);
     return leave(clone, { type: "paused", pause: { reason: NO_MODEL } });
   }
 
-  const thought = await clone.model(buildRequest(state, toolDefinitions(clone)), state.steps + 1);
-  if (thought.type === "reply") return accept(clone, thought.reply);
+  const request = buildRequest(state, toolDefinitions(clone));
+  const thought = await clone.model.ask(request, state.steps + 1);
+  if (thought.type === "reply") return accept(clone, thought.reply, thought.budget);
+  if (thought.type === "paused") return halt(clone, thought.pause);
   if (thought.type === "failed") return end(clone, unsuccessful("failed", thought.reason));
-  // A swarm can do without an optional clone, so the trouble of its model must not hold the others up.
-  if (clone.brief.spec.optional && !thought.pause.limit)
-    return end(clone, unsuccessful("failed", thought.pause.reason));
-  return leave(clone, thought);
+
+  const compacted = await compact(clone, request, thought.fit);
+  if (compacted) return compacted;
+  if (thought.refusal !== null) return end(clone, unsuccessful("failed", thought.refusal));
+  const fix = 'Give the model a larger "context", or resume with another --model';
+  return halt(clone, {
+    reason: `its prompt and goal leave no room in the ${thought.fit} tokens that its model can take. ${fix}`,
+  });
 }
 
-function accept(clone: Clone, { message, cut }: ModelReply): JournalEvent {
+/** A clone that goes round in circles is warned half-way to its limit, and paused there. */
+function mindRut(clone: Clone): JournalEvent | null {
+  const { habits } = clone.journal.state;
+  const { kind, times, depth } = habits.deepest(clone.brief.limits.repeats ?? Infinity);
+  const isWarned = habits.warned.has(kind);
+  if (depth >= 1 && isWarned) {
+    return halt(clone, { reason: `it is stuck: it ${RUTS[kind](times)}. \`roslin tell\` it what to do, then resume` });
+  }
+  if (depth < 0.5 || times < 2 || isWarned) return null;
+  clone.log({ type: "notice", level: "warn", msg: `it may be stuck: it ${RUTS[kind](times)}` });
+  return { type: "warned", rut: kind, text: clone.voice.say(`turns#stuck-${kind}`, { times }) };
+}
+
+function accept(clone: Clone, { message, fault: reported }: ModelReply, budget: Budget): JournalEvent {
   const text = message.text.trim();
   if (text) clone.log({ type: "text", msg: text });
-  if (cut || (!text && message.calls.length === 0)) {
-    clone.log({
-      type: "notice",
-      level: "warn",
-      msg: cut ? "the model's reply was cut short" : "the model's reply was empty",
-    });
-    const note = clone.voice.say(cut ? "turns#cut" : "turns#empty");
-    return { type: "replied", message: { role: "assistant", text, calls: [] }, tasks: [], note };
+  const { low, notes } = lowBudget(clone, budget);
+  const fault = reported ?? (!text && message.calls.length === 0 ? "empty" : null);
+  if (fault) {
+    clone.log({ type: "notice", level: "warn", msg: `the model's reply ${FAULTS[fault]}` });
+    const note = clone.voice.say(`turns#${fault}`);
+    return {
+      type: "replied",
+      message: { role: "assistant", text, calls: [] },
+      tasks: [],
+      notes: [note, ...notes],
+      low,
+    };
   }
   const calls = withUniqueIds(message.calls, clone.journal.state);
   // A `finish` ends the round, so the calls beside it go first.
   const ordered = calls.toSorted((a, b) => Number(a.name === "finish") - Number(b.name === "finish"));
   const tasks = ordered.map((call): Task => ({ type: "call", call }));
   if (tasks.length === 0) tasks.push({ type: "finish", result: text, by: "model" });
-  return { type: "replied", message: { ...message, calls }, tasks, note: null };
+  return { type: "replied", message: { ...message, calls }, tasks, notes, low };
 }
 
-/** Some servers give calls no id, or the same one every turn. */
+/** Some servers give calls no id, or the same one every turn. An inherited history has ids of another count. */
 function withUniqueIds(calls: ToolCall[], { messages, count }: JournalState): ToolCall[] {
   const taken = new Set(messages.flatMap((message) => (message.role === "tool" ? [message.callId] : [])));
   return calls.map((call, at) => {
-    const id = call.id && !taken.has(call.id) ? call.id : `call_${count}_${at}`;
+    let id = call.id;
+    for (let again = 0; !id || taken.has(id); again++) id = `call_${count + again}_${at}`;
     taken.add(id);
     return { ...call, id };
   });

@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline/promises";
 import picocolors from "picocolors";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
@@ -48,6 +49,16 @@ export class Console {
 
   note(text: string): void {
     this.err.print(this.err.colors.dim(harmless(text)));
+  }
+
+  /** Asks for a yes. With nobody at a terminal, the answer is no. */
+  async confirm(question: string): Promise<boolean> {
+    if (this.isJson || !process.stdin.isTTY || !process.stderr.isTTY) return false;
+    const lines = createInterface({ input: process.stdin, output: process.stderr });
+    const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
+    const answer = await Promise.race([lines.question(`${question} [y/N] `).catch(() => ""), closed]);
+    lines.close();
+    return /^y(es)?$/i.test(answer.trim());
   }
 
   warn(text: string): void {

@@ -7,6 +7,7 @@ import { check, limits } from "./schema.ts";
 export interface Overrides {
   model?: string;
   baseUrl?: string;
+  debug?: boolean;
   sandbox?: string;
   /** An absolute path. */
   workspace?: string;

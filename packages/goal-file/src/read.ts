@@ -1,24 +1,16 @@
 import { statSync } from "node:fs";
-import { homedir } from "node:os";
 import { parse as parsePath, resolve } from "node:path";
-import type { Env } from "@roslin/machine";
-import {
-  DEFAULT_LIMITS,
-  type Limits,
-  type ModelProfile,
-  nearest,
-  parseModelName,
-  RoslinError,
-  type Submission,
-  toName,
-} from "@roslin/protocol";
+
+import { DEFAULT_LIMITS, type Limits, RoslinError, type Submission, toName } from "@roslin/protocol";
 import { GoalDocument } from "./document.ts";
+import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { type Overrides, readLimits, readOverride } from "./overrides.ts";
+import { type Local, localPath, onThisMachine } from "./paths.ts";
 import { fill, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
 import { readRoster, type Setting } from "./roster.ts";
-import { url } from "./scalars.ts";
+
 import { check, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
 
 export interface GoalSource {
@@ -26,7 +18,7 @@ export interface GoalSource {
   /** How errors name the file. Without its extension, it is also the goal's default name. */
   file: string;
   /** Null for a goal that did not come from this machine: it may not name files or read variables. */
-  local: { folder: string; cwd: string; env: Env } | null;
+  local: Local;
   overrides?: Overrides;
 }
 
@@ -51,6 +43,7 @@ export function readGoal(source: GoalSource): Goal {
   };
 
   const workspace = overrides.workspace ?? at(["workspace"], () => workspaceOf(file, local));
+  const models = readProfiles(file.models ?? {}, local, at);
   const setting: Setting = {
     file,
     scope,
@@ -58,10 +51,12 @@ export function readGoal(source: GoalSource): Goal {
     error: (...report) => document.error(...report),
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
     workspace: () => workspace ?? onThisMachine(local).cwd,
-    model: (name) => findModel(name, file),
+    model: (name) => findModel(name, models, local),
     prompts: (folder) => prompts.add(folder === undefined ? null : localPath(folder, local)),
   };
-  const model = swarmModel(setting, source);
+  const { model: inFile } = file;
+  const written = inFile === undefined ? undefined : at(["model"], () => setting.model(inFile));
+  const model = chooseModel(overrides, written, models, local);
   const clones = readRoster(entries, setting);
   document.problems.throwIfAny();
 
@@ -69,9 +64,10 @@ export function readGoal(source: GoalSource): Goal {
     name: toName(file.name ?? parsePath(source.file).name, "goal"),
     workspace: { path: workspace ?? null, machine: null, hidden: [] },
     model,
-    models: file.models ?? {},
+    models,
     limits: withDefaults({ ...file.limits, ...readLimits(overrides.limits) }),
     vars: scope.vars,
+    debug: overrides.debug ?? false,
     clones,
   };
   return { spec, blobs: prompts.blobs, warnings: document.problems.warnings };
@@ -100,35 +96,7 @@ function withDefaults(limits: Partial<Limits>): Limits {
   return { ...DEFAULT_LIMITS, ...(limits.usd ? { tokens: null } : {}), ...limits };
 }
 
-function swarmModel({ file, at }: Setting, { overrides = {}, local }: GoalSource): ModelProfile | null {
-  const baseUrl = readOverride("--base-url", url, overrides.baseUrl);
-  const { model: inFile } = file;
-  const fromOutside = (where: string, name: string | undefined) => {
-    if (!name) return undefined;
-    try {
-      return findModel(name, file);
-    } catch (error) {
-      // A server of the user's own names its models as it likes.
-      if (baseUrl) return { provider: "openai" as const, id: name };
-      throw new RoslinError("bad_input", `${where}: ${(error as Error).message}`);
-    }
-  };
-  const written = inFile === undefined ? undefined : at(["model"], () => findModel(inFile, file));
-  const chosen =
-    fromOutside("--model", overrides.model) ?? written ?? fromOutside("ROSLIN_MODEL", local?.env.ROSLIN_MODEL);
-  if (!baseUrl) return chosen ?? null;
-  return { ...(chosen && chosen.provider !== "none" ? chosen : { provider: "openai" }), baseUrl };
-}
-
-function findModel(name: string, { models = {} }: GoalFile): ModelProfile {
-  const profile = Object.hasOwn(models, name) ? models[name] : undefined;
-  const close = profile || name.includes("/") ? undefined : nearest(name, Object.keys(models));
-  if (close)
-    throw new RoslinError("bad_input", `No profile under "models" is named "${name}". Did you mean "${close}"?`);
-  return profile ?? parseModelName(name.trim());
-}
-
-function workspaceOf(file: GoalFile, local: GoalSource["local"]): string | undefined {
+function workspaceOf(file: GoalFile, local: Local): string | undefined {
   const typed = file.workspace?.path;
   if (typed === undefined) return local ? resolve(local.cwd, "workspace") : undefined;
   const path = localPath(typed, local);
@@ -136,20 +104,4 @@ function workspaceOf(file: GoalFile, local: GoalSource["local"]): string | undef
     throw new RoslinError("bad_input", `${path} is a file. The workspace has to be a folder.`);
   }
   return path;
-}
-
-function localPath(typed: string, local: GoalSource["local"]): string {
-  const { folder, env } = onThisMachine(local);
-  return resolve(
-    folder,
-    typed.replaceAll("\\", "/").replace(/^~(?=\/|$)/, () => env.HOME ?? homedir()),
-  );
-}
-
-function onThisMachine(local: GoalSource["local"]): NonNullable<GoalSource["local"]> {
-  if (local) return local;
-  throw new RoslinError(
-    "bad_input",
-    "A goal sent over the API may not name local files. Remove this, or use `roslin run`.",
-  );
 }

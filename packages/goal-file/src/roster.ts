@@ -9,6 +9,7 @@ import {
   toName,
 } from "@roslin/protocol";
 import { itemsOf } from "./items.ts";
+import type { At } from "./models.ts";
 import { type Groups, resolveOrder } from "./order.ts";
 import { readPersonality } from "./personality.ts";
 import { fill, isMap, type Scope } from "./placeholders.ts";
@@ -32,8 +33,7 @@ export interface Setting extends Reporter {
   workspace(): string;
   model(name: string): ModelProfile;
   prompts(folder: string | undefined): string;
-  /** Runs `action`, and reports the bad input that it throws at `path`. */
-  at<T>(path: Path, action: () => T): T | undefined;
+  at: At;
 }
 
 /** Every clone that a file describes, with `each` and `count` expanded, and the lead last. */
@@ -100,7 +100,8 @@ function hasWork({ goal, goals, commands, check }: Pick<CloneEntry, "goal" | "go
 
 function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path, setting: Setting): CloneSpec {
   const { file } = setting;
-  const { model } = entry;
+  const modelAt = (where: Path, typed: string | undefined) =>
+    typed === undefined ? null : (setting.at(where, () => setting.model(typed)) ?? null);
   /** Where the value that this clone takes for `key` was written. */
   const origin = (key: keyof CloneEntry) => (entry[key] === undefined ? [key] : [...path, key]);
   const sandbox = { ...DEFAULT_SANDBOX, ...file.sandbox, ...entry.sandbox };
@@ -118,7 +119,10 @@ function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path
     last: false,
     optional: entry.optional ?? false,
     item,
-    model: model === undefined ? null : (setting.at([...path, "model"], () => setting.model(model)) ?? null),
+    model: modelAt([...path, "model"], entry.model),
+    utilityModel: modelAt(origin("utility_model"), entry.utility_model ?? file.utility_model),
+    fallback: (entry.fallback ?? file.fallback ?? []).flatMap((typed) => modelAt(origin("fallback"), typed) ?? []),
+    inherits: null,
     sandbox: {
       ...sandbox,
       kind: setting.sandboxKind ?? sandbox.kind,

@@ -83,6 +83,9 @@ const limitShape = {
   depth: count(0),
   parallel: count(1),
   attempts: count(1),
+  repeats: ceiling("a whole number of 3 or more", (typed) =>
+    (readCount(typed) ?? 0) >= 3 ? readCount(typed) : undefined,
+  ),
   check_time: duration,
   command_time: duration,
 };
@@ -91,24 +94,51 @@ export const limits = section(limitShape).transform(({ time, check_time, command
   return defined({ ...rest, timeMs: time, checkTimeMs: check_time, commandTimeMs: command_time });
 });
 
-const price = section({ input: dollars, output: dollars, cached: dollars }).transform((typed, context) => {
-  const { input, output, cached } = typed;
-  if (input !== undefined && output !== undefined) return { input, output, ...defined({ cached }) };
-  context.addIssue({ code: "custom", message: "A price needs `input` and `output`, in dollars for a million tokens." });
-  return z.NEVER;
-});
+const price = section({ input: dollars, output: dollars, cached: dollars, cache_write: dollars }).transform(
+  (typed, context) => {
+    const { input, output, cached, cache_write: cacheWrite } = typed;
+    if (input !== undefined && output !== undefined) return { input, output, ...defined({ cached, cacheWrite }) };
+    context.addIssue({
+      code: "custom",
+      message: "A price needs `input` and `output`, in dollars for a million tokens.",
+    });
+    return z.NEVER;
+  },
+);
+
+const modelChoice = z.string({ error: "Expected PROVIDER/ID, or the name of a profile under `models`." });
+
+/** A profile whose fallbacks are still names. */
+export type TypedProfile = Omit<ModelProfile, "fallback"> & { fallback?: string[] };
 
 const profile = section({
   provider: oneOf("a provider", PROVIDERS),
   id: text,
   base_url: url,
   api_key_env: text.regex(/^[A-Z_][A-Z\d_]*$/, "Give the name of the variable that holds the key, never the key."),
+  api: oneOf("one of OpenAI's protocols", ["chat", "responses"]),
+  tool_calls: oneOf("a way to call tools", ["native", "text"]),
+  context: count(1000),
   max_output: count(1),
+  timeout: duration,
   params: map("parameters", z.unknown()),
   price,
-}).transform(({ provider = "openai", base_url, api_key_env, max_output, ...rest }): ModelProfile => {
-  return { provider, ...defined({ ...rest, baseUrl: base_url, apiKeyEnv: api_key_env, maxOutput: max_output }) };
-});
+  rpm: count(1),
+  tpm: count(1),
+  concurrency: count(1),
+  fallback: list(modelChoice),
+}).transform(
+  ({ provider = "openai", base_url, api_key_env, max_output, tool_calls, timeout, ...rest }): TypedProfile => {
+    const renamed = {
+      baseUrl: base_url,
+      apiKeyEnv: api_key_env,
+      maxOutput: max_output,
+      toolCalls: tool_calls,
+      timeoutMs: timeout,
+    };
+    return { provider, ...defined({ ...rest, ...renamed }) };
+  },
+);
 
 export const sandboxKind = oneOf("a kind of sandbox", ["auto", ...SANDBOX_KINDS]);
 
@@ -131,7 +161,9 @@ export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, c
 
 /** Keys that stand at the top as defaults, and on a clone as its own. */
 const settingShape = {
-  model: z.string({ error: "Expected PROVIDER/ID, or the name of a profile under `models`." }),
+  model: modelChoice,
+  utility_model: modelChoice,
+  fallback: list(modelChoice),
   sandbox: shorthand("kind", sandbox),
   setup: list(text),
   prompts: text,

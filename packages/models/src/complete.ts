@@ -1,48 +1,41 @@
 import { formatDuration, type ModelReply, type ModelRequest } from "@roslin/protocol";
-import { adapterFor, type Endpoint } from "./endpoint.ts";
+import type { Call } from "./endpoint.ts";
 import { brokenStream, classify } from "./errors.ts";
-
-/** A model may think, or a local one read its prompt, for minutes without a word. */
-const STALL_MS = 290_000;
-
-export interface CompleteOptions {
-  /** `SWARM/CLONE`, by which a gateway can attribute the cost. */
-  caller: string;
-  signal: AbortSignal;
-  stallMs?: number;
-}
+import { readMarkup } from "./markup.ts";
+import type { Model } from "./model.ts";
 
 /** One attempt at one reply. It throws only `ModelError`. */
-export async function complete(
-  endpoint: Endpoint,
-  request: ModelRequest,
-  options: CompleteOptions,
-): Promise<ModelReply> {
-  const { caller, signal, stallMs = STALL_MS } = options;
+export async function complete(model: Model, request: ModelRequest, call: Call): Promise<ModelReply> {
+  const { endpoint } = model;
   const attempt = new AbortController();
   const abort = () => attempt.abort();
   // The SDKs' own timeouts end when the headers arrive, and do not notice a stream that stalls.
-  const stall = setTimeout(abort, stallMs);
-  signal.addEventListener("abort", abort);
+  const stall = setTimeout(abort, endpoint.timeoutMs);
+  call.signal.addEventListener("abort", abort);
   let began = false;
-  const heard = () => {
+  const heard: Call["heard"] = (text) => {
     began = true;
     stall.refresh();
+    call.heard(text);
   };
   try {
-    signal.throwIfAborted();
-    const adapter = await adapterFor(endpoint);
-    return await adapter.complete(endpoint, request, {
-      headers: { "x-roslin-clone": caller },
-      signal: attempt.signal,
-      heard,
-    });
+    call.signal.throwIfAborted();
+    const adapter = await model.adapter();
+    const reply = await adapter.complete(endpoint, request, { ...call, signal: attempt.signal, heard });
+    return { ...readMarkup(reply, call.tools), usage: plausible(reply.usage) };
   } catch (error) {
-    if (signal.aborted) throw brokenStream(endpoint, "was interrupted");
-    if (attempt.signal.aborted) throw brokenStream(endpoint, `sent nothing for ${formatDuration(stallMs)}`);
+    if (call.signal.aborted) throw brokenStream(endpoint, "was interrupted");
+    if (attempt.signal.aborted) throw brokenStream(endpoint, `sent nothing for ${formatDuration(endpoint.timeoutMs)}`);
     throw classify(error, endpoint, began);
   } finally {
     clearTimeout(stall);
-    signal.removeEventListener("abort", abort);
+    call.signal.removeEventListener("abort", abort);
   }
+}
+
+/** A count that is missing, zero or nonsense would let spending go unseen. */
+function plausible(usage: ModelReply["usage"]): ModelReply["usage"] {
+  if (!usage || !Object.values(usage).every((count) => Number.isSafeInteger(count) && count >= 0)) return null;
+  const cached = Math.min(usage.cached, usage.input);
+  return { ...usage, cached, written: Math.min(usage.written, usage.input - cached) };
 }

@@ -1,60 +1,117 @@
-import { messageOf, oneLine } from "@roslin/protocol";
+import { messageOf, oneLine, Redactor, type Usage } from "@roslin/protocol";
 import type { Endpoint } from "./endpoint.ts";
+
+export type Next =
+  /** The same request may work later. */
+  | "retry"
+  /** It may, once everyone has slowed down. */
+  | "throttled"
+  /** A person must mend something. */
+  | "setup"
+  /** The request is too long for the model. */
+  | "overflow"
+  /** The model wrote a call that its server could not read. */
+  | "malformed"
+  /** The server will never take this request as it stands. */
+  | "rejected";
+
+interface Details {
+  /** The server turned the request away, and so has not charged for it. */
+  refused: boolean;
+  /** The server's own words. */
+  said?: string;
+  retryAfterMs?: number;
+  usage?: Usage | null;
+  cause?: unknown;
+}
 
 export class ModelError extends Error {
   override readonly name = "ModelError";
 
   constructor(
-    /** `retry`: the same request may work later. `setup`: a person must mend something. `rejected`: it never will. */
-    readonly next: "retry" | "setup" | "rejected",
+    readonly next: Next,
     message: string,
-    /** `refused` means that the server turned the request away, and so has not charged for it. */
-    readonly details: { refused: boolean; retryAfterMs?: number; cause?: unknown },
+    readonly details: Details,
   ) {
     super(message, { cause: details.cause });
   }
 }
 
-export function brokenStream(endpoint: Endpoint, what: string): ModelError {
+export function brokenStream(endpoint: Endpoint, what = "stopped in the middle of its reply"): ModelError {
   return new ModelError("retry", `${endpoint.name} ${what}`, { refused: false });
+}
+
+interface Body {
+  code?: unknown;
+  type?: unknown;
+  error?: Body;
 }
 
 /** What both SDKs' errors have in common. A broken connection or an error within a stream has no status. */
 interface SdkError {
   status?: number;
   headers?: Headers;
+  error?: Body;
 }
+
+/** By the `code` or `type` in an error's body, which says more than its status and is there within a stream too. */
+const BY_CODE: Record<string, Next> = {
+  context_length_exceeded: "overflow",
+  exceed_context_size_error: "overflow",
+  request_too_large: "overflow",
+  tool_use_failed: "malformed",
+  insufficient_quota: "setup",
+  model_not_found: "setup",
+  rate_limit_error: "throttled",
+  overloaded_error: "throttled",
+};
+
+const BY_STATUS: Record<number, Next> = {
+  401: "setup",
+  402: "setup",
+  403: "setup",
+  404: "setup",
+  408: "retry",
+  409: "retry",
+  413: "overflow",
+  429: "throttled",
+  529: "throttled",
+};
+
+/** Many servers give an overflow no code. One in other words is a plain refusal, and still gets one smaller try. */
+const OVERFLOW = /context (length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens/i;
 
 export function classify(error: unknown, endpoint: Endpoint, began: boolean): ModelError {
   if (error instanceof ModelError) return error;
-  const { status, headers } = Object(error) as SdkError;
-  const said = oneLine(innermostMessage(error), 400);
-  const details = { refused: !began, cause: error };
-  if (status === undefined) {
-    return new ModelError("retry", `${endpoint.name} failed at ${new URL(endpoint.baseUrl).host}: ${said}`, details);
-  }
-  if (status === 401 || status === 403) {
-    return new ModelError("setup", `${endpoint.name} refused the key (${said}). Check ${endpoint.keySource}`, details);
-  }
-  if (status === 402 || status === 404) {
-    const fix = status === 402 ? "Check the account's credit" : "Check the model's id and the base URL";
-    return new ModelError("setup", `${endpoint.name} answered ${said}. ${fix}`, details);
-  }
-  const passing = status === 408 || status === 409 || status === 429 || status >= 500;
-  const retryAfterMs = readRetryAfter(headers?.get("retry-after"));
-  return new ModelError(passing ? "retry" : "rejected", `${endpoint.name} answered ${said}`, {
-    ...details,
-    retryAfterMs,
-  });
+  const { status: sent, headers, error: outer } = Object(error) as SdkError;
+  const { code, type } = outer?.error ?? outer ?? {};
+  const status = sent ?? (typeof code === "number" && code >= 400 ? code : undefined);
+  // Masked before it is cut short, or the cut could leave the first half of a key.
+  const said = oneLine(new Redactor([endpoint.key ?? ""]).text(innermostMessage(error)), 600);
+  const coded = [code, type].flatMap((name) => (Object.hasOwn(BY_CODE, String(name)) && BY_CODE[String(name)]) || []);
+  const plain = status === undefined || status >= 500 ? "retry" : OVERFLOW.test(said) ? "overflow" : "rejected";
+  const next = coded[0] ?? BY_STATUS[status ?? 0] ?? (code === "rate_limit_exceeded" ? "throttled" : plain);
+
+  const details = { refused: !began && next !== "malformed", said, retryAfterMs: retryAfterOf(headers), cause: error };
+  const what = status === undefined ? `failed at ${new URL(endpoint.baseUrl).host}:` : "answered";
+  const fix = next === "setup" ? `. ${fixFor(status, code, endpoint)}` : "";
+  return new ModelError(next, `${endpoint.name} ${what} ${said.replace(/\.$/, "")}${fix}`, details);
+}
+
+function fixFor(status: number | undefined, code: unknown, { keySource }: Endpoint): string {
+  if (status === 402 || code === "insufficient_quota") return "Check the account's credit";
+  if ((status === 401 || status === 403) && code !== "model_not_found") return `Check ${keySource}`;
+  return "Check the model's id and the base URL; `resume` takes --model";
 }
 
 /** "Connection error" says less than the ECONNREFUSED that lies three causes below it. */
-function innermostMessage(error: unknown): string {
+export function innermostMessage(error: unknown): string {
   const cause = error instanceof Error ? error.cause : undefined;
   return (cause instanceof Error && innermostMessage(cause)) || messageOf(error);
 }
 
-function readRetryAfter(value: string | null | undefined): number | undefined {
+function retryAfterOf(headers: Headers | undefined): number | undefined {
+  const value = headers?.get("retry-after");
   if (!value) return undefined;
   const ms = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return ms >= 0 ? ms : undefined;

@@ -1,4 +1,6 @@
 export { complete } from "./complete.ts";
-export type { Endpoint } from "./endpoint.ts";
 export { ModelError } from "./errors.ts";
-export { type Keyring, resolveModel } from "./resolve.ts";
+export type { Model } from "./model.ts";
+export { lessonOf } from "./quirks.ts";
+export { resolveModel } from "./resolve.ts";
+export { withTextCalls } from "./text-calls.ts";

@@ -1,77 +1,96 @@
-import {
-  type ModelProfile,
-  modelName,
-  PROVIDERS,
-  type ProviderName,
-  parseModelName,
-  RoslinError,
-} from "@roslin/protocol";
-import { adapterFor, type Endpoint } from "./endpoint.ts";
-import { classify } from "./errors.ts";
-import { PRESETS } from "./providers.ts";
+import { type Env, type Progress, sourceOf } from "@roslin/machine";
+import { type ModelProfile, modelName, parseModelName, RoslinError } from "@roslin/protocol";
+import type { Adapter, Endpoint, Wire } from "./endpoint.ts";
+import { innermostMessage } from "./errors.ts";
+import { Model } from "./model.ts";
+import { listingOf } from "./prices.ts";
+import { type HostedProvider, PRESETS, UNKNOWN_CONTEXT } from "./providers.ts";
+import { askWindow, listModels } from "./survey.ts";
 
-const DEFAULT_MAX_OUTPUT = 8192;
 const LIST_TIMEOUT_MS = 10_000;
 const OLLAMA_TIMEOUT_MS = 1000;
+/** A model may think, or a local one read its prompt, for minutes without a word. */
+const DEFAULT_TIMEOUT_MS = 290_000;
 
-export interface Keyring {
-  env: Record<string, string | undefined>;
-  /** Says where a variable was set. */
-  sourceOf(name: string): string;
-}
+/** An SDK is loaded when it is first needed: each takes longer to load than the rest of the worker. */
+const ADAPTERS: Record<Exclude<Wire, "local">, () => Promise<Adapter>> = {
+  anthropic: async () => (await import("./wires/anthropic.ts")).anthropic,
+  responses: async () => (await import("./wires/responses.ts")).responses,
+  chat: async () => (await import("./wires/chat.ts")).chat,
+};
 
-/** The endpoint for a profile, or for null whatever the environment offers. Null if there is no model to be had. */
-export async function resolveModel(choice: ModelProfile | null, keyring: Keyring): Promise<Endpoint | null> {
-  const profile = choice ?? (await discover(keyring));
+/** The model of a profile, or for null whatever the environment offers. Null if there is none to be had. */
+export async function resolveModel(choice: ModelProfile | null, env: Env, progress: Progress): Promise<Model | null> {
+  const profile = choice ?? (await discover(env));
   if (profile === null || profile.provider === "none") return null;
-  const endpoint = describe({ ...profile, provider: profile.provider }, keyring);
-  const id = endpoint.id || (await firstModel(endpoint));
-  const pinned = { ...profile, id };
-  return { ...endpoint, id, profile: pinned, name: modelName(pinned) };
+  if (profile.provider === "local") {
+    const { id, origin, context, adapter } = await (await import("./local/open.ts")).openLocal(profile, env, progress);
+    const settings = { ...profile, id, context, toolCalls: "text" as const, concurrency: 1 };
+    const endpoint = describe(settings, { wire: "local", baseUrl: origin, key: null, keySource: "" });
+    return new Model({ ...endpoint, cost: (await listingOf(profile)).cost }, async () => adapter, {});
+  }
+
+  const preset = PRESETS[profile.provider];
+  const server = serverOf(profile, profile.provider, env);
+  const isOfficial = server.baseUrl === preset.baseUrl;
+  const wire = profile.api ?? (preset.wire === "responses" && !isOfficial ? "chat" : preset.wire);
+  const usual = isOfficial || wire === "anthropic" ? preset.defaultId : undefined;
+  const pinned = { ...profile, id: profile.id ?? usual ?? (await firstModel(server)) };
+  const { cost, context: listed } = await listingOf(pinned);
+  const endpoint = { ...describe(pinned, { ...server, wire }), cost };
+
+  const isOllama = profile.provider === "ollama";
+  const mayState = profile.context === undefined && wire !== "anthropic" && (isOllama || !isOfficial);
+  const stated = (mayState ? await askWindow(endpoint) : undefined) ?? listed;
+  return new Model(endpoint, ADAPTERS[wire as keyof typeof ADAPTERS], {
+    stated,
+    guessed: isOfficial || isOllama || wire === "anthropic" ? preset.context : UNKNOWN_CONTEXT,
+    // Ollama says only once the model is loaded.
+    askAgain: mayState && isOllama && stated === undefined ? () => askWindow(endpoint) : undefined,
+  });
 }
 
-async function discover({ env }: Keyring): Promise<ModelProfile | null> {
+async function discover(env: Env): Promise<ModelProfile | null> {
   if (env.ROSLIN_MODEL) return parseModelName(env.ROSLIN_MODEL);
-  const provider = PROVIDERS.find((name) => env[PRESETS[name].keyEnv ?? ""]?.trim());
-  if (provider) return { provider };
+  const [provider] = Object.entries(PRESETS).find(([, { keyEnv = "" }]) => env[keyEnv]?.trim()) ?? [];
+  if (provider) return { provider: provider as HostedProvider };
   if (env.OPENAI_BASE_URL) return { provider: "openai" };
-  // Asked without the SDK, whose loading would slow every run that needs no model.
-  const id = await fetch(`${baseUrlOf("ollama", env)}/models`, { signal: AbortSignal.timeout(OLLAMA_TIMEOUT_MS) })
-    .then(async (response) =>
-      firstChatModel(((await response.json()) as { data: { id: string }[] }).data.map((model) => model.id)),
-    )
-    .catch(() => undefined);
+  const [id] = await listModels({ baseUrl: baseUrlOf("ollama", env), key: null }, OLLAMA_TIMEOUT_MS).catch(() => []);
   return id ? { provider: "ollama", id } : null;
 }
 
-function describe(profile: ModelProfile & { provider: ProviderName }, { env, sourceOf }: Keyring): Endpoint {
-  const preset = PRESETS[profile.provider];
-  const baseUrl = profile.baseUrl ?? baseUrlOf(profile.provider, env);
-  const official = baseUrl === preset.baseUrl;
+type Server = Pick<Endpoint, "baseUrl" | "key" | "keySource">;
+
+function serverOf(profile: ModelProfile, provider: HostedProvider, env: Env): Server {
+  const preset = PRESETS[provider];
+  const baseUrl = profile.baseUrl ?? baseUrlOf(provider, env);
   const keyEnv = profile.apiKeyEnv ?? preset.keyEnv;
   const key = (keyEnv && env[keyEnv]?.trim()) || null;
-  if (keyEnv && key === null && (official || profile.apiKeyEnv)) {
+  if (keyEnv && key === null && (baseUrl === preset.baseUrl || profile.apiKeyEnv)) {
     throw new RoslinError("setup", `${modelName(profile)} needs a key. Export ${keyEnv}, or add it to .env.`);
   }
-  if (keyEnv && key !== null && !/^[\x21-\x7e]+$/.test(key)) {
-    throw new RoslinError("setup", `${sourceOf(keyEnv)} holds a space or an unusual character. Copy the key again.`);
-  }
+  if (!keyEnv || key === null) return { baseUrl, key, keySource: `${keyEnv ?? "api_key_env"}, which is not set` };
+  if (/^[\x21-\x7e]+$/.test(key)) return { baseUrl, key, keySource: sourceOf(keyEnv, env) };
+  throw new RoslinError("setup", `${sourceOf(keyEnv, env)} holds a space or an unusual character. Copy the key again.`);
+}
+
+function describe(profile: ModelProfile & { id: string }, server: Server & { wire: Wire }): Omit<Endpoint, "cost"> {
+  // A limit that is given as a parameter has to be known to the budget, and named as the server wants it.
+  const { max_tokens, max_completion_tokens, max_output_tokens, ...params } = profile.params ?? {};
+  const maxOutput =
+    profile.maxOutput ?? (Number(max_tokens ?? max_completion_tokens ?? max_output_tokens) || undefined);
   return {
+    ...server,
     name: modelName(profile),
-    profile,
-    wire: preset.wire,
-    id: profile.id ?? (official || preset.wire === "anthropic" ? preset.defaultId : undefined) ?? "",
-    baseUrl,
-    official,
-    key,
-    keySource: keyEnv && key !== null ? sourceOf(keyEnv) : `${keyEnv ?? "api_key_env"}, which is not set`,
-    maxOutput: profile.maxOutput ?? DEFAULT_MAX_OUTPUT,
-    params: profile.params ?? {},
-    price: profile.price,
+    profile: { ...profile, maxOutput },
+    origin: `${server.wire} ${profile.id} ${new URL(server.baseUrl).host}`,
+    id: profile.id,
+    params,
+    timeoutMs: profile.timeoutMs ?? DEFAULT_TIMEOUT_MS,
   };
 }
 
-function baseUrlOf(provider: ProviderName, env: Keyring["env"]): string {
+function baseUrlOf(provider: HostedProvider, env: Env): string {
   const { baseUrl, baseUrlEnv = "" } = PRESETS[provider];
   const typed = env[baseUrlEnv]?.trim().replace(/\/+$/, "");
   if (!typed) return baseUrl;
@@ -84,21 +103,12 @@ function baseUrlOf(provider: ProviderName, env: Keyring["env"]): string {
   return url;
 }
 
-async function firstModel(endpoint: Endpoint): Promise<string> {
-  const adapter = await adapterFor(endpoint);
-  const ids = await adapter.listModels(endpoint, AbortSignal.timeout(LIST_TIMEOUT_MS)).catch((error) => {
-    const why = classify(error, endpoint, false).message;
-    throw new RoslinError(
-      "setup",
-      `Cannot list the models at ${endpoint.baseUrl}: ${why}. Check the URL, or name a model.`,
-    );
+async function firstModel(server: Server): Promise<string> {
+  const { baseUrl } = server;
+  const [id] = await listModels(server, LIST_TIMEOUT_MS).catch((error) => {
+    const fix = `Check the URL${new URL(baseUrl).pathname === "/" ? ", which usually ends in /v1," : ""} and the key, or name a model.`;
+    throw new RoslinError("setup", `Cannot list the models at ${baseUrl}: ${innermostMessage(error)}. ${fix}`);
   });
-  const id = firstChatModel(ids);
-  if (!id)
-    throw new RoslinError("setup", `${endpoint.baseUrl} lists no models. Load one there, or name it with --model.`);
-  return id;
-}
-
-function firstChatModel(ids: string[]): string | undefined {
-  return ids.find((id) => !id.includes("embed"));
+  if (id) return id;
+  throw new RoslinError("setup", `${baseUrl} lists no models. Load one there, or name it with --model.`);
 }

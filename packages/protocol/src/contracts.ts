@@ -1,3 +1,4 @@
+import type { Admission, Budget, GateSettings, Quote, Verdict } from "./admission.ts";
 import type {
   CommandRequest,
   CommandResult,
@@ -10,7 +11,7 @@ import type {
 import type { Reopening, SandboxState, Spending } from "./ledger/events.ts";
 import type { SwarmSummary } from "./ledger/views.ts";
 import type { LogEntry } from "./logs.ts";
-import type { Mail, Outcome, Pause } from "./outcome.ts";
+import type { Mail, Outcome } from "./outcome.ts";
 import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submission, Workspace } from "./spec.ts";
 
 /** The calls that one process answers. Each may be repeated after a timeout, so each is safe to repeat. */
@@ -52,9 +53,12 @@ export interface Brief extends CloneRef {
   /** Names of the profiles that it may give to a child. */
   models: string[];
   maySpawn: boolean;
+  /** Nobody else is in the swarm, or can be. */
+  isAlone: boolean;
+  debug: boolean;
   /** A dollar limit applies, so the model must have a price. */
   priced: boolean;
-  limits: Pick<Limits, "attempts" | "checkTimeMs" | "commandTimeMs">;
+  limits: Pick<Limits, "attempts" | "repeats" | "checkTimeMs" | "commandTimeMs">;
   runner: string;
   sandbox: SandboxOrder;
 }
@@ -89,6 +93,7 @@ export interface SpawnRequest {
   attributes?: string[];
   check?: string;
   model?: string;
+  inherits?: number;
 }
 
 export type SpawnResult =
@@ -98,7 +103,24 @@ export type SendResult =
   /** `reopened` means that the receiver had ended and will report another outcome. */
   { type: "sent"; reopened: boolean } | { type: "refused"; why: "unknown" | "ended" | "self"; names: string[] };
 
-export type Admission = { type: "granted" } | { type: "wait" } | { type: "refused"; pause: Pause };
+export interface ResumeChanges {
+  /** Give failed, skipped and stopped clones another round. */
+  failed?: boolean;
+  limits?: Partial<Limits>;
+  /** For the target clone and those below it, or else for every clone that has no model of its own. */
+  model?: ModelProfile;
+  debug?: boolean;
+}
+
+export interface Application extends CloneRef, Quote {
+  id: string;
+  worker: string;
+  /** 0 for a request that is no turn of the conversation. */
+  step: number;
+  gate: GateSettings;
+  /** How long it has waited already, which keeps its place in the queue. */
+  waitedMs: number;
+}
 
 /** What people, and the programs that act for them, ask of the supervisor. */
 export interface PersonCalls {
@@ -109,7 +131,7 @@ export interface PersonCalls {
   tell(request: Target & { id: string; text: string }): { swarm: string; clones: string[]; needsHolder: boolean };
   pause(request: { id: string; swarm: string; reason: string }): { swarm: string };
   /** `holder` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
-  resume(request: Target & { id: string; holder?: string; failed?: boolean; limits?: Partial<Limits> }): {
+  resume(request: Target & ResumeChanges & { id: string; holder?: string }): {
     swarm: string;
     holder: string | null;
   };
@@ -121,8 +143,11 @@ export interface PersonCalls {
 export interface SwarmCalls {
   spawn(request: CloneRef & { id: string; child: SpawnRequest }): SpawnResult;
   send(request: CloneRef & { id: string; to: string; text: string }): SendResult;
-  reserve(request: CloneRef & { id: string; worker: string; step: number; most: Spending }): Admission;
-  settle(request: { key: string; reservation: string; spent: Spending; step: number | null }): null;
+  reserve(request: Application): Admission;
+  settle(request: CloneRef & { reservation: string; spent: Spending; step: number | null; verdict?: Verdict }): Budget;
+  budget(request: CloneRef): Budget;
+  /** Pauses the whole swarm, for a fault that every clone would meet. True for the first to report it. */
+  suspend(request: CloneRef & { reason: string }): boolean;
   /** `crash` says how the process ended, unless it was halted. */
   exited(request: CloneRef & { crash: string | null }): null;
   jobEnded(request: { key: string; clone: string; id: string; mail: Extract<Mail, { type: "job" }> }): null;
@@ -150,7 +175,7 @@ export interface RunnerCalls {
   run(request: InSandbox<CommandRequest>): CommandResult | Pending;
   job(request: InSandbox<JobRequest>): JobResult | Pending;
   /** The jobs whose end the clone has still to hear of. */
-  jobs(request: InSandbox<unknown>): number[] | Pending;
+  jobs(request: InSandbox<unknown>): { job: number; command: string }[] | Pending;
   file(request: InSandbox<{ id: string; file: FileAction }>): FileResult | Pending;
   /** Saves a text where the clone can read it, outside the workspace. */
   attach(request: InSandbox<{ name: string; text: string }>): { path: string } | Pending;

@@ -1,3 +1,4 @@
+import type { Budget } from "./admission.ts";
 import type { Pause } from "./outcome.ts";
 
 /** A conversation in a form that belongs to no provider. */
@@ -8,7 +9,7 @@ export interface AssistantMessage {
   text: string;
   calls: ToolCall[];
   /** What a provider needs to see again, such as signed thinking. It goes back only to the model that wrote it. */
-  native?: { model: string; data: unknown };
+  native?: { origin: string; data: unknown };
 }
 
 export interface ToolMessage {
@@ -38,11 +39,17 @@ export interface ModelRequest {
 
 export interface ModelReply {
   message: AssistantMessage;
-  /** The output limit ended the reply, so its last words or arguments may be missing. */
-  cut: boolean;
+  /** Why nothing in it may be acted on. */
+  fault: ReplyFault | null;
   /** Null when the server reported none. */
-  tokens: Tokens | null;
+  usage: Usage | null;
 }
+
+/** `cut` by the output limit, with a `malformed` call, `filtered` by the provider, or `unfinished` for another reason. */
+export type ReplyFault = "cut" | "malformed" | "filtered" | "unfinished";
+
+/** `written` is the part of `input` that was stored in the provider's cache, which can cost extra. */
+export type Usage = Tokens & { written: number };
 
 /** `input` includes `cached`. */
 export interface Tokens {
@@ -70,7 +77,9 @@ export function parseArguments(call: ToolCall): Record<string, unknown> | undefi
 
 /** What comes of asking the model, once the worker has done its retrying. */
 export type Thought =
-  | { type: "reply"; reply: ModelReply }
+  | { type: "reply"; reply: ModelReply; budget: Budget }
+  /** The request has to shrink to `fit` tokens. With `refusal`, that is only a guess at why the server said that. */
+  | { type: "overflow"; fit: number; refusal: string | null }
   /** A person can mend the cause, and the clone can then go on. */
   | { type: "paused"; pause: Pause }
   | { type: "failed"; reason: string };

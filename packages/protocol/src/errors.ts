@@ -8,6 +8,8 @@ export type ErrorCode =
   | "too_large"
   /** The machine lacks something: the message says how to get it. */
   | "setup"
+  /** A clone needs a model, and none is configured. */
+  | "no_model"
   /** Nobody answered: the same request may be sent again. */
   | "unavailable"
   /** A newer owner has taken over: stop at once. */

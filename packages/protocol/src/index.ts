@@ -1,3 +1,4 @@
+export * from "./admission.ts";
 export * from "./async.ts";
 export * from "./codec.ts";
 export * from "./commands.ts";
@@ -16,7 +17,9 @@ export * from "./notation.ts";
 export * from "./outcome.ts";
 export * from "./prompts.ts";
 export * from "./redactor.ts";
+export * from "./rut.ts";
 export * from "./services.ts";
 export * from "./spec.ts";
 export * from "./subjects.ts";
 export * from "./text.ts";
+export * from "./tokens.ts";

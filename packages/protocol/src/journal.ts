@@ -1,6 +1,8 @@
 import type { CommandResult } from "./commands.ts";
 import type { AssistantMessage, Message, ToolCall } from "./conversation.ts";
 import type { Mail, Outcome, Pause } from "./outcome.ts";
+import { Habits } from "./rut.ts";
+import { oneLine } from "./text.ts";
 
 /** Something that a clone has to do before it next asks its model. */
 export type Task =
@@ -17,15 +19,35 @@ export type Departure =
 export interface Note {
   text: string;
   kind: "remark" | Mail["type"];
+  /** Who sent the mail. Null is a person. */
+  from?: string | null;
+  /** It is an instruction, which every compaction keeps. */
+  keep?: boolean;
 }
+
+/** What a true clone takes from its superior. */
+export type Heritage = Pick<JournalState, "messages" | "instructions">;
+
+const REPORT_CHARS = 200;
 
 export type JournalEvent =
   | { type: "claimed"; epoch: number }
   /** A round begins. `closing` answers any call that the last round left open. */
-  | { type: "began"; round: number; system: string; notes: string[]; tasks: Task[]; closing: string }
-  /** `ended` names the children whose outcomes are among the notes. */
-  | { type: "read"; cursor: number; notes: Note[]; ended: string[] }
-  | { type: "replied"; message: AssistantMessage; tasks: Task[]; note: string | null }
+  | {
+      type: "began";
+      round: number;
+      system: string;
+      notes: string[];
+      tasks: Task[];
+      closing: string;
+      heritage?: Heritage;
+    }
+  | { type: "read"; cursor: number; notes: Note[] }
+  /** `low` names the limits that `notes` warn of. */
+  | { type: "replied"; message: AssistantMessage; tasks: Task[]; notes: string[]; low: string[] }
+  | { type: "warned"; rut: string; text: string }
+  /** `messages` replace the conversation so far, and the notes that were waiting. */
+  | { type: "compacted"; messages: Message[] }
   /** Written before an effect. `resumes` is how often the swarm had been resumed by then. */
   | { type: "intended"; command: string | null; resumes: number }
   /** Drops an intent whose effect was lost, so that it is made again under a new id. */
@@ -44,6 +66,9 @@ export interface TaskResult {
   /** `text` holds the waiting notes, so they are not shown again. */
   tookNotes?: boolean;
   failedCheck?: boolean;
+  /** It spent time waiting for something to happen. */
+  waited?: boolean;
+  sentTo?: string;
 }
 
 export type JournalRecord = JournalEvent & { atMs: number };
@@ -61,12 +86,17 @@ export interface JournalState {
   system: string;
   messages: Message[];
   notes: Note[];
+  /** All that people and its superior have told it. */
+  instructions: string[];
+  /** The limits that it has been told are nearly used up. */
+  low: Set<string>;
+  habits: Habits;
   tasks: Task[];
   /** Results of the first task's commands so far. */
   progress: CommandResult[];
   intent: { id: string; resumes: number; atMs: number } | null;
-  /** Each child, and whether its outcome is still to come. */
-  children: Map<string, boolean>;
+  /** Each child, with the start of its outcome, or null while that is still to come. */
+  children: Map<string, string | null>;
   outcome: Outcome | null;
   /** The outcome of the round before this one. */
   lastOutcome: Outcome | null;
@@ -84,6 +114,9 @@ export function emptyJournal(): JournalState {
     system: "",
     messages: [],
     notes: [],
+    instructions: [],
+    low: new Set(),
+    habits: new Habits(),
     tasks: [],
     progress: [],
     intent: null,
@@ -110,6 +143,10 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       for (const task of state.tasks) {
         if (task.type === "call") state.messages.push({ role: "tool", callId: task.call.id, text: record.closing });
       }
+      if (record.heritage) {
+        state.messages = [...record.heritage.messages];
+        state.instructions = [...record.heritage.instructions];
+      }
       record.notes.forEach(note);
       state.round = record.round;
       state.system = record.system;
@@ -122,15 +159,25 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "read":
       state.cursor = record.cursor;
-      state.notes.push(...record.notes);
-      for (const child of record.ended) state.children.set(child, false);
+      for (const each of record.notes) takeNote(state, each);
       break;
     case "replied":
       state.messages.push(...pendingMessages(state), record.message);
       state.notes = [];
       state.steps += 1;
       state.tasks = [...record.tasks];
-      if (record.note !== null) note(record.note);
+      record.notes.forEach(note);
+      for (const limit of record.low) state.low.add(limit);
+      state.habits.replied(record.message);
+      if (state.tasks.length === 0) state.habits.closeTurn();
+      break;
+    case "warned":
+      state.habits.warned.add(record.rut);
+      note(record.text);
+      break;
+    case "compacted":
+      state.messages = [...record.messages];
+      state.notes = [];
       break;
     case "intended":
       state.intent = { id: String(state.count), resumes: record.resumes, atMs: record.atMs };
@@ -147,8 +194,17 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "left":
       if (record.departure.type === "ended") state.outcome = record.departure.outcome;
+      // Only a person can bring it back from a pause, and that is a fresh start.
+      if (record.departure.type === "paused") state.habits = new Habits();
       break;
   }
+}
+
+function takeNote(state: JournalState, note: Note): void {
+  state.notes.push(note);
+  if (note.keep) state.instructions.push(note.text);
+  if (note.from === null) state.habits = new Habits();
+  if (note.kind === "outcome" && note.from) state.children.set(note.from, oneLine(note.text, REPORT_CHARS));
 }
 
 function completeTask(state: JournalState, result: TaskResult): void {
@@ -158,8 +214,12 @@ function completeTask(state: JournalState, result: TaskResult): void {
   else if (result.text !== null) state.notes.push({ text: result.text, kind: "remark" });
   if (task?.type === "setup") state.isSetUp = true;
   if (result.next) state.tasks.unshift(result.next);
-  if (result.child !== undefined) state.children.set(result.child, true);
+  if (result.child !== undefined) state.children.set(result.child, null);
   if (result.failedCheck) state.failedChecks += 1;
+  state.habits.answered(result.text ?? "");
+  if (result.sentTo !== undefined) state.habits.messaged(result.sentTo);
+  if (result.waited) state.habits.waited();
+  if (state.tasks.length === 0) state.habits.closeTurn();
   state.progress = [];
   state.intent = null;
 }

@@ -14,6 +14,7 @@ export type LogType =
   | "waiting"
   | "parked"
   | "paused"
+  | "compacted"
   | "crashed"
   | "outcome"
   | "notice";

@@ -2,9 +2,10 @@ import { RoslinError } from "./errors.ts";
 import { suggest } from "./names.ts";
 import { type ModelProfile, type Personality, PROVIDERS, TRAITS } from "./spec.ts";
 
-/** Reads `PROVIDER/ID`, or `none`. The id may hold slashes of its own. */
+/** Reads `PROVIDER/ID`, the path of a GGUF file, or `none`. The id may hold slashes of its own. */
 export function parseModelName(text: string): ModelProfile {
   if (text === "none") return { provider: "none" };
+  if (/^[./~].*\.gguf$|^[^/]+\.gguf$/i.test(text)) return { provider: "local", id: text };
   const [head = "", ...rest] = text.split("/");
   const provider = PROVIDERS.find((name) => name === head.toLowerCase());
   const id = rest.join("/");
@@ -13,8 +14,9 @@ export function parseModelName(text: string): ModelProfile {
   throw new RoslinError("bad_input", `"${text}" is not a model. Write PROVIDER/ID, as in openai/gpt-5.4. ${fix}`);
 }
 
-export function modelName(profile: ModelProfile): string {
-  return profile.id === undefined ? profile.provider : `${profile.provider}/${profile.id}`;
+export function modelName({ provider, id }: ModelProfile): string {
+  if (id === undefined) return provider;
+  return `${provider}/${provider === "local" ? id.replace(/^.*\/|\.gguf$/gi, "") : id}`;
 }
 
 /** Reads the five traits as "5,5,3,5,1". A 0 leaves its trait unset. */

@@ -9,6 +9,8 @@ export interface SwarmSpec {
   models: Record<string, ModelProfile>;
   limits: Limits;
   vars: Record<string, string>;
+  /** Record every model request and reply. */
+  debug: boolean;
   clones: CloneSpec[];
 }
 
@@ -45,6 +47,12 @@ export interface CloneSpec {
   item: string | null;
   /** Null takes the swarm's. */
   model: ModelProfile | null;
+  /** Writes its summaries. Null leaves them to its own model. */
+  utilityModel: ModelProfile | null;
+  /** Tried in turn when its model cannot be used, after those that the model's profile names. */
+  fallback: ModelProfile[];
+  /** For a true clone, how many records of its superior's journal it starts from. */
+  inherits: number | null;
   sandbox: SandboxSpec;
   output: OutputMode;
   /** The hash of a blob that holds `Prompts` as JSON. */
@@ -71,6 +79,8 @@ export interface Limits {
   parallel: number;
   /** Times that a model may fail its check in one round. */
   attempts: number;
+  /** Times that a clone may make the same calls, to the same effect, before it is paused as stuck. */
+  repeats: number | null;
   checkTimeMs: number;
   /** For each of a goal file's `setup` and `commands`. */
   commandTimeMs: number;
@@ -85,6 +95,7 @@ export const DEFAULT_LIMITS: Limits = {
   depth: 3,
   parallel: 20,
   attempts: 3,
+  repeats: 6,
   checkTimeMs: 600_000,
   commandTimeMs: 1_800_000,
 };
@@ -125,19 +136,41 @@ export const DEFAULT_SANDBOX: SandboxSpec = {
   keep: false,
 };
 
-export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "ollama"] as const;
+export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "ollama", "local"] as const;
 export type ProviderName = (typeof PROVIDERS)[number];
+
+/** Small enough for a laptop with no GPU, under the Apache licence, and trained to call tools in the form we ask for. */
+export const DEFAULT_LOCAL_MODEL = {
+  id: "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
+  size: "2.5 GB",
+};
 
 /** Names a model and the variable that holds its key, never the key. */
 export interface ModelProfile {
   provider: ProviderName | "none";
-  /** Unset takes the provider's default, or the first model that its server lists. */
+  /**
+   * Unset takes the provider's default, or the first model that its server lists. For `local` it is the absolute path
+   * of a file, or OWNER/REPOSITORY/FILE on the model hub.
+   */
   id?: string;
   baseUrl?: string;
   apiKeyEnv?: string;
+  api?: "chat" | "responses";
+  toolCalls?: "native" | "text";
+  context?: number;
   maxOutput?: number;
   params?: Record<string, unknown>;
   price?: Price;
+  timeoutMs?: number;
+  rpm?: number;
+  tpm?: number;
+  concurrency?: number;
+  fallback?: ModelProfile[];
+}
+
+/** The models that a clone's turns go to, in the order in which they are tried. Null is the environment's choice. */
+export function modelChain(model: ModelProfile | null, { fallback }: CloneSpec): (ModelProfile | null)[] {
+  return [model, ...(model?.fallback ?? []), ...fallback];
 }
 
 /** US dollars for a million tokens. */
@@ -145,4 +178,5 @@ export interface Price {
   input: number;
   output: number;
   cached?: number;
+  cacheWrite?: number;
 }

@@ -48,9 +48,9 @@ export class Jobs {
     return number;
   }
 
-  async unreported(): Promise<number[]> {
+  async unreported(): Promise<{ job: number; command: string }[]> {
     await this.orphans;
-    return Object.keys(this.register.open).map(Number);
+    return Object.entries(this.register.open).map(([job, command]) => ({ job: Number(job), command }));
   }
 
   async attend({ job: wanted, input, kill, waitMs, maxChars }: JobRequest): Promise<JobResult> {

@@ -46,7 +46,7 @@ export async function examine(context: Context): Promise<Finding[]> {
     await check(
       "model",
       findModel,
-      "None is configured, so only commands can run. Set ANTHROPIC_API_KEY or OPENAI_API_KEY.",
+      "None is configured, so only commands can run. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model local.",
     );
   } finally {
     await pair.stop();

@@ -3,7 +3,9 @@ export { installedVersion } from "@roslin/machine";
 export {
   type CloneView,
   clip,
+  DEFAULT_LOCAL_MODEL,
   formatDuration,
+  hasCode,
   LOG_LEVELS,
   type LogLine,
   listNames,

@@ -2,7 +2,10 @@ import { plainEnvironment, randomId, type Service, secretsIn, startService } fro
 import {
   type CloneSpec,
   type Connection,
+  DEFAULT_LOCAL_MODEL,
+  Memo,
   type ModelProfile,
+  modelChain,
   RoslinError,
   type RunnerControl,
   type SwarmSpec,
@@ -13,7 +16,8 @@ import type { Context } from "./context.ts";
 const HOW_TO_SET_A_MODEL = `Do one of these:
   export ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY or GROQ_API_KEY, or put it in a .env file here
   pass --base-url URL for any server that speaks OpenAI's Chat Completions
-  start Ollama`;
+  start Ollama
+  pass --model local to run an open model on this machine, with no key (a download of ${DEFAULT_LOCAL_MODEL.size})`;
 
 /** A worker and a runner for one swarm: in this process's care, or in a holder's. */
 export interface Crew {
@@ -49,7 +53,7 @@ export class Pair implements Crew {
   }
 
   async prepare(spec: SwarmSpec): Promise<SwarmSpec> {
-    const profiles = [spec.model, ...Object.values(spec.models), ...spec.clones.map((clone) => clone.model)];
+    const profiles = [...Object.values(spec.models), ...spec.clones.flatMap((clone) => modelsOf(clone, spec))];
     this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
     const model = await this.checkModels(spec);
     const kinds = new Map<string, CloneSpec["sandbox"]["kind"]>();
@@ -77,19 +81,24 @@ export class Pair implements Crew {
   }
 
   /** Returns the swarm's model, as the worker's environment decides it. */
-  private async checkModels({ model, clones, limits }: SwarmSpec): Promise<ModelProfile | null> {
-    const resolved = new Map<string, ModelProfile | null>();
-    let pinned = model;
-    for (const clone of clones) {
-      const request = { model: clone.model ?? model, priced: Boolean(limits.usd || clone.limits.usd) };
-      const id = JSON.stringify(request);
-      if (!resolved.has(id)) resolved.set(id, await this.worker.call("resolve", request));
-      const found = resolved.get(id) ?? null;
-      if (clone.model === null) pinned = found ?? model;
+  private async checkModels(spec: SwarmSpec): Promise<ModelProfile | null> {
+    const resolved = new Memo<ModelProfile | null>();
+    let pinned = spec.model;
+    for (const clone of spec.clones) {
+      const priced = Boolean(spec.limits.usd || clone.limits.usd);
+      const resolve = (model: ModelProfile | null) =>
+        resolved.get(JSON.stringify([model, priced]), () => this.worker.call("resolve", { model, priced }));
+      const [found = null] = await Promise.all(modelsOf(clone, spec).map(resolve));
+      if (clone.model === null) pinned = found ?? spec.model;
       if (found === null && !clone.optional && clone.goals.length > 0 && clone.commands.length === 0) {
-        throw new RoslinError("setup", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
+        throw new RoslinError("no_model", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
       }
     }
     return pinned;
   }
+}
+
+/** Every model that a clone may use, its own first. */
+function modelsOf(clone: CloneSpec, { model }: SwarmSpec): (ModelProfile | null)[] {
+  return [...modelChain(clone.model ?? model, clone), ...(clone.utilityModel ? [clone.utilityModel] : [])];
 }

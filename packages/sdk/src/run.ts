@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { chooseModel } from "@roslin/goal-file";
 import {
-  type Limits,
+  cloneOf,
   type LogLine,
+  type ResumeChanges,
   type Submission,
   type SwarmSpec,
   type SwarmState,
   type SwarmView,
   summarize,
+  switchModel,
   type Target,
   viewSwarm,
 } from "@roslin/protocol";
@@ -15,10 +18,10 @@ import type { Context } from "./context.ts";
 import { startHolder } from "./holder/holder.ts";
 import { type Crew, Pair } from "./pair.ts";
 
-export interface ResumeOptions {
-  /** Give failed, skipped and stopped clones another round. */
-  failed?: boolean;
-  limits?: Partial<Limits>;
+export interface ResumeOptions extends Omit<ResumeChanges, "model"> {
+  /** As for `run`: PROVIDER/ID, or a profile of the swarm's goal. */
+  model?: string;
+  baseUrl?: string;
   detach?: boolean;
 }
 
@@ -63,10 +66,21 @@ export class Run {
   }
 
   /** Goes on with a swarm. If another command already runs it, this one only follows. */
-  static async resume(client: Client, target: Target, { detach, ...options }: ResumeOptions = {}): Promise<Run> {
+  static async resume(
+    client: Client,
+    target: Target,
+    { detach, model: named, baseUrl, ...changes }: ResumeOptions = {},
+  ): Promise<Run> {
     const sinceMs = Date.now();
     const { swarm, key, clone } = await client.call("find", target);
     const state = await client.stateWhen(key, () => true);
+    const { cwd, env } = client.context;
+    const current = (clone === null ? null : cloneOf(state, clone).spec.model) ?? state.spec.model ?? undefined;
+    const chosen =
+      (named || baseUrl) &&
+      chooseModel({ model: named, baseUrl }, current, state.spec.models, { folder: cwd, cwd, env });
+    const options = { ...changes, model: chosen || undefined };
+    if (chosen) switchModel(state, clone, chosen);
     const needsCrew = client.isLocal && (state.unfinished > 0 || options.failed);
     const crew = needsCrew ? crewFor(client.context, state.spec, detach) : null;
     try {
@@ -136,7 +150,7 @@ function crewFor(context: Context, { clones }: SwarmSpec, detach = false): Crew 
 }
 
 /** The spec of what is left to do, so that a finished clone's model or sandbox is not asked for. */
-function remainderOf(state: SwarmState, { failed, limits }: ResumeOptions): SwarmSpec {
+function remainderOf(state: SwarmState, { failed, limits }: ResumeChanges): SwarmSpec {
   const isLeft = ({ status }: { status: string }) => failed && status !== "succeeded";
   const clones = [...state.clones.values()]
     .filter(({ outcome }) => !outcome || isLeft(outcome))

@@ -1,21 +1,19 @@
 import {
   type Brief,
-  type CloneRef,
   type CloneState,
+  cloneOf,
   lineage,
   nearestLimit,
   predecessors,
   type SandboxOrder,
   type SwarmState,
 } from "@roslin/protocol";
+import { refOf } from "./lives.ts";
 import { spawnLimit } from "./rules/spawning.ts";
 
-export function refOf(swarm: SwarmState, clone: CloneState): CloneRef {
-  return { key: swarm.key, clone: clone.spec.name, epoch: clone.epoch };
-}
-
 export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
-  const limit = (key: keyof Brief["limits"]) => nearestLimit(swarm, clone, key).value;
+  const limit = <Key extends keyof Brief["limits"]>(key: Key) => nearestLimit(swarm, clone, key).value;
+  const maySpawn = swarm.limits.clones > 0 && spawnLimit(swarm, original(swarm, clone)) !== "depth";
   return {
     ...refOf(swarm, clone),
     swarm: swarm.name,
@@ -29,12 +27,24 @@ export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
     ),
     model: clone.spec.model ?? swarm.spec.model,
     models: Object.keys(swarm.spec.models),
-    maySpawn: swarm.limits.clones > 0 && spawnLimit(swarm, clone) !== "depth",
+    maySpawn,
+    isAlone: !maySpawn && swarm.clones.size === 1,
+    debug: swarm.spec.debug,
     priced: [swarm, ...lineage(swarm, clone)].some(({ limits }) => limits.usd),
-    limits: { attempts: limit("attempts"), checkTimeMs: limit("checkTimeMs"), commandTimeMs: limit("commandTimeMs") },
+    limits: {
+      attempts: limit("attempts"),
+      repeats: limit("repeats"),
+      checkTimeMs: limit("checkTimeMs"),
+      commandTimeMs: limit("commandTimeMs"),
+    },
     runner: clone.sandbox.runner ?? "",
     sandbox: orderOf(swarm, clone),
   };
+}
+
+/** A true clone is offered the tools of the clone that it copies, or its requests would not begin with the same bytes. */
+function original(swarm: SwarmState, clone: CloneState): CloneState {
+  return clone.spec.inherits === null || clone.parent === null ? clone : original(swarm, cloneOf(swarm, clone.parent));
 }
 
 export function orderOf({ spec: { workspace, vars } }: SwarmState, { spec }: CloneState): SandboxOrder {

@@ -13,6 +13,8 @@ export interface Owner {
   epoch: number;
   /** After a failed append it is unknown what the ledger holds, so the process has to end and read it afresh. */
   fail(error: unknown): void;
+  opened(swarm: SwarmState): void;
+  wrote(swarm: SwarmState, record: LedgerRecord): void;
 }
 
 export type Commit = (...events: LedgerEvent[]) => Promise<void>;
@@ -32,6 +34,7 @@ export class Ledger {
     let state: SwarmState | null = null;
     for await (const record of records.read()) state = applyToLedger(state, record);
     if (!state) throw new RoslinError("not_found", "That swarm has been removed.");
+    owner.opened(state);
     return new Ledger(state, records, owner);
   }
 
@@ -71,5 +74,6 @@ export class Ledger {
     const record = { ...event, atMs: Date.now() };
     await this.records.append(record);
     applyToLedger(this.state, record);
+    this.owner.wrote(this.state, record);
   }
 }

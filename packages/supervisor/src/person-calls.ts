@@ -66,17 +66,18 @@ export function personCalls(roster: Roster, nodes: Nodes): Handlers<PersonCalls>
       return { swarm: state.name };
     },
 
-    async resume({ id, holder: offered = null, failed = false, limits = {}, ...target }) {
+    async resume({ id, holder: offered = null, failed = false, limits = {}, model, debug, ...target }) {
       const { swarm, state, clone } = await find(target);
       await windingDown(swarm);
       await nodes.refresh();
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
         if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: clone?.spec.name ?? null, limits });
+        if (model) await commit({ type: "switched", clone: clone?.spec.name ?? null, model });
         if (failed) await commit(...retries(clone ? [clone] : topLevel(state)));
         // Whoever runs it goes on doing so. Of two commands that resume it at once, the second only follows.
         const holder = crewOf(state, nodes.live) ? state.holder : offered;
-        if (state.unfinished > 0) await commit({ type: "resumed", id, holder });
+        if (state.unfinished > 0) await commit({ type: "resumed", id, holder, debug });
       });
       return { swarm: state.name, holder: state.holder };
     },

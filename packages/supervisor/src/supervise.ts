@@ -5,6 +5,7 @@ import { aborted, RoslinError, type SupervisorCalls, sleep, subjects } from "@ro
 import { answer } from "./api.ts";
 import { Nodes } from "./nodes.ts";
 import { personCalls } from "./person-calls.ts";
+import { Queues } from "./queues.ts";
 import { Roster } from "./roster.ts";
 import { swarmCalls } from "./swarm-calls.ts";
 
@@ -34,12 +35,21 @@ export async function supervise(
   const nodes = new Nodes(bus, soleOn);
   await nodes.refresh();
   nodes.run(active).catch(fail);
-  const roster = new Roster({ bus, nodes, log, signal: active }, { epoch: lease.epoch, fail });
+  const queues = new Queues();
+  const roster = new Roster(
+    { bus, nodes, log, signal: active },
+    {
+      epoch: lease.epoch,
+      fail,
+      opened: (swarm) => queues.adopt(swarm),
+      wrote: (swarm, record) => queues.observe(swarm, record),
+    },
+  );
   await roster.takeOver();
 
   const calls = personCalls(roster, nodes);
   const servers = [
-    bus.serve<SupervisorCalls>(subjects.supervisor, { ...calls, ...swarmCalls(roster) }),
+    bus.serve<SupervisorCalls>(subjects.supervisor, { ...calls, ...swarmCalls(roster, queues) }),
     bus.serveApi((verb, payload) => answer(verb, payload, { calls, roster }, bus.maxPayloadBytes)),
   ];
   await bus.flush();

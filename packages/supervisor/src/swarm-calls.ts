@@ -1,17 +1,11 @@
-import {
-  type CloneRef,
-  type CloneState,
-  cloneOf,
-  type Handlers,
-  RoslinError,
-  type SwarmCalls,
-  type SwarmState,
-} from "@roslin/protocol";
+import { cloneOf, type Handlers, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
+import { currentLife } from "./lives.ts";
+import type { Queues } from "./queues.ts";
 import type { Roster } from "./roster.ts";
-import { admit } from "./rules/admission.ts";
+import { budgetOf } from "./rules/admission.ts";
 import { childSpec, spawnRefusal } from "./rules/spawning.ts";
 
-export function swarmCalls(roster: Roster): Handlers<SwarmCalls> {
+export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls> {
   return {
     async spawn({ id, child, ...ref }) {
       const swarm = await roster.byKey(ref.key);
@@ -45,25 +39,29 @@ export function swarmCalls(roster: Roster): Handlers<SwarmCalls> {
       });
     },
 
-    async reserve({ id, worker, step, most, ...ref }) {
-      const { ledger, state } = await roster.byKey(ref.key);
+    reserve: async (application) => queues.apply((await roster.byKey(application.key)).ledger, application),
+
+    async settle({ key, clone, reservation, spent, step, verdict }) {
+      const { ledger, state } = await roster.byKey(key);
       return ledger.transact(async (commit) => {
-        if (state.seen.has(id)) return { type: "granted" };
-        const clone = currentLife(state, ref);
-        // The clone is about to be halted, and must spend nothing more before it is.
-        if (state.pause) return { type: "wait" };
-        const admission = admit(state, clone, step, most, Date.now());
-        if (admission.type === "granted") await commit({ type: "reserved", id, clone: ref.clone, worker, most });
-        return admission;
+        if (state.reservations.has(reservation)) await commit({ type: "settled", reservation, spent, step, verdict });
+        return budgetOf(state, cloneOf(state, clone), spent, Date.now());
       });
     },
 
-    async settle({ key, ...settlement }) {
-      const { ledger, state } = await roster.byKey(key);
-      await ledger.transact(async (commit) => {
-        if (state.reservations.has(settlement.reservation)) await commit({ type: "settled", ...settlement });
+    async budget({ key, clone }) {
+      const { state } = await roster.byKey(key);
+      return budgetOf(state, cloneOf(state, clone), NOTHING_SPENT, Date.now());
+    },
+
+    async suspend({ reason, ...ref }) {
+      const swarm = await roster.byKey(ref.key);
+      return swarm.change(async (commit) => {
+        currentLife(swarm.state, ref);
+        if (swarm.state.pause) return false;
+        await commit({ type: "paused", pause: { cause: "model", reason } });
+        return true;
       });
-      return null;
     },
 
     async exited({ crash, ...ref }) {
@@ -80,11 +78,4 @@ export function swarmCalls(roster: Roster): Handlers<SwarmCalls> {
       return null;
     },
   };
-}
-
-/** A process that was frozen, replaced and thawed must not be able to act. */
-function currentLife(swarm: SwarmState, { clone: name, epoch }: CloneRef): CloneState {
-  const clone = cloneOf(swarm, name);
-  if (clone.epoch === epoch && clone.placement && !clone.outcome) return clone;
-  throw new RoslinError("fenced", `This process no longer runs ${name}.`);
 }

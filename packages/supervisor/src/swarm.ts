@@ -16,10 +16,12 @@ import {
   sleep,
   summarize,
 } from "@roslin/protocol";
-import { briefOf, orderOf, refOf } from "./brief.ts";
+import { briefOf, orderOf } from "./brief.ts";
 import type { Commit, Ledger } from "./ledger.ts";
+import { refOf } from "./lives.ts";
 import type { Nodes } from "./nodes.ts";
 import { Post } from "./post.ts";
+import { overtime } from "./rules/admission.ts";
 import { decide, isLive } from "./rules/decide.ts";
 import { afterExit } from "./rules/endings.ts";
 import { dueAtMs, wantedSandbox } from "./rules/placement.ts";
@@ -132,7 +134,8 @@ export class Swarm {
     const ref = refOf(this.state, clone);
     const worker = bus.worker(placement.worker, 0);
     const life = `life ${ref.clone} ${ref.epoch}`;
-    const isUnwanted = this.state.pause || clone.outcome || placement.round !== clone.round;
+    const isOver = clone.outcome || placement.round !== clone.round;
+    const isUnwanted = this.state.pause || isOver || overtime(this.state, clone, Date.now());
     if (!isLive(nodes.live, "worker", placement.worker)) {
       this.errand(`collect ${life}`, () => this.collect(ref, null));
     } else if (isUnwanted || !isLive(nodes.live, "runner", clone.sandbox.runner)) {

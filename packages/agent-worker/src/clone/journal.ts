@@ -6,6 +6,7 @@ import {
   hasCode,
   type JournalEvent,
   type JournalRecord,
+  type JournalState,
   RoslinError,
 } from "@roslin/protocol";
 
@@ -28,4 +29,11 @@ export async function openJournal(records: Records<JournalRecord>, epoch: number
       if (!hasCode(error, "fenced")) throw error;
     }
   }
+}
+
+/** Another clone's journal, as it stood after `count` records. */
+export async function readJournal(records: Records<JournalRecord>, count: number): Promise<JournalState> {
+  const state = emptyJournal();
+  for await (const record of records.read()) if (state.count < count) applyToJournal(state, record);
+  return state;
 }

@@ -9,7 +9,7 @@ import {
   type LogEntry,
   outcomeEntry,
 } from "@roslin/protocol";
-import { openJournal } from "./journal.ts";
+import { openJournal, readJournal } from "./journal.ts";
 import type { WorkerLink } from "./link.ts";
 import { openMailbox } from "./mailbox.ts";
 
@@ -17,7 +17,7 @@ const FIRST_REMINDER_MS = 30_000;
 
 /** Gives the agent its effects, and lets it live. */
 export async function runClone(worker: Caller<WorkerLink>): Promise<void> {
-  const { brief, connection, prompts, hasModel } = await worker("hello", null);
+  const { brief, connection, prompts, room } = await worker("hello", null);
   const bus = await Bus.connect(connection, `roslin clone ${brief.swarm}/${brief.clone}`);
   const supervisor = bus.supervisor();
   const ref = { key: brief.key, clone: brief.clone, epoch: brief.epoch };
@@ -29,7 +29,9 @@ export async function runClone(worker: Caller<WorkerLink>): Promise<void> {
     voice: new Voice(prompts),
     journal: await openJournal(bus.journal(brief.key, brief.clone), brief.epoch),
     mailbox: openMailbox(bus.mailbox(brief.key, brief.clone)),
-    model: hasModel ? (request, step) => worker("think", { request, step }) : null,
+    model: room === null ? null : { room, ask: (request, step) => worker("think", { request, step }) },
+    budget: () => supervisor("budget", ref),
+    recall: (name, count) => readJournal(bus.journal(brief.key, name), count),
     sandbox: sandboxCaller(bus, brief, log),
     spawn: (id, child) => supervisor("spawn", { ...ref, id: inSwarm(id), child }),
     send: (id, to, text) => supervisor("send", { ...ref, id: inSwarm(id), to, text }),

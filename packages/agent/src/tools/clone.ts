@@ -13,10 +13,11 @@ export const cloneTool = defineTool({
     attributes: z.optional(z.array(z.string())),
     check: z.optional(z.string()),
     model: z.optional(z.string()),
+    inherit: z.optional(z.boolean()),
   }),
   offered: ({ brief }, argument) =>
     argument === "model" ? brief.models.length > 0 : argument !== undefined || brief.maySpawn,
-  async run(clone, { personality: levels, ...input }) {
+  async run(clone, { personality: levels, inherit, ...input }) {
     const name = toName(input.name, "clone");
     const say = (section: string) =>
       clone.voice.say(`tools/clone#${section}`, { name, models: clone.brief.models.join(", ") });
@@ -24,7 +25,7 @@ export const cloneTool = defineTool({
     if (levels && !personality) return done(say("bad_personality"));
 
     const { id } = await intend(clone);
-    const result = await clone.spawn(id, { ...input, name, personality });
+    const result = await clone.spawn(id, { ...input, name, personality, inherits: inherit ? Number(id) : undefined });
     if (result.type === "refused") {
       clone.log({ type: "notice", level: "warn", msg: say(result.why) });
       return done(say(result.why));

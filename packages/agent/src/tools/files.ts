@@ -1,6 +1,6 @@
 import type { FileAction } from "@roslin/protocol";
 import * as z from "zod/mini";
-import { type Clone, done, intend } from "../clone.ts";
+import { type Clone, done, fitted, intend } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
 const READ_CHARS = 24_000;
@@ -9,7 +9,12 @@ export const read = defineTool({
   name: "read",
   input: z.object({ path: z.string(), line: z.optional(z.number()) }),
   run: (clone, { path, line = 1 }) =>
-    onFile(clone, { action: "read", path, firstLine: Math.max(1, Math.floor(line)), maxChars: READ_CHARS }),
+    onFile(clone, {
+      action: "read",
+      path,
+      firstLine: Math.max(1, Math.floor(line)),
+      maxChars: fitted(clone, READ_CHARS),
+    }),
 });
 
 export const write = defineTool({

@@ -28,7 +28,8 @@ export const job = defineTool({
     });
     if (result.state === "unknown") return done(clone.voice.say("tools/job#unknown", { jobs: result.jobs.join(", ") }));
     logResult(clone, result);
+    const waited = result.state === "running" && !result.waiting && input === null && wait >= 1;
     // A job's number on an exit would read as "it left processes running".
-    return done(await describeResult(clone, result.state === "exited" ? { ...result, job: null } : result));
+    return done(await describeResult(clone, result.state === "exited" ? { ...result, job: null } : result), { waited });
   },
 });

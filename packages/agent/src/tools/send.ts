@@ -7,6 +7,7 @@ import { defineTool } from "./tool.ts";
 export const send = defineTool({
   name: "send",
   input: z.object({ to: z.string(), text: z.string() }),
+  offered: ({ brief }) => !brief.isAlone,
   async run(clone, { to, text }) {
     // An outcome that is still in the mailbox would later be taken for that of a round which this message opens.
     const mail = clone.journal.state.intent === null && (await readMail(clone));
@@ -19,9 +20,9 @@ export const send = defineTool({
       return done(refusal);
     }
     clone.log({ type: "tool", msg: `send to ${to}: ${oneLine(text, 200)}`, fields: { tool: "send", to } });
-    return done(
-      clone.voice.say("tools/send#sent", { to, ...result }),
-      clone.journal.state.children.has(to) ? { child: to } : {},
-    );
+    return done(clone.voice.say("tools/send#sent", { to, ...result }), {
+      sentTo: to,
+      ...(clone.journal.state.children.has(to) && { child: to }),
+    });
   },
 });

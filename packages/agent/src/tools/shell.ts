@@ -5,6 +5,7 @@ import { defineTool } from "./tool.ts";
 
 const DEFAULT_WAIT_SECONDS = 60;
 const MAX_WAIT_SECONDS = 3600;
+const SLEEP = /\bsleep +0*[1-9]/;
 
 export function toWaitMs(seconds: number): number {
   return Math.min(Math.max(seconds, 0), MAX_WAIT_SECONDS) * 1000;
@@ -22,6 +23,8 @@ export const shell = defineTool({
     if (plan.length === 0) return done(clone.voice.say("tools/shell#nothing"));
     const step = await advance(clone, plan, { waitMs: toWaitMs(wait), overdue: "job", attended: true });
     if (step.type !== "over") return step;
-    return done(await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)));
+    return done(await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)), {
+      waited: plan.some((each) => SLEEP.test(each)),
+    });
   },
 });

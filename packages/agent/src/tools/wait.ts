@@ -11,6 +11,7 @@ const JOB_WAIT_SECONDS = 600;
 export const wait = defineTool({
   name: "wait",
   input: z.object({ for: z.optional(z.array(z.string())), seconds: z.optional(z.number()) }),
+  offered: ({ brief }, argument) => argument !== "for" || brief.maySpawn,
   async run(clone, { for: named = [], seconds }) {
     const { voice } = clone;
     const { state } = clone.journal;
@@ -31,14 +32,17 @@ export const wait = defineTool({
     const waitSeconds = seconds ?? (hasJobs ? JOB_WAIT_SECONDS : null);
     const wakeAtMs = waitSeconds === null ? null : atMs + waitSeconds * 1000;
     const isOverdue = wakeAtMs !== null && clone.now() >= wakeAtMs;
-    const hasNews = state.notes.some((note) => note.kind !== "outcome" || awaited.length === 0);
+    const hasNews = state.notes.some(({ kind }) => kind !== "remark" && (kind !== "outcome" || awaited.length === 0));
     const allHaveReported = awaited.length === 0 && (named.length > 0 || (children.length > 0 && wakeAtMs === null));
     if (!hasNews && !isOverdue && !allHaveReported) return idle(clone, wakeAtMs);
 
     const news = state.notes.map((note) => note.text).join("\n\n");
     const section = hasNews ? "news" : isOverdue ? "overdue" : "reported";
+    const waited =
+      state.notes.some(({ kind }) => kind === "outcome" || kind === "job") || (isOverdue && Number(waitSeconds) >= 1);
     return done(voice.say(`tools/wait#${section}`, { news, working: listNames(workingChildren(state)) }), {
       tookNotes: true,
+      waited,
     });
   },
 });

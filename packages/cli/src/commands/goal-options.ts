@@ -5,10 +5,15 @@ import { pairsOption, textOption } from "../command.ts";
 export const LIMIT = pairsOption("limit", "KEY=VALUE: set a limit, such as steps=100");
 export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;
 
+export const MODEL_OPTIONS = {
+  model: textOption("PROVIDER/ID, local, a GGUF file, a profile of the goal file, or none"),
+  "base-url": textOption("A server that speaks the model's protocol"),
+  debug: { type: "boolean", describe: "Record every model request and reply" } as const,
+};
+
 /** The flags that stand over a goal file. */
 export const GOAL_OPTIONS = {
-  model: textOption("PROVIDER/ID, a profile of the goal file, or none"),
-  "base-url": textOption("A server that speaks the model's protocol"),
+  ...MODEL_OPTIONS,
   sandbox: textOption("auto, docker, bwrap or host"),
   workspace: textOption("The folder to work in"),
   var: pairsOption("var", "KEY=VALUE: set a variable of the goal file"),
@@ -16,15 +21,24 @@ export const GOAL_OPTIONS = {
 };
 
 type Pairs = Record<string, string>;
-type Flags = { model?: string; baseUrl?: string; sandbox?: string; workspace?: string; var?: Pairs; limit?: Pairs };
+type Flags = {
+  model?: string;
+  baseUrl?: string;
+  debug?: boolean;
+  sandbox?: string;
+  workspace?: string;
+  var?: Pairs;
+  limit?: Pairs;
+};
 
 export function overridesFrom(
-  { model, baseUrl, sandbox, workspace, var: vars, limit: limits }: Flags,
+  { model, baseUrl, debug, sandbox, workspace, var: vars, limit: limits }: Flags,
   cwd: string,
 ): Overrides {
   return {
     model,
     baseUrl,
+    debug,
     sandbox,
     vars,
     limits,

@@ -1,6 +1,7 @@
+import type { Verdict } from "../admission.ts";
 import type { Tokens } from "../conversation.ts";
 import type { Mail, Outcome, Pause } from "../outcome.ts";
-import type { CloneSpec, Limits, SwarmSpec } from "../spec.ts";
+import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "../spec.ts";
 import type { SwarmSummary } from "./views.ts";
 
 /** What a number of model requests cost. `usd` is null when a price is unknown. */
@@ -13,7 +14,7 @@ export interface Spending {
 
 export interface SwarmPause extends Pause {
   /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its worker or runner went away. */
-  cause: "asked" | "limit" | "idle" | "lost";
+  cause: "asked" | "limit" | "model" | "idle" | "lost";
 }
 
 /** Why a clone's process is gone while the clone is not finished. */
@@ -33,9 +34,10 @@ export type LedgerEvent =
   | { type: "claimed"; epoch: number }
   | { type: "paused"; id?: string; pause: SwarmPause }
   /** `id` is that of a person's request. Without one, the supervisor found that the cause of the pause had gone. */
-  | { type: "resumed"; id?: string; holder: string | null }
-  /** `clone` is null for the swarm's own limits. */
+  | { type: "resumed"; id?: string; holder: string | null; debug?: boolean }
+  /** In these two, `clone` is null for the swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }
+  | { type: "switched"; clone: string | null; model: ModelProfile }
   | { type: "spawned"; id: string; parent: string; spec: CloneSpec }
   | { type: "placed"; clone: string; epoch: number; worker: string; runner: string; machine: string }
   | { type: "started"; clone: string; pid: number }
@@ -43,9 +45,9 @@ export type LedgerEvent =
   | { type: "released"; clone: string; release: Release | null }
   | { type: "sandboxed"; clone: string; state: SandboxState }
   | { type: "posted"; id: string; to: string[]; mail: Mail }
-  | { type: "reserved"; id: string; clone: string; worker: string; most: Spending }
+  | { type: "reserved"; id: string; clone: string; worker: string; gate: string; most: Spending }
   /** `step` is the turn that the request completed, or null if it completed none. */
-  | { type: "settled"; reservation: string; spent: Spending; step: number | null }
+  | { type: "settled"; reservation: string; spent: Spending; step: number | null; verdict?: Verdict }
   | { type: "ended"; clone: string; round: number; cursor: number; outcome: Outcome }
   | { type: "reopened"; clone: string; why: Reopening }
   /** Lets go of the sandboxes that `keep` holds for these clones. */

@@ -1,8 +1,8 @@
 import type { Mail } from "../outcome.ts";
-import type { CloneSpec } from "../spec.ts";
+import type { CloneSpec, ModelProfile } from "../spec.ts";
 import type { LedgerRecord, Release } from "./events.ts";
 import { addSpending, NOTHING_SPENT } from "./spending.ts";
-import { type CloneState, cloneOf, lineage, type SwarmState, workedMs } from "./state.ts";
+import { type CloneState, cloneOf, lineage, type SwarmState, subtree, workedMs } from "./state.ts";
 
 type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
 
@@ -65,7 +65,7 @@ function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): v
     release: null,
     crashesAtMs: [],
     sandbox: { state: "none", runner: null, dropped: false },
-    beganAtWorkedMs: null,
+    clock: { workedMs: 0, sinceMs: null },
     mail: [],
     cursor: 0,
     steps: 0,
@@ -91,6 +91,9 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
     case "limited":
       Object.assign(record.clone === null ? swarm.limits : cloneOf(swarm, record.clone).limits, record.limits);
       break;
+    case "switched":
+      switchModel(swarm, record.clone, record.model);
+      break;
     case "spawned":
       enrol(swarm, record.spec, cloneOf(swarm, record.parent));
       break;
@@ -115,7 +118,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       for (const name of record.to) cloneOf(swarm, name).mail.push(record.mail);
       break;
     case "reserved":
-      swarm.reservations.set(record.id, { clone: record.clone, worker: record.worker, most: record.most });
+      swarm.reservations.set(record.id, record);
       break;
     case "settled":
       settle(swarm, record);
@@ -136,6 +139,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
 function resume(swarm: SwarmState, record: Of<"resumed">): void {
   swarm.pause = null;
   swarm.holder = record.holder;
+  if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
   if (record.id === undefined) return;
   swarm.resumes += 1;
   for (const clone of swarm.clones.values()) {
@@ -152,7 +156,16 @@ function place(swarm: SwarmState, clone: CloneState, record: Of<"placed">): void
   clone.worker = record.worker;
   clone.release = null;
   clone.sandbox = { state: "open", runner: record.runner, dropped: false };
-  clone.beganAtWorkedMs ??= workedMs(swarm, record.atMs);
+  clone.clock.sinceMs ??= workedMs(swarm, record.atMs);
+}
+
+export function switchModel(swarm: SwarmState, clone: string | null, model: ModelProfile): void {
+  if (clone === null) swarm.spec = { ...swarm.spec, model };
+  else for (const member of subtree(swarm, cloneOf(swarm, clone))) member.spec = { ...member.spec, model };
+}
+
+function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): void {
+  clone.clock = { workedMs: workedMs(clone, workedMs(swarm, atMs)), sinceMs: null };
 }
 
 function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs: number): void {
@@ -161,6 +174,7 @@ function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs
   if (why?.type === "parked") clone.cursor = why.cursor;
   if (why?.type === "crashed") clone.crashesAtMs.push(atMs);
   if (why?.type === "paused") {
+    if (why.pause.limit?.key === "timeMs") stopClock(swarm, clone, atMs);
     tellSuperior(swarm, clone, { type: "paused", from: clone.spec.name, reason: why.pause.reason });
   }
 }
@@ -181,6 +195,7 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   if (clone.outcome || record.round !== clone.round) return;
   swarm.unfinished -= 1;
   if (swarm.unfinished === 0) swarm.pause = null;
+  stopClock(swarm, clone, record.atMs);
   clone.outcome = record.outcome;
   clone.cursor = record.cursor;
   clone.release = null;

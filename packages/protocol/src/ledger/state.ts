@@ -19,7 +19,7 @@ export interface SwarmState {
   /** How often a person has resumed it. */
   resumes: number;
   /** Time spent working, which leaves out pauses and the time after the end. */
-  clock: { workedMs: number; sinceMs: number | null };
+  clock: Clock;
   clones: Map<string, CloneState>;
   unfinished: number;
   spent: Spending;
@@ -27,6 +27,12 @@ export interface SwarmState {
   /** Ids of the requests that have been applied. */
   seen: Set<string>;
   rested: boolean;
+}
+
+export interface Clock {
+  workedMs: number;
+  /** Null while it is stopped. */
+  sinceMs: number | null;
 }
 
 export interface CloneState {
@@ -46,8 +52,8 @@ export interface CloneState {
   release: Release | null;
   crashesAtMs: number[];
   sandbox: { state: SandboxState; runner: string | null; dropped: boolean };
-  /** The swarm's clock when this clone was first placed. */
-  beganAtWorkedMs: number | null;
+  /** Runs by the swarm's clock, from when it is placed until it ends or its time is up. */
+  clock: Clock;
   mail: Mail[];
   /** How much of `mail` it had read when it last parked or ended. */
   cursor: number;
@@ -60,6 +66,7 @@ export interface CloneState {
 export interface Reservation {
   clone: string;
   worker: string;
+  gate: string;
   most: Spending;
 }
 
@@ -102,7 +109,7 @@ export function nearestLimit<K extends keyof Limits>(
   return { value: swarm.limits[key], owner: null };
 }
 
-export function workedMs(swarm: SwarmState, nowMs: number): number {
-  const { workedMs, sinceMs } = swarm.clock;
+export function workedMs({ clock }: { clock: Clock }, nowMs: number): number {
+  const { workedMs, sinceMs } = clock;
   return workedMs + (sinceMs === null ? 0 : Math.max(0, nowMs - sinceMs));
 }

@@ -138,7 +138,7 @@ const LIMIT_KEYS: Partial<Record<keyof Limits, string>> = { timeMs: "time" };
 function resumeCommand(swarm: string, { limit }: Pause): string {
   if (!limit) return `roslin resume ${swarm}`;
   const target = limit.owner === null ? swarm : `${swarm}/${limit.owner}`;
-  const doubled = limit.value * 2;
+  const doubled = limit.key === "usd" ? Number((limit.value * 2).toPrecision(3)) : limit.value * 2;
   const value = limit.key === "timeMs" ? formatDuration(doubled) : doubled;
   return `roslin resume ${target} --limit ${LIMIT_KEYS[limit.key] ?? limit.key}=${value}`;
 }

@@ -1,6 +1,7 @@
 import {
   type Admission,
   addSpending,
+  type Budget,
   type CloneState,
   cloneOf,
   formatDuration,
@@ -9,6 +10,7 @@ import {
   NOTHING_SPENT,
   nearestLimit,
   type Pause,
+  type Quote,
   type Spending,
   type SwarmState,
   workedMs,
@@ -22,54 +24,117 @@ const MEASURES = {
   usd: { of: ({ usd }: Spending) => usd ?? 0, format: (amount: number) => `$${Number(amount.toFixed(4))}` },
 };
 
-/** The swarm, or a clone that has limits of its own. */
+/** A limit is low with this share of it left, or room for only this many more requests like the last. */
+const LOW = { share: 0.2, requests: 3, steps: 5 };
+
+/** One limit on tokens or dollars: the swarm's, or that of a clone. */
 interface Account {
   owner: CloneState | null;
-  limits: Partial<Limits>;
-  spent: Spending;
+  key: keyof typeof MEASURES;
+  value: number;
+  left: number;
+  of(spending: Spending): number;
 }
 
 /**
- * Whether a clone may make a model request that could cost up to `most`. It has to fit every limit above the clone,
- * beside what is spent and what others have reserved. If only reservations are in the way, it waits for them.
+ * Whether a clone may make a model request. It has to fit every limit above the clone, beside what is spent and what
+ * others have reserved. If only reservations are in the way, it waits for them. Near a limit, its reply is held to what
+ * is left.
  */
-export function admit(swarm: SwarmState, clone: CloneState, step: number, most: Spending, nowMs: number): Admission {
+export function admit(swarm: SwarmState, clone: CloneState, step: number, quote: Quote, nowMs: number): Admission {
   const steps = nearestLimit(swarm, clone, "steps");
   if (step > steps.value) {
     const reason = `${clone.spec.name} has used its ${steps.value} steps`;
     return { type: "refused", pause: { reason, limit: { key: "steps", ...steps } } };
   }
-  const accounts: Account[] = [
-    ...lineage(swarm, clone).map((owner) => ({ owner, limits: owner.limits, spent: owner.subtreeSpent })),
-    { owner: null, limits: swarm.limits, spent: swarm.spent },
-  ];
-  let mustWait = false;
-  for (const { owner, limits, spent } of accounts) {
-    const late = overtime(swarm, owner, nowMs);
-    if (late) return { type: "refused", pause: late };
-    for (const key of ["tokens", "usd"] as const) {
-      const value = limits[key];
-      if (value === undefined || value === null) continue;
-      const { of, format } = MEASURES[key];
-      if (of(spent) + of(most) > value) {
-        const reason = `the next request could cost ${format(of(most))}, and ${format(of(spent))} of the limit of ${format(value)} are used`;
-        return {
-          type: "refused",
-          pause: { reason, limit: { key, owner: owner?.spec.name ?? null, value: Math.max(value, of(most)) } },
-        };
-      }
-      mustWait ||= of(spent) + of(reservedUnder(swarm, owner)) + of(most) > value;
-    }
-  }
-  return { type: mustWait ? "wait" : "granted" };
+  const accounts = accountsAbove(swarm, clone);
+  const short = accounts.find(({ of, left }) => of(quote.least) > left);
+  const pause = overtime(swarm, clone, nowMs) ?? (short && overspent(short, quote));
+  if (pause) return { type: "refused", pause };
+
+  const most = affordable(quote, accounts);
+  const isCrowded = ({ owner, of, left }: Account) => {
+    const reserved = of(reservedUnder(swarm, owner));
+    return reserved > 0 && reserved + of(most) > left;
+  };
+  return accounts.some(isCrowded)
+    ? { type: "wait", why: "others have reserved what is left of the budget" }
+    : { type: "granted", most };
 }
 
-/** The pause that is due if the swarm, or the subtree of `owner`, has used up its time. */
-export function overtime(swarm: SwarmState, owner: CloneState | null, nowMs: number): Pause | null {
-  const value = (owner ?? swarm).limits.timeMs;
-  if (!value || workedMs(swarm, nowMs) - (owner?.beganAtWorkedMs ?? 0) < value) return null;
+/** The pause that is due if time is up for the swarm, or for a subtree that `clone` is in. */
+export function overtime(swarm: SwarmState, clone: CloneState | null, nowMs: number): Pause | null {
+  const late = timersAbove(swarm, clone, nowMs).find(({ left }) => left <= 0);
+  if (!late) return null;
+  const { owner, value } = late;
+  const whose = owner ? `${owner.spec.name}'s` : "the";
   const limit = { key: "timeMs" as const, owner: owner?.spec.name ?? null, value };
-  return { reason: `the time limit of ${formatDuration(value)} has been reached`, limit };
+  return { reason: `${whose} time limit of ${formatDuration(value)} has been reached`, limit };
+}
+
+/** `last` is what the clone's last request cost. */
+export function budgetOf(swarm: SwarmState, clone: CloneState, last: Spending, nowMs: number): Budget {
+  const { value: stepLimit } = nearestLimit(swarm, clone, "steps");
+  const steps = { key: "steps", value: stepLimit, left: stepLimit - clone.steps };
+  const accounts = accountsAbove(swarm, clone);
+  const timers = timersAbove(swarm, clone, nowMs);
+  const least = (limits: { left: number }[]) =>
+    limits.length === 0 ? null : Math.max(0, Math.min(...limits.map(({ left }) => left)));
+  const low = [
+    ...(steps.left <= Math.min(LOW.steps, Math.ceil(stepLimit * LOW.share)) ? [steps] : []),
+    ...accounts.filter(({ left, value, of }) => left <= Math.max(value * LOW.share, of(last) * LOW.requests)),
+    ...timers.filter(({ left, value }) => left <= value * LOW.share),
+  ];
+  return {
+    steps: Math.max(0, steps.left),
+    tokens: least(accounts.filter(({ key }) => key === "tokens")),
+    usd: least(accounts.filter(({ key }) => key === "usd")),
+    timeMs: least(timers),
+    low: low.filter(({ left }) => left > 0).map(({ key, value }) => `${key}=${value}`),
+  };
+}
+
+function ownersAbove(
+  swarm: SwarmState,
+  clone: CloneState | null,
+): { owner: CloneState | null; limits: Partial<Limits> }[] {
+  return [null, ...(clone ? lineage(swarm, clone) : [])].map((owner) => ({ owner, limits: (owner ?? swarm).limits }));
+}
+
+function accountsAbove(swarm: SwarmState, clone: CloneState): Account[] {
+  return ownersAbove(swarm, clone).flatMap(({ owner, limits }) =>
+    (["tokens", "usd"] as const).flatMap((key) => {
+      const [value, { of }] = [limits[key], MEASURES[key]];
+      return value ? [{ owner, key, value, of, left: value - of(owner?.subtreeSpent ?? swarm.spent) }] : [];
+    }),
+  );
+}
+
+function timersAbove(swarm: SwarmState, clone: CloneState | null, nowMs: number) {
+  const swarmMs = workedMs(swarm, nowMs);
+  return ownersAbove(swarm, clone).flatMap(({ owner, limits: { timeMs: value } }) =>
+    value ? [{ owner, key: "timeMs", value, left: value - (owner ? workedMs(owner, swarmMs) : swarmMs) }] : [],
+  );
+}
+
+function overspent({ owner, key, value, left, of }: Account, { most, least }: Quote): Pause {
+  const { format } = MEASURES[key];
+  const whose = owner ? `${owner.spec.name}'s` : "the";
+  return {
+    reason: `${format(value - left)} of ${whose} limit of ${format(value)} are used, and the next request could cost ${format(of(least))}`,
+    limit: { key, owner: owner?.spec.name ?? null, value: Math.max(value, value - left, of(most)) },
+  };
+}
+
+/** The dearest request, between the two of the quote, that every account can pay for. */
+function affordable({ most, least }: Quote, accounts: Account[]): Spending {
+  const tight = accounts.filter(({ of, left }) => of(most) > left);
+  if (tight.length === 0) return most;
+  const share = Math.min(...tight.map(({ of, left }) => (left - of(least)) / (of(most) - of(least))));
+  const span = most.tokens.output - least.tokens.output;
+  const extra = Math.floor(span * share);
+  const usd = most.usd === null || least.usd === null ? null : least.usd + ((most.usd - least.usd) * extra) / span;
+  return { ...least, tokens: { ...least.tokens, output: least.tokens.output + extra }, usd };
 }
 
 function reservedUnder(swarm: SwarmState, owner: CloneState | null): Spending {

@@ -43,6 +43,14 @@ const skipDependants: Rule = (swarm) =>
     return ending(swarm, clone, unsuccessful("skipped", `it starts after ${broken.spec.name}, which did not succeed`));
   });
 
+/** The swarm's own time is left to `placeOrPause`. A clone that is running is halted first, and so comes here too. */
+const pauseLateSubtrees: Rule = (swarm, _nodes, nowMs) =>
+  clonesOf(swarm).flatMap((clone) => {
+    const pause = !swarm.pause && dueAtMs(swarm, clone) <= nowMs && overtime(swarm, clone, nowMs);
+    if (!pause || pause.limit?.owner === null) return [];
+    return [{ type: "released", clone: clone.spec.name, release: { type: "paused", pause } }];
+  });
+
 const liftPause: Rule = (swarm, nodes, nowMs) => {
   const { pause, holder } = swarm;
   if (!pause || !crewOf(swarm, nodes)) return [];
@@ -62,7 +70,7 @@ const placeOrPause: Rule = (swarm, nodes, nowMs) => {
   return isStill ? paused(whyStill(swarm)) : placements(swarm, crew, nowMs);
 };
 
-const RULES = [chargeLostRequests, reopenForMail, skipDependants, liftPause, placeOrPause];
+const RULES = [chargeLostRequests, reopenForMail, skipDependants, pauseLateSubtrees, liftPause, placeOrPause];
 
 /**
  * The next records that a swarm's ledger needs, from its state and the live nodes alone. Apply them and ask again,

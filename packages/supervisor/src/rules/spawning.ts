@@ -41,6 +41,7 @@ export function childSpec(swarm: SwarmState, { spec }: CloneState, child: SpawnR
     attributes: child.attributes ?? [],
     check: child.check?.trim() || null,
     model: (child.model ? swarm.spec.models[child.model] : undefined) ?? spec.model,
+    inherits: child.inherits ?? null,
     sandbox: { ...spec.sandbox, ports: [] },
     setup: [],
     commands: [],

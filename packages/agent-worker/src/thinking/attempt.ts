@@ -1,0 +1,130 @@
+import { complete, lessonOf, type Model, ModelError } from "@roslin/models";
+import {
+  type Admission,
+  type Budget,
+  type ModelReply,
+  type ModelRequest,
+  NOTHING_SPENT,
+  type Quote,
+  type Spending,
+  type ToolDefinition,
+  tokensInMessages,
+  tokensInText,
+  type Usage,
+  type Verdict,
+} from "@roslin/protocol";
+import type { Desk } from "./desk.ts";
+
+/** A shorter wait is the ordinary working of a gate. */
+const WORTH_A_WORD_MS = 3000;
+
+export interface Question {
+  /** As the model is to see it. */
+  request: ModelRequest;
+  estimate: number;
+  tools: ToolDefinition[];
+  /** Null for a request that is no turn of the conversation. */
+  step: number | null;
+}
+
+export type Attempted =
+  | { type: "reply"; reply: ModelReply; budget: Budget }
+  /** `tokens` is the size of the request with the limit on its reply. */
+  | { type: "error"; error: ModelError; tokens: number }
+  /** The server wanted the request put another way, and the next attempt will put it so. */
+  | { type: "corrected" }
+  | Extract<Admission, { type: "refused" | "barred" }>;
+
+/** One request. It is reserved before it is made and settled after, however it ends. */
+export async function attempt(desk: Desk, id: string, model: Model, question: Question): Promise<Attempted> {
+  const { brief, supervisor, signal, record } = desk;
+  const { request, estimate, tools, step } = question;
+  // Loaded first, so that a place at the gate is not held while it loads.
+  await model.adapter();
+  const { manners, endpoint } = model;
+  const admission = await reserve(desk, id, model, step, model.quote(estimate));
+  if (admission.type !== "granted") return admission;
+
+  const { input, output: maxOutput } = admission.most.tokens;
+  const { key, clone, epoch } = brief;
+  const settle = (spent: Spending, completed: number | null, verdict?: Verdict) =>
+    supervisor("settle", { key, clone, epoch, reservation: id, spent, step: completed, verdict });
+  let written = 0;
+  let wasSent = false;
+  const charge = (usage: Usage | null | undefined, output: number) =>
+    usage?.input && (usage.output || output === 0)
+      ? model.charge(usage, false)
+      : model.charge(
+          { input: usage?.input || input, output: Math.min(output, maxOutput), cached: 0, written: 0 },
+          true,
+        );
+
+  const result = await complete(model, request, {
+    manners,
+    maxOutput,
+    tools,
+    headers: { "x-roslin-clone": `${brief.swarm}/${brief.clone}` },
+    signal,
+    sent(body) {
+      wasSent = true;
+      record({ type: "request", id, step, model: model.name, body });
+    },
+    heard(text = "") {
+      written += tokensInText(text);
+    },
+  }).catch((error: ModelError) => error);
+
+  if (!(result instanceof ModelError)) {
+    record({ type: "reply", id, ...result });
+    model.hasAnswered = true;
+    const spent = charge(result.usage, tokensInMessages([result.message]));
+    return { type: "reply", reply: result, budget: await settle(spent, step, { type: "answered" }) };
+  }
+
+  record({ type: "error", id, error: result.message });
+  const spent = result.details.refused || !wasSent ? NOTHING_SPENT : charge(result.details.usage, written);
+  if (result.next === "malformed") {
+    const reply: ModelReply = { message: { role: "assistant", text: "", calls: [] }, fault: "malformed", usage: null };
+    return { type: "reply", reply, budget: await settle(spent, step, { type: "answered" }) };
+  }
+  const lesson = lessonOf(result, { endpoint, manners, maxOutput, hadTools: request.tools.length > 0 });
+  if (lesson) {
+    if (lesson.notice && model.manners === manners) desk.log({ type: "notice", msg: lesson.notice });
+    model.manners = { ...model.manners, ...lesson.change };
+    await settle(spent, null);
+    return { type: "corrected" };
+  }
+  const error = isHopeless(result, model, question) ? asSetup(result) : result;
+  await settle(spent, null, verdictOf(error));
+  return { type: "error", error, tokens: Math.min(input + maxOutput, manners.context) };
+}
+
+/** A model that turns down its very first turn has a wrong id or parameter: there is no history yet to blame. */
+function isHopeless({ next }: ModelError, { hasAnswered }: Model, { step, request }: Question): boolean {
+  return next === "rejected" && !hasAnswered && step !== null && request.messages.length === 1;
+}
+
+function asSetup({ message, details }: ModelError): ModelError {
+  return new ModelError("setup", `${message}. Check the model's id and its params; \`resume\` takes --model`, details);
+}
+
+function verdictOf({ next, message: reason, details }: ModelError): Verdict | undefined {
+  if (next === "setup") return { type: "misconfigured", reason };
+  if (next !== "throttled") return undefined;
+  return { type: "throttled", reason, retryAfterMs: details.retryAfterMs ?? null, jitter: Math.random() };
+}
+
+async function reserve(desk: Desk, id: string, model: Model, step: number | null, quote: Quote) {
+  const { brief, worker, supervisor, signal, log } = desk;
+  const { key, clone, epoch } = brief;
+  const application = { key, clone, epoch, id, worker, step: step ?? 0, gate: model.gate, ...quote };
+  const startMs = performance.now();
+  for (let remindAtMs = WORTH_A_WORD_MS; ; ) {
+    signal.throwIfAborted();
+    const admission = await supervisor("reserve", { ...application, waitedMs: performance.now() - startMs });
+    if (admission.type !== "wait") return admission;
+    if (admission.why === null || performance.now() - startMs < remindAtMs) continue;
+    log({ type: "waiting", msg: `waiting for ${model.name}: ${admission.why}` });
+    remindAtMs = Math.max(remindAtMs * 4, 2 * (performance.now() - startMs));
+  }
+}

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { type ModelProfile, nearest, parseModelName, RoslinError } from "@roslin/protocol";
+import { type Overrides, readOverride } from "./overrides.ts";
+import { type Local, localPath } from "./paths.ts";
+import type { Path } from "./problems.ts";
+import { url } from "./scalars.ts";
+import type { TypedProfile } from "./schema.ts";
+
+export type Profiles = Record<string, ModelProfile>;
+
+/** Runs `action`, and reports the bad input that it throws at `path`. */
+export type At = <T>(path: Path, action: () => T) => T | undefined;
+
+/** The profiles under `models`. A fallback's own fallbacks are not followed, so two profiles may name each other. */
+export function readProfiles(typed: Record<string, TypedProfile>, local: Local, at: At): Profiles {
+  const plain: Profiles = Object.fromEntries(
+    Object.entries(typed).map(([name, { fallback: _, ...profile }]) => [
+      name,
+      at(["models", name, "id"], () => located(profile, local)) ?? profile,
+    ]),
+  );
+  return Object.fromEntries(
+    Object.entries(plain).map(([name, profile]) => {
+      const names = typed[name]?.fallback;
+      const fallback =
+        names && at(["models", name, "fallback"], () => names.map((each) => findModel(each, plain, local)));
+      return [name, fallback ? { ...profile, fallback } : profile];
+    }),
+  );
+}
+
+export function findModel(name: string, profiles: Profiles, local: Local): ModelProfile {
+  const profile = Object.hasOwn(profiles, name) ? profiles[name] : undefined;
+  const close = profile || name.includes("/") || name === "local" ? undefined : nearest(name, Object.keys(profiles));
+  if (close)
+    throw new RoslinError("bad_input", `No profile under "models" is named "${name}". Did you mean "${close}"?`);
+  return profile ?? located(parseModelName(name.trim()), local);
+}
+
+/** The model that the flags choose, or else `written`, or else the one that ROSLIN_MODEL names. */
+export function chooseModel(
+  overrides: Pick<Overrides, "model" | "baseUrl">,
+  written: ModelProfile | undefined,
+  profiles: Profiles,
+  local: Local,
+): ModelProfile | null {
+  const baseUrl = readOverride("--base-url", url, overrides.baseUrl);
+  const fromOutside = (where: string, name: string | undefined) => {
+    if (!name) return undefined;
+    try {
+      const found = findModel(name, profiles, local && { ...local, folder: local.cwd });
+      return baseUrl && found.provider === "local" ? { provider: "openai" as const, id: name } : found;
+    } catch (error) {
+      // A server of the user's own names its models as it likes.
+      if (baseUrl) return { provider: "openai" as const, id: name };
+      throw new RoslinError("bad_input", `${where}: ${(error as Error).message}`);
+    }
+  };
+  const chosen =
+    fromOutside("--model", overrides.model) ?? written ?? fromOutside("ROSLIN_MODEL", local?.env.ROSLIN_MODEL);
+  if (!baseUrl) return chosen ?? null;
+  const isServed = chosen && chosen.provider !== "none" && chosen.provider !== "local";
+  return { ...(isServed ? chosen : { provider: "openai" }), baseUrl };
+}
+
+/** A local model's id is a file's path unless it has the shape of a name on the hub, and no such file exists. */
+function located(profile: ModelProfile, local: Local): ModelProfile {
+  const { provider, id } = profile;
+  if (provider !== "local" || id === undefined) return profile;
+  const isHubName = /^\w[^/]*\/[^/]+\/./.test(id) || !/^[./~]|\.gguf$/i.test(id);
+  if (isHubName && !(local && existsSync(localPath(id, local)))) return profile;
+  return { ...profile, id: localPath(id, local) };
+}

@@ -1,0 +1,36 @@
+import type { ToolDefinition } from "@roslin/protocol";
+import { type Parameter, parametersOf } from "../text-calls.ts";
+
+/** Enough for a sentence or two of reasoning, and too little to ramble in. */
+const PREAMBLE_CHARS = 300;
+
+const VALUES = String.raw`
+string ::= "\"" ([^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
+number ::= "-"? ("0" | [1-9] [0-9]{0,8}) ("." [0-9]{1,4})?
+boolean ::= "true" | "false"
+array ::= "[" string (", " string)* "]"`;
+
+/** In llama.cpp's GBNF: a few words, and then exactly one call of one of `tools`, with the arguments that it takes. */
+export function callGrammar(tools: ToolDefinition[]): string {
+  const calls = tools.map((tool) => `${literal(`"${tool.name}", "arguments": {`)} ${members(parametersOf(tool))}`);
+  return [
+    `root ::= ([^<\\n]{1,${PREAMBLE_CHARS}} "\\n")? ${literal('<tool_call>\n{"name": ')} call ${literal("}}\n</tool_call>")}`,
+    `call ::= ${calls.join(" | ")}`,
+    VALUES,
+  ].join("\n");
+}
+
+/** Required arguments first. Where there are none, any one may come first, or none at all. */
+function members(parameters: Parameter[]): string {
+  const member = ({ name, type }: Parameter) => `${literal(`"${name}": `)} ${type === "integer" ? "number" : type}`;
+  const optional = parameters.filter(({ isRequired }) => !isRequired).map(member);
+  const required = parameters.filter(({ isRequired }) => isRequired).map(member);
+  const then = (rest: string[]) => rest.map((each) => ` (", " ${each})?`).join("");
+  if (required.length > 0) return required.join(' ", " ') + then(optional);
+  const starts = optional.map((first, at) => first + then(optional.slice(at + 1)));
+  return starts.length > 0 ? `(${starts.join(" | ")})?` : "";
+}
+
+function literal(text: string): string {
+  return JSON.stringify(text);
+}

@@ -1,0 +1,105 @@
+import { createHash } from "node:crypto";
+import {
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { cacheFolder, type Env, type Progress, signalProcess } from "@roslin/machine";
+import { RoslinError } from "@roslin/protocol";
+import { innermostMessage } from "../errors.ts";
+
+const HUB = "https://huggingface.co";
+const STALL_MS = 120_000;
+const PROGRESS_STEP = 5;
+
+/** The path of a GGUF file. One that is named as OWNER/REPOSITORY/FILE is fetched from the hub into the cache. */
+export async function obtainWeights(id: string, env: Env, progress: Progress): Promise<string> {
+  if (isAbsolute(id)) {
+    if (statSync(id, { throwIfNoEntry: false })?.isFile()) return id;
+    throw new RoslinError("setup", `There is no model file ${id}.`);
+  }
+  const [, repository, file] = /^(\w[\w.-]*\/\w[\w.-]*)\/((?:\w[\w.-]*\/)*\w[\w.+-]*\.gguf)$/i.exec(id) ?? [];
+  if (!repository || !file) {
+    const forms = "local/OWNER/REPOSITORY/FILE.gguf for the Hugging Face hub, or ./FILE.gguf";
+    throw new RoslinError("setup", `"local/${id}" names no model. Write ${forms}.`);
+  }
+  const path = join(cacheFolder(env), "models", repository, file);
+  if (existsSync(path)) return path;
+  const url = `${(env.HF_ENDPOINT || HUB).replace(/\/+$/, "")}/${repository}/resolve/main/${file}`;
+  await download(url, path, env, progress).catch((error) => {
+    const fix = "Run this again to go on with it, or download the file yourself and pass --model ./FILE.gguf.";
+    throw new RoslinError("setup", `Cannot fetch ${url}: ${innermostMessage(error)}. ${fix}`, { cause: error });
+  });
+  return path;
+}
+
+async function download(url: string, path: string, env: Env, progress: Progress): Promise<void> {
+  const stalled = new AbortController();
+  const timer = setTimeout(() => stalled.abort(new Error("the download has stalled")), STALL_MS);
+  const ask = async (init: RequestInit, range: object = {}) => {
+    const headers = { ...range, ...(env.HF_TOKEN && { authorization: `Bearer ${env.HF_TOKEN}` }) };
+    const response = await fetch(url, { ...init, headers, signal: stalled.signal });
+    if (response.status < 400) return response;
+    throw new Error(`the hub answered ${response.status}. Check the name, and for a gated model set HF_TOKEN`);
+  };
+  try {
+    // The hub gives the checksum and size in its own answer, before it redirects to where the file is.
+    const { headers } = await ask({ method: "HEAD", redirect: "manual" });
+    const checksum = /[\da-f]{64}/.exec(headers.get("x-linked-etag") ?? headers.get("etag") ?? "")?.[0];
+    const part = claimPart(path);
+    let received = statSync(part, { throwIfNoEntry: false })?.size ?? 0;
+    // From one byte back, so that the range is valid even if all of the file is there.
+    const response = await ask({}, received > 0 ? { range: `bytes=${received - 1}-` } : {});
+    received = response.status === 206 ? received - 1 : 0;
+    const total = received + Number(response.headers.get("content-length"));
+
+    const file = createWriteStream(part, received > 0 ? { flags: "r+", start: received } : {});
+    let shown = -1;
+    await pipeline(async function* () {
+      for await (const chunk of response.body ?? []) {
+        timer.refresh();
+        received += chunk.length;
+        const percent = Math.floor((100 * received) / total / PROGRESS_STEP) * PROGRESS_STEP;
+        if (percent > shown && percent <= 100)
+          progress(`Fetching ${basename(path)}: ${percent}% of ${Math.ceil(total / 1e6)} MB`);
+        shown = percent;
+        yield chunk;
+      }
+    }, file);
+    if (checksum && checksum !== (await sha256(part))) {
+      rmSync(part);
+      throw new Error("it does not match its checksum, so it was thrown away");
+    }
+    renameSync(part, path);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** A file that only this process writes. It takes over what a dead process left, so that a download goes on. */
+function claimPart(path: string): string {
+  const [folder, prefix] = [dirname(path), `${basename(path)}.part-`];
+  const part = join(folder, prefix + process.pid);
+  mkdirSync(folder, { recursive: true });
+  for (const name of readdirSync(folder).filter((each) => each.startsWith(prefix))) {
+    try {
+      if (!signalProcess(Number(name.slice(prefix.length)), 0)) renameSync(join(folder, name), part);
+    } catch {
+      // Another process has just taken it.
+    }
+  }
+  return part;
+}
+
+async function sha256(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path), hash);
+  return hash.digest("hex");
+}

@@ -1,0 +1,60 @@
+import { type Message, type ModelRequest, parseArguments, type ToolDefinition } from "@roslin/protocol";
+
+/** Renders a section of the prompt file for text calls. */
+export type Say = (section: "tools" | "call" | "result", view: object) => string;
+
+/** The same request for a model with no tool calling: its tools, calls and results are all in its text. */
+export function withTextCalls({ system, messages, tools }: ModelRequest, say: Say): ModelRequest {
+  const turns: Message[] = [];
+  for (const message of messages) {
+    const previous = turns.at(-1);
+    if (message.role === "assistant") {
+      const calls = message.calls.map((call) =>
+        say("call", { name: call.name, arguments: spaced(parseArguments(call) ?? {}) }),
+      );
+      turns.push({ role: "assistant", text: [message.text.trim(), ...calls].filter(Boolean).join("\n"), calls: [] });
+      continue;
+    }
+    const text = message.role === "tool" ? say("result", message) : message.text;
+    // Many chat templates insist that the roles alternate.
+    if (previous?.role === "user") previous.text += `\n${text}`;
+    else turns.push({ role: "user", text });
+  }
+  const listing = tools.length === 0 ? "" : `${say("tools", { tools: tools.map(outline) })}\n\n`;
+  return { system: listing + system, messages: turns, tools: [] };
+}
+
+/** With a space after each colon and comma, as models write it. A server then finds its own reply in its cache. */
+function spaced(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(spaced).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  return `{${Object.entries(value)
+    .map(([key, item]) => `${JSON.stringify(key)}: ${spaced(item)}`)
+    .join(", ")}}`;
+}
+
+export interface Parameter {
+  name: string;
+  type: string;
+  description: string;
+  isRequired: boolean;
+}
+
+export function parametersOf({ parameters }: ToolDefinition): Parameter[] {
+  const { properties = {}, required = [] } = parameters as {
+    properties?: Record<string, { type?: string; description?: string }>;
+    required?: string[];
+  };
+  return Object.entries(properties).map(([name, { type = "", description = "" }]) => ({
+    name,
+    type,
+    description,
+    isRequired: required.includes(name),
+  }));
+}
+
+function outline(tool: ToolDefinition) {
+  const parameters = parametersOf(tool);
+  const signature = parameters.map(({ name, type, isRequired }) => `${name}${isRequired ? "" : "?"}: ${type}`);
+  return { ...tool, signature: signature.join(", "), notes: parameters.filter(({ description }) => description) };
+}

@@ -1,0 +1,47 @@
+import type { Spending } from "./ledger/events.ts";
+import type { Pause } from "./outcome.ts";
+
+/** Requests that share a gate share a provider's rate limits, whichever swarm or machine they come from. */
+export interface GateSettings {
+  /** A hash of the server, the model and the key. */
+  name: string;
+  rpm?: number;
+  tpm?: number;
+  concurrency?: number;
+}
+
+/** What a request could cost, with a reply of the usual limit, and with the shortest limit that is of any use. */
+export interface Quote {
+  most: Spending;
+  least: Spending;
+}
+
+export type Admission =
+  /** `most` is what was reserved. Its output is the limit for the reply. */
+  | { type: "granted"; most: Spending }
+  | { type: "wait"; why: string | null }
+  | { type: "refused"; pause: Pause }
+  | ({ type: "barred" } & Trouble);
+
+/** Why a model cannot be used. `setup` needs a person. An `outage` may pass. */
+export interface Trouble {
+  cause: "setup" | "outage";
+  reason: string;
+}
+
+/** What an endpoint's answer says about it, for everyone at its gate. */
+export type Verdict =
+  | { type: "answered" }
+  /** `jitter` is from 0 to 1. */
+  | { type: "throttled"; reason: string; retryAfterMs: number | null; jitter: number }
+  | { type: "misconfigured"; reason: string };
+
+/** What a clone has left under the tightest limits above it. Null is no limit. */
+export interface Budget {
+  steps: number;
+  tokens: number | null;
+  usd: number | null;
+  timeMs: number | null;
+  /** Names each limit that is nearly used up, by its key and value. */
+  low: string[];
+}

@@ -1,0 +1,12 @@
+import { type CloneRef, type CloneState, cloneOf, RoslinError, type SwarmState } from "@roslin/protocol";
+
+export function refOf(swarm: SwarmState, clone: CloneState): CloneRef {
+  return { key: swarm.key, clone: clone.spec.name, epoch: clone.epoch };
+}
+
+/** A process that was frozen, replaced and thawed must not be able to act. */
+export function currentLife(swarm: SwarmState, { clone: name, epoch }: CloneRef): CloneState {
+  const clone = cloneOf(swarm, name);
+  if (clone.epoch === epoch && clone.placement && !clone.outcome) return clone;
+  throw new RoslinError("fenced", `This process no longer runs ${name}.`);
+}
