@@ -39,6 +39,9 @@ importers:
       '@biomejs/biome':
         specifier: 2.6.11
         version: 2.6.11
+      '@roslin/bench':
+        specifier: workspace:*
+        version: link:packages/bench
       '@roslin/testkit':
         specifier: workspace:*
         version: link:packages/testkit

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { call, finish, httpError, installed, KEY, shell, test, until } from "@roslin/testkit";
+import { existsSync, readdirSync } from "node:fs";
+import { finish, installed, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const HELD = "echo started; touch started; until [ -e go ]; do sleep 0.05; done; echo released";
@@ -118,71 +118,4 @@ clones:
   expect(b.system).toContain("Go for the quickest thing");
   expect(a.tools).toEqual(["shell", "job", "read", "write", "edit", "reset", "clone", "wait", "send", "finish"]);
   expect(b.tools).not.toContain("clone");
-});
-
-test.for(["openai", "anthropic"])(
-  "%s: bad replies are survived, and the history stays valid",
-  async (provider, { lab }) => {
-    const replies = [
-      { ...shell("touch broken"), broken: true },
-      httpError(429, "slow down", { "retry-after": "0" }),
-      { ...call("shell", '{"command": "touch cut'), cut: true },
-      {},
-      call("shell", "not json"),
-      call("no such tool"),
-      call("read", { file: "x" }),
-      {
-        text: "half an emoji: \ud83d",
-        ...call("shell", { command: "echo ok", wait: "5", commands: null }),
-        usage: null,
-      },
-      finish(),
-    ];
-    const model = await lab.model(() => replies[model.turns.length - 1], provider);
-    const { code, view } = await lab.run("goal: g");
-    expect([code, view.files, view.estimated]).toEqual([0, [], true]);
-    const expected = [
-      "cut off",
-      "was empty",
-      "not a JSON object",
-      "Your tools are: shell",
-      "missing argument: path",
-      "ok\n[exit code 0]",
-    ];
-    expect(model.turns.slice(3).map(({ news }) => news)).toEqual(
-      expected.map((words) => expect.stringContaining(words)),
-    );
-  },
-);
-
-test("a refused key pauses, names where it came from, and appears nowhere", async ({ lab }) => {
-  const model = await lab.model(({ headers, step }) => {
-    if (headers.authorization.endsWith(KEY) && step === 2) return httpError(401, `Incorrect API key: ${KEY}`);
-    return step === 1 ? { text: `The key is ${KEY}.`, ...shell("env") } : finish();
-  });
-  delete lab.env.OPENAI_API_KEY;
-  lab.write(".env", `# mine\r\nexport OPENAI_API_KEY="${KEY}" # the old one\r\n`);
-  const { code, view, stdout, stderr } = await lab.run("goal: g");
-  expect([code, view.reason]).toEqual([3, expect.stringContaining("Check OPENAI_API_KEY in .env")]);
-  expect(stdout + stderr).not.toContain(KEY);
-  const stored = readdirSync(lab.path("home"), { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
-  const holding = (text) =>
-    stored.filter(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`).includes(text));
-  expect(holding("The key is").length).toBeGreaterThan(2);
-  expect(holding(KEY)).toEqual([]);
-
-  lab.env.OPENAI_API_KEY = "the-exported-key-wins";
-  expect((await lab.json("resume", "test")).code).toBe(0);
-  expect(model.turns).toHaveLength(3);
-});
-
-test("--base-url alone, or a running Ollama, gives the server's first model", async ({ lab }) => {
-  const model = await lab.model(() => finish());
-  for (const name of ["ROSLIN_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"]) delete lab.env[name];
-  lab.env.OLLAMA_HOST = new URL(model.url).host;
-  expect((await lab.run("goal: g", "--base-url", model.url)).stderr).toContain("with openai/scripted");
-  expect((await lab.run("goal: g", "--name", "other")).stderr).toContain("with ollama/scripted");
-  expect(model.turns.map(({ body }) => body.model)).toEqual(["scripted", "scripted"]);
 });

@@ -310,34 +310,3 @@ test("output is trimmed, passed in full or summarised, as the goal says", async 
   expect(clone("summary")).toMatchObject({ steps: 2, result: expect.stringContaining("]\n1-15000\n") });
   expect(model.turnsOf("summary").filter(({ tools }) => tools.length === 0)).toHaveLength(6);
 });
-
-test("a limit pauses with the work kept, and prints the command that goes on", async ({ lab }) => {
-  const model = await lab.model({ lead: [shell("echo x >> n"), shell("echo x >> n"), finish()] });
-  const paused = await lab.run("goal: g\nlimits: {steps: 2}");
-  expect(paused.code).toBe(3);
-  expect(paused.view).toMatchObject({
-    reason: "lead has used its 2 steps",
-    resume: "roslin resume test --limit steps=4",
-  });
-  expect((await lab.json(...paused.view.resume.split(" ").slice(1))).code).toBe(0);
-  expect([lab.read("n"), model.turns.length]).toEqual(["x\nx\n", 3]);
-});
-
-test("dollars are reserved before they are spent, so clones at once stay within the limit", async ({ lab }) => {
-  await lab.model(() => ({ ...shell("true"), usage: { input: 900, output: 1000 } }));
-  const { code, view } = await lab.run(`
-models: {priced: {id: scripted, max_output: 1000, price: {input: 0, output: 100}}}
-model: priced
-limits: {usd: $0.55}
-clones: {c: {goal: g, count: 4}}`);
-  expect(code).toBe(3);
-  expect(view.usd).toBeCloseTo(0.5);
-  expect((await lab.run("goal: g\nlimits: {usd: 1}", "--name", "other")).view.error.message).toContain(
-    "price of openai/scripted is unknown",
-  );
-});
-
-test("the time limit pauses a swarm in the middle of a command", async ({ lab }) => {
-  const { code, view } = await lab.run("commands: [sleep 600]\nlimits: {time: 1s}");
-  expect([code, view.resume]).toEqual([3, "roslin resume test --limit time=2s"]);
-});

@@ -40,8 +40,8 @@ export async function compact(clone: Clone, request: ModelRequest, fit: number):
   if (free < LEAST_FREE) return null;
 
   const history = [...state.messages, ...pendingMessages(state)];
-  const { kept, count, isClipped } = latestTurns(history, free, clone.voice.say("compaction#gap"));
-  const dropped = history.slice(0, history.length - count);
+  const { kept, isClipped } = latestTurns(history, free, clone.voice.say("compaction#gap"));
+  const dropped = history.slice(0, history.length - kept.length);
   const digested = await digest(clone, "history", transcriptOf(clone, dropped));
   if (typeof digested !== "string" && digested.type === "paused") return halt(clone, digested.pause);
   // With no summary to be had, the latest of what was dropped is better than nothing.
@@ -97,7 +97,7 @@ function newest(texts: string[], tokens: number): string[] {
 }
 
 /**
- * The turns to keep, and how many messages they are. A turn is a reply with all that answered it, so no result is
+ * The turns to keep. A turn is a reply with all that answered it, so no result is
  * parted from its call. The model has not seen the last turn's results yet, so they are clipped rather than dropped.
  */
 export function latestTurns(history: Message[], free: number, gap: string) {
@@ -108,12 +108,12 @@ export function latestTurns(history: Message[], free: number, gap: string) {
   if (reply && tokensInMessages(last) > free * SHARE.lastTurn) {
     const frames = tokensInMessages([reply, ...answers.map((answer) => ({ ...answer, text: "" }))]);
     const each = (free * SHARE.lastTurn - frames) / answers.length;
-    if (!(each >= LEAST_RESULT && answers.length > 0)) return { kept: [], count: 0, isClipped: false };
+    if (!(each >= LEAST_RESULT && answers.length > 0)) return { kept: [], isClipped: false };
     const kept = [
       reply,
       ...answers.map((answer) => ({ ...answer, text: clipToTokens(answer.text, each, `\n${gap}\n`) })),
     ];
-    return { kept, count: kept.length, isClipped: true };
+    return { kept, isClipped: true };
   }
   let left = Math.min(MOST_TOKENS.turns, free * SHARE.turns) - tokensInMessages(last);
   for (const start of starts.reverse()) {
@@ -121,7 +121,7 @@ export function latestTurns(history: Message[], free: number, gap: string) {
     if (left < 0) break;
     from = start;
   }
-  return { kept: history.slice(from), count: history.length - from, isClipped: false };
+  return { kept: history.slice(from), isClipped: false };
 }
 
 function transcriptOf({ voice }: Clone, messages: Message[]): string {

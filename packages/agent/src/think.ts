@@ -3,6 +3,7 @@ import {
   type JournalEvent,
   type JournalState,
   type ModelReply,
+  parseWellFormed,
   type ReplyFault,
   type Rut,
   type Task,
@@ -91,7 +92,8 @@ function accept(clone: Clone, { message, fault: reported }: ModelReply, budget: 
   const ordered = calls.toSorted((a, b) => Number(a.name === "finish") - Number(b.name === "finish"));
   const tasks = ordered.map((call): Task => ({ type: "call", call }));
   if (tasks.length === 0) tasks.push({ type: "finish", result: text, by: "model" });
-  return { type: "replied", message: { ...message, calls }, tasks, notes, low };
+  const native = message.native && { ...message.native, data: parseWellFormed(JSON.stringify(message.native.data)) };
+  return { type: "replied", message: { ...message, calls, native }, tasks, notes, low };
 }
 
 /** Some servers give calls no id, or the same one every turn. An inherited history has ids of another count. */

@@ -64,10 +64,15 @@ export function addTokens(a: Tokens, b: Tokens): Tokens {
   return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached };
 }
 
+/** JSON can hold half of a surrogate pair, as an escape. Providers refuse a request that does. */
+export function parseWellFormed(json: string): unknown {
+  return JSON.parse(json, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
+}
+
 /** A call's arguments, if they are a JSON object. No arguments at all count as an empty one. */
 export function parseArguments(call: ToolCall): Record<string, unknown> | undefined {
   try {
-    const value: unknown = JSON.parse(call.arguments.trim() || "{}");
+    const value: unknown = parseWellFormed(call.arguments.trim() || "{}");
     const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
     return isObject ? (value as Record<string, unknown>) : undefined;
   } catch {

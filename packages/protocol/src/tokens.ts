@@ -10,7 +10,7 @@ const NATIVE_CHARS_PER_TOKEN = 8;
 function weightOf(code: number): number {
   if (code >= 0x61 && code <= 0x7a) return 0.22;
   if (code === 0x20) return 0.1;
-  return code < 0x800 ? 0.6 : 1;
+  return code < 0x800 ? 0.6 : 0.9;
 }
 
 /** A guess that needs no tokenizer. What servers report is used to correct it. */

@@ -20,7 +20,8 @@ clones:
 goal: g`,
 });
 
-const tokens = (amount) => ({ tokens: { input: amount, output: 0, cached: 0 }, usd: null, estimated: false });
+const tokens = (input, output) => ({ tokens: { input, output, cached: 0 }, usd: null, estimated: false });
+const total = ({ tokens }) => tokens.input + tokens.output;
 
 /** A swarm's ledger, driven by the real rules with no processes behind it. */
 function simulation() {
@@ -57,8 +58,9 @@ function simulation() {
       commit({ type: "posted", id: id(), to, mail: { type: "message", from: null, text: "t" } });
     },
     reserve(clone, amount) {
-      if (admit(swarm, clone, 1, tokens(amount), nowMs).type !== "granted") return;
-      commit({ type: "reserved", id: id(), clone: clone.spec.name, worker: "w", most: tokens(amount) });
+      const quote = { most: tokens(amount, amount), least: tokens(amount, 1) };
+      const { most } = admit(swarm, clone, 1, quote, nowMs);
+      if (most) commit({ type: "reserved", id: id(), clone: clone.spec.name, worker: "w", most });
     },
     pay() {
       for (const [reservation, { most }] of [...swarm.reservations].slice(0, 1)) {
@@ -99,8 +101,8 @@ test("whatever clones do, the limits hold, each round has one outcome, and the s
     expect(clones.length).toBeLessThanOrEqual(spec.clones.length + 6);
     expect(Math.max(...clones.map(({ depth }) => depth))).toBeLessThanOrEqual(2);
     expect(subtree(swarm, cloneOf(swarm, "a-1")).length).toBeLessThanOrEqual(3);
-    expect(swarm.spent.tokens.input).toBeLessThanOrEqual(1000);
-    expect(cloneOf(swarm, "a-1").subtreeSpent.tokens.input).toBeLessThanOrEqual(400);
+    expect(total(swarm.spent)).toBeLessThanOrEqual(1000);
+    expect(total(cloneOf(swarm, "a-1").subtreeSpent)).toBeLessThanOrEqual(400);
     expect(clones.reduce((sum, { spent }) => sum + spent.tokens.input, 0)).toBe(swarm.spent.tokens.input);
     for (const { parent, spec, round } of clones.filter((clone) => clone.parent)) {
       expect(

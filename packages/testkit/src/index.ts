@@ -4,10 +4,12 @@ import { usualSandbox } from "./needs.ts";
 
 export { Bus } from "@roslin/bus";
 export { installed, signalProcess } from "@roslin/machine";
+export { tokensInText } from "@roslin/protocol";
 export { Client } from "@roslin/sdk";
 export { pack, unpack } from "msgpackr";
+export { convertToGguf } from "./gguf.ts";
 export { KEY, Lab } from "./lab.ts";
-export { call, finish, httpError, shell, together } from "./model/script.ts";
+export { call, finish, frames, httpError, shell, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
 export { needsSandbox, skipFor, usualSandbox } from "./needs.ts";
 export { processesWith } from "./processes.ts";

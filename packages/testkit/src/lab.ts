@@ -125,6 +125,11 @@ export class Lab {
       : [];
   }
 
+  /** What a clone's log says, of one type. */
+  said(clone: string, type = "notice"): string[] {
+    return this.log(clone).flatMap((line) => (line.type === type ? [line.msg] : []));
+  }
+
   /** The pid of a clone's `epoch`th process, once it has started. */
   pidOf(clone: string, epoch = 1): Promise<number> {
     return until(() => this.log(clone).find((line) => line.type === "started" && line.epoch === epoch)?.pid as number);

@@ -5,8 +5,8 @@ import { sleep } from "@roslin/protocol";
 const PATIENCE_MS = 60_000;
 
 /** Waits for a condition, and returns its first truthy value. */
-export async function until<T>(look: () => T | Promise<T>): Promise<NonNullable<T>> {
-  for (const untilMs = performance.now() + PATIENCE_MS; performance.now() < untilMs; await sleep(25)) {
+export async function until<T>(look: () => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<NonNullable<T>> {
+  for (const untilMs = performance.now() + patienceMs; performance.now() < untilMs; await sleep(25)) {
     const value = await look();
     if (value) return value;
   }

@@ -56,6 +56,8 @@ export class Engine {
     const { model, sequence } = this;
     const chatHistory: ChatItem[] = [...chat, { type: "model", response: [] }];
     const prompt = this.template.generateContextState({ chatHistory }).contextText.tokenize(model.tokenizer);
+    // The library starts with the model's first token, even when the chat template does so too.
+    if (prompt[0] === model.tokens.bos && prompt[1] === model.tokens.bos) prompt.shift();
     // The library would make room by forgetting the start of the prompt.
     if (prompt.length + maxOutput >= this.context) return { type: "overflow" };
 

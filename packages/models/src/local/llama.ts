@@ -12,6 +12,7 @@ export interface Llama {
 
 export interface LlamaModel {
   trainContextSize: number;
+  tokens: { bos: number | null };
   tokenizer: unknown;
   detokenize(tokens: number[]): string;
   createContext(options: { contextSize: { max: number } }): Promise<{ contextSize: number; getSequence(): Sequence }>;

@@ -130,9 +130,10 @@ function overspent({ owner, key, value, left, of }: Account, { most, least }: Qu
 function affordable({ most, least }: Quote, accounts: Account[]): Spending {
   const tight = accounts.filter(({ of, left }) => of(most) > left);
   if (tight.length === 0) return most;
-  const share = Math.min(...tight.map(({ of, left }) => (left - of(least)) / (of(most) - of(least))));
   const span = most.tokens.output - least.tokens.output;
-  const extra = Math.floor(span * share);
+  const extra = Math.floor(
+    Math.min(...tight.map(({ of, left }) => (span * (left - of(least))) / (of(most) - of(least)))),
+  );
   const usd = most.usd === null || least.usd === null ? null : least.usd + ((most.usd - least.usd) * extra) / span;
   return { ...least, tokens: { ...least.tokens, output: least.tokens.output + extra }, usd };
 }

@@ -54,7 +54,15 @@ export const chat: Dialect = {
     }
     if (broken) return;
     yield delta({}, cut ? "length" : calls.length > 0 ? "tool_calls" : "stop");
-    if (usage) yield chunk({ choices: [], usage: { prompt_tokens: usage.input, completion_tokens: usage.output } });
+    if (usage)
+      yield chunk({
+        choices: [],
+        usage: {
+          prompt_tokens: usage.input,
+          completion_tokens: usage.output,
+          prompt_tokens_details: { cached_tokens: usage.cached },
+        },
+      });
     yield "data: [DONE]\n\n";
   },
 };

@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import { argumentsOf, type Dialect, demand, Pairing, pieces, USAGE } from "./script.ts";
+import { argumentsOf, type Dialect, demand, Pairing, pieces, seal, USAGE } from "./script.ts";
 
 type Block =
   | { type: "text"; text: string }
@@ -14,8 +13,6 @@ interface Body {
   tools?: { name: string; input_schema: { type: string } }[];
 }
 
-const sign = (thinking: string) => createHash("sha256").update(thinking).digest("base64");
-
 /** Anthropic's Messages API. */
 export const messages: Dialect = {
   read({ max_tokens: maxTokens, system, messages, tools = [] }: Body) {
@@ -25,6 +22,8 @@ export const messages: Dialect = {
       "an input schema must be of an object",
     );
     demand(messages.length % 2 === 1, "a history must end with a user message");
+    const marks = messages.flatMap(({ content }) => content.filter((block) => "cache_control" in block));
+    demand(marks.length <= 4, "at most four blocks may have cache_control");
     const pairing = new Pairing();
     for (const [at, { role, content }] of messages.entries()) {
       demand(role === (at % 2 === 0 ? "user" : "assistant"), "roles must alternate, starting with user");
@@ -33,7 +32,7 @@ export const messages: Dialect = {
         if (block.type === "tool_result") pairing.answered(block.tool_use_id);
         if (block.type === "text" && role === "user") pairing.settled();
         if (block.type === "text") demand(block.text.trim(), "a text block may not be blank");
-        if (block.type === "thinking") demand(block.signature === sign(block.thinking), "a thinking block was changed");
+        if (block.type === "thinking") demand(block.signature === seal(block.thinking), "a thinking block was changed");
         if (block.type === "tool_use") {
           pairing.called(block.id, block.name);
           demand(block.input?.constructor === Object, "a call's input must be an object");
@@ -60,7 +59,7 @@ export const messages: Dialect = {
       const deltas = pieces(thinking).map((piece) => ({ type: "thinking_delta", thinking: piece }));
       blocks.push([
         { type: "thinking", thinking: "", signature: "" },
-        [...deltas, { type: "signature_delta", signature: sign(thinking) }],
+        [...deltas, { type: "signature_delta", signature: seal(thinking) }],
       ]);
     }
     if (text)
@@ -70,8 +69,14 @@ export const messages: Dialect = {
       blocks.push([{ type: "tool_use", id: newId(), name: called.name, input: {} }, deltas]);
     }
 
+    const { input = 0, cached = 0, written = 0 } = usage ?? {};
+    const counts = {
+      input_tokens: input - cached - written,
+      cache_read_input_tokens: cached,
+      cache_creation_input_tokens: written,
+    };
     yield event("message_start", {
-      message: { role: "assistant", content: [], usage: { input_tokens: usage?.input ?? 0, output_tokens: 0 } },
+      message: { role: "assistant", content: [], usage: { ...counts, output_tokens: 0 } },
     });
     for (const [index, [start, deltas]] of blocks.entries()) {
       yield event("content_block_start", { index, content_block: start });

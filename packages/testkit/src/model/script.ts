@@ -1,6 +1,7 @@
+import { createHash } from "node:crypto";
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 
-/** One request, in the same form for both protocols. */
+/** One request, in the same form for every protocol. */
 export interface Turn {
   swarm: string;
   clone: string;
@@ -30,8 +31,8 @@ export interface Reply {
   cut?: boolean;
   /** Close the stream before it has said why the reply ended. */
   broken?: boolean;
-  /** Null reports none. */
-  usage?: { input: number; output: number } | null;
+  /** Null reports none. `input` includes `cached` and `written`. */
+  usage?: { input: number; output: number; cached?: number; written?: number } | null;
   /** Instead of all the above, write the response by hand. */
   raw?(response: ServerResponse): void;
 }
@@ -64,11 +65,24 @@ export function finish(result = "done"): Reply {
   return call("finish", { result });
 }
 
-export function httpError(status: number, message: string, headers: Record<string, string> = {}): Reply {
-  const body = JSON.stringify({ type: "error", error: { type: "error", message } });
+export function httpError(status: number, message: string, headers: Record<string, string> = {}, code?: string): Reply {
+  const body = JSON.stringify({ type: "error", error: { type: "error", message, code } });
   return {
     raw: (response) => response.writeHead(status, { "content-type": "application/json", ...headers }).end(body),
   };
+}
+
+/** A stream of exactly these frames. An object is a Chat Completions choice, or with `error` or `usage` a whole chunk. */
+export function frames(...all: (object | string)[]): Reply {
+  const frame = (each: object) =>
+    `data: ${JSON.stringify("error" in each || "usage" in each ? each : { choices: [each] })}`;
+  const body = all.map((each) => `${typeof each === "string" ? each : frame(each)}\n\n`).join("");
+  return { raw: (response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(body) };
+}
+
+/** Stands for a provider's signature, which shows that thinking came back unchanged. */
+export function seal(text: string): string {
+  return createHash("sha256").update(text).digest("base64");
 }
 
 /** What the server needs to know of one protocol. `read` throws for a history that the real provider would refuse. */
@@ -77,7 +91,7 @@ export interface Dialect {
   events(reply: Reply, newId: () => string): Iterable<string>;
 }
 
-export const USAGE = { input: 100, output: 10 };
+export const USAGE: NonNullable<Reply["usage"]> = { input: 100, output: 10 };
 
 /** In small pieces, as a model streams. */
 export function pieces(text: string): string[] {

@@ -5,15 +5,22 @@ import { text } from "node:stream/consumers";
 import { messageOf } from "@roslin/protocol";
 import { chat } from "./chat.ts";
 import { messages } from "./messages.ts";
+import { responses } from "./responses.ts";
 import { type Dialect, demand, httpError, replyFrom, type Script, type Turn } from "./script.ts";
 
-const DIALECTS: Record<string, Dialect> = { "/v1/chat/completions": chat, "/v1/messages": messages };
+const DIALECTS: Record<string, Dialect> = {
+  "/v1/chat/completions": chat,
+  "/v1/messages": messages,
+  "/v1/responses": responses,
+};
 
-/** A model that follows a script, on loopback, in both providers' protocols and as strict about histories as they are. */
+/** A model that follows a script, on loopback, in each provider's protocols and as strict about histories as they are. */
 export class ModelServer {
   readonly turns: Turn[] = [];
   /** Requests that a provider would have refused, and turns that the script did not foresee. */
   readonly faults: string[] = [];
+  /** What it answers to a GET. */
+  readonly pages: Record<string, object> = { "/v1/models": { data: [{ id: "scripted", max_model_len: 200_000 }] } };
   private calls = 0;
   private readonly server = createServer((request, response) => {
     this.answer(request, response).catch((error) => {
@@ -45,10 +52,9 @@ export class ModelServer {
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (request.url === "/v1/models") {
-      response
-        .writeHead(200, { "content-type": "application/json" })
-        .end(JSON.stringify({ data: [{ id: "scripted" }] }));
+    if (request.method === "GET") {
+      const page = this.pages[request.url ?? ""];
+      response.writeHead(page ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(page));
       return;
     }
     const dialect = DIALECTS[request.url ?? ""];

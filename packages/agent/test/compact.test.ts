@@ -1,0 +1,28 @@
+import { tokensInMessages } from "@roslin/protocol";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { latestTurns } from "../src/compact.ts";
+
+const text = fc.tuple(fc.constantFrom("word ", "7", "😀"), fc.nat(600)).map(([unit, times]) => unit.repeat(times));
+const turn = fc.record({ said: text, results: fc.array(text, { maxLength: 4 }), note: fc.option(text) });
+
+test("a compaction keeps the latest whole turns, within its share", () => {
+  const property = fc.property(fc.array(turn, { maxLength: 8 }), fc.integer({ min: 200, max: 9000 }), (turns, free) => {
+    const history = turns.flatMap(({ said, results, note }, at) => [
+      {
+        role: "assistant",
+        text: said,
+        calls: results.map((_, n) => ({ id: `${at}.${n}`, name: "t", arguments: "{}" })),
+      },
+      ...results.map((result, n) => ({ role: "tool", callId: `${at}.${n}`, text: result })),
+      ...(note === null ? [] : [{ role: "user", text: note }]),
+    ]);
+    const { kept, isClipped } = latestTurns([{ role: "user", text: "goal" }, ...history], free, "gap");
+    const shape = (messages) => messages.map((message) => (isClipped ? { ...message, text: null } : message));
+    expect(shape(kept)).toEqual(shape(history.slice(history.length - kept.length)));
+    expect(kept[0]?.role ?? "assistant").toBe("assistant");
+    expect(kept.every((message) => message.text.isWellFormed())).toBe(true);
+    expect(tokensInMessages(kept)).toBeLessThanOrEqual(free * 0.6 + 5);
+  });
+  fc.assert(property);
+});

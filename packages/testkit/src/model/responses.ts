@@ -1,0 +1,78 @@
+import { argumentsOf, type Dialect, demand, Pairing, pieces, seal, USAGE } from "./script.ts";
+
+type Item =
+  | { type?: "message"; role: string; content: string | object[]; id?: string; phase?: string }
+  | { type: "reasoning"; id: string; encrypted_content?: string }
+  | { type: "function_call"; call_id: string; name: string; arguments: string }
+  | { type: "function_call_output"; call_id: string; output: string };
+
+interface Body {
+  instructions: string;
+  input: Item[];
+  store?: boolean;
+  tools?: { name: string; strict?: boolean }[];
+}
+
+/** OpenAI's Responses API, with nothing stored. */
+export const responses: Dialect = {
+  read({ instructions: system, input, store, tools = [] }: Body) {
+    demand(store === false, "this server stores nothing");
+    demand(
+      tools.every(({ strict }) => strict === false),
+      "a strict schema may have no optional property",
+    );
+    const pairing = new Pairing();
+    const heard: string[] = [];
+    let news: string[] = [];
+    let step = 1;
+    for (const item of input) {
+      if (item.type === "function_call_output" || ("role" in item && item.role === "user")) {
+        if (item.type === "function_call_output") pairing.answered(item.call_id);
+        else pairing.settled();
+        news.push(item.type === "function_call_output" ? item.output : String(item.content));
+        continue;
+      }
+      if (news.length > 0) step += 1;
+      heard.push(...news);
+      news = [];
+      if (item.type === "function_call") pairing.called(item.call_id, item.name);
+      else if (item.type === "reasoning")
+        demand(item.encrypted_content === seal(item.id), "reasoning must come back whole");
+      else demand(!item.id || item.phase, "a message must come back with its phase");
+    }
+    pairing.settled();
+    demand(news.length > 0, "a history may not end with a reply");
+    return { step, system, heard: [...heard, ...news], news: news.join("\n"), tools: tools.map(({ name }) => name) };
+  },
+
+  *events({ text, thinking, calls = [], cut, broken, usage = USAGE }, newId) {
+    const event = (type: string, fields: object) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+    const output: object[] = [];
+    const id = newId();
+    if (thinking) output.push({ type: "reasoning", id, summary: [], encrypted_content: seal(id) });
+    if (text) {
+      const phase = calls.length > 0 ? "commentary" : "final_answer";
+      output.push({ type: "message", id: newId(), role: "assistant", phase, content: [{ type: "output_text", text }] });
+    }
+    for (const called of calls) {
+      output.push({
+        type: "function_call",
+        id: newId(),
+        call_id: newId(),
+        name: called.name,
+        arguments: argumentsOf(called),
+      });
+    }
+    yield event("response.created", { response: { output: [] } });
+    for (const delta of pieces(text ?? "")) yield event("response.output_text.delta", { delta });
+    if (broken) return;
+    const status = cut ? "incomplete" : "completed";
+    const counts = usage && {
+      input_tokens: usage.input,
+      output_tokens: usage.output,
+      input_tokens_details: { cached_tokens: usage.cached ?? 0 },
+    };
+    const details = cut ? { reason: "max_output_tokens" } : null;
+    yield event(`response.${status}`, { response: { status, output, usage: counts, incomplete_details: details } });
+  },
+};
