@@ -1,15 +1,31 @@
 import { defineConfig } from "vitest/config";
 
+const REAL_MODEL = "tests/local.test.ts";
+
+const common = {
+  globalSetup: "packages/testkit/src/global-setup.ts",
+  setupFiles: "packages/testkit/src/seed.ts",
+  // These only end a test that has hung. No test measures time.
+  testTimeout: 180_000,
+  hookTimeout: 120_000,
+  // The tests mostly wait for other processes.
+  maxWorkers: 3,
+};
+
 export default defineConfig({
   test: {
-    include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
-    globalSetup: "packages/testkit/src/global-setup.ts",
-    setupFiles: "packages/testkit/src/seed.ts",
-    // These only end a test that has hung. No test measures time.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // The tests mostly wait for other processes.
-    maxWorkers: 3,
+    projects: [
+      {
+        test: {
+          ...common,
+          name: "scripted",
+          include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
+          exclude: [REAL_MODEL, "**/node_modules"],
+        },
+      },
+      // Alone, and last: llama.cpp's threads spin for each other, and crawl when they have to share their cores.
+      { test: { ...common, name: "local", include: [REAL_MODEL], sequence: { groupOrder: 1 } } },
+    ],
     // The last line is for CI systems that read plain counts.
     reporters: ["default", "./packages/testkit/src/tally.ts"],
   },
