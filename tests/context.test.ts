@@ -43,7 +43,7 @@ test("500 steps fit an 8k window, and the goal, instructions, children, jobs and
 
   const late = model.turnsOf("lead").filter(({ tools }) => tools.length > 0)[498];
   expect(late.heard[0]).toMatch(
-    /Count the stars.*test -s n.*Never touch the red folder.*Things were done.*still working: idler.*scout found 42.*Job 1 is running: sleep 6000.*Left to spend: 1\d\d steps/s,
+    /test -s n.*Count the stars.*Never touch the red folder.*Things were done.*still working: idler.*scout found 42.*Job 1 is running: sleep 6000.*Left to spend: 1\d\d steps/s,
   );
   expect(late.news).toMatch(/^498\n499\n/);
   expect(lab.said("lead", "compacted").length).toBeLessThan(60);
@@ -179,4 +179,38 @@ test("a clone that is killed after a compaction goes on from the compacted conve
   expect((await run.outcome).code).toBe(0);
   const [before, after] = model.turns.slice(-2).map(({ body }) => body.messages);
   expect(after.slice(0, before.length)).toEqual(before);
+});
+
+test("Anthropic's thinking goes back until a compaction changes what it was signed with", async ({ lab }) => {
+  const model = await lab.model(({ tools }) => {
+    const step = model.turns.length;
+    return tools.length === 0
+      ? FORGETFUL
+      : { thinking: `Step ${step}.`, ...(step < 14 ? shell(`seq ${step}000 ${step}300`) : finish()) };
+  }, "anthropic");
+  expect((await lab.run(using("provider: anthropic, context: 8192"))).code).toBe(0);
+  const thoughts = model.turns.map(({ body }) => JSON.stringify(body.messages).split('"signature"').length - 1);
+  const summary = model.turns.findIndex(({ tools }) => tools.length === 0);
+  expect(thoughts.slice(summary - 1, summary + 3)).toEqual([summary - 1, 0, 0, 1]);
+});
+
+test("when every request is refused, the clone pauses with its history whole", async ({ lab }) => {
+  let isRefusing = true;
+  const model = await lab.model(({ step, tools }) => {
+    if (step > 3 || tools.length === 0) return isRefusing ? httpError(400, "account frozen") : finish();
+    return shell(`seq ${step}00`);
+  });
+  const { code, view } = await lab.run("goal: g");
+  expect([code, view.reason]).toEqual([3, "lead: openai/scripted answered 400 account frozen"]);
+  isRefusing = false;
+  await lab.json("resume", "test");
+  expect(model.turns.at(-1).heard).toHaveLength(4);
+});
+
+test("a reply that is too large to keep still has its results read", async ({ lab }) => {
+  const large = together(call("write", { path: "f", content: "12345\n".repeat(1500) }), shell("wc -l < f"));
+  await windowed(lab, 8192, ({ step, news }) => (step === 1 ? large : finish(news)));
+  expect((await lab.run(using("context: 8192"))).clone("lead").result).toMatch(
+    /Saved f.*\[result\] +1500\n\[exit code 0\]$/s,
+  );
 });

@@ -231,7 +231,8 @@ test("a field that a server refuses is swapped, lowered or left out, once for al
     if (body.max_tokens)
       return httpError(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.");
     if (body.max_completion_tokens > 4096) return httpError(400, "max_completion_tokens is too large: at most 4096");
-    if (body.stream_options) return httpError(422, "stream_options: Extra inputs are not permitted");
+    const flat = JSON.stringify({ detail: "stream_options: Extra inputs are not permitted" });
+    if (body.stream_options) return { raw: (response) => response.writeHead(422).end(flat) };
     return step === 1 ? shell("true") : finish();
   });
   expect((await lab.run("clones: {a: g}\ngoal: g")).code).toBe(0);
@@ -242,9 +243,11 @@ test("a server that refuses tools is asked for calls as text, from then on", asy
   const written = (name, input) => ({
     text: `<tool_call>\n${JSON.stringify({ name, arguments: input })}\n</tool_call>`,
   });
-  const model = await lab.model(({ tools, step }) => {
+  const model = await lab.model(({ tools, news }) => {
     if (tools.length > 0) return httpError(400, "registry/gemma does not support tools");
-    return step === 1 ? written("shell", { command: "echo '</tool_call>'" }) : written("finish", { result: "ok" });
+    return news.includes("Your goal")
+      ? written("shell", { command: "echo '</tool_call>'" })
+      : written("finish", { result: "ok" });
   });
   expect((await lab.run("goal: g")).clone("lead")).toMatchObject({ result: "ok", steps: 2 });
   expect(model.turns.map(({ body }) => body.messages.map(({ role }) => role[0]).join(""))).toEqual([
@@ -255,11 +258,26 @@ test("a server that refuses tools is asked for calls as text, from then on", asy
   expect(model.turns[2].system).toContain("- edit(path: string, old: string, new: string)");
   expect(model.turns[2].news).toBe("<tool_response>\n</tool_call>\n[exit code 0]\n</tool_response>");
 
-  expect((await lab.run(using("tool_calls: text"), "--name", "told")).code).toBe(0);
+  expect((await lab.run(using("tool_calls: text", "goal: g\ncheck: test 1"), "--name", "told")).code).toBe(0);
+  expect(model.turns[3].news).toBe("Your goal:\ng");
   expect(model.turns).toHaveLength(5);
   expect((await lab.run(using("tool_calls: native"), "--name", "forced")).view.reason).toContain(
     "does not support tools",
   );
+});
+
+test("llama.cpp's server, which would drop the tools in silence, gets text calls and a grammar", async ({ lab }) => {
+  const model = await lab.model(() => ({ text: "done" }));
+  model.pages["/v1/models"] = { data: [{ id: "scripted", owned_by: "llamacpp" }] };
+  model.pages["/props"] = {
+    default_generation_settings: { n_ctx: 8192 },
+    chat_template_caps: { supports_tools: false },
+  };
+  await lab.run("goal: g");
+  expect([model.turns[0].tools, model.turns[0].body.grammar]).toEqual([
+    [],
+    expect.stringMatching(/^root ::= .*"edit/s),
+  ]);
 });
 
 test("the fixed prompt is under 1,200 tokens, and a clone is offered only the tools that it can use", async ({
@@ -272,7 +290,7 @@ test("the fixed prompt is under 1,200 tokens, and a clone is offered only the to
   const [native, text, alone] = model.turns;
   expect(native.tools).toHaveLength(10);
   expect(encode(native.system + JSON.stringify(native.body.tools)).length).toBeLessThan(1200);
-  expect(encode(text.system).length).toBeLessThan(1200);
+  expect(encode(JSON.stringify(text.body.messages)).length).toBeLessThan(1200);
   expect(native.tools.filter((name) => !alone.tools.includes(name))).toEqual(["clone", "send"]);
 });
 

@@ -222,3 +222,39 @@ test("real waits are not repeats", async ({ lab }) => {
   const { code, stderr } = await lab.run("clones: {a: g, b: g, c: g}\nlimits: {repeats: 3}");
   expect([code, stderr.includes("stuck")]).toEqual([0, false]);
 });
+
+test("a dollar limit holds after requests that had no price", async ({ lab }) => {
+  await lab.model(({ step }) => ({ ...shell(`echo ${step}`), usage: { input: 1, output: 1000 } }));
+  await lab.run(
+    "models: {dear: {id: scripted, max_output: 1000, price: {input: 0, output: 400}}}\ngoal: g\nlimits: {steps: 1}",
+  );
+  const { view } = await lab.json("resume", "test", "--model", "dear", "--limit", "usd=1", "--limit", "steps=50");
+  expect([view.clones[0].steps, view.usd, view.reason]).toEqual([
+    3,
+    null,
+    expect.stringContaining("$0.8 of the limit of $1"),
+  ]);
+});
+
+test("a child whose model cannot be had fails, and its superior is told why", async ({ lab }) => {
+  await lab.model({
+    lead: [call("clone", { name: "c", goal: "g", model: "keyless" }), call("wait"), ({ news }) => finish(news)],
+  });
+  const { code, clone } = await lab.run("models: {keyless: {id: x, api_key_env: NO_SUCH_KEY}}\ngoal: g");
+  expect([code, clone("lead").result]).toEqual([0, expect.stringContaining("Export NO_SUCH_KEY")]);
+});
+
+test("a clone that is given the same work round after round is not stuck", async ({ lab }) => {
+  const again = (step) => together(shell(`echo ${step}`), call("send", { to: "tester", text: "again" }), call("wait"));
+  await lab.model({
+    lead: ({ step }) =>
+      step === 1
+        ? together(call("clone", { name: "tester", goal: "g" }), call("wait"))
+        : step < 6
+          ? again(step)
+          : finish(),
+    tester: ({ step }) => (step % 2 ? shell("echo OK") : finish()),
+  });
+  const { code, stderr, clone } = await lab.run("goal: g\nlimits: {repeats: 3}");
+  expect([code, clone("tester").round, stderr.includes("stuck")]).toEqual([0, 5, false]);
+});

@@ -215,7 +215,9 @@ test("a swarm in which all wait is paused, and an instruction wakes it", async (
   expect((await lab.roslin("tell", "test/a", "wake", "up")).code).toBe(0);
   const { code, clone } = await lab.json("wait", "test");
   expect(code).toBe(0);
-  expect(clone("b").result).toBe("Message from a:\nNo clone is named bb. The others are: b.");
+  expect(clone("b").result).toBe(
+    "Message from a:\nNo clone is named bb. The others are: b. To report to the user, call finish.",
+  );
   await until(() => lab.processes().length === 0);
 });
 

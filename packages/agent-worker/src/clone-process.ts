@@ -79,11 +79,11 @@ export class CloneProcess {
         const msg = `${epoch === 1 ? "started" : "running again"} as process ${this.pid}`;
         log({ type: "started", msg, fields: { pid: this.pid, epoch, round } });
         // A model that is named but cannot be used counts as one: the first request then says what is wrong.
-        const room = await endpoints.resolve(brief.model, brief.priced).then(
-          (model) => model?.room ?? null,
-          () => Number.MAX_SAFE_INTEGER,
+        const model = await endpoints.resolve(brief.model, brief.priced).then(
+          (found) => found && { room: found.room, isSimple: found.manners.toolCalls === "text" },
+          () => ({ room: Number.MAX_SAFE_INTEGER, isSimple: false }),
         );
-        return { brief, connection: place.connection, prompts: await place.prompts(brief), room };
+        return { brief, connection: place.connection, prompts: await place.prompts(brief), model };
       },
       think: ({ request, step }) => {
         const thought = think(request, step);

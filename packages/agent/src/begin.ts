@@ -49,7 +49,14 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
 /** A true clone has its superior's system prompt, so it learns who it is here. */
 export function describeTask(clone: Clone): string {
   const { spec, superior } = clone.brief;
-  const task = clone.voice.say("task", { ...spec, hasGoals: spec.goals.length > 0, several: spec.goals.length > 1 });
+  // A simple model runs a check that it is shown instead of doing the work, so it sees one only when it has failed.
+  const check = clone.model?.isSimple && spec.goals.length > 0 ? null : spec.check;
+  const task = clone.voice.say("task", {
+    ...spec,
+    check,
+    hasGoals: spec.goals.length > 0,
+    several: spec.goals.length > 1,
+  });
   return spec.inherits === null
     ? task
     : clone.voice.say("turns#inherited", { superior, identity: identityOf(clone), task });

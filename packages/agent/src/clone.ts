@@ -21,6 +21,18 @@ import {
 } from "@roslin/protocol";
 import type { Voice } from "./voice.ts";
 
+export interface ModelFacts {
+  /** How many tokens a request may hold. */
+  room: number;
+  /** It has no tool calling, which marks the models that are easiest to distract. */
+  isSimple: boolean;
+}
+
+interface Asking {
+  /** `step` is null for a request that is no turn of the conversation. */
+  ask(request: ModelRequest, step: number | null): Promise<Thought>;
+}
+
 /** A clone and its ways of touching the world. Nothing in this package does I/O except through these. */
 export interface Clone {
   brief: Brief;
@@ -31,12 +43,7 @@ export interface Clone {
     after(cursor: number, waitMs: number): Promise<Letter[]>;
   };
   /** Null when no model is configured. */
-  model: {
-    /** How many tokens a request may hold. */
-    room: number;
-    /** `step` is null for a request that is no turn of the conversation. */
-    ask(request: ModelRequest, step: number | null): Promise<Thought>;
-  } | null;
+  model: (ModelFacts & Asking) | null;
   budget(): Promise<Budget>;
   /** Another clone's state, as it was after `count` records. */
   recall(name: string, count: number): Promise<JournalState>;

@@ -6,6 +6,7 @@ import {
   type ModelRequest,
   oneLine,
   pendingMessages,
+  type Thought,
   tokensInMessages,
   tokensInRequest,
   tokensInText,
@@ -28,7 +29,11 @@ const LEAST_RESULT = 40;
  * the briefing's summary is a model's work. The goal, instructions, children, jobs and budget come from state. Null if
  * it cannot be made any smaller.
  */
-export async function compact(clone: Clone, request: ModelRequest, fit: number): Promise<JournalEvent | null> {
+export async function compact(
+  clone: Clone,
+  request: ModelRequest,
+  { fit, refusal }: Extract<Thought, { type: "overflow" }>,
+): Promise<JournalEvent | null> {
   const { state } = clone.journal;
   const sizeWith = (messages: Message[]) => tokensInRequest({ ...request, messages });
   const standing = await standingOf(clone, fit - sizeWith([]));
@@ -40,14 +45,18 @@ export async function compact(clone: Clone, request: ModelRequest, fit: number):
   if (free < LEAST_FREE) return null;
 
   const history = [...state.messages, ...pendingMessages(state)];
-  const { kept, isClipped } = latestTurns(history, free, clone.voice.say("compaction#gap"));
-  const dropped = history.slice(0, history.length - kept.length);
-  const digested = await digest(clone, "history", transcriptOf(clone, dropped));
+  const tell = (message: Message) => clone.voice.say(`compaction#${message.role}`, message);
+  const transcriptOf = (messages: Message[]) => messages.map(tell).join("\n");
+  const { kept, from, isClipped } = latestTurns(history, free, clone.voice.say("compaction#gap"), tell);
+  const dropped = from === 0 ? history : history.slice(0, from);
+  const digested = await digest(clone, "history", transcriptOf(dropped));
   if (typeof digested !== "string" && digested.type === "paused") return halt(clone, digested.pause);
+  // A server that refuses this too has some other objection than size, and the history would be lost for nothing.
+  if (typeof digested !== "string" && refusal !== null) return halt(clone, { reason: refusal });
   // With no summary to be had, the latest of what was dropped is better than nothing.
-  const summary = typeof digested === "string" ? digested : transcriptOf(clone, dropped.slice(1));
+  const summary = typeof digested === "string" ? digested : transcriptOf(dropped.slice(1));
 
-  const text = transcriptOf(clone, isClipped ? history : dropped);
+  const text = transcriptOf(isClipped ? history : dropped);
   const { path } = await clone.sandbox("attach", { name: `history-${state.count}.md`, text });
   const first = briefing({
     summary: clipToTokens(summary, Math.min(MOST_TOKENS.summary, free * SHARE.summary)),
@@ -97,23 +106,27 @@ function newest(texts: string[], tokens: number): string[] {
 }
 
 /**
- * The turns to keep. A turn is a reply with all that answered it, so no result is
- * parted from its call. The model has not seen the last turn's results yet, so they are clipped rather than dropped.
+ * What to keep of a history, which stands for its messages from `from` on. A turn is a reply with all that answered it,
+ * so no result is parted from its call. The model has not seen the last turn's answers yet, so that turn is clipped
+ * rather than dropped: its answers if that is enough, and otherwise all of it, as `tell` puts it in words.
  */
-export function latestTurns(history: Message[], free: number, gap: string) {
+export function latestTurns(history: Message[], free: number, gap: string, tell: (message: Message) => string) {
   const starts = history.flatMap(({ role }, at) => (role === "assistant" ? [at] : []));
-  let from = starts.pop() ?? history.length;
+  let from = starts.pop() ?? 0;
   const last = history.slice(from);
   const [reply, ...answers] = last;
-  if (reply && tokensInMessages(last) > free * SHARE.lastTurn) {
-    const frames = tokensInMessages([reply, ...answers.map((answer) => ({ ...answer, text: "" }))]);
-    const each = (free * SHARE.lastTurn - frames) / answers.length;
-    if (!(each >= LEAST_RESULT && answers.length > 0)) return { kept: [], isClipped: false };
-    const kept = [
-      reply,
-      ...answers.map((answer) => ({ ...answer, text: clipToTokens(answer.text, each, `\n${gap}\n`) })),
-    ];
-    return { kept, isClipped: true };
+  const most = free * SHARE.lastTurn;
+  if (reply?.role !== "assistant" || tokensInMessages(last) > most) {
+    const clip = (text: string, tokens: number) => clipToTokens(text, tokens, `\n${gap}\n`);
+    const each =
+      (most - tokensInMessages(last.map((message, at) => (at === 0 ? message : { ...message, text: "" })))) /
+      answers.length;
+    const inWords = () => clip(last.map((message) => clip(tell(message), most / last.length)).join("\n"), most);
+    const kept: Message[] =
+      reply?.role === "assistant" && answers.length > 0 && each >= LEAST_RESULT
+        ? [reply, ...answers.map((answer) => ({ ...answer, text: clip(answer.text, each) }))]
+        : [{ role: "user", text: inWords() }];
+    return { kept, from, isClipped: true };
   }
   let left = Math.min(MOST_TOKENS.turns, free * SHARE.turns) - tokensInMessages(last);
   for (const start of starts.reverse()) {
@@ -121,9 +134,5 @@ export function latestTurns(history: Message[], free: number, gap: string) {
     if (left < 0) break;
     from = start;
   }
-  return { kept: history.slice(from), isClipped: false };
-}
-
-function transcriptOf({ voice }: Clone, messages: Message[]): string {
-  return messages.map((message) => voice.say(`compaction#${message.role}`, message)).join("\n");
+  return { kept: history.slice(from), from, isClipped: false };
 }

@@ -50,5 +50,6 @@ async function runCheck(
     return end(clone, { status: "failed", result, reason, checked: false });
   }
   const output = await describeResult(clone, verdict);
-  return done(clone.voice.say("turns#check-failed", { check, output, left, limit }), { failedCheck });
+  const goal = clone.model.isSimple && clone.brief.spec.goals.join("\n");
+  return done(clone.voice.say("turns#check-failed", { check, output, left, limit, goal }), { failedCheck });
 }

@@ -1,3 +1,3 @@
-export type { Clone, SandboxCaller } from "./clone.ts";
+export type { Clone, ModelFacts, SandboxCaller } from "./clone.ts";
 export { live } from "./live.ts";
 export { Voice } from "./voice.ts";

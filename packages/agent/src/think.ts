@@ -49,7 +49,7 @@ export async function think(clone: Clone): Promise<JournalEvent> {
   if (thought.type === "paused") return halt(clone, thought.pause);
   if (thought.type === "failed") return end(clone, unsuccessful("failed", thought.reason));
 
-  const compacted = await compact(clone, request, thought.fit);
+  const compacted = await compact(clone, request, thought);
   if (compacted) return compacted;
   if (thought.refusal !== null) return end(clone, unsuccessful("failed", thought.refusal));
   const fix = 'Give the model a larger "context", or resume with another --model';

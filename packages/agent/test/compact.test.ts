@@ -17,10 +17,12 @@ test("a compaction keeps the latest whole turns, within its share", () => {
       ...results.map((result, n) => ({ role: "tool", callId: `${at}.${n}`, text: result })),
       ...(note === null ? [] : [{ role: "user", text: note }]),
     ]);
-    const { kept, isClipped } = latestTurns([{ role: "user", text: "goal" }, ...history], free, "gap");
+    const whole = [{ role: "user", text: "goal" }, ...history];
+    const { kept, from, isClipped } = latestTurns(whole, free, "gap", (message) => message.text);
     const shape = (messages) => messages.map((message) => (isClipped ? { ...message, text: null } : message));
-    expect(shape(kept)).toEqual(shape(history.slice(history.length - kept.length)));
-    expect(kept[0]?.role ?? "assistant").toBe("assistant");
+    const isInWords = kept[0].role === "user";
+    expect(shape(kept)).toEqual(isInWords ? [{ role: "user", text: null }] : shape(whole.slice(from)));
+    expect(whole[from].role).toBe(turns.length > 0 ? "assistant" : "user");
     expect(kept.every((message) => message.text.isWellFormed())).toBe(true);
     expect(tokensInMessages(kept)).toBeLessThanOrEqual(free * 0.6 + 5);
   });

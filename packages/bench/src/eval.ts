@@ -23,15 +23,20 @@ const { values: flags } = parseArgs({
 const folder = mkdtempSync(join(tmpdir(), "roslin-eval-"));
 const env = { ...process.env, ROSLIN_HOME: join(folder, "home") };
 
+function quit(message: string): never {
+  console.error(message.trimEnd());
+  process.exit(2);
+}
+
 /** From the folder that the person is in, so that their `.env` and a relative model path are found. */
 function run(name: string, goal: object, ...more: string[]): Promise<SwarmView> {
   const file = join(folder, `${name}.yaml`);
   writeFileSync(file, JSON.stringify(goal, null, 2));
   const args = [installed("dist", "cli.js"), "run", file, "--name", name, "--json", ...more];
   const options = { env, cwd: process.env.INIT_CWD, maxBuffer: Infinity };
-  return new Promise((resolve, reject) =>
+  return new Promise((resolve) =>
     execFile(process.execPath, args, options, (error, stdout, stderr) =>
-      error?.code === 2 || !stdout ? reject(new Error(stderr)) : resolve(JSON.parse(stdout)),
+      error?.code === 2 || !stdout ? quit(stderr) : resolve(JSON.parse(stdout)),
     ),
   );
 }
@@ -59,7 +64,7 @@ async function score(task: Task) {
 }
 
 const tasks = TASKS.filter(({ name }) => flags.only?.split(",").includes(name) ?? true);
-if (tasks.length === 0) throw new Error(`--only takes some of: ${TASKS.map(({ name }) => name).join(",")}`);
+if (tasks.length === 0) quit(`--only takes some of: ${TASKS.map(({ name }) => name).join(",")}`);
 console.error(`The workspaces are in ${folder}, and the transcripts in its home/logs.`);
 const rows: Awaited<ReturnType<typeof score>>[] = [];
 for (const task of tasks) {

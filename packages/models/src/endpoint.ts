@@ -25,6 +25,7 @@ export interface Endpoint {
 /** How a server wants to be spoken to, as far as that is known. Its refusals correct this. */
 export interface Manners {
   toolCalls: "native" | "text";
+  takesGrammar: boolean;
   /** The field that limits a reply. Null is the protocol's usual one, not yet refused. */
   limitField: "max_tokens" | "max_completion_tokens" | null;
   /** Optional fields of a request that it has refused. */

@@ -44,6 +44,8 @@ export function brokenStream(endpoint: Endpoint, what = "stopped in the middle o
 interface Body {
   code?: unknown;
   type?: unknown;
+  /** Where OpenRouter puts the words of the provider behind it. */
+  metadata?: { raw?: unknown };
   error?: Body;
 }
 
@@ -78,30 +80,45 @@ const BY_STATUS: Record<number, Next> = {
   529: "throttled",
 };
 
-/** Many servers give an overflow no code. One in other words is a plain refusal, and still gets one smaller try. */
+const CREDIT = /credit balance|usage limits|insufficient_quota/i;
+const BAD_KEY = /API key not valid|invalid API key/i;
+
+/** For answers whose status misleads, and that have no code. An overflow in other words still gets one smaller try. */
+const BY_WORDS: [RegExp, Next][] = [
+  [/(error parsing|failed to parse) tool call/i, "malformed"],
+  [/request too large/i, "overflow"],
+  [CREDIT, "setup"],
+  [BAD_KEY, "setup"],
+  [/not a valid model|decommissioned/i, "setup"],
+];
 const OVERFLOW = /context (length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens/i;
 
 export function classify(error: unknown, endpoint: Endpoint, began: boolean): ModelError {
   if (error instanceof ModelError) return error;
   const { status: sent, headers, error: outer } = Object(error) as SdkError;
-  const { code, type } = outer?.error ?? outer ?? {};
+  const { code, type, metadata } = outer?.error ?? outer ?? {};
   const status = sent ?? (typeof code === "number" && code >= 400 ? code : undefined);
+  const words = `${innermostMessage(error)} ${typeof metadata?.raw === "string" ? metadata.raw : ""}`;
   // Masked before it is cut short, or the cut could leave the first half of a key.
-  const said = oneLine(new Redactor([endpoint.key ?? ""]).text(innermostMessage(error)), 600);
-  const coded = [code, type].flatMap((name) => (Object.hasOwn(BY_CODE, String(name)) && BY_CODE[String(name)]) || []);
-  const plain = status === undefined || status >= 500 ? "retry" : OVERFLOW.test(said) ? "overflow" : "rejected";
-  const next = coded[0] ?? BY_STATUS[status ?? 0] ?? (code === "rate_limit_exceeded" ? "throttled" : plain);
+  const said = oneLine(new Redactor([endpoint.key ?? ""]).text(words), 600);
+
+  const [coded] = [code, type].flatMap((name) => (Object.hasOwn(BY_CODE, String(name)) && BY_CODE[String(name)]) || []);
+  const isPassing = status === undefined || status >= 500;
+  const [, worded] = BY_WORDS.find(([pattern]) => pattern.test(said)) ?? [];
+  const plain =
+    code === "rate_limit_exceeded" ? "throttled" : isPassing ? "retry" : OVERFLOW.test(said) ? "overflow" : "rejected";
+  const next = coded ?? worded ?? BY_STATUS[status ?? 0] ?? plain;
 
   const details = { refused: !began && next !== "malformed", said, retryAfterMs: retryAfterOf(headers), cause: error };
   const what = status === undefined ? `failed at ${new URL(endpoint.baseUrl).host}:` : "answered";
-  const fix = next === "setup" ? `. ${fixFor(status, code, endpoint)}` : "";
+  const fix = next === "setup" ? `. ${fixFor(status, `${code} ${said}`, endpoint)}` : "";
   return new ModelError(next, `${endpoint.name} ${what} ${said.replace(/\.$/, "")}${fix}`, details);
 }
 
-function fixFor(status: number | undefined, code: unknown, { keySource }: Endpoint): string {
-  if (status === 402 || code === "insufficient_quota") return "Check the account's credit";
-  if ((status === 401 || status === 403) && code !== "model_not_found") return `Check ${keySource}`;
-  return "Check the model's id and the base URL; `resume` takes --model";
+function fixFor(status: number | undefined, said: string, { keySource }: Endpoint): string {
+  if (status === 402 || CREDIT.test(said)) return "Check the account's credit";
+  const isKey = status === 401 || BAD_KEY.test(said) || (status === 403 && !said.startsWith("model_not_found"));
+  return isKey ? `Check ${keySource}` : "Check the model's id and the base URL; `resume` takes --model";
 }
 
 /** "Connection error" says less than the ECONNREFUSED that lies three causes below it. */

@@ -4,6 +4,8 @@ const TAG = /<\/?(think|thinking|tool_call)>|<tool_response>/g;
 const FUNCTION = /^\s*<function=([^>\s]+)>(.*?)<\/function>/s;
 const PARAMETER = /<parameter=([^>\s]+)>\n?(.*?)\n?<\/parameter>/gs;
 
+const CALL_LIKE = /"name"\s*:\s*"[\w-]+"\s*,\s*"(arguments|parameters)"|<function=/;
+
 interface Reading {
   text: string;
   calls: ToolCall[];
@@ -18,12 +20,12 @@ export function readMarkup(reply: ModelReply, tools: ToolDefinition[]): ModelRep
   const { message } = reply;
   const takesCalls = tools.length > 0 && message.calls.length === 0;
   const { text, calls, isMalformed } = scan(message.text, takesCalls);
-  if (text === message.text && calls.length === 0 && !takesCalls) return reply;
   const isKnown = (call: ToolCall) => tools.some(({ name }) => name === call.name);
   // Small models often leave the tags out, and write only the call, perhaps in a code block.
   const bare = takesCalls ? callsIn(text.trim().replace(/^```\w*\s*|\s*```$/g, "")) : null;
   if (bare?.every(isKnown) && calls.length === 0) return { ...reply, message: { ...message, text: "", calls: bare } };
-  if (isMalformed) return { ...reply, fault: reply.fault ?? "malformed" };
+  const isAstray = takesCalls && calls.length === 0 && CALL_LIKE.test(text);
+  if (isMalformed || isAstray) return { ...reply, fault: reply.fault ?? "malformed" };
   return { ...reply, message: { ...message, text, calls: [...message.calls, ...calls] } };
 }
 

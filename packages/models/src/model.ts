@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { GateSettings, Quote, Spending, Usage } from "@roslin/protocol";
 import type { Adapter, Endpoint, Manners } from "./endpoint.ts";
+import type { Facts } from "./survey.ts";
 
 const USUAL_OUTPUT = 8192;
 /** A reply that is held to less than this is likely to be cut off, and so wasted. */
@@ -13,11 +14,10 @@ const SHRINK = 0.8;
 /** A refusal in unknown words is taken as a lasting limit only from this size up. */
 const LEAST_CEILING = 2500;
 
-export interface Window {
-  stated?: number;
-  guessed?: number;
+interface Known extends Facts {
+  guessedContext?: number;
   /** To be asked after the first reply. */
-  askAgain?: () => Promise<number | undefined>;
+  askAgain?: () => Promise<Facts>;
 }
 
 /** An endpoint, and what one worker has learnt about it. All of the worker's clones share this. */
@@ -35,15 +35,23 @@ export class Model {
   constructor(
     readonly endpoint: Endpoint,
     readonly adapter: () => Promise<Adapter>,
-    private readonly window: Window,
+    private readonly known: Known,
   ) {
-    const { context, maxOutput, toolCalls = "native", rpm, tpm, concurrency } = endpoint.profile;
-    const guess = Math.max(window.guessed ?? 0, 2 * (maxOutput ?? 0));
+    const {
+      context,
+      maxOutput,
+      toolCalls = known.ignoresTools ? "text" : "native",
+      rpm,
+      tpm,
+      concurrency,
+    } = endpoint.profile;
+    const guess = Math.max(known.guessedContext ?? 0, 2 * (maxOutput ?? 0));
     this.manners = {
       toolCalls,
+      takesGrammar: known.takesGrammar ?? false,
       limitField: null,
       omitted: [],
-      context: context ?? Math.min(LARGEST_CONTEXT, window.stated ?? guess),
+      context: context ?? Math.min(LARGEST_CONTEXT, known.context ?? guess),
       maxOutput: maxOutput ?? USUAL_OUTPUT + this.thinkingBudget,
     };
     const name = createHash("sha256").update(`${endpoint.baseUrl} ${endpoint.id} ${endpoint.key}`).digest("hex");
@@ -74,16 +82,17 @@ export class Model {
 
   charge(usage: Usage, estimated: boolean): Spending {
     const { written: _, ...tokens } = usage;
-    return { tokens, usd: this.endpoint.cost?.(usage) ?? null, estimated };
+    const { cost } = this.endpoint;
+    return { tokens, usd: cost?.(usage) ?? 0, unpriced: cost === null, estimated };
   }
 
   /** It has answered a turn of `estimate` tokens, which it counted as `counted`. */
   async took(estimate: number, counted: number | undefined): Promise<void> {
     this.largestTaken = Math.max(this.largestTaken, estimate);
     if (counted) this.scale = Math.max(1, counted / estimate);
-    const { askAgain } = this.window;
-    this.window.askAgain = undefined;
-    const context = await askAgain?.();
+    const { askAgain } = this.known;
+    this.known.askAgain = undefined;
+    const context = (await askAgain?.())?.context;
     if (context) this.manners = { ...this.manners, context: Math.min(LARGEST_CONTEXT, context) };
   }
 
@@ -96,7 +105,7 @@ export class Model {
 
   /** It refused a request of `estimate` tokens in unknown words, and then took a shorter one. */
   balkedAt(estimate: number): void {
-    const isGuess = this.window.stated === undefined && this.endpoint.profile.context === undefined;
+    const isGuess = this.known.context === undefined && this.endpoint.profile.context === undefined;
     if (!isGuess || estimate <= Math.max(this.largestTaken, LEAST_CEILING)) return;
     this.ceiling = Math.min(this.ceiling, estimate * SHRINK);
   }

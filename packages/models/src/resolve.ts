@@ -5,7 +5,7 @@ import { innermostMessage } from "./errors.ts";
 import { Model } from "./model.ts";
 import { listingOf } from "./prices.ts";
 import { type HostedProvider, PRESETS, UNKNOWN_CONTEXT } from "./providers.ts";
-import { askWindow, listModels } from "./survey.ts";
+import { type Facts, listModels, survey } from "./survey.ts";
 
 const LIST_TIMEOUT_MS = 10_000;
 const OLLAMA_TIMEOUT_MS = 1000;
@@ -40,13 +40,14 @@ export async function resolveModel(choice: ModelProfile | null, env: Env, progre
   const endpoint = { ...describe(pinned, { ...server, wire }), cost };
 
   const isOllama = profile.provider === "ollama";
-  const mayState = profile.context === undefined && wire !== "anthropic" && (isOllama || !isOfficial);
-  const stated = (mayState ? await askWindow(endpoint) : undefined) ?? listed;
+  const facts: Facts = wire !== "anthropic" && (isOllama || !isOfficial) ? await survey(endpoint) : {};
+  const isUnloaded = isOllama && (profile.context ?? facts.context) === undefined;
   return new Model(endpoint, ADAPTERS[wire as keyof typeof ADAPTERS], {
-    stated,
-    guessed: isOfficial || isOllama || wire === "anthropic" ? preset.context : UNKNOWN_CONTEXT,
+    ...facts,
+    context: facts.context ?? listed,
+    guessedContext: isOfficial || isOllama || wire === "anthropic" ? preset.context : UNKNOWN_CONTEXT,
     // Ollama says only once the model is loaded.
-    askAgain: mayState && isOllama && stated === undefined ? () => askWindow(endpoint) : undefined,
+    askAgain: isUnloaded ? () => survey(endpoint) : undefined,
   });
 }
 

@@ -21,26 +21,41 @@ export async function listModels(server: Server, timeoutMs: number): Promise<str
   return data.flatMap(({ id }) => (id && !id.includes("embed") ? [id] : []));
 }
 
-/** The window that a server runs its model with, if it will say. */
-export async function askWindow(endpoint: Endpoint): Promise<number | undefined> {
-  const window = await statedWindow(endpoint).catch(() => undefined);
-  return typeof window === "number" && window > 0 ? window : undefined;
+/** What a server says of the model that it runs. */
+export interface Facts {
+  context?: number;
+  /** llama.cpp drops the tools without a word when a model's chat template has no place for them. */
+  ignoresTools?: boolean;
+  /** It can hold a reply to a GBNF grammar. */
+  takesGrammar?: boolean;
 }
 
-async function statedWindow(endpoint: Endpoint): Promise<unknown> {
+interface LlamaProps {
+  default_generation_settings: { n_ctx: unknown };
+  chat_template_caps?: { supports_tools?: boolean };
+}
+
+/** A server that will not say, or says nonsense, is no error. */
+export async function survey(endpoint: Endpoint): Promise<Facts> {
+  const { context, ...facts } = await ask(endpoint).catch(() => ({ context: undefined }));
+  return { ...facts, context: typeof context === "number" && context > 0 ? context : undefined };
+}
+
+async function ask(endpoint: Endpoint): Promise<Omit<Facts, "context"> & { context: unknown }> {
   const { baseUrl, id, profile } = endpoint;
   const root = baseUrl.replace(/\/v1$/, "");
   if (profile.provider === "ollama") {
     const { models } = await get<{ models: Entry[] }>(endpoint, `${root}/api/ps`);
-    return models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length;
+    return { context: models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length };
   }
   const { data } = await get<{ data: Entry[] }>(endpoint, `${baseUrl}/models`);
   if (data[0]?.owned_by === "llamacpp") {
-    const settings = await get<{ default_generation_settings: { n_ctx: unknown } }>(endpoint, `${root}/props`);
-    return settings.default_generation_settings.n_ctx;
+    const props = await get<LlamaProps>(endpoint, `${root}/props`);
+    const ignoresTools = props.chat_template_caps?.supports_tools === false;
+    return { context: props.default_generation_settings.n_ctx, ignoresTools, takesGrammar: true };
   }
   const entry = data.find((each) => each.id === id);
-  return entry?.context_length ?? entry?.max_model_len ?? entry?.context_window;
+  return { context: entry?.context_length ?? entry?.max_model_len ?? entry?.context_window };
 }
 
 async function get<T>({ key }: Server, url: string, timeoutMs = GLANCE_MS): Promise<T> {

@@ -1,11 +1,17 @@
 import { type Message, type ModelRequest, parseArguments, type ToolDefinition } from "@roslin/protocol";
 
 /** Renders a section of the prompt file for text calls. */
-export type Say = (section: "tools" | "call" | "result", view: object) => string;
+export type Say = (section: string, view: object) => string;
+
+const EXAMPLE = ["goal", "call", "result", "finish"];
 
 /** The same request for a model with no tool calling: its tools, calls and results are all in its text. */
 export function withTextCalls({ system, messages, tools }: ModelRequest, say: Say): ModelRequest {
-  const turns: Message[] = [];
+  // A small model copies what it has seen done far better than it follows a description.
+  const turns = (tools.length === 0 ? [] : EXAMPLE).map((section, at): Message => {
+    const text = say(`example-${section}`, {});
+    return at % 2 === 0 ? { role: "user", text } : { role: "assistant", text, calls: [] };
+  });
   for (const message of messages) {
     const previous = turns.at(-1);
     if (message.role === "assistant") {

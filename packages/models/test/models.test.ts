@@ -28,6 +28,10 @@ test.for([
   ["Models write `<tool_call>` or `</think>`.", ["Models write `<tool_call>` or `</think>`."]],
   ['{"name": "Ada"}', ['{"name": "Ada"}']],
   [`<tool_call>${CALL.slice(0, -1)}</tool_call>`, "malformed"],
+  [`Now: \`\`\`json\n${CALL}\n\`\`\``, "malformed"],
+  [`${CALL}\n${CALL}`, "malformed"],
+  [CALL.replace("shell", "bash"), "malformed"],
+  ["<function=shell></function>", "malformed"],
   ["<tool_call>[null]</tool_call>", "malformed"],
 ])("%j is read as %j", ([text, expected]) => {
   expect(read(text)).toEqual(expected);
@@ -85,9 +89,14 @@ test.for([
   [undefined, "in a stream", { code: 429 }, "throttled"],
   [undefined, "in a stream", { error: { type: "overloaded_error" } }, "throttled"],
   [400, "prompt is too long: 9 tokens > 8 maximum", {}, "overflow"],
+  [400, "Your credit balance is too low", {}, "setup"],
+  [400, "x is not a valid model ID", {}, "setup"],
+  [500, "error parsing tool call: unexpected end of JSON input", {}, "malformed"],
+  [429, "Request too large on tokens per min", { code: "rate_limit_exceeded" }, "overflow"],
+  [400, "Provider returned error", { metadata: { raw: "prompt is too long" } }, "overflow"],
   [500, "context size", {}, "retry"],
   [400, "odd", { code: "constructor" }, "rejected"],
-])("%s %s is met with: %4$s", async ([status, message, body, next]) => {
+])("%s %s is classified", async ([status, message, body, next]) => {
   expect(classify(refusal(status, message, body), (await openai()).endpoint, false).next).toBe(next);
 });
 

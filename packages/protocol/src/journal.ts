@@ -154,6 +154,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.lastOutcome = state.outcome;
       state.outcome = null;
       state.failedChecks = 0;
+      state.habits = new Habits();
       state.progress = [];
       state.intent = null;
       break;

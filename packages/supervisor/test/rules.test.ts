@@ -20,7 +20,7 @@ clones:
 goal: g`,
 });
 
-const tokens = (input, output) => ({ tokens: { input, output, cached: 0 }, usd: null, estimated: false });
+const tokens = (input, output) => ({ tokens: { input, output, cached: 0 }, usd: 0, unpriced: true, estimated: false });
 const total = ({ tokens }) => tokens.input + tokens.output;
 
 /** A swarm's ledger, driven by the real rules with no processes behind it. */
@@ -87,6 +87,7 @@ test("whatever clones do, the limits hold, each round has one outcome, and the s
       const clone = running()[who % running().length];
       if (clone) moves[name](clone, amount);
       settle();
+      expect([...swarm.reservations.values()].filter((open) => !cloneOf(swarm, open.clone).placement)).toEqual([]);
       expect(running().length).toBeLessThanOrEqual(3);
       expect(running().filter((each) => lineage(swarm, each).at(-1).spec.name === "a-1").length).toBeLessThanOrEqual(2);
     }

@@ -17,7 +17,7 @@ const FIRST_REMINDER_MS = 30_000;
 
 /** Gives the agent its effects, and lets it live. */
 export async function runClone(worker: Caller<WorkerLink>): Promise<void> {
-  const { brief, connection, prompts, room } = await worker("hello", null);
+  const { brief, connection, prompts, model } = await worker("hello", null);
   const bus = await Bus.connect(connection, `roslin clone ${brief.swarm}/${brief.clone}`);
   const supervisor = bus.supervisor();
   const ref = { key: brief.key, clone: brief.clone, epoch: brief.epoch };
@@ -29,7 +29,7 @@ export async function runClone(worker: Caller<WorkerLink>): Promise<void> {
     voice: new Voice(prompts),
     journal: await openJournal(bus.journal(brief.key, brief.clone), brief.epoch),
     mailbox: openMailbox(bus.mailbox(brief.key, brief.clone)),
-    model: room === null ? null : { room, ask: (request, step) => worker("think", { request, step }) },
+    model: model && { ...model, ask: (request, step) => worker("think", { request, step }) },
     budget: () => supervisor("budget", ref),
     recall: (name, count) => readJournal(bus.journal(brief.key, name), count),
     sandbox: sandboxCaller(bus, brief, log),

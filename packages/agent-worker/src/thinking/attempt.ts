@@ -17,6 +17,8 @@ import type { Desk } from "./desk.ts";
 
 /** A shorter wait is the ordinary working of a gate. */
 const WORTH_A_WORD_MS = 3000;
+/** A model may reason without showing it, so a reply that breaks is charged for the time that it ran. */
+const UNSEEN_TOKENS_PER_SECOND = 50;
 
 export interface Question {
   /** As the model is to see it. */
@@ -51,6 +53,7 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     supervisor("settle", { key, clone, epoch, reservation: id, spent, step: completed, verdict });
   let written = 0;
   let wasSent = false;
+  let beganAtMs: number | null = null;
   const charge = (usage: Usage | null | undefined, output: number) =>
     usage?.input && (usage.output || output === 0)
       ? model.charge(usage, false)
@@ -70,6 +73,7 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
       record({ type: "request", id, step, model: model.name, body });
     },
     heard(text = "") {
+      beganAtMs ??= performance.now();
       written += tokensInText(text);
     },
   }).catch((error: ModelError) => error);
@@ -77,12 +81,15 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   if (!(result instanceof ModelError)) {
     record({ type: "reply", id, ...result });
     model.hasAnswered = true;
-    const spent = charge(result.usage, tokensInMessages([result.message]));
+    const spent = charge(result.usage, Math.max(written, tokensInMessages([result.message])));
     return { type: "reply", reply: result, budget: await settle(spent, step, { type: "answered" }) };
   }
 
   record({ type: "error", id, error: result.message });
-  const spent = result.details.refused || !wasSent ? NOTHING_SPENT : charge(result.details.usage, written);
+  const unseen =
+    beganAtMs === null ? 0 : Math.floor(((performance.now() - beganAtMs) / 1000) * UNSEEN_TOKENS_PER_SECOND);
+  const spent =
+    result.details.refused || !wasSent ? NOTHING_SPENT : charge(result.details.usage, Math.max(written, unseen));
   if (result.next === "malformed") {
     const reply: ModelReply = { message: { role: "assistant", text: "", calls: [] }, fault: "malformed", usage: null };
     return { type: "reply", reply, budget: await settle(spent, step, { type: "answered" }) };
@@ -99,9 +106,9 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   return { type: "error", error, tokens: Math.min(input + maxOutput, manners.context) };
 }
 
-/** A model that turns down its very first turn has a wrong id or parameter: there is no history yet to blame. */
-function isHopeless({ next }: ModelError, { hasAnswered }: Model, { step, request }: Question): boolean {
-  return next === "rejected" && !hasAnswered && step !== null && request.messages.length === 1;
+/** A model that has never answered, and turns down a request with no history to blame, has a wrong id or parameter. */
+function isHopeless({ next }: ModelError, { hasAnswered }: Model, { request }: Question): boolean {
+  return next === "rejected" && !hasAnswered && request.messages.length === 1;
 }
 
 function asSetup({ message, details }: ModelError): ModelError {

@@ -65,7 +65,9 @@ export class Consultation {
           msg: `${reason}; taking its context as ${model.manners.context} tokens`,
         });
       } else if (next === "rejected") {
-        if (step === null || this.balkedAt !== null) return { type: "failed", reason };
+        if (step === null || this.balkedAt !== null) {
+          return hasFallback ? { type: "unusable", cause: "outage", reason } : { type: "failed", reason };
+        }
         this.balkedAt = question.estimate;
         return overflow(0, reason);
       } else if (next === "throttled") {

@@ -54,6 +54,8 @@ export class Thinker {
       model = await this.endpoints.resolve(profile, desk.brief.priced);
     } catch (error) {
       if (!hasCode(error, "setup")) throw error;
+      // The models of the goal file were tried at the start. This one was a superior's choice, so tell it.
+      if (desk.brief.superior !== null && !hasFallback) return { type: "failed", reason: error.message };
       return { type: "unusable", cause: "setup", reason: error.message };
     }
     if (!model) return { type: "unusable", cause: "setup", reason: "no model is configured" };

@@ -11,8 +11,8 @@ import {
 } from "@roslin/protocol";
 import type { Adapter } from "../endpoint.ts";
 import { ModelError } from "../errors.ts";
+import { callGrammar } from "../grammar.ts";
 import type { EngineControl } from "./engine.ts";
-import { callGrammar } from "./grammar.ts";
 import type { ChatItem, Sampling } from "./llama.ts";
 import { obtainRuntime } from "./runtime.ts";
 import { obtainWeights } from "./weights.ts";

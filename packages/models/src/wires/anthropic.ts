@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import Anthropic from "@anthropic-ai/sdk";
 import {
   type AssistantMessage,
@@ -14,13 +15,19 @@ import { clientOptions } from "./fields.ts";
 
 type Block = Anthropic.ContentBlockParam;
 
+/** `prefix` is a hash of all that came before the reply. */
+interface Native {
+  prefix: string;
+  blocks: Block[];
+}
+
 const COMPLETE: Anthropic.StopReason[] = ["end_turn", "tool_use", "stop_sequence"];
 const FAULTS: Partial<Record<Anthropic.StopReason, ReplyFault>> = { max_tokens: "cut", refusal: "filtered" };
 
 /** Anthropic's Messages API. */
 export const anthropic: Adapter = {
   async complete(endpoint, request, call) {
-    const body = toBody(endpoint, request, call);
+    const { body, prefix } = toBody(endpoint, request, call);
     call.sent(body);
     // The SDK adds "/v1" itself, and people who are used to other servers add it too.
     const baseURL = endpoint.baseUrl.replace(/\/v1$/, "");
@@ -37,27 +44,31 @@ export const anthropic: Adapter = {
       throw new ModelError("overflow", `${endpoint.name} ran out of context`, { refused: false, usage });
     }
     const fault = COMPLETE.includes(stop) ? null : (FAULTS[stop] ?? "unfinished");
-    return { message: reply.message(endpoint.origin), fault, usage };
+    return { message: reply.message(endpoint.origin, prefix), fault, usage };
   },
 };
 
-function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): Anthropic.MessageCreateParamsStreaming {
+function toBody(endpoint: Endpoint, request: ModelRequest, call: Call) {
+  const tools = request.tools.map(({ parameters, ...tool }) => ({
+    ...tool,
+    input_schema: { ...parameters, type: "object" as const },
+  }));
+  const soFar = createHash("sha256").update(JSON.stringify([tools, request.system]));
+  const prefix = () => soFar.copy().digest("hex").slice(0, 16);
   const messages: { role: "user" | "assistant"; content: Block[] }[] = [];
   for (const message of request.messages) {
     // All the results of one turn's calls have to come in the one message that follows it.
     const role = message.role === "assistant" ? "assistant" : "user";
     if (messages.at(-1)?.role !== role) messages.push({ role, content: [] });
-    messages.at(-1)?.content.push(...toBlocks(message, endpoint));
+    const blocks = toBlocks(message, endpoint, prefix);
+    messages.at(-1)?.content.push(...blocks);
+    soFar.update(JSON.stringify(blocks));
   }
   // The last mark stores this request. The one before finds the last request, however many blocks lie between them.
   for (const { content } of messages.filter(({ role }) => role === "user").slice(-2)) {
     Object.assign(content.at(-1) ?? {}, { cache_control: { type: "ephemeral" } });
   }
-  const tools = request.tools.map(({ parameters, ...tool }) => ({
-    ...tool,
-    input_schema: { ...parameters, type: "object" as const },
-  }));
-  return {
+  const body: Anthropic.MessageCreateParamsStreaming = {
     ...endpoint.params,
     model: endpoint.id,
     ...(tools.length > 0 && { tools }),
@@ -66,19 +77,20 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): Anthropi
     max_tokens: call.maxOutput,
     stream: true,
   };
+  return { body, prefix: prefix() };
 }
 
-function toBlocks(message: Message, endpoint: Endpoint): Block[] {
+function toBlocks(message: Message, endpoint: Endpoint, prefix: () => string): Block[] {
   if (message.role === "user") return [{ type: "text", text: message.text }];
   if (message.role === "tool")
     return [{ type: "tool_result", tool_use_id: plainId(message.callId), content: message.text }];
   const calls = message.calls.map(toToolUse);
   const text: Block[] = message.text.trim() ? [{ type: "text", text: message.text }] : [];
-  if (message.native?.origin !== endpoint.origin) return [...text, ...calls];
+  const native = message.native?.origin === endpoint.origin ? (message.native.data as Native) : null;
+  // Thinking is signed together with all that came before it, so after a compaction it would be refused.
+  if (!native || native.prefix !== prefix()) return [...text, ...calls];
   // The blocks keep their order, and the calls are the journal's, whose ids are known to be unique.
-  const blocks = (message.native.data as Block[]).flatMap((block) =>
-    block.type === "tool_use" ? calls.splice(0, 1) : [block],
-  );
+  const blocks = native.blocks.flatMap((block) => (block.type === "tool_use" ? calls.splice(0, 1) : [block]));
   return [...blocks, ...calls];
 }
 
@@ -114,7 +126,7 @@ class ReplyAssembler {
   }
 
   /** A reply that holds thinking keeps its blocks as they came: they are signed, and so is their order. */
-  message(origin: string): AssistantMessage {
+  message(origin: string, prefix: string): AssistantMessage {
     const calls: ToolCall[] = [];
     const blocks = this.blocks.flatMap((block, at): Block[] => {
       if (block.type === "text") return block.text.trim() ? [{ type: "text", text: block.text }] : [];
@@ -126,7 +138,7 @@ class ReplyAssembler {
     });
     const text = blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
     const thought = blocks.some((block) => block.type.endsWith("thinking"));
-    return { role: "assistant", text, calls, ...(thought && { native: { origin, data: blocks } }) };
+    return { role: "assistant", text, calls, ...(thought && { native: { origin, data: { prefix, blocks } } }) };
   }
 
   usage(): Usage {

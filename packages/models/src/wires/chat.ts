@@ -2,6 +2,7 @@ import type { AssistantMessage, Message, ModelRequest, ReplyFault, ToolCall, Usa
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
+import { callGrammar } from "../grammar.ts";
 import { clientOptions, limitFieldOf, withoutRefused } from "./fields.ts";
 
 /** One block of OpenRouter's reasoning. Its text comes in pieces, and its signature last. */
@@ -23,12 +24,19 @@ interface Native {
 
 const FAULTS: Record<string, ReplyFault> = { length: "cut", content_filter: "filtered" };
 
+/** The SDK drops an error's body unless it lies under `error`, and many servers do not put it there. */
+class Client extends OpenAI {
+  protected override makeStatusError(status: number, body: object, message: string | undefined, headers: Headers) {
+    return super.makeStatusError(status, body && !("error" in Object(body)) ? { error: body } : body, message, headers);
+  }
+}
+
 /** OpenAI's Chat Completions, which most other servers speak too. */
 export const chat: Adapter = {
   async complete(endpoint, request, call) {
     const body = toBody(endpoint, request, call);
     call.sent(body);
-    const client = new OpenAI(await clientOptions(endpoint));
+    const client = new Client(await clientOptions(endpoint));
     const reply = new ReplyAssembler();
     let finish: string | null = null;
     let usage: Usage | null = null;
@@ -62,10 +70,12 @@ function usageOf({ prompt_tokens: input, completion_tokens: output, ...rest }: O
 function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): OpenAI.ChatCompletionCreateParamsStreaming {
   const tools = request.tools.map((tool) => ({ type: "function" as const, function: tool }));
   const messages = request.messages.map((message) => toMessage(message, endpoint));
+  const isHeld = call.manners.takesGrammar && tools.length === 0 && call.tools.length > 0;
   const body: OpenAI.ChatCompletionCreateParamsStreaming = {
     ...endpoint.params,
     model: endpoint.id,
     ...(tools.length > 0 && { tools }),
+    ...(isHeld && { grammar: callGrammar(call.tools) }),
     messages: [{ role: "system", content: request.system }, ...messages],
     [limitFieldOf(endpoint, call.manners)]: call.maxOutput,
     stream: true,

@@ -4,10 +4,12 @@ import type { Mail, Outcome, Pause } from "../outcome.ts";
 import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "../spec.ts";
 import type { SwarmSummary } from "./views.ts";
 
-/** What a number of model requests cost. `usd` is null when a price is unknown. */
+/** What a number of model requests cost. */
 export interface Spending {
   tokens: Tokens;
-  usd: number | null;
+  /** For those whose price is known. */
+  usd: number;
+  unpriced: boolean;
   /** Some of it was worked out from the length of the text, because no server reported it. */
   estimated: boolean;
 }

@@ -99,8 +99,8 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
 }
 
 /** With nothing spent, no price has been looked up, so the cost is not known to be known. */
-function cost({ tokens, usd }: Spending): { tokens: Tokens; usd: number | null } {
-  return { tokens, usd: tokens.input + tokens.output === 0 ? null : usd };
+function cost({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: number | null } {
+  return { tokens, usd: unpriced || tokens.input + tokens.output === 0 ? null : usd };
 }
 
 function swarmStatus(swarm: SwarmState): Status {

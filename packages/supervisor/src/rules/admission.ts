@@ -21,7 +21,7 @@ const MEASURES = {
     of: ({ tokens }: Spending) => tokens.input + tokens.output,
     format: (amount: number) => `${amount.toLocaleString("en-US")} tokens`,
   },
-  usd: { of: ({ usd }: Spending) => usd ?? 0, format: (amount: number) => `$${Number(amount.toFixed(4))}` },
+  usd: { of: ({ usd }: Spending) => usd, format: (amount: number) => `$${Number(amount.toFixed(4))}` },
 };
 
 /** A limit is low with this share of it left, or room for only this many more requests like the last. */
@@ -134,7 +134,7 @@ function affordable({ most, least }: Quote, accounts: Account[]): Spending {
   const extra = Math.floor(
     Math.min(...tight.map(({ of, left }) => (span * (left - of(least))) / (of(most) - of(least)))),
   );
-  const usd = most.usd === null || least.usd === null ? null : least.usd + ((most.usd - least.usd) * extra) / span;
+  const usd = least.usd + ((most.usd - least.usd) * extra) / span;
   return { ...least, tokens: { ...least.tokens, output: least.tokens.output + extra }, usd };
 }
 

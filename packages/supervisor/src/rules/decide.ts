@@ -1,5 +1,6 @@
 import {
   type CloneState,
+  cloneOf,
   type LedgerEvent,
   listNames,
   type NodeInfo,
@@ -14,10 +15,10 @@ import { crewOf, dueAtMs, placements } from "./placement.ts";
 
 type Rule = (swarm: SwarmState, nodes: readonly NodeInfo[], nowMs: number) => LedgerEvent[];
 
-/** A lost worker may have made its requests, so they are charged in full. */
+/** A request that is left open by a lost worker, or by a life that is over, may have been made. It is charged in full. */
 const chargeLostRequests: Rule = (swarm, nodes) =>
   [...swarm.reservations]
-    .filter(([, { worker }]) => !isLive(nodes, "worker", worker))
+    .filter(([, { worker, clone }]) => !isLive(nodes, "worker", worker) || !cloneOf(swarm, clone).placement)
     .map(([reservation, { most }]) => ({
       type: "settled",
       reservation,

@@ -13,9 +13,16 @@ interface Body {
   tools?: { name: string; input_schema: { type: string } }[];
 }
 
+/** Thinking is signed together with the first `count` messages, which came before it. */
+function sign(thinking: string, { tools, system, messages }: Body, count: number): string {
+  const unmarked = (key: string, value: unknown) => (key === "cache_control" ? undefined : value);
+  return seal(JSON.stringify([tools, system, messages.slice(0, count), thinking], unmarked));
+}
+
 /** Anthropic's Messages API. */
 export const messages: Dialect = {
-  read({ max_tokens: maxTokens, system, messages, tools = [] }: Body) {
+  read(body: Body) {
+    const { max_tokens: maxTokens, system, messages, tools = [] } = body;
     demand(maxTokens > 0, "max_tokens is required");
     demand(
       tools.every((tool) => tool.input_schema.type === "object"),
@@ -32,7 +39,11 @@ export const messages: Dialect = {
         if (block.type === "tool_result") pairing.answered(block.tool_use_id);
         if (block.type === "text" && role === "user") pairing.settled();
         if (block.type === "text") demand(block.text.trim(), "a text block may not be blank");
-        if (block.type === "thinking") demand(block.signature === seal(block.thinking), "a thinking block was changed");
+        if (block.type === "thinking")
+          demand(
+            block.signature === sign(block.thinking, body, at),
+            "a thinking block, or what came before it, was changed",
+          );
         if (block.type === "tool_use") {
           pairing.called(block.id, block.name);
           demand(block.input?.constructor === Object, "a call's input must be an object");
@@ -51,7 +62,7 @@ export const messages: Dialect = {
     };
   },
 
-  *events({ text, thinking, calls = [], cut, broken, usage = USAGE }, newId) {
+  *events({ text, thinking, calls = [], cut, broken, usage = USAGE }, newId, body: Body) {
     const event = (type: string, fields: object = {}) =>
       `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
     const blocks: [start: object, deltas: object[]][] = [];
@@ -59,7 +70,7 @@ export const messages: Dialect = {
       const deltas = pieces(thinking).map((piece) => ({ type: "thinking_delta", thinking: piece }));
       blocks.push([
         { type: "thinking", thinking: "", signature: "" },
-        [...deltas, { type: "signature_delta", signature: seal(thinking) }],
+        [...deltas, { type: "signature_delta", signature: sign(thinking, body, body.messages.length) }],
       ]);
     }
     if (text)

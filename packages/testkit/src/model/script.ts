@@ -88,7 +88,7 @@ export function seal(text: string): string {
 /** What the server needs to know of one protocol. `read` throws for a history that the real provider would refuse. */
 export interface Dialect {
   read(body: never): Pick<Turn, "step" | "system" | "heard" | "news" | "tools">;
-  events(reply: Reply, newId: () => string): Iterable<string>;
+  events(reply: Reply, newId: () => string, body: never): Iterable<string>;
 }
 
 export const USAGE: NonNullable<Reply["usage"]> = { input: 100, output: 10 };

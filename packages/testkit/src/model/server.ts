@@ -70,7 +70,7 @@ export class ModelServer {
     const reply = await replyFrom(this.script, turn);
     if (reply.raw) return reply.raw(response);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of dialect.events(reply, () => `call-${++this.calls}`)) response.write(event);
+    for (const event of dialect.events(reply, () => `call-${++this.calls}`, body as never)) response.write(event);
     response.end();
   }
 }

@@ -1,11 +1,13 @@
 import type { ToolDefinition } from "@roslin/protocol";
-import { type Parameter, parametersOf } from "../text-calls.ts";
+import { type Parameter, parametersOf } from "./text-calls.ts";
 
 /** Enough for a sentence or two of reasoning, and too little to ramble in. */
 const PREAMBLE_CHARS = 300;
 
+/** A string may not hold "<|" unescaped. Special tokens are spelt so, and a model that wrote one would never stop. */
 const VALUES = String.raw`
-string ::= "\"" ([^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
+string ::= "\"" ("|" | "<"* character)* "<"* "\""
+character ::= [^"\\<|\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
 number ::= "-"? ("0" | [1-9] [0-9]{0,8}) ("." [0-9]{1,4})?
 boolean ::= "true" | "false"
 array ::= "[" string (", " string)* "]"`;
