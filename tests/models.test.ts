@@ -252,8 +252,8 @@ test("a server that refuses tools is asked for calls as text, from then on", asy
   expect((await lab.run("goal: g")).clone("lead")).toMatchObject({ result: "ok", steps: 2 });
   expect(model.turns.map(({ body }) => body.messages.map(({ role }) => role[0]).join(""))).toEqual([
     "su",
-    "su",
-    "suau",
+    "suauau",
+    "suauauau",
   ]);
   expect(model.turns[2].system).toContain("- edit(path: string, old: string, new: string)");
   expect(model.turns[2].news).toBe("<tool_response>\n</tool_call>\n[exit code 0]\n</tool_response>");

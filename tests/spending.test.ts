@@ -184,7 +184,7 @@ test("429 for ever is bounded for all clones together, then paused with the reas
 });
 
 test.for([
-  ["the same call", () => shell("ls"), 6],
+  ["the same call", () => shell("no-such-program"), 6],
   ["two alternating calls", ({ step }) => shell(step % 2 ? "ls" : "pwd"), 12],
   ["the same call with changing output", () => shell("echo x >> n; wc -l n"), 24],
   ["empty replies", () => ({}), 6],

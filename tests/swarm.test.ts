@@ -312,3 +312,10 @@ test("output is trimmed, passed in full or summarised, as the goal says", async 
   expect(clone("summary")).toMatchObject({ steps: 2, result: expect.stringContaining("]\n1-15000\n") });
   expect(model.turnsOf("summary").filter(({ tools }) => tools.length === 0)).toHaveLength(6);
 });
+
+test("a clone is told what the workspace holds, ahead of its check and goal", async ({ lab }) => {
+  for (const file of ["a.txt", "src/b.txt", "two\nlines"]) lab.write(`workspace/${file}`, "");
+  const model = await lab.model({ lead: finish() });
+  await lab.run("goal: Tidy up\ncheck: test -d src");
+  expect(model.turns[0].news).toMatch(/^[^\n]*: a.txt {2}src\/ {2}two\?lines\n.*test -d src.*Tidy up$/s);
+});

@@ -31,6 +31,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
 
   const notes: string[] = [];
+  if (isFirst && facts.files.length > 0) notes.push(voice.say("turns#workspace", { files: facts.files.join("  ") }));
   if (isFirst) notes.push(describeTask(clone));
   else if (fromTheTop) notes.push(voice.say("turns#retry", { reason: state.outcome?.reason }));
   if (fromTheTop && brief.predecessors.length > 0 && clone.model) {

@@ -65,6 +65,8 @@ export interface SandboxFacts {
   system: string;
   shell: string;
   workspace: string;
+  /** The first few names in the workspace, when the sandbox started. A folder's ends in "/". */
+  files: string[];
   network: boolean;
   /** The system package manager, if the clone can use one. */
   installer: string | null;

@@ -28,7 +28,10 @@ const SURVEY = `
   PRETTY_NAME=$(uname -s); [ -r /etc/os-release ] && . /etc/os-release
   echo "$PRETTY_NAME ($(uname -m))"
   command -v bash || echo /bin/sh
-  for manager in apt-get dnf apk yum zypper pacman; do command -v $manager >/dev/null && echo $manager && break; done`;
+  for manager in apt-get dnf apk yum zypper pacman ""; do command -v "$manager" >/dev/null && break; done
+  echo "$manager"
+  ls -pq 2>/dev/null | head -n "$1"`;
+const FILES_SHOWN = 20;
 
 /** Signals the session $2. Its process group is not enough: `timeout` and shells make groups of their own. */
 const SIGNAL = `
@@ -55,10 +58,10 @@ export class Sandbox {
     writeFileSync(join(plan.folders.shared, "terminal.sh"), residentShell);
     const enclosure = await kind.start({ ...plan, env: { ...QUIET_ENV, ...plan.env } });
     try {
-      const { output } = await enclosure.control.run(SURVEY).catch((error) => {
+      const { output } = await enclosure.control.run(SURVEY, String(FILES_SHOWN)).catch((error) => {
         throw new RoslinError("setup", `The ${kind.name} sandbox stopped as soon as it started.`, { cause: error });
       });
-      const [system = "", shell = "/bin/sh", manager] = output.toString().trim().split("\n");
+      const [system = "", shell = "/bin/sh", manager, ...files] = output.toString().trim().split("\n");
       const { network, ports } = plan.spec;
       const installer = (network && enclosure.asRoot !== null && manager) || null;
       const facts = {
@@ -66,6 +69,7 @@ export class Sandbox {
         system,
         shell,
         workspace: enclosure.folders.workspace,
+        files,
         network,
         installer,
         warnings,
@@ -101,7 +105,13 @@ export class Sandbox {
     writeFileSync(file, `${text}\n`);
     const output = new OutputFile(join(shared, "output", `${id}.txt`), `${this.enclosure.folders.shared}/output`);
     const mode = isFresh ? "fresh" : /\b(exec|trap)\b/.test(text) ? "watched" : "carried";
-    const command = new Command(this, terminal, new Capture(output, redactor), id, mode);
+    const command = new Command(
+      this,
+      terminal,
+      new Capture(output, redactor, `${this.enclosure.folders.shared}/commands/${id}`),
+      id,
+      mode,
+    );
     void command.ended.then(() => rmSync(file, { force: true }));
     return command;
   }

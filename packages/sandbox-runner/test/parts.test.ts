@@ -42,7 +42,7 @@ test("captured output is whole, or a true head and tail with the rest counted", 
   const sizes = [fc.nat(40_000), fc.nat(40), fc.integer({ min: 500, max: 90_000 }), fc.constantFrom(8000, 200_000)];
   const property = fc.asyncProperty(...sizes, async (count, width, size, most) => {
     const text = Array.from({ length: count }, (_, at) => String(at).padEnd(width, ".")).join("\n");
-    const capture = new Capture(file, new Redactor([]));
+    const capture = new Capture(file, new Redactor([]), "script");
     for (const chunk of chunked(text.replaceAll("\n", "\r\n"), size)) capture.write(chunk);
     const { head, omitted, tail } = await capture.take(most);
     expect(text.startsWith(head) && text.endsWith(tail)).toBe(true);

@@ -5,6 +5,8 @@ import { defineTool } from "./tool.ts";
 export const reset = defineTool({
   name: "reset",
   input: z.object({}),
+  // A simple model reaches for it whenever anything fails.
+  offered: ({ model }) => !model?.isSimple,
   async run(clone) {
     const { id } = await intend(clone);
     clone.log({ type: "tool", msg: "reset the sandbox", fields: { tool: "reset" } });

@@ -21,6 +21,8 @@ export class Capture {
   constructor(
     private readonly file: OutputFile,
     private readonly redactor: Redactor,
+    /** The shell begins its complaints with the path of the command's file, which would make no two alike. */
+    private readonly script: string,
   ) {
     this.stream = redactor.stream();
   }
@@ -47,7 +49,7 @@ export class Capture {
     const parts = isSeamless ? halve(head + tail, maxChars) : halve(head, maxChars, tail);
     // Colour codes can lie within a secret, which then shows only when they are gone.
     const [first = "", last = ""] = await Promise.all(
-      parts.texts.map(async (raw) => this.redactor.text(await render(raw))),
+      parts.texts.map(async (raw) => this.redactor.text(await render(raw)).replaceAll(`${this.script}:`, "shell:")),
     );
     const dropped = parts.omitted + (isSeamless ? 0 : omitted);
     if (dropped === 0 && first.trimEnd().length <= maxChars)
