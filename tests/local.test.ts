@@ -128,3 +128,11 @@ test("each task of the evaluation fails as it starts, and passes once it is solv
   expect(view.clones.length).toBeGreaterThanOrEqual(12);
   expect(view.clones.flatMap(({ reason }) => reason ?? [])).toEqual([]);
 });
+
+test("doctor names a local model, and does not fetch it", async ({ lab }) => {
+  const ranges = await hub(lab, Buffer.from("weights"));
+  ownCache(lab);
+  lab.env.ROSLIN_MODEL = SMALL;
+  const { findings } = (await lab.json("doctor")).view;
+  expect([findings.at(-1), ranges]).toMatchObject([{ name: "model", status: "ok" }, []]);
+});

@@ -216,3 +216,23 @@ describe("a fault has its line, column, cause and fix", () => {
     fc.assert(property, { numRuns: 2000 });
   });
 });
+
+test("a model's fallbacks and files are resolved where they are written", () => {
+  const local = { folder: "/goals", cwd: "/here", env: { HOME: "/me" } };
+  const modelOf = (text, overrides, from = local) =>
+    readGoal({ file: "g", text: `goal: g\n${text}`, local: from, overrides }).spec.model;
+  expect(
+    modelOf("models: {a: {id: x, fallback: [b, local]}, b: {id: y, context: 64k, fallback: a}}\nmodel: a").fallback,
+  ).toEqual([{ provider: "openai", id: "y", context: 64_000 }, { provider: "local" }]);
+  const ids = ["m.gguf", "weights/m.gguf", "~/m.gguf", "local/../m.gguf", "local/o/r/m.gguf"].map(
+    (name) => modelOf(`model: ${name}`).id,
+  );
+  expect(ids).toEqual(["/goals/m.gguf", "/goals/weights/m.gguf", "/me/m.gguf", "/m.gguf", "o/r/m.gguf"]);
+  expect(modelOf("", { model: "./m.gguf" }).id).toBe("/here/m.gguf");
+  expect(modelOf("", { model: "m.gguf", baseUrl: "http://127.0.0.1:1" })).toMatchObject({
+    provider: "openai",
+    id: "m.gguf",
+  });
+  expect(() => modelOf("model: /etc/m.gguf", {}, null)).toThrow("may not name local files");
+  expect(() => modelOf("models: {main: {fallback: spar}, spare: {}}")).toThrow(/g:2:\d+: .*Did you mean "spare"/);
+});

@@ -5,11 +5,11 @@ import { type ModelProfile, type Personality, PROVIDERS, TRAITS } from "./spec.t
 /** Reads `PROVIDER/ID`, the path of a GGUF file, or `none`. The id may hold slashes of its own. */
 export function parseModelName(text: string): ModelProfile {
   if (text === "none") return { provider: "none" };
-  if (/^[./~].*\.gguf$|^[^/]+\.gguf$/i.test(text)) return { provider: "local", id: text };
   const [head = "", ...rest] = text.split("/");
   const provider = PROVIDERS.find((name) => name === head.toLowerCase());
   const id = rest.join("/");
   if (provider) return id ? { provider, id } : { provider };
+  if (/\.gguf$/i.test(text)) return { provider: "local", id: text };
   const fix = id ? suggest(head, PROVIDERS) : `The providers are ${PROVIDERS.join(", ")}.`;
   throw new RoslinError("bad_input", `"${text}" is not a model. Write PROVIDER/ID, as in openai/gpt-5.4. ${fix}`);
 }

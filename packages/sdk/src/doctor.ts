@@ -1,5 +1,5 @@
 import { NATS_SERVER, obtain, runProgram } from "@roslin/machine";
-import { messageOf, modelName } from "@roslin/protocol";
+import { messageOf, modelName, parseModelName } from "@roslin/protocol";
 import { Client } from "./client.ts";
 import type { Context } from "./context.ts";
 import { Pair } from "./pair.ts";
@@ -41,8 +41,11 @@ export async function examine(context: Context): Promise<Finding[]> {
     const hasSandbox = kinds.some(({ kind, usable }) => usable && kind !== "host");
     for (const { kind, usable, detail } of kinds)
       findings.push({ name: kind, status: usable ? "ok" : hasSandbox ? "absent" : "broken", detail });
+    // A local model is gigabytes, which only a run should fetch.
     const findModel = () =>
-      pair.worker.call("resolve", { model: null, priced: false }).then((model) => model && modelName(model));
+      env.ROSLIN_MODEL && parseModelName(env.ROSLIN_MODEL).provider === "local"
+        ? `${env.ROSLIN_MODEL}, which is fetched and loaded by the first run`
+        : pair.worker.call("resolve", { model: null, priced: false }).then((model) => model && modelName(model));
     await check(
       "model",
       findModel,

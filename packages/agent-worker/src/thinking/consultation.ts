@@ -40,7 +40,7 @@ export class Consultation {
       const question = this.put(request, step);
       const overflow = (excess: number, refusal: string | null): Thought => ({
         type: "overflow",
-        fit: tokensInRequest(request) - excess,
+        fit: Math.max(0, tokensInRequest(request) - excess),
         refusal,
       });
       if (question.estimate > model.room) return overflow(question.estimate - model.room, null);
