@@ -2,11 +2,13 @@ import { complete, lessonOf, type Model, ModelError } from "@roslin/models";
 import {
   type Admission,
   type Budget,
+  formatDuration,
   type ModelReply,
   type ModelRequest,
   NOTHING_SPENT,
   type Quote,
   type Spending,
+  sleep,
   type ToolDefinition,
   tokensInMessages,
   tokensInText,
@@ -17,6 +19,7 @@ import type { Desk } from "./desk.ts";
 
 /** A shorter wait is the ordinary working of a gate. */
 const WORTH_A_WORD_MS = 3000;
+const FIRST_REMINDER_MS = 30_000;
 /** A model may reason without showing it, so a reply that breaks is charged for the time that it ran. */
 const UNSEEN_TOKENS_PER_SECOND = 50;
 
@@ -62,6 +65,8 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
           true,
         );
 
+  const answered = new AbortController();
+  void remind(desk, model, answered.signal);
   const result = await complete(model, request, {
     manners,
     maxOutput,
@@ -77,6 +82,7 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
       written += tokensInText(text);
     },
   }).catch((error: ModelError) => error);
+  answered.abort();
 
   if (!(result instanceof ModelError)) {
     record({ type: "reply", id, ...result });
@@ -104,6 +110,16 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   const error = isHopeless(result, model, question) ? asSetup(result) : result;
   await settle(spent, null, verdictOf(error));
   return { type: "error", error, tokens: Math.min(input + maxOutput, manners.context) };
+}
+
+/** A slow reply must not look like a hang. */
+async function remind({ log }: Desk, { name, endpoint }: Model, answered: AbortSignal): Promise<void> {
+  let waitedMs = 0;
+  for (let atMs = Math.min(FIRST_REMINDER_MS, endpoint.timeoutMs / 2); ; [waitedMs, atMs] = [atMs, atMs * 2]) {
+    await sleep(atMs - waitedMs, answered);
+    if (answered.aborted) return;
+    log({ type: "waiting", msg: `still waiting for ${name}'s reply after ${formatDuration(atMs)}` });
+  }
 }
 
 /** A model that has never answered, and turns down a request with no history to blame, has a wrong id or parameter. */
