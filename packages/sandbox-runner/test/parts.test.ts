@@ -92,3 +92,15 @@ test("the engine is asked for GPUs and for ports on the right addresses", () => 
   const ports = [{ address: "127.0.0.1", outside: 80, inside: 8080 }];
   expect(request({ ports }).PortBindings).toEqual({ "8080/tcp": [{ HostIp: "127.0.0.1", HostPort: "80" }] });
 });
+
+test("a long progress bar ends as it would on a screen, wherever its middle was dropped", async () => {
+  const bar = Array.from({ length: 30_001 }, (_, n) => `\r\x1b[32mfetched\x1b[0m ${n}`).join("");
+  const file = { write() {}, close() {}, path: () => null };
+  const property = fc.asyncProperty(fc.nat(40), fc.integer({ min: 500, max: 70_000 }), async (lead, size) => {
+    const capture = new Capture(file, new Redactor([]), "script");
+    const text = `${"x".repeat(lead + 1)}\r\n${bar}`;
+    for (let at = 0; at < text.length; at += size) capture.write(text.slice(at, at + size));
+    expect(await capture.take(8000)).toMatchObject({ head: `${"x".repeat(lead + 1)}\nfetched 30000`, omitted: 0 });
+  });
+  await fc.assert(property, { numRuns: 30 });
+});

@@ -46,12 +46,13 @@ export class Capture {
   async take(maxChars: number): Promise<Output> {
     const { head, tail, omitted, isSeamless } = this;
     Object.assign(this, { head: "", tail: "", omitted: 0, isSeamless: true });
-    const parts = isSeamless ? halve(head + tail, maxChars) : halve(head, maxChars, tail);
+    const whole = omitted === 0 ? head + tail : isSeamless ? joinRedraws(head, tail) : null;
+    const parts = whole === null ? halve(head, maxChars, tail) : halve(whole, maxChars);
     // Colour codes can lie within a secret, which then shows only when they are gone.
     const [first = "", last = ""] = await Promise.all(
       parts.texts.map(async (raw) => this.redactor.text(await render(raw)).replaceAll(`${this.script}:`, "shell:")),
     );
-    const dropped = parts.omitted + (isSeamless ? 0 : omitted);
+    const dropped = parts.omitted + (whole === null ? omitted : 0);
     if (dropped === 0 && first.trimEnd().length <= maxChars)
       return { head: first.trimEnd(), omitted: 0, tail: "", file: null };
 
@@ -73,6 +74,13 @@ export class Capture {
     this.omitted += bytesOf(dropped);
     this.tail = kept;
   }
+}
+
+/** Joins output from before and after a gap, at the start of a redraw: half of one and half of another make neither. */
+function joinRedraws(head: string, tail: string): string | null {
+  const from = tail.search(/[\r\n]/);
+  if (tail[from] !== "\r" || tail[from + 1] === "\n") return null;
+  return head.slice(0, Math.max(head.lastIndexOf("\r"), head.lastIndexOf("\n")) + 1) + tail.slice(from);
 }
 
 /** Cuts raw output that has too many lines down to its first and last. With `tail`, it is in two parts already. */
