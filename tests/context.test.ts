@@ -1,8 +1,7 @@
-import { call, finish, httpError, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, httpError, shell, test, together, until, using } from "@roslin/testkit";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect } from "vitest";
 
-const using = (settings, rest = "goal: g") => `models: {m: {id: scripted, ${settings}}}\nmodel: m\n${rest}`;
 const sizeOf = ({ tools = [], messages }) => encode(JSON.stringify([tools, messages])).length;
 const FORGETFUL = { text: "Things were done." };
 

@@ -1,10 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { call, finish, frames, httpError, KEY, ModelServer, shell, test, together } from "@roslin/testkit";
+import { call, finish, frames, httpError, KEY, ModelServer, shell, test, together, using } from "@roslin/testkit";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished } from "vitest";
 
-/** A goal whose model is the lab's, with these settings. */
-const using = (settings, rest = "goal: g") => `models: {m: {id: scripted, ${settings}}}\nmodel: m\n${rest}`;
 const inTurn = async (lab, replies, provider) => {
   const model = await lab.model((turn) => {
     const reply = replies[model.turns.length - 1];

@@ -1,8 +1,7 @@
 import { setTimeout } from "node:timers/promises";
-import { call, finish, gate, httpError, shell, test, together, tokensInText, until } from "@roslin/testkit";
+import { call, finish, gate, httpError, shell, test, together, tokensInText, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
-const using = (settings, rest) => `models: {m: {id: scripted, ${settings}}}\nmodel: m\n${rest}`;
 const spent = ({ tokens }) => tokens.input + tokens.output;
 
 test("a limit pauses with the work kept, and prints the command that goes on", async ({ lab }) => {

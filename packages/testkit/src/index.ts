@@ -8,7 +8,7 @@ export { tokensInText } from "@roslin/protocol";
 export { Client } from "@roslin/sdk";
 export { pack, unpack } from "msgpackr";
 export { convertToGguf } from "./gguf.ts";
-export { KEY, Lab } from "./lab.ts";
+export { KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
 export { needsSandbox, skipFor, usualSandbox } from "./needs.ts";

@@ -163,3 +163,8 @@ function toOutcome(ended: Ended): Outcome {
   const view = JSON.parse(ended.stdout) as SwarmView;
   return { ...ended, view, clone: (name) => view.clones.find((clone) => clone.name === name) };
 }
+
+/** A goal whose model is the lab's scripted one, with these settings in its profile. */
+export function using(settings: string, rest = "goal: g"): string {
+  return `models: {m: {id: scripted, ${settings}}}\nmodel: m\n${rest}`;
+}
