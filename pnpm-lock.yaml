@@ -133,6 +133,9 @@ importers:
       picocolors:
         specifier: 1.1.1
         version: 1.1.1
+      string-width:
+        specifier: 7.2.0
+        version: 7.2.0
       yargs:
         specifier: 18.2.1
         version: 18.2.1
@@ -271,6 +274,9 @@ importers:
 
   packages/testkit:
     dependencies:
+      '@lydell/node-pty':
+        specifier: 1.1.0
+        version: 1.1.0
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
@@ -283,6 +289,9 @@ importers:
       '@roslin/sdk':
         specifier: workspace:*
         version: link:../sdk
+      '@xterm/headless':
+        specifier: 6.0.0
+        version: 6.0.0
       msgpackr:
         specifier: 'catalog:'
         version: 2.1.4

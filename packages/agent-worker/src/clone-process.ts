@@ -7,16 +7,18 @@ import {
   type Connection,
   type Handlers,
   type LogEntry,
-  type ModelRequest,
   oneLine,
   type Prompts,
   settlesWithin,
+  type Thought,
   tailOf,
 } from "@roslin/protocol";
 import type { WorkerLink } from "./clone/link.ts";
 import type { Endpoints } from "./endpoints.ts";
 import type { Logbook } from "./logbook.ts";
 import type { Desk } from "./thinking/desk.ts";
+import type { Errand } from "./thinking/errand.ts";
+import { Speech } from "./thinking/speech.ts";
 import { Thinker } from "./thinking/thinker.ts";
 
 /** A clone mostly waits, so these trade peak speed for a process of about half the memory. */
@@ -37,7 +39,9 @@ export class CloneProcess {
   /** Resolves when the process has gone and its requests are settled: with how it ended, or null if it was halted. */
   readonly ended: Promise<string | null>;
   private readonly child: ChildProcess;
-  private readonly gone = new AbortController();
+  private isGone = false;
+  /** For the request that is under way. A clone makes one at a time. */
+  private errand = new AbortController();
   private thinking: Promise<unknown> = Promise.resolve();
   private madeThinker: Promise<Thinker> | undefined;
   private isHalted = false;
@@ -62,7 +66,7 @@ export class CloneProcess {
   }
 
   halt(): Promise<unknown> {
-    if (!this.gone.signal.aborted) this.isHalted = true;
+    if (!this.isGone) this.isHalted = true;
     this.child.kill("SIGKILL");
     return this.ended;
   }
@@ -71,8 +75,6 @@ export class CloneProcess {
     const { brief, place } = this;
     const { endpoints } = place;
     const log = (entry: LogEntry) => this.log(entry);
-    const think = async (request: ModelRequest, step: number | null) =>
-      endpoints.redactor.deep(await (await this.thinker()).think(request, step));
     return {
       hello: async () => {
         const { epoch, round } = brief;
@@ -85,16 +87,34 @@ export class CloneProcess {
         );
         return { brief, connection: place.connection, prompts: await place.prompts(brief), model };
       },
-      think: ({ request, step }) => {
-        const thought = think(request, step);
-        this.thinking = thought.catch(() => {});
-        return thought;
+      turn: ({ request, turn }) => {
+        const speech = brief.spec.stays ? new Speech(log, () => endpoints.redactor) : null;
+        return this.think({ request, turn, speech }).catch((error) => {
+          if (!this.errand.signal.aborted) throw error;
+          return { type: "cut", said: speech?.said ?? "" };
+        });
       },
+      cut: () => {
+        this.errand.abort();
+        return null;
+      },
+      aside: (request) => this.think({ request, turn: null, speech: null }),
       log: (entry) => {
         log(entry);
         return null;
       },
     };
+  }
+
+  private think(errand: Omit<Errand, "signal">): Promise<Thought> {
+    this.errand = new AbortController();
+    if (this.isGone) this.errand.abort();
+    const { signal } = this.errand;
+    const thought = this.thinker()
+      .then((thinker) => thinker.think({ ...errand, signal }))
+      .then((found) => this.place.endpoints.redactor.deep(found));
+    this.thinking = thought.catch(() => {});
+    return thought;
   }
 
   private thinker(): Promise<Thinker> {
@@ -109,7 +129,6 @@ export class CloneProcess {
         say: (name, view) => voice.say(name, view),
         log: (entry) => this.log(entry),
         record: (entry) => brief.debug && logbook.record(brief.swarm, brief.clone, endpoints.redactor.deep(entry)),
-        signal: this.gone.signal,
       };
       return new Thinker(desk, endpoints);
     });
@@ -119,7 +138,8 @@ export class CloneProcess {
   private async watch(): Promise<string | null> {
     const drained = new Promise((resolve) => this.child.stderr?.once("close", resolve));
     const how = await exitOf(this.child);
-    this.gone.abort();
+    this.isGone = true;
+    this.errand.abort();
     await Promise.all([this.thinking, settlesWithin(drained, 1000)]);
     const lastWords = /^\w*Error: .*/m.exec(this.stderr)?.[0] ?? this.stderr;
     const crash = `${how}${lastWords.trim() && ` (${oneLine(lastWords, 300)})`}`;

@@ -35,6 +35,8 @@ export class Logbook {
       .catch((error) => this.log.warn({ swarm, clone, err: error }, "a log line was not stored"))
       .finally(() => this.unacknowledged.delete(published));
     this.unacknowledged.add(published);
+    // The `text` line that follows has all the words again.
+    if (type === "words") return;
     this.file(join(this.home.logsOf(swarm), `${clone}.log`), this.line);
     if (level !== "info") this.file(join(this.home.logsOf(swarm), `${clone}.error.log`), this.line);
   }

@@ -7,44 +7,65 @@ import {
   TRAITS,
   unsuccessful,
 } from "@roslin/protocol";
+import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end } from "./clone.ts";
 import { byReference, describeOutcome } from "./mail.ts";
 
 export const NO_MODEL =
   "it needs a model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY (a .env file will do), or pass --model local";
 
-/** Opens a round: the first, a retry, or one that new mail has asked for. */
+/** Opens a round: the first, a retry, one with a changed goal, or one that new mail has asked for. */
 export async function begin(clone: Clone): Promise<JournalEvent> {
   const { brief, voice } = clone;
   const { state } = clone.journal;
   const { spec } = brief;
-  const hasPlan = spec.commands.length > 0 || spec.goals.length === 0;
+  const hasPlan = spec.commands.length > 0 || (spec.goals.length === 0 && !spec.stays);
   if (!clone.model && !hasPlan) return end(clone, unsuccessful(spec.optional ? "skipped" : "failed", NO_MODEL));
 
   const facts = await clone.sandbox("describe", {});
   for (const msg of facts.warnings) clone.log({ type: "notice", level: "warn", msg });
 
   const isFirst = state.round === 0;
-  const fromTheTop = isFirst || brief.reopening === "retry";
+  const isRevised = state.revision < brief.revision;
+  const fromTheTop = isFirst || isRevised || brief.reopening === "retry";
+  if (isRevised && state.intent) await clone.sandbox("hurry", { id: state.intent.id, kill: true });
   const tasks: Task[] = [];
-  if (!state.isSetUp && spec.setup.length > 0) tasks.push({ type: "setup" });
+  if (spec.setup.length > 0 && spec.setup.join("\0") !== state.setUp.join("\0")) tasks.push({ type: "setup" });
+  if ((isFirst || isRevised) && hasCheckToTry(clone)) tasks.push({ type: "precheck" });
   if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
 
   const notes: string[] = [];
   if (isFirst && facts.files.length > 0) notes.push(voice.say("turns#workspace", { files: facts.files.join("  ") }));
   if (isFirst) notes.push(describeTask(clone));
+  else if (isRevised) notes.push(voice.say("turns#revised", { task: describeTask(clone) }));
   else if (fromTheTop) notes.push(voice.say("turns#retry", { reason: state.outcome?.reason }));
   if (fromTheTop && brief.predecessors.length > 0 && clone.model) {
     const outcomes = brief.predecessors.map(({ name, outcome }) => describeOutcome(clone, name, outcome)).join("\n\n");
     notes.push(voice.say("turns#predecessors", { outcomes: await byReference(clone, "outcomes.md", outcomes) }));
   }
 
-  const opening = { type: "began" as const, round: brief.round, notes, tasks, closing: voice.say("turns#closed") };
+  const { round, revision } = brief;
+  const listens = spec.stays && spec.goals.length === 0 && !hasPlan;
+  const opening = {
+    type: "began" as const,
+    round,
+    revision,
+    notes,
+    tasks,
+    listens,
+    closing: voice.say("turns#closed"),
+  };
   if (isFirst && spec.inherits !== null && brief.superior !== null) {
     const original = await clone.recall(brief.superior, spec.inherits);
     return { ...opening, system: original.system, heritage: heritageOf(clone, original) };
   }
-  return { ...opening, system: state.system || systemPrompt(clone, facts) };
+  return { ...opening, system: (!isRevised && state.system) || systemPrompt(clone, facts) };
+}
+
+/** Only a person's check is tried early, only beside work, and never ahead of a consent that it would need. */
+function hasCheckToTry({ brief: { spec, superior } }: Clone): boolean {
+  const hasWork = spec.goals.length > 0 || spec.commands.length > 0;
+  return superior === null && hasWork && spec.check !== null && !needsConsent(spec.approve, spec.check);
 }
 
 /** A true clone has its superior's system prompt, so it learns who it is here. */
@@ -77,7 +98,10 @@ function heritageOf({ voice }: Clone, { messages, instructions }: JournalState):
 
 /** What all clones share comes first, so that a provider's cache serves them all. */
 function systemPrompt(clone: Clone, facts: SandboxFacts): string {
-  return [clone.voice.say("system", { ...facts, [facts.kind]: true }), identityOf(clone)].join("\n\n");
+  return [
+    clone.voice.say("system", { ...facts, [facts.kind]: true, stays: clone.brief.spec.stays }),
+    identityOf(clone),
+  ].join("\n\n");
 }
 
 function identityOf({ brief, voice }: Clone): string {

@@ -1,12 +1,16 @@
 import {
+  type AskResult,
   type Brief,
   type Budget,
   type CloneRef,
+  type CutShort,
   type Departure,
+  type Inquiry,
   type JournalEvent,
   type JournalState,
   type Letter,
   type LogEntry,
+  type Mail,
   type ModelRequest,
   type Outcome,
   type Pause,
@@ -17,6 +21,7 @@ import {
   type SpawnResult,
   type TaskResult,
   type Thought,
+  type Turn,
   unsuccessful,
 } from "@roslin/protocol";
 import type { Voice } from "./voice.ts";
@@ -29,8 +34,10 @@ export interface ModelFacts {
 }
 
 interface Asking {
-  /** `step` is null for a request that is no turn of the conversation. */
-  ask(request: ModelRequest, step: number | null): Promise<Thought>;
+  /** The next turn of the conversation. It is given up when `cut` aborts. */
+  turn(request: ModelRequest, turn: Turn, cut: AbortSignal): Promise<Thought | CutShort>;
+  /** A request that is no turn of the conversation. */
+  aside(request: ModelRequest): Promise<Thought>;
 }
 
 /** A clone and its ways of touching the world. Nothing in this package does I/O except through these. */
@@ -41,6 +48,10 @@ export interface Clone {
   mailbox: {
     /** The letters past `cursor`. If there are none, it waits up to `waitMs` for one. */
     after(cursor: number, waitMs: number): Promise<Letter[]>;
+    /** The mail past `cursor` that is known of. It costs no request unless some has been announced. */
+    known(cursor: number): Promise<Mail[]>;
+    /** Waits for mail past `cursor` that `matters`, which is asked again as time passes. Null if `signal` aborts first. */
+    watch(cursor: number, matters: (mail: Mail) => boolean, signal: AbortSignal): Promise<Mail | null>;
   };
   /** Null when no model is configured. */
   model: (ModelFacts & Asking) | null;
@@ -49,7 +60,10 @@ export interface Clone {
   recall(name: string, count: number): Promise<JournalState>;
   sandbox: SandboxCaller;
   spawn(id: string, child: SpawnRequest): Promise<SpawnResult>;
-  send(id: string, to: string, text: string): Promise<SendResult>;
+  send(id: string, to: string, text: string, seen: number): Promise<SendResult>;
+  ask(inquiry: Inquiry): Promise<AskResult>;
+  /** The clones that are waiting for its answer. */
+  askers(): Promise<string[]>;
   log(entry: LogEntry): void;
   now(): number;
 }

@@ -1,25 +1,11 @@
-import {
-  type CommandRequest,
-  type CommandResult,
-  clipMiddle,
-  type JournalEvent,
-  type Output,
-  oneLine,
-} from "@roslin/protocol";
+import { type CommandRequest, type CommandResult, clipMiddle, type Output, oneLine } from "@roslin/protocol";
 import { type Clone, fitted, intend } from "./clone.ts";
+import { hurriedByMail } from "./interruptions.ts";
 import { summarizeOutput } from "./summary.ts";
 
 const MAX_CHARS = { trim: 8000, summary: 8000, full: 200_000 };
 
 export type CommandOptions = Pick<CommandRequest, "waitMs" | "overdue" | "attended"> & { fresh?: boolean };
-
-/** Where a list of commands stands once it has stopped. `last` is the result of the one that stopped it. */
-export interface PlanEnd {
-  type: "over";
-  commands: string[];
-  results: CommandResult[];
-  last: CommandResult;
-}
 
 export function succeeded(result: CommandResult): boolean {
   return result.state === "exited" && result.exitCode === 0;
@@ -36,31 +22,11 @@ export async function runCommand(clone: Clone, command: string, options: Command
   const { id } = await intend(clone, command);
   const { fresh = false } = options;
   if (!isRepeat) clone.log({ type: fresh ? "check" : "command", msg: command });
-  const result = await clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });
+  const running = clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });
+  const isModels = clone.journal.state.tasks[0]?.type === "call" && !fresh;
+  const result = await (isModels ? hurriedByMail(clone, id, running) : running);
   logResult(clone, result);
   return result;
-}
-
-/** Runs the next of `commands`. Answers with the event that records it, or with the end, at the first that fails. */
-export async function advance(
-  clone: Clone,
-  commands: string[],
-  options: CommandOptions,
-): Promise<JournalEvent | PlanEnd> {
-  const { progress } = clone.journal.state;
-  const last = await runCommand(clone, commands[progress.length] ?? "", options);
-  if (succeeded(last) && progress.length + 1 < commands.length) return { type: "ran", result: last };
-  return { type: "over", commands, results: [...progress, last], last };
-}
-
-/** For the model: what ran, what stopped the plan, and what was left. */
-export async function describePlan(clone: Clone, { commands, results }: PlanEnd): Promise<string> {
-  const ran: { command: string | undefined; result: string }[] = [];
-  for (const [at, result] of results.entries()) {
-    ran.push({ command: commands[at], result: await describeResult(clone, result) });
-  }
-  const left = commands.slice(results.length);
-  return clone.voice.say("commands#plan", { ran, left, hasLeft: left.length > 0 });
 }
 
 export async function describeResult(clone: Clone, result: CommandResult): Promise<string> {

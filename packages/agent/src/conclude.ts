@@ -1,8 +1,11 @@
-import { formatDuration, type JournalEvent } from "@roslin/protocol";
-import { type Clone, done, end } from "./clone.ts";
+import { formatDuration, type JournalEvent, oneLine } from "@roslin/protocol";
+import { type Clone, done, end, intend } from "./clone.ts";
 import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
 import { readMail } from "./mail.ts";
-import { idle, workingChildren } from "./waiting.ts";
+import { endTurn, idle, owedAnswers, workingChildren } from "./waiting.ts";
+
+/** A check that is still running by then is taken not to pass yet. */
+const PRECHECK_MS = 15_000;
 
 /**
  * Weighs a claim to be done. It stands only when the children have reported, the model has seen all that it was told,
@@ -10,18 +13,35 @@ import { idle, workingChildren } from "./waiting.ts";
  */
 export async function conclude(clone: Clone, result: string, by: "plan" | "model"): Promise<JournalEvent> {
   const { state } = clone.journal;
+  if (clone.brief.spec.stays) return endTurn(clone, null);
   // Once a check has begun, its result is collected before anything else.
   if (state.intent === null) {
     const mail = await readMail(clone);
     if (mail) return mail;
     const kinds = new Set(clone.model ? state.notes.map((note) => note.kind) : []);
-    const wasTold = kinds.has("message") || kinds.has("paused");
+    const wasTold = kinds.has("message") || kinds.has("paused") || kinds.has("question");
+    const owed = wasTold ? null : await owedAnswers(clone);
+    if (owed) return done(owed);
     if (!wasTold && workingChildren(state).length > 0) return idle(clone, null);
     if (wasTold || kinds.has("outcome")) return done(clone.voice.say("turns#news"));
   }
   const { check } = clone.brief.spec;
   if (check === null) return end(clone, { status: "succeeded", result: result || null, reason: null, checked: false });
   return runCheck(clone, check, result || null, by);
+}
+
+/** A check that passes before any work cannot tell whether the work was done, which the person should know. */
+export async function precheck(clone: Clone): Promise<JournalEvent> {
+  const command = clone.brief.spec.check ?? "";
+  const { id } = await intend(clone, command);
+  const waitMs = Math.min(PRECHECK_MS, clone.brief.limits.checkTimeMs);
+  const request = { id, command, waitMs, overdue: "kill" as const, attended: false, fresh: true, maxChars: 200 };
+  const passes = succeeded(await clone.sandbox("run", request));
+  const msg = passes
+    ? `its check already passes, before any work, so it will not show that the work was done: ${oneLine(command, 120)}`
+    : "tried its check before any work, and it does not pass yet";
+  clone.log({ type: "precheck", level: passes ? "warn" : "info", msg, fields: { passes } });
+  return done(null);
 }
 
 async function runCheck(

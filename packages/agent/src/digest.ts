@@ -29,7 +29,7 @@ export async function digest(clone: Clone, subject: Subject, text: string, secti
 async function ask({ model, voice, brief }: Clone, subject: Subject, section: string, text: string): Promise<Digest> {
   const system = voice.say(`summary#${subject}`, brief.spec);
   const message = { role: "user" as const, text: voice.say(`summary#${section}`, { text }).toWellFormed() };
-  const thought = await model?.ask({ system: system.toWellFormed(), messages: [message], tools: [] }, null);
+  const thought = await model?.aside({ system: system.toWellFormed(), messages: [message], tools: [] });
   if (thought && thought.type !== "reply") return thought;
   return thought?.reply.message.text.trim() || { type: "failed", reason: "the summary was empty" };
 }

@@ -1,13 +1,15 @@
 import { formatDuration, type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end, leave } from "./clone.ts";
-import { advance, describePlan, explainFailure, type PlanEnd, plainOutput, succeeded } from "./commands.ts";
+import { explainFailure, plainOutput, succeeded } from "./commands.ts";
+import { advance, describePlan, type PlanEnd, type PlanWithheld, withholdPlan } from "./plans.ts";
 
 /** The goal file's `setup`. The work cannot go on without it, so a failure ends the clone. */
 export async function runSetup(clone: Clone): Promise<JournalEvent> {
   const { spec, limits } = clone.brief;
   const step = await advance(clone, spec.setup, { waitMs: limits.commandTimeMs, overdue: "kill", attended: false });
+  if (step.type === "withheld") return afterDenial(clone, step);
   if (step.type !== "over") return step;
-  return succeeded(step.last) ? done(null) : giveUp(clone, step, "setup: ");
+  return succeeded(step.last) ? done(null, { setUp: spec.setup }) : giveUp(clone, step, "setup: ");
 }
 
 /** The goal file's `commands`: a try at the whole job, which the model takes over if it fails. */
@@ -17,12 +19,21 @@ export async function runPlan(clone: Clone): Promise<JournalEvent> {
   const attended = clone.model !== null;
   const overdue = attended ? "job" : "kill";
   const step = await advance(clone, spec.commands, { waitMs: limits.commandTimeMs, overdue, attended });
+  if (step.type === "withheld") return afterDenial(clone, step);
   if (step.type !== "over") return step;
 
   const report = attended ? clone.voice.say("turns#tried", { plan: await describePlan(clone, step) }) : null;
   if (succeeded(step.last))
     return done(report, { next: { type: "finish", result: plainOutput(step.last.output), by: "plan" } });
   return attended ? done(report) : giveUp(clone, step, "");
+}
+
+/** A model can find another way. With none, there is no other way. */
+async function afterDenial(clone: Clone, plan: PlanWithheld): Promise<JournalEvent> {
+  if (clone.model) return withholdPlan(clone, plan);
+  const feedback = plan.why.type === "denied" && plan.why.feedback ? `: ${oneLine(plan.why.feedback, 200)}` : "";
+  const command = oneLine(plan.commands[plan.results.length] ?? "", 120);
+  return end(clone, unsuccessful("failed", `\`${command}\` was denied${feedback}`));
 }
 
 function giveUp(clone: Clone, { commands, results, last }: PlanEnd, prefix: string): JournalEvent {

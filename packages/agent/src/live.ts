@@ -9,12 +9,13 @@ import {
 } from "@roslin/protocol";
 import { begin } from "./begin.ts";
 import { type Clone, end } from "./clone.ts";
-import { conclude } from "./conclude.ts";
+import { conclude, precheck } from "./conclude.ts";
 import { runPlan, runSetup } from "./given-commands.ts";
 import { think } from "./think.ts";
 import { callTool } from "./tools/index.ts";
+import { listen } from "./waiting.ts";
 
-type Action = Task | { type: "begin" } | { type: "think" } | { type: "end"; outcome: Outcome };
+type Action = Task | { type: "begin" } | { type: "think" } | { type: "listen" } | { type: "end"; outcome: Outcome };
 
 /**
  * Runs a clone until it ends, parks or pauses. Each turn of the loop adds to the journal, and what comes next depends
@@ -35,7 +36,7 @@ export async function live(clone: Clone): Promise<Departure> {
 function nextAction(state: JournalState, round: number): Action {
   if (state.round < round) return { type: "begin" };
   if (state.outcome) return { type: "end", outcome: state.outcome };
-  return state.tasks[0] ?? { type: "think" };
+  return state.tasks[0] ?? { type: state.listensTo ? "listen" : "think" };
 }
 
 async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
@@ -44,10 +45,14 @@ async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
       return begin(clone);
     case "setup":
       return runSetup(clone);
+    case "precheck":
+      return precheck(clone);
     case "plan":
       return runPlan(clone);
     case "think":
       return think(clone);
+    case "listen":
+      return listen(clone);
     case "call":
       return callTool(clone, action.call);
     case "finish":

@@ -1,8 +1,10 @@
-import { headOf, type JournalEvent, type Letter, type Note, type Outcome, oneLine } from "@roslin/protocol";
+import { type Answer, headOf, type JournalEvent, type Mail, type Note, type Outcome, oneLine } from "@roslin/protocol";
 import { type Clone, fitted } from "./clone.ts";
 
 /** A text longer than this reaches the model as its start and the path of a file. */
 const INLINE_CHARS = 8000;
+
+type News = Exclude<Mail, { type: "answer" }>;
 
 /** The event that takes new mail into the conversation and moves the cursor, in one step. Null if there is none. */
 export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent | null> {
@@ -10,17 +12,39 @@ export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent |
   const last = letters.at(-1);
   if (!last) return null;
   const notes: Note[] = [];
-  for (const letter of letters) {
-    const text = await byReference(clone, `mail-${letter.number}.md`, describe(clone, letter));
-    const from = "from" in letter.mail ? letter.mail.from : undefined;
-    const keep = letter.mail.type === "message" && (from === null || from === clone.brief.superior);
-    notes.push({ text, kind: letter.mail.type, from, keep });
-    clone.log({ type: "mail", msg: oneLine(text, 300), fields: { from: from ?? null, kind: letter.mail.type } });
-    if (letter.mail.type === "message" && !clone.model) {
-      clone.log({ type: "notice", level: "warn", msg: "no model is configured, so nothing can act on that message" });
-    }
+  let answer: Answer | undefined;
+  for (const { number, mail } of letters) {
+    if (mail.type !== "answer") notes.push(await noteOf(clone, number, mail));
+    else if (mail.ticket === clone.journal.state.question?.ticket) answer = mail.answer;
   }
-  return { type: "read", cursor: last.number, notes };
+  if (answer) clone.log({ type: "answer", msg: inWords(answer), fields: { answer: answer.type } });
+  return { type: "read", cursor: last.number, notes, answer };
+}
+
+async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
+  const text = await byReference(clone, `mail-${number}.md`, describe(clone, mail));
+  const from = "from" in mail ? mail.from : undefined;
+  const keep = mail.type === "message" && (from === null || from === clone.brief.superior);
+  clone.log({ type: "mail", msg: oneLine(text, 300), fields: { from: from ?? null, kind: mail.type } });
+  if (mail.type === "message" && !clone.model) {
+    clone.log({ type: "notice", level: "warn", msg: "no model is configured, so nothing can act on that message" });
+  }
+  return { text, kind: mail.type, from, keep };
+}
+
+function inWords(answer: Answer): string {
+  switch (answer.type) {
+    case "approved":
+      return "approved";
+    case "denied":
+      return `denied${answer.feedback && `: ${oneLine(answer.feedback, 300)}`}`;
+    case "answered":
+      return `${answer.from ?? "a person"} answered: ${oneLine(answer.text, 300)}`;
+    case "overtaken":
+      return "withdrawn, because a person spoke first";
+    case "unanswered":
+      return "the clone that it asked has ended";
+  }
 }
 
 export function describeOutcome({ voice }: Clone, name: string, outcome: Outcome): string {
@@ -37,7 +61,9 @@ export async function byReference(clone: Clone, name: string, text: string): Pro
   });
 }
 
-function describe(clone: Clone, { mail }: Letter): string {
+function describe(clone: Clone, mail: News): string {
+  if (mail.type === "message" && mail.from === null && clone.brief.spec.stays)
+    return clone.voice.say("mail#chat", mail);
   if (mail.type === "outcome") return describeOutcome(clone, mail.from, mail.outcome);
   const isLost = mail.type === "job" && mail.exitCode === null;
   return clone.voice.say(`mail#${isLost ? "lost-job" : mail.type}`, mail);

@@ -14,6 +14,7 @@ import { NO_MODEL } from "./begin.ts";
 import { lowBudget } from "./budget.ts";
 import { type Clone, end, halt, leave } from "./clone.ts";
 import { compact } from "./compact.ts";
+import { isUrgent, listeningFor } from "./interruptions.ts";
 import { readMail } from "./mail.ts";
 import { buildRequest } from "./request.ts";
 import { toolDefinitions } from "./tools/index.ts";
@@ -44,7 +45,11 @@ export async function think(clone: Clone): Promise<JournalEvent> {
   }
 
   const request = buildRequest(state, toolDefinitions(clone));
-  const thought = await clone.model.ask(request, state.steps + 1);
+  const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
+  const cut = new AbortController();
+  const thinking = clone.model.turn(request, turn, cut.signal);
+  const thought = await listeningFor(clone, state.cursor, isUrgent, () => cut.abort(), thinking);
+  if (thought.type === "cut") return afterCut(clone, thought.said);
   if (thought.type === "reply") return accept(clone, thought.reply, thought.budget);
   if (thought.type === "paused") return halt(clone, thought.pause);
   if (thought.type === "failed") return end(clone, unsuccessful("failed", thought.reason));
@@ -56,6 +61,13 @@ export async function think(clone: Clone): Promise<JournalEvent> {
   return halt(clone, {
     reason: `its prompt and goal leave no room in the ${thought.fit} tokens that its model can take. ${fix}`,
   });
+}
+
+/** The person has read those words, and may well refer to them. */
+function afterCut(clone: Clone, said: string): JournalEvent {
+  clone.log({ type: "notice", msg: "its reply was cut short by a person", fields: { cut: true } });
+  const notes = said ? [{ kind: "remark" as const, text: clone.voice.say("turns#interrupted", { said }) }] : [];
+  return { type: "read", cursor: clone.journal.state.cursor, notes };
 }
 
 /** A clone that goes round in circles is warned half-way to its limit, and paused there. */

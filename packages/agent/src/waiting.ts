@@ -1,5 +1,5 @@
-import type { JournalEvent, JournalState } from "@roslin/protocol";
-import { type Clone, leave } from "./clone.ts";
+import { type JournalEvent, type JournalState, listNames } from "@roslin/protocol";
+import { type Clone, done, leave } from "./clone.ts";
 import { readMail } from "./mail.ts";
 
 /** A wait that is longer than this is not worth a process. */
@@ -16,4 +16,22 @@ export async function idle(clone: Clone, wakeAtMs: number | null): Promise<Journ
   if (mail) return mail;
   if (leftMs <= PARK_AFTER_MS) return { type: "read", cursor: clone.journal.state.cursor, notes: [] };
   return leave(clone, { type: "parked", wakeAtMs });
+}
+
+/** A chat's lead has said its piece. It goes on at once only if it has news that the model has not seen. */
+export function endTurn(clone: Clone, text: string | null): JournalEvent {
+  return done(text, { listens: clone.journal.state.notes.every(({ kind }) => kind === "remark") });
+}
+
+export async function listen(clone: Clone): Promise<JournalEvent> {
+  const mail = await readMail(clone);
+  if (mail) return mail;
+  clone.log({ type: "listening", msg: "waiting for a message" });
+  return idle(clone, null);
+}
+
+/** A reminder for a clone that is about to wait, or end, while others wait for its answer. */
+export async function owedAnswers(clone: Clone): Promise<string | null> {
+  const askers = clone.model && clone.journal.state.wasAsked ? await clone.askers() : [];
+  return askers.length === 0 ? null : clone.voice.say("questions#owed", { askers: listNames(askers) });
 }

@@ -11,6 +11,7 @@ import {
   type SupervisorCalls,
   settlesWithin,
   subjects,
+  type ViewerCalls,
   type WorkerCalls,
 } from "@roslin/protocol";
 import type { NatsConnection } from "nats";
@@ -99,7 +100,7 @@ export class Bus {
     return caller(this.nats, this.blobs, subjects.worker(node), patienceMs);
   }
 
-  runner(node: string, patienceMs?: number): Caller<RunnerCalls> {
+  runner(node: string, patienceMs?: number): Caller<RunnerCalls & ViewerCalls> {
     return caller(this.nats, this.blobs, subjects.runner(node), patienceMs);
   }
 

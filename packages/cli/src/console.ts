@@ -1,13 +1,20 @@
 import { createInterface } from "node:readline/promises";
+import { isInForeground } from "@roslin/sdk";
 import picocolors from "picocolors";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
+
+/** Something at the foot of the terminal, such as a line being typed, that other output has to go above. */
+export interface Footer {
+  above(write: () => void): void;
+}
 
 /** One of the two output streams. */
 export class Channel {
   readonly colors: Colors;
   /** Aborts when the reader has gone, as `head` does. That is no reason to stop a swarm, so it is not an error. */
   readonly closed: AbortSignal;
+  footer: Footer | null = null;
 
   constructor(
     private readonly stream: NodeJS.WriteStream,
@@ -22,8 +29,21 @@ export class Channel {
     this.closed = closing.signal;
   }
 
+  get isTerminal(): boolean {
+    return this.stream.isTTY === true;
+  }
+
+  get columns(): number {
+    return this.stream.columns || Infinity;
+  }
+
   print(...lines: string[]): void {
-    if (lines.length > 0) this.stream.write(`${lines.join("\n")}\n`);
+    if (lines.length > 0) this.write(`${lines.join("\n")}\n`);
+  }
+
+  write(text: string): void {
+    if (this.footer) this.footer.above(() => this.stream.write(text));
+    else this.stream.write(text);
   }
 
   drained(): Promise<unknown> {
@@ -42,9 +62,14 @@ export class Console {
     this.err = new Channel(process.stderr, env);
   }
 
+  /** Whether a person can be asked something, and can type. */
+  get isAttended(): boolean {
+    return process.stdin.isTTY === true && this.err.isTerminal && isInForeground();
+  }
+
   /** Prints `data` for --json, and otherwise the lines for a person. */
-  result(data: object, lines: (colors: Colors) => string[]): void {
-    this.out.print(...(this.isJson ? [toJson(data)] : lines(this.out.colors)));
+  result(data: object, lines: (colors: Colors, columns: number) => string[]): void {
+    this.out.print(...(this.isJson ? [toJson(data)] : lines(this.out.colors, this.out.columns)));
   }
 
   note(text: string): void {
@@ -53,7 +78,7 @@ export class Console {
 
   /** Asks for a yes. With nobody at a terminal, the answer is no. */
   async confirm(question: string): Promise<boolean> {
-    if (this.isJson || !process.stdin.isTTY || !process.stderr.isTTY) return false;
+    if (this.isJson || !this.isAttended) return false;
     const lines = createInterface({ input: process.stdin, output: process.stderr });
     const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
     const answer = await Promise.race([lines.question(`${question} [y/N] `).catch(() => ""), closed]);
@@ -71,6 +96,11 @@ const ACTIVE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 /** Text from a model, a command or a file, with nothing left in it that a terminal would act on. */
 export function harmless(text: string): string {
   return text.replace(ACTIVE, (character) => (character === "\r" ? "" : "\ufffd"));
+}
+
+/** For what a person is to consent to: every character that would not show is spelt out. */
+export function spelledOut(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
 export function toJson(data: object): string {

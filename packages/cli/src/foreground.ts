@@ -1,8 +1,9 @@
-import { changedFiles, type Run, type Status } from "@roslin/sdk";
+import { changedFiles, type LogLine, type Run, type Status } from "@roslin/sdk";
 import { EXIT, type Invocation } from "./command.ts";
 import { catchInterrupts } from "./interrupt.ts";
 import { LogPrinter } from "./render/log.ts";
 import { describeEnd } from "./render/swarm.ts";
+import { takeFeedback } from "./talk/feedback.ts";
 
 /** Streams a swarm until it ends or pauses, prints how it stands, and returns the exit code for that. */
 export async function foreground(
@@ -15,7 +16,9 @@ export async function foreground(
     if (onInterrupt === "leave") return;
     console.note("Pausing…");
     // If the supervisor cannot be told, the loss of the pair tells it.
-    run.client.pause(run.swarm, "it was interrupted").catch(() => run.release());
+    run.client
+      .pause({ swarm: run.swarm, clone: run.clone ?? undefined }, "it was interrupted")
+      .catch(() => run.release());
   });
 
   const printer = new LogPrinter(
@@ -23,13 +26,21 @@ export async function foreground(
     "brief",
     run.spec.clones.map(({ name }) => name),
   );
+  const seat = console.isAttended ? takeFeedback(run, console) : null;
+  // The seat puts a person's questions itself, whole.
+  const isPut = ({ type, to }: LogLine) => seat?.isOpen && type === "question" && !to;
   const view = await run
-    .watch((line) => console.err.print(...printer.lines(line)), onInterrupt === "leave" ? interrupts.signal : undefined)
-    .finally(() => run.release());
+    .watch({
+      onLine: (line) => isPut(line) || console.err.print(...printer.lines(line)),
+      onState: (swarm) => seat?.see(swarm),
+      isAttended: seat !== null,
+      signal: onInterrupt === "leave" ? interrupts.signal : undefined,
+    })
+    .finally(() => Promise.all([seat?.close(), run.release()]));
 
   const files = view.workspace === null ? [] : changedFiles(view.workspace, Date.parse(view.created));
   const logs = context.home.logsOf(view.swarm);
-  console.result({ ...view, files, logs }, (colors) => describeEnd(view, files, context.cwd, colors));
+  console.result({ ...view, files, logs }, (colors, columns) => describeEnd(view, files, context.cwd, colors, columns));
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
   return exitCodeOf(status, interrupts.exitCode());
 }

@@ -1,6 +1,11 @@
 import { createContext, installedVersion, RoslinError, toFailure } from "@roslin/sdk";
 import yargs from "yargs";
 import { EXIT } from "./command.ts";
+import { answer } from "./commands/answer.ts";
+import { approve } from "./commands/approve.ts";
+import { attach } from "./commands/attach.ts";
+import { chat } from "./commands/chat.ts";
+import { deny } from "./commands/deny.ts";
 import { doctor } from "./commands/doctor.ts";
 import { env } from "./commands/env.ts";
 import { init } from "./commands/init.ts";
@@ -10,6 +15,7 @@ import { ps } from "./commands/ps.ts";
 import { resume } from "./commands/resume.ts";
 import { rm } from "./commands/rm.ts";
 import { run } from "./commands/run.ts";
+import { spawn } from "./commands/spawn.ts";
 import { stop } from "./commands/stop.ts";
 import { tell } from "./commands/tell.ts";
 import { up } from "./commands/up.ts";
@@ -17,7 +23,28 @@ import { validate } from "./commands/validate.ts";
 import { wait } from "./commands/wait.ts";
 import { Console, harmless } from "./console.ts";
 
-const COMMANDS = [run, ps, logs, tell, pause, resume, stop, wait, rm, up, env, init, validate, doctor];
+const COMMANDS = [
+  run,
+  chat,
+  ps,
+  logs,
+  tell,
+  approve,
+  deny,
+  answer,
+  attach,
+  spawn,
+  pause,
+  resume,
+  stop,
+  wait,
+  rm,
+  up,
+  env,
+  init,
+  validate,
+  doctor,
+];
 
 const words = process.argv.slice(2);
 const console = new Console(process.env);

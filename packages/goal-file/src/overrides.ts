@@ -9,6 +9,8 @@ export interface Overrides {
   baseUrl?: string;
   debug?: boolean;
   sandbox?: string;
+  /** Each is `always`, `never` or a pattern. */
+  approve?: string[];
   /** An absolute path. */
   workspace?: string;
   vars?: Record<string, string>;

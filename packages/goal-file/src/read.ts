@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { parse as parsePath, resolve } from "node:path";
 
@@ -9,9 +10,8 @@ import { type Local, localPath, onThisMachine } from "./paths.ts";
 import { fill, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
-import { readRoster, type Setting } from "./roster.ts";
-
-import { check, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
+import { readDefaults, readRoster, type Setting } from "./roster.ts";
+import { approval, check, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
 
 export interface GoalSource {
   text: string;
@@ -20,6 +20,10 @@ export interface GoalSource {
   /** Null for a goal that did not come from this machine: it may not name files or read variables. */
   local: Local;
   overrides?: Overrides;
+  /** The absolute path that the text was read from. */
+  path?: string;
+  /** The file describes a chat, whose lead needs no goal. */
+  isChat?: boolean;
 }
 
 export interface Goal extends Submission {
@@ -50,6 +54,8 @@ export function readGoal(source: GoalSource): Goal {
     at,
     error: (...report) => document.error(...report),
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
+    approve: overrides.approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
+    isChat: source.isChat ?? false,
     workspace: () => workspace ?? onThisMachine(local).cwd,
     model: (name) => findModel(name, models, local),
     prompts: (folder) => prompts.add(folder === undefined ? null : localPath(folder, local)),
@@ -58,6 +64,7 @@ export function readGoal(source: GoalSource): Goal {
   const written = inFile === undefined ? undefined : at(["model"], () => setting.model(inFile));
   const model = chooseModel(overrides, written, models, local);
   const clones = readRoster(entries, setting);
+  const defaults = readDefaults(setting);
   document.problems.throwIfAny();
 
   const spec = {
@@ -69,8 +76,18 @@ export function readGoal(source: GoalSource): Goal {
     vars: scope.vars,
     debug: overrides.debug ?? false,
     clones,
+    defaults,
+    origin: {
+      file: source.path ?? null,
+      digest: digestOf(source.text),
+      flags: { sandbox: overrides.sandbox, approve: overrides.approve, vars: overrides.vars, limits: overrides.limits },
+    },
   };
   return { spec, blobs: prompts.blobs, warnings: document.problems.warnings };
+}
+
+export function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
 /** Reads all but the clones, whose placeholders can only be filled item by item. */

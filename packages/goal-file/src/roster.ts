@@ -30,6 +30,8 @@ export interface Setting extends Reporter {
   file: GoalFile;
   scope: Scope;
   sandboxKind: SandboxSpec["kind"] | undefined;
+  approve: string[] | undefined;
+  isChat: boolean;
   workspace(): string;
   model(name: string): ModelProfile;
   prompts(folder: string | undefined): string;
@@ -39,7 +41,7 @@ export interface Setting extends Reporter {
 /** Every clone that a file describes, with `each` and `count` expanded, and the lead last. */
 export function readRoster(entries: Record<string, unknown>, setting: Setting): CloneSpec[] {
   const groups: Groups = new Map();
-  const hasLead = hasWork(setting.file);
+  const hasLead = setting.isChat || hasWork(setting.file);
   const names = new Set(hasLead ? [LEAD] : []);
   for (const [group, entry] of Object.entries(entries)) {
     const clones = readGroup(group, typeof entry === "string" ? { goal: entry } : (entry ?? {}), setting);
@@ -54,7 +56,9 @@ export function readRoster(entries: Record<string, unknown>, setting: Setting): 
   if (hasLead) {
     // At the top, these two belong to the swarm.
     const { model: _model, limits: _limits, ...own } = setting.file;
-    clones.push({ ...toSpec(LEAD, own, null, [], setting), last: true });
+    clones.push({ ...toSpec(LEAD, own, null, [], setting), last: true, stays: setting.isChat });
+    if (setting.isChat && own.check)
+      setting.error(["check"], "A chat has no end at which to run a check. Remove it.", "key");
   } else if (groups.size === 0) {
     setting.error([], 'There is nothing to do. Add a "goal", or "clones" that have goals.');
   } else {
@@ -62,6 +66,11 @@ export function readRoster(entries: Record<string, unknown>, setting: Setting): 
     if (stray) setting.error([stray[0]], 'This describes the lead, which has no "goal". Add one, or move this.', "key");
   }
   return clones;
+}
+
+/** What the file gives a clone that says nothing of its own. */
+export function readDefaults(setting: Setting): CloneSpec {
+  return toSpec("", {}, null, [], setting);
 }
 
 function namingProblem(group: string, clones: CloneSpec[], taken: Set<string>): string | undefined {
@@ -117,6 +126,7 @@ function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path
     check: entry.check?.trim() || null,
     after: entry.after ?? [],
     last: false,
+    stays: false,
     optional: entry.optional ?? false,
     item,
     model: modelAt([...path, "model"], entry.model),
@@ -128,6 +138,7 @@ function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path
       kind: setting.sandboxKind ?? sandbox.kind,
       env: { ...file.sandbox?.env, ...entry.sandbox?.env },
     },
+    approve: setting.approve ?? entry.approve ?? file.approve ?? [],
     output: entry.output ?? file.output ?? "trim",
     prompts: setting.at(origin("prompts"), () => setting.prompts(entry.prompts ?? file.prompts)) ?? "",
     limits: entry.limits ?? {},

@@ -1,4 +1,5 @@
 import {
+  EVERYTHING,
   type Limits,
   type ModelProfile,
   OUTPUT_MODES,
@@ -88,11 +89,22 @@ const limitShape = {
   ),
   check_time: duration,
   command_time: duration,
+  answer_time: scalar('0, a time with a unit, such as 10m, or "none"', (typed) =>
+    /^(none|unlimited)$/i.test(typed) ? null : /^0 ?[smh]?$/.test(typed) ? 0 : readDuration(typed),
+  ),
 };
 
-export const limits = section(limitShape).transform(({ time, check_time, command_time, ...rest }): Partial<Limits> => {
-  return defined({ ...rest, timeMs: time, checkTimeMs: check_time, commandTimeMs: command_time });
-});
+export const limits = section(limitShape).transform(
+  ({ time, check_time, command_time, answer_time, ...rest }): Partial<Limits> => {
+    return defined({
+      ...rest,
+      timeMs: time,
+      checkTimeMs: check_time,
+      commandTimeMs: command_time,
+      answerTimeMs: answer_time,
+    });
+  },
+);
 
 const price = section({ input: dollars, output: dollars, cached: dollars, cache_write: dollars }).transform(
   (typed, context) => {
@@ -157,6 +169,27 @@ const sandbox = section({
   keep: flag,
 }).transform(({ memory, ...rest }) => defined({ ...rest, memoryBytes: memory }));
 
+/** A lone word that is neither of the two is refused: taken as a pattern, a slip would let everything through. */
+const policy = text.transform((typed, context) => {
+  const word = typed.trim().toLowerCase();
+  if (word === "never" || word === "always") return word === "never" ? [] : [EVERYTHING];
+  if (/[\s*]/.test(word)) return [typed.trim()];
+  context.addIssue({ code: "custom", message: `Expected always, never, or command patterns such as "rm *".` });
+  return z.NEVER;
+});
+const patterns = z
+  .array(text.optional())
+  .transform((all) =>
+    all.flatMap((typed = "") =>
+      /^\s*(never)?\s*$/i.test(typed) ? [] : [typed.trim().replace(/^always$/i, EVERYTHING)],
+    ),
+  );
+export const approval = z.unknown().transform((typed, context): string[] => {
+  const result = (Array.isArray(typed) ? patterns : policy).safeParse(typed);
+  for (const { message, path } of result.error?.issues ?? []) context.addIssue({ code: "custom", message, path });
+  return result.data ?? z.NEVER;
+});
+
 export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, count(1, 5)]))).transform(defined);
 
 /** Keys that stand at the top as defaults, and on a clone as its own. */
@@ -166,6 +199,7 @@ const settingShape = {
   fallback: list(modelChoice),
   sandbox: shorthand("kind", sandbox),
   setup: list(text),
+  approve: approval,
   prompts: text,
   output: oneOf("a way to pass on output", OUTPUT_MODES),
   personality: z.unknown(),

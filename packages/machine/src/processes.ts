@@ -19,6 +19,13 @@ export function isAlive(id: ProcessId): boolean {
   return identify(id.pid)?.started === id.started;
 }
 
+/** Whether this process may read its terminal. One in the background is stopped if it tries, as under `timeout`. */
+export function isInForeground(): boolean {
+  const stat = readStat("/proc/self");
+  if (stat) return stat.foregroundGroup < 0 || stat.group === stat.foregroundGroup;
+  return ps("stat=", process.pid)?.[0]?.includes("+") ?? false;
+}
+
 function startFromProc(pid: number): string | null {
   const stat = readStat(`/proc/${pid}`);
   if (!stat || stat.state === "Z") return null;
@@ -26,12 +33,16 @@ function startFromProc(pid: number): string | null {
 }
 
 export function startFromPs(pid: number): string | null {
+  const [state = "Z", ...date] = ps("stat=,lstart=", pid) ?? [];
+  return state.startsWith("Z") ? null : date.join(" ");
+}
+
+function ps(columns: string, pid: number): string[] | null {
   try {
     const options = { encoding: "utf8", env: { PATH: "/bin:/usr/bin", LC_ALL: "C", TZ: "UTC" } } as const;
-    const [state = "", ...date] = execFileSync("ps", ["-o", "stat=,lstart=", "-p", String(pid)], options)
+    return execFileSync("ps", ["-o", columns, "-p", String(pid)], options)
       .trim()
       .split(/\s+/);
-    return state.startsWith("Z") ? null : date.join(" ");
   } catch {
     return null;
   }

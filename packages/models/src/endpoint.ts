@@ -46,6 +46,8 @@ export interface Call {
   sent(body: object): void;
   /** To be called for each piece of the reply, with its text, to show that the stream is alive. */
   heard(text?: string): void;
+  /** To be called too for each piece that is words, and neither thinking nor a call. */
+  said(text: string): void;
 }
 
 /** One wire protocol. An adapter neither retries nor keeps time. */

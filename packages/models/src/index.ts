@@ -1,5 +1,6 @@
 export { complete } from "./complete.ts";
 export { ModelError } from "./errors.ts";
+export { spokenPart } from "./markup.ts";
 export type { Model } from "./model.ts";
 export { lessonOf } from "./quirks.ts";
 export { resolveModel } from "./resolve.ts";

@@ -29,6 +29,11 @@ export function readMarkup(reply: ModelReply, tools: ToolDefinition[]): ModelRep
   return { ...reply, message: { ...message, text, calls: [...message.calls, ...calls] } };
 }
 
+/** What can be shown already of a reply that is still coming. An ending that may become a tag is held back. */
+export function spokenPart(start: string): string {
+  return scan(start.replace(/<\/?\w*$|[\ud800-\udbff]$/, "").replace(/(?<!`)<tool_call>.*/s, ""), false).text;
+}
+
 function scan(source: string, takesCalls: boolean): Reading {
   let reading: Reading = { text: "", calls: [], isMalformed: false };
   let at = 0;

@@ -19,6 +19,16 @@ export function aborted(signal: AbortSignal): Promise<void> {
   });
 }
 
+/** The promise's value, or undefined as soon as `signal` aborts. Unlike a race, it leaves nothing on the signal. */
+export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => resolve(undefined);
+    signal.addEventListener("abort", giveUp);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
+    if (signal.aborted) giveUp();
+  });
+}
+
 /** Whether `promise` settled within `ms`. */
 export async function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   const timer = new AbortController();

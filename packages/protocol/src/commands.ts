@@ -73,3 +73,17 @@ export interface SandboxFacts {
   /** Settings that this kind could not honour in full, for the person to read. */
   warnings: string[];
 }
+
+/** A stretch of one command's output, as its terminal got it. */
+export interface Frame {
+  /** Counts the clone's commands. */
+  terminal: number;
+  command: string;
+  text: string;
+}
+
+/** What a clone's terminals have shown. `position` is where to go on from. */
+export interface Footage {
+  frames: Frame[];
+  position: { tape: string; frame: number };
+}

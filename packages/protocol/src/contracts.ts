@@ -4,14 +4,16 @@ import type {
   CommandResult,
   FileAction,
   FileResult,
+  Footage,
   JobRequest,
   JobResult,
   SandboxFacts,
 } from "./commands.ts";
-import type { Reopening, SandboxState, Spending } from "./ledger/events.ts";
+import type { Inquiry, Reopening, SandboxState, Spending } from "./ledger/events.ts";
 import type { SwarmSummary } from "./ledger/views.ts";
 import type { LogEntry } from "./logs.ts";
 import type { Mail, Outcome } from "./outcome.ts";
+import type { Reply } from "./question.ts";
 import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submission, Workspace } from "./spec.ts";
 
 /** The calls that one process answers. Each may be repeated after a timeout, so each is safe to repeat. */
@@ -44,6 +46,7 @@ export interface Brief extends CloneRef {
   swarm: string;
   round: number;
   reopening: Reopening | null;
+  revision: number;
   resumes: number;
   spec: CloneSpec;
   superior: string | null;
@@ -101,7 +104,29 @@ export type SpawnResult =
 
 export type SendResult =
   /** `reopened` means that the receiver had ended and will report another outcome. */
-  { type: "sent"; reopened: boolean } | { type: "refused"; why: "unknown" | "ended" | "self"; names: string[] };
+  { type: "sent"; reopened: boolean } | Misaddressed;
+
+/** `number` is null if the question was closed as soon as it was asked. */
+export type AskResult = { type: "asked"; number: number | null } | Misaddressed;
+
+/** `circular`: the receiver is itself waiting for an answer from the sender. */
+export interface Misaddressed {
+  type: "refused";
+  why: "unknown" | "ended" | "self" | "not_begun" | "circular";
+  names: string[];
+}
+
+/** How a swarm stands once a person has given it something to do. */
+export interface Receipt {
+  swarm: string;
+  /** There is now work for a local swarm which nothing runs. */
+  needsHolder: boolean;
+  /** If it is paused, the command that lets it go on. */
+  resume: string | null;
+}
+
+/** A changed goal: a whole file, or new words for one clone. */
+export type Revision = ({ type: "file" } & Submission) | { type: "words"; goal: string; check: string | null };
 
 export interface ResumeChanges {
   /** Give failed, skipped and stopped clones another round. */
@@ -110,6 +135,7 @@ export interface ResumeChanges {
   /** For the target clone and those below it, or else for every clone that has no model of its own. */
   model?: ModelProfile;
   debug?: boolean;
+  revision?: Revision;
 }
 
 export interface Application extends CloneRef, Quote {
@@ -127,9 +153,19 @@ export interface PersonCalls {
   run(request: { id: string; name?: string; submission: Submission; holder?: string }): { swarm: string; key: string };
   list(request: null): SwarmSummary[];
   find(request: Target): { swarm: string; key: string; clone: string | null };
-  /** `needsHolder` means that there is now work for a local swarm which nothing runs. */
-  tell(request: Target & { id: string; text: string }): { swarm: string; clones: string[]; needsHolder: boolean };
-  pause(request: { id: string; swarm: string; reason: string }): { swarm: string };
+  tell(request: Target & { id: string; text: string; now?: boolean }): Receipt & { clones: string[] };
+  /** Stops the turn of a chat's lead. */
+  hush(request: { id: string; swarm: string }): null;
+  /** With `question`, it is refused unless that is the one that is open. */
+  reply(
+    request: Target & { id: string; question?: number; reply: Reply },
+  ): Receipt & { clone: string; question: number };
+  enlist(request: { id: string; swarm: string; clone: Omit<SpawnRequest, "inherits"> }): Receipt & { clone: string };
+  pause(request: Target & { id: string; reason: string }): { swarm: string; clones: string[] };
+  /** Pauses a swarm if it is stalled, so that its command can exit. An answer lifts that pause. */
+  leaveStalled(request: { swarm: string }): null;
+  /** Offers a holder to a swarm that needs one. Unlike `resume`, it lifts no pause that a person or a limit made. */
+  wake(request: { swarm: string; holder: string }): { holder: string | null };
   /** `holder` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
   resume(request: Target & ResumeChanges & { id: string; holder?: string }): {
     swarm: string;
@@ -142,7 +178,13 @@ export interface PersonCalls {
 /** What clones, workers and runners ask of the supervisor. */
 export interface SwarmCalls {
   spawn(request: CloneRef & { id: string; child: SpawnRequest }): SpawnResult;
-  send(request: CloneRef & { id: string; to: string; text: string }): SendResult;
+  /** It is the answer to the receiver's question, if that lies within the mail that the sender has `seen`. */
+  send(request: CloneRef & { id: string; to: string; text: string; seen: number }): SendResult;
+  /** The answer comes as mail. */
+  ask(request: CloneRef & { id: string } & Inquiry): AskResult;
+  /** The clones that are waiting for an answer from this one. */
+  askers(request: CloneRef): string[];
+  heard(request: CloneRef & { cursor: number }): null;
   reserve(request: Application): Admission;
   settle(request: CloneRef & { reservation: string; spent: Spending; step: number | null; verdict?: Verdict }): Budget;
   budget(request: CloneRef): Budget;
@@ -174,6 +216,8 @@ export interface RunnerCalls {
   describe(request: InSandbox<unknown>): SandboxFacts | Pending;
   run(request: InSandbox<CommandRequest>): CommandResult | Pending;
   job(request: InSandbox<JobRequest>): JobResult | Pending;
+  /** Ends the wait of the `run` or `job` with this id, and with `kill` a `run`'s command too. */
+  hurry(request: InSandbox<{ id: string; kill: boolean }>): null | Pending;
   /** The jobs whose end the clone has still to hear of. */
   jobs(request: InSandbox<unknown>): { job: number; command: string }[] | Pending;
   file(request: InSandbox<{ id: string; file: FileAction }>): FileResult | Pending;
@@ -187,6 +231,14 @@ export interface RunnerCalls {
   renew(request: InSandbox<{ id: string }>): { state: "renewed" } | Pending;
   /** From the supervisor, once the life named has ended. */
   leave(request: InSandbox<{ state: Exclude<SandboxState, "open"> }>): { state: "left" } | Pending;
+}
+
+/** What a person who has attached asks of a runner. `job` narrows either call to that job's terminal. */
+export interface ViewerCalls {
+  /** Waits a while for something to show. */
+  view(request: { key: string; clone: string; job: number | null; after: Footage["position"] | null }): Footage | null;
+  /** False if no command was there to take the keys. A repeat of the last `id` types nothing. */
+  press(request: { key: string; clone: string; job: number | null; id: string; keys: string }): boolean;
 }
 
 export function isPending(answer: unknown): answer is Pending {

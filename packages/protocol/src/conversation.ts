@@ -88,3 +88,16 @@ export type Thought =
   /** A person can mend the cause, and the clone can then go on. */
   | { type: "paused"; pause: Pause }
   | { type: "failed"; reason: string };
+
+/** A request's place in its conversation. */
+export interface Turn {
+  step: number;
+  /** If the request brings the model mail, the number of the last letter. */
+  cursor: number | null;
+}
+
+/** A reply that was given up. `said` is what had been streamed of it. */
+export interface CutShort {
+  type: "cut";
+  said: string;
+}

@@ -5,12 +5,17 @@ export const LOG_LEVELS = { info: 30, warn: 40, error: 50 } as const;
 
 export type LogType =
   | "started"
+  | "words"
   | "text"
   | "tool"
   | "command"
   | "output"
   | "check"
+  | "precheck"
   | "mail"
+  | "question"
+  | "answer"
+  | "listening"
   | "waiting"
   | "parked"
   | "paused"

@@ -1,3 +1,4 @@
+import type { Answer } from "./question.ts";
 import type { Limits } from "./spec.ts";
 
 /** How one round of a clone ended. */
@@ -22,12 +23,21 @@ export interface Pause {
 
 /** What a clone can find in its mailbox. */
 export type Mail =
-  /** `from` is null for a person. */
-  | { type: "message"; from: string | null; text: string }
+  /** `from` is null for a person. With `now`, the reply under way is cut, and calls that have not begun are dropped. */
+  | { type: "message"; from: string | null; text: string; now?: boolean }
+  /** A person has stopped the turn. The clone does nothing more until it is told something. */
+  | { type: "hush"; from: null }
+  | { type: "question"; from: string; text: string }
+  /** `ticket` is the one that the clone gave its question. */
+  | { type: "answer"; ticket: string; answer: Answer }
   | { type: "outcome"; from: string; outcome: Outcome }
   | { type: "paused"; from: string; reason: string }
   /** `exitCode` is null for a job that was lost with its sandbox. */
   | { type: "job"; job: number; command: string; exitCode: number | null; output: string };
+
+export function isFromPerson(mail: Mail): boolean {
+  return "from" in mail && mail.from === null;
+}
 
 /** Mail with its number in the mailbox, from 1. A clone's cursor is the number of the last letter that it has read. */
 export interface Letter {

@@ -4,13 +4,23 @@ const MASK = "[redacted]";
 const SHORTEST_SECRET = 8;
 
 export class Redactor {
-  private readonly secrets: string[];
+  private secrets: string[] = [];
 
   constructor(secrets: Iterable<string>) {
+    for (const secret of secrets) this.add(secret);
+  }
+
+  add(secret: string, shortest = SHORTEST_SECRET): void {
+    if (secret.length < shortest || this.secrets.includes(secret)) return;
     // Longest first, so that a secret which contains another leaves no remainder.
-    this.secrets = [...new Set(secrets)]
-      .filter((secret) => secret.length >= SHORTEST_SECRET)
-      .sort((a, b) => b.length - a.length);
+    this.secrets = [...this.secrets, secret].sort((a, b) => b.length - a.length);
+  }
+
+  /** One that masks the same, and can be added to without changing this one. */
+  copy(): Redactor {
+    const copy = new Redactor([]);
+    copy.secrets = this.secrets;
+    return copy;
   }
 
   text(text: string): string {

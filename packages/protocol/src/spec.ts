@@ -1,4 +1,4 @@
-/** A goal file with every default, `each` and variable resolved. It is stored in the ledger and never reread. */
+/** A goal file with every default, `each` and variable resolved. It is stored in the ledger. */
 export interface SwarmSpec {
   /** The goal's name. A swarm's own name adds a suffix to it. */
   name: string;
@@ -11,7 +11,20 @@ export interface SwarmSpec {
   vars: Record<string, string>;
   /** Record every model request and reply. */
   debug: boolean;
+  /** The top-level clones, with the lead last. */
   clones: CloneSpec[];
+  /** What the file gives a clone that says nothing of its own. One that a person adds starts from this. */
+  defaults: CloneSpec;
+  origin: Origin;
+}
+
+/** Where a spec came from, so that the same goal can be recognised, and a changed one read as this one was. */
+export interface Origin {
+  /** An absolute path, or null for a goal that was given as text. */
+  file: string | null;
+  /** A hash of the goal's text. */
+  digest: string;
+  flags: { sandbox?: string; approve?: string[]; vars?: Record<string, string>; limits?: Record<string, string> };
 }
 
 /** A spec, and the texts that it refers to by hash. */
@@ -43,6 +56,10 @@ export interface CloneSpec {
   after: string[];
   /** Starts when every other clone of the file has ended, however they ended. */
   last: boolean;
+  /** A chat's lead. Where another would finish, it waits to be told more. */
+  stays: boolean;
+  /** A person added it, so no goal file has it. */
+  enlisted?: boolean;
   optional: boolean;
   item: string | null;
   /** Null takes the swarm's. */
@@ -54,12 +71,17 @@ export interface CloneSpec {
   /** For a true clone, how many records of its superior's journal it starts from. */
   inherits: number | null;
   sandbox: SandboxSpec;
+  /** Patterns of the commands that need a person's consent. */
+  approve: string[];
   output: OutputMode;
   /** The hash of a blob that holds `Prompts` as JSON. */
   prompts: string;
   /** Bounds this clone's subtree, within the swarm's limits. */
   limits: Partial<Limits>;
 }
+
+/** The pattern that `approve: always` stands for. */
+export const EVERYTHING = "*";
 
 export const OUTPUT_MODES = ["trim", "full", "summary"] as const;
 export type OutputMode = (typeof OUTPUT_MODES)[number];
@@ -84,6 +106,8 @@ export interface Limits {
   checkTimeMs: number;
   /** For each of a goal file's `setup` and `commands`. */
   commandTimeMs: number;
+  /** How long a command with no terminal waits for a person, once nothing else can go on. */
+  answerTimeMs: number | null;
 }
 
 export const DEFAULT_LIMITS: Limits = {
@@ -98,6 +122,7 @@ export const DEFAULT_LIMITS: Limits = {
   repeats: 6,
   checkTimeMs: 600_000,
   commandTimeMs: 1_800_000,
+  answerTimeMs: 0,
 };
 
 export const SANDBOX_KINDS = ["docker", "bwrap", "host"] as const;

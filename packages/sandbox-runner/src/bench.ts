@@ -23,6 +23,7 @@ import type { SandboxId } from "./kinds/kind.ts";
 import { Locker } from "./locker.ts";
 import { Notes } from "./notes.ts";
 import { Sandbox } from "./sandbox.ts";
+import { Viewing } from "./viewing.ts";
 
 /** What all the benches of one runner share. */
 export interface Workshop {
@@ -38,6 +39,10 @@ export interface Workshop {
 /** One clone's place on a runner: its jobs, its notes, and a sandbox that is started whenever one is needed. */
 export class Bench {
   readonly jobs: Jobs;
+  readonly viewing: Viewing;
+  /** The runner's, and what people have typed to this clone's commands. */
+  private readonly redactor: Redactor;
+  private readonly hurries = new Map<string, AbortController>();
   private readonly locker: Locker;
   private readonly notes: Notes;
   private readonly changes = new Serial();
@@ -53,6 +58,8 @@ export class Bench {
     this.locker = new Locker(shop.home, id);
     this.notes = new Notes(this.locker.folder("notes"));
     this.jobs = new Jobs(join(this.locker.path, "jobs.json"), report);
+    this.viewing = new Viewing(this.jobs);
+    this.redactor = shop.redactor.copy();
   }
 
   /** The running sandbox. One that has died is replaced. */
@@ -71,15 +78,18 @@ export class Bench {
       const sandbox = await this.open();
       const terminal = await sandbox.takeTerminal();
       begin();
-      const command = sandbox.run(terminal, id, text, fresh, this.shop.redactor);
+      const { redactor } = this;
+      const command = this.viewing.show(text, (track) => sandbox.run(terminal, id, text, fresh, { track, redactor }));
+      const { signal: hurry } = this.hurryOf(id);
       const untilMs = performance.now() + waitMs;
-      let why = await command.wait(waitMs, "exit");
+      let why = await command.wait(waitMs, "exit", hurry);
       // With nobody to answer, a prompt gets what it would get from /dev/null.
       while (why === "waiting" && !attended) {
         command.type("^D");
-        why = await command.wait(untilMs - performance.now(), "exit");
+        why = await command.wait(untilMs - performance.now(), "exit", hurry);
       }
-      if (why === "overdue" && overdue === "kill") await command.kill();
+      this.hurries.delete(id);
+      if (why === "overdue" && (overdue === "kill" || hurry.reason === "kill")) await command.kill();
       const result = command.ending && (await command.result(maxChars));
       if (result) return result;
 
@@ -98,17 +108,24 @@ export class Bench {
       { state: "lost", output: NO_OUTPUT, job: request.job ?? 0 },
       (begin) => {
         begin();
-        return this.jobs.attend(request);
+        return this.jobs
+          .attend(request, this.hurryOf(request.id).signal)
+          .finally(() => this.hurries.delete(request.id));
       },
     );
   }
 
+  /** It may overtake the call that it is for. */
+  hurry(id: string, kill: boolean): void {
+    this.hurryOf(id).abort(kill ? "kill" : "wait no more");
+  }
+
   async file(id: string, file: FileAction): Promise<FileResult> {
-    if (file.action === "read") return actOnFile(await this.open(), file, this.shop.redactor);
+    if (file.action === "read") return actOnFile(await this.open(), file, this.redactor);
     return this.notes.once<FileResult>(id, { state: "refused", why: "lost" }, async (begin) => {
       const sandbox = await this.open();
       begin();
-      return actOnFile(sandbox, file, this.shop.redactor);
+      return actOnFile(sandbox, file, this.redactor);
     });
   }
 
@@ -151,6 +168,12 @@ export class Bench {
       await this.locker.release(this.shop.kinds, state);
       if (state === "none") await this.locker.clear("temp");
     });
+  }
+
+  private hurryOf(id: string): AbortController {
+    const hurry = this.hurries.get(id) ?? new AbortController();
+    this.hurries.set(id, hurry);
+    return hurry;
   }
 
   private async start(): Promise<Sandbox> {

@@ -48,12 +48,16 @@ export class Jobs {
     return number;
   }
 
+  commandOf(job: number): Command | undefined {
+    return this.jobs.get(job)?.command;
+  }
+
   async unreported(): Promise<{ job: number; command: string }[]> {
     await this.orphans;
     return Object.entries(this.register.open).map(([job, command]) => ({ job: Number(job), command }));
   }
 
-  async attend({ job: wanted, input, kill, waitMs, maxChars }: JobRequest): Promise<JobResult> {
+  async attend({ job: wanted, input, kill, waitMs, maxChars }: JobRequest, hurry: AbortSignal): Promise<JobResult> {
     const number = wanted ?? this.register.count;
     const job = this.jobs.get(number);
     if (!job) {
@@ -66,7 +70,7 @@ export class Jobs {
     job.isWatched = true;
     if (kill) await command.kill();
     else if (input !== null) command.type(input);
-    const why = await command.wait(waitMs, "all");
+    const why = await command.wait(waitMs, "all", hurry);
     job.isWatched = command.ending !== null;
     if (!command.ending)
       return {

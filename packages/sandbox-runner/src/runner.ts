@@ -8,11 +8,15 @@ import {
   type RunnerCalls,
   type SandboxOrder,
   settlesWithin,
+  sleep,
+  type ViewerCalls,
 } from "@roslin/protocol";
 import { Bench, type Workshop } from "./bench.ts";
 
 /** Well within the time that a caller waits for an answer. */
 const ANSWER_WITHIN_MS = 4000;
+/** How often a viewer asks after a clone that has no sandbox here yet. */
+const NO_BENCH_MS = 200;
 
 type Request = CloneRef & { sandbox: SandboxOrder; id?: string };
 
@@ -38,10 +42,19 @@ export class Runner {
     private readonly log: Logger,
   ) {}
 
-  readonly calls: Handlers<RunnerCalls> = {
+  readonly calls: Handlers<RunnerCalls & ViewerCalls> = {
     describe: (request) => this.at("describe", request, async (bench) => (await bench.open()).facts),
     run: (request) => this.at("run", request, (bench) => bench.run(request)),
     job: (request) => this.at("job", request, (bench) => bench.job(request)),
+    hurry: (request) =>
+      this.at("hurry", request, async (bench) => {
+        bench.hurry(request.id, request.kill);
+        return null;
+      }),
+    view: ({ key, clone, job, after }) =>
+      this.seats.get(`${key}/${clone}`)?.bench?.viewing.view(job, after) ?? sleep(NO_BENCH_MS).then(() => null),
+    press: ({ key, clone, job, id, keys }) =>
+      this.seats.get(`${key}/${clone}`)?.bench?.viewing.press(job, id, keys) ?? false,
     jobs: (request) => this.at("jobs", request, (bench) => bench.jobs.unreported()),
     file: (request) => this.at("file", request, (bench) => bench.file(request.id, request.file)),
     attach: (request) =>

@@ -1,12 +1,12 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Redactor, RoslinError, type SandboxFacts, settlesWithin } from "@roslin/protocol";
+import { RoslinError, type SandboxFacts, settlesWithin } from "@roslin/protocol";
 import { quote } from "./control.ts";
 import type { Choice } from "./kinds/index.ts";
 import type { Enclosure, Plan } from "./kinds/kind.ts";
 import { forwardPorts } from "./ports.ts";
 import { Capture } from "./terminal/capture.ts";
-import { Command } from "./terminal/command.ts";
+import { Command, type Gallery } from "./terminal/command.ts";
 import { OutputFile } from "./terminal/output-file.ts";
 import residentShell from "./terminal/terminal.sh";
 import { Terminal } from "./terminal/terminal.ts";
@@ -99,7 +99,7 @@ export class Sandbox {
   }
 
   /** The command goes by file, because a terminal cuts a line at 4 KB and an argument list ends at 128 KB. */
-  run(terminal: Terminal, id: string, text: string, isFresh: boolean, redactor: Redactor): Command {
+  run(terminal: Terminal, id: string, text: string, isFresh: boolean, gallery: Gallery): Command {
     const { shared } = this.plan.folders;
     const file = join(shared, "commands", id);
     writeFileSync(file, `${text}\n`);
@@ -108,9 +108,10 @@ export class Sandbox {
     const command = new Command(
       this,
       terminal,
-      new Capture(output, redactor, `${this.enclosure.folders.shared}/commands/${id}`),
+      new Capture(output, gallery.redactor.copy(), `${this.enclosure.folders.shared}/commands/${id}`),
       id,
       mode,
+      gallery,
     );
     void command.ended.then(() => rmSync(file, { force: true }));
     return command;

@@ -5,8 +5,11 @@ import { plainEnvironment, startService } from "@roslin/machine";
 import {
   applyToLedger,
   type Caller,
+  type CloneState,
   type Connection,
+  cloneOf,
   type LogLine,
+  narrowed,
   type PersonCalls,
   RoslinError,
   type RunnerControl,
@@ -15,6 +18,7 @@ import {
   type SwarmView,
   summarize,
   type Target,
+  type ViewerCalls,
   viewSwarm,
 } from "@roslin/protocol";
 import type { Context } from "./context.ts";
@@ -24,6 +28,12 @@ import { joinStack, type Stack } from "./keeper/join.ts";
 export function parseTarget(text: string): Target {
   const [swarm = "", ...rest] = text.split("/");
   return rest.join("") === "" ? { swarm } : { swarm, clone: rest.join("/") };
+}
+
+/** Whether nothing more will come of a swarm, or of one clone of it, until a person acts. */
+export function isAtRest(swarm: SwarmState, clone: string | null): boolean {
+  const one = swarm.clones.get(clone ?? "");
+  return swarm.rested || Boolean(one?.outcome) || (one?.held === true && !one.placement);
 }
 
 /** A connection to a stack. While one is open, a local stack stays up. */
@@ -62,8 +72,11 @@ export class Client {
 
   async status(target: Target): Promise<SwarmView> {
     const { key, clone } = await this.call("find", target);
-    const view = viewSwarm(await this.stateWhen(key, () => true), Date.now());
-    return clone === null ? view : { ...view, clones: view.clones.filter(({ name }) => name === clone) };
+    return narrowed(viewSwarm(await this.state(key), Date.now()), clone);
+  }
+
+  state(key: string): Promise<SwarmState> {
+    return this.stateWhen(key, () => true);
   }
 
   /** A swarm's state, folded from its ledger, as soon as `isReady` holds of it or `signal` aborts. */
@@ -86,16 +99,19 @@ export class Client {
     return this.bus.log(swarm, clone);
   }
 
-  /** Passes on each line of `log` until the swarm is at rest, `clone` has ended, or `signal` aborts. */
+  viewer(runner: string): Caller<ViewerCalls> {
+    return this.bus.runner(runner, 0) as Caller<ViewerCalls>;
+  }
+
+  /** Passes on each line of `log` until the swarm `isOver` or `signal` aborts, and then the lines that are left. */
   async relay(
     log: LogReader,
     key: string,
-    clone: string | null,
+    isOver: (swarm: SwarmState) => boolean,
     onLine: (line: LogLine) => void,
     signal?: AbortSignal,
   ) {
     const over = new AbortController();
-    const isOver = (swarm: SwarmState) => swarm.rested || (clone !== null && Boolean(swarm.clones.get(clone)?.outcome));
     const passOn = async () => {
       for await (const line of log.read(over.signal)) onLine(line);
     };
@@ -103,8 +119,16 @@ export class Client {
     return swarm;
   }
 
-  async pause(swarm: string, reason: string): Promise<void> {
-    await this.call("pause", { id: randomUUID(), swarm, reason });
+  /** Resolves when the processes of the swarm, or of the clone and those below it, have gone. */
+  async pause(target: Target, reason: string): Promise<{ swarm: string; clones: string[] }> {
+    const { key, swarm, clone } = await this.call("find", target);
+    const paused = await this.call("pause", { id: randomUUID(), swarm, clone: clone ?? undefined, reason });
+    const isPutAway = ({ held, placement, sandbox }: CloneState) =>
+      !held || (!placement && sandbox.state !== "open" && sandbox.state !== "idle");
+    await this.stateWhen(key, (state) =>
+      clone === null ? state.rested || !state.pause : paused.clones.every((name) => isPutAway(cloneOf(state, name))),
+    );
+    return paused;
   }
 
   /** Resolves when the clones' processes and sandboxes have gone. */
@@ -123,7 +147,7 @@ export class Client {
   /** Deletes all that is stored of a swarm, except its workspace. */
   async remove(name: string): Promise<string> {
     const { key, swarm } = await this.call("find", { swarm: name });
-    const state = await this.stateWhen(key, () => true);
+    const state = await this.state(key);
     if (state.rested && summarize(state).kept) await this.stop({ swarm });
     await this.call("remove", { swarm });
     await this.discardSandboxes(key, true);

@@ -1,13 +1,37 @@
 import { constants, copyFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { type Goal, type Overrides, readGoal } from "@roslin/goal-file";
+import { digestOf, type Goal, type Overrides, readGoal } from "@roslin/goal-file";
 import { errnoOf, installed, readTextFile } from "@roslin/machine";
-import { messageOf, RoslinError } from "@roslin/protocol";
+import { messageOf, type Origin, RoslinError } from "@roslin/protocol";
 import type { Context } from "./context.ts";
 
-export function loadGoalFile({ cwd, env }: Context, file: string, overrides?: Overrides): Goal {
+export function loadGoalFile({ cwd, env }: Context, file: string, overrides?: Overrides, isChat = false): Goal {
   const path = resolve(cwd, file);
-  return readGoal({ text: readTextFile(path), file, local: { folder: dirname(path), cwd, env }, overrides });
+  return readGoal({
+    text: readTextFile(path),
+    file,
+    path,
+    local: { folder: dirname(path), cwd, env },
+    overrides,
+    isChat,
+  });
+}
+
+/** A lead with no goal of its own, which waits to be told things. */
+export function chatGoal(context: Context, file: string | undefined, overrides?: Overrides): Goal {
+  if (file !== undefined) return loadGoalFile(context, file, overrides, true);
+  const { cwd, env } = context;
+  return readGoal({ text: "", file: "chat", local: { folder: cwd, cwd, env }, overrides, isChat: true });
+}
+
+/** The goal file that a swarm came from, if it has been edited since. */
+export function editedFile({ file, digest }: Origin): string | null {
+  try {
+    return file !== null && digestOf(readTextFile(file)) !== digest ? file : null;
+  } catch {
+    // One that has gone, or cannot be read, has nothing to adopt.
+    return null;
+  }
 }
 
 /** A goal in words, which are taken as they are. */

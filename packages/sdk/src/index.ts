@@ -1,29 +1,45 @@
 export { type Goal, type Overrides, readDurationFlag, readLimits } from "@roslin/goal-file";
-export { installedVersion } from "@roslin/machine";
+export { installedVersion, isInForeground } from "@roslin/machine";
 export {
+  aborted,
   type CloneView,
   clip,
   DEFAULT_LOCAL_MODEL,
+  type Frame,
   formatDuration,
   hasCode,
+  LEAD,
   LOG_LEVELS,
   type LogLine,
   listNames,
+  messageOf,
   modelName,
   oneLine,
+  openQuestions,
   type Port,
   plural,
+  type QuestionView,
+  questionVerb,
+  type Reply,
   RoslinError,
+  resumeCommand,
+  Serial,
   type Status,
+  type SwarmState,
   type SwarmSummary,
   type SwarmView,
+  sleep,
   type Tokens,
   toFailure,
+  viewSwarm,
 } from "@roslin/protocol";
+export { Attachment } from "./attachment.ts";
 export { changedFiles } from "./changed-files.ts";
-export { Client, parseTarget } from "./client.ts";
+export { Chat, saidTo } from "./chat.ts";
+export { Client, isAtRest, parseTarget } from "./client.ts";
 export { type Context, createContext } from "./context.ts";
 export { examine } from "./doctor.ts";
-export { goalFromWords, loadGoalFile, writeStarter } from "./goals.ts";
+export { chatGoal, editedFile, goalFromWords, loadGoalFile, writeStarter } from "./goals.ts";
 export { Pair } from "./pair.ts";
-export { Run, tell } from "./run.ts";
+export { Run } from "./run.ts";
+export { awaitHearing, type Delivery, reply, spawn, tell } from "./talk.ts";

@@ -90,12 +90,16 @@ export class Pair implements Crew {
         resolved.get(JSON.stringify([model, priced]), () => this.worker.call("resolve", { model, priced }));
       const [found = null] = await Promise.all(modelsOf(clone, spec).map(resolve));
       if (clone.model === null) pinned = found ?? spec.model;
-      if (found === null && !clone.optional && clone.goals.length > 0 && clone.commands.length === 0) {
+      if (found === null && needsModel(clone)) {
         throw new RoslinError("no_model", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
       }
     }
     return pinned;
   }
+}
+
+function needsModel({ optional, stays, goals, commands }: CloneSpec): boolean {
+  return stays || (!optional && goals.length > 0 && commands.length === 0);
 }
 
 /** Every model that a clone may use, its own first. */

@@ -1,7 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { chooseModel } from "@roslin/goal-file";
 import {
-  cloneOf,
   type LogLine,
   type ResumeChanges,
   type Submission,
@@ -9,20 +7,24 @@ import {
   type SwarmState,
   type SwarmView,
   summarize,
-  switchModel,
   type Target,
   viewSwarm,
 } from "@roslin/protocol";
-import { Client } from "./client.ts";
+import { Client, isAtRest } from "./client.ts";
 import type { Context } from "./context.ts";
 import { startHolder } from "./holder/holder.ts";
 import { type Crew, Pair } from "./pair.ts";
+import { changesFor, prepareRemainder, type ResumeOptions } from "./resumption.ts";
 
-export interface ResumeOptions extends Omit<ResumeChanges, "model"> {
-  /** As for `run`: PROVIDER/ID, or a profile of the swarm's goal. */
-  model?: string;
-  baseUrl?: string;
-  detach?: boolean;
+/** The longest delay that a timer takes. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Watcher {
+  onLine(line: LogLine): void;
+  onState?(swarm: SwarmState): void;
+  /** A person is there to answer. If not, a swarm that waits for one is left after its `answer_time`. */
+  isAttended?: boolean;
+  signal?: AbortSignal;
 }
 
 /** One command's part in a swarm: running it with a pair of its own, or only following it. */
@@ -31,22 +33,23 @@ export class Run {
     readonly client: Client,
     readonly swarm: string,
     readonly spec: SwarmSpec,
-    private readonly key: string,
+    readonly key: string,
     private crew: Crew | null,
     /** What was logged before this is an earlier command's to show. */
-    private readonly sinceMs: number,
+    readonly sinceMs: number,
     /** The one clone that is followed, or null for all. */
     readonly clone: string | null = null,
   ) {}
 
-  /** Nothing is stored until the goal's models and sandboxes are known to be there. */
+  /** Nothing is stored until the goal's models and sandboxes are known to be there. With no `open` client, it makes one. */
   static async start(
     context: Context,
     goal: Submission,
     options: { name?: string; detach?: boolean } = {},
+    open?: Client,
   ): Promise<Run> {
     const crew = context.env.ROSLIN_NATS_URL ? null : crewFor(context, goal.spec, options.detach);
-    const joining = Client.connect(context);
+    const joining = open ? Promise.resolve(open) : Client.connect(context);
     try {
       const hidden = context.envFile === null ? [] : [context.envFile];
       const located = {
@@ -60,61 +63,63 @@ export class Run {
       return new Run(client, swarm, spec, key, crew, 0);
     } catch (error) {
       await crew?.stop();
-      await joining.then((client) => client.close()).catch(() => {});
+      if (!open) await joining.then((client) => client.close()).catch(() => {});
       throw error;
     }
   }
 
-  /** Goes on with a swarm. If another command already runs it, this one only follows. */
-  static async resume(
-    client: Client,
-    target: Target,
-    { detach, model: named, baseUrl, ...changes }: ResumeOptions = {},
-  ): Promise<Run> {
+  /** Goes on with a swarm, or with one clone and those below it. If another command runs it, this one only follows. */
+  static async resume(client: Client, target: Target, options: ResumeOptions = {}): Promise<Run> {
     const sinceMs = Date.now();
     const { swarm, key, clone } = await client.call("find", target);
-    const state = await client.stateWhen(key, () => true);
-    const { cwd, env } = client.context;
-    const current = (clone === null ? null : cloneOf(state, clone).spec.model) ?? state.spec.model ?? undefined;
-    const chosen =
-      (named || baseUrl) &&
-      chooseModel({ model: named, baseUrl }, current, state.spec.models, { folder: cwd, cwd, env });
-    const options = { ...changes, model: chosen || undefined };
-    if (chosen) switchModel(state, clone, chosen);
-    const needsCrew = client.isLocal && (state.unfinished > 0 || options.failed);
-    const crew = needsCrew ? crewFor(client.context, state.spec, detach) : null;
-    try {
-      // A swarm that is being run has been prepared for, with keys that this command need not have.
-      if (state.holder === null || state.pause) await crew?.prepare(remainderOf(state, options));
-      const offered = await crew?.serve(client.connection);
-      const { holder } = await client.call("resume", {
-        id: randomUUID(),
-        swarm,
-        clone: clone ?? undefined,
-        holder: offered,
-        ...options,
-      });
-      if (holder === offered) return new Run(client, swarm, state.spec, key, crew, sinceMs);
-    } catch (error) {
-      await crew?.stop();
-      throw error;
-    }
-    await crew?.stop();
-    return new Run(client, swarm, state.spec, key, null, sinceMs);
+    const state = await client.state(key);
+    const changes = changesFor(client.context, state, clone, options);
+    const crew = await takeOver(client, state, changes, options.detach, (holder) =>
+      client.call("resume", { id: randomUUID(), swarm, clone: clone ?? undefined, holder, ...changes }),
+    );
+    return new Run(client, swarm, state.spec, key, crew, sinceMs, crew ? null : clone);
+  }
+
+  /** Starts a holder for a local swarm that has been given work, and that nothing runs. */
+  static async wake(client: Client, swarm: string): Promise<void> {
+    const { key } = await client.call("find", { swarm });
+    const crew = await takeOver(client, await client.state(key), {}, true, async (holder) =>
+      holder === undefined ? { holder: null } : client.call("wake", { swarm, holder }),
+    );
+    await crew?.stay?.(key);
   }
 
   static async follow(client: Client, target: Target): Promise<Run> {
     const sinceMs = Date.now();
     const { swarm, key, clone } = await client.call("find", target);
-    const { spec } = await client.stateWhen(key, () => true);
-    return new Run(client, swarm, spec, key, null, sinceMs, clone);
+    return new Run(client, swarm, (await client.state(key)).spec, key, null, sinceMs, clone);
   }
 
-  /** Passes on each log line until the swarm has ended or paused, or `signal` aborts, and returns how it then stands. */
-  async watch(onLine: (line: LogLine) => void, signal?: AbortSignal): Promise<SwarmView> {
-    const { client, clone } = this;
+  /** Whether the swarm runs on this command's own pair. */
+  get holds(): boolean {
+    return this.crew !== null;
+  }
+
+  /** Passes on each log line until the swarm has ended or paused, and returns how it then stands. */
+  async watch({ onLine, onState, isAttended, signal }: Watcher): Promise<SwarmView> {
+    const { client, clone, swarm: name } = this;
+    const leaving = new AbortController();
+    const leave = () => leaving.abort();
+    if (signal?.aborted) leave();
+    signal?.addEventListener("abort", leave);
+    const giveUp = () => (this.holds ? client.call("leaveStalled", { swarm: name }).catch(leave) : leave());
+    let patience: NodeJS.Timeout | undefined;
+    const isOver = (swarm: SwarmState) => {
+      onState?.(swarm);
+      const waitMs = swarm.stalled && !isAttended ? swarm.limits.answerTimeMs : null;
+      if (waitMs === null) clearTimeout(patience);
+      patience = waitMs === null ? undefined : (patience ?? setTimeout(giveUp, Math.min(waitMs, MAX_TIMER_MS)));
+      return isAtRest(swarm, clone);
+    };
     const onNew = (line: LogLine) => line.time >= this.sinceMs && onLine(line);
-    const swarm = await client.relay(client.log(this.swarm, clone), this.key, clone, onNew, signal);
+    const swarm = await client
+      .relay(client.log(name, clone), this.key, isOver, onNew, leaving.signal)
+      .finally(() => clearTimeout(patience));
     if (summarize(swarm).kept) await this.detach();
     return viewSwarm(swarm, Date.now());
   }
@@ -133,27 +138,28 @@ export class Run {
   }
 }
 
-/** Stores an instruction. If that gives work to a local swarm which nothing runs, a holder is started for it. */
-export async function tell(
+/** Offers the supervisor a pair for a local swarm that has work. Null if it has none, or if another pair runs it. */
+async function takeOver(
   client: Client,
-  target: Target,
-  text: string,
-): Promise<{ swarm: string; clones: string[]; woke: boolean }> {
-  const { swarm, clones, needsHolder } = await client.call("tell", { id: randomUUID(), ...target, text });
-  const woke = needsHolder && client.isLocal;
-  if (woke) await (await Run.resume(client, { swarm }, { detach: true })).detach();
-  return { swarm, clones, woke };
+  state: SwarmState,
+  changes: ResumeChanges,
+  detach: boolean | undefined,
+  offer: (holder: string | undefined) => Promise<{ holder: string | null }>,
+): Promise<Crew | null> {
+  const hasWork = state.unfinished > 0 || changes.failed || changes.revision;
+  const crew = client.isLocal && hasWork ? crewFor(client.context, state.spec, detach) : null;
+  let isTaken = false;
+  try {
+    // A swarm that is being run has been prepared for, with keys that this command need not have.
+    if (crew && (state.holder === null || state.pause)) await prepareRemainder(crew, state, changes);
+    const offered = await crew?.serve(client.connection);
+    isTaken = (await offer(offered)).holder === offered;
+    return isTaken ? crew : null;
+  } finally {
+    if (!isTaken) await crew?.stop();
+  }
 }
 
 function crewFor(context: Context, { clones }: SwarmSpec, detach = false): Crew {
   return detach || clones.some(({ sandbox }) => sandbox.keep) ? startHolder(context) : new Pair(context);
-}
-
-/** The spec of what is left to do, so that a finished clone's model or sandbox is not asked for. */
-function remainderOf(state: SwarmState, { failed, limits }: ResumeChanges): SwarmSpec {
-  const isLeft = ({ status }: { status: string }) => failed && status !== "succeeded";
-  const clones = [...state.clones.values()]
-    .filter(({ outcome }) => !outcome || isLeft(outcome))
-    .map(({ spec }) => spec);
-  return { ...state.spec, limits: { ...state.limits, ...limits }, clones };
 }

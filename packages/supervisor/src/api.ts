@@ -1,6 +1,9 @@
 import { pack, RoslinError, toFailure, unpack } from "@roslin/protocol";
 import type { Backend } from "./verbs.ts";
 
+/** Half of a broker's usual limit, over which it would close the sender's connection instead. */
+const MAX_REQUEST_BYTES = 512 * 1024;
+
 /** Answers one request of the public API, in the encoding that it came in. Whatever it is sent, it never throws. */
 export async function answer(
   verb: string,
@@ -12,6 +15,10 @@ export async function answer(
   const isMessagePack = (first >= 0x80 && first <= 0x8f) || first === 0xde || first === 0xdf;
   const encode = (reply: object) => (isMessagePack ? pack(reply) : Buffer.from(JSON.stringify(reply)));
   try {
+    if (payload.length > MAX_REQUEST_BYTES) {
+      const fix = "Put a long text in a file in the workspace, and send its path.";
+      throw new RoslinError("too_large", `A request may have up to ${MAX_REQUEST_BYTES} bytes. ${fix}`);
+    }
     // Loaded on first use: it brings the goal-file reader, which a swarm run from the command line has no need of.
     const { perform } = await import("./verbs.ts");
     const reply = encode({ ok: true, ...(await perform(verb, parse(payload, isMessagePack), backend)) });

@@ -19,6 +19,7 @@ export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
     swarm: swarm.name,
     round: clone.round,
     reopening: clone.reopening,
+    revision: clone.revision,
     resumes: swarm.resumes,
     spec: clone.spec,
     superior: clone.parent,

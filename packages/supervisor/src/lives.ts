@@ -7,6 +7,6 @@ export function refOf(swarm: SwarmState, clone: CloneState): CloneRef {
 /** A process that was frozen, replaced and thawed must not be able to act. */
 export function currentLife(swarm: SwarmState, { clone: name, epoch }: CloneRef): CloneState {
   const clone = cloneOf(swarm, name);
-  if (clone.epoch === epoch && clone.placement && !clone.outcome) return clone;
+  if (clone.epoch === epoch && clone.placement?.round === clone.round && !clone.outcome) return clone;
   throw new RoslinError("fenced", `This process no longer runs ${name}.`);
 }

@@ -112,7 +112,7 @@ function reserve({ ledger, application }: Applicant): Promise<Admission> {
     if (made) return { type: "granted", most: made.most };
     const life = currentLife(state, application);
     // The clone is about to be halted, and must spend nothing more before it is.
-    if (state.pause) return { type: "wait", why: null };
+    if (state.pause || life.held) return { type: "wait", why: null };
     const admission = admit(state, life, step, application, Date.now());
     if (admission.type === "granted") {
       await commit({ type: "reserved", id, clone, worker, gate: gate.name, most: admission.most });

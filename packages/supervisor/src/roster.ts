@@ -13,6 +13,7 @@ import {
   type SwarmSummary,
   suggest,
   summarize,
+  type Target,
 } from "@roslin/protocol";
 import { Ledger, type Owner } from "./ledger.ts";
 import { type Surroundings, Swarm } from "./swarm.ts";
@@ -87,6 +88,16 @@ export class Roster {
     throw this.unreadable ?? new RoslinError("not_found", `No swarm is named "${typed}". ${fix}`);
   }
 
+  async find(target: Target): Promise<{ swarm: Swarm; state: SwarmState; clone: CloneState | null }> {
+    const swarm = await this.byName(target.swarm);
+    const { state } = swarm;
+    return { swarm, state, clone: target.clone === undefined ? null : findClone(state, target.clone) };
+  }
+
+  async store(key: string, blobs: Submission["blobs"]): Promise<void> {
+    for (const [hash, text] of Object.entries(blobs)) await this.around.bus.blobs.put(key, hash, Buffer.from(text));
+  }
+
   /** The key comes from the request's id, so a repeat of the request finds the swarm that it made. */
   create(id: string, { spec, blobs }: Submission, name: string | undefined, holder: string | null): Promise<Swarm> {
     const { bus } = this.around;
@@ -94,7 +105,7 @@ export class Roster {
     return this.naming.run(async () => {
       if (this.known.has(key)) return this.byKey(key);
       const chosen = this.chooseName(name, spec.name, key);
-      for (const [hash, text] of Object.entries(blobs)) await bus.blobs.put(key, hash, Buffer.from(text));
+      await this.store(key, blobs);
       await bus.ledger(key).append({ type: "created", key, name: chosen, spec, holder, atMs: Date.now() });
       return this.byKey(key);
     });
@@ -125,7 +136,7 @@ export class Roster {
 }
 
 /** By its name, or by its item. */
-export function findClone(swarm: SwarmState, typed: string): CloneState {
+function findClone(swarm: SwarmState, typed: string): CloneState {
   const named = swarm.clones.get(typed);
   const found = named ? [named] : [...swarm.clones.values()].filter((clone) => clone.spec.item === typed);
   if (found.length === 1 && found[0]) return found[0];

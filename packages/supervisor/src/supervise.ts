@@ -3,11 +3,11 @@ import { type Bus, type Lease, LOOK_MS, Watch } from "@roslin/bus";
 import type { Logger } from "@roslin/machine";
 import { aborted, RoslinError, type SupervisorCalls, sleep, subjects } from "@roslin/protocol";
 import { answer } from "./api.ts";
+import { personCalls } from "./calls/person.ts";
+import { swarmCalls } from "./calls/swarm.ts";
 import { Nodes } from "./nodes.ts";
-import { personCalls } from "./person-calls.ts";
 import { Queues } from "./queues.ts";
 import { Roster } from "./roster.ts";
-import { swarmCalls } from "./swarm-calls.ts";
 
 const LEASE = "supervisor";
 

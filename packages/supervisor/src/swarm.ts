@@ -135,7 +135,7 @@ export class Swarm {
     const worker = bus.worker(placement.worker, 0);
     const life = `life ${ref.clone} ${ref.epoch}`;
     const isOver = clone.outcome || placement.round !== clone.round;
-    const isUnwanted = this.state.pause || isOver || overtime(this.state, clone, Date.now());
+    const isUnwanted = this.state.pause || clone.held || isOver || overtime(this.state, clone, Date.now());
     if (!isLive(nodes.live, "worker", placement.worker)) {
       this.errand(`collect ${life}`, () => this.collect(ref, null));
     } else if (isUnwanted || !isLive(nodes.live, "runner", clone.sandbox.runner)) {

@@ -1,8 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { readGoal, readLimits } from "@roslin/goal-file";
-import { type Handlers, type PersonCalls, RoslinError, suggest, viewSwarm } from "@roslin/protocol";
+import {
+  type Handlers,
+  narrowed,
+  type PersonCalls,
+  type Receipt,
+  type Reply,
+  RoslinError,
+  suggest,
+  type Target,
+  viewSwarm,
+} from "@roslin/protocol";
 import * as z from "zod";
-import { findClone, type Roster } from "./roster.ts";
+import type { Roster } from "./roster.ts";
 
 export interface Backend {
   calls: Handlers<PersonCalls>;
@@ -13,6 +23,7 @@ type Verb = (request: unknown, name: string, backend: Backend) => Promise<object
 
 const word = z.string().max(4096);
 const target = { swarm: word, clone: word.optional() };
+const asker = { ...target, question: z.int().min(1).optional() };
 const settings = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional();
 
 /** Every verb takes an optional `id`, which makes the request safe to repeat. */
@@ -53,30 +64,70 @@ const VERBS: Record<string, Verb> = {
 
   ps: verb({ swarm: word.optional(), clone: word.optional() }, async ({ swarm, clone }, { roster }) => {
     if (swarm === undefined) return { swarms: roster.summaries() };
-    const { state } = await roster.byName(swarm);
-    const view = viewSwarm(state, Date.now());
-    const only = clone === undefined ? null : findClone(state, clone).spec.name;
-    return { ...view, clones: view.clones.filter(({ name }) => name === (only ?? name)) };
+    const { state, clone: only } = await roster.find({ swarm, clone });
+    return narrowed(viewSwarm(state, Date.now()), only?.spec.name ?? null);
   }),
 
-  tell: verb({ ...target, text: z.string() }, async (request, { calls }) => {
-    const { swarm, clones } = await calls.tell(request);
-    return { swarm, clones };
-  }),
-
-  pause: verb({ swarm: word }, (request, { calls }) =>
-    calls.pause({ ...request, reason: "it was paused over the API" }),
+  tell: verb({ ...target, text: z.string(), now: z.boolean().optional() }, async (request, { calls }) =>
+    published(await calls.tell(request)),
   ),
 
-  resume: verb({ ...target, failed: z.boolean().optional(), limits: settings }, async (request, { calls, roster }) => {
-    const { swarm } = await calls.resume({ ...request, limits: readLimits(request.limits) });
-    const { pause } = (await roster.byName(swarm)).state;
-    if (pause?.cause !== "lost") return { swarm };
-    throw new RoslinError("conflict", `${swarm} is still paused: ${pause.reason}. Run \`roslin resume ${swarm}\`.`);
-  }),
+  spawn: verb(
+    {
+      swarm: word,
+      name: word,
+      goal: z.string(),
+      role: word.optional(),
+      check: z.string().optional(),
+      model: word.optional(),
+    },
+    async ({ id, swarm, ...clone }, { calls }) => published(await calls.enlist({ id, swarm, clone })),
+  ),
+
+  approve: verb(
+    { ...asker, next: z.int().min(1).optional(), always: z.boolean().optional() },
+    ({ next = 1, always, ...request }, backend) =>
+      reply(request, { type: "approved", covers: always ? "all" : next }, backend),
+  ),
+
+  deny: verb({ ...asker, feedback: z.string().optional() }, ({ feedback = "", ...request }, backend) =>
+    reply(request, { type: "denied", feedback }, backend),
+  ),
+
+  answer: verb({ ...asker, text: z.string() }, ({ text, ...request }, backend) =>
+    reply(request, { type: "answered", from: null, text }, backend),
+  ),
+
+  pause: verb(target, (request, { calls }) => calls.pause({ ...request, reason: "it was paused over the API" })),
+
+  resume: verb(
+    {
+      ...target,
+      failed: z.boolean().optional(),
+      limits: settings,
+      goal: z.string().optional(),
+      check: z.string().optional(),
+    },
+    async ({ goal, check, ...request }, { calls, roster }) => {
+      if (check !== undefined && goal === undefined) throw new RoslinError("bad_input", 'A "check" needs a "goal".');
+      const revision = goal === undefined ? undefined : { type: "words" as const, goal, check: check?.trim() || null };
+      const { swarm } = await calls.resume({ ...request, limits: readLimits(request.limits), revision });
+      const { pause } = (await roster.byName(swarm)).state;
+      if (pause?.cause !== "lost") return { swarm };
+      throw new RoslinError("conflict", `${swarm} is still paused: ${pause.reason}. Run \`roslin resume ${swarm}\`.`);
+    },
+  ),
 
   stop: verb(target, (request, { calls }) => calls.stop(request)),
 };
+
+async function reply(request: Target & { id: string; question?: number }, reply: Reply, { calls }: Backend) {
+  return published(await calls.reply({ ...request, reply }));
+}
+
+function published<T extends Receipt>({ needsHolder: _private, ...receipt }: T): object {
+  return receipt;
+}
 
 export function perform(name: string, request: unknown, backend: Backend): Promise<object> {
   const found = Object.hasOwn(VERBS, name) ? VERBS[name] : undefined;

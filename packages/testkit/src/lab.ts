@@ -3,12 +3,13 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { cacheFolder, type Env, installed, plainEnvironment, signalProcess } from "@roslin/machine";
-import type { CloneView, LogLine, SwarmView } from "@roslin/protocol";
-import { type Context, createContext } from "@roslin/sdk";
+import type { CloneView, LogLine, Status, SwarmView } from "@roslin/protocol";
+import { Client, type Context, createContext, parseTarget } from "@roslin/sdk";
 import { connect, type NatsConnection } from "nats";
 import type { Script } from "./model/script.ts";
 import { ModelServer } from "./model/server.ts";
 import { type Found, processesWith } from "./processes.ts";
+import { Tty } from "./tty.ts";
 import { until } from "./until.ts";
 
 export const KEY = "sk-test-0123456789abcdefghij";
@@ -37,6 +38,7 @@ export class Lab {
     ROSLIN_CACHE: cacheFolder(process.env),
     ROSLIN_MODEL: "none",
   };
+  private joined: Promise<Client> | undefined;
   private readonly models: ModelServer[] = [];
   private readonly connections: NatsConnection[] = [];
 
@@ -95,6 +97,17 @@ export class Lab {
     return this.start(args).ended;
   }
 
+  /** A command at a terminal. */
+  tty(...args: string[]): Tty {
+    return new Tty([process.execPath, installed("dist", "cli.js"), ...args], this.folder, this.env);
+  }
+
+  /** A line of shell at a terminal, in which `roslin` is the command. */
+  shell(line: string): Tty {
+    const command = `roslin() { '${process.execPath}' '${installed("dist", "cli.js")}' "$@"; }; ${line}`;
+    return new Tty(["/bin/sh", "-c", command], this.folder, this.env);
+  }
+
   /** Starts `roslin run` on a goal, as the swarm "test" unless `flags` name another. */
   launch(goal: string, ...flags: string[]): Running & { outcome: Promise<Outcome> } {
     const file = this.write(`goal-${Math.random().toString(36).slice(2)}.yaml`, goal);
@@ -112,6 +125,22 @@ export class Lab {
   /** Any command that prints a swarm. */
   async json(...args: string[]): Promise<Outcome> {
     return toOutcome(await this.roslin(...args, "--json"));
+  }
+
+  /** The library's client. While it is open the stack stays up, and commands start faster. */
+  client(): Promise<Client> {
+    this.joined ??= Client.connect(this.context);
+    return this.joined;
+  }
+
+  /** Waits until a swarm, or with "test/CLONE" one clone, has this status. */
+  async reaches(status: Status, target = "test"): Promise<SwarmView> {
+    const client = await this.client();
+    const named = parseTarget(target);
+    return until(async () => {
+      const view = await client.status(named).catch(() => null);
+      return (named.clone ? view?.clones[0] : view)?.status === status ? view : null;
+    });
   }
 
   /** A clone's log, from its file. */
@@ -150,6 +179,8 @@ export class Lab {
   /** Throws if a model was sent something that a provider would refuse. */
   async close(): Promise<void> {
     for (const connection of this.connections) await connection.close();
+    // First, or it would start another keeper when this one is killed.
+    await (await this.joined)?.close();
     for (const model of this.models) model.close();
     await until(() => this.processes().filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });

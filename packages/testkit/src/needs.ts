@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import type { SandboxKindName } from "@roslin/protocol";
 import { inject, type TestContext } from "vitest";
 
@@ -11,6 +12,11 @@ export function skipFor(skip: TestContext["skip"], reason: string | false | unde
 
 export function needsSandbox(skip: TestContext["skip"], kind: SandboxKindName): void {
   skipFor(skip, inject("missing")[kind]);
+}
+
+/** Skips the test unless this command succeeds. `what` names the thing and says how to get it. */
+export function needsProgram(skip: TestContext["skip"], what: string, ...[program = "", ...args]: string[]): void {
+  skipFor(skip, spawnSync(program, args).status !== 0 && `This needs ${what}.`);
 }
 
 /** The sandbox for tests that are about something else. */

@@ -1,9 +1,12 @@
 import type { ModelFacts } from "@roslin/agent";
-import type { Brief, Connection, LogEntry, ModelRequest, Prompts, Thought } from "@roslin/protocol";
+import type { Brief, Connection, CutShort, LogEntry, ModelRequest, Prompts, Thought, Turn } from "@roslin/protocol";
 
 /** What a clone asks of its worker, over the pipe between them. */
 export interface WorkerLink {
   hello(request: null): { brief: Brief; connection: Connection; prompts: Prompts; model: ModelFacts | null };
-  think(request: { request: ModelRequest; step: number | null }): Thought;
+  turn(request: { request: ModelRequest; turn: Turn }): Thought | CutShort;
+  /** Gives up the turn that is under way, if one is. */
+  cut(request: null): null;
+  aside(request: ModelRequest): Thought;
   log(entry: LogEntry): null;
 }

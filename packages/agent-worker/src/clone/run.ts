@@ -29,12 +29,21 @@ export async function runClone(worker: Caller<WorkerLink>): Promise<void> {
     voice: new Voice(prompts),
     journal: await openJournal(bus.journal(brief.key, brief.clone), brief.epoch),
     mailbox: openMailbox(bus.mailbox(brief.key, brief.clone)),
-    model: model && { ...model, ask: (request, step) => worker("think", { request, step }) },
+    model: model && {
+      ...model,
+      turn(request, turn, cut) {
+        cut.addEventListener("abort", () => void worker("cut", null));
+        return worker("turn", { request, turn });
+      },
+      aside: (request) => worker("aside", request),
+    },
     budget: () => supervisor("budget", ref),
     recall: (name, count) => readJournal(bus.journal(brief.key, name), count),
     sandbox: sandboxCaller(bus, brief, log),
     spawn: (id, child) => supervisor("spawn", { ...ref, id: inSwarm(id), child }),
-    send: (id, to, text) => supervisor("send", { ...ref, id: inSwarm(id), to, text }),
+    send: (id, to, text, seen) => supervisor("send", { ...ref, id: inSwarm(id), to, text, seen }),
+    ask: (inquiry) => supervisor("ask", { ...ref, id: inSwarm(inquiry.ticket), ...inquiry }),
+    askers: () => supervisor("askers", ref),
     log,
     now: Date.now,
   };

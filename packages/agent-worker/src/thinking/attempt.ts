@@ -4,7 +4,6 @@ import {
   type Budget,
   formatDuration,
   type ModelReply,
-  type ModelRequest,
   NOTHING_SPENT,
   type Quote,
   type Spending,
@@ -16,6 +15,8 @@ import {
   type Verdict,
 } from "@roslin/protocol";
 import type { Desk } from "./desk.ts";
+import type { Errand } from "./errand.ts";
+import { Receipt } from "./receipt.ts";
 
 /** A shorter wait is the ordinary working of a gate. */
 const WORTH_A_WORD_MS = 3000;
@@ -23,13 +24,10 @@ const FIRST_REMINDER_MS = 30_000;
 /** A model may reason without showing it, so a reply that breaks is charged for the time that it ran. */
 const UNSEEN_TOKENS_PER_SECOND = 50;
 
-export interface Question {
-  /** As the model is to see it. */
-  request: ModelRequest;
+/** An errand with its request as one model is to see it. */
+export interface Question extends Errand {
   estimate: number;
   tools: ToolDefinition[];
-  /** Null for a request that is no turn of the conversation. */
-  step: number | null;
 }
 
 export type Attempted =
@@ -42,12 +40,13 @@ export type Attempted =
 
 /** One request. It is reserved before it is made and settled after, however it ends. */
 export async function attempt(desk: Desk, id: string, model: Model, question: Question): Promise<Attempted> {
-  const { brief, supervisor, signal, record } = desk;
-  const { request, estimate, tools, step } = question;
+  const { brief, supervisor, record } = desk;
+  const { request, estimate, tools, turn, speech, signal } = question;
+  const step = turn?.step ?? null;
   // Loaded first, so that a place at the gate is not held while it loads.
   await model.adapter();
   const { manners, endpoint } = model;
-  const admission = await reserve(desk, id, model, step, model.quote(estimate));
+  const admission = await reserve(desk, id, model, question, model.quote(estimate));
   if (admission.type !== "granted") return admission;
 
   const { input, output: maxOutput } = admission.most.tokens;
@@ -67,6 +66,8 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
 
   const answered = new AbortController();
   void remind(desk, model, answered.signal);
+  const receipt = new Receipt(desk, turn?.cursor ?? null);
+  speech?.begin();
   const result = await complete(model, request, {
     manners,
     maxOutput,
@@ -75,14 +76,19 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     signal,
     sent(body) {
       wasSent = true;
+      receipt.sent();
       record({ type: "request", id, step, model: model.name, body });
     },
     heard(text = "") {
       beganAtMs ??= performance.now();
       written += tokensInText(text);
+      receipt.give();
     },
+    said: (text) => speech?.add(text),
   }).catch((error: ModelError) => error);
   answered.abort();
+  speech?.end();
+  await receipt.close();
 
   if (!(result instanceof ModelError)) {
     record({ type: "reply", id, ...result });
@@ -137,10 +143,10 @@ function verdictOf({ next, message: reason, details }: ModelError): Verdict | un
   return { type: "throttled", reason, retryAfterMs: details.retryAfterMs ?? null, jitter: Math.random() };
 }
 
-async function reserve(desk: Desk, id: string, model: Model, step: number | null, quote: Quote) {
-  const { brief, worker, supervisor, signal, log } = desk;
+async function reserve(desk: Desk, id: string, model: Model, { turn, signal }: Errand, quote: Quote) {
+  const { brief, worker, supervisor, log } = desk;
   const { key, clone, epoch } = brief;
-  const application = { key, clone, epoch, id, worker, step: step ?? 0, gate: model.gate, ...quote };
+  const application = { key, clone, epoch, id, worker, step: turn?.step ?? 0, gate: model.gate, ...quote };
   const startMs = performance.now();
   for (let remindAtMs = WORTH_A_WORD_MS; ; ) {
     signal.throwIfAborted();

@@ -1,14 +1,8 @@
 import { type Model, withTextCalls } from "@roslin/models";
-import {
-  formatDuration,
-  type ModelRequest,
-  sleep,
-  type Thought,
-  type Trouble,
-  tokensInRequest,
-} from "@roslin/protocol";
+import { formatDuration, sleep, type Thought, type Trouble, tokensInRequest } from "@roslin/protocol";
 import { attempt, type Question } from "./attempt.ts";
 import type { Desk } from "./desk.ts";
+import type { Errand } from "./errand.ts";
 
 /** About a minute and a half of trying, or a few seconds when there is another model to go to. */
 const ATTEMPTS = { alone: 8, withFallback: 3 };
@@ -33,11 +27,12 @@ export class Consultation {
     private readonly newId: () => string,
   ) {}
 
-  async ask(request: ModelRequest, step: number | null, hasFallback: boolean): Promise<Advice> {
+  async ask(errand: Errand, hasFallback: boolean): Promise<Advice> {
     const { desk, model } = this;
+    const { request, turn, signal } = errand;
     const mostAttempts = hasFallback ? ATTEMPTS.withFallback : ATTEMPTS.alone;
     for (let failures = 0, throttles = 0; ; ) {
-      const question = this.put(request, step);
+      const question = this.put(errand);
       const overflow = (excess: number, refusal: string | null): Thought => ({
         type: "overflow",
         fit: Math.max(0, tokensInRequest(request) - excess),
@@ -46,12 +41,12 @@ export class Consultation {
       if (question.estimate > model.room) return overflow(question.estimate - model.room, null);
 
       const result = await attempt(desk, this.newId(), model, question);
-      desk.signal.throwIfAborted();
+      signal.throwIfAborted();
       if (result.type === "corrected") continue;
       if (result.type === "refused") return { type: "paused", pause: result.pause };
       if (result.type === "barred") return { ...result, type: "unusable" };
       if (result.type === "reply") {
-        if (step !== null) await this.learn(question.estimate, result.reply.usage?.input);
+        if (turn) await this.learn(question.estimate, result.reply.usage?.input);
         return result;
       }
 
@@ -65,7 +60,7 @@ export class Consultation {
           msg: `${reason}; taking its context as ${model.manners.context} tokens`,
         });
       } else if (next === "rejected") {
-        if (step === null || this.balkedAt !== null) {
+        if (!turn || this.balkedAt !== null) {
           return hasFallback ? { type: "unusable", cause: "outage", reason } : { type: "failed", reason };
         }
         this.balkedAt = question.estimate;
@@ -80,15 +75,16 @@ export class Consultation {
         const backoffMs = details.retryAfterMs ?? FIRST_DELAY_MS * 2 ** (failures - 1);
         const delayMs = Math.min(LONGEST_DELAY_MS, backoffMs * (1 + Math.random() / 2));
         desk.log({ type: "notice", level: "warn", msg: `${reason}; trying again in ${formatDuration(delayMs)}` });
-        await sleep(delayMs, desk.signal);
+        await sleep(delayMs, signal);
       }
     }
   }
 
-  private put(original: ModelRequest, step: number | null): Question {
+  private put(errand: Errand): Question {
+    const original = errand.request;
     const say = (section: string, view: object) => this.desk.say(`text-calls#${section}`, view);
     const request = this.model.manners.toolCalls === "text" ? withTextCalls(original, say) : original;
-    return { request, estimate: tokensInRequest(request), tools: original.tools, step };
+    return { ...errand, request, estimate: tokensInRequest(request), tools: original.tools };
   }
 
   private async learn(estimate: number, counted: number | undefined): Promise<void> {

@@ -10,6 +10,4 @@ export interface Desk {
   log(entry: LogEntry): void;
   /** Adds to the clone's record of requests and replies, if one is kept. */
   record(entry: object): void;
-  /** Aborts when the clone's process has gone. */
-  signal: AbortSignal;
 }

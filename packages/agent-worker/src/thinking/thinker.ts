@@ -1,16 +1,9 @@
 import type { Model } from "@roslin/models";
-import {
-  aborted,
-  hasCode,
-  type ModelProfile,
-  type ModelRequest,
-  modelChain,
-  type Thought,
-  type Trouble,
-} from "@roslin/protocol";
+import { aborted, hasCode, type ModelProfile, modelChain, type Thought, type Trouble } from "@roslin/protocol";
 import type { Endpoints } from "../endpoints.ts";
 import { type Advice, Consultation } from "./consultation.ts";
 import type { Desk } from "./desk.ts";
+import type { Errand } from "./errand.ts";
 
 /** How long a model that is out is passed over for its fallback. */
 const REST_MS = 60_000;
@@ -26,15 +19,15 @@ export class Thinker {
     private readonly endpoints: Endpoints,
   ) {}
 
-  async think(request: ModelRequest, step: number | null): Promise<Thought> {
+  async think(errand: Errand): Promise<Thought> {
     const { model, spec } = this.desk.brief;
-    const chain = [...(step === null && spec.utilityModel ? [spec.utilityModel] : []), ...modelChain(model, spec)];
+    const chain = [...(!errand.turn && spec.utilityModel ? [spec.utilityModel] : []), ...modelChain(model, spec)];
     for (let at = 0; ; at++) {
       const hasFallback = at + 1 < chain.length;
-      const advice = await this.consult(chain[at] ?? null, request, step, hasFallback);
+      const advice = await this.consult(chain[at] ?? null, errand, hasFallback);
       if (advice === null) continue;
       if (advice.type !== "unusable") return advice;
-      if (!hasFallback) return this.giveUp(advice);
+      if (!hasFallback) return this.giveUp(advice, errand.signal);
       if (this.told.has(advice.reason)) continue;
       this.told.add(advice.reason);
       this.desk.log({ type: "notice", level: "warn", msg: `${advice.reason}. Going on with the next model` });
@@ -42,12 +35,7 @@ export class Thinker {
   }
 
   /** Null passes over a model that is resting. */
-  private async consult(
-    profile: ModelProfile | null,
-    request: ModelRequest,
-    step: number | null,
-    hasFallback: boolean,
-  ): Promise<Advice | null> {
+  private async consult(profile: ModelProfile | null, errand: Errand, hasFallback: boolean): Promise<Advice | null> {
     const { desk } = this;
     let model: Model | null;
     try {
@@ -64,14 +52,14 @@ export class Thinker {
     const newId = () => `${desk.brief.clone}/${desk.brief.epoch}/${++this.attempts}`;
     const consultation = this.consultations.get(model) ?? new Consultation(desk, model, newId);
     this.consultations.set(model, consultation);
-    const advice = await consultation.ask(request, step, hasFallback);
+    const advice = await consultation.ask(errand, hasFallback);
     if (advice.type === "unusable" && advice.cause === "outage") model.restsUntilMs = Date.now() + REST_MS;
     return advice;
   }
 
   /** Every clone would meet a wrong key or id, so that stops the swarm, once. An optional clone's trouble is its own. */
-  private async giveUp({ cause, reason }: Trouble): Promise<Thought> {
-    const { brief, supervisor, signal, log } = this.desk;
+  private async giveUp({ cause, reason }: Trouble, signal: AbortSignal): Promise<Thought> {
+    const { brief, supervisor, log } = this.desk;
     if (cause === "outage" || brief.spec.optional) return { type: "paused", pause: { reason } };
     const { key, clone, epoch } = brief;
     if (await supervisor("suspend", { key, clone, epoch, reason }))

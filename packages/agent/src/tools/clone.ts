@@ -1,5 +1,6 @@
 import { oneLine, parseTraits, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
+import { withoutConsent } from "../approval/consent.ts";
 import { done, intend } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
@@ -23,6 +24,12 @@ export const cloneTool = defineTool({
       clone.voice.say(`tools/clone#${section}`, { name, models: clone.brief.models.join(", ") });
     const personality = levels ? parseTraits(levels) : undefined;
     if (levels && !personality) return done(say("bad_personality"));
+
+    // A check is a command that the model wrote, and nobody is asked when it runs.
+    const instead =
+      input.check &&
+      (await withoutConsent(clone, { action: `start ${name}, whose check will run`, text: input.check }));
+    if (instead) return instead;
 
     const { id } = await intend(clone);
     const result = await clone.spawn(id, { ...input, name, personality, inherits: inherit ? Number(id) : undefined });

@@ -1,5 +1,6 @@
 import type { FileAction } from "@roslin/protocol";
 import * as z from "zod/mini";
+import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, fitted, intend } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
@@ -31,10 +32,23 @@ export const edit = defineTool({
 
 async function onFile(clone: Clone, file: FileAction) {
   const { action, path } = file;
+  if (file.action !== "read") {
+    const text = file.action === "write" ? file.content : `${marked("-", file.old)}\n${marked("+", file.new)}`;
+    const instead = await withoutConsent(
+      clone,
+      { action: `${action} ${path}`, text },
+      `${action} ${JSON.stringify(path)}`,
+    );
+    if (instead) return instead;
+  }
   const { id } = await intend(clone);
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path } });
   const result = await clone.sandbox("file", { id, file });
   const text = clone.voice.say(`files#${result.state === "refused" ? result.why : result.state}`, { path, ...result });
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
   return done(text);
+}
+
+function marked(mark: string, text: string): string {
+  return `${mark} ${text.replaceAll("\n", `\n${mark} `)}`;
 }

@@ -1,6 +1,9 @@
 import { type JournalEvent, parseArguments, type ToolCall, type ToolDefinition } from "@roslin/protocol";
 import * as z from "zod/mini";
+import { withhold } from "../approval/consent.ts";
 import { type Clone, done } from "../clone.ts";
+import { isOvertaken } from "../interruptions.ts";
+import { ask } from "./ask.ts";
 import { cloneTool } from "./clone.ts";
 import { edit, read, write } from "./files.ts";
 import { finish } from "./finish.ts";
@@ -11,7 +14,7 @@ import { shell } from "./shell.ts";
 import type { Tool } from "./tool.ts";
 import { wait } from "./wait.ts";
 
-const TOOLS = [shell, job, read, write, edit, reset, cloneTool, wait, send, finish];
+const TOOLS = [shell, job, read, write, edit, reset, cloneTool, wait, send, ask, finish];
 
 type Properties = Record<string, { type?: unknown }>;
 
@@ -30,6 +33,9 @@ export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEve
     clone.log({ type: "notice", level: "warn", msg: text });
     return done(text);
   };
+  const { intent, question, progress } = clone.journal.state;
+  const hasBegun = intent !== null || question !== null || progress.length > 0;
+  if (!hasBegun && (await isOvertaken(clone))) return withhold(clone, { type: "overtaken" }, call.name);
   // A tool that was not offered is still run, because its own refusal says more than "unknown" would.
   const tool = TOOLS.find(({ name }) => name === call.name);
   if (!tool)

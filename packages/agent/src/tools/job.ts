@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
+import { withoutConsent } from "../approval/consent.ts";
 import { done, intend } from "../clone.ts";
 import { describeResult, logResult, maxChars } from "../commands.ts";
+import { hurriedByMail } from "../interruptions.ts";
 import { toWaitMs } from "./shell.ts";
 import { defineTool } from "./tool.ts";
 
@@ -15,17 +17,15 @@ export const job = defineTool({
     wait: z.optional(z.number()),
   }),
   async run(clone, { id: job = null, input = null, kill = false, wait = DEFAULT_WAIT_SECONDS }) {
+    // The job may be a shell, and then the line is a command.
+    const instead =
+      input !== null && !kill && (await withoutConsent(clone, { action: "type into a job", text: input }));
+    if (instead) return instead;
     const { id } = await intend(clone);
     const action = kill ? "kill" : input === null ? "read" : `type ${JSON.stringify(input)}`;
     clone.log({ type: "tool", msg: `job${job === null ? "" : ` ${job}`}: ${action}`, fields: { tool: "job" } });
-    const result = await clone.sandbox("job", {
-      id,
-      job,
-      input,
-      kill,
-      waitMs: toWaitMs(wait),
-      maxChars: maxChars(clone),
-    });
+    const request = { id, job, input, kill, waitMs: toWaitMs(wait), maxChars: maxChars(clone) };
+    const result = await hurriedByMail(clone, id, clone.sandbox("job", request));
     if (result.state === "unknown") return done(clone.voice.say("tools/job#unknown", { jobs: result.jobs.join(", ") }));
     logResult(clone, result);
     const waited = result.state === "running" && !result.waiting && input === null && wait >= 1;

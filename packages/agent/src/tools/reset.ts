@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { withoutConsent } from "../approval/consent.ts";
 import { done, intend } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
@@ -8,6 +9,8 @@ export const reset = defineTool({
   // A simple model reaches for it whenever anything fails.
   offered: ({ model }) => !model?.isSimple,
   async run(clone) {
+    const instead = await withoutConsent(clone, { action: "reset its sandbox", text: "" }, "reset");
+    if (instead) return instead;
     const { id } = await intend(clone);
     clone.log({ type: "tool", msg: "reset the sandbox", fields: { tool: "reset" } });
     await clone.sandbox("renew", { id });

@@ -1,6 +1,6 @@
-import { listNames, oneLine } from "@roslin/protocol";
+import { type JournalEvent, listNames, type Misaddressed, oneLine } from "@roslin/protocol";
 import * as z from "zod/mini";
-import { done, intend } from "../clone.ts";
+import { type Clone, done, intend } from "../clone.ts";
 import { readMail } from "../mail.ts";
 import { defineTool } from "./tool.ts";
 
@@ -13,16 +13,21 @@ export const send = defineTool({
     const mail = clone.journal.state.intent === null && (await readMail(clone));
     if (mail) return mail;
     const { id } = await intend(clone);
-    const result = await clone.send(id, to, text);
-    if (result.type === "refused") {
-      const refusal = clone.voice.say(`tools/send#${result.why}`, { to, names: listNames(result.names, 50) });
-      clone.log({ type: "notice", level: "warn", msg: refusal });
-      return done(refusal);
-    }
+    const result = await clone.send(id, to, text, clone.journal.state.seen);
+    if (result.type === "refused") return misaddressed(clone, to, result);
     clone.log({ type: "tool", msg: `send to ${to}: ${oneLine(text, 200)}`, fields: { tool: "send", to } });
+    // A lead can send back a clone that is not its child.
+    const { children } = clone.journal.state;
+    const isAwaited = result.reopened || children.has(to);
     return done(clone.voice.say("tools/send#sent", { to, ...result }), {
       sentTo: to,
-      ...(clone.journal.state.children.has(to) && { child: to }),
+      ...(isAwaited && { child: to }),
     });
   },
 });
+
+export function misaddressed(clone: Clone, to: string, { why, names }: Misaddressed): JournalEvent {
+  const refusal = clone.voice.say(`addresses#${why}`, { to, names: listNames(names, 50) });
+  clone.log({ type: "notice", level: "warn", msg: refusal });
+  return done(refusal);
+}

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { done } from "../clone.ts";
-import { advance, describePlan, describeResult } from "../commands.ts";
+import { describeResult } from "../commands.ts";
+import { advance, describePlan, withholdPlan } from "../plans.ts";
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_WAIT_SECONDS = 60;
@@ -22,6 +23,7 @@ export const shell = defineTool({
     const plan = command ? [command, ...commands] : commands;
     if (plan.length === 0) return done(clone.voice.say("tools/shell#nothing"));
     const step = await advance(clone, plan, { waitMs: toWaitMs(wait), overdue: "job", attended: true });
+    if (step.type === "withheld") return withholdPlan(clone, step);
     if (step.type !== "over") return step;
     return done(await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)), {
       waited: plan.some((each) => SLEEP.test(each)),

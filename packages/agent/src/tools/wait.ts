@@ -2,7 +2,7 @@ import { listNames } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { done, intend } from "../clone.ts";
 import { readMail } from "../mail.ts";
-import { idle, workingChildren } from "../waiting.ts";
+import { idle, owedAnswers, workingChildren } from "../waiting.ts";
 import { defineTool } from "./tool.ts";
 
 /** A job may be a server that never ends, so a wait for one returns after this long to ask the model again. */
@@ -34,7 +34,10 @@ export const wait = defineTool({
     const isOverdue = wakeAtMs !== null && clone.now() >= wakeAtMs;
     const hasNews = state.notes.some(({ kind }) => kind !== "remark" && (kind !== "outcome" || awaited.length === 0));
     const allHaveReported = awaited.length === 0 && (named.length > 0 || (children.length > 0 && wakeAtMs === null));
-    if (!hasNews && !isOverdue && !allHaveReported) return idle(clone, wakeAtMs);
+    if (!hasNews && !isOverdue && !allHaveReported) {
+      const owed = wakeAtMs === null && (await owedAnswers(clone));
+      return owed ? done(owed) : idle(clone, wakeAtMs);
+    }
 
     const news = state.notes.map((note) => note.text).join("\n\n");
     const section = hasNews ? "news" : isOverdue ? "overdue" : "reported";

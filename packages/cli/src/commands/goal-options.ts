@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import type { Overrides } from "@roslin/sdk";
 import { pairsOption, textOption } from "../command.ts";
 
-export const LIMIT = pairsOption("limit", "KEY=VALUE: set a limit, such as steps=100");
 export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;
 
 export const MODEL_OPTIONS = {
@@ -17,7 +16,12 @@ export const GOAL_OPTIONS = {
   sandbox: textOption("auto, docker, bwrap or host"),
   workspace: textOption("The folder to work in"),
   var: pairsOption("var", "KEY=VALUE: set a variable of the goal file"),
-  limit: LIMIT,
+  limit: pairsOption("limit", "KEY=VALUE: set a limit, such as steps=100"),
+  approve: {
+    type: "string",
+    describe: 'Ask first: always, never, or for commands that fit a pattern such as "rm *"',
+    coerce: (value: string | string[]) => [value].flat().map((policy) => policy || "always"),
+  } as const,
 };
 
 type Pairs = Record<string, string>;
@@ -26,13 +30,14 @@ type Flags = {
   baseUrl?: string;
   debug?: boolean;
   sandbox?: string;
+  approve?: string[];
   workspace?: string;
   var?: Pairs;
   limit?: Pairs;
 };
 
 export function overridesFrom(
-  { model, baseUrl, debug, sandbox, workspace, var: vars, limit: limits }: Flags,
+  { model, baseUrl, debug, sandbox, approve, workspace, var: vars, limit: limits }: Flags,
   cwd: string,
 ): Overrides {
   return {
@@ -40,6 +45,7 @@ export function overridesFrom(
     baseUrl,
     debug,
     sandbox,
+    approve,
     vars,
     limits,
     workspace: workspace === undefined ? undefined : resolve(cwd, workspace),

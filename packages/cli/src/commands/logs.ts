@@ -1,4 +1,4 @@
-import { LOG_LEVELS, type LogLine, parseTarget, RoslinError, readDurationFlag } from "@roslin/sdk";
+import { isAtRest, LOG_LEVELS, type LogLine, parseTarget, RoslinError, readDurationFlag } from "@roslin/sdk";
 import { defineCommand, EXIT, TARGET, textOption, withClient } from "../command.ts";
 import { LogPrinter } from "../render/log.ts";
 
@@ -17,11 +17,12 @@ export const logs = defineCommand({
     if (tail !== undefined && !(Number.isInteger(tail) && tail >= 0))
       throw new RoslinError("bad_input", "--tail takes a whole number.");
     const sinceMs = readSince(since);
-    const isWanted = (line: LogLine) => line.time >= sinceMs && (!errors || line.level >= LOG_LEVELS.warn);
+    const isWanted = (line: LogLine) =>
+      line.type !== "words" && line.time >= sinceMs && (!errors || line.level >= LOG_LEVELS.warn);
 
     return withClient(context, async (client) => {
       const { swarm, key, clone } = await client.call("find", parseTarget(target));
-      const { clones } = await client.stateWhen(key, () => true);
+      const { clones } = await client.state(key);
       const printer = new LogPrinter(console.out.colors, "full", clone === null ? [...clones.keys()] : [clone]);
       const print = (line: LogLine) => console.result(line, () => printer.lines(line));
 
@@ -33,7 +34,14 @@ export const logs = defineCommand({
         else if (last.push(line) > tail) last.shift();
       }
       last.forEach(print);
-      if (follow) await client.relay(log, key, clone, (line) => isWanted(line) && print(line), console.out.closed);
+      if (follow)
+        await client.relay(
+          log,
+          key,
+          (state) => isAtRest(state, clone),
+          (line) => isWanted(line) && print(line),
+          console.out.closed,
+        );
       return EXIT.succeeded;
     });
   },

@@ -1,19 +1,16 @@
-import { parseTarget, RoslinError } from "@roslin/sdk";
-import { defineCommand, EXIT, withClient } from "../command.ts";
+import { parseTarget } from "@roslin/sdk";
+import { defineCommand, EXIT, TARGET, withClient } from "../command.ts";
 import { describeTree } from "../render/swarm.ts";
 
 export const pause = defineCommand({
-  usage: "pause <swarm>",
-  describe: "Pause a swarm, keeping all its work",
-  options: (yargs) => yargs.positional("swarm", { type: "string", demandOption: true }),
-  run: (args, { context, console }) =>
+  usage: "pause <target>",
+  describe: "Pause a swarm, or a clone and those below it",
+  options: (yargs) => yargs.positional("target", TARGET),
+  run: ({ target }, { context, console }) =>
     withClient(context, async (client) => {
-      const { swarm, key, clone } = await client.call("find", parseTarget(args.swarm));
-      if (clone !== null) throw new RoslinError("bad_input", `Only a whole swarm can be paused: roslin pause ${swarm}`);
-      await client.pause(swarm, "a person paused it");
-      await client.stateWhen(key, (state) => state.rested || state.pause === null);
+      const { swarm } = await client.pause(parseTarget(target), "a person paused it");
       const view = await client.status({ swarm });
-      console.result(view, (colors) => describeTree(view, colors));
+      console.result(view, (colors, columns) => describeTree(view, colors, columns));
       return EXIT.succeeded;
     }),
 });

@@ -13,7 +13,7 @@ export const ps = defineCommand({
         console.result({ swarms }, (colors) => describeSwarms(swarms, colors));
       } else {
         const view = await client.status(parseTarget(swarm));
-        console.result(view, (colors) => describeTree(view, colors));
+        console.result(view, (colors, columns) => describeTree(view, colors, columns));
       }
       return EXIT.succeeded;
     }),

@@ -1,22 +1,21 @@
 import {
   type Context,
-  DEFAULT_LOCAL_MODEL,
   type Goal,
   goalFromWords,
-  hasCode,
   loadGoalFile,
   modelName,
   type Overrides,
   plural,
   RoslinError,
   Run,
+  type SwarmSummary,
 } from "@roslin/sdk";
 import { defineCommand, textOption } from "../command.ts";
+import type { Console } from "../console.ts";
 import { background, foreground } from "../foreground.ts";
 import { describePort } from "../render/swarm.ts";
 import { DETACH, GOAL_OPTIONS, overridesFrom } from "./goal-options.ts";
-
-const OFFER = `No model is configured. Run ${modelName({ provider: "local", id: DEFAULT_LOCAL_MODEL.id })} on this machine? The first time, it downloads ${DEFAULT_LOCAL_MODEL.size}.`;
+import { startOrOffer } from "./offer.ts";
 
 export const run = defineCommand({
   usage: "run [file]",
@@ -34,15 +33,8 @@ export const run = defineCommand({
     const read = (model: string | undefined) =>
       load(context, args.file, args.goal, overridesFrom({ ...args, model }, context.cwd));
     const start = (goal: Goal) => Run.start(context, goal, { name: args.name, detach: args.detach });
-    const goal = read(args.model);
-    for (const warning of goal.warnings) console.warn(warning);
-
-    const started = await start(goal).catch(async (error) => {
-      // Not to someone who has said `none`.
-      const mayOffer = hasCode(error, "no_model") && goal.spec.model === null;
-      if (mayOffer && (await console.confirm(OFFER))) return start(read("local"));
-      throw error;
-    });
+    const started = await startOrOffer(console, read(args.model), () => read("local"), start);
+    await pointOutPaused(started, console);
     const { clones, model } = started.spec;
     const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
     const thinking = model && model.provider !== "none" ? `, with ${modelName(model)}` : "";
@@ -54,6 +46,18 @@ export const run = defineCommand({
     return ending.finally(() => started.client.close());
   },
 });
+
+async function pointOutPaused({ client, spec, swarm: own }: Run, console: Console): Promise<void> {
+  const { file, digest } = spec.origin;
+  const isSame = (other: SwarmSummary) => other.digest === digest || (file !== null && other.file === file);
+  const paused = (await client.list()).find(
+    (other) => other.swarm !== own && other.status === "paused" && isSame(other),
+  );
+  if (paused)
+    console.warn(
+      `${paused.swarm} is paused with the same goal, and this starts afresh. To go on with that one instead: roslin resume ${paused.swarm}`,
+    );
+}
 
 function load(context: Context, file: string | undefined, words: string | undefined, overrides: Overrides) {
   if (file !== undefined && words === undefined) return loadGoalFile(context, file, overrides);

@@ -1,16 +1,32 @@
-import { listNames, parseTarget, tell as send } from "@roslin/sdk";
+import { awaitHearing, listNames, parseTarget, tell as send } from "@roslin/sdk";
 import { defineCommand, EXIT, TARGET, withClient } from "../command.ts";
+import { joined, noteDelivery, WORDS } from "./words.ts";
 
 export const tell = defineCommand({
   usage: "tell <target> [text..]",
   describe: "Send an instruction to a clone, or to a swarm's lead",
-  options: (yargs) => yargs.positional("target", TARGET).positional("text", { type: "string", array: true }),
-  run: ({ target, text = [], _: [, ...afterDashes] }, { context, console }) =>
+  options: (yargs) =>
+    yargs
+      .positional("target", TARGET)
+      .positional("text", WORDS)
+      .options({
+        wait: { type: "boolean", describe: "Return only when the model has it" },
+        now: { type: "boolean", describe: "Cut the reply under way, and drop the calls that have not begun" },
+      }),
+  run: ({ target, text, wait, now, _ }, { context, console }) =>
     withClient(context, async (client) => {
-      const told = await send(client, parseTarget(target), [...text, ...afterDashes].join(" "));
-      console.result(told, () => [`Told ${listNames(told.clones)}.`]);
-      if (told.woke)
-        console.note(`${told.swarm} is at work again, in the background. Follow it with: roslin wait ${told.swarm}`);
-      return EXIT.succeeded;
+      const told = await send(client, parseTarget(target), joined(text, _), now);
+      const unheard = wait ? await awaitHearing(client, told.swarm, told.clones) : [];
+      console.result({ ...told, ...(wait && { unheard }) }, () => [`Told ${listNames(told.clones)}.`]);
+      noteDelivery(told, console);
+      if (unheard.length === 0) return EXIT.succeeded;
+
+      const { clones } = await client.status({ swarm: told.swarm });
+      const lacking = clones.filter(({ name }) => unheard.includes(name));
+      for (const { name, status } of lacking)
+        console.warn(`It is stored, but has not reached ${name}'s model. Its status is ${status}.`);
+      return lacking.some(({ status }) => ["paused", "pending", "waiting"].includes(status))
+        ? EXIT.paused
+        : EXIT.failed;
     }),
 });

@@ -3,7 +3,7 @@ import { type Colors, harmless } from "../console.ts";
 
 const PALETTE = ["cyan", "magenta", "blue", "green", "yellow"] as const;
 const MAX_NAME_WIDTH = 20;
-const BRIEF_LINES = { output: 8, command: 6, check: 6, text: 20 };
+const BRIEF_LINES = { output: 8, command: 6, check: 6, text: 20, question: 20 };
 const BRIEF_WIDTH = 240;
 
 /** Turns log lines into text with a prefix for each clone. `brief` shortens them and leaves out the routine ones. */
@@ -15,17 +15,19 @@ export class LogPrinter {
     private readonly colors: Colors,
     private readonly detail: "brief" | "full",
     names: string[],
+    /** The clone whose lines need no prefix. */
+    private readonly plain: string | null = null,
   ) {
     for (const name of names) this.meet(name);
   }
 
   lines(line: LogLine): string[] {
     const { colors } = this;
-    const isRoutine = line.type === "parked" || (line.type === "started" && line.epoch !== 1);
-    if (line.msg === "" || (isRoutine && this.detail === "brief")) return [];
+    if (line.msg === "" || line.type === "words" || (isRoutine(line) && this.detail === "brief")) return [];
     const color = colors[PALETTE[this.meet(line.clone) % PALETTE.length] ?? "cyan"];
     const clock = this.detail === "full" ? `${colors.dim(new Date(line.time).toTimeString().slice(0, 8))} ` : "";
-    const prefix = `${clock}${color(harmless(line.clone).padEnd(this.width))} ${colors.dim("│")} `;
+    const name = `${color(harmless(line.clone).padEnd(this.width))} ${colors.dim("│")} `;
+    const prefix = clock + (line.clone === this.plain ? "" : name);
     const [mark, paint] = this.styleOf(line);
     return this.shorten(line).map((text, at) => prefix + paint((at === 0 ? mark : " ".repeat(mark.length)) + text));
   }
@@ -42,7 +44,8 @@ export class LogPrinter {
     if (type === "check") return ["check: ", bold];
     if (type === "output") return ["  ", level >= LOG_LEVELS.warn ? yellow : dim];
     if (type === "tool") return ["→ ", bold];
-    if (type === "mail") return ["← ", String];
+    if (type === "question") return ["? ", yellow];
+    if (type === "mail" || type === "answer") return ["← ", String];
     if (type === "outcome" && status === "succeeded") return ["✓ ", green];
     if (level >= LOG_LEVELS.error) return ["✗ ", red];
     if (level >= LOG_LEVELS.warn) return ["! ", yellow];
@@ -59,4 +62,8 @@ export class LogPrinter {
         : [...all.slice(0, most / 2), `… ${plural(all.length - most, "more line")}`, ...all.slice(-most / 2)];
     return type === "text" ? kept : kept.map((text) => clip(text, BRIEF_WIDTH));
   }
+}
+
+function isRoutine({ type, epoch, passes }: LogLine): boolean {
+  return type === "parked" || (type === "started" && epoch !== 1) || (type === "precheck" && !passes);
 }

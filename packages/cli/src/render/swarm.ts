@@ -13,7 +13,8 @@ import {
   type Tokens,
 } from "@roslin/sdk";
 import { type Colors, harmless } from "../console.ts";
-import { table } from "./table.ts";
+import { describeQuestions } from "./questions.ts";
+import { type Cell, table } from "./table.ts";
 
 const MOST_CLONES_AT_END = 40;
 const RESULT_CHARS = 4000;
@@ -28,10 +29,14 @@ export function describeSwarms(swarms: SwarmSummary[], colors: Colors): string[]
     `${formatDuration(Math.max(1, Math.round((Date.now() - Date.parse(swarm.created)) / 1000)) * 1000)} ago`,
     harmless(swarm.reason ?? (swarm.kept ? "its sandboxes are kept" : "")),
   ]);
-  return table([["SWARM", "STATUS", "ENDED", "TOKENS", "STARTED", ""].map(colors.dim), ...rows]);
+  const head = ["SWARM", "STATUS", "ENDED", "TOKENS", "STARTED", ""].map((title) => title && colors.dim(title));
+  const asking = swarms.flatMap(({ swarm, answer }) =>
+    answer === null ? [] : ["", `${swarm} has a question. See it: ${colors.bold(`roslin ps ${swarm}`)}`, `  ${answer}`],
+  );
+  return [...table([head, ...rows]), ...asking];
 }
 
-export function describeTree(view: SwarmView, colors: Colors): string[] {
+export function describeTree(view: SwarmView, colors: Colors, columns: number): string[] {
   const name = indenter(view.clones);
   const rows = view.clones.map((clone) => [
     name(clone),
@@ -42,11 +47,19 @@ export function describeTree(view: SwarmView, colors: Colors): string[] {
     remark(clone, 100),
   ]);
   const head = ["CLONE", "STATUS", "PID", "STEPS", "TOKENS", ""].map((title) => title && colors.dim(title));
-  return [headline(view, colors), "", ...table([head, ...rows]), "", ...table(facts(view, colors))];
+  const questions = describeQuestions(view.swarm, view.questions, view.clones.length === 1, colors);
+  return [
+    headline(view, colors),
+    "",
+    ...table([head, ...rows], "", columns),
+    "",
+    ...table(facts(view, colors)),
+    ...questions,
+  ];
 }
 
 /** What `run` ends with. */
-export function describeEnd(view: SwarmView, files: string[], cwd: string, colors: Colors): string[] {
+export function describeEnd(view: SwarmView, files: string[], cwd: string, colors: Colors, columns: number): string[] {
   const name = indenter(view.clones);
   const isMany = view.clones.length > MOST_CLONES_AT_END;
   const shown = view.clones.filter((clone) => !isMany || clone.status !== "succeeded").slice(0, MOST_CLONES_AT_END);
@@ -67,7 +80,7 @@ export function describeEnd(view: SwarmView, files: string[], cwd: string, color
   return [
     "",
     headline(view, colors),
-    ...table(rows, "  "),
+    ...table(rows, "  ", columns),
     ...(rest > 0 ? [colors.dim(`  and ${plural(rest, "more clone")}: roslin ps ${view.swarm}`)] : []),
     ...(answer ? ["", harmless(clip(answer, RESULT_CHARS))] : []),
     "",
@@ -78,6 +91,7 @@ export function describeEnd(view: SwarmView, files: string[], cwd: string, color
       [colors.dim("logs"), `roslin logs ${view.swarm}`],
       ...facts(view, colors),
     ]),
+    ...describeQuestions(view.swarm, view.questions, false, colors),
   ];
 }
 
@@ -117,8 +131,10 @@ function indenter(clones: CloneView[]): (clone: CloneView) => string {
   };
 }
 
-function remark({ reason, result }: CloneView, length: number): string {
-  return harmless(oneLine(reason ?? result ?? "", length));
+/** Why a clone went wrong is worth a wrapped line. Anything else is cut to fit. */
+function remark({ status, reason, result }: CloneView, length: number): Cell {
+  const isWhole = reason !== null && status !== "waiting";
+  return (room) => harmless(oneLine(reason ?? result ?? "", isWhole ? length : Math.max(12, Math.min(length, room))));
 }
 
 function total({ input, output }: Tokens): string {

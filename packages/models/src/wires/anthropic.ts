@@ -35,6 +35,7 @@ export const anthropic: Adapter = {
     const reply = new ReplyAssembler();
     for await (const event of await client.messages.create(body, { headers: call.headers, signal: call.signal })) {
       call.heard(reply.add(event));
+      if (event.type === "content_block_delta" && event.delta.type === "text_delta") call.said(event.delta.text);
     }
     const { stop } = reply;
     const usage = reply.usage();

@@ -46,6 +46,7 @@ export const chat: Adapter = {
     })) {
       const choice = chunk.choices?.[0];
       call.heard(reply.add(choice?.delta ?? {}));
+      if (choice?.delta?.content) call.said(choice.delta.content);
       finish = choice?.finish_reason || finish;
       if (chunk.usage) usage = usageOf(chunk.usage);
     }

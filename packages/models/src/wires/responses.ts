@@ -20,6 +20,7 @@ export const responses: Adapter = {
         throw Object.assign(new Error(error?.message), { error });
       }
       call.heard("delta" in event ? event.delta : undefined);
+      if (event.type === "response.output_text.delta") call.said(event.delta);
       if (event.type === "response.completed" || event.type === "response.incomplete") {
         return toReply(event.response, endpoint);
       }

@@ -1,6 +1,7 @@
 import type { Verdict } from "../admission.ts";
 import type { Tokens } from "../conversation.ts";
 import type { Mail, Outcome, Pause } from "../outcome.ts";
+import type { Question, Reply } from "../question.ts";
 import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "../spec.ts";
 import type { SwarmSummary } from "./views.ts";
 
@@ -35,18 +36,37 @@ export type LedgerEvent =
   | { type: "created"; key: string; name: string; spec: SwarmSpec; holder: string | null }
   | { type: "claimed"; epoch: number }
   | { type: "paused"; id?: string; pause: SwarmPause }
-  /** `id` is that of a person's request. Without one, the supervisor found that the cause of the pause had gone. */
-  | { type: "resumed"; id?: string; holder: string | null; debug?: boolean }
+  /** A person has paused these clones, and no others. */
+  | { type: "held"; id?: string; clones: string[] }
+  /** Nothing can go on until a person speaks. It lasts until the next record that could change that. */
+  | { type: "stalled" }
+  /**
+   * `id` is that of a person's request, which also frees the paused clones: all, or those from `clone` down. Without
+   * one, the cause of the pause has gone.
+   */
+  | { type: "resumed"; id?: string; holder: string | null; clone?: string; debug?: boolean }
   /** In these two, `clone` is null for the swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }
   | { type: "switched"; clone: string | null; model: ModelProfile }
   | { type: "spawned"; id: string; parent: string; spec: CloneSpec }
+  /** A person has added a top-level clone. */
+  | { type: "enlisted"; id: string; spec: CloneSpec }
+  /** The goal has changed. `swarm` is what a goal file now says of the swarm as a whole. */
+  | {
+      type: "revised";
+      clones: Amendment[];
+      swarm?: Pick<SwarmSpec, "models" | "limits" | "vars" | "defaults" | "origin">;
+    }
   | { type: "placed"; clone: string; epoch: number; worker: string; runner: string; machine: string }
   | { type: "started"; clone: string; pid: number }
   /** `release` is null when the clone's outcome says all there is to say. */
   | { type: "released"; clone: string; release: Release | null }
   | { type: "sandboxed"; clone: string; state: SandboxState }
   | { type: "posted"; id: string; to: string[]; mail: Mail }
+  /** A request with the clone's mail up to `cursor` has reached its model. */
+  | { type: "heard"; clone: string; cursor: number }
+  | ({ type: "asked"; id: string; clone: string } & Inquiry)
+  | { type: "answered"; id: string; clone: string; reply: Reply }
   | { type: "reserved"; id: string; clone: string; worker: string; gate: string; most: Spending }
   /** `step` is the turn that the request completed, or null if it completed none. */
   | { type: "settled"; reservation: string; spent: Spending; step: number | null; verdict?: Verdict }
@@ -59,6 +79,21 @@ export type LedgerEvent =
    * unless `watched` says that the coming or going of a node matters to the swarm.
    */
   | { type: "rested"; summary: SwarmSummary; watched: boolean };
+
+/** A new or changed clone. With `isNewWork`, it drops what it was doing and begins another round. */
+export interface Amendment {
+  spec: CloneSpec;
+  isNewWork: boolean;
+}
+
+/** A question as a clone puts it. */
+export interface Inquiry {
+  /** Comes back with the answer. */
+  ticket: string;
+  question: Question;
+  /** How much mail the model had seen when it chose this, or null if it was not the model's choice. */
+  seen: number | null;
+}
 
 export type Reopening = "mail" | "retry";
 

@@ -1,10 +1,14 @@
 import type { Mail } from "../outcome.ts";
-import type { CloneSpec, ModelProfile } from "../spec.ts";
 import type { LedgerRecord, Release } from "./events.ts";
+import { beginRound, enlist, enrol, revise, switchModel } from "./roster.ts";
 import { addSpending, NOTHING_SPENT } from "./spending.ts";
-import { type CloneState, cloneOf, lineage, type SwarmState, subtree, workedMs } from "./state.ts";
+import { type CloneState, cloneOf, lineage, overseer, type SwarmState, subtree, workedMs } from "./state.ts";
+import { answer, ask, fallSilent, post } from "./talk.ts";
 
 type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
+
+/** Records that give no clone anything to do. */
+const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "heard"];
 
 /** Folds one record into a swarm's state, in place. The first record makes the state. */
 export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): SwarmState {
@@ -18,6 +22,7 @@ export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): S
   }
   apply(swarm, record);
   swarm.rested = record.type === "rested";
+  swarm.stalled = record.type === "stalled" || (swarm.stalled && BOOKKEEPING.includes(record.type));
   wind(swarm, record);
   return swarm;
 }
@@ -35,6 +40,7 @@ function create(record: Of<"created">): SwarmState {
     holder: record.holder,
     machine: record.spec.workspace.machine,
     pause: null,
+    stalled: false,
     resumes: 0,
     clock: { workedMs: 0, sinceMs: record.atMs },
     clones: new Map(),
@@ -42,48 +48,28 @@ function create(record: Of<"created">): SwarmState {
     spent: NOTHING_SPENT,
     reservations: new Map(),
     seen: new Set(),
+    sendsBack: new Set(),
+    questions: 0,
+    replies: new Map(),
     rested: false,
   };
   for (const spec of record.spec.clones) enrol(swarm, spec, null);
   return swarm;
 }
 
-function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): void {
-  parent?.children.push(spec.name);
-  swarm.unfinished += 1;
-  swarm.clones.set(spec.name, {
-    spec,
-    parent: parent?.spec.name ?? null,
-    children: [],
-    depth: parent ? parent.depth + 1 : 0,
-    limits: { ...spec.limits },
-    round: 1,
-    reopening: null,
-    epoch: 0,
-    placement: null,
-    worker: null,
-    release: null,
-    crashesAtMs: [],
-    sandbox: { state: "none", runner: null, dropped: false },
-    clock: { workedMs: 0, sinceMs: null },
-    mail: [],
-    cursor: 0,
-    steps: 0,
-    spent: NOTHING_SPENT,
-    subtreeSpent: NOTHING_SPENT,
-    outcome: null,
-  });
-}
-
 function apply(swarm: SwarmState, record: LedgerRecord): void {
   switch (record.type) {
     case "created":
+    case "stalled":
       break;
     case "claimed":
       swarm.epoch = record.epoch;
       break;
     case "paused":
       swarm.pause = record.pause;
+      break;
+    case "held":
+      for (const name of record.clones) hold(swarm, cloneOf(swarm, name), record.atMs);
       break;
     case "resumed":
       resume(swarm, record);
@@ -96,6 +82,12 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       break;
     case "spawned":
       enrol(swarm, record.spec, cloneOf(swarm, record.parent));
+      break;
+    case "enlisted":
+      enlist(swarm, [record.spec]);
+      break;
+    case "revised":
+      revise(swarm, record);
       break;
     case "placed":
       place(swarm, cloneOf(swarm, record.clone), record);
@@ -115,7 +107,16 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       for (const name of record.clones) cloneOf(swarm, name).sandbox.dropped = true;
       break;
     case "posted":
-      for (const name of record.to) cloneOf(swarm, name).mail.push(record.mail);
+      for (const name of record.to) post(swarm, cloneOf(swarm, name), record.id, record.mail);
+      break;
+    case "heard":
+      cloneOf(swarm, record.clone).heard = record.cursor;
+      break;
+    case "asked":
+      ask(swarm, cloneOf(swarm, record.clone), record);
+      break;
+    case "answered":
+      answer(swarm, cloneOf(swarm, record.clone), record.id, record.reply);
       break;
     case "reserved":
       swarm.reservations.set(record.id, record);
@@ -127,12 +128,17 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       end(swarm, cloneOf(swarm, record.clone), record);
       break;
     case "reopened":
-      reopen(swarm, cloneOf(swarm, record.clone), record);
+      if (cloneOf(swarm, record.clone).outcome) beginRound(swarm, cloneOf(swarm, record.clone), record.why);
       break;
     case "rested":
       if (!record.summary.kept) swarm.holder = null;
       break;
   }
+}
+
+function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
+  clone.held = true;
+  stopClock(swarm, clone, atMs);
 }
 
 /** A clone with a wake-up runs again at once: it may be waiting for a job that was lost in the pause. */
@@ -142,9 +148,14 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
   if (record.id === undefined) return;
   swarm.resumes += 1;
+  const freed = new Set(
+    record.clone === undefined ? swarm.clones.values() : subtree(swarm, cloneOf(swarm, record.clone)),
+  );
   for (const clone of swarm.clones.values()) {
-    const sleepsOn = clone.release?.type === "parked" && clone.release.wakeAtMs === null;
-    if (!sleepsOn) clone.release = null;
+    if (clone.release?.type === "parked" && clone.release.wakeAtMs !== null) clone.release = null;
+    if (!freed.has(clone)) continue;
+    if (clone.release?.type !== "parked") clone.release = null;
+    clone.held = false;
     clone.crashesAtMs = [];
   }
 }
@@ -152,16 +163,12 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
 function place(swarm: SwarmState, clone: CloneState, record: Of<"placed">): void {
   swarm.machine ??= record.machine;
   clone.epoch = record.epoch;
+  clone.begun = clone.round;
   clone.placement = { worker: record.worker, round: clone.round, pid: null };
   clone.worker = record.worker;
   clone.release = null;
   clone.sandbox = { state: "open", runner: record.runner, dropped: false };
   clone.clock.sinceMs ??= workedMs(swarm, record.atMs);
-}
-
-export function switchModel(swarm: SwarmState, clone: string | null, model: ModelProfile): void {
-  if (clone === null) swarm.spec = { ...swarm.spec, model };
-  else for (const member of subtree(swarm, cloneOf(swarm, clone))) member.spec = { ...member.spec, model };
 }
 
 function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): void {
@@ -199,20 +206,13 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   clone.outcome = record.outcome;
   clone.cursor = record.cursor;
   clone.release = null;
+  clone.held = false;
+  fallSilent(swarm, clone);
   tellSuperior(swarm, clone, { type: "outcome", from: clone.spec.name, outcome: record.outcome });
 }
 
-function reopen(swarm: SwarmState, clone: CloneState, record: Of<"reopened">): void {
-  if (!clone.outcome) return;
-  swarm.unfinished += 1;
-  clone.outcome = null;
-  clone.round += 1;
-  clone.reopening = record.why;
-  clone.crashesAtMs = [];
-}
-
 function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
-  if (clone.parent !== null) cloneOf(swarm, clone.parent).mail.push(mail);
+  overseer(swarm, clone)?.mail.push(mail);
 }
 
 /**
@@ -221,7 +221,7 @@ function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
  */
 function wind(swarm: SwarmState, record: LedgerRecord): void {
   const untilMs = record.type === "claimed" ? swarm.updatedAtMs : record.atMs;
-  const working = swarm.pause === null && swarm.unfinished > 0;
+  const working = swarm.pause === null && !swarm.stalled && swarm.unfinished > 0;
   swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };
   swarm.updatedAtMs = record.atMs;
 }

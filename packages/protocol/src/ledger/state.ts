@@ -1,6 +1,6 @@
 import type { Mail, Outcome } from "../outcome.ts";
 import type { CloneSpec, Limits, SwarmSpec } from "../spec.ts";
-import type { Release, Reopening, SandboxState, Spending, SwarmPause } from "./events.ts";
+import type { Inquiry, Release, Reopening, SandboxState, Spending, SwarmPause } from "./events.ts";
 
 export interface SwarmState {
   key: string;
@@ -16,9 +16,11 @@ export interface SwarmState {
   /** The machine that its sandboxes are pinned to. */
   machine: string | null;
   pause: SwarmPause | null;
+  /** Nothing can go on until a person speaks. */
+  stalled: boolean;
   /** How often a person has resumed it. */
   resumes: number;
-  /** Time spent working, which leaves out pauses and the time after the end. */
+  /** Time spent working, which leaves out pauses, stalls and the time after the end. */
   clock: Clock;
   clones: Map<string, CloneState>;
   unfinished: number;
@@ -26,6 +28,12 @@ export interface SwarmState {
   reservations: Map<string, Reservation>;
   /** Ids of the requests that have been applied. */
   seen: Set<string>;
+  /** Of those, the messages that sent a finished clone back to work. */
+  sendsBack: Set<string>;
+  /** How many questions have been asked. */
+  questions: number;
+  /** The question that each request answered, so that a repeat of the request can be told the same. */
+  replies: Map<string, { clone: string; question: number }>;
   rested: boolean;
 }
 
@@ -39,17 +47,23 @@ export interface CloneState {
   spec: CloneSpec;
   parent: string | null;
   children: string[];
-  /** 0 for a clone of the goal file. */
+  /** 0 for a top-level clone. */
   depth: number;
   limits: Partial<Limits>;
   round: number;
   reopening: Reopening | null;
+  /** How often its goal has been changed. */
+  revision: number;
+  /** The last round in which it was placed. */
+  begun: number;
   /** How often it has been placed. */
   epoch: number;
   placement: { worker: string; round: number; pid: number | null } | null;
   /** The worker that it last ran on. */
   worker: string | null;
   release: Release | null;
+  /** A person has paused it, apart from its swarm. */
+  held: boolean;
   crashesAtMs: number[];
   sandbox: { state: SandboxState; runner: string | null; dropped: boolean };
   /** Runs by the swarm's clock, from when it is placed until it ends or its time is up. */
@@ -57,10 +71,24 @@ export interface CloneState {
   mail: Mail[];
   /** How much of `mail` it had read when it last parked or ended. */
   cursor: number;
+  /** How much of `mail` is known to have reached its model. Only a person's messages move it. */
+  heard: number;
+  question: OpenQuestion | null;
+  /** How many more approvals a person has given it in advance. */
+  allowance: number;
   steps: number;
+  /** Steps that no longer count against its limit: those of a chat's earlier turns. */
+  stepsForgiven: number;
   spent: Spending;
   subtreeSpent: Spending;
   outcome: Outcome | null;
+}
+
+export interface OpenQuestion extends Inquiry {
+  /** From 1, within the swarm. */
+  number: number;
+  /** Its number in the mailbox of the clone that was asked, or 0. */
+  letter: number;
 }
 
 export interface Reservation {
@@ -76,6 +104,10 @@ export function cloneOf(swarm: SwarmState, name: string): CloneState {
   return clone;
 }
 
+export function namesOf(clones: CloneState[]): string[] {
+  return clones.map((clone) => clone.spec.name);
+}
+
 /** The clone, then its superior, and so on up. */
 export function lineage(swarm: SwarmState, clone: CloneState): CloneState[] {
   return clone.parent === null ? [clone] : [clone, ...lineage(swarm, cloneOf(swarm, clone.parent))];
@@ -88,6 +120,24 @@ export function subtree(swarm: SwarmState, clone: CloneState): CloneState[] {
 
 export function topLevel(swarm: SwarmState): CloneState[] {
   return swarm.spec.clones.map((spec) => cloneOf(swarm, spec.name));
+}
+
+export function leadOf(swarm: SwarmState): CloneState | null {
+  const last = swarm.spec.clones.at(-1);
+  return last?.last ? cloneOf(swarm, last.name) : null;
+}
+
+/** Who is told of a clone's outcome, and may send it back to work: its parent, or else a lead that is at work. */
+export function overseer(swarm: SwarmState, clone: CloneState): CloneState | null {
+  if (clone.parent !== null) return cloneOf(swarm, clone.parent);
+  const lead = leadOf(swarm);
+  return lead && lead !== clone && lead.begun === lead.round && !lead.outcome ? lead : null;
+}
+
+/** The clones that it has to wait for before it can begin its round. */
+export function awaitedBy(swarm: SwarmState, clone: CloneState): CloneState[] {
+  const isFree = clone.begun === clone.round || (clone.spec.stays && clone.begun > 0);
+  return isFree ? [] : predecessors(swarm, clone).filter(({ outcome }) => !outcome);
 }
 
 /** The clones whose outcomes this one starts from. */

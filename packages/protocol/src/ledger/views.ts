@@ -1,11 +1,12 @@
 import type { Tokens } from "../conversation.ts";
 import { listNames } from "../names.ts";
 import { formatDuration } from "../notation.ts";
-import type { Outcome, Pause } from "../outcome.ts";
+import type { Outcome } from "../outcome.ts";
+import { addressee, commandsFor, type Question, questionInBrief } from "../question.ts";
 import type { Limits, Port } from "../spec.ts";
 import { oneLine } from "../text.ts";
 import type { Spending } from "./events.ts";
-import { type CloneState, predecessors, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
+import { awaitedBy, type CloneState, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
 
 export type Status = "pending" | "running" | "waiting" | "paused" | Outcome["status"];
 
@@ -23,15 +24,25 @@ export interface SwarmSummary {
   estimated: boolean;
   /** Some of its sandboxes are still running, because of `keep`. */
   kept: boolean;
+  workspace: string | null;
+  /** Its goal file, and a hash of its goal's text. */
+  file: string | null;
+  digest: string;
+  chat: boolean;
+  /** The command that answers the oldest of its questions to a person. */
+  answer: string | null;
 }
 
 export interface SwarmView extends SwarmSummary {
   seconds: number;
-  workspace: string | null;
   /** For a paused swarm, the command that lets it go on. */
   resume: string | null;
+  /** What waits for a person, oldest first. */
+  questions: QuestionView[];
   clones: CloneView[];
 }
+
+export type QuestionView = Question & { number: number; clone: string; commands: string[] };
 
 export interface CloneView {
   name: string;
@@ -53,30 +64,64 @@ export interface CloneView {
 }
 
 export function summarize(swarm: SwarmState): SwarmSummary {
+  const [oldest] = openQuestions(swarm);
   return {
     swarm: swarm.name,
     goal: swarm.spec.name,
     status: swarmStatus(swarm),
-    reason: swarm.pause?.reason ?? null,
+    reason: swarm.pause?.reason ?? (swarm.stalled ? whyStalled(swarm) : null),
     created: new Date(swarm.createdAtMs).toISOString(),
     finished: swarm.clones.size - swarm.unfinished,
     total: swarm.clones.size,
     ...cost(swarm.spent),
     estimated: swarm.spent.estimated,
     kept: [...swarm.clones.values()].some((clone) => clone.sandbox.state === "kept"),
+    workspace: swarm.spec.workspace.path,
+    file: swarm.spec.origin.file,
+    digest: swarm.spec.origin.digest,
+    chat: isChat(swarm),
+    answer: oldest?.commands[0] ?? null,
   };
+}
+
+export function openQuestions(swarm: SwarmState): QuestionView[] {
+  const views: QuestionView[] = [];
+  for (const { spec, question: open } of swarm.clones.values()) {
+    if (!open || addressee(open.question) !== null) continue;
+    const { number, question } = open;
+    const commands = commandsFor(`${swarm.name}/${spec.name}`, number, question);
+    views.push({ number, clone: spec.name, ...question, commands });
+  }
+  return views.sort((a, b) => a.number - b.number);
+}
+
+export function whyStalled(swarm: SwarmState): string {
+  const askers = openQuestions(swarm).map(({ clone }) => clone);
+  if (askers.length === 0) return "it waits for a message";
+  return `${listNames(askers, 5)} ${askers.length === 1 ? "waits" : "wait"} for an answer`;
+}
+
+function isChat(swarm: SwarmState): boolean {
+  return leadOf(swarm)?.spec.stays ?? false;
 }
 
 export function viewSwarm(swarm: SwarmState, nowMs: number): SwarmView {
   return {
     ...summarize(swarm),
     seconds: workedMs(swarm, nowMs) / 1000,
-    workspace: swarm.spec.workspace.path,
-    resume: swarm.pause && resumeCommand(swarm.name, swarm.pause),
+    resume: resumeCommand(swarm),
+    questions: openQuestions(swarm),
     clones: topLevel(swarm)
       .flatMap((clone) => subtree(swarm, clone))
       .map((clone) => viewClone(swarm, clone)),
   };
+}
+
+/** The view with only one of its clones, or with null all of them. */
+export function narrowed(view: SwarmView, clone: string | null): SwarmView {
+  if (clone === null) return view;
+  const questions = view.questions.filter((question) => question.clone === clone);
+  return { ...view, questions, clones: view.clones.filter(({ name }) => name === clone) };
 }
 
 function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
@@ -105,6 +150,7 @@ function cost({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: numbe
 
 function swarmStatus(swarm: SwarmState): Status {
   if (swarm.pause) return "paused";
+  if (swarm.stalled) return "waiting";
   if (swarm.unfinished > 0) return hasBegun(swarm) ? "running" : "pending";
   const clones = topLevel(swarm);
   const statuses = clones.filter((clone) => !clone.spec.optional).map((clone) => clone.outcome?.status);
@@ -119,7 +165,9 @@ function hasBegun(swarm: SwarmState): boolean {
 function standing(swarm: SwarmState, clone: CloneState): { status: Status; reason: string | null } {
   const { outcome, release } = clone;
   if (outcome) return { status: outcome.status, reason: outcome.reason };
+  if (clone.question && !clone.held) return { status: "waiting", reason: questionInBrief(clone.question.question) };
   if (clone.placement) return { status: "running", reason: null };
+  if (clone.held) return { status: "paused", reason: "a person paused it" };
   if (release?.type === "paused") return { status: "paused", reason: release.pause.reason };
   if (release?.type === "parked") return { status: "waiting", reason: null };
   if (swarm.pause && clone.epoch > 0) {
@@ -127,18 +175,21 @@ function standing(swarm: SwarmState, clone: CloneState): { status: Status; reaso
     return { status: "paused", reason: command && `interrupted during \`${oneLine(command, 120)}\`` };
   }
   if (release?.type === "crashed") return { status: "pending", reason: "restarting after a crash" };
-  const awaited = predecessors(swarm, clone).filter((other) => !other.outcome);
-  const names = awaited.map((other) => other.spec.name);
+  const names = awaitedBy(swarm, clone).map((other) => other.spec.name);
   if (names.length > 0) return { status: "pending", reason: `starts after ${listNames(names, 5)}` };
   return { status: "pending", reason: swarm.pause ? null : "waiting for a free slot" };
 }
 
 const LIMIT_KEYS: Partial<Record<keyof Limits, string>> = { timeMs: "time" };
 
-function resumeCommand(swarm: string, { limit }: Pause): string {
-  if (!limit) return `roslin resume ${swarm}`;
-  const target = limit.owner === null ? swarm : `${swarm}/${limit.owner}`;
+/** For a paused swarm, the command that lets it go on. */
+export function resumeCommand(swarm: SwarmState): string | null {
+  if (!swarm.pause) return null;
+  const { limit } = swarm.pause;
+  const whole = `roslin ${isChat(swarm) ? "chat" : "resume"} ${swarm.name}`;
+  if (!limit) return whole;
+  const command = limit.owner === null ? whole : `roslin resume ${swarm.name}/${limit.owner}`;
   const doubled = limit.key === "usd" ? Number((limit.value * 2).toPrecision(3)) : limit.value * 2;
   const value = limit.key === "timeMs" ? formatDuration(doubled) : doubled;
-  return `roslin resume ${target} --limit ${LIMIT_KEYS[limit.key] ?? limit.key}=${value}`;
+  return `${command} --limit ${LIMIT_KEYS[limit.key] ?? limit.key}=${value}`;
 }

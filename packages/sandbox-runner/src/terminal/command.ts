@@ -1,7 +1,9 @@
-import { Bell, type CommandResult, settlesWithin } from "@roslin/protocol";
+import { Bell, type CommandResult, type Redactor, settlesWithin } from "@roslin/protocol";
 import type { Sandbox } from "../sandbox.ts";
 import type { Capture } from "./capture.ts";
 import { isWaitingForInput } from "./input-wait.ts";
+import { Keyboard } from "./keyboard.ts";
+import type { Tape } from "./tape.ts";
 import type { Mode, Terminal } from "./terminal.ts";
 
 const LOOK_MS = 200;
@@ -13,12 +15,21 @@ const KILLED = 128 + 9;
 
 type Ending = { state: "exited"; exitCode: number } | { state: "killed" } | { state: "lost" };
 
+/** What a command needs for people to watch it and type to it. `redactor` is the clone's, for all its commands. */
+export interface Gallery {
+  track: ReturnType<Tape["open"]>;
+  redactor: Redactor;
+}
+
 /** One command on one terminal, from its start until it and all that it left running have ended. */
 export class Command {
   /** Set once the command itself has exited, even if it left processes running. */
   exitCode: number | null = null;
   ending: Ending | null = null;
   readonly ended: Promise<void>;
+  readonly keyboard: Keyboard;
+  /** Its number on the clone's tape. */
+  readonly number: number;
   private resolveEnded = () => {};
   private readonly bell = new Bell();
   private lastActivityMs = performance.now();
@@ -30,17 +41,27 @@ export class Command {
     readonly capture: Capture,
     id: string,
     mode: Mode,
+    { track, redactor }: Gallery,
   ) {
+    const shown = redactor.copy().stream();
+    this.number = track.terminal;
+    this.keyboard = new Keyboard({
+      type: (keys) => this.press(keys),
+      note: (text) => capture.write(text),
+      redactors: { own: capture.redactor, later: redactor },
+    });
     this.ended = new Promise((resolve) => {
       this.resolveEnded = resolve;
     });
     terminal.run(id, mode, {
       output: (text) => {
         this.lastActivityMs = performance.now();
-        capture.write(text);
+        track.write(shown.write(text));
+        capture.write(this.keyboard.withoutEcho(text));
       },
       exited: (exitCode, isShared) => {
         this.exitCode = exitCode;
+        track.write(shown.end());
         capture.flush();
         this.bell.ring();
         if (isShared) return;
@@ -53,27 +74,32 @@ export class Command {
     });
   }
 
-  /** Waits for the command to exit, or with `all` for everything that it left running too. */
-  async wait(waitMs: number, until: "exit" | "all"): Promise<"over" | "waiting" | "overdue"> {
+  /** Whether it is still there to read its terminal. */
+  get takesInput(): boolean {
+    return !this.ending && this.exitCode === null;
+  }
+
+  seemsToWantInput(): boolean {
+    return this.takesInput && isWaitingForInput(this.sandbox.procRoot, this.terminal.shell, this.capture.ending);
+  }
+
+  /** Waits for the command to exit, or with `all` for everything that it left running too. `hurry` makes it overdue. */
+  async wait(waitMs: number, until: "exit" | "all", hurry: AbortSignal): Promise<"over" | "waiting" | "overdue"> {
     const untilMs = performance.now() + waitMs;
     for (let looks = 0; ; ) {
       if (this.ending || (until === "exit" && this.exitCode !== null)) return "over";
       const nowMs = performance.now();
-      const isQuiet = this.exitCode === null && nowMs - this.lastActivityMs >= QUIET_MS;
-      looks =
-        isQuiet && isWaitingForInput(this.sandbox.procRoot, this.terminal.shell, this.capture.ending) ? looks + 1 : 0;
+      looks = nowMs - this.lastActivityMs >= QUIET_MS && this.seemsToWantInput() ? looks + 1 : 0;
       if (looks >= LOOKS) return "waiting";
-      if (nowMs >= untilMs) return "overdue";
-      await this.bell.wait(Math.min(LOOK_MS, untilMs - nowMs));
+      if (nowMs >= untilMs || hurry.aborted) return "overdue";
+      await this.bell.wait(Math.min(LOOK_MS, untilMs - nowMs), hurry);
     }
   }
 
   /** Types a line. "^C" and the like, alone, press that key. */
   type(line: string): void {
-    if (this.ending || this.exitCode !== null) return;
     const key = /^\^([A-Z[\\])$/.exec(line)?.[1];
-    this.lastActivityMs = performance.now();
-    this.terminal.type(key ? String.fromCharCode(key.charCodeAt(0) - 64) : `${line.replace(/\r?\n$/, "")}\r`);
+    this.press(key ? String.fromCharCode(key.charCodeAt(0) - 64) : `${line.replace(/\r?\n$/, "")}\r`);
   }
 
   /** Ends every process of the terminal's session. */
@@ -92,6 +118,12 @@ export class Command {
     if (!ending) return null;
     const output = await this.capture.take(maxChars);
     return ending.state === "exited" ? { ...ending, output, job: null } : { ...ending, output };
+  }
+
+  private press(keys: string): void {
+    if (!this.takesInput) return;
+    this.lastActivityMs = performance.now();
+    this.terminal.type(keys);
   }
 
   private end(ending: Ending): void {

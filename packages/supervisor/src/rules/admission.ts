@@ -43,7 +43,7 @@ interface Account {
  */
 export function admit(swarm: SwarmState, clone: CloneState, step: number, quote: Quote, nowMs: number): Admission {
   const steps = nearestLimit(swarm, clone, "steps");
-  if (step > steps.value) {
+  if (step - clone.stepsForgiven > steps.value) {
     const reason = `${clone.spec.name} has used its ${steps.value} steps`;
     return { type: "refused", pause: { reason, limit: { key: "steps", ...steps } } };
   }
@@ -75,7 +75,7 @@ export function overtime(swarm: SwarmState, clone: CloneState | null, nowMs: num
 /** `last` is what the clone's last request cost. */
 export function budgetOf(swarm: SwarmState, clone: CloneState, last: Spending, nowMs: number): Budget {
   const { value: stepLimit } = nearestLimit(swarm, clone, "steps");
-  const steps = { key: "steps", value: stepLimit, left: stepLimit - clone.steps };
+  const steps = { key: "steps", value: stepLimit, left: stepLimit - clone.steps + clone.stepsForgiven };
   const accounts = accountsAbove(swarm, clone);
   const timers = timersAbove(swarm, clone, nowMs);
   const least = (limits: { left: number }[]) =>

@@ -4,6 +4,8 @@ import {
   type LedgerEvent,
   listNames,
   type NodeInfo,
+  namesOf,
+  overseer,
   predecessors,
   type SwarmPause,
   type SwarmState,
@@ -11,7 +13,8 @@ import {
 } from "@roslin/protocol";
 import { overtime } from "./admission.ts";
 import { ending } from "./endings.ts";
-import { crewOf, dueAtMs, placements } from "./placement.ts";
+import { crewOf, dueAtMs, hasWork, placements } from "./placement.ts";
+import { askedBy } from "./questions.ts";
 
 type Rule = (swarm: SwarmState, nodes: readonly NodeInfo[], nowMs: number) => LedgerEvent[];
 
@@ -29,11 +32,10 @@ const chargeLostRequests: Rule = (swarm, nodes) =>
 const reopenForMail: Rule = (swarm) =>
   clonesOf(swarm)
     .filter((clone) => clone.outcome && !clone.placement && clone.mail.length > clone.cursor)
-    .filter(({ mail, cursor, parent }) =>
-      mail
-        .slice(cursor)
-        .some((letter) => letter.type === "message" && (letter.from === null || letter.from === parent)),
-    )
+    .filter((clone) => {
+      const senders = [null, overseer(swarm, clone)?.spec.name];
+      return clone.mail.slice(clone.cursor).some((mail) => mail.type === "message" && senders.includes(mail.from));
+    })
     .map((clone) => ({ type: "reopened", clone: clone.spec.name, why: "mail" }));
 
 const skipDependants: Rule = (swarm) =>
@@ -55,8 +57,7 @@ const pauseLateSubtrees: Rule = (swarm, _nodes, nowMs) =>
 const liftPause: Rule = (swarm, nodes, nowMs) => {
   const { pause, holder } = swarm;
   if (!pause || !crewOf(swarm, nodes)) return [];
-  const hasWork = () => clonesOf(swarm).some((clone) => dueAtMs(swarm, clone) <= nowMs);
-  const isLifted = pause.cause === "idle" ? hasWork() : pause.cause === "lost" && holder === null;
+  const isLifted = pause.cause === "idle" ? hasWork(swarm, nowMs) : pause.cause === "lost" && holder === null;
   return isLifted ? [{ type: "resumed", holder }] : [];
 };
 
@@ -68,7 +69,9 @@ const placeOrPause: Rule = (swarm, nodes, nowMs) => {
   const late = overtime(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
   const isStill = clonesOf(swarm).every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
-  return isStill ? paused(whyStill(swarm)) : placements(swarm, crew, nowMs);
+  if (!isStill) return placements(swarm, crew, nowMs);
+  if (!awaitsPerson(swarm)) return paused(whyStill(swarm));
+  return swarm.stalled ? [] : [{ type: "stalled" }];
 };
 
 const RULES = [chargeLostRequests, reopenForMail, skipDependants, pauseLateSubtrees, liftPause, placeOrPause];
@@ -93,6 +96,15 @@ function clonesOf(swarm: SwarmState): CloneState[] {
   return [...swarm.clones.values()];
 }
 
+function awaitsPerson(swarm: SwarmState): boolean {
+  return clonesOf(swarm).some(
+    (clone) =>
+      !clone.held &&
+      clone.release?.type === "parked" &&
+      (clone.spec.stays || (clone.question && askedBy(clone) === null)),
+  );
+}
+
 function whyNoCrew({ holder, local }: SwarmState): string {
   if (holder !== null) return "the worker or runner that ran it has gone";
   return local ? "it has new work, and no command is running it" : "no worker can take it; `roslin up` starts one";
@@ -105,6 +117,8 @@ function whyStill(swarm: SwarmState): SwarmPause {
     const { reason, limit } = release.pause;
     return { cause: "idle", reason: limit ? reason : `${spec.name}: ${reason}`, limit };
   }
+  const held = namesOf(clones.filter((clone) => clone.held));
+  if (held.length > 0) return { cause: "idle", reason: `a person paused ${listNames(held, 8)}` };
   const waiting = clones.filter((clone) => clone.release?.type === "parked").map((clone) => clone.spec.name);
   return {
     cause: "idle",

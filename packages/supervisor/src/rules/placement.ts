@@ -1,9 +1,9 @@
 import {
+  awaitedBy,
   type CloneState,
   type LedgerEvent,
   lineage,
   type NodeInfo,
-  predecessors,
   type SandboxState,
   type SwarmState,
 } from "@roslin/protocol";
@@ -24,10 +24,14 @@ export function crewOf(swarm: SwarmState, nodes: readonly NodeInfo[], holder = s
 /** When the clone should next have a process: 0 for now, Infinity for not until something changes. */
 export function dueAtMs(swarm: SwarmState, clone: CloneState): number {
   const { release } = clone;
-  if (clone.outcome || clone.placement || release?.type === "paused") return Infinity;
+  if (clone.outcome || clone.placement || clone.held || release?.type === "paused") return Infinity;
   if (release?.type === "crashed") return release.restartAtMs;
   if (release?.type === "parked") return clone.mail.length > clone.cursor ? 0 : (release.wakeAtMs ?? Infinity);
-  return release || predecessors(swarm, clone).every((other) => other.outcome) ? 0 : Infinity;
+  return awaitedBy(swarm, clone).length === 0 ? 0 : Infinity;
+}
+
+export function hasWork(swarm: SwarmState, nowMs: number): boolean {
+  return [...swarm.clones.values()].some((clone) => dueAtMs(swarm, clone) <= nowMs);
 }
 
 /** Places due clones within every `parallel` limit. Deeper ones go first, because others are waiting for them. */
@@ -65,6 +69,6 @@ export function wantedSandbox(swarm: SwarmState, clone: CloneState): SandboxStat
     const isUp = state !== "shelved";
     return clone.spec.sandbox.keep && isUp && !dropped && clone.outcome.status !== "stopped" ? "kept" : "none";
   }
-  if (swarm.pause || clone.release?.type === "paused") return state === "kept" ? state : "shelved";
+  if (swarm.pause || clone.held || clone.release?.type === "paused") return state === "kept" ? state : "shelved";
   return state === "open" && clone.release?.type === "parked" ? "idle" : state;
 }

@@ -1,7 +1,11 @@
 import {
   type CloneSpec,
   type CloneState,
+  isName,
   lineage,
+  listNames,
+  NAME_RULE,
+  RoslinError,
   type SpawnRequest,
   type SpawnResult,
   type SwarmState,
@@ -22,8 +26,28 @@ export function spawnLimit(swarm: SwarmState, parent: CloneState): "clones" | "d
 }
 
 export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: SpawnRequest): Refusal | null {
-  const limit = spawnLimit(swarm, parent);
-  if (limit) return limit;
+  return spawnLimit(swarm, parent) ?? faultIn(swarm, child);
+}
+
+/** A top-level clone that a person adds. It has what the goal file gives every clone. */
+export function enlistedSpec(swarm: SwarmState, clone: SpawnRequest): CloneSpec {
+  const refuse = (message: string) => new RoslinError("bad_input", message);
+  if (!isName(clone.name)) throw refuse(`A clone's name is ${NAME_RULE}.`);
+  if (clone.goal.trim() === "") throw refuse("The goal is empty. Say what is to be done.");
+  const fault = faultIn(swarm, clone);
+  if (fault === "name_taken") {
+    const fix = `Choose another name, or give it more work with \`roslin tell ${swarm.name}/${clone.name}\`.`;
+    throw new RoslinError("conflict", `${swarm.name} has a clone named ${clone.name} already. ${fix}`);
+  }
+  if (fault) {
+    const profiles = listNames(Object.keys(swarm.spec.models)) || "none";
+    throw refuse(`The model has to be a profile under "models" in the swarm's goal file, which has: ${profiles}.`);
+  }
+  const { defaults } = swarm.spec;
+  return { ...childSpec(swarm, { spec: defaults }, clone), setup: defaults.setup, enlisted: true };
+}
+
+function faultIn(swarm: SwarmState, child: SpawnRequest): Refusal | null {
   // Names become folders, and some file systems cannot tell "A" from "a".
   const name = child.name.toLowerCase();
   if ([...swarm.clones.keys()].some((taken) => taken.toLowerCase() === name)) return "name_taken";
@@ -31,7 +55,7 @@ export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: Spawn
 }
 
 /** A child works under its superior's rules. It does not repeat the setup, and cannot publish the same ports. */
-export function childSpec(swarm: SwarmState, { spec }: CloneState, child: SpawnRequest): CloneSpec {
+export function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">, child: SpawnRequest): CloneSpec {
   return {
     ...spec,
     name: child.name,
@@ -47,6 +71,8 @@ export function childSpec(swarm: SwarmState, { spec }: CloneState, child: SpawnR
     commands: [],
     after: [],
     last: false,
+    stays: false,
+    enlisted: false,
     optional: false,
     item: null,
     limits: {},

@@ -80,6 +80,21 @@ export function frames(...all: (object | string)[]): Reply {
   return { raw: (response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(body) };
 }
 
+/** A Chat Completions reply in which each promise is waited for before the words after it are sent. */
+export function speaking(...parts: (string | Promise<unknown>)[]): Reply {
+  const frame = (choice: object) => `data: ${JSON.stringify({ choices: [choice] })}\n\n`;
+  return {
+    async raw(response) {
+      response.writeHead(200, { "content-type": "text/event-stream" });
+      for (const part of parts) {
+        if (typeof part === "string") response.write(frame({ delta: { content: part } }));
+        else await part;
+      }
+      response.end(frame({ delta: {}, finish_reason: "stop" }));
+    },
+  };
+}
+
 /** Stands for a provider's signature, which shows that thinking came back unchanged. */
 export function seal(text: string): string {
   return createHash("sha256").update(text).digest("base64");

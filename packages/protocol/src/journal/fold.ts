@@ -1,77 +1,12 @@
-import type { CommandResult } from "./commands.ts";
-import type { AssistantMessage, Message, ToolCall } from "./conversation.ts";
-import type { Mail, Outcome, Pause } from "./outcome.ts";
+import type { CommandResult } from "../commands.ts";
+import type { Message } from "../conversation.ts";
+import type { Outcome } from "../outcome.ts";
+import type { Answer } from "../question.ts";
+import { oneLine } from "../text.ts";
+import type { JournalRecord, Note, Task, TaskResult } from "./events.ts";
 import { Habits } from "./rut.ts";
-import { oneLine } from "./text.ts";
-
-/** Something that a clone has to do before it next asks its model. */
-export type Task =
-  | { type: "setup" }
-  | { type: "plan" }
-  | { type: "call"; call: ToolCall }
-  | { type: "finish"; result: string; by: "plan" | "model" };
-
-/** Why a clone gave up its process. */
-export type Departure =
-  { type: "ended"; outcome: Outcome } | { type: "parked"; wakeAtMs: number | null } | { type: "paused"; pause: Pause };
-
-/** Words for the model that it has not seen yet. A remark is the clone's own; the other kinds come from mail. */
-export interface Note {
-  text: string;
-  kind: "remark" | Mail["type"];
-  /** Who sent the mail. Null is a person. */
-  from?: string | null;
-  /** It is an instruction, which every compaction keeps. */
-  keep?: boolean;
-}
-
-/** What a true clone takes from its superior. */
-export type Heritage = Pick<JournalState, "messages" | "instructions">;
 
 const REPORT_CHARS = 200;
-
-export type JournalEvent =
-  | { type: "claimed"; epoch: number }
-  /** A round begins. `closing` answers any call that the last round left open. */
-  | {
-      type: "began";
-      round: number;
-      system: string;
-      notes: string[];
-      tasks: Task[];
-      closing: string;
-      heritage?: Heritage;
-    }
-  | { type: "read"; cursor: number; notes: Note[] }
-  /** `low` names the limits that `notes` warn of. */
-  | { type: "replied"; message: AssistantMessage; tasks: Task[]; notes: string[]; low: string[] }
-  | { type: "warned"; rut: string; text: string }
-  /** `messages` replace the conversation so far, and the notes that were waiting. */
-  | { type: "compacted"; messages: Message[] }
-  /** Written before an effect. `resumes` is how often the swarm had been resumed by then. */
-  | { type: "intended"; command: string | null; resumes: number }
-  /** Drops an intent whose effect was lost, so that it is made again under a new id. */
-  | { type: "abandoned" }
-  /** One command of several, which succeeded. */
-  | { type: "ran"; result: CommandResult }
-  | ({ type: "done" } & TaskResult)
-  | { type: "left"; epoch: number; round: number; cursor: number; departure: Departure };
-
-export interface TaskResult {
-  /** The answer to a call, or else a note for the model. */
-  text: string | null;
-  next?: Task;
-  /** A child that the task put to work. */
-  child?: string;
-  /** `text` holds the waiting notes, so they are not shown again. */
-  tookNotes?: boolean;
-  failedCheck?: boolean;
-  /** It spent time waiting for something to happen. */
-  waited?: boolean;
-  sentTo?: string;
-}
-
-export type JournalRecord = JournalEvent & { atMs: number };
 
 export interface JournalState {
   /** Records so far. Ids derive from it, so they are the same after a restart or an import. */
@@ -79,10 +14,18 @@ export interface JournalState {
   epoch: number;
   /** 0 until the first round begins. */
   round: number;
+  revision: number;
   cursor: number;
+  /** Where the cursor stood at the model's last reply. */
+  seen: number;
   steps: number;
   failedChecks: number;
-  isSetUp: boolean;
+  /** The `setup` that it has completed. */
+  setUp: string[];
+  /** Whose mail it needs before it next asks its model. */
+  listensTo: "anyone" | "person" | null;
+  /** Some clone has asked it something, and may still be waiting. */
+  wasAsked: boolean;
   system: string;
   messages: Message[];
   notes: Note[];
@@ -95,6 +38,8 @@ export interface JournalState {
   /** Results of the first task's commands so far. */
   progress: CommandResult[];
   intent: { id: string; resumes: number; atMs: number } | null;
+  /** What the first task has asked, about the command or call that it has come to. */
+  question: { ticket: string; answer: Answer | null } | null;
   /** Each child, with the start of its outcome, or null while that is still to come. */
   children: Map<string, string | null>;
   outcome: Outcome | null;
@@ -107,10 +52,14 @@ export function emptyJournal(): JournalState {
     count: 0,
     epoch: 0,
     round: 0,
+    revision: 0,
     cursor: 0,
+    seen: 0,
     steps: 0,
     failedChecks: 0,
-    isSetUp: false,
+    setUp: [],
+    listensTo: null,
+    wasAsked: false,
     system: "",
     messages: [],
     notes: [],
@@ -120,6 +69,7 @@ export function emptyJournal(): JournalState {
     tasks: [],
     progress: [],
     intent: null,
+    question: null,
     children: new Map(),
     outcome: null,
     lastOutcome: null,
@@ -140,15 +90,15 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.epoch = record.epoch;
       break;
     case "began":
-      for (const task of state.tasks) {
-        if (task.type === "call") state.messages.push({ role: "tool", callId: task.call.id, text: record.closing });
-      }
+      dropTasks(state, record.closing);
       if (record.heritage) {
         state.messages = [...record.heritage.messages];
         state.instructions = [...record.heritage.instructions];
       }
       record.notes.forEach(note);
       state.round = record.round;
+      state.revision = record.revision;
+      state.listensTo = record.listens ? "anyone" : null;
       state.system = record.system;
       state.tasks = [...record.tasks];
       state.lastOutcome = state.outcome;
@@ -156,15 +106,17 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.failedChecks = 0;
       state.habits = new Habits();
       state.progress = [];
-      state.intent = null;
+      closeEffect(state);
       break;
     case "read":
       state.cursor = record.cursor;
       for (const each of record.notes) takeNote(state, each);
+      if (state.question && record.answer) state.question.answer = record.answer;
       break;
     case "replied":
       state.messages.push(...pendingMessages(state), record.message);
       state.notes = [];
+      state.seen = state.cursor;
       state.steps += 1;
       state.tasks = [...record.tasks];
       record.notes.forEach(note);
@@ -180,6 +132,9 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.messages = [...record.messages];
       state.notes = [];
       break;
+    case "asked":
+      state.question = { ticket: String(state.count), answer: null };
+      break;
     case "intended":
       state.intent = { id: String(state.count), resumes: record.resumes, atMs: record.atMs };
       break;
@@ -188,7 +143,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "ran":
       state.progress.push(record.result);
-      state.intent = null;
+      closeEffect(state);
       break;
     case "done":
       completeTask(state, record);
@@ -205,6 +160,9 @@ function takeNote(state: JournalState, note: Note): void {
   state.notes.push(note);
   if (note.keep) state.instructions.push(note.text);
   if (note.from === null) state.habits = new Habits();
+  if (note.kind === "question") state.wasAsked = true;
+  if (note.kind === "hush") state.listensTo = "person";
+  else if (note.from === null || (state.listensTo === "anyone" && note.kind !== "remark")) state.listensTo = null;
   if (note.kind === "outcome" && note.from) state.children.set(note.from, oneLine(note.text, REPORT_CHARS));
 }
 
@@ -213,7 +171,9 @@ function completeTask(state: JournalState, result: TaskResult): void {
   if (result.tookNotes) state.notes = [];
   if (task?.type === "call") state.messages.push({ role: "tool", callId: task.call.id, text: result.text ?? "" });
   else if (result.text !== null) state.notes.push({ text: result.text, kind: "remark" });
-  if (task?.type === "setup") state.isSetUp = true;
+  if (result.instead !== undefined) dropTasks(state, result.instead);
+  if (result.setUp) state.setUp = result.setUp;
+  if (result.listens) state.listensTo ??= "anyone";
   if (result.next) state.tasks.unshift(result.next);
   if (result.child !== undefined) state.children.set(result.child, null);
   if (result.failedCheck) state.failedChecks += 1;
@@ -221,6 +181,22 @@ function completeTask(state: JournalState, result: TaskResult): void {
   if (result.sentTo !== undefined) state.habits.messaged(result.sentTo);
   if (result.waited) state.habits.waited();
   if (state.tasks.length === 0) state.habits.closeTurn();
+  if (result.instruction !== undefined) {
+    state.instructions.push(result.instruction);
+    state.habits = new Habits();
+  }
   state.progress = [];
+  closeEffect(state);
+}
+
+/** Every call needs a result, so one that will not be made is answered with `text`. */
+function dropTasks(state: JournalState, text: string): void {
+  for (const task of state.tasks.splice(0)) {
+    if (task.type === "call") state.messages.push({ role: "tool", callId: task.call.id, text });
+  }
+}
+
+function closeEffect(state: JournalState): void {
   state.intent = null;
+  state.question = null;
 }

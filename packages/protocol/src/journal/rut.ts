@@ -1,8 +1,8 @@
-import type { AssistantMessage } from "./conversation.ts";
+import type { AssistantMessage } from "../conversation.ts";
 
 /** The longest cycle of turns that is looked for. */
 const LONGEST_CYCLE = 4;
-const TALK = ["send", "wait", "finish"];
+const TALK = ["send", "ask", "wait", "finish"];
 
 /** How many times `limits.repeats` each kind of rut may go on. The less certain the kind, the longer. */
 const PATIENCE = { same: 1, chatter: 2, alike: 4 };

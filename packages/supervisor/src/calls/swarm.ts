@@ -1,9 +1,18 @@
-import { cloneOf, type Handlers, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
-import { currentLife } from "./lives.ts";
-import type { Queues } from "./queues.ts";
-import type { Roster } from "./roster.ts";
-import { budgetOf } from "./rules/admission.ts";
-import { childSpec, spawnRefusal } from "./rules/spawning.ts";
+import {
+  addressee,
+  cloneOf,
+  type Handlers,
+  isFromPerson,
+  NOTHING_SPENT,
+  namesOf,
+  type SwarmCalls,
+} from "@roslin/protocol";
+import { currentLife } from "../lives.ts";
+import type { Queues } from "../queues.ts";
+import type { Roster } from "../roster.ts";
+import { budgetOf } from "../rules/admission.ts";
+import { askedBy, misaddress } from "../rules/questions.ts";
+import { childSpec, spawnRefusal } from "../rules/spawning.ts";
 
 export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls> {
   return {
@@ -21,22 +30,53 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
       });
     },
 
-    async send({ id, to, text, ...ref }) {
+    async send({ id, to, text, seen, ...ref }) {
       const swarm = await roster.byKey(ref.key);
       const { state } = swarm;
       return swarm.change(async (commit) => {
         const sender = currentLife(state, ref);
-        const receiver = state.clones.get(to);
-        if (state.seen.has(id)) return { type: "sent", reopened: false };
-        const others = () => [...state.clones.keys()].filter((name) => name !== ref.clone);
-        if (!receiver || receiver === sender)
-          return { type: "refused", why: receiver ? "self" : "unknown", names: others() };
+        if (state.seen.has(id)) return { type: "sent", reopened: state.sendsBack.has(id) };
+        const refusal = misaddress(state, sender, to, "send");
+        if (refusal) return refusal;
+        const receiver = cloneOf(state, to);
         const reopened = receiver.outcome !== null;
-        if (reopened && receiver.parent !== ref.clone) return { type: "refused", why: "ended", names: [] };
-        await commit({ type: "posted", id, to: [to], mail: { type: "message", from: ref.clone, text } });
+        const isAnswer = askedBy(receiver) === ref.clone && (receiver.question?.letter ?? 0) <= seen;
+        if (isAnswer)
+          await commit({ type: "answered", id, clone: to, reply: { type: "answered", from: ref.clone, text } });
+        else await commit({ type: "posted", id, to: [to], mail: { type: "message", from: ref.clone, text } });
         await swarm.post.deliver(receiver);
         return { type: "sent", reopened };
       });
+    },
+
+    async ask({ id, ticket, question, seen, ...ref }) {
+      const swarm = await roster.byKey(ref.key);
+      const { state } = swarm;
+      return swarm.change(async (commit) => {
+        const asker = currentLife(state, ref);
+        if (!state.seen.has(id)) {
+          const to = addressee(question);
+          const refusal = to !== null && misaddress(state, asker, to, "ask");
+          if (refusal) return refusal;
+          await commit({ type: "asked", id, clone: ref.clone, ticket, question, seen });
+        }
+        await swarm.post.deliver(asker);
+        return { type: "asked", number: asker.question?.number ?? null };
+      });
+    },
+
+    async askers({ key, clone }) {
+      const { state } = await roster.byKey(key);
+      return namesOf([...state.clones.values()].filter((other) => askedBy(other) === clone));
+    },
+
+    async heard({ key, clone: name, cursor }) {
+      const { ledger, state } = await roster.byKey(key);
+      await ledger.transact(async (commit) => {
+        const { mail, heard } = cloneOf(state, name);
+        if (mail.slice(heard, cursor).some(isFromPerson)) await commit({ type: "heard", clone: name, cursor });
+      });
+      return null;
     },
 
     reserve: async (application) => queues.apply((await roster.byKey(application.key)).ledger, application),

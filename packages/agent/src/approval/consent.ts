@@ -1,0 +1,37 @@
+import type { Answer, JournalEvent, Proposal } from "@roslin/protocol";
+import { type Clone, done } from "../clone.ts";
+import { inquire, type Open } from "../inquire.ts";
+import { needsConsent } from "./patterns.ts";
+
+export type Withheld = Extract<Answer, { type: "denied" | "overtaken" }>;
+
+/** Null lets the clone go ahead. `command` is what the policy's patterns are tried on. */
+export async function objection(
+  clone: Clone,
+  proposal: Proposal,
+  command = proposal.text,
+): Promise<Withheld | Open | null> {
+  const { intent, question } = clone.journal.state;
+  // An effect that has begun had its consent, and a question that is open must get its answer.
+  if (intent !== null || (question === null && !needsConsent(clone.brief.spec.approve, command))) return null;
+  const answer = await inquire(clone, { kind: "approval", ...proposal });
+  if (answer.type === "approved") return null;
+  return answer.type === "open" || answer.type === "denied" ? answer : { type: "overtaken" };
+}
+
+/** The step to take instead of a tool's own, or null if the tool may go ahead. */
+export async function withoutConsent(clone: Clone, proposal: Proposal, command?: string): Promise<JournalEvent | null> {
+  const found = await objection(clone, proposal, command);
+  return found && (found.type === "open" ? found.next : withhold(clone, found, proposal.text || proposal.action));
+}
+
+/** Ends the task, and the turn's other calls with it: they were planned on the strength of this one. */
+export function withhold(clone: Clone, why: Withheld, what: string, report = ""): JournalEvent {
+  const say = (section: string) =>
+    clone.voice.say(`questions#${section}`, { ...why, what: what.slice(0, 200).toWellFormed() });
+  const isCall = clone.journal.state.tasks[0]?.type === "call";
+  return done([report, say(why.type)].filter(Boolean).join("\n"), {
+    ...(isCall && { instead: say("skipped") }),
+    ...(why.type === "denied" && { instruction: say("denied-earlier") }),
+  });
+}

@@ -1,0 +1,39 @@
+import type { Mail } from "@roslin/protocol";
+import type { Clone } from "./clone.ts";
+
+/** A command that ends within this long is not made a job for the sake of an ordinary message. */
+const GRACE_MS = 2000;
+
+/** Mail for which the reply under way is cut, and calls that have not begun are dropped. */
+export function isUrgent(mail: Mail): boolean {
+  return mail.type === "hush" || (mail.type === "message" && mail.now === true);
+}
+
+/** Whether urgent mail has come since the model chose the calls that it is making. */
+export async function isOvertaken({ mailbox, journal: { state } }: Clone): Promise<boolean> {
+  return state.tasks[0]?.type === "call" && (await mailbox.known(state.seen)).some(isUrgent);
+}
+
+/** Runs `work`, and calls `interrupt` if mail past `cursor` that `matters` comes before it is over. */
+export async function listeningFor<T>(
+  clone: Clone,
+  cursor: number,
+  matters: (mail: Mail) => boolean,
+  interrupt: (mail: Mail) => unknown,
+  work: Promise<T>,
+): Promise<T> {
+  const over = new AbortController();
+  const watching = clone.mailbox.watch(cursor, matters, over.signal).then((mail) => mail && interrupt(mail));
+  const [result] = await Promise.all([work.finally(() => over.abort()), watching]);
+  return result;
+}
+
+/** Waits for the sandbox's effect `id`, but not while someone is waiting for the model. Only a hush kills a command. */
+export function hurriedByMail<T>(clone: Clone, id: string, wait: Promise<T>): Promise<T> {
+  const graceEndsMs = clone.now() + GRACE_MS;
+  const isPressing = (mail: Mail) =>
+    mail.type === "question" || (mail.type === "message" && [null, clone.brief.superior].includes(mail.from));
+  const matters = (mail: Mail) => isUrgent(mail) || (isPressing(mail) && clone.now() >= graceEndsMs);
+  const hurry = (mail: Mail) => clone.sandbox("hurry", { id, kill: mail.type === "hush" });
+  return listeningFor(clone, clone.journal.state.seen, matters, hurry, wait);
+}

@@ -1,0 +1,30 @@
+import { parseTarget, RoslinError, reply } from "@roslin/sdk";
+import { defineCommand, EXIT, TARGET, withClient } from "../command.ts";
+import { noteDelivery, QUESTION } from "./words.ts";
+
+export const approve = defineCommand({
+  usage: "approve <target>",
+  describe: "Allow the command or edit that a clone is waiting with",
+  options: (yargs) =>
+    yargs.positional("target", TARGET).options({
+      next: { type: "number", requiresArg: true, describe: "Allow its next N, counting this one" },
+      always: { type: "boolean", describe: "Allow all that this clone asks for from now on" },
+      question: QUESTION,
+    }),
+  run({ target, next = 1, always, question }, { context, console }) {
+    if (!(Number.isSafeInteger(next) && next >= 1))
+      throw new RoslinError("bad_input", "--next takes a whole number above 0.");
+    return withClient(context, async (client) => {
+      const given = await reply(
+        client,
+        parseTarget(target),
+        { type: "approved", covers: always ? "all" : next },
+        question,
+      );
+      const more = always ? ", and all its later ones" : next > 1 ? `, and ${next - 1} more` : "";
+      console.result(given, () => [`Approved ${given.clone}'s request${more}.`]);
+      noteDelivery(given, console);
+      return EXIT.succeeded;
+    });
+  },
+});

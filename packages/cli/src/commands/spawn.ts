@@ -1,0 +1,25 @@
+import { spawn as enlist } from "@roslin/sdk";
+import { defineCommand, EXIT, textOption, withClient } from "../command.ts";
+import { noteDelivery } from "./words.ts";
+
+export const spawn = defineCommand({
+  usage: "spawn <swarm> <name>",
+  describe: "Add a clone to a swarm",
+  options: (yargs) =>
+    yargs
+      .positional("swarm", { type: "string", demandOption: true })
+      .positional("name", { type: "string", demandOption: true })
+      .options({
+        goal: { ...textOption("What it is to do"), demandOption: true },
+        check: textOption("A command that passes when the goal is met"),
+        role: textOption('Completes "You are …"'),
+        model: textOption("A profile of the swarm's goal file"),
+      }),
+  run: ({ swarm, name, goal = "", check, role, model }, { context, console }) =>
+    withClient(context, async (client) => {
+      const added = await enlist(client, swarm, { name, goal, check, role, model });
+      console.result(added, () => [`Added ${added.swarm}/${added.clone}.`]);
+      noteDelivery(added, console);
+      return EXIT.succeeded;
+    }),
+});

@@ -1,0 +1,22 @@
+import type { Delivery } from "@roslin/sdk";
+import type { Console } from "../console.ts";
+
+/** The last positional argument of a command that takes a text, which need not be in quotes. */
+export const WORDS = { type: "string", array: true } as const;
+
+export const QUESTION = {
+  type: "number",
+  requiresArg: true,
+  describe: "Only if the question of this number is the one that is open",
+} as const;
+
+/** With what follows `--`, so that a text can begin with a dash. */
+export function joined(words: string[] | undefined, [, ...afterDashes]: (string | number)[]): string {
+  return [...(words ?? []), ...afterDashes].join(" ");
+}
+
+/** Says what a person has to know about a swarm that they have just given something to do. */
+export function noteDelivery({ swarm, woke, resume }: Delivery, console: Console): void {
+  if (woke) console.note(`${swarm} is at work again, in the background. Follow it: roslin wait ${swarm}`);
+  if (resume) console.note(`${swarm} is paused, and acts on it after: ${resume}`);
+}

@@ -1,0 +1,161 @@
+import {
+  type Chat,
+  LEAD,
+  type LogLine,
+  listNames,
+  oneLine,
+  plural,
+  resumeCommand,
+  type SwarmState,
+  saidTo,
+} from "@roslin/sdk";
+import type { Console } from "../console.ts";
+import { describeTree } from "../render/swarm.ts";
+import type { Intention } from "./inbox.ts";
+import { Seat } from "./seat.ts";
+import { Transcript } from "./transcript.ts";
+
+const HELP = `Type at any time: what you say reaches the model before its next request.
+  Esc, Ctrl-C   stop the turn          @name TEXT    tell one of its clones
+  Alt-Enter     break a line           /ps           show the clones
+  Ctrl-D, /exit leave                  /stop [NAME]  stop its clones, or one`;
+const RECAP_LINES = 6;
+
+/** A chat at a terminal, from its greeting until the person leaves. */
+export class Conversation {
+  private readonly transcript: Transcript;
+  private readonly seat: Seat;
+  private readonly over = new AbortController();
+  /** The start of each message that was typed here, and so is on the screen already. */
+  private readonly typed: string[] = [];
+  private isWorking = false;
+  private isWarned = false;
+  private shownPause: SwarmState["pause"] = null;
+
+  constructor(
+    private readonly chat: Chat,
+    private readonly console: Console,
+    private state: SwarmState,
+  ) {
+    this.transcript = new Transcript(console, true);
+    const listener = {
+      act: async (intention: Intention) => {
+        this.isWarned = false;
+        if (intention.type === "reply")
+          return chat.reply(intention.question.clone, intention.question.number, intention.reply);
+        const clone = intention.clone ?? LEAD;
+        if (clone === LEAD) {
+          this.typed.push(oneLine(intention.text, 100));
+          this.setWorking(true);
+        }
+        await chat.say(intention.text, clone);
+      },
+      command: (line: string) => this.commandFor(line),
+      header: (hint: string | null) => this.header(hint),
+      interrupt: () => this.interrupt(),
+      escape: () => this.isWorking && this.hush(),
+      end: () => this.over.abort(),
+    };
+    this.seat = new Seat(console, listener, saidTo(state));
+  }
+
+  /** `sinceMs` parts what was said before, of which only the end is shown, from what happens now. */
+  async hold(sinceMs: number, signal: AbortSignal): Promise<void> {
+    const { client, swarm, key } = this.chat;
+    signal.addEventListener("abort", () => this.over.abort());
+    const log = client.log(swarm, null);
+    const lines: LogLine[] = [];
+    for await (const line of log.read()) if (line.time >= sinceMs || isSpoken(line)) lines.push(line);
+    for (const line of lines.filter(({ time }) => time < sinceMs).slice(-RECAP_LINES)) this.recap(line);
+    for (const line of lines.filter(({ time }) => time >= sinceMs)) this.show(line);
+    const onState = (state: SwarmState) => {
+      this.see(state);
+      return false;
+    };
+    await client.relay(log, key, onState, (line) => this.show(line), this.over.signal).finally(() => this.seat.close());
+  }
+
+  private recap({ type, msg }: LogLine): void {
+    const { err } = this.console;
+    err.print(...this.transcript.rows(type === "mail" ? `› ${msg}` : msg).map(err.colors.dim));
+  }
+
+  private show(line: LogLine): void {
+    const { clone, type } = line;
+    const isTold = clone === LEAD && type === "mail" && line.from === null && line.kind !== "job";
+    if (isTold && line.kind === "hush") this.transcript.show({ ...line, type: "notice", msg: "Stopped." });
+    else if (isTold && this.typed[0] === oneLine(line.msg, 100)) this.typed.shift();
+    else this.transcript.show(line);
+    if (clone !== LEAD) return;
+    if (type !== "started" && type !== "parked") this.setWorking(!["listening", "paused", "outcome"].includes(type));
+  }
+
+  private see(state: SwarmState): void {
+    this.state = state;
+    this.seat.see(state);
+    if (state.pause && state.pause !== this.shownPause && !this.over.signal.aborted) {
+      const how = state.pause.limit ? `Leave, and raise the limit: ${resumeCommand(state)}` : "Say something to go on.";
+      this.console.warn(`It is paused: ${state.pause.reason}. ${how}`);
+      this.setWorking(false);
+    }
+    this.shownPause = state.pause;
+  }
+
+  private setWorking(isWorking: boolean): void {
+    this.isWorking = isWorking;
+    this.seat.redraw();
+  }
+
+  private header(hint: string | null): string[] {
+    const { unfinished } = this.transcript;
+    const busy = this.children().length;
+    const status = [this.isWorking && "working (Esc stops it)", busy > 0 && `${plural(busy, "clone")} at work`];
+    return [
+      ...(unfinished ? [unfinished] : []),
+      this.console.err.colors.dim(hint ?? status.filter(Boolean).join(" · ")),
+    ];
+  }
+
+  private children(): string[] {
+    return [...this.state.clones].flatMap(([name, { outcome }]) => (outcome || name === LEAD ? [] : [name]));
+  }
+
+  private interrupt(): void {
+    if (this.isWorking) this.hush();
+    else if (this.isWarned) this.over.abort();
+    else this.console.note("Press Ctrl-C again to leave.");
+    this.isWarned = !this.isWorking;
+  }
+
+  private hush(): void {
+    this.chat.hush().catch((error: Error) => this.console.warn(error.message));
+  }
+
+  /** Only these words are commands, so a message may begin with a path. */
+  private commandFor(line: string): (() => Promise<void> | void) | undefined {
+    const { console } = this;
+    const { client, swarm } = this.chat;
+    const [word = "", ...names] = line.trim().split(/\s+/);
+    const stop = async () => {
+      const stopped: string[] = [];
+      for (const clone of names.length > 0 ? names : this.children())
+        stopped.push(...(await client.stop({ swarm, clone })).clones);
+      console.note(stopped.length > 0 ? `Stopped ${listNames(stopped)}.` : "None of its clones is at work.");
+    };
+    return new Map([
+      ["/help", () => console.note(HELP)],
+      ["/exit", () => this.over.abort()],
+      ["/quit", () => this.over.abort()],
+      [
+        "/ps",
+        async () =>
+          console.err.print(...describeTree(await client.status({ swarm }), console.err.colors, console.err.columns)),
+      ],
+      ["/stop", stop],
+    ]).get(word);
+  }
+}
+
+function isSpoken({ clone, type, kind, from }: LogLine): boolean {
+  return clone === LEAD && (type === "text" || (type === "mail" && kind === "message" && from === null));
+}

@@ -1,0 +1,80 @@
+import { LEAD, type LogLine } from "@roslin/sdk";
+import stringWidth from "string-width";
+import { type Console, harmless } from "../console.ts";
+import { LogPrinter } from "../render/log.ts";
+
+/** What the person has typed or seen already, or has no use for. */
+const UNSHOWN = ["started", "listening", "answer"];
+
+/** A chat as it appears: the lead's words as they come, its commands, and its children under their names. */
+export class Transcript {
+  /** The row of the lead's words that is still growing. */
+  unfinished = "";
+  private streamed = "";
+  private readonly printer: LogPrinter;
+
+  constructor(
+    private readonly console: Console,
+    private readonly isLive: boolean,
+  ) {
+    this.printer = new LogPrinter(console.err.colors, "brief", [], LEAD);
+  }
+
+  show(line: LogLine): void {
+    const { clone, type, msg } = line;
+    if (clone === LEAD && type === "words") {
+      if (this.isLive) this.stream(msg, line.offset === 0);
+    } else if (clone === LEAD && type === "text") {
+      this.conclude(msg);
+    } else if (!UNSHOWN.includes(type) && !line.cut && !(type === "question" && !line.to)) {
+      if (clone === LEAD) this.endRow();
+      this.console.err.print(...this.printer.lines(line));
+    } else if (clone === LEAD) {
+      this.endRow();
+    }
+  }
+
+  /** Breaks `text` into rows at the terminal's width. */
+  rows(text: string): string[] {
+    return harmless(text)
+      .split("\n")
+      .flatMap((line) => wrap(line, this.console.err.columns - 1));
+  }
+
+  private conclude(text: string): void {
+    const { out } = this.console;
+    if (!this.isLive || !out.isTerminal) this.console.result({ text }, () => [harmless(text)]);
+    if (!this.isLive) return;
+    const start = this.streamed.trimEnd();
+    if (text.startsWith(start)) this.stream(text.slice(this.streamed.length), false);
+    else this.stream(text, true);
+    this.endRow();
+    this.streamed = "";
+  }
+
+  private stream(text: string, isNew: boolean): void {
+    if (isNew) this.endRow();
+    this.streamed = isNew ? text : this.streamed + text;
+    const rows = this.rows(this.unfinished + text);
+    this.unfinished = rows.pop() ?? "";
+    this.console.err.print(...rows);
+  }
+
+  private endRow(): void {
+    if (this.unfinished !== "") this.console.err.print(this.unfinished);
+    this.unfinished = "";
+  }
+}
+
+/** Between words, and leaving a word that is wider than a row for the terminal to break. */
+function wrap(line: string, columns: number): string[] {
+  const rows = [""];
+  let width = 0;
+  for (const word of line.split(/(?<= )(?=\S)/)) {
+    const isFull = width > 0 && width + stringWidth(word.trimEnd()) > columns;
+    if (isFull) rows.push(rows.pop()?.trimEnd() ?? "", "");
+    rows[rows.length - 1] += word;
+    width = (isFull ? 0 : width) + stringWidth(word);
+  }
+  return rows;
+}

@@ -1,0 +1,89 @@
+import type { CommandResult } from "../commands.ts";
+import type { AssistantMessage, Message, ToolCall } from "../conversation.ts";
+import type { Mail, Outcome, Pause } from "../outcome.ts";
+import type { Answer } from "../question.ts";
+
+/** Something that a clone has to do before it next asks its model. */
+export type Task =
+  | { type: "setup" }
+  | { type: "precheck" }
+  | { type: "plan" }
+  | { type: "call"; call: ToolCall }
+  | { type: "finish"; result: string; by: "plan" | "model" };
+
+/** Why a clone gave up its process. */
+export type Departure =
+  { type: "ended"; outcome: Outcome } | { type: "parked"; wakeAtMs: number | null } | { type: "paused"; pause: Pause };
+
+/** Words for the model that it has not seen yet. A remark is the clone's own; the other kinds come from mail. */
+export interface Note {
+  text: string;
+  kind: "remark" | Mail["type"];
+  /** Who sent the mail. Null is a person. */
+  from?: string | null;
+  /** It is an instruction, which every compaction keeps. */
+  keep?: boolean;
+}
+
+/** What a true clone takes from its superior. */
+export interface Heritage {
+  messages: Message[];
+  instructions: string[];
+}
+
+export type JournalEvent =
+  | { type: "claimed"; epoch: number }
+  /** A round begins. `closing` answers any call that the last round left open. */
+  | {
+      type: "began";
+      round: number;
+      revision: number;
+      system: string;
+      notes: string[];
+      tasks: Task[];
+      closing: string;
+      heritage?: Heritage;
+      /** It has nothing to do until it is told something. */
+      listens?: boolean;
+    }
+  /** `answer` closes its open question. */
+  | { type: "read"; cursor: number; notes: Note[]; answer?: Answer }
+  /** `low` names the limits that `notes` warn of. */
+  | { type: "replied"; message: AssistantMessage; tasks: Task[]; notes: string[]; low: string[] }
+  | { type: "warned"; rut: string; text: string }
+  /** `messages` replace the conversation so far, and the notes that were waiting. */
+  | { type: "compacted"; messages: Message[] }
+  /** Written before a question is put, to give it a ticket. */
+  | { type: "asked" }
+  /** Written before an effect. `resumes` is how often the swarm had been resumed by then. */
+  | { type: "intended"; command: string | null; resumes: number }
+  /** Drops an intent whose effect was lost, so that it is made again under a new id. */
+  | { type: "abandoned" }
+  /** One command of several, which succeeded. */
+  | { type: "ran"; result: CommandResult }
+  | ({ type: "done" } & TaskResult)
+  | { type: "left"; epoch: number; round: number; cursor: number; departure: Departure };
+
+export interface TaskResult {
+  /** The answer to a call, or else a note for the model. */
+  text: string | null;
+  next?: Task;
+  /** A child that the task put to work. */
+  child?: string;
+  /** `text` holds the waiting notes, so they are not shown again. */
+  tookNotes?: boolean;
+  failedCheck?: boolean;
+  /** It spent time waiting for something to happen. */
+  waited?: boolean;
+  sentTo?: string;
+  /** These `setup` commands have all succeeded. */
+  setUp?: string[];
+  /** The answer to each of the turn's other calls, which are not made. */
+  instead?: string;
+  /** What a person has said in reply to it, which every compaction keeps. */
+  instruction?: string;
+  /** A chat's turn is over. */
+  listens?: boolean;
+}
+
+export type JournalRecord = JournalEvent & { atMs: number };

@@ -1,0 +1,92 @@
+import type { CloneSpec, ModelProfile } from "../spec.ts";
+import type { Amendment, LedgerEvent } from "./events.ts";
+import { NOTHING_SPENT } from "./spending.ts";
+import { type CloneState, cloneOf, type SwarmState, subtree } from "./state.ts";
+
+// The parts of the ledger's fold that say which clones there are, and what each is to do.
+
+export function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): void {
+  parent?.children.push(spec.name);
+  swarm.unfinished += 1;
+  swarm.clones.set(spec.name, {
+    spec,
+    parent: parent?.spec.name ?? null,
+    children: [],
+    depth: parent ? parent.depth + 1 : 0,
+    limits: { ...spec.limits },
+    round: 1,
+    reopening: null,
+    revision: 0,
+    begun: 0,
+    epoch: 0,
+    placement: null,
+    worker: null,
+    release: null,
+    held: parent?.held ?? false,
+    crashesAtMs: [],
+    sandbox: { state: "none", runner: null, dropped: false },
+    clock: { workedMs: 0, sinceMs: null },
+    mail: [],
+    cursor: 0,
+    heard: 0,
+    question: null,
+    allowance: 0,
+    steps: 0,
+    stepsForgiven: 0,
+    spent: NOTHING_SPENT,
+    subtreeSpent: NOTHING_SPENT,
+    outcome: null,
+  });
+}
+
+export function enlist(swarm: SwarmState, specs: CloneSpec[]): void {
+  const clones = [...swarm.spec.clones, ...specs].sort((a, b) => Number(a.last) - Number(b.last));
+  swarm.spec = { ...swarm.spec, clones };
+  for (const spec of specs) enrol(swarm, spec, null);
+}
+
+export function revise(swarm: SwarmState, { clones, swarm: whole }: Extract<LedgerEvent, { type: "revised" }>): void {
+  for (const amendment of clones) if (swarm.clones.has(amendment.spec.name)) amend(swarm, amendment);
+  enlist(
+    swarm,
+    clones.flatMap(({ spec }) => (swarm.clones.has(spec.name) ? [] : [spec])),
+  );
+  if (!whole) return;
+  Object.assign(swarm.limits, changedEntries(swarm.spec.limits, whole.limits));
+  swarm.spec = { ...swarm.spec, ...whole };
+}
+
+function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
+  const clone = cloneOf(swarm, spec.name);
+  Object.assign(clone.limits, changedEntries(clone.spec.limits, spec.limits));
+  clone.spec = spec;
+  for (const member of subtree(swarm, clone)) {
+    member.spec = { ...member.spec, approve: spec.approve };
+    // Its process was briefed with the old spec, so it counts as one of a past round, and is replaced.
+    if (member.placement) member.placement.round = 0;
+  }
+  if (!isNewWork) return;
+  clone.revision += 1;
+  beginRound(swarm, clone, "retry");
+}
+
+export function beginRound(swarm: SwarmState, clone: CloneState, why: CloneState["reopening"]): void {
+  if (clone.outcome) swarm.unfinished += 1;
+  clone.outcome = null;
+  clone.round += 1;
+  clone.reopening = why;
+  clone.release = null;
+  clone.question = null;
+  clone.crashesAtMs = [];
+}
+
+export function switchModel(swarm: SwarmState, clone: string | null, model: ModelProfile): void {
+  if (clone === null) swarm.spec = { ...swarm.spec, model };
+  else for (const member of subtree(swarm, cloneOf(swarm, clone))) member.spec = { ...member.spec, model };
+}
+
+/** A limit that a person has raised stays so, unless the file now says something else than it did. */
+function changedEntries<T extends object>(before: T, after: T): Partial<T> {
+  const entries = Object.entries(after).filter(([key, value]) => before[key as keyof T] !== value);
+  return Object.fromEntries(entries) as Partial<T>;
+}

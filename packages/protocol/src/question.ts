@@ -1,0 +1,43 @@
+import { oneLine } from "./text.ts";
+
+/** Something that a clone means to do. `action` completes "it wants to …", and `text` is the exact command or change. */
+export interface Proposal {
+  action: string;
+  text: string;
+}
+
+/** What a clone stands still for. It has at most one open at a time. */
+export type Question =
+  | ({ kind: "approval" } & Proposal)
+  /** `to` is null for a person. */
+  | { kind: "question"; to: string | null; text: string };
+
+/** What a person can say to a question. `covers` is how many approvals it stands for, this one included. */
+export type Reply =
+  | { type: "approved"; covers: number | "all" }
+  | { type: "denied"; feedback: string }
+  | { type: "answered"; from: string | null; text: string };
+
+/** How a question was closed. `overtaken`: by an instruction. `unanswered`: the clone that was asked has ended. */
+export type Answer = Reply | { type: "overtaken" } | { type: "unanswered" };
+
+/** Who has to answer. Null is a person. */
+export function addressee(question: Question): string | null {
+  return question.kind === "approval" ? null : question.to;
+}
+
+/** The words between a clone's name and the text of its question. */
+export function questionVerb(question: Question): string {
+  return question.kind === "approval" ? `wants to ${question.action}` : `asks${question.to ? ` ${question.to}` : ""}`;
+}
+
+export function questionInBrief(question: Question): string {
+  return `${questionVerb(question)}${question.text && `: ${oneLine(question.text, 120)}`}`;
+}
+
+/** An approval names its question, so that a command which was copied a while ago cannot approve a later one. */
+export function commandsFor(target: string, number: number, { kind }: Question): string[] {
+  return kind === "question"
+    ? [`roslin answer ${target} "your answer"`]
+    : [`roslin approve ${target} --question ${number}`, `roslin deny ${target} "what to do instead"`];
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import {
+  type CloneState,
+  cloneOf,
+  isFromPerson,
+  type PersonCalls,
+  type Receipt,
+  type Reply,
+  RoslinError,
+  type SwarmState,
+  type Target,
+  toFailure,
+} from "@roslin/protocol";
+import type { Client } from "./client.ts";
+import { Run } from "./run.ts";
+
+/** `woke` means that a holder was started to act on it. `resume` is the command for a swarm that stays paused. */
+export interface Delivery {
+  swarm: string;
+  woke: boolean;
+  resume: string | null;
+}
+
+/** Stores an instruction. With `now`, the reply under way is cut for it. */
+export async function tell(client: Client, target: Target, text: string, now = false) {
+  return delivered(client, await client.call("tell", { id: randomUUID(), ...target, text, now }));
+}
+
+export async function reply(client: Client, target: Target, reply: Reply, question?: number) {
+  return delivered(client, await client.call("reply", { id: randomUUID(), ...target, reply, question }));
+}
+
+export async function spawn(client: Client, swarm: string, clone: Parameters<PersonCalls["enlist"]>[0]["clone"]) {
+  return delivered(client, await client.call("enlist", { id: randomUUID(), swarm, clone }));
+}
+
+/** Waits until the models of `clones` have all that people have told them so far, or cannot. Returns those that lack it. */
+export async function awaitHearing(client: Client, swarm: string, clones: string[]): Promise<string[]> {
+  const { key } = await client.call("find", { swarm });
+  const before = await client.state(key);
+  const told = new Map(clones.map((name) => [name, cloneOf(before, name).mail.findLastIndex(isFromPerson) + 1]));
+  const lacks = ({ heard, spec }: CloneState) => heard < (told.get(spec.name) ?? 0);
+  const isDeaf = ({ outcome, cursor, spec, held, release }: CloneState) =>
+    held || release?.type === "paused" || (outcome !== null && cursor >= (told.get(spec.name) ?? 0));
+  const lacking = (state: SwarmState) => clones.map((name) => cloneOf(state, name)).filter(lacks);
+  const after = await client.stateWhen(key, (state) => state.rested || state.stalled || lacking(state).every(isDeaf));
+  return lacking(after).map(({ spec }) => spec.name);
+}
+
+async function delivered<T extends Receipt>(client: Client, { needsHolder, ...receipt }: T) {
+  const woke = needsHolder && client.isLocal;
+  if (woke) {
+    await Run.wake(client, receipt.swarm).catch((error) => {
+      const { code, message } = toFailure(error);
+      const fix = `Mend that, and then: roslin resume ${receipt.swarm}`;
+      throw new RoslinError(code, `That is stored, but ${receipt.swarm} could not be started. ${message}\n${fix}`, {
+        cause: error,
+      });
+    });
+  }
+  return { ...receipt, woke, resume: woke ? null : receipt.resume };
+}

@@ -1,0 +1,151 @@
+import {
+  type CloneState,
+  type Handlers,
+  type LedgerEvent,
+  namesOf,
+  type PersonCalls,
+  RoslinError,
+  type SwarmState,
+  sleep,
+  subtree,
+  summarize,
+  topLevel,
+  unsuccessful,
+  whyStalled,
+} from "@roslin/protocol";
+import type { Nodes } from "../nodes.ts";
+import type { Roster } from "../roster.ts";
+import { crewOf } from "../rules/placement.ts";
+import { revisions } from "../rules/revision.ts";
+import type { Swarm } from "../swarm.ts";
+
+/** Within the time that a caller waits for an answer. It asks again after that. */
+const REST_WAIT_MS = 5000;
+
+type CourseCalls = Pick<PersonCalls, "pause" | "leaveStalled" | "wake" | "resume" | "stop" | "remove">;
+
+/** The calls by which a person decides whether a swarm runs, and towards what. */
+export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls> {
+  return {
+    async pause({ id, reason, ...target }) {
+      const { swarm, state, clone } = await roster.find(target);
+      const clones = await swarm.change(async (commit) => {
+        const unfinished = namesOf(membersOf(state, clone).filter(({ outcome }) => !outcome));
+        if (unfinished.length === 0 || state.seen.has(id)) return unfinished;
+        if (clone) await commit({ type: "held", id, clones: unfinished });
+        else if (state.pause?.cause !== "asked")
+          await commit({ type: "paused", id, pause: { cause: "asked", reason } });
+        return unfinished;
+      });
+      return { swarm: state.name, clones };
+    },
+
+    async leaveStalled(target) {
+      const { swarm, state } = await roster.find(target);
+      await swarm.change(async (commit) => {
+        if (state.stalled) await commit({ type: "paused", pause: { cause: "idle", reason: whyStalled(state) } });
+      });
+      return null;
+    },
+
+    async wake({ holder, ...target }) {
+      const { swarm, state } = await roster.find(target);
+      await windingDown(swarm);
+      await nodes.refresh();
+      await swarm.change(async (commit) => {
+        const isAsleep = state.pause?.cause === "idle" || state.pause?.cause === "lost";
+        if (isAsleep && !crewOf(state, nodes.live)) await commit({ type: "resumed", holder });
+      });
+      return { holder: state.holder };
+    },
+
+    async resume({ id, holder: offered = null, failed = false, limits = {}, model, debug, revision, ...target }) {
+      const { swarm, state, clone } = await roster.find(target);
+      const name = clone?.spec.name;
+      if (revision?.type === "file") await roster.store(state.key, revision.blobs);
+      await windingDown(swarm);
+      await nodes.refresh();
+      await swarm.change(async (commit) => {
+        if (state.seen.has(id)) return;
+        if (revision) {
+          const events = revisions(state, clone, revision);
+          await commit(...events);
+          swarm.announce(events);
+        }
+        if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: name ?? null, limits });
+        if (model) await commit({ type: "switched", clone: name ?? null, model });
+        if (failed) await commit(...retries(clone ? [clone] : topLevel(state)));
+        if (state.unfinished === 0) return;
+        if (clone && state.pause?.cause === "asked") {
+          // The person paused them all, and has asked for only some.
+          await commit({ type: "held", clones: namesOf(membersOf(state, null).filter(({ outcome }) => !outcome)) });
+        }
+        // Whoever runs it goes on doing so. Of two commands that resume it at once, the second only follows.
+        const holder = crewOf(state, nodes.live) ? state.holder : offered;
+        await commit({ type: "resumed", id, holder, clone: name, debug });
+      });
+      return { swarm: state.name, holder: state.holder };
+    },
+
+    async stop({ id, ...target }) {
+      const { swarm, state, clone } = await roster.find(target);
+      const clones = await swarm.change(async (commit) => {
+        if (state.seen.has(id)) return [];
+        const members = membersOf(state, clone);
+        const unfinished = members.filter((member) => !member.outcome);
+        const events = stops(unfinished);
+        await commit(...events, {
+          type: "dropped",
+          id,
+          clones: namesOf(members.filter(({ spec }) => spec.sandbox.keep)),
+        });
+        swarm.announce(events);
+        return namesOf(unfinished);
+      });
+      return { swarm: state.name, clones };
+    },
+
+    async remove(target) {
+      const { swarm, state } = await roster.find(target);
+      await windingDown(swarm);
+      await swarm.ledger.transact(() => {
+        if (isInUse(state))
+          throw new RoslinError("conflict", `${state.name} is running. Stop it first: roslin stop ${state.name}`);
+        return roster.remove(swarm);
+      });
+      return { swarm: state.name, key: state.key };
+    },
+  };
+}
+
+/** A clone and those below it, or with null the whole swarm. */
+function membersOf(state: SwarmState, clone: CloneState | null): CloneState[] {
+  return (clone ? [clone] : topLevel(state)).flatMap((top) => subtree(state, top));
+}
+
+function isInUse(state: SwarmState): boolean {
+  return !state.rested || summarize(state).kept;
+}
+
+function retries(clones: CloneState[]): LedgerEvent[] {
+  return clones
+    .filter(({ outcome }) => outcome && outcome.status !== "succeeded")
+    .map(({ spec }) => ({ type: "reopened", clone: spec.name, why: "retry" }));
+}
+
+/** Children before their superiors, as for any ending. */
+function stops(clones: CloneState[]): LedgerEvent[] {
+  const outcome = unsuccessful("stopped", "a person stopped it");
+  return clones
+    .toReversed()
+    .map(({ spec, round, mail }) => ({ type: "ended", clone: spec.name, round, cursor: mail.length, outcome }));
+}
+
+/** Lets a swarm that is pausing or ending come to rest, so that the command which ran it has seen that and left. */
+async function windingDown({ state }: Swarm): Promise<void> {
+  for (let waitedMs = 0; !state.rested && (state.pause || state.unfinished === 0); waitedMs += 20) {
+    if (waitedMs >= REST_WAIT_MS)
+      throw new RoslinError("unavailable", `${state.name} is still winding down. Try again.`);
+    await sleep(20);
+  }
+}

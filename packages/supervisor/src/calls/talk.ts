@@ -1,0 +1,76 @@
+import {
+  type CloneState,
+  type Handlers,
+  type LedgerEvent,
+  leadOf,
+  namesOf,
+  type PersonCalls,
+  type Receipt,
+  RoslinError,
+  resumeCommand,
+  topLevel,
+} from "@roslin/protocol";
+import type { Roster } from "../roster.ts";
+import { hasWork } from "../rules/placement.ts";
+import { askerFor } from "../rules/questions.ts";
+import { enlistedSpec } from "../rules/spawning.ts";
+import type { Swarm } from "../swarm.ts";
+
+/** The calls by which a person gives a swarm something to do. */
+export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "hush" | "reply" | "enlist">> {
+  return {
+    async tell({ id, text, now, ...target }) {
+      if (text.trim() === "") throw new RoslinError("bad_input", "There is nothing to tell: the text is empty.");
+      const { swarm, state, clone } = await roster.find(target);
+      const one = clone ?? leadOf(state);
+      const receivers = one ? [one] : topLevel(state);
+      const to = namesOf(receivers);
+      const mail = { type: "message" as const, from: null, text, now };
+      return { ...(await give(swarm, id, () => ({ type: "posted", id, to, mail }), receivers)), clones: to };
+    },
+
+    async hush({ id, ...target }) {
+      const { swarm, state } = await roster.find(target);
+      const lead = leadOf(state);
+      if (!lead?.spec.stays) throw new RoslinError("conflict", `${state.name} is not a chat.`);
+      const mail = { type: "hush" as const, from: null };
+      await give(swarm, id, () => ({ type: "posted", id, to: [lead.spec.name], mail }), [lead]);
+      return null;
+    },
+
+    async reply({ id, question, reply, ...target }) {
+      if (reply.type === "answered" && reply.text.trim() === "")
+        throw new RoslinError("bad_input", "The answer is empty.");
+      const { swarm, state, clone } = await roster.find(target);
+      const answered = () => ({ type: "answered" as const, id, clone: askerFor(state, clone, reply, question), reply });
+      const receipt = await give(swarm, id, answered);
+      const closed = state.replies.get(id);
+      if (!closed) throw new RoslinError("conflict", "That id belongs to another request.");
+      return { ...receipt, ...closed };
+    },
+
+    async enlist({ id, clone, ...target }) {
+      const { swarm, state } = await roster.find(target);
+      const receipt = await give(swarm, id, () => ({ type: "enlisted", id, spec: enlistedSpec(state, clone) }));
+      return { ...receipt, clone: clone.name };
+    },
+  };
+}
+
+/** Records the event, once for each id, and resolves when the mail of `receivers` is in their mailboxes. */
+async function give(
+  swarm: Swarm,
+  id: string,
+  event: () => LedgerEvent,
+  receivers: CloneState[] = [],
+): Promise<Receipt> {
+  const { state } = swarm;
+  const wasAsleep = await swarm.change(async (commit) => {
+    const isAsleep = state.unfinished === 0 || state.pause?.cause === "idle";
+    if (!state.seen.has(id)) await commit(event());
+    return isAsleep;
+  });
+  for (const receiver of receivers) await swarm.post.deliver(receiver);
+  const needsHolder = wasAsleep && state.local && state.pause !== null && hasWork(state, Date.now());
+  return { swarm: state.name, needsHolder, resume: resumeCommand(state) };
+}

@@ -1,0 +1,69 @@
+import {
+  addressee,
+  awaitedBy,
+  type CloneState,
+  cloneOf,
+  listNames,
+  type Misaddressed,
+  openQuestions,
+  overseer,
+  questionInBrief,
+  type Reply,
+  RoslinError,
+  type SwarmState,
+} from "@roslin/protocol";
+
+/** Why `sender` cannot send a message to the clone named `to`, or put a question to it. */
+export function misaddress(
+  swarm: SwarmState,
+  sender: CloneState,
+  to: string,
+  what: "send" | "ask",
+): Misaddressed | null {
+  const receiver = swarm.clones.get(to);
+  const refuse = (why: Misaddressed["why"]): Misaddressed => {
+    const names = [...swarm.clones.keys()].filter((name) => name !== sender.spec.name);
+    return { type: "refused", why, names: why === "self" || why === "unknown" ? names : [] };
+  };
+  if (!receiver || receiver === sender) return refuse(receiver ? "self" : "unknown");
+  if (receiver.outcome) return what === "send" && overseer(swarm, receiver) === sender ? null : refuse("ended");
+  if (what === "send") return null;
+  if (awaitedBy(swarm, receiver).length > 0) return refuse("not_begun");
+  // No such chain is ever closed into a ring, so this ends.
+  for (let next = askedBy(receiver); next !== null; next = askedBy(cloneOf(swarm, next))) {
+    if (next === sender.spec.name) return refuse("circular");
+  }
+  return null;
+}
+
+/** The clone whose answer this one is waiting for. */
+export function askedBy({ question }: CloneState): string | null {
+  return question && addressee(question.question);
+}
+
+/** The clone that a person's reply is for. With no clone named, there must be only one that it could be for. */
+export function askerFor(swarm: SwarmState, named: CloneState | null, reply: Reply, number?: number): string {
+  const kind = reply.type === "answered" ? "question" : "approval";
+  const open = openQuestions(swarm);
+  const fitting = open.filter((each) => (number === undefined ? each.kind === kind : each.number === number));
+  if (!named && fitting.length > 1) {
+    const targets = fitting.map(({ clone }) => `${swarm.name}/${clone}`);
+    throw new RoslinError("bad_input", `Several clones are waiting. Name one of them: ${listNames(targets)}.`);
+  }
+  const found = fitting[0] ?? open[0];
+  const clone = named ?? (found && cloneOf(swarm, found.clone));
+  if (!clone?.question) {
+    const fix = `\`roslin ps ${swarm.name}\` shows who is, and \`roslin tell\` sends an instruction.`;
+    throw new RoslinError("conflict", `${clone?.spec.name ?? swarm.name} is not waiting for an answer. ${fix}`);
+  }
+  const { question } = clone.question;
+  const now = `${clone.spec.name} ${questionInBrief(question)}`;
+  if (number !== undefined && number !== clone.question.number)
+    throw new RoslinError("conflict", `Question ${number} is not open. As question ${clone.question.number}, ${now}`);
+  if (question.kind !== kind)
+    throw new RoslinError(
+      "conflict",
+      `Use ${kind === "question" ? "approve or deny" : "answer"} instead, because ${now}`,
+    );
+  return clone.spec.name;
+}

@@ -1,0 +1,86 @@
+import {
+  type Amendment,
+  type CloneSpec,
+  type CloneState,
+  type LedgerEvent,
+  leadOf,
+  listNames,
+  namesOf,
+  type Revision,
+  RoslinError,
+  type SwarmSpec,
+  type SwarmState,
+  topLevel,
+  unsuccessful,
+} from "@roslin/protocol";
+import { ending } from "./endings.ts";
+
+/** A change to any of these makes what a clone has planned, or achieved, out of date. */
+const WORK = [
+  "goals",
+  "check",
+  "commands",
+  "setup",
+  "item",
+  "role",
+  "constraints",
+  "attributes",
+  "personality",
+] as const;
+
+/** The records that move a swarm to a changed goal. They follow from the differences, so a second try adds none. */
+export function revisions(swarm: SwarmState, target: CloneState | null, revision: Revision): LedgerEvent[] {
+  if (revision.type === "file" && target)
+    throw new RoslinError("bad_input", `A goal file is for a whole swarm. Name ${swarm.name}, and no clone.`);
+  const revised = revision.type === "file" ? fromFile(swarm, revision.spec) : fromWords(swarm, target, revision);
+  const removed = revision.type === "file" ? absentFrom(swarm, revision.spec) : [];
+  const stops = removed.flatMap((clone) =>
+    ending(swarm, clone, unsuccessful("stopped", "the goal file no longer has it")),
+  );
+  // What they were skipped for may now succeed. If it does not, they are skipped again.
+  const retries = topLevel(swarm)
+    .filter((clone) => clone.outcome?.status === "skipped" && clone.epoch === 0 && !removed.includes(clone))
+    .map(({ spec }): LedgerEvent => ({ type: "reopened", clone: spec.name, why: "retry" }));
+  return [revised, ...stops, ...retries];
+}
+
+function fromWords(
+  swarm: SwarmState,
+  target: CloneState | null,
+  { goal, check }: Extract<Revision, { type: "words" }>,
+): LedgerEvent {
+  if (goal.trim() === "") throw new RoslinError("bad_input", "The goal is empty. Say what is to be done.");
+  const all = topLevel(swarm);
+  const clone = target ?? leadOf(swarm) ?? (all.length === 1 ? all[0] : undefined);
+  if (!clone) {
+    const fix = `Name the clone whose goal is to change, as ${swarm.name}/CLONE: ${listNames(namesOf(all))}.`;
+    throw new RoslinError("bad_input", `${swarm.name} has no lead. ${fix}`);
+  }
+  return { type: "revised", clones: amended(clone, { ...clone.spec, goals: [goal.trim()], check, commands: [] }) };
+}
+
+function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
+  const known = new Map([...swarm.clones].map(([name, clone]) => [name.toLowerCase(), clone]));
+  const changes = file.clones.flatMap((spec): Amendment[] => {
+    const clone = known.get(spec.name.toLowerCase());
+    if (!clone) return [{ spec, isNewWork: true }];
+    if (clone.spec.name !== spec.name || clone.parent !== null || clone.spec.last !== spec.last)
+      throw new RoslinError("conflict", `${swarm.name} has another clone named ${clone.spec.name}. Rename the file's.`);
+    // Its sandbox exists already, and `resume --model` may have chosen its model.
+    return amended(clone, { ...spec, sandbox: clone.spec.sandbox, model: clone.spec.model });
+  });
+  const removals = absentFrom(swarm, file).flatMap((clone) => amended(clone, { ...clone.spec, optional: true }));
+  const { models, limits, vars, defaults, origin } = file;
+  return { type: "revised", clones: [...changes, ...removals], swarm: { models, limits, vars, defaults, origin } };
+}
+
+function absentFrom(swarm: SwarmState, file: SwarmSpec): CloneState[] {
+  const kept = new Set(file.clones.map(({ name }) => name));
+  return topLevel(swarm).filter(({ spec }) => !kept.has(spec.name) && !spec.enlisted);
+}
+
+function amended({ spec: before }: CloneState, spec: CloneSpec): Amendment[] {
+  const differs = (key: keyof CloneSpec) => JSON.stringify(before[key]) !== JSON.stringify(spec[key]);
+  const keys = Object.keys(spec) as (keyof CloneSpec)[];
+  return keys.some(differs) ? [{ spec, isNewWork: WORK.some(differs) }] : [];
+}
