@@ -24,10 +24,10 @@ test("chat streams words as they come, edits and pastes, stops a turn, and remem
       `${KEY.slice(12)} and the rest.`,
     ),
     Ramble: speaking("Once upon a", never),
-    Sleep: shell("sleep 600", 600),
+    Sleep: shell(lab.sleep, 600),
   };
   const model = await lab.model((turn) => replies[lastSaid(turn)] ?? { text: `Reply ${turn.step}.` });
-  const tty = lab.tty("chat", "--sandbox", lab.sandbox, "--limit", "steps=2");
+  const tty = lab.tty("chat", "--sandbox", lab.sandbox);
   await tty.shows("/help lists the keys");
   tty.press(`Hello thre${KEYS.left}${KEYS.left}e`);
   await tty.shows("› Hello there");
@@ -41,10 +41,10 @@ test("chat streams words as they come, edits and pastes, stops a turn, and remem
   tty.press(KEYS.escape);
   await tty.shows(/Once upon a\nStopped.\n\n›$/);
   await type(tty, "Sleep");
-  await until(() => lab.processes("sleep 600").length > 0);
+  await until(() => lab.sleepers() > 0);
   tty.press(KEYS.ctrlC);
-  await tty.shows(/\$ sleep 600\n +\[was killed\]\nStopped.\n\n›$/);
-  expect([lab.processes("sleep 600"), model.turns.length]).toEqual([[], 3]);
+  await tty.shows(/\$ sleep \S+\n +\[was killed\]\nStopped.\n\n›$/);
+  expect([lab.sleepers(), model.turns.length]).toEqual([0, 3]);
   expect(model.turns[2].news).toContain("interrupted your reply after these words:\nOnce upon a");
 
   tty.press("\x1b[200~one\rtwo\x1b[201~");
@@ -66,25 +66,28 @@ test("chat streams words as they come, edits and pastes, stops a turn, and remem
   expect(await again.exited).toBe(0);
 });
 
-test("chat shows the lead's children, and typing while it works redirects it", async ({ lab }) => {
+test("chat shows the lead's children, typing redirects it, and its steps count from the last message", async ({
+  lab,
+}) => {
   const model = await lab.model({
     lead: [
       call("clone", { name: "kid", goal: "Wait" }),
-      shell("sleep 600", 600),
+      shell(lab.sleep, 600),
       { text: "Changing course." },
       ({ news }) => ({ text: `Heard: ${news.split("\n").at(-1)}` }),
     ],
     kid: [call("wait"), ({ news }) => finish(news.split("\n").at(-1))],
   });
-  const tty = lab.tty("chat", "work", "--sandbox", lab.sandbox);
+  const tty = lab.tty("chat", "work", "--sandbox", lab.sandbox, "--limit", "steps=2");
   await tty.shows("/help");
   await type(tty, "Start");
   await tty.shows("$ sleep 600");
   await type(tty, "Do something else");
-  await tty.shows(/Changing course.\n(.*\n)?1 clone at work/);
+  await tty.shows(/Changing course.\n(.*\n)*1 clone at work/);
   expect(model.turnsOf("lead")[2].news).toMatch(/Still running, as job 1.*Do something else$/s);
+  await tty.shows("waiting for news");
   await type(tty, "@kid Wrap up");
-  await tty.shows(/kid │ ✓ succeeded.*Heard: Wrap up/s);
+  await tty.shows(/kid +│ ✓ succeeded.*Heard: Wrap up/s);
   tty.press(KEYS.ctrlD);
   expect(await tty.exited).toBe(0);
 });
@@ -109,7 +112,7 @@ test("at a terminal, a run takes feedback, consent and answers, even with its ou
       call("ask", { text: "Which?" }),
       finish(),
     ],
-    lead: [({ news }) => (news.includes("Be brief") ? shell("sleep 600", 600) : never)],
+    lead: [({ news }) => (news.includes("Be brief") ? shell(lab.sleep, 600) : never)],
   });
   lab.write("g.yaml", "clones: {a: {goal: g, approve: always}}\ngoal: g");
   const tty = lab.shell(`{ roslin run g.yaml --sandbox ${lab.sandbox}; echo "exit $?"; } | cat; stty -a`);
@@ -118,6 +121,7 @@ test("at a terminal, a run takes feedback, consent and answers, even with its ou
   await tty.shows("lead will read it when it starts");
   await type(tty, "@b Hello");
   await tty.shows('has no clone named "b". It has: a, lead.');
+  await tty.shows("waiting for news");
   await type(tty, "@a Go ahead");
   await tty.shows(/\? a wants to run:\n {2}┃ rm x\\u\{200b\}\\u\{d\}\n.*allow\? ›$/s);
   await type(tty, "yes, but use touch");

@@ -8,8 +8,8 @@ test("pause, resume and stop act on one clone's subtree, and spawn adds a clone 
 }) => {
   const model = await lab.model({
     a: [call("clone", { name: "kid", goal: "g" }), call("wait"), finish()],
-    kid: ({ step }) => (step === 1 ? shell("sleep 600", 600) : finish()),
-    b: [shell("sleep 600", 600)],
+    kid: ({ step }) => (step === 1 ? shell(lab.sleep, 600) : finish()),
+    b: [shell(lab.sleep, 600)],
     extra: [shell("touch extra"), finish("added")],
     lead: [({ news }) => finish(news)],
   });
@@ -22,7 +22,7 @@ test("pause, resume and stop act on one clone's subtree, and spawn adds a clone 
     b: "running",
     lead: "pending",
   });
-  expect([lab.processes("clone.cjs").length, lab.processes("sleep 600").length]).toEqual([1, 1]);
+  expect([lab.processes("clone.cjs").length, lab.sleepers()]).toEqual([1, 1]);
 
   const refused = await lab.roslin("spawn", "test", "KID", "--goal", "g");
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("has a clone named KID already") });
@@ -39,17 +39,17 @@ test("resume --file adopts goals and checks, keeps history and files, and drops 
   const model = await lab.model({
     same: [finish()],
     changed: [
-      call("shell", { commands: ["touch kept; sleep 600", "touch planned"], wait: 600 }),
+      call("shell", { commands: [`touch kept; ${lab.sleep}`, "touch planned"], wait: 600 }),
       shell("touch new"),
       finish(),
     ],
   });
   const clones = (changed, rest) =>
     `vars: {V: file}\nclones:\n  same: \${{ vars.V }}\n  changed: ${changed}\n  ${rest}`;
-  lab.write("g.yaml", clones("{goal: old, check: test -e never}", "gone: {commands: [sleep 600]}"));
+  lab.write("g.yaml", clones("{goal: old, check: test -e never}", `gone: {commands: [${lab.sleep}]}`));
   const running = lab.start(["run", "g.yaml", "--name", "test", "--sandbox", lab.sandbox, "--var", "V=flag"]);
   await lab.reaches("succeeded", "test/same");
-  await until(() => lab.said("changed", "command").length > 0 && lab.processes("sleep 600").length === 2);
+  await until(() => lab.said("changed", "command").length > 0 && lab.sleepers() === 2);
   running.kill("SIGINT");
   await running.ended;
 
@@ -66,11 +66,11 @@ test("resume --file adopts goals and checks, keeps history and files, and drops 
 });
 
 test("resume --goal redirects a clone that is running, and kills the command that it was in", async ({ lab }) => {
-  await lab.model({ lead: [shell("sleep 600", 600), shell(untilExists("go")), finish()] });
+  await lab.model({ lead: [shell(lab.sleep, 600), shell(untilExists("go")), finish()] });
   const running = lab.launch("goal: old\ncheck: false");
-  await until(() => lab.processes("sleep 600").length > 0);
+  await until(() => lab.sleepers() > 0);
   await lab.roslin("resume", "test", "--goal", "new", "--check", "test -e go", "--detach");
-  await until(() => lab.said("lead", "command").length === 2 && lab.processes("sleep 600").length === 0);
+  await until(() => lab.said("lead", "command").length === 2 && lab.sleepers() === 0);
   lab.write("workspace/go", "");
   expect((await running.outcome).clone("lead")).toMatchObject({ status: "succeeded", checked: true, round: 2 });
 });

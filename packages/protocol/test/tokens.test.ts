@@ -8,7 +8,7 @@ const file = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 
 test.for([
   ["prose", file("../../../LICENSE").toLowerCase()],
-  ["code", file("../src/journal.ts")],
+  ["code", file("../src/journal/fold.ts")],
   ["a lock file", file("../../../pnpm-lock.yaml").slice(0, 20_000)],
   ["numbers", Array.from({ length: 999 }, (_, at) => at * 37).join("\n")],
   ["Japanese", "今日は晴れているので、公園まで歩いて昼ご飯を食べました。".repeat(20)],

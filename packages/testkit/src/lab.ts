@@ -1,4 +1,5 @@
 import { type SpawnOptions, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -38,6 +39,8 @@ export class Lab {
     ROSLIN_CACHE: cacheFolder(process.env),
     ROSLIN_MODEL: "none",
   };
+  /** A command that does not end. No other lab has the same, so `sleepers` can count it inside any sandbox. */
+  readonly sleep = `sleep 600.${randomInt(1e8, 1e9)}`;
   private joined: Promise<Client> | undefined;
   private readonly models: ModelServer[] = [];
   private readonly connections: NatsConnection[] = [];
@@ -166,6 +169,10 @@ export class Lab {
 
   processes(named = ""): Found[] {
     return processesWith(this.folder).filter(({ command }) => command.includes(named));
+  }
+
+  sleepers(): number {
+    return processesWith(this.sleep).filter(({ command }) => command.startsWith(this.sleep)).length;
   }
 
   /** A plain NATS client, connected as the docs say to. */
