@@ -1,5 +1,6 @@
 // Bundles each of Roslin's processes into dist/.
-import { rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -8,55 +9,76 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 /** Every clone pays for each byte in start-up time and memory. */
 const MAX_CLONE_BYTES = 450_000;
 
-const common = {
-  absWorkingDir: root,
-  outdir: "dist",
-  bundle: true,
-  platform: "node",
-  target: "node20",
-  logLevel: "warning",
-  // With its optional native part, msgpackr would load a library into every process for no gain at these sizes.
-  alias: { msgpackr: "./packages/protocol/node_modules/msgpackr/index.js" },
+/** These start often, so each is run by `launch.cjs`, from V8's compiled code. */
+const CACHED = {
+  cli: "cli/src/main.ts",
+  keeper: "sdk/src/keeper/main.ts",
+  holder: "sdk/src/holder/main.ts",
+  supervisor: "supervisor/src/main.ts",
+  worker: "agent-worker/src/main.ts",
+  runner: "sandbox-runner/src/main.ts",
+};
+/** These are small or rare, or have to import a file that is known only at run time. */
+const PLAIN = {
+  engine: "models/src/local/main.ts",
+  embedder: "models/src/embeddings/main.ts",
+  reader: "web/src/reader/main.ts",
+  reaper: "sandbox-runner/src/reaper.ts",
+  "tool-host": "toolbox/src/modules/main.ts",
 };
 
+function bundle(entries, options) {
+  return build({
+    absWorkingDir: root,
+    entryPoints: Object.fromEntries(Object.entries(entries).map(([name, file]) => [name, `packages/${file}`])),
+    outdir: "dist",
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    format: "cjs",
+    logLevel: "warning",
+    loader: { ".sh": "text" },
+    // These find native code by their own paths.
+    external: ["dockerode", "@lydell/node-pty", "esbuild", "canvas"],
+    // With its optional native part, msgpackr would load a library into every process for no gain at these sizes.
+    alias: { msgpackr: "./packages/protocol/node_modules/msgpackr/index.js" },
+    define: { "import.meta.url": "bundleUrl" },
+    banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+    ...options,
+  });
+}
+
 rmSync(`${root}dist`, { recursive: true, force: true });
+const cached = {
+  outdir: "dist/bundles",
+  supported: { "dynamic-import": false },
+  minifyWhitespace: true,
+  lineLimit: 160,
+};
+const [{ metafile }] = await Promise.all([
+  bundle({ clone: "agent-worker/src/clone/main.ts" }, { ...cached, minify: true, keepNames: true, metafile: true }),
+  bundle(CACHED, cached),
+  bundle(PLAIN),
+  bundle({ toolkit: "toolbox/src/modules/toolkit.ts" }, { format: "esm", outExtension: { ".js": ".mjs" }, banner: {} }),
+]);
 
-await build({
-  ...common,
-  entryPoints: {
-    cli: "packages/cli/src/main.ts",
-    keeper: "packages/sdk/src/keeper/main.ts",
-    holder: "packages/sdk/src/holder/main.ts",
-    supervisor: "packages/supervisor/src/main.ts",
-    worker: "packages/agent-worker/src/main.ts",
-    engine: "packages/models/src/local/main.ts",
-    runner: "packages/sandbox-runner/src/main.ts",
-    reaper: "packages/sandbox-runner/src/reaper.ts",
-  },
-  format: "esm",
-  splitting: true,
-  chunkNames: "chunks/[name]-[hash]",
-  loader: { ".sh": "text" },
-  // Both find native code by their own paths.
-  external: ["dockerode", "@lydell/node-pty"],
-  banner: {
-    js: '#!/usr/bin/env node\nimport { createRequire as requireFrom } from "node:module";\nconst require = requireFrom(import.meta.url);',
-  },
-});
+writeFileSync(`${root}dist/package.json`, '{"type": "commonjs"}\n');
+copyFileSync(`${root}scripts/launch.cjs`, `${root}dist/launch.cjs`);
+for (const name of [...Object.keys(CACHED), "clone"]) {
+  // As ASCII, it is read without being decoded, and takes half the memory.
+  const file = `${root}dist/bundles/${name}.js`;
+  const source = readFileSync(file, "utf8").replace(
+    /[^\0-~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  writeFileSync(file, `(function (exports, require, module, __filename, __dirname) {${source}\n})`);
+  const hash = createHash("sha256").update(source).digest("hex").slice(0, 12);
+  writeFileSync(`${root}dist/${name}.js`, `#!/usr/bin/env node\nrequire("./launch.cjs")("${name}", "${hash}");\n`, {
+    mode: 0o755,
+  });
+}
 
-// One CommonJS file starts faster than modules do.
-const { metafile } = await build({
-  ...common,
-  entryPoints: { clone: "packages/agent-worker/src/clone/main.ts" },
-  format: "cjs",
-  outExtension: { ".js": ".cjs" },
-  minify: true,
-  keepNames: true,
-  metafile: true,
-  logOverride: { "empty-import-meta": "silent" },
-});
-
-const { bytes } = metafile.outputs["dist/clone.cjs"];
+const { bytes } = metafile.outputs["dist/bundles/clone.js"];
 if (bytes > MAX_CLONE_BYTES) {
   throw new Error(
     `The clone's bundle is ${bytes} bytes, over its cap of ${MAX_CLONE_BYTES}. Move the new weight to the worker.`,

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const BELOW_PROCESSES = ["protocol", "bus", "machine", "goal-file", "models", "agent"];
+const BELOW_PROCESSES = ["protocol", "bus", "machine", "goal-file", "models", "agent", "memory", "web", "toolbox"];
 
 /** The packages that each may import. */
 const ALLOWED = {
@@ -12,16 +12,25 @@ const ALLOWED = {
   machine: ["protocol"],
   models: ["protocol", "machine"],
   agent: ["protocol"],
+  memory: ["protocol"],
+  web: ["protocol", "machine"],
+  toolbox: ["protocol", "machine"],
   "goal-file": ["protocol", "machine"],
   supervisor: BELOW_PROCESSES,
   "agent-worker": BELOW_PROCESSES,
   "sandbox-runner": BELOW_PROCESSES,
-  sdk: ["protocol", "bus", "machine", "goal-file"],
+  sdk: ["protocol", "bus", "machine", "goal-file", "memory", "models"],
   cli: ["sdk"],
 };
 const UNRESTRICTED = ["testkit", "bench"];
 const WITHOUT_IO = ["protocol", "agent"];
-const OWNERS = { nats: "bus", openai: "models", "@anthropic-ai/sdk": "models", dockerode: "sandbox-runner" };
+const OWNERS = {
+  nats: "bus",
+  openai: "models",
+  "@anthropic-ai/sdk": "models",
+  dockerode: "sandbox-runner",
+  "@modelcontextprotocol/sdk": "toolbox",
+};
 
 const packages = resolve(process.argv[2] ?? fileURLToPath(new URL("../packages", import.meta.url)));
 

@@ -17,7 +17,7 @@ needs_install() {
 }
 
 needs_build() {
-  is_stale "$root/dist/.stamp" "$root/node_modules/.stamp" "$root/scripts/bundle.js" "$root"/packages/*/src
+  is_stale "$root/dist/.stamp" "$root/node_modules/.stamp" "$root/scripts/bundle.js" "$root/scripts/launch.cjs" "$root"/packages/*/src
 }
 
 # Shows a command's output only if it fails.

@@ -62,6 +62,13 @@ test("a bad request gets an error in its own encoding, and harms nothing", async
     ["run", { yaml: "goal: ${{ env.HOME }}" }, "bad_input", "goal:1:7: A goal sent over the API may not read"],
     ["run", { yaml: "goal: g\nworkspace: /" }, "bad_input", "may not name local files"],
     ["run", { yaml: "clones: {a: {goal: g, each: {glob: '*'}}}" }, "bad_input", "may not name local files"],
+    ["run", { yaml: "goal: g\nmcp: {a: {command: sh}}" }, "bad_input", "may not name local files"],
+    [
+      "run",
+      { yaml: "goal: g\nmcp: {a: {url: 'http://127.0.0.1:1/${HOME}'}}" },
+      "bad_input",
+      "may not name local files",
+    ],
     ["ps", [], "bad_input", "expected object"],
   ];
   for (const [verb, request, code, words] of refusals) {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { call, finish, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -63,10 +64,38 @@ test("the goal's own commands ask too, and one consent runs a command once, what
   process.kill(lab.processes("supervisor.js")[0].pid, "SIGKILL");
   expect((await lab.roslin("approve", "test")).code).toBe(0);
   await until(() => lab.read("n"));
-  process.kill(lab.processes("clone.cjs")[0].pid, "SIGKILL");
+  process.kill(lab.processes("clone.js")[0].pid, "SIGKILL");
   lab.write("workspace/go", "");
   expect(await question(lab, 2)).toMatchObject({ text: "touch later" });
   await lab.roslin("deny", "test", "Not now");
   const { code, clone } = await running.outcome;
   expect([code, lab.read("n"), clone("lead").reason]).toEqual([1, "x\n", "`touch later` was denied: Not now"]);
+});
+
+test("a denied setup stops the plan, and consent does not outlast an urgent instruction or a new policy", async ({
+  lab,
+}) => {
+  const write = call("write", { path: "./config/../config/x", content: "" });
+  const model = await lab.model({ lead: [write, write, call("ask", { text: "?" }), write, finish()] });
+  const goal = (policy) => `goal: g\nsetup: [touch s]\ncommands: [echo > planned]\napprove: [${policy}]`;
+  await lab.run(goal("touch *, write config/*"), "--detach");
+  const client = await lab.client();
+  const reply = (reply) => client.call("reply", { id: String(Math.random()), swarm: "test", reply });
+  await question(lab, 1);
+  await reply({ type: "denied", feedback: "Use staging" });
+  await question(lab, 2);
+  await client.pause({ swarm: "test" }, "to think");
+  await reply({ type: "approved", covers: "all" });
+  await client.call("tell", { id: "now", swarm: "test", text: "Not yet", now: true });
+  await lab.roslin("resume", "test", "--detach");
+  await question(lab, 4);
+  expect(model.turns.map(({ news }) => news)).toEqual([
+    expect.stringContaining("Use staging"),
+    expect.stringContaining("spoke first"),
+    "Saved ./config/../config/x (0 bytes).",
+  ]);
+  await lab.roslin("resume", "test", "--detach", "--file", lab.write("new.yaml", goal("write *")));
+  await reply({ type: "answered", from: null, text: "!" });
+  expect(await question(lab, 5)).toMatchObject({ kind: "approval" });
+  expect(existsSync(lab.path("workspace", "planned"))).toBe(false);
 });

@@ -116,6 +116,8 @@ clones:
   );
   expect(b.news).toBe("Your goals:\n- one\n- two");
   expect(b.system).toContain("Go for the quickest thing");
-  expect(a.tools).toEqual(["shell", "job", "read", "write", "edit", "reset", "clone", "wait", "send", "finish"]);
+  expect(a.tools.join(" ")).toBe(
+    "shell job read write edit reset clone wait send ask remember recall forget search browse finish",
+  );
   expect(b.tools).not.toContain("clone");
 });

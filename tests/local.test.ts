@@ -21,6 +21,7 @@ async function hub(lab, bytes, { checksum = createHash("sha256").update(bytes).d
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => void server.close());
+  lab.env.NODE_EXTRA_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
   lab.env.HF_ENDPOINT = `http://127.0.0.1:${server.address().port}`;
   return ranges;
 }

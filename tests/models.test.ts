@@ -287,7 +287,7 @@ test("the fixed prompt is under 1,200 tokens, and a clone is offered only the to
   await lab.run(using("tool_calls: text"), "--name", "text");
   await lab.run("goal: g\nlimits: {clones: 0}", "--name", "alone");
   const [native, text, alone] = model.turns;
-  expect(native.tools).toHaveLength(11);
+  expect(native.tools).toHaveLength(16);
   expect(encode(native.system + JSON.stringify(native.body.tools)).length).toBeLessThan(1200);
   expect(encode(JSON.stringify(text.body.messages)).length).toBeLessThan(1200);
   expect(native.tools.filter((name) => !alone.tools.includes(name))).toEqual(["clone", "send"]);

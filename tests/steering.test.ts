@@ -22,7 +22,7 @@ test("pause, resume and stop act on one clone's subtree, and spawn adds a clone 
     b: "running",
     lead: "pending",
   });
-  expect([lab.processes("clone.cjs").length, lab.sleepers()]).toEqual([1, 1]);
+  expect([lab.processes("clone.js").length, lab.sleepers()]).toEqual([1, 1]);
 
   const refused = await lab.roslin("spawn", "test", "KID", "--goal", "g");
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("has a clone named KID already") });
@@ -57,7 +57,7 @@ test("resume --file adopts goals and checks, keeps history and files, and drops 
     "g.yaml",
     clones("{goal: Make new, check: test -e new}", "added: {commands: [touch added], after: changed}"),
   );
-  const { code, clone, view } = await lab.json("resume", "test", "--file", "g.yaml");
+  const { code, clone, view } = await lab.json("resume", "test", "--file", "g.yaml", "--failed");
   expect([code, view.files]).toEqual([0, ["added", "kept", "new"]]);
   expect([clone("same").round, clone("changed").checked, clone("gone").status]).toEqual([1, true, "stopped"]);
   const { heard, news } = model.turnsOf("changed")[1];

@@ -66,13 +66,14 @@ test.for(["openai", "anthropic"])(
     const ask = async (verb, request) =>
       (await nats.request(`roslin.v1.api.${verb}`, JSON.stringify(request), { timeout: 30_000 })).json();
     const { clones } = await ask("ps", { swarm: "test" });
-    const live = lab.processes("clone.cjs").map(({ pid }) => pid);
+    const live = lab.processes("clone.js").map(({ pid }) => pid);
     expect(clones.map(({ pid }) => pid).sort()).toEqual(live.sort());
     expect(new Set(live).size).toBe(3);
     expect(await ask("tell", { swarm: "test", clone: "b", text: "Make it about rain" })).toEqual({
       ok: true,
       swarm: "test",
       clones: ["b"],
+      resume: null,
     });
     lab.write("workspace/go", "");
 
@@ -180,7 +181,7 @@ test("when every clone spawns three more, depth and count hold", async ({ lab })
 test("waiting parents give up their processes, so parallel: 2 does not deadlock", async ({ lab }) => {
   let most = 0;
   const model = await lab.model(({ clone, step }) => {
-    most = Math.max(most, lab.processes("clone.cjs").length);
+    most = Math.max(most, lab.processes("clone.js").length);
     if (clone.endsWith("child")) return finish(`from ${clone}`);
     return [call("clone", { name: `${clone}-child`, goal: "g" }), call("wait"), finish()][step - 1];
   });
@@ -288,7 +289,7 @@ test("a model answers a prompt through the job tool", async ({ lab }) => {
   });
   await lab.run("goal: g");
   expect(model.turns.slice(1).map(({ news }) => news)).toEqual([
-    "name?\n[Job 1 may be waiting for input. Answer or kill it with the job tool.]",
+    "name?\n[Job 1 may be waiting for input. Answer or kill it with the job tool. If it wants a secret, ask the user to type that with roslin attach.]",
     "Dolly\nhi Dolly\n[exit code 0]",
   ]);
 });

@@ -71,3 +71,16 @@ test("with no lead, all top-level clones are told, and --wait says when a paused
   expect((await lab.json("resume", "test/b")).code).toBe(0);
   expect(model.turnsOf("b")[1].news).toBe("Instruction from the user:\ngo");
 });
+
+test.for([
+  ["giving up", together(call("send", { to: "nobody", text: "x" }), call("finish", { result: "no", failed: true }))],
+  ["a wait", together(call("wait", { seconds: 600 }), finish())],
+])("an instruction is not lost to a finish that was planned beside %s", async ([, reply], { lab }) => {
+  const told = gate();
+  const model = await lab.model({ lead: [() => told.opened.then(() => reply), finish()] });
+  const running = lab.launch("goal: g");
+  await until(() => model.turns.length === 1);
+  await (await lab.client()).call("tell", { id: "1", swarm: "test", text: "One more thing" });
+  told.open();
+  expect([(await running.outcome).code, count(model.turns[1].heard, "One more thing")]).toEqual([0, 1]);
+});

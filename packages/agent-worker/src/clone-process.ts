@@ -1,38 +1,25 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { Voice } from "@roslin/agent";
-import type { Bus } from "@roslin/bus";
 import { exitOf, installed, openPipe } from "@roslin/machine";
 import {
   type Brief,
-  type Connection,
   type Handlers,
   type LogEntry,
   oneLine,
-  type Prompts,
   settlesWithin,
   type Thought,
   tailOf,
 } from "@roslin/protocol";
 import type { WorkerLink } from "./clone/link.ts";
-import type { Endpoints } from "./endpoints.ts";
-import type { Logbook } from "./logbook.ts";
+import { equipmentCalls } from "./equipment/calls.ts";
 import type { Desk } from "./thinking/desk.ts";
 import type { Errand } from "./thinking/errand.ts";
 import { Speech } from "./thinking/speech.ts";
 import { Thinker } from "./thinking/thinker.ts";
+import type { Workplace } from "./workplace.ts";
 
 /** A clone mostly waits, so these trade peak speed for a process of about half the memory. */
 const V8_FLAGS = ["--max-semi-space-size=1", "--no-opt", "--single-threaded-gc", "--v8-pool-size=1"];
-
-/** What all the clones of one worker share. */
-export interface Workplace {
-  name: string;
-  bus: Bus;
-  connection: Connection;
-  endpoints: Endpoints;
-  logbook: Logbook;
-  prompts(brief: Brief): Promise<Prompts>;
-}
 
 /** One life of one clone, as its worker sees it. */
 export class CloneProcess {
@@ -45,6 +32,7 @@ export class CloneProcess {
   private thinking: Promise<unknown> = Promise.resolve();
   private madeThinker: Promise<Thinker> | undefined;
   private isHalted = false;
+  private hasParked = false;
   private stderr = "";
 
   constructor(
@@ -52,7 +40,7 @@ export class CloneProcess {
     private readonly place: Workplace,
   ) {
     // The name is there for people who read a process list. The empty environment keeps keys out, and starts faster.
-    const args = [...V8_FLAGS, installed("dist", "clone.cjs"), `${brief.swarm}/${brief.clone}`];
+    const args = [...V8_FLAGS, installed("dist", "clone.js"), `${brief.swarm}/${brief.clone}`];
     this.child = spawn(process.execPath, args, { env: {}, stdio: ["ignore", "ignore", "pipe", "ipc"] });
     this.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.stderr = tailOf(this.stderr + text, 4000);
@@ -76,6 +64,7 @@ export class CloneProcess {
     const { endpoints } = place;
     const log = (entry: LogEntry) => this.log(entry);
     return {
+      ...equipmentCalls(brief, place, log, () => this.beginErrand()),
       hello: async () => {
         const { epoch, round } = brief;
         const msg = `${epoch === 1 ? "started" : "running again"} as process ${this.pid}`;
@@ -88,28 +77,34 @@ export class CloneProcess {
         return { brief, connection: place.connection, prompts: await place.prompts(brief), model };
       },
       turn: ({ request, turn }) => {
-        const speech = brief.spec.stays ? new Speech(log, () => endpoints.redactor) : null;
+        const speech = brief.spec.stays ? new Speech(log, endpoints.redactor) : null;
         return this.think({ request, turn, speech }).catch((error) => {
           if (!this.errand.signal.aborted) throw error;
           return { type: "cut", said: speech?.said ?? "" };
         });
       },
-      cut: () => {
+      cut: async () => {
         this.errand.abort();
+        await place.toolboxes.cut(brief);
         return null;
       },
       aside: (request) => this.think({ request, turn: null, speech: null }),
       log: (entry) => {
         log(entry);
+        if (entry.type === "parked") this.hasParked = true;
         return null;
       },
     };
   }
 
-  private think(errand: Omit<Errand, "signal">): Promise<Thought> {
+  private beginErrand(): AbortSignal {
     this.errand = new AbortController();
     if (this.isGone) this.errand.abort();
-    const { signal } = this.errand;
+    return this.errand.signal;
+  }
+
+  private think(errand: Omit<Errand, "signal">): Promise<Thought> {
+    const signal = this.beginErrand();
     const thought = this.thinker()
       .then((thinker) => thinker.think({ ...errand, signal }))
       .then((found) => this.place.endpoints.redactor.deep(found));
@@ -146,7 +141,8 @@ export class CloneProcess {
     if (!this.isHalted && this.child.exitCode !== 0) {
       this.log({ type: "crashed", level: "error", msg: `its process ${crash}`, fields: { stderr: this.stderr } });
     }
-    await this.place.logbook.flush();
+    const mayReturn = !this.isHalted && (this.hasParked || this.child.exitCode !== 0);
+    await Promise.all([this.place.logbook.flush(), this.place.toolboxes.leave(this.brief, mayReturn)]);
     return this.isHalted ? null : this.place.endpoints.redactor.text(crash);
   }
 

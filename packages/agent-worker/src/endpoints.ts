@@ -1,16 +1,16 @@
 import { type Env, type Progress, secretsIn } from "@roslin/machine";
-import { type Model, resolveModel } from "@roslin/models";
-import { Memo, type ModelProfile, Redactor, RoslinError } from "@roslin/protocol";
+import { type Model, openEmbedder, resolveModel } from "@roslin/models";
+import { type Embedder, Memo, type ModelProfile, Redactor, RoslinError } from "@roslin/protocol";
 
 /** The models that this worker's environment gives access to. */
 export class Endpoints {
-  /** Masks every key of the environment, and every one that a profile has named. */
-  redactor: Redactor;
+  /** Masks every key of the environment, and every one that a profile or a tool has named. */
+  readonly redactor: Redactor;
+  private readonly embedders = new Memo<Embedder>();
   private readonly resolved = new Memo<Model | null>();
-  private readonly keyNames = new Set<string>();
 
   constructor(
-    private readonly env: Env,
+    readonly env: Env,
     private readonly progress: Progress,
   ) {
     this.redactor = new Redactor(secretsIn(env));
@@ -19,10 +19,7 @@ export class Endpoints {
   /** With `priced`, a model whose cost cannot be counted is refused: a dollar limit on it would limit nothing. */
   async resolve(profile: ModelProfile | null, priced: boolean): Promise<Model | null> {
     const { env } = this;
-    if (profile?.apiKeyEnv && !this.keyNames.has(profile.apiKeyEnv)) {
-      this.keyNames.add(profile.apiKeyEnv);
-      this.redactor = new Redactor(secretsIn(env, [...this.keyNames]));
-    }
+    this.concealKeyOf(profile);
     const model = await this.resolved
       .get(keyOf(profile), () => resolveModel(profile, env, this.progress))
       .catch((error: Error) => {
@@ -36,6 +33,15 @@ export class Endpoints {
       "setup",
       `The "usd" limit cannot be kept, because the price of ${model.name} is unknown. ${fix}`,
     );
+  }
+
+  embedder(profile: ModelProfile): Promise<Embedder> {
+    this.concealKeyOf(profile);
+    return this.embedders.get(keyOf(profile), () => openEmbedder(profile, this.env, this.progress));
+  }
+
+  private concealKeyOf(profile: ModelProfile | null): void {
+    this.redactor.add(this.env[profile?.apiKeyEnv ?? ""]?.trim() ?? "");
   }
 }
 

@@ -1,49 +1,35 @@
-import type { Bus } from "@roslin/bus";
-import type { Home, Logger } from "@roslin/machine";
-import {
-  type Brief,
-  type CloneRef,
-  type Handlers,
-  Memo,
-  type NodeSettings,
-  type Prompts,
-  RoslinError,
-  settlesWithin,
-  type WorkerCalls,
-} from "@roslin/protocol";
-import { CloneProcess, type Workplace } from "./clone-process.ts";
-import type { Endpoints } from "./endpoints.ts";
-import { Logbook } from "./logbook.ts";
+import { setImmediate } from "node:timers/promises";
+import { type CloneRef, type Handlers, RoslinError, Serial, settlesWithin, type WorkerCalls } from "@roslin/protocol";
+import { CloneProcess } from "./clone-process.ts";
+import type { Workplace } from "./workplace.ts";
 
 const STOP_MS = 2000;
 
 /** Holds the clone processes of one machine. It starts and halts them when told to, and reports each one's end. */
 export class Worker {
-  private readonly place: Workplace;
   /** A process stays here after it has ended, until the supervisor has acknowledged that. */
   private readonly held = new Map<string, { process: CloneProcess; reported: Promise<void> }>();
   /** The highest epoch of each clone that has been started or halted here. */
   private readonly epochs = new Map<string, number>();
+  private readonly starts = new Serial();
   private isStopping = false;
 
-  constructor(bus: Bus, { name, connection }: NodeSettings, endpoints: Endpoints, home: Home, log: Logger) {
-    const sets = new Memo<Prompts>();
-    const prompts = ({ key, spec }: Brief) =>
-      sets.get(spec.prompts, async () => JSON.parse(new TextDecoder().decode(await bus.blobs.get(key, spec.prompts))));
-    this.place = { name, bus, connection, endpoints, prompts, logbook: new Logbook(bus, home, log) };
-  }
+  constructor(private readonly place: Workplace) {}
 
   readonly calls: Handlers<WorkerCalls> = {
-    start: (brief) => {
-      const current = this.held.get(idOf(brief))?.process;
-      if (current?.brief.epoch === brief.epoch) return { pid: current.pid };
-      if (this.isStopping) throw new RoslinError("unavailable", `The worker ${this.place.name} is stopping.`);
-      if (!this.advance(brief)) throw new RoslinError("fenced", `That life of ${brief.clone} is over.`);
-      void current?.halt();
-      const process = new CloneProcess(brief, this.place);
-      this.held.set(idOf(brief), { process, reported: this.report(process) });
-      return { pid: process.pid };
-    },
+    start: (brief) =>
+      this.starts.run(async () => {
+        // Starting a process blocks this one. Fifty in a row, on a busy machine, would outlast the lease.
+        await setImmediate();
+        const current = this.held.get(idOf(brief))?.process;
+        if (current?.brief.epoch === brief.epoch) return { pid: current.pid };
+        if (this.isStopping) throw new RoslinError("unavailable", `The worker ${this.place.name} is stopping.`);
+        if (!this.advance(brief)) throw new RoslinError("fenced", `That life of ${brief.clone} is over.`);
+        void current?.halt();
+        const process = new CloneProcess(brief, this.place);
+        this.held.set(idOf(brief), { process, reported: this.report(process) });
+        return { pid: process.pid };
+      }),
 
     halt: async (ref) => {
       // Noted even with no process, so that a `start` which is still on its way is refused.
@@ -70,6 +56,7 @@ export class Worker {
     const held = [...this.held.values()];
     for (const { process } of held) void process.halt();
     await settlesWithin(Promise.all(held.map(({ reported }) => reported)), STOP_MS);
+    await this.place.toolboxes.closeAll();
   }
 
   private advance(ref: CloneRef): boolean {

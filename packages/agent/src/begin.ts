@@ -1,15 +1,9 @@
-import {
-  type Heritage,
-  type JournalEvent,
-  type JournalState,
-  type SandboxFacts,
-  type Task,
-  TRAITS,
-  unsuccessful,
-} from "@roslin/protocol";
+import { type Heritage, type JournalEvent, type JournalState, type Task, unsuccessful } from "@roslin/protocol";
 import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end } from "./clone.ts";
 import { byReference, describeOutcome } from "./mail.ts";
+import { recallAtStart } from "./memories.ts";
+import { identityOf, systemPrompt } from "./system-prompt.ts";
 
 export const NO_MODEL =
   "it needs a model. Set ANTHROPIC_API_KEY or OPENAI_API_KEY (a .env file will do), or pass --model local";
@@ -36,6 +30,8 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
 
   const notes: string[] = [];
   if (isFirst && facts.files.length > 0) notes.push(voice.say("turns#workspace", { files: facts.files.join("  ") }));
+  const recalled = (isFirst || isRevised) && spec.inherits === null && (await recallAtStart(clone));
+  if (recalled) notes.push(recalled);
   if (isFirst) notes.push(describeTask(clone));
   else if (isRevised) notes.push(voice.say("turns#revised", { task: describeTask(clone) }));
   else if (fromTheTop) notes.push(voice.say("turns#retry", { reason: state.outcome?.reason }));
@@ -46,6 +42,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
 
   const { round, revision } = brief;
   const listens = spec.stays && spec.goals.length === 0 && !hasPlan;
+  const settled = brief.predecessors.map(({ name }) => name).filter((name) => state.children.has(name));
   const opening = {
     type: "began" as const,
     round,
@@ -53,13 +50,14 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
     notes,
     tasks,
     listens,
+    settled,
     closing: voice.say("turns#closed"),
   };
   if (isFirst && spec.inherits !== null && brief.superior !== null) {
-    const original = await clone.recall(brief.superior, spec.inherits);
+    const original = await clone.journalOf(brief.superior, spec.inherits);
     return { ...opening, system: original.system, heritage: heritageOf(clone, original) };
   }
-  return { ...opening, system: (!isRevised && state.system) || systemPrompt(clone, facts) };
+  return { ...opening, system: (!isRevised && state.system) || (await systemPrompt(clone, facts)) };
 }
 
 /** Only a person's check is tried early, only beside work, and never ahead of a consent that it would need. */
@@ -94,29 +92,4 @@ function heritageOf({ voice }: Clone, { messages, instructions }: JournalState):
     messages: [...shared, ...calls.map(({ id }) => ({ role: "tool" as const, callId: id, text }))],
     instructions,
   };
-}
-
-/** What all clones share comes first, so that a provider's cache serves them all. */
-function systemPrompt(clone: Clone, facts: SandboxFacts): string {
-  return [
-    clone.voice.say("system", { ...facts, [facts.kind]: true, stays: clone.brief.spec.stays }),
-    identityOf(clone),
-  ].join("\n\n");
-}
-
-function identityOf({ brief, voice }: Clone): string {
-  const { spec, superior } = brief;
-  const traits = TRAITS.flatMap((trait) => {
-    const level = spec.personality[trait];
-    return level ? [voice.say(`personality/${trait}#${level}`)] : [];
-  });
-  const identity = {
-    name: spec.name,
-    role: spec.role,
-    superior,
-    traits,
-    attributes: spec.attributes.join(", "),
-    constraints: spec.constraints,
-  };
-  return voice.say("identity", identity);
 }

@@ -2,6 +2,7 @@ import {
   type AskResult,
   type Brief,
   type Budget,
+  type Caller,
   type CloneRef,
   type CutShort,
   type Departure,
@@ -24,6 +25,7 @@ import {
   type Turn,
   unsuccessful,
 } from "@roslin/protocol";
+import type { Equipment } from "./equipment.ts";
 import type { Voice } from "./voice.ts";
 
 export interface ModelFacts {
@@ -57,8 +59,9 @@ export interface Clone {
   model: (ModelFacts & Asking) | null;
   budget(): Promise<Budget>;
   /** Another clone's state, as it was after `count` records. */
-  recall(name: string, count: number): Promise<JournalState>;
+  journalOf(name: string, count: number): Promise<JournalState>;
   sandbox: SandboxCaller;
+  equipment: Caller<Equipment>;
   spawn(id: string, child: SpawnRequest): Promise<SpawnResult>;
   send(id: string, to: string, text: string, seen: number): Promise<SendResult>;
   ask(inquiry: Inquiry): Promise<AskResult>;

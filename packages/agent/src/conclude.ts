@@ -1,7 +1,8 @@
 import { formatDuration, type JournalEvent, oneLine } from "@roslin/protocol";
 import { type Clone, done, end, intend } from "./clone.ts";
 import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
-import { readMail } from "./mail.ts";
+import { hasUnseenMessage, readMail } from "./mail.ts";
+import { rememberSolution } from "./memories.ts";
 import { endTurn, idle, owedAnswers, workingChildren } from "./waiting.ts";
 
 /** A check that is still running by then is taken not to pass yet. */
@@ -19,7 +20,7 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
     const mail = await readMail(clone);
     if (mail) return mail;
     const kinds = new Set(clone.model ? state.notes.map((note) => note.kind) : []);
-    const wasTold = kinds.has("message") || kinds.has("paused") || kinds.has("question");
+    const wasTold = (await hasUnseenMessage(clone)) || kinds.has("paused") || kinds.has("question");
     const owed = wasTold ? null : await owedAnswers(clone);
     if (owed) return done(owed);
     if (!wasTold && workingChildren(state).length > 0) return idle(clone, null);
@@ -41,7 +42,7 @@ export async function precheck(clone: Clone): Promise<JournalEvent> {
     ? `its check already passes, before any work, so it will not show that the work was done: ${oneLine(command, 120)}`
     : "tried its check before any work, and it does not pass yet";
   clone.log({ type: "precheck", level: passes ? "warn" : "info", msg, fields: { passes } });
-  return done(null);
+  return done(null, { passedEarly: passes });
 }
 
 async function runCheck(
@@ -60,7 +61,10 @@ async function runCheck(
   });
   // A check that is lost within the life that began it has wrecked its own sandbox, and would do so again.
   if (verdict.state === "lost" && intent !== null) return { type: "abandoned" };
-  if (succeeded(verdict)) return end(clone, { status: "succeeded", result, reason: null, checked: true });
+  if (succeeded(verdict)) {
+    await rememberSolution(clone);
+    return end(clone, { status: "succeeded", result, reason: null, checked: true });
+  }
 
   const failedCheck = by === "model";
   const left = attempts - failedChecks - Number(failedCheck);

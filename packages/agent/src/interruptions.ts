@@ -28,6 +28,12 @@ export async function listeningFor<T>(
   return result;
 }
 
+/** Waits for work that the worker does, and has it given up if a person stops the turn. */
+export function unlessHushed<T>(clone: Clone, work: Promise<T>): Promise<T> {
+  const cut = () => clone.equipment("cut", null);
+  return listeningFor(clone, clone.journal.state.seen, ({ type }) => type === "hush", cut, work);
+}
+
 /** Waits for the sandbox's effect `id`, but not while someone is waiting for the model. Only a hush kills a command. */
 export function hurriedByMail<T>(clone: Clone, id: string, wait: Promise<T>): Promise<T> {
   const graceEndsMs = clone.now() + GRACE_MS;

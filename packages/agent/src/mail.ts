@@ -1,5 +1,6 @@
 import { type Answer, headOf, type JournalEvent, type Mail, type Note, type Outcome, oneLine } from "@roslin/protocol";
 import { type Clone, fitted } from "./clone.ts";
+import { recallAtStart } from "./memories.ts";
 
 /** A text longer than this reaches the model as its start and the path of a file. */
 const INLINE_CHARS = 8000;
@@ -14,6 +15,10 @@ export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent |
   const notes: Note[] = [];
   let answer: Answer | undefined;
   for (const { number, mail } of letters) {
+    // A chat has no goal to recall by, so the first thing that it is told stands for one.
+    const isOpening = mail.type === "message" && number === 1 && clone.brief.spec.stays;
+    const recalled = isOpening && (await recallAtStart(clone, mail.text));
+    if (recalled) notes.push({ kind: "remark", text: recalled });
     if (mail.type !== "answer") notes.push(await noteOf(clone, number, mail));
     else if (mail.ticket === clone.journal.state.question?.ticket) answer = mail.answer;
   }
@@ -67,4 +72,10 @@ function describe(clone: Clone, mail: News): string {
   if (mail.type === "outcome") return describeOutcome(clone, mail.from, mail.outcome);
   const isLost = mail.type === "job" && mail.exitCode === null;
   return clone.voice.say(`mail#${isLost ? "lost-job" : mail.type}`, mail);
+}
+
+/** Whether it has taken a message from its mailbox that its model has yet to be asked about. */
+export async function hasUnseenMessage({ model, mailbox, journal: { state } }: Clone): Promise<boolean> {
+  if (!model || state.cursor === state.seen) return false;
+  return (await mailbox.known(state.seen)).slice(0, state.cursor - state.seen).some(({ type }) => type === "message");
 }

@@ -3,6 +3,7 @@ import { objection, type Withheld, withhold } from "./approval/consent.ts";
 import type { Clone } from "./clone.ts";
 import { type CommandOptions, describeResult, runCommand, succeeded } from "./commands.ts";
 import { isOvertaken } from "./interruptions.ts";
+import { deedOf } from "./memories.ts";
 
 interface Plan {
   commands: string[];
@@ -11,7 +12,7 @@ interface Plan {
 }
 
 /** `last` is the result of the command that ended it. */
-export type PlanEnd = Plan & { type: "over"; last: CommandResult };
+export type PlanEnd = Plan & { type: "over"; last: CommandResult; deed: string | undefined };
 /** A person kept its next command from running. */
 export type PlanWithheld = Plan & { type: "withheld"; why: Withheld };
 
@@ -21,15 +22,18 @@ export async function advance(
   commands: string[],
   options: CommandOptions,
 ): Promise<JournalEvent | PlanEnd | PlanWithheld> {
-  const { progress, intent, question } = clone.journal.state;
+  const { progress, intent, question, tasks } = clone.journal.state;
   const command = commands[progress.length] ?? "";
   const isCut = intent === null && question === null && (await isOvertaken(clone));
   const why = isCut ? { type: "overtaken" as const } : await objection(clone, { action: "run", text: command });
   if (why) return why.type === "open" ? why.next : { type: "withheld", commands, results: progress, why };
 
   const last = await runCommand(clone, command, options);
-  if (succeeded(last) && progress.length + 1 < commands.length) return { type: "ran", result: last };
-  return { type: "over", commands, results: [...progress, last], last };
+  // One that runs on as a job may be the server that the check needs.
+  const isDeed = tasks[0]?.type === "call" && (succeeded(last) || last.state === "running");
+  const deed = isDeed ? deedOf(clone, "command", { command }) : undefined;
+  if (succeeded(last) && progress.length + 1 < commands.length) return { type: "ran", result: last, deed };
+  return { type: "over", commands, results: [...progress, last], last, deed };
 }
 
 /** For the model: what ran, what stopped the plan, and what was left. */

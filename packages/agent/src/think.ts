@@ -44,7 +44,7 @@ export async function think(clone: Clone): Promise<JournalEvent> {
     return leave(clone, { type: "paused", pause: { reason: NO_MODEL } });
   }
 
-  const request = buildRequest(state, toolDefinitions(clone));
+  const request = buildRequest(state, await toolDefinitions(clone));
   const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
   const cut = new AbortController();
   const thinking = clone.model.turn(request, turn, cut.signal);

@@ -1,6 +1,6 @@
 import { type JournalEvent, type JournalState, listNames } from "@roslin/protocol";
 import { type Clone, done, leave } from "./clone.ts";
-import { readMail } from "./mail.ts";
+import { hasUnseenMessage, readMail } from "./mail.ts";
 
 /** A wait that is longer than this is not worth a process. */
 const PARK_AFTER_MS = 1000;
@@ -19,8 +19,12 @@ export async function idle(clone: Clone, wakeAtMs: number | null): Promise<Journ
 }
 
 /** A chat's lead has said its piece. It goes on at once only if it has news that the model has not seen. */
-export function endTurn(clone: Clone, text: string | null): JournalEvent {
-  return done(text, { listens: clone.journal.state.notes.every(({ kind }) => kind === "remark") });
+export async function endTurn(clone: Clone, text: string | null): Promise<JournalEvent> {
+  const { notes, messages } = clone.journal.state;
+  // Only once in a row, since it may be passing the question on to the person.
+  const owed = await owedAnswers(clone);
+  if (owed && !messages.at(-2)?.text.includes(owed)) return done(owed);
+  return done(text, { listens: notes.every(({ kind }) => kind === "remark") && !(await hasUnseenMessage(clone)) });
 }
 
 export async function listen(clone: Clone): Promise<JournalEvent> {

@@ -21,6 +21,7 @@ import { openConnection } from "./connection.ts";
 import { Leases } from "./leases.ts";
 import { LogReader } from "./log-reader.ts";
 import { Records } from "./records.ts";
+import { Shelves } from "./shelves.ts";
 import { Stream, type StreamName } from "./streams.ts";
 
 /** One process's connection to the broker, in the product's own terms. */
@@ -37,6 +38,7 @@ export class Bus {
       journal: new Stream(nats, "journal"),
       mail: new Stream(nats, "mail"),
       logs: new Stream(nats, "logs"),
+      memory: new Stream(nats, "memory"),
     };
   }
 
@@ -47,6 +49,10 @@ export class Bus {
 
   get maxPayloadBytes(): number {
     return this.nats.info?.max_payload ?? 1024 * 1024;
+  }
+
+  get shelves(): Shelves {
+    return new Shelves(this.streams.memory);
   }
 
   async ensureStreams(): Promise<void> {

@@ -7,6 +7,7 @@ const STREAMS = {
   journal: subjects.journal("*", "*"),
   mail: subjects.mail("*", "*"),
   logs: subjects.logs("*", "*"),
+  memory: subjects.memory("*", "*"),
 };
 export type StreamName = keyof typeof STREAMS;
 
@@ -45,6 +46,7 @@ export class Stream {
       name: this.name,
       subjects: [STREAMS[this.kind]],
       storage: "file",
+      ...(this.kind === "memory" && { max_msgs_per_subject: 1 }),
       // A plain subscriber can hear of a message before it is stored. This announcement comes after.
       republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
     });
@@ -113,11 +115,11 @@ export class Stream {
     return () => subscription.unsubscribe();
   }
 
-  async subjects(): Promise<string[]> {
+  async subjects(filter = ">"): Promise<string[]> {
     const found: string[] = [];
     for (;;) {
       const page = await this.api<{ total?: number; state: { subjects?: object } }>(`STREAM.INFO.${this.name}`, {
-        subjects_filter: ">",
+        subjects_filter: filter,
         offset: found.length,
       });
       const names = Object.keys(page?.state.subjects ?? {});
@@ -126,8 +128,9 @@ export class Stream {
     }
   }
 
-  async purge(subject: string): Promise<void> {
-    await this.api(`STREAM.PURGE.${this.name}`, { filter: subject });
+  /** With `before`, only the messages ahead of that sequence go. */
+  async purge(subject: string, before?: number): Promise<void> {
+    await this.api(`STREAM.PURGE.${this.name}`, { filter: subject, seq: before });
   }
 
   private async get(query: object): Promise<Stored | null> {

@@ -10,6 +10,7 @@ import { doctor } from "./commands/doctor.ts";
 import { env } from "./commands/env.ts";
 import { init } from "./commands/init.ts";
 import { logs } from "./commands/logs.ts";
+import { memory } from "./commands/memory.ts";
 import { pause } from "./commands/pause.ts";
 import { ps } from "./commands/ps.ts";
 import { resume } from "./commands/resume.ts";
@@ -39,6 +40,7 @@ const COMMANDS = [
   stop,
   wait,
   rm,
+  memory,
   up,
   env,
   init,
@@ -66,6 +68,8 @@ const parser = yargs(words)
   .fail((message, error) => {
     throw message ? new RoslinError("bad_input", `${message.replace(/(?<![.?])$/, ".")} See: roslin --help`) : error;
   });
+// yargs lays out a command's help before it runs it, and wrapping that takes longer than most commands do.
+if (words.length > 0 && !words.some((word) => /^(--help|-h|help)$/.test(word))) parser.wrap(null);
 for (const command of COMMANDS) {
   parser.command(command.usage, command.describe, command.options, async (args) => {
     console.isJson = "json" in args && args.json === true;
@@ -74,17 +78,21 @@ for (const command of COMMANDS) {
   });
 }
 
-try {
-  if (words.length === 0) parser.showHelp("log");
-  else await parser.demandCommand(1, "Name a command").parseAsync();
-} catch (error) {
-  const failure = toFailure(error);
-  const isBug = failure.code === "internal";
-  if (console.isJson) console.result({ error: failure }, () => []);
-  console.err.print(
-    `${console.err.colors.red("error:")} ${harmless((isBug && (error as Error).stack) || failure.message)}`,
-  );
-  exitCode = isBug ? EXIT.failed : EXIT.badInput;
+async function main(): Promise<never> {
+  try {
+    if (words.length === 0) parser.showHelp("log");
+    else await parser.demandCommand(1, "Name a command").parseAsync();
+  } catch (error) {
+    const failure = toFailure(error);
+    const isBug = failure.code === "internal";
+    if (console.isJson) console.result({ error: failure }, () => []);
+    console.err.print(
+      `${console.err.colors.red("error:")} ${harmless((isBug && (error as Error).stack) || failure.message)}`,
+    );
+    exitCode = isBug ? EXIT.failed : EXIT.badInput;
+  }
+  await Promise.all([console.out.drained(), console.err.drained()]);
+  process.exit(exitCode);
 }
-await Promise.all([console.out.drained(), console.err.drained()]);
-process.exit(exitCode);
+
+void main();

@@ -1,5 +1,5 @@
 import { type CloneSpec, LEAD, suggest } from "@roslin/protocol";
-import type { Reporter } from "./schema.ts";
+import type { Reporter } from "./shapes.ts";
 
 /** The clones that one key under `clones` makes. */
 export type Groups = Map<string, CloneSpec[]>;

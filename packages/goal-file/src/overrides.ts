@@ -1,7 +1,8 @@
 import { type Limits, RoslinError } from "@roslin/protocol";
 import type * as z from "zod";
 import { duration } from "./scalars.ts";
-import { check, limits } from "./schema.ts";
+import { limits } from "./schema.ts";
+import { check } from "./shapes.ts";
 
 /** What a command line puts over a goal file. Values are text, as they would be in the file. */
 export interface Overrides {

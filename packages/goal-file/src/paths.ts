@@ -18,6 +18,6 @@ export function onThisMachine(local: Local): NonNullable<Local> {
   if (local) return local;
   throw new RoslinError(
     "bad_input",
-    "A goal sent over the API may not name local files. Remove this, or use `roslin run`.",
+    "A goal sent over the API may not name local files, programs or variables. Remove this, or use `roslin run`.",
   );
 }

@@ -3,7 +3,8 @@ import { installed, readTextFile } from "@roslin/machine";
 import { clip, type Personality, parseTraits, suggest } from "@roslin/protocol";
 import { parse } from "yaml";
 import type { Path } from "./problems.ts";
-import { check, type Reporter, traits } from "./schema.ts";
+import { traits } from "./schema.ts";
+import { check, type Reporter } from "./shapes.ts";
 
 /** Takes a map of traits, five levels in a row, or the name of a file in `configs/personalities/`. */
 export function readPersonality(value: unknown, path: Path, to: Reporter): Personality {

@@ -2,7 +2,7 @@ import type { Env } from "@roslin/machine";
 import { clip, suggest } from "@roslin/protocol";
 import { SHELL_KEYS, textKey } from "./as-typed.ts";
 import type { Path } from "./problems.ts";
-import type { Reporter } from "./schema.ts";
+import type { Reporter } from "./shapes.ts";
 
 export interface Scope {
   vars: Record<string, string>;

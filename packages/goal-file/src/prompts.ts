@@ -1,25 +1,25 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { installed, readTextFile } from "@roslin/machine";
 import { messageOf, type Prompts, RoslinError, sectionsOf, suggest } from "@roslin/protocol";
 import mustache from "mustache";
 import { globSync } from "tinyglobby";
+import type { Texts } from "./blobs.ts";
 
 /** The sets of prompts that one goal uses, each stored once under its hash. */
 export class PromptSets {
-  readonly blobs: Record<string, string> = {};
   private readonly hashes = new Map<string | null, string>();
   private readonly shipped = readFolder(installed("configs", "prompts"));
+
+  constructor(private readonly texts: Texts) {}
 
   /** The hash of the shipped prompts with those of `folder` laid over them, file by file. */
   add(folder: string | null): string {
     let hash = this.hashes.get(folder);
     if (hash === undefined) {
       const json = JSON.stringify({ ...this.shipped, ...(folder === null ? {} : this.overrides(folder)) });
-      hash = createHash("sha256").update(json).digest("hex");
+      hash = this.texts.add(json);
       this.hashes.set(folder, hash);
-      this.blobs[hash] = json;
     }
     return hash;
   }

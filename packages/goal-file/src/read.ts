@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { parse as parsePath, resolve } from "node:path";
-
+import { readTextFile } from "@roslin/machine";
 import { DEFAULT_LIMITS, type Limits, RoslinError, type Submission, toName } from "@roslin/protocol";
+import { Texts } from "./blobs.ts";
 import { GoalDocument } from "./document.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { type Overrides, readLimits, readOverride } from "./overrides.ts";
@@ -11,7 +12,11 @@ import { fill, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
 import { readDefaults, readRoster, type Setting } from "./roster.ts";
-import { approval, check, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
+import { approval, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
+import { check } from "./shapes.ts";
+import { ToolReader } from "./tools.ts";
+
+const MAX_INSTRUCTIONS_CHARS = 64_000;
 
 export interface GoalSource {
   text: string;
@@ -35,7 +40,9 @@ export function readGoal(source: GoalSource): Goal {
   const { local, overrides = {} } = source;
   const document = new GoalDocument(source.file, source.text);
   const { file, entries, scope } = readTop(document, source);
-  const prompts = new PromptSets();
+  const texts = new Texts();
+  const prompts = new PromptSets(texts);
+  const name = toName(file.name ?? parsePath(source.file).name, "goal");
   const at = <T>(path: Path, action: () => T) => {
     try {
       return action();
@@ -49,8 +56,11 @@ export function readGoal(source: GoalSource): Goal {
   const workspace = overrides.workspace ?? at(["workspace"], () => workspaceOf(file, local));
   const models = readProfiles(file.models ?? {}, local, at);
   const setting: Setting = {
+    name,
     file,
     scope,
+    tools: new ToolReader(local, texts),
+    instructions: (typed) => texts.add(readInstructions(localPath(typed, local))),
     at,
     error: (...report) => document.error(...report),
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
@@ -68,7 +78,7 @@ export function readGoal(source: GoalSource): Goal {
   document.problems.throwIfAny();
 
   const spec = {
-    name: toName(file.name ?? parsePath(source.file).name, "goal"),
+    name,
     workspace: { path: workspace ?? null, machine: null, hidden: [] },
     model,
     models,
@@ -83,7 +93,7 @@ export function readGoal(source: GoalSource): Goal {
       flags: { sandbox: overrides.sandbox, approve: overrides.approve, vars: overrides.vars, limits: overrides.limits },
     },
   };
-  return { spec, blobs: prompts.blobs, warnings: document.problems.warnings };
+  return { spec, blobs: texts.byHash, warnings: document.problems.warnings };
 }
 
 export function digestOf(text: string): string {
@@ -107,6 +117,16 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   const file = check(goalFile, { ...(fill(rest, [], scope, document) as object), clones }, [], document);
   if (!file) document.problems.throwIfAny();
   return { file: file ?? {}, entries: file?.clones ?? {}, scope };
+}
+
+function readInstructions(path: string): string {
+  const text = readTextFile(path).trim();
+  if (text.length <= MAX_INSTRUCTIONS_CHARS) return text;
+  const fix = "Put the rest in the workspace, or in memory with `roslin memory add`.";
+  throw new RoslinError(
+    "too_large",
+    `${path} has over ${MAX_INSTRUCTIONS_CHARS} characters, and goes into every request. ${fix}`,
+  );
 }
 
 function withDefaults(limits: Partial<Limits>): Limits {

@@ -3,8 +3,10 @@ import {
   DEFAULT_SANDBOX,
   isName,
   LEAD,
+  type MemorySpec,
   type ModelProfile,
   NAME_RULE,
+  privateNamespace,
   type SandboxSpec,
   toName,
 } from "@roslin/protocol";
@@ -14,20 +16,17 @@ import { type Groups, resolveOrder } from "./order.ts";
 import { readPersonality } from "./personality.ts";
 import { fill, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
-import {
-  type CloneEntry,
-  check,
-  cloneEntry,
-  type GoalFile,
-  MAX_CLONES,
-  multiples,
-  type Reporter,
-  WORK_KEYS,
-} from "./schema.ts";
+import { type CloneEntry, cloneEntry, type GoalFile, MAX_CLONES, multiples, WORK_KEYS } from "./schema.ts";
+import { check, type Reporter } from "./shapes.ts";
+import type { ToolReader } from "./tools.ts";
 
 /** What the clones of one file have in common. */
 export interface Setting extends Reporter {
+  /** The goal's. */
+  name: string;
   file: GoalFile;
+  tools: ToolReader;
+  instructions(path: string): string;
   scope: Scope;
   sandboxKind: SandboxSpec["kind"] | undefined;
   approve: string[] | undefined;
@@ -113,6 +112,10 @@ function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path
     typed === undefined ? null : (setting.at(where, () => setting.model(typed)) ?? null);
   /** Where the value that this clone takes for `key` was written. */
   const origin = (key: keyof CloneEntry) => (entry[key] === undefined ? [key] : [...path, key]);
+  const { instructions } = entry;
+  const embeddings = modelAt(origin("embeddings"), entry.embeddings ?? file.embeddings);
+  const tools = setting.at(origin("tools"), () => setting.tools.tools(entry.tools ?? file.tools));
+  const mcp = setting.at(origin("mcp"), () => setting.tools.servers(entry.mcp ?? file.mcp, origin("mcp"), setting));
   const sandbox = { ...DEFAULT_SANDBOX, ...file.sandbox, ...entry.sandbox };
   return {
     name,
@@ -121,6 +124,8 @@ function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path
     personality: readPersonality(entry.personality ?? file.personality, origin("personality"), setting),
     attributes: entry.attributes ?? [],
     constraints: entry.constraints ?? [],
+    instructions:
+      (instructions && setting.at([...path, "instructions"], () => setting.instructions(instructions))) || null,
     setup: entry.setup ?? file.setup ?? [],
     commands: entry.commands ?? [],
     check: entry.check?.trim() || null,
@@ -139,8 +144,23 @@ function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path
       env: { ...file.sandbox?.env, ...entry.sandbox?.env },
     },
     approve: setting.approve ?? entry.approve ?? file.approve ?? [],
+    memory: memoryOf(entry.memory ?? file.memory, setting.name, String(path[1] ?? name), item),
+    embeddings: embeddings?.provider === "none" ? null : embeddings,
+    tools: { without: [], modules: [], ...tools, mcp: mcp ?? {} },
+    web: { ...file.web, ...entry.web },
     output: entry.output ?? file.output ?? "trim",
     prompts: setting.at(origin("prompts"), () => setting.prompts(entry.prompts ?? file.prompts)) ?? "",
     limits: entry.limits ?? {},
   };
+}
+
+function memoryOf(
+  { mode = "private", namespace }: CloneEntry["memory"] = {},
+  goal: string,
+  group: string,
+  item: string | null,
+): MemorySpec | null {
+  if (mode === "off") return null;
+  const common = namespace ?? (mode === "shared" ? goal : null);
+  return { own: common ?? privateNamespace(goal, group, item), superior: null, isPrivate: common === null };
 }

@@ -5,11 +5,10 @@ import {
   OUTPUT_MODES,
   PROVIDERS,
   SANDBOX_KINDS,
-  suggest,
   TRAITS,
 } from "@roslin/protocol";
 import * as z from "zod";
-import type { Path } from "./problems.ts";
+import { mcp, memory, web } from "./equipment.ts";
 import {
   count,
   dollars,
@@ -26,44 +25,9 @@ import {
   text,
   url,
 } from "./scalars.ts";
+import { defined, list, map, section, shorthand } from "./shapes.ts";
 
 export const MAX_CLONES = 20_000;
-
-/** A map in which every key is optional, and an unknown one is an error that names the nearest. */
-function section<Shape extends z.ZodRawShape>(
-  shape: Shape,
-  elsewhere: (key: string) => string | undefined = () => undefined,
-) {
-  const keys = Object.keys(shape);
-  const error = (issue: z.core.$ZodRawIssue) =>
-    issue.code === "unrecognized_keys"
-      ? issue.keys
-          .map((key) => `Unknown key ${JSON.stringify(key)}. ${elsewhere(key) ?? suggest(key, keys)}`)
-          .join("\n")
-      : `Expected a map with keys such as ${keys.slice(0, 4).join(", ")}.`;
-  return z.strictObject(shape, { error }).partial();
-}
-
-/** A section whose `key` may stand for the whole of it, as in `sandbox: docker`. */
-function shorthand<T extends z.ZodType>(key: string, schema: T) {
-  return z.preprocess(
-    (value) => (typeof value === "string" || Array.isArray(value) ? { [key]: value } : value),
-    schema,
-  );
-}
-
-/** A list. One value stands for a list of one, and empty items are left out. */
-function list<T extends z.ZodType>(item: T) {
-  return z
-    .preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()))
-    .transform((items) => items.filter((value): value is z.output<T> => value !== undefined));
-}
-
-function map<T extends z.ZodType>(what: string, value: T, key: z.ZodString = z.string()) {
-  const error = (issue: z.core.$ZodRawIssue) =>
-    issue.code === "invalid_key" ? issue.issues[0]?.message : `Expected ${what}, one "name: value" on each line.`;
-  return z.record(key, value, { error });
-}
 
 /** A limit that `none` lifts. */
 function ceiling(wanted: string, read: (typed: string) => number | undefined) {
@@ -89,18 +53,20 @@ const limitShape = {
   ),
   check_time: duration,
   command_time: duration,
+  tool_time: duration,
   answer_time: scalar('0, a time with a unit, such as 10m, or "none"', (typed) =>
     /^(none|unlimited)$/i.test(typed) ? null : /^0 ?[smh]?$/.test(typed) ? 0 : readDuration(typed),
   ),
 };
 
 export const limits = section(limitShape).transform(
-  ({ time, check_time, command_time, answer_time, ...rest }): Partial<Limits> => {
+  ({ time, check_time, command_time, tool_time, answer_time, ...rest }): Partial<Limits> => {
     return defined({
       ...rest,
       timeMs: time,
       checkTimeMs: check_time,
       commandTimeMs: command_time,
+      toolTimeMs: tool_time,
       answerTimeMs: answer_time,
     });
   },
@@ -200,6 +166,11 @@ const settingShape = {
   sandbox: shorthand("kind", sandbox),
   setup: list(text),
   approve: approval,
+  memory,
+  embeddings: modelChoice,
+  tools: list(text),
+  mcp,
+  web,
   prompts: text,
   output: oneOf("a way to pass on output", OUTPUT_MODES),
   personality: z.unknown(),
@@ -212,6 +183,7 @@ const workShape = {
   role: text,
   attributes: list(text),
   constraints: list(text),
+  instructions: text,
   commands: list(text),
   check: z.string({ error: 'A check is one command. Join several with "&&".' }),
 };
@@ -248,32 +220,3 @@ export const goalFile = section(
   underLimits,
 );
 export type GoalFile = z.output<typeof goalFile>;
-
-export interface Reporter {
-  error(path: Path, message: string, part?: "key" | "value"): void;
-}
-
-/** Parses the value found at `path`. If it is wrong, reports each fault at its own place and answers undefined. */
-export function check<T extends z.ZodType>(
-  schema: T,
-  value: unknown,
-  path: Path,
-  to: Reporter,
-): z.output<T> | undefined {
-  const result = schema.safeParse(value);
-  for (const issue of result.error?.issues ?? []) {
-    const at = [...path, ...(issue.path as Path)];
-    if (issue.code === "unrecognized_keys") {
-      const messages = issue.message.split("\n");
-      for (const [index, key] of issue.keys.entries()) to.error([...at, key], messages[index] ?? "", "key");
-    } else {
-      to.error(at, issue.message, issue.code === "invalid_key" ? "key" : "value");
-    }
-  }
-  return result.data;
-}
-
-/** Without the keys whose values are undefined, so that spreading it overrides nothing with nothing. */
-export function defined<T extends object>(value: T): Partial<T> {
-  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as Partial<T>;
-}

@@ -125,7 +125,18 @@ goal: g`).spec;
 describe("a fault has its line, column, cause and fix", () => {
   mkdirSync(join(folder, "p"));
   writeFileSync(join(folder, "p", "sytem.md"), "");
+  writeFileSync(join(folder, "broken.ts"), "export default {\n  name: ,\n}");
+  writeFileSync(join(folder, "mcp.json"), '{"mcpServers": {\n  "a": {"args": []}\n}}');
   test.each([
+    ["goal: g\napprove: alway", "2:10: Expected always, never, or command patterns"],
+    ["goal: g\napprove: yes", "2:10: Expected always, never, or command patterns"],
+    ["goal: g\nmemory: shard", '2:1: "shard" is not private, shared, off or {namespace: NAME}. Did you mean "shared"?'],
+    ["goal: g\ntools: [shel]", '2:8: No built-in tool is named "shel". Did you mean "shell"?'],
+    ["goal: g\ntools: [./none.ts]", "2:8: There is no file"],
+    ["goal: g\ntools: [broken.ts]", '2:8: broken.ts:2:9: Unexpected ","'],
+    ["goal: g\nmcp: mcp.json", `2:6: ${join(folder, "mcp.json")}:2:8: A server has a "command" or a "url"`],
+    ["goal: g\nweb: {allow: [a/b]}", '2:15: "a/b" is not a host'],
+    ["goal: g\ninstructions: none.md", "2:15: Cannot read"],
     ["", '1:1: There is nothing to do. Add a "goal"'],
     ["just words", "1:1: A goal file is a map"],
     ["goal: g\nmax_clone: 2", '2:1: Unknown key "max_clone". Did you mean "clones", under "limits"?'],

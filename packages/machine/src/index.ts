@@ -3,6 +3,7 @@ export * from "./home.ts";
 export * from "./installation.ts";
 export * from "./pipe.ts";
 export * from "./processes.ts";
+export * from "./programs/npm.ts";
 export * from "./programs/programs.ts";
 export * from "./run-service.ts";
 export * from "./start-service.ts";

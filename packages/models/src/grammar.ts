@@ -10,7 +10,18 @@ string ::= "\"" ("|" | "<"* character)* "<"* "\""
 character ::= [^"\\<|\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
 number ::= "-"? ("0" | [1-9] [0-9]{0,8}) ("." [0-9]{1,4})?
 boolean ::= "true" | "false"
-array ::= "[" string (", " string)* "]"`;
+array ::= "[" (value (", " value)*)? "]"
+object ::= "{" (string ": " value (", " string ": " value)*)? "}"
+strings ::= "[" string (", " string)* "]"
+value ::= string | number | boolean | array | object | "null"`;
+const RULES: Record<string, string> = {
+  string: "string",
+  number: "number",
+  integer: "number",
+  boolean: "boolean",
+  array: "array",
+  object: "object",
+};
 
 /** In llama.cpp's GBNF: a few words, and then exactly one call of one of `tools`, with the arguments that it takes. */
 export function callGrammar(tools: ToolDefinition[]): string {
@@ -24,7 +35,8 @@ export function callGrammar(tools: ToolDefinition[]): string {
 
 /** Required arguments first. Where there are none, any one may come first, or none at all. */
 function members(parameters: Parameter[]): string {
-  const member = ({ name, type }: Parameter) => `${literal(`"${name}": `)} ${type === "integer" ? "number" : type}`;
+  const member = ({ name, type, items }: Parameter) =>
+    `${literal(`${JSON.stringify(name)}: `)} ${items === "string" ? "strings" : (RULES[type] ?? "value")}`;
   const optional = parameters.filter(({ isRequired }) => !isRequired).map(member);
   const required = parameters.filter(({ isRequired }) => isRequired).map(member);
   const then = (rest: string[]) => rest.map((each) => ` (", " ${each})?`).join("");

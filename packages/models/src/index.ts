@@ -1,4 +1,5 @@
 export { complete } from "./complete.ts";
+export { openEmbedder } from "./embeddings/open.ts";
 export { ModelError } from "./errors.ts";
 export { spokenPart } from "./markup.ts";
 export type { Model } from "./model.ts";

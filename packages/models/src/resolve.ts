@@ -1,10 +1,11 @@
-import { type Env, type Progress, sourceOf } from "@roslin/machine";
+import type { Env, Progress } from "@roslin/machine";
 import { type ModelProfile, modelName, parseModelName, RoslinError } from "@roslin/protocol";
 import type { Adapter, Endpoint, Wire } from "./endpoint.ts";
 import { innermostMessage } from "./errors.ts";
 import { Model } from "./model.ts";
 import { listingOf } from "./prices.ts";
 import { type HostedProvider, PRESETS, UNKNOWN_CONTEXT } from "./providers.ts";
+import { baseUrlOf, type Server, serverOf } from "./server.ts";
 import { type Facts, listModels, survey } from "./survey.ts";
 
 const LIST_TIMEOUT_MS = 10_000;
@@ -60,21 +61,6 @@ async function discover(env: Env): Promise<ModelProfile | null> {
   return id ? { provider: "ollama", id } : null;
 }
 
-type Server = Pick<Endpoint, "baseUrl" | "key" | "keySource">;
-
-function serverOf(profile: ModelProfile, provider: HostedProvider, env: Env): Server {
-  const preset = PRESETS[provider];
-  const baseUrl = profile.baseUrl ?? baseUrlOf(provider, env);
-  const keyEnv = profile.apiKeyEnv ?? preset.keyEnv;
-  const key = (keyEnv && env[keyEnv]?.trim()) || null;
-  if (keyEnv && key === null && (baseUrl === preset.baseUrl || profile.apiKeyEnv)) {
-    throw new RoslinError("setup", `${modelName(profile)} needs a key. Export ${keyEnv}, or add it to .env.`);
-  }
-  if (!keyEnv || key === null) return { baseUrl, key, keySource: `${keyEnv ?? "api_key_env"}, which is not set` };
-  if (/^[\x21-\x7e]+$/.test(key)) return { baseUrl, key, keySource: sourceOf(keyEnv, env) };
-  throw new RoslinError("setup", `${sourceOf(keyEnv, env)} holds a space or an unusual character. Copy the key again.`);
-}
-
 function describe(profile: ModelProfile & { id: string }, server: Server & { wire: Wire }): Omit<Endpoint, "cost"> {
   // A limit that is given as a parameter has to be known to the budget, and named as the server wants it.
   const { max_tokens, max_completion_tokens, max_output_tokens, ...params } = profile.params ?? {};
@@ -89,19 +75,6 @@ function describe(profile: ModelProfile & { id: string }, server: Server & { wir
     params,
     timeoutMs: profile.timeoutMs ?? DEFAULT_TIMEOUT_MS,
   };
-}
-
-function baseUrlOf(provider: HostedProvider, env: Env): string {
-  const { baseUrl, baseUrlEnv = "" } = PRESETS[provider];
-  const typed = env[baseUrlEnv]?.trim().replace(/\/+$/, "");
-  if (!typed) return baseUrl;
-  // OLLAMA_HOST is usually a bare host, with or without a port.
-  const bare = `http://${typed}${/:\d+$/.test(typed) ? "" : ":11434"}`;
-  const url = provider === "ollama" ? `${(typed.includes("://") ? typed : bare).replace(/\/v1$/, "")}/v1` : typed;
-  if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
-    throw new RoslinError("setup", `${baseUrlEnv} is not a URL. It should look like ${baseUrl}.`);
-  }
-  return url;
 }
 
 async function firstModel(server: Server): Promise<string> {

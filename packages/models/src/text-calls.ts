@@ -42,18 +42,21 @@ function spaced(value: unknown): string {
 export interface Parameter {
   name: string;
   type: string;
+  /** For an array, the type of its items. */
+  items: string | undefined;
   description: string;
   isRequired: boolean;
 }
 
 export function parametersOf({ parameters }: ToolDefinition): Parameter[] {
   const { properties = {}, required = [] } = parameters as {
-    properties?: Record<string, { type?: string; description?: string }>;
+    properties?: Record<string, { type?: string | string[]; items?: { type?: string }; description?: string }>;
     required?: string[];
   };
-  return Object.entries(properties).map(([name, { type = "", description = "" }]) => ({
+  return Object.entries(properties).map(([name, { type = "any", items, description = "" }]) => ({
     name,
-    type,
+    type: [type].flat().join(" | "),
+    items: items?.type,
     description,
     isRequired: required.includes(name),
   }));

@@ -61,7 +61,7 @@ export interface Brief extends CloneRef {
   debug: boolean;
   /** A dollar limit applies, so the model must have a price. */
   priced: boolean;
-  limits: Pick<Limits, "attempts" | "repeats" | "checkTimeMs" | "commandTimeMs">;
+  limits: Pick<Limits, "attempts" | "repeats" | "checkTimeMs" | "commandTimeMs" | "toolTimeMs">;
   runner: string;
   sandbox: SandboxOrder;
 }
@@ -216,7 +216,9 @@ export interface RunnerCalls {
   describe(request: InSandbox<unknown>): SandboxFacts | Pending;
   run(request: InSandbox<CommandRequest>): CommandResult | Pending;
   job(request: InSandbox<JobRequest>): JobResult | Pending;
-  /** Ends the wait of the `run` or `job` with this id, and with `kill` a `run`'s command too. */
+  /** The workspace's AGENTS.md, if it has one. */
+  guide(request: InSandbox<unknown>): { text: string | null } | Pending;
+  /** Ends the wait of the `run` or `job` with this id, and with `kill` its command too. */
   hurry(request: InSandbox<{ id: string; kill: boolean }>): null | Pending;
   /** The jobs whose end the clone has still to hear of. */
   jobs(request: InSandbox<unknown>): { job: number; command: string }[] | Pending;

@@ -16,6 +16,8 @@ export interface NodeSettings {
 export interface WorkerControl {
   /** Resolves a choice of model against this worker's environment. Null means that there is no model. */
   resolve(request: { model: ModelProfile | null; priced: boolean }): ModelProfile | null;
+  /** Fetches what a model of embeddings needs, and checks that it has a key. */
+  prepareEmbeddings(request: ModelProfile): null;
   serve(request: NodeSettings): null;
 }
 

@@ -1,3 +1,6 @@
+import type { ToolsSpec, WebSpec } from "./equipment.ts";
+import type { MemorySpec } from "./memory.ts";
+
 /** A goal file with every default, `each` and variable resolved. It is stored in the ledger. */
 export interface SwarmSpec {
   /** The goal's name. A swarm's own name adds a suffix to it. */
@@ -49,6 +52,8 @@ export interface CloneSpec {
   personality: Personality;
   attributes: string[];
   constraints: string[];
+  /** The hash of a blob that holds more for its system prompt. */
+  instructions: string | null;
   setup: string[];
   commands: string[];
   check: string | null;
@@ -60,6 +65,8 @@ export interface CloneSpec {
   stays: boolean;
   /** A person added it, so no goal file has it. */
   enlisted?: boolean;
+  /** The goal file no longer has it, so only a person who names it puts it to work again. */
+  removed?: boolean;
   optional: boolean;
   item: string | null;
   /** Null takes the swarm's. */
@@ -73,6 +80,11 @@ export interface CloneSpec {
   sandbox: SandboxSpec;
   /** Patterns of the commands that need a person's consent. */
   approve: string[];
+  memory: MemorySpec | null;
+  /** Null ranks memories by their text alone. */
+  embeddings: ModelProfile | null;
+  tools: ToolsSpec;
+  web: WebSpec;
   output: OutputMode;
   /** The hash of a blob that holds `Prompts` as JSON. */
   prompts: string;
@@ -106,6 +118,8 @@ export interface Limits {
   checkTimeMs: number;
   /** For each of a goal file's `setup` and `commands`. */
   commandTimeMs: number;
+  /** For each call of a user's or an MCP tool. */
+  toolTimeMs: number;
   /** How long a command with no terminal waits for a person, once nothing else can go on. */
   answerTimeMs: number | null;
 }
@@ -122,6 +136,7 @@ export const DEFAULT_LIMITS: Limits = {
   repeats: 6,
   checkTimeMs: 600_000,
   commandTimeMs: 1_800_000,
+  toolTimeMs: 120_000,
   answerTimeMs: 0,
 };
 

@@ -15,7 +15,7 @@ import {
   type SandboxState,
   Serial,
 } from "@roslin/protocol";
-import { actOnFile } from "./files.ts";
+import { actOnFile, readGuide } from "./files.ts";
 import type { Guard } from "./guard.ts";
 import { Jobs, type ReportJob } from "./jobs.ts";
 import type { Kinds } from "./kinds/index.ts";
@@ -127,6 +127,10 @@ export class Bench {
       begin();
       return actOnFile(sandbox, file, this.redactor);
     });
+  }
+
+  async guide(): Promise<string | null> {
+    return readGuide(await this.open(), this.redactor);
   }
 
   async attach(name: string, text: string): Promise<string> {

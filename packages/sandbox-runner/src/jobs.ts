@@ -71,6 +71,7 @@ export class Jobs {
     if (kill) await command.kill();
     else if (input !== null) command.type(input);
     const why = await command.wait(waitMs, "all", hurry);
+    if (hurry.reason === "kill") await command.kill();
     job.isWatched = command.ending !== null;
     if (!command.ending)
       return {

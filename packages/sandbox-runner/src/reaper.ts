@@ -4,4 +4,4 @@ import { Kinds } from "./kinds/index.ts";
 // Started by `Guard`, with a kind and the name of the runner that died.
 const [name, runner] = process.argv.slice(2);
 const kind = SANDBOX_KINDS.find((each) => each === name);
-if (kind && runner) await new Kinds({ env: process.env, progress: console.error }).all[kind].reap?.(runner);
+if (kind && runner) void new Kinds({ env: process.env, progress: console.error }).all[kind].reap?.(runner);

@@ -44,6 +44,7 @@ export class Runner {
 
   readonly calls: Handlers<RunnerCalls & ViewerCalls> = {
     describe: (request) => this.at("describe", request, async (bench) => (await bench.open()).facts),
+    guide: (request) => this.at("guide", request, async (bench) => ({ text: await bench.guide() })),
     run: (request) => this.at("run", request, (bench) => bench.run(request)),
     job: (request) => this.at("job", request, (bench) => bench.job(request)),
     hurry: (request) =>

@@ -8,6 +8,7 @@ import { machineView } from "../src/kinds/bwrap-view.ts";
 import { containerRequest } from "../src/kinds/docker/request.ts";
 import { Capture } from "../src/terminal/capture.ts";
 import { isWaitingForInput } from "../src/terminal/input-wait.ts";
+import { Keyboard } from "../src/terminal/keyboard.ts";
 import { MarkReader } from "../src/terminal/marks.ts";
 import { render } from "../src/terminal/screen.ts";
 
@@ -103,4 +104,15 @@ test("a long progress bar ends as it would on a screen, wherever its middle was 
     expect(await capture.take(8000)).toMatchObject({ head: `${"x".repeat(lead + 1)}\nfetched 30000`, omitted: 0 });
   });
   await fc.assert(property, { numRuns: 30 });
+});
+
+test("what a person types is masked key by key, so a prompt that redraws its line gives nothing away", async () => {
+  const redactors = { own: new Redactor([]), later: new Redactor([]) };
+  const keyboard = new Keyboard({ type() {}, note() {}, redactors });
+  const seen = [];
+  for (const length of [4, 5, 6, 7]) {
+    await keyboard.press("hunter2".slice(length === 4 ? 0 : length - 1, length));
+    seen.push(redactors.own.text(keyboard.withoutEcho(`\rToken: ${"hunter2".slice(0, length)}`)));
+  }
+  expect(new Set(seen)).toEqual(new Set(["\rToken: [redacted]"]));
 });

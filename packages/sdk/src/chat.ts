@@ -56,10 +56,21 @@ export class Chat {
     await this.client.call("hush", { id: randomUUID(), swarm: this.swarm });
   }
 
-  /** Pauses the swarm, unless another command runs it. */
+  /** Pauses the swarm, unless another command is running work in it. With a question open, its answer will wake it. */
   async close(): Promise<void> {
-    const paused = this.run.holds ? this.client.pause({ swarm: this.swarm }, "its chat is closed") : undefined;
-    await Promise.resolve(paused).finally(() => this.run.release());
+    const { client, swarm, key } = this;
+    try {
+      const { status, questions } = await client.status({ swarm });
+      if (status === "waiting" && questions.length > 0) {
+        if (!this.run.holds) return;
+        await client.call("leaveStalled", { swarm });
+        await client.stateWhen(key, ({ rested, pause }) => rested || !pause);
+      } else if (this.run.holds || status === "waiting") {
+        await client.pause({ swarm }, "its chat is closed");
+      }
+    } finally {
+      await this.run.release();
+    }
   }
 
   private async goOn(): Promise<void> {

@@ -66,6 +66,10 @@ export class Client {
     return this.stack.isLocal;
   }
 
+  get shelves(): Bus["shelves"] {
+    return this.bus.shelves;
+  }
+
   list(): Promise<SwarmSummary[]> {
     return this.call("list", null);
   }

@@ -12,6 +12,7 @@ export {
   LOG_LEVELS,
   type LogLine,
   listNames,
+  type Memory,
   messageOf,
   modelName,
   oneLine,
@@ -40,6 +41,7 @@ export { Client, isAtRest, parseTarget } from "./client.ts";
 export { type Context, createContext } from "./context.ts";
 export { examine } from "./doctor.ts";
 export { chatGoal, editedFile, goalFromWords, loadGoalFile, writeStarter } from "./goals.ts";
+export { Memories } from "./memories.ts";
 export { Pair } from "./pair.ts";
 export { Run } from "./run.ts";
 export { awaitHearing, type Delivery, reply, spawn, tell } from "./talk.ts";

@@ -56,6 +56,10 @@ export class Pair implements Crew {
     const profiles = [...Object.values(spec.models), ...spec.clones.flatMap((clone) => modelsOf(clone, spec))];
     this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
     const model = await this.checkModels(spec);
+    const embeddings = new Map(
+      spec.clones.map(({ embeddings, memory }) => [JSON.stringify(embeddings), memory && embeddings]),
+    );
+    for (const profile of embeddings.values()) if (profile) await this.worker.call("prepareEmbeddings", profile);
     const kinds = new Map<string, CloneSpec["sandbox"]["kind"]>();
     const clones: CloneSpec[] = [];
     for (const clone of spec.clones) {

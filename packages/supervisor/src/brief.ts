@@ -13,14 +13,17 @@ import { spawnLimit } from "./rules/spawning.ts";
 
 export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
   const limit = <Key extends keyof Brief["limits"]>(key: Key) => nearestLimit(swarm, clone, key).value;
-  const maySpawn = swarm.limits.clones > 0 && spawnLimit(swarm, original(swarm, clone)) !== "depth";
+  const maySpawn =
+    !clone.spec.tools.without.includes("clone") &&
+    swarm.limits.clones > 0 &&
+    spawnLimit(swarm, original(swarm, clone)) !== "depth";
   return {
     ...refOf(swarm, clone),
     swarm: swarm.name,
     round: clone.round,
     reopening: clone.reopening,
     revision: clone.revision,
-    resumes: swarm.resumes,
+    resumes: clone.resumes,
     spec: clone.spec,
     superior: clone.parent,
     predecessors: predecessors(swarm, clone).flatMap(({ spec, outcome }) =>
@@ -37,6 +40,7 @@ export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
       repeats: limit("repeats"),
       checkTimeMs: limit("checkTimeMs"),
       commandTimeMs: limit("commandTimeMs"),
+      toolTimeMs: limit("toolTimeMs"),
     },
     runner: clone.sandbox.runner ?? "",
     sandbox: orderOf(swarm, clone),

@@ -10,6 +10,7 @@ import { connect, type NatsConnection } from "nats";
 import type { Script } from "./model/script.ts";
 import { ModelServer } from "./model/server.ts";
 import { type Found, processesWith } from "./processes.ts";
+import { type Route, Site } from "./site.ts";
 import { Tty } from "./tty.ts";
 import { until } from "./until.ts";
 
@@ -35,6 +36,8 @@ export class Lab {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "roslin-lab-")));
   readonly env: Env = {
     ...plainEnvironment(process.env),
+    // Reading these costs each process a tenth of a second. A test that downloads something puts them back.
+    NODE_EXTRA_CA_CERTS: undefined,
     ROSLIN_HOME: join(this.folder, "home"),
     ROSLIN_CACHE: cacheFolder(process.env),
     ROSLIN_MODEL: "none",
@@ -43,6 +46,7 @@ export class Lab {
   readonly sleep = `sleep 600.${randomInt(1e8, 1e9)}`;
   private joined: Promise<Client> | undefined;
   private readonly models: ModelServer[] = [];
+  private readonly sites: Site[] = [];
   private readonly connections: NatsConnection[] = [];
 
   /** `sandbox` is what `run` and `launch` use unless told otherwise. */
@@ -78,6 +82,12 @@ export class Lab {
       [`${prefix}_API_KEY`]: KEY,
     });
     return model;
+  }
+
+  async site(routes: Record<string, Route>): Promise<Site> {
+    const site = await Site.start(routes);
+    this.sites.push(site);
+    return site;
   }
 
   start(args: string[], options: SpawnOptions = {}): Running {
@@ -188,7 +198,7 @@ export class Lab {
     for (const connection of this.connections) await connection.close();
     // First, or it would start another keeper when this one is killed.
     await (await this.joined)?.close();
-    for (const model of this.models) model.close();
+    for (const server of [...this.models, ...this.sites]) server.close();
     await until(() => this.processes().filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
     const faults = this.models.flatMap((model) => model.faults);

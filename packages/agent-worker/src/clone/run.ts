@@ -1,4 +1,4 @@
-import { type Clone, live, type SandboxCaller, Voice } from "@roslin/agent";
+import { type Clone, type Equipment, live, type SandboxCaller, Voice } from "@roslin/agent";
 import { Bus } from "@roslin/bus";
 import {
   type Brief,
@@ -38,7 +38,8 @@ export async function runClone(worker: Caller<WorkerLink>): Promise<void> {
       aside: (request) => worker("aside", request),
     },
     budget: () => supervisor("budget", ref),
-    recall: (name, count) => readJournal(bus.journal(brief.key, name), count),
+    equipment: worker as Caller<Equipment>,
+    journalOf: (name, count) => readJournal(bus.journal(brief.key, name), count),
     sandbox: sandboxCaller(bus, brief, log),
     spawn: (id, child) => supervisor("spawn", { ...ref, id: inSwarm(id), child }),
     send: (id, to, text, seen) => supervisor("send", { ...ref, id: inSwarm(id), to, text, seen }),

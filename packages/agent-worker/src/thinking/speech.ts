@@ -12,7 +12,7 @@ export class Speech {
 
   constructor(
     private readonly log: (entry: LogEntry) => void,
-    private readonly redactor: () => Redactor,
+    private readonly redactor: Redactor,
   ) {}
 
   /** An attempt begins, whose words replace those of any before it. */
@@ -35,7 +35,7 @@ export class Speech {
 
   private flush(): void {
     this.timer = undefined;
-    const clean = this.redactor().stream().write(spokenPart(this.raw)).trimStart();
+    const clean = this.redactor.stream().write(spokenPart(this.raw)).trimStart();
     const offset = clean.startsWith(this.said) ? this.said.length : 0;
     this.said = clean;
     if (clean.length > offset) this.log({ type: "words", msg: clean.slice(offset), fields: { offset } });

@@ -1,6 +1,7 @@
 import type { Answer, JournalEvent, Proposal } from "@roslin/protocol";
 import { type Clone, done } from "../clone.ts";
 import { inquire, type Open } from "../inquire.ts";
+import { isOvertaken } from "../interruptions.ts";
 import { needsConsent } from "./patterns.ts";
 
 export type Withheld = Extract<Answer, { type: "denied" | "overtaken" }>;
@@ -15,7 +16,7 @@ export async function objection(
   // An effect that has begun had its consent, and a question that is open must get its answer.
   if (intent !== null || (question === null && !needsConsent(clone.brief.spec.approve, command))) return null;
   const answer = await inquire(clone, { kind: "approval", ...proposal });
-  if (answer.type === "approved") return null;
+  if (answer.type === "approved" && !(await isOvertaken(clone))) return null;
   return answer.type === "open" || answer.type === "denied" ? answer : { type: "overtaken" };
 }
 
@@ -25,13 +26,12 @@ export async function withoutConsent(clone: Clone, proposal: Proposal, command?:
   return found && (found.type === "open" ? found.next : withhold(clone, found, proposal.text || proposal.action));
 }
 
-/** Ends the task, and the turn's other calls with it: they were planned on the strength of this one. */
+/** Ends the task, and the others that are waiting: they were planned on the strength of this one. */
 export function withhold(clone: Clone, why: Withheld, what: string, report = ""): JournalEvent {
   const say = (section: string) =>
     clone.voice.say(`questions#${section}`, { ...why, what: what.slice(0, 200).toWellFormed() });
-  const isCall = clone.journal.state.tasks[0]?.type === "call";
   return done([report, say(why.type)].filter(Boolean).join("\n"), {
-    ...(isCall && { instead: say("skipped") }),
+    instead: say("skipped"),
     ...(why.type === "denied" && { instruction: say("denied-earlier") }),
   });
 }

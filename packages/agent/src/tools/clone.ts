@@ -1,4 +1,4 @@
-import { oneLine, parseTraits, toName } from "@roslin/protocol";
+import { type Brief, oneLine, parseTraits, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { done, intend } from "../clone.ts";
@@ -17,7 +17,11 @@ export const cloneTool = defineTool({
     inherit: z.optional(z.boolean()),
   }),
   offered: ({ brief }, argument) =>
-    argument === "model" ? brief.models.length > 0 : argument !== undefined || brief.maySpawn,
+    argument === "model"
+      ? brief.models.length > 0
+      : argument === "check"
+        ? hasShell(brief)
+        : argument !== undefined || brief.maySpawn,
   async run(clone, { personality: levels, inherit, ...input }) {
     const name = toName(input.name, "clone");
     const say = (section: string) =>
@@ -25,6 +29,7 @@ export const cloneTool = defineTool({
     const personality = levels ? parseTraits(levels) : undefined;
     if (levels && !personality) return done(say("bad_personality"));
 
+    if (input.check && !hasShell(clone.brief)) return done(say("no_check"));
     // A check is a command that the model wrote, and nobody is asked when it runs.
     const instead =
       input.check &&
@@ -45,3 +50,8 @@ export const cloneTool = defineTool({
     return done(say("spawned"), { child: name });
   },
 });
+
+/** Without it, a child's check would be a way to run commands all the same. */
+function hasShell({ spec }: Brief): boolean {
+  return !spec.tools.without.includes("shell");
+}

@@ -2,6 +2,7 @@ import type { FileAction } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, fitted, intend } from "../clone.ts";
+import { deedOf } from "../memories.ts";
 import { defineTool } from "./tool.ts";
 
 const READ_CHARS = 24_000;
@@ -32,12 +33,15 @@ export const edit = defineTool({
 
 async function onFile(clone: Clone, file: FileAction) {
   const { action, path } = file;
+  const change = file.action === "edit" ? `${marked("-", file.old)}\n${marked("+", file.new)}` : "";
   if (file.action !== "read") {
-    const text = file.action === "write" ? file.content : `${marked("-", file.old)}\n${marked("+", file.new)}`;
+    const text = file.action === "write" ? file.content : change;
     const instead = await withoutConsent(
       clone,
       { action: `${action} ${path}`, text },
-      `${action} ${JSON.stringify(path)}`,
+      spellings(path)
+        .map((each) => `${action} ${JSON.stringify(each)}`)
+        .join("\n"),
     );
     if (instead) return instead;
   }
@@ -46,7 +50,17 @@ async function onFile(clone: Clone, file: FileAction) {
   const result = await clone.sandbox("file", { id, file });
   const text = clone.voice.say(`files#${result.state === "refused" ? result.why : result.state}`, { path, ...result });
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
-  return done(text);
+  return done(text, result.state === "written" ? { deed: deedOf(clone, action, { ...file, change }) } : {});
+}
+
+/** A pattern has the path as a person would write it, which may be any ending of how the model did. */
+function spellings(path: string): string[] {
+  const parts: string[] = [];
+  for (const part of path.split("/")) {
+    if (part === "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  return [path, ...parts.slice(-30).map((_, at, last) => last.slice(at).join("/"))];
 }
 
 function marked(mark: string, text: string): string {

@@ -1,7 +1,8 @@
 import { oneLine } from "@roslin/protocol";
 import * as z from "zod/mini";
-import { end } from "../clone.ts";
+import { done, end } from "../clone.ts";
 import { conclude } from "../conclude.ts";
+import { hasUnseenMessage } from "../mail.ts";
 import { endTurn } from "../waiting.ts";
 import { defineTool } from "./tool.ts";
 
@@ -16,6 +17,7 @@ export const finish = defineTool({
       return endTurn(clone, clone.voice.say("turns#listening"));
     }
     if (!failed) return conclude(clone, result, "model");
+    if (await hasUnseenMessage(clone)) return done(clone.voice.say("turns#news"));
     return end(clone, { status: "failed", result, reason: `it gave up: ${oneLine(result, 300)}`, checked: false });
   },
 });

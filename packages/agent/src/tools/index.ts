@@ -3,27 +3,64 @@ import * as z from "zod/mini";
 import { withhold } from "../approval/consent.ts";
 import { type Clone, done } from "../clone.ts";
 import { isOvertaken } from "../interruptions.ts";
+import { addedTools, callAdded } from "./added.ts";
 import { ask } from "./ask.ts";
 import { cloneTool } from "./clone.ts";
 import { edit, read, write } from "./files.ts";
 import { finish } from "./finish.ts";
 import { job } from "./job.ts";
+import { forget, recall, remember } from "./memory.ts";
 import { reset } from "./reset.ts";
 import { send } from "./send.ts";
 import { shell } from "./shell.ts";
 import type { Tool } from "./tool.ts";
 import { wait } from "./wait.ts";
+import { browse, search } from "./web.ts";
 
-const TOOLS = [shell, job, read, write, edit, reset, cloneTool, wait, send, ask, finish];
+const TOOLS = [
+  shell,
+  job,
+  read,
+  write,
+  edit,
+  reset,
+  cloneTool,
+  wait,
+  send,
+  ask,
+  remember,
+  recall,
+  forget,
+  search,
+  browse,
+  finish,
+];
 
 type Properties = Record<string, { type?: unknown }>;
 
-const definitions = new WeakMap<Clone, ToolDefinition[]>();
+interface Kit {
+  /** What it may call: those that its settings allow, and that no added tool replaces. */
+  builtIn: Tool[];
+  added: ToolDefinition[];
+  offered: ToolDefinition[];
+}
 
-export function toolDefinitions(clone: Clone): ToolDefinition[] {
-  const known = definitions.get(clone) ?? offeredTo(clone).map((tool) => define(clone, tool));
-  definitions.set(clone, known);
-  return known;
+const kits = new WeakMap<Clone, Kit>();
+
+async function kitOf(clone: Clone): Promise<Kit> {
+  const known = kits.get(clone);
+  if (known) return known;
+  const added = await addedTools(clone);
+  const out = new Set([...clone.brief.spec.tools.without, ...added.map(({ name }) => name)]);
+  const builtIn = TOOLS.filter((tool) => !out.has(tool.name) && (tool.allowed?.(clone) ?? true));
+  const own = builtIn.filter((tool) => tool.offered?.(clone) ?? true).map((tool) => define(clone, tool));
+  const kit = { builtIn, added, offered: [...own, ...added] };
+  kits.set(clone, kit);
+  return kit;
+}
+
+export async function toolDefinitions(clone: Clone): Promise<ToolDefinition[]> {
+  return (await kitOf(clone)).offered;
 }
 
 /** A call that cannot be made is answered with the reason, so that the model can make a better one. */
@@ -36,24 +73,18 @@ export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEve
   const { intent, question, progress } = clone.journal.state;
   const hasBegun = intent !== null || question !== null || progress.length > 0;
   if (!hasBegun && (await isOvertaken(clone))) return withhold(clone, { type: "overtaken" }, call.name);
-  // A tool that was not offered is still run, because its own refusal says more than "unknown" would.
-  const tool = TOOLS.find(({ name }) => name === call.name);
-  if (!tool)
-    return refuse("unknown", {
-      tools: offeredTo(clone)
-        .map(({ name }) => name)
-        .join(", "),
-    });
+  // One that is allowed and was not offered is still run, because its own refusal says more than "unknown" would.
+  const { builtIn, added, offered } = await kitOf(clone);
+  const tool = builtIn.find(({ name }) => name === call.name);
+  if (!tool && !added.some(({ name }) => name === call.name))
+    return refuse("unknown", { tools: offered.map(({ name }) => name).join(", ") });
   const typed = parseArguments(call);
   if (!typed) return refuse("not-json", {});
+  if (!tool) return callAdded(clone, call.name, typed);
   const parsed = tool.input.safeParse(loosen(typed, schemaOf(tool).properties));
   if (parsed.success) return tool.run(clone, parsed.data);
   const wrong = [...new Set(parsed.error.issues.map((issue) => issue.path.join(".")))].join(", ");
   return refuse("invalid", { wrong, schema: JSON.stringify(define(clone, tool).parameters) });
-}
-
-function offeredTo(clone: Clone): Tool[] {
-  return TOOLS.filter((tool) => tool.offered?.(clone) ?? true);
 }
 
 function schemaOf(tool: Tool): { properties: Properties; required?: string[] } {
@@ -67,7 +98,7 @@ function define(clone: Clone, tool: Tool): ToolDefinition {
   const { properties, required } = schemaOf(tool);
   const described = Object.entries(properties)
     .filter(([name]) => tool.offered?.(clone, name) ?? true)
-    .map(([name, schema]) => [name, { ...schema, description: say(name) || undefined }]);
+    .map(([name, schema]) => [name, { ...schema, minLength: undefined, description: say(name) || undefined }]);
   const parameters = { type: "object", properties: Object.fromEntries(described), required };
   return { name: tool.name, description: say("description"), parameters };
 }

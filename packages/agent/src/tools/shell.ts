@@ -26,6 +26,7 @@ export const shell = defineTool({
     if (step.type === "withheld") return withholdPlan(clone, step);
     if (step.type !== "over") return step;
     return done(await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)), {
+      deed: step.deed,
       waited: plan.some((each) => SLEEP.test(each)),
     });
   },

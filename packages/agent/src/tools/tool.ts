@@ -6,6 +6,8 @@ import type { Clone } from "../clone.ts";
 export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   name: string;
   input: Input;
+  /** Whether this clone's settings let it use the tool at all. The default is yes. */
+  allowed?(clone: Clone): boolean;
   /** Whether this clone can use the tool, or with `argument`, that argument of it. The default is yes. */
   offered?(clone: Clone, argument?: string): boolean;
   /** Makes one step. Until that step is a `done` or an end, it is called again with the same input. */

@@ -19,9 +19,14 @@ export const tell = defineCommand({
       const unheard = wait ? await awaitHearing(client, told.swarm, told.clones) : [];
       console.result({ ...told, ...(wait && { unheard }) }, () => [`Told ${listNames(told.clones)}.`]);
       noteDelivery(told, console);
+      const { clones } = await client.status({ swarm: told.swarm });
+      for (const { name, status, reason } of told.resume || wait ? [] : clones) {
+        const isDeaf = ["paused", "skipped"].includes(status) || (status === "pending" && reason?.startsWith("starts"));
+        if (isDeaf && told.clones.includes(name))
+          console.note(`${name} is ${status} (${reason}), and reads it when it runs.`);
+      }
       if (unheard.length === 0) return EXIT.succeeded;
 
-      const { clones } = await client.status({ swarm: told.swarm });
       const lacking = clones.filter(({ name }) => unheard.includes(name));
       for (const { name, status } of lacking)
         console.warn(`It is stored, but has not reached ${name}'s model. Its status is ${status}.`);

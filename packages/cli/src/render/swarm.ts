@@ -31,7 +31,7 @@ export function describeSwarms(swarms: SwarmSummary[], colors: Colors): string[]
   ]);
   const head = ["SWARM", "STATUS", "ENDED", "TOKENS", "STARTED", ""].map((title) => title && colors.dim(title));
   const asking = swarms.flatMap(({ swarm, answer }) =>
-    answer === null ? [] : ["", `${swarm} has a question. See it: ${colors.bold(`roslin ps ${swarm}`)}`, `  ${answer}`],
+    !answer ? [] : ["", `${swarm} has a question. See it: ${colors.bold(`roslin ps ${swarm}`)}`, `  ${answer}`],
   );
   return [...table([head, ...rows]), ...asking];
 }

@@ -9,6 +9,8 @@ const ESCAPE_MS = 50;
 const HISTORY = 500;
 
 export interface Typist {
+  /** The first key of a line is about to be taken. */
+  begin(): void;
   line(text: string): void;
   /** Ctrl-C on an empty line. On any other, it clears the line. */
   interrupt(): void;
@@ -80,7 +82,10 @@ export class Editor implements Footer {
     process.off("exit", this.close).off("SIGCONT", this.wake);
   };
 
-  private readonly read = (chunk: string): void => void this.keys.write(this.pastes.keysFor(chunk));
+  private readonly read = (chunk: string): void => {
+    if (this.lines.line === "") this.typist.begin();
+    this.keys.write(this.pastes.keysFor(chunk));
+  };
 
   private readonly end = (): void => {
     this.close();

@@ -9,6 +9,7 @@ export type Intention =
 /** The questions that wait for the person at this terminal. They are put one at a time, oldest first. */
 export class Inbox {
   private current: QuestionView | null = null;
+  private aimedAt: QuestionView | null = null;
   private others = 0;
   /** Answered here, though the ledger may not say so yet. */
   private readonly answered = new Set<number>();
@@ -32,13 +33,19 @@ export class Inbox {
       : { prompt: "allow?", hint: `y yes · y 5 the next 5 · a always · n no · or say what to do instead${more}` };
   }
 
+  /** A line is for the question that was showing when it was begun, or for none. One that comes later has not been read. */
+  aim(): void {
+    this.aimedAt = this.current;
+  }
+
   read(line: string): Intention {
     const [, clone, rest] = /^@(\S+?)[:,]?(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
     if (clone !== undefined) return { type: "tell", clone, text: rest ?? "" };
-    const question = this.current;
+    const question = this.aimedAt;
+    this.aimedAt = null;
     if (!question) return { type: "tell", clone: null, text: line };
     this.answered.add(question.number);
-    this.current = null;
+    if (this.current?.number === question.number) this.current = null;
     const reply: Reply =
       question.kind === "question" ? { type: "answered", from: null, text: line } : readConsent(line);
     return { type: "reply", question, reply };

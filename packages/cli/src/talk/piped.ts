@@ -13,22 +13,22 @@ export async function pipedChat(chat: Chat, console: Console, sinceMs: number, s
   const follow = (isOver: (state: SwarmState) => boolean, until: AbortSignal) =>
     client.relay(log, key, isOver, (line) => line.time >= sinceMs && transcript.show(line), until);
 
+  /** Follows the work until there is none. Null if the chat can then go on, and otherwise the exit code. */
+  const settle = async (): Promise<number | null> => {
+    const state = await follow(({ stalled, rested }) => stalled || rested, signal);
+    if (signal.aborted || (state.stalled && openQuestions(state).length === 0)) return null;
+    const waitMs = state.stalled ? state.limits.answerTimeMs : 0;
+    const patience = AbortSignal.any(waitMs === null ? [signal] : [signal, AbortSignal.timeout(waitMs)]);
+    if (state.stalled && !(await follow(({ stalled }) => !stalled, patience)).stalled) return settle();
+    console.err.print(...describeTree(viewSwarm(state, Date.now()), console.err.colors, console.err.columns));
+    return state.unfinished === 0 ? EXIT.failed : EXIT.paused;
+  };
+
   for await (const line of createInterface({ input: process.stdin, signal })) {
     if (line.trim() === "") continue;
     await chat.say(line);
-    let state: SwarmState;
-    do {
-      state = await follow(({ stalled, rested }) => stalled || rested, signal);
-      const waitMs = state.limits.answerTimeMs;
-      if (!state.stalled || openQuestions(state).length === 0 || waitMs === 0) break;
-      state = await follow(
-        ({ stalled }) => !stalled,
-        waitMs === null ? signal : AbortSignal.any([signal, AbortSignal.timeout(waitMs)]),
-      );
-    } while (!state.stalled && !signal.aborted);
-    if (signal.aborted || (state.stalled && openQuestions(state).length === 0)) continue;
-    console.err.print(...describeTree(viewSwarm(state, Date.now()), console.err.colors, console.err.columns));
-    return state.unfinished === 0 ? EXIT.failed : EXIT.paused;
+    const code = await settle();
+    if (code !== null) return code;
   }
-  return EXIT.succeeded;
+  return (await settle()) ?? EXIT.succeeded;
 }

@@ -6,7 +6,7 @@ import { Inbox, type Intention } from "./inbox.ts";
 /** Lets the log lines that led to a question be printed before it, and spares a busy swarm a redraw for each record. */
 const SETTLE_MS = 120;
 
-export interface Listener extends Omit<Typist, "line"> {
+export interface Listener extends Omit<Typist, "begin" | "line"> {
   act(intention: Intention): Promise<void>;
   /** What to do for a line that is a command of its own, and no message or answer. */
   command?(line: string): (() => Promise<void> | void) | undefined;
@@ -29,7 +29,11 @@ export class Seat {
     history: string[] = [],
   ) {
     this.inbox = new Inbox(console);
-    this.editor = new Editor(console, { ...listener, line: (line) => this.take(line) }, history);
+    this.editor = new Editor(
+      console,
+      { ...listener, begin: () => this.inbox.aim(), line: (line) => this.take(line) },
+      history,
+    );
     this.redraw();
   }
 
@@ -59,7 +63,6 @@ export class Seat {
   }
 
   private take(line: string): void {
-    // Read at once, so that it answers the question that was on the screen.
     const command = this.listener.command?.(line);
     const intention = command ? null : this.inbox.read(line);
     this.redraw();

@@ -14,8 +14,7 @@ import { ModelError } from "../errors.ts";
 import { callGrammar } from "../grammar.ts";
 import type { EngineControl } from "./engine.ts";
 import type { ChatItem, Sampling } from "./llama.ts";
-import { obtainRuntime } from "./runtime.ts";
-import { obtainWeights } from "./weights.ts";
+import { obtainRuntime, obtainWeights } from "./runtime.ts";
 
 /** Memory for the context is taken at the start, and can be as much again as the weights. */
 const USUAL_CONTEXT = 16_384;

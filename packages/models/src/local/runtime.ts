@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { cacheFolder, type Env, type Progress, runProgram, which } from "@roslin/machine";
-import { messageOf, RoslinError } from "@roslin/protocol";
+import { statSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { type Env, obtainPackages, type Progress } from "@roslin/machine";
+import { RoslinError } from "@roslin/protocol";
+import { obtainFromHub } from "../hub.ts";
 
 const VERSION = "3.21.1";
-const INSTALL_MS = 900_000;
 
 /** The prebuilt llama.cpp for each machine. Named here, because npm would also fetch a gigabyte of GPU builds. */
 const BUILDS: Record<string, string> = {
@@ -14,31 +14,26 @@ const BUILDS: Record<string, string> = {
   "darwin x64": "mac-x64",
 };
 
-/** The entry file of node-llama-cpp, which is too large to install with Roslin, and is fetched into the cache. */
+/** The entry file of node-llama-cpp. */
 export async function obtainRuntime(env: Env, progress: Progress): Promise<string> {
-  const folder = join(cacheFolder(env), `llama-${VERSION}`);
-  const entry = join(folder, "node_modules", "node-llama-cpp", "dist", "index.js");
-  if (existsSync(entry)) return entry;
-
   const machine = `${process.platform} ${process.arch}`;
-  const npm = which("npm", env, [dirname(process.execPath)]);
   if (!BUILDS[machine])
     throw new RoslinError("setup", `There is no llama.cpp build for ${machine}. Use Ollama instead.`);
-  if (!npm)
-    throw new RoslinError("setup", "npm is needed once, to fetch llama.cpp. It comes with Node from nodejs.org.");
-  progress("Fetching llama.cpp with npm (about 80 MB), which is needed only once…");
-  mkdirSync(dirname(folder), { recursive: true });
-  const scratch = mkdtempSync(`${folder}.fetching-`);
-  const flags = ["--no-audit", "--no-fund", "--ignore-scripts", "--omit=optional", "--loglevel=error"];
   const packages = [`node-llama-cpp@${VERSION}`, `@node-llama-cpp/${BUILDS[machine]}@${VERSION}`];
-  try {
-    await runProgram(npm, ["install", "--prefix", scratch, ...flags, ...packages], { env, timeout: INSTALL_MS });
-    renameSync(scratch, folder);
-  } catch (error) {
-    // Unless another command has just fetched it.
-    if (!existsSync(entry)) throw new RoslinError("setup", `npm could not fetch llama.cpp: ${messageOf(error)}`);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
+  const extra = { title: "llama.cpp", size: "80 MB", folder: `llama-${VERSION}`, packages };
+  return join(await obtainPackages(extra, env, progress), "node-llama-cpp", "dist", "index.js");
+}
+
+/** The path of a GGUF file. One that is named as OWNER/REPOSITORY/FILE is fetched from the hub into the cache. */
+export async function obtainWeights(id: string, env: Env, progress: Progress): Promise<string> {
+  if (isAbsolute(id)) {
+    if (statSync(id, { throwIfNoEntry: false })?.isFile()) return id;
+    throw new RoslinError("setup", `There is no model file ${id}.`);
   }
-  return entry;
+  const [, repository, file] = /^(\w[\w.-]*\/\w[\w.-]*)\/((?:\w[\w.-]*\/)*\w[\w.+-]*\.gguf)$/i.exec(id) ?? [];
+  if (!repository || !file) {
+    const forms = "local/OWNER/REPOSITORY/FILE.gguf for the Hugging Face hub, or ./FILE.gguf";
+    throw new RoslinError("setup", `"local/${id}" names no model. Write ${forms}.`);
+  }
+  return obtainFromHub(repository, file, "download the file yourself and pass --model ./FILE.gguf", env, progress);
 }

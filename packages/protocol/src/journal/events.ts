@@ -43,6 +43,8 @@ export type JournalEvent =
       tasks: Task[];
       closing: string;
       heritage?: Heritage;
+      /** Clones that it had sent back to work, and that ended between its rounds. */
+      settled?: string[];
       /** It has nothing to do until it is told something. */
       listens?: boolean;
     }
@@ -55,12 +57,12 @@ export type JournalEvent =
   | { type: "compacted"; messages: Message[] }
   /** Written before a question is put, to give it a ticket. */
   | { type: "asked" }
-  /** Written before an effect. `resumes` is how often the swarm had been resumed by then. */
+  /** Written before an effect. `resumes` is how often the clone had been resumed by then. */
   | { type: "intended"; command: string | null; resumes: number }
   /** Drops an intent whose effect was lost, so that it is made again under a new id. */
   | { type: "abandoned" }
   /** One command of several, which succeeded. */
-  | { type: "ran"; result: CommandResult }
+  | { type: "ran"; result: CommandResult; deed?: string }
   | ({ type: "done" } & TaskResult)
   | { type: "left"; epoch: number; round: number; cursor: number; departure: Departure };
 
@@ -82,6 +84,11 @@ export interface TaskResult {
   instead?: string;
   /** What a person has said in reply to it, which every compaction keeps. */
   instruction?: string;
+  /** A command or change that worked, for the memory of a solution. */
+  deed?: string;
+  /** The check passed before any work, so what follows solves nothing. */
+  passedEarly?: boolean;
+  toolState?: { name: string; state: unknown };
   /** A chat's turn is over. */
   listens?: boolean;
 }

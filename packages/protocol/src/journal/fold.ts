@@ -33,6 +33,10 @@ export interface JournalState {
   instructions: string[];
   /** The limits that it has been told are nearly used up. */
   low: Set<string>;
+  /** The commands and changes that have worked towards its present goal. Null if that was met before it began. */
+  deeds: string[] | null;
+  /** What each of a user's tools has saved, by its name. */
+  toolStates: Map<string, unknown>;
   habits: Habits;
   tasks: Task[];
   /** Results of the first task's commands so far. */
@@ -65,6 +69,8 @@ export function emptyJournal(): JournalState {
     notes: [],
     instructions: [],
     low: new Set(),
+    deeds: [],
+    toolStates: new Map(),
     habits: new Habits(),
     tasks: [],
     progress: [],
@@ -96,7 +102,9 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
         state.instructions = [...record.heritage.instructions];
       }
       record.notes.forEach(note);
+      for (const name of record.settled ?? []) state.children.delete(name);
       state.round = record.round;
+      if (state.revision !== record.revision) state.deeds = [];
       state.revision = record.revision;
       state.listensTo = record.listens ? "anyone" : null;
       state.system = record.system;
@@ -143,6 +151,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "ran":
       state.progress.push(record.result);
+      if (record.deed) state.deeds?.push(record.deed);
       closeEffect(state);
       break;
     case "done":
@@ -172,6 +181,9 @@ function completeTask(state: JournalState, result: TaskResult): void {
   if (task?.type === "call") state.messages.push({ role: "tool", callId: task.call.id, text: result.text ?? "" });
   else if (result.text !== null) state.notes.push({ text: result.text, kind: "remark" });
   if (result.instead !== undefined) dropTasks(state, result.instead);
+  if (result.deed) state.deeds?.push(result.deed);
+  if (result.passedEarly) state.deeds = null;
+  if (result.toolState) state.toolStates.set(result.toolState.name, result.toolState.state);
   if (result.setUp) state.setUp = result.setUp;
   if (result.listens) state.listensTo ??= "anyone";
   if (result.next) state.tasks.unshift(result.next);

@@ -41,7 +41,6 @@ function create(record: Of<"created">): SwarmState {
     machine: record.spec.workspace.machine,
     pause: null,
     stalled: false,
-    resumes: 0,
     clock: { workedMs: 0, sinceMs: record.atMs },
     clones: new Map(),
     unfinished: 0,
@@ -147,7 +146,6 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
   swarm.holder = record.holder;
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
   if (record.id === undefined) return;
-  swarm.resumes += 1;
   const freed = new Set(
     record.clone === undefined ? swarm.clones.values() : subtree(swarm, cloneOf(swarm, record.clone)),
   );
@@ -155,6 +153,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
     if (clone.release?.type === "parked" && clone.release.wakeAtMs !== null) clone.release = null;
     if (!freed.has(clone)) continue;
     if (clone.release?.type !== "parked") clone.release = null;
+    clone.resumes += 1;
     clone.held = false;
     clone.crashesAtMs = [];
   }

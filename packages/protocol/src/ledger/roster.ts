@@ -2,6 +2,7 @@ import type { CloneSpec, ModelProfile } from "../spec.ts";
 import type { Amendment, LedgerEvent } from "./events.ts";
 import { NOTHING_SPENT } from "./spending.ts";
 import { type CloneState, cloneOf, type SwarmState, subtree } from "./state.ts";
+import { fallSilent } from "./talk.ts";
 
 // The parts of the ledger's fold that say which clones there are, and what each is to do.
 
@@ -17,6 +18,7 @@ export function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | n
     round: 1,
     reopening: null,
     revision: 0,
+    resumes: 0,
     begun: 0,
     epoch: 0,
     placement: null,
@@ -59,14 +61,19 @@ export function revise(swarm: SwarmState, { clones, swarm: whole }: Extract<Ledg
 function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
   const clone = cloneOf(swarm, spec.name);
   Object.assign(clone.limits, changedEntries(clone.spec.limits, spec.limits));
+  const isSamePolicy = clone.spec.approve.join("\0") === spec.approve.join("\0");
   clone.spec = spec;
   for (const member of subtree(swarm, clone)) {
-    member.spec = { ...member.spec, approve: spec.approve };
+    member.spec = { ...member.spec, approve: spec.approve, tools: spec.tools, web: spec.web };
+    // Consent that was given ahead was given for the old goal and policy.
+    if (isNewWork || !isSamePolicy) member.allowance = 0;
     // Its process was briefed with the old spec, so it counts as one of a past round, and is replaced.
     if (member.placement) member.placement.round = 0;
   }
   if (!isNewWork) return;
   clone.revision += 1;
+  // A lead now waits for the others again, so none of them may be waiting for it.
+  if (spec.last) fallSilent(swarm, clone);
   beginRound(swarm, clone, "retry");
 }
 

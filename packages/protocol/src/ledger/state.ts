@@ -18,8 +18,6 @@ export interface SwarmState {
   pause: SwarmPause | null;
   /** Nothing can go on until a person speaks. */
   stalled: boolean;
-  /** How often a person has resumed it. */
-  resumes: number;
   /** Time spent working, which leaves out pauses, stalls and the time after the end. */
   clock: Clock;
   clones: Map<string, CloneState>;
@@ -54,6 +52,8 @@ export interface CloneState {
   reopening: Reopening | null;
   /** How often its goal has been changed. */
   revision: number;
+  /** How often a person has resumed it. */
+  resumes: number;
   /** The last round in which it was placed. */
   begun: number;
   /** How often it has been placed. */
@@ -122,9 +122,15 @@ export function topLevel(swarm: SwarmState): CloneState[] {
   return swarm.spec.clones.map((spec) => cloneOf(swarm, spec.name));
 }
 
+/** The top-level clones that are meant when a person names the swarm. */
+export function inService(swarm: SwarmState): CloneState[] {
+  return topLevel(swarm).filter(({ spec }) => !spec.removed);
+}
+
 export function leadOf(swarm: SwarmState): CloneState | null {
   const last = swarm.spec.clones.at(-1);
-  return last?.last ? cloneOf(swarm, last.name) : null;
+  const lead = last?.last ? cloneOf(swarm, last.name) : null;
+  return lead?.spec.removed ? null : lead;
 }
 
 /** Who is told of a clone's outcome, and may send it back to work: its parent, or else a lead that is at work. */

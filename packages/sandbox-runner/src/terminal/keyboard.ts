@@ -17,7 +17,7 @@ interface Wiring {
   redactors: { own: Redactor; later: Redactor };
 }
 
-/** A person's keys to one command. The model is not shown their echo, and each finished line is masked as a key is. */
+/** A person's keys to one command. The model is not shown their echo, and each line is masked as a key is. */
 export class Keyboard {
   private readonly turns = new Serial();
   private line = "";
@@ -52,12 +52,13 @@ export class Keyboard {
       this.line += key;
       this.echo += key;
     }
+    // At every key, because a prompt that redraws its line shows each beginning of it, and Enter may never come.
+    this.wiring.redactors.own.add(this.line.trim(), SHORTEST_MASKED);
   }
 
   /** A password prompt sends no echo, and what the program prints next must not be taken for one. */
   private async endLine(): Promise<void> {
     const { note, redactors } = this.wiring;
-    redactors.own.add(this.line.trim(), SHORTEST_MASKED);
     redactors.later.add(this.line.trim());
     for (let look = 0; look < ECHO.looks && this.echo !== ""; look++) await sleep(ECHO.everyMs);
     if (this.line !== "") note(TYPED);

@@ -45,7 +45,11 @@ async function enter({ home, env, progress }: Context): Promise<Visit> {
     if (typeof answer !== "string") return answer;
     if (answer === "absent") {
       const settings = { program: await obtain(NATS_SERVER, env, progress), syncAlways: env.ROSLIN_SYNC === "always" };
-      const keeper = startService<KeeperControl>("keeper", home, plainEnvironment(env));
+      // It and its supervisor use only loopback, and reading certificates would double the time that they take to start.
+      const keeper = startService<KeeperControl>("keeper", home, {
+        ...plainEnvironment(env),
+        NODE_EXTRA_CA_CERTS: undefined,
+      });
       if (await keeper.call("keep", settings).finally(keeper.abandon)) continue;
     }
     await sleep(answer === "absent" ? RETRY_MS * 4 : RETRY_MS);

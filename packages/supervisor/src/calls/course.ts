@@ -1,6 +1,7 @@
 import {
   type CloneState,
   type Handlers,
+  inService,
   type LedgerEvent,
   namesOf,
   type PersonCalls,
@@ -74,10 +75,10 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
         }
         if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: name ?? null, limits });
         if (model) await commit({ type: "switched", clone: name ?? null, model });
-        if (failed) await commit(...retries(clone ? [clone] : topLevel(state)));
+        if (failed) await commit(...retries(clone ? [clone] : inService(state)));
         if (state.unfinished === 0) return;
-        if (clone && state.pause?.cause === "asked") {
-          // The person paused them all, and has asked for only some.
+        if (clone && (state.pause?.cause === "asked" || state.pause?.cause === "lost")) {
+          // They were all stopped short, and the person has asked for only some.
           await commit({ type: "held", clones: namesOf(membersOf(state, null).filter(({ outcome }) => !outcome)) });
         }
         // Whoever runs it goes on doing so. Of two commands that resume it at once, the second only follows.

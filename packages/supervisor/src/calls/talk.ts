@@ -1,6 +1,7 @@
 import {
   type CloneState,
   type Handlers,
+  inService,
   type LedgerEvent,
   leadOf,
   namesOf,
@@ -8,7 +9,6 @@ import {
   type Receipt,
   RoslinError,
   resumeCommand,
-  topLevel,
 } from "@roslin/protocol";
 import type { Roster } from "../roster.ts";
 import { hasWork } from "../rules/placement.ts";
@@ -23,7 +23,7 @@ export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "
       if (text.trim() === "") throw new RoslinError("bad_input", "There is nothing to tell: the text is empty.");
       const { swarm, state, clone } = await roster.find(target);
       const one = clone ?? leadOf(state);
-      const receivers = one ? [one] : topLevel(state);
+      const receivers = one ? [one] : inService(state);
       const to = namesOf(receivers);
       const mail = { type: "message" as const, from: null, text, now };
       return { ...(await give(swarm, id, () => ({ type: "posted", id, to, mail }), receivers)), clones: to };

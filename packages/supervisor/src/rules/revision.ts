@@ -2,6 +2,7 @@ import {
   type Amendment,
   type CloneSpec,
   type CloneState,
+  inService,
   type LedgerEvent,
   leadOf,
   listNames,
@@ -24,6 +25,7 @@ const WORK = [
   "item",
   "role",
   "constraints",
+  "instructions",
   "attributes",
   "personality",
 ] as const;
@@ -50,7 +52,7 @@ function fromWords(
   { goal, check }: Extract<Revision, { type: "words" }>,
 ): LedgerEvent {
   if (goal.trim() === "") throw new RoslinError("bad_input", "The goal is empty. Say what is to be done.");
-  const all = topLevel(swarm);
+  const all = inService(swarm);
   const clone = target ?? leadOf(swarm) ?? (all.length === 1 ? all[0] : undefined);
   if (!clone) {
     const fix = `Name the clone whose goal is to change, as ${swarm.name}/CLONE: ${listNames(namesOf(all))}.`;
@@ -69,9 +71,20 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
     // Its sandbox exists already, and `resume --model` may have chosen its model.
     return amended(clone, { ...spec, sandbox: clone.spec.sandbox, model: clone.spec.model });
   });
-  const removals = absentFrom(swarm, file).flatMap((clone) => amended(clone, { ...clone.spec, optional: true }));
+  const removals = absentFrom(swarm, file).flatMap((clone) =>
+    amended(clone, { ...clone.spec, optional: true, removed: true }),
+  );
+  const { approve } = file.defaults;
+  const enlisted = topLevel(swarm).filter(
+    ({ spec }) => spec.enlisted && !file.clones.some(({ name }) => name === spec.name),
+  );
+  const policies = enlisted.flatMap((clone) => amended(clone, { ...clone.spec, approve }));
   const { models, limits, vars, defaults, origin } = file;
-  return { type: "revised", clones: [...changes, ...removals], swarm: { models, limits, vars, defaults, origin } };
+  return {
+    type: "revised",
+    clones: [...changes, ...removals, ...policies],
+    swarm: { models, limits, vars, defaults, origin },
+  };
 }
 
 function absentFrom(swarm: SwarmState, file: SwarmSpec): CloneState[] {
@@ -82,5 +95,7 @@ function absentFrom(swarm: SwarmState, file: SwarmSpec): CloneState[] {
 function amended({ spec: before }: CloneState, spec: CloneSpec): Amendment[] {
   const differs = (key: keyof CloneSpec) => JSON.stringify(before[key]) !== JSON.stringify(spec[key]);
   const keys = Object.keys(spec) as (keyof CloneSpec)[];
-  return keys.some(differs) ? [{ spec, isNewWork: WORK.some(differs) }] : [];
+  return keys.some(differs)
+    ? [{ spec, isNewWork: WORK.some(differs) || (before.removed === true && !spec.removed) }]
+    : [];
 }

@@ -1,10 +1,12 @@
 import {
   type CloneSpec,
   type CloneState,
+  childMemory,
   isName,
   lineage,
   listNames,
   NAME_RULE,
+  privateNamespace,
   RoslinError,
   type SpawnRequest,
   type SpawnResult,
@@ -44,7 +46,9 @@ export function enlistedSpec(swarm: SwarmState, clone: SpawnRequest): CloneSpec 
     throw refuse(`The model has to be a profile under "models" in the swarm's goal file, which has: ${profiles}.`);
   }
   const { defaults } = swarm.spec;
-  return { ...childSpec(swarm, { spec: defaults }, clone), setup: defaults.setup, enlisted: true };
+  const { memory: usual, setup } = defaults;
+  const memory = usual?.isPrivate ? { ...usual, own: privateNamespace(swarm.spec.name, clone.name, null) } : usual;
+  return { ...childSpec(swarm, { spec: defaults }, clone), setup, memory, enlisted: true };
 }
 
 function faultIn(swarm: SwarmState, child: SpawnRequest): Refusal | null {
@@ -65,6 +69,7 @@ export function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">,
     attributes: child.attributes ?? [],
     check: child.check?.trim() || null,
     model: (child.model ? swarm.spec.models[child.model] : undefined) ?? spec.model,
+    memory: childMemory(spec.memory, child.name),
     inherits: child.inherits ?? null,
     sandbox: { ...spec.sandbox, ports: [] },
     setup: [],

@@ -9,32 +9,30 @@ import {
   rmSync,
   statSync,
 } from "node:fs";
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { cacheFolder, type Env, type Progress, signalProcess } from "@roslin/machine";
 import { RoslinError } from "@roslin/protocol";
-import { innermostMessage } from "../errors.ts";
+import { innermostMessage } from "./errors.ts";
 
 const HUB = "https://huggingface.co";
 const STALL_MS = 120_000;
 const PROGRESS_STEP = 5;
+const WORTH_A_WORD_BYTES = 1e6;
 
-/** The path of a GGUF file. One that is named as OWNER/REPOSITORY/FILE is fetched from the hub into the cache. */
-export async function obtainWeights(id: string, env: Env, progress: Progress): Promise<string> {
-  if (isAbsolute(id)) {
-    if (statSync(id, { throwIfNoEntry: false })?.isFile()) return id;
-    throw new RoslinError("setup", `There is no model file ${id}.`);
-  }
-  const [, repository, file] = /^(\w[\w.-]*\/\w[\w.-]*)\/((?:\w[\w.-]*\/)*\w[\w.+-]*\.gguf)$/i.exec(id) ?? [];
-  if (!repository || !file) {
-    const forms = "local/OWNER/REPOSITORY/FILE.gguf for the Hugging Face hub, or ./FILE.gguf";
-    throw new RoslinError("setup", `"local/${id}" names no model. Write ${forms}.`);
-  }
+/** The path of a file of the Hugging Face hub, in the cache. `otherwise` is what a person can do if it cannot be had. */
+export async function obtainFromHub(
+  repository: string,
+  file: string,
+  otherwise: string,
+  env: Env,
+  progress: Progress,
+): Promise<string> {
   const path = join(cacheFolder(env), "models", repository, file);
   if (existsSync(path)) return path;
   const url = `${(env.HF_ENDPOINT || HUB).replace(/\/+$/, "")}/${repository}/resolve/main/${file}`;
   await download(url, path, env, progress).catch((error) => {
-    const fix = "Run this again to go on with it, or download the file yourself and pass --model ./FILE.gguf.";
+    const fix = `Run this again to go on with it, or ${otherwise}.`;
     throw new RoslinError("setup", `Cannot fetch ${url}: ${innermostMessage(error)}. ${fix}`, { cause: error });
   });
   return path;
@@ -67,7 +65,7 @@ async function download(url: string, path: string, env: Env, progress: Progress)
         timer.refresh();
         received += chunk.length;
         const percent = Math.floor((100 * received) / total / PROGRESS_STEP) * PROGRESS_STEP;
-        if (percent > shown && percent <= 100)
+        if (percent > shown && percent <= 100 && total >= WORTH_A_WORD_BYTES)
           progress(`Fetching ${basename(path)}: ${percent}% of ${Math.ceil(total / 1e6)} MB`);
         shown = percent;
         yield chunk;

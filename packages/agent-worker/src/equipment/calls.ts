@@ -1,0 +1,37 @@
+import type { Equipment } from "@roslin/agent";
+import { type Brief, type Handlers, type LogEntry, messageOf, RoslinError } from "@roslin/protocol";
+import type { Browser } from "@roslin/web";
+import type { Workplace } from "../workplace.ts";
+import { memoryCalls } from "./memory.ts";
+
+/** `errand` gives a signal that aborts when the clone cuts this call short, or its process has gone. */
+export function equipmentCalls(
+  brief: Brief,
+  place: Workplace,
+  log: (entry: LogEntry) => void,
+  errand: () => AbortSignal,
+): Handlers<Omit<Equipment, "cut">> {
+  const { endpoints, toolboxes } = place;
+  const { env, redactor } = endpoints;
+  const { spec, key, limits } = brief;
+  let browser: Browser | undefined;
+  return {
+    ...memoryCalls(brief, place.library, endpoints, log),
+    async search({ query }) {
+      const signal = errand();
+      return redactor.deep(await (await import("@roslin/web")).search(query, spec.web, env, signal));
+    },
+    async browse(visit) {
+      const signal = errand();
+      browser ??= new (await import("@roslin/web")).Browser(spec.web, env);
+      return redactor.deep(await browser.browse(visit, signal));
+    },
+    instructions: async () =>
+      spec.instructions === null ? "" : redactor.text(await place.text(key, spec.instructions)),
+    addedTools: async () =>
+      (await toolboxes.of(brief)).definitions().catch((error) => {
+        throw new RoslinError("setup", redactor.text(messageOf(error)));
+      }),
+    callAdded: async (call) => redactor.deep(await (await toolboxes.of(brief)).call(call, limits.toolTimeMs)),
+  };
+}

@@ -1,0 +1,67 @@
+import type { Equipment } from "@roslin/agent";
+import type { Bus } from "@roslin/bus";
+import { Namespace, recall } from "@roslin/memory";
+import { type Brief, type Handlers, type LogEntry, messageOf, RoslinError } from "@roslin/protocol";
+import type { Endpoints } from "../endpoints.ts";
+
+/** How long a recall waits for memories that have no vector yet. */
+const INDEXING_MS = 10_000;
+const MOST_OPEN = 200;
+
+/** The namespaces that this worker has indexed. The one that was used longest ago is let go first. */
+export class Library {
+  private readonly open = new Map<string, Namespace>();
+
+  constructor(private readonly bus: Bus) {}
+
+  namespace(name: string): Namespace {
+    const namespace = this.open.get(name) ?? new Namespace(name, this.bus.shelves.open(name));
+    this.open.delete(name);
+    this.open.set(name, namespace);
+    const [oldest = name] = this.open.keys();
+    if (this.open.size > MOST_OPEN) this.open.delete(oldest);
+    return namespace;
+  }
+}
+
+type MemoryCalls = Pick<Equipment, "remember" | "rememberSolution" | "recall" | "forget">;
+
+export function memoryCalls(
+  brief: Brief,
+  library: Library,
+  endpoints: Endpoints,
+  log: (entry: LogEntry) => void,
+): Handlers<MemoryCalls> {
+  const { memory, embeddings } = brief.spec;
+  const { redactor } = endpoints;
+  const source = `${brief.swarm}/${brief.clone}`;
+  const warn = (msg: string) => log({ type: "notice", level: "warn", msg });
+  const own = () => {
+    if (!memory) throw new RoslinError("conflict", `${brief.clone} has no memory.`);
+    return library.namespace(memory.own);
+  };
+  const embedder = async () =>
+    embeddings && endpoints.embedder(embeddings).catch((error) => void warn(messageOf(error)));
+  return {
+    remember: ({ text }) => own().remember(redactor.text(text), source),
+    rememberSolution: ({ goal, text }) =>
+      own()
+        .rememberSolution(goal, redactor.text(text), source)
+        .then(() => null),
+    forget: ({ id }) => own().forget(id),
+    async recall({ query: text, limit, goal }) {
+      const first = own();
+      const readable = [first, ...(memory?.superior ? [library.namespace(memory.superior)] : [])];
+      const found = await recall(readable, {
+        text,
+        limit,
+        embedder: (await embedder()) ?? null,
+        patienceMs: INDEXING_MS,
+        warn,
+      });
+      const solution = goal === undefined ? undefined : first.solutionOf(goal);
+      const best = solution ? [{ ...solution, namespace: first.name, score: found[0]?.score ?? 1 }] : [];
+      return redactor.deep([...best, ...found.filter(({ id }) => id !== solution?.id)].slice(0, limit));
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Home } from "@roslin/machine";
+import type { Brief } from "@roslin/protocol";
+import type { Toolbox } from "@roslin/toolbox";
+import type { Endpoints } from "../endpoints.ts";
+
+/** How long the servers of a clone that has parked are kept for it. */
+const LINGER_MS = 600_000;
+
+interface Kept {
+  /** What it was opened for. A changed goal may ask for other tools. */
+  tools: string;
+  toolbox: Promise<Toolbox>;
+  timer?: NodeJS.Timeout;
+}
+
+/** The added tools of this worker's clones. None of their code is loaded until a clone has some. */
+export class Toolboxes {
+  private readonly kept = new Map<string, Kept>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly endpoints: Endpoints,
+    private readonly blob: (key: string, hash: string) => Promise<string>,
+  ) {}
+
+  of(brief: Brief): Promise<Toolbox> {
+    const id = idOf(brief);
+    const tools = JSON.stringify(brief.spec.tools);
+    if (this.kept.get(id)?.tools !== tools) void this.close(id);
+    const kept = this.kept.get(id) ?? { tools, toolbox: this.open(brief) };
+    clearTimeout(kept.timer);
+    this.kept.set(id, kept);
+    return kept.toolbox;
+  }
+
+  async cut(brief: Brief): Promise<void> {
+    (await this.kept.get(idOf(brief))?.toolbox)?.cut();
+  }
+
+  /** A life of the clone is over. `mayReturn` says that another may follow soon. */
+  async leave(brief: Brief, mayReturn: boolean): Promise<void> {
+    const kept = this.kept.get(idOf(brief));
+    if (!kept || !mayReturn) return this.close(idOf(brief));
+    clearTimeout(kept.timer);
+    kept.timer = setTimeout(() => void this.close(idOf(brief)), LINGER_MS);
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.kept.keys()].map((id) => this.close(id)));
+  }
+
+  private async open({ key, swarm, clone, spec, sandbox }: Brief): Promise<Toolbox> {
+    const { home, endpoints } = this;
+    const { Toolbox } = await import("@roslin/toolbox");
+    return new Toolbox(spec.tools, {
+      swarm,
+      clone,
+      workspace: sandbox.workspace.path ?? home.workspaceOf(key),
+      vars: sandbox.env,
+      home,
+      env: endpoints.env,
+      blob: (hash) => this.blob(key, hash),
+      conceal: (secret) => endpoints.redactor.add(secret),
+    });
+  }
+
+  private async close(id: string): Promise<void> {
+    const kept = this.kept.get(id);
+    this.kept.delete(id);
+    clearTimeout(kept?.timer);
+    await (await kept?.toolbox)?.close();
+  }
+}
+
+function idOf({ key, clone }: Brief): string {
+  return `${key}/${clone}`;
+}

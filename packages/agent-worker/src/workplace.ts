@@ -1,0 +1,41 @@
+import type { Bus } from "@roslin/bus";
+import type { Home, Logger } from "@roslin/machine";
+import { type Brief, type Connection, Memo, type NodeSettings, type Prompts } from "@roslin/protocol";
+import type { Endpoints } from "./endpoints.ts";
+import { Library } from "./equipment/memory.ts";
+import { Toolboxes } from "./equipment/toolboxes.ts";
+import { Logbook } from "./logbook.ts";
+
+/** What all the clones of one worker share. */
+export class Workplace {
+  readonly name: string;
+  readonly connection: Connection;
+  readonly logbook: Logbook;
+  readonly library: Library;
+  readonly toolboxes: Toolboxes;
+  private readonly texts = new Memo<string>();
+  private readonly sets = new Memo<Prompts>();
+
+  constructor(
+    readonly bus: Bus,
+    settings: NodeSettings,
+    readonly endpoints: Endpoints,
+    home: Home,
+    log: Logger,
+  ) {
+    this.name = settings.name;
+    this.connection = settings.connection;
+    this.logbook = new Logbook(bus, home, log);
+    this.library = new Library(bus);
+    this.toolboxes = new Toolboxes(home, endpoints, (key, hash) => this.text(key, hash));
+  }
+
+  /** A text that came with a swarm's goal. */
+  text(key: string, hash: string): Promise<string> {
+    return this.texts.get(hash, async () => new TextDecoder().decode(await this.bus.blobs.get(key, hash)));
+  }
+
+  prompts({ key, spec }: Brief): Promise<Prompts> {
+    return this.sets.get(spec.prompts, async () => JSON.parse(await this.text(key, spec.prompts)));
+  }
+}

@@ -1,0 +1,42 @@
+import { clip, formatDuration, type JournalEvent, oneLine, type ToolDefinition } from "@roslin/protocol";
+import { withoutConsent } from "../approval/consent.ts";
+import { type Clone, done, intend } from "../clone.ts";
+import { unlessHushed } from "../interruptions.ts";
+import { byReference } from "../mail.ts";
+import { deedOf } from "../memories.ts";
+
+/** The tools of the user's modules and MCP servers. A clone that has none asks its worker nothing. */
+export async function addedTools({ brief, equipment }: Clone): Promise<ToolDefinition[]> {
+  const { modules, mcp } = brief.spec.tools;
+  return modules.length + Object.keys(mcp).length === 0 ? [] : equipment("addedTools", null);
+}
+
+export async function callAdded(clone: Clone, name: string, input: Record<string, unknown>): Promise<JournalEvent> {
+  const { state } = clone.journal;
+  const given = JSON.stringify(input);
+  const instead = await withoutConsent(
+    clone,
+    { action: `call ${name}`, text: JSON.stringify(input, null, 2) },
+    `${name} ${JSON.stringify(given)}`,
+  );
+  if (instead) return instead;
+
+  const isRepeat = state.intent !== null;
+  const { id } = await intend(clone);
+  if (!isRepeat) clone.log({ type: "tool", msg: `${name} ${oneLine(given, 200)}`, fields: { tool: name } });
+  const result = await unlessHushed(
+    clone,
+    clone.equipment("callAdded", { id, name, input, state: state.toolStates.get(name), isRepeat }),
+  );
+  const text = clone.voice.say(`calls#${result.type}`, {
+    ...result,
+    name,
+    limit: formatDuration(clone.brief.limits.toolTimeMs),
+  });
+  clone.log({ type: "output", level: result.type === "returned" ? "info" : "warn", msg: clip(text, 8000) });
+  const more = result.type === "returned" && {
+    deed: deedOf(clone, "call", { name, given }),
+    ...(result.state !== undefined && { toolState: { name, state: result.state } }),
+  };
+  return done(await byReference(clone, `result-${id}.txt`, text), { ...more });
+}

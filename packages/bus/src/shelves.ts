@@ -1,0 +1,49 @@
+import { createHash, randomUUID } from "node:crypto";
+import { decode, encode, type MemoryRecord, type MemoryShelf, subjects } from "@roslin/protocol";
+import type { Stream } from "./streams.ts";
+
+const NAME_SLOT = "name";
+
+/** The stored side of every namespace of memories. */
+export class Shelves {
+  constructor(private readonly stream: Stream) {}
+
+  open(namespace: string): MemoryShelf {
+    const { stream } = this;
+    const shelf = createHash("sha256").update(namespace).digest("hex").slice(0, 24);
+    const everything = subjects.memory(shelf, "*");
+    const store = (slot: string, record: MemoryRecord) =>
+      stream.append(subjects.memory(shelf, slot), Buffer.from(encode(record)), { id: randomUUID() });
+    let position = 0;
+    let isNamed = false;
+    return {
+      async *read() {
+        for await (const { data, sequence } of stream.read(everything, position)) {
+          const record = decode<MemoryRecord>(data);
+          position = sequence;
+          if (record.type === "named" || record.type === "cleared") isNamed = record.type === "named";
+          yield record;
+        }
+      },
+      async put(slot, record) {
+        if (!isNamed) await store(NAME_SLOT, { type: "named", name: namespace });
+        isNamed = true;
+        await store(slot, record);
+      },
+      async clear() {
+        await stream.purge(everything, (await store("cleared", { type: "cleared" })) ?? undefined);
+        isNamed = false;
+      },
+    };
+  }
+
+  async names(): Promise<string[]> {
+    const names: string[] = [];
+    for (const subject of await this.stream.subjects(subjects.memory("*", NAME_SLOT))) {
+      const stored = await this.stream.last(subject);
+      const record = stored && decode<MemoryRecord>(stored.data);
+      if (record?.type === "named") names.push(record.name);
+    }
+    return names.sort();
+  }
+}

@@ -1,0 +1,12 @@
+import { createHash } from "node:crypto";
+
+/** The texts that a spec refers to by hash, each kept once. */
+export class Texts {
+  readonly byHash: Record<string, string> = {};
+
+  add(text: string): string {
+    const hash = createHash("sha256").update(text).digest("hex");
+    this.byHash[hash] = text;
+    return hash;
+  }
+}

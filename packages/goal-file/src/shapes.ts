@@ -1,0 +1,68 @@
+import { suggest } from "@roslin/protocol";
+import * as z from "zod";
+import type { Path } from "./problems.ts";
+
+/** A map in which every key is optional, and an unknown one is an error that names the nearest. */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  elsewhere: (key: string) => string | undefined = () => undefined,
+) {
+  const keys = Object.keys(shape);
+  const error = (issue: z.core.$ZodRawIssue) =>
+    issue.code === "unrecognized_keys"
+      ? issue.keys
+          .map((key) => `Unknown key ${JSON.stringify(key)}. ${elsewhere(key) ?? suggest(key, keys)}`)
+          .join("\n")
+      : `Expected a map with keys such as ${keys.slice(0, 4).join(", ")}.`;
+  return z.strictObject(shape, { error }).partial();
+}
+
+/** A section whose `key` may stand for the whole of it, as in `sandbox: docker`. */
+export function shorthand<T extends z.ZodType>(key: string, schema: T) {
+  return z.preprocess(
+    (value) => (typeof value === "string" || Array.isArray(value) ? { [key]: value } : value),
+    schema,
+  );
+}
+
+/** A list. One value stands for a list of one, and empty items are left out. */
+export function list<T extends z.ZodType>(item: T) {
+  return z
+    .preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()))
+    .transform((items) => items.filter((value): value is z.output<T> => value !== undefined));
+}
+
+export function map<T extends z.ZodType>(what: string, value: T, key: z.ZodString = z.string()) {
+  const error = (issue: z.core.$ZodRawIssue) =>
+    issue.code === "invalid_key" ? issue.issues[0]?.message : `Expected ${what}, one "name: value" on each line.`;
+  return z.record(key, value, { error });
+}
+
+export interface Reporter {
+  error(path: Path, message: string, part?: "key" | "value"): void;
+}
+
+/** Parses the value found at `path`. If it is wrong, reports each fault at its own place and answers undefined. */
+export function check<T extends z.ZodType>(
+  schema: T,
+  value: unknown,
+  path: Path,
+  to: Reporter,
+): z.output<T> | undefined {
+  const result = schema.safeParse(value);
+  for (const issue of result.error?.issues ?? []) {
+    const at = [...path, ...(issue.path as Path)];
+    if (issue.code === "unrecognized_keys") {
+      const messages = issue.message.split("\n");
+      for (const [index, key] of issue.keys.entries()) to.error([...at, key], messages[index] ?? "", "key");
+    } else {
+      to.error(at, issue.message, issue.code === "invalid_key" ? "key" : "value");
+    }
+  }
+  return result.data;
+}
+
+/** Without the keys whose values are undefined, so that spreading it overrides nothing with nothing. */
+export function defined<T extends object>(value: T): Partial<T> {
+  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as Partial<T>;
+}

@@ -1,0 +1,3 @@
+export { Namespace } from "./namespace.ts";
+export { splitNotes } from "./notes.ts";
+export { recall } from "./recall.ts";

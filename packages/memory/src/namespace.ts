@@ -1,0 +1,179 @@
+import { createHash } from "node:crypto";
+import {
+  type Embedder,
+  MAX_MEMORY_CHARS,
+  Memo,
+  type Memory,
+  type MemoryRecord,
+  type MemoryShelf,
+  RoslinError,
+  Serial,
+} from "@roslin/protocol";
+import { TextIndex } from "./text-index.ts";
+
+const BATCH = 32;
+
+export interface Entry {
+  memory: Memory;
+  /** Of length 1. */
+  vector: { model: string; values: Float32Array } | null;
+}
+
+/** One namespace, as a fold over its shelf. Any number of processes may have it open, and each use first catches up. */
+export class Namespace {
+  /** By their numbers in `index`. One that has gone leaves a null. */
+  entries: (Entry | null)[] = [];
+  index = new TextIndex();
+  private readonly numbers = new Map<string, number>();
+  private readonly turns = new Serial();
+  private readonly indexing = new Memo<void>();
+
+  constructor(
+    readonly name: string,
+    private readonly shelf: MemoryShelf,
+  ) {}
+
+  /** Oldest first. */
+  async list(): Promise<Memory[]> {
+    await this.refresh();
+    return this.entries.flatMap((entry) => entry?.memory ?? []);
+  }
+
+  get size(): number {
+    return this.numbers.size;
+  }
+
+  refresh(): Promise<void> {
+    return this.turns.run(() => this.catchUp());
+  }
+
+  /** The newer wording replaces its near-duplicates, whose ids are in `merged`. */
+  async remember(typed: string, source: string | null): Promise<{ id: string; merged: string[] }> {
+    const text = typed.trim().toWellFormed();
+    if (text === "") throw new RoslinError("bad_input", "There is nothing to remember: the text is empty.");
+    if (text.length > MAX_MEMORY_CHARS)
+      throw new RoslinError("too_large", `A memory may have up to ${MAX_MEMORY_CHARS} characters. Split it.`);
+    const id = idOf(text);
+    return this.change(async () => {
+      const alike = this.index.nearDuplicates(text).flatMap((number) => this.entries[number]?.memory ?? []);
+      const merged = alike.filter((other) => other.kind === "note" && other.id !== id).map((other) => other.id);
+      // The new one is stored first, so a death in between leaves both and never neither.
+      if (!this.numbers.has(id)) await this.store({ id, kind: "note", text, atMs: Date.now(), source });
+      for (const other of merged) await this.erase(other);
+      return { id, merged };
+    });
+  }
+
+  /** There is one solution for each goal: the latest. */
+  rememberSolution(goal: string, text: string, source: string): Promise<void> {
+    return this.change(() => this.store({ id: solutionId(goal), kind: "solution", text, atMs: Date.now(), source }));
+  }
+
+  solutionOf(goal: string): Memory | undefined {
+    return this.entryOf(solutionId(goal))?.memory;
+  }
+
+  /** False if it has no such memory. */
+  forget(id: string): Promise<boolean> {
+    return this.change(async () => {
+      if (!this.numbers.has(id)) return false;
+      await this.erase(id);
+      return true;
+    });
+  }
+
+  /** Returns how many there were. */
+  clear(): Promise<number> {
+    return this.change(async () => {
+      await this.shelf.clear();
+      return this.size;
+    });
+  }
+
+  /** Gives every memory a vector of this model, newest first, replacing that of any other. */
+  embedAll(embedder: Embedder): Promise<void> {
+    const work = async () => {
+      const lacking = this.entries.filter(
+        (entry): entry is Entry => entry !== null && entry.vector?.model !== embedder.name,
+      );
+      while (lacking.length > 0) {
+        const memories = lacking.splice(-BATCH).map(({ memory }) => memory);
+        const vectors = await embedder.embed(memories.map(({ text }) => text));
+        await this.change(async () => {
+          for (const [at, { id, atMs: of }] of memories.entries()) {
+            const values = vectors[at];
+            if (!values || !this.numbers.has(id)) continue;
+            const vector = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
+            await this.shelf.put(vectorSlot(id), { type: "embedded", id, of, model: embedder.name, vector });
+          }
+        });
+      }
+    };
+    return this.indexing.get(embedder.name, work).finally(() => this.indexing.forget(embedder.name));
+  }
+
+  /** Writes go only to the shelf, and come back from it in the order in which every reader sees them. */
+  private change<T>(write: () => Promise<T>): Promise<T> {
+    return this.turns.run(async () => {
+      await this.catchUp();
+      const result = await write();
+      await this.catchUp();
+      return result;
+    });
+  }
+
+  private store(memory: Memory): Promise<void> {
+    return this.shelf.put(memory.id, { type: "remembered", memory });
+  }
+
+  private async erase(id: string): Promise<void> {
+    for (const slot of [id, vectorSlot(id)]) await this.shelf.put(slot, { type: "forgotten", id });
+  }
+
+  private async catchUp(): Promise<void> {
+    for await (const record of this.shelf.read()) this.apply(record);
+  }
+
+  private apply(record: MemoryRecord): void {
+    if (record.type === "remembered") {
+      this.drop(record.memory.id);
+      this.numbers.set(record.memory.id, this.entries.push({ memory: record.memory, vector: null }) - 1);
+      this.index.add(record.memory.text);
+    } else if (record.type === "embedded") {
+      const entry = this.entryOf(record.id);
+      // A copy, because floats have to be aligned, and a view would keep the whole message alive.
+      const values = new Float32Array(new Uint8Array(record.vector).buffer);
+      if (entry?.memory.atMs === record.of) entry.vector = { model: record.model, values };
+    } else if (record.type === "forgotten") {
+      this.drop(record.id);
+    } else if (record.type === "cleared") {
+      this.entries = [];
+      this.index = new TextIndex();
+      this.numbers.clear();
+    }
+  }
+
+  private drop(id: string): void {
+    const number = this.numbers.get(id);
+    if (number === undefined) return;
+    this.entries[number] = null;
+    this.index.remove(number);
+    this.numbers.delete(id);
+  }
+
+  private entryOf(id: string): Entry | null {
+    return this.entries[this.numbers.get(id) ?? -1] ?? null;
+  }
+}
+
+function idOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+}
+
+function solutionId(goal: string): string {
+  return idOf(`solution\0${goal}`);
+}
+
+function vectorSlot(id: string): string {
+  return `${id}-vector`;
+}

@@ -1,0 +1,55 @@
+import { headOf } from "@roslin/protocol";
+
+/** About what a small model of embeddings reads, and short enough that several fit in a prompt. */
+const PIECE_CHARS = 1000;
+const HEADING = /^#{1,6} +\S/;
+
+/** Cuts a file of notes into memories: at headings, and between paragraphs. Each piece begins with its heading. */
+export function splitNotes(text: string): string[] {
+  const pieces: string[] = [];
+  for (const { heading, body } of sectionsOf(text)) {
+    let piece = "";
+    const close = () => piece.trim() && pieces.push([heading, piece.trim()].filter(Boolean).join("\n"));
+    for (const part of body.split(/(?<=\n\n)/).flatMap(cutToSize)) {
+      if (piece.length + part.length > PIECE_CHARS) {
+        close();
+        piece = "";
+      }
+      piece += part;
+    }
+    close();
+  }
+  return pieces;
+}
+
+/** A heading with nothing under it is joined to the next. A "#" in a code block is no heading. */
+function sectionsOf(text: string): { heading: string; body: string }[] {
+  const sections = [{ heading: "", body: "" }];
+  let isInCode = false;
+  for (const line of text.split("\n")) {
+    const last = sections.at(-1) ?? { heading: "", body: "" };
+    if (/^\s*(```|~~~)/.test(line)) isInCode = !isInCode;
+    const isHeading = !isInCode && HEADING.test(line) && line.length <= 200;
+    if (!isHeading) last.body += `${line}\n`;
+    else if (last.body.trim() === "" && last.heading.length < 200) last.heading = `${last.heading}\n${line}`.trim();
+    else sections.push({ heading: line, body: "" });
+  }
+  return sections.map(({ heading, body }) => (body.trim() === "" ? { heading: "", body: heading } : { heading, body }));
+}
+
+function cutToSize(paragraph: string): string[] {
+  const parts: string[] = [];
+  for (let rest = paragraph; rest !== ""; rest = rest.slice(parts.at(-1)?.length)) {
+    const start = headOf(rest, PIECE_CHARS);
+    const breaks = ["\n", ". ", "。", " "].map((mark) => start.lastIndexOf(mark) + mark.length);
+    parts.push(
+      start === rest
+        ? rest
+        : start.slice(
+            0,
+            breaks.find((at) => at > PIECE_CHARS / 2),
+          ),
+    );
+  }
+  return parts;
+}

@@ -1,0 +1,71 @@
+import { type Embedder, messageOf, type Recollection, settlesWithin } from "@roslin/protocol";
+import type { Namespace } from "./namespace.ts";
+
+/** A query is embedded by its start, which is all that a small model reads. */
+const QUERY_CHARS = 2000;
+/** Below this similarity, a memory that has none of the query's words is taken to be about something else. */
+const RELATED = 0.25;
+/** What a perfect match of words adds to a similarity, which runs to 1. */
+const TEXT_WEIGHT = 0.25;
+
+export interface Query {
+  text: string;
+  limit: number;
+  embedder: Embedder | null;
+  /** How long to wait for memories that lack a vector. Their embedding goes on after that. */
+  patienceMs: number;
+  /** Called if the embedder fails, in which case the words alone decide. */
+  warn(message: string): void;
+}
+
+/** The memories that best fit a query, best first. */
+export async function recall(namespaces: Namespace[], query: Query): Promise<Recollection[]> {
+  await Promise.all(namespaces.map((namespace) => namespace.refresh()));
+  const filled = namespaces.filter(({ size }) => size > 0);
+  const meaning = filled.length > 0 ? await meaningOf(filled, query) : null;
+  const wordScores = filled.map(({ index }) => index.scores(query.text));
+  const bestWords =
+    Math.max(...wordScores.map((scores) => scores.reduce((most, score) => Math.max(most, score), 0))) || 1;
+
+  const best: Recollection[] = [];
+  for (const [at, { name, entries }] of filled.entries()) {
+    // From the newest, which then wins a tie.
+    for (let number = entries.length - 1; number >= 0; number--) {
+      const entry = entries[number];
+      if (!entry) continue;
+      const words = (wordScores[at]?.[number] ?? 0) / bestWords;
+      const similarity =
+        meaning && entry.vector?.model === meaning.model ? dot(meaning.values, entry.vector.values) : null;
+      if (words === 0 && (similarity ?? 0) < RELATED) continue;
+      const score = similarity === null ? words : (similarity + TEXT_WEIGHT * words) / (1 + TEXT_WEIGHT);
+      if (best.length === query.limit && score <= (best.at(-1)?.score ?? 0)) continue;
+      best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, {
+        ...entry.memory,
+        namespace: name,
+        score,
+      });
+      best.length = Math.min(best.length, query.limit);
+    }
+  }
+  return best;
+}
+
+async function meaningOf(namespaces: Namespace[], { text, embedder, patienceMs, warn }: Query) {
+  if (!embedder) return null;
+  const fail = (error: unknown) => warn(`${messageOf(error)}. Memories are ranked by their words alone`);
+  try {
+    const [values] = await embedder.embed([text.slice(0, QUERY_CHARS).toWellFormed()]);
+    const indexing = Promise.all(namespaces.map((namespace) => namespace.embedAll(embedder))).catch(fail);
+    await (patienceMs === Infinity ? indexing : settlesWithin(indexing, patienceMs));
+    return values ? { model: embedder.name, values } : null;
+  } catch (error) {
+    fail(error);
+    return null;
+  }
+}
+
+function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < a.length && at < b.length; at++) sum += (a[at] as number) * (b[at] as number);
+  return sum;
+}

@@ -1,0 +1,41 @@
+import { stemmer } from "stemmer";
+
+/** Scripts that put no spaces between words. */
+const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
+const WORD = new RegExp(`((?:(?=${LETTER})[${UNSPACED}])+)|(?:(?![${UNSPACED}])${LETTER})+`, "gu");
+/** Marks that people leave out when they type. Those of other scripts are parts of their letters. */
+const ACCENTS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}])\p{M}+/gu;
+const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
+const LONGEST = 64;
+
+/** English words that say nothing of a subject. "not" and "never" do, and so are not here. */
+const COMMON = new Set(
+  `a an and are as at be been but by can did do does for from had has have how i if in into is it its me my of on or our s
+   should so than that the their them then there these they this to was we were what when where which who why will with
+   would you your`.split(/\s+/),
+);
+
+/** What a text is searched by: its words without case, accents or English endings, or where it has none, its pairs of characters. */
+export function termsOf(text: string): string[] {
+  const plain = text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(ACCENTS, "")
+    .replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter] ?? letter)
+    .normalize("NFC");
+  const terms: string[] = [];
+  for (const [word, unspaced] of plain.matchAll(WORD)) {
+    if (unspaced) addPairs([...word], terms);
+    else if (!COMMON.has(word)) terms.push(/^[a-z]{1,40}$/.test(word) ? stemmer(word) : word.slice(0, LONGEST));
+  }
+  return terms;
+}
+
+/** A Han character is often a word by itself, so it is a term too. */
+function addPairs(characters: string[], terms: string[]): void {
+  for (const [at, character] of characters.entries()) {
+    if (characters.length === 1 || /\p{sc=Han}/u.test(character)) terms.push(character);
+    if (at > 0) terms.push(characters[at - 1] + character);
+  }
+}

@@ -1,0 +1,1 @@
+export { Toolbox } from "./toolbox.ts";

@@ -1,0 +1,148 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { type CallToolResult, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
+import { installedVersion, pick, plainEnvironment } from "@roslin/machine";
+import { type McpServer, messageOf, oneLine, settlesWithin, type ToolSource, tailOf } from "@roslin/protocol";
+import type { Setting } from "./setting.ts";
+
+/** `npx` may have to fetch the server first. */
+const CONNECT_MS = 120_000;
+/** The toolbox keeps the time. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+const MOST_PAGES = 50;
+const SECRET_NAME = /key|token|secret|password|auth/i;
+
+/** One MCP server's tools, each named SERVER__TOOL. If the connection is lost, the next call makes another. */
+export async function openServer(name: string, typed: McpServer, setting: Setting): Promise<ToolSource> {
+  const explain = (error: unknown) =>
+    new Error(`The MCP server ${name} cannot be used: ${messageOf((error as Error).cause ?? error)}`);
+  const open = () => connect(expanded(typed, setting), setting);
+  let client: Client | null = null;
+  const close = async () => {
+    const closing = client;
+    client = null;
+    if (closing?.transport instanceof StreamableHTTPClientTransport)
+      await settlesWithin(closing.transport.terminateSession(), 2000);
+    await closing?.close();
+  };
+  const tools = new Map<string, Tool>();
+  try {
+    client = await open();
+    const listed = await listTools(client);
+    const unknown = typed.only?.find((wanted) => !listed.some((tool) => tool.name === wanted));
+    if (unknown)
+      throw new Error(`it has no tool named ${unknown}. It has: ${listed.map((tool) => tool.name).join(", ")}`);
+    for (const tool of listed.filter((each) => typed.only?.includes(each.name) ?? true)) {
+      tools.set(`${name}__${tool.name}`.replace(/[^\w-]/g, "_").slice(-64), tool);
+    }
+  } catch (error) {
+    await close();
+    throw explain(error);
+  }
+
+  return {
+    definitions: [...tools].map(([own, { description = "", inputSchema }]) => {
+      const { $schema: _, ...parameters } = inputSchema;
+      return { name: own, description, parameters: { properties: {}, ...parameters } };
+    }),
+    async call({ name: own, input }, signal) {
+      const live = client?.transport ? client : await open().catch((error) => Promise.reject(explain(error)));
+      client = live;
+      const request = { name: tools.get(own)?.name ?? own, arguments: input };
+      const result = await live.callTool(request, undefined, { signal, timeout: NO_TIMEOUT }).catch(async (error) => {
+        // Anything but the server's own refusal leaves the session in doubt.
+        if (!(error instanceof McpError)) await close();
+        throw error;
+      });
+      const text = textOf(result as CallToolResult);
+      return result.isError ? { type: "threw", message: text } : { type: "returned", text };
+    },
+    close,
+  };
+}
+
+async function connect(server: McpServer, { env }: Setting): Promise<Client> {
+  const over = async (transport: Transport) => {
+    const client = new Client({ name: "roslin", version: installedVersion() });
+    const connecting = client.connect(transport, { timeout: CONNECT_MS });
+    try {
+      // The SDK's timeout does not cover an event stream that never opens.
+      if (!(await settlesWithin(connecting, CONNECT_MS))) throw new Error("it did not answer in time");
+      await connecting;
+      return client;
+    } catch (error) {
+      await client.close();
+      throw error;
+    }
+  };
+  if (server.type === "stdio") {
+    const { command, args, cwd } = server;
+    const transport = new StdioClientTransport({
+      command,
+      args,
+      cwd,
+      env: { ...pick(plainEnvironment(env), () => true), ...server.env },
+      stderr: "pipe",
+    });
+    let stderr = "";
+    transport.stderr?.on("data", (chunk: Buffer) => {
+      stderr = tailOf(stderr + chunk, 400);
+    });
+    return over(transport).catch((error) =>
+      Promise.reject(new Error(`${messageOf(error)}${stderr && ` (${oneLine(stderr, 400)})`}`)),
+    );
+  }
+  const [url, options] = [new URL(server.url), { requestInit: { headers: server.headers } }];
+  if (server.type === "sse") return over(new SSEClientTransport(url, options));
+  return over(new StreamableHTTPClientTransport(url, options)).catch((error) => {
+    const isOlder = error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0);
+    return server.type === "auto" && isOlder ? over(new SSEClientTransport(url, options)) : Promise.reject(error);
+  });
+}
+
+async function listTools(client: Client): Promise<Tool[]> {
+  const tools: Tool[] = [];
+  for (
+    let cursor: string | undefined, pages = 0;
+    pages < MOST_PAGES && client.getServerCapabilities()?.tools;
+    pages++
+  ) {
+    const page = await client.listTools({ cursor });
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+    if (!cursor) break;
+  }
+  return tools;
+}
+
+/** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}` here, so that a token is never stored with the goal. */
+function expanded(server: McpServer, { env, conceal }: Setting): McpServer {
+  const fill = (text: string, field = "") => {
+    const filled = text.replace(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_match, name: string, otherwise?: string) => {
+      const value = env[name] || otherwise;
+      if (value === undefined) throw new Error(`the variable ${name} is not set. Export it, or add it to .env`);
+      if (SECRET_NAME.test(`${name} ${field}`)) conceal(value);
+      return value;
+    });
+    if (SECRET_NAME.test(field)) conceal(filled);
+    return filled;
+  };
+  const each = (map: Record<string, string>) =>
+    Object.fromEntries(Object.entries(map).map(([field, text]) => [field, fill(text, field)]));
+  return server.type === "stdio"
+    ? { ...server, command: fill(server.command), args: server.args.map((word) => fill(word)), env: each(server.env) }
+    : { ...server, url: fill(server.url), headers: each(server.headers) };
+}
+
+function textOf({ content = [], structuredContent }: CallToolResult): string {
+  const parts = content.map((part) => {
+    if (part.type === "text") return part.text;
+    if (part.type === "resource_link") return `[${part.name}](${part.uri})`;
+    if (part.type === "resource") return "text" in part.resource ? part.resource.text : `[${part.resource.uri}]`;
+    return `[${part.mimeType}]`;
+  });
+  return parts.join("\n") || (structuredContent ? JSON.stringify(structuredContent) : "");
+}

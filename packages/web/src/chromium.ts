@@ -1,0 +1,75 @@
+import { spawn } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Env, exitOf, pick, signalProcess, which } from "@roslin/machine";
+import { Serial } from "@roslin/protocol";
+import { openCheckpoint } from "./checkpoint.ts";
+import { MAX_BYTES, readUpTo } from "./download.ts";
+import type { Guard } from "./guard.ts";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const ON_MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+/** Chromium stops loading after `loadMs` by itself, so it ends even if this process has been killed. */
+const TIME = { scriptsMs: 5000, loadMs: 20_000, killMs: 40_000 };
+
+/** It takes hundreds of megabytes, so a machine runs one at a time. */
+const visits = new Serial();
+
+export function findChromium(env: Env): string | undefined {
+  return env.ROSLIN_CHROMIUM || NAMES.map((name) => which(name, env)).find(Boolean) || [ON_MAC].find(existsSync);
+}
+
+/** A page's HTML once its scripts have run, in a profile that is thrown away. */
+export function render(program: string, url: URL, guard: Guard, env: Env, signal: AbortSignal): Promise<string> {
+  return visits.run(async () => {
+    signal.throwIfAborted();
+    const checkpoint = await openCheckpoint(guard);
+    const profile = mkdtempSync(join(tmpdir(), "roslin-browser-"));
+    const child = spawn(program, [...flags(checkpoint.port, profile), url.href], {
+      env: { ...pick(env, (name) => /^(PATH|LANG|TZ)$/.test(name)), HOME: profile, TMPDIR: profile },
+      stdio: ["ignore", "pipe", "ignore"],
+      detached: true,
+    });
+    const exited = exitOf(child);
+    const kill = () => child.pid && signalProcess(-child.pid, "SIGKILL");
+    const deadline = setTimeout(kill, TIME.killMs);
+    signal.addEventListener("abort", kill);
+    try {
+      const { body } = await readUpTo(child.stdout, MAX_BYTES);
+      if (body.length === 0) throw new Error(`Chromium gave no page, and ${await exited}`);
+      return body.toString();
+    } finally {
+      kill();
+      clearTimeout(deadline);
+      signal.removeEventListener("abort", kill);
+      checkpoint.close();
+      await exited;
+      rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    }
+  });
+}
+
+function flags(port: number, profile: string): string[] {
+  return [
+    "--headless",
+    "--dump-dom",
+    `--virtual-time-budget=${TIME.scriptsMs}`,
+    `--timeout=${TIME.loadMs}`,
+    `--user-data-dir=${profile}`,
+    // These five leave it no way out but the checkpoint. By default, loopback would bypass a proxy.
+    `--proxy-server=http://127.0.0.1:${port}`,
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--blink-settings=imagesEnabled=false",
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    // Chromium refuses to start as root with its sandbox on.
+    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+  ];
+}

@@ -1,0 +1,77 @@
+import { request as http, type IncomingMessage } from "node:http";
+import { request as https } from "node:https";
+import type { LookupFunction } from "node:net";
+import { pipeline, type Readable } from "node:stream";
+import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+import { installedVersion } from "@roslin/machine";
+import { unlessAborted } from "@roslin/protocol";
+import type { Address, Guard } from "./guard.ts";
+
+export const MAX_BYTES = 5 * 1024 * 1024;
+const MAX_REDIRECTS = 8;
+
+export interface Download {
+  url: URL;
+  status: number;
+  type: string;
+  body: Buffer;
+  isCut: boolean;
+}
+
+export function userAgent(): string {
+  return `Mozilla/5.0 (compatible; Roslin/${installedVersion()})`;
+}
+
+/** Gets a page, asking the guard about it and about each redirect. */
+export async function download(start: URL, guard: Guard, signal: AbortSignal): Promise<Download> {
+  let url = start;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const addresses = await unlessAborted(guard.admit(url), signal);
+    signal.throwIfAborted();
+    const response = await get(url, addresses ?? [], signal);
+    const { statusCode: status = 0, headers } = response;
+    if (status < 300 || status >= 400 || !headers.location) {
+      return { url, status, type: headers["content-type"] ?? "", ...(await readUpTo(unpacked(response), MAX_BYTES)) };
+    }
+    response.destroy();
+    url = new URL(headers.location, url);
+  }
+  throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
+}
+
+/** For a connection that goes where the guard has looked. A second look-up could be given another answer. */
+export function pinnedTo(addresses: Address[]): LookupFunction {
+  return (_host, { all }, done) =>
+    all ? done(null, addresses) : done(null, addresses[0]?.address ?? "", addresses[0]?.family);
+}
+
+export async function readUpTo(stream: AsyncIterable<Uint8Array>, maxBytes: number) {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length > maxBytes) break;
+  }
+  return { body: Buffer.concat(chunks).subarray(0, maxBytes), isCut: length > maxBytes };
+}
+
+function get(url: URL, addresses: Address[], signal: AbortSignal): Promise<IncomingMessage> {
+  const headers = {
+    "user-agent": userAgent(),
+    accept: "text/html, text/markdown, text/*;q=0.9, application/json;q=0.9, */*;q=0.5",
+    "accept-encoding": "gzip, br",
+  };
+  const options = { headers, signal, agent: false, lookup: pinnedTo(addresses) };
+  return new Promise((resolve, reject) =>
+    (url.protocol === "https:" ? https : http)(url, options, resolve).on("error", reject).end(),
+  );
+}
+
+/** The cap is on what comes out, so a small download cannot unpack into a huge one. */
+function unpacked(response: IncomingMessage): Readable {
+  const encoding = response.headers["content-encoding"]?.toLowerCase() ?? "";
+  if (!/gzip|deflate|br/.test(encoding)) return response;
+  const unpacker = encoding === "br" ? createBrotliDecompress() : createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+  return pipeline(response, unpacker, () => {});
+}

@@ -1,0 +1,52 @@
+import { lookup } from "node:dns/promises";
+import type { WebSpec } from "@roslin/protocol";
+import ipaddr from "ipaddr.js";
+
+export interface Address {
+  address: string;
+  family: number;
+}
+
+export class Refused extends Error {}
+
+/** Decides where a model's requests may go. A connection must be made to the addresses that it returns, and no others. */
+export class Guard {
+  constructor(
+    private readonly spec: Pick<WebSpec, "allow" | "only">,
+    private readonly resolve = (host: string): Promise<Address[]> => lookup(host, { all: true }),
+  ) {}
+
+  async admit(url: URL): Promise<Address[]> {
+    if (!/^https?:$/.test(url.protocol)) throw new Refused("only http and https pages can be browsed");
+    const { allow = [], only } = this.spec;
+    // The URL parser has already turned every other spelling of an address, such as 0x7f.1, into the usual one.
+    const host = url.hostname.replace(/^\[|\]$|\.$/g, "");
+    const port = url.port || (url.protocol === "https:" ? "443" : "80");
+    const isIn = (list: string[], name: string) => list.some((entry) => covers(entry, name, port));
+    if (only && !isIn(only, host)) throw new Refused(`${host} is not among the hosts that the goal allows`);
+
+    const literal = ipaddr.isValid(host) && [{ address: host, family: host.includes(":") ? 6 : 4 }];
+    const addresses = literal || (await this.resolve(host));
+    const isAllowed = (address: string) => isPublic(address) || isIn(allow, host) || isIn(allow, address);
+    if (addresses.every(({ address }) => isAllowed(address))) return addresses;
+    throw new Refused(`${host} is a private or local address, and the goal's "web.allow" does not list it`);
+  }
+}
+
+/** Whatever is set aside for any special use is not public, and neither is an IPv6 address that stands for one of those. */
+function isPublic(address: string): boolean {
+  const parsed = ipaddr.process(address);
+  return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(ipaddr.parseCIDR("2000::/3")));
+}
+
+/** An entry is `*`, a range, or a host with or without a port. `*.` before a name takes the names below it. */
+function covers(entry: string, host: string, port: string): boolean {
+  if (entry === "*") return true;
+  if (ipaddr.isValidCIDR(entry)) {
+    const range = ipaddr.parseCIDR(entry);
+    const address = ipaddr.isValid(host) && ipaddr.process(host);
+    return address !== false && address.kind() === range[0].kind() && address.match(range);
+  }
+  const [, name = entry, wanted = port] = /^\[?((?<=\[).*(?=\])|[^:]*)\]?(?::(\d+))?$/.exec(entry) ?? [];
+  return wanted === port && (name.startsWith("*.") ? host.endsWith(name.slice(1)) : host === name);
+}

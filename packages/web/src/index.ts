@@ -1,0 +1,2 @@
+export { Browser } from "./browser.ts";
+export { search } from "./search/search.ts";

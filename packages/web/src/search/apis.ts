@@ -1,0 +1,69 @@
+import { oneLine } from "@roslin/protocol";
+import * as z from "zod";
+import { MOST_HITS, type SearchProvider } from "./provider.ts";
+
+const words = z.string().catch("");
+const complaint = z.object({
+  error: z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]),
+});
+
+export const searxng: SearchProvider = {
+  needs: ["SEARXNG_URL"],
+  usualUrl: (env) => env.SEARXNG_URL ?? "",
+  request: (q, url) =>
+    new Request(`${url.replace(/\/search$/, "")}/search?${new URLSearchParams({ q, format: "json" })}`),
+  read(status, body) {
+    if (status === 403) throw new Error('it answered 403. Add "json" to search.formats in its settings.yml');
+    const shape = z.object({
+      results: z.array(z.object({ title: words, url: words, content: words })),
+      unresponsive_engines: z.array(z.array(z.unknown())).catch([]),
+    });
+    const { results, unresponsive_engines: silent } = parse(shape, status, body);
+    if (results.length === 0 && silent.length > 0)
+      throw new Error(`its engines did not answer: ${silent.map((engine) => engine.join(": ")).join(", ")}`);
+    return results.map(({ content, ...hit }) => ({ ...hit, snippet: content }));
+  },
+};
+
+export const google: SearchProvider = {
+  needs: ["GOOGLE_API_KEY", "GOOGLE_CSE_ID"],
+  usualUrl: () => "https://www.googleapis.com",
+  request(q, url, { GOOGLE_API_KEY: key = "", GOOGLE_CSE_ID: cx = "" }) {
+    return new Request(`${url}/customsearch/v1?${new URLSearchParams({ key, cx, q, num: String(MOST_HITS) })}`);
+  },
+  read(status, body) {
+    // With no results there is no `items`.
+    const shape = z.object({
+      kind: z.string(),
+      items: z.array(z.object({ title: words, link: words, snippet: words })).default([]),
+    });
+    return parse(shape, status, body).items.map(({ link, ...hit }) => ({ ...hit, url: link }));
+  },
+};
+
+export const perplexity: SearchProvider = {
+  needs: ["PERPLEXITY_API_KEY"],
+  usualUrl: () => "https://api.perplexity.ai",
+  request: (query, url, env) =>
+    new Request(`${url}/search`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${env.PERPLEXITY_API_KEY?.trim()}`, "content-type": "application/json" },
+      body: JSON.stringify({ query, max_results: MOST_HITS }),
+    }),
+  read: (status, body) =>
+    parse(z.object({ results: z.array(z.object({ title: words, url: words, snippet: words })) }), status, body).results,
+};
+
+function parse<T>(shape: z.ZodType<T>, status: number, body: string): T {
+  let json: unknown;
+  try {
+    json = JSON.parse(body);
+  } catch {
+    // A gateway's error page, which the status says enough about.
+  }
+  const said = complaint.safeParse(json).data?.error;
+  if (status !== 200) throw new Error(`it answered ${status}${said ? `: ${oneLine(said, 300)}` : ""}`);
+  const { data } = shape.safeParse(json);
+  if (data === undefined) throw new Error("its answer is not the JSON that it documents");
+  return data;
+}
