@@ -7,7 +7,7 @@ import { build } from "esbuild";
 const root = fileURLToPath(new URL("..", import.meta.url));
 
 /** Every clone pays for each byte in start-up time and memory. */
-const MAX_CLONE_BYTES = 450_000;
+const MAX_CLONE_BYTES = 475_000;
 
 /** These start often, so each is run by `launch.cjs`, from V8's compiled code. */
 const CACHED = {
@@ -23,6 +23,7 @@ const PLAIN = {
   engine: "models/src/local/main.ts",
   embedder: "models/src/embeddings/main.ts",
   reader: "web/src/reader/main.ts",
+  gateway: "sdk/src/cluster/gateway/main.ts",
   reaper: "sandbox-runner/src/reaper.ts",
   "tool-host": "toolbox/src/modules/main.ts",
 };

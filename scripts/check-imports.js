@@ -3,7 +3,18 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const BELOW_PROCESSES = ["protocol", "bus", "machine", "goal-file", "models", "agent", "memory", "web", "toolbox"];
+const BELOW_PROCESSES = [
+  "protocol",
+  "bus",
+  "machine",
+  "goal-file",
+  "models",
+  "agent",
+  "memory",
+  "web",
+  "toolbox",
+  "workspace",
+];
 
 /** The packages that each may import. */
 const ALLOWED = {
@@ -15,11 +26,12 @@ const ALLOWED = {
   memory: ["protocol"],
   web: ["protocol", "machine"],
   toolbox: ["protocol", "machine"],
+  workspace: ["protocol", "machine"],
   "goal-file": ["protocol", "machine"],
   supervisor: BELOW_PROCESSES,
   "agent-worker": BELOW_PROCESSES,
   "sandbox-runner": BELOW_PROCESSES,
-  sdk: ["protocol", "bus", "machine", "goal-file", "memory", "models"],
+  sdk: ["protocol", "bus", "machine", "goal-file", "memory", "models", "workspace"],
   cli: ["sdk"],
 };
 const UNRESTRICTED = ["testkit", "bench"];

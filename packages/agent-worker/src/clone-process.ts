@@ -3,6 +3,7 @@ import { Voice } from "@roslin/agent";
 import { exitOf, installed, openPipe } from "@roslin/machine";
 import {
   type Brief,
+  type Caller,
   type Handlers,
   type LogEntry,
   oneLine,
@@ -10,7 +11,7 @@ import {
   type Thought,
   tailOf,
 } from "@roslin/protocol";
-import type { WorkerLink } from "./clone/link.ts";
+import { type CloneLink, MOVE_ON, type WorkerLink } from "./clone/link.ts";
 import { equipmentCalls } from "./equipment/calls.ts";
 import type { Desk } from "./thinking/desk.ts";
 import type { Errand } from "./thinking/errand.ts";
@@ -26,6 +27,7 @@ export class CloneProcess {
   /** Resolves when the process has gone and its requests are settled: with how it ended, or null if it was halted. */
   readonly ended: Promise<string | null>;
   private readonly child: ChildProcess;
+  private readonly ask: Caller<CloneLink>;
   private isGone = false;
   /** For the request that is under way. A clone makes one at a time. */
   private errand = new AbortController();
@@ -45,7 +47,7 @@ export class CloneProcess {
     this.child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.stderr = tailOf(this.stderr + text, 4000);
     });
-    openPipe<object, WorkerLink>(this.child, this.link());
+    this.ask = openPipe<CloneLink, WorkerLink>(this.child, this.link());
     this.ended = this.watch();
   }
 
@@ -56,6 +58,11 @@ export class CloneProcess {
   halt(): Promise<unknown> {
     if (!this.isGone) this.isHalted = true;
     this.child.kill("SIGKILL");
+    return this.ended;
+  }
+
+  evict(): Promise<unknown> {
+    this.ask("evict", null).catch(() => {});
     return this.ended;
   }
 
@@ -134,6 +141,7 @@ export class CloneProcess {
     const drained = new Promise((resolve) => this.child.stderr?.once("close", resolve));
     const how = await exitOf(this.child);
     this.isGone = true;
+    if (this.child.exitCode === MOVE_ON) this.isHalted = true;
     this.errand.abort();
     await Promise.all([this.thinking, settlesWithin(drained, 1000)]);
     const lastWords = /^\w*Error: .*/m.exec(this.stderr)?.[0] ?? this.stderr;

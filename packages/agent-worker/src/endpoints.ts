@@ -1,4 +1,4 @@
-import { type Env, type Progress, secretsIn } from "@roslin/machine";
+import { type Env, type Progress, plainEnvironment, secretsIn } from "@roslin/machine";
 import { type Model, openEmbedder, resolveModel } from "@roslin/models";
 import { type Embedder, Memo, type ModelProfile, Redactor, RoslinError } from "@roslin/protocol";
 
@@ -6,6 +6,8 @@ import { type Embedder, Memo, type ModelProfile, Redactor, RoslinError } from "@
 export class Endpoints {
   /** Masks every key of the environment, and every one that a profile or a tool has named. */
   readonly redactor: Redactor;
+  /** Whether its keys may be sent to an address that a goal names. */
+  lendsKeys = true;
   private readonly embedders = new Memo<Embedder>();
   private readonly resolved = new Memo<Model | null>();
 
@@ -18,7 +20,7 @@ export class Endpoints {
 
   /** With `priced`, a model whose cost cannot be counted is refused: a dollar limit on it would limit nothing. */
   async resolve(profile: ModelProfile | null, priced: boolean): Promise<Model | null> {
-    const { env } = this;
+    const env = this.envFor(profile?.baseUrl);
     this.concealKeyOf(profile);
     const model = await this.resolved
       .get(keyOf(profile), () => resolveModel(profile, env, this.progress))
@@ -37,7 +39,12 @@ export class Endpoints {
 
   embedder(profile: ModelProfile): Promise<Embedder> {
     this.concealKeyOf(profile);
-    return this.embedders.get(keyOf(profile), () => openEmbedder(profile, this.env, this.progress));
+    return this.embedders.get(keyOf(profile), () => openEmbedder(profile, this.envFor(profile.baseUrl), this.progress));
+  }
+
+  /** The variables for a request to the address that a goal has named, if it has. */
+  envFor(address: string | undefined): Env {
+    return address === undefined || this.lendsKeys ? this.env : plainEnvironment(this.env);
   }
 
   private concealKeyOf(profile: ModelProfile | null): void {

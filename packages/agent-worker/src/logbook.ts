@@ -1,8 +1,9 @@
 import { appendFileSync, mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Bus } from "@roslin/bus";
 import type { Home, Logger } from "@roslin/machine";
-import { clipMiddle, type LogEntry, type Redactor } from "@roslin/protocol";
+import { clipMiddle, isName, type LogEntry, type Redactor } from "@roslin/protocol";
 import pino from "pino";
 
 /** Keeps a line well within the broker's payload limit, even if every character has to be escaped. */
@@ -28,6 +29,7 @@ export class Logbook {
   ) {}
 
   write(swarm: string, clone: string, entry: LogEntry, redactor: Redactor): void {
+    if (!isName(swarm) || !isName(clone)) return;
     const { type, msg, level = "info", fields } = redactor.deep(entry);
     this.formatter[level]({ swarm, clone, type, ...fields }, "%s", clipMiddle(msg, MAX_MESSAGE_CHARS));
     const published = this.bus
@@ -47,6 +49,10 @@ export class Logbook {
       join(this.home.logsOf(swarm), `${clone}.debug.log`),
       `${JSON.stringify({ time: Date.now(), ...entry })}\n`,
     );
+  }
+
+  async forget(swarm: string): Promise<void> {
+    if (isName(swarm)) await rm(this.home.logsOf(swarm), { recursive: true, force: true });
   }
 
   /** Resolves when the broker has stored every line written so far. */

@@ -1,24 +1,39 @@
-import { Bus, serveAsNode } from "@roslin/bus";
-import { Home, identify, runService } from "@roslin/machine";
+import { Bus, type Membership, serveAsNode } from "@roslin/bus";
+import { describeSelf, Home, runService } from "@roslin/machine";
+import { modelsOffered } from "@roslin/models";
 import type { WorkerControl } from "@roslin/protocol";
 import { Endpoints } from "./endpoints.ts";
 import { Worker } from "./worker.ts";
 import { Workplace } from "./workplace.ts";
 
 runService<WorkerControl>("worker", ({ signal, log, live, progress }) => {
-  const home = Home.from(process.env);
-  const endpoints = new Endpoints(process.env, progress);
+  const { env } = process;
+  const endpoints = new Endpoints(env, progress);
+  let membership: Membership | undefined;
   return {
     resolve: async ({ model, priced }) => (await endpoints.resolve(model, priced))?.endpoint.profile ?? null,
     prepareEmbeddings: (profile) => endpoints.embedder(profile).then(() => null),
 
     async serve(settings) {
-      const { name, pool, connection } = settings;
+      const { name, connection, ...terms } = settings;
+      endpoints.lendsKeys = terms.accepts.includes("variables");
       const bus = await Bus.connect(connection, `roslin worker ${name}`);
-      const worker = new Worker(new Workplace(bus, settings, endpoints, home, log));
-      const node = { role: "worker" as const, name, pool, machine: home.machineId(), process: identify(process.pid) };
-      live((await serveAsNode(bus, node, worker, signal)).ended);
+      const worker = new Worker(new Workplace(bus, settings, endpoints, Home.from(env), log));
+      const models = terms.pool ? await modelsOffered(env) : [];
+      const node = {
+        role: "worker" as const,
+        name,
+        ...terms,
+        ...describeSelf(env),
+        models,
+        sandboxes: [],
+        draining: false,
+      };
+      membership = await serveAsNode(bus, node, worker, signal);
+      live(membership.ended);
       return null;
     },
+
+    drain: () => membership?.drain() ?? null,
   };
 });

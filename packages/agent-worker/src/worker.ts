@@ -1,5 +1,15 @@
 import { setImmediate } from "node:timers/promises";
-import { type CloneRef, type Handlers, RoslinError, Serial, settlesWithin, type WorkerCalls } from "@roslin/protocol";
+import {
+  type CloneRef,
+  type Handlers,
+  isName,
+  RoslinError,
+  Serial,
+  settlesWithin,
+  type WorkerCalls,
+  whyRefused,
+  workerPermissions,
+} from "@roslin/protocol";
 import { CloneProcess } from "./clone-process.ts";
 import type { Workplace } from "./workplace.ts";
 
@@ -24,6 +34,10 @@ export class Worker {
         const current = this.held.get(idOf(brief))?.process;
         if (current?.brief.epoch === brief.epoch) return { pid: current.pid };
         if (this.isStopping) throw new RoslinError("unavailable", `The worker ${this.place.name} is stopping.`);
+        const refusal = whyRefused(this.place.name, workerPermissions(brief.spec, brief.model), this.place.terms);
+        if (refusal) throw new RoslinError("setup", refusal);
+        if (!isName(brief.swarm) || !isName(brief.clone))
+          throw new RoslinError("bad_input", "That is not a clone's name.");
         if (!this.advance(brief)) throw new RoslinError("fenced", `That life of ${brief.clone} is over.`);
         void current?.halt();
         const process = new CloneProcess(brief, this.place);
@@ -38,6 +52,14 @@ export class Worker {
       if (current && current.brief.epoch <= ref.epoch) await current.halt();
       return null;
     },
+
+    evict: async (ref) => {
+      const current = this.held.get(idOf(ref))?.process;
+      if (current?.brief.epoch === ref.epoch) await settlesWithin(current.evict(), STOP_MS);
+      return null;
+    },
+
+    forget: ({ swarm }) => this.place.logbook.forget(swarm).then(() => null),
 
     holding: ({ key }) =>
       [...this.held.values()].flatMap(({ process: { brief } }) =>

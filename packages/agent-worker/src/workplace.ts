@@ -1,6 +1,6 @@
 import type { Bus } from "@roslin/bus";
 import type { Home, Logger } from "@roslin/machine";
-import { type Brief, type Connection, Memo, type NodeSettings, type Prompts } from "@roslin/protocol";
+import { type Brief, type Connection, Memo, type NodeSettings, type Prompts, type Terms } from "@roslin/protocol";
 import type { Endpoints } from "./endpoints.ts";
 import { Library } from "./equipment/memory.ts";
 import { Toolboxes } from "./equipment/toolboxes.ts";
@@ -10,6 +10,7 @@ import { Logbook } from "./logbook.ts";
 export class Workplace {
   readonly name: string;
   readonly connection: Connection;
+  readonly terms: Terms;
   readonly logbook: Logbook;
   readonly library: Library;
   readonly toolboxes: Toolboxes;
@@ -25,6 +26,7 @@ export class Workplace {
   ) {
     this.name = settings.name;
     this.connection = settings.connection;
+    this.terms = settings;
     this.logbook = new Logbook(bus, home, log);
     this.library = new Library(bus);
     this.toolboxes = new Toolboxes(home, endpoints, (key, hash) => this.text(key, hash));

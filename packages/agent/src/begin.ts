@@ -1,6 +1,7 @@
 import { type Heritage, type JournalEvent, type JournalState, type Task, unsuccessful } from "@roslin/protocol";
 import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end } from "./clone.ts";
+import { isIsolated, upstreamOf } from "./isolation/copy.ts";
 import { byReference, describeOutcome } from "./mail.ts";
 import { recallAtStart } from "./memories.ts";
 import { identityOf, systemPrompt } from "./system-prompt.ts";
@@ -36,7 +37,9 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   else if (isRevised) notes.push(voice.say("turns#revised", { task: describeTask(clone) }));
   else if (fromTheTop) notes.push(voice.say("turns#retry", { reason: state.outcome?.reason }));
   if (fromTheTop && brief.predecessors.length > 0 && clone.model) {
-    const outcomes = brief.predecessors.map(({ name, outcome }) => describeOutcome(clone, name, outcome)).join("\n\n");
+    const reports: string[] = [];
+    for (const { name, outcome } of brief.predecessors) reports.push(await describeOutcome(clone, name, outcome));
+    const outcomes = reports.join("\n\n");
     notes.push(voice.say("turns#predecessors", { outcomes: await byReference(clone, "outcomes.md", outcomes) }));
   }
 
@@ -51,6 +54,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
     tasks,
     listens,
     settled,
+    inbound: isIsolated(clone) && !isFirst ? await upstreamOf(clone, brief.head) : undefined,
     closing: voice.say("turns#closed"),
   };
   if (isFirst && spec.inherits !== null && brief.superior !== null) {

@@ -11,6 +11,7 @@ import {
   type JournalState,
   type Letter,
   type LogEntry,
+  listNames,
   type Mail,
   type ModelRequest,
   type Outcome,
@@ -18,6 +19,7 @@ import {
   type Pending,
   type RunnerCalls,
   type SendResult,
+  type Snapshot,
   type SpawnRequest,
   type SpawnResult,
   type TaskResult,
@@ -67,6 +69,13 @@ export interface Clone {
   ask(inquiry: Inquiry): Promise<AskResult>;
   /** The clones that are waiting for its answer. */
   askers(): Promise<string[]>;
+  /** Its place among the clones that merge into the same files. */
+  line: {
+    /** Null until it is first. Then it has the last merge, and no other clone will land before it leaves. */
+    join(): Promise<{ head: Snapshot | null } | null>;
+    leave(): Promise<null>;
+    land(onto: Snapshot | null, snapshot: Snapshot): Promise<boolean>;
+  };
   log(entry: LogEntry): void;
   now(): number;
 }
@@ -94,8 +103,17 @@ export function leave({ brief, journal }: Clone, departure: Departure): JournalE
   return { type: "left", epoch: brief.epoch, round: brief.round, cursor: journal.state.cursor, departure };
 }
 
+/** The failure of an isolated clone names its files, so that its superior can look at them. */
 export function end(clone: Clone, outcome: Outcome): JournalEvent {
-  return leave(clone, { type: "ended", outcome });
+  const { conflict, snapshot } = clone.journal.state.copy;
+  if (outcome.snapshot || snapshot === null || outcome.status !== "failed")
+    return leave(clone, { type: "ended", outcome });
+  const { swarm, clone: name } = clone.brief;
+  const clash =
+    conflict?.own &&
+    `. Its changes to ${listNames(conflict.paths, 5)} conflict with others', and are kept apart: roslin pull ${swarm}/${name} --to FOLDER`;
+  const unmerged = { ...outcome, reason: `${outcome.reason}${clash ?? ""}`, snapshot: conflict?.own ?? snapshot };
+  return leave(clone, { type: "ended", outcome: unmerged });
 }
 
 /** Pauses the clone. But a swarm can do without an optional one, so only a limit lets that hold the others up. */

@@ -1,6 +1,7 @@
 import { formatDuration, type JournalEvent, oneLine } from "@roslin/protocol";
 import { type Clone, done, end, intend } from "./clone.ts";
 import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
+import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 import { rememberSolution } from "./memories.ts";
 import { endTurn, idle, owedAnswers, workingChildren } from "./waiting.ts";
@@ -27,8 +28,18 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
     if (wasTold || kinds.has("outcome")) return done(clone.voice.say("turns#news"));
   }
   const { check } = clone.brief.spec;
-  if (check === null) return end(clone, { status: "succeeded", result: result || null, reason: null, checked: false });
+  if (check === null) return succeed(clone, result || null, false);
   return runCheck(clone, check, result || null, by);
+}
+
+function succeed(clone: Clone, result: string | null, checked: boolean): JournalEvent {
+  const outcome = { status: "succeeded" as const, result, reason: null, checked };
+  if (!isIsolated(clone)) return end(clone, outcome);
+  const isCall = clone.journal.state.tasks[0]?.type === "call";
+  return done(isCall ? clone.voice.say("workspace#merging") : null, {
+    next: { type: "merge", outcome },
+    instead: clone.voice.say("turns#closed"),
+  });
 }
 
 /** A check that passes before any work cannot tell whether the work was done, which the person should know. */
@@ -63,7 +74,7 @@ async function runCheck(
   if (verdict.state === "lost" && intent !== null) return { type: "abandoned" };
   if (succeeded(verdict)) {
     await rememberSolution(clone);
-    return end(clone, { status: "succeeded", result, reason: null, checked: true });
+    return succeed(clone, result, true);
   }
 
   const failedCheck = by === "model";

@@ -1,14 +1,18 @@
 import { formatDuration, type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end, leave } from "./clone.ts";
 import { explainFailure, plainOutput, succeeded } from "./commands.ts";
+import { arrive, isIsolated } from "./isolation/copy.ts";
 import { advance, describePlan, type PlanEnd, type PlanWithheld, withholdPlan } from "./plans.ts";
 
 /** The goal file's `setup`. The work cannot go on without it, so a failure ends the clone. */
 export async function runSetup(clone: Clone): Promise<JournalEvent> {
   const { spec, limits } = clone.brief;
+  const wasBegun = clone.journal.state.intent !== null;
   const step = await advance(clone, spec.setup, { waitMs: limits.commandTimeMs, overdue: "kill", attended: false });
   if (step.type === "withheld") return afterDenial(clone, step);
   if (step.type !== "over") return step;
+  // Unless it has wrecked its own sandbox, there is a safe way to run it again: in a copy where it has not run.
+  if (step.last.state === "lost" && isIsolated(clone) && wasBegun) return arrive(clone, true);
   return succeeded(step.last) ? done(null, { setUp: spec.setup }) : giveUp(clone, step, "setup: ");
 }
 

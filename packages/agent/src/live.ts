@@ -1,46 +1,71 @@
 import {
   type Departure,
+  givenName,
   hasCode,
   type JournalEvent,
-  type JournalState,
   type Outcome,
+  oneLine,
   type Task,
   unsuccessful,
 } from "@roslin/protocol";
 import { begin } from "./begin.ts";
-import { type Clone, end } from "./clone.ts";
+import { type Clone, end, leave } from "./clone.ts";
 import { conclude, precheck } from "./conclude.ts";
 import { runPlan, runSetup } from "./given-commands.ts";
+import { arrive, isIsolated, saveBefore } from "./isolation/copy.ts";
+import { absorb, handIn } from "./isolation/merging.ts";
 import { think } from "./think.ts";
 import { callTool } from "./tools/index.ts";
 import { listen } from "./waiting.ts";
 
-type Action = Task | { type: "begin" } | { type: "think" } | { type: "listen" } | { type: "end"; outcome: Outcome };
+type Action = Task | { type: "arrive" | "begin" | "absorb" | "think" | "listen" } | { type: "end"; outcome: Outcome };
 
 /**
  * Runs a clone until it ends, parks or pauses. Each turn of the loop adds to the journal, and what comes next depends
  * on the journal alone. So recovery is no special path: a new process folds the journal and enters this same loop.
+ * Null means that it was evicted.
  */
-export async function live(clone: Clone): Promise<Departure> {
-  for (;;) {
-    const event = await perform(clone, nextAction(clone.journal.state, clone.brief.round)).catch((error) => {
-      // A sandbox that cannot be had is an outcome. Any other error is a crash, and the clone is restarted.
-      if (!hasCode(error, "setup")) throw error;
-      return end(clone, unsuccessful("failed", error.message));
-    });
+export async function live(clone: Clone, eviction: AbortSignal): Promise<Departure | null> {
+  while (!eviction.aborted) {
+    const event = await step(clone).catch((error) => afterFault(clone, error));
     await clone.journal.append(event);
     if (event.type === "left") return event.departure;
   }
+  return null;
 }
 
-function nextAction(state: JournalState, round: number): Action {
-  if (state.round < round) return { type: "begin" };
-  if (state.outcome) return { type: "end", outcome: state.outcome };
+async function step(clone: Clone): Promise<JournalEvent> {
+  const event = await perform(clone, nextAction(clone));
+  await saveBefore(clone, event);
+  return event;
+}
+
+/** Any other error is a crash, and the clone is restarted. */
+function afterFault(clone: Clone, error: unknown): JournalEvent {
+  if (hasCode(error, "setup") || hasCode(error, "corrupt")) return end(clone, unsuccessful("failed", error.message));
+  if (!hasCode(error, "disk_full")) throw error;
+  const reason = `a disk is full (${oneLine(error.message, 200)}), while it ran on ${givenName(clone.brief.runner)}`;
+  return leave(clone, { type: "paused", pause: { reason } });
+}
+
+function nextAction(clone: Clone): Action {
+  const { state } = clone.journal;
+  const isNewRound = state.round < clone.brief.round;
+  if (state.outcome && !isNewRound) return { type: "end", outcome: state.outcome };
+  if (isIsolated(clone) && !state.copy.isCurrent) return { type: "arrive" };
+  if (isNewRound) return { type: "begin" };
+  if (state.copy.inbound.length > 0 && state.intent === null && !state.copy.unsaved) return { type: "absorb" };
   return state.tasks[0] ?? { type: state.listensTo ? "listen" : "think" };
 }
 
 async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
   switch (action.type) {
+    case "arrive":
+      return arrive(clone);
+    case "absorb":
+      return absorb(clone);
+    case "merge":
+      return handIn(clone, action.outcome);
     case "begin":
       return begin(clone);
     case "setup":

@@ -5,7 +5,7 @@ import { recallAtStart } from "./memories.ts";
 /** A text longer than this reaches the model as its start and the path of a file. */
 const INLINE_CHARS = 8000;
 
-type News = Exclude<Mail, { type: "answer" }>;
+type News = Exclude<Mail, { type: "answer" | "turn" }>;
 
 /** The event that takes new mail into the conversation and moves the cursor, in one step. Null if there is none. */
 export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent | null> {
@@ -19,6 +19,7 @@ export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent |
     const isOpening = mail.type === "message" && number === 1 && clone.brief.spec.stays;
     const recalled = isOpening && (await recallAtStart(clone, mail.text));
     if (recalled) notes.push({ kind: "remark", text: recalled });
+    if (mail.type === "turn") continue;
     if (mail.type !== "answer") notes.push(await noteOf(clone, number, mail));
     else if (mail.ticket === clone.journal.state.question?.ticket) answer = mail.answer;
   }
@@ -27,14 +28,15 @@ export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent |
 }
 
 async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
-  const text = await byReference(clone, `mail-${number}.md`, describe(clone, mail));
+  const text = await byReference(clone, `mail-${number}.md`, await describe(clone, mail));
   const from = "from" in mail ? mail.from : undefined;
   const keep = mail.type === "message" && (from === null || from === clone.brief.superior);
   clone.log({ type: "mail", msg: oneLine(text, 300), fields: { from: from ?? null, kind: mail.type } });
   if (mail.type === "message" && !clone.model) {
     clone.log({ type: "notice", level: "warn", msg: "no model is configured, so nothing can act on that message" });
   }
-  return { text, kind: mail.type, from, keep };
+  const snapshot = mail.type === "outcome" && mail.outcome.status === "succeeded" ? mail.outcome.snapshot : undefined;
+  return { text, kind: mail.type, from, keep, snapshot };
 }
 
 function inWords(answer: Answer): string {
@@ -52,8 +54,16 @@ function inWords(answer: Answer): string {
   }
 }
 
-export function describeOutcome({ voice }: Clone, name: string, outcome: Outcome): string {
-  return voice.say("mail#outcome", { name, ...outcome });
+export async function describeOutcome(
+  { voice, sandbox, journal }: Clone,
+  name: string,
+  outcome: Outcome,
+): Promise<string> {
+  const { status, snapshot } = outcome;
+  const report = voice.say("mail#outcome", { name, ...outcome });
+  const isUnmerged = status === "failed" && snapshot && journal.state.copy.isCurrent;
+  const { path } = isUnmerged ? await sandbox("exhibit", { id: name, snapshot }) : { path: null };
+  return path === null ? report : `${report}\n${voice.say("workspace#unmerged", { path })}`;
 }
 
 export async function byReference(clone: Clone, name: string, text: string): Promise<string> {
@@ -66,7 +76,7 @@ export async function byReference(clone: Clone, name: string, text: string): Pro
   });
 }
 
-function describe(clone: Clone, mail: News): string {
+async function describe(clone: Clone, mail: News): Promise<string> {
   if (mail.type === "message" && mail.from === null && clone.brief.spec.stays)
     return clone.voice.say("mail#chat", mail);
   if (mail.type === "outcome") return describeOutcome(clone, mail.from, mail.outcome);

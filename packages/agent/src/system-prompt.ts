@@ -1,5 +1,6 @@
 import { headOf, type SandboxFacts, TRAITS } from "@roslin/protocol";
 import { type Clone, fitted } from "./clone.ts";
+import { isIsolated } from "./isolation/copy.ts";
 
 const GUIDE_CHARS = 32_000;
 
@@ -8,7 +9,7 @@ export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<s
   const { voice, brief, model } = clone;
   const { stays, instructions } = brief.spec;
   const parts = [
-    voice.say("system", { ...facts, [facts.kind]: true, stays }),
+    voice.say("system", { ...facts, [facts.kind]: true, stays, isolated: isIsolated(clone) }),
     model && (await guideOf(clone)),
     instructions && voice.say("guidance#instructions", { text: await clone.equipment("instructions", null) }),
     identityOf(clone),

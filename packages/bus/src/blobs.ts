@@ -1,63 +1,117 @@
 import { createHash, randomUUID } from "node:crypto";
-import { decode, encode, Memo, RoslinError } from "@roslin/protocol";
+import { decode, encode, Memo, RoslinError, sleep } from "@roslin/protocol";
 import type { NatsConnection, ObjectStore } from "nats";
 import { persist } from "./connection.ts";
+import { BLOB_BUCKET, type Stream } from "./streams.ts";
+import { WatchedStream } from "./window.ts";
 
-const BUCKET = "roslin_blobs";
 const IN_TRANSIT = "transit";
+const ENTRIES = `$O.${BLOB_BUCKET}.M.`;
+const CHUNKS = `$O.${BLOB_BUCKET}.C.`;
 
 /** Well under the broker's default payload limit of 1 MiB, which base64 and headers count against. */
 const INLINE_BYTES = 256 * 1024;
+/** A blob that is stored again loses its old chunks, perhaps under a reader. And a new leader may lag for a moment. */
+const RETRY_MS = [50, 500, 2000];
 
-type Parcel<T> = { value: T } | { blob: string };
+/** `number` counts the records of one subject. */
+export type Parcel<T> = ({ value: T } | { blob: string }) & { number?: number };
 
-/** Large or shared data. A blob's name begins with its swarm's key, so that it can go when the swarm does. */
+interface Entry {
+  nuid: string;
+  size: number;
+}
+
+/**
+ * Large or shared data, in JetStream's object store. A blob's name begins with its swarm's key, so that it can go when
+ * the swarm does. Reading and deleting go to the store's stream: the library would read through a push consumer, which
+ * a watcher may not have, and would leave a marker for every blob that it deleted.
+ */
 export class Blobs {
   private readonly stores = new Memo<ObjectStore>();
 
-  constructor(private readonly nats: NatsConnection) {}
+  constructor(
+    private readonly nats: NatsConnection,
+    private readonly stream: Stream,
+    private readonly replicas: number,
+  ) {}
 
-  async put(key: string, hash: string, data: Uint8Array): Promise<void> {
-    await this.use((store) => store.putBlob({ name: `${key}/${hash}` }, data));
+  open(): Promise<ObjectStore> {
+    const open = () => this.nats.jetstream().views.os(BLOB_BUCKET, { replicas: this.replicas });
+    return this.stores.get(BLOB_BUCKET, () => persist("the broker", open));
   }
 
-  get(key: string, hash: string): Promise<Uint8Array> {
-    return this.fetch(`${key}/${hash}`);
+  async put(key: string, name: string, data: Uint8Array): Promise<void> {
+    const store = await this.open();
+    await persist("the broker", () => store.putBlob({ name: `${key}/${name}` }, data));
+  }
+
+  get(key: string, name: string): Promise<Uint8Array> {
+    return this.fetch(`${key}/${name}`);
+  }
+
+  /** One swarm's blobs. */
+  of(key: string) {
+    return {
+      put: (name: string, data: Uint8Array) => this.put(key, name, data),
+      get: (name: string) => this.get(key, name),
+    };
   }
 
   async removeAll(key: string): Promise<void> {
-    const all = await this.use((store) => store.list());
-    for (const { name } of all) if (name.startsWith(`${key}/`)) await this.use((store) => store.delete(name));
+    for (const subject of await this.stream.subjects(`${ENTRIES}>`)) {
+      const name = Buffer.from(subject.slice(ENTRIES.length), "base64url").toString();
+      if (name.startsWith(`${key}/`)) await this.remove(name);
+    }
   }
 
   /**
    * Encodes a value of any size as a payload that the broker accepts. With no `key` the payload is for one reader,
    * who deletes its blob.
    */
-  async wrap<T>(value: T, key: string | null): Promise<Uint8Array> {
-    const bytes = encode({ value } satisfies Parcel<T>);
+  async wrap<T>(value: T, key: string | null, number?: number): Promise<Uint8Array> {
+    const bytes = encode({ value, number } satisfies Parcel<T>);
     if (bytes.length <= INLINE_BYTES) return bytes;
     const hash = key === null ? randomUUID() : createHash("sha256").update(bytes).digest("hex");
     await this.put(key ?? IN_TRANSIT, hash, bytes);
     return encode({ blob: `${key ?? IN_TRANSIT}/${hash}` } satisfies Parcel<T>);
   }
 
-  async unwrap<T>(payload: Uint8Array): Promise<T> {
-    const parcel = decode<Parcel<T>>(payload);
-    if (!("blob" in parcel)) return parcel.value;
+  async unwrap<T>(payload: Uint8Array): Promise<{ value: T; number?: number }> {
+    const parcel = decode<Parcel<T> | null>(payload);
+    if (typeof parcel !== "object" || parcel === null) throw new RoslinError("corrupt", "It is empty.");
+    if (!("blob" in parcel)) return parcel;
     const bytes = await this.fetch(parcel.blob);
-    if (parcel.blob.startsWith(`${IN_TRANSIT}/`)) await this.use((store) => store.delete(parcel.blob));
+    if (parcel.blob.startsWith(`${IN_TRANSIT}/`) && !(this.stream instanceof WatchedStream))
+      await this.remove(parcel.blob);
     return this.unwrap(bytes);
   }
 
   private async fetch(name: string): Promise<Uint8Array> {
-    const data = await this.use((store) => store.getBlob(name));
-    if (!data) throw new RoslinError("not_found", `The broker's store has lost the blob ${name}.`);
-    return data;
+    for (const waitMs of [...RETRY_MS, 0]) {
+      const entry = await this.entryOf(name);
+      const chunks: Uint8Array[] = [];
+      if (entry) for await (const { data } of this.stream.read(CHUNKS + entry.nuid, 0)) chunks.push(data);
+      const whole = Buffer.concat(chunks);
+      if (whole.length === entry?.size) return whole;
+      await sleep(waitMs);
+    }
+    throw new RoslinError("corrupt", `The broker's store has lost the blob ${name}.`);
   }
 
-  private use<T>(action: (store: ObjectStore) => Promise<T>): Promise<T> {
-    const open = () => this.nats.jetstream().views.os(BUCKET);
-    return persist("the broker", async () => action(await this.stores.get(BUCKET, open)));
+  private async remove(name: string): Promise<void> {
+    const entry = await this.entryOf(name);
+    if (entry) await this.stream.purge(CHUNKS + entry.nuid);
+    await this.stream.purge(subjectOf(name));
   }
+
+  private async entryOf(name: string): Promise<Entry | null> {
+    const stored = await this.stream.last(subjectOf(name));
+    return stored && JSON.parse(Buffer.from(stored.data).toString());
+  }
+}
+
+/** In the URL alphabet, but padded. */
+function subjectOf(name: string): string {
+  return ENTRIES + Buffer.from(name).toString("base64").replaceAll("+", "-").replaceAll("/", "_");
 }

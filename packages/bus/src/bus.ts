@@ -11,40 +11,49 @@ import {
   type SupervisorCalls,
   settlesWithin,
   subjects,
+  type TidyingCalls,
   type ViewerCalls,
   type WorkerCalls,
 } from "@roslin/protocol";
 import type { NatsConnection } from "nats";
 import { Blobs } from "./blobs.ts";
 import { caller, listen, type StopServing, serve } from "./calls.ts";
-import { openConnection } from "./connection.ts";
+import { openConnection, replicasOf } from "./connection.ts";
 import { Leases } from "./leases.ts";
 import { LogReader } from "./log-reader.ts";
 import { Records } from "./records.ts";
 import { Shelves } from "./shelves.ts";
-import { Stream, type StreamName } from "./streams.ts";
+import { Stream } from "./streams.ts";
+import { serveWindow, WatchedStream } from "./window.ts";
 
 /** One process's connection to the broker, in the product's own terms. */
 export class Bus {
   readonly blobs: Blobs;
   readonly leases: Leases;
-  private readonly streams: Record<StreamName, Stream>;
+  private readonly streams: Record<Stream["kind"], Stream>;
+  private readonly replicas: number;
 
-  private constructor(private readonly nats: NatsConnection) {
-    this.blobs = new Blobs(nats);
-    this.leases = new Leases(nats);
+  private constructor(
+    private readonly nats: NatsConnection,
+    connection: Connection,
+  ) {
+    const Kind = connection.isWatcher ? WatchedStream : Stream;
     this.streams = {
-      ledger: new Stream(nats, "ledger"),
-      journal: new Stream(nats, "journal"),
-      mail: new Stream(nats, "mail"),
-      logs: new Stream(nats, "logs"),
-      memory: new Stream(nats, "memory"),
+      ledger: new Kind(nats, "ledger"),
+      journal: new Kind(nats, "journal"),
+      mail: new Kind(nats, "mail"),
+      logs: new Kind(nats, "logs"),
+      memory: new Kind(nats, "memory"),
+      blobs: new Kind(nats, "blobs"),
     };
+    this.replicas = replicasOf(nats, connection);
+    this.blobs = new Blobs(nats, this.streams.blobs, this.replicas);
+    this.leases = new Leases(nats, this.replicas);
   }
 
   /** `name` is what the broker's monitoring shows for this connection. */
   static async connect(connection: Connection, name: string): Promise<Bus> {
-    return new Bus(await openConnection(connection, name));
+    return new Bus(await openConnection(connection, name), connection);
   }
 
   get maxPayloadBytes(): number {
@@ -56,7 +65,8 @@ export class Bus {
   }
 
   async ensureStreams(): Promise<void> {
-    for (const stream of Object.values(this.streams)) await stream.ensure();
+    for (const stream of Object.values(this.streams)) await stream.ensure(this.replicas);
+    await this.blobs.open();
   }
 
   ledger(key: string): Records<LedgerRecord> {
@@ -106,12 +116,17 @@ export class Bus {
     return caller(this.nats, this.blobs, subjects.worker(node), patienceMs);
   }
 
-  runner(node: string, patienceMs?: number): Caller<RunnerCalls & ViewerCalls> {
+  runner(node: string, patienceMs?: number): Caller<RunnerCalls & ViewerCalls & TidyingCalls> {
     return caller(this.nats, this.blobs, subjects.runner(node), patienceMs);
   }
 
-  serve<T extends Contract<T>>(subject: string, handlers: Handlers<T>): StopServing {
-    return serve(this.nats, this.blobs, subject, handlers);
+  serve<T extends Contract<T>>(subject: string, handlers: Handlers<T>, admit?: () => Promise<void>): StopServing {
+    return serve(this.nats, this.blobs, subject, handlers, admit);
+  }
+
+  serveWindow(): StopServing {
+    const { ledger, journal, logs, blobs } = this.streams;
+    return serveWindow(this.nats, [ledger, journal, logs, blobs]);
   }
 
   serveApi(respond: (verb: string, payload: Uint8Array) => Promise<Uint8Array>): StopServing {

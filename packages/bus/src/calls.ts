@@ -17,7 +17,7 @@ export function caller<T extends Contract<T>>(
   const send = async (method: string, request: unknown) => {
     const payload = await blobs.wrap(request, null);
     const message = await nats.request(`${subject}.${method}`, payload, { timeout: REQUEST_TIMEOUT_MS });
-    const reply = await blobs.unwrap<Reply>(message.data);
+    const { value: reply } = await blobs.unwrap<Reply>(message.data);
     if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);
     return reply.result;
   };
@@ -30,11 +30,13 @@ export function serve<T extends Contract<T>>(
   blobs: Blobs,
   subject: string,
   handlers: Handlers<T>,
+  admit?: () => Promise<void>,
 ) {
   const answer = async (method: string, payload: Uint8Array): Promise<Reply> => {
     try {
       if (!Object.hasOwn(handlers, method)) throw new RoslinError("not_found", `${subject} has no call "${method}".`);
-      return { result: await handlers[method as keyof T](await blobs.unwrap<never>(payload)) };
+      await admit?.();
+      return { result: await handlers[method as keyof T]((await blobs.unwrap<never>(payload)).value) };
     } catch (error) {
       return { failure: toFailure(error) };
     }

@@ -1,6 +1,13 @@
 import { readFileSync } from "node:fs";
-import { type Connection, hasCode, messageOf, RoslinError, sleep } from "@roslin/protocol";
-import { type ConnectionOptions, connect, credsAuthenticator, type NatsConnection, NatsError } from "nats";
+import { type Connection, type ErrorCode, hasCode, isDiskFull, messageOf, RoslinError, sleep } from "@roslin/protocol";
+import {
+  type ConnectionOptions,
+  connect,
+  credsAuthenticator,
+  type NatsConnection,
+  NatsError,
+  type TlsOptions,
+} from "nats";
 
 /** How long a process goes on trying through a broker's restart or a supervisor's takeover. */
 export const PATIENCE_MS = 30_000;
@@ -16,17 +23,36 @@ export async function openConnection(connection: Connection, name: string): Prom
       maxReconnectAttempts: -1,
       reconnectTimeWait: 200,
       timeout: REQUEST_TIMEOUT_MS,
+      // A network that has gone quiet closes no socket. This is how it is noticed, and another server tried.
+      pingInterval: 5000,
       // Taking a stack trace for every request would cost more than the request.
       noAsyncTraces: true,
-      ...(urls.some((url) => url.protocol === "tls:") && { tls: {} }),
+      ...((connection.tls || urls.some((url) => url.protocol === "tls:")) && { tls: tlsOptions(connection) }),
       ...credentials(urls[0], connection.creds),
     });
   } catch (error) {
-    const fix = "Check that it is running, and check ROSLIN_NATS_URL and ROSLIN_NATS_CREDS if you set them.";
-    throw new RoslinError("unavailable", `Cannot connect to NATS at ${servers}: ${messageOf(error)}. ${fix}`, {
-      cause: error,
-    });
+    const [code, fix] = diagnose(messageOf(error));
+    throw new RoslinError(code, `Cannot connect to NATS at ${servers}: ${messageOf(error)}. ${fix}`, { cause: error });
   }
+}
+
+function diagnose(why: string): [ErrorCode, string] {
+  if (/authoriz|authentic/i.test(why))
+    return ["setup", "Check the password in ROSLIN_NATS_URL, or the file in ROSLIN_NATS_CREDS."];
+  if (/certificate|tls/i.test(why))
+    return [
+      "setup",
+      "ROSLIN_NATS_CA names the authority to trust, and ROSLIN_NATS_CERT and ROSLIN_NATS_KEY your own certificate.",
+    ];
+  return ["unavailable", "Check that it is running, and check ROSLIN_NATS_URL if you set it."];
+}
+
+function tlsOptions({ tls: { isPinned, ...files } = {} }: Connection): TlsOptions {
+  return { ...files, ...(isPinned && { checkServerIdentity: () => undefined }) };
+}
+
+export function replicasOf(nats: NatsConnection, { replicas }: Connection): number {
+  return replicas ?? (nats.info?.cluster ? 3 : 1);
 }
 
 function parseUrl(text: string): URL {
@@ -44,7 +70,19 @@ function credentials(url: URL | undefined, credsFile: string | undefined): Conne
 /** No answer came, so it is unknown whether the request was carried out. */
 export function isUnanswered(error: unknown): boolean {
   if (!(error instanceof NatsError)) return hasCode(error, "unavailable");
-  return ["TIMEOUT", "503", "DISCONNECT"].includes(error.code) && !error.api_error;
+  if (error.api_error) return refusalOf(error.api_error).code === "unavailable";
+  return ["TIMEOUT", "503", "DISCONNECT"].includes(error.code);
+}
+
+/** A cluster answers so while it elects a leader, or while an earlier write to the subject is still on its way. */
+const PASSING = [10008, 10009, 10118, 10158, 10164, 10167];
+const OUT_OF_ROOM = /insufficient (storage )?resources|resource limits exceeded|maximum bytes exceeded/i;
+
+export function refusalOf({ err_code = 0, description }: { err_code?: number; description: string }): RoslinError {
+  if (isDiskFull(description) || OUT_OF_ROOM.test(description))
+    return new RoslinError("disk_full", `The broker has no room to store more (${description}). Free some, and go on.`);
+  const isPassing = PASSING.includes(err_code) || /not leader|raft|store is closed/i.test(description);
+  return new RoslinError(isPassing ? "unavailable" : "internal", `The broker refused a request: ${description}.`);
 }
 
 /** Repeats `attempt` for as long as nobody answers it, up to `patienceMs`. */
@@ -54,7 +92,8 @@ export async function persist<T>(what: string, attempt: () => Promise<T>, patien
     try {
       return await attempt();
     } catch (error) {
-      if (!isUnanswered(error)) throw error;
+      if (!isUnanswered(error))
+        throw error instanceof NatsError && error.api_error ? refusalOf(error.api_error) : error;
       if (performance.now() - startMs >= patienceMs) {
         throw new RoslinError("unavailable", `No answer from ${what}.`, { cause: error });
       }

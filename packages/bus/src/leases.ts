@@ -1,17 +1,19 @@
-import { decode, encode, Memo, sleep } from "@roslin/protocol";
+import { Bell, Memo, pack, sleep, unpack } from "@roslin/protocol";
 import { type KV, type NatsConnection, NatsError } from "nats";
 import { persist } from "./connection.ts";
 
 const BUCKET = "roslin_leases";
+export const SUPERVISOR_LEASE = "supervisor";
 const WRONG_LAST_SEQUENCE = 10071;
 
 const RENEW_MS = 1500;
-/** A holder that cannot reach the broker for this many renewals gives up. */
-const MISSED_RENEWALS = 4;
+const ANSWER_MS = 2000;
+/** A holder gives up after this many renewals in a row with no answer. That outlasts an election in the broker's cluster. */
+const MISSED_RENEWALS = 12;
+/** For this long after a renewal, nobody can have taken the lease to have run out. */
+const SURE_MS = 6000;
 /** How often to call `Watch.look`. */
 export const LOOK_MS = 1000;
-/** A lease has run out when this many looks in a row find it unrenewed. */
-const SILENT_LOOKS = 8;
 
 export interface LeaseEntry<T> {
   name: string;
@@ -23,6 +25,9 @@ export interface Lease {
   /** The revision at which it was taken. Every later holder has a higher one. */
   epoch: number;
   lost: AbortSignal;
+  /** Whether it is still held. After a freeze or an outage, that waits for the next renewal. */
+  confirm(): Promise<boolean>;
+  update(value: unknown): void;
   release(): Promise<void>;
 }
 
@@ -33,12 +38,15 @@ export interface Lease {
 export class Watch {
   private readonly seen = new Map<string, { revision: number; looks: number }>();
 
+  /** A lease has run out when this many looks in a row find it unrenewed. */
+  constructor(private readonly silentLooks: number) {}
+
   /** Whether the lease has run out. */
   look({ name, revision }: LeaseEntry<unknown>): boolean {
     const before = this.seen.get(name);
     const looks = before?.revision === revision ? before.looks + 1 : 0;
     this.seen.set(name, { revision, looks });
-    return looks >= SILENT_LOOKS;
+    return looks >= this.silentLooks;
   }
 
   forget(name: string): void {
@@ -46,72 +54,96 @@ export class Watch {
   }
 }
 
+/** Their values carry no format version, so that any two versions of Roslin can tell that they do not fit. */
 export class Leases {
   private readonly buckets = new Memo<KV>();
 
-  constructor(private readonly nats: NatsConnection) {}
+  constructor(
+    private readonly nats: NatsConnection,
+    private readonly replicas: number,
+  ) {}
 
   async get<T>(name: string): Promise<LeaseEntry<T> | null> {
     const entry = await this.use((kv) => kv.get(name));
-    return entry?.operation === "PUT" ? { name, revision: entry.revision, value: decode<T>(entry.value) } : null;
+    return entry?.operation === "PUT" ? { name, revision: entry.revision, value: unpack(entry.value) as T } : null;
   }
 
-  async names(pattern: string): Promise<string[]> {
-    const manager = await this.nats.jetstreamManager({ checkAPI: false });
+  async all<T>(pattern: string): Promise<LeaseEntry<T>[]> {
+    const manager = await this.nats.jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
     const prefix = `$KV.${BUCKET}.`;
     const info = await this.use(() => manager.streams.info(`KV_${BUCKET}`, { subjects_filter: prefix + pattern }));
-    return Object.keys(info.state.subjects ?? {}).map((subject) => subject.slice(prefix.length));
+    const names = Object.keys(info.state.subjects ?? {}).map((subject) => subject.slice(prefix.length));
+    return (await Promise.all(names.map((name) => this.get<T>(name)))).flatMap((entry) => entry ?? []);
   }
 
   /** Takes a lease that is free, or the one that `from` describes, and keeps it renewed. Null if another did first. */
   async take<T>(name: string, value: T, from: LeaseEntry<unknown> | null = null): Promise<Lease | null> {
-    const data = Buffer.from(encode(value));
-    const first = await persist("the broker", () => this.swap(name, data, from?.revision ?? 0));
+    const written = [Buffer.from(pack(value))];
+    let renewedAtMs = performance.now();
+    const first = await persist("the broker", () => this.swap(name, written, from?.revision ?? 0));
     if (first === null) return null;
     let revision = first;
     const lost = new AbortController();
     const released = new AbortController();
+    const early = new Bell();
     const renewing = (async () => {
-      for (let missed = 0; missed < MISSED_RENEWALS; ) {
-        await sleep(RENEW_MS, released.signal);
+      for (let missed = 0, sentAtMs = renewedAtMs; missed < MISSED_RENEWALS; ) {
+        await early.wait(sentAtMs + RENEW_MS - performance.now(), released.signal);
         if (released.signal.aborted) return;
-        const next = await this.swap(name, data, revision).catch(() => undefined);
+        sentAtMs = performance.now();
+        const next = await this.swap(name, written, revision).catch(() => undefined);
         if (next === null) break;
         missed = next === undefined ? missed + 1 : 0;
-        revision = next ?? revision;
+        if (next !== undefined) [revision, renewedAtMs] = [next, sentAtMs];
       }
       lost.abort();
     })();
-    const release = async () => {
-      released.abort();
-      await renewing;
-      if (!lost.signal.aborted) await this.revoke({ name, revision, value });
+    const over = AbortSignal.any([lost.signal, released.signal]);
+    return {
+      epoch: first,
+      lost: lost.signal,
+      async confirm() {
+        while (!over.aborted && performance.now() - renewedAtMs > SURE_MS) await sleep(100);
+        return !over.aborted;
+      },
+      update(next) {
+        written.unshift(Buffer.from(pack(next)));
+        early.ring();
+      },
+      release: async () => {
+        released.abort();
+        await renewing;
+        if (!lost.signal.aborted) await this.revoke({ name, revision, value });
+      },
     };
-    return { epoch: first, lost: lost.signal, release };
   }
 
   /** Frees a lease unless it has been renewed since `entry` was read. It leaves no marker behind. */
   async revoke(entry: LeaseEntry<unknown>): Promise<void> {
-    const manager = await this.nats.jetstreamManager({ checkAPI: false, timeout: RENEW_MS });
-    await manager.streams.purge(`KV_${BUCKET}`, { filter: `$KV.${BUCKET}.${entry.name}`, seq: entry.revision + 1 });
+    const manager = await this.nats.jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
+    await this.use(() =>
+      manager.streams.purge(`KV_${BUCKET}`, { filter: `$KV.${BUCKET}.${entry.name}`, seq: entry.revision + 1 }),
+    );
   }
 
-  /** Writes `data` if the lease is still at `revision`. */
-  private async swap(name: string, data: Buffer, revision: number): Promise<number | null> {
+  /** Writes the first of a holder's values, if the lease is still at `revision`. */
+  private async swap(name: string, written: Buffer[], revision: number): Promise<number | null> {
     const kv = await this.bucket();
     try {
-      return await kv.put(name, data, { previousSeq: revision });
+      return await kv.put(name, written[0] ?? "", { previousSeq: revision });
     } catch (error) {
       if (!(error instanceof NatsError) || error.api_error?.err_code !== WRONG_LAST_SEQUENCE) throw error;
       // An earlier write of ours may have been stored and its acknowledgement lost. A value names its holder.
       const current = await kv.get(name);
-      return current && data.equals(current.value) ? current.revision : null;
+      return current && written.some((data) => data.equals(current.value)) ? current.revision : null;
     }
   }
 
   private bucket(): Promise<KV> {
-    const views = this.nats.jetstream({ timeout: RENEW_MS * 2 }).views;
-    return this.buckets.get(BUCKET, () => views.kv(BUCKET, { history: 1, allow_direct: false }));
+    const views = this.nats.jetstream({ timeout: ANSWER_MS }).views;
+    return this.buckets.get(BUCKET, () =>
+      views.kv(BUCKET, { history: 1, allow_direct: false, replicas: this.replicas }),
+    );
   }
 
   private use<T>(action: (kv: KV) => Promise<T>): Promise<T> {

@@ -9,6 +9,11 @@ import {
 } from "@roslin/protocol";
 import type { Bus } from "./bus.ts";
 
+export interface Membership {
+  ended: Promise<void>;
+  drain(): null;
+}
+
 /**
  * Serves as a worker or runner, under a lease that makes it known to the supervisor. When `signal` aborts or the lease
  * is lost, the node is stopped: by then the supervisor may have given its work to another.
@@ -18,10 +23,15 @@ export async function serveAsNode<T extends Contract<T>>(
   info: NodeInfo,
   node: { calls: Handlers<T>; stop(): Promise<void> },
   signal: AbortSignal,
-): Promise<{ ended: Promise<void> }> {
-  const stopServing = bus.serve<T>(subjects[info.role](info.name), node.calls);
-  await bus.flush();
-  const lease = await bus.leases.take(`node.${info.role}.${info.name}`, info);
+): Promise<Membership> {
+  // A request that has lain in the socket of a frozen process may be for a clone that has moved since.
+  const admit = async () => {
+    if (await (await leasing)?.confirm()) return;
+    throw new RoslinError("unavailable", `The ${info.role} ${info.name} has lost its lease.`);
+  };
+  const stopServing = bus.serve<T>(subjects[info.role](info.name), node.calls, admit);
+  const leasing = bus.flush().then(() => bus.leases.take(`node.${info.role}.${info.name}`, info));
+  const lease = await leasing;
   if (!lease) throw new RoslinError("conflict", `Another ${info.role} is named ${info.name}.`);
 
   const live = async () => {
@@ -32,5 +42,9 @@ export async function serveAsNode<T extends Contract<T>>(
     await settlesWithin(lease.release(), 1000);
     if (lease.lost.aborted) throw new RoslinError("fenced", `The ${info.role} ${info.name} lost its lease.`);
   };
-  return { ended: live() };
+  const drain = () => {
+    lease.update({ ...info, draining: true });
+    return null;
+  };
+  return { ended: live(), drain };
 }

@@ -1,6 +1,6 @@
-import { RoslinError } from "@roslin/protocol";
+import { hasCode, RoslinError } from "@roslin/protocol";
 import type { Blobs } from "./blobs.ts";
-import type { Stream } from "./streams.ts";
+import type { Stored, Stream } from "./streams.ts";
 
 /**
  * The records of one subject: a ledger, a journal or a mailbox. It remembers how far it has read, and an append
@@ -8,6 +8,8 @@ import type { Stream } from "./streams.ts";
  */
 export class Records<T> {
   private position = 0;
+  /** Records are numbered, because a broker drops one that fails its checksum, and a history with a gap is a false one. */
+  private count = 0;
 
   constructor(
     private readonly stream: Stream,
@@ -19,36 +21,43 @@ export class Records<T> {
   /** The records that this reader has not seen yet. With `signal`, it waits for more until that aborts. */
   async *read(signal?: AbortSignal): AsyncGenerator<T> {
     for await (const stored of this.stream.read(this.subject, this.position, signal)) {
-      const record = await this.blobs.unwrap<T>(stored.data);
-      this.position = stored.sequence;
-      yield record;
+      yield await this.take(stored, this.count + 1);
     }
   }
 
   /** The newest record. All before it count as seen. */
   async last(): Promise<T | null> {
     const stored = await this.stream.last(this.subject);
-    if (!stored) return null;
-    const record = await this.blobs.unwrap<T>(stored.data);
-    this.position = stored.sequence;
-    return record;
+    return stored && this.take(stored, null);
   }
 
   /** Throws `fenced` if another writer has appended. Not to be called again before it has settled. */
   async append(record: T): Promise<void> {
-    const data = Buffer.from(await this.blobs.wrap(record, this.key));
+    const data = Buffer.from(await this.blobs.wrap(record, this.key, this.count + 1));
     const sequence = await this.stream.append(this.subject, data, { after: this.position });
-    if (sequence !== null) {
-      this.position = sequence;
-      return;
-    }
     // When an acknowledgement is lost, the repeat is refused because of the record that the first attempt stored.
-    const found = await this.stream.next(this.subject, this.position);
-    if (!found || !data.equals(found.data)) throw new RoslinError("fenced", `Another process owns ${this.subject}.`);
-    this.position = found.sequence;
+    const stored = sequence === null ? await this.stream.next(this.subject, this.position) : { sequence, data };
+    if (!stored || !data.equals(stored.data)) throw new RoslinError("fenced", `Another process owns ${this.subject}.`);
+    this.position = stored.sequence;
+    this.count += 1;
   }
 
   onStored(listener: () => void): () => void {
     return this.stream.onStored(this.subject, listener);
+  }
+
+  private async take({ data, sequence }: Stored, expected: number | null): Promise<T> {
+    const damaged = (why: string) =>
+      new RoslinError(
+        "corrupt",
+        `Its ${this.stream.kind} is damaged at message ${sequence} of ${this.stream.name}. ${why} What came before is untouched.`,
+      );
+    const { value, number } = await this.blobs.unwrap<T>(data).catch((error) => {
+      throw hasCode(error, "corrupt") ? damaged(error.message) : error;
+    });
+    if (number === undefined) throw damaged("It is no record.");
+    if (expected !== null && number !== expected) throw damaged(`It is record ${number}, where ${expected} should be.`);
+    [this.position, this.count] = [sequence, number];
+    return value;
   }
 }

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { decode, encode, type MemoryRecord, type MemoryShelf, subjects } from "@roslin/protocol";
+import { decode, encode, hasCode, type MemoryRecord, type MemoryShelf, subjects } from "@roslin/protocol";
 import type { Stream } from "./streams.ts";
 
 const NAME_SLOT = "name";
@@ -19,8 +19,9 @@ export class Shelves {
     return {
       async *read() {
         for await (const { data, sequence } of stream.read(everything, position)) {
-          const record = decode<MemoryRecord>(data);
+          const record = readable(data);
           position = sequence;
+          if (!record) continue;
           if (record.type === "named" || record.type === "cleared") isNamed = record.type === "named";
           yield record;
         }
@@ -41,9 +42,19 @@ export class Shelves {
     const names: string[] = [];
     for (const subject of await this.stream.subjects(subjects.memory("*", NAME_SLOT))) {
       const stored = await this.stream.last(subject);
-      const record = stored && decode<MemoryRecord>(stored.data);
+      const record = stored && readable(stored.data);
       if (record?.type === "named") names.push(record.name);
     }
     return names.sort();
+  }
+}
+
+/** No memory depends on another, so a damaged one costs only itself. */
+function readable(data: Uint8Array): MemoryRecord | null {
+  try {
+    return decode<MemoryRecord>(data);
+  } catch (error) {
+    if (hasCode(error, "corrupt")) return null;
+    throw error;
   }
 }

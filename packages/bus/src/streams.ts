@@ -1,6 +1,6 @@
-import { Bell, RoslinError, subjects } from "@roslin/protocol";
+import { Bell, subjects } from "@roslin/protocol";
 import { createInbox, headers, type Msg, type NatsConnection } from "nats";
-import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";
+import { persist, REQUEST_TIMEOUT_MS, refusalOf } from "./connection.ts";
 
 const STREAMS = {
   ledger: subjects.ledger("*"),
@@ -11,6 +11,8 @@ const STREAMS = {
 };
 export type StreamName = keyof typeof STREAMS;
 
+export const BLOB_BUCKET = "roslin_blobs";
+
 const NO_MESSAGE = 10037;
 const NO_STREAM = 10059;
 const WRONG_LAST_SEQUENCE = 10071;
@@ -20,6 +22,8 @@ const SINGLE_GETS = 24;
 const BATCH_BYTES = 4 * 1024 * 1024;
 /** A follower looks again this often, in case it missed an announcement. */
 const POLL_MS = 2000;
+/** A request to a leader that has died gets no answer, and the sooner it is repeated the sooner work goes on. */
+const ANSWER_MS = 4000;
 
 export interface Stored {
   sequence: number;
@@ -30,22 +34,23 @@ type Answer<T> = T & { error?: { code: number; err_code: number; description: st
 
 /** One JetStream stream, addressed by subject. */
 export class Stream {
-  private readonly name: string;
+  readonly name: string;
 
   constructor(
-    private readonly nats: NatsConnection,
-    private readonly kind: StreamName,
+    protected readonly nats: NatsConnection,
+    readonly kind: StreamName | "blobs",
   ) {
-    this.name = `ROSLIN_${kind.toUpperCase()}`;
+    this.name = kind === "blobs" ? `OBJ_${BLOB_BUCKET}` : `ROSLIN_${kind.toUpperCase()}`;
   }
 
-  async ensure(): Promise<void> {
-    if (await this.api(`STREAM.INFO.${this.name}`, {}, NO_STREAM)) return;
+  async ensure(replicas: number): Promise<void> {
+    if (this.kind === "blobs" || (await this.api(`STREAM.INFO.${this.name}`, {}, NO_STREAM))) return;
     const everything = STREAMS[this.kind].replace(/\*.*/, ">");
     await this.api(`STREAM.CREATE.${this.name}`, {
       name: this.name,
       subjects: [STREAMS[this.kind]],
       storage: "file",
+      num_replicas: replicas,
       ...(this.kind === "memory" && { max_msgs_per_subject: 1 }),
       // A plain subscriber can hear of a message before it is stored. This announcement comes after.
       republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
@@ -77,7 +82,7 @@ export class Stream {
     return signal ? this.follow(subject, after, signal) : this.catchUp(subject, after);
   }
 
-  private async *catchUp(subject: string, after: number): AsyncGenerator<Stored> {
+  protected async *catchUp(subject: string, after: number): AsyncGenerator<Stored> {
     let at = after;
     for (let count = 0; ; count++) {
       const next = await this.next(subject, at);
@@ -85,7 +90,8 @@ export class Stream {
       yield next;
       at = next.sequence;
       if (count < SINGLE_GETS) continue;
-      for (const stored of await this.batch(subject, at)) {
+      // A consumer needs more of a cluster than a get does, and the gets will do.
+      for (const stored of await this.batch(subject, at).catch(() => [])) {
         yield stored;
         at = stored.sequence;
       }
@@ -141,7 +147,7 @@ export class Stream {
 
   /** Some of the messages past `after`, in order and without gaps, through a consumer that lasts for this one call. */
   private async batch(subject: string, after: number): Promise<Stored[]> {
-    const consumer = await this.api<{ name: string }>(`CONSUMER.CREATE.${this.name}`, {
+    const request = {
       stream_name: this.name,
       config: {
         filter_subject: subject,
@@ -152,7 +158,8 @@ export class Stream {
         num_replicas: 1,
         inactive_threshold: REQUEST_TIMEOUT_MS * 1e6,
       },
-    });
+    };
+    const consumer = await this.ask<{ name: string }>(`$JS.API.CONSUMER.CREATE.${this.name}`, JSON.stringify(request));
     const path = `${this.name}.${consumer?.name}`;
     const inbox = this.nats.subscribe(createInbox(), { timeout: REQUEST_TIMEOUT_MS });
     const giveUp = setTimeout(() => inbox.unsubscribe(), REQUEST_TIMEOUT_MS / 2);
@@ -174,15 +181,17 @@ export class Stream {
     return this.request(`$JS.API.${path}`, JSON.stringify(body), tolerated);
   }
 
+  private request<T>(...request: Parameters<Stream["ask"]>): Promise<T | null> {
+    return persist("the broker's JetStream", () => this.ask<T>(...request));
+  }
+
   /** Answers null for the one error code that the caller expects. */
-  private request<T>(subject: string, data: Uint8Array | string, tolerated?: number, head?: Msg["headers"]) {
-    return persist("the broker's JetStream", async (): Promise<T | null> => {
-      const reply = await this.nats.request(subject, data, { timeout: REQUEST_TIMEOUT_MS, headers: head });
-      const answer = reply.json<Answer<T>>();
-      if (!answer.error) return answer;
-      if (answer.error.err_code === tolerated) return null;
-      throw new RoslinError("internal", `The broker refused a request to ${this.name}: ${answer.error.description}.`);
-    });
+  private async ask<T>(subject: string, data: Uint8Array | string, tolerated?: number, head?: Msg["headers"]) {
+    const reply = await this.nats.request(subject, data, { timeout: ANSWER_MS, headers: head });
+    const answer = reply.json<Answer<T>>();
+    if (!answer.error) return answer;
+    if (answer.error.err_code === tolerated) return null;
+    throw refusalOf(answer.error);
   }
 }
 

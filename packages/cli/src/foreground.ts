@@ -1,5 +1,7 @@
-import { changedFiles, type LogLine, type Run, type Status } from "@roslin/sdk";
+import { belongsHere, changedFiles, type LogLine, pullFiles, type Run, type Status, type SwarmView } from "@roslin/sdk";
 import { EXIT, type Invocation } from "./command.ts";
+import { warnOfEdits } from "./commands/pull.ts";
+import type { Console } from "./console.ts";
 import { catchInterrupts } from "./interrupt.ts";
 import { LogPrinter } from "./render/log.ts";
 import { describeEnd } from "./render/swarm.ts";
@@ -26,7 +28,7 @@ export async function foreground(
     "brief",
     run.spec.clones.map(({ name }) => name),
   );
-  const seat = console.isAttended ? takeFeedback(run, console) : null;
+  const seat = console.isAttended && !run.client.connection.isWatcher ? takeFeedback(run, console) : null;
   // The seat puts a person's questions itself, whole.
   const isPut = ({ type, to }: LogLine) => seat?.isOpen && type === "question" && !to;
   const view = await run
@@ -38,18 +40,34 @@ export async function foreground(
     })
     .finally(() => Promise.all([seat?.close(), run.release()]));
 
-  const files = view.workspace === null ? [] : changedFiles(view.workspace, Date.parse(view.created));
+  const files = await filesOf(run, view, console);
   const logs = context.home.logsOf(view.swarm);
-  console.result({ ...view, files, logs }, (colors, columns) => describeEnd(view, files, context.cwd, colors, columns));
+  console.result({ ...view, files: files ?? [], logs }, (colors, columns) =>
+    describeEnd(view, files, context.cwd, colors, columns),
+  );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
   return exitCodeOf(status, interrupts.exitCode());
+}
+
+/** The files that a swarm has changed on this machine. Those of a copy are brought back first. */
+async function filesOf({ client, spec, swarm }: Run, view: SwarmView, console: Console): Promise<string[] | null> {
+  const { path, origin, machine } = spec.workspace;
+  if (belongsHere(client, spec)) {
+    const pulled = await pullFiles(client, { swarm });
+    warnOfEdits(pulled, console);
+    return [...pulled.written, ...pulled.kept.flatMap(({ beside }) => beside ?? [])];
+  }
+  if (origin !== null) console.note(`To get its files: roslin pull ${swarm} --to FOLDER`);
+  const isHere = origin === null && path !== null && machine === client.context.home.machineId();
+  return isHere ? changedFiles(path, Date.parse(view.created)) : null;
 }
 
 /** Leaves a swarm to its holder, and says how to find it again. */
 export async function background(run: Run, { console }: Invocation): Promise<number> {
   await run.detach();
   console.result(await run.client.status({ swarm: run.swarm }), () => [run.swarm]);
-  console.note(`It runs in the background. Follow it with: roslin wait ${run.swarm}`);
+  const more = run.spec.workspace.origin === null ? "" : ", and get its files,";
+  console.note(`It runs in the background. Follow it${more} with: roslin wait ${run.swarm}`);
   return EXIT.succeeded;
 }
 

@@ -10,9 +10,12 @@ import { doctor } from "./commands/doctor.ts";
 import { env } from "./commands/env.ts";
 import { init } from "./commands/init.ts";
 import { logs } from "./commands/logs.ts";
+import { runner, supervisor, worker } from "./commands/member.ts";
 import { memory } from "./commands/memory.ts";
+import { nodes } from "./commands/nodes.ts";
 import { pause } from "./commands/pause.ts";
 import { ps } from "./commands/ps.ts";
+import { pull } from "./commands/pull.ts";
 import { resume } from "./commands/resume.ts";
 import { rm } from "./commands/rm.ts";
 import { run } from "./commands/run.ts";
@@ -41,7 +44,12 @@ const COMMANDS = [
   wait,
   rm,
   memory,
+  pull,
   up,
+  worker,
+  supervisor,
+  runner,
+  nodes,
   env,
   init,
   validate,

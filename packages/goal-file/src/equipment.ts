@@ -1,8 +1,9 @@
 import { isIP } from "node:net";
 import { isName, NAME_RULE, SEARCH_PROVIDERS, type WebSpec } from "@roslin/protocol";
 import * as z from "zod";
+import type { Path } from "./problems.ts";
 import { flag, oneOf, scalar, text, url } from "./scalars.ts";
-import { defined, list, map, section } from "./shapes.ts";
+import { check, defined, list, map, type Reporter, section } from "./shapes.ts";
 
 // The shapes of `memory`, `web` and `mcp`.
 
@@ -64,14 +65,16 @@ const server = z
     'A server has a "command" or a "url": one of the two.',
   );
 
-export const servers = z.preprocess(
-  (typed) => {
-    const { mcpServers, servers } = Object(typed) as Record<string, object | undefined>;
-    return mcpServers ?? (servers && !("command" in Object(servers)) && !("url" in Object(servers)) ? servers : typed);
-  },
-  map("MCP servers by name", server),
-);
+const servers = map("MCP servers by name", server);
 export type TypedServers = z.output<typeof servers>;
+
+/** The map itself, or as other programs keep it, under "mcpServers" or "servers". */
+export function readServerMap(typed: unknown, path: Path, to: Reporter): TypedServers | undefined {
+  const outer = Object(typed) as Record<string, object | undefined>;
+  const isServer = (value: object) => "command" in Object(value) || "url" in Object(value);
+  const key = ["mcpServers", "servers"].find((each) => outer[each] && !isServer(outer[each]));
+  return key ? check(servers, outer[key], [...path, key], to) : check(servers, typed, path, to);
+}
 
 /** The servers, or the path of a file that has them. It is checked once that is known. */
 export const mcp = z.unknown();

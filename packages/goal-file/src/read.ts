@@ -2,7 +2,15 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { parse as parsePath, resolve } from "node:path";
 import { readTextFile } from "@roslin/machine";
-import { DEFAULT_LIMITS, type Limits, RoslinError, type Submission, toName } from "@roslin/protocol";
+import {
+  DEFAULT_LIMITS,
+  type Limits,
+  NO_FILES,
+  RoslinError,
+  type Submission,
+  toName,
+  WORKSPACE_MODES,
+} from "@roslin/protocol";
 import { Texts } from "./blobs.ts";
 import { GoalDocument } from "./document.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
@@ -29,6 +37,8 @@ export interface GoalSource {
   path?: string;
   /** The file describes a chat, whose lead needs no goal. */
   isChat?: boolean;
+  /** It is for a cluster, whose workers do not have this machine's packages. */
+  travels?: boolean;
 }
 
 export interface Goal extends Submission {
@@ -59,7 +69,7 @@ export function readGoal(source: GoalSource): Goal {
     name,
     file,
     scope,
-    tools: new ToolReader(local, texts),
+    tools: new ToolReader(local, texts, source.travels ?? false),
     instructions: (typed) => texts.add(readInstructions(localPath(typed, local))),
     at,
     error: (...report) => document.error(...report),
@@ -75,11 +85,20 @@ export function readGoal(source: GoalSource): Goal {
   const model = chooseModel(overrides, written, models, local);
   const clones = readRoster(entries, setting);
   const defaults = readDefaults(setting);
+  const { mode = "shared" } = file.workspace ?? {};
+  if (mode === "isolated" && source.isChat)
+    document.error(["workspace", "mode"], "A chat has no end at which to merge an isolated workspace. Remove this.");
   document.problems.throwIfAny();
 
   const spec = {
     name,
-    workspace: { path: workspace ?? null, machine: null, hidden: [] },
+    workspace: {
+      path: workspace ?? null,
+      machine: null,
+      hidden: [],
+      mode,
+      origin: local && mode === "shared" ? null : NO_FILES,
+    },
     model,
     models,
     limits: withDefaults({ ...file.limits, ...readLimits(overrides.limits) }),
@@ -135,6 +154,8 @@ function withDefaults(limits: Partial<Limits>): Limits {
 
 function workspaceOf(file: GoalFile, local: Local): string | undefined {
   const typed = file.workspace?.path;
+  if (typed !== undefined && WORKSPACE_MODES.some((mode) => mode === typed) && !file.workspace?.mode)
+    throw new RoslinError("bad_input", `Write {mode: ${typed}}, or for a folder of that name ./${typed}.`);
   if (typed === undefined) return local ? resolve(local.cwd, "workspace") : undefined;
   const path = localPath(typed, local);
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {

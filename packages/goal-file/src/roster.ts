@@ -138,6 +138,8 @@ function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path
     utilityModel: modelAt(origin("utility_model"), entry.utility_model ?? file.utility_model),
     fallback: (entry.fallback ?? file.fallback ?? []).flatMap((typed) => modelAt(origin("fallback"), typed) ?? []),
     inherits: null,
+    base: null,
+    on: entry.on ?? file.on ?? [],
     sandbox: {
       ...sandbox,
       kind: setting.sandboxKind ?? sandbox.kind,

@@ -1,11 +1,14 @@
 import {
   EVERYTHING,
+  isLabel,
+  LABEL_RULE,
   type Limits,
   type ModelProfile,
   OUTPUT_MODES,
   PROVIDERS,
   SANDBOX_KINDS,
   TRAITS,
+  WORKSPACE_MODES,
 } from "@roslin/protocol";
 import * as z from "zod";
 import { mcp, memory, web } from "./equipment.ts";
@@ -164,6 +167,7 @@ const settingShape = {
   utility_model: modelChoice,
   fallback: list(modelChoice),
   sandbox: shorthand("kind", sandbox),
+  on: list(text.transform((typed) => typed.trim().toLowerCase()).refine(isLabel, `A label is ${LABEL_RULE}.`)),
   setup: list(text),
   approve: approval,
   memory,
@@ -213,7 +217,7 @@ export const goalFile = section(
     clones: map("clones by name", z.unknown()),
     ...settingShape,
     models: map("model profiles by name", profile),
-    workspace: shorthand("path", section({ path: text, mode: oneOf("a workspace mode", ["shared"]) })),
+    workspace: shorthand("path", section({ path: text, mode: oneOf("a workspace mode", WORKSPACE_MODES) })),
     limits,
     vars: variables,
   },

@@ -14,10 +14,10 @@ import {
 import type { BuildFailure } from "esbuild";
 import type { Texts } from "./blobs.ts";
 import { GoalDocument } from "./document.ts";
-import { servers, type TypedServers } from "./equipment.ts";
+import { readServerMap, type TypedServers } from "./equipment.ts";
 import { type Local, localPath, onThisMachine } from "./paths.ts";
 import type { Path } from "./problems.ts";
-import { check, type Reporter } from "./shapes.ts";
+import type { Reporter } from "./shapes.ts";
 
 const MODULE = /[\\/]|\.[cm]?[jt]s$/;
 
@@ -29,6 +29,7 @@ export class ToolReader {
   constructor(
     private readonly local: Local,
     private readonly texts: Texts,
+    private readonly travels: boolean,
   ) {}
 
   /** A path adds a module, and `-NAME` takes a built-in tool away. If any are named outright, only those stay. */
@@ -53,7 +54,7 @@ export class ToolReader {
 
   servers(typed: unknown, path: Path, to: Reporter): Record<string, McpServer> {
     if (typed === undefined) return {};
-    if (typeof typed !== "string") return this.toServers(check(servers, typed, path, to) ?? {}, this.local?.folder);
+    if (typeof typed !== "string") return this.toServers(readServerMap(typed, path, to) ?? {}, this.local?.folder);
     const file = localPath(typed, this.local);
     const found = this.files.get(file) ?? this.toServers(readServers(file), dirname(file));
     this.files.set(file, found);
@@ -84,7 +85,10 @@ export class ToolReader {
   }
 
   private module(path: string): ToolModule {
-    const module = this.modules.get(path) ?? { path, code: this.texts.add(compile(path)) };
+    const module = this.modules.get(path) ?? {
+      path,
+      code: this.texts.add((this.travels && withPackages(path)) || compile(path, "external")),
+    };
     this.modules.set(path, module);
     return module;
   }
@@ -98,13 +102,22 @@ function readServers(file: string): TypedServers {
       .replace(/^\s*\/\/.*$/gm, "")
       .replace(/^\t+/gm, (tabs) => " ".repeat(tabs.length)),
   );
-  const found = check(servers, document.value ?? {}, [], document);
+  const found = readServerMap(document.value ?? {}, [], document);
   document.problems.throwIfAny();
   return found ?? {};
 }
 
-/** One JavaScript file of a module and the files that it imports. Packages stay imports, since some hold native code. */
-function compile(path: string): string {
+/** Null if they cannot be bundled, as those with native code cannot. A worker then has to have them. */
+function withPackages(path: string): string | null {
+  try {
+    return compile(path, "bundle");
+  } catch {
+    return null;
+  }
+}
+
+/** One JavaScript file of a module and the files that it imports. */
+function compile(path: string, packages: "bundle" | "external"): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new RoslinError("bad_input", `There is no file ${path}. The path is relative to the goal file.`);
   const { buildSync } = createRequire(import.meta.url)("esbuild") as typeof import("esbuild");
@@ -119,7 +132,8 @@ function compile(path: string): string {
       },
       absWorkingDir: folder,
       bundle: true,
-      packages: "external",
+      packages,
+      external: ["roslin"],
       platform: "node",
       target: "node20",
       format: "esm",

@@ -1,8 +1,8 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { messageOf, RoslinError } from "@roslin/protocol";
+import { messageOf, RoslinError, type Workspace } from "@roslin/protocol";
 
 export type Env = Record<string, string | undefined>;
 
@@ -27,13 +27,36 @@ export class Home {
     return path;
   }
 
+  /** Writes a file in it, and returns the path. */
+  keep(name: string, content: string): string {
+    const path = join(this.folder(), name);
+    replaceFile(path, content);
+    return path;
+  }
+
   logsOf(swarm: string): string {
     return join(this.path, "logs", swarm);
   }
 
-  /** The workspace of a swarm that names none. */
+  /** A swarm's snapshots. */
+  storeOf(key: string): string {
+    return join(this.path, "snapshots", key);
+  }
+
+  /** Holds the path of a folder that this home's user has given a swarm to work in. No goal can claim one without. */
+  grantOf(key: string): string {
+    return join(this.folder("grants"), key);
+  }
+
+  /** The shared workspace of a swarm that has no folder on this machine. */
   workspaceOf(key: string): string {
     return join(this.path, "workspaces", key);
+  }
+
+  /** Where a clone works, if its sandbox is on this machine. */
+  folderOf({ mode, origin, path }: Workspace, key: string, clone: string): string {
+    if (mode === "isolated") return join(this.path, "sandboxes", key, clone, "copy");
+    return (origin === null && path) || this.workspaceOf(key);
   }
 
   /** What workspaces and sandboxes belong to. It outlasts every process. */
@@ -46,6 +69,11 @@ export class Home {
 
 export function randomId(bytes: number): string {
   return randomBytes(bytes).toString("hex");
+}
+
+/** A swarm's key comes from the id of the request that makes it, so a repeat of the request finds the same swarm. */
+export function keyFor(requestId: string): string {
+  return createHash("sha256").update(requestId).digest("hex").slice(0, 20);
 }
 
 /** Readers see the old content or the new, never a part. */

@@ -1,3 +1,4 @@
+export * from "./disk.ts";
 export * from "./environment.ts";
 export * from "./home.ts";
 export * from "./installation.ts";
@@ -6,5 +7,6 @@ export * from "./processes.ts";
 export * from "./programs/npm.ts";
 export * from "./programs/programs.ts";
 export * from "./run-service.ts";
+export * from "./self.ts";
 export * from "./start-service.ts";
 export * from "./text-file.ts";

@@ -7,7 +7,7 @@ import { installed } from "./installation.ts";
 import { openPipe } from "./pipe.ts";
 import { endChild, exitOf } from "./processes.ts";
 
-export type ServiceName = "keeper" | "holder" | "supervisor" | "worker" | "runner" | "engine" | "embedder";
+export type ServiceName = "keeper" | "holder" | "gateway" | "supervisor" | "worker" | "runner" | "engine" | "embedder";
 
 /** Longer than the deadline that a service sets itself. */
 const GRACE_MS = 35_000;

@@ -4,5 +4,5 @@ export { ModelError } from "./errors.ts";
 export { spokenPart } from "./markup.ts";
 export type { Model } from "./model.ts";
 export { lessonOf } from "./quirks.ts";
-export { resolveModel } from "./resolve.ts";
+export { modelsOffered, resolveModel } from "./resolve.ts";
 export { withTextCalls } from "./text-calls.ts";

@@ -52,6 +52,15 @@ export async function resolveModel(choice: ModelProfile | null, env: Env, progre
   });
 }
 
+/** The providers that an environment has a key or an address for, and "default" if it chooses a model by itself. */
+export async function modelsOffered(env: Env): Promise<string[]> {
+  const providers = Object.entries(PRESETS).filter(
+    ([, { keyEnv = "", baseUrlEnv = "" }]) => env[keyEnv]?.trim() || env[baseUrlEnv],
+  );
+  const usual = await discover(env);
+  return [...providers.map(([name]) => name), ...(usual && usual.provider !== "none" ? ["default"] : [])];
+}
+
 async function discover(env: Env): Promise<ModelProfile | null> {
   if (env.ROSLIN_MODEL) return parseModelName(env.ROSLIN_MODEL);
   const [provider] = Object.entries(PRESETS).find(([, { keyEnv = "" }]) => env[keyEnv]?.trim()) ?? [];

@@ -22,7 +22,7 @@ export function encode(body: unknown): Uint8Array {
 
 /** Only Roslin's own processes write these, so the version is checked and the shape is trusted. */
 export function decode<T>(bytes: Uint8Array): T {
-  const { v, body } = unpack(bytes) as { v: number; body: T };
+  const { v, body } = envelopeOf<T>(bytes);
   if (v > FORMAT_VERSION) {
     throw new RoslinError(
       "newer_format",
@@ -30,4 +30,14 @@ export function decode<T>(bytes: Uint8Array): T {
     );
   }
   return body;
+}
+
+function envelopeOf<T>(bytes: Uint8Array): { v: number; body: T } {
+  try {
+    const envelope = unpack(bytes) as { v: number; body: T };
+    if (typeof envelope.v === "number") return envelope;
+  } catch {
+    // As for anything else that is no envelope.
+  }
+  throw new RoslinError("corrupt", "It is not in Roslin's format.");
 }

@@ -12,9 +12,11 @@ import type {
 import type { Inquiry, Reopening, SandboxState, Spending } from "./ledger/events.ts";
 import type { SwarmSummary } from "./ledger/views.ts";
 import type { LogEntry } from "./logs.ts";
+import type { NodeView } from "./nodes.ts";
 import type { Mail, Outcome } from "./outcome.ts";
 import type { Reply } from "./question.ts";
-import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submission, Workspace } from "./spec.ts";
+import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submission } from "./spec.ts";
+import type { Conflict, Merge, Snapshot, Unsaved, Workspace } from "./workspace.ts";
 
 /** The calls that one process answers. Each may be repeated after a timeout, so each is safe to repeat. */
 export type Contract<T> = { [Method in keyof T]: (request: never) => unknown };
@@ -32,6 +34,12 @@ export interface Connection {
   url: string;
   /** The path of a NATS credentials file. */
   creds?: string;
+  /** In PEM. `isPinned` says that `ca` belongs to one hub alone, so the name by which that is reached does not matter. */
+  tls?: { ca?: string; cert?: string; key?: string; isPinned?: boolean };
+  /** For the stores that it has to make. Default: 3 on a cluster. */
+  replicas?: number;
+  /** Its credentials do not reach JetStream, so it reads through the supervisor. */
+  isWatcher?: boolean;
 }
 
 /** One life of one clone. Whoever knows of a higher epoch refuses it. */
@@ -63,6 +71,10 @@ export interface Brief extends CloneRef {
   priced: boolean;
   limits: Pick<Limits, "attempts" | "repeats" | "checkTimeMs" | "commandTimeMs" | "toolTimeMs">;
   runner: string;
+  /** The runner's. */
+  machine: string;
+  /** The latest merge into its superior's files, or for a top-level clone into the swarm's. */
+  head: Snapshot | null;
   sandbox: SandboxOrder;
 }
 
@@ -70,16 +82,6 @@ export interface SandboxOrder {
   spec: SandboxSpec;
   workspace: Workspace;
   env: Record<string, string>;
-}
-
-/** A live worker or runner, as its lease describes it. */
-export interface NodeInfo {
-  role: "worker" | "runner";
-  name: string;
-  machine: string;
-  process: { pid: number; started: string } | null;
-  /** It takes any swarm that has no holder. Otherwise it runs only the swarm that it holds. */
-  pool: boolean;
 }
 
 /** A swarm as a person names it, and perhaps one clone of it. */
@@ -97,6 +99,7 @@ export interface SpawnRequest {
   check?: string;
   model?: string;
   inherits?: number;
+  base?: Snapshot;
 }
 
 export type SpawnResult =
@@ -152,6 +155,7 @@ export interface Application extends CloneRef, Quote {
 export interface PersonCalls {
   run(request: { id: string; name?: string; submission: Submission; holder?: string }): { swarm: string; key: string };
   list(request: null): SwarmSummary[];
+  nodes(request: null): NodeView[];
   find(request: Target): { swarm: string; key: string; clone: string | null };
   tell(request: Target & { id: string; text: string; now?: boolean }): Receipt & { clones: string[] };
   /** Stops the turn of a chat's lead. */
@@ -160,7 +164,11 @@ export interface PersonCalls {
   reply(
     request: Target & { id: string; question?: number; reply: Reply },
   ): Receipt & { clone: string; question: number };
-  enlist(request: { id: string; swarm: string; clone: Omit<SpawnRequest, "inherits"> }): Receipt & { clone: string };
+  enlist(request: {
+    id: string;
+    swarm: string;
+    clone: Omit<SpawnRequest, "inherits" | "base">;
+  }): Receipt & { clone: string };
   pause(request: Target & { id: string; reason: string }): { swarm: string; clones: string[] };
   /** Pauses a swarm if it is stalled, so that its command can exit. An answer lifts that pause. */
   leaveStalled(request: { swarm: string }): null;
@@ -195,11 +203,26 @@ export interface SwarmCalls {
   jobEnded(request: { key: string; clone: string; id: string; mail: Extract<Mail, { type: "job" }> }): null;
 }
 
-export type SupervisorCalls = PersonCalls & SwarmCalls;
+/** What they ask of it about a workspace that is a copy. */
+export interface MergeCalls {
+  /** Joins the line of those who merge into the same files. Until it is first the answer is null, and mail will come. */
+  lineUp(request: CloneRef): { head: Snapshot | null } | null;
+  stepAside(request: CloneRef): null;
+  /** False if another has landed since `onto`. */
+  land(request: CloneRef & { onto: Snapshot | null; snapshot: Snapshot }): boolean;
+  /** The state of a hosted workspace. Of two, that with the higher `number` is the later. */
+  saved(request: { key: string; snapshot: Snapshot; number: number }): null;
+}
+
+export type SupervisorCalls = PersonCalls & SwarmCalls & MergeCalls;
 
 export interface WorkerCalls {
   start(brief: Brief): { pid: number };
   halt(request: CloneRef): null;
+  /** Has it leave before its next step. It answers when that has happened, or after a while. */
+  evict(request: CloneRef): null;
+  /** Deletes the log files of a swarm that has been removed. */
+  forget(request: { swarm: string }): null;
   /** Every process that it has started and whose end the supervisor has not yet acknowledged. */
   holding(request: { key: string }): CloneRef[];
   log(request: { swarm: string; clone: string; entry: LogEntry }): null;
@@ -212,7 +235,7 @@ export interface Pending {
 
 type InSandbox<T> = CloneRef & { sandbox: SandboxOrder } & T;
 
-export interface RunnerCalls {
+export interface RunnerCalls extends CopyCalls {
   describe(request: InSandbox<unknown>): SandboxFacts | Pending;
   run(request: InSandbox<CommandRequest>): CommandResult | Pending;
   job(request: InSandbox<JobRequest>): JobResult | Pending;
@@ -233,6 +256,29 @@ export interface RunnerCalls {
   renew(request: InSandbox<{ id: string }>): { state: "renewed" } | Pending;
   /** From the supervisor, once the life named has ended. */
   leave(request: InSandbox<{ state: Exclude<SandboxState, "open"> }>): { state: "left" } | Pending;
+}
+
+/** The calls about a workspace that is a copy. */
+export interface CopyCalls {
+  /**
+   * Brings the copy with this id up to `snapshot`. If that is not here, it makes another from the snapshot, for which
+   * the effect of `intent` is lost.
+   */
+  arrive(
+    request: InSandbox<{ copy: string | null; snapshot: Snapshot; intent: string | null }>,
+  ): { copy: string } | Pending;
+  checkpoint(request: InSandbox<unknown>): { snapshot: Snapshot } | Unsaved | Pending;
+  /** Works out a merge of `others` into the copy, which `arrive` can then carry out. */
+  merge(request: InSandbox<{ others: Snapshot[] }>): Merge | Unsaved | Pending;
+  /** The paths that still hold the marks of a conflict, and with `untouched` also those that nothing has changed. */
+  unresolved(request: InSandbox<{ conflict: Conflict; untouched: boolean }>): string[] | Unsaved | Pending;
+  /** Lays out what another clone has changed, outside the workspace. Null if it has changed nothing. */
+  exhibit(request: InSandbox<{ id: string; snapshot: Snapshot }>): { path: string | null } | Pending;
+}
+
+/** What the supervisor asks of every runner of the pool when a swarm is removed. */
+export interface TidyingCalls {
+  discard(request: { key: string }): null;
 }
 
 /** What a person who has attached asks of a runner. `job` narrows either call to that job's terminal. */

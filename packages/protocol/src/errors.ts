@@ -16,6 +16,10 @@ export type ErrorCode =
   | "fenced"
   /** A later version of Roslin wrote this: upgrade. */
   | "newer_format"
+  /** A stored record is damaged or missing. Those before it are left as they are. */
+  | "corrupt"
+  /** Free some space, and go on. */
+  | "disk_full"
   | "internal";
 
 export class RoslinError extends Error {
@@ -45,5 +49,12 @@ export function messageOf(error: unknown): string {
 }
 
 export function toFailure(error: unknown): Failure {
-  return { code: error instanceof RoslinError ? error.code : "internal", message: messageOf(error) };
+  const message = messageOf(error);
+  if (isDiskFull(message)) return { code: "disk_full", message };
+  return { code: error instanceof RoslinError ? error.code : "internal", message };
+}
+
+/** By its words, because it also comes from git and from the broker, which give no code for it. */
+export function isDiskFull(message: string): boolean {
+  return /no space left on device|disk quota exceeded/i.test(message);
 }

@@ -18,6 +18,8 @@ export type LogType =
   | "listening"
   | "waiting"
   | "parked"
+  | "queued"
+  | "merge"
   | "paused"
   | "compacted"
   | "crashed"

@@ -1,5 +1,6 @@
 import type { Answer } from "./question.ts";
 import type { Limits } from "./spec.ts";
+import type { Snapshot } from "./workspace.ts";
 
 /** How one round of a clone ended. */
 export interface Outcome {
@@ -8,6 +9,8 @@ export interface Outcome {
   reason: string | null;
   /** The clone has a `check`, and it passed. */
   checked: boolean;
+  /** In an isolated workspace: the merge of a success, or else the clone's own files, which nothing has merged. */
+  snapshot?: Snapshot;
 }
 
 export function unsuccessful(status: Exclude<Outcome["status"], "succeeded">, reason: string): Outcome {
@@ -30,6 +33,8 @@ export type Mail =
   | { type: "question"; from: string; text: string }
   /** `ticket` is the one that the clone gave its question. */
   | { type: "answer"; ticket: string; answer: Answer }
+  /** It may now be first in line to merge. The model is not told. */
+  | { type: "turn" }
   | { type: "outcome"; from: string; outcome: Outcome }
   | { type: "paused"; from: string; reason: string }
   /** `exitCode` is null for a job that was lost with its sandbox. */

@@ -1,19 +1,24 @@
 import type { Connection } from "./contracts.ts";
+import type { Terms } from "./nodes.ts";
 import type { ModelProfile, SandboxKindName, SandboxSpec } from "./spec.ts";
 
 /** What a process asks, over their pipe, of a supervisor, worker or runner that it has started. */
 export interface SupervisorControl {
-  /** `sole` promises that no other supervisor is alive, so the lease need not run out first. */
-  serve(request: { connection: Connection; sole: boolean }): null;
+  /** `sole` promises that no other supervisor is alive, so the lease need not run out first, and it answers when active. */
+  serve(request: { connection: Connection; name: string; sole: boolean }): null;
 }
 
-export interface NodeSettings {
+export interface NodeSettings extends Terms {
   connection: Connection;
   name: string;
-  pool: boolean;
 }
 
-export interface WorkerControl {
+interface NodeControl {
+  /** Tells the supervisor to move its clones. */
+  drain(request: null): null;
+}
+
+export interface WorkerControl extends NodeControl {
   /** Resolves a choice of model against this worker's environment. Null means that there is no model. */
   resolve(request: { model: ModelProfile | null; priced: boolean }): ModelProfile | null;
   /** Fetches what a model of embeddings needs, and checks that it has a key. */
@@ -21,7 +26,7 @@ export interface WorkerControl {
   serve(request: NodeSettings): null;
 }
 
-export interface RunnerControl {
+export interface RunnerControl extends NodeControl {
   /** Reports on each kind of sandbox, and fetches only what is small. */
   survey(request: null): { kind: SandboxKindName; usable: boolean; detail: string }[];
   /** Fetches or builds what the sandbox needs, and says which kind it will be. */

@@ -1,5 +1,6 @@
 import type { ToolsSpec, WebSpec } from "./equipment.ts";
 import type { MemorySpec } from "./memory.ts";
+import type { Snapshot, Workspace } from "./workspace.ts";
 
 /** A goal file with every default, `each` and variable resolved. It is stored in the ledger. */
 export interface SwarmSpec {
@@ -36,15 +37,6 @@ export interface Submission {
   blobs: Record<string, string>;
 }
 
-export interface Workspace {
-  /** Null asks the runner for a folder of its own. */
-  path: string | null;
-  /** The machine that holds `path`. */
-  machine: string | null;
-  /** Files that no sandbox may read, even when they lie in the workspace. */
-  hidden: string[];
-}
-
 export interface CloneSpec {
   name: string;
   goals: string[];
@@ -77,6 +69,10 @@ export interface CloneSpec {
   fallback: ModelProfile[];
   /** For a true clone, how many records of its superior's journal it starts from. */
   inherits: number | null;
+  /** For a spawned clone in an isolated workspace, its superior's files at that moment. */
+  base: Snapshot | null;
+  /** The labels that its worker and runner must have. */
+  on: string[];
   sandbox: SandboxSpec;
   /** Patterns of the commands that need a person's consent. */
   approve: string[];

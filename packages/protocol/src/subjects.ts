@@ -15,6 +15,8 @@ export const subjects = {
   /** Where the broker announces that it has stored a message of `subject`. */
   stored: (subject: string) => `${PRIVATE}.stored.${subject}`,
   supervisor: `${PRIVATE}.supervisor`,
+  /** Where the supervisor reads the stores for those who may only watch. */
+  window: `${PRIVATE}.window`,
   worker: (node: string) => `${PRIVATE}.worker.${node}`,
   runner: (node: string) => `${PRIVATE}.runner.${node}`,
 };

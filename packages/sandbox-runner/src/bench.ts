@@ -4,6 +4,7 @@ import type { Home } from "@roslin/machine";
 import {
   type CommandRequest,
   type CommandResult,
+  type CopyCalls,
   type FileAction,
   type FileResult,
   type JobRequest,
@@ -14,7 +15,11 @@ import {
   type SandboxOrder,
   type SandboxState,
   Serial,
+  type Snapshot,
 } from "@roslin/protocol";
+import type { HostedCopy } from "./copies/hosted.ts";
+import type { OwnCopy } from "./copies/own.ts";
+import type { Workspaces } from "./copies/workspaces.ts";
 import { actOnFile, readGuide } from "./files.ts";
 import type { Guard } from "./guard.ts";
 import { Jobs, type ReportJob } from "./jobs.ts";
@@ -34,12 +39,15 @@ export interface Workshop {
   /** Files that no sandbox of this runner may read. */
   hidden: string[];
   guard: Guard;
+  workspaces: Workspaces;
 }
 
 /** One clone's place on a runner: its jobs, its notes, and a sandbox that is started whenever one is needed. */
 export class Bench {
   readonly jobs: Jobs;
   readonly viewing: Viewing;
+  private readonly own: OwnCopy | null;
+  private readonly hosted: HostedCopy | null;
   /** The runner's, and what people have typed to this clone's commands. */
   private readonly redactor: Redactor;
   private readonly hurries = new Map<string, AbortController>();
@@ -53,11 +61,13 @@ export class Bench {
     private readonly shop: Workshop,
     id: SandboxId,
     private readonly order: SandboxOrder,
-    report: ReportJob,
+    report: (mail: Parameters<ReportJob>[0], copy: string | null) => Promise<void>,
   ) {
     this.locker = new Locker(shop.home, id);
     this.notes = new Notes(this.locker.folder("notes"));
-    this.jobs = new Jobs(join(this.locker.path, "jobs.json"), report);
+    this.own = shop.workspaces.ownCopy(this.locker, order.workspace);
+    this.hosted = shop.workspaces.hostedCopy(id.key, order.workspace);
+    this.jobs = new Jobs(join(this.locker.path, "jobs.json"), (mail) => report(mail, this.own?.id ?? null));
     this.viewing = new Viewing(this.jobs);
     this.redactor = shop.redactor.copy();
   }
@@ -70,6 +80,29 @@ export class Bench {
       this.sandbox ??= await this.start();
       return this.sandbox;
     });
+  }
+
+  get copy(): OwnCopy {
+    if (!this.own) throw new RoslinError("bad_input", "This clone's workspace is not isolated.");
+    return this.own;
+  }
+
+  /** Whatever is here from an earlier stay is out of date, and goes. Only the clone's home folder is left. */
+  async arrive({ copy, snapshot, intent }: Parameters<CopyCalls["arrive"]>[0]): Promise<string> {
+    if (copy !== null && copy === this.copy.id) return this.copy.advance(snapshot).then(() => copy);
+    return this.changes.run(async () => {
+      await this.clearSandbox("state", "temp");
+      return this.copy.make(snapshot, () => intent !== null && this.notes.forfeit(intent));
+    });
+  }
+
+  async checkpoint(): Promise<Snapshot> {
+    return this.hosted ? this.hosted.save() : this.copy.checkpoint();
+  }
+
+  /** Where the sandbox sees what the runner lays out for it. */
+  async sharedFolder(): Promise<string> {
+    return (await this.open()).enclosure.folders.shared;
   }
 
   run(request: CommandRequest): Promise<CommandResult> {
@@ -134,9 +167,9 @@ export class Bench {
   }
 
   async attach(name: string, text: string): Promise<string> {
-    const { enclosure } = await this.open();
+    const shared = await this.sharedFolder();
     writeFileSync(join(this.locker.folder("shared", "mail"), basename(name)), text);
-    return `${enclosure.folders.shared}/mail/${basename(name)}`;
+    return `${shared}/mail/${basename(name)}`;
   }
 
   /** Ends at the end of a line where it can, so that the next excerpt starts at the start of one. */
@@ -151,13 +184,7 @@ export class Bench {
   /** A renewal that is cut short is simply made again, so it is noted only once it is done. */
   renew(id: string): Promise<true> {
     return this.notes.once(id, true, () =>
-      this.changes.run(async () => {
-        this.jobs.abandon(true);
-        await this.stop();
-        await this.locker.release(this.shop.kinds, "none");
-        await this.locker.clear("state", "home", "temp");
-        return true as const;
-      }),
+      this.changes.run(() => this.clearSandbox("state", "home", "temp")).then(() => true as const),
     );
   }
 
@@ -170,8 +197,20 @@ export class Bench {
       this.jobs.abandon(state === "none");
       await this.stop();
       await this.locker.release(this.shop.kinds, state);
-      if (state === "none") await this.locker.clear("temp");
+      if (state === "none") await this.locker.clear("temp", "copy.json", "copy.index", "copy");
     });
+  }
+
+  /** For a person who pulls, after a clone that was stopped short. */
+  async saveHosted(): Promise<void> {
+    await this.hosted?.save();
+  }
+
+  private async clearSandbox(...folders: string[]): Promise<void> {
+    this.jobs.abandon(true);
+    await this.stop();
+    await this.locker.release(this.shop.kinds, "none");
+    await this.locker.clear(...folders);
   }
 
   private hurryOf(id: string): AbortController {
@@ -181,14 +220,15 @@ export class Bench {
   }
 
   private async start(): Promise<Sandbox> {
-    const { runner, home, kinds, guard, hidden } = this.shop;
+    const { runner, home, kinds, guard, hidden, workspaces } = this.shop;
     const { locker } = this;
     const { workspace, env } = this.order;
     const spec = { ...this.order.spec, kind: locker.kind ?? this.order.spec.kind };
     const choice = await kinds.choose(spec);
     locker.kind = choice.kind.name;
     guard.watch(choice.kind);
-    const folders = locker.furnish(workspace.path ?? home.workspaceOf(locker.id.key));
+    await this.hosted?.furnish();
+    const folders = locker.furnish((this.own ?? this.hosted)?.folder ?? workspaces.inPlace(locker.id.key, workspace));
     return Sandbox.start(choice, {
       ...locker.id,
       runner,

@@ -67,7 +67,7 @@ export async function discardLockers(home: Home, kinds: Kinds, key: string, with
   if (withFolders) await removeTree(folder);
 }
 
-async function removeTree(path: string): Promise<void> {
+export async function removeTree(path: string): Promise<void> {
   const remove = () => rm(path, { recursive: true, force: true });
   // Some tools, such as Go, make their folders read-only.
   await remove().catch(() => runProgram("chmod", ["-R", "u+rwX", path]).then(remove));

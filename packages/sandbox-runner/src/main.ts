@@ -1,40 +1,60 @@
-import { Bus, serveAsNode } from "@roslin/bus";
-import { Home, identify, runService } from "@roslin/machine";
+import { Bus, type Membership, serveAsNode } from "@roslin/bus";
+import { describeSelf, Home, runService } from "@roslin/machine";
 import { messageOf, Redactor, type RunnerControl } from "@roslin/protocol";
+import { Workspaces } from "./copies/workspaces.ts";
 import { Guard } from "./guard.ts";
 import { Kinds } from "./kinds/index.ts";
 import { discardLockers } from "./locker.ts";
 import { Runner } from "./runner.ts";
 
 runService<RunnerControl>("runner", ({ signal, log, progress, live }) => {
-  const home = Home.from(process.env);
-  const kinds = new Kinds({ env: process.env, progress });
-  return {
-    survey: () =>
-      Promise.all(
-        Object.values(kinds.all).map((kind) =>
-          kind.probe().then(
-            (detail) => ({ kind: kind.name, usable: true, detail }),
-            (error) => ({ kind: kind.name, usable: false, detail: messageOf(error) }),
-          ),
+  const { env } = process;
+  const home = Home.from(env);
+  const kinds = new Kinds({ env, progress });
+  let membership: Membership | undefined;
+  const survey = () =>
+    Promise.all(
+      Object.values(kinds.all).map((kind) =>
+        kind.probe().then(
+          (detail) => ({ kind: kind.name, usable: true, detail }),
+          (error) => ({ kind: kind.name, usable: false, detail: messageOf(error) }),
         ),
       ),
+    );
+  return {
+    survey,
 
     prepare: async (spec) => (await kinds.choose(spec)).kind.name,
 
     discard: ({ key, withFolders }) => discardLockers(home, kinds, key, withFolders).then(() => null),
 
-    async serve({ name, pool, connection, secrets, hidden }) {
+    async serve({ name, connection, secrets, hidden, ...terms }) {
       const bus = await Bus.connect(connection, `roslin runner ${name}`);
-      const guard = new Guard(name, process.env);
-      const runner = new Runner(
-        bus,
-        { runner: name, home, kinds, hidden, redactor: new Redactor(secrets), guard },
-        log,
-      );
-      const node = { role: "runner" as const, name, pool, machine: home.machineId(), process: identify(process.pid) };
-      live((await serveAsNode(bus, node, runner, signal)).ended);
+      const workspaces = new Workspaces(bus, home, env, { name, pool: terms.pool });
+      const shop = {
+        runner: name,
+        home,
+        kinds,
+        hidden,
+        redactor: new Redactor(secrets),
+        guard: new Guard(name, env),
+        workspaces,
+      };
+      const sandboxes = terms.pool ? (await survey()).flatMap(({ kind, usable }) => (usable ? [kind] : [])) : [];
+      const node = {
+        role: "runner" as const,
+        name,
+        ...terms,
+        ...describeSelf(env),
+        models: [],
+        sandboxes,
+        draining: false,
+      };
+      membership = await serveAsNode(bus, node, new Runner(bus, shop, terms, log), signal);
+      live(membership.ended);
       return null;
     },
+
+    drain: () => membership?.drain() ?? null,
   };
 });

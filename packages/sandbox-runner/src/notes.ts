@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { readJson } from "@roslin/machine";
 
 /** Makes effects happen at most once. An id is noted on disk before its effect, and its result after. */
@@ -8,12 +8,17 @@ export class Notes {
 
   constructor(private readonly folder: string) {}
 
+  /** For an effect that may have begun on another machine. */
+  forfeit(id: string): void {
+    writeFileSync(join(this.folder, basename(id)), "");
+  }
+
   /**
    * A repeat gets the result of the first. If that began and left none, it gets `lost`. `act` calls `begin` at the last
    * moment: a failure before then has done nothing, and may be tried again.
    */
   once<T>(id: string, lost: T, act: (begin: () => void) => Promise<T>): Promise<T> {
-    const file = join(this.folder, id);
+    const file = join(this.folder, basename(id));
     const running = this.underWay.get(id) as Promise<T> | undefined;
     if (running) return running;
     if (existsSync(file)) return Promise.resolve(readJson<T>(file) ?? lost);

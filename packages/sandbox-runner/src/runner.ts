@@ -3,15 +3,22 @@ import type { Logger } from "@roslin/machine";
 import {
   type CloneRef,
   type Handlers,
+  isName,
   type Pending,
   RoslinError,
   type RunnerCalls,
   type SandboxOrder,
+  sandboxPermissions,
   settlesWithin,
   sleep,
+  type Terms,
+  type TidyingCalls,
   type ViewerCalls,
+  whyRefused,
 } from "@roslin/protocol";
 import { Bench, type Workshop } from "./bench.ts";
+import { ifUnsaveable } from "./copies/workspaces.ts";
+import { discardLockers } from "./locker.ts";
 
 /** Well within the time that a caller waits for an answer. */
 const ANSWER_WITHIN_MS = 4000;
@@ -39,10 +46,36 @@ export class Runner {
   constructor(
     private readonly bus: Bus,
     private readonly shop: Workshop,
+    private readonly terms: Terms,
     private readonly log: Logger,
   ) {}
 
-  readonly calls: Handlers<RunnerCalls & ViewerCalls> = {
+  readonly calls: Handlers<RunnerCalls & ViewerCalls & TidyingCalls> = {
+    arrive: (request) =>
+      this.at(`arrive ${request.copy} ${request.snapshot}`, request, async (bench) => ({
+        copy: await bench.arrive(request),
+      })),
+    checkpoint: (request) =>
+      this.at("checkpoint", request, (bench) => bench.checkpoint().then((snapshot) => ({ snapshot }), ifUnsaveable)),
+    merge: (request) =>
+      this.at("merge", request, async (bench) =>
+        bench.copy.merge(request.others, await bench.sharedFolder()).catch(ifUnsaveable),
+      ),
+    unresolved: (request) =>
+      this.at("unresolved", request, (bench) =>
+        bench.copy.unresolved(request.conflict, request.untouched).catch(ifUnsaveable),
+      ),
+    exhibit: (request) =>
+      this.at("exhibit", request, async (bench) => ({
+        path: await bench.copy.exhibit(request.id, request.snapshot, await bench.sharedFolder()),
+      })),
+    discard: async ({ key }) => {
+      if (!isName(key)) throw new RoslinError("bad_input", "That is not the key of a swarm.");
+      for (const id of this.seats.keys()) if (id.startsWith(`${key}/`)) this.seats.delete(id);
+      await discardLockers(this.shop.home, this.shop.kinds, key, true);
+      await this.shop.workspaces.discard(key);
+      return null;
+    },
     describe: (request) => this.at("describe", request, async (bench) => (await bench.open()).facts),
     guide: (request) => this.at("guide", request, async (bench) => ({ text: await bench.guide() })),
     run: (request) => this.at("run", request, (bench) => bench.run(request)),
@@ -70,7 +103,9 @@ export class Runner {
         // Otherwise a later life is at work here, and the request has been overtaken.
         if (seat.epoch <= request.epoch) {
           [seat.epoch, seat.isOver] = [request.epoch, true];
-          await this.vacate(seat, seat.bench ?? this.benchFor(request), request.state);
+          const bench = seat.bench ?? this.benchFor(request);
+          await this.vacate(seat, bench, request.state);
+          await bench.saveHosted().catch((error) => this.log.error({ err: error }, "a workspace was not saved"));
         }
         return { state: "left" as const };
       }),
@@ -86,6 +121,8 @@ export class Runner {
 
   private at<T>(what: string, request: Request, work: (bench: Bench) => Promise<T>): Promise<T | Pending> {
     return this.promptly(what, request, async () => {
+      const refusal = whyRefused(this.shop.runner, sandboxPermissions(request.sandbox.spec), this.terms);
+      if (refusal) throw new RoslinError("setup", refusal);
       const seat = this.seatOf(request);
       await seat.leaving;
       if (this.isStopping) throw new RoslinError("unavailable", `The runner ${this.shop.runner} is stopping.`);
@@ -134,8 +171,8 @@ export class Runner {
   }
 
   private benchFor({ key, clone, sandbox }: Request): Bench {
-    return new Bench(this.shop, { key, clone }, sandbox, (mail) =>
-      this.bus.report("jobEnded", { key, clone, id: `${key}/${clone}/job/${mail.job}`, mail }),
+    return new Bench(this.shop, { key, clone }, sandbox, (mail, copy) =>
+      this.bus.report("jobEnded", { key, clone, id: [key, clone, "job", copy, mail.job].join("/"), mail }),
     );
   }
 }

@@ -75,6 +75,7 @@ export class Attachment {
 
   /** False if no command is running to take the keys. */
   press(keys: string): Promise<boolean> {
+    if (this.client.connection.isWatcher) return Promise.resolve(false);
     const request = { key: this.state.key, clone: this.clone, job: this.job, id: randomUUID(), keys };
     return this.presses.run(() => this.viewer()?.("press", request).catch(ifUnanswered(false)) ?? false);
   }

@@ -1,5 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { LEAD, leadOf, type Reply, RoslinError, type Submission, type SwarmState } from "@roslin/protocol";
+import {
+  LEAD,
+  leadOf,
+  type Reply,
+  RoslinError,
+  type Submission,
+  type SwarmSpec,
+  type SwarmState,
+} from "@roslin/protocol";
 import type { Client } from "./client.ts";
 import type { ResumeOptions } from "./resumption.ts";
 import { Run } from "./run.ts";
@@ -35,6 +43,10 @@ export class Chat {
 
   get swarm(): string {
     return this.run.swarm;
+  }
+
+  get spec(): SwarmSpec {
+    return this.run.spec;
   }
 
   get key(): string {

@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { rmSync } from "node:fs";
 import { Bus, type LogReader } from "@roslin/bus";
-import { plainEnvironment, startService } from "@roslin/machine";
+import { plainEnvironment, startService, watchDisk } from "@roslin/machine";
 import {
   applyToLedger,
   type Caller,
   type CloneState,
   type Connection,
   cloneOf,
+  hasCode,
   type LogLine,
+  type NodeView,
   narrowed,
   type PersonCalls,
   RoslinError,
@@ -18,10 +21,13 @@ import {
   type SwarmView,
   summarize,
   type Target,
+  unlessAborted,
   type ViewerCalls,
   viewSwarm,
 } from "@roslin/protocol";
+import { Store } from "@roslin/workspace";
 import type { Context } from "./context.ts";
+import { hasUnpulled } from "./files/pull.ts";
 import { joinStack, type Stack } from "./keeper/join.ts";
 
 /** Reads `SWARM` or `SWARM/CLONE`. A clone may be named by its item, which may hold slashes of its own. */
@@ -38,15 +44,23 @@ export function isAtRest(swarm: SwarmState, clone: string | null): boolean {
 
 /** A connection to a stack. While one is open, a local stack stays up. */
 export class Client {
-  readonly call: Caller<PersonCalls>;
+  private readonly closing = new AbortController();
+  /** A local broker stops when its disk is full, and then no answer is worth waiting for. */
+  private readonly diskFull: AbortSignal;
 
   private constructor(
     readonly context: Context,
     private readonly stack: Stack,
     private readonly bus: Bus,
   ) {
-    this.call = bus.supervisor() as Caller<PersonCalls>;
+    this.diskFull = stack.isLocal ? watchDisk(context.home, this.closing.signal) : new AbortController().signal;
+    setMaxListeners(0, this.diskFull);
   }
+
+  readonly call = (async (method, request) => {
+    if (!["list", "find", "nodes"].includes(method)) this.requireWriter();
+    return this.unlessFull(this.bus.supervisor()(method, request as never));
+  }) as Caller<PersonCalls>;
 
   static async connect(context: Context): Promise<Client> {
     const stack = await joinStack(context);
@@ -67,7 +81,30 @@ export class Client {
   }
 
   get shelves(): Bus["shelves"] {
+    this.requireWriter();
     return this.bus.shelves;
+  }
+
+  get leases(): Bus["leases"] {
+    return this.bus.leases;
+  }
+
+  /** The broker would only ignore the request. This says why. */
+  requireWriter(): void {
+    if (this.connection.isWatcher)
+      throw new RoslinError("setup", "The credentials in ROSLIN_NATS_URL are a watcher's, which can only look.");
+  }
+
+  nodes(patienceMs?: number): Promise<NodeView[]> {
+    return this.bus.supervisor(patienceMs)("nodes", null);
+  }
+
+  store(key: string): Store {
+    return new Store(this.context.home.storeOf(key), this.context.env, this.bus.blobs.of(key));
+  }
+
+  journal(key: string, clone: string): ReturnType<Bus["journal"]> {
+    return this.bus.journal(key, clone);
   }
 
   list(): Promise<SwarmSummary[]> {
@@ -84,18 +121,21 @@ export class Client {
   }
 
   /** A swarm's state, folded from its ledger, as soon as `isReady` holds of it or `signal` aborts. */
-  async stateWhen(
+  stateWhen(
     key: string,
     isReady: (swarm: SwarmState) => boolean,
     signal = new AbortController().signal,
   ): Promise<SwarmState> {
-    const ledger = this.bus.ledger(key);
-    let swarm: SwarmState | null = null;
-    for await (const record of ledger.read()) swarm = applyToLedger(swarm, record);
-    if (!swarm) throw new RoslinError("not_found", "That swarm has been removed.");
-    if (isReady(swarm)) return swarm;
-    for await (const record of ledger.read(signal)) if (isReady(applyToLedger(swarm, record))) break;
-    return swarm;
+    const fold = async () => {
+      const ledger = this.bus.ledger(key);
+      let swarm: SwarmState | null = null;
+      for await (const record of ledger.read()) swarm = applyToLedger(swarm, record);
+      if (!swarm) throw new RoslinError("not_found", "That swarm has been removed.");
+      if (isReady(swarm)) return swarm;
+      for await (const record of ledger.read(signal)) if (isReady(applyToLedger(swarm, record))) break;
+      return swarm;
+    };
+    return this.unlessFull(fold());
   }
 
   /** A clone's log, or with null the whole swarm's. */
@@ -144,24 +184,50 @@ export class Client {
       return state.rested || (placement === null && sandbox?.state === "none");
     };
     await this.stateWhen(key, isGone);
-    if (clone === null) await this.discardSandboxes(key, false);
+    if (clone === null && this.isLocal) await this.discardSandboxes(key, false);
     return stopped;
   }
 
   /** Deletes all that is stored of a swarm, except its workspace. */
-  async remove(name: string): Promise<string> {
+  async remove(name: string, isForced = false): Promise<string> {
     const { key, swarm } = await this.call("find", { swarm: name });
-    const state = await this.state(key);
-    if (state.rested && summarize(state).kept) await this.stop({ swarm });
+    const state = await this.readable(key);
+    if (state?.rested && !isForced && hasUnpulled(this, state)) {
+      const fix = `Run \`roslin pull ${swarm}\` first, or add --force.`;
+      throw new RoslinError("conflict", `${swarm} has results that have not been pulled to this machine. ${fix}`);
+    }
+    if (state?.rested && summarize(state).kept) await this.stop({ swarm });
     await this.call("remove", { swarm });
     await this.discardSandboxes(key, true);
-    rmSync(this.context.home.logsOf(swarm), { recursive: true, force: true });
+    const { home } = this.context;
+    for (const path of [home.logsOf(swarm), home.storeOf(key), home.grantOf(key)])
+      rmSync(path, { recursive: true, force: true });
     return swarm;
   }
 
+  /** Null for a swarm whose ledger is damaged. */
+  readable(key: string): Promise<SwarmState | null> {
+    return this.state(key).catch((error) => (hasCode(error, "corrupt") ? null : Promise.reject(error)));
+  }
+
+  /** Deletes what was sent ahead for a swarm that did not come to be. */
+  async unsend(key: string): Promise<void> {
+    const { home } = this.context;
+    for (const path of [home.storeOf(key), home.grantOf(key)]) rmSync(path, { recursive: true, force: true });
+    await this.bus.blobs.removeAll(key);
+  }
+
   async close(): Promise<void> {
+    this.closing.abort();
     await this.bus.close();
     await this.stack.leave();
+  }
+
+  private async unlessFull<T>(work: Promise<T>): Promise<T> {
+    const { diskFull } = this;
+    const result = await unlessAborted(work, diskFull);
+    diskFull.throwIfAborted();
+    return result as T;
   }
 
   /** A paused swarm has no runner to delete its saved containers, so one is started just for that. */

@@ -3,9 +3,11 @@ import { dirname, resolve } from "node:path";
 import { digestOf, type Goal, type Overrides, readGoal } from "@roslin/goal-file";
 import { errnoOf, installed, readTextFile } from "@roslin/machine";
 import { messageOf, type Origin, RoslinError } from "@roslin/protocol";
+import { isOnCluster } from "./cluster/hub.ts";
 import type { Context } from "./context.ts";
 
-export function loadGoalFile({ cwd, env }: Context, file: string, overrides?: Overrides, isChat = false): Goal {
+export function loadGoalFile(context: Context, file: string, overrides?: Overrides, isChat = false): Goal {
+  const { cwd, env } = context;
   const path = resolve(cwd, file);
   return readGoal({
     text: readTextFile(path),
@@ -14,6 +16,7 @@ export function loadGoalFile({ cwd, env }: Context, file: string, overrides?: Ov
     local: { folder: dirname(path), cwd, env },
     overrides,
     isChat,
+    travels: isOnCluster(context),
   });
 }
 

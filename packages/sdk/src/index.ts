@@ -15,8 +15,10 @@ export {
   type Memory,
   messageOf,
   modelName,
+  type NodeView,
   oneLine,
   openQuestions,
+  PERMISSIONS,
   type Port,
   plural,
   type QuestionView,
@@ -30,16 +32,21 @@ export {
   type SwarmSummary,
   type SwarmView,
   sleep,
+  type Terms,
   type Tokens,
   toFailure,
   viewSwarm,
 } from "@roslin/protocol";
 export { Attachment } from "./attachment.ts";
-export { changedFiles } from "./changed-files.ts";
 export { Chat, saidTo } from "./chat.ts";
 export { Client, isAtRest, parseTarget } from "./client.ts";
+export { type Hub, isOnCluster, openHub } from "./cluster/hub.ts";
+export { Member, type Role } from "./cluster/member.ts";
+export { readTerms, type TypedTerms } from "./cluster/terms.ts";
 export { type Context, createContext } from "./context.ts";
 export { examine } from "./doctor.ts";
+export { changedFiles } from "./files/changed.ts";
+export { belongsHere, type Pull, pullFiles } from "./files/pull.ts";
 export { chatGoal, editedFile, goalFromWords, loadGoalFile, writeStarter } from "./goals.ts";
 export { Memories } from "./memories.ts";
 export { Pair } from "./pair.ts";

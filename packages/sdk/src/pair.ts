@@ -1,16 +1,19 @@
 import { plainEnvironment, randomId, type Service, secretsIn, startService } from "@roslin/machine";
 import {
+  ALL_PERMISSIONS,
   type CloneSpec,
   type Connection,
   DEFAULT_LOCAL_MODEL,
   Memo,
   type ModelProfile,
-  modelChain,
+  modelsOf,
+  needsModel,
   RoslinError,
   type RunnerControl,
   type SwarmSpec,
   type WorkerControl,
 } from "@roslin/protocol";
+import { secretFiles } from "./cluster/connection.ts";
 import type { Context } from "./context.ts";
 
 const HOW_TO_SET_A_MODEL = `Do one of these:
@@ -37,23 +40,14 @@ export class Pair implements Crew {
   readonly runner: Service<RunnerControl>;
   private keyNames: string[] = [];
 
-  constructor(
-    private readonly context: Context,
-    private readonly isPool = false,
-  ) {
+  constructor(private readonly context: Context) {
     const { home, env, progress } = context;
     this.worker = startService("worker", home, env, progress);
     this.runner = startService("runner", home, plainEnvironment(env), progress);
   }
 
-  /** Resolves, with words for it, when either process ends. */
-  get broken(): Promise<string> {
-    const watch = (role: "worker" | "runner") => this[role].exited.then((how) => `The ${role} ${how}.`);
-    return Promise.race([watch("worker"), watch("runner")]);
-  }
-
   async prepare(spec: SwarmSpec): Promise<SwarmSpec> {
-    const profiles = [...Object.values(spec.models), ...spec.clones.flatMap((clone) => modelsOf(clone, spec))];
+    const profiles = [...Object.values(spec.models), ...spec.clones.flatMap((clone) => modelsOf(clone, spec.model))];
     this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
     const model = await this.checkModels(spec);
     const embeddings = new Map(
@@ -73,9 +67,9 @@ export class Pair implements Crew {
   }
 
   async serve(connection: Connection): Promise<string> {
-    const { env, envFile } = this.context;
-    const settings = { connection, name: this.name, pool: this.isPool };
-    const guarded = { secrets: secretsIn(env, this.keyNames), hidden: envFile === null ? [] : [envFile] };
+    const { context } = this;
+    const settings = { connection, name: this.name, pool: false, slots: null, labels: [], accepts: ALL_PERMISSIONS };
+    const guarded = { secrets: secretsIn(context.env, this.keyNames), hidden: secretFiles(context) };
     await Promise.all([this.worker.call("serve", settings), this.runner.call("serve", { ...settings, ...guarded })]);
     return this.name;
   }
@@ -92,7 +86,7 @@ export class Pair implements Crew {
       const priced = Boolean(spec.limits.usd || clone.limits.usd);
       const resolve = (model: ModelProfile | null) =>
         resolved.get(JSON.stringify([model, priced]), () => this.worker.call("resolve", { model, priced }));
-      const [found = null] = await Promise.all(modelsOf(clone, spec).map(resolve));
+      const [found = null] = await Promise.all(modelsOf(clone, spec.model).map(resolve));
       if (clone.model === null) pinned = found ?? spec.model;
       if (found === null && needsModel(clone)) {
         throw new RoslinError("no_model", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
@@ -100,13 +94,4 @@ export class Pair implements Crew {
     }
     return pinned;
   }
-}
-
-function needsModel({ optional, stays, goals, commands }: CloneSpec): boolean {
-  return stays || (!optional && goals.length > 0 && commands.length === 0);
-}
-
-/** Every model that a clone may use, its own first. */
-function modelsOf(clone: CloneSpec, { model }: SwarmSpec): (ModelProfile | null)[] {
-  return [...modelChain(clone.model ?? model, clone), ...(clone.utilityModel ? [clone.utilityModel] : [])];
 }

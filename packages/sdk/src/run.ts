@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { keyFor } from "@roslin/machine";
 import {
+  hasCode,
   type LogLine,
   type ResumeChanges,
   type Submission,
@@ -11,7 +13,10 @@ import {
   viewSwarm,
 } from "@roslin/protocol";
 import { Client, isAtRest } from "./client.ts";
+import { secretFiles } from "./cluster/connection.ts";
+import { isOnCluster } from "./cluster/hub.ts";
 import type { Context } from "./context.ts";
+import { sendWorkspace } from "./files/send.ts";
 import { startHolder } from "./holder/holder.ts";
 import { type Crew, Pair } from "./pair.ts";
 import { changesFor, prepareRemainder, type ResumeOptions } from "./resumption.ts";
@@ -48,18 +53,27 @@ export class Run {
     options: { name?: string; detach?: boolean } = {},
     open?: Client,
   ): Promise<Run> {
-    const crew = context.env.ROSLIN_NATS_URL ? null : crewFor(context, goal.spec, options.detach);
+    const crew = isOnCluster(context) ? null : crewFor(context, goal.spec, options.detach);
     const joining = open ? Promise.resolve(open) : Client.connect(context);
+    const id = randomUUID();
     try {
-      const hidden = context.envFile === null ? [] : [context.envFile];
+      const hidden = secretFiles(context);
       const located = {
         ...goal.spec,
         workspace: { ...goal.spec.workspace, machine: context.home.machineId(), hidden },
       };
-      const [client, spec] = await Promise.all([joining, crew?.prepare(located) ?? located]);
+      const [client, prepared] = await Promise.all([joining, crew?.prepare(located) ?? located]);
+      client.requireWriter();
+      const spec = { ...prepared, workspace: await sendWorkspace(client, keyFor(id), prepared, crew === null) };
       const holder = await crew?.serve(client.connection);
       const submission = { spec, blobs: goal.blobs };
-      const { swarm, key } = await client.call("run", { id: randomUUID(), name: options.name, submission, holder });
+      const { swarm, key } = await client
+        .call("run", { id, name: options.name, submission, holder })
+        .catch(async (error) => {
+          // With no answer, the swarm may exist after all.
+          if (hasCode(error, "conflict") || hasCode(error, "bad_input")) await client.unsend(keyFor(id));
+          throw error;
+        });
       return new Run(client, swarm, spec, key, crew, 0);
     } catch (error) {
       await crew?.stop();
@@ -147,7 +161,7 @@ async function takeOver(
   offer: (holder: string | undefined) => Promise<{ holder: string | null }>,
 ): Promise<Crew | null> {
   const hasWork = state.unfinished > 0 || changes.failed || changes.revision;
-  const crew = client.isLocal && hasWork ? crewFor(client.context, state.spec, detach) : null;
+  const crew = client.isLocal && state.local && hasWork ? crewFor(client.context, state.spec, detach) : null;
   let isTaken = false;
   try {
     // A swarm that is being run has been prepared for, with keys that this command need not have.

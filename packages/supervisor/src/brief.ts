@@ -3,6 +3,7 @@ import {
   type CloneState,
   cloneOf,
   lineage,
+  lineOf,
   nearestLimit,
   predecessors,
   type SandboxOrder,
@@ -43,6 +44,8 @@ export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
       toolTimeMs: limit("toolTimeMs"),
     },
     runner: clone.sandbox.runner ?? "",
+    machine: clone.sandbox.machine ?? "",
+    head: lineOf(swarm, clone).head,
     sandbox: orderOf(swarm, clone),
   };
 }

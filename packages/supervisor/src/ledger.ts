@@ -1,6 +1,7 @@
 import type { Records } from "@roslin/bus";
 import {
   applyToLedger,
+  hasCode,
   type LedgerEvent,
   type LedgerRecord,
   RoslinError,
@@ -19,6 +20,16 @@ export interface Owner {
 
 export type Commit = (...events: LedgerEvent[]) => Promise<void>;
 
+/** A ledger that cannot be read to its end. `state` is from the records before the fault. */
+export class Unreadable extends RoslinError {
+  constructor(
+    { code, message }: RoslinError,
+    readonly state: SwarmState | null,
+  ) {
+    super(code, `${state?.name ?? "A swarm"} cannot be read. ${message}`);
+  }
+}
+
 /** The writing end of one swarm's ledger. */
 export class Ledger {
   private readonly turns = new Serial();
@@ -32,7 +43,12 @@ export class Ledger {
 
   static async open(records: Records<LedgerRecord>, owner: Owner): Promise<Ledger> {
     let state: SwarmState | null = null;
-    for await (const record of records.read()) state = applyToLedger(state, record);
+    try {
+      for await (const record of records.read()) state = applyToLedger(state, record);
+    } catch (error) {
+      if (hasCode(error, "corrupt") || hasCode(error, "newer_format")) throw new Unreadable(error, state);
+      throw error;
+    }
     if (!state) throw new RoslinError("not_found", "That swarm has been removed.");
     owner.opened(state);
     return new Ledger(state, records, owner);
@@ -57,7 +73,8 @@ export class Ledger {
       if (this.state.epoch !== this.owner.epoch) await this.claim();
       await this.write(event);
     } catch (error) {
-      this.closed = new RoslinError("unavailable", "The supervisor is restarting.", { cause: error });
+      const restarting = new RoslinError("unavailable", "The supervisor is restarting.", { cause: error });
+      this.closed = hasCode(error, "disk_full") ? error : restarting;
       this.owner.fail(error);
       throw this.closed;
     }

@@ -1,17 +1,28 @@
 import { type Bus, type LeaseEntry, LOOK_MS, Watch } from "@roslin/bus";
-import { isAlive } from "@roslin/machine";
-import { type NodeInfo, Serial, sleep } from "@roslin/protocol";
+import { isAlive, type Logger } from "@roslin/machine";
+import { givenName, type NodeInfo, type NodeView, Serial, sleep, whyIncompatible } from "@roslin/protocol";
+import { Slots } from "./slots.ts";
 
-/** The workers and runners whose leases are good. */
+const SILENT_LOOKS = 8;
+
+/** A supervisor, as its lease describes it. */
+export type Peer = Pick<NodeInfo, "name" | "machine" | "process" | "version" | "protocol"> & { role: "supervisor" };
+
+/** The workers, runners and other supervisors whose leases are good. */
 export class Nodes {
+  /** Those that can be given work. */
   live: readonly NodeInfo[] = [];
-  private readonly watch = new Watch();
+  readonly slots = new Slots();
+  private others: (NodeInfo | Peer)[] = [];
+  private readonly watch = new Watch(SILENT_LOOKS);
   private readonly looking = new Serial();
 
-  /** `machine` is set where a node of that machine shares our view of pids, so that its death shows at once. */
+  /** `isSole` says that a node of this machine shares our view of pids, so that its death shows at once. */
   constructor(
     private readonly bus: Bus,
-    private readonly machine: string | null,
+    private readonly self: Peer,
+    private readonly isSole: boolean,
+    private readonly log: Logger,
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
@@ -26,25 +37,73 @@ export class Nodes {
     return this.look(() => false);
   }
 
-  private look(hasRunOut: (lease: LeaseEntry<NodeInfo>) => boolean): Promise<void> {
+  views(): NodeView[] {
+    const { self, slots } = this;
+    const bare = { reason: null, load: 0, slots: null, labels: [], accepts: [] };
+    const identity = ({ role, name, machine, version, process }: NodeInfo | Peer) => ({
+      name: givenName(name),
+      role,
+      machine,
+      version,
+      pid: process?.pid ?? null,
+    });
+    const others = [self, ...this.others.filter(({ name }) => name !== self.name)].map((node): NodeView => {
+      const reason = this.refusalOf(node);
+      return { ...identity(node), ...bare, status: reason ? "refused" : node === self ? "active" : "standby", reason };
+    });
+    const pool = slots
+      .on(
+        this.live.filter(({ pool }) => pool),
+        null,
+      )
+      .map(
+        (node): NodeView => ({
+          ...identity(node),
+          status: node.draining ? "draining" : node.role === "worker" && node.free <= 0 ? "full" : "ready",
+          reason: null,
+          load: node.role === "worker" ? node.load : slots.sandboxesOn(node.name),
+          slots: node.role === "worker" ? node.slots : null,
+          labels: node.labels,
+          accepts: node.accepts,
+        }),
+      );
+    return [...others, ...pool];
+  }
+
+  private look(hasRunOut: (lease: LeaseEntry<unknown>) => boolean): Promise<void> {
     const { leases } = this.bus;
     return this.looking.run(async () => {
-      const live: NodeInfo[] = [];
-      for (const name of await leases.names("node.>")) {
-        const lease = await leases.get<NodeInfo>(name);
-        if (!lease) continue;
+      const present: (NodeInfo | Peer)[] = [];
+      for (const lease of await leases.all<NodeInfo | Peer>("node.>")) {
         const { machine, process } = lease.value;
-        const isDead = machine === this.machine && process !== null && !isAlive(process);
+        const isDead = this.isSole && machine === this.self.machine && process && !isAlive(process);
         if (isDead || hasRunOut(lease)) {
           await leases.revoke(lease);
-          if (!(await leases.get(name))) {
-            this.watch.forget(name);
+          if (!(await leases.get(lease.name))) {
+            this.watch.forget(lease.name);
             continue;
           }
         }
-        live.push(lease.value);
+        present.push(lease.value);
       }
-      this.live = live;
+      this.take(present);
     });
+  }
+
+  private take(present: (NodeInfo | Peer)[]): void {
+    const isUsable = (node: NodeInfo | Peer): node is NodeInfo => node.role !== "supervisor" && !this.refusalOf(node);
+    const before = JSON.stringify(this.live);
+    const others = present.filter((node) => !isUsable(node));
+    for (const node of others) {
+      const refusal = !this.others.some(({ name }) => name === node.name) && this.refusalOf(node);
+      if (refusal) this.log.warn(refusal);
+    }
+    this.others = others;
+    this.live = present.filter(isUsable);
+    if (JSON.stringify(this.live) !== before) this.slots.wakeAll();
+  }
+
+  private refusalOf(node: NodeInfo | Peer): string | null {
+    return whyIncompatible(`The ${node.role} ${givenName(node.name)}`, node, this.self);
   }
 }

@@ -1,5 +1,5 @@
 import type { Bus, Records } from "@roslin/bus";
-import { type CloneState, type Letter, Serial } from "@roslin/protocol";
+import { type CloneState, hasCode, type Letter, Serial } from "@roslin/protocol";
 
 interface Route {
   mailbox: Records<Letter>;
@@ -29,7 +29,12 @@ export class Post {
     };
     this.routes.set(spec.name, route);
     return route.turns.run(async () => {
-      let number = route.delivered ?? (await route.mailbox.last())?.number ?? 0;
+      // A damaged mailbox takes no more. Its clone will fail on reading it, and say why.
+      const last = () =>
+        route.mailbox
+          .last()
+          .catch((error) => (hasCode(error, "corrupt") ? { number: Infinity } : Promise.reject(error)));
+      let number = route.delivered ?? (await last())?.number ?? 0;
       // Should an append fail, the next delivery looks at the mailbox again.
       route.delivered = null;
       for (const letter of mail.slice(number)) await route.mailbox.append({ number: ++number, mail: letter });

@@ -1,7 +1,6 @@
-import { createHash } from "node:crypto";
+import { keyFor } from "@roslin/machine";
 import {
   type CloneState,
-  hasCode,
   isName,
   listNames,
   Memo,
@@ -11,19 +10,26 @@ import {
   type Submission,
   type SwarmState,
   type SwarmSummary,
+  settlesWithin,
   suggest,
   summarize,
   type Target,
 } from "@roslin/protocol";
-import { Ledger, type Owner } from "./ledger.ts";
+import { Ledger, type Owner, Unreadable } from "./ledger.ts";
 import { type Surroundings, Swarm } from "./swarm.ts";
+
+/** Machines go on tidying up after this, but the caller is not kept waiting. */
+const TIDYING_MS = 3000;
 
 /** Every swarm that the broker stores. One that is at rest is known by its summary until somebody wants it. */
 export class Roster {
-  private readonly known = new Map<string, { summary: SwarmSummary; swarm: Swarm | null }>();
+  private readonly known = new Map<string, { summary: SwarmSummary; swarm: Swarm | null; isDamaged?: boolean }>();
   private readonly loads = new Memo<Swarm>();
   private readonly naming = new Serial();
+  /** The fault of a swarm whose very name cannot be read. */
   private unreadable: RoslinError | null = null;
+  /** No swarm may place a clone until it is known what all the others have placed. */
+  private takingOver: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly around: Surroundings,
@@ -33,16 +39,16 @@ export class Roster {
   async takeOver(): Promise<void> {
     const { bus } = this.around;
     const adopt = async (key: string) => {
-      try {
-        const last = await bus.ledger(key).last();
-        if (last?.type === "rested" && !last.watched) this.known.set(key, { summary: last.summary, swarm: null });
-        else await this.byKey(key);
-      } catch (error) {
-        if (!hasCode(error, "newer_format")) throw error;
-        this.unreadable = error;
-      }
+      // If that fails, so will the reading of the whole, which says more.
+      const last = await bus
+        .ledger(key)
+        .last()
+        .catch(() => null);
+      if (last?.type === "rested" && !last.watched) this.known.set(key, { summary: last.summary, swarm: null });
+      else await this.byKey(key).catch((error) => error instanceof Unreadable || Promise.reject(error));
     };
-    await Promise.all((await bus.swarmKeys()).map(adopt));
+    this.takingOver = bus.swarmKeys().then((keys) => Promise.all(keys.map(adopt)));
+    await this.takingOver;
   }
 
   /** Newest first. */
@@ -54,11 +60,21 @@ export class Roster {
 
   byKey(key: string): Promise<Swarm> {
     return this.loads.get(key, async () => {
-      const swarm = new Swarm(await Ledger.open(this.around.bus.ledger(key), this.owner), this.around);
+      const ledger = await Ledger.open(this.around.bus.ledger(key), this.owner).catch((error) => {
+        if (error instanceof Unreadable) this.setAside(key, error);
+        throw error;
+      });
+      const swarm = new Swarm(ledger, this.around);
       this.known.set(key, { summary: summarize(swarm.state), swarm });
-      swarm.run().catch(this.owner.fail);
+      this.takingOver.then(() => swarm.run()).catch(this.owner.fail);
       return swarm;
     });
+  }
+
+  /** The swarm of that name, if it is one that cannot be read. Its logs still can be, and it can be removed. */
+  damaged(name: string): { swarm: string; key: string } | null {
+    const [key] = [...this.known].find(([, { summary, isDamaged }]) => isDamaged && summary.swarm === name) ?? [];
+    return key === undefined ? null : { swarm: name, key };
   }
 
   /** By its name, or its goal's name for the newest swarm of that goal, or the start of its name. */
@@ -98,10 +114,9 @@ export class Roster {
     for (const [hash, text] of Object.entries(blobs)) await this.around.bus.blobs.put(key, hash, Buffer.from(text));
   }
 
-  /** The key comes from the request's id, so a repeat of the request finds the swarm that it made. */
   create(id: string, { spec, blobs }: Submission, name: string | undefined, holder: string | null): Promise<Swarm> {
     const { bus } = this.around;
-    const key = createHash("sha256").update(id).digest("hex").slice(0, 20);
+    const key = keyFor(id);
     return this.naming.run(async () => {
       if (this.known.has(key)) return this.byKey(key);
       const chosen = this.chooseName(name, spec.name, key);
@@ -111,14 +126,29 @@ export class Roster {
     });
   }
 
-  remove(swarm: Swarm): Promise<void> {
-    const { key, name } = swarm.state;
+  remove({ key, swarm }: { key: string; swarm: string }): Promise<void> {
+    const { bus, nodes } = this.around;
     return this.naming.run(async () => {
-      await this.around.bus.removeSwarm(key, name);
-      swarm.close();
+      await bus.removeSwarm(key, swarm);
+      this.known.get(key)?.swarm?.close();
       this.known.delete(key);
       this.loads.forget(key);
+      const tidying = nodes.live
+        .filter(({ pool }) => pool)
+        .map(({ role, name }) =>
+          role === "runner" ? bus.runner(name, 0)("discard", { key }) : bus.worker(name, 0)("forget", { swarm }),
+        );
+      await settlesWithin(Promise.allSettled(tidying), TIDYING_MS);
     });
+  }
+
+  private setAside(key: string, error: Unreadable): void {
+    this.around.log.error(error.message);
+    if (!error.state) this.unreadable = error;
+    else {
+      const summary = { ...summarize(error.state), status: "paused" as const, reason: error.message, answer: null };
+      this.known.set(key, { summary, swarm: null, isDamaged: true });
+    }
   }
 
   private chooseName(wanted: string | undefined, goal: string, key: string): string {

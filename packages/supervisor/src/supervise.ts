@@ -1,38 +1,43 @@
-import { randomUUID } from "node:crypto";
-import { type Bus, type Lease, LOOK_MS, Watch } from "@roslin/bus";
+import { type Bus, type Lease, LOOK_MS, SUPERVISOR_LEASE, Watch } from "@roslin/bus";
 import type { Logger } from "@roslin/machine";
 import { aborted, RoslinError, type SupervisorCalls, sleep, subjects } from "@roslin/protocol";
 import { answer } from "./api.ts";
+import { mergeCalls } from "./calls/merges.ts";
 import { personCalls } from "./calls/person.ts";
 import { swarmCalls } from "./calls/swarm.ts";
-import { Nodes } from "./nodes.ts";
+import { Nodes, type Peer } from "./nodes.ts";
 import { Queues } from "./queues.ts";
 import { Roster } from "./roster.ts";
 
-const LEASE = "supervisor";
+/** Fewer than for a node: a takeover that was not needed costs little, and until one that is, no swarm can move. */
+const SILENT_LOOKS = 6;
 
 export interface SupervisorSettings {
   bus: Bus;
   log: Logger;
-  /** This machine's id, if no other supervisor can be alive. */
-  soleOn: string | null;
-  onActive(): void;
+  self: Peer;
+  /** No other supervisor can be alive. */
+  isSole: boolean;
+  onState(state: "standby" | "active"): void;
 }
 
 /** Stands by until the lease is ours, then supervises every swarm until `signal` aborts or the lease is lost. */
-export async function supervise(
-  { bus, log, soleOn, onActive }: SupervisorSettings,
-  signal: AbortSignal,
-): Promise<void> {
+export async function supervise(settings: SupervisorSettings, signal: AbortSignal): Promise<void> {
+  const { bus, self, isSole } = settings;
   await bus.ensureStreams();
-  const lease = await standBy(bus, soleOn !== null, signal);
-  if (!lease) return;
+  const presence = isSole ? null : await bus.leases.take(`node.supervisor.${self.name}`, self);
+  const lease = await standBy(settings, presence ? AbortSignal.any([signal, presence.lost]) : signal);
+  if (lease) await act(settings, lease, signal);
+  await presence?.release();
+}
+
+async function act({ bus, log, self, isSole, onState }: SupervisorSettings, lease: Lease, signal: AbortSignal) {
   const failure = new AbortController();
   const fail = (error: unknown) => failure.abort(error);
   lease.lost.addEventListener("abort", () => fail(new RoslinError("fenced", "The supervisor's lease was lost.")));
   const active = AbortSignal.any([signal, failure.signal]);
 
-  const nodes = new Nodes(bus, soleOn);
+  const nodes = new Nodes(bus, self, isSole, log);
   await nodes.refresh();
   nodes.run(active).catch(fail);
   const queues = new Queues();
@@ -42,18 +47,30 @@ export async function supervise(
       epoch: lease.epoch,
       fail,
       opened: (swarm) => queues.adopt(swarm),
-      wrote: (swarm, record) => queues.observe(swarm, record),
+      wrote(swarm, record) {
+        queues.observe(swarm, record);
+        if (record.type === "released") nodes.slots.free(swarm, record.clone);
+      },
     },
   );
   await roster.takeOver();
 
   const calls = personCalls(roster, nodes);
+  // One that has been frozen would otherwise answer, from what it knew, in a race with its successor.
+  const admit = async () => {
+    if (!(await lease.confirm())) await new Promise(() => {});
+  };
   const servers = [
-    bus.serve<SupervisorCalls>(subjects.supervisor, { ...calls, ...swarmCalls(roster, queues) }),
-    bus.serveApi((verb, payload) => answer(verb, payload, { calls, roster }, bus.maxPayloadBytes)),
+    bus.serve<SupervisorCalls>(
+      subjects.supervisor,
+      { ...calls, ...swarmCalls(roster, queues), ...mergeCalls(roster) },
+      admit,
+    ),
+    bus.serveWindow(),
+    bus.serveApi((verb, payload) => admit().then(() => answer(verb, payload, { calls, roster }, bus.maxPayloadBytes))),
   ];
   await bus.flush();
-  onActive();
+  onState("active");
 
   await aborted(active);
   failure.signal.throwIfAborted();
@@ -61,14 +78,14 @@ export async function supervise(
   await lease.release();
 }
 
-async function standBy(bus: Bus, isSole: boolean, signal: AbortSignal): Promise<Lease | null> {
-  const watch = new Watch();
-  const holder = randomUUID();
-  while (!signal.aborted) {
-    const current = await bus.leases.get(LEASE);
+async function standBy({ bus, self, isSole, onState }: SupervisorSettings, signal: AbortSignal): Promise<Lease | null> {
+  const watch = new Watch(SILENT_LOOKS);
+  for (let looks = 0; !signal.aborted; looks++) {
+    const current = await bus.leases.get(SUPERVISOR_LEASE);
     const isFree = !current || isSole || watch.look(current);
-    const lease = isFree ? await bus.leases.take(LEASE, holder, current) : null;
+    const lease = isFree ? await bus.leases.take(SUPERVISOR_LEASE, self, current) : null;
     if (lease) return lease;
+    if (looks === 0) onState("standby");
     await sleep(LOOK_MS, signal);
   }
   return null;

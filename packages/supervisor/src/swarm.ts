@@ -12,9 +12,12 @@ import {
   type LogEntry,
   type LogLine,
   outcomeEntry,
+  plural,
+  RoslinError,
   type SwarmState,
   sleep,
   summarize,
+  unsuccessful,
 } from "@roslin/protocol";
 import { briefOf, orderOf } from "./brief.ts";
 import type { Commit, Ledger } from "./ledger.ts";
@@ -23,7 +26,7 @@ import type { Nodes } from "./nodes.ts";
 import { Post } from "./post.ts";
 import { overtime } from "./rules/admission.ts";
 import { decide, isLive } from "./rules/decide.ts";
-import { afterExit } from "./rules/endings.ts";
+import { afterExit, ending, released } from "./rules/endings.ts";
 import { dueAtMs, wantedSandbox } from "./rules/placement.ts";
 
 const TICK_MS = 500;
@@ -53,6 +56,7 @@ export class Swarm {
     private readonly around: Surroundings,
   ) {
     this.post = new Post(around.bus, ledger.state.key);
+    around.nodes.slots.admit(ledger.state, () => this.bell.ring());
   }
 
   get state(): SwarmState {
@@ -82,18 +86,26 @@ export class Swarm {
     return this.change(async (commit) => {
       const clone = cloneOf(this.state, name);
       if (!clone.placement || clone.epoch !== epoch) return;
-      const last = await this.around.bus.journal(this.state.key, name).last();
-      const events = afterExit(this.state, clone, last, crash, Date.now());
+      const last = await this.around.bus.journal(this.state.key, name).last().catch(ifDamaged);
+      const events =
+        last instanceof RoslinError
+          ? [...ending(this.state, clone, unsuccessful("failed", last.message)), released(clone, null)]
+          : afterExit(this.state, clone, last, crash, Date.now());
       await commit(...events);
       // A clone that ended by itself has logged that itself.
-      const hasLeft = last?.type === "left" && last.epoch === epoch;
+      const hasLeft = !(last instanceof RoslinError) && last?.type === "left" && last.epoch === epoch;
       this.announce(events.filter((event) => !hasLeft || !("clone" in event) || event.clone !== name));
     });
   }
 
-  /** Puts outcomes that the supervisor decided into their clones' logs. */
+  /** Puts what the supervisor has decided into the logs of the clones that it concerns. */
   announce(events: LedgerEvent[]): void {
     for (const event of events) {
+      if (event.type === "queued") {
+        const [first = "", ...others] = event.clones;
+        const msg = `queued${others.length > 0 ? `, with ${plural(others.length, "other")}` : ""}: ${event.reason}`;
+        this.errand(`log ${first} ${msg}`, () => this.writeLog(first, { type: "queued", msg }));
+      }
       if (event.type !== "ended") continue;
       this.errand(`log ${event.clone} ${event.round}`, () => this.writeLog(event.clone, outcomeEntry(event.outcome)));
     }
@@ -101,13 +113,16 @@ export class Swarm {
 
   close(): void {
     this.ledger.close();
+    this.around.nodes.slots.dismiss(this.state);
     this.removed.abort();
   }
 
   private async settle(commit: Commit): Promise<void> {
+    const { nodes } = this.around;
     for (;;) {
-      const events = decide(this.state, this.around.nodes.live, Date.now());
-      if (events.length === 0) return;
+      const events = decide(this.state, nodes.slots.on(nodes.live, this.state.key), Date.now());
+      if (events.length === 0) return nodes.slots.settled(this.state);
+      nodes.slots.note(this.state, events);
       await commit(...events);
       this.announce(events);
     }
@@ -126,7 +141,8 @@ export class Swarm {
     const isQuiet = this.errands.size === 0 && state.reservations.size === 0;
     const isOver = state.pause !== null || state.unfinished === 0;
     if (state.rested || !isOver || !isQuiet || [...state.clones.values()].some((clone) => clone.placement)) return;
-    await commit({ type: "rested", summary: summarize(state), watched: this.isWatched() });
+    const summary = summarize(state);
+    await commit({ type: "rested", summary, watched: summary.kept });
   }
 
   private mindProcess(clone: CloneState, placement: NonNullable<CloneState["placement"]>): void {
@@ -136,10 +152,15 @@ export class Swarm {
     const life = `life ${ref.clone} ${ref.epoch}`;
     const isOver = clone.outcome || placement.round !== clone.round;
     const isUnwanted = this.state.pause || clone.held || isOver || overtime(this.state, clone, Date.now());
+    const isLeaving = nodes.live.some(
+      ({ name, draining }) => draining && [placement.worker, clone.sandbox.runner].includes(name),
+    );
     if (!isLive(nodes.live, "worker", placement.worker)) {
       this.errand(`collect ${life}`, () => this.collect(ref, null));
-    } else if (isUnwanted || !isLive(nodes.live, "runner", clone.sandbox.runner)) {
-      this.errand(life, () => worker("halt", ref).then(() => this.collect(ref, null)));
+    } else if (isUnwanted || !isLive(nodes.live, "runner", clone.sandbox.runner) || (isLeaving && !placement.pid)) {
+      this.errand(`halt ${life}`, () => worker("halt", ref).then(() => this.collect(ref, null)));
+    } else if (isLeaving) {
+      this.errand(life, () => worker("evict", ref).then(() => sleep(TICK_MS)));
     } else if (placement.pid === null) {
       this.errand(life, async () => {
         const { pid } = await worker("start", briefOf(this.state, clone));
@@ -155,7 +176,7 @@ export class Swarm {
     const { sandbox } = clone;
     if (sandbox.state === "none") return;
     const runner = isLive(nodes.live, "runner", sandbox.runner) ? sandbox.runner : null;
-    const wanted = wantedSandbox(this.state, clone);
+    const wanted = wantedSandbox(this.state, clone, nodes.live);
     // A runner that goes takes its sandboxes with it.
     const state = runner === null && wanted === "kept" ? "none" : wanted;
     if (state === sandbox.state || state === "open") return;
@@ -218,13 +239,8 @@ export class Swarm {
     if (!hasCode(error, "not_found")) this.around.log.warn({ swarm: this.state.name, err: error }, `${what} failed`);
   }
 
-  private isWatched(): boolean {
-    const { pause, local } = this.state;
-    return summarize(this.state).kept || (pause?.cause === "lost" && !local);
-  }
-
   private sleepMs(): number {
-    if (this.state.rested && !this.isWatched()) return LONG_SLEEP_MS;
+    if (this.state.rested) return LONG_SLEEP_MS;
     let sleepMs = TICK_MS;
     for (const clone of this.state.clones.values()) {
       const inMs = clone.release ? dueAtMs(this.state, clone) - Date.now() : Infinity;
@@ -232,4 +248,9 @@ export class Swarm {
     }
     return sleepMs;
   }
+}
+
+function ifDamaged(error: unknown): RoslinError {
+  if (hasCode(error, "corrupt") || hasCode(error, "newer_format")) return error;
+  throw error;
 }

@@ -33,7 +33,7 @@ export class Rig {
   seat(workspace: string, spec: Partial<SandboxSpec>): Seat {
     const order = {
       spec: { ...DEFAULT_SANDBOX, ...spec },
-      workspace: { path: workspace, machine: null, hidden: [] },
+      workspace: { path: workspace, machine: null, hidden: [], mode: "shared" as const, origin: null },
       env: spec.env ?? {},
     };
     return new Seat(this, this.key, `clone-${++this.clones}`, order);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -64,7 +65,7 @@ export async function openServer(name: string, typed: McpServer, setting: Settin
   };
 }
 
-async function connect(server: McpServer, { env }: Setting): Promise<Client> {
+async function connect(server: McpServer, { env, workspace, home }: Setting): Promise<Client> {
   const over = async (transport: Transport) => {
     const client = new Client({ name: "roslin", version: installedVersion() });
     const connecting = client.connect(transport, { timeout: CONNECT_MS });
@@ -79,7 +80,9 @@ async function connect(server: McpServer, { env }: Setting): Promise<Client> {
     }
   };
   if (server.type === "stdio") {
-    const { command, args, cwd } = server;
+    const { command, args } = server;
+    // The goal may have been written on another machine.
+    const cwd = [server.cwd, workspace].find((folder) => folder && existsSync(folder)) ?? home.folder("tools");
     const transport = new StdioClientTransport({
       command,
       args,

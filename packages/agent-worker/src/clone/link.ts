@@ -8,3 +8,11 @@ export interface WorkerLink extends Equipment {
   aside(request: ModelRequest): Thought;
   log(entry: LogEntry): null;
 }
+
+export interface CloneLink {
+  /** It is to leave before its next step. */
+  evict(request: null): null;
+}
+
+/** The exit code of a clone that has been evicted, or that could reach nobody. Neither counts as a crash. */
+export const MOVE_ON = 75;

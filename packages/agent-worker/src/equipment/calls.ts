@@ -19,7 +19,9 @@ export function equipmentCalls(
     ...memoryCalls(brief, place.library, endpoints, log),
     async search({ query }) {
       const signal = errand();
-      return redactor.deep(await (await import("@roslin/web")).search(query, spec.web, env, signal));
+      return redactor.deep(
+        await (await import("@roslin/web")).search(query, spec.web, endpoints.envFor(spec.web.searchUrl), signal),
+      );
     },
     async browse(visit) {
       const signal = errand();

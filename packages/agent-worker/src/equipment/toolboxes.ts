@@ -49,13 +49,13 @@ export class Toolboxes {
     await Promise.all([...this.kept.keys()].map((id) => this.close(id)));
   }
 
-  private async open({ key, swarm, clone, spec, sandbox }: Brief): Promise<Toolbox> {
+  private async open({ key, swarm, clone, spec, sandbox, machine }: Brief): Promise<Toolbox> {
     const { home, endpoints } = this;
     const { Toolbox } = await import("@roslin/toolbox");
     return new Toolbox(spec.tools, {
       swarm,
       clone,
-      workspace: sandbox.workspace.path ?? home.workspaceOf(key),
+      workspace: machine === home.machineId() ? home.folderOf(sandbox.workspace, key, clone) : null,
       vars: sandbox.env,
       home,
       env: endpoints.env,

@@ -2,6 +2,7 @@ import { type Brief, oneLine, parseTraits, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { done, intend } from "../clone.ts";
+import { checkpoint, isIsolated } from "../isolation/copy.ts";
 import { defineTool } from "./tool.ts";
 
 export const cloneTool = defineTool({
@@ -37,7 +38,14 @@ export const cloneTool = defineTool({
     if (instead) return instead;
 
     const { id } = await intend(clone);
-    const result = await clone.spawn(id, { ...input, name, personality, inherits: inherit ? Number(id) : undefined });
+    const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
+    const result = await clone.spawn(id, {
+      ...input,
+      name,
+      personality,
+      base,
+      inherits: inherit ? Number(id) : undefined,
+    });
     if (result.type === "refused") {
       clone.log({ type: "notice", level: "warn", msg: say(result.why) });
       return done(say(result.why));

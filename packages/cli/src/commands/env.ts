@@ -1,6 +1,5 @@
 import type { Client } from "@roslin/sdk";
-import { defineCommand, EXIT, withClient } from "../command.ts";
-import type { Console } from "../console.ts";
+import { defineCommand, EXIT, type Invocation, withClient } from "../command.ts";
 
 export const env = defineCommand({
   usage: "env",
@@ -8,13 +7,19 @@ export const env = defineCommand({
   options: (yargs) => yargs,
   run: (_args, { context, console }) =>
     withClient(context, async (client) => {
-      printConnection(client.connection, console);
+      printConnection(client.connection, { context, console });
       return EXIT.succeeded;
     }),
 });
 
 /** As lines for `eval`, under the names that the official `nats` command reads. */
-export function printConnection({ url, creds }: Client["connection"], console: Console): void {
+export function printConnection(
+  { url: typed, creds, tls }: Client["connection"],
+  { context, console }: Invocation,
+): void {
+  const url = typed.replace(/\?[^,]*/g, "");
+  const ca = tls?.ca && context.home.keep("authority.pem", tls.ca);
   const exported = (name: string, value: string) => `export ${name}='${value.replaceAll("'", "'\\''")}'`;
-  console.result({ url, creds }, () => [exported("NATS_URL", url), ...(creds ? [exported("NATS_CREDS", creds)] : [])]);
+  const settings = Object.entries({ NATS_URL: url, NATS_CREDS: creds, NATS_CA: ca });
+  console.result({ url, creds, ca }, () => settings.flatMap(([name, value]) => (value ? [exported(name, value)] : [])));
 }

@@ -22,7 +22,7 @@ export const logs = defineCommand({
 
     return withClient(context, async (client) => {
       const { swarm, key, clone } = await client.call("find", parseTarget(target));
-      const { clones } = await client.state(key);
+      const { clones = new Map() } = (await client.readable(key)) ?? {};
       const printer = new LogPrinter(console.out.colors, "full", clone === null ? [...clones.keys()] : [clone]);
       const print = (line: LogLine) => console.result(line, () => printer.lines(line));
 

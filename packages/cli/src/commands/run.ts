@@ -38,7 +38,10 @@ export const run = defineCommand({
     const { clones, model } = started.spec;
     const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
     const thinking = model && model.provider !== "none" ? `, with ${modelName(model)}` : "";
-    console.note(`${started.swarm}: ${plural(clones.length, "clone")} in ${kinds} sandboxes${thinking}`);
+    const where = started.holds ? `in ${kinds} sandboxes` : "on the cluster";
+    console.note(`${started.swarm}: ${plural(clones.length, "clone")} ${where}${thinking}`);
+    if (started.holds && clones.some(({ on }) => on.length > 0))
+      console.warn("`on` chooses among a cluster's workers, and this swarm runs on this machine alone.");
     if (args.debug) console.note(`Requests and replies go to ${context.home.logsOf(started.swarm)}/CLONE.debug.log`);
     for (const { name, sandbox } of clones)
       for (const port of sandbox.ports) console.note(`${name} publishes ${describePort(port)}`);

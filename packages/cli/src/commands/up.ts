@@ -1,27 +1,56 @@
-import { once } from "node:events";
-import { Pair, RoslinError } from "@roslin/sdk";
+import { aborted, type Hub, Member, openHub, readTerms } from "@roslin/sdk";
 import { defineCommand, EXIT, withClient } from "../command.ts";
+import type { Colors } from "../console.ts";
 import { catchInterrupts } from "../interrupt.ts";
 import { printConnection } from "./env.ts";
+import { describeTerms, NAME, TERMS } from "./member.ts";
 
 export const up = defineCommand({
   usage: "up",
-  describe: "Keep everything running, and take swarms from the NATS API",
-  options: (yargs) => yargs,
-  run: (_args, { context, console }) =>
-    withClient(context, async (client) => {
-      const interrupted = once(catchInterrupts().signal, "abort").then(() => null);
-      const pair = new Pair(context, true);
-      try {
-        await pair.serve(client.connection);
-        printConnection(client.connection, console);
-        console.note("Roslin is up. Those settings connect any NATS client to it. Ctrl-C stops it.");
-        const broken = await Promise.race([interrupted, pair.broken]);
-        if (broken !== null)
-          throw new RoslinError("setup", `${broken} Its log is in ${context.home.folder("system")}.`);
-        return EXIT.succeeded;
-      } finally {
-        await pair.stop();
-      }
+  describe: "Keep everything running, for the NATS API or as a cluster's hub",
+  options: (yargs) =>
+    yargs.options({
+      listen: {
+        type: "string",
+        describe: "Let other machines join, at [ADDRESS][:PORT]. Default: all addresses, port 4222",
+      },
+      name: NAME,
+      ...TERMS,
     }),
+
+  run({ listen, name, ...typed }, { context, console }) {
+    // While nobody else can reach the broker, every goal is this user's own.
+    const isPrivate = listen === undefined && !context.env.ROSLIN_NATS_URL;
+    const terms = readTerms({ ...typed, accept: typed.accept ?? (isPrivate ? ["all"] : []) });
+    return withClient(context, async (client) => {
+      const { signal } = catchInterrupts();
+      const hub = listen === undefined ? null : await openHub(client, String(listen));
+      try {
+        const member = await Member.join(client, terms.slots === 0 ? [] : ["worker", "runner"], terms, name);
+        if (hub) console.result({ url: hub.url, watchUrl: hub.watchUrl }, (colors) => invitation(hub, colors));
+        else printConnection(client.connection, { context, console });
+        const more = hub ? describeTerms(terms) : "Those settings connect any NATS client to it.";
+        console.note(`Roslin is up. ${more} Ctrl-C stops it.`);
+        await aborted(signal);
+        await member.stop();
+      } finally {
+        await hub?.close();
+      }
+      return EXIT.succeeded;
+    });
+  },
 });
+
+function invitation({ url, watchUrl }: Hub, { bold }: Colors): string[] {
+  return [
+    "To add a machine, run this there:",
+    bold(`  ROSLIN_NATS_URL='${url}' roslin worker`),
+    "",
+    "Goals that are run here now go to the cluster. On any other machine, first:",
+    `  export ROSLIN_NATS_URL='${url}'`,
+    "",
+    "For those who may only watch:",
+    `  export ROSLIN_NATS_URL='${watchUrl}'`,
+    "",
+  ];
+}

@@ -38,15 +38,19 @@ export function describeSwarms(swarms: SwarmSummary[], colors: Colors): string[]
 
 export function describeTree(view: SwarmView, colors: Colors, columns: number): string[] {
   const name = indenter(view.clones);
+  const isSpread = !view.local;
   const rows = view.clones.map((clone) => [
     name(clone),
     paint(clone.status, colors),
+    isSpread ? harmless(clone.worker ?? "-") : "",
     String(clone.pid ?? "-"),
     String(clone.steps),
     total(clone.tokens),
     remark(clone, 100),
   ]);
-  const head = ["CLONE", "STATUS", "PID", "STEPS", "TOKENS", ""].map((title) => title && colors.dim(title));
+  const head = ["CLONE", "STATUS", isSpread ? "WORKER" : "", "PID", "STEPS", "TOKENS", ""].map(
+    (title) => title && colors.dim(title),
+  );
   const questions = describeQuestions(view.swarm, view.questions, view.clones.length === 1, colors);
   return [
     headline(view, colors),
@@ -59,7 +63,13 @@ export function describeTree(view: SwarmView, colors: Colors, columns: number): 
 }
 
 /** What `run` ends with. */
-export function describeEnd(view: SwarmView, files: string[], cwd: string, colors: Colors, columns: number): string[] {
+export function describeEnd(
+  view: SwarmView,
+  files: string[] | null,
+  cwd: string,
+  colors: Colors,
+  columns: number,
+): string[] {
   const name = indenter(view.clones);
   const isMany = view.clones.length > MOST_CLONES_AT_END;
   const shown = view.clones.filter((clone) => !isMany || clone.status !== "succeeded").slice(0, MOST_CLONES_AT_END);
@@ -76,7 +86,7 @@ export function describeEnd(view: SwarmView, files: string[], cwd: string, color
   const rest = view.clones.length - shown.length;
   const folder = view.workspace === null ? "" : relative(cwd, view.workspace) || ".";
   const where = folder.startsWith("../..") ? view.workspace : folder;
-  const made = files.length === 0 ? "none changed" : listNames(files, 12);
+  const made = files?.length ? listNames(files, 12) : "none changed";
   return [
     "",
     headline(view, colors),
@@ -85,9 +95,7 @@ export function describeEnd(view: SwarmView, files: string[], cwd: string, color
     ...(answer ? ["", harmless(clip(answer, RESULT_CHARS))] : []),
     "",
     ...table([
-      ...(view.workspace === null
-        ? []
-        : [[colors.dim("files"), harmless(`${made} (in ${where})`.replaceAll("\n", " "))]]),
+      ...(files === null ? [] : [[colors.dim("files"), harmless(`${made} (in ${where})`.replaceAll("\n", " "))]]),
       [colors.dim("logs"), `roslin logs ${view.swarm}`],
       ...facts(view, colors),
     ]),

@@ -2,6 +2,7 @@ import type { CommandResult } from "../commands.ts";
 import type { AssistantMessage, Message, ToolCall } from "../conversation.ts";
 import type { Mail, Outcome, Pause } from "../outcome.ts";
 import type { Answer } from "../question.ts";
+import type { Merge, Snapshot } from "../workspace.ts";
 
 /** Something that a clone has to do before it next asks its model. */
 export type Task =
@@ -9,7 +10,9 @@ export type Task =
   | { type: "precheck" }
   | { type: "plan" }
   | { type: "call"; call: ToolCall }
-  | { type: "finish"; result: string; by: "plan" | "model" };
+  | { type: "finish"; result: string; by: "plan" | "model" }
+  /** It has succeeded, and its files are still to be merged. */
+  | { type: "merge"; outcome: Outcome };
 
 /** Why a clone gave up its process. */
 export type Departure =
@@ -23,6 +26,8 @@ export interface Note {
   from?: string | null;
   /** It is an instruction, which every compaction keeps. */
   keep?: boolean;
+  /** The sender's work, which has been merged into the receiver's. */
+  snapshot?: Snapshot;
 }
 
 /** What a true clone takes from its superior. */
@@ -47,7 +52,16 @@ export type JournalEvent =
       settled?: string[];
       /** It has nothing to do until it is told something. */
       listens?: boolean;
+      /** What others have merged since its last round. */
+      inbound?: Snapshot[];
     }
+  /** Its isolated workspace is ready. If `copy` is another than before, `setup` says whether that has to be run. */
+  | { type: "arrived"; copy: string; snapshot: Snapshot; setup: boolean; note: string | null }
+  /** A checkpoint, or why there is none. */
+  | { type: "saved"; snapshot: Snapshot }
+  | { type: "unsaved"; why: string; note: string }
+  /** It has taken all that was inbound. */
+  | { type: "merged"; merge: Merge; note: string | null }
   /** `answer` closes its open question. */
   | { type: "read"; cursor: number; notes: Note[]; answer?: Answer }
   /** `low` names the limits that `notes` warn of. */
@@ -75,6 +89,8 @@ export interface TaskResult {
   /** `text` holds the waiting notes, so they are not shown again. */
   tookNotes?: boolean;
   failedCheck?: boolean;
+  /** A merge that ended in a conflict. */
+  merge?: Merge;
   /** It spent time waiting for something to happen. */
   waited?: boolean;
   sentTo?: string;

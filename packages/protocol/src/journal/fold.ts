@@ -3,6 +3,7 @@ import type { Message } from "../conversation.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Answer } from "../question.ts";
 import { oneLine } from "../text.ts";
+import { type CopyState, noCopy, takeMerge } from "./copy.ts";
 import type { JournalRecord, Note, Task, TaskResult } from "./events.ts";
 import { Habits } from "./rut.ts";
 
@@ -44,6 +45,9 @@ export interface JournalState {
   intent: { id: string; resumes: number; atMs: number } | null;
   /** What the first task has asked, about the command or call that it has come to. */
   question: { ticket: string; answer: Answer | null } | null;
+  /** How far a task had come when it had to make way for the `setup` of a new copy. */
+  suspended: Pick<JournalState, "progress" | "intent" | "question"> | null;
+  copy: CopyState;
   /** Each child, with the start of its outcome, or null while that is still to come. */
   children: Map<string, string | null>;
   outcome: Outcome | null;
@@ -76,6 +80,8 @@ export function emptyJournal(): JournalState {
     progress: [],
     intent: null,
     question: null,
+    suspended: null,
+    copy: noCopy(),
     children: new Map(),
     outcome: null,
     lastOutcome: null,
@@ -94,6 +100,25 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
   switch (record.type) {
     case "claimed":
       state.epoch = record.epoch;
+      state.copy.isCurrent = false;
+      break;
+    case "arrived":
+      if (record.copy !== state.copy.id) moveIn(state, record.setup);
+      if (record.snapshot !== state.copy.snapshot) state.copy.conflict = null;
+      Object.assign(state.copy, { id: record.copy, snapshot: record.snapshot, isCurrent: true });
+      if (record.note) note(record.note);
+      break;
+    case "saved":
+      Object.assign(state.copy, { snapshot: record.snapshot, unsaved: null });
+      break;
+    case "unsaved":
+      state.copy.unsaved = record.why;
+      note(record.note);
+      break;
+    case "merged":
+      state.copy.inbound = [];
+      takeMerge(state.copy, record.merge, null);
+      if (record.note) note(record.note);
       break;
     case "began":
       dropTasks(state, record.closing);
@@ -114,6 +139,8 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.failedChecks = 0;
       state.habits = new Habits();
       state.progress = [];
+      state.suspended = null;
+      state.copy.inbound.push(...(record.inbound ?? []));
       closeEffect(state);
       break;
     case "read":
@@ -142,6 +169,8 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "asked":
       state.question = { ticket: String(state.count), answer: null };
+      // A clone has one open question, so this one has put an end to that, which will be asked again.
+      if (state.suspended?.question?.answer === null) state.suspended.question = null;
       break;
     case "intended":
       state.intent = { id: String(state.count), resumes: record.resumes, atMs: record.atMs };
@@ -159,6 +188,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "left":
       if (record.departure.type === "ended") state.outcome = record.departure.outcome;
+      if (state.outcome?.status === "succeeded") state.copy.conflict = null;
       // Only a person can bring it back from a pause, and that is a fresh start.
       if (record.departure.type === "paused") state.habits = new Habits();
       break;
@@ -167,6 +197,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
 
 function takeNote(state: JournalState, note: Note): void {
   state.notes.push(note);
+  if (note.snapshot) state.copy.inbound.push(note.snapshot);
   if (note.keep) state.instructions.push(note.text);
   if (note.from === null) state.habits = new Habits();
   if (note.kind === "question") state.wasAsked = true;
@@ -185,6 +216,7 @@ function completeTask(state: JournalState, result: TaskResult): void {
   if (result.passedEarly) state.deeds = null;
   if (result.toolState) state.toolStates.set(result.toolState.name, result.toolState.state);
   if (result.setUp) state.setUp = result.setUp;
+  if (result.merge) takeMerge(state.copy, result.merge, result.merge.own);
   if (result.listens) state.listensTo ??= "anyone";
   if (result.next) state.tasks.unshift(result.next);
   if (result.child !== undefined) state.children.set(result.child, null);
@@ -196,6 +228,20 @@ function completeTask(state: JournalState, result: TaskResult): void {
   if (result.instruction !== undefined) {
     state.instructions.push(result.instruction);
     state.habits = new Habits();
+  }
+  state.progress = [];
+  closeEffect(state);
+  if (state.suspended) Object.assign(state, state.suspended, { suspended: null });
+}
+
+/** A new copy has had no `setup`, so that comes before whatever was under way, and starts again if it was that. */
+function moveIn(state: JournalState, hasSetup: boolean): void {
+  state.setUp = [];
+  if (!hasSetup || state.round === 0) return;
+  const { progress, intent, question } = state;
+  if (state.tasks[0]?.type !== "setup") {
+    state.suspended = { progress, intent, question };
+    state.tasks.unshift({ type: "setup" });
   }
   state.progress = [];
   closeEffect(state);

@@ -3,6 +3,7 @@ import type { Tokens } from "../conversation.ts";
 import type { Mail, Outcome, Pause } from "../outcome.ts";
 import type { Question, Reply } from "../question.ts";
 import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "../spec.ts";
+import type { Snapshot } from "../workspace.ts";
 import type { SwarmSummary } from "./views.ts";
 
 /** What a number of model requests cost. */
@@ -16,7 +17,7 @@ export interface Spending {
 }
 
 export interface SwarmPause extends Pause {
-  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its worker or runner went away. */
+  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its holder went away. */
   cause: "asked" | "limit" | "model" | "idle" | "lost";
 }
 
@@ -40,6 +41,9 @@ export type LedgerEvent =
   | { type: "held"; id?: string; clones: string[] }
   /** Nothing can go on until a person speaks. It lasts until the next record that could change that. */
   | { type: "stalled" }
+  /** The same, until a machine takes one of its clones. */
+  | { type: "starved"; reason: string }
+  | { type: "queued"; clones: string[]; reason: string }
   /**
    * `id` is that of a person's request, which also frees the paused clones: all, or those from `clone` down. Without
    * one, the cause of the pause has gone.
@@ -62,6 +66,9 @@ export type LedgerEvent =
   /** `release` is null when the clone's outcome says all there is to say. */
   | { type: "released"; clone: string; release: Release | null }
   | { type: "sandboxed"; clone: string; state: SandboxState }
+  | { type: "lined_up" | "stepped_aside"; clone: string }
+  | { type: "landed"; clone: string; snapshot: Snapshot }
+  | { type: "saved"; snapshot: Snapshot; number: number }
   | { type: "posted"; id: string; to: string[]; mail: Mail }
   /** A request with the clone's mail up to `cursor` has reached its model. */
   | { type: "heard"; clone: string; cursor: number }

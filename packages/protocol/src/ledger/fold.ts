@@ -1,5 +1,7 @@
+import { givenName } from "../nodes.ts";
 import type { Mail } from "../outcome.ts";
 import type { LedgerRecord, Release } from "./events.ts";
+import { land, leaveLine, lineOf, losePlace } from "./merges.ts";
 import { beginRound, enlist, enrol, revise, switchModel } from "./roster.ts";
 import { addSpending, NOTHING_SPENT } from "./spending.ts";
 import { type CloneState, cloneOf, lineage, overseer, type SwarmState, subtree, workedMs } from "./state.ts";
@@ -8,7 +10,7 @@ import { answer, ask, fallSilent, post } from "./talk.ts";
 type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
 
 /** Records that give no clone anything to do. */
-const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "heard"];
+const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "saved", "heard"];
 
 /** Folds one record into a swarm's state, in place. The first record makes the state. */
 export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): SwarmState {
@@ -23,11 +25,13 @@ export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): S
   apply(swarm, record);
   swarm.rested = record.type === "rested";
   swarm.stalled = record.type === "stalled" || (swarm.stalled && BOOKKEEPING.includes(record.type));
+  if (!BOOKKEEPING.includes(record.type)) swarm.starved = record.type === "starved" ? record.reason : null;
   wind(swarm, record);
   return swarm;
 }
 
 function create(record: Of<"created">): SwarmState {
+  const { origin, machine } = record.spec.workspace;
   const swarm: SwarmState = {
     key: record.key,
     name: record.name,
@@ -38,9 +42,13 @@ function create(record: Of<"created">): SwarmState {
     limits: { ...record.spec.limits },
     local: record.holder !== null,
     holder: record.holder,
-    machine: record.spec.workspace.machine,
+    machine: origin === null ? machine : null,
+    host: null,
     pause: null,
     stalled: false,
+    starved: null,
+    line: { head: origin, waiting: [] },
+    saves: 0,
     clock: { workedMs: 0, sinceMs: record.atMs },
     clones: new Map(),
     unfinished: 0,
@@ -60,6 +68,10 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
   switch (record.type) {
     case "created":
     case "stalled":
+    case "starved":
+      break;
+    case "queued":
+      for (const name of record.clones) cloneOf(swarm, name).queued = record.reason;
       break;
     case "claimed":
       swarm.epoch = record.epoch;
@@ -102,6 +114,18 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
     case "sandboxed":
       cloneOf(swarm, record.clone).sandbox.state = record.state;
       break;
+    case "lined_up":
+      lineOf(swarm, cloneOf(swarm, record.clone)).waiting.push(record.clone);
+      break;
+    case "stepped_aside":
+      leaveLine(swarm, cloneOf(swarm, record.clone));
+      break;
+    case "landed":
+      land(swarm, cloneOf(swarm, record.clone), record.snapshot);
+      break;
+    case "saved":
+      [swarm.line.head, swarm.saves] = [record.snapshot, record.number];
+      break;
     case "dropped":
       for (const name of record.clones) cloneOf(swarm, name).sandbox.dropped = true;
       break;
@@ -137,6 +161,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
 
 function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
   clone.held = true;
+  losePlace(swarm, clone);
   stopClock(swarm, clone, atMs);
 }
 
@@ -160,13 +185,14 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
 }
 
 function place(swarm: SwarmState, clone: CloneState, record: Of<"placed">): void {
-  swarm.machine ??= record.machine;
+  if (swarm.spec.workspace.mode === "shared") [swarm.machine, swarm.host] = [record.machine, givenName(record.runner)];
+  clone.queued = null;
   clone.epoch = record.epoch;
   clone.begun = clone.round;
   clone.placement = { worker: record.worker, round: clone.round, pid: null };
   clone.worker = record.worker;
   clone.release = null;
-  clone.sandbox = { state: "open", runner: record.runner, dropped: false };
+  clone.sandbox = { state: "open", runner: record.runner, machine: record.machine, dropped: false };
   clone.clock.sinceMs ??= workedMs(swarm, record.atMs);
 }
 
@@ -180,6 +206,7 @@ function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs
   if (why?.type === "parked") clone.cursor = why.cursor;
   if (why?.type === "crashed") clone.crashesAtMs.push(atMs);
   if (why?.type === "paused") {
+    losePlace(swarm, clone);
     if (why.pause.limit?.key === "timeMs") stopClock(swarm, clone, atMs);
     tellSuperior(swarm, clone, { type: "paused", from: clone.spec.name, reason: why.pause.reason });
   }
@@ -206,6 +233,8 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   clone.cursor = record.cursor;
   clone.release = null;
   clone.held = false;
+  clone.queued = null;
+  leaveLine(swarm, clone);
   fallSilent(swarm, clone);
   tellSuperior(swarm, clone, { type: "outcome", from: clone.spec.name, outcome: record.outcome });
 }
@@ -220,7 +249,7 @@ function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
  */
 function wind(swarm: SwarmState, record: LedgerRecord): void {
   const untilMs = record.type === "claimed" ? swarm.updatedAtMs : record.atMs;
-  const working = swarm.pause === null && !swarm.stalled && swarm.unfinished > 0;
+  const working = swarm.pause === null && !swarm.stalled && swarm.starved === null && swarm.unfinished > 0;
   swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };
   swarm.updatedAtMs = record.atMs;
 }

@@ -1,5 +1,6 @@
 import type { CloneSpec, ModelProfile } from "../spec.ts";
 import type { Amendment, LedgerEvent } from "./events.ts";
+import { leaveLine } from "./merges.ts";
 import { NOTHING_SPENT } from "./spending.ts";
 import { type CloneState, cloneOf, type SwarmState, subtree } from "./state.ts";
 import { fallSilent } from "./talk.ts";
@@ -26,7 +27,9 @@ export function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | n
     release: null,
     held: parent?.held ?? false,
     crashesAtMs: [],
-    sandbox: { state: "none", runner: null, dropped: false },
+    sandbox: { state: "none", runner: null, machine: null, dropped: false },
+    queued: null,
+    line: { head: null, waiting: [] },
     clock: { workedMs: 0, sinceMs: null },
     mail: [],
     cursor: 0,
@@ -79,6 +82,7 @@ function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
 
 export function beginRound(swarm: SwarmState, clone: CloneState, why: CloneState["reopening"]): void {
   if (clone.outcome) swarm.unfinished += 1;
+  leaveLine(swarm, clone);
   clone.outcome = null;
   clone.round += 1;
   clone.reopening = why;

@@ -1,5 +1,6 @@
 import type { Mail, Outcome } from "../outcome.ts";
 import type { CloneSpec, Limits, SwarmSpec } from "../spec.ts";
+import type { Snapshot } from "../workspace.ts";
 import type { Inquiry, Release, Reopening, SandboxState, Spending, SwarmPause } from "./events.ts";
 
 export interface SwarmState {
@@ -13,12 +14,20 @@ export interface SwarmState {
   /** Started by a command on this machine, and so run only by that command's worker and runner. */
   local: boolean;
   holder: string | null;
-  /** The machine that its sandboxes are pinned to. */
+  /** The machine that holds its shared workspace. */
   machine: string | null;
+  /** What people call that machine. */
+  host: string | null;
   pause: SwarmPause | null;
   /** Nothing can go on until a person speaks. */
   stalled: boolean;
-  /** Time spent working, which leaves out pauses, stalls and the time after the end. */
+  /** Why nothing can go on until a machine comes, or has room. */
+  starved: string | null;
+  /** Of its top-level clones. The head is the swarm's result so far, unless it works in place. */
+  line: Line;
+  /** The number of the last state of a hosted workspace. */
+  saves: number;
+  /** Time spent working, which leaves out pauses, stalls, waits for a machine and the time after the end. */
   clock: Clock;
   clones: Map<string, CloneState>;
   unfinished: number;
@@ -33,6 +42,13 @@ export interface SwarmState {
   /** The question that each request answered, so that a repeat of the request can be told the same. */
   replies: Map<string, { clone: string; question: number }>;
   rested: boolean;
+}
+
+export interface Line {
+  /** The last merge. */
+  head: Snapshot | null;
+  /** Only the first may merge. */
+  waiting: string[];
 }
 
 export interface Clock {
@@ -65,7 +81,11 @@ export interface CloneState {
   /** A person has paused it, apart from its swarm. */
   held: boolean;
   crashesAtMs: number[];
-  sandbox: { state: SandboxState; runner: string | null; dropped: boolean };
+  sandbox: { state: SandboxState; runner: string | null; machine: string | null; dropped: boolean };
+  /** Why no machine takes it. */
+  queued: string | null;
+  /** Of its children. */
+  line: Line;
   /** Runs by the swarm's clock, from when it is placed until it ends or its time is up. */
   clock: Clock;
   mail: Mail[];

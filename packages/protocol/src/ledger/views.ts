@@ -1,11 +1,13 @@
 import type { Tokens } from "../conversation.ts";
 import { listNames } from "../names.ts";
+import { givenName } from "../nodes.ts";
 import { formatDuration } from "../notation.ts";
 import type { Outcome } from "../outcome.ts";
 import { addressee, commandsFor, type Question, questionInBrief } from "../question.ts";
 import type { Limits, Port } from "../spec.ts";
 import { oneLine } from "../text.ts";
 import type { Spending } from "./events.ts";
+import { isInLine } from "./merges.ts";
 import { awaitedBy, type CloneState, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
 
 export type Status = "pending" | "running" | "waiting" | "paused" | Outcome["status"];
@@ -29,6 +31,8 @@ export interface SwarmSummary {
   file: string | null;
   digest: string;
   chat: boolean;
+  /** It is run by a command on the broker's machine, and not by the workers of a cluster. */
+  local: boolean;
   /** The command that answers the oldest of its questions to a person. */
   answer: string | null;
 }
@@ -69,7 +73,7 @@ export function summarize(swarm: SwarmState): SwarmSummary {
     swarm: swarm.name,
     goal: swarm.spec.name,
     status: swarmStatus(swarm),
-    reason: swarm.pause?.reason ?? (swarm.stalled ? whyStalled(swarm) : null),
+    reason: swarm.pause?.reason ?? (swarm.stalled ? whyStalled(swarm) : swarm.starved),
     created: new Date(swarm.createdAtMs).toISOString(),
     finished: swarm.clones.size - swarm.unfinished,
     total: swarm.clones.size,
@@ -80,6 +84,7 @@ export function summarize(swarm: SwarmState): SwarmSummary {
     file: swarm.spec.origin.file,
     digest: swarm.spec.origin.digest,
     chat: isChat(swarm),
+    local: swarm.local,
     answer: oldest?.commands[0] ?? null,
   };
 }
@@ -135,7 +140,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
     optional: clone.spec.optional,
     item: clone.spec.item,
     pid: clone.placement?.pid ?? null,
-    worker: clone.worker,
+    worker: clone.worker && givenName(clone.worker),
     round: clone.round,
     steps: clone.steps,
     ...cost(clone.spent),
@@ -151,7 +156,7 @@ function cost({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: numbe
 function swarmStatus(swarm: SwarmState): Status {
   if (swarm.pause) return "paused";
   if (swarm.stalled) return "waiting";
-  if (swarm.unfinished > 0) return hasBegun(swarm) ? "running" : "pending";
+  if (swarm.unfinished > 0) return !hasBegun(swarm) ? "pending" : swarm.starved ? "waiting" : "running";
   const clones = topLevel(swarm);
   const statuses = clones.filter((clone) => !clone.spec.optional).map((clone) => clone.outcome?.status);
   if (statuses.every((status) => status === "succeeded")) return "succeeded";
@@ -169,7 +174,9 @@ function standing(swarm: SwarmState, clone: CloneState): { status: Status; reaso
   if (clone.placement) return { status: "running", reason: null };
   if (clone.held) return { status: "paused", reason: "a person paused it" };
   if (release?.type === "paused") return { status: "paused", reason: release.pause.reason };
-  if (release?.type === "parked") return { status: "waiting", reason: null };
+  if (clone.queued && !swarm.pause) return { status: clone.epoch > 0 ? "waiting" : "pending", reason: clone.queued };
+  if (release?.type === "parked")
+    return { status: "waiting", reason: isInLine(swarm, clone) ? "for its turn to merge" : null };
   if (swarm.pause && clone.epoch > 0) {
     const command = release?.type === "halted" ? release.command : null;
     return { status: "paused", reason: command && `interrupted during \`${oneLine(command, 120)}\`` };
@@ -177,7 +184,7 @@ function standing(swarm: SwarmState, clone: CloneState): { status: Status; reaso
   if (release?.type === "crashed") return { status: "pending", reason: "restarting after a crash" };
   const names = awaitedBy(swarm, clone).map((other) => other.spec.name);
   if (names.length > 0) return { status: "pending", reason: `starts after ${listNames(names, 5)}` };
-  return { status: "pending", reason: swarm.pause ? null : "waiting for a free slot" };
+  return { status: "pending", reason: swarm.pause ? null : "as many are running as the limit `parallel` allows" };
 }
 
 const LIMIT_KEYS: Partial<Record<keyof Limits, string>> = { timeMs: "time" };

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { constants, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import {
   BWRAP,
@@ -24,6 +24,7 @@ import { type Enclosure, INSIDE, type Machine, type Plan, type Pty, type Sandbox
 
 const ISOLATION = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"];
 const INFO_FD = 3;
+const ARGS_FD = 4;
 
 /** Linux namespaces, through bubblewrap: the machine's own tools, read-only, around a private home and the workspace. */
 export function bwrap({ env, progress }: Machine): SandboxKind {
@@ -58,8 +59,9 @@ export function bwrap({ env, progress }: Machine): SandboxKind {
     },
     async start(plan) {
       const { program, view } = await ready();
-      const variables = { ...pick(env, isNetworkSetting), ...view.env, HOME: INSIDE.home, ...plan.env };
-      return launch(closingDescriptors(INFO_FD, [program, ...sandboxArguments(plan, view)], env), variables, plan);
+      const variables = { ...pick(env, isNetworkSetting), ...view.env, HOME: INSIDE.home };
+      const argv = [program, "--args", String(ARGS_FD), ...sandboxArguments(plan, view)];
+      return launch(closingDescriptors(ARGS_FD, argv, env), variables, plan);
     },
   };
 }
@@ -99,7 +101,12 @@ function sandboxArguments({ folders, hidden, spec }: Plan, view: View): string[]
 }
 
 async function launch([file, args]: [string, string[]], env: Record<string, string>, plan: Plan): Promise<Enclosure> {
-  const child = spawn(file, args, { env, stdio: ["pipe", "pipe", "pipe", "pipe"] });
+  const child = spawn(file, args, { env, stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"] });
+  // A goal's variables are set only inside. LD_PRELOAD or BASH_ENV would otherwise run its code before there are walls.
+  const settings = Object.entries(plan.env).flatMap(([name, value]) => ["--setenv", name, value]);
+  (child.stdio[ARGS_FD] as Writable)
+    .on("error", () => {})
+    .end(settings.map((word) => `${word.replaceAll("\0", "")}\0`).join(""));
   const exited = exitOf(child);
   const control = new Control(child.stdin, child.stdout);
   let complaints = "";

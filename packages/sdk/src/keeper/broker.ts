@@ -8,14 +8,18 @@ import {
   type Home,
   identify,
   installed,
+  lackOfRoom,
   openServiceLog,
   type ProcessId,
+  ROOM,
   randomId,
   readJson,
   replaceFile,
   serviceLog,
+  watchDisk,
 } from "@roslin/machine";
 import { RoslinError, settlesWithin } from "@roslin/protocol";
+import type { Child } from "../keep-alive.ts";
 
 const ANY_PORT = -1;
 const START_MS = 120_000;
@@ -30,20 +34,20 @@ export interface BrokerSettings {
 /** Kept from keeper to keeper, so that clients can find the broker again after either has died. */
 interface Whereabouts {
   password: string;
+  watcherPassword: string;
   port: number;
   process: ProcessId | null;
 }
 
-export interface Child {
-  exited: Promise<string>;
-  stop(): Promise<void>;
+export function watcherPassword(home: Home): string {
+  return readJson<Whereabouts>(join(home.folder("broker"), "broker.json"))?.watcherPassword ?? "";
 }
 
 /** The private NATS server of one home. Only the holder of the keeper's lock may use this. */
 export class Broker {
   private readonly folder: string;
   private readonly record: Whereabouts;
-  private hasStarted = false;
+  private current: Child | null = null;
 
   constructor(
     private readonly home: Home,
@@ -52,6 +56,7 @@ export class Broker {
     this.folder = home.folder("broker");
     this.record = readJson<Whereabouts>(join(this.folder, "broker.json")) ?? {
       password: randomId(24),
+      watcherPassword: randomId(24),
       port: ANY_PORT,
       process: null,
     };
@@ -64,13 +69,23 @@ export class Broker {
   async start(): Promise<Child> {
     // Two brokers will open one store, and both acknowledge writes.
     if (this.record.process) await endProcess(this.record.process, GRACE_MS);
+    const lack = lackOfRoom(this.home, ROOM.toStart);
+    if (lack) throw lack;
     const started = await this.launch(this.record.port).catch((error) => {
       // Once clients know the port, another would be of no use to them.
-      if (this.hasStarted || this.record.port === ANY_PORT) throw error;
+      if (this.current || this.record.port === ANY_PORT) throw error;
       return this.launch(ANY_PORT);
     });
-    this.hasStarted = true;
+    this.current = started;
+    const gone = new AbortController();
+    void started.exited.then(() => gone.abort());
+    watchDisk(this.home, gone.signal).addEventListener("abort", started.stop);
     return started;
+  }
+
+  /** Ends the process, so that whoever keeps it starts another. */
+  async stop(): Promise<void> {
+    await this.current?.stop();
   }
 
   private async launch(port: number): Promise<Child> {
@@ -110,7 +125,9 @@ export class Broker {
     return [
       readFileSync(installed("configs", "nats.conf"), "utf8"),
       `port: ${port}`,
-      `authorization { user: roslin, password: "${this.record.password}" }`,
+      `ROSLIN_PASSWORD: "${this.record.password}"`,
+      `ROSLIN_WATCHER_PASSWORD: "${this.record.watcherPassword}"`,
+      readFileSync(installed("configs", "nats-accounts.conf"), "utf8"),
       `jetstream { ${this.settings.syncAlways ? "sync_interval: always" : ""} }`,
     ].join("\n");
   }

@@ -1,5 +1,6 @@
-import { NATS_SERVER, obtain, plainEnvironment, serviceLog, startService } from "@roslin/machine";
+import { lackOfRoom, NATS_SERVER, obtain, plainEnvironment, ROOM, serviceLog, startService } from "@roslin/machine";
 import { type Connection, messageOf, RoslinError, sleep } from "@roslin/protocol";
+import { connectionIn } from "../cluster/connection.ts";
 import type { Context } from "../context.ts";
 import { knock, type Visit } from "./door.ts";
 import type { KeeperControl } from "./keep.ts";
@@ -16,8 +17,8 @@ export interface Stack {
 
 /** The cluster that the environment names, or else this home's own stack, which is started if need be. */
 export async function joinStack(context: Context): Promise<Stack> {
-  const { ROSLIN_NATS_URL: url, ROSLIN_NATS_CREDS: creds } = context.env;
-  if (url) return { connection: { url, creds }, isLocal: false, leave: async () => {} };
+  if (context.env.ROSLIN_NATS_URL)
+    return { connection: await connectionIn(context), isLocal: false, leave: async () => {} };
 
   let visit = await enter(context);
   let isLeaving = false;
@@ -44,6 +45,9 @@ async function enter({ home, env, progress }: Context): Promise<Visit> {
     const answer = await knock(home);
     if (typeof answer !== "string") return answer;
     if (answer === "absent") {
+      home.folder();
+      const lack = lackOfRoom(home, ROOM.toStart);
+      if (lack) throw lack;
       const settings = { program: await obtain(NATS_SERVER, env, progress), syncAlways: env.ROSLIN_SYNC === "always" };
       // It and its supervisor use only loopback, and reading certificates would double the time that they take to start.
       const keeper = startService<KeeperControl>("keeper", home, {

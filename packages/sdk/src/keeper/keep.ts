@@ -1,12 +1,8 @@
-import { type Env, type Home, type Logger, startService } from "@roslin/machine";
-import { aborted, type SupervisorControl, sleep } from "@roslin/protocol";
-import { Broker, type BrokerSettings, type Child } from "./broker.ts";
+import { type Env, type Home, type Logger, machineName, startService } from "@roslin/machine";
+import { aborted, type SupervisorControl } from "@roslin/protocol";
+import { keepAlive } from "../keep-alive.ts";
+import { Broker, type BrokerSettings } from "./broker.ts";
 import { openDoor } from "./door.ts";
-
-const FIRST_DELAY_MS = 50;
-const MAX_DELAY_MS = 5000;
-/** A process that has lived this long has its restart delay reset. */
-const HEALTHY_MS = 10_000;
 
 export interface KeeperControl {
   /** Answers when guests can come in, or with false if another keeper has the lock. */
@@ -22,22 +18,27 @@ export async function keep(
   onOpen: () => void,
   signal: AbortSignal,
 ) {
+  const warn = (text: string) => log.warn(text);
   const broker = new Broker(home, settings);
   const startSupervisor = () => {
     const service = startService<SupervisorControl>("supervisor", home, env);
-    return { ...service, serve: () => service.call("serve", { connection: { url: broker.url }, sole: true }) };
+    return {
+      ...service,
+      serve: () => service.call("serve", { connection: { url: broker.url }, name: machineName(), sole: true }),
+    };
   };
   // Started first, so that it loads while the broker does.
   const first = startSupervisor();
-  const keptBroker = keepAlive("broker", await broker.start(), () => broker.start(), log);
+  const keptBroker = keepAlive("broker", await broker.start(), () => broker.start(), warn);
   try {
     await first.serve();
     const restart = async () => {
       const supervisor = startSupervisor();
-      await supervisor.serve().catch(supervisor.stop);
+      // A disk that was full for a moment leaves the broker running with its store switched off.
+      await supervisor.serve().catch(() => Promise.all([supervisor.stop(), broker.stop()]));
       return supervisor;
     };
-    const keptSupervisor = keepAlive("supervisor", first, restart, log);
+    const keptSupervisor = keepAlive("supervisor", first, restart, warn);
     const { emptied } = await openDoor(home, broker.url);
     onOpen();
     await Promise.race([emptied, aborted(signal)]);
@@ -45,33 +46,4 @@ export async function keep(
   } finally {
     await keptBroker.stop();
   }
-}
-
-function keepAlive(name: string, first: Child, restart: () => Promise<Child>, log: Logger) {
-  const stopping = new AbortController();
-  const { signal } = stopping;
-  const stopped = aborted(signal);
-  const keeping = (async () => {
-    let current: Child | null = first;
-    for (let delayMs = FIRST_DELAY_MS; ; delayMs = Math.min(delayMs * 2, MAX_DELAY_MS)) {
-      const sinceMs = performance.now();
-      const how = await Promise.race([current?.exited ?? "could not be restarted", stopped]);
-      if (signal.aborted) return current?.stop();
-      log.warn(`the ${name} ${how}`);
-      if (performance.now() - sinceMs > HEALTHY_MS) delayMs = FIRST_DELAY_MS;
-      await sleep(delayMs, signal);
-      current = signal.aborted
-        ? null
-        : await restart().catch((error) => {
-            log.error(error);
-            return null;
-          });
-    }
-  })();
-  return {
-    stop() {
-      stopping.abort();
-      return keeping;
-    },
-  };
 }

@@ -107,12 +107,14 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
     },
 
     async remove(target) {
+      const damaged = roster.damaged(target.swarm);
+      if (damaged) return roster.remove(damaged).then(() => damaged);
       const { swarm, state } = await roster.find(target);
       await windingDown(swarm);
       await swarm.ledger.transact(() => {
         if (isInUse(state))
           throw new RoslinError("conflict", `${state.name} is running. Stop it first: roslin stop ${state.name}`);
-        return roster.remove(swarm);
+        return roster.remove({ key: state.key, swarm: state.name });
       });
       return { swarm: state.name, key: state.key };
     },

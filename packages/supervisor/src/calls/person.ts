@@ -12,9 +12,16 @@ export function personCalls(roster: Roster, nodes: Nodes): Handlers<PersonCalls>
       return { swarm: state.name, key: state.key };
     },
 
+    async nodes() {
+      await nodes.refresh();
+      return nodes.views();
+    },
+
     list: () => roster.summaries(),
 
     async find(target) {
+      const damaged = roster.damaged(target.swarm);
+      if (damaged) return { ...damaged, clone: target.clone ?? null };
       const { state, clone } = await roster.find(target);
       return { swarm: state.name, key: state.key, clone: clone?.spec.name ?? null };
     },

@@ -13,10 +13,11 @@ import {
 } from "@roslin/protocol";
 import { overtime } from "./admission.ts";
 import { ending } from "./endings.ts";
-import { crewOf, dueAtMs, hasWork, placements } from "./placement.ts";
+import { crewOf, dueAtMs, hasWork, isBeingMoved, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
+import type { Node } from "./sites.ts";
 
-type Rule = (swarm: SwarmState, nodes: readonly NodeInfo[], nowMs: number) => LedgerEvent[];
+type Rule = (swarm: SwarmState, nodes: readonly Node[], nowMs: number) => LedgerEvent[];
 
 /** A request that is left open by a lost worker, or by a life that is over, may have been made. It is charged in full. */
 const chargeLostRequests: Rule = (swarm, nodes) =>
@@ -54,11 +55,18 @@ const pauseLateSubtrees: Rule = (swarm, _nodes, nowMs) =>
     return [{ type: "released", clone: clone.spec.name, release: { type: "paused", pause } }];
   });
 
+/** A clone with a wake-up may be waiting for a job, which has gone with its runner and will never report. */
+const wakeForLostJobs: Rule = (swarm, nodes) =>
+  clonesOf(swarm).flatMap((clone) => {
+    const { release, sandbox, spec } = clone;
+    if (swarm.local || swarm.pause || release?.type !== "parked" || release.wakeAtMs === null) return [];
+    if (isLive(nodes, "runner", sandbox.runner) && !isBeingMoved(clone, nodes)) return [];
+    return [{ type: "released", clone: spec.name, release: { type: "halted", command: null } }];
+  });
+
 const liftPause: Rule = (swarm, nodes, nowMs) => {
-  const { pause, holder } = swarm;
-  if (!pause || !crewOf(swarm, nodes)) return [];
-  const isLifted = pause.cause === "idle" ? hasWork(swarm, nowMs) : pause.cause === "lost" && holder === null;
-  return isLifted ? [{ type: "resumed", holder }] : [];
+  const isLifted = swarm.pause?.cause === "idle" && crewOf(swarm, nodes) && hasWork(swarm, nowMs);
+  return isLifted ? [{ type: "resumed", holder: swarm.holder }] : [];
 };
 
 const placeOrPause: Rule = (swarm, nodes, nowMs) => {
@@ -69,18 +77,29 @@ const placeOrPause: Rule = (swarm, nodes, nowMs) => {
   const late = overtime(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
   const isStill = clonesOf(swarm).every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
-  if (!isStill) return placements(swarm, crew, nowMs);
+  if (!isStill) {
+    const events = placements(swarm, crew, nowMs);
+    return events.length > 0 ? events : starvation(swarm);
+  }
   if (!awaitsPerson(swarm)) return paused(whyStill(swarm));
   return swarm.stalled ? [] : [{ type: "stalled" }];
 };
 
-const RULES = [chargeLostRequests, reopenForMail, skipDependants, pauseLateSubtrees, liftPause, placeOrPause];
+const RULES = [
+  chargeLostRequests,
+  reopenForMail,
+  skipDependants,
+  pauseLateSubtrees,
+  wakeForLostJobs,
+  liftPause,
+  placeOrPause,
+];
 
 /**
  * The next records that a swarm's ledger needs, from its state and the live nodes alone. Apply them and ask again,
  * until there are none. It does not matter which event led here, so a missed one does no harm.
  */
-export function decide(swarm: SwarmState, nodes: readonly NodeInfo[], nowMs: number): LedgerEvent[] {
+export function decide(swarm: SwarmState, nodes: readonly Node[], nowMs: number): LedgerEvent[] {
   for (const rule of RULES) {
     const events = rule(swarm, nodes, nowMs);
     if (events.length > 0) return events;
@@ -105,9 +124,18 @@ function awaitsPerson(swarm: SwarmState): boolean {
   );
 }
 
-function whyNoCrew({ holder, local }: SwarmState): string {
-  if (holder !== null) return "the worker or runner that ran it has gone";
-  return local ? "it has new work, and no command is running it" : "no worker can take it; `roslin up` starts one";
+function starvation(swarm: SwarmState): LedgerEvent[] {
+  const clones = clonesOf(swarm);
+  const reason = clones.some(({ placement }) => placement)
+    ? null
+    : clones.find((clone) => clone.queued && dueAtMs(swarm, clone) < Infinity)?.queued;
+  return reason && reason !== swarm.starved ? [{ type: "starved", reason }] : [];
+}
+
+function whyNoCrew({ holder }: SwarmState): string {
+  return holder === null
+    ? "it has new work, and no command is running it"
+    : "the worker or runner that ran it has gone";
 }
 
 function whyStill(swarm: SwarmState): SwarmPause {

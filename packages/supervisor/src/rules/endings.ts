@@ -28,6 +28,10 @@ export function ending(swarm: SwarmState, clone: CloneState, outcome: Outcome, c
     }));
 }
 
+export function released({ spec }: CloneState, release: Release | null): LedgerEvent {
+  return { type: "released", clone: spec.name, release };
+}
+
 /** What to record when a clone's process has gone, given the last record of its journal. */
 export function afterExit(
   swarm: SwarmState,
@@ -36,18 +40,18 @@ export function afterExit(
   crash: string | null,
   nowMs: number,
 ): LedgerEvent[] {
-  const released = (release: Release | null): LedgerEvent => ({ type: "released", clone: clone.spec.name, release });
-  if (clone.outcome || clone.placement?.round !== clone.round) return [released(null)];
+  if (clone.outcome || clone.placement?.round !== clone.round) return [released(clone, null)];
 
   if (last?.type === "left" && last.epoch === clone.epoch) {
     const { departure, cursor } = last;
-    if (departure.type === "ended") return [...ending(swarm, clone, departure.outcome, cursor), released(null)];
-    return [released(departure.type === "parked" ? { ...departure, cursor } : departure)];
+    if (departure.type === "ended") return [...ending(swarm, clone, departure.outcome, cursor), released(clone, null)];
+    return [released(clone, departure.type === "parked" ? { ...departure, cursor } : departure)];
   }
-  if (crash === null) return [released({ type: "halted", command: last?.type === "intended" ? last.command : null })];
+  if (crash === null)
+    return [released(clone, { type: "halted", command: last?.type === "intended" ? last.command : null })];
 
   const delayMs = restartDelayMs(clone.crashesAtMs, nowMs);
-  if (delayMs !== null) return [released({ type: "crashed", restartAtMs: nowMs + delayMs })];
+  if (delayMs !== null) return [released(clone, { type: "crashed", restartAtMs: nowMs + delayMs })];
   const reason = `its process crashed ${clone.crashesAtMs.length + 1} times; the last time it ${crash}`;
-  return [...ending(swarm, clone, unsuccessful("failed", reason)), released(null)];
+  return [...ending(swarm, clone, unsuccessful("failed", reason)), released(clone, null)];
 }

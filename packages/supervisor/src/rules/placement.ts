@@ -7,18 +7,13 @@ import {
   type SandboxState,
   type SwarmState,
 } from "@roslin/protocol";
+import { ALL_FULL, type Node, siteOf } from "./sites.ts";
 
-/** The nodes that may run a swarm. Neither list is empty. */
-export interface Crew {
-  workers: NodeInfo[];
-  runners: NodeInfo[];
-}
-
-export function crewOf(swarm: SwarmState, nodes: readonly NodeInfo[], holder = swarm.holder): Crew | null {
-  const allowed = nodes.filter((node) => (holder === null ? node.pool && !swarm.local : node.name === holder));
-  const workers = allowed.filter((node) => node.role === "worker");
-  const runners = allowed.filter((node) => node.role === "runner" && (swarm.machine ?? node.machine) === node.machine);
-  return workers.length > 0 && runners.length > 0 ? { workers, runners } : null;
+/** The nodes that may run a swarm. Null if it is one that only its holder may run, and that has gone. */
+export function crewOf<T extends NodeInfo>(swarm: SwarmState, nodes: readonly T[]): T[] | null {
+  if (!swarm.local) return nodes.filter(({ pool }) => pool);
+  const pair = nodes.filter(({ name }) => name === swarm.holder);
+  return pair.length === 2 ? pair : null;
 }
 
 /** When the clone should next have a process: 0 for now, Infinity for not until something changes. */
@@ -35,36 +30,58 @@ export function hasWork(swarm: SwarmState, nowMs: number): boolean {
 }
 
 /** Places due clones within every `parallel` limit. Deeper ones go first, because others are waiting for them. */
-export function placements(swarm: SwarmState, crew: Crew, nowMs: number): LedgerEvent[] {
+export function placements(swarm: SwarmState, nodes: Node[], nowMs: number): LedgerEvent[] {
   const running = new Map<CloneState | null, number>();
-  const load = new Map<string, number>();
-  const occupy = (clone: CloneState, worker: string) => {
+  const occupy = (clone: CloneState) => {
     for (const owner of [null, ...lineage(swarm, clone)]) running.set(owner, (running.get(owner) ?? 0) + 1);
-    load.set(worker, (load.get(worker) ?? 0) + 1);
   };
   const hasRoom = (owner: CloneState | null) =>
     (running.get(owner) ?? 0) < ((owner ?? swarm).limits.parallel ?? Infinity);
   const clones = [...swarm.clones.values()];
-  for (const clone of clones) if (clone.placement) occupy(clone, clone.placement.worker);
+  for (const clone of clones) if (clone.placement) occupy(clone);
   if (!hasRoom(null)) return [];
 
+  const crew = nodes.map((node) => ({ ...node }));
+  const isFull = () => crew.every(({ role, free }) => role !== "worker" || free <= 0);
   const events: LedgerEvent[] = [];
+  const queued = new Map<string, string[]>();
+  let { machine } = swarm;
   for (const clone of clones.filter((each) => dueAtMs(swarm, each) <= nowMs).sort((a, b) => b.depth - a.depth)) {
     if (!hasRoom(null)) break;
-    const [worker] = crew.workers.toSorted((a, b) => (load.get(a.name) ?? 0) - (load.get(b.name) ?? 0));
-    const runner = crew.runners.find((node) => node.name === clone.sandbox.runner) ?? crew.runners[0];
-    if (!worker || !runner || !lineage(swarm, clone).every(hasRoom)) continue;
-    occupy(clone, worker.name);
+    // Thousands may be waiting, and for these nothing can have changed that is worth a look.
+    if (clone.queued === ALL_FULL && running.has(null) && isFull()) continue;
+    if (!lineage(swarm, clone).every(hasRoom) || isBeingMoved(clone, crew)) continue;
+    const site = siteOf(swarm, clone, crew, machine);
+    const { name } = clone.spec;
+    if (typeof site === "string") {
+      if (site !== clone.queued)
+        queued
+          .set(site, queued.get(site) ?? [])
+          .get(site)
+          ?.push(name);
+      continue;
+    }
+    const { worker, runner } = site;
+    occupy(clone);
+    for (const node of [worker, runner]) Object.assign(node, { load: node.load + 1, free: node.free - 1 });
+    if (swarm.spec.workspace.mode === "shared") machine = runner.machine;
     const where = { worker: worker.name, runner: runner.name, machine: runner.machine };
-    events.push({ type: "placed", clone: clone.spec.name, epoch: clone.epoch + 1, ...where });
+    events.push({ type: "placed", clone: name, epoch: clone.epoch + 1, ...where });
   }
-  return events;
+  return [...events, ...[...queued].map(([reason, names]) => ({ type: "queued" as const, clones: names, reason }))];
+}
+
+/** Its sandbox is open on a runner that is draining. The ledger knows of one sandbox a clone, so that has to go first. */
+export function isBeingMoved({ sandbox }: CloneState, nodes: readonly NodeInfo[]): boolean {
+  const isUp = sandbox.state !== "none" && sandbox.state !== "shelved";
+  return isUp && nodes.some(({ role, name, draining }) => role === "runner" && name === sandbox.runner && draining);
 }
 
 /** What should become of a clone's sandbox. */
-export function wantedSandbox(swarm: SwarmState, clone: CloneState): SandboxState {
+export function wantedSandbox(swarm: SwarmState, clone: CloneState, nodes: readonly NodeInfo[]): SandboxState {
   const { state, dropped } = clone.sandbox;
   if (clone.placement || state === "none") return state;
+  if (isBeingMoved(clone, nodes)) return clone.outcome ? "none" : "shelved";
   if (clone.outcome) {
     const isUp = state !== "shelved";
     return clone.spec.sandbox.keep && isUp && !dropped && clone.outcome.status !== "stopped" ? "kept" : "none";

@@ -58,7 +58,7 @@ function faultIn(swarm: SwarmState, child: SpawnRequest): Refusal | null {
   return child.model && !Object.hasOwn(swarm.spec.models, child.model) ? "unknown_model" : null;
 }
 
-/** A child works under its superior's rules. It does not repeat the setup, and cannot publish the same ports. */
+/** A child works under its superior's rules. It repeats the setup only in a copy of its own, and cannot publish the same ports. */
 export function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">, child: SpawnRequest): CloneSpec {
   return {
     ...spec,
@@ -72,7 +72,8 @@ export function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">,
     memory: childMemory(spec.memory, child.name),
     inherits: child.inherits ?? null,
     sandbox: { ...spec.sandbox, ports: [] },
-    setup: [],
+    base: child.base ?? null,
+    setup: swarm.spec.workspace.mode === "isolated" ? spec.setup : [],
     commands: [],
     after: [],
     last: false,

@@ -1,0 +1,88 @@
+import { type JournalEvent, listNames, type Merge, type Outcome, unsuccessful } from "@roslin/protocol";
+import { type Clone, done, end } from "../clone.ts";
+import { hasUnseenMessage, readMail } from "../mail.ts";
+import { idle, owedAnswers } from "../waiting.ts";
+import { unsaved, upstreamOf } from "./copy.ts";
+
+const PATHS_SHOWN = 30;
+
+/** Merges a success into the superior's files, when it is this clone's turn, and only then ends. */
+export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEvent> {
+  const { copy } = clone.journal.state;
+  const first = (await readMail(clone)) ?? (await attendToNews(clone)) ?? (await demandResolution(clone, outcome));
+  if (first) return first;
+  const turn = await clone.line.join();
+  if (!turn) {
+    clone.log({ type: "waiting", msg: "waiting for its turn to merge" });
+    return idle(clone, null);
+  }
+
+  const merge = await clone.sandbox("merge", { others: [...copy.inbound, ...(await upstreamOf(clone, turn.head))] });
+  if ("unsaved" in merge) {
+    await clone.line.leave();
+    return sendBack(
+      clone,
+      outcome,
+      `its files cannot be saved: ${merge.unsaved}`,
+      clone.voice.say("workspace#unsaved", merge),
+    );
+  }
+  if (merge.conflicts.length > 0) {
+    // With no model, its check may still mend it, as a package manager does a lock file.
+    const next = clone.model
+      ? undefined
+      : { type: "finish" as const, result: outcome.result ?? "", by: "plan" as const };
+    return done(describeConflict(clone, "conflict", merge), { merge, next });
+  }
+  if (!(await clone.line.land(turn.head, merge.merged))) return done(null, { next: { type: "merge", outcome } });
+  clone.log({ type: "merge", msg: `merged its changes${copy.conflict ? ", with the conflicts resolved" : ""}` });
+  return end(clone, { ...outcome, snapshot: merge.merged });
+}
+
+/** Takes into its own copy what other clones have merged for it. */
+export async function absorb(clone: Clone): Promise<JournalEvent> {
+  const merge = await clone.sandbox("merge", { others: clone.journal.state.copy.inbound });
+  if ("unsaved" in merge) return unsaved(clone, merge);
+  return {
+    type: "merged",
+    merge,
+    note: merge.conflicts.length > 0 ? describeConflict(clone, "overtaken", merge) : null,
+  };
+}
+
+async function attendToNews(clone: Clone): Promise<JournalEvent | null> {
+  const text = (await hasUnseenMessage(clone)) ? clone.voice.say("turns#news") : await owedAnswers(clone);
+  if (text !== null) await clone.line.leave();
+  return text === null ? null : done(text);
+}
+
+/** A check need not notice git's marks, and they must not reach the user as a success. */
+async function demandResolution(clone: Clone, outcome: Outcome): Promise<JournalEvent | null> {
+  const { conflict } = clone.journal.state.copy;
+  const paths = conflict ? await clone.sandbox("unresolved", { conflict, untouched: !clone.model }) : [];
+  if ("unsaved" in paths || paths.length === 0) return null;
+  const reason = clone.model ? "it left a conflict unresolved" : "it has no model to resolve a conflict";
+  return sendBack(
+    clone,
+    outcome,
+    reason,
+    clone.voice.say("workspace#unresolved", { paths: listNames(paths, PATHS_SHOWN) }),
+  );
+}
+
+/** It counts as a failed check. */
+function sendBack(clone: Clone, { result }: Outcome, reason: string, text: string): JournalEvent {
+  const isLast = !clone.model || clone.journal.state.failedChecks + 1 >= clone.brief.limits.attempts;
+  return isLast ? end(clone, { ...unsuccessful("failed", reason), result }) : done(text, { failedCheck: true });
+}
+
+function describeConflict(clone: Clone, section: string, { conflicts, theirs }: Merge): string {
+  const paths = listNames(conflicts, PATHS_SHOWN);
+  clone.log({
+    type: "merge",
+    level: "warn",
+    msg: `a conflict in ${paths}`,
+    fields: { conflicts: conflicts.slice(0, 100) },
+  });
+  return clone.voice.say(`workspace#${section}`, { paths, theirs });
+}

@@ -1,0 +1,103 @@
+import {
+  aborted,
+  type Client,
+  hasCode,
+  listNames,
+  Member,
+  PERMISSIONS,
+  plural,
+  type Role,
+  readDurationFlag,
+  readTerms,
+  sleep,
+  type Terms,
+  type TypedTerms,
+} from "@roslin/sdk";
+import { defineCommand, EXIT, type Invocation, textOption, withClient } from "../command.ts";
+import { catchInterrupts } from "../interrupt.ts";
+
+const GRACE_MS = 600_000;
+const RETRY_MS = 3000;
+
+const many = (describe: string) =>
+  ({ type: "string", requiresArg: true, describe, coerce: (value: string | string[]) => [value].flat() }) as const;
+
+export const NAME = textOption("Its name in the cluster. Default: the machine's");
+export const TERMS = {
+  slots: { type: "number", requiresArg: true, describe: "Clones at once. Default: 8 for each core" },
+  label: many("A label that a goal's `on` can ask for"),
+  accept: many(`What goals may use here: ${Object.keys(PERMISSIONS).join(", ")}, or all`),
+} as const;
+const GRACE = textOption("How long its clones have to move when it is stopped. Default: 10m");
+
+export const worker = defineCommand({
+  usage: "worker",
+  describe: "Run clones and their sandboxes for a cluster",
+  options: (yargs) =>
+    yargs.options({
+      name: NAME,
+      ...TERMS,
+      grace: GRACE,
+      runner: { type: "boolean", default: true, describe: "With --no-runner, it runs no sandboxes" },
+    }),
+  run: (args, invocation) => serve(args.runner ? ["worker", "runner"] : ["worker"], args, invocation),
+});
+
+export const runner = defineCommand({
+  usage: "runner",
+  describe: "Run only sandboxes for a cluster",
+  options: (yargs) => yargs.options({ name: NAME, label: TERMS.label, accept: TERMS.accept, grace: GRACE }),
+  run: (args, invocation) => serve(["runner"], args, invocation),
+});
+
+export const supervisor = defineCommand({
+  usage: "supervisor",
+  describe: "Supervise a cluster, or stand by to",
+  options: (yargs) => yargs.options({ name: NAME }),
+  run: (args, invocation) => serve(["supervisor"], args, invocation),
+});
+
+export function describeTerms({ slots, labels, accepts }: Terms): string {
+  const refused = Object.keys(PERMISSIONS).filter((each) => !accepts.some((accepted) => accepted === each));
+  return [
+    `It has ${plural(slots ?? 0, "slot")}${labels.length > 0 ? `, and the labels ${listNames(labels)}` : ""}.`,
+    ...(refused.length > 0 ? [`Without --accept, it takes no goal that needs: ${listNames(refused)}.`] : []),
+  ].join(" ");
+}
+
+async function serve(
+  roles: Role[],
+  args: TypedTerms & { name?: string; grace?: string },
+  invocation: Invocation,
+): Promise<number> {
+  const { console } = invocation;
+  const terms = readTerms(args);
+  const graceMs = readDurationFlag("--grace", args.grace) ?? GRACE_MS;
+  const work = async (client: Client) => {
+    const member = await Member.join(client, roles, terms, args.name);
+    const { signal } = catchInterrupts();
+    try {
+      console.note(
+        `${member.name} has joined as a ${roles[0]}.${roles[0] === "worker" ? ` ${describeTerms(terms)}` : ""}`,
+      );
+      await aborted(signal);
+      const onLoad = (count: number) =>
+        console.note(`Draining: ${plural(count, "clone")} still to move. A second signal stops it now.`);
+      await member.drain(AbortSignal.timeout(Math.min(graceMs, 2 ** 31 - 1)), onLoad);
+    } finally {
+      await member.stop();
+    }
+    console.note(`${member.name} has left.`);
+    return EXIT.succeeded;
+  };
+  // Machines start in any order, so a hub that is not there yet is waited for.
+  for (let last = ""; ; await sleep(RETRY_MS)) {
+    try {
+      return await withClient(invocation.context, work);
+    } catch (error) {
+      if (!hasCode(error, "unavailable")) throw error;
+      if (error.message !== last) console.warn(`${error.message} It keeps trying.`);
+      last = error.message;
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import type { NodeView } from "@roslin/sdk";
+import { defineCommand, EXIT, withClient } from "../command.ts";
+import { type Colors, harmless } from "../console.ts";
+import { table } from "../render/table.ts";
+
+const ORDER = ["supervisor", "worker", "runner"];
+
+export const nodes = defineCommand({
+  usage: "nodes",
+  describe: "List a cluster's supervisors, workers and runners",
+  options: (yargs) => yargs,
+  run: (_args, { context, console }) =>
+    withClient(context, async (client) => {
+      const nodes = await client.nodes();
+      nodes.sort((a, b) => ORDER.indexOf(a.role) - ORDER.indexOf(b.role) || a.name.localeCompare(b.name));
+      console.result({ nodes }, (colors) => describe(nodes, colors));
+      return EXIT.succeeded;
+    }),
+});
+
+function describe(nodes: NodeView[], { dim, red }: Colors): string[] {
+  const rows = nodes.map(({ name, role, status, load, slots, version, labels, accepts }) =>
+    [
+      name,
+      role,
+      status,
+      role === "supervisor" ? "" : `${load}${slots === null ? "" : `/${slots}`}`,
+      version,
+      labels.join(","),
+      accepts.join(","),
+    ].map((cell) => harmless(String(cell))),
+  );
+  return [
+    ...table([["NAME", "ROLE", "STATUS", "LOAD", "VERSION", "LABELS", "ACCEPTS"].map(dim), ...rows]),
+    ...nodes.flatMap(({ reason }) => (reason === null ? [] : [red(`${harmless(reason)}.`)])),
+    ...(nodes.some(({ role }) => role === "worker")
+      ? []
+      : ["", "No worker has joined. `roslin up --listen` prints the command for one."]),
+  ];
+}

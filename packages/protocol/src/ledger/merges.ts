@@ -1,0 +1,32 @@
+import type { Snapshot } from "../workspace.ts";
+import { type CloneState, cloneOf, type Line, type SwarmState } from "./state.ts";
+
+// The parts of the ledger's fold for merging. A clone keeps its place at the front of its line while it resolves a
+// conflict. Otherwise others would land meanwhile, and forty clones with one lock file would resolve it 780 times.
+
+/** The line of the clones that merge into the same files as this one. */
+export function lineOf(swarm: SwarmState, { parent }: CloneState): Line {
+  return (parent === null ? swarm : cloneOf(swarm, parent)).line;
+}
+
+export function isInLine(swarm: SwarmState, clone: CloneState): boolean {
+  return lineOf(swarm, clone).waiting.includes(clone.spec.name);
+}
+
+export function land(swarm: SwarmState, clone: CloneState, snapshot: Snapshot): void {
+  lineOf(swarm, clone).head = snapshot;
+  leaveLine(swarm, clone);
+}
+
+/** A clone that is paused holds nobody up. Its mail sees to it that it lines up again when it is resumed. */
+export function losePlace(swarm: SwarmState, clone: CloneState): void {
+  if (isInLine(swarm, clone)) clone.mail.push({ type: "turn" });
+  leaveLine(swarm, clone);
+}
+
+export function leaveLine(swarm: SwarmState, clone: CloneState): void {
+  const { waiting } = lineOf(swarm, clone);
+  const at = waiting.indexOf(clone.spec.name);
+  if (at >= 0) waiting.splice(at, 1);
+  if (at === 0 && waiting[0] !== undefined) cloneOf(swarm, waiting[0]).mail.push({ type: "turn" });
+}

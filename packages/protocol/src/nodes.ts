@@ -1,0 +1,108 @@
+import { type CloneSpec, type ModelProfile, modelChain, type SandboxKindName } from "./spec.ts";
+
+/** Raise it when a worker or runner of the last release could not work with this one's supervisor, or the reverse. */
+export const PROTOCOL_VERSION = 1;
+
+/** Every version of Roslin can read these two in any other's lease. */
+export interface Versioned {
+  version: string;
+  protocol: number;
+}
+
+/** What a goal can ask for that would let it reach a machine's files or keys, and so needs the consent of its owner. */
+export const PERMISSIONS = {
+  host: "the host sandbox",
+  modules: "tool modules",
+  mcp: "MCP commands",
+  endpoints: "addresses that a goal names",
+  variables: "variables that a goal names",
+};
+export type Permission = keyof typeof PERMISSIONS;
+export const ALL_PERMISSIONS = Object.keys(PERMISSIONS) as Permission[];
+
+/** What a machine's owner has decided. */
+export interface Terms {
+  /** It takes any swarm that has no holder. Otherwise it runs only the swarm that it holds. */
+  pool: boolean;
+  /** Clone processes at once. Null leaves that to each swarm's `parallel`. */
+  slots: number | null;
+  labels: string[];
+  accepts: Permission[];
+}
+
+/** A live worker or runner, as its lease describes it. */
+export interface NodeInfo extends Versioned, Terms {
+  role: "worker" | "runner";
+  /** In the pool it is NAME/SUFFIX, with a new suffix for each process, so that none is taken for the one before it. */
+  name: string;
+  machine: string;
+  process: { pid: number; started: string } | null;
+  /** Of a worker, the providers that it has a key or an address for, and "default" if it has a model of its own. */
+  models: string[];
+  sandboxes: SandboxKindName[];
+  /** It takes no more clones, and those that it has are moved. */
+  draining: boolean;
+}
+
+export const LABEL_RULE = 'up to 64 letters, digits and signs of "-_.=:/", such as gpu or region=eu';
+
+export function isLabel(text: string): boolean {
+  return /^\w[\w.=:/-]{0,63}$/.test(text);
+}
+
+/** The name that a node's owner gave it. */
+export function givenName(node: string): string {
+  return node.split("/")[0] ?? node;
+}
+
+/** Public JSON. `load` counts clone processes for a worker, and open sandboxes for a runner. */
+export interface NodeView extends Pick<NodeInfo, "name" | "machine" | "version" | "slots" | "labels" | "accepts"> {
+  role: NodeInfo["role"] | "supervisor";
+  status: "ready" | "full" | "draining" | "refused" | "active" | "standby";
+  reason: string | null;
+  load: number;
+  pid: number | null;
+}
+
+export function whyIncompatible(who: string, theirs: Versioned, ours: Versioned): string | null {
+  if (theirs.protocol === ours.protocol) return null;
+  const describe = ({ version, protocol }: Versioned) => `Roslin ${version} (protocol ${protocol})`;
+  return `${who} runs ${describe(theirs)}, and the supervisor ${describe(ours)}. Upgrade the older one`;
+}
+
+/** Every model that a clone may use, its own first. Null is the choice of its worker's environment. */
+export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelProfile | null)[] {
+  return [...modelChain(spec.model ?? usual, spec), ...(spec.utilityModel ? [spec.utilityModel] : [])];
+}
+
+export function needsModel({ optional, stays, goals, commands }: CloneSpec): boolean {
+  return stays || (!optional && goals.length > 0 && commands.length === 0);
+}
+
+export function sandboxPermissions({ kind, ports }: CloneSpec["sandbox"]): Permission[] {
+  return [...(kind === "host" ? (["host"] as const) : []), ...(ports.length > 0 ? (["endpoints"] as const) : [])];
+}
+
+export function workerPermissions(spec: CloneSpec, usual: ModelProfile | null): Permission[] {
+  const profiles = [...modelsOf(spec, usual), spec.embeddings].flatMap((profile) => profile ?? []);
+  const servers = Object.values(spec.tools.mcp);
+  const isFile = ({ provider, id = "" }: ModelProfile) => provider === "local" && /^\/|\.\./.test(id);
+  const asked: Record<Permission, unknown> = {
+    host: false,
+    modules: spec.tools.modules.length > 0,
+    mcp: servers.some(({ type }) => type === "stdio"),
+    endpoints:
+      profiles.some((profile) => profile.baseUrl || isFile(profile)) ||
+      servers.some(({ type }) => type !== "stdio") ||
+      spec.web.searchUrl ||
+      spec.web.allow?.length,
+    variables: profiles.some(({ apiKeyEnv }) => apiKeyEnv) || JSON.stringify(servers).includes("${"),
+  };
+  return ALL_PERMISSIONS.filter((permission) => asked[permission]);
+}
+
+/** Placement keeps such work from a node. The node refuses it too, because it need not trust the supervisor. */
+export function whyRefused(node: string, asked: Permission[], { accepts }: Pick<Terms, "accepts">): string | null {
+  const lacking = asked.find((permission) => !accepts.includes(permission));
+  return lacking ? `${givenName(node)} does not accept ${PERMISSIONS[lacking]}.` : null;
+}

@@ -1,0 +1,45 @@
+/** The id of a state of a workspace, which any machine can fetch. It is a git commit, and knows those before it. */
+export type Snapshot = string;
+
+/** The snapshot that all others descend from. */
+export const NO_FILES: Snapshot = "empty";
+
+export const WORKSPACE_MODES = ["shared", "isolated"] as const;
+
+export interface Workspace {
+  /** The user's folder. A goal that came over the API has none. */
+  path: string | null;
+  /** The machine that holds `path`. */
+  machine: string | null;
+  /** Files that no sandbox may read, even when they lie in the workspace. */
+  hidden: string[];
+  mode: (typeof WORKSPACE_MODES)[number];
+  /** The files as they were sent, for the clones to work on copies of. Null if they work in `path` itself. */
+  origin: Snapshot | null;
+}
+
+/** One runner's machine holds a copy that all the clones share. */
+export function isHosted({ mode, origin }: Workspace): boolean {
+  return mode === "shared" && origin !== null;
+}
+
+/** A merge that left marks in `paths`. */
+export interface Conflict {
+  paths: string[];
+  /** The work that the clone was handing in. Null if it was only taking that of others. */
+  own: Snapshot | null;
+  merged: Snapshot;
+}
+
+/** `theirs` is a folder of the sandbox that holds the other side's versions of the conflicts. */
+export interface Merge {
+  own: Snapshot;
+  merged: Snapshot;
+  conflicts: string[];
+  theirs: string | null;
+}
+
+/** Why a copy could not be saved, in words for whoever can mend it. */
+export interface Unsaved {
+  unsaved: string;
+}

@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import type { Bus } from "@roslin/bus";
+import { type Env, type Home, readJson } from "@roslin/machine";
+import { givenName, hasCode, isHosted, NO_FILES, RoslinError, type Unsaved, type Workspace } from "@roslin/protocol";
+import { Store } from "@roslin/workspace";
+import { type Locker, removeTree } from "../locker.ts";
+import { HostedCopy } from "./hosted.ts";
+import { OwnCopy } from "./own.ts";
+
+/** Finds each clone the folder that it works in. */
+export class Workspaces {
+  private readonly stores = new Map<string, Store>();
+  private readonly hosted = new Map<string, HostedCopy>();
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly home: Home,
+    private readonly env: Env,
+    private readonly runner: { name: string; pool: boolean },
+  ) {}
+
+  /** Anyone who can reach the broker can name a path, so a runner of the pool wants its own user's word for it. */
+  inPlace(key: string, { path }: Workspace): string {
+    if (path !== null && (!this.runner.pool || readJson<string>(this.home.grantOf(key)) === path)) return path;
+    throw new RoslinError(
+      "setup",
+      `${path} was not given to this swarm by the user of ${givenName(this.runner.name)}.`,
+    );
+  }
+
+  ownCopy(locker: Locker, { mode, origin }: Workspace): OwnCopy | null {
+    return mode === "isolated" ? new OwnCopy(locker, this.storeOf(locker.id.key), origin ?? NO_FILES) : null;
+  }
+
+  hostedCopy(key: string, workspace: Workspace): HostedCopy | null {
+    if (!isHosted(workspace)) return null;
+    const { bus, home, runner } = this;
+    const copy =
+      this.hosted.get(key) ??
+      new HostedCopy(home.workspaceOf(key), this.storeOf(key), workspace.origin ?? NO_FILES, runner.name, (saved) =>
+        bus.supervisor()("saved", { key, ...saved }),
+      );
+    this.hosted.set(key, copy);
+    return copy;
+  }
+
+  /** A hosted copy that began empty may be the only place where its files are, so it stays. */
+  async discard(key: string): Promise<void> {
+    const { home } = this;
+    const origin = readJson<{ origin: string }>(join(home.storeOf(key), "hosted.json"))?.origin ?? NO_FILES;
+    for (const map of [this.stores, this.hosted]) map.delete(key);
+    for (const path of [home.storeOf(key), home.grantOf(key), ...(origin !== NO_FILES ? [home.workspaceOf(key)] : [])])
+      await removeTree(path);
+  }
+
+  private storeOf(key: string): Store {
+    const store = this.stores.get(key) ?? new Store(this.home.storeOf(key), this.env, this.bus.blobs.of(key));
+    this.stores.set(key, store);
+    return store;
+  }
+}
+
+/** What a clone can mend is an answer, and no error. */
+export function ifUnsaveable(error: unknown): Unsaved {
+  if (hasCode(error, "too_large") || hasCode(error, "bad_input")) return { unsaved: error.message };
+  throw error;
+}

@@ -1,0 +1,117 @@
+import {
+  type CloneSpec,
+  type CloneState,
+  givenName,
+  listNames,
+  modelsOf,
+  type NodeInfo,
+  needsModel,
+  PERMISSIONS,
+  type Permission,
+  type SwarmState,
+  sandboxPermissions,
+  workerPermissions,
+} from "@roslin/protocol";
+
+/** A live node, with how many more clones one swarm may put on it. */
+export type Node = NodeInfo & { load: number; free: number };
+
+export interface Site {
+  worker: Node;
+  runner: Node;
+}
+
+export const ALL_FULL = "every worker that could take it is full";
+
+/** What a node must be like, and what to say if none is. With no words, it is only a preference. */
+type Sieve = [fits: (node: Node) => boolean, otherwise: string | null];
+
+/** Where a clone is to run, or why it can run nowhere. `machine` is the one that holds the swarm's shared workspace. */
+export function siteOf(swarm: SwarmState, clone: CloneState, crew: Node[], machine: string | null): Site | string {
+  const ofRole = (role: Node["role"]) => crew.filter((node) => node.role === role && !node.draining);
+  const isHeld = swarm.holder !== null;
+  const workers = sift(ofRole("worker"), isHeld ? [] : workerSieves(swarm, clone.spec));
+  const runners = sift(ofRole("runner"), isHeld ? [] : runnerSieves(swarm, clone, machine));
+  if (typeof runners === "string") return runners;
+  if (typeof workers === "string") return workers;
+
+  // A clone stays with its files, and its process goes beside its sandbox if there is room.
+  const own = runners.filter((node) => node.machine === clone.sandbox.machine);
+  const places = own.length > 0 ? own : runners;
+  const isBeside = (worker: Node) => places.some((runner) => runner.machine === worker.machine);
+  const worker = best(
+    workers.filter(({ free }) => free > 0),
+    (node) => Number(isBeside(node)) - node.load / (node.slots ?? Infinity),
+  );
+  const runner = best(places, ({ name, machine, load }) => {
+    if (name === clone.sandbox.runner) return Infinity;
+    return machine === worker?.machine ? 1 + Number(givenName(name) === givenName(worker.name)) : -load;
+  });
+  return worker && runner ? { worker, runner } : ALL_FULL;
+}
+
+function workerSieves({ spec: { model: usual } }: SwarmState, spec: CloneSpec): Sieve[] {
+  const [model] = modelsOf(spec, usual);
+  const isSelfContained =
+    model && (model.baseUrl || model.apiKeyEnv || ["none", "local", "ollama"].includes(model.provider));
+  const lack = model
+    ? `no worker has a key for ${model.provider}`
+    : "no worker has a model. Start one with a key in its environment";
+  return [
+    ANY,
+    labelled(spec.on, "no worker has"),
+    ...workerPermissions(spec, usual).map((permission) => accepting(permission, "no worker accepts")),
+    [
+      ({ models }) => Boolean(isSelfContained) || models.includes(model?.provider ?? "default"),
+      needsModel(spec) ? lack : null,
+    ],
+  ];
+}
+
+function runnerSieves(swarm: SwarmState, { spec }: CloneState, machine: string | null): Sieve[] {
+  const { kind, image } = spec.sandbox;
+  const kinds = kind === "auto" ? ["docker", ...(image === null ? ["bwrap"] : [])] : [kind];
+  const where = `its workspace is on ${swarm.host ?? "the machine that it was run from"}, which`;
+  const say = (free: string, pinned: string) => (machine === null ? free : `${where} ${pinned}`);
+  const isFirst = machine === null && swarm.spec.workspace.mode === "shared";
+  const allLabels = isFirst ? [...new Set(swarm.spec.clones.flatMap(({ on }) => on))] : [];
+  return [
+    machine === null ? ANY : [(node) => node.machine === machine, `${where} is away`],
+    labelled(spec.on, say("no worker has", "lacks")),
+    ...sandboxPermissions(spec.sandbox).map((permission) =>
+      accepting(permission, say("no worker accepts", "does not accept")),
+    ),
+    [
+      ({ sandboxes }) => sandboxes.some((each) => kinds.includes(each)),
+      `${say("no worker can", "cannot")} start a ${kinds.join(" or ")} sandbox. \`roslin doctor\` there says why`,
+    ],
+    // All the others will have to follow it.
+    [labelled(allLabels, "")[0], null],
+  ];
+}
+
+const ANY: Sieve = [() => true, "there is no worker. `roslin worker` or `roslin up` starts one"];
+
+function labelled(wanted: string[], who: string): Sieve {
+  const words = `${who} the label${wanted.length > 1 ? "s" : ""} ${listNames(wanted)}`;
+  return [({ labels }) => wanted.every((label) => labels.includes(label)), words];
+}
+
+function accepting(permission: Permission, who: string): Sieve {
+  const words = `${who} ${PERMISSIONS[permission]}. Its owner can allow that with --accept ${permission}`;
+  return [({ accepts }) => accepts.includes(permission), words];
+}
+
+function sift(nodes: Node[], sieves: Sieve[]): Node[] | string {
+  let left = nodes;
+  for (const [fits, otherwise] of sieves) {
+    const fitting = left.filter(fits);
+    if (fitting.length > 0) left = fitting;
+    else if (otherwise !== null) return otherwise;
+  }
+  return left;
+}
+
+function best(nodes: Node[], score: (node: Node) => number): Node | undefined {
+  return nodes.reduce<Node | undefined>((most, node) => (most && score(most) >= score(node) ? most : node), undefined);
+}

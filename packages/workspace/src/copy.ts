@@ -1,0 +1,172 @@
+import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { relative } from "node:path";
+import { RoslinError, type Snapshot } from "@roslin/protocol";
+import { canTravel, Folder } from "./folder.ts";
+import { type Invocation, toBytes, toText } from "./git.ts";
+import { type Store, type Version, versionOf } from "./store.ts";
+
+const MIB = 1024 * 1024;
+/** What one snapshot may add. */
+const MOST = { files: 200_000, fileBytes: 100 * MIB, bytes: 1024 * MIB };
+const NO_OID = "0".repeat(40);
+
+export interface CopySettings {
+  folder: string;
+  /** A file of its own, in which git notes what it has seen of the folder. */
+  index: string;
+  author: string;
+  /** Files and folders that are left out, as if they were ignored. */
+  hidden?: string[];
+  /** A further file of patterns to ignore. */
+  excludes?: string;
+}
+
+/**
+ * A folder that is kept in step with snapshots, by one caller at a time. Git says which files have changed, but does not
+ * read them into a snapshot or write them, because it would follow a link that appeared while it worked.
+ */
+export class Copy {
+  private readonly files: Folder;
+  private readonly hidden: string[];
+  /** The snapshot that the index is known to hold. */
+  private indexed: Snapshot | null = null;
+
+  constructor(
+    private readonly store: Store,
+    private readonly settings: CopySettings,
+  ) {
+    mkdirSync(settings.folder, { recursive: true });
+    const root = realpathSync(settings.folder);
+    this.files = new Folder(root);
+    this.hidden = (settings.hidden ?? []).filter(existsSync).map((path) => toBytes(relative(root, realpathSync(path))));
+  }
+
+  /** A snapshot of the folder, which was last at `head`. If nothing has changed, it is that one. */
+  async snapshot(head: Snapshot): Promise<Snapshot> {
+    await this.index(head);
+    const [touched, untracked] = await Promise.all([this.list("diff-files", "--name-only"), this.others()]);
+    if (touched.length + untracked.length === 0) return head;
+    this.indexed = null;
+    // What has become a folder has to leave the index before git will look inside it.
+    const gone = touched.filter((path) => !this.isFile(path));
+    await this.record(gone.map((path) => [path, null]));
+    const added = await this.unnest(gone.length > 0 ? await this.others() : untracked);
+    await this.record(await this.read([...touched, ...added].filter((path) => this.isFile(path))));
+    const [tree, before] = await Promise.all([
+      this.store.git.line(["write-tree"], this.inFolder()),
+      this.store.git.line(["rev-parse", `${await this.store.fetch(head)}^{tree}`]),
+    ]);
+    this.indexed = tree === before ? head : await this.store.commit(tree, [head], this.settings.author);
+    return this.indexed;
+  }
+
+  /** Changes the files that differ between the two, and leaves all others. One that is cut short can be made again. */
+  async move(from: Snapshot, to: Snapshot): Promise<void> {
+    const changes = await this.store.changes(from, to);
+    const wasIndexed = this.indexed === from;
+    this.indexed = null;
+    for await (const [{ path }, file] of this.store.contents(changes)) {
+      if (file) this.files.write(path, file, true);
+      else this.files.remove(path);
+    }
+    if (!wasIndexed) return;
+    await this.record(changes.map(({ path, after }) => [path, after]));
+    this.indexed = to;
+  }
+
+  private async index(head: Snapshot): Promise<void> {
+    if (this.indexed === head) return;
+    for (const file of [this.settings.index, `${this.settings.index}.lock`]) rmSync(file, { force: true });
+    await this.store.git.run(["read-tree", await this.store.fetch(head)], this.inFolder());
+    await this.refresh();
+    this.indexed = head;
+  }
+
+  private async others(): Promise<string[]> {
+    const { excludes } = this.settings;
+    const more = excludes && existsSync(excludes) ? [`--exclude-from=${excludes}`] : [];
+    const isHidden = (path: string) => this.hidden.some((each) => `${path}/`.startsWith(`${each}/`));
+    const paths = await this.list("ls-files", "--others", "--exclude-standard", ...more);
+    return paths.filter((path) => canTravel(path.replace(/\/$/, "")) && !isHidden(path));
+  }
+
+  /** Git lists a repository inside the folder as "NAME/", and goes into it only if the index has something there. */
+  private async unnest(listed: string[]): Promise<string[]> {
+    const markers = new Set<string>();
+    for (let paths = listed; ; paths = await this.others()) {
+      const fresh = paths
+        .map((path) => `${path}.roslin-marker`)
+        .filter((marker) => marker.endsWith("/.roslin-marker") && !markers.has(marker));
+      if (fresh.length === 0) {
+        await this.record([...markers].map((marker) => [marker, null]));
+        return paths;
+      }
+      for (const marker of fresh) markers.add(marker);
+      const empty = versionOf({ mode: "100644", content: Buffer.alloc(0) });
+      await this.record(fresh.map((marker) => [marker, empty]));
+    }
+  }
+
+  /** Stores the contents of these files, and says what each was. */
+  private async read(paths: string[]): Promise<[string, Version | null][]> {
+    const { files } = this;
+    const fix = "Delete what is not needed, or add it to .gitignore.";
+    if (paths.length > MOST.files)
+      throw new RoslinError("too_large", `Over ${MOST.files} files are new or changed. ${fix}`);
+    let bytes = 0;
+    for (const path of paths) {
+      const size = files.stat(path)?.size ?? 0;
+      bytes += size;
+      if (size > MOST.fileBytes)
+        throw new RoslinError("too_large", `${toText(path)} is over ${MOST.fileBytes / MIB} MiB. ${fix}`);
+      if (bytes > MOST.bytes)
+        throw new RoslinError("too_large", `Over ${MOST.bytes / MIB} MiB is new or changed. ${fix}`);
+    }
+    const versions: [string, Version | null][] = [];
+    function* blobs() {
+      for (const path of paths) {
+        const file = readNamed(files, path);
+        versions.push([path, file && versionOf(file)]);
+        if (file) yield Buffer.concat([Buffer.from(`blob\ndata ${file.content.length}\n`), file.content]);
+      }
+    }
+    if (paths.length > 0) await this.store.git.run(["fast-import", "--quiet"], { input: blobs() });
+    return versions;
+  }
+
+  private async record(versions: [path: string, version: Version | null][]): Promise<void> {
+    if (versions.length === 0) return;
+    const input = versions
+      .map(([path, version]) => `${version?.mode ?? 0} ${version?.oid ?? NO_OID}\t${path}\0`)
+      .join("");
+    await this.store.git.run(["update-index", "-z", "--replace", "--index-info"], { ...this.inFolder(), input });
+    if (versions.some(([, version]) => version)) await this.refresh();
+  }
+
+  /** Has git note the times of each file that matches the index, so that it need not be read again. */
+  private async refresh(): Promise<void> {
+    await this.store.git.run(["update-index", "-q", "--refresh"], { ...this.inFolder(), mayDiffer: true });
+  }
+
+  private isFile(path: string): boolean {
+    const stat = this.files.stat(path);
+    return stat !== null && (stat.isFile() || stat.isSymbolicLink());
+  }
+
+  private list(command: string, ...flags: string[]): Promise<string[]> {
+    return this.store.git.fields([command, "-z", ...flags], this.inFolder());
+  }
+
+  private inFolder(): Invocation {
+    return { env: { GIT_WORK_TREE: this.files.root, GIT_INDEX_FILE: this.settings.index } };
+  }
+}
+
+function readNamed(files: Folder, path: string) {
+  try {
+    return files.read(path);
+  } catch (error) {
+    const fix = "Change its permissions, or add it to .gitignore.";
+    throw new RoslinError("bad_input", `${toText(path)} cannot be read. ${fix}`, { cause: error });
+  }
+}

@@ -1,0 +1,6 @@
+export { Copy } from "./copy.ts";
+export { Folder } from "./folder.ts";
+export { toText } from "./git.ts";
+export { merge, requireMerging, unresolved } from "./merge.ts";
+export { type Pulled, pull } from "./pull.ts";
+export { Store } from "./store.ts";
