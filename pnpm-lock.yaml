@@ -121,6 +121,9 @@ importers:
 
   packages/bench:
     dependencies:
+      '@roslin/bus':
+        specifier: workspace:*
+        version: link:../bus
       '@roslin/machine':
         specifier: workspace:*
         version: link:../machine

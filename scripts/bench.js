@@ -11,6 +11,7 @@ await build({
   bundle: true,
   platform: "node",
   format: "esm",
+  external: ["@lydell/node-pty"],
   banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
 });
 await import(program);

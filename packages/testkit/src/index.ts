@@ -3,10 +3,11 @@ import { Lab } from "./lab.ts";
 import { usualSandbox } from "./needs.ts";
 
 export { Bus } from "@roslin/bus";
-export { installed, signalProcess } from "@roslin/machine";
+export { installed, NATS_SERVER, obtain, signalProcess } from "@roslin/machine";
 export { tokensInText } from "@roslin/protocol";
 export { Client } from "@roslin/sdk";
 export { pack, unpack } from "msgpackr";
+export { Brokers } from "./brokers.ts";
 export { convertToGguf } from "./gguf.ts";
 export { KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";

@@ -44,6 +44,9 @@ export class Lab {
   };
   /** A command that does not end. No other lab has the same, so `sleepers` can count it inside any sandbox. */
   readonly sleep = `sleep 600.${randomInt(1e8, 1e9)}`;
+  /** What its commands are run under, such as `nsenter` and its flags. */
+  prefix: string[] = [];
+  private readonly others: Lab[] = [];
   private joined: Promise<Client> | undefined;
   private readonly models: ModelServer[] = [];
   private readonly sites: Site[] = [];
@@ -92,7 +95,8 @@ export class Lab {
 
   start(args: string[], options: SpawnOptions = {}): Running {
     const settings = { cwd: this.folder, env: this.env, ...options };
-    const child = spawn(process.execPath, [installed("dist", "cli.js"), ...args], {
+    const [program = "", ...words] = [...this.prefix, process.execPath, installed("dist", "cli.js"), ...args];
+    const child = spawn(program, words, {
       ...settings,
       stdio: ["ignore", "pipe", "pipe"],
     });
@@ -104,6 +108,27 @@ export class Lab {
     }
     const ended = new Promise<Ended>((resolve) => child.on("close", (code) => resolve({ code, ...output })));
     return { pid: child.pid ?? 0, output, ended, kill: (signal) => child.kill(signal) };
+  }
+
+  /** Starts `up`, `worker`, `supervisor` or `runner`, and waits until it says that it is there. */
+  async serve(...args: string[]): Promise<Running> {
+    const running = this.start(args);
+    const isThere = () => /Roslin is up|has joined/.test(running.output.stderr);
+    let hasEnded = false;
+    void running.ended.then(() => {
+      hasEnded = true;
+    });
+    await until(() => hasEnded || isThere());
+    if (!isThere()) throw new Error(`roslin ${args[0]} did not start:\n${running.output.stderr}`);
+    return running;
+  }
+
+  /** Another machine: a folder, a home and an environment apart from this one's. It is closed with this one. */
+  machine(env: Env = {}): Lab {
+    const other = new Lab(this.sandbox);
+    Object.assign(other.env, env);
+    this.others.push(other);
+    return other;
   }
 
   roslin(...args: string[]): Promise<Ended> {
@@ -195,6 +220,7 @@ export class Lab {
 
   /** Throws if a model was sent something that a provider would refuse. */
   async close(): Promise<void> {
+    for (const other of this.others) await other.close();
     for (const connection of this.connections) await connection.close();
     // First, or it would start another keeper when this one is killed.
     await (await this.joined)?.close();

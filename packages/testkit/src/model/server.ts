@@ -33,14 +33,15 @@ export class ModelServer {
 
   private constructor(private readonly script: Script) {}
 
-  static async start(script: Script): Promise<ModelServer> {
+  static async start(script: Script, address = "127.0.0.1"): Promise<ModelServer> {
     const model = new ModelServer(script);
-    await once(model.server.listen(0, "127.0.0.1"), "listening");
+    await once(model.server.listen(0, address), "listening");
     return model;
   }
 
   get url(): string {
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
+    const { address, port } = this.server.address() as AddressInfo;
+    return `http://${address}:${port}/v1`;
   }
 
   turnsOf(clone: string): Turn[] {

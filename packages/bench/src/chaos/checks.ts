@@ -1,0 +1,115 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { applyToJournal, emptyJournal, messageOf, parseArguments, type SwarmState, summarize } from "@roslin/protocol";
+import { type Client, pullFiles } from "@roslin/sdk";
+import type { Stage } from "./stage.ts";
+import type { Subject } from "./subject.ts";
+import { PARALLEL, tagIn } from "./workload.ts";
+
+interface Evidence {
+  subject: Subject;
+  state: SwarmState;
+  stage: Stage;
+  client: Client;
+}
+
+type Check = (evidence: Evidence) => Iterable<string> | AsyncIterable<string>;
+
+const CHECKS: Record<string, Check> = {
+  *"every swarm finished"({ subject, state }) {
+    const { status, reason } = summarize(state);
+    if (subject.fault) yield messageOf(subject.fault);
+    else if (status !== "succeeded")
+      yield `it is ${status} (${reason ?? [...state.clones.values()].flatMap(({ outcome }) => outcome?.reason ?? [])})`;
+  },
+
+  *"no command ran twice"({ subject, stage }) {
+    const tags = stage.hosts.flatMap(({ lab }) =>
+      [...(subject.state?.clones.keys() ?? [])].flatMap((clone) =>
+        linesOf(lab.path("home", "sandboxes", subject.key, clone, "home", "ran")),
+      ),
+    );
+    if (tags.length === 0) yield "there is no trace of any";
+    for (const tag of new Set(tags)) if (count(tags, tag) > 1) yield `${tag} ran ${count(tags, tag)} times`;
+  },
+
+  async *"no work was lost"({ subject, state, client }) {
+    await pullFiles(client, { swarm: subject.name });
+    for (const [name, { spec }] of state.clones) {
+      const written = linesOf(join(subject.folder, `${name}.txt`));
+      for (const tag of await succeededTags(client, subject, name))
+        if (count(written, tag) !== 1) yield `${tag} succeeded, and is in the result ${count(written, tag)} times`;
+      if (spec.check && count(linesOf(join(subject.folder, "lock")), name) === 0) yield `the lock file lacks ${name}`;
+    }
+  },
+
+  *"every acknowledged message was read once"({ subject, stage }) {
+    for (const { clone, text, isAcknowledged } of subject.told) {
+      const times = lastHeard(stage, subject, clone).split(text).length - 1;
+      if (times > 1 || (times === 0 && isAcknowledged)) yield `${clone} read "${text}" ${times} times`;
+    }
+  },
+
+  *"each clone has one outcome a round"({ subject, state, stage }) {
+    for (const [name, { round, parent }] of state.clones) {
+      const rounds = subject.records.flatMap((record) =>
+        record.type === "ended" && record.clone === name ? [record.round] : [],
+      );
+      if (rounds.length !== round || new Set(rounds).size !== round)
+        yield `${name} had ${round} rounds, and ended in ${rounds}`;
+      const reports = parent === null ? round : lastHeard(stage, subject, parent).split(`${name} succeeded`).length - 1;
+      if (reports !== round) yield `${parent} heard ${reports} outcomes of ${name}`;
+    }
+  },
+
+  *"budgets held"({ subject, state }) {
+    const reserved = subject.records.filter(({ type }) => type === "reserved").length;
+    if (subject.requests > reserved) yield `the model had ${subject.requests} requests, and ${reserved} were reserved`;
+    if (state.reservations.size > 0) yield `${state.reservations.size} reservations were never settled`;
+    for (const { served, limit } of subject.readings)
+      if (served > limit) yield `${served} tokens were served under a limit of ${limit}`;
+    let running = 0;
+    for (const { type } of subject.records) {
+      running += Number(type === "placed") - Number(type === "released");
+      if (running > PARALLEL) yield `${running} clones ran at once`;
+    }
+  },
+};
+
+/** Each broken promise, as "CHECK: SWARM: what was found". */
+export async function check(subject: Subject, stage: Stage, client: Client): Promise<string[]> {
+  const found: string[] = [];
+  for (const [name, look] of Object.entries(CHECKS)) {
+    try {
+      for await (const what of look({ subject, state: subject.state as SwarmState, stage, client }))
+        found.push(`${name}: ${subject.name}: ${what}`);
+    } catch (error) {
+      found.push(`${name}: ${subject.name}: ${messageOf(error)}`);
+    }
+  }
+  return found;
+}
+
+async function succeededTags(client: Client, { key }: Subject, clone: string): Promise<string[]> {
+  const journal = emptyJournal();
+  for await (const record of client.journal(key, clone).read()) applyToJournal(journal, record);
+  const { messages } = journal;
+  const succeeded = new Set(
+    messages.flatMap((each) => (each.role === "tool" && each.text.includes("[exit code 0") ? [each.callId] : [])),
+  );
+  const calls = messages.flatMap((each) => (each.role === "assistant" ? each.calls : []));
+  return calls.flatMap((call) => (succeeded.has(call.id) && tagIn(String(parseArguments(call)?.command))) || []);
+}
+
+/** All that was in a clone's last request, as the model got it. */
+function lastHeard({ model }: Stage, { name }: Subject, clone: string): string {
+  return model.turns.findLast((turn) => turn.swarm === name && turn.clone === clone)?.heard.join("\n") ?? "";
+}
+
+function linesOf(file: string): string[] {
+  return existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+}
+
+function count(lines: string[], line: string): number {
+  return lines.filter((each) => each === line).length;
+}
