@@ -90,7 +90,7 @@ async function run(seed: number, count: number): Promise<void> {
   totals.messages += trial.subjects.flatMap(({ told }) => told).filter(({ isAcknowledged }) => isAcknowledged).length;
   totals.broken.push(...broken.map((what) => `seed ${seed}: ${what}`));
   console.error(`seed ${seed}: ${broken.join("\n") || "every promise held"}`);
-  if (broken.length > 0) keepEvidence(trial, installed(".cache", "chaos", `${seed}-${process.pid}`));
+  if (broken.length > 0) keepEvidence(trial, installed(".cache", "chaos", `${seed}-${Date.now()}`));
   await trial.close();
 }
 

@@ -36,13 +36,11 @@ export class Blobs {
     private readonly replicas: number,
   ) {}
 
-  open(): Promise<ObjectStore> {
-    const open = () => this.nats.jetstream().views.os(BLOB_BUCKET, { replicas: this.replicas });
-    return this.stores.get(BLOB_BUCKET, () => persist("the broker", open));
-  }
-
   async put(key: string, name: string, data: Uint8Array): Promise<void> {
-    const store = await this.open();
+    const store = await this.stores.get(BLOB_BUCKET, async () => {
+      await this.stream.ensure(this.replicas);
+      return persist("the broker", () => this.nats.jetstream().views.os(BLOB_BUCKET));
+    });
     await persist("the broker", () => store.putBlob({ name: `${key}/${name}` }, data));
   }
 

@@ -66,7 +66,6 @@ export class Bus {
 
   async ensureStreams(): Promise<void> {
     for (const stream of Object.values(this.streams)) await stream.ensure(this.replicas);
-    await this.blobs.open();
   }
 
   ledger(key: string): Records<LedgerRecord> {

@@ -44,17 +44,9 @@ export class Stream {
   }
 
   async ensure(replicas: number): Promise<void> {
-    if (this.kind === "blobs" || (await this.api(`STREAM.INFO.${this.name}`, {}, NO_STREAM))) return;
-    const everything = STREAMS[this.kind].replace(/\*.*/, ">");
-    await this.api(`STREAM.CREATE.${this.name}`, {
-      name: this.name,
-      subjects: [STREAMS[this.kind]],
-      storage: "file",
-      num_replicas: replicas,
-      ...(this.kind === "memory" && { max_msgs_per_subject: 1 }),
-      // A plain subscriber can hear of a message before it is stored. This announcement comes after.
-      republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
-    });
+    if (await this.api(`STREAM.INFO.${this.name}`, {}, NO_STREAM)) return;
+    const { name, kind } = this;
+    await this.api(`STREAM.CREATE.${name}`, { name, storage: "file", num_replicas: replicas, ...settingsOf(kind) });
   }
 
   /**
@@ -193,6 +185,24 @@ export class Stream {
     if (answer.error.err_code === tolerated) return null;
     throw refusalOf(answer.error);
   }
+}
+
+function settingsOf(kind: Stream["kind"]): object {
+  // The library would make the same, but asks for replicas in a way that newer servers refuse.
+  if (kind === "blobs")
+    return {
+      subjects: ["C", "M"].map((part) => `$O.${BLOB_BUCKET}.${part}.>`),
+      allow_rollup_hdrs: true,
+      allow_direct: true,
+      discard: "new",
+    };
+  const everything = STREAMS[kind].replace(/\*.*/, ">");
+  return {
+    subjects: [STREAMS[kind]],
+    ...(kind === "memory" && { max_msgs_per_subject: 1 }),
+    // A plain subscriber can hear of a message before it is stored. This announcement comes after.
+    republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
+  };
 }
 
 /** Reads `$JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.number.time.pending`. A status has none. */

@@ -8,7 +8,14 @@ import { afterExit } from "../src/rules/endings.ts";
 import { restartDelayMs } from "../src/rules/restarts.ts";
 import { childSpec, spawnRefusal } from "../src/rules/spawning.ts";
 
-const NODES = ["worker", "runner"].map((role) => ({ role, name: "w", machine: "m", process: null, pool: false }));
+const NODES = ["worker", "runner"].map((role) => ({
+  role,
+  name: "w",
+  machine: "m",
+  pool: false,
+  load: 0,
+  free: Infinity,
+}));
 const { spec } = readGoal({
   file: "g",
   local: null,

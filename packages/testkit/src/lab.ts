@@ -212,18 +212,19 @@ export class Lab {
 
   /** A plain NATS client, connected as the docs say to. */
   async nats(): Promise<NatsConnection> {
-    const url = new URL(JSON.parse((await this.roslin("env", "--json")).stdout).url);
-    const connection = await connect({ servers: url.host, user: url.username, pass: url.password });
+    const settings = JSON.parse((await this.roslin("env", "--json")).stdout);
+    const { host, username: user, password: pass } = new URL(settings.url);
+    const connection = await connect({ servers: host, user, pass, tls: settings.ca && { caFile: settings.ca } });
     this.connections.push(connection);
     return connection;
   }
 
   /** Throws if a model was sent something that a provider would refuse. */
   async close(): Promise<void> {
-    for (const other of this.others) await other.close();
     for (const connection of this.connections) await connection.close();
     // First, or it would start another keeper when this one is killed.
     await (await this.joined)?.close();
+    for (const other of this.others.toReversed()) await other.close();
     for (const server of [...this.models, ...this.sites]) server.close();
     await until(() => this.processes().filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });

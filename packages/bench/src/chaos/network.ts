@@ -9,9 +9,17 @@ export const CENTRE = "10.77.0.1";
 /** Runs this program again in a network namespace of its own, and exits with it. There, it returns. */
 export function leaveTheMachinesNetwork(program: string): void {
   if (!process.env[INSIDE]) {
-    const flags = ["--net", ...(process.getuid?.() === 0 ? [] : ["--map-root-user"])];
+    // With pids of its own too, so that however it ends, all that it started ends with it. The shell reaps orphans.
+    const init = ["sh", "-c", '"$@"; exit $?', "sh"];
+    const flags = [
+      "--net",
+      "--pid",
+      "--mount-proc",
+      "--kill-child",
+      ...(process.getuid?.() === 0 ? [] : ["--map-root-user"]),
+    ];
     const env = { ...process.env, [INSIDE]: "1", PATH: `${process.env.PATH}:/usr/sbin:/sbin` };
-    const { status } = spawnSync("unshare", [...flags, process.execPath, program, ...process.argv.slice(2)], {
+    const { status } = spawnSync("unshare", [...flags, ...init, process.execPath, program, ...process.argv.slice(2)], {
       env,
       stdio: "inherit",
     });
