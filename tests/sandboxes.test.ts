@@ -229,8 +229,10 @@ test.for(["bwrap", "docker"])(
 function becomeUser(lab, uid) {
   for (const part of ["dist", "configs", "docker", "package.json"])
     cpSync(installed(part), lab.path("roslin", part), { recursive: true });
-  execFileSync("cp", ["-a", installed("node_modules"), lab.path("roslin")]);
-  if (existsSync(lab.env.ROSLIN_CACHE)) cpSync(lab.env.ROSLIN_CACHE, lab.path("cache"), { recursive: true });
+  // Links are far quicker, where the two folders are on one file system.
+  execFileSync("sh", ["-c", 'cp -al "$@" 2>&- || cp -an "$@"', "sh", installed("node_modules"), lab.path("roslin")]);
+  const programs = `${lab.env.ROSLIN_CACHE}/bin`;
+  if (existsSync(programs)) cpSync(programs, lab.path("cache", "bin"), { recursive: true });
   cpSync(process.execPath, lab.path("node"));
   Object.assign(lab.env, { HOME: lab.path("user"), ROSLIN_CACHE: lab.path("cache") });
   chownSync(lab.folder, uid, uid);

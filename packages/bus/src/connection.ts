@@ -81,6 +81,11 @@ const OUT_OF_ROOM = /insufficient (storage )?resources|resource limits exceeded|
 export function refusalOf({ err_code = 0, description }: { err_code?: number; description: string }): RoslinError {
   if (isDiskFull(description) || OUT_OF_ROOM.test(description))
     return new RoslinError("disk_full", `The broker has no room to store more (${description}). Free some, and go on.`);
+  if (/no suitable peers|replicas > 1/i.test(description))
+    return new RoslinError(
+      "unavailable",
+      `The broker has too few servers for its replicas (${description}). Start more, or set ROSLIN_NATS_REPLICAS.`,
+    );
   const isPassing = PASSING.includes(err_code) || /not leader|raft|store is closed/i.test(description);
   return new RoslinError(isPassing ? "unavailable" : "internal", `The broker refused a request: ${description}.`);
 }
@@ -95,7 +100,8 @@ export async function persist<T>(what: string, attempt: () => Promise<T>, patien
       if (!isUnanswered(error))
         throw error instanceof NatsError && error.api_error ? refusalOf(error.api_error) : error;
       if (performance.now() - startMs >= patienceMs) {
-        throw new RoslinError("unavailable", `No answer from ${what}.`, { cause: error });
+        const said = error instanceof RoslinError ? ` ${error.message}` : "";
+        throw new RoslinError("unavailable", `No answer from ${what}.${said}`, { cause: error });
       }
       await sleep(delayMs);
     }

@@ -6,10 +6,17 @@ import mustache from "mustache";
 import { globSync } from "tinyglobby";
 import type { Texts } from "./blobs.ts";
 
+let shipped: Prompts | undefined;
+
+function shippedPrompts(): Prompts {
+  shipped ??= readFolder(installed("configs", "prompts"));
+  return shipped;
+}
+
 /** The sets of prompts that one goal uses, each stored once under its hash. */
 export class PromptSets {
   private readonly hashes = new Map<string | null, string>();
-  private readonly shipped = readFolder(installed("configs", "prompts"));
+  private readonly shipped = shippedPrompts();
 
   constructor(private readonly texts: Texts) {}
 

@@ -1,6 +1,7 @@
 import { keyFor } from "@roslin/machine";
 import {
   type CloneState,
+  hasCode,
   isName,
   listNames,
   Memo,
@@ -23,7 +24,7 @@ const TIDYING_MS = 3000;
 
 /** Every swarm that the broker stores. One that is at rest is known by its summary until somebody wants it. */
 export class Roster {
-  private readonly known = new Map<string, { summary: SwarmSummary; swarm: Swarm | null; isDamaged?: boolean }>();
+  private readonly known = new Map<string, { summary: SwarmSummary; swarm: Swarm | null }>();
   private readonly loads = new Memo<Swarm>();
   private readonly naming = new Serial();
   /** The fault of a swarm whose very name cannot be read. */
@@ -72,9 +73,15 @@ export class Roster {
   }
 
   /** The swarm of that name, if it is one that cannot be read. Its logs still can be, and it can be removed. */
-  damaged(name: string): { swarm: string; key: string } | null {
-    const [key] = [...this.known].find(([, { summary, isDamaged }]) => isDamaged && summary.swarm === name) ?? [];
-    return key === undefined ? null : { swarm: name, key };
+  async damaged(name: string): Promise<{ swarm: string; key: string } | null> {
+    const [key] = [...this.known].find(([, { summary }]) => summary.swarm === name) ?? [];
+    const isDamaged =
+      key !== undefined &&
+      (await this.byKey(key).then(
+        () => false,
+        (error) => hasCode(error, "corrupt"),
+      ));
+    return isDamaged ? { swarm: name, key } : null;
   }
 
   /** By its name, or its goal's name for the newest swarm of that goal, or the start of its name. */
@@ -147,7 +154,7 @@ export class Roster {
     if (!error.state) this.unreadable = error;
     else {
       const summary = { ...summarize(error.state), status: "paused" as const, reason: error.message, answer: null };
-      this.known.set(key, { summary, swarm: null, isDamaged: true });
+      this.known.set(key, { summary, swarm: null });
     }
   }
 

@@ -1,6 +1,6 @@
 import { type Bus, type Lease, LOOK_MS, SUPERVISOR_LEASE, Watch } from "@roslin/bus";
 import type { Logger } from "@roslin/machine";
-import { aborted, RoslinError, type SupervisorCalls, sleep, subjects } from "@roslin/protocol";
+import { aborted, RoslinError, type SupervisorCalls, settlesWithin, sleep, subjects } from "@roslin/protocol";
 import { answer } from "./api.ts";
 import { mergeCalls } from "./calls/merges.ts";
 import { personCalls } from "./calls/person.ts";
@@ -11,6 +11,8 @@ import { Roster } from "./roster.ts";
 
 /** Fewer than for a node: a takeover that was not needed costs little, and until one that is, no swarm can move. */
 const SILENT_LOOKS = 6;
+/** The broker may have gone first. */
+const LEAVING_MS = 2000;
 
 export interface SupervisorSettings {
   bus: Bus;
@@ -28,7 +30,7 @@ export async function supervise(settings: SupervisorSettings, signal: AbortSigna
   const presence = isSole ? null : await bus.leases.take(`node.supervisor.${self.name}`, self);
   const lease = await standBy(settings, presence ? AbortSignal.any([signal, presence.lost]) : signal);
   if (lease) await act(settings, lease, signal);
-  await presence?.release();
+  if (presence) await settlesWithin(presence.release(), LEAVING_MS);
 }
 
 async function act({ bus, log, self, isSole, onState }: SupervisorSettings, lease: Lease, signal: AbortSignal) {
@@ -74,8 +76,8 @@ async function act({ bus, log, self, isSole, onState }: SupervisorSettings, leas
 
   await aborted(active);
   failure.signal.throwIfAborted();
-  await Promise.all(servers.map((stop) => stop()));
-  await lease.release();
+  await settlesWithin(Promise.all(servers.map((stop) => stop())), LEAVING_MS);
+  await settlesWithin(lease.release(), LEAVING_MS);
 }
 
 async function standBy({ bus, self, isSole, onState }: SupervisorSettings, signal: AbortSignal): Promise<Lease | null> {

@@ -16,6 +16,7 @@ const WORK = '{goal: work, check: grep -qx "$CLONE" lock}';
 
 export const GOALS = {
   isolated: `${COMMON}\nworkspace: {mode: isolated}\nsetup: [sleep 0.1]\nclones: {a: ${WORK}, parent: ${WORK}}\ngoal: work`,
+  single: `${COMMON}\nworkspace: {mode: isolated}\nclones: {a: ${WORK}}`,
   shared: `${COMMON}\nclones: {a: ${WORK}, b: ${WORK}}`,
   capped: `${COMMON.replace("{", `{tokens: ${ALLOWANCE}, `)}\nworkspace: {mode: isolated}\nclones: {a: ${WORK}, b: ${WORK}}`,
 };

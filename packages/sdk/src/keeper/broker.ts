@@ -128,7 +128,8 @@ export class Broker {
       `ROSLIN_PASSWORD: "${this.record.password}"`,
       `ROSLIN_WATCHER_PASSWORD: "${this.record.watcherPassword}"`,
       readFileSync(installed("configs", "nats-accounts.conf"), "utf8"),
-      `jetstream { ${this.settings.syncAlways ? "sync_interval: always" : ""} }`,
+      // Its own limit is a share of the space that is free when it starts, which may be less than it has stored.
+      `jetstream { max_file_store: 1000TB\n${this.settings.syncAlways ? "sync_interval: always" : ""} }`,
     ].join("\n");
   }
 

@@ -107,7 +107,7 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
     },
 
     async remove(target) {
-      const damaged = roster.damaged(target.swarm);
+      const damaged = await roster.damaged(target.swarm);
       if (damaged) return roster.remove(damaged).then(() => damaged);
       const { swarm, state } = await roster.find(target);
       await windingDown(swarm);

@@ -20,7 +20,7 @@ export function personCalls(roster: Roster, nodes: Nodes): Handlers<PersonCalls>
     list: () => roster.summaries(),
 
     async find(target) {
-      const damaged = roster.damaged(target.swarm);
+      const damaged = await roster.damaged(target.swarm);
       if (damaged) return { ...damaged, clone: target.clone ?? null };
       const { state, clone } = await roster.find(target);
       return { swarm: state.name, key: state.key, clone: clone?.spec.name ?? null };

@@ -1,0 +1,83 @@
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { promisify } from "node:util";
+import { Trial } from "@roslin/bench/chaos";
+import { gate, installed, NATS_SERVER, needsProgram, needsSandbox, obtain, until } from "@roslin/testkit";
+import { test } from "vitest";
+
+test.concurrent("a cluster keeps every promise through one fault of each kind", { timeout: 600_000 }, async ({
+  skip,
+  expect,
+}) => {
+  needsSandbox(skip, "bwrap");
+  const asRoot = process.getuid() === 0 ? [] : ["--map-root-user"];
+  const cable = "PATH=$PATH:/usr/sbin:/sbin; ip link add a type veth peer name b";
+  needsProgram(skip, "network namespaces, and ip from iproute2", "unshare", "--net", ...asRoot, "sh", "-c", cable);
+  const seed = process.env.ROSLIN_TEST_SEED ?? "1";
+  const { stdout } = await promisify(execFile)(process.execPath, [
+    installed("scripts", "bench.js"),
+    "chaos",
+    "--faults=9",
+    `--seed=${seed}`,
+  ]);
+  expect(stdout).toMatch(/^9 faults, .*\nEvery promise held/m);
+});
+
+/** All but that of the supervisor's lease, without which no swarm would even start. */
+const FENCE = /(?<!leases\.supervisor .*\r\n.*\r\n)Nats-Expected/g;
+
+/** Passes NATS on with the header that fences a write renamed, so that the broker takes a write from anyone. */
+async function withoutFencing(url) {
+  const target = new URL(url);
+  const { port, hostname } = target;
+  const proxy = createServer({ noDelay: true }, (client) => {
+    const broker = connect({ port, host: hostname, noDelay: true });
+    for (const socket of [client, broker])
+      socket.on("error", () => {}).on("close", () => [client, broker].map((each) => each.destroy()));
+    client.on("data", (chunk) => broker.write(chunk.toString("latin1").replace(FENCE, "Nats-Disabled"), "latin1"));
+    broker.pipe(client);
+  });
+  await once(proxy.unref().listen(0, "127.0.0.1"), "listening");
+  target.port = proxy.address().port;
+  return target.href;
+}
+
+// The test above has the same fault with fencing on.
+test.concurrent("with fencing switched off, the checker finds that a host which thaws runs a command again", async ({
+  skip,
+  expect,
+}) => {
+  needsSandbox(skip, "bwrap");
+  const program = await obtain(NATS_SERVER, process.env, () => {});
+  const trial = await Trial.open({
+    program,
+    brokers: 1,
+    hosts: 2,
+    isNetworked: false,
+    modelMs: 0,
+    through: withoutFencing,
+  });
+  try {
+    const [asked, frozen] = [gate(), gate()];
+    trial.stage.hooks.beforeReply = async (clone, step) => {
+      if (clone !== "a" || step !== 2) return;
+      asked.open();
+      await frozen.opened;
+    };
+    const subject = await trial.add("single");
+    await asked.opened;
+    const { worker } = await until(() => trial.lives()[0]);
+    const host = trial.stage.hosts.find(({ name }) => worker.startsWith(name));
+    host.signal("SIGSTOP");
+    frozen.open();
+    await until(() => subject.isOver);
+    host.signal("SIGCONT");
+    await until(() => host.lab.processes("clone.js").length === 0);
+    // Its runner was never told to put that sandbox away, and the checker would wait a minute for it.
+    host.signal("SIGKILL", "bwrap");
+    expect(await trial.verdict()).toContain("no command ran twice: single-1: single-1/a/2 ran 2 times");
+  } finally {
+    await trial.close();
+  }
+});
