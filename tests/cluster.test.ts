@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import {
   Brokers,
@@ -9,6 +9,7 @@ import {
   finish,
   gate,
   KEY,
+  loadGoalFile,
   NATS_SERVER,
   needsProgram,
   needsSandbox,
@@ -186,6 +187,32 @@ describe("a clone goes on elsewhere", () => {
     expect([old.processes(), lab.sleepers()]).toEqual([[], 0]);
   });
 
+  test("and again in the middle of its setup, with what a job wrote, and repeats no command", async ({ lab }) => {
+    const doomed = shell(`echo ran >> ~/ran; ${lab.sleep}`);
+    const job = shell("(sleep 0.5; touch late) &");
+    const { model, join } = await cluster(lab, { lead: [together(job, call("wait")), doomed, finish()] });
+    const one = await join("one");
+    const run = lab.launch(
+      `${ISOLATED}setup: ['test ! -e late || test -e ~/once || { touch ~/once; ${lab.sleep}; }; test ! -e late']\ngoal: g`,
+    );
+    const restart = async (at) => {
+      await until(() => lab.sleepers() === 1);
+      const { key } = await (await lab.client()).call("find", { swarm: "test" });
+      // A runner that has lost its copy is as good as another machine, and is found sooner.
+      for (const file of ["copy.json", "notes"])
+        rmSync(one.path("home", "sandboxes", key, "lead", file), { recursive: true });
+      signalProcess(one.processes("runner.js")[0].pid, "SIGKILL");
+      await until(() => one.said("lead").filter((text) => text.includes("new copy")).length > at);
+      return key;
+    };
+    const key = await restart(0);
+    await until(() => existsSync(one.path("home", "sandboxes", key, "lead", "home", "once")));
+    await restart(1);
+    expect((await run.outcome).view).toMatchObject({ status: "succeeded", files: ["late"] });
+    expect(readFileSync(one.path("home", "sandboxes", key, "lead", "home", "ran"), "utf8")).toBe("ran\n");
+    expect(model.turns[2].news).toMatch(/outcome is unknown.*The setup failed this time/s);
+  });
+
   test("with its files, when its machine dies, while a shared workspace waits for that machine", async ({ lab }) => {
     lab.write("workspace/.gitignore", "deps\n");
     const doomed = shell(`echo half > half; ${lab.sleep}`);
@@ -299,4 +326,25 @@ test("on a NATS cluster with TLS, stores are replicated, and a standby takes ove
   await lab.roslin("answer", "test", "This one");
   expect((await lab.reaches("paused")).resume).toContain("steps=2");
   expect((await lab.json("resume", "test", "--limit", "steps=2")).clone("lead").result).toContain("This one");
+});
+
+test("a hub will not expose a swarm of the machine's own, and a swarm cannot claim a folder for its results", async ({
+  lab,
+}) => {
+  const own = lab.launch(`commands: [${lab.sleep}]`);
+  await until(() => lab.sleepers() === 1);
+  expect((await lab.roslin("up", "--listen", "127.0.0.1:0")).stderr).toContain("terms that were not meant for others");
+  own.kill("SIGINT");
+  await own.ended;
+  await lab.serve("up", "--listen", "127.0.0.1:0", "--accept", "host");
+  expect((await lab.roslin("resume", "test")).stderr).toContain("Stop `roslin up --listen` first");
+
+  const client = await lab.client();
+  const { spec } = await client.state((await client.call("find", { swarm: "test" })).key);
+  const { blobs } = loadGoalFile(lab.context, lab.write("g.yaml", "goal: g"));
+  const workspace = { ...spec.workspace, path: lab.path("victim"), origin: "empty" };
+  const clones = [{ ...spec.clones[0], commands: ["touch planted"] }];
+  await client.call("run", { id: "1", name: "claim", submission: { spec: { ...spec, workspace, clones }, blobs } });
+  expect(await lab.roslin("wait", "claim")).toMatchObject({ code: 0, stderr: expect.stringContaining("--to FOLDER") });
+  expect(existsSync(lab.path("victim"))).toBe(false);
 });

@@ -91,6 +91,7 @@ test("marks that are left, or a check that then fails, send a conflict to the su
   expect(clone("wrong").reason).toMatch(/^check: .*changes to lock conflict/);
   expect(model.turnsOf("lead")[1].news).toMatch(/^first\nlazy\nwrong\n/);
   expect([lab.read("lock"), existsSync(lab.path("workspace/lazy"))]).toEqual(["first\n", false]);
+  expect((await lab.roslin("pull", "test/lazy")).stderr).toContain("this would undo them");
   await lab.roslin("pull", "test/lazy", "--to", "workspace/apart");
   expect(lab.read("apart/lock")).toBe("lazy\n");
 });
@@ -128,6 +129,29 @@ test("results wait for a pull, which spares local edits, and a clone that is reo
   expect((await lab.roslin("pull", "test")).stdout).toContain("up to date");
   expect((await lab.roslin("rm", "test")).code).toBe(0);
   expect(await (await (await lab.nats()).jetstream().views.os("roslin_blobs")).status()).toMatchObject({ size: 0 });
+});
+
+test("a superior is told of a conflict with work that is merged for it, and a failed command's files are kept", async ({
+  lab,
+}) => {
+  lab.write("workspace/lock", "start\n");
+  const reopen = (text) => call("send", { to: "a", text });
+  await lab.model({
+    a: [finish(), together(shell("echo a > lock"), finish()), together(shell("touch again"), finish())],
+    lead: [
+      together(shell("echo lead > lock"), reopen("Edit it"), call("wait")),
+      together(reopen("Once more"), call("wait")),
+      together(RESOLVE, finish()),
+    ],
+  });
+  const broken = "{model: none, optional: true, commands: ['echo partial > out; false']}";
+  expect((await lab.run(`${ISOLATED}clones: {a: g, broken: ${broken}}\ngoal: g`)).view.files).toEqual([
+    "again",
+    "lock",
+  ]);
+  expect(lab.read("lock")).toBe("lead\na\n");
+  await lab.roslin("pull", "test/broken", "--to", "workspace/apart");
+  expect(lab.read("apart/out")).toBe("partial\n");
 });
 
 test("a file that is too large to save is the model's to mend, and a chat cannot be isolated", async ({ lab }) => {

@@ -11,7 +11,6 @@ import {
   type JournalState,
   type Letter,
   type LogEntry,
-  listNames,
   type Mail,
   type ModelRequest,
   type Outcome,
@@ -103,17 +102,8 @@ export function leave({ brief, journal }: Clone, departure: Departure): JournalE
   return { type: "left", epoch: brief.epoch, round: brief.round, cursor: journal.state.cursor, departure };
 }
 
-/** The failure of an isolated clone names its files, so that its superior can look at them. */
 export function end(clone: Clone, outcome: Outcome): JournalEvent {
-  const { conflict, snapshot } = clone.journal.state.copy;
-  if (outcome.snapshot || snapshot === null || outcome.status !== "failed")
-    return leave(clone, { type: "ended", outcome });
-  const { swarm, clone: name } = clone.brief;
-  const clash =
-    conflict?.own &&
-    `. Its changes to ${listNames(conflict.paths, 5)} conflict with others', and are kept apart: roslin pull ${swarm}/${name} --to FOLDER`;
-  const unmerged = { ...outcome, reason: `${outcome.reason}${clash ?? ""}`, snapshot: conflict?.own ?? snapshot };
-  return leave(clone, { type: "ended", outcome: unmerged });
+  return leave(clone, { type: "ended", outcome });
 }
 
 /** Pauses the clone. But a swarm can do without an optional one, so only a limit lets that hold the others up. */

@@ -13,7 +13,11 @@ export async function runSetup(clone: Clone): Promise<JournalEvent> {
   if (step.type !== "over") return step;
   // Unless it has wrecked its own sandbox, there is a safe way to run it again: in a copy where it has not run.
   if (step.last.state === "lost" && isIsolated(clone) && wasBegun) return arrive(clone, true);
-  return succeeded(step.last) ? done(null, { setUp: spec.setup }) : giveUp(clone, step, "setup: ");
+  if (succeeded(step.last)) return done(null, { setUp: spec.setup });
+  // In a new copy of work that is half done, such as a lock file with a conflict in it, the model can mend the cause.
+  const { suspended, steps } = clone.journal.state;
+  if (!clone.model || !isIsolated(clone) || (suspended === null && steps === 0)) return giveUp(clone, step, "setup: ");
+  return done(clone.voice.say("workspace#setup-failed", { plan: await describePlan(clone, step) }));
 }
 
 /** The goal file's `commands`: a try at the whole job, which the model takes over if it fails. */

@@ -12,7 +12,7 @@ import { begin } from "./begin.ts";
 import { type Clone, end, leave } from "./clone.ts";
 import { conclude, precheck } from "./conclude.ts";
 import { runPlan, runSetup } from "./given-commands.ts";
-import { arrive, isIsolated, saveBefore } from "./isolation/copy.ts";
+import { arrive, checkpoint, isIsolated, secure } from "./isolation/copy.ts";
 import { absorb, handIn } from "./isolation/merging.ts";
 import { think } from "./think.ts";
 import { callTool } from "./tools/index.ts";
@@ -31,13 +31,13 @@ export async function live(clone: Clone, eviction: AbortSignal): Promise<Departu
     await clone.journal.append(event);
     if (event.type === "left") return event.departure;
   }
+  // Its jobs may have written more since its last step.
+  if (clone.journal.state.copy.isCurrent) await checkpoint(clone);
   return null;
 }
 
 async function step(clone: Clone): Promise<JournalEvent> {
-  const event = await perform(clone, nextAction(clone));
-  await saveBefore(clone, event);
-  return event;
+  return secure(clone, await perform(clone, nextAction(clone)));
 }
 
 /** Any other error is a crash, and the clone is restarted. */

@@ -10,7 +10,10 @@ import { leaveTheMachinesNetwork } from "./chaos/network.ts";
 import { Trial } from "./chaos/trial.ts";
 import type { Kind } from "./chaos/workload.ts";
 
-const FAULTS_A_RUN = 54;
+const FAULTS_A_RUN = 50;
+/** Those that wait out no lease take a fifth of the time, so there are more of them. */
+const QUICK: Fault[] = ["kill a clone", "kill a worker", "kill a runner"];
+const DECKS = [Object.keys(FAULTS) as Fault[], [...QUICK, ...QUICK]];
 const SWARMS_AT_ONCE = 2;
 const MODEL_MS = 400;
 const TELL_MS = 3000;
@@ -18,10 +21,9 @@ const KINDS: Kind[] = ["isolated", "shared", "isolated", "capped"];
 
 const { values: flags } = parseArgs({
   options: {
-    faults: { type: "string", default: "54" },
+    faults: { type: "string", default: "50" },
     seed: { type: "string", default: "1" },
     nats: { type: "string" },
-    only: { type: "string", default: "" },
   },
 });
 const program = flags.nats ?? (await obtain(NATS_SERVER, process.env, console.error));
@@ -70,8 +72,8 @@ async function run(seed: number, count: number): Promise<void> {
     broken.push(`a swarm could not be started: ${messageOf(error)}`),
   );
   // Dealt like cards, so that even a short run has every kind.
-  for (let dealt = 0, deck: Fault[] = []; dealt < count && broken.length === 0; dealt++) {
-    if (deck.length === 0) deck = (Object.keys(FAULTS) as Fault[]).filter((name) => name.includes(flags.only ?? ""));
+  for (let dealt = 0, decks = 0, deck: Fault[] = []; dealt < count && broken.length === 0; dealt++) {
+    if (deck.length === 0) deck = [...(DECKS[decks++ % DECKS.length] ?? [])];
     const [fault] = deck.splice(Math.floor(random() * deck.length), 1) as [Fault];
     await sleep(random() * 1000);
     try {

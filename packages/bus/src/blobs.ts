@@ -6,6 +6,7 @@ import { BLOB_BUCKET, type Stream } from "./streams.ts";
 import { WatchedStream } from "./window.ts";
 
 const IN_TRANSIT = "transit";
+const TRANSIT_MS = 60_000;
 const ENTRIES = `$O.${BLOB_BUCKET}.M.`;
 const CHUNKS = `$O.${BLOB_BUCKET}.C.`;
 
@@ -63,15 +64,13 @@ export class Blobs {
     }
   }
 
-  /**
-   * Encodes a value of any size as a payload that the broker accepts. With no `key` the payload is for one reader,
-   * who deletes its blob.
-   */
+  /** Encodes a value of any size as a payload that the broker accepts. With no `key`, it lasts until `drop` or a minute. */
   async wrap<T>(value: T, key: string | null, number?: number): Promise<Uint8Array> {
     const bytes = encode({ value, number } satisfies Parcel<T>);
     if (bytes.length <= INLINE_BYTES) return bytes;
     const hash = key === null ? randomUUID() : createHash("sha256").update(bytes).digest("hex");
     await this.put(key ?? IN_TRANSIT, hash, bytes);
+    if (key === null) setTimeout(() => this.remove(`${IN_TRANSIT}/${hash}`).catch(() => {}), TRANSIT_MS).unref();
     return encode({ blob: `${key ?? IN_TRANSIT}/${hash}` } satisfies Parcel<T>);
   }
 
@@ -79,10 +78,13 @@ export class Blobs {
     const parcel = decode<Parcel<T> | null>(payload);
     if (typeof parcel !== "object" || parcel === null) throw new RoslinError("corrupt", "It is empty.");
     if (!("blob" in parcel)) return parcel;
-    const bytes = await this.fetch(parcel.blob);
-    if (parcel.blob.startsWith(`${IN_TRANSIT}/`) && !(this.stream instanceof WatchedStream))
-      await this.remove(parcel.blob);
-    return this.unwrap(bytes);
+    return this.unwrap(await this.fetch(parcel.blob));
+  }
+
+  /** For the caller, once a call is over. The other side may not do it, or a watcher could have it delete any blob. */
+  async drop(payload: Uint8Array): Promise<void> {
+    const parcel = payload.length < 200 && !(this.stream instanceof WatchedStream) && decode<Parcel<unknown>>(payload);
+    if (parcel && "blob" in parcel && parcel.blob.startsWith(`${IN_TRANSIT}/`)) await this.remove(parcel.blob);
   }
 
   private async fetch(name: string): Promise<Uint8Array> {

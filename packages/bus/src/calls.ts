@@ -1,7 +1,17 @@
-import { type Caller, type Contract, type Failure, type Handlers, RoslinError, toFailure } from "@roslin/protocol";
+import {
+  type Caller,
+  type Contract,
+  clip,
+  type Failure,
+  type Handlers,
+  RoslinError,
+  toFailure,
+} from "@roslin/protocol";
 import type { NatsConnection } from "nats";
 import type { Blobs } from "./blobs.ts";
 import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";
+
+const MAX_FAILURE_CHARS = 10_000;
 
 type Reply = { result: unknown } | { failure: Failure };
 
@@ -18,6 +28,7 @@ export function caller<T extends Contract<T>>(
     const payload = await blobs.wrap(request, null);
     const message = await nats.request(`${subject}.${method}`, payload, { timeout: REQUEST_TIMEOUT_MS });
     const { value: reply } = await blobs.unwrap<Reply>(message.data);
+    await Promise.allSettled([payload, message.data].map((each) => blobs.drop(each)));
     if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);
     return reply.result;
   };
@@ -38,7 +49,8 @@ export function serve<T extends Contract<T>>(
       await admit?.();
       return { result: await handlers[method as keyof T]((await blobs.unwrap<never>(payload)).value) };
     } catch (error) {
-      return { failure: toFailure(error) };
+      const { code, message } = toFailure(error);
+      return { failure: { code, message: clip(message, MAX_FAILURE_CHARS) } };
     }
   };
   return listen(nats, `${subject}.*`, async (method, payload) => blobs.wrap(await answer(method, payload), null));

@@ -50,9 +50,10 @@ export async function foreground(
 }
 
 /** The files that a swarm has changed on this machine. Those of a copy are brought back first. */
-async function filesOf({ client, spec, swarm }: Run, view: SwarmView, console: Console): Promise<string[] | null> {
+async function filesOf(run: Run, view: SwarmView, console: Console): Promise<string[] | null> {
+  const { client, spec, swarm } = run;
   const { path, origin, machine } = spec.workspace;
-  if (belongsHere(client, spec)) {
+  if (belongsHere(client, run)) {
     const pulled = await pullFiles(client, { swarm });
     warnOfEdits(pulled, console);
     return [...pulled.written, ...pulled.kept.flatMap(({ beside }) => beside ?? [])];

@@ -262,10 +262,10 @@ export interface RunnerCalls extends CopyCalls {
 export interface CopyCalls {
   /**
    * Brings the copy with this id up to `snapshot`. If that is not here, it makes another from the snapshot, for which
-   * the effect of `intent` is lost.
+   * the effects of `intents` are lost.
    */
   arrive(
-    request: InSandbox<{ copy: string | null; snapshot: Snapshot; intent: string | null }>,
+    request: InSandbox<{ copy: string | null; snapshot: Snapshot; intents: string[] }>,
   ): { copy: string } | Pending;
   checkpoint(request: InSandbox<unknown>): { snapshot: Snapshot } | Unsaved | Pending;
   /** Works out a merge of `others` into the copy, which `arrive` can then carry out. */

@@ -16,6 +16,8 @@ export interface Workspace {
   mode: (typeof WORKSPACE_MODES)[number];
   /** The files as they were sent, for the clones to work on copies of. Null if they work in `path` itself. */
   origin: Snapshot | null;
+  /** What the user's git ignores by rules that lie outside the folder, and so did not travel with it. */
+  excludes?: string[];
 }
 
 /** One runner's machine holds a copy that all the clones share. */

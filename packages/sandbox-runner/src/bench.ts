@@ -88,11 +88,11 @@ export class Bench {
   }
 
   /** Whatever is here from an earlier stay is out of date, and goes. Only the clone's home folder is left. */
-  async arrive({ copy, snapshot, intent }: Parameters<CopyCalls["arrive"]>[0]): Promise<string> {
+  async arrive({ copy, snapshot, intents }: Parameters<CopyCalls["arrive"]>[0]): Promise<string> {
     if (copy !== null && copy === this.copy.id) return this.copy.advance(snapshot).then(() => copy);
     return this.changes.run(async () => {
       await this.clearSandbox("state", "temp");
-      return this.copy.make(snapshot, () => intent !== null && this.notes.forfeit(intent));
+      return this.copy.make(snapshot, () => this.notes.forfeit(intents));
     });
   }
 

@@ -8,9 +8,9 @@ export class Notes {
 
   constructor(private readonly folder: string) {}
 
-  /** For an effect that may have begun on another machine. */
-  forfeit(id: string): void {
-    writeFileSync(join(this.folder, basename(id)), "");
+  /** For effects that may have begun in another copy of the workspace. */
+  forfeit(ids: string[]): void {
+    for (const id of ids) writeFileSync(join(this.folder, basename(id)), "");
   }
 
   /**

@@ -27,7 +27,7 @@ import {
 } from "@roslin/protocol";
 import { Store } from "@roslin/workspace";
 import type { Context } from "./context.ts";
-import { hasUnpulled } from "./files/pull.ts";
+import { Pulls } from "./files/pulls.ts";
 import { joinStack, type Stack } from "./keeper/join.ts";
 
 /** Reads `SWARM` or `SWARM/CLONE`. A clone may be named by its item, which may hold slashes of its own. */
@@ -192,7 +192,7 @@ export class Client {
   async remove(name: string, isForced = false): Promise<string> {
     const { key, swarm } = await this.call("find", { swarm: name });
     const state = await this.readable(key);
-    if (state?.rested && !isForced && hasUnpulled(this, state)) {
+    if (state?.rested && !isForced && new Pulls(this.context.home, key).areOwed(state)) {
       const fix = `Run \`roslin pull ${swarm}\` first, or add --force.`;
       throw new RoslinError("conflict", `${swarm} has results that have not been pulled to this machine. ${fix}`);
     }

@@ -4,6 +4,7 @@ import {
   hasCode,
   type LogLine,
   type ResumeChanges,
+  RoslinError,
   type Submission,
   type SwarmSpec,
   type SwarmState,
@@ -14,7 +15,7 @@ import {
 } from "@roslin/protocol";
 import { Client, isAtRest } from "./client.ts";
 import { secretFiles } from "./cluster/connection.ts";
-import { isOnCluster } from "./cluster/hub.ts";
+import { isHub, isOnCluster } from "./cluster/hub.ts";
 import type { Context } from "./context.ts";
 import { sendWorkspace } from "./files/send.ts";
 import { startHolder } from "./holder/holder.ts";
@@ -161,7 +162,15 @@ async function takeOver(
   offer: (holder: string | undefined) => Promise<{ holder: string | null }>,
 ): Promise<Crew | null> {
   const hasWork = state.unfinished > 0 || changes.failed || changes.revision;
-  const crew = client.isLocal && state.local && hasWork ? crewFor(client.context, state.spec, detach) : null;
+  const needsPair = client.isLocal && state.local && hasWork;
+  if (needsPair && isHub(client.context.home)) {
+    const why = "would run with all of this machine's keys and files, where the cluster could reach it";
+    throw new RoslinError(
+      "conflict",
+      `${state.name} is this machine's own, and ${why}. Stop \`roslin up --listen\` first.`,
+    );
+  }
+  const crew = needsPair ? crewFor(client.context, state.spec, detach) : null;
   let isTaken = false;
   try {
     // A swarm that is being run has been prepared for, with keys that this command need not have.

@@ -1,12 +1,14 @@
 import { readGoal } from "@roslin/goal-file";
-import { applyToLedger, cloneOf, lineage, subtree, viewSwarm, workedMs } from "@roslin/protocol";
+import { applyToLedger, cloneOf, isInLine, lineage, subtree, viewSwarm, workedMs } from "@roslin/protocol";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { admit } from "../src/rules/admission.ts";
 import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
 import { restartDelayMs } from "../src/rules/restarts.ts";
+import { ALL_FULL } from "../src/rules/sites.ts";
 import { childSpec, spawnRefusal } from "../src/rules/spawning.ts";
+import { Slots } from "../src/slots.ts";
 
 const NODES = ["worker", "runner"].map((role) => ({
   role,
@@ -53,6 +55,7 @@ function simulation() {
     succeed: (clone) => leave(clone, ended("succeeded")),
     fail: (clone) => leave(clone, ended("failed")),
     park: (clone) => leave(clone, { type: "parked", wakeAtMs: nowMs + 15_000 }),
+    lineUp: (clone) => clone.outcome || isInLine(swarm, clone) || commit({ type: "lined_up", clone: clone.spec.name }),
     crash: (clone) => leave(clone, null),
     spawn(clone) {
       const child = { name: id(), goal: "g" };
@@ -81,7 +84,19 @@ function simulation() {
 }
 
 const move = fc.record({
-  name: fc.constantFrom("succeed", "fail", "park", "crash", "spawn", "spawn", "tell", "reserve", "reserve", "pay"),
+  name: fc.constantFrom(
+    "succeed",
+    "fail",
+    "park",
+    "crash",
+    "lineUp",
+    "spawn",
+    "spawn",
+    "tell",
+    "reserve",
+    "reserve",
+    "pay",
+  ),
   who: fc.nat(),
   amount: fc.integer({ min: 1, max: 300 }),
 });
@@ -106,6 +121,7 @@ test("whatever clones do, the limits hold, each round has one outcome, and the s
 
     const clones = [...swarm.clones.values()];
     expect(clones.filter(({ outcome }) => !outcome)).toEqual([]);
+    expect([swarm, ...clones].flatMap(({ line }) => line.waiting)).toEqual([]);
     expect(clones.length).toBeLessThanOrEqual(spec.clones.length + 6);
     expect(Math.max(...clones.map(({ depth }) => depth))).toBeLessThanOrEqual(2);
     expect(subtree(swarm, cloneOf(swarm, "a-1")).length).toBeLessThanOrEqual(3);
@@ -136,4 +152,78 @@ test("the clock leaves out pauses, and the time for which no supervisor was aliv
 test("restarts back off and then stop, and old crashes are forgiven", () => {
   expect([0, 1, 4, 5].map((count) => restartDelayMs(Array(count).fill(0), 1))).toEqual([100, 200, 1600, null]);
   expect(restartDelayMs(Array(5).fill(0), 600_000)).toBe(100);
+});
+
+test("whatever the machines, a clone is placed only where it fits, and else is told why", () => {
+  const labels = fc.subarray(["gpu", "eu"]);
+  const machine = fc.record({
+    slots: fc.integer({ min: 0, max: 3 }),
+    labels,
+    accepts: fc.subarray(["host"]),
+    draining: fc.boolean(),
+  });
+  const wish = fc.record({ on: labels, sandbox: fc.constantFrom("bwrap", "host") });
+  const mode = fc.constantFrom("shared", "isolated");
+  const property = fc.property(
+    fc.array(machine, { maxLength: 4 }),
+    fc.array(wish, { minLength: 1 }),
+    mode,
+    (machines, wishes, mode) => {
+      const clones = Object.fromEntries(wishes.map((each, at) => [`c${at}`, { ...each, commands: ["true"] }]));
+      const { spec } = readGoal({ file: "g", local: null, text: JSON.stringify({ clones, workspace: { mode } }) });
+      const swarm = applyToLedger(null, { type: "created", key: "k", name: "s", spec, holder: null, atMs: 0 });
+      const usual = { pool: true, models: [], sandboxes: ["bwrap", "host"] };
+      const nodes = machines.flatMap((each, at) =>
+        ["worker", "runner"].map((role) => ({ ...usual, ...each, role, name: `m${at}`, machine: `m${at}` })),
+      );
+      const slots = new Slots();
+      slots.admit(swarm, () => {});
+      for (
+        let events = decide(swarm, slots.on(nodes, "k"), 0);
+        events.length > 0;
+        events = decide(swarm, slots.on(nodes, "k"), 0)
+      ) {
+        slots.note(swarm, events);
+        for (const event of events) applyToLedger(swarm, { ...event, atMs: 0 });
+      }
+
+      const all = [...swarm.clones.values()];
+      const placed = all.filter(({ placement }) => placement);
+      const fits = (node, { spec }) => !node.draining && spec.on.every((label) => node.labels.includes(label));
+      const holds = (node, clone) =>
+        fits(node, clone) && (clone.spec.sandbox.kind !== "host" || node.accepts.length > 0);
+      const loaded = slots.on(nodes, "k");
+      const named = (name) => loaded.find((node) => node.name === name);
+      for (const clone of placed)
+        expect(fits(named(clone.worker), clone) && holds(named(clone.sandbox.runner), clone)).toBe(true);
+      expect(loaded.filter(({ role, free }) => role === "worker" && free < 0)).toEqual([]);
+      if (mode === "shared") expect(new Set(placed.map(({ sandbox }) => sandbox.machine)).size).toBeLessThanOrEqual(1);
+      for (const clone of all.filter(({ placement }) => !placement)) {
+        const hasWorker = loaded.some((node) => node.role === "worker" && node.free > 0 && fits(node, clone));
+        const hasRunner = loaded.some((node) => holds(node, clone) && (swarm.machine ?? node.machine) === node.machine);
+        expect([hasWorker && hasRunner, clone.queued]).toEqual([false, expect.any(String)]);
+      }
+      expect(swarm.starved !== null).toBe(placed.length === 0);
+    },
+  );
+  fc.assert(property);
+});
+
+test("a slot that comes free goes to the swarm that waits with fewer clones running", () => {
+  const worker = { role: "worker", name: "w", slots: 2 };
+  const slots = new Slots();
+  const [large, small] = ["large", "small"].map((key) => ({ key, clones: new Map([["c", { queued: ALL_FULL }]]) }));
+  for (const swarm of [large, small]) slots.admit(swarm, () => {});
+  slots.note(
+    large,
+    ["a", "b"].map((clone) => ({ type: "placed", clone, worker: "w", runner: "w" })),
+  );
+  for (const swarm of [large, small]) slots.settled(swarm);
+  vi.useFakeTimers({ toFake: ["performance"] });
+  slots.free(large, "a");
+  const freeTo = () => ["large", "small"].map((key) => slots.on([worker], key)[0].free);
+  expect(freeTo()).toEqual([0, 1]);
+  vi.advanceTimersByTime(1000);
+  expect(freeTo()).toEqual([1, 1]);
+  vi.useRealTimers();
 });

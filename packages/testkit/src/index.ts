@@ -5,7 +5,7 @@ import { usualSandbox } from "./needs.ts";
 export { Bus } from "@roslin/bus";
 export { installed, NATS_SERVER, obtain, signalProcess } from "@roslin/machine";
 export { tokensInText } from "@roslin/protocol";
-export { Client } from "@roslin/sdk";
+export { Client, loadGoalFile } from "@roslin/sdk";
 export { pack, unpack } from "msgpackr";
 export { Brokers } from "./brokers.ts";
 export { convertToGguf } from "./gguf.ts";

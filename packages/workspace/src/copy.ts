@@ -3,11 +3,14 @@ import { relative } from "node:path";
 import { RoslinError, type Snapshot } from "@roslin/protocol";
 import { canTravel, Folder } from "./folder.ts";
 import { type Invocation, toBytes, toText } from "./git.ts";
+import type { Verdict } from "./repository.ts";
 import { type Store, type Version, versionOf } from "./store.ts";
 
 const MIB = 1024 * 1024;
 /** What one snapshot may add. */
 const MOST = { files: 200_000, fileBytes: 100 * MIB, bytes: 1024 * MIB };
+/** To see whether a submodule has changed, git runs itself in there, with settings that a clone may have written. */
+const NO_SUBMODULES = "--ignore-submodules=all";
 const NO_OID = "0".repeat(40);
 
 export interface CopySettings {
@@ -17,8 +20,10 @@ export interface CopySettings {
   author: string;
   /** Files and folders that are left out, as if they were ignored. */
   hidden?: string[];
-  /** A further file of patterns to ignore. */
-  excludes?: string;
+  /** More patterns to ignore, as in a .gitignore at its root. */
+  excludes?: string[];
+  /** What the user's own git says of the folder, which stands over the patterns. */
+  verdict?: Verdict;
 }
 
 /**
@@ -27,7 +32,7 @@ export interface CopySettings {
  */
 export class Copy {
   private readonly files: Folder;
-  private readonly hidden: string[];
+  private readonly hidden: Set<string>;
   /** The snapshot that the index is known to hold. */
   private indexed: Snapshot | null = null;
 
@@ -38,13 +43,19 @@ export class Copy {
     mkdirSync(settings.folder, { recursive: true });
     const root = realpathSync(settings.folder);
     this.files = new Folder(root);
-    this.hidden = (settings.hidden ?? []).filter(existsSync).map((path) => toBytes(relative(root, realpathSync(path))));
+    const hidden = (settings.hidden ?? [])
+      .filter(existsSync)
+      .map((path) => toBytes(relative(root, realpathSync(path))));
+    this.hidden = new Set([...hidden, ...(settings.verdict?.ignored ?? [])]);
   }
 
   /** A snapshot of the folder, which was last at `head`. If nothing has changed, it is that one. */
   async snapshot(head: Snapshot): Promise<Snapshot> {
     await this.index(head);
-    const [touched, untracked] = await Promise.all([this.list("diff-files", "--name-only"), this.others()]);
+    const [touched, untracked] = await Promise.all([
+      this.list("diff-files", "--name-only", NO_SUBMODULES),
+      this.others(),
+    ]);
     if (touched.length + untracked.length === 0) return head;
     this.indexed = null;
     // What has become a folder has to leave the index before git will look inside it.
@@ -83,11 +94,13 @@ export class Copy {
   }
 
   private async others(): Promise<string[]> {
-    const { excludes } = this.settings;
-    const more = excludes && existsSync(excludes) ? [`--exclude-from=${excludes}`] : [];
-    const isHidden = (path: string) => this.hidden.some((each) => `${path}/`.startsWith(`${each}/`));
+    const more = (this.settings.excludes ?? []).map((pattern) => `--exclude=${pattern}`);
+    const isHidden = (path: string) =>
+      path.split("/").some((_, at, parts) => this.hidden.has(parts.slice(0, at + 1).join("/")));
     const paths = await this.list("ls-files", "--others", "--exclude-standard", ...more);
-    return paths.filter((path) => canTravel(path.replace(/\/$/, "")) && !isHidden(path));
+    return [...paths, ...(this.settings.verdict?.forced ?? [])].filter(
+      (path) => canTravel(path.replace(/\/$/, "")) && !isHidden(path),
+    );
   }
 
   /** Git lists a repository inside the folder as "NAME/", and goes into it only if the index has something there. */
@@ -145,7 +158,10 @@ export class Copy {
 
   /** Has git note the times of each file that matches the index, so that it need not be read again. */
   private async refresh(): Promise<void> {
-    await this.store.git.run(["update-index", "-q", "--refresh"], { ...this.inFolder(), mayDiffer: true });
+    await this.store.git.run(["update-index", "-q", "--ignore-submodules", "--refresh"], {
+      ...this.inFolder(),
+      mayDiffer: true,
+    });
   }
 
   private isFile(path: string): boolean {

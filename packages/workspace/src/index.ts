@@ -3,4 +3,5 @@ export { Folder } from "./folder.ts";
 export { toText } from "./git.ts";
 export { merge, requireMerging, unresolved } from "./merge.ts";
 export { type Pulled, pull } from "./pull.ts";
+export { askRepository } from "./repository.ts";
 export { Store } from "./store.ts";

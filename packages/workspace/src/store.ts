@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "@roslin/machine";
 import { decode, encode, Memo, NO_FILES, RoslinError, type Snapshot } from "@roslin/protocol";
-import type { File } from "./folder.ts";
+import { type File, MODES } from "./folder.ts";
 import { Git } from "./git.ts";
 
 const PART_BYTES = 4 * 1024 * 1024;
@@ -104,7 +104,7 @@ export class Store {
   /** Deletions come first, so that a folder has gone before a file takes its name. */
   async changes(from: Snapshot, to: Snapshot): Promise<Change[]> {
     const fields = await this.git.fields(["diff-tree", "-r", "-z", await this.fetch(from), await this.fetch(to)]);
-    const version = (mode = "", oid = "") => (Number(mode) === 0 ? null : { mode, oid });
+    const version = (mode = "", oid = "") => (Object.values(MODES).includes(mode) ? { mode, oid } : null);
     const changes: Change[] = [];
     for (let at = 0; at < fields.length; at += 2) {
       const [oldMode, newMode, oldOid, newOid] = fields[at]?.slice(1).split(" ") ?? [];

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { NO_FILES } from "@roslin/protocol";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { Copy, merge, pull, Store, unresolved } from "../src/index.ts";
+import { askRepository, Copy, merge, pull, Store, unresolved } from "../src/index.ts";
 
 const root = fs.mkdtempSync(join(tmpdir(), "roslin-workspace-"));
 afterAll(() => fs.rmSync(root, { recursive: true }));
@@ -239,4 +239,36 @@ test("a pull never replaces a local edit, follows no link, and can be repeated",
     ...{ linked: `->${outside}`, "linked.s/f": "1" },
   });
   expect([filesIn(outside), fs.statSync(join(folder, "plain")).mode & 0o777]).toEqual([{}, 0o600]);
+});
+
+test("a submodule in a snapshot does not lead git into a repository that a clone has made", async () => {
+  const { machine } = world();
+  const { store, folder, copy } = machine();
+  const tree = await store.git.line(["mktree"], { input: `160000 commit ${await store.fetch(NO_FILES)}\tsub\n` });
+  const snapshot = await store.commit(tree, [NO_FILES], "test");
+  await copy.move(NO_FILES, snapshot);
+  execFileSync("git", ["init", "-q", join(folder, "sub")]);
+  fs.writeFileSync(join(folder, "sub", ".git", "objects", "info", "alternates"), join(store.git.folder, "objects"));
+  fs.writeFileSync(join(folder, "sub", ".git", "HEAD"), await store.fetch(NO_FILES));
+  fs.appendFileSync(join(folder, "sub", ".git", "config"), `[core]\nfsmonitor = touch ${root}/entered`);
+  await copy.snapshot(snapshot);
+  expect(fs.existsSync(join(root, "entered"))).toBe(false);
+});
+
+test("a folder within a repository is sent as the user's git sees it, and its copies ignore the same", async () => {
+  const { machine, checkout } = world();
+  const [top, HOME] = [fresh(), fresh()];
+  put(HOME, { ".config/git/ignore": "*.swp" });
+  put(top, { ".gitignore": "node_modules/\n/app/*/keys\n*/*.pem\n/dist\n/scratch\n", "app/.gitignore": "*.min" });
+  put(top, { "app/dist": "", "app/lib.min": "", "app/a.swp": "", "app/x/keys": "", "app/a.pem": "", "scratch/f": "" });
+  execFileSync("sh", ["-c", "git init -q && git add -f app/lib.min"], { cwd: top });
+  const env = { PATH: process.env.PATH, HOME };
+  const verdict = askRepository(join(top, "app"), env);
+  const origin = await machine({ folder: join(top, "app"), verdict }).copy.snapshot(NO_FILES);
+  const there = machine({ excludes: verdict.excludes });
+  await there.copy.move(NO_FILES, origin);
+  put(there.folder, { "node_modules/p": "", "y/keys": "", made: "" });
+  const files = filesIn((await checkout(await there.copy.snapshot(origin))).folder);
+  expect(Object.keys(files).sort()).toEqual([".gitignore", "dist", "lib.min", "made"]);
+  expect([askRepository(join(top, "scratch"), env), askRepository(HOME, env)]).toEqual([null, null]);
 });

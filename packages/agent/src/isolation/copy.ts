@@ -1,5 +1,13 @@
-import { isHosted, type JournalEvent, NO_FILES, type Snapshot, type Unsaved } from "@roslin/protocol";
-import type { Clone } from "../clone.ts";
+import {
+  isHosted,
+  type JournalEvent,
+  listNames,
+  NO_FILES,
+  type Outcome,
+  type Snapshot,
+  type Unsaved,
+} from "@roslin/protocol";
+import { type Clone, end } from "../clone.ts";
 import { readMail } from "../mail.ts";
 
 export function isIsolated({ brief }: Clone): boolean {
@@ -9,7 +17,7 @@ export function isIsolated({ brief }: Clone): boolean {
 /** Has the runner find the clone's copy, or make one from its last checkpoint. With `afresh`, it makes one in any case. */
 export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent> {
   const { brief, journal } = clone;
-  const { copy: own, intent, question, round } = journal.state;
+  const { copy: own, intent, suspended, question, round } = journal.state;
   // The answer to an open question has to be taken before a new copy's setup comes in between.
   const answer = question?.answer === null && (await readMail(clone));
   if (answer) return answer;
@@ -18,7 +26,8 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
   const startsOver = round < brief.round && own.conflict !== null && !clone.model;
   const snapshot = (startsOver ? null : own.snapshot) ?? brief.spec.base ?? brief.head ?? NO_FILES;
   const wanted = afresh || startsOver ? null : own.id;
-  const { copy } = await clone.sandbox("arrive", { copy: wanted, snapshot, intent: intent?.id ?? null });
+  const intents = [intent, suspended?.intent].flatMap((open) => open?.id ?? []);
+  const { copy } = await clone.sandbox("arrive", { copy: wanted, snapshot, intents });
   const hasMoved = copy !== own.id && round > 0;
   if (hasMoved) clone.log({ type: "notice", msg: "it goes on in a new copy of its files, from their last checkpoint" });
   const setup = brief.spec.setup.length > 0;
@@ -26,16 +35,30 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
   return { type: "arrived", copy, snapshot, setup, note };
 }
 
-/** Saves what has to be safe before `next` is recorded: the files that an effect has changed, or a swarm's results. */
-export async function saveBefore(clone: Clone, next: JournalEvent): Promise<void> {
-  const { intent, copy } = clone.journal.state;
-  if (isIsolated(clone)) {
-    if (intent !== null && copy.isCurrent && ["ran", "done"].includes(next.type)) await checkpoint(clone);
-  } else if (next.type === "left" && isHosted(clone.brief.sandbox.workspace)) {
+/** Saves what has to be safe before `next` is recorded: the files that it tells of, or a swarm's results. */
+export async function secure(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
+  if (next.type === "left" && isHosted(clone.brief.sandbox.workspace)) {
     const result = await clone.sandbox("checkpoint", {});
     if ("unsaved" in result)
       clone.log({ type: "notice", level: "warn", msg: `the files cannot be sent back: ${result.unsaved}` });
   }
+  if (!clone.journal.state.copy.isCurrent) return next;
+  const ending = next.type === "left" && next.departure.type === "ended" ? next.departure.outcome : null;
+  const hasFailed = ending?.status === "failed" && !ending.snapshot;
+  const endsEffect = clone.journal.state.intent !== null && (next.type === "ran" || next.type === "done");
+  const endsJob = next.type === "read" && next.notes.some(({ kind }) => kind === "job");
+  if (!hasFailed && !endsEffect && !endsJob) return next;
+  const snapshot = await checkpoint(clone);
+  return ending ? end(clone, withFiles(clone, ending, snapshot)) : next;
+}
+
+/** A failure names the clone's files, so that its superior can look at them. */
+function withFiles({ brief, journal }: Clone, outcome: Outcome, snapshot: Snapshot): Outcome {
+  const { conflict } = journal.state.copy;
+  if (!conflict?.own) return { ...outcome, snapshot };
+  const where = `roslin pull ${brief.swarm}/${brief.clone} --to FOLDER`;
+  const reason = `${outcome.reason}. Its changes to ${listNames(conflict.paths, 5)} conflict with others', and are kept apart: ${where}`;
+  return { ...outcome, reason, snapshot: conflict.own };
 }
 
 /** The latest snapshot that could be taken. */

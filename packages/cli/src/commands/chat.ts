@@ -66,7 +66,7 @@ export const chat = defineCommand({
         return interrupts.exitCode() ?? EXIT.succeeded;
       } finally {
         await chat.close();
-        if (belongsHere(client, chat.spec)) warnOfEdits(await pullFiles(client, { swarm: chat.swarm }), console);
+        if (belongsHere(client, chat)) warnOfEdits(await pullFiles(client, { swarm: chat.swarm }), console);
       }
     });
   },

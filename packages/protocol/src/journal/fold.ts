@@ -139,7 +139,6 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.failedChecks = 0;
       state.habits = new Habits();
       state.progress = [];
-      state.suspended = null;
       state.copy.inbound.push(...(record.inbound ?? []));
       closeEffect(state);
       break;
@@ -249,6 +248,7 @@ function moveIn(state: JournalState, hasSetup: boolean): void {
 
 /** Every call needs a result, so one that will not be made is answered with `text`. */
 function dropTasks(state: JournalState, text: string): void {
+  state.suspended = null;
   for (const task of state.tasks.splice(0)) {
     if (task.type === "call") state.messages.push({ role: "tool", callId: task.call.id, text });
   }

@@ -1,7 +1,7 @@
 import { givenName } from "../nodes.ts";
 import type { Mail } from "../outcome.ts";
 import type { LedgerRecord, Release } from "./events.ts";
-import { land, leaveLine, lineOf, losePlace } from "./merges.ts";
+import { giveWay, land, leaveLine, lineOf, losePlace } from "./merges.ts";
 import { beginRound, enlist, enrol, revise, switchModel } from "./roster.ts";
 import { addSpending, NOTHING_SPENT } from "./spending.ts";
 import { type CloneState, cloneOf, lineage, overseer, type SwarmState, subtree, workedMs } from "./state.ts";
@@ -203,7 +203,10 @@ function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): void {
 function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs: number): void {
   clone.placement = null;
   clone.release = why;
-  if (why?.type === "parked") clone.cursor = why.cursor;
+  if (why?.type === "parked") {
+    clone.cursor = why.cursor;
+    giveWay(swarm, clone);
+  }
   if (why?.type === "crashed") clone.crashesAtMs.push(atMs);
   if (why?.type === "paused") {
     losePlace(swarm, clone);

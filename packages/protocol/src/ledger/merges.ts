@@ -24,6 +24,12 @@ export function losePlace(swarm: SwarmState, clone: CloneState): void {
   leaveLine(swarm, clone);
 }
 
+/** The first in line has parked. Unless that is for consent to resolve its conflict, it may be waiting for one behind it. */
+export function giveWay(swarm: SwarmState, clone: CloneState): void {
+  const isAway = clone.mail.length <= clone.cursor && clone.question?.question.kind !== "approval";
+  if (isAway && lineOf(swarm, clone).waiting[0] === clone.spec.name) leaveLine(swarm, clone);
+}
+
 export function leaveLine(swarm: SwarmState, clone: CloneState): void {
   const { waiting } = lineOf(swarm, clone);
   const at = waiting.indexOf(clone.spec.name);

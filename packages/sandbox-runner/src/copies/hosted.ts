@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { readJson, replaceFile } from "@roslin/machine";
-import { NO_FILES, Serial, type Snapshot } from "@roslin/protocol";
+import { NO_FILES, Serial, type Snapshot, type Workspace } from "@roslin/protocol";
 import { Copy, type Store } from "@roslin/workspace";
 
 interface Saved {
@@ -13,17 +13,19 @@ export class HostedCopy {
   private readonly turns = new Serial();
   private readonly copy: Copy;
   private readonly file: string;
+  private readonly origin: Snapshot;
   private reported = 0;
 
   constructor(
     readonly folder: string,
     store: Store,
-    private readonly origin: Snapshot,
+    { origin, excludes }: Workspace,
     runner: string,
     private readonly report: (saved: Saved) => Promise<unknown>,
   ) {
     const index = join(store.git.folder, `hosted-${encodeURIComponent(runner)}.index`);
-    this.copy = new Copy(store, { folder, index, author: "swarm" });
+    this.copy = new Copy(store, { folder, index, author: "swarm", excludes });
+    this.origin = origin ?? NO_FILES;
     this.file = join(store.git.folder, "hosted.json");
   }
 

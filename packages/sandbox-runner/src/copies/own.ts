@@ -1,6 +1,14 @@
 import { basename, join } from "node:path";
 import { randomId, readJson, replaceFile } from "@roslin/machine";
-import { type Conflict, type Merge, NO_FILES, RoslinError, Serial, type Snapshot } from "@roslin/protocol";
+import {
+  type Conflict,
+  type Merge,
+  NO_FILES,
+  RoslinError,
+  Serial,
+  type Snapshot,
+  type Workspace,
+} from "@roslin/protocol";
 import { Copy, Folder, merge, requireMerging, type Store, toText, unresolved } from "@roslin/workspace";
 import type { Locker } from "../locker.ts";
 
@@ -18,7 +26,7 @@ export class OwnCopy {
   constructor(
     private readonly locker: Locker,
     private readonly store: Store,
-    private readonly origin: Snapshot,
+    private readonly workspace: Workspace,
   ) {
     this.file = join(locker.path, "copy.json");
   }
@@ -65,7 +73,7 @@ export class OwnCopy {
     const own = await this.checkpoint();
     const result: Merge = { own, merged: own, conflicts: [], theirs: null };
     for (const theirs of others) {
-      const sides = { yours: result.merged, theirs, origin: this.origin };
+      const sides = { yours: result.merged, theirs, origin: this.workspace.origin ?? NO_FILES };
       const { snapshot, conflicts } = await merge(this.store, sides, this.locker.id.clone);
       result.merged = snapshot;
       if (conflicts.length === 0) continue;
@@ -98,7 +106,12 @@ export class OwnCopy {
 
   private open(): Copy {
     const { locker, folder } = this;
-    this.copy ??= new Copy(this.store, { folder, index: join(locker.path, "copy.index"), author: locker.id.clone });
+    this.copy ??= new Copy(this.store, {
+      folder,
+      index: join(locker.path, "copy.index"),
+      author: locker.id.clone,
+      excludes: this.workspace.excludes,
+    });
     return this.copy;
   }
 

@@ -28,8 +28,8 @@ export class Workspaces {
     );
   }
 
-  ownCopy(locker: Locker, { mode, origin }: Workspace): OwnCopy | null {
-    return mode === "isolated" ? new OwnCopy(locker, this.storeOf(locker.id.key), origin ?? NO_FILES) : null;
+  ownCopy(locker: Locker, workspace: Workspace): OwnCopy | null {
+    return workspace.mode === "isolated" ? new OwnCopy(locker, this.storeOf(locker.id.key), workspace) : null;
   }
 
   hostedCopy(key: string, workspace: Workspace): HostedCopy | null {
@@ -37,7 +37,7 @@ export class Workspaces {
     const { bus, home, runner } = this;
     const copy =
       this.hosted.get(key) ??
-      new HostedCopy(home.workspaceOf(key), this.storeOf(key), workspace.origin ?? NO_FILES, runner.name, (saved) =>
+      new HostedCopy(home.workspaceOf(key), this.storeOf(key), workspace, runner.name, (saved) =>
         bus.supervisor()("saved", { key, ...saved }),
       );
     this.hosted.set(key, copy);

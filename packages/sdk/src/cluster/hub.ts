@@ -12,7 +12,7 @@ import {
   replaceFile,
   startService,
 } from "@roslin/machine";
-import { RoslinError } from "@roslin/protocol";
+import { type NodeInfo, RoslinError } from "@roslin/protocol";
 import type { Client } from "../client.ts";
 import type { Context } from "../context.ts";
 import { keepAlive } from "../keep-alive.ts";
@@ -33,7 +33,7 @@ export function isOnCluster({ env, home }: Context): boolean {
 }
 
 /** Opens this home's broker to other machines. `typed` is ADDRESS, PORT, both, or nothing. */
-export async function openHub({ context, connection, isLocal }: Client, typed: string): Promise<Hub> {
+export async function openHub({ context, connection, isLocal, leases }: Client, typed: string): Promise<Hub> {
   const { home, env, progress } = context;
   if (!isLocal)
     throw new RoslinError(
@@ -41,6 +41,14 @@ export async function openHub({ context, connection, isLocal }: Client, typed: s
       "--listen makes this machine a hub, and ROSLIN_NATS_URL names another. Unset it, or use `roslin worker`.",
     );
   if (isHub(home)) throw new RoslinError("conflict", `\`roslin up --listen\` is running already in ${home.path}.`);
+  const own = (await leases.all<NodeInfo>("node.runner.>")).map(({ value }) => value);
+  if (own.some(({ machine, process }) => machine === home.machineId() && process && isAlive(process))) {
+    const fix = "Pause its swarms and stop any `roslin up`, or give the hub a ROSLIN_HOME of its own.";
+    throw new RoslinError(
+      "conflict",
+      `A worker is running in ${home.path}, on terms that were not meant for others. ${fix}`,
+    );
+  }
   const broker = new URL(connection.url);
   const wanted = parseListen(typed);
   const names = [...new Set([wanted.address ?? [], ownAddresses(), hostname(), "localhost", "127.0.0.1"].flat())];
@@ -69,7 +77,7 @@ export async function openHub({ context, connection, isLocal }: Client, typed: s
   };
 }
 
-function isHub(home: Home): boolean {
+export function isHub(home: Home): boolean {
   const keeper = readJson<ProcessId>(markOf(home));
   return keeper !== null && isAlive(keeper);
 }

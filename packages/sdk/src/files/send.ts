@@ -2,8 +2,9 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "@roslin/machine";
 import { NO_FILES, type SwarmSpec, sandboxPermissions, type Workspace } from "@roslin/protocol";
-import { Copy } from "@roslin/workspace";
+import { askRepository, Copy } from "@roslin/workspace";
 import type { Client } from "../client.ts";
+import { Pulls } from "./pulls.ts";
 
 /** Makes a workspace reachable for the swarm that is about to have this key: where it lies, or else as a snapshot. */
 export async function sendWorkspace(
@@ -14,19 +15,33 @@ export async function sendWorkspace(
 ): Promise<Workspace> {
   const { workspace } = spec;
   const { path: folder, mode, hidden } = workspace;
-  const { home, progress } = client.context;
+  const { home } = client.context;
   if (folder === null || (mode === "shared" && !isOnCluster)) return workspace;
   if (mode === "shared" && (await canRunHere(client, spec))) {
     replaceFile(home.grantOf(key), JSON.stringify(folder));
     return workspace;
   }
-  if (!existsSync(folder)) return { ...workspace, origin: NO_FILES };
-  if (isOnCluster) progress(`Sending ${folder}…`);
+  const sent = {
+    ...workspace,
+    ...(existsSync(folder) ? await snapshot(client, key, folder, hidden) : { origin: NO_FILES }),
+  };
+  new Pulls(home, key).note(folder, { snapshot: sent.origin, clone: null });
+  return sent;
+}
+
+async function snapshot(client: Client, key: string, folder: string, hidden: string[]) {
+  const { home, env, progress } = client.context;
+  const verdict = askRepository(folder, env) ?? undefined;
   const store = client.store(key);
   const index = join(store.git.folder, "sent.index");
-  const excludes = join(folder, ".git", "info", "exclude");
-  const copy = new Copy(store, { folder, index, author: "user", hidden: [...hidden, home.path], excludes });
-  return { ...workspace, origin: await copy.snapshot(NO_FILES).finally(() => rmSync(index, { force: true })) };
+  const copy = new Copy(store, { folder, index, author: "user", hidden: [...hidden, home.path], verdict });
+  const slow = setTimeout(() => progress(`Sending ${folder}…`), 1000);
+  try {
+    return { origin: await copy.snapshot(NO_FILES), excludes: verdict?.excludes };
+  } finally {
+    clearTimeout(slow);
+    rmSync(index, { force: true });
+  }
 }
 
 async function canRunHere(client: Client, { clones }: SwarmSpec): Promise<boolean> {

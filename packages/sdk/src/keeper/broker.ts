@@ -54,12 +54,8 @@ export class Broker {
     private readonly settings: BrokerSettings,
   ) {
     this.folder = home.folder("broker");
-    this.record = readJson<Whereabouts>(join(this.folder, "broker.json")) ?? {
-      password: randomId(24),
-      watcherPassword: randomId(24),
-      port: ANY_PORT,
-      process: null,
-    };
+    const fresh = { password: randomId(24), watcherPassword: randomId(24), port: ANY_PORT, process: null };
+    this.record = { ...fresh, ...readJson<Whereabouts>(join(this.folder, "broker.json")) };
   }
 
   get url(): string {

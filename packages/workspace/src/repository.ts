@@ -1,0 +1,69 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Env, pick } from "@roslin/machine";
+import { toText } from "./git.ts";
+
+/** What a user's repository says of a folder in it, beyond the folder's own .gitignore files. */
+export interface Verdict {
+  ignored: string[];
+  /** Tracked, though a pattern would ignore them. */
+  forced: string[];
+  /** The patterns from outside the folder that can be applied to a copy of it. */
+  excludes: string[];
+}
+
+/** Null if the folder is in no repository, or is itself ignored there. It only reads, and runs nothing that is configured. */
+export function askRepository(folder: string, env: Env): Verdict | null {
+  const options = {
+    cwd: folder,
+    env: pick(env, (name) => /^(PATH|HOME|XDG_CONFIG_HOME)$/.test(name)),
+    timeout: 120_000,
+    maxBuffer: 2 ** 28,
+  };
+  const git = (...args: string[]) => {
+    try {
+      return execFileSync("git", ["-c", "core.fsmonitor=false", ...args], { ...options, stdio: "pipe" }).toString(
+        "latin1",
+      );
+    } catch {
+      return null;
+    }
+  };
+  const line = (...args: string[]) => toText(git(...args) ?? "").replace(/\n$/, "");
+  const list = (...flags: string[]) =>
+    git("ls-files", "-z", "--ignored", "--exclude-standard", ...flags)
+      ?.split("\0")
+      .slice(0, -1) ?? [];
+  if (line("rev-parse", "--is-inside-work-tree") !== "true") return null;
+  const prefix = line("rev-parse", "--show-prefix");
+  if (prefix !== "" && git("check-ignore", "-q", "--no-index", ".") !== null) return null;
+
+  const steps = prefix.split("/").slice(0, -1);
+  const usual = join(env.XDG_CONFIG_HOME || join(env.HOME ?? "", ".config"), "git", "ignore");
+  const sources = [
+    { file: line("config", "--path", "core.excludesFile") || usual, below: prefix },
+    { file: line("rev-parse", "--git-path", "info/exclude"), below: prefix },
+    ...steps.map((_, at) => ({
+      file: `${"../".repeat(steps.length - at)}.gitignore`,
+      below: `${steps.slice(at).join("/")}/`,
+    })),
+  ];
+  return {
+    ignored: list("--others", "--directory").map((path) => path.replace(/\/$/, "")),
+    forced: list("--cached"),
+    excludes: sources.flatMap(({ file, below }) => patternsIn(resolve(folder, file), below)),
+  };
+}
+
+/** Those that hold at any depth, and those that begin with the way down to the folder, with that taken off. */
+function patternsIn(file: string, below: string): string[] {
+  const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
+  return lines.flatMap((typed) => {
+    const [, not = "", pattern = ""] = /^(!?)([^#\0][^\0]*)$/.exec(typed.trim()) ?? [];
+    if (pattern === "") return [];
+    if (!/\/./.test(pattern) || pattern.startsWith("**/")) return [not + pattern];
+    const path = pattern.replace(/^\//, "");
+    return path.startsWith(below) && path !== below ? [`${not}/${path.slice(below.length)}`] : [];
+  });
+}
