@@ -58,8 +58,8 @@ export class Runner {
     checkpoint: (request) =>
       this.at("checkpoint", request, (bench) => bench.checkpoint().then((snapshot) => ({ snapshot }), ifUnsaveable)),
     merge: (request) =>
-      this.at("merge", request, async (bench) =>
-        bench.copy.merge(request.others, await bench.sharedFolder()).catch(ifUnsaveable),
+      this.at("merge", request, (bench) =>
+        bench.copy.merge(request.others, () => bench.sharedFolder()).catch(ifUnsaveable),
       ),
     unresolved: (request) =>
       this.at("unresolved", request, (bench) =>

@@ -69,7 +69,7 @@ export class OwnCopy {
     });
   }
 
-  async merge(others: Snapshot[], shared: string): Promise<Merge> {
+  async merge(others: Snapshot[], shared: () => Promise<string>): Promise<Merge> {
     const own = await this.checkpoint();
     const result: Merge = { own, merged: own, conflicts: [], theirs: null };
     for (const theirs of others) {
@@ -80,7 +80,7 @@ export class OwnCopy {
       if (result.theirs === null) await this.locker.clear("shared/theirs");
       await this.layOut("theirs", NO_FILES, theirs, (path) => conflicts.includes(path));
       result.conflicts = [...new Set([...result.conflicts, ...conflicts])];
-      result.theirs = `${shared}/theirs`;
+      result.theirs = `${await shared()}/theirs`;
     }
     return result;
   }
