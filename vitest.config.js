@@ -9,7 +9,9 @@ const common = {
   testTimeout: 180_000,
   hookTimeout: 120_000,
   // The tests mostly wait for other processes.
-  maxWorkers: 3,
+  maxWorkers: 4,
+  // No test changes a module, and loading them afresh for each file costs a minute.
+  isolate: false,
 };
 
 export default defineConfig({

@@ -11,7 +11,7 @@ await build({
   bundle: true,
   platform: "node",
   format: "esm",
-  external: ["@lydell/node-pty"],
+  external: ["@lydell/node-pty", "playwright-core"],
   banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
 });
 await import(program);

@@ -61,6 +61,15 @@ const [{ metafile }] = await Promise.all([
   bundle(CACHED, cached),
   bundle(PLAIN),
   bundle({ toolkit: "toolbox/src/modules/toolkit.ts" }, { format: "esm", outExtension: { ".js": ".mjs" }, banner: {} }),
+  build({
+    absWorkingDir: root,
+    entryPoints: { page: "packages/dashboard/src/page/main.tsx", style: "packages/dashboard/src/styles/all.css" },
+    outdir: "dist/dashboard",
+    bundle: true,
+    minify: true,
+    format: "esm",
+    logLevel: "warning",
+  }),
 ]);
 
 writeFileSync(`${root}dist/package.json`, '{"type": "commonjs"}\n');

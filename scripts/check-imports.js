@@ -32,7 +32,8 @@ const ALLOWED = {
   "agent-worker": BELOW_PROCESSES,
   "sandbox-runner": BELOW_PROCESSES,
   sdk: ["protocol", "bus", "machine", "goal-file", "memory", "models", "workspace"],
-  cli: ["sdk"],
+  dashboard: ["protocol", "sdk"],
+  cli: ["sdk", "dashboard"],
 };
 const UNRESTRICTED = ["testkit", "bench"];
 const WITHOUT_IO = ["protocol", "agent"];
@@ -65,7 +66,7 @@ function faultOf(name, file, specifier) {
 
 for (const name of readdirSync(packages).filter((each) => !UNRESTRICTED.includes(each))) {
   const source = join(packages, name, "src");
-  for (const path of readdirSync(source, { recursive: true }).filter((each) => each.endsWith(".ts"))) {
+  for (const path of readdirSync(source, { recursive: true }).filter((each) => /\.tsx?$/.test(each))) {
     const file = join(source, path);
     for (const [, specifier] of readFileSync(file, "utf8").matchAll(/\b(?:from|import)[ (]"([^"\s]+)"/g)) {
       const fault = faultOf(name, file, specifier);

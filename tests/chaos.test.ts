@@ -12,7 +12,7 @@ test.concurrent("a cluster keeps every promise through one fault of each kind", 
 }) => {
   needsSandbox(skip, "bwrap");
   const asRoot = process.getuid() === 0 ? [] : ["--map-root-user"];
-  const cable = "PATH=$PATH:/usr/sbin:/sbin; ip link add a type veth peer name b";
+  const cable = "PATH=$PATH:/usr/sbin:/sbin; ip link add near type veth peer name far";
   needsProgram(skip, "network namespaces, and ip from iproute2", "unshare", "--net", ...asRoot, "sh", "-c", cable);
   const seed = process.env.ROSLIN_TEST_SEED ?? "1";
   const { stdout } = await promisify(execFile)(process.execPath, [
@@ -76,7 +76,7 @@ test.concurrent("with fencing switched off, the checker finds that a host which 
     await until(() => host.lab.processes("clone.js").length === 0);
     // Its runner was never told to put that sandbox away, and the checker would wait a minute for it.
     host.signal("SIGKILL", "bwrap");
-    expect(await trial.verdict()).toContain("no command ran twice: single-1: single-1/a/2 ran 2 times");
+    expect((await trial.verdict()).join("\n")).toContain("no command ran twice: single-1: single-1/a/2 ran 2 times");
   } finally {
     await trial.close();
   }

@@ -84,10 +84,14 @@ export class CloneProcess {
         return { brief, connection: place.connection, prompts: await place.prompts(brief), model };
       },
       turn: ({ request, turn }) => {
-        const speech = brief.spec.stays ? new Speech(log, endpoints.redactor) : null;
+        const { key, clone, spec } = brief;
+        const speech = new Speech(endpoints.redactor, (text, offset) => {
+          place.bus.say(key, clone, { text, offset });
+          if (spec.stays) log({ type: "words", msg: text, fields: { offset } });
+        });
         return this.think({ request, turn, speech }).catch((error) => {
           if (!this.errand.signal.aborted) throw error;
-          return { type: "cut", said: speech?.said ?? "" };
+          return { type: "cut", said: spec.stays ? speech.said : "" };
         });
       },
       cut: async () => {

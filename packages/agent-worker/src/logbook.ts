@@ -1,13 +1,14 @@
-import { appendFileSync, mkdirSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Bus } from "@roslin/bus";
 import type { Home, Logger } from "@roslin/machine";
-import { clipMiddle, isName, type LogEntry, type Redactor } from "@roslin/protocol";
+import { clipMiddle, isName, type LogEntry, RETENTION, type Redactor } from "@roslin/protocol";
 import pino from "pino";
 
 /** Keeps a line well within the broker's payload limit, even if every character has to be escaped. */
 const MAX_MESSAGE_CHARS = 32_000;
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
 /** The logs of one machine's clones: each line is redacted, published, and added to that clone's files. */
 export class Logbook {
@@ -60,9 +61,25 @@ export class Logbook {
     await Promise.all(this.unacknowledged);
   }
 
+  /** Deletes the files of swarms that have logged nothing for the time of the retention. */
+  async prune(): Promise<void> {
+    const oldestMs = Date.now() - RETENTION.days * 86_400_000;
+    for (const swarm of await readdir(this.home.logsOf("")).catch(() => [])) {
+      const folder = this.home.logsOf(swarm);
+      const isRecent = async (name: string) => (await stat(join(folder, name))).mtimeMs >= oldestMs;
+      const files = await readdir(folder)
+        .then((names) => Promise.all(names.map(isRecent)))
+        .catch(() => []);
+      if (files.length > 0 && !files.some(Boolean)) await this.forget(swarm);
+    }
+  }
+
+  /** A file that has grown large is set aside first, over the one set aside before. */
   private file(path: string, line: string): void {
     try {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      const size = statSync(path, { throwIfNoEntry: false })?.size;
+      if (size === undefined) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      else if (size > MAX_FILE_BYTES) renameSync(path, `${path}.old`);
       appendFileSync(path, line);
     } catch (error) {
       this.log.warn({ path, err: error }, "a log line was not filed");

@@ -6,6 +6,8 @@ import { Library } from "./equipment/memory.ts";
 import { Toolboxes } from "./equipment/toolboxes.ts";
 import { Logbook } from "./logbook.ts";
 
+const PRUNE_MS = 6 * 3_600_000;
+
 /** What all the clones of one worker share. */
 export class Workplace {
   readonly name: string;
@@ -28,6 +30,9 @@ export class Workplace {
     this.connection = settings.connection;
     this.terms = settings;
     this.logbook = new Logbook(bus, home, log);
+    const prune = () => void this.logbook.prune().catch((error) => log.warn(error));
+    prune();
+    setInterval(prune, PRUNE_MS).unref();
     this.library = new Library(bus);
     this.toolboxes = new Toolboxes(home, endpoints, (key, hash) => this.text(key, hash));
   }

@@ -25,7 +25,7 @@ export async function runCommand(clone: Clone, command: string, options: Command
   const running = clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });
   const isModels = clone.journal.state.tasks[0]?.type === "call" && !fresh;
   const result = await (isModels ? hurriedByMail(clone, id, running) : running);
-  logResult(clone, result);
+  logResult(clone, result, Number(id));
   return result;
 }
 
@@ -48,14 +48,19 @@ export function explainFailure(command: string, result: CommandResult): string {
   return `\`${oneLine(command, 120)}\` ${endingOf(result)}${lastLine ? `: ${oneLine(lastLine, 200)}` : ""}`;
 }
 
-export function logResult(clone: Clone, result: CommandResult): void {
+export function logResult(clone: Clone, result: CommandResult, terminal?: number): void {
   const isFailure = result.state !== "running" && !succeeded(result);
   const text = [
     clipMiddle(plainOutput(result.output), MAX_CHARS.trim),
     succeeded(result) ? "" : `[${endingOf(result)}]`,
   ];
   const { output: _output, ...fields } = result;
-  clone.log({ type: "output", level: isFailure ? "warn" : "info", msg: text.filter(Boolean).join("\n"), fields });
+  clone.log({
+    type: "output",
+    level: isFailure ? "warn" : "info",
+    msg: text.filter(Boolean).join("\n"),
+    fields: { ...fields, terminal },
+  });
 }
 
 function endingOf(result: CommandResult): string {

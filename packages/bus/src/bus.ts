@@ -1,12 +1,16 @@
 import { randomUUID } from "node:crypto";
 import {
+  aborted,
   type Caller,
   type Connection,
   type Contract,
+  decode,
+  encode,
   type Handlers,
   type JournalRecord,
   type LedgerRecord,
   type Letter,
+  type Recorded,
   type RunnerCalls,
   type SupervisorCalls,
   settlesWithin,
@@ -19,8 +23,8 @@ import type { NatsConnection } from "nats";
 import { Blobs } from "./blobs.ts";
 import { caller, listen, type StopServing, serve } from "./calls.ts";
 import { openConnection, replicasOf } from "./connection.ts";
+import { Feed, type LogReader, parseFrame, parseLine } from "./feeds.ts";
 import { Leases } from "./leases.ts";
-import { LogReader } from "./log-reader.ts";
 import { Records } from "./records.ts";
 import { Shelves } from "./shelves.ts";
 import { Stream } from "./streams.ts";
@@ -43,6 +47,7 @@ export class Bus {
       journal: new Kind(nats, "journal"),
       mail: new Kind(nats, "mail"),
       logs: new Kind(nats, "logs"),
+      terminal: new Kind(nats, "terminal"),
       memory: new Kind(nats, "memory"),
       blobs: new Kind(nats, "blobs"),
     };
@@ -65,7 +70,7 @@ export class Bus {
   }
 
   async ensureStreams(): Promise<void> {
-    for (const stream of Object.values(this.streams)) await stream.ensure(this.replicas);
+    await Promise.all(Object.values(this.streams).map((stream) => stream.ensure(this.replicas)));
   }
 
   ledger(key: string): Records<LedgerRecord> {
@@ -87,6 +92,7 @@ export class Bus {
   /** The ledger goes last, so that a removal that is cut short can be made again. */
   async removeSwarm(key: string, name: string): Promise<void> {
     await this.streams.logs.purge(subjects.logs(name, "*"));
+    await this.streams.terminal.purge(subjects.terminal(key, "*"));
     await this.streams.mail.purge(subjects.mail(key, "*"));
     await this.streams.journal.purge(subjects.journal(key, "*"));
     await this.streams.ledger.purge(subjects.ledger(key));
@@ -99,7 +105,36 @@ export class Bus {
 
   /** A clone's log, or with null the whole swarm's. */
   log(swarm: string, clone: string | null): LogReader {
-    return new LogReader(this.streams.logs, subjects.logs(swarm, clone ?? "*"));
+    return new Feed(this.streams.logs, subjects.logs(swarm, clone ?? "*"), parseLine);
+  }
+
+  async record(key: string, frame: Recorded): Promise<void> {
+    await this.streams.terminal.append(subjects.terminal(key, frame.clone), Buffer.from(encode(frame)), {
+      id: randomUUID(),
+    });
+  }
+
+  recording(key: string, clone: string | null): Feed<Recorded> {
+    return new Feed(this.streams.terminal, subjects.terminal(key, clone ?? "*"), parseFrame);
+  }
+
+  /** `offset` is where in the reply the text begins. */
+  say(key: string, clone: string, words: { text: string; offset: number }): void {
+    this.nats.publish(subjects.words(key, clone), Buffer.from(encode(words)));
+  }
+
+  /** Calls `listener` with a clone's reply so far, until `signal` aborts. */
+  listen(key: string, clone: string, listener: (reply: string) => void, signal: AbortSignal): void {
+    let reply = "";
+    const subscription = this.nats.subscribe(subjects.words(key, clone), {
+      callback(error, message) {
+        if (error) return;
+        const { text, offset } = decode<Parameters<Bus["say"]>[2]>(message.data);
+        reply = (offset === 0 ? "" : reply) + text;
+        listener(reply);
+      },
+    });
+    void aborted(signal).then(() => subscription.unsubscribe());
   }
 
   supervisor(patienceMs?: number): Caller<SupervisorCalls> {
@@ -124,8 +159,8 @@ export class Bus {
   }
 
   serveWindow(): StopServing {
-    const { ledger, journal, logs, blobs } = this.streams;
-    return serveWindow(this.nats, [ledger, journal, logs, blobs]);
+    const { ledger, journal, logs, terminal, blobs } = this.streams;
+    return serveWindow(this.nats, [ledger, journal, logs, terminal, blobs]);
   }
 
   serveApi(respond: (verb: string, payload: Uint8Array) => Promise<Uint8Array>): StopServing {

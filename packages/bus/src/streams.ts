@@ -1,4 +1,4 @@
-import { Bell, subjects } from "@roslin/protocol";
+import { Bell, RETENTION, subjects } from "@roslin/protocol";
 import { createInbox, headers, type Msg, type NatsConnection } from "nats";
 import { persist, REQUEST_TIMEOUT_MS, refusalOf } from "./connection.ts";
 
@@ -7,6 +7,7 @@ const STREAMS = {
   journal: subjects.journal("*", "*"),
   mail: subjects.mail("*", "*"),
   logs: subjects.logs("*", "*"),
+  terminal: subjects.terminal("*", "*"),
   memory: subjects.memory("*", "*"),
 };
 export type StreamName = keyof typeof STREAMS;
@@ -200,6 +201,7 @@ function settingsOf(kind: Stream["kind"]): object {
   return {
     subjects: [STREAMS[kind]],
     ...(kind === "memory" && { max_msgs_per_subject: 1 }),
+    ...((kind === "logs" || kind === "terminal") && { max_age: RETENTION.days * 86_400e9, max_bytes: RETENTION.bytes }),
     // A plain subscriber can hear of a message before it is stored. This announcement comes after.
     republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
   };

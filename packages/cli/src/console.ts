@@ -1,6 +1,8 @@
 import { createInterface } from "node:readline/promises";
-import { isInForeground } from "@roslin/sdk";
+import { ACTIVE_CHARACTERS, harmless, isInForeground } from "@roslin/sdk";
 import picocolors from "picocolors";
+
+export { harmless, spelledOut } from "@roslin/sdk";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -91,21 +93,9 @@ export class Console {
   }
 }
 
-const ACTIVE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
-
-/** Text from a model, a command or a file, with nothing left in it that a terminal would act on. */
-export function harmless(text: string): string {
-  return text.replace(ACTIVE, (character) => (character === "\r" ? "" : "\ufffd"));
-}
-
-/** For what a person is to consent to: every character that would not show is spelt out. */
-export function spelledOut(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
-}
-
 export function toJson(data: object): string {
   return JSON.stringify(data).replace(
-    ACTIVE,
+    ACTIVE_CHARACTERS,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

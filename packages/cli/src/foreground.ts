@@ -1,10 +1,22 @@
-import { belongsHere, changedFiles, type LogLine, pullFiles, type Run, type Status, type SwarmView } from "@roslin/sdk";
+import { writeReport } from "@roslin/dashboard";
+import {
+  belongsHere,
+  changedFiles,
+  isInForeground,
+  type LogLine,
+  messageOf,
+  pullFiles,
+  type Run,
+  type Status,
+  type SwarmView,
+} from "@roslin/sdk";
 import { EXIT, type Invocation } from "./command.ts";
 import { warnOfEdits } from "./commands/pull.ts";
 import type { Console } from "./console.ts";
 import { catchInterrupts } from "./interrupt.ts";
 import { LogPrinter } from "./render/log.ts";
 import { describeEnd } from "./render/swarm.ts";
+import { Summary } from "./summary.ts";
 import { takeFeedback } from "./talk/feedback.ts";
 
 /** Streams a swarm until it ends or pauses, prints how it stands, and returns the exit code for that. */
@@ -28,22 +40,34 @@ export async function foreground(
     "brief",
     run.spec.clones.map(({ name }) => name),
   );
-  const seat = console.isAttended && !run.client.connection.isWatcher ? takeFeedback(run, console) : null;
+  const isLive = console.err.isTerminal && context.env.TERM !== "dumb" && isInForeground();
+  const canType = console.isAttended && !run.client.connection.isWatcher;
+  const summary: Summary | null = isLive
+    ? new Summary(console.err, canType ? () => seat?.isOpen && seat.redraw() : null)
+    : null;
+  const seat = canType ? takeFeedback(run, console, () => summary?.rows ?? []) : null;
   // The seat puts a person's questions itself, whole.
   const isPut = ({ type, to }: LogLine) => seat?.isOpen && type === "question" && !to;
   const view = await run
     .watch({
       onLine: (line) => isPut(line) || console.err.print(...printer.lines(line)),
-      onState: (swarm) => seat?.see(swarm),
+      onState(swarm) {
+        seat?.see(swarm);
+        summary?.see(swarm);
+      },
       isAttended: seat !== null,
       signal: onInterrupt === "leave" ? interrupts.signal : undefined,
     })
-    .finally(() => Promise.all([seat?.close(), run.release()]));
+    .finally(() => Promise.all([summary?.close(), seat?.close(), run.release()]));
 
   const files = await filesOf(run, view, console);
+  const report = await writeReport(run.client, run.swarm).catch((error) => {
+    console.warn(messageOf(error));
+    return null;
+  });
   const logs = context.home.logsOf(view.swarm);
-  console.result({ ...view, files: files ?? [], logs }, (colors, columns) =>
-    describeEnd(view, files, context.cwd, colors, columns),
+  console.result({ ...view, files: files ?? [], logs, report }, (colors, columns) =>
+    describeEnd(view, { files, report }, context.cwd, colors, columns),
   );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
   return exitCodeOf(status, interrupts.exitCode());
@@ -64,11 +88,13 @@ async function filesOf(run: Run, view: SwarmView, console: Console): Promise<str
 }
 
 /** Leaves a swarm to its holder, and says how to find it again. */
-export async function background(run: Run, { console }: Invocation): Promise<number> {
+export async function background(run: Run, { context, console }: Invocation): Promise<number> {
+  const isHeld = run.holds;
   await run.detach();
   console.result(await run.client.status({ swarm: run.swarm }), () => [run.swarm]);
   const more = run.spec.workspace.origin === null ? "" : ", and get its files,";
   console.note(`It runs in the background. Follow it${more} with: roslin wait ${run.swarm}`);
+  if (isHeld) console.note(`Its report will be ${context.home.reportOf(run.swarm)}`);
   return EXIT.succeeded;
 }
 

@@ -16,12 +16,15 @@ import { nodes } from "./commands/nodes.ts";
 import { pause } from "./commands/pause.ts";
 import { ps } from "./commands/ps.ts";
 import { pull } from "./commands/pull.ts";
+import { report } from "./commands/report.ts";
 import { resume } from "./commands/resume.ts";
 import { rm } from "./commands/rm.ts";
 import { run } from "./commands/run.ts";
 import { spawn } from "./commands/spawn.ts";
 import { stop } from "./commands/stop.ts";
 import { tell } from "./commands/tell.ts";
+import { top } from "./commands/top.ts";
+import { ui } from "./commands/ui.ts";
 import { up } from "./commands/up.ts";
 import { validate } from "./commands/validate.ts";
 import { wait } from "./commands/wait.ts";
@@ -31,6 +34,8 @@ const COMMANDS = [
   run,
   chat,
   ps,
+  top,
+  ui,
   logs,
   tell,
   approve,
@@ -45,6 +50,7 @@ const COMMANDS = [
   rm,
   memory,
   pull,
+  report,
   up,
   worker,
   supervisor,

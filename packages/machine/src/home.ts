@@ -38,6 +38,10 @@ export class Home {
     return join(this.path, "logs", swarm);
   }
 
+  reportOf(swarm: string): string {
+    return join(this.path, "reports", `${swarm}.html`);
+  }
+
   /** A swarm's snapshots. */
   storeOf(key: string): string {
     return join(this.path, "snapshots", key);

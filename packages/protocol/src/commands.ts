@@ -76,10 +76,16 @@ export interface SandboxFacts {
 
 /** A stretch of one command's output, as its terminal got it. */
 export interface Frame {
-  /** Counts the clone's commands. */
+  /** Tells the clone's commands apart. */
   terminal: number;
   command: string;
   text: string;
+}
+
+/** A frame as its clone was given it, without what a person typed. Its `terminal` is also in the command's log lines. */
+export interface Recorded extends Frame {
+  clone: string;
+  atMs: number;
 }
 
 /** What a clone's terminals have shown. `position` is where to go on from. */

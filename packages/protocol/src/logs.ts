@@ -51,3 +51,6 @@ export function outcomeEntry(outcome: Outcome): LogEntry {
   const fields = { status, reason, checked, result: result && clip(result, 8000) };
   return { type: "outcome", level: status === "failed" ? "error" : "info", msg: verdict, fields };
 }
+
+/** How long logs and recordings of terminals are kept, and how much of each a broker keeps for all its swarms. */
+export const RETENTION = { days: 30, bytes: 1024 ** 3 };

@@ -10,6 +10,9 @@ export const subjects = {
   ledger: (key: string) => `${PRIVATE}.ledger.${key}`,
   journal: (key: string, clone: string) => `${PRIVATE}.journal.${key}.${clone}`,
   mail: (key: string, clone: string) => `${PRIVATE}.mail.${key}.${clone}`,
+  terminal: (key: string, clone: string) => `${PRIVATE}.terminal.${key}.${clone}`,
+  /** A reply as it is being written. Nothing stores these. */
+  words: (key: string, clone: string) => `${PRIVATE}.words.${key}.${clone}`,
   /** `shelf` is a hash of the namespace's name, which may be any text. */
   memory: (shelf: string, slot: string) => `${PRIVATE}.memory.${shelf}.${slot}`,
   /** Where the broker announces that it has stored a message of `subject`. */

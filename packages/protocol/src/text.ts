@@ -28,3 +28,15 @@ export function oneLine(text: string, length: number): string {
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count.toLocaleString("en-US")} ${count === 1 ? noun : many}`;
 }
+
+export const ACTIVE_CHARACTERS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from a model, a command or a file, with nothing left in it that a terminal or a page would act on. */
+export function harmless(text: string): string {
+  return text.replace(ACTIVE_CHARACTERS, (character) => (character === "\r" ? "" : "\ufffd"));
+}
+
+/** For what a person is to consent to: every character that would not show is spelt out. */
+export function spelledOut(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}

@@ -10,6 +10,7 @@ import {
   type JobRequest,
   type JobResult,
   NO_OUTPUT,
+  type Recorded,
   type Redactor,
   RoslinError,
   type SandboxOrder,
@@ -28,6 +29,7 @@ import type { SandboxId } from "./kinds/kind.ts";
 import { Locker } from "./locker.ts";
 import { Notes } from "./notes.ts";
 import { Sandbox } from "./sandbox.ts";
+import { Recorder } from "./terminal/recorder.ts";
 import { Viewing } from "./viewing.ts";
 
 /** What all the benches of one runner share. */
@@ -40,6 +42,7 @@ export interface Workshop {
   hidden: string[];
   guard: Guard;
   workspaces: Workspaces;
+  record(key: string, frame: Recorded): Promise<void>;
 }
 
 /** One clone's place on a runner: its jobs, its notes, and a sandbox that is started whenever one is needed. */
@@ -52,6 +55,7 @@ export class Bench {
   private readonly redactor: Redactor;
   private readonly hurries = new Map<string, AbortController>();
   private readonly locker: Locker;
+  private readonly recorder: Recorder;
   private readonly notes: Notes;
   private readonly changes = new Serial();
   private sandbox: Sandbox | null = null;
@@ -68,6 +72,7 @@ export class Bench {
     this.own = shop.workspaces.ownCopy(this.locker, order.workspace);
     this.hosted = shop.workspaces.hostedCopy(id.key, order.workspace);
     this.jobs = new Jobs(join(this.locker.path, "jobs.json"), (mail) => report(mail, this.own?.id ?? null));
+    this.recorder = new Recorder((frame) => shop.record(id.key, { ...frame, clone: id.clone, atMs: Date.now() }));
     this.viewing = new Viewing(this.jobs);
     this.redactor = shop.redactor.copy();
   }
@@ -111,8 +116,10 @@ export class Bench {
       const sandbox = await this.open();
       const terminal = await sandbox.takeTerminal();
       begin();
-      const { redactor } = this;
-      const command = this.viewing.show(text, (track) => sandbox.run(terminal, id, text, fresh, { track, redactor }));
+      const { recorder, redactor } = this;
+      const command = this.viewing.show(text, (track) =>
+        sandbox.run(terminal, id, text, fresh, { track, recorder, redactor }),
+      );
       const { signal: hurry } = this.hurryOf(id);
       const untilMs = performance.now() + waitMs;
       let why = await command.wait(waitMs, "exit", hurry);
@@ -243,5 +250,6 @@ export class Bench {
     const { sandbox } = this;
     this.sandbox = null;
     await sandbox?.stop();
+    await this.recorder.drained();
   }
 }

@@ -39,6 +39,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live }) => {
         redactor: new Redactor(secrets),
         guard: new Guard(name, env),
         workspaces,
+        record: bus.record.bind(bus),
       };
       const sandboxes = terms.pool ? (await survey()).flatMap(({ kind, usable }) => (usable ? [kind] : [])) : [];
       const node = {

@@ -105,10 +105,16 @@ export class Sandbox {
     writeFileSync(file, `${text}\n`);
     const output = new OutputFile(join(shared, "output", `${id}.txt`), `${this.enclosure.folders.shared}/output`);
     const mode = isFresh ? "fresh" : /\b(exec|trap)\b/.test(text) ? "watched" : "carried";
+    const redactor = gallery.redactor.copy();
     const command = new Command(
       this,
       terminal,
-      new Capture(output, gallery.redactor.copy(), `${this.enclosure.folders.shared}/commands/${id}`),
+      new Capture(
+        output,
+        gallery.recorder.open(Number(id), text, redactor),
+        redactor,
+        `${this.enclosure.folders.shared}/commands/${id}`,
+      ),
       id,
       mode,
       gallery,

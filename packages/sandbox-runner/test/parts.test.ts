@@ -43,7 +43,7 @@ test("captured output is whole, or a true head and tail with the rest counted", 
   const sizes = [fc.nat(40_000), fc.nat(40), fc.integer({ min: 500, max: 90_000 }), fc.constantFrom(8000, 200_000)];
   const property = fc.asyncProperty(...sizes, async (count, width, size, most) => {
     const text = Array.from({ length: count }, (_, at) => String(at).padEnd(width, ".")).join("\n");
-    const capture = new Capture(file, new Redactor([]), "script");
+    const capture = new Capture(file, { write() {}, close() {} }, new Redactor([]), "script");
     for (const chunk of chunked(text.replaceAll("\n", "\r\n"), size)) capture.write(chunk);
     const { head, omitted, tail } = await capture.take(most);
     expect(text.startsWith(head) && text.endsWith(tail)).toBe(true);
@@ -98,7 +98,7 @@ test("a long progress bar ends as it would on a screen, wherever its middle was 
   const bar = Array.from({ length: 30_001 }, (_, n) => `\r\x1b[32mfetched\x1b[0m ${n}`).join("");
   const file = { write() {}, close() {}, path: () => null };
   const property = fc.asyncProperty(fc.nat(40), fc.integer({ min: 500, max: 70_000 }), async (lead, size) => {
-    const capture = new Capture(file, new Redactor([]), "script");
+    const capture = new Capture(file, { write() {}, close() {} }, new Redactor([]), "script");
     const text = `${"x".repeat(lead + 1)}\r\n${bar}`;
     for (let at = 0; at < text.length; at += size) capture.write(text.slice(at, at + size));
     expect(await capture.take(8000)).toMatchObject({ head: `${"x".repeat(lead + 1)}\nfetched 30000`, omitted: 0 });

@@ -86,7 +86,7 @@ export class Attachment {
   }
 }
 
-function likelyClone(state: SwarmState): CloneState {
+export function likelyClone(state: SwarmState): CloneState {
   const all = [...state.clones.values()];
   const working = all.filter(({ outcome, epoch }) => !outcome && epoch > 0);
   const lead = leadOf(state);

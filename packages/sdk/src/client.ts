@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { rmSync } from "node:fs";
-import { Bus, type LogReader } from "@roslin/bus";
+import { Bus, type Feed, type LogReader } from "@roslin/bus";
 import { plainEnvironment, startService, watchDisk } from "@roslin/machine";
 import {
   applyToLedger,
@@ -14,6 +14,7 @@ import {
   type NodeView,
   narrowed,
   type PersonCalls,
+  type Recorded,
   RoslinError,
   type RunnerControl,
   type SwarmState,
@@ -101,6 +102,19 @@ export class Client {
 
   store(key: string): Store {
     return new Store(this.context.home.storeOf(key), this.context.env, this.bus.blobs.of(key));
+  }
+
+  ledger(key: string): ReturnType<Bus["ledger"]> {
+    return this.bus.ledger(key);
+  }
+
+  /** What a clone's terminals showed, or with null those of all. */
+  recording(key: string, clone: string | null): Feed<Recorded> {
+    return this.bus.recording(key, clone);
+  }
+
+  listen(...what: Parameters<Bus["listen"]>): void {
+    this.bus.listen(...what);
   }
 
   journal(key: string, clone: string): ReturnType<Bus["journal"]> {
@@ -200,7 +214,7 @@ export class Client {
     await this.call("remove", { swarm });
     await this.discardSandboxes(key, true);
     const { home } = this.context;
-    for (const path of [home.logsOf(swarm), home.storeOf(key), home.grantOf(key)])
+    for (const path of [home.logsOf(swarm), home.reportOf(swarm), home.storeOf(key), home.grantOf(key)])
       rmSync(path, { recursive: true, force: true });
     return swarm;
   }

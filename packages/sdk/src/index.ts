@@ -1,13 +1,23 @@
 export { type Goal, type Overrides, readDurationFlag, readLimits } from "@roslin/goal-file";
-export { installedVersion, isInForeground } from "@roslin/machine";
+export { createOnce, installed, installedVersion, isInForeground, randomId, replaceFile } from "@roslin/machine";
 export {
+  ACTIVE_CHARACTERS,
   aborted,
+  type CloneRow,
   type CloneView,
+  census,
   clip,
   DEFAULT_LOCAL_MODEL,
   type Frame,
+  formatAge,
   formatDuration,
+  formatTokens,
+  formatUsd,
+  type Gauge,
+  gaugesOf,
+  harmless,
   hasCode,
+  hasEnded,
   LEAD,
   LOG_LEVELS,
   type LogLine,
@@ -16,6 +26,7 @@ export {
   messageOf,
   modelName,
   type NodeView,
+  type Overview,
   oneLine,
   openQuestions,
   PERMISSIONS,
@@ -26,18 +37,23 @@ export {
   type Reply,
   RoslinError,
   resumeCommand,
+  type ScreenLine,
   Serial,
   type Status,
   type SwarmState,
   type SwarmSummary,
   type SwarmView,
   sleep,
+  spelledOut,
+  type Target,
   type Terms,
   type Tokens,
+  TRUE_COLOR,
   toFailure,
+  unlessAborted,
   viewSwarm,
 } from "@roslin/protocol";
-export { Attachment } from "./attachment.ts";
+export { Attachment, likelyClone } from "./attachment.ts";
 export { Chat, saidTo } from "./chat.ts";
 export { Client, isAtRest, parseTarget } from "./client.ts";
 export { type Hub, isOnCluster, openHub } from "./cluster/hub.ts";
@@ -51,4 +67,8 @@ export { chatGoal, editedFile, goalFromWords, loadGoalFile, writeStarter } from 
 export { Memories } from "./memories.ts";
 export { Pair } from "./pair.ts";
 export { Run } from "./run.ts";
-export { awaitHearing, type Delivery, reply, spawn, tell } from "./talk.ts";
+export { awaitHearing, type Delivery, goOn, reply, spawn, tell } from "./talk.ts";
+export { Closeup } from "./views/closeup.ts";
+export { type Edits, editsOf } from "./views/edits.ts";
+export { Emulator } from "./views/emulator.ts";
+export { Observation } from "./views/observation.ts";

@@ -34,6 +34,11 @@ export async function spawn(client: Client, swarm: string, clone: Parameters<Per
   return delivered(client, await client.call("enlist", { id: randomUUID(), swarm, clone }));
 }
 
+/** Lets a swarm or a clone go on, in the background. */
+export async function goOn(client: Client, target: Target): Promise<void> {
+  await (await Run.resume(client, target, { detach: true })).detach();
+}
+
 /** Waits until the models of `clones` have all that people have told them so far, or cannot. Returns those that lack it. */
 export async function awaitHearing(client: Client, swarm: string, clones: string[]): Promise<string[]> {
   const { key } = await client.call("find", { swarm });

@@ -110,10 +110,10 @@ export class Lab {
     return { pid: child.pid ?? 0, output, ended, kill: (signal) => child.kill(signal) };
   }
 
-  /** Starts `up`, `worker`, `supervisor` or `runner`, and waits until it says that it is there. */
+  /** Starts `up`, `ui`, `worker`, `supervisor` or `runner`, and waits until it says that it is there. */
   async serve(...args: string[]): Promise<Running> {
     const running = this.start(args);
-    const isThere = () => /Roslin is up|has joined/.test(running.output.stderr);
+    const isThere = () => / is up|has joined/.test(running.output.stderr);
     let hasEnded = false;
     void running.ended.then(() => {
       hasEnded = true;

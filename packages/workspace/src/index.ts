@@ -1,6 +1,7 @@
 export { Copy } from "./copy.ts";
 export { Folder } from "./folder.ts";
 export { toText } from "./git.ts";
+export { type Edit, editsBy } from "./history.ts";
 export { merge, requireMerging, unresolved } from "./merge.ts";
 export { type Pulled, pull } from "./pull.ts";
 export { askRepository } from "./repository.ts";

@@ -1,18 +1,20 @@
 import { spokenPart } from "@roslin/models";
-import type { LogEntry, Redactor } from "@roslin/protocol";
+import type { Redactor } from "@roslin/protocol";
 
 const BATCH_MS = 60;
+/** Each batch reads the whole reply again, so a long one has fewer. */
+const CHARS_A_MS = 50;
 
-/** Logs a reply's words as they come: in batches, without thinking or markup, and never with part of a key. */
+/** Passes on a reply's words as they come: in batches, without thinking or markup, and never with part of a key. */
 export class Speech {
-  /** What has been logged of the current attempt. */
+  /** What has been passed on of the current attempt. */
   said = "";
   private raw = "";
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly log: (entry: LogEntry) => void,
     private readonly redactor: Redactor,
+    private readonly say: (text: string, offset: number) => void,
   ) {}
 
   /** An attempt begins, whose words replace those of any before it. */
@@ -24,7 +26,7 @@ export class Speech {
 
   add(text: string): void {
     this.raw += text;
-    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
+    this.timer ??= setTimeout(() => this.flush(), BATCH_MS + this.raw.length / CHARS_A_MS);
   }
 
   /** What is still held back is dropped: the whole text is logged once the reply is accepted. */
@@ -38,6 +40,6 @@ export class Speech {
     const clean = this.redactor.stream().write(spokenPart(this.raw)).trimStart();
     const offset = clean.startsWith(this.said) ? this.said.length : 0;
     this.said = clean;
-    if (clean.length > offset) this.log({ type: "words", msg: clean.slice(offset), fields: { offset } });
+    if (clean.length > offset) this.say(clean.slice(offset), offset);
   }
 }

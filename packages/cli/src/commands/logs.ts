@@ -1,6 +1,7 @@
 import { isAtRest, LOG_LEVELS, type LogLine, parseTarget, RoslinError, readDurationFlag } from "@roslin/sdk";
 import { defineCommand, EXIT, TARGET, textOption, withClient } from "../command.ts";
 import { LogPrinter } from "../render/log.ts";
+import { replay } from "../replay.ts";
 
 export const logs = defineCommand({
   usage: "logs <target>",
@@ -9,14 +10,20 @@ export const logs = defineCommand({
     yargs.positional("target", TARGET).options({
       follow: { alias: "f", type: "boolean", describe: "Go on until the swarm ends or pauses" },
       errors: { type: "boolean", describe: "Only warnings and errors" },
+      terminal: { type: "boolean", describe: "Replay its terminal instead, in colour" },
       tail: { type: "number", requiresArg: true, describe: "Only the last N entries" },
       since: textOption("Only since 10m ago, or since a date and time"),
     }),
 
-  run({ target, follow, errors, tail, since }, { context, console }) {
+  run({ target, follow, errors, terminal, tail, since }, { context, console }) {
     if (tail !== undefined && !(Number.isInteger(tail) && tail >= 0))
       throw new RoslinError("bad_input", "--tail takes a whole number.");
     const sinceMs = readSince(since);
+    if (terminal && errors) throw new RoslinError("bad_input", "--errors is for the log. A terminal has no levels.");
+    if (terminal)
+      return withClient(context, (client) =>
+        replay(client, console, parseTarget(target), { follow, tail, sinceMs }).then(() => EXIT.succeeded),
+      );
     const isWanted = (line: LogLine) =>
       line.type !== "words" && line.time >= sinceMs && (!errors || line.level >= LOG_LEVELS.warn);
 

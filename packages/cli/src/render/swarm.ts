@@ -65,7 +65,7 @@ export function describeTree(view: SwarmView, colors: Colors, columns: number): 
 /** What `run` ends with. */
 export function describeEnd(
   view: SwarmView,
-  files: string[] | null,
+  { files, report }: { files: string[] | null; report: string | null },
   cwd: string,
   colors: Colors,
   columns: number,
@@ -97,6 +97,7 @@ export function describeEnd(
     ...table([
       ...(files === null ? [] : [[colors.dim("files"), harmless(`${made} (in ${where})`.replaceAll("\n", " "))]]),
       [colors.dim("logs"), `roslin logs ${view.swarm}`],
+      ...(report === null ? [] : [[colors.dim("report"), harmless(report)]]),
       ...facts(view, colors),
     ]),
     ...describeQuestions(view.swarm, view.questions, false, colors),
@@ -149,7 +150,7 @@ function total({ input, output }: Tokens): string {
   return (input + output).toLocaleString("en-US");
 }
 
-function paint(status: Status, { green, red, yellow, cyan, dim }: Colors): string {
+export function paint(status: Status, { green, red, yellow, cyan, dim }: Colors): string {
   const colors = {
     succeeded: green,
     failed: red,

@@ -3,7 +3,7 @@ import type { Console } from "../console.ts";
 import { Seat } from "./seat.ts";
 
 /** Typing beside a swarm that is being followed. A line goes to the followed clone or the lead, or to `@name`. */
-export function takeFeedback(run: Run, console: Console): Seat {
+export function takeFeedback(run: Run, console: Console, summary: () => string[]): Seat {
   const { client, swarm } = run;
   const receiver = run.clone ?? (run.spec.clones.at(-1)?.last ? "the lead" : "every top-level clone");
   const seat: Seat = new Seat(console, {
@@ -22,7 +22,10 @@ export function takeFeedback(run: Run, console: Console): Seat {
       if (told?.status === "pending" && told.reason)
         console.note(`${told.name} will read it when it starts (${told.reason}).`);
     },
-    header: (hint) => [console.err.colors.dim(hint ?? `Type to tell ${receiver}, or @name to tell another`)],
+    header: (hint) => [
+      ...summary(),
+      console.err.colors.dim(hint ?? `Type to tell ${receiver}, or @name to tell another`),
+    ],
     interrupt() {
       // With the terminal as it was, a second Ctrl-C is a real signal.
       void seat.close();

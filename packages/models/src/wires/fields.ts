@@ -20,7 +20,8 @@ export async function clientOptions({ key, baseUrl, timeoutMs }: Endpoint) {
   if (timeoutMs < FETCH_PATIENCE_MS) return options;
   patientFetch ??= import("undici").then(({ default: undici }) => {
     const dispatcher = new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
-    return (url, init) => undici.fetch(url as string, { ...(init as object), dispatcher }) as Promise<Response>;
+    return (url, init) =>
+      undici.fetch(url as string, { ...(init as object), dispatcher }) as unknown as Promise<Response>;
   });
   return { ...options, fetch: await patientFetch };
 }

@@ -77,7 +77,7 @@ export function summarize(swarm: SwarmState): SwarmSummary {
     created: new Date(swarm.createdAtMs).toISOString(),
     finished: swarm.clones.size - swarm.unfinished,
     total: swarm.clones.size,
-    ...cost(swarm.spent),
+    ...costOf(swarm.spent),
     estimated: swarm.spent.estimated,
     kept: [...swarm.clones.values()].some((clone) => clone.sandbox.state === "kept"),
     workspace: swarm.spec.workspace.path,
@@ -143,13 +143,13 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
     worker: clone.worker && givenName(clone.worker),
     round: clone.round,
     steps: clone.steps,
-    ...cost(clone.spent),
+    ...costOf(clone.spent),
     ports: listening ? clone.spec.sandbox.ports : [],
   };
 }
 
 /** With nothing spent, no price has been looked up, so the cost is not known to be known. */
-function cost({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: number | null } {
+export function costOf({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: number | null } {
   return { tokens, usd: unpriced || tokens.input + tokens.output === 0 ? null : usd };
 }
 

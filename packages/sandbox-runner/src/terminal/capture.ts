@@ -1,5 +1,6 @@
 import { headOf, type Output, type Redactor, tailOf } from "@roslin/protocol";
 import type { OutputFile } from "./output-file.ts";
+import type { Recording } from "./recorder.ts";
 import { countLines, render } from "./screen.ts";
 
 /** Raw output kept at each end. It is more than is shown, because much of it may be control codes. */
@@ -20,6 +21,7 @@ export class Capture {
 
   constructor(
     private readonly file: OutputFile,
+    private readonly recording: Recording,
     readonly redactor: Redactor,
     /** The shell begins its complaints with the path of the command's file, which would make no two alike. */
     private readonly script: string,
@@ -40,6 +42,7 @@ export class Capture {
   close(): void {
     this.flush();
     this.file.close();
+    this.recording.close();
   }
 
   /** The output since the last call, in about `maxChars` at most. */
@@ -64,6 +67,7 @@ export class Capture {
 
   private keep(text: string): void {
     this.file.write(text);
+    this.recording.write(text);
     const start = this.tail === "" ? headOf(text, WINDOW_CHARS - this.head.length) : "";
     this.head += start;
     this.tail += text.slice(start.length);

@@ -3,6 +3,7 @@ import type { Sandbox } from "../sandbox.ts";
 import type { Capture } from "./capture.ts";
 import { isWaitingForInput } from "./input-wait.ts";
 import { Keyboard } from "./keyboard.ts";
+import type { Recorder } from "./recorder.ts";
 import type { Tape } from "./tape.ts";
 import type { Mode, Terminal } from "./terminal.ts";
 
@@ -18,6 +19,7 @@ type Ending = { state: "exited"; exitCode: number } | { state: "killed" } | { st
 /** What a command needs for people to watch it and type to it. `redactor` is the clone's, for all its commands. */
 export interface Gallery {
   track: ReturnType<Tape["open"]>;
+  recorder: Recorder;
   redactor: Redactor;
 }
 

@@ -1,7 +1,5 @@
+import { SCREEN } from "@roslin/protocol";
 import type { IBuffer } from "@xterm/headless";
-
-/** As `terminal.sh` sets them. */
-const SIZE = { cols: 160, rows: 50 };
 
 /** What a person would see after `raw` had gone to their terminal, scrolled-off lines included. */
 export async function render(raw: string): Promise<string> {
@@ -9,8 +7,8 @@ export async function render(raw: string): Promise<string> {
   if (!/[^\P{Cc}\n\t]/u.test(plain)) return plain.toWellFormed();
 
   const { Terminal } = (await import("@xterm/headless")).default;
-  const scrollback = countLines(raw) + Math.ceil(raw.length / SIZE.cols);
-  const terminal = new Terminal({ ...SIZE, scrollback, convertEol: true, allowProposedApi: true, logLevel: "off" });
+  const scrollback = countLines(raw) + Math.ceil(raw.length / SCREEN.cols);
+  const terminal = new Terminal({ ...SCREEN, scrollback, convertEol: true, allowProposedApi: true, logLevel: "off" });
   try {
     // "Repeat this a billion times" takes twelve bytes to say.
     const tamed = raw.replace(/(?<=\p{Cc}\[|\u009b)\d{4,}/gu, "999");

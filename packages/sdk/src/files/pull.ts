@@ -40,15 +40,16 @@ export async function pullFiles(client: Client, target: Target, to?: string): Pr
     );
 
   const snapshot = clone === null ? (state.line.head ?? origin) : await filesOf(client, state, clone);
+  if (snapshot === null)
+    throw new RoslinError("conflict", `${clone} has no files of its own. Pull ${swarm} as a whole.`);
   const pulled = await pull(client.store(key), folder, held?.snapshot ?? NO_FILES, snapshot, swarm);
   pulls.note(folder, { snapshot, clone });
   return { swarm, folder, ...pulled };
 }
 
-async function filesOf(client: Client, state: SwarmState, clone: string): Promise<Snapshot> {
+/** An isolated clone's latest files, if it has any. */
+export async function filesOf(client: Client, state: SwarmState, clone: string): Promise<Snapshot | null> {
   const journal = emptyJournal();
   for await (const record of client.journal(state.key, clone).read()) applyToJournal(journal, record);
-  const snapshot = cloneOf(state, clone).outcome?.snapshot ?? journal.copy.snapshot;
-  if (snapshot !== null) return snapshot;
-  throw new RoslinError("conflict", `${clone} has no files of its own. Pull ${state.name} as a whole.`);
+  return cloneOf(state, clone).outcome?.snapshot ?? journal.copy.snapshot;
 }

@@ -1,4 +1,4 @@
-import { Home, runService } from "@roslin/machine";
+import { Home, installed, runProgram, runService } from "@roslin/machine";
 import { aborted } from "@roslin/protocol";
 import { Client } from "../client.ts";
 import type { Context } from "../context.ts";
@@ -31,7 +31,11 @@ runService<HolderControl>("holder", ({ signal, progress, live, outliveStarter })
     serve: async () => pair.serve((await joining).connection),
     async stay({ key }) {
       outliveStarter();
-      live((await joining).stateWhen(key, (swarm) => swarm.holder !== pair.name, signal));
+      const held = (await joining).stateWhen(key, (swarm) => swarm.holder !== pair.name, signal);
+      // No command is there to write the report. That lies in a package above this one, so the CLI is asked to.
+      const report = (swarm: string) =>
+        runProgram(process.execPath, [installed("dist", "cli.js"), "report", swarm]).catch(() => {});
+      live(held.then(({ name }) => (signal.aborted ? undefined : report(name))));
       return null;
     },
   };

@@ -1,0 +1,45 @@
+import { type Client, Emulator, harmless, isAtRest, likelyClone, type Target } from "@roslin/sdk";
+import type { Console } from "./console.ts";
+import { paintLine } from "./render/painted.ts";
+import { Screen } from "./render/screen.ts";
+
+const MOST_ROWS = 100_000;
+
+/** Prints each command with what its terminal showed in the end, and with `follow` then goes on live. */
+export async function replay(
+  client: Client,
+  console: Console,
+  target: Target,
+  options: { follow?: boolean; tail?: number; sinceMs: number },
+) {
+  const { out } = console;
+  const found = await client.call("find", target);
+  const clone = found.clone ?? likelyClone(await client.state(found.key)).spec.name;
+  const recording = client.recording(found.key, clone);
+  const stretches: { terminal: number; command: string; text: string }[] = [];
+  for await (const { terminal, command, text, atMs } of recording.read()) {
+    const last = stretches.at(-1);
+    if (last?.terminal === terminal) last.text += text;
+    else if (atMs >= options.sinceMs) stretches.push({ terminal, command, text });
+  }
+  for (const stretch of stretches.slice(Math.max(0, stretches.length - (options.tail ?? Infinity)))) {
+    const rows = console.isJson ? [] : await Emulator.paint(stretch.text, MOST_ROWS);
+    console.result(stretch, (colors) =>
+      [colors.bold(`$ ${harmless(stretch.command)}`), rows.map((row) => paintLine(row, colors)).join("\n")].filter(
+        Boolean,
+      ),
+    );
+  }
+  if (!options.follow) return;
+
+  const over = new AbortController();
+  const screen = new Screen(console);
+  const show = async () => {
+    for await (const frame of recording.read(over.signal)) screen.show(frame);
+  };
+  await Promise.all([
+    client.stateWhen(found.key, (state) => isAtRest(state, clone), out.closed).finally(() => over.abort()),
+    show(),
+  ]);
+  screen.endLine();
+}

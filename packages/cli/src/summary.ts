@@ -1,0 +1,57 @@
+import { clearScreenDown, cursorTo, moveCursor } from "node:readline";
+import { gaugesOf, type SwarmState, viewSwarm } from "@roslin/sdk";
+import type { Channel, Footer } from "./console.ts";
+import { describeProgress } from "./render/progress.ts";
+
+const TICK_MS = 500;
+
+/** The live rows under a run's stream. With `onChange`, someone else draws them, as the line editor does. */
+export class Summary implements Footer {
+  rows: string[] = [];
+  private swarm: SwarmState | null = null;
+  private readonly timer = setInterval(() => this.update(), TICK_MS);
+
+  constructor(
+    private readonly channel: Channel,
+    private readonly onChange: (() => void) | null,
+  ) {
+    if (!onChange) channel.footer = this;
+  }
+
+  see(swarm: SwarmState): void {
+    this.swarm = swarm;
+  }
+
+  above(write: () => void, next = this.rows): void {
+    moveCursor(process.stderr, 0, -this.rows.length);
+    cursorTo(process.stderr, 0);
+    clearScreenDown(process.stderr);
+    write();
+    this.rows = next;
+    process.stderr.write(next.map((row) => `${row}\n`).join(""));
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    if (this.onChange) return;
+    this.above(() => {}, []);
+    this.channel.footer = null;
+  }
+
+  private update(): void {
+    const { swarm, channel } = this;
+    if (!swarm) return;
+    const rows = [
+      "",
+      ...describeProgress(
+        viewSwarm(swarm, Date.now()).clones,
+        gaugesOf(swarm, Date.now()),
+        channel.colors,
+        channel.columns,
+      ),
+    ];
+    if (!this.onChange) this.above(() => {}, rows);
+    this.rows = rows;
+    this.onChange?.();
+  }
+}

@@ -1,0 +1,87 @@
+import { harmless, type QuestionView, questionVerb, type Reply, spelledOut } from "@roslin/sdk";
+import type { Colors } from "../console.ts";
+import { wrap } from "../render/width.ts";
+import { describeKeys, moved, type Size } from "./scene.ts";
+
+/** Something that has the keys, and the foot of the screen, until it is done. */
+export interface Dialog {
+  draw(size: Size): string[];
+  /** What has the keys next. */
+  press(key: string, text: string): Dialog | null;
+  paste?(text: string): void;
+}
+
+export function typing(title: string, colors: Colors, send: (text: string) => void): Dialog {
+  let typed = "";
+  const dialog: Dialog = {
+    draw: ({ columns }) => [
+      `${colors.bold(title)}  ${describeKeys({ enter: "send", esc: "cancel" }, colors)}`,
+      ...wrap(`› ${harmless(typed)}█`, columns).slice(-4),
+    ],
+    paste(text) {
+      typed += text.replace("\r", "\n");
+    },
+    press(key, text) {
+      if (key === "return") send(typed);
+      if (key === "return" || key === "escape") return null;
+      if (key === "backspace") typed = typed.replace(/.$/su, "");
+      else if (key === "^w") typed = typed.replace(/\S*\s*$/, "");
+      else if (key === "^u") typed = "";
+      else typed += text.replace(/\p{Cc}/gu, "");
+      return dialog;
+    },
+  };
+  return dialog;
+}
+
+export function confirming(question: string, colors: Colors, act: () => void): Dialog {
+  return {
+    draw: () => [`${colors.yellow(question)}  ${describeKeys({ y: "yes", "any other key": "no" }, colors)}`],
+    press(key) {
+      if (key === "y") act();
+      return null;
+    },
+  };
+}
+
+/** Shows the whole of a question, however long, before anything can be said to it. */
+export function asking(question: QuestionView, colors: Colors, send: (reply: Reply) => void): Dialog {
+  const { clone, kind, text } = question;
+  const isApproval = kind === "approval";
+  const answer = isApproval
+    ? null
+    : typing(`Answer ${clone}`, colors, (text) => send({ type: "answered", from: null, text }));
+  let [first, hidden] = [0, 0];
+  const dialog: Dialog = {
+    draw(size) {
+      const body = wrap(
+        `${spelledOut(questionVerb(question))}${text && ":"}\n${(isApproval ? spelledOut : harmless)(text)}`.trimEnd(),
+        size.columns - 2,
+      );
+      const foot = answer?.draw(size) ?? [
+        describeKeys({ y: "approve", a: "always", n: "deny", esc: "not now" }, colors),
+      ];
+      const room = Math.max(1, size.rows - foot.length - 5);
+      hidden = Math.max(0, body.length - room);
+      const more = hidden > first ? [colors.yellow(`… ${hidden - first} more rows: ↓ to see them`)] : [];
+      return [
+        colors.yellow(colors.bold(`? ${clone}`)),
+        ...body.slice(first, first + room).map((row) => `${colors.dim("│")} ${row}`),
+        ...more,
+        ...foot,
+      ];
+    },
+    paste: answer?.paste,
+    press(key, text) {
+      const place = key.length > 1 ? moved(first, hidden + 1, key) : null;
+      first = place ?? first;
+      if (place !== null) return dialog;
+      if (answer) return answer.press(key, text) && dialog;
+      if (key === "n")
+        return typing(`What should ${clone} do instead?`, colors, (feedback) => send({ type: "denied", feedback }));
+      if (key === "y" || key === "a") send({ type: "approved", covers: key === "a" ? "all" : 1 });
+      return ["y", "a", "escape"].includes(key) ? null : dialog;
+    },
+  };
+  return dialog;
+}

@@ -1,0 +1,2 @@
+export { writeReport } from "./report/write.ts";
+export { serveDashboard } from "./server/server.ts";

@@ -1,0 +1,116 @@
+import {
+  type CloneRow,
+  formatTokens,
+  formatUsd,
+  harmless,
+  type LogLine,
+  type Overview,
+  plural,
+  type ScreenLine,
+} from "@roslin/protocol";
+import { Badge, Reason } from "../parts/summary.tsx";
+import { Screen } from "../parts/transcript.tsx";
+import type { CloneFrame } from "../wire.ts";
+import { Course, Teller } from "./controls.tsx";
+import { Files } from "./files.tsx";
+import { Question } from "./inbox.tsx";
+import { Log, Trailing, withLines } from "./log.tsx";
+import { linkTo } from "./route.ts";
+import { useFeed } from "./server.ts";
+
+const PARTS = ["transcript", "terminal", "files"];
+
+interface Closeup {
+  blocks: LogLine[][];
+  words: string;
+  screen: ScreenLine[];
+}
+
+function fold(before: Closeup | null, { lines = [], words = "", screen }: CloneFrame): Closeup {
+  return { blocks: withLines(before?.blocks ?? [], lines), words, screen: screen ?? before?.screen ?? [] };
+}
+
+/** On a wide screen the transcript is always there, with one of the other two beside it. */
+export function ClonePage({
+  swarm: overview,
+  row,
+  part = "transcript",
+}: {
+  swarm: Overview;
+  row: CloneRow;
+  part?: string;
+}) {
+  const { swarm } = overview;
+  const { name: clone, parent, status, steps, tokens, usd, worker } = row;
+  const { value } = useFeed(`clone?${new URLSearchParams({ swarm, clone })}`, fold);
+  const { blocks = [], words = "", screen = [] } = value ?? {};
+  const question = overview.questions.find((each) => each.clone === clone);
+  const facts = [
+    plural(steps, "step"),
+    `${formatTokens(tokens.input + tokens.output)} tokens`,
+    usd !== null && formatUsd(usd),
+    !overview.local && worker && `on ${worker}`,
+  ];
+  return (
+    <main class="filling">
+      <header class="title">
+        <h1>
+          <a href={linkTo(swarm)}>{swarm}</a>
+          {parent && <a href={linkTo(swarm, parent)}>{parent}</a>}
+          {clone}
+        </h1>
+        <Badge status={status} />
+        <span class="faint">{facts.filter(Boolean).join(" · ")}</span>
+        <span class="actions">
+          <button type="button" onClick={() => navigator.clipboard.writeText(location.href)}>
+            Copy link
+          </button>
+          <Course swarm={swarm} clone={clone} status={status} />
+        </span>
+      </header>
+      {row.goal && (
+        <p class="goal" title={harmless(row.goal)}>
+          {harmless(row.goal)}
+        </p>
+      )}
+      {!question && <Reason {...row} />}
+      <div class="closeup" data-part={part}>
+        <h2>Transcript</h2>
+        <nav class="tabs">
+          {PARTS.map((each) => (
+            <a
+              key={each}
+              class={each}
+              href={`${linkTo(swarm, clone)}/${each}`}
+              aria-current={each === part ? "page" : undefined}
+            >
+              {each}
+            </a>
+          ))}
+        </nav>
+        <Trailing label="Transcript" class="card transcript">
+          {blocks.length === 0 && value && <p class="gap">Nothing has been logged yet.</p>}
+          <Log blocks={blocks} />
+          {status === "running" && (words || row.doing === "thinking") && (
+            <div class="entry speaking" data-type="text">
+              <time />
+              <span />
+              <div>{harmless(words)}</div>
+            </div>
+          )}
+        </Trailing>
+        {part === "files" ? (
+          <Files swarm={swarm} clone={clone} version={`${steps} ${status} ${row.doing}`} />
+        ) : (
+          <Trailing label="Terminal" class="terminal side">
+            {screen.length === 0 ? <p class="gap">It has run no command yet.</p> : <Screen lines={screen} />}
+          </Trailing>
+        )}
+      </div>
+      {question ? <Question key={question.number} swarm={swarm} question={question} /> : null}
+      <div hidden={question !== undefined}>
+        <Teller swarm={swarm} clone={clone} hint={`Tell ${clone}…`} />
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,59 @@
+import { harmless, messageOf } from "@roslin/protocol";
+import { useEffect, useState } from "preact/hooks";
+import type { Edits } from "../wire.ts";
+import { ask } from "./server.ts";
+
+const MOST_FILES = 1000;
+const KINDS: Record<string, string> = { "+": "added", "-": "deleted", "@": "faint" };
+
+/** It looks again when `version` changes, but not while it is still looking. */
+export function Files({ swarm, clone, version }: { swarm: string; clone: string; version: string }) {
+  const [found, setFound] = useState<{ edits: Edits | string; version: string } | null>(null);
+  const [isLooking, setLooking] = useState(false);
+  useEffect(() => {
+    if (isLooking || found?.version === version) return;
+    setLooking(true);
+    void ask<Edits>(`edits?${new URLSearchParams({ swarm, clone })}`)
+      .catch(messageOf)
+      .then((edits) => setFound({ edits, version }))
+      .then(() => setTimeout(() => setLooking(false), 1000));
+  });
+  const edits = found?.edits ?? "Looking…";
+  return (
+    <section class="pane card side files" aria-label="Files">
+      {typeof edits === "string" ? <p class="gap">{harmless(edits)}</p> : <List {...edits} />}
+    </section>
+  );
+}
+
+function List({ files, isExact }: Edits) {
+  return (
+    <>
+      {files.length === 0 && <p class="gap">It has changed no file.</p>}
+      {files.slice(0, MOST_FILES).map(({ path, how, patch }) => (
+        <details key={path} open={files.length <= 5} class={patch ? "" : "bare"}>
+          <summary>
+            <code>{harmless(path)}</code> <span class={how}>{how}</span>
+          </summary>
+          {patch && (
+            <pre>
+              {harmless(patch)
+                .trimEnd()
+                .split("\n")
+                .map((line) => (
+                  <div class={KINDS[line[0] ?? ""]}>{line || " "}</div>
+                ))}
+            </pre>
+          )}
+        </details>
+      ))}
+      {files.length > MOST_FILES && <p class="gap">And {files.length - MOST_FILES} more.</p>}
+      {!isExact && (
+        <p class="gap">
+          The workspace is shared, so these are the files that it wrote, and any that last changed while a command of
+          its own ran.
+        </p>
+      )}
+    </>
+  );
+}

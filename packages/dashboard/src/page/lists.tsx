@@ -1,0 +1,106 @@
+import { formatAge, formatTokens, formatUsd, harmless, type NodeView, type SwarmSummary } from "@roslin/protocol";
+import { Badge } from "../parts/summary.tsx";
+import type { HomeFrame } from "../wire.ts";
+import { linkTo } from "./route.ts";
+import { Rows } from "./rows.tsx";
+
+export function Swarms({ swarms }: HomeFrame) {
+  const head = (
+    <div class="row swarm head">
+      <span>Swarm</span>
+      <span>Status</span>
+      <span />
+      <span class="minor">Ended</span>
+      <span class="number minor">Tokens</span>
+      <span class="number minor">Cost</span>
+      <span class="number minor">Started</span>
+    </div>
+  );
+  return (
+    <main class="filling">
+      <h1>Swarms</h1>
+      {swarms.length === 0 ? (
+        <p class="empty">
+          There are no swarms yet. <code>roslin run FILE</code> starts one, and it will appear here.
+        </p>
+      ) : (
+        <Rows head={head} items={swarms} row={(swarm) => <SwarmRow key={swarm.swarm} {...swarm} />} />
+      )}
+    </main>
+  );
+}
+
+function SwarmRow({ swarm, status, reason, finished, total, tokens, usd, created }: SwarmSummary) {
+  return (
+    <a class="row swarm" href={linkTo(swarm)}>
+      <span class="name">{swarm}</span>
+      <span>
+        <Badge status={status} />
+      </span>
+      <span class="faint">{harmless(reason ?? "")}</span>
+      <span class="minor load">
+        <span class="bar">
+          <i class={status} style={{ width: `${(finished / total) * 100}%` }} />
+        </span>
+        {finished}/{total}
+      </span>
+      <span class="number minor">{formatTokens(tokens.input + tokens.output)}</span>
+      <span class="number minor">{usd !== null && formatUsd(usd)}</span>
+      <span class="number minor faint">{formatAge(Date.now() - Date.parse(created))} ago</span>
+    </a>
+  );
+}
+
+export function Machines({ nodes }: HomeFrame) {
+  const names = [...new Set(nodes.map(({ name }) => name))].sort();
+  return (
+    <main>
+      <h1>Machines</h1>
+      <div class="machines">
+        {names.map((name) => (
+          <Machine key={name} name={name} nodes={nodes.filter((node) => node.name === name)} />
+        ))}
+      </div>
+      {nodes.every(({ role }) => role === "supervisor") && (
+        <p class="empty">
+          Each swarm runs on the command that started it. To add machines: <code>roslin up --listen</code>
+        </p>
+      )}
+    </main>
+  );
+}
+
+function Machine({ name, nodes }: { name: string; nodes: NodeView[] }) {
+  const { labels = [], accepts = [], version = "" } = nodes.find(({ role }) => role !== "supervisor") ?? nodes[0] ?? {};
+  return (
+    <section class="card">
+      <h2>
+        {name} <span class="faint">{version}</span>
+      </h2>
+      {nodes.map(({ role, status, load, slots, reason }) => (
+        <div key={role} class="role">
+          <span>{role}</span>
+          <span>
+            <Badge status={status} />
+          </span>
+          <span class="load faint">
+            {slots !== null && (
+              <span class="bar">
+                <i class="running" style={{ width: `${(load / slots) * 100}%` }} />
+              </span>
+            )}
+            {role === "worker" && slots !== null ? `${load}/${slots}` : role === "runner" && `${load} open`}
+          </span>
+          {reason && <p class="reason failed">{harmless(reason)}</p>}
+        </div>
+      ))}
+      {labels.length + accepts.length > 0 && (
+        <p class="tags">
+          {[...labels, ...accepts.map((each) => `accepts ${each}`)].map((tag) => (
+            <code key={tag}>{tag}</code>
+          ))}
+        </p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,95 @@
+import type { Failure } from "@roslin/protocol";
+import { useEffect, useState } from "preact/hooks";
+import type { Action, FailureFrame } from "../wire.ts";
+
+const TOKEN = "roslin-token";
+const RETRY_MS = 1000;
+/** The server sends something every few seconds. */
+const SILENCE_MS = 45_000;
+
+/** Moves the token from the address to storage, so that a link which is copied does not carry it. */
+export function takeToken(): void {
+  const token = new URLSearchParams(location.search).get("token");
+  if (token === null) return;
+  localStorage.setItem(TOKEN, token);
+  history.replaceState(null, "", `/${location.hash}`);
+}
+
+function request(path: string, init: RequestInit = {}): Promise<Response> {
+  return fetch(`/api/${path}`, { ...init, headers: { authorization: `Bearer ${localStorage.getItem(TOKEN)}` } });
+}
+
+export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
+  const body = await (await request(path, init)).json();
+  if (body.error) throw new Error((body as FailureFrame).error.message);
+  return body;
+}
+
+export function act(action: Action): Promise<{ resume?: string | null }> {
+  return ask("act", { method: "POST", body: JSON.stringify(action) });
+}
+
+export interface Followed<T> {
+  /** It stays as it was while the feed is down. */
+  value: T | null;
+  link: "opening" | "live" | "down" | "refused";
+  failure: Failure | null;
+}
+
+/** Follows a feed, and opens it again whenever it breaks. `fold` gets null for the first frame of each opening. */
+export function useFeed<Frame extends object, T>(
+  path: string,
+  fold: (before: T | null, frame: Frame) => T,
+): Followed<T> {
+  const [followed, setFollowed] = useState<Followed<T>>({ value: null, link: "opening", failure: null });
+  useEffect(() => {
+    const left = new AbortController();
+    const update = (change: Partial<Followed<T>>) =>
+      left.signal.aborted || setFollowed((before) => ({ ...before, ...change }));
+    const follow = async () => {
+      let value: T | null = null;
+      for await (const frame of framesOf<Frame | FailureFrame>(path, left.signal)) {
+        if (frame === "refused") return update({ link: "refused" });
+        if ("error" in frame)
+          return update({ link: frame.error.code === "unavailable" ? "down" : "live", failure: frame.error });
+        value = fold(value, frame);
+        update({ value, link: "live", failure: null });
+      }
+      return update({ link: "down" });
+    };
+    void (async () => {
+      while (!left.signal.aborted) {
+        await follow().catch(() => update({ link: "down" }));
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    })();
+    return () => left.abort();
+  }, [path, fold]);
+  return followed;
+}
+
+async function* framesOf<Frame>(path: string, left: AbortSignal): AsyncGenerator<Frame | "refused"> {
+  const over = new AbortController();
+  // A browser allows a server six connections, and a few tabs in the background would use them all.
+  while (document.hidden && !left.aborted) await new Promise((resolve) => setTimeout(resolve, 100));
+  document.addEventListener("visibilitychange", () => over.abort(), { signal: over.signal });
+  let watchdog: ReturnType<typeof setTimeout> | undefined;
+  try {
+    const { status, body } = await request(path, { signal: AbortSignal.any([left, over.signal]) });
+    if (status === 401) yield "refused";
+    const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+    for (let rest = ""; reader; ) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(() => over.abort(), SILENCE_MS);
+      const { value, done } = await reader.read();
+      if (done) return;
+      const lines = value.split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? "";
+      for (const line of lines) yield JSON.parse(line);
+    }
+  } finally {
+    clearTimeout(watchdog);
+    over.abort();
+  }
+}

@@ -1,0 +1,140 @@
+import { type CloneRow, harmless, type Lane, LEAD, type Overview, plural, type Reading } from "@roslin/protocol";
+import { useState } from "preact/hooks";
+import { Spending } from "../parts/spending.tsx";
+import { Badge, Figures, Reason } from "../parts/summary.tsx";
+import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
+import { TreeHead, TreeRow } from "../parts/tree.tsx";
+import type { SwarmFrame } from "../wire.ts";
+import { ClonePage } from "./clone.tsx";
+import { Course, Teller } from "./controls.tsx";
+import { linkTo } from "./route.ts";
+import { Rows } from "./rows.tsx";
+import { useFeed } from "./server.ts";
+
+const TABS = ["clones", "timeline", "spending"];
+const ZOOMS = {
+  "All of it": Infinity,
+  "The last hour": 3_600_000,
+  "The last 10 minutes": 600_000,
+  "The last minute": 60_000,
+};
+
+interface Swarm extends Overview {
+  lanes: Map<string, Lane>;
+  readings: Reading[];
+}
+
+function fold(before: Swarm | null, { swarm, order, rows, lanes, readings }: SwarmFrame): Swarm {
+  const known = new Map([...(before?.clones ?? []), ...rows].map((row) => [row.name, row]));
+  return {
+    ...swarm,
+    clones: (order ?? [...known.keys()]).flatMap((name) => known.get(name) ?? []),
+    lanes: new Map([...(before?.lanes ?? []), ...lanes]),
+    readings: [...(before?.readings ?? []), ...readings],
+  };
+}
+
+export function SwarmPage({ name, tab, clone, part }: { name: string; tab: string; clone?: string; part?: string }) {
+  const { value: swarm, failure } = useFeed(`swarm?${new URLSearchParams({ swarm: name })}`, fold);
+  const [filter, setFilter] = useState("");
+  const [zoom, setZoom] = useState(Infinity);
+  const row = swarm?.clones.find((each) => each.name === clone);
+  const problem =
+    failure && failure.code !== "unavailable"
+      ? failure.message
+      : swarm && clone && !row && `${name} has no clone named ${clone}.`;
+  if (problem || !swarm)
+    return (
+      <main>
+        <p class="empty">{harmless(problem || "Reading the swarm…")}</p>
+      </main>
+    );
+  if (row) return <ClonePage key={row.name} swarm={swarm} row={row} part={part} />;
+
+  const { fromMs, toMs, status, questions, lanes } = swarm;
+  const fits = ({ name, item, status }: CloneRow) =>
+    `${name} ${item ?? ""} ${status}`.toLowerCase().includes(filter.trim().toLowerCase());
+  const rows = swarm.clones.filter(fits);
+  const stretch = { startMs: fromMs, fromMs: Math.max(fromMs, toMs - zoom), toMs };
+  const href = (each: CloneRow) => linkTo(swarm.swarm, each.name);
+  const hasLead = swarm.clones.some((each) => each.name === LEAD);
+  return (
+    <main class="filling">
+      <header class="title">
+        <h1>{swarm.swarm}</h1>
+        <Badge status={status} />
+        <span class="actions">
+          <Course swarm={swarm.swarm} status={status} />
+        </span>
+      </header>
+      {questions.length > 0 ? (
+        <a
+          class="reason paused"
+          href="#/inbox"
+        >{`${plural(questions.length, "question")} for you. Open the inbox →`}</a>
+      ) : (
+        <Reason
+          status={status}
+          reason={
+            swarm.reason && `${swarm.reason}${swarm.resume?.includes("--limit") ? `. To go on: ${swarm.resume}` : ""}`
+          }
+        />
+      )}
+      <Figures {...swarm} />
+      <div class="toolbar">
+        <nav class="tabs">
+          {TABS.map((each) => (
+            <a key={each} href={`${linkTo(swarm.swarm)}/${each}`} aria-current={each === tab ? "page" : undefined}>
+              {each}
+            </a>
+          ))}
+        </nav>
+        {tab === "timeline" && <Legend />}
+        {tab !== "clones" && toMs - fromMs > ZOOMS["The last minute"] && (
+          <select
+            aria-label="Stretch of time"
+            value={zoom}
+            onChange={(event) => setZoom(Number(event.currentTarget.value))}
+          >
+            {Object.entries(ZOOMS).map(([title, ms]) => (
+              <option key={title} value={ms}>
+                {title}
+              </option>
+            ))}
+          </select>
+        )}
+        {tab !== "spending" && (
+          <input
+            type="search"
+            aria-label="Filter the clones"
+            placeholder="Filter by name or status"
+            value={filter}
+            onInput={(event) => setFilter(event.currentTarget.value)}
+          />
+        )}
+      </div>
+      {tab === "spending" ? (
+        <div class="scrolling">
+          <Spending readings={swarm.readings} stretch={stretch} clones={swarm.clones} />
+        </div>
+      ) : tab === "timeline" ? (
+        <Rows
+          key={tab}
+          head={<TimelineHead stretch={stretch} />}
+          items={rows}
+          row={(each) => (
+            <LaneRow key={each.name} row={each} lane={lanes.get(each.name)} stretch={stretch} href={href(each)} />
+          )}
+        />
+      ) : (
+        <Rows
+          key={tab}
+          head={<TreeHead />}
+          items={rows}
+          row={(each) => <TreeRow key={each.name} row={each} href={href(each)} nowMs={toMs} />}
+        />
+      )}
+      <Teller swarm={swarm.swarm} hint={hasLead ? "Tell the lead…" : "Tell every top-level clone…"} />
+    </main>
+  );
+}

@@ -1,0 +1,51 @@
+import { census, type Gauge, harmless, type Overview, type Status } from "@roslin/protocol";
+
+const NEAR = 0.8;
+
+export function Badge({ status }: { status: Status | string }) {
+  return <span class={`badge ${status}`}>{status}</span>;
+}
+
+/** Why it stands as it does, if that needs saying. */
+export function Reason({ status, reason }: { status: Status; reason: string | null }) {
+  return reason === null ? null : <p class={`reason ${status}`}>{harmless(reason)}</p>;
+}
+
+export function Figures({ gauges, clones }: Pick<Overview, "gauges" | "clones">) {
+  const counts = census(clones);
+  return (
+    <dl class="figures">
+      <div class="wide">
+        <dt>clones</dt>
+        <dd>
+          {counts.map(([status, count]) => `${count} ${status}`).join(" · ")}
+          <span class="bar">
+            {counts.map(([status, count]) => (
+              <i key={status} class={status} style={{ flexGrow: count }} />
+            ))}
+          </span>
+        </dd>
+      </div>
+      {gauges.map((gauge) => (
+        <Figure key={gauge.name} {...gauge} />
+      ))}
+    </dl>
+  );
+}
+
+function Figure({ name, text, share }: Gauge) {
+  const [used, limit] = text.split(" of ");
+  return (
+    <div>
+      <dt>{name === "steps" ? "most steps" : name}</dt>
+      <dd>
+        {used} {limit && <span class="faint">of {limit}</span>}
+        {share !== null && (
+          <span class="bar">
+            <i class={share >= NEAR ? "paused" : "running"} style={{ width: `${share * 100}%` }} />
+          </span>
+        )}
+      </dd>
+    </div>
+  );
+}

@@ -1,0 +1,132 @@
+import {
+  type CloneRow,
+  formatDuration,
+  harmless,
+  type Lane,
+  type Mark,
+  type Span,
+  type SpanKind,
+  timeIn,
+} from "@roslin/protocol";
+import { CloneName } from "./tree.tsx";
+
+/** In the order in which they are drawn. */
+const KINDS: SpanKind[] = ["alive", "command", "model", "waiting"];
+const WIDTH = 1000;
+const STEPS_MS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200].map(
+  (seconds) => seconds * 1000,
+);
+
+/** The part of a swarm's time that is shown. Times on the axis count from `startMs`. */
+export interface Stretch {
+  startMs: number;
+  fromMs: number;
+  toMs: number;
+}
+
+export function shareOf({ fromMs, toMs }: Stretch, atMs: number): number {
+  return Math.min(1, Math.max(0, (atMs - fromMs) / Math.max(1, toMs - fromMs)));
+}
+
+export function Legend() {
+  return (
+    <ul class="legend">
+      {["model", "command", "waiting"].map((kind) => (
+        <li key={kind}>
+          <i class={`swatch ${kind}`} /> {kind}
+        </li>
+      ))}
+      {["message", "question", "restart"].map((kind) => (
+        <li key={kind}>
+          <i class={`mark ${kind}`} /> {kind}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Axis({ stretch }: { stretch: Stretch }) {
+  const { startMs, fromMs, toMs } = stretch;
+  const stepMs =
+    STEPS_MS.find((step) => (toMs - fromMs) / step <= 7) ?? Math.ceil((toMs - fromMs) / 7 / 86_400_000) * 86_400_000;
+  const first = Math.ceil((fromMs - startMs) / stepMs);
+  const ticks = Array.from({ length: 8 }, (_, at) => (first + at) * stepMs).filter(
+    (ms) => shareOf(stretch, startMs + ms) < 0.94,
+  );
+  return (
+    <span class="axis">
+      {ticks.map((ms) => (
+        <span key={ms} style={{ left: `${shareOf(stretch, startMs + ms) * 100}%` }}>
+          {ms === 0 ? "0" : formatDuration(ms)}
+        </span>
+      ))}
+    </span>
+  );
+}
+
+export function TimelineHead({ stretch }: { stretch: Stretch }) {
+  return (
+    <div class="lane head">
+      <span>Clone</span>
+      <Axis stretch={stretch} />
+    </div>
+  );
+}
+
+export function LaneRow({
+  row,
+  lane,
+  stretch,
+  href,
+}: {
+  row: CloneRow;
+  lane: Lane | undefined;
+  stretch: Stretch;
+  href: string | undefined;
+}) {
+  const times =
+    lane &&
+    KINDS.slice(1)
+      .map((kind) => `${kind} ${formatDuration(timeIn(lane, kind, stretch.toMs))}`)
+      .join(", ");
+  return (
+    <a class={`lane ${row.status}`} href={href}>
+      <CloneName row={row} />
+      <span class="track" title={times}>
+        <svg viewBox={`0 0 ${WIDTH} 10`} preserveAspectRatio="none" role="img" aria-label={times ?? "not begun"}>
+          {lane &&
+            KINDS.map((kind) => (
+              <path key={kind} class={kind} d={outline(lane.spans[kind], stretch, kind === "waiting" ? 4.25 : 0)} />
+            ))}
+        </svg>
+        {thinned(lane?.marks ?? [], stretch).map(([place, { kind, text, atMs }]) => (
+          <i
+            key={place}
+            class={`mark ${kind}`}
+            title={harmless(text)}
+            style={{ left: `${shareOf(stretch, atMs) * 100}%` }}
+          />
+        ))}
+      </span>
+    </a>
+  );
+}
+
+/** Spans that would touch are drawn as one, so a lane costs the same however long its clone has worked. */
+function outline(spans: Span[], stretch: Stretch, inset: number): string {
+  const bars: [number, number][] = [];
+  for (const [fromMs, toMs] of spans) {
+    if ((toMs ?? Infinity) < stretch.fromMs) continue;
+    const [from = 0, to = 0] = [fromMs, toMs ?? stretch.toMs].map((atMs) => Math.round(shareOf(stretch, atMs) * WIDTH));
+    const last = bars.at(-1);
+    if (last && from <= last[1]) last[1] = Math.max(last[1], to);
+    else bars.push([from, Math.max(to, from + 1)]);
+  }
+  return bars.map(([from, to]) => `M${from} ${inset}H${to}V${10 - inset}H${from}z`).join("");
+}
+
+/** Of marks that would cover each other, the last. */
+function thinned(marks: Mark[], stretch: Stretch): [string, Mark][] {
+  const shown = marks.filter(({ atMs }) => atMs >= stretch.fromMs);
+  return [...new Map(shown.map((mark) => [`${mark.kind} ${Math.round(shareOf(stretch, mark.atMs) * 150)}`, mark]))];
+}

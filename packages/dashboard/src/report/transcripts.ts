@@ -1,0 +1,68 @@
+import { clipMiddle, type LogLine, type ScreenLine } from "@roslin/protocol";
+import { type Client, Emulator } from "@roslin/sdk";
+
+/** A report has to open in a browser, and go in a mail. */
+const MOST = { clones: 300, chars: 4_000_000, lineChars: 4000, rawChars: 32_000, paintedRows: 200 };
+/** What an entry costs beyond its text. */
+const MARKUP_CHARS = 120;
+
+/** The start and the end of a clone's log, with how many lines lie between them. */
+export class Transcript {
+  readonly head: LogLine[] = [];
+  readonly tail: LogLine[] = [];
+  readonly painted = new Map<unknown, ScreenLine[]>();
+  omitted = 0;
+  private headChars = 0;
+  private tailChars = 0;
+
+  constructor(private readonly chars: number) {}
+
+  add(whole: LogLine): void {
+    const line = { ...whole, msg: clipMiddle(whole.msg, MOST.lineChars) };
+    if (this.headChars < this.chars / 3) {
+      this.head.push(line);
+      this.headChars += sizeOf(line);
+      return;
+    }
+    this.tail.push(line);
+    this.tailChars += sizeOf(line);
+    for (; this.tailChars > (this.chars * 2) / 3 && this.tail.length > 1; this.omitted++)
+      this.tailChars -= sizeOf(this.tail.shift());
+  }
+}
+
+/** An empty transcript for each clone that is to have one. Of too many, those that did not succeed come first. */
+export function chooseTranscripts(clones: { name: string; status: string }[]): Map<string, Transcript> {
+  const chosen = clones
+    .toSorted((a, b) => Number(a.status === "succeeded") - Number(b.status === "succeeded"))
+    .slice(0, MOST.clones);
+  return new Map(chosen.map(({ name }) => [name, new Transcript(MOST.chars / chosen.length)]));
+}
+
+/** Gives their colours back to the outputs that had any, and that were short enough to be recorded whole. */
+export async function paint(client: Client, key: string, transcripts: Map<string, Transcript>): Promise<void> {
+  const outputs = new Map<string, { line: LogLine; raw: string }>();
+  for (const [clone, { head, tail }] of transcripts) {
+    for (const line of [...head, ...tail])
+      if (line.state === "exited") outputs.set(`${clone} ${line.terminal}`, { line, raw: "" });
+  }
+  for await (const { clone, terminal, text } of client.recording(key, null).read()) {
+    const output = outputs.get(`${clone} ${terminal}`);
+    if (output && output.raw.length <= MOST.rawChars) output.raw += text;
+  }
+  let left = MOST.chars / 4;
+  for (const { line, raw } of outputs.values()) {
+    if (
+      !/\p{Cc}\[[\d;:]+m/u.test(raw) ||
+      raw.length > Math.min(MOST.rawChars, left) ||
+      raw.split("\n").length > MOST.paintedRows
+    )
+      continue;
+    left -= raw.length;
+    transcripts.get(line.clone)?.painted.set(line.terminal, await Emulator.paint(raw, 2 * MOST.paintedRows));
+  }
+}
+
+function sizeOf(line: LogLine | undefined): number {
+  return (line?.msg.length ?? 0) + MARKUP_CHARS;
+}

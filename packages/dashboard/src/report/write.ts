@@ -1,0 +1,31 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf, RoslinError } from "@roslin/protocol";
+import { type Client, installed, Observation, replaceFile } from "@roslin/sdk";
+import { renderReport } from "./report.tsx";
+import { chooseTranscripts, paint } from "./transcripts.ts";
+
+/** Writes a swarm as it now stands into one HTML file, and returns its path. */
+export async function writeReport(client: Client, typed: string, file?: string): Promise<string> {
+  const { swarm, clones } = await client.status({ swarm: typed });
+  const transcripts = chooseTranscripts(clones);
+  const observation = await Observation.open(client, swarm, (line) => transcripts.get(line.clone)?.add(line));
+  await paint(client, observation.state.key, transcripts);
+  const html = renderReport(
+    observation,
+    transcripts,
+    readFileSync(installed("dist", "dashboard", "style.css"), "utf8"),
+  );
+  const path = file ?? client.context.home.reportOf(swarm);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    replaceFile(path, html);
+  } catch (error) {
+    throw new RoslinError(
+      "bad_input",
+      `The report cannot be written to ${path}: ${messageOf(error)}. Name another file with --out.`,
+      { cause: error },
+    );
+  }
+  return path;
+}

@@ -1,0 +1,57 @@
+import type { IncomingMessage } from "node:http";
+import { RoslinError } from "@roslin/protocol";
+import { type Client, goOn, reply, tell } from "@roslin/sdk";
+import * as z from "zod";
+import type { Action } from "../wire.ts";
+
+const MAX_BYTES = 512 * 1024;
+
+/** Does what a person has asked for on the page. */
+export async function act(client: Client, request: IncomingMessage): Promise<object> {
+  const { swarm, clone, ...action } = parse(await bodyOf(request));
+  const target = { swarm, clone };
+  switch (action.verb) {
+    case "tell":
+      return tell(client, target, action.text);
+    case "answer":
+      return reply(client, target, { type: "answered", from: null, text: action.text }, action.question);
+    case "approve":
+      return reply(client, target, { type: "approved", covers: action.always ? "all" : 1 }, action.question);
+    case "deny":
+      return reply(client, target, { type: "denied", feedback: action.text }, action.question);
+    case "pause":
+      return client.pause(target, "it was paused from the dashboard");
+    case "resume":
+      return goOn(client, target).then(() => target);
+    case "stop":
+      return client.stop(target);
+  }
+}
+
+function parse(body: string): Action {
+  const target = { swarm: z.string(), clone: z.string().optional() };
+  const [text, question] = [z.string(), z.int().min(1)];
+  const shape = z.discriminatedUnion("verb", [
+    z.object({ ...target, verb: z.literal("tell"), text }),
+    z.object({ ...target, verb: z.literal(["answer", "deny"]), question, text }),
+    z.object({ ...target, verb: z.literal("approve"), question, always: z.boolean().optional() }),
+    z.object({ ...target, verb: z.literal(["pause", "resume", "stop"]) }),
+  ]);
+  try {
+    return shape.parse(JSON.parse(body));
+  } catch (error) {
+    throw new RoslinError("bad_input", "That is no action of the dashboard's.", { cause: error });
+  }
+}
+
+async function bodyOf(request: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > MAX_BYTES)
+      throw new RoslinError("too_large", `A request may have up to ${MAX_BYTES} bytes. Put a long text in a file.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}

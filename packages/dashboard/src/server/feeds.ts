@@ -1,0 +1,74 @@
+import { type Lane, RoslinError, sleep, type Target } from "@roslin/protocol";
+import { type Client, Closeup } from "@roslin/sdk";
+import type { Asked, CloneFrame, HomeFrame, SwarmFrame } from "../wire.ts";
+import type { Observations } from "./observations.ts";
+
+const TICK_MS = { home: 1000, swarm: 300, clone: 120 };
+/** A page takes a feed that has been silent for much longer than this to be dead. */
+const HEARTBEAT_MS = 3000;
+const LINES_A_FRAME = 5000;
+
+export async function* homeFeed(
+  client: Client,
+  observations: Observations,
+  signal: AbortSignal,
+): AsyncGenerator<HomeFrame> {
+  for (; !signal.aborted; await sleep(TICK_MS.home, signal)) {
+    const [swarms, nodes] = await Promise.all([client.list(), client.nodes()]);
+    const inbox: Asked[] = [];
+    for (const { swarm } of swarms.filter(({ answer }) => answer !== null)) {
+      const { questions } = (await observations.of(await client.call("find", { swarm }))).overview();
+      inbox.push(...questions.map((question) => ({ swarm, question })));
+    }
+    yield { swarms, nodes, inbox, isWatcher: client.connection.isWatcher ?? false };
+  }
+}
+
+export async function* swarmFeed(
+  client: Client,
+  observations: Observations,
+  name: string,
+  signal: AbortSignal,
+): AsyncGenerator<SwarmFrame> {
+  const found = await client.call("find", { swarm: name });
+  const sent = { rows: new Map<string, string>(), lanes: new Map<string, number>(), readings: 0, swarm: "", atMs: 0 };
+  for (; !signal.aborted; await sleep(TICK_MS.swarm, signal)) {
+    const observation = await observations.of(found);
+    const { activity } = observation;
+    const { clones, ...swarm } = observation.overview();
+    const order = clones.length === sent.rows.size ? undefined : clones.map((clone) => clone.name);
+    const rows = clones.filter((row) => isNews(sent.rows, row.name, JSON.stringify(row)));
+    const changed = [...activity.tracks].filter(([clone, { version }]) => isNews(sent.lanes, clone, version));
+    const lanes = changed.map(([clone]): [string, Lane] => [clone, activity.laneOf(clone)]);
+    const readings = activity.readings.slice(sent.readings);
+    const summary = JSON.stringify(swarm);
+    if (summary === sent.swarm && rows.length + lanes.length === 0) {
+      if (Date.now() - sent.atMs < HEARTBEAT_MS) continue;
+      if ((await client.call("find", { swarm: found.swarm })).key !== found.key)
+        throw new RoslinError("not_found", "That swarm has been removed.");
+    }
+    Object.assign(sent, { readings: sent.readings + readings.length, swarm: summary, atMs: Date.now() });
+    yield { swarm, order, rows, lanes, readings };
+  }
+}
+
+export async function* cloneFeed(client: Client, target: Target, signal: AbortSignal): AsyncGenerator<CloneFrame> {
+  const { swarm, key, clone } = await client.call("find", target);
+  const closeup = new Closeup(client, { swarm, key, clone: clone ?? "" }, signal, LINES_A_FRAME);
+  for (let said = "", sentAtMs = 0; !signal.aborted; ) {
+    if (closeup.fault) throw closeup.fault;
+    const screen = (await closeup.takeScreen()) ?? undefined;
+    const [lines, { words }] = [closeup.takeLines(), closeup];
+    if (lines.length > 0 || screen || words !== said || Date.now() - sentAtMs >= HEARTBEAT_MS) {
+      yield { lines, screen, words };
+      [said, sentAtMs] = [words, Date.now()];
+    }
+    await sleep(lines.length < LINES_A_FRAME ? TICK_MS.clone : 20, signal);
+  }
+}
+
+function isNews<T>(sent: Map<string, T>, name: string, value: T): boolean {
+  const isSame = sent.get(name) === value;
+  sent.set(name, value);
+  return !isSame;
+}

@@ -1,0 +1,47 @@
+import { type Client, Observation } from "@roslin/sdk";
+
+const IDLE_MS = 60_000;
+
+interface Kept {
+  opening: Promise<Observation>;
+  end: NodeJS.Timeout;
+  stop: AbortController;
+}
+
+/** One observation of each swarm that any page has asked about in the last minute. */
+export class Observations {
+  private readonly kept = new Map<string, Kept>();
+
+  constructor(private readonly client: Client) {}
+
+  of({ swarm, key }: { swarm: string; key: string }): Promise<Observation> {
+    const kept = this.kept.get(key) ?? this.open(swarm, key);
+    kept.end.refresh();
+    return kept.opening;
+  }
+
+  close(): void {
+    for (const key of this.kept.keys()) this.drop(key);
+  }
+
+  private open(swarm: string, key: string): Kept {
+    const kept = {
+      opening: Observation.open(this.client, swarm),
+      end: setTimeout(() => this.drop(key), IDLE_MS),
+      stop: new AbortController(),
+    };
+    this.kept.set(key, kept);
+    // One that fails is opened again by the next page to ask, which is then told why.
+    kept.opening
+      .then((observation) => observation.follow(kept.stop.signal))
+      .catch(() => this.kept.get(key) === kept && this.drop(key));
+    return kept;
+  }
+
+  private drop(key: string): void {
+    const kept = this.kept.get(key);
+    this.kept.delete(key);
+    clearTimeout(kept?.end);
+    kept?.stop.abort();
+  }
+}

@@ -1,0 +1,132 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { messageOf, RoslinError, toFailure } from "@roslin/protocol";
+import { type Client, createOnce, editsOf, installed, randomId } from "@roslin/sdk";
+import { act } from "./actions.ts";
+import { cloneFeed, homeFeed, swarmFeed } from "./feeds.ts";
+import { Observations } from "./observations.ts";
+
+const USUAL_PORT = 7474;
+/** With any port, so that it can be reached through a tunnel. Any other name may be a hostile page's, bound to loopback. */
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+const STATUSES: Record<string, number> = {
+  bad_input: 400,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  unavailable: 503,
+};
+
+export interface Dashboard {
+  /** With the token. */
+  url: string;
+  close(): void;
+}
+
+export async function serveDashboard(client: Client, port: number | undefined): Promise<Dashboard> {
+  const token = tokenOf(client);
+  const observations = new Observations(client);
+  const page = loadPage();
+
+  const route = async (request: IncomingMessage, response: ServerResponse) => {
+    const { host = "", origin = `http://${host}`, authorization = "" } = request.headers;
+    if (!LOOPBACK.test(host) || origin !== `http://${host}`)
+      return refuse(response, 403, "It answers only its own page, on loopback.");
+    const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
+    // The page holds no data, and without a token says how to get one. It never has a cookie, which every port would get.
+    if (pathname === "/")
+      return response.writeHead(matches(searchParams.get("token"), token) ? 200 : 401, page.headers).end(page.html);
+    if (!matches(authorization, `Bearer ${token}`))
+      return refuse(response, 401, "Open the link that `roslin ui` printed.");
+
+    const gone = new AbortController();
+    response.on("close", () => gone.abort());
+    const [swarm, clone] = [searchParams.get("swarm") ?? "", searchParams.get("clone") ?? ""];
+    switch (`${request.method} ${pathname}`) {
+      case "GET /api/home":
+        return stream(response, homeFeed(client, observations, gone.signal), gone.signal);
+      case "GET /api/swarm":
+        return stream(response, swarmFeed(client, observations, swarm, gone.signal), gone.signal);
+      case "GET /api/clone":
+        return stream(response, cloneFeed(client, { swarm, clone }, gone.signal), gone.signal);
+      case "GET /api/edits": {
+        const found = await client.call("find", { swarm, clone });
+        return answer(response, 200, await editsOf(client, await observations.of(found), found.clone ?? ""));
+      }
+      case "POST /api/act":
+        return answer(response, 200, await act(client, request));
+      default:
+        return refuse(response, 404, "There is nothing here.");
+    }
+  };
+  const server = createServer((request, response) => {
+    response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
+    route(request, response).catch((error) => {
+      const failure = toFailure(error);
+      if (response.headersSent) response.end(`${JSON.stringify({ error: failure })}\n`);
+      else answer(response, STATUSES[failure.code] ?? 500, { error: failure });
+    });
+  });
+
+  const listen = (at: number) => once(server.listen(at, "127.0.0.1"), "listening");
+  await listen(port ?? USUAL_PORT).catch((error) => {
+    if (port === undefined) return listen(0);
+    throw new RoslinError("setup", `Cannot listen: ${messageOf(error)}. Choose another --port.`);
+  });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
+    close() {
+      server.close().closeAllConnections();
+      observations.close();
+    },
+  };
+}
+
+/** It is kept, so that open pages and saved links go on working after a restart. */
+function tokenOf({ context }: Client): string {
+  const file = join(context.home.folder(), "dashboard-token");
+  createOnce(file, randomId(24));
+  const token = readFileSync(file, "utf8").trim();
+  if (token.length < 16) throw new RoslinError("setup", `${file} holds no token. Delete it, and another is made.`);
+  return token;
+}
+
+function matches(given: string | null, wanted: string): boolean {
+  const digest = (text: string) => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given ?? ""), digest(wanted));
+}
+
+function loadPage() {
+  const [script = "", style = ""] = ["page.js", "style.css"].map((file) =>
+    readFileSync(installed("dist", "dashboard", file), "utf8"),
+  );
+  const source = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+  const policy = `default-src 'none'; script-src ${source(script)}; style-src ${source(style)}; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`;
+  const head =
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">';
+  return {
+    headers: { "content-type": "text/html", "content-security-policy": policy, "referrer-policy": "same-origin" },
+    html: `<!doctype html><html lang="en">${head}<title>Roslin</title><style>${style}</style><body><script type="module">${script}</script></html>`,
+  };
+}
+
+/** The next frame is not made until the last has been taken, so a slow page gets fewer, and nothing piles up. */
+async function stream(response: ServerResponse, frames: AsyncIterable<object>, gone: AbortSignal): Promise<void> {
+  response.writeHead(200, { "content-type": "application/x-ndjson" }).flushHeaders();
+  for await (const frame of frames) {
+    if (!response.write(`${JSON.stringify(frame)}\n`)) await once(response, "drain", { signal: gone }).catch(() => {});
+  }
+  response.end();
+}
+
+function answer(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  answer(response, status, { error: { code: "bad_input", message } });
+}

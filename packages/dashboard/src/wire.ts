@@ -1,0 +1,58 @@
+import type {
+  CloneRow,
+  Failure,
+  Lane,
+  LogLine,
+  NodeView,
+  Overview,
+  QuestionView,
+  Reading,
+  ScreenLine,
+  SwarmSummary,
+} from "@roslin/protocol";
+
+// What the server sends the page. A feed is a line of JSON for each frame, and each frame has only what has changed.
+
+export interface Asked {
+  swarm: string;
+  question: QuestionView;
+}
+
+export interface HomeFrame {
+  swarms: SwarmSummary[];
+  inbox: Asked[];
+  nodes: NodeView[];
+  isWatcher: boolean;
+}
+
+export interface SwarmFrame {
+  swarm: Omit<Overview, "clones">;
+  /** The names of all its clones, in the order of the tree. */
+  order?: string[];
+  rows: CloneRow[];
+  lanes: [clone: string, Lane][];
+  readings: Reading[];
+}
+
+export interface CloneFrame {
+  lines?: LogLine[];
+  words?: string;
+  screen?: ScreenLine[];
+}
+
+/** It ends the feed. */
+export interface FailureFrame {
+  error: Failure;
+}
+
+export interface Edits {
+  isExact: boolean;
+  files: { path: string; how: string; patch: string | null }[];
+}
+
+export type Action = { swarm: string; clone?: string } & (
+  | { verb: "tell"; text: string }
+  | { verb: "answer" | "deny"; question: number; text: string }
+  | { verb: "approve"; question: number; always?: boolean }
+  | { verb: "pause" | "resume" | "stop" }
+);

@@ -1,0 +1,89 @@
+import type { LogReader } from "@roslin/bus";
+import {
+  Activity,
+  applyToLedger,
+  hasCode,
+  type LogLine,
+  type Overview,
+  overviewOf,
+  RoslinError,
+  type SwarmState,
+  sleep,
+} from "@roslin/protocol";
+import type { Client } from "../client.ts";
+
+const RETRY_MS = 1000;
+
+/** One swarm as a viewer sees it. It reads from the broker at its own pace, so the swarm never waits for it. */
+export class Observation {
+  readonly activity = new Activity();
+  private swarm: SwarmState | null = null;
+  private readonly ledger: ReturnType<Client["ledger"]>;
+  private readonly log: LogReader;
+
+  private constructor(
+    client: Client,
+    name: string,
+    key: string,
+    private readonly onLine?: (line: LogLine) => void,
+  ) {
+    this.ledger = client.ledger(key);
+    this.log = client.log(name, null);
+  }
+
+  /** Resolves when it has read all that there is so far. */
+  static async open(client: Client, typed: string, onLine?: (line: LogLine) => void): Promise<Observation> {
+    const { swarm, key } = await client.call("find", { swarm: typed });
+    const observation = new Observation(client, swarm, key, onLine);
+    await observation.read();
+    return observation;
+  }
+
+  get state(): SwarmState {
+    if (!this.swarm) throw new RoslinError("not_found", "That swarm has been removed.");
+    return this.swarm;
+  }
+
+  overview(): Overview {
+    return overviewOf(this.state, this.activity, Date.now());
+  }
+
+  /** Keeps up until `signal` aborts. */
+  async follow(signal: AbortSignal): Promise<void> {
+    await Promise.all([
+      throughOutages(() => this.readLedger(signal), signal),
+      throughOutages(() => this.readLog(signal), signal),
+    ]);
+  }
+
+  private async read(): Promise<void> {
+    await Promise.all([this.readLedger(), this.readLog()]);
+  }
+
+  private async readLedger(signal?: AbortSignal): Promise<void> {
+    for await (const record of this.ledger.read(signal)) {
+      this.swarm = applyToLedger(this.swarm, record);
+      this.activity.takeRecord(record, this.swarm);
+    }
+  }
+
+  private async readLog(signal?: AbortSignal): Promise<void> {
+    for await (const line of this.log.read(signal)) {
+      if (line.type === "words") continue;
+      this.activity.takeLine(line);
+      this.onLine?.(line);
+    }
+  }
+}
+
+/** A reader remembers its place, so after an outage of any length it simply goes on. */
+export async function throughOutages(read: () => Promise<void>, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!hasCode(error, "unavailable") && !signal.aborted) throw error;
+      await sleep(RETRY_MS, signal);
+    }
+  }
+}
