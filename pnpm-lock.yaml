@@ -382,6 +382,9 @@ importers:
       nats:
         specifier: 'catalog:'
         version: 2.29.3
+      playwright-core:
+        specifier: 1.66.1
+        version: 1.66.1
 
   packages/toolbox:
     dependencies:

@@ -27,7 +27,11 @@ test.concurrent("a cluster keeps every promise through one fault of each kind", 
 /** All but that of the supervisor's lease, without which no swarm would even start. */
 const FENCE = /(?<!leases\.supervisor .*\r\n.*\r\n)Nats-Expected/g;
 
-/** Passes NATS on with the header that fences a write renamed, so that the broker takes a write from anyone. */
+/** The broker is not told to fence a write, and no worker is told to halt a process that has been replaced. */
+function unfenced(chunk) {
+  return chunk.toString("latin1").replace(FENCE, "Nats-Disabled").replaceAll(".halt ", ".idle ");
+}
+
 async function withoutFencing(url) {
   const target = new URL(url);
   const { port, hostname } = target;
@@ -35,7 +39,7 @@ async function withoutFencing(url) {
     const broker = connect({ port, host: hostname, noDelay: true });
     for (const socket of [client, broker])
       socket.on("error", () => {}).on("close", () => [client, broker].map((each) => each.destroy()));
-    client.on("data", (chunk) => broker.write(chunk.toString("latin1").replace(FENCE, "Nats-Disabled"), "latin1"));
+    client.on("data", (chunk) => broker.write(unfenced(chunk), "latin1"));
     broker.pipe(client);
   });
   await once(proxy.unref().listen(0, "127.0.0.1"), "listening");
