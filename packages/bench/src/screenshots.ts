@@ -7,7 +7,7 @@ import { openBrowser } from "@roslin/testkit/browser";
 import { Lab, until } from "@roslin/testkit/cluster";
 import { DEMO_FILES, DEMO_GOAL, demoScript } from "./demo.ts";
 
-const SCREENS = { wide: { width: 1280, height: 760 }, narrow: { width: 390, height: 800 } };
+const SCREENS = { wide: { width: 1280, height: 660 }, narrow: { width: 390, height: 800 } };
 const folder = installed(".cache", "screenshots");
 mkdirSync(folder, { recursive: true });
 
@@ -33,8 +33,8 @@ try {
 
   const failed = await lab.run(
     "clones: {build: {commands: ['ls --color=always /usr; cat missing.c']}, ship: {after: build, commands: [ls]}}",
-    "--name",
-    "nightly",
+    "--name=nightly",
+    "--model=none",
   );
   await lab.serve("up", "--listen", "127.0.0.1:0", "--name", "hub", "--slots", "2");
   await lab.serve("worker", "--name", "gpu-box", "--label", "gpu,region=eu", "--accept", "modules");

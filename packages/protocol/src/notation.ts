@@ -46,7 +46,7 @@ export function formatTokens(count: number): string {
 }
 
 export function formatUsd(usd: number): string {
-  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
 /** In its largest unit alone, for a figure that ticks. */

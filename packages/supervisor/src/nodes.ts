@@ -4,6 +4,7 @@ import { givenName, type NodeInfo, type NodeView, Serial, sleep, whyIncompatible
 import { Slots } from "./slots.ts";
 
 const SILENT_LOOKS = 8;
+const ROLES = ["supervisor", "worker", "runner"];
 
 /** A supervisor, as its lease describes it. */
 export type Peer = Pick<NodeInfo, "name" | "machine" | "process" | "version" | "protocol"> & { role: "supervisor" };
@@ -67,7 +68,9 @@ export class Nodes {
           accepts: node.accepts,
         }),
       );
-    return [...others, ...pool];
+    return [...others, ...pool].sort(
+      (a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || a.name.localeCompare(b.name),
+    );
   }
 
   private look(hasRunOut: (lease: LeaseEntry<unknown>) => boolean): Promise<void> {

@@ -1,5 +1,5 @@
 import pty from "@lydell/node-pty";
-import type { Env } from "@roslin/machine";
+import { type Env, pick } from "@roslin/machine";
 import xterm from "@xterm/headless";
 import { until } from "./until.ts";
 
@@ -12,7 +12,12 @@ export class Tty {
   private readonly terminal = new xterm.Terminal({ cols: 80, rows: 24, scrollback: 5000, allowProposedApi: true });
 
   constructor([program = "", ...args]: string[], cwd: string, env: Env) {
-    this.child = pty.spawn(program, args, { cols: 80, rows: 24, cwd, env: { ...env, TERM: "xterm-256color" } });
+    this.child = pty.spawn(program, args, {
+      cols: 80,
+      rows: 24,
+      cwd,
+      env: { ...pick(env, () => true), TERM: "xterm-256color" },
+    });
     this.child.onData((data) => {
       this.raw += data;
       this.terminal.write(data);

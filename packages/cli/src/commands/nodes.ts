@@ -3,8 +3,6 @@ import { defineCommand, EXIT, withClient } from "../command.ts";
 import { type Colors, harmless } from "../console.ts";
 import { table } from "../render/table.ts";
 
-const ORDER = ["supervisor", "worker", "runner"];
-
 export const nodes = defineCommand({
   usage: "nodes",
   describe: "List a cluster's supervisors, workers and runners",
@@ -12,7 +10,6 @@ export const nodes = defineCommand({
   run: (_args, { context, console }) =>
     withClient(context, async (client) => {
       const nodes = await client.nodes();
-      nodes.sort((a, b) => ORDER.indexOf(a.role) - ORDER.indexOf(b.role) || a.name.localeCompare(b.name));
       console.result({ nodes }, (colors) => describe(nodes, colors));
       return EXIT.succeeded;
     }),

@@ -23,7 +23,7 @@ export function Question({ swarm, question }: Asked) {
   const { clone, kind, text, number } = question;
   const about = { swarm, clone, question: number };
   return (
-    <section class="card question" aria-label={`Question ${number} of ${swarm}`}>
+    <section class="card asked" aria-label={`Question ${number} of ${swarm}`}>
       <p>
         <a href={linkTo(swarm, clone)}>{`${swarm}/${clone}`}</a> {spelledOut(questionVerb(question))}
       </p>

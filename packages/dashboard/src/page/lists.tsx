@@ -52,13 +52,18 @@ function SwarmRow({ swarm, status, reason, finished, total, tokens, usd, created
 }
 
 export function Machines({ nodes }: HomeFrame) {
-  const names = [...new Set(nodes.map(({ name }) => name))].sort();
+  // A hub's supervisor has the machine's own name, whatever its worker is called.
+  const nameOf = (node: NodeView) =>
+    (node.role === "supervisor" &&
+      nodes.find(({ role, machine }) => role === "worker" && machine === node.machine)?.name) ||
+    node.name;
+  const names = [...new Set(nodes.map(nameOf))].sort();
   return (
     <main>
       <h1>Machines</h1>
       <div class="machines">
         {names.map((name) => (
-          <Machine key={name} name={name} nodes={nodes.filter((node) => node.name === name)} />
+          <Machine key={name} name={name} nodes={nodes.filter((node) => nameOf(node) === name)} />
         ))}
       </div>
       {nodes.every(({ role }) => role === "supervisor") && (

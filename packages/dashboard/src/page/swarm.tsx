@@ -1,7 +1,7 @@
 import { type CloneRow, harmless, type Lane, LEAD, type Overview, plural, type Reading } from "@roslin/protocol";
 import { useState } from "preact/hooks";
 import { Spending } from "../parts/spending.tsx";
-import { Badge, Figures, Reason } from "../parts/summary.tsx";
+import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
 import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
 import { TreeHead, TreeRow } from "../parts/tree.tsx";
 import type { SwarmFrame } from "../wire.ts";
@@ -80,6 +80,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
           }
         />
       )}
+      <Failures {...swarm} />
       <Figures {...swarm} />
       <div class="toolbar">
         <nav class="tabs">
@@ -107,7 +108,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
           <input
             type="search"
             aria-label="Filter the clones"
-            placeholder="Filter by name or status"
+            placeholder="Name or status"
             value={filter}
             onInput={(event) => setFilter(event.currentTarget.value)}
           />

@@ -1,4 +1,4 @@
-import { census, type Gauge, harmless, type Overview, type Status } from "@roslin/protocol";
+import { census, type Gauge, harmless, type Overview, plural, type Status } from "@roslin/protocol";
 
 const NEAR = 0.8;
 
@@ -9,6 +9,17 @@ export function Badge({ status }: { status: Status | string }) {
 /** Why it stands as it does, if that needs saying. */
 export function Reason({ status, reason }: { status: Status; reason: string | null }) {
   return reason === null ? null : <p class={`reason ${status}`}>{harmless(reason)}</p>;
+}
+
+/** Why a swarm failed, which its own status does not say. */
+export function Failures({ status, clones }: Pick<Overview, "status" | "clones">) {
+  const failed =
+    status === "failed"
+      ? clones.filter((clone) => clone.status === "failed" && clone.parent === null && !clone.optional)
+      : [];
+  const [first] = failed;
+  const others = failed.length > 1 ? ` (and ${plural(failed.length - 1, "other")})` : "";
+  return first ? <Reason status="failed" reason={`${first.name} failed${others}: ${first.reason}`} /> : null;
 }
 
 export function Figures({ gauges, clones }: Pick<Overview, "gauges" | "clones">) {

@@ -7,7 +7,7 @@ export function TreeHead() {
       <span>Clone</span>
       <span>Status</span>
       <span>Doing, or outcome</span>
-      <span class="number minor">Idle</span>
+      <span class="number minor idle">Idle</span>
       <span class="number minor">Steps</span>
       <span class="number minor">Tokens</span>
       <span class="number minor">Cost</span>

@@ -2,7 +2,7 @@ import { type CloneRow, clip, harmless, LEAD, plural } from "@roslin/protocol";
 import type { Observation } from "@roslin/sdk";
 import { renderToString } from "preact-render-to-string";
 import { Spending } from "../parts/spending.tsx";
-import { Badge, Figures, Reason } from "../parts/summary.tsx";
+import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
 import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
 import { Entry } from "../parts/transcript.tsx";
 import { TreeHead, TreeRow } from "../parts/tree.tsx";
@@ -28,12 +28,7 @@ export function renderReport(observation: Observation, transcripts: Map<string, 
         <span class="faint">Started {new Date(fromMs).toISOString().slice(0, 16).replace("T", " ")} UTC</span>
       </header>
       <Reason {...overview} />
-      {clones
-        .filter((clone) => clone.status === "failed")
-        .slice(0, 5)
-        .map(({ name, reason }) => (
-          <Reason key={name} status="failed" reason={`${name}: ${reason}`} />
-        ))}
+      <Failures {...overview} />
       <Figures {...overview} />
       {result && <p class="card result">{harmless(clip(result, 20_000))}</p>}
 

@@ -175,8 +175,7 @@ function standing(swarm: SwarmState, clone: CloneState): { status: Status; reaso
   if (clone.held) return { status: "paused", reason: "a person paused it" };
   if (release?.type === "paused") return { status: "paused", reason: release.pause.reason };
   if (clone.queued && !swarm.pause) return { status: clone.epoch > 0 ? "waiting" : "pending", reason: clone.queued };
-  if (release?.type === "parked")
-    return { status: "waiting", reason: isInLine(swarm, clone) ? "for its turn to merge" : null };
+  if (release?.type === "parked") return { status: "waiting", reason: whyParked(swarm, clone) };
   if (swarm.pause && clone.epoch > 0) {
     const command = release?.type === "halted" ? release.command : null;
     return { status: "paused", reason: command && `interrupted during \`${oneLine(command, 120)}\`` };
@@ -185,6 +184,12 @@ function standing(swarm: SwarmState, clone: CloneState): { status: Status; reaso
   const names = awaitedBy(swarm, clone).map((other) => other.spec.name);
   if (names.length > 0) return { status: "pending", reason: `starts after ${listNames(names, 5)}` };
   return { status: "pending", reason: swarm.pause ? null : "as many are running as the limit `parallel` allows" };
+}
+
+function whyParked(swarm: SwarmState, clone: CloneState): string | null {
+  if (isInLine(swarm, clone)) return "for its turn to merge";
+  const working = clone.children.filter((name) => !swarm.clones.get(name)?.outcome);
+  return working.length > 0 ? `for ${listNames(working, 5)}` : null;
 }
 
 const LIMIT_KEYS: Partial<Record<keyof Limits, string>> = { timeMs: "time" };

@@ -1,0 +1,224 @@
+import { get } from "node:http";
+import { pathToFileURL } from "node:url";
+import {
+  test as base,
+  call,
+  finish,
+  gate,
+  needsProgram,
+  shell,
+  signalProcess,
+  speaking,
+  together,
+  until,
+  using,
+} from "@roslin/testkit";
+import { openBrowser } from "@roslin/testkit/browser";
+import { afterAll, expect } from "vitest";
+
+const MARKUP = `<img src=x onerror="window.hacked=1"></script></style><script>window.hacked=1</script>`;
+
+let browser = null;
+afterAll(async () => (await browser)?.close());
+
+/** A page that may load nothing from elsewhere, throw nothing, and run nothing that it was given as text. */
+const test = base.extend({
+  page: async ({ skip }, use) => {
+    needsProgram(skip, "Chromium", "chromium", "--version");
+    browser ??= openBrowser();
+    const page = await (await browser).newPage({ viewport: { width: 1200, height: 800 } });
+    page.setDefaultTimeout(90_000);
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on(
+      "request",
+      (request) =>
+        /^(http:\/\/127\.0\.0\.1:\d+\/(\?|$|api\/)|file:.*\.html)/.test(request.url()) || faults.push(request.url()),
+    );
+    page.on("dialog", (dialog) => dialog.accept());
+    await use(page);
+    expect([faults, await page.evaluate("window.hacked"), await page.locator("img").count()]).toEqual([
+      [],
+      undefined,
+      0,
+    ]);
+    await page.close();
+  },
+});
+
+async function serve(lab, port = "0") {
+  const running = await lab.serve("ui", "--port", port);
+  return { running, url: new URL(running.output.stdout.trim()) };
+}
+
+const sees = (within, text) => within.getByText(text).first().waitFor();
+
+test("a person follows a swarm and steers it from the page, which survives a restart of its server", async ({
+  lab,
+  page,
+}) => {
+  const spoken = gate();
+  const model = await lab.model({
+    lead: [
+      together(...["maker", "asker"].map((name) => call("clone", { name, goal: MARKUP })), call("wait")),
+      speaking("Half a ", spoken.opened, "thought"),
+      finish(),
+    ],
+    maker: [
+      shell(`echo '${MARKUP}' | tee made; printf '\\033[31mred\\033[0m\\n'`),
+      shell("rm made"),
+      shell(lab.sleep, 600),
+    ],
+    asker: [call("ask", { to: "user", text: `Which? ${MARKUP}` }), ({ news }) => finish(news)],
+  });
+  const { url, running } = await serve(lab);
+  await page.goto(url.href);
+  await sees(page, "There are no swarms yet");
+  expect(page.url()).not.toContain("token");
+  await lab.run(
+    using(
+      "price: {input: 1000, output: 0}",
+      "goal: g\nworkspace: {mode: isolated}\napprove: ['rm *']\nlimits: {usd: 5}",
+    ),
+    "--detach",
+  );
+  await page.getByRole("link", { name: /^test/ }).click();
+  await sees(page, "2 questions for you");
+  await page.getByRole("link", { name: /^lead waiting.*110 \/ 440 \$0\.10 \/ \$0\.40/ }).focus();
+  for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await sees(page.getByRole("region", { name: "Transcript" }), MARKUP);
+  const red = page.getByRole("region", { name: "Terminal" }).getByText("red", { exact: true });
+  expect(await red.evaluate((element) => getComputedStyle(element).color)).toBe("rgb(244, 112, 103)");
+  await page.getByRole("link", { name: "files" }).click();
+  await sees(page.getByRole("region", { name: "Files" }), `+${MARKUP}`);
+
+  running.kill("SIGKILL");
+  await sees(page, "Reconnecting");
+  await serve(lab, url.port);
+  await page.getByRole("link", { name: "Inbox 2" }).click();
+  await page.getByLabel("Your answer").fill("The blue one");
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await sees(page, "Nothing waits for you");
+  await until(() => lab.sleepers() === 1 && model.turnsOf("asker")[1]?.news.includes("The blue one"));
+  signalProcess(lab.log("maker").findLast(({ type }) => type === "started").pid, "SIGKILL");
+
+  await page.goto(`${url.origin}/#/swarms/test/timeline`);
+  const lane = page.getByRole("link", { name: /^maker/ });
+  for (const kind of ["mark.restart", "mark.question", "mark.message", "model[d^=M]", "command[d^=M]"])
+    await lane.locator(`.${kind}`).first().waitFor();
+  await page.getByRole("link", { name: "spending" }).click();
+  await sees(page, "12% of the limit of $5.00");
+
+  await page.setViewportSize({ width: 360, height: 700 });
+  await page.goto(`${url.origin}/#/swarms/test/clones/lead`);
+  await page.getByLabel("Tell lead").fill("Think aloud");
+  await page.getByRole("button", { name: "Tell" }).click();
+  await sees(page.locator(".speaking"), "Half a");
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
+  const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+  const light = await background();
+  await page.getByRole("button", { name: "Switch to the dark theme" }).click();
+  await until(async () => (await background()) !== light);
+  spoken.open();
+
+  await page.goto(`${url.origin}/#/swarms/test`);
+  for (const [button, status] of [
+    ["Pause", "paused"],
+    ["Resume", "running"],
+    ["Stop", "stopped"],
+  ]) {
+    await page.getByRole("button", { name: button }).click();
+    await page.locator(`.title .badge.${status}`).waitFor();
+  }
+  await page.goto(`${url.origin}/#/swarms/nothing`);
+  await sees(page, 'No swarm is named "nothing"');
+});
+
+test("the dashboard wants its token, its own host and its own origin", async ({ lab }) => {
+  const { url } = await serve(lab);
+  const authorization = `Bearer ${url.searchParams.get("token")}`;
+  const statusOf = (path, headers) =>
+    new Promise((resolve) =>
+      get(new URL(path, url), { headers }, (response) => {
+        resolve(response.statusCode);
+        response.destroy();
+      }),
+    );
+  const tries = [
+    [url.search, {}, 200],
+    ["/", {}, 401],
+    ["/api/home", { authorization }, 200],
+    [`/api/home${url.search}`, {}, 401],
+    ["/api/home", { authorization: `${authorization}x` }, 401],
+    ["/api/home", { authorization, host: `rebound.example:${url.port}` }, 403],
+    ["/api/home", { authorization, origin: "http://127.0.0.1:1" }, 403],
+    ["/api/act", { authorization }, 404],
+  ];
+  for (const [path, headers, status] of tries)
+    expect([path, headers, await statusOf(path, headers)]).toEqual([path, headers, status]);
+  const post = async (body) =>
+    (await fetch(new URL("/api/act", url), { method: "POST", headers: { authorization }, body })).status;
+  expect([await post("{"), await post('{"verb": "rm", "swarm": "a"}'), await post("x".repeat(600_000))]).toEqual([
+    400, 400, 413,
+  ]);
+  expect(url.hostname).toBe("127.0.0.1");
+});
+
+test("of 1,000 clones and 100,000 lines only those in sight are on the page, and a viewer that stalls holds nothing up", async ({
+  lab,
+  page,
+}) => {
+  const { url } = await serve(lab);
+  await lab.model({ first: [call("wait"), call("finish", { result: "no", failed: true })] });
+  await lab.run("clones: {first: g, many: {count: 999, after: first, goal: g}}");
+  const nats = await lab.nats();
+  for (let number = 1; number <= 100_000; number++) {
+    const line = { level: 30, time: Date.now(), swarm: "test", clone: "first", type: "notice", msg: `line ${number}.` };
+    nats.publish("roslin.v1.logs.test.first", JSON.stringify(line));
+    if (number % 2000 === 0) await nats.jetstream().publish("roslin.v1.logs.test.first", "", { timeout: 60_000 });
+  }
+  const headers = { authorization: `Bearer ${url.searchParams.get("token")}` };
+  const stalled = get(new URL("/api/clone?swarm=test&clone=first", url), { headers }, (response) => response.pause());
+
+  const elements = () => page.locator("*").count();
+  await page.goto(`${url.href}#/swarms/test`);
+  await page.locator(".rows").evaluate((list) => list.scrollTo(0, 1e6));
+  await sees(page, "many-999");
+  expect(await elements()).toBeLessThan(1000);
+  await page.goto(`${url.origin}/#/swarms/test/clones/first`);
+  await sees(page, "line 100000.");
+  await page.getByRole("region", { name: "Transcript" }).evaluate((pane) => pane.scrollTo(0, 0));
+  await sees(page, "line 1.");
+  expect(await elements()).toBeLessThan(4000);
+
+  await lab.roslin("tell", "test/first", "Give up");
+  await lab.reaches("failed");
+  stalled.destroy();
+});
+
+test("a run writes a report that stands alone, with its outcome, timeline, costs and colours", async ({
+  lab,
+  page,
+}) => {
+  await lab.model({
+    lead: [
+      shell(`printf '\\033[32m%s\\033[0m\\n' '${MARKUP}'`),
+      call("finish", { result: `\x1b[2J${MARKUP}`, failed: true }),
+    ],
+  });
+  const { view } = await lab.run(using("price: {input: 1000, output: 0}"));
+  await page.goto(pathToFileURL(view.report).href);
+  expect(await page.title()).toBe("test failed · Roslin");
+  await sees(page, `lead failed: it gave up`);
+  await sees(page.locator(".chart"), "$0.20");
+  await page.locator(".lane .command[d^=M]").waitFor();
+  expect(
+    await page
+      .locator(".screen span")
+      .first()
+      .evaluate((span) => [span.textContent, getComputedStyle(span).color]),
+  ).toEqual([MARKUP, "rgb(87, 171, 90)"]);
+  expect([await page.locator("script").count(), (await page.content()).includes("\x1b")]).toEqual([0, false]);
+  expect((await lab.roslin("report", "test", "--out", "out/r.html")).stdout).toBe(`${lab.path("out/r.html")}\n`);
+});
