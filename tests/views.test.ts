@@ -18,7 +18,7 @@ test("top shows who does and spends what, beside a clone's log and terminal, and
       call("wait"),
       call("wait"),
     ],
-    asker: [shell("rm -rf 'x'"), finish()],
+    asker: [shell(`rm -rf 'x'${"\n:".repeat(30)}`), finish()],
   });
   await lab.client();
   await lab.run(using("price: {input: 1000, output: 0}", "goal: g\napprove: ['rm *']\nlimits: {usd: 50}"), "--detach");
@@ -29,7 +29,7 @@ test("top shows who does and spends what, beside a clone's log and terminal, and
   top.press("j\t");
   await top.shows(/busy: terminal.*\nred 99%/s);
 
-  top.press("a");
+  top.press("aay");
   await top.shows(/wants to run:\n. rm -rf 'x'/);
   top.press("\x1b[200~y\x1b[201~nnot that\r");
   await lab.reaches("succeeded", "test/asker");
@@ -69,7 +69,7 @@ test("logs --terminal replays what a clone saw, in colour, bounded, and with not
   const commands = [
     String.raw`printf '\033[32mgreen\033[0m\n10%%\r100%%\n'`,
     HOSTILE,
-    "grep --color=always test key",
+    `grep --color=always test key # ${KEY}`,
     "seq 400000",
     "read word; echo got it",
   ];
@@ -88,7 +88,11 @@ test("logs --terminal replays what a clone saw, in colour, bounded, and with not
   expect(stdout).toMatch(
     /\ngreen\n100%\n\$ printf.*\nx\n\$ grep.*\n\[redacted\]\n\$ seq 400000\n.*not recorded.*\n400000\n/s,
   );
-  expect([stdout.length < 400_000, stdout.includes("\x1b"), stdout.includes("hunter2")]).toEqual([true, false, false]);
+  expect([stdout.length < 400_000, stdout.includes("\x1b"), /hunter2|sk-test/.test(stdout)]).toEqual([
+    true,
+    false,
+    false,
+  ]);
   lab.env.FORCE_COLOR = "1";
   const coloured = (await lab.roslin("logs", "test", "--terminal")).stdout;
   expect(coloured).toContain("\x1b[38;5;2mgreen");

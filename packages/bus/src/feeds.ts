@@ -35,7 +35,9 @@ export type LogReader = Feed<LogLine>;
 export function parseLine(data: Uint8Array): LogLine | null {
   const line = JSON.parse(Buffer.from(data).toString()) as LogLine;
   const isSound = [line.msg, line.clone, line.type].every((field) => typeof field === "string");
-  return isSound && Number.isFinite(new Date(line.time).getTime()) && typeof line.time === "number" ? line : null;
+  return isSound && [line.time, line.level].every(Number.isFinite) && Number.isFinite(new Date(line.time).getTime())
+    ? line
+    : null;
 }
 
 export function parseFrame(data: Uint8Array): Recorded {

@@ -94,7 +94,9 @@ export async function background(run: Run, { context, console }: Invocation): Pr
   console.result(await run.client.status({ swarm: run.swarm }), () => [run.swarm]);
   const more = run.spec.workspace.origin === null ? "" : ", and get its files,";
   console.note(`It runs in the background. Follow it${more} with: roslin wait ${run.swarm}`);
-  if (isHeld) console.note(`Its report will be ${context.home.reportOf(run.swarm)}`);
+  console.note(
+    isHeld ? `Its report will be ${context.home.reportOf(run.swarm)}` : `For its report: roslin report ${run.swarm}`,
+  );
   return EXIT.succeeded;
 }
 

@@ -52,7 +52,7 @@ export function readGoal(source: GoalSource): Goal {
   const { file, entries, scope } = readTop(document, source);
   const texts = new Texts();
   const prompts = new PromptSets(texts);
-  const name = toName(file.name ?? parsePath(source.file).name, "goal");
+  const name = goalName(file.name ?? parsePath(source.file).name);
   const at = <T>(path: Path, action: () => T) => {
     try {
       return action();
@@ -113,6 +113,12 @@ export function readGoal(source: GoalSource): Goal {
     },
   };
   return { spec, blobs: texts.byHash, warnings: document.problems.warnings };
+}
+
+/** Letters of other scripts cannot be in a name. A hash stands for them, or such goals would all share their memories. */
+function goalName(typed: string): string {
+  const name = toName(typed, "goal");
+  return /[^\P{L}\p{sc=Latin}]/u.test(typed) ? `${name}-${digestOf(typed.trim().normalize()).slice(0, 6)}` : name;
 }
 
 export function digestOf(text: string): string {

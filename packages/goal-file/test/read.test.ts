@@ -247,3 +247,9 @@ test("a model's fallbacks and files are resolved where they are written", () => 
   expect(() => modelOf("model: /etc/m.gguf", {}, null)).toThrow("may not name local files");
   expect(() => modelOf("models: {main: {fallback: spar}, spare: {}}")).toThrow(/g:2:\d+: .*Did you mean "spare"/);
 });
+
+test("goals that are named in other scripts have names, and so memories, of their own", () => {
+  const names = ["東京", "大阪", "Москва", "Tromsø", "café"].map((name) => read(`name: ${name}\ngoal: g`).spec.name);
+  expect(new Set(names).size).toBe(5);
+  expect([names[0], names[4]]).toEqual([expect.stringMatching(/^goal-\w{6}$/), "cafe"]);
+});

@@ -35,7 +35,6 @@ interface Track extends Lane {
   version: number;
   command: string | null;
   lastMs: number;
-  releasedMs: number;
 }
 
 /**
@@ -60,7 +59,6 @@ export class Activity {
       case "released": {
         const track = this.touch(record.clone, atMs);
         const wasAlive = close(track, "alive", atMs);
-        if (wasAlive) track.releasedMs = atMs;
         if (record.release) open(track, "waiting", atMs);
         const clone = swarm.clones.get(record.clone);
         const wasMoved = wasAlive && record.release?.type === "halted" && !swarm.pause && !clone?.held;
@@ -116,15 +114,10 @@ export class Activity {
     if (isStart || isEnd) track.command = isStart ? oneLine(msg, 200) : null;
   }
 
-  /** Nothing logs the end of a command whose clone was halted in it, so that is taken to be when its process went. */
+  /** Nothing logs that a clone was halted in a command, so a command counts only while its clone has a process. */
   laneOf(clone: string): Lane {
-    const { spans, marks, releasedMs } = this.tracks.get(clone) ?? newTrack();
-    const last = spans.command.at(-1);
-    if (!last || last[1] !== null || spans.alive.at(-1)?.[1] === null) return { spans, marks };
-    return {
-      spans: { ...spans, command: [...spans.command.slice(0, -1), [last[0], Math.max(last[0], releasedMs)]] },
-      marks,
-    };
+    const { spans, marks } = this.tracks.get(clone) ?? newTrack();
+    return { spans: { ...spans, command: overlap(spans.command, spans.alive) }, marks };
   }
 
   /** What a clone that has a process is in the middle of. */
@@ -148,6 +141,19 @@ export function timeIn({ spans }: Lane, kind: SpanKind, nowMs: number): number {
   return spans[kind].reduce((sum, [fromMs, toMs]) => sum + Math.max(0, (toMs ?? nowMs) - fromMs), 0);
 }
 
+/** Both lists are in order. */
+function overlap(ones: Span[], others: Span[]): Span[] {
+  const both: Span[] = [];
+  for (let [at, otherAt] = [0, 0]; at < ones.length && otherAt < others.length; ) {
+    const [[fromMs, toMs], [otherFromMs, otherToMs]] = [ones[at] as Span, others[otherAt] as Span];
+    const [startMs, endMs] = [Math.max(fromMs, otherFromMs), Math.min(toMs ?? Infinity, otherToMs ?? Infinity)];
+    if (startMs <= endMs) both.push([startMs, endMs === Infinity ? null : endMs]);
+    if ((toMs ?? Infinity) <= endMs) at++;
+    else otherAt++;
+  }
+  return both;
+}
+
 function newTrack(): Track {
   return {
     spans: { alive: [], model: [], command: [], waiting: [] },
@@ -155,7 +161,6 @@ function newTrack(): Track {
     version: 0,
     command: null,
     lastMs: 0,
-    releasedMs: 0,
   };
 }
 

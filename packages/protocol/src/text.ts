@@ -38,5 +38,8 @@ export function harmless(text: string): string {
 
 /** For what a person is to consent to: every character that would not show is spelt out. */
 export function spelledOut(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]|\p{Cf}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+  return text.replace(
+    /[^\P{Cc}\n\t]|[\p{Cf}\p{Me}\p{Default_Ignorable_Code_Point}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
 }

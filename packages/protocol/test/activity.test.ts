@@ -39,13 +39,16 @@ test("however the ledger and the log are interleaved, a lane accounts for each m
   fc.assert(property);
 });
 
-test("a command that was halted ends with its process", () => {
+test("a command that was halted does not count until its clone runs again", () => {
   const activity = new Activity();
   activity.takeRecord({ type: "placed", clone: "a", atMs: 0 }, swarm);
   activity.takeLine({ clone: "a", type: "command", msg: "sleep 9", time: 10 });
   expect(activity.doing("a")).toBe("$ sleep 9");
   activity.takeRecord({ type: "released", clone: "a", release: null, atMs: 30 }, swarm);
   expect([timeIn(activity.laneOf("a"), "command", 9000), activity.doing("a")]).toEqual([20, null]);
+  activity.takeRecord({ type: "placed", clone: "a", atMs: 8000 }, swarm);
+  activity.takeLine({ clone: "a", type: "output", msg: "", time: 8005 });
+  expect(timeIn(activity.laneOf("a"), "command", 9000)).toBe(25);
 });
 
 test("tokens are given to three figures", () => {

@@ -117,7 +117,7 @@ export class Bench {
       const terminal = await sandbox.takeTerminal();
       begin();
       const { recorder, redactor } = this;
-      const command = this.viewing.show(text, (track) =>
+      const command = this.viewing.show(redactor.text(text), (track) =>
         sandbox.run(terminal, id, text, fresh, { track, recorder, redactor }),
       );
       const { signal: hurry } = this.hurryOf(id);

@@ -1,5 +1,5 @@
 export { type Goal, type Overrides, readDurationFlag, readLimits } from "@roslin/goal-file";
-export { createOnce, installed, installedVersion, isInForeground, randomId, replaceFile } from "@roslin/machine";
+export { installed, installedVersion, isInForeground, randomId, replaceFile, secretsIn } from "@roslin/machine";
 export {
   ACTIVE_CHARACTERS,
   aborted,

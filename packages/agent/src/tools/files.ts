@@ -46,8 +46,8 @@ async function onFile(clone: Clone, file: FileAction) {
     if (instead) return instead;
   }
   const { id } = await intend(clone);
-  clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path } });
   const result = await clone.sandbox("file", { id, file });
+  clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state } });
   const text = clone.voice.say(`files#${result.state === "refused" ? result.why : result.state}`, { path, ...result });
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
   return done(text, result.state === "written" ? { deed: deedOf(clone, action, { ...file, change }) } : {});

@@ -26,7 +26,10 @@ export const job = defineTool({
     clone.log({ type: "tool", msg: `job${job === null ? "" : ` ${job}`}: ${action}`, fields: { tool: "job" } });
     const request = { id, job, input, kill, waitMs: toWaitMs(wait), maxChars: maxChars(clone) };
     const result = await hurriedByMail(clone, id, clone.sandbox("job", request));
-    if (result.state === "unknown") return done(clone.voice.say("tools/job#unknown", { jobs: result.jobs.join(", ") }));
+    if (result.state === "unknown") {
+      clone.log({ type: "output", level: "warn", msg: "[there is no such job]" });
+      return done(clone.voice.say("tools/job#unknown", { jobs: result.jobs.join(", ") }));
+    }
     logResult(clone, result);
     const waited = result.state === "running" && !result.waiting && input === null && wait >= 1;
     // A job's number on an exit would read as "it left processes running".

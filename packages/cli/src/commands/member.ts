@@ -58,6 +58,7 @@ export const supervisor = defineCommand({
 });
 
 export function describeTerms({ slots, labels, accepts }: Terms): string {
+  if (slots === 0) return "It runs no clones itself.";
   const refused = Object.keys(PERMISSIONS).filter((each) => !accepts.some((accepted) => accepted === each));
   return [
     `It has ${plural(slots ?? 0, "slot")}${labels.length > 0 ? `, and the labels ${listNames(labels)}` : ""}.`,

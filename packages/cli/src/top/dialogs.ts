@@ -44,14 +44,14 @@ export function confirming(question: string, colors: Colors, act: () => void): D
   };
 }
 
-/** Shows the whole of a question, however long, before anything can be said to it. */
+/** Shows the whole of a question, however long. Consent counts only once its end has been on the screen. */
 export function asking(question: QuestionView, colors: Colors, send: (reply: Reply) => void): Dialog {
   const { clone, kind, text } = question;
   const isApproval = kind === "approval";
   const answer = isApproval
     ? null
     : typing(`Answer ${clone}`, colors, (text) => send({ type: "answered", from: null, text }));
-  let [first, hidden] = [0, 0];
+  let [first, hidden, isRead] = [0, 0, false];
   const dialog: Dialog = {
     draw(size) {
       const body = wrap(
@@ -59,11 +59,15 @@ export function asking(question: QuestionView, colors: Colors, send: (reply: Rep
         size.columns - 2,
       );
       const foot = answer?.draw(size) ?? [
-        describeKeys({ y: "approve", a: "always", n: "deny", esc: "not now" }, colors),
+        describeKeys({ y: "approve", "!": "always", n: "deny", esc: "not now" }, colors),
       ];
       const room = Math.max(1, size.rows - foot.length - 5);
       hidden = Math.max(0, body.length - room);
-      const more = hidden > first ? [colors.yellow(`… ${hidden - first} more rows: ↓ to see them`)] : [];
+      isRead ||= first >= hidden;
+      const more =
+        hidden > first
+          ? [colors.yellow(`… ${hidden - first} more rows: ↓ to see them${isApproval ? ", before you approve" : ""}`)]
+          : [];
       return [
         colors.yellow(colors.bold(`? ${clone}`)),
         ...body.slice(first, first + room).map((row) => `${colors.dim("│")} ${row}`),
@@ -79,8 +83,9 @@ export function asking(question: QuestionView, colors: Colors, send: (reply: Rep
       if (answer) return answer.press(key, text) && dialog;
       if (key === "n")
         return typing(`What should ${clone} do instead?`, colors, (feedback) => send({ type: "denied", feedback }));
-      if (key === "y" || key === "a") send({ type: "approved", covers: key === "a" ? "all" : 1 });
-      return ["y", "a", "escape"].includes(key) ? null : dialog;
+      const isConsent = (key === "y" || key === "!") && isRead;
+      if (isConsent) send({ type: "approved", covers: key === "!" ? "all" : 1 });
+      return isConsent || key === "escape" ? null : dialog;
     },
   };
   return dialog;

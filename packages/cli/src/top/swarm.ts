@@ -4,6 +4,7 @@ import {
   Closeup,
   goOn,
   harmless,
+  hasCode,
   hasEnded,
   messageOf,
   Observation,
@@ -25,6 +26,7 @@ import { describeKeys, moved, padded, type Scene, type Size } from "./scene.ts";
 import { drawTree } from "./tree.ts";
 
 const SIDE_BY_SIDE_COLUMNS = 130;
+const CHECK_MS = 2000;
 const KEPT_ROWS = 300;
 
 interface Exits {
@@ -49,6 +51,7 @@ export class SwarmScene implements Scene {
   private dialog: Dialog | null = null;
   private pane: "log" | "terminal" = "log";
   private notice = "";
+  private checkedAtMs = Date.now();
 
   private constructor(
     private readonly client: Client,
@@ -73,6 +76,7 @@ export class SwarmScene implements Scene {
   }
 
   async refresh(): Promise<void> {
+    if (Date.now() - this.checkedAtMs > CHECK_MS && !(await this.exists())) return this.exits.back();
     this.overview = this.observation.overview();
     const { name: clone } = this.row;
     if (this.focus?.clone !== clone) {
@@ -162,26 +166,43 @@ export class SwarmScene implements Scene {
     const question = questions.find(({ clone }) => clone === row.name) ?? questions[0];
     switch (key.toLowerCase()) {
       case "t":
-        return typing(`Tell ${who}`, colors, (text) => this.attempt(tell(client, target, text), "Sent."));
+        return typing(`Tell ${who}`, colors, (text) => this.act(() => tell(client, target, text), "Sent."));
       case "a":
         if (!question) this.notice = "Nothing waits for you.";
         this.chosen = question?.clone ?? this.chosen;
         return question
           ? asking(question, colors, (said) =>
-              this.attempt(reply(client, { swarm, clone: question.clone }, said, question.number), "Sent."),
+              this.act(() => reply(client, { swarm, clone: question.clone }, said, question.number), "Sent."),
             )
           : null;
       case "p":
-        if ((isWhole ? overview : row).status === "paused") this.attempt(goOn(client, target), `${who} goes on.`);
-        else this.attempt(client.pause(target, "it was paused from top"), `${who} is paused.`);
+        if ((isWhole ? overview : row).status === "paused") this.act(() => goOn(client, target), `${who} goes on.`);
+        else this.act(() => client.pause(target, "it was paused from top"), `${who} is paused.`);
         return null;
       case "s":
         return confirming(`Stop ${who}, and all below it?`, colors, () =>
-          this.attempt(client.stop(target), `${who} has stopped.`),
+          this.act(() => client.stop(target), `${who} has stopped.`),
         );
       default:
         return null;
     }
+  }
+
+  /** A swarm can be removed, and its name given to another. */
+  private async exists(): Promise<boolean> {
+    const { name: swarm, key } = this.observation.state;
+    const found = await this.client
+      .call("find", { swarm })
+      .catch((error) => (hasCode(error, "not_found") ? null : Promise.reject(error)));
+    this.checkedAtMs = Date.now();
+    return found?.key === key;
+  }
+
+  private act(action: () => Promise<unknown>, done: string): void {
+    this.attempt(
+      this.exists().then((exists) => (exists ? action() : this.exits.back())),
+      done,
+    );
   }
 
   private attempt(work: Promise<unknown>, done: string): void {

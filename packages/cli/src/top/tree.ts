@@ -42,7 +42,9 @@ export function drawTree(
     dim(`  ${row(0, "CLONE", "STATUS", `DOING${place}`)}`),
     ...shown.map(({ status, doing, reason, result, item }, at) => {
       const isChosen = first + at === chosen;
-      const words = harmless(oneLine(doing ?? reason ?? result ?? item ?? "", 200));
+      const words = harmless(
+        oneLine(doing ?? reason ?? result ?? (shown[at]?.name.endsWith(`-${item}`) ? null : item) ?? "", 200),
+      );
       const name = names[at] ?? "";
       return `${isChosen ? cyan("›") : " "} ${row(at + 1, isChosen ? bold(name) : name, paint(status, colors), doing ? words : dim(words))}`;
     }),

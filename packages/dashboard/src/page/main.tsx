@@ -83,5 +83,4 @@ function Theme() {
   );
 }
 
-takeToken();
-render(<App />, document.body);
+void takeToken().finally(() => render(<App />, document.body));

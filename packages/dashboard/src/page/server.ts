@@ -8,15 +8,27 @@ const RETRY_MS = 1000;
 const SILENCE_MS = 45_000;
 
 /** Moves the token from the address to storage, so that a link which is copied does not carry it. */
-export function takeToken(): void {
+export async function takeToken(): Promise<void> {
   const token = new URLSearchParams(location.search).get("token");
   if (token === null) return;
-  localStorage.setItem(TOKEN, token);
+  if (await isKnown(token)) localStorage.setItem(TOKEN, token);
   history.replaceState(null, "", `/${location.hash}`);
 }
 
-function request(path: string, init: RequestInit = {}): Promise<Response> {
-  return fetch(`/api/${path}`, { ...init, headers: { authorization: `Bearer ${localStorage.getItem(TOKEN)}` } });
+/** Whether what answers on this port has the token already. Nothing else is shown it. */
+async function isKnown(token: string | null): Promise<boolean> {
+  const nonce = crypto.randomUUID();
+  const { proof } = await (await fetch(`/api/proof?nonce=${nonce}`)).json();
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(`${nonce}:${token}`));
+  return proof === Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const token = localStorage.getItem(TOKEN);
+  return fetch(`/api/${path}`, {
+    ...init,
+    headers: (await isKnown(token)) ? { authorization: `Bearer ${token}` } : {},
+  });
 }
 
 export async function ask<T>(path: string, init?: RequestInit): Promise<T> {

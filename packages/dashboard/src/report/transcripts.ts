@@ -44,7 +44,7 @@ export async function paint(client: Client, key: string, transcripts: Map<string
   const outputs = new Map<string, { line: LogLine; raw: string }>();
   for (const [clone, { head, tail }] of transcripts) {
     for (const line of [...head, ...tail])
-      if (line.state === "exited") outputs.set(`${clone} ${line.terminal}`, { line, raw: "" });
+      if (isPaintable(line)) outputs.set(`${clone} ${line.terminal}`, { line, raw: "" });
   }
   for await (const { clone, terminal, text } of client.recording(key, null).read()) {
     const output = outputs.get(`${clone} ${terminal}`);
@@ -58,9 +58,15 @@ export async function paint(client: Client, key: string, transcripts: Map<string
       raw.split("\n").length > MOST.paintedRows
     )
       continue;
+    if (raw.includes("were not recorded]")) continue;
     left -= raw.length;
     transcripts.get(line.clone)?.painted.set(line.terminal, await Emulator.paint(raw, 2 * MOST.paintedRows));
   }
+}
+
+/** The log's text is masked after it is laid out, which catches what masking the recording can miss. */
+function isPaintable({ state, terminal, msg }: LogLine): boolean {
+  return state === "exited" && typeof terminal === "number" && !msg.includes("[redacted]");
 }
 
 function sizeOf(line: LogLine | undefined): number {

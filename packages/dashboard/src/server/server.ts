@@ -1,14 +1,14 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
 import { messageOf, RoslinError, toFailure } from "@roslin/protocol";
-import { type Client, createOnce, editsOf, installed, randomId } from "@roslin/sdk";
+import { type Client, editsOf, installed } from "@roslin/sdk";
 import { act } from "./actions.ts";
 import { cloneFeed, homeFeed, swarmFeed } from "./feeds.ts";
 import { Observations } from "./observations.ts";
+import { Token } from "./token.ts";
 
 const USUAL_PORT = 7474;
 /** With any port, so that it can be reached through a tunnel. Any other name may be a hostile page's, bound to loopback. */
@@ -28,7 +28,14 @@ export interface Dashboard {
 }
 
 export async function serveDashboard(client: Client, port: number | undefined): Promise<Dashboard> {
-  const token = tokenOf(client);
+  const server = createServer();
+  const listen = (at: number) => once(server.listen(at, "127.0.0.1"), "listening");
+  await listen(port ?? USUAL_PORT).catch((error) => {
+    if (port === undefined) return listen(0);
+    throw new RoslinError("setup", `Cannot listen: ${messageOf(error)}. Choose another --port.`);
+  });
+  const { port: taken } = server.address() as AddressInfo;
+  const token = new Token(client.context, taken);
   const observations = new Observations(client);
   const page = loadPage();
 
@@ -39,8 +46,10 @@ export async function serveDashboard(client: Client, port: number | undefined): 
     const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
     // The page holds no data, and without a token says how to get one. It never has a cookie, which every port would get.
     if (pathname === "/")
-      return response.writeHead(matches(searchParams.get("token"), token) ? 200 : 401, page.headers).end(page.html);
-    if (!matches(authorization, `Bearer ${token}`))
+      return response.writeHead(token.matches(searchParams.get("token")) ? 200 : 401, page.headers).end(page.html);
+    if (pathname === "/api/proof")
+      return answer(response, 200, { proof: token.proof(searchParams.get("nonce") ?? "") });
+    if (!token.matches(authorization.replace(/^Bearer /, "")))
       return refuse(response, 401, "Open the link that `roslin ui` printed.");
 
     const gone = new AbortController();
@@ -63,7 +72,7 @@ export async function serveDashboard(client: Client, port: number | undefined): 
         return refuse(response, 404, "There is nothing here.");
     }
   };
-  const server = createServer((request, response) => {
+  server.on("request", (request, response) => {
     response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
     route(request, response).catch((error) => {
       const failure = toFailure(error);
@@ -71,33 +80,14 @@ export async function serveDashboard(client: Client, port: number | undefined): 
       else answer(response, STATUSES[failure.code] ?? 500, { error: failure });
     });
   });
-
-  const listen = (at: number) => once(server.listen(at, "127.0.0.1"), "listening");
-  await listen(port ?? USUAL_PORT).catch((error) => {
-    if (port === undefined) return listen(0);
-    throw new RoslinError("setup", `Cannot listen: ${messageOf(error)}. Choose another --port.`);
-  });
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
+    url: `http://127.0.0.1:${taken}/?token=${token.text}`,
     close() {
       server.close().closeAllConnections();
       observations.close();
+      token.close();
     },
   };
-}
-
-/** It is kept, so that open pages and saved links go on working after a restart. */
-function tokenOf({ context }: Client): string {
-  const file = join(context.home.folder(), "dashboard-token");
-  createOnce(file, randomId(24));
-  const token = readFileSync(file, "utf8").trim();
-  if (token.length < 16) throw new RoslinError("setup", `${file} holds no token. Delete it, and another is made.`);
-  return token;
-}
-
-function matches(given: string | null, wanted: string): boolean {
-  const digest = (text: string) => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(given ?? ""), digest(wanted));
 }
 
 function loadPage() {

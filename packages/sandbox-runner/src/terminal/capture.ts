@@ -21,7 +21,7 @@ export class Capture {
 
   constructor(
     private readonly file: OutputFile,
-    private readonly recording: Recording,
+    private readonly recording: Pick<Recording, "write" | "close">,
     readonly redactor: Redactor,
     /** The shell begins its complaints with the path of the command's file, which would make no two alike. */
     private readonly script: string,

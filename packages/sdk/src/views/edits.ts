@@ -25,9 +25,8 @@ export async function editsOf(client: Client, { state, activity }: Observation, 
   }
 
   const paths = new Set<string>();
-  for await (const { tool, path } of client.log(state.name, clone).read()) {
-    if ((tool === "write" || tool === "edit") && typeof path === "string")
-      paths.add(path.replace(/^(\/workspace\/|\.\/)/, ""));
+  for await (const { state: how, path } of client.log(state.name, clone).read()) {
+    if (how === "written" && typeof path === "string") paths.add(path.replace(/^(\/workspace\/|\.\/)/, ""));
   }
   const isHere = origin === null && folder !== null && machine === client.context.home.machineId();
   const { command: spans } = activity.laneOf(clone).spans;
