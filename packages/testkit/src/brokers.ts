@@ -56,7 +56,10 @@ export class Brokers {
     });
     closeSync(log);
     node.running = { child, exited: exitOf(child) };
-    await until(() => this.monitor(at, "healthz").then((health) => health?.status === "ok"), 120_000);
+    const health = () => this.monitor(at, "healthz");
+    await until(async () => (await health())?.status === "ok", 120_000).catch(async () => {
+      throw new Error(`nats-${at} did not become healthy: ${(await health())?.error}`);
+    });
   }
 
   async kill(at: number): Promise<void> {

@@ -6,7 +6,10 @@ const PATIENCE_MS = 60_000;
 
 /** Waits for a condition, and returns its first truthy value. */
 export async function until<T>(look: () => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<NonNullable<T>> {
-  for (const untilMs = performance.now() + patienceMs; performance.now() < untilMs; await sleep(25)) {
+  const startMs = performance.now();
+  const waitedMs = () => performance.now() - startMs;
+  // Looking costs the processor that the thing awaited needs, so the longer that takes, the more seldom it looks.
+  for (; waitedMs() < patienceMs; await sleep(Math.min(25 + waitedMs() / 20, 150))) {
     const value = await look();
     if (value) return value;
   }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Bus } from "@roslin/bus";
 import { type CloneState, givenName, type NodeView, sleep } from "@roslin/protocol";
 import { Client } from "@roslin/sdk";
@@ -29,7 +30,9 @@ export class Trial {
     readonly stage: Stage,
     private readonly client: Client,
     private readonly bus: Bus,
-  ) {}
+  ) {
+    setMaxListeners(0, this.over.signal);
+  }
 
   static async open(settings: StageSettings): Promise<Trial> {
     const stage = await Stage.build(settings);

@@ -67,7 +67,11 @@ export class Member {
       );
       // With nobody to move them, there is nothing to wait for.
       if (!nodes) return;
-      const own = nodes.filter(({ name, role }) => name === this.name && this.drains.has(role));
+      // Two machines that join at the same moment can both take one name.
+      const here = this.client.context.home.machineId();
+      const own = nodes.filter(
+        ({ name, role, machine }) => name === this.name && machine === here && this.drains.has(role),
+      );
       const load = Math.max(0, ...own.map(({ load }) => load));
       if (load === 0 && own.every(({ status }) => status === "draining" || status === "refused")) return;
       if (load !== last) onLoad(load);
