@@ -30,6 +30,7 @@ import { Store } from "@roslin/workspace";
 import type { Context } from "./context.ts";
 import { Pulls } from "./files/pulls.ts";
 import { joinStack, type Stack } from "./keeper/join.ts";
+import { throughOutages } from "./outages.ts";
 
 /** Reads `SWARM` or `SWARM/CLONE`. A clone may be named by its item, which may hold slashes of its own. */
 export function parseTarget(text: string): Target {
@@ -173,7 +174,11 @@ export class Client {
     const passOn = async () => {
       for await (const line of log.read(over.signal)) onLine(line);
     };
-    const [swarm] = await Promise.all([this.stateWhen(key, isOver, signal).finally(() => over.abort()), passOn()]);
+    const follow = () => this.stateWhen(key, isOver, signal);
+    // A cluster's swarm outlives any outage, and so does the command that follows it.
+    const warn = () => this.context.progress("The cluster does not answer. The swarm is followed again when it does.");
+    const following = this.isLocal ? follow() : throughOutages(follow, signal, warn);
+    const [swarm] = await Promise.all([following.finally(() => over.abort()), throughOutages(passOn, over.signal)]);
     return swarm;
   }
 

@@ -21,17 +21,21 @@ export function keepAlive(
   const { signal } = stopping;
   const keeping = (async () => {
     let current: Child | null = first;
+    let said = "";
     for (let delayMs = FIRST_DELAY_MS; ; delayMs = Math.min(delayMs * 2, MAX_DELAY_MS)) {
       const sinceMs = performance.now();
       const how = current && (await unlessAborted(current.exited, signal));
       if (signal.aborted) return current?.stop();
+      if (how) said = "";
       if (how) warn(`The ${name} ${how}, and is started again.`);
       if (performance.now() - sinceMs > HEALTHY_MS) delayMs = FIRST_DELAY_MS;
       await sleep(delayMs, signal);
       current = signal.aborted
         ? null
         : await restart(signal).catch((error) => {
-            if (!signal.aborted) warn(`The ${name} did not start: ${messageOf(error)}`);
+            const why = `The ${name} did not start: ${messageOf(error)}`;
+            if (!signal.aborted && why !== said) warn(why);
+            said = why;
             return null;
           });
     }

@@ -1,7 +1,7 @@
 import type { LogLine, Recorded, ScreenLine } from "@roslin/protocol";
 import type { Client } from "../client.ts";
+import { throughOutages } from "../outages.ts";
 import { Emulator } from "./emulator.ts";
-import { throughOutages } from "./observation.ts";
 
 const ROWS = 1000;
 /** Older frames would only scroll out of sight. */

@@ -2,17 +2,14 @@ import type { LogReader } from "@roslin/bus";
 import {
   Activity,
   applyToLedger,
-  hasCode,
   type LogLine,
   type Overview,
   overviewOf,
   RoslinError,
   type SwarmState,
-  sleep,
 } from "@roslin/protocol";
 import type { Client } from "../client.ts";
-
-const RETRY_MS = 1000;
+import { throughOutages } from "../outages.ts";
 
 /** One swarm as a viewer sees it. It reads from the broker at its own pace, so the swarm never waits for it. */
 export class Observation {
@@ -72,18 +69,6 @@ export class Observation {
       if (line.type === "words") continue;
       this.activity.takeLine(line);
       this.onLine?.(line);
-    }
-  }
-}
-
-/** A reader remembers its place, so after an outage of any length it simply goes on. */
-export async function throughOutages(read: () => Promise<void>, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    try {
-      return await read();
-    } catch (error) {
-      if (!hasCode(error, "unavailable") && !signal.aborted) throw error;
-      await sleep(RETRY_MS, signal);
     }
   }
 }
