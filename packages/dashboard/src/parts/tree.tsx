@@ -48,7 +48,7 @@ export function CloneName({ row: { name, item, depth } }: { row: CloneRow }) {
   return (
     <span class={depth > 0 ? "name child" : "name"} style={{ paddingLeft: `${Math.max(0, depth - 1) * 1.1}em` }}>
       {name}
-      {item !== null && <span class="faint"> {harmless(oneLine(item, 40))}</span>}
+      {item !== null && !name.endsWith(`-${item}`) && <span class="faint"> {harmless(oneLine(item, 40))}</span>}
     </span>
   );
 }
