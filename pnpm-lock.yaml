@@ -32,12 +32,18 @@ importers:
       '@lydell/node-pty':
         specifier: 1.1.0
         version: 1.1.0
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
       dockerode:
         specifier: 5.0.1
         version: 5.0.1
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -48,12 +54,6 @@ importers:
       '@modelcontextprotocol/server-filesystem':
         specifier: 2026.8.31
         version: 2026.8.31(zod@4.6.7)
-      '@roslin/bench':
-        specifier: workspace:*
-        version: link:packages/bench
-      '@roslin/testkit':
-        specifier: workspace:*
-        version: link:packages/testkit
       '@types/node':
         specifier: 20.19.43
         version: 20.19.43
@@ -100,6 +100,9 @@ importers:
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
+      '@roslin/goal-file':
+        specifier: workspace:*
+        version: link:../goal-file
       '@roslin/machine':
         specifier: workspace:*
         version: link:../machine
@@ -160,6 +163,9 @@ importers:
       '@roslin/dashboard':
         specifier: workspace:*
         version: link:../dashboard
+      '@roslin/library':
+        specifier: workspace:*
+        version: link:../library
       '@roslin/sdk':
         specifier: workspace:*
         version: link:../sdk
@@ -203,6 +209,9 @@ importers:
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
@@ -222,6 +231,33 @@ importers:
       '@types/mustache':
         specifier: 'catalog:'
         version: 4.2.6
+
+  packages/library:
+    dependencies:
+      '@roslin/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@roslin/dashboard':
+        specifier: workspace:*
+        version: link:../dashboard
+      '@roslin/goal-file':
+        specifier: workspace:*
+        version: link:../goal-file
+      '@roslin/machine':
+        specifier: workspace:*
+        version: link:../machine
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/sdk':
+        specifier: workspace:*
+        version: link:../sdk
+      '@roslin/toolbox':
+        specifier: workspace:*
+        version: link:../toolbox
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/machine:
     dependencies:

@@ -1,15 +1,28 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const REAL_MODEL = "tests/local.test.ts";
 
+/** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
+const alias = ["testkit", "bench", "library"].flatMap((name) => {
+  const folder = new URL(`packages/${name}/`, import.meta.url);
+  const { exports } = JSON.parse(readFileSync(new URL("package.json", folder), "utf8"));
+  return Object.entries(typeof exports === "string" ? { ".": exports } : exports).map(([path, file]) => ({
+    find: new RegExp(`^@roslin/${name}${path.slice(1)}$`),
+    replacement: fileURLToPath(new URL(file, folder)),
+  }));
+});
+
 const common = {
+  alias,
   globalSetup: "packages/testkit/src/global-setup.ts",
   setupFiles: "packages/testkit/src/seed.ts",
   // These only end a test that has hung. No test measures time.
   testTimeout: 180_000,
   hookTimeout: 120_000,
   // The tests mostly wait for other processes.
-  maxWorkers: 4,
+  maxWorkers: 3,
   // No test changes a module, and loading them afresh for each file costs a minute.
   isolate: false,
 };

@@ -7,7 +7,7 @@ WORKDIR /opt/roslin
 COPY . .
 RUN scripts/roslin --version \
  && rm -rf node_modules packages/*/node_modules \
- && CI=true .cache/pnpm/node_modules/.bin/pnpm install --frozen-lockfile --prod --filter roslin \
+ && CI=true .cache/pnpm/node_modules/.bin/pnpm install --frozen-lockfile --prod --ignore-scripts --filter roslin \
  && rm -rf .cache packages
 
 FROM ${BASE}

@@ -6,6 +6,9 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
+/** These find native code by their own paths. */
+const EXTERNAL = ["dockerode", "@lydell/node-pty", "esbuild", "canvas"];
+
 /** Every clone pays for each byte in start-up time and memory. */
 const MAX_CLONE_BYTES = 475_000;
 
@@ -28,6 +31,19 @@ const PLAIN = {
   "tool-host": "toolbox/src/modules/main.ts",
 };
 
+/** Its `z` is the installed Zod, so that the types of the two agree. */
+const LIBRARY = {
+  format: "esm",
+  splitting: true,
+  outdir: "dist/library",
+  outExtension: { ".js": ".mjs" },
+  external: [...EXTERNAL, "zod"],
+  define: {},
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+};
+
 function bundle(entries, options) {
   return build({
     absWorkingDir: root,
@@ -39,8 +55,7 @@ function bundle(entries, options) {
     format: "cjs",
     logLevel: "warning",
     loader: { ".sh": "text" },
-    // These find native code by their own paths.
-    external: ["dockerode", "@lydell/node-pty", "esbuild", "canvas"],
+    external: EXTERNAL,
     // With its optional native part, msgpackr would load a library into every process for no gain at these sizes.
     alias: { msgpackr: "./packages/protocol/node_modules/msgpackr/index.js" },
     define: { "import.meta.url": "bundleUrl" },
@@ -60,6 +75,7 @@ const [{ metafile }] = await Promise.all([
   bundle({ clone: "agent-worker/src/clone/main.ts" }, { ...cached, minify: true, keepNames: true, metafile: true }),
   bundle(CACHED, cached),
   bundle(PLAIN),
+  bundle({ library: "library/src/index.ts" }, LIBRARY),
   bundle({ toolkit: "toolbox/src/modules/toolkit.ts" }, { format: "esm", outExtension: { ".js": ".mjs" }, banner: {} }),
   build({
     absWorkingDir: root,

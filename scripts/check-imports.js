@@ -33,7 +33,8 @@ const ALLOWED = {
   "sandbox-runner": BELOW_PROCESSES,
   sdk: ["protocol", "bus", "machine", "goal-file", "memory", "models", "workspace"],
   dashboard: ["protocol", "sdk"],
-  cli: ["sdk", "dashboard"],
+  library: ["protocol", "bus", "machine", "goal-file", "toolbox", "sdk", "dashboard"],
+  cli: ["library", "sdk", "dashboard"],
 };
 const UNRESTRICTED = ["testkit", "bench"];
 const WITHOUT_IO = ["protocol", "agent"];

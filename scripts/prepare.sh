@@ -57,7 +57,7 @@ prepare() {
     if needs_install; then
       ensure_pnpm
       say "installing dependencies"
-      quietly env CI=true pnpm install --frozen-lockfile --prod=false
+      quietly env CI=true pnpm install --frozen-lockfile --prod=false --ignore-scripts
       touch node_modules/.stamp
     fi
     if needs_build; then

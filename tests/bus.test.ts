@@ -16,11 +16,11 @@ async function all(records) {
 test("a writer that has been overtaken is fenced, and a repeat of its own append is not", async ({ lab }) => {
   const { bus, close } = await connect(lab);
   const [old, repeater, successor] = [1, 2, 3].map(() => bus.journal("key", "clone"));
-  await old.append({ n: 1 });
-  await repeater.append({ n: 1 });
+  await old.append([{ n: 1 }]);
+  await repeater.append([{ n: 1 }]);
   await all(successor);
-  await successor.append({ n: 2 });
-  await expect(old.append({ n: 3 })).rejects.toMatchObject({ code: "fenced" });
+  await successor.append([{ n: 2 }]);
+  await expect(old.append([{ n: 3 }])).rejects.toMatchObject({ code: "fenced" });
   expect(await all(bus.journal("key", "clone"))).toEqual([{ n: 1 }, { n: 2 }]);
   await close();
 });
@@ -32,7 +32,7 @@ test("a long history with large records is read whole and in order", async ({ la
     text: "x".repeat(n === 99 ? 3e6 : n % 7 === 0 ? 2e5 : 1),
   }));
   const [journal, other] = [bus.journal("key", "a"), bus.journal("key", "b")];
-  for (const record of records) await Promise.all([journal.append(record), other.append({})]);
+  for (const record of records) await Promise.all([journal.append([record]), other.append([{}])]);
   expect(await all(bus.journal("key", "a"))).toEqual(records);
   await close();
 });

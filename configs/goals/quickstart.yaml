@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../goal.schema.json
 # Three clones work on the prime numbers below 100,000, side by side, and the lead merges their files.
 # They need no model: each has starting commands, and a check that decides whether it has succeeded.
 name: quickstart

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../goal.schema.json
 # Check this file with `roslin validate`, and run it with `roslin run`.
 name: my-swarm
 

@@ -34,7 +34,7 @@ export class Workplace {
     prune();
     setInterval(prune, PRUNE_MS).unref();
     this.library = new Library(bus);
-    this.toolboxes = new Toolboxes(home, endpoints, (key, hash) => this.text(key, hash));
+    this.toolboxes = new Toolboxes(bus, home, endpoints, (key, hash) => this.text(key, hash));
   }
 
   /** A text that came with a swarm's goal. */

@@ -78,6 +78,7 @@ export function describeTask(clone: Clone): string {
   const task = clone.voice.say("task", {
     ...spec,
     check,
+    schema: spec.result && JSON.stringify(spec.result),
     hasGoals: spec.goals.length > 0,
     several: spec.goals.length > 1,
   });

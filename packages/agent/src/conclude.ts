@@ -4,10 +4,17 @@ import { describeResult, explainFailure, runCommand, succeeded } from "./command
 import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 import { rememberSolution } from "./memories.ts";
+import { failedChildren } from "./steps.ts";
 import { endTurn, idle, owedAnswers, workingChildren } from "./waiting.ts";
 
 /** A check that is still running by then is taken not to pass yet. */
 const PRECHECK_MS = 15_000;
+
+interface Claim {
+  result: string;
+  data?: unknown;
+  by: "plan" | "model";
+}
 
 /**
  * Weighs a claim to be done. It stands only when the children have reported, the model has seen all that it was told,
@@ -25,15 +32,38 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
     const owed = wasTold ? null : await owedAnswers(clone);
     if (owed) return done(owed);
     if (!wasTold && workingChildren(state).length > 0) return idle(clone, null);
-    if (wasTold || kinds.has("outcome")) return done(clone.voice.say("turns#news"));
+    // Commands whose clones have all succeeded leave a model nothing to decide.
+    const hasNews = kinds.has("outcome") && (by === "model" || (await failedChildren(clone)).length > 0);
+    if (wasTold || hasNews) return done(clone.voice.say("turns#news"));
   }
-  const { check } = clone.brief.spec;
-  if (check === null) return succeed(clone, result || null, false);
-  return runCheck(clone, check, result || null, by);
+  const { check, result: schema } = clone.brief.spec;
+  const vetted = schema && (await clone.equipment("vet", { text: result }));
+  if (vetted && "faults" in vetted) {
+    const reason = `its result does not fit the schema: ${oneLine(vetted.faults, 300)}`;
+    clone.log({ type: "notice", level: "warn", msg: reason });
+    return turnDown(clone, { result, by }, reason, async (left) =>
+      clone.voice.say("turns#misfit", { ...vetted, left }),
+    );
+  }
+  const claim = vetted ? { ...vetted, result: JSON.stringify(vetted.data), by } : { result, by };
+  return check === null ? succeed(clone, claim, false) : runCheck(clone, check, claim);
 }
 
-function succeed(clone: Clone, result: string | null, checked: boolean): JournalEvent {
-  const outcome = { status: "succeeded" as const, result, reason: null, checked };
+/** Sends the model back to work with the reason, unless its attempts are used up. Those of commands are not counted. */
+async function turnDown(
+  clone: Clone,
+  { result, by }: Claim,
+  reason: string,
+  explain: (left: number) => Promise<string>,
+) {
+  const failedCheck = by === "model";
+  const left = clone.brief.limits.attempts - clone.journal.state.failedChecks - Number(failedCheck);
+  if (clone.model && left > 0) return done(await explain(left), { failedCheck });
+  return end(clone, { status: "failed", result: result || null, reason, checked: false });
+}
+
+function succeed(clone: Clone, { result, data }: Claim, checked: boolean): JournalEvent {
+  const outcome = { status: "succeeded" as const, result: result || null, data, reason: null, checked };
   if (!isIsolated(clone)) return end(clone, outcome);
   const isCall = clone.journal.state.tasks[0]?.type === "call";
   return done(isCall ? clone.voice.say("workspace#merging") : null, {
@@ -56,14 +86,9 @@ export async function precheck(clone: Clone): Promise<JournalEvent> {
   return done(null, { passedEarly: passes });
 }
 
-async function runCheck(
-  clone: Clone,
-  check: string,
-  result: string | null,
-  by: "plan" | "model",
-): Promise<JournalEvent> {
-  const { attempts, checkTimeMs } = clone.brief.limits;
-  const { intent, failedChecks } = clone.journal.state;
+async function runCheck(clone: Clone, check: string, claim: Claim): Promise<JournalEvent> {
+  const { checkTimeMs } = clone.brief.limits;
+  const { intent } = clone.journal.state;
   const verdict = await runCommand(clone, check, {
     waitMs: checkTimeMs,
     overdue: "kill",
@@ -74,17 +99,13 @@ async function runCheck(
   if (verdict.state === "lost" && intent !== null) return { type: "abandoned" };
   if (succeeded(verdict)) {
     await rememberSolution(clone);
-    return succeed(clone, result, true);
+    return succeed(clone, claim, true);
   }
 
-  const failedCheck = by === "model";
-  const left = attempts - failedChecks - Number(failedCheck);
   const limit = verdict.state === "killed" ? formatDuration(checkTimeMs) : null;
-  if (!clone.model || left <= 0) {
-    const reason = `check: ${explainFailure(check, verdict)}${limit ? ` (the limit check_time is ${limit})` : ""}`;
-    return end(clone, { status: "failed", result, reason, checked: false });
-  }
-  const output = await describeResult(clone, verdict);
-  const goal = clone.model.isSimple && clone.brief.spec.goals.join("\n");
-  return done(clone.voice.say("turns#check-failed", { check, output, left, limit, goal }), { failedCheck });
+  const reason = `check: ${explainFailure(check, verdict)}${limit ? ` (the limit check_time is ${limit})` : ""}`;
+  const goal = clone.model?.isSimple && clone.brief.spec.goals.join("\n");
+  return turnDown(clone, claim, reason, async (left) =>
+    clone.voice.say("turns#check-failed", { check, output: await describeResult(clone, verdict), left, limit, goal }),
+  );
 }

@@ -17,6 +17,8 @@ export interface Equipment {
   forget(request: { id: string }): boolean;
   search(request: { query: string }): WebResult<{ hits: SearchHit[] }>;
   browse(request: { url: string; page: number; scripts: boolean; pageChars: number }): WebResult<Page>;
+  /** Tries a result against the clone's schema. */
+  vet(request: { text: string }): { data: unknown } | { faults: string };
   instructions(request: null): string;
   addedTools(request: null): ToolDefinition[];
   callAdded(call: AddedCall): AddedResult;

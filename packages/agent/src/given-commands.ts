@@ -2,7 +2,7 @@ import { formatDuration, type JournalEvent, oneLine, unsuccessful } from "@rosli
 import { type Clone, done, end, leave } from "./clone.ts";
 import { explainFailure, plainOutput, succeeded } from "./commands.ts";
 import { arrive, isIsolated } from "./isolation/copy.ts";
-import { advance, describePlan, type PlanEnd, type PlanWithheld, withholdPlan } from "./plans.ts";
+import { advance, describePlan, type PlanEnd, type PlanWithheld, traceOf, withholdPlan } from "./plans.ts";
 
 /** The goal file's `setup`. The work cannot go on without it, so a failure ends the clone. */
 export async function runSetup(clone: Clone): Promise<JournalEvent> {
@@ -32,8 +32,11 @@ export async function runPlan(clone: Clone): Promise<JournalEvent> {
 
   const report = attended ? clone.voice.say("turns#tried", { plan: await describePlan(clone, step) }) : null;
   if (succeeded(step.last))
-    return done(report, { next: { type: "finish", result: plainOutput(step.last.output), by: "plan" } });
-  return attended ? done(report) : giveUp(clone, step, "");
+    return done(report, {
+      ...traceOf(step),
+      next: { type: "finish", result: plainOutput(step.last.output), by: "plan" },
+    });
+  return attended ? done(report, traceOf(step)) : giveUp(clone, step, "");
 }
 
 /** A model can find another way. With none, there is no other way. */

@@ -12,13 +12,14 @@ import { begin } from "./begin.ts";
 import { type Clone, end, leave } from "./clone.ts";
 import { conclude, precheck } from "./conclude.ts";
 import { runPlan, runSetup } from "./given-commands.ts";
-import { arrive, checkpoint, isIsolated, secure } from "./isolation/copy.ts";
+import { arrive, checkpoint, isIsolated, moveIn, secure } from "./isolation/copy.ts";
 import { absorb, handIn } from "./isolation/merging.ts";
 import { think } from "./think.ts";
 import { callTool } from "./tools/index.ts";
 import { listen } from "./waiting.ts";
 
-type Action = Task | { type: "arrive" | "begin" | "absorb" | "think" | "listen" } | { type: "end"; outcome: Outcome };
+type Action =
+  Task | { type: "arrive" | "move" | "begin" | "absorb" | "think" | "listen" } | { type: "end"; outcome: Outcome };
 
 /**
  * Runs a clone until it ends, parks or pauses. Each turn of the loop adds to the journal, and what comes next depends
@@ -53,6 +54,7 @@ function nextAction(clone: Clone): Action {
   const isNewRound = state.round < clone.brief.round;
   if (state.outcome && !isNewRound) return { type: "end", outcome: state.outcome };
   if (isIsolated(clone) && !state.copy.isCurrent) return { type: "arrive" };
+  if (state.isNewHere) return { type: "move" };
   if (isNewRound) return { type: "begin" };
   if (state.copy.inbound.length > 0 && state.intent === null && !state.copy.unsaved) return { type: "absorb" };
   return state.tasks[0] ?? { type: state.listensTo ? "listen" : "think" };
@@ -62,6 +64,8 @@ async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
   switch (action.type) {
     case "arrive":
       return arrive(clone);
+    case "move":
+      return moveIn(clone);
     case "absorb":
       return absorb(clone);
     case "merge":

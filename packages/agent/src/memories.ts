@@ -1,6 +1,7 @@
 import {
   clipMiddle,
   clipToTokens,
+  goalOf,
   MAX_MEMORY_CHARS,
   oneLine,
   plural,
@@ -16,10 +17,10 @@ const GOAL_CHARS = 800;
 const DEED_CHARS = 1200;
 
 /** The few memories that fit a clone's goal, or for a chat the first thing that it is told, as a note. Null if none do. */
-export async function recallAtStart(clone: Clone, query = goalOf(clone)): Promise<string | null> {
+export async function recallAtStart(clone: Clone, query = subjectOf(clone)): Promise<string | null> {
   const { brief, model } = clone;
   if (!brief.spec.memory || !model || query.trim() === "") return null;
-  const found = await clone.equipment("recall", { query, limit: AT_START.most, goal: goalOf(clone) });
+  const found = await clone.equipment("recall", { query, limit: AT_START.most, goal: subjectOf(clone) });
   const fitting = found.filter(({ score }) => score >= (found[0]?.score ?? 0) * AT_START.shareOfBest);
   const memories = within(fitting, Math.min(AT_START.tokens, model.room * AT_START.shareOfRoom));
   if (memories.length === 0) return null;
@@ -50,7 +51,7 @@ export function deedOf({ brief, voice }: Clone, kind: string, view: object): str
 export async function rememberSolution(clone: Clone): Promise<void> {
   const { deeds, steps } = clone.journal.state;
   if (!clone.brief.spec.memory || steps === 0 || !deeds?.length) return;
-  const goal = goalOf(clone);
+  const goal = subjectOf(clone);
   const all = deeds.filter((deed, at) => deed !== deeds[at - 1]);
   const say = (from: number) =>
     clone.voice.say("memory#solution", { goal: clipMiddle(goal, GOAL_CHARS), deeds: all.slice(from), omitted: from });
@@ -60,10 +61,6 @@ export async function rememberSolution(clone: Clone): Promise<void> {
   clone.log({ type: "notice", msg: `remembered its solution, in ${plural(all.length - from, "step")}` });
 }
 
-function goalOf({ brief: { spec } }: Clone): string {
-  return [
-    ...spec.goals,
-    ...(spec.goals.length === 0 ? spec.commands : []),
-    ...(spec.item === null ? [] : [spec.item]),
-  ].join("\n");
+function subjectOf({ brief: { spec } }: Clone): string {
+  return [goalOf(spec), spec.item].filter(Boolean).join("\n");
 }

@@ -1,9 +1,10 @@
-import type { CommandResult, JournalEvent } from "@roslin/protocol";
+import { type CommandResult, describeStep, type JournalEvent, type Step, type TaskResult } from "@roslin/protocol";
 import { objection, type Withheld, withhold } from "./approval/consent.ts";
 import type { Clone } from "./clone.ts";
 import { type CommandOptions, describeResult, runCommand, succeeded } from "./commands.ts";
 import { isOvertaken } from "./interruptions.ts";
 import { deedOf } from "./memories.ts";
+import { takeStep } from "./steps.ts";
 
 interface Plan {
   commands: string[];
@@ -16,24 +17,50 @@ export type PlanEnd = Plan & { type: "over"; last: CommandResult; deed: string |
 /** A person kept its next command from running. */
 export type PlanWithheld = Plan & { type: "withheld"; why: Withheld };
 
-/** Runs the next of `commands`. Answers with the event that records it, or with the end, at the first that fails. */
+/** Takes the next of `steps`. Answers with the event that records it, or with the end, at the first that fails. */
 export async function advance(
   clone: Clone,
-  commands: string[],
+  steps: Step[],
   options: CommandOptions,
 ): Promise<JournalEvent | PlanEnd | PlanWithheld> {
   const { progress, intent, question, tasks } = clone.journal.state;
-  const command = commands[progress.length] ?? "";
+  const commands = steps.map(describeStep);
+  const command = steps[progress.length] ?? "";
+  const withheld = (why: Withheld): PlanWithheld => ({ type: "withheld", commands, results: progress, why });
+  const over = (last: CommandResult, deed?: string): PlanEnd => ({
+    type: "over",
+    commands,
+    results: progress.length < steps.length ? [...progress, last] : progress,
+    last,
+    deed,
+  });
+  // A last step that is not for the shell has been recorded like any other.
+  const previous = progress.at(-1);
+  if (previous && progress.length === steps.length) return over(previous);
+
+  if (typeof command !== "string") {
+    const step = await takeStep(clone, command);
+    if (step.type === "denied" || step.type === "overtaken") return withheld(step);
+    if (step.type !== "taken") return step;
+    return succeeded(step.result) ? { ...step, type: "ran" } : over(step.result);
+  }
+
   const isCut = intent === null && question === null && (await isOvertaken(clone));
   const why = isCut ? { type: "overtaken" as const } : await objection(clone, { action: "run", text: command });
-  if (why) return why.type === "open" ? why.next : { type: "withheld", commands, results: progress, why };
+  if (why) return why.type === "open" ? why.next : withheld(why);
 
   const last = await runCommand(clone, command, options);
   // One that runs on as a job may be the server that the check needs.
   const isDeed = tasks[0]?.type === "call" && (succeeded(last) || last.state === "running");
   const deed = isDeed ? deedOf(clone, "command", { command }) : undefined;
-  if (succeeded(last) && progress.length + 1 < commands.length) return { type: "ran", result: last, deed };
-  return { type: "over", commands, results: [...progress, last], last, deed };
+  return succeeded(last) && progress.length + 1 < steps.length ? { type: "ran", result: last, deed } : over(last, deed);
+}
+
+/** What the record of a plan's end says of its last command. */
+export function traceOf({ last, deed }: PlanEnd): Pick<TaskResult, "deed" | "worked" | "job"> {
+  return last.state === "running"
+    ? { deed, job: { id: last.job, state: "started" } }
+    : { deed, worked: succeeded(last) };
 }
 
 /** For the model: what ran, what stopped the plan, and what was left. */

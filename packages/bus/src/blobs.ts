@@ -57,11 +57,14 @@ export class Blobs {
     };
   }
 
+  async names(key: string): Promise<string[]> {
+    return (await this.stream.subjects(`${ENTRIES}>`))
+      .map((subject) => Buffer.from(subject.slice(ENTRIES.length), "base64url").toString())
+      .flatMap((name) => (name.startsWith(`${key}/`) ? [name.slice(key.length + 1)] : []));
+  }
+
   async removeAll(key: string): Promise<void> {
-    for (const subject of await this.stream.subjects(`${ENTRIES}>`)) {
-      const name = Buffer.from(subject.slice(ENTRIES.length), "base64url").toString();
-      if (name.startsWith(`${key}/`)) await this.remove(name);
-    }
+    for (const name of await this.names(key)) await this.remove(`${key}/${name}`);
   }
 
   /** Encodes a value of any size as a payload that the broker accepts. With no `key`, it lasts until `drop` or a minute. */

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   aborted,
   type Caller,
+  type CallerCalls,
   type Connection,
   type Contract,
   decode,
@@ -92,6 +93,10 @@ export class Bus {
   /** The ledger goes last, so that a removal that is cut short can be made again. */
   async removeSwarm(key: string, name: string): Promise<void> {
     await this.streams.logs.purge(subjects.logs(name, "*"));
+    await this.removeKey(key);
+  }
+
+  async removeKey(key: string): Promise<void> {
     await this.streams.terminal.purge(subjects.terminal(key, "*"));
     await this.streams.mail.purge(subjects.mail(key, "*"));
     await this.streams.journal.purge(subjects.journal(key, "*"));
@@ -152,6 +157,10 @@ export class Bus {
 
   runner(node: string, patienceMs?: number): Caller<RunnerCalls & ViewerCalls & TidyingCalls> {
     return caller(this.nats, this.blobs, subjects.runner(node), patienceMs);
+  }
+
+  caller(node: string, patienceMs?: number): Caller<CallerCalls> {
+    return caller(this.nats, this.blobs, subjects.caller(node), patienceMs);
   }
 
   serve<T extends Contract<T>>(subject: string, handlers: Handlers<T>, admit?: () => Promise<void>): StopServing {

@@ -8,7 +8,7 @@ import type { Stored, Stream } from "./streams.ts";
  */
 export class Records<T> {
   private position = 0;
-  /** Records are numbered, because a broker drops one that fails its checksum, and a history with a gap is a false one. */
+  /** Messages are numbered, because a broker drops one that fails its checksum, and a history with a gap is a false one. */
   private count = 0;
 
   constructor(
@@ -21,19 +21,22 @@ export class Records<T> {
   /** The records that this reader has not seen yet. With `signal`, it waits for more until that aborts. */
   async *read(signal?: AbortSignal): AsyncGenerator<T> {
     for await (const stored of this.stream.read(this.subject, this.position, signal)) {
-      yield await this.take(stored, this.count + 1);
+      yield* await this.take(stored, this.count + 1);
     }
   }
 
   /** The newest record. All before it count as seen. */
   async last(): Promise<T | null> {
     const stored = await this.stream.last(this.subject);
-    return stored && this.take(stored, null);
+    return stored && ((await this.take(stored, null)).at(-1) ?? null);
   }
 
-  /** Throws `fenced` if another writer has appended. Not to be called again before it has settled. */
-  async append(record: T): Promise<void> {
-    const data = Buffer.from(await this.blobs.wrap(record, this.key, this.count + 1));
+  /**
+   * Stores all of them or none, as one message. Throws `fenced` if another writer has appended. Not to be called again
+   * before it has settled.
+   */
+  async append(records: T[]): Promise<void> {
+    const data = Buffer.from(await this.blobs.wrap(records, this.key, this.count + 1));
     const sequence = await this.stream.append(this.subject, data, { after: this.position });
     // When an acknowledgement is lost, the repeat is refused because of the record that the first attempt stored.
     const stored = sequence === null ? await this.stream.next(this.subject, this.position) : { sequence, data };
@@ -46,16 +49,16 @@ export class Records<T> {
     return this.stream.onStored(this.subject, listener);
   }
 
-  private async take({ data, sequence }: Stored, expected: number | null): Promise<T> {
+  private async take({ data, sequence }: Stored, expected: number | null): Promise<T[]> {
     const damaged = (why: string) =>
       new RoslinError(
         "corrupt",
         `Its ${this.stream.kind} is damaged at message ${sequence} of ${this.stream.name}. ${why} What came before is untouched.`,
       );
-    const { value, number } = await this.blobs.unwrap<T>(data).catch((error) => {
+    const { value, number } = await this.blobs.unwrap<T[]>(data).catch((error) => {
       throw hasCode(error, "corrupt") ? damaged(error.message) : error;
     });
-    if (number === undefined) throw damaged("It is no record.");
+    if (number === undefined || !Array.isArray(value)) throw damaged("It is no record.");
     if (expected !== null && number !== expected) throw damaged(`It is record ${number}, where ${expected} should be.`);
     [this.position, this.count] = [sequence, number];
     return value;

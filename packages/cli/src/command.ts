@@ -1,3 +1,4 @@
+import type { Roslin } from "@roslin/library";
 import { Client, type Context, RoslinError } from "@roslin/sdk";
 import type { ArgumentsCamelCase, Argv } from "yargs";
 import type { Console } from "./console.ts";
@@ -5,6 +6,8 @@ import type { Console } from "./console.ts";
 export const EXIT = { succeeded: 0, failed: 1, badInput: 2, paused: 3 };
 
 export interface Invocation {
+  roslin: Roslin;
+  /** For the commands that draw a swarm live, which need more of it than the library shows. */
   context: Context;
   console: Console;
 }

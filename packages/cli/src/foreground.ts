@@ -1,18 +1,6 @@
 import { writeReport } from "@roslin/dashboard";
-import {
-  belongsHere,
-  changedFiles,
-  isInForeground,
-  type LogLine,
-  messageOf,
-  pullFiles,
-  type Run,
-  type Status,
-  type SwarmView,
-} from "@roslin/sdk";
+import { bringBack, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/sdk";
 import { EXIT, type Invocation } from "./command.ts";
-import { warnOfEdits } from "./commands/pull.ts";
-import type { Console } from "./console.ts";
 import { catchInterrupts } from "./interrupt.ts";
 import { LogPrinter } from "./render/log.ts";
 import { describeEnd } from "./render/swarm.ts";
@@ -60,7 +48,12 @@ export async function foreground(
     })
     .finally(() => Promise.all([summary?.close(), seat?.close(), run.release()]));
 
-  const files = await filesOf(run, view, console);
+  const { key, swarm: name, spec } = run;
+  const files = await bringBack(run.client, { key, name, spec, createdAtMs: Date.parse(view.created) }, (text) =>
+    console.warn(text),
+  );
+  if (files === null && spec.workspace.origin !== null)
+    console.note(`To get its files: roslin pull ${name} --to FOLDER`);
   const report = await writeReport(run.client, run.swarm).catch((error) => {
     console.warn(messageOf(error));
     return null;
@@ -71,20 +64,6 @@ export async function foreground(
   );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
   return exitCodeOf(status, interrupts.exitCode());
-}
-
-/** The files that a swarm has changed on this machine. Those of a copy are brought back first. */
-async function filesOf(run: Run, view: SwarmView, console: Console): Promise<string[] | null> {
-  const { client, spec, swarm } = run;
-  const { path, origin, machine } = spec.workspace;
-  if (belongsHere(client, run)) {
-    const pulled = await pullFiles(client, { swarm });
-    warnOfEdits(pulled, console);
-    return [...pulled.written, ...pulled.kept.flatMap(({ beside }) => beside ?? [])];
-  }
-  if (origin !== null) console.note(`To get its files: roslin pull ${swarm} --to FOLDER`);
-  const isHere = origin === null && path !== null && machine === client.context.home.machineId();
-  return isHere ? changedFiles(path, Date.parse(view.created)) : null;
 }
 
 /** Leaves a swarm to its holder, and says how to find it again. */

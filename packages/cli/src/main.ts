@@ -1,3 +1,4 @@
+import { Roslin } from "@roslin/library";
 import { createContext, installedVersion, RoslinError, toFailure } from "@roslin/sdk";
 import yargs from "yargs";
 import { EXIT } from "./command.ts";
@@ -6,8 +7,11 @@ import { approve } from "./commands/approve.ts";
 import { attach } from "./commands/attach.ts";
 import { chat } from "./commands/chat.ts";
 import { deny } from "./commands/deny.ts";
+import { distill } from "./commands/distill.ts";
 import { doctor } from "./commands/doctor.ts";
 import { env } from "./commands/env.ts";
+import { exportCommand } from "./commands/export.ts";
+import { importCommand } from "./commands/import.ts";
 import { init } from "./commands/init.ts";
 import { logs } from "./commands/logs.ts";
 import { runner, supervisor, worker } from "./commands/member.ts";
@@ -51,6 +55,9 @@ const COMMANDS = [
   memory,
   pull,
   report,
+  exportCommand,
+  importCommand,
+  distill,
   up,
   worker,
   supervisor,
@@ -87,8 +94,14 @@ if (words.length > 0 && !words.some((word) => /^(--help|-h|help)$/.test(word))) 
 for (const command of COMMANDS) {
   parser.command(command.usage, command.describe, command.options, async (args) => {
     console.isJson = "json" in args && args.json === true;
-    const context = createContext(process.cwd(), process.env, (text) => console.note(text));
-    exitCode = await command.run(args, { context, console });
+    const onProgress = (text: string) => console.note(text);
+    const roslin = new Roslin({ onProgress, onWarning: (text) => console.warn(text) });
+    const context = createContext(process.cwd(), process.env, onProgress);
+    try {
+      exitCode = await command.run(args, { roslin, context, console });
+    } finally {
+      await roslin.close();
+    }
   });
 }
 

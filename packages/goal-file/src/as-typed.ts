@@ -2,8 +2,21 @@ import { isScalar, parseDocument } from "yaml";
 import type { Problems } from "./problems.ts";
 
 export const SHELL_KEYS = ["setup", "commands", "check"];
-export const TEXT_KEYS = [...SHELL_KEYS, "goal", "goals", "role", "constraints", "attributes"];
-const SINGLE_KEYS = ["goal", "role"];
+const TEXT_KEYS = [
+  ...SHELL_KEYS,
+  "goal",
+  "goals",
+  "role",
+  "constraints",
+  "attributes",
+  "ai_name",
+  "ai_goals",
+  "ai_role",
+];
+/** What an item of `commands` can be besides a command. */
+export const STEP_KEYS = ["write", "edit", "clone", "wait"];
+const SINGLE_KEYS = ["goal", "role", "ai_name"];
+const STEP = new RegExp(`^(\\{ *)?(${STEP_KEYS.join("|")}): `);
 
 const ENTRY = /^( *)(?:(-)|([\w.-]+|"[^"]*"|'[^']*') *:)(?:[ \t]+(.*?))?[ \t]*$/;
 const SHELL_TEST = /^\[\[? +(?:! |-[a-zA-Z] |.* (?:==?|!=|=~|-(?:eq|ne|lt|le|gt|ge|nt|ot)) ).* ?\]/;
@@ -30,7 +43,7 @@ export function quoteAsTyped(text: string, problems: Problems): string {
       if (name) keys.push({ indent, name });
 
       const key = textKey(keys.map((entry) => entry.name));
-      if (!key || !value || (!dash && !name)) return line;
+      if (!key || !value || (!dash && !name) || (dash && key === "commands" && STEP.test(value))) return line;
       const column = line.trimEnd().length - value.length;
       const meant = withoutComment(value, SHELL_KEYS.includes(key));
       if (/^\s*#(\S| ?\d)/.test(value.slice(meant.length)) && !SHELL_KEYS.includes(key) && !/^["'[|>]/.test(value)) {
@@ -44,10 +57,10 @@ export function quoteAsTyped(text: string, problems: Problems): string {
     .join("\n");
 }
 
-/** The key, if `path` leads to the text of the lead or of a clone. */
+/** The key, if `path` leads to the text of the lead, a clone or a template. */
 export function textKey(path: readonly (string | number)[]): string | undefined {
-  const key = path[0] === "clones" ? path[2] : path[0];
-  const rest = path.slice(path[0] === "clones" ? 3 : 1);
+  const own = path.slice(path[0] === "clones" ? 2 : 0);
+  const [key, ...rest] = own.slice(own[0] === "template" ? 1 : 0);
   return TEXT_KEYS.find((name) => name === key && rest.every((step) => typeof step === "number"));
 }
 

@@ -11,7 +11,7 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { quoteAsTyped, textKey } from "./as-typed.ts";
+import { quoteAsTyped, STEP_KEYS, textKey } from "./as-typed.ts";
 import { type Path, type Place, Problems } from "./problems.ts";
 
 const MAX_DEPTH = 20;
@@ -61,6 +61,10 @@ export class GoalDocument {
     }
   }
 
+  warn(path: Path, message: string): void {
+    this.problems.warn(this.placeAt(this.places.get(JSON.stringify(path))?.key ?? 0), message);
+  }
+
   /** The parser recurses, and would spend seconds on a megabyte of brackets before it overflowed. */
   private refuseDeepNesting(text: string): void {
     const found = /(?:[[{]\s*(?:\w+:\s*)?){200}|(?:[-?] ){200}/.exec(text);
@@ -85,13 +89,14 @@ export class GoalDocument {
       return this.convert(target ?? null, path);
     }
     const inTextList = textKey(path) !== undefined && typeof path.at(-1) === "number";
-    if (inTextList && (!isScalar(node) || node.tag === "!")) return this.asTyped(node);
+    if (inTextList && (!isScalar(node) || node.tag === "!") && !isStep(node, path)) return this.asTyped(node);
     if (isMap(node)) return this.convertMap(node, path);
     if (isSeq(node)) return node.items.map((item, at) => this.convert(item as ParsedNode, [...path, at]));
     const text = String(node.value ?? "");
     if (node.type !== "PLAIN") return text;
     // A model's `params` go to its provider, which tells 0.2 from "0.2".
     if (path.includes("params") && path[0] !== "vars") return parse(text);
+    if (isInSchema(path)) return path.includes("type") && text === "null" ? text : parse(text);
     return /^(|~|null|Null|NULL)$/.test(text) ? undefined : text;
   }
 
@@ -137,6 +142,16 @@ export class GoalDocument {
     const { line, col } = this.lineCounter.linePos(offset);
     return { line, column: col };
   }
+}
+
+/** A map in `commands` that is one of their steps, and no command with a colon in it. */
+function isStep(node: ParsedNode, path: Path): boolean {
+  return textKey(path) === "commands" && isMap(node) && STEP_KEYS.some((key) => node.has(key));
+}
+
+function isInSchema(path: Path): boolean {
+  const at = path.indexOf("schema");
+  return path[at - 1] === "result" && at < path.length - 1;
 }
 
 /** Text copied from a web page is often indented with no-break spaces. */

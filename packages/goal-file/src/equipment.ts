@@ -1,6 +1,7 @@
 import { isIP } from "node:net";
 import { isName, NAME_RULE, SEARCH_PROVIDERS, type WebSpec } from "@roslin/protocol";
 import * as z from "zod";
+import { hinted } from "./hints.ts";
 import type { Path } from "./problems.ts";
 import { flag, oneOf, scalar, text, url } from "./scalars.ts";
 import { check, defined, list, map, type Reporter, section } from "./shapes.ts";
@@ -9,12 +10,15 @@ import { check, defined, list, map, type Reporter, section } from "./shapes.ts";
 
 const MODES = ["private", "shared", "off"] as const;
 
-export const memory = z.preprocess(
-  (typed) => (typeof typed === "string" ? { mode: typed.replace(/^(no|none|false)$/i, "off") } : typed),
-  section({
-    mode: oneOf("private, shared, off or {namespace: NAME}", MODES),
-    namespace: text.refine(isName, `A namespace's name is ${NAME_RULE}.`),
-  }),
+export const memory = hinted(
+  z.preprocess(
+    (typed) => (typeof typed === "string" ? { mode: typed.replace(/^(no|none|false)$/i, "off") } : typed),
+    section({
+      mode: oneOf("private, shared, off or {namespace: NAME}", MODES),
+      namespace: text.refine(isName, `A namespace's name is ${NAME_RULE}.`),
+    }),
+  ),
+  (whole) => ({ anyOf: [{ enum: MODES }, whole] }),
 );
 
 /** As the guard compares them: a range, or a host in the form that a URL has it, with its port if one was given. */
@@ -77,4 +81,4 @@ export function readServerMap(typed: unknown, path: Path, to: Reporter): TypedSe
 }
 
 /** The servers, or the path of a file that has them. It is checked once that is known. */
-export const mcp = z.unknown();
+export const mcp = hinted(z.unknown(), { type: ["string", "object"] });

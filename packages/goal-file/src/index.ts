@@ -1,3 +1,7 @@
+export { readGoalData, readLoopGpt } from "./data.ts";
+export { isLoopGpt } from "./foreign/loopgpt.ts";
 export { chooseModel, findModel } from "./models.ts";
-export { type Overrides, readDurationFlag, readLimits } from "./overrides.ts";
+export { type Overrides, readDurationFlag, readLimits, readSandboxFlag } from "./overrides.ts";
 export { digestOf, type Goal, type GoalSource, readGoal } from "./read.ts";
+export type { GoalKey } from "./schema.ts";
+export { toGoalKeys, toYaml } from "./write.ts";

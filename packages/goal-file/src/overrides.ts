@@ -1,7 +1,7 @@
 import { type Limits, RoslinError } from "@roslin/protocol";
 import type * as z from "zod";
 import { duration } from "./scalars.ts";
-import { limits } from "./schema.ts";
+import { limits, sandboxKind } from "./schema.ts";
 import { check } from "./shapes.ts";
 
 /** What a command line puts over a goal file. Values are text, as they would be in the file. */
@@ -29,6 +29,10 @@ export function readOverride<T extends z.ZodType>(flag: string, schema: T, value
 
 export function readDurationFlag(flag: string, typed: string | undefined): number | undefined {
   return readOverride(flag, duration, typed);
+}
+
+export function readSandboxFlag(typed: string | undefined): string | undefined {
+  return readOverride("--sandbox", sandboxKind, typed);
 }
 
 export function readLimits(typed: Record<string, string> | undefined): Partial<Limits> {

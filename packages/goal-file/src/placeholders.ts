@@ -1,5 +1,5 @@
 import type { Env } from "@roslin/machine";
-import { clip, suggest } from "@roslin/protocol";
+import { clip, mapStrings, suggest } from "@roslin/protocol";
 import { SHELL_KEYS, textKey } from "./as-typed.ts";
 import type { Path } from "./problems.ts";
 import type { Reporter } from "./shapes.ts";
@@ -9,6 +9,8 @@ export interface Scope {
   /** Null where the goal did not come from this machine, and so may not read its variables. */
   env: Env | null;
   item: string | null;
+  /** Collects the variables of `env` that were read. */
+  read: Record<string, string>;
 }
 
 /** Fills every `${{ … }}` in `value`, in one pass: what a placeholder brings in is never looked at again. */
@@ -31,7 +33,7 @@ export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function lookUp(expression: string, { vars, env, item }: Scope): string | { problem: string } {
+function lookUp(expression: string, { vars, env, item, read }: Scope): string | { problem: string } {
   if (expression === "item") return item ?? { problem: "${{ item }} needs a clone with `each` or `count`." };
   const [, source, name = ""] = /^(vars|env)\.(\w+)$/.exec(expression) ?? [];
   if (source === "vars") {
@@ -42,6 +44,7 @@ function lookUp(expression: string, { vars, env, item }: Scope): string | { prob
   if (source === "env") {
     if (!env) return { problem: 'A goal sent over the API may not read the environment. Use "vars".' };
     const value = Object.hasOwn(env, name) ? env[name] : undefined;
+    if (value !== undefined) read[name] = value;
     return value ?? { problem: `The environment variable ${name} is not set. Export it, or add it to .env.` };
   }
   const fix = "Use item, vars.NAME or env.NAME, or write $${{ for the text itself.";
@@ -53,4 +56,11 @@ function neverPasted(expression: string): { problem: string } {
   const variable = expression === "item" ? "ITEM" : clip(expression.replace(/^\w+\./, ""), 40);
   const first = expression.startsWith("env.") ? `Put it under "vars", then write` : "Write";
   return { problem: `Nothing is pasted into a command. ${first} "$${variable}", which the shell fills in safely.` };
+}
+
+/** A copy whose texts `fill` gives back as they are now, except for the placeholders that `live` fits. */
+export function literal<T>(value: T, live = /(?!)/): T {
+  const quote = (text: string) =>
+    text.replace(/\$\{\{([^{}]*\}\})?/g, (found) => (live.test(found) ? found : `$${found}`));
+  return mapStrings(value, quote);
 }

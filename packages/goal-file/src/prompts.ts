@@ -8,7 +8,7 @@ import type { Texts } from "./blobs.ts";
 
 let shipped: Prompts | undefined;
 
-function shippedPrompts(): Prompts {
+export function shippedPrompts(): Prompts {
   shipped ??= readFolder(installed("configs", "prompts"));
   return shipped;
 }
@@ -25,7 +25,7 @@ export class PromptSets {
     let hash = this.hashes.get(folder);
     if (hash === undefined) {
       const json = JSON.stringify({ ...this.shipped, ...(folder === null ? {} : this.overrides(folder)) });
-      hash = this.texts.add(json);
+      hash = this.texts.add(json, folder);
       this.hashes.set(folder, hash);
     }
     return hash;

@@ -8,20 +8,25 @@ import {
   NO_FILES,
   RoslinError,
   type Submission,
+  type ToolDefinition,
   toName,
   WORKSPACE_MODES,
 } from "@roslin/protocol";
+import { parseDocument } from "yaml";
 import { Texts } from "./blobs.ts";
 import { GoalDocument } from "./document.ts";
+import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { type Overrides, readLimits, readOverride } from "./overrides.ts";
 import { type Local, localPath, onThisMachine } from "./paths.ts";
-import { fill, isMap, type Scope } from "./placeholders.ts";
+import { fill, isMap, literal, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
-import { readDefaults, readRoster, type Setting } from "./roster.ts";
+import { compileSchema } from "./results.ts";
+import { ONE_MODEL, readDefaults, readRoster, type Setting } from "./roster.ts";
 import { approval, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
 import { check } from "./shapes.ts";
+import { TemplateReader } from "./template.ts";
 import { ToolReader } from "./tools.ts";
 
 const MAX_INSTRUCTIONS_CHARS = 64_000;
@@ -39,10 +44,14 @@ export interface GoalSource {
   isChat?: boolean;
   /** It is for a cluster, whose workers do not have this machine's packages. */
   travels?: boolean;
+  /** What an entry `NAME()` of `tools` can stand for. */
+  functions?: ToolDefinition[];
 }
 
 export interface Goal extends Submission {
   warnings: string[];
+  /** What its lead is to remember from the start. */
+  memories?: string[];
 }
 
 /** Throws `bad_input`, with the file, line, column, cause and fix of each fault. */
@@ -52,6 +61,7 @@ export function readGoal(source: GoalSource): Goal {
   const { file, entries, scope } = readTop(document, source);
   const texts = new Texts();
   const prompts = new PromptSets(texts);
+  const templates = new TemplateReader(local);
   const name = goalName(file.name ?? parsePath(source.file).name);
   const at = <T>(path: Path, action: () => T) => {
     try {
@@ -69,8 +79,10 @@ export function readGoal(source: GoalSource): Goal {
     name,
     file,
     scope,
-    tools: new ToolReader(local, texts, source.travels ?? false),
-    instructions: (typed) => texts.add(readInstructions(localPath(typed, local))),
+    tools: new ToolReader(local, texts, source.travels ?? false, source.functions ?? []),
+    instructions: (typed) => texts.add(readInstructions(localPath(typed, local)), localPath(typed, local)),
+    schema: (typed) => readSchema(typed, local),
+    template: (typed, path) => templates.template(typed, path, setting),
     at,
     error: (...report) => document.error(...report),
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
@@ -80,12 +92,16 @@ export function readGoal(source: GoalSource): Goal {
     model: (name) => findModel(name, models, local),
     prompts: (folder) => prompts.add(folder === undefined ? null : localPath(folder, local)),
   };
-  const { model: inFile } = file;
+  const [inFile, ...others] = file.model ?? [];
+  if (others.length > 0 && !file.race) document.error(["model"], ONE_MODEL);
   const written = inFile === undefined ? undefined : at(["model"], () => setting.model(inFile));
   const model = chooseModel(overrides, written, models, local);
   const clones = readRoster(entries, setting);
   const defaults = readDefaults(setting);
-  const { mode = "shared" } = file.workspace ?? {};
+  const hasRace = clones.some(({ race }) => race !== null);
+  const { mode = hasRace ? "isolated" : "shared" } = file.workspace ?? {};
+  if (hasRace && mode === "shared")
+    document.error(["workspace", "mode"], "The clones of a race need isolated workspaces. Remove this.");
   if (mode === "isolated" && source.isChat)
     document.error(["workspace", "mode"], "A chat has no end at which to merge an isolated workspace. Remove this.");
   document.problems.throwIfAny();
@@ -109,10 +125,12 @@ export function readGoal(source: GoalSource): Goal {
     origin: {
       file: source.path ?? null,
       digest: digestOf(source.text),
+      env: scope.read,
+      paths: texts.paths,
       flags: { sandbox: overrides.sandbox, approve: overrides.approve, vars: overrides.vars, limits: overrides.limits },
     },
   };
-  return { spec, blobs: texts.byHash, warnings: document.problems.warnings };
+  return { spec, blobs: texts.byHash, warnings: [...document.problems.warnings, ...templates.warnings] };
 }
 
 /** Letters of other scripts cannot be in a name. A hash stands for them, or such goals would all share their memories. */
@@ -127,11 +145,11 @@ export function digestOf(text: string): string {
 
 /** Reads all but the clones, whose placeholders can only be filled item by item. */
 function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
-  const top = document.value ?? {};
+  const top = isAutoGpt(document.value) ? literal(fromAutoGpt(document, false)) : (document.value ?? {});
   if (!isMap(top)) document.error([], 'A goal file is a map of keys. The smallest is one line: "goal: what to do".');
   const { clones, vars: typedVars, ...rest } = isMap(top) ? top : {};
 
-  const outer: Scope = { vars: {}, env: local?.env ?? null, item: null };
+  const outer: Scope = { vars: {}, env: local?.env ?? null, item: null, read: {} };
   const given = readOverride("--var", variables, overrides?.vars) ?? {};
   const own = isMap(typedVars)
     ? { ...typedVars, ...Object.fromEntries(Object.keys(given).map((name) => [name, ""])) }
@@ -152,6 +170,20 @@ function readInstructions(path: string): string {
     "too_large",
     `${path} has over ${MAX_INSTRUCTIONS_CHARS} characters, and goes into every request. ${fix}`,
   );
+}
+
+function readSchema(typed: string | Record<string, unknown>, local: Local): Record<string, unknown> {
+  const schema: unknown = typeof typed === "string" ? parseSchemaFile(localPath(typed, local)) : typed;
+  if (!isMap(schema)) throw new RoslinError("bad_input", `${typed} holds no JSON Schema, which is a map.`);
+  compileSchema(schema);
+  return schema;
+}
+
+function parseSchemaFile(path: string): unknown {
+  const { errors, contents } = parseDocument(readTextFile(path));
+  if (errors[0])
+    throw new RoslinError("bad_input", `${path} is neither JSON nor YAML: ${errors[0].message.split(":")[0]}.`);
+  return contents?.toJSON();
 }
 
 function withDefaults(limits: Partial<Limits>): Limits {

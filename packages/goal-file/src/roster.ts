@@ -1,24 +1,25 @@
 import {
   type CloneSpec,
-  DEFAULT_SANDBOX,
   isName,
   LEAD,
-  type MemorySpec,
   type ModelProfile,
   NAME_RULE,
-  privateNamespace,
   type SandboxSpec,
+  type Template,
   toName,
 } from "@roslin/protocol";
 import { itemsOf } from "./items.ts";
 import type { At } from "./models.ts";
 import { type Groups, resolveOrder } from "./order.ts";
-import { readPersonality } from "./personality.ts";
 import { fill, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { type CloneEntry, cloneEntry, type GoalFile, MAX_CLONES, multiples, WORK_KEYS } from "./schema.ts";
 import { check, type Reporter } from "./shapes.ts";
+import { toSpec } from "./spec.ts";
+import { nestChildren } from "./steps.ts";
 import type { ToolReader } from "./tools.ts";
+
+export const ONE_MODEL = 'Name one model. Others go under "fallback", unless this is a "race".';
 
 /** What the clones of one file have in common. */
 export interface Setting extends Reporter {
@@ -27,6 +28,8 @@ export interface Setting extends Reporter {
   file: GoalFile;
   tools: ToolReader;
   instructions(path: string): string;
+  schema(typed: string | Record<string, unknown>): Record<string, unknown>;
+  template(typed: unknown, path: Path): Template | null;
   scope: Scope;
   sandboxKind: SandboxSpec["kind"] | undefined;
   approve: string[] | undefined;
@@ -49,22 +52,30 @@ export function readRoster(entries: Record<string, unknown>, setting: Setting): 
     if (problem) setting.error(["clones", group], problem, "key");
     if (names.size > MAX_CLONES) return [];
   }
-  resolveOrder(groups, setting);
 
-  const clones = [...groups.values()].flat();
+  const leads: CloneSpec[] = [];
   if (hasLead) {
     // At the top, these two belong to the swarm.
     const { model: _model, limits: _limits, ...own } = setting.file;
-    clones.push({ ...toSpec(LEAD, own, null, [], setting), last: true, stays: setting.isChat });
-    if (setting.isChat && own.check)
-      setting.error(["check"], "A chat has no end at which to run a check. Remove it.", "key");
+    const entry = own.race
+      ? { ...own, model: setting.file.model?.slice(1).length ? setting.file.model : undefined }
+      : own;
+    leads.push(
+      ...racersOf(LEAD, entry, null, [], setting).map((spec) => ({ ...spec, last: true, stays: setting.isChat })),
+    );
+    const clash = leads.find(({ name }) => name !== LEAD && names.has(name));
+    if (clash) setting.error(["race"], `Another clone is already named "${clash.name}". Rename that one.`, "key");
+    for (const key of ["check", "result", "race"] as const)
+      if (setting.isChat && own[key]) setting.error([key], `A chat has no end, and so no ${key}. Remove it.`, "key");
   } else if (groups.size === 0) {
     setting.error([], 'There is nothing to do. Add a "goal", or "clones" that have goals.');
   } else {
     const stray = Object.entries(setting.file).find(([key, value]) => WORK_KEYS.includes(key) && value !== undefined);
     if (stray) setting.error([stray[0]], 'This describes the lead, which has no "goal". Add one, or move this.', "key");
   }
-  return clones;
+  nestChildren(groups, leads, setting);
+  resolveOrder(groups, setting);
+  return [...[...groups.values()].flat(), ...leads];
 }
 
 /** What the file gives a clone that says nothing of its own. */
@@ -92,77 +103,42 @@ function readGroup(group: string, entry: unknown, setting: Setting): CloneSpec[]
   if (items === undefined) return [];
 
   const clones: CloneSpec[] = [];
-  for (const [at, item] of (items ?? [null]).slice(0, MAX_CLONES).entries()) {
+  for (const [at, given] of (items ?? [null]).slice(0, MAX_CLONES).entries()) {
     const rest = isMap(entry) ? { ...entry, each: undefined } : entry;
+    const item = given ?? (isMap(entry) && typeof entry.item === "string" ? entry.item : null);
     const parsed = check(cloneEntry, fill(rest, path, { ...setting.scope, item }, setting), path, setting);
     if (!parsed) return [];
     if (!hasWork(parsed)) setting.error(path, 'This clone has nothing to do. Give it a "goal" or "commands".', "key");
-    clones.push(toSpec(items ? `${group}-${at + 1}` : group, parsed, item, path, setting));
+    clones.push(...racersOf(items ? `${group}-${at + 1}` : group, parsed, item, path, setting));
+    if (clones.length > MAX_CLONES) break;
   }
   return clones;
 }
 
+/** One clone, or with `race` several, which take the listed models and personalities in turn. */
+function racersOf(name: string, entry: CloneEntry, item: string | null, path: Path, setting: Setting): CloneSpec[] {
+  const { race = 0, model = [], personality = setting.file.personality } = entry;
+  if (race === 0) {
+    if (model.length > 1) setting.error([...path, "model"], ONE_MODEL);
+    return [toSpec(name, entry, item, path, setting)];
+  }
+  if (!entry.check?.trim()) setting.error([...path, "race"], 'A race is won by passing a check. Add a "check".', "key");
+  const isOne = !Array.isArray(personality) || personality.every((level) => /^\d$/.test(level));
+  const personalities: unknown[] = isOne ? [personality] : personality;
+  if (Math.max(model.length, personalities.length) > race)
+    setting.error(
+      [...path, "race"],
+      "More models or personalities are listed than there are clones to race. Raise this.",
+    );
+  return Array.from({ length: race }, (_, at) => {
+    const own = {
+      model: model.slice(at % model.length).slice(0, 1),
+      personality: personalities[at % personalities.length],
+    };
+    return { ...toSpec(name, { ...entry, ...own }, item, path, setting), name: `${name}-${at + 1}`, race: name };
+  });
+}
+
 function hasWork({ goal, goals, commands, check }: Pick<CloneEntry, "goal" | "goals" | "commands" | "check">): boolean {
-  return [goal, goals, commands, check].flat().some((text) => text?.trim());
-}
-
-function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path, setting: Setting): CloneSpec {
-  const { file } = setting;
-  const modelAt = (where: Path, typed: string | undefined) =>
-    typed === undefined ? null : (setting.at(where, () => setting.model(typed)) ?? null);
-  /** Where the value that this clone takes for `key` was written. */
-  const origin = (key: keyof CloneEntry) => (entry[key] === undefined ? [key] : [...path, key]);
-  const { instructions } = entry;
-  const embeddings = modelAt(origin("embeddings"), entry.embeddings ?? file.embeddings);
-  const tools = setting.at(origin("tools"), () => setting.tools.tools(entry.tools ?? file.tools));
-  const mcp = setting.at(origin("mcp"), () => setting.tools.servers(entry.mcp ?? file.mcp, origin("mcp"), setting));
-  const sandbox = { ...DEFAULT_SANDBOX, ...file.sandbox, ...entry.sandbox };
-  return {
-    name,
-    goals: [...(entry.goal ?? []), ...(entry.goals ?? [])].map((goal) => goal.trim()).filter(Boolean),
-    role: entry.role?.trim() || null,
-    personality: readPersonality(entry.personality ?? file.personality, origin("personality"), setting),
-    attributes: entry.attributes ?? [],
-    constraints: entry.constraints ?? [],
-    instructions:
-      (instructions && setting.at([...path, "instructions"], () => setting.instructions(instructions))) || null,
-    setup: entry.setup ?? file.setup ?? [],
-    commands: entry.commands ?? [],
-    check: entry.check?.trim() || null,
-    after: entry.after ?? [],
-    last: false,
-    stays: false,
-    optional: entry.optional ?? false,
-    item,
-    model: modelAt([...path, "model"], entry.model),
-    utilityModel: modelAt(origin("utility_model"), entry.utility_model ?? file.utility_model),
-    fallback: (entry.fallback ?? file.fallback ?? []).flatMap((typed) => modelAt(origin("fallback"), typed) ?? []),
-    inherits: null,
-    base: null,
-    on: entry.on ?? file.on ?? [],
-    sandbox: {
-      ...sandbox,
-      kind: setting.sandboxKind ?? sandbox.kind,
-      env: { ...file.sandbox?.env, ...entry.sandbox?.env },
-    },
-    approve: setting.approve ?? entry.approve ?? file.approve ?? [],
-    memory: memoryOf(entry.memory ?? file.memory, setting.name, String(path[1] ?? name), item),
-    embeddings: embeddings?.provider === "none" ? null : embeddings,
-    tools: { without: [], modules: [], ...tools, mcp: mcp ?? {} },
-    web: { ...file.web, ...entry.web },
-    output: entry.output ?? file.output ?? "trim",
-    prompts: setting.at(origin("prompts"), () => setting.prompts(entry.prompts ?? file.prompts)) ?? "",
-    limits: entry.limits ?? {},
-  };
-}
-
-function memoryOf(
-  { mode = "private", namespace }: CloneEntry["memory"] = {},
-  goal: string,
-  group: string,
-  item: string | null,
-): MemorySpec | null {
-  if (mode === "off") return null;
-  const common = namespace ?? (mode === "shared" ? goal : null);
-  return { own: common ?? privateNamespace(goal, group, item), superior: null, isPrivate: common === null };
+  return [goal, goals, commands, check].flat().some((each) => (typeof each === "string" ? each.trim() : each));
 }

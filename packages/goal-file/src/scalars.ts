@@ -1,10 +1,11 @@
 import { isIP } from "node:net";
 import { clip, type Port, suggest } from "@roslin/protocol";
 import * as z from "zod";
+import { ANY_SCALAR, hinted } from "./hints.ts";
 
 /** A value that arrives as the text that was typed. `read` answers undefined if that is not what `wanted` says. */
 export function scalar<T>(wanted: string, read: (text: string) => T | undefined) {
-  return z.string({ error: `Expected ${wanted}.` }).transform((text, context) => {
+  return hinted(z.string({ error: `Expected ${wanted}.` }), ANY_SCALAR).transform((text, context) => {
     const value = read(text.trim());
     if (value !== undefined) return value;
     context.addIssue({ code: "custom", message: `"${clip(text, 60)}" is not ${wanted}.` });
@@ -12,10 +13,12 @@ export function scalar<T>(wanted: string, read: (text: string) => T | undefined)
   });
 }
 
-export const text = z.string({ error: "Expected text. If this is text, put it in quotes." });
+const TEXT = { error: "Expected text. If this is text, put it in quotes." };
+
+export const text = hinted(z.string(TEXT), ANY_SCALAR);
 
 export function oneOf<const T extends readonly string[]>(what: string, choices: T) {
-  return text.transform((typed, context): T[number] => {
+  return hinted(z.string(TEXT), { enum: choices }).transform((typed, context): T[number] => {
     const choice = choices.find((candidate) => candidate === typed.trim().toLowerCase());
     if (choice !== undefined) return choice;
     context.addIssue({ code: "custom", message: `"${clip(typed, 60)}" is not ${what}. ${suggest(typed, choices)}` });
@@ -23,10 +26,13 @@ export function oneOf<const T extends readonly string[]>(what: string, choices: 
   });
 }
 
-export const flag = scalar("yes or no", (typed) => {
-  if (/^(true|yes|y|on|1)$/i.test(typed)) return true;
-  return /^(false|no|n|off|0)$/i.test(typed) ? false : undefined;
-});
+export const flag = hinted(
+  scalar("yes or no", (typed) => {
+    if (/^(true|yes|y|on|1)$/i.test(typed)) return true;
+    return /^(false|no|n|off|0)$/i.test(typed) ? false : undefined;
+  }),
+  { enum: [true, false, "yes", "no", "on", "off"] },
+);
 
 /** Thousands may be grouped, but only in threes: "2,50" is refused, not guessed at. */
 function readNumber(typed: string): number | undefined {

@@ -12,6 +12,7 @@ import {
 } from "@roslin/protocol";
 import * as z from "zod";
 import { mcp, memory, web } from "./equipment.ts";
+import { hinted } from "./hints.ts";
 import {
   count,
   dollars,
@@ -29,8 +30,10 @@ import {
   url,
 } from "./scalars.ts";
 import { defined, list, map, section, shorthand } from "./shapes.ts";
+import { step } from "./steps.ts";
 
 export const MAX_CLONES = 20_000;
+const MAX_RACERS = 100;
 
 /** A limit that `none` lifts. */
 function ceiling(wanted: string, read: (typed: string) => number | undefined) {
@@ -153,7 +156,9 @@ const patterns = z
       /^\s*(never)?\s*$/i.test(typed) ? [] : [typed.trim().replace(/^always$/i, EVERYTHING)],
     ),
   );
-export const approval = z.unknown().transform((typed, context): string[] => {
+export const approval = hinted(z.unknown(), {
+  anyOf: [{ enum: ["never", "always"] }, { type: ["string", "array"] }],
+}).transform((typed, context): string[] => {
   const result = (Array.isArray(typed) ? patterns : policy).safeParse(typed);
   for (const { message, path } of result.error?.issues ?? []) context.addIssue({ code: "custom", message, path });
   return result.data ?? z.NEVER;
@@ -163,7 +168,7 @@ export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, c
 
 /** Keys that stand at the top as defaults, and on a clone as its own. */
 const settingShape = {
-  model: modelChoice,
+  model: list(modelChoice),
   utility_model: modelChoice,
   fallback: list(modelChoice),
   sandbox: shorthand("kind", sandbox),
@@ -178,6 +183,7 @@ const settingShape = {
   prompts: text,
   output: oneOf("a way to pass on output", OUTPUT_MODES),
   personality: z.unknown(),
+  template: hinted(z.unknown(), { anyOf: [{ type: "string" }, { $ref: "#/definitions/template" }] }),
 };
 
 /** Keys that describe one clone. At the top they describe the lead. */
@@ -188,9 +194,12 @@ const workShape = {
   attributes: list(text),
   constraints: list(text),
   instructions: text,
-  commands: list(text),
+  commands: list(step),
   check: z.string({ error: 'A check is one command. Join several with "&&".' }),
+  result: section({ schema: z.union([text, map("a JSON Schema", z.unknown())]) }),
+  race: count(1, MAX_RACERS),
 };
+export const SETTING_KEYS = Object.keys(settingShape);
 export const WORK_KEYS = Object.keys(workShape);
 
 export const multiples = z.object({
@@ -205,16 +214,33 @@ function underLimits(key: string): string | undefined {
 }
 
 export const cloneEntry = section(
-  { ...workShape, ...settingShape, after: list(text), optional: flag, limits, each: z.unknown(), count: z.unknown() },
+  {
+    ...workShape,
+    ...settingShape,
+    after: list(text),
+    optional: flag,
+    limits,
+    item: text,
+    each: z.unknown(),
+    count: z.unknown(),
+  },
   underLimits,
 );
 export type CloneEntry = z.output<typeof cloneEntry>;
+
+const { commands: _commands, race: _race, ...shapingShape } = workShape;
+const { model, personality, tools, output } = settingShape;
+
+export const templateEntry = section({ ...shapingShape, model, personality, tools, output, limits }, underLimits);
 
 export const goalFile = section(
   {
     name: text,
     ...workShape,
-    clones: map("clones by name", z.unknown()),
+    clones: map(
+      "clones by name",
+      hinted(z.unknown(), { anyOf: [{ type: "string" }, { $ref: "#/definitions/clone" }] }),
+    ),
     ...settingShape,
     models: map("model profiles by name", profile),
     workspace: shorthand("path", section({ path: text, mode: oneOf("a workspace mode", WORKSPACE_MODES) })),
@@ -224,3 +250,4 @@ export const goalFile = section(
   underLimits,
 );
 export type GoalFile = z.output<typeof goalFile>;
+export type GoalKey = keyof GoalFile | keyof CloneEntry;

@@ -1,5 +1,6 @@
 import { suggest } from "@roslin/protocol";
 import * as z from "zod";
+import { hinted, type Json } from "./hints.ts";
 import type { Path } from "./problems.ts";
 
 /** A map in which every key is optional, and an unknown one is an error that names the nearest. */
@@ -19,17 +20,16 @@ export function section<Shape extends z.ZodRawShape>(
 
 /** A section whose `key` may stand for the whole of it, as in `sandbox: docker`. */
 export function shorthand<T extends z.ZodType>(key: string, schema: T) {
-  return z.preprocess(
-    (value) => (typeof value === "string" || Array.isArray(value) ? { [key]: value } : value),
-    schema,
-  );
+  const expand = (value: unknown) => (typeof value === "string" || Array.isArray(value) ? { [key]: value } : value);
+  return hinted(z.preprocess(expand, schema), (whole) => ({ anyOf: [(whole.properties as Json)[key], whole] }));
 }
 
 /** A list. One value stands for a list of one, and empty items are left out. */
 export function list<T extends z.ZodType>(item: T) {
-  return z
-    .preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()))
-    .transform((items) => items.filter((value): value is z.output<T> => value !== undefined));
+  const items = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()));
+  return hinted(items, (many) => ({ anyOf: [many.items, many] })).transform((items) =>
+    items.filter((value): value is z.output<T> => value !== undefined),
+  );
 }
 
 export function map<T extends z.ZodType>(what: string, value: T, key: z.ZodString = z.string()) {

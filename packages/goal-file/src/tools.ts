@@ -8,6 +8,7 @@ import {
   type McpServer,
   RoslinError,
   suggest,
+  type ToolDefinition,
   type ToolModule,
   type ToolsSpec,
 } from "@roslin/protocol";
@@ -30,12 +31,14 @@ export class ToolReader {
     private readonly local: Local,
     private readonly texts: Texts,
     private readonly travels: boolean,
+    private readonly functions: ToolDefinition[],
   ) {}
 
-  /** A path adds a module, and `-NAME` takes a built-in tool away. If any are named outright, only those stay. */
+  /** A path adds a module, `NAME()` a function, and `-NAME` takes a built-in tool away. If any are named outright, only those stay. */
   tools(entries: string[] | undefined): Omit<ToolsSpec, "mcp"> {
     const typed = entries?.map((entry) => entry.trim()) ?? [];
-    const names = typed.filter((entry) => !MODULE.test(entry));
+    const functions = this.functions.filter(({ name }) => typed.includes(`${name}()`));
+    const names = typed.filter((entry) => !MODULE.test(entry) && !functions.some(({ name }) => entry === `${name}()`));
     for (const name of names.map((each) => each.replace(/^-/, ""))) {
       if (BUILT_IN_TOOLS.some((known) => known === name)) continue;
       throw new RoslinError(
@@ -48,6 +51,7 @@ export class ToolReader {
     const paths = new Set(typed.filter((entry) => MODULE.test(entry)).map((entry) => localPath(entry, this.local)));
     return {
       without: BUILT_IN_TOOLS.filter((name) => name !== "finish" && isOut(name)),
+      functions,
       modules: [...paths].map((path) => this.module(path)),
     };
   }

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { messageOf, RoslinError } from "@roslin/protocol";
 import { errnoOf } from "./home.ts";
 
-const MAX_BYTES = 2 * 1024 * 1024;
+export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 
 const CAUSES: Record<string, string> = {
   ENOENT: "there is no such file",
@@ -11,8 +11,9 @@ const CAUSES: Record<string, string> = {
 };
 
 /** Reads a file that a person wrote, however their editor saved it. It may be a pipe. */
-export function readTextFile(path: string): string {
-  const bytes = Buffer.allocUnsafe(MAX_BYTES + 1);
+export function readTextFile(path: string, maxBytes = MAX_TEXT_BYTES): string {
+  // Pages that are never read into are never given memory.
+  const bytes = Buffer.allocUnsafe(maxBytes + 1);
   let length = 0;
   try {
     const file = openSync(path, "r");
@@ -27,7 +28,8 @@ export function readTextFile(path: string): string {
     const cause = CAUSES[errnoOf(error) ?? ""] ?? messageOf(error);
     throw new RoslinError("bad_input", `Cannot read ${path}: ${cause}.`, { cause: error });
   }
-  if (length > MAX_BYTES) throw new RoslinError("too_large", `Cannot read ${path}: it is over the limit of 2 MiB.`);
+  if (length > maxBytes)
+    throw new RoslinError("too_large", `Cannot read ${path}: it is over the limit of ${maxBytes / 1024 ** 2} MiB.`);
   return decodeText(bytes.subarray(0, length));
 }
 

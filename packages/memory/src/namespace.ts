@@ -69,6 +69,14 @@ export class Namespace {
     return this.change(() => this.store({ id: solutionId(goal), kind: "solution", text, atMs: Date.now(), source }));
   }
 
+  /** Takes memories from another home as they are. Of two with one id, the later stays. */
+  restore(memories: Memory[]): Promise<void> {
+    return this.change(async () => {
+      for (const memory of memories)
+        if (memory.atMs > (this.entryOf(memory.id)?.memory.atMs ?? 0)) await this.store(memory);
+    });
+  }
+
   solutionOf(goal: string): Memory | undefined {
     return this.entryOf(solutionId(goal))?.memory;
   }

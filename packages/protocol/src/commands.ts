@@ -44,11 +44,12 @@ export interface JobRequest {
 
 export type JobResult = (CommandResult & { job: number }) | { state: "unknown"; jobs: number[] };
 
-export type FileAction = { path: string } & (
-  | { action: "read"; firstLine: number; maxChars: number }
-  | { action: "write"; content: string }
-  | { action: "edit"; old: string; new: string }
-);
+export type FileChange =
+  | { action: "write"; path: string; content: string }
+  /** With `unlessMade`, a file that already has the edit is left as it is. */
+  | { action: "edit"; path: string; old: string; new: string; unlessMade?: boolean };
+
+export type FileAction = FileChange | { action: "read"; path: string; firstLine: number; maxChars: number };
 
 export type FileResult =
   /** `nextLine` is where to go on reading, if the file goes on. */

@@ -9,7 +9,8 @@ import type {
   JobResult,
   SandboxFacts,
 } from "./commands.ts";
-import type { Inquiry, Reopening, SandboxState, Spending } from "./ledger/events.ts";
+import type { AddedCall, AddedResult } from "./equipment.ts";
+import type { Inquiry, LedgerRecord, Reopening, SandboxState, Spending } from "./ledger/events.ts";
 import type { SwarmSummary } from "./ledger/views.ts";
 import type { LogEntry } from "./logs.ts";
 import type { NodeView } from "./nodes.ts";
@@ -70,6 +71,8 @@ export interface Brief extends CloneRef {
   /** A dollar limit applies, so the model must have a price. */
   priced: boolean;
   limits: Pick<Limits, "attempts" | "repeats" | "checkTimeMs" | "commandTimeMs" | "toolTimeMs">;
+  /** The node that serves its `tools.functions`. */
+  caller: string | null;
   runner: string;
   /** The runner's. */
   machine: string;
@@ -128,6 +131,13 @@ export interface Receipt {
   resume: string | null;
 }
 
+/** `woke` means that it was started to act on what it was given. `resume` is the command for one that stays paused. */
+export interface Delivery {
+  swarm: string;
+  woke: boolean;
+  resume: string | null;
+}
+
 /** A changed goal: a whole file, or new words for one clone. */
 export type Revision = ({ type: "file" } & Submission) | { type: "words"; goal: string; check: string | null };
 
@@ -151,9 +161,17 @@ export interface Application extends CloneRef, Quote {
   waitedMs: number;
 }
 
+/** The nodes that a command has started for a swarm. */
+export interface Offer {
+  holder?: string;
+  caller?: string;
+}
+
 /** What people, and the programs that act for them, ask of the supervisor. */
 export interface PersonCalls {
-  run(request: { id: string; name?: string; submission: Submission; holder?: string }): { swarm: string; key: string };
+  run(request: { id: string; name?: string; submission: Submission } & Offer): { swarm: string; key: string };
+  /** Makes a swarm from a ledger whose first record lacks only its name. Its journals and blobs are stored already. */
+  adopt(request: { id: string; name?: string; records: LedgerRecord[] }): { swarm: string; key: string };
   list(request: null): SwarmSummary[];
   nodes(request: null): NodeView[];
   find(request: Target): { swarm: string; key: string; clone: string | null };
@@ -175,7 +193,7 @@ export interface PersonCalls {
   /** Offers a holder to a swarm that needs one. Unlike `resume`, it lifts no pause that a person or a limit made. */
   wake(request: { swarm: string; holder: string }): { holder: string | null };
   /** `holder` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
-  resume(request: Target & ResumeChanges & { id: string; holder?: string }): {
+  resume(request: Target & ResumeChanges & { id: string } & Offer): {
     swarm: string;
     holder: string | null;
   };
@@ -228,6 +246,19 @@ export interface WorkerCalls {
   log(request: { swarm: string; clone: string; entry: LogEntry }): null;
 }
 
+/** What a worker asks of the program whose functions are a clone's tools. */
+export interface CallerCalls {
+  /** `workspace` is a folder of `machine`. */
+  call(request: {
+    swarm: string;
+    clone: string;
+    vars: Record<string, string>;
+    workspace: string | null;
+    machine: string;
+    call: AddedCall;
+  }): AddedResult | Pending;
+}
+
 /** The answer to a call that takes longer than one request should. Send the same call again. */
 export interface Pending {
   state: "pending";
@@ -252,6 +283,8 @@ export interface RunnerCalls extends CopyCalls {
   excerpt(
     request: InSandbox<{ file: string; offset: number; bytes: number }>,
   ): { text: string; next: number | null } | Pending;
+  /** Notes that these effects may have begun on another machine, so that they are answered as lost. */
+  forfeit(request: InSandbox<{ intents: string[] }>): null | Pending;
   /** Replaces the sandbox with a new one over the same workspace. */
   renew(request: InSandbox<{ id: string }>): { state: "renewed" } | Pending;
   /** From the supervisor, once the life named has ended. */

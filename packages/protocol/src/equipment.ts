@@ -26,6 +26,8 @@ export interface ToolsSpec {
   without: string[];
   modules: ToolModule[];
   mcp: Record<string, McpServer>;
+  /** Functions of the program that runs the swarm, which is its caller. */
+  functions: ToolDefinition[];
 }
 
 export interface ToolModule {
@@ -59,7 +61,7 @@ export type AddedResult =
   /** Nobody knows how far it got. */
   | { type: "lost" };
 
-/** One source of added tools: a clone's modules, or one MCP server. */
+/** One source of added tools: a clone's modules, its caller's functions, or one MCP server. */
 export interface ToolSource {
   definitions: ToolDefinition[];
   call(call: AddedCall, signal: AbortSignal): Promise<AddedResult>;

@@ -1,4 +1,4 @@
-import { type CloneSpec, type ModelProfile, modelChain, type SandboxKindName } from "./spec.ts";
+import { type CloneSpec, type ModelProfile, modelChain, type SandboxKindName, type SwarmSpec } from "./spec.ts";
 
 /** Raise it when a worker or runner of the last release could not work with this one's supervisor, or the reverse. */
 export const PROTOCOL_VERSION = 1;
@@ -30,9 +30,9 @@ export interface Terms {
   accepts: Permission[];
 }
 
-/** A live worker or runner, as its lease describes it. */
+/** A live worker, runner or caller, as its lease describes it. */
 export interface NodeInfo extends Versioned, Terms {
-  role: "worker" | "runner";
+  role: "worker" | "runner" | "caller";
   /** In the pool it is NAME/SUFFIX, with a new suffix for each process, so that none is taken for the one before it. */
   name: string;
   machine: string;
@@ -57,7 +57,7 @@ export function givenName(node: string): string {
 
 /** Public JSON. `load` counts clone processes for a worker, and open sandboxes for a runner. */
 export interface NodeView extends Pick<NodeInfo, "name" | "machine" | "version" | "slots" | "labels" | "accepts"> {
-  role: NodeInfo["role"] | "supervisor";
+  role: "worker" | "runner" | "supervisor";
   status: "ready" | "full" | "draining" | "refused" | "active" | "standby";
   reason: string | null;
   load: number;
@@ -77,6 +77,10 @@ export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelPro
 
 export function needsModel({ optional, stays, goals, commands }: CloneSpec): boolean {
   return stays || (!optional && goals.length > 0 && commands.length === 0);
+}
+
+export function needsCaller({ clones, defaults }: SwarmSpec): boolean {
+  return [defaults, ...clones].some(({ tools }) => tools.functions.length > 0);
 }
 
 export function sandboxPermissions({ kind, ports }: CloneSpec["sandbox"]): Permission[] {

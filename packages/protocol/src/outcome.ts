@@ -6,6 +6,8 @@ import type { Snapshot } from "./workspace.ts";
 export interface Outcome {
   status: "succeeded" | "failed" | "stopped" | "skipped";
   result: string | null;
+  /** `result` as a value that fits the clone's schema, if it has one. */
+  data?: unknown;
   reason: string | null;
   /** The clone has a `check`, and it passed. */
   checked: boolean;

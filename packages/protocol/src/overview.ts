@@ -2,6 +2,7 @@ import type { Activity } from "./activity.ts";
 import { type Gauge, gaugesOf } from "./ledger/gauges.ts";
 import { cloneOf, type SwarmState } from "./ledger/state.ts";
 import { type CloneView, costOf, type Status, type SwarmView, viewSwarm } from "./ledger/views.ts";
+import { goalOf } from "./plan.ts";
 import { clip } from "./text.ts";
 
 /** A clone's line in `top`, the dashboard and the report. */
@@ -31,7 +32,7 @@ export function overviewOf(swarm: SwarmState, activity: Activity, nowMs: number)
     return {
       ...clone,
       depth,
-      goal: clip([...spec.goals, ...(spec.goals.length === 0 ? spec.commands : [])].join("\n"), 2000),
+      goal: clip(goalOf(spec), 2000),
       doing: activity.doing(clone.name),
       activeMs: outcome || epoch === 0 ? null : (activity.tracks.get(clone.name)?.lastMs ?? null),
       subtree: costOf(subtreeSpent),

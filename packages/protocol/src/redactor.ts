@@ -1,7 +1,9 @@
+import { mapStrings } from "./text.ts";
+
 const MASK = "[redacted]";
 
 /** Shorter values are placeholders such as "ollama", and masking them would mangle ordinary words. */
-const SHORTEST_SECRET = 8;
+export const SHORTEST_SECRET = 8;
 
 export class Redactor {
   private secrets: string[] = [];
@@ -29,10 +31,7 @@ export class Redactor {
 
   /** A copy of plain data in which every string is redacted. */
   deep<T>(value: T): T {
-    if (typeof value === "string") return this.text(value) as T;
-    if (Array.isArray(value)) return value.map((item) => this.deep(item)) as T;
-    if (value === null || typeof value !== "object") return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.deep(item)])) as T;
+    return mapStrings(value, (text) => this.text(text));
   }
 
   /** For text that comes in chunks: an ending that may be the start of a secret is held back for the next chunk. */

@@ -1,5 +1,7 @@
 import type { ToolsSpec, WebSpec } from "./equipment.ts";
 import type { MemorySpec } from "./memory.ts";
+import type { Step } from "./plan.ts";
+import type { Template } from "./template.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
 /** A goal file with every default, `each` and variable resolved. It is stored in the ledger. */
@@ -28,6 +30,10 @@ export interface Origin {
   file: string | null;
   /** A hash of the goal's text. */
   digest: string;
+  /** The variables that it read, so that an export can leave their values out. */
+  env: Record<string, string>;
+  /** The file or folder that each blob of instructions or prompts was read from, by its hash. */
+  paths: Record<string, string>;
   flags: { sandbox?: string; approve?: string[]; vars?: Record<string, string>; limits?: Record<string, string> };
 }
 
@@ -47,8 +53,13 @@ export interface CloneSpec {
   /** The hash of a blob that holds more for its system prompt. */
   instructions: string | null;
   setup: string[];
-  commands: string[];
+  commands: Step[];
   check: string | null;
+  /** The JSON Schema that its result has to fit. */
+  result: Record<string, unknown> | null;
+  /** The race that it runs in. Of the clones that share one, only the first to pass its check is merged. */
+  race: string | null;
+  template: Template | null;
   /** The clones that must succeed before this one starts. */
   after: string[];
   /** Starts when every other clone of the file has ended, however they ended. */

@@ -21,5 +21,6 @@ export const subjects = {
   /** Where the supervisor reads the stores for those who may only watch. */
   window: `${PRIVATE}.window`,
   worker: (node: string) => `${PRIVATE}.worker.${node}`,
+  caller: (node: string) => `${PRIVATE}.caller.${node}`,
   runner: (node: string) => `${PRIVATE}.runner.${node}`,
 };

@@ -101,6 +101,11 @@ export class Bench {
     });
   }
 
+  forfeit(intents: string[]): null {
+    this.notes.forfeit(intents);
+    return null;
+  }
+
   async checkpoint(): Promise<Snapshot> {
     return this.hosted ? this.hosted.save() : this.copy.checkpoint();
   }

@@ -65,6 +65,8 @@ async function edit(sandbox: Sandbox, file: Extract<FileAction, { action: "edit"
   const isCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
   const fit = (typed: string) => (isCrlf ? typed.replace(/\r?\n/g, "\r\n") : typed);
   const parts = file.old === "" ? [text] : text.split(fit(file.old));
+  const isMade = file.new !== "" && text.includes(fit(file.new)) && (parts.length === 1 || file.new.includes(file.old));
+  if (file.unlessMade && isMade) return { state: "written", bytes: bytes.length };
   if (parts.length === 1) return { state: "refused", why: "no_match" };
   if (parts.length > 2) return { state: "ambiguous", matches: parts.length - 1 };
   return write(sandbox, file.path, parts.join(fit(file.new)));

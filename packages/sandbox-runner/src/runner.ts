@@ -76,6 +76,7 @@ export class Runner {
       await this.shop.workspaces.discard(key);
       return null;
     },
+    forfeit: (request) => this.at("forfeit", request, async (bench) => bench.forfeit(request.intents)),
     describe: (request) => this.at("describe", request, async (bench) => (await bench.open()).facts),
     guide: (request) => this.at("guide", request, async (bench) => ({ text: await bench.guide() })),
     run: (request) => this.at("run", request, (bench) => bench.run(request)),

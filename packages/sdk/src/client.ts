@@ -53,7 +53,7 @@ export class Client {
   private constructor(
     readonly context: Context,
     private readonly stack: Stack,
-    private readonly bus: Bus,
+    readonly bus: Bus,
   ) {
     this.diskFull = stack.isLocal ? watchDisk(context.home, this.closing.signal) : new AbortController().signal;
     setMaxListeners(0, this.diskFull);
@@ -164,7 +164,7 @@ export class Client {
 
   /** Passes on each line of `log` until the swarm `isOver` or `signal` aborts, and then the lines that are left. */
   async relay(
-    log: LogReader,
+    log: LogReader | null,
     key: string,
     isOver: (swarm: SwarmState) => boolean,
     onLine: (line: LogLine) => void,
@@ -172,7 +172,7 @@ export class Client {
   ) {
     const over = new AbortController();
     const passOn = async () => {
-      for await (const line of log.read(over.signal)) onLine(line);
+      for await (const line of log?.read(over.signal) ?? []) onLine(line);
     };
     const follow = () => this.stateWhen(key, isOver, signal);
     // A cluster's swarm outlives any outage, and so does the command that follows it.
@@ -233,7 +233,7 @@ export class Client {
   async unsend(key: string): Promise<void> {
     const { home } = this.context;
     for (const path of [home.storeOf(key), home.grantOf(key)]) rmSync(path, { recursive: true, force: true });
-    await this.bus.blobs.removeAll(key);
+    await this.bus.removeKey(key);
   }
 
   async close(): Promise<void> {

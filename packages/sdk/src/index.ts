@@ -8,6 +8,7 @@ export {
   census,
   clip,
   DEFAULT_LOCAL_MODEL,
+  type Delivery,
   type Frame,
   formatAge,
   formatDuration,
@@ -60,14 +61,26 @@ export { type Hub, isOnCluster, openHub } from "./cluster/hub.ts";
 export { Member, type Role } from "./cluster/member.ts";
 export { readTerms, type TypedTerms } from "./cluster/terms.ts";
 export { type Context, createContext } from "./context.ts";
+export { distill } from "./distill/distill.ts";
 export { examine } from "./doctor.ts";
-export { changedFiles } from "./files/changed.ts";
-export { belongsHere, type Pull, pullFiles } from "./files/pull.ts";
-export { chatGoal, editedFile, goalFromWords, loadGoalFile, writeStarter } from "./goals.ts";
+export { bringBack, type Pull, pullFiles } from "./files/pull.ts";
+export {
+  chatGoal,
+  editedFile,
+  goalFromData,
+  goalFromWords,
+  loadExport,
+  loadFile,
+  loadGoalFile,
+  writeStarter,
+} from "./goals.ts";
 export { Memories } from "./memories.ts";
 export { Pair } from "./pair.ts";
 export { Run } from "./run.ts";
-export { awaitHearing, type Delivery, goOn, reply, spawn, tell } from "./talk.ts";
+export { exportSwarm } from "./state/export.ts";
+export { checkExport, type Export, isExport } from "./state/format.ts";
+export { importSwarm } from "./state/import.ts";
+export { awaitHearing, goOn, reply, spawn, tell, type Waker } from "./talk.ts";
 export { Closeup } from "./views/closeup.ts";
 export { type Edits, editsOf } from "./views/edits.ts";
 export { Emulator } from "./views/emulator.ts";

@@ -3,7 +3,15 @@ import { join, relative, resolve } from "node:path";
 import { findModel } from "@roslin/goal-file";
 import { readTextFile } from "@roslin/machine";
 import { Namespace, recall, splitNotes } from "@roslin/memory";
-import { type Embedder, hasCode, plural, type Recollection, RoslinError, suggest } from "@roslin/protocol";
+import {
+  type Embedder,
+  hasCode,
+  plural,
+  type Recollection,
+  RoslinError,
+  type SwarmSpec,
+  suggest,
+} from "@roslin/protocol";
 import { globSync } from "tinyglobby";
 import type { Client } from "./client.ts";
 
@@ -15,6 +23,14 @@ export interface Added {
   replaced: number;
   /** Files that were passed over, with the reason. */
   skipped: string[];
+}
+
+/** Gives a goal's lead the memories that it came with. */
+export async function implant(client: Client, { clones }: SwarmSpec, texts: string[]): Promise<void> {
+  const name = clones.at(-1)?.memory?.own;
+  if (name === undefined || texts.length === 0) return;
+  const namespace = new Memories(client).open(name);
+  for (const piece of texts.flatMap((text) => splitNotes(text))) await namespace.remember(piece, null);
 }
 
 /** A person's access to the namespaces of a stack. */

@@ -24,6 +24,8 @@ export interface ResumeOptions extends Omit<ResumeChanges, "model" | "revision">
   goal?: string;
   check?: string;
   detach?: boolean;
+  /** The node that is to serve its functions from now on. */
+  caller?: string;
 }
 
 /** What a person's options ask the supervisor to change. A new model is put into `state` too. */
@@ -57,9 +59,9 @@ function revisionFor(
   if (file === undefined) return undefined;
   const { flags } = spec.origin;
   const overrides = { ...flags, vars: { ...flags.vars, ...vars }, workspace: spec.workspace.path ?? undefined };
-  const { warnings, ...submission } = loadGoalFile(context, file, overrides, spec.clones.at(-1)?.stays);
+  const { warnings, spec: changed, blobs } = loadGoalFile(context, file, overrides, spec.clones.at(-1)?.stays);
   for (const warning of warnings) context.progress(warning);
-  return { type: "file", ...submission };
+  return { type: "file", spec: changed, blobs };
 }
 
 /** Checks the models and sandboxes of what is left to do, so that those of a finished clone are not asked for. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Goal } from "@roslin/goal-file";
 import { keyFor } from "@roslin/machine";
 import {
   hasCode,
@@ -19,6 +20,7 @@ import { isHub, isOnCluster } from "./cluster/hub.ts";
 import type { Context } from "./context.ts";
 import { sendWorkspace } from "./files/send.ts";
 import { startHolder } from "./holder/holder.ts";
+import { implant } from "./memories.ts";
 import { type Crew, Pair } from "./pair.ts";
 import { changesFor, prepareRemainder, type ResumeOptions } from "./resumption.ts";
 
@@ -26,10 +28,12 @@ import { changesFor, prepareRemainder, type ResumeOptions } from "./resumption.t
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Watcher {
-  onLine(line: LogLine): void;
+  onLine?(line: LogLine): void;
   onState?(swarm: SwarmState): void;
   /** A person is there to answer. If not, a swarm that waits for one is left after its `answer_time`. */
   isAttended?: boolean;
+  /** Is waited for before such a swarm is left. */
+  beforeLeaving?(): Promise<void>;
   signal?: AbortSignal;
 }
 
@@ -50,8 +54,8 @@ export class Run {
   /** Nothing is stored until the goal's models and sandboxes are known to be there. With no `open` client, it makes one. */
   static async start(
     context: Context,
-    goal: Submission,
-    options: { name?: string; detach?: boolean } = {},
+    goal: Submission & Pick<Goal, "memories">,
+    options: { name?: string; detach?: boolean; caller?: string } = {},
     open?: Client,
   ): Promise<Run> {
     const crew = isOnCluster(context) ? null : crewFor(context, goal.spec, options.detach);
@@ -67,9 +71,10 @@ export class Run {
       client.requireWriter();
       const spec = { ...prepared, workspace: await sendWorkspace(client, keyFor(id), prepared, crew === null) };
       const holder = await crew?.serve(client.connection);
+      await implant(client, spec, goal.memories ?? []);
       const submission = { spec, blobs: goal.blobs };
       const { swarm, key } = await client
-        .call("run", { id, name: options.name, submission, holder })
+        .call("run", { id, name: options.name, submission, holder, caller: options.caller })
         .catch(async (error) => {
           // With no answer, the swarm may exist after all.
           if (hasCode(error, "conflict") || hasCode(error, "bad_input")) await client.unsend(keyFor(id));
@@ -90,7 +95,14 @@ export class Run {
     const state = await client.state(key);
     const changes = changesFor(client.context, state, clone, options);
     const crew = await takeOver(client, state, changes, options.detach, (holder) =>
-      client.call("resume", { id: randomUUID(), swarm, clone: clone ?? undefined, holder, ...changes }),
+      client.call("resume", {
+        id: randomUUID(),
+        swarm,
+        clone: clone ?? undefined,
+        holder,
+        caller: options.caller,
+        ...changes,
+      }),
     );
     return new Run(client, swarm, state.spec, key, crew, sinceMs, crew ? null : clone);
   }
@@ -116,14 +128,19 @@ export class Run {
   }
 
   /** Passes on each log line until the swarm has ended or paused, and returns how it then stands. */
-  async watch({ onLine, onState, isAttended, signal }: Watcher): Promise<SwarmView> {
+  async watch({ onLine, onState, isAttended, beforeLeaving, signal }: Watcher): Promise<SwarmView> {
     const { client, clone, swarm: name } = this;
     const leaving = new AbortController();
     const leave = () => leaving.abort();
     if (signal?.aborted) leave();
     signal?.addEventListener("abort", leave);
-    const giveUp = () => (this.holds ? client.call("leaveStalled", { swarm: name }).catch(leave) : leave());
     let patience: NodeJS.Timeout | undefined;
+    const giveUp = async () => {
+      const timer = patience;
+      await beforeLeaving?.();
+      if (this.holds) await client.call("leaveStalled", { swarm: name }).catch(leave);
+      else if (timer === patience && (await client.state(this.key).catch(() => null))?.stalled !== false) leave();
+    };
     const isOver = (swarm: SwarmState) => {
       onState?.(swarm);
       const waitMs = swarm.stalled && !isAttended ? swarm.limits.answerTimeMs : null;
@@ -131,9 +148,9 @@ export class Run {
       patience = waitMs === null ? undefined : (patience ?? setTimeout(giveUp, Math.min(waitMs, MAX_TIMER_MS)));
       return isAtRest(swarm, clone);
     };
-    const onNew = (line: LogLine) => line.time >= this.sinceMs && onLine(line);
+    const onNew = (line: LogLine) => line.time >= this.sinceMs && onLine?.(line);
     const swarm = await client
-      .relay(client.log(name, clone), this.key, isOver, onNew, leaving.signal)
+      .relay(onLine ? client.log(name, clone) : null, this.key, isOver, onNew, leaving.signal)
       .finally(() => clearTimeout(patience));
     if (summarize(swarm).kept) await this.detach();
     return viewSwarm(swarm, Date.now());

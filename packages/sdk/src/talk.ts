@@ -14,24 +14,25 @@ import {
 import type { Client } from "./client.ts";
 import { Run } from "./run.ts";
 
-/** `woke` means that a holder was started to act on it. `resume` is the command for a swarm that stays paused. */
-export interface Delivery {
-  swarm: string;
-  woke: boolean;
-  resume: string | null;
-}
+/** Sees to it that a swarm acts on what it was given, and says whether it had to be started for that. */
+export type Waker = (receipt: Receipt) => Promise<boolean>;
 
 /** Stores an instruction. With `now`, the reply under way is cut for it. */
-export async function tell(client: Client, target: Target, text: string, now = false) {
-  return delivered(client, await client.call("tell", { id: randomUUID(), ...target, text, now }));
+export async function tell(client: Client, target: Target, text: string, now = false, wake?: Waker) {
+  return delivered(client, await client.call("tell", { id: randomUUID(), ...target, text, now }), wake);
 }
 
-export async function reply(client: Client, target: Target, reply: Reply, question?: number) {
-  return delivered(client, await client.call("reply", { id: randomUUID(), ...target, reply, question }));
+export async function reply(client: Client, target: Target, reply: Reply, question?: number, wake?: Waker) {
+  return delivered(client, await client.call("reply", { id: randomUUID(), ...target, reply, question }), wake);
 }
 
-export async function spawn(client: Client, swarm: string, clone: Parameters<PersonCalls["enlist"]>[0]["clone"]) {
-  return delivered(client, await client.call("enlist", { id: randomUUID(), swarm, clone }));
+export async function spawn(
+  client: Client,
+  swarm: string,
+  clone: Parameters<PersonCalls["enlist"]>[0]["clone"],
+  wake?: Waker,
+) {
+  return delivered(client, await client.call("enlist", { id: randomUUID(), swarm, clone }), wake);
 }
 
 /** Lets a swarm or a clone go on, in the background. */
@@ -52,16 +53,23 @@ export async function awaitHearing(client: Client, swarm: string, clones: string
   return lacking(after).map(({ spec }) => spec.name);
 }
 
-async function delivered<T extends Receipt>(client: Client, { needsHolder, ...receipt }: T) {
-  const woke = needsHolder && client.isLocal;
-  if (woke) {
-    await Run.wake(client, receipt.swarm).catch((error) => {
-      const { code, message } = toFailure(error);
-      const fix = `Mend that, and then: roslin resume ${receipt.swarm}`;
-      throw new RoslinError(code, `That is stored, but ${receipt.swarm} could not be started. ${message}\n${fix}`, {
-        cause: error,
-      });
+async function delivered<T extends Receipt>(
+  client: Client,
+  given: T,
+  wake: Waker = (each) => inBackground(client, each),
+) {
+  const { needsHolder: _, ...receipt } = given;
+  const woke = await wake(given).catch((error) => {
+    const { code, message } = toFailure(error);
+    const fix = `Mend that, and then: roslin resume ${given.swarm}`;
+    throw new RoslinError(code, `That is stored, but ${given.swarm} could not be started. ${message}\n${fix}`, {
+      cause: error,
     });
-  }
-  return { ...receipt, woke, resume: woke ? null : receipt.resume };
+  });
+  return { ...receipt, woke, resume: woke ? null : given.resume };
+}
+
+async function inBackground(client: Client, { swarm, needsHolder }: Receipt): Promise<boolean> {
+  if (needsHolder && client.isLocal) await Run.wake(client, swarm);
+  return needsHolder && client.isLocal;
 }

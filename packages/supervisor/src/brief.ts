@@ -43,6 +43,7 @@ export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
       commandTimeMs: limit("commandTimeMs"),
       toolTimeMs: limit("toolTimeMs"),
     },
+    caller: swarm.caller,
     runner: clone.sandbox.runner ?? "",
     machine: clone.sandbox.machine ?? "",
     head: lineOf(swarm, clone).head,

@@ -89,7 +89,7 @@ export class Ledger {
 
   private async write(event: LedgerEvent): Promise<void> {
     const record = { ...event, atMs: Date.now() };
-    await this.records.append(record);
+    await this.records.append([record]);
     applyToLedger(this.state, record);
     this.owner.wrote(this.state, record);
   }

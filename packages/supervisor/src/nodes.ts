@@ -43,15 +43,22 @@ export class Nodes {
     const bare = { reason: null, load: 0, slots: null, labels: [], accepts: [] };
     const identity = ({ role, name, machine, version, process }: NodeInfo | Peer) => ({
       name: givenName(name),
-      role,
+      role: role as NodeView["role"],
       machine,
       version,
       pid: process?.pid ?? null,
     });
-    const others = [self, ...this.others.filter(({ name }) => name !== self.name)].map((node): NodeView => {
-      const reason = this.refusalOf(node);
-      return { ...identity(node), ...bare, status: reason ? "refused" : node === self ? "active" : "standby", reason };
-    });
+    const others = [self, ...this.others.filter(({ name, role }) => name !== self.name && role !== "caller")].map(
+      (node): NodeView => {
+        const reason = this.refusalOf(node);
+        return {
+          ...identity(node),
+          ...bare,
+          status: reason ? "refused" : node === self ? "active" : "standby",
+          reason,
+        };
+      },
+    );
     const pool = slots
       .on(
         this.live.filter(({ pool }) => pool),

@@ -37,7 +37,7 @@ export class Post {
       let number = route.delivered ?? (await last())?.number ?? 0;
       // Should an append fail, the next delivery looks at the mailbox again.
       route.delivered = null;
-      for (const letter of mail.slice(number)) await route.mailbox.append({ number: ++number, mail: letter });
+      for (const letter of mail.slice(number)) await route.mailbox.append([{ number: ++number, mail: letter }]);
       route.delivered = number;
     });
   }

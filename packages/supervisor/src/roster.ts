@@ -3,12 +3,14 @@ import {
   type CloneState,
   hasCode,
   isName,
+  type LedgerRecord,
   listNames,
   Memo,
   NAME_RULE,
   RoslinError,
   Serial,
   type Submission,
+  type SwarmSpec,
   type SwarmState,
   type SwarmSummary,
   settlesWithin,
@@ -121,14 +123,14 @@ export class Roster {
     for (const [hash, text] of Object.entries(blobs)) await this.around.bus.blobs.put(key, hash, Buffer.from(text));
   }
 
-  create(id: string, { spec, blobs }: Submission, name: string | undefined, holder: string | null): Promise<Swarm> {
-    const { bus } = this.around;
+  /** `records` begin with `created`, whose name is only a suggestion: another is made up if it is taken. */
+  create(id: string, records: LedgerRecord[], name: string | undefined): Promise<Swarm> {
     const key = keyFor(id);
+    const [first, ...rest] = records;
+    if (first?.type !== "created") throw new RoslinError("bad_input", 'A ledger begins with "created".');
     return this.naming.run(async () => {
       if (this.known.has(key)) return this.byKey(key);
-      const chosen = this.chooseName(name, spec.name, key);
-      await this.store(key, blobs);
-      await bus.ledger(key).append({ type: "created", key, name: chosen, spec, holder, atMs: Date.now() });
+      await this.around.bus.ledger(key).append([{ ...first, key, name: this.chooseName(name, first, key) }, ...rest]);
       return this.byKey(key);
     });
   }
@@ -158,9 +160,14 @@ export class Roster {
     }
   }
 
-  private chooseName(wanted: string | undefined, goal: string, key: string): string {
+  private chooseName(
+    wanted: string | undefined,
+    { name: usual, spec: { name: goal } }: { name: string; spec: SwarmSpec },
+    key: string,
+  ): string {
     const taken = new Set([...this.known.values()].map(({ summary }) => summary.swarm.toLowerCase()));
     if (wanted === undefined) {
+      if (isName(usual) && !taken.has(usual.toLowerCase())) return usual;
       let length = 4;
       while (taken.has(`${goal}-${key.slice(0, length)}`.toLowerCase())) length++;
       return `${goal}-${key.slice(0, length)}`;

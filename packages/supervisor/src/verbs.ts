@@ -51,13 +51,13 @@ const VERBS: Record<string, Verb> = {
   run: verb(
     { yaml: z.string(), name: word.optional(), vars: settings },
     async ({ id, yaml, name, vars }, { calls }) => {
-      const { warnings, ...submission } = readGoal({
+      const { warnings, spec, blobs } = readGoal({
         text: yaml.replace(/\r\n?/g, "\n"),
         file: "goal",
         local: null,
         overrides: { vars },
       });
-      const { swarm } = await calls.run({ id, name, submission });
+      const { swarm } = await calls.run({ id, name, submission: { spec, blobs } });
       return { swarm, warnings };
     },
   ),

@@ -1,4 +1,5 @@
 import type { Env, Home } from "@roslin/machine";
+import type { Caller, CallerCalls } from "@roslin/protocol";
 
 /** What one clone's added tools are given, and may ask of its worker. */
 export interface Setting {
@@ -10,6 +11,7 @@ export interface Setting {
   home: Home;
   /** The worker's own. A tool gets only the variables that it names. */
   env: Env;
+  caller: Caller<CallerCalls>;
   blob(hash: string): Promise<string>;
   /** Keeps a value out of journals and logs. */
   conceal(secret: string): void;

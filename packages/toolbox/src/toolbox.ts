@@ -9,6 +9,7 @@ import {
   type ToolsSpec,
   unlessAborted,
 } from "@roslin/protocol";
+import { openFunctions } from "./functions.ts";
 import { openModules } from "./modules/open.ts";
 import type { Setting } from "./setting.ts";
 
@@ -65,6 +66,7 @@ export class Toolbox {
       );
       const tries = await Promise.allSettled([
         ...(spec.modules.length > 0 ? [openModules(spec.modules, setting)] : []),
+        openFunctions(spec.functions, setting),
         ...servers,
       ]);
       const sources = tries.flatMap((tried) => (tried.status === "fulfilled" ? [tried.value] : []));

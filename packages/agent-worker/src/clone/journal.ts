@@ -15,7 +15,7 @@ export async function openJournal(records: Records<JournalRecord>, epoch: number
   const state = emptyJournal();
   const append = async (event: JournalEvent) => {
     const record = { ...event, atMs: Date.now() };
-    await records.append(record);
+    await records.append([record]);
     applyToJournal(state, record);
   };
   for (;;) {

@@ -28,6 +28,7 @@ export function equipmentCalls(
       browser ??= new (await import("@roslin/web")).Browser(spec.web, env);
       return redactor.deep(await browser.browse(visit, signal));
     },
+    vet: async ({ text }) => (await import("@roslin/goal-file/results")).vet(spec.result ?? {}, text),
     instructions: async () =>
       spec.instructions === null ? "" : redactor.text(await place.text(key, spec.instructions)),
     addedTools: async () =>

@@ -1,3 +1,4 @@
+import type { Bus } from "@roslin/bus";
 import type { Home } from "@roslin/machine";
 import type { Brief } from "@roslin/protocol";
 import type { Toolbox } from "@roslin/toolbox";
@@ -18,6 +19,7 @@ export class Toolboxes {
   private readonly kept = new Map<string, Kept>();
 
   constructor(
+    private readonly bus: Bus,
     private readonly home: Home,
     private readonly endpoints: Endpoints,
     private readonly blob: (key: string, hash: string) => Promise<string>,
@@ -25,7 +27,7 @@ export class Toolboxes {
 
   of(brief: Brief): Promise<Toolbox> {
     const id = idOf(brief);
-    const tools = JSON.stringify(brief.spec.tools);
+    const tools = JSON.stringify([brief.spec.tools, brief.caller]);
     if (this.kept.get(id)?.tools !== tools) void this.close(id);
     const kept = this.kept.get(id) ?? { tools, toolbox: this.open(brief) };
     clearTimeout(kept.timer);
@@ -49,7 +51,7 @@ export class Toolboxes {
     await Promise.all([...this.kept.keys()].map((id) => this.close(id)));
   }
 
-  private async open({ key, swarm, clone, spec, sandbox, machine }: Brief): Promise<Toolbox> {
+  private async open({ key, swarm, clone, spec, sandbox, machine, caller }: Brief): Promise<Toolbox> {
     const { home, endpoints } = this;
     const { Toolbox } = await import("@roslin/toolbox");
     return new Toolbox(spec.tools, {
@@ -59,6 +61,7 @@ export class Toolboxes {
       vars: sandbox.env,
       home,
       env: endpoints.env,
+      caller: this.bus.caller(caller ?? "none"),
       blob: (hash) => this.blob(key, hash),
       conceal: (secret) => endpoints.redactor.add(secret),
     });

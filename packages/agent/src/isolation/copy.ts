@@ -17,7 +17,7 @@ export function isIsolated({ brief }: Clone): boolean {
 /** Has the runner find the clone's copy, or make one from its last checkpoint. With `afresh`, it makes one in any case. */
 export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent> {
   const { brief, journal } = clone;
-  const { copy: own, intent, suspended, question, round } = journal.state;
+  const { copy: own, question, round } = journal.state;
   // The answer to an open question has to be taken before a new copy's setup comes in between.
   const answer = question?.answer === null && (await readMail(clone));
   if (answer) return answer;
@@ -26,13 +26,25 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
   const startsOver = round < brief.round && own.conflict !== null && !clone.model;
   const snapshot = (startsOver ? null : own.snapshot) ?? brief.spec.base ?? brief.head ?? NO_FILES;
   const wanted = afresh || startsOver ? null : own.id;
-  const intents = [intent, suspended?.intent].flatMap((open) => open?.id ?? []);
-  const { copy } = await clone.sandbox("arrive", { copy: wanted, snapshot, intents });
+  const { copy } = await clone.sandbox("arrive", { copy: wanted, snapshot, intents: openIntents(clone) });
   const hasMoved = copy !== own.id && round > 0;
   if (hasMoved) clone.log({ type: "notice", msg: "it goes on in a new copy of its files, from their last checkpoint" });
   const setup = brief.spec.setup.length > 0;
   const note = hasMoved && clone.model ? clone.voice.say("workspace#moved", { setup }) : null;
   return { type: "arrived", copy, snapshot, setup, note };
+}
+
+/** For an imported clone whose workspace is shared: its sandbox is new, and knows nothing of what was under way. */
+export async function moveIn(clone: Clone): Promise<JournalEvent> {
+  const answer = clone.journal.state.question?.answer === null && (await readMail(clone));
+  if (answer) return answer;
+  await clone.sandbox("forfeit", { intents: openIntents(clone) });
+  const setup = clone.brief.spec.setup.length > 0;
+  return { type: "moved", setup, note: clone.model && clone.voice.say("workspace#imported", { setup }) };
+}
+
+function openIntents({ journal: { state } }: Clone): string[] {
+  return [state.intent, state.suspended?.intent].flatMap((open) => open?.id ?? []);
 }
 
 /** Saves what has to be safe before `next` is recorded: the files that it tells of, or a swarm's results. */

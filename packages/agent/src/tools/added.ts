@@ -5,10 +5,10 @@ import { unlessHushed } from "../interruptions.ts";
 import { byReference } from "../mail.ts";
 import { deedOf } from "../memories.ts";
 
-/** The tools of the user's modules and MCP servers. A clone that has none asks its worker nothing. */
+/** The tools of the user's modules, functions and MCP servers. A clone that has none asks its worker nothing. */
 export async function addedTools({ brief, equipment }: Clone): Promise<ToolDefinition[]> {
-  const { modules, mcp } = brief.spec.tools;
-  return modules.length + Object.keys(mcp).length === 0 ? [] : equipment("addedTools", null);
+  const { modules, functions, mcp } = brief.spec.tools;
+  return modules.length + functions.length + Object.keys(mcp).length === 0 ? [] : equipment("addedTools", null);
 }
 
 export async function callAdded(clone: Clone, name: string, input: Record<string, unknown>): Promise<JournalEvent> {

@@ -1,7 +1,7 @@
-import { type Brief, oneLine, parseTraits, toName } from "@roslin/protocol";
+import { type Brief, oneLine, parseTraits, type SpawnRequest, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
-import { done, intend } from "../clone.ts";
+import { type Clone, done, intend } from "../clone.ts";
 import { checkpoint, isIsolated } from "../isolation/copy.ts";
 import { defineTool } from "./tool.ts";
 
@@ -25,39 +25,36 @@ export const cloneTool = defineTool({
         : argument !== undefined || brief.maySpawn,
   async run(clone, { personality: levels, inherit, ...input }) {
     const name = toName(input.name, "clone");
-    const say = (section: string) =>
-      clone.voice.say(`tools/clone#${section}`, { name, models: clone.brief.models.join(", ") });
     const personality = levels ? parseTraits(levels) : undefined;
-    if (levels && !personality) return done(say("bad_personality"));
+    if (levels && !personality) return done(say(clone, "bad_personality", name));
 
-    if (input.check && !hasShell(clone.brief)) return done(say("no_check"));
+    if (input.check && !hasShell(clone.brief)) return done(say(clone, "no_check", name));
     // A check is a command that the model wrote, and nobody is asked when it runs.
     const instead =
       input.check &&
       (await withoutConsent(clone, { action: `start ${name}, whose check will run`, text: input.check }));
     if (instead) return instead;
 
-    const { id } = await intend(clone);
-    const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
-    const result = await clone.spawn(id, {
-      ...input,
-      name,
-      personality,
-      base,
-      inherits: inherit ? Number(id) : undefined,
-    });
-    if (result.type === "refused") {
-      clone.log({ type: "notice", level: "warn", msg: say(result.why) });
-      return done(say(result.why));
-    }
-    clone.log({
-      type: "tool",
-      msg: `clone ${name}: ${oneLine(input.goal, 200)}`,
-      fields: { tool: "clone", child: name },
-    });
-    return done(say("spawned"), { child: name });
+    const { isSpawned, text } = await startChild(clone, { ...input, name, personality }, inherit);
+    return done(text, isSpawned ? { child: name } : {});
   },
 });
+
+export async function startChild(clone: Clone, child: SpawnRequest, inherits = false) {
+  const { name, goal } = child;
+  const { id } = await intend(clone);
+  const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
+  const result = await clone.spawn(id, { ...child, base, inherits: inherits ? Number(id) : undefined });
+  const isSpawned = result.type === "spawned";
+  const text = say(clone, isSpawned ? "spawned" : result.why, name);
+  if (!isSpawned) clone.log({ type: "notice", level: "warn", msg: text });
+  else clone.log({ type: "tool", msg: `clone ${name}: ${oneLine(goal, 200)}`, fields: { tool: "clone", child: name } });
+  return { isSpawned, text };
+}
+
+function say({ voice, brief }: Clone, section: string, name: string): string {
+  return voice.say(`tools/clone#${section}`, { name, models: brief.models.join(", ") });
+}
 
 /** Without it, a child's check would be a way to run commands all the same. */
 function hasShell({ spec }: Brief): boolean {

@@ -1,4 +1,4 @@
-import type { FileAction } from "@roslin/protocol";
+import type { FileAction, FileChange, FileResult, Proposal } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, fitted, intend } from "../clone.ts";
@@ -32,25 +32,29 @@ export const edit = defineTool({
 });
 
 async function onFile(clone: Clone, file: FileAction) {
+  const instead = file.action !== "read" && (await withoutConsent(clone, ...proposalFor(file)));
+  if (instead) return instead;
+  const { state, text } = await actOnFile(clone, file);
+  if (state !== "written" || file.action === "read") return done(text);
+  return done(text, { worked: true, deed: deedOf(clone, file.action, { ...file, change: proposalFor(file)[0].text }) });
+}
+
+/** What a person is shown of a change, and what the patterns of `approve` are tried on. */
+export function proposalFor(file: FileChange): [Proposal, string] {
   const { action, path } = file;
-  const change = file.action === "edit" ? `${marked("-", file.old)}\n${marked("+", file.new)}` : "";
-  if (file.action !== "read") {
-    const text = file.action === "write" ? file.content : change;
-    const instead = await withoutConsent(
-      clone,
-      { action: `${action} ${path}`, text },
-      spellings(path)
-        .map((each) => `${action} ${JSON.stringify(each)}`)
-        .join("\n"),
-    );
-    if (instead) return instead;
-  }
+  const text = file.action === "write" ? file.content : `${marked("-", file.old)}\n${marked("+", file.new)}`;
+  const commands = spellings(path).map((each) => `${action} ${JSON.stringify(each)}`);
+  return [{ action: `${action} ${path}`, text }, commands.join("\n")];
+}
+
+export async function actOnFile(clone: Clone, file: FileAction): Promise<{ state: FileResult["state"]; text: string }> {
+  const { action, path } = file;
   const { id } = await intend(clone);
   const result = await clone.sandbox("file", { id, file });
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state } });
   const text = clone.voice.say(`files#${result.state === "refused" ? result.why : result.state}`, { path, ...result });
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
-  return done(text, result.state === "written" ? { deed: deedOf(clone, action, { ...file, change }) } : {});
+  return { state: result.state, text };
 }
 
 /** A pattern has the path as a person would write it, which may be any ending of how the model did. */

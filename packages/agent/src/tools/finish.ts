@@ -11,6 +11,11 @@ export const finish = defineTool({
   input: z.object({ result: z.string(), failed: z.optional(z.boolean()) }),
   // A simple model may be held to writing calls, and then this is its only way to speak.
   offered: ({ brief, model }) => !brief.spec.stays || model?.isSimple === true,
+  // A reference would be read from the root of the tool's schema, so such a result is asked for as text.
+  shapes: ({ brief: { spec } }): Record<string, object> =>
+    spec.result && !JSON.stringify(spec.result).includes('"$ref"')
+      ? { result: { ...spec.result, $schema: undefined } }
+      : {},
   async run(clone, { result, failed }) {
     if (clone.brief.spec.stays) {
       clone.log({ type: "text", msg: result });

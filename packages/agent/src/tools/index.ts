@@ -81,7 +81,9 @@ export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEve
   const typed = parseArguments(call);
   if (!typed) return refuse("not-json", {});
   if (!tool) return callAdded(clone, call.name, typed);
-  const parsed = tool.input.safeParse(loosen(typed, schemaOf(tool).properties));
+  const parsed = tool.input.safeParse(
+    loosen({ ...typed, ...spelt(typed, tool.shapes?.(clone)) }, schemaOf(tool).properties),
+  );
   if (parsed.success) return tool.run(clone, parsed.data);
   const wrong = [...new Set(parsed.error.issues.map((issue) => issue.path.join(".")))].join(", ");
   return refuse("invalid", { wrong, schema: JSON.stringify(define(clone, tool).parameters) });
@@ -96,11 +98,21 @@ function define(clone: Clone, tool: Tool): ToolDefinition {
   const say = (section: string) =>
     clone.voice.say(`tools/${tool.name}#${section}`, { models: clone.brief.models.join(", ") });
   const { properties, required } = schemaOf(tool);
+  const shapes = tool.shapes?.(clone) ?? {};
   const described = Object.entries(properties)
     .filter(([name]) => tool.offered?.(clone, name) ?? true)
-    .map(([name, schema]) => [name, { ...schema, minLength: undefined, description: say(name) || undefined }]);
+    .map(([name, schema]) => [
+      name,
+      shapes[name] ?? { ...schema, minLength: undefined, description: say(name) || undefined },
+    ]);
   const parameters = { type: "object", properties: Object.fromEntries(described), required };
   return { name: tool.name, description: say("description"), parameters };
+}
+
+/** An argument that was shown with another shape reaches its tool as JSON. */
+function spelt(typed: Record<string, unknown>, shapes: object = {}): Record<string, unknown> {
+  const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+  return Object.fromEntries(Object.keys(shapes).map((name) => [name, asText(typed[name])]));
 }
 
 /** Models send null for "not given", and quote or unquote scalars freely. What they mean is plain, so take it. */

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { done, intend } from "../clone.ts";
-import { describeResult, logResult, maxChars } from "../commands.ts";
+import { describeResult, logResult, maxChars, succeeded } from "../commands.ts";
 import { hurriedByMail } from "../interruptions.ts";
 import { toWaitMs } from "./shell.ts";
 import { defineTool } from "./tool.ts";
@@ -32,7 +32,12 @@ export const job = defineTool({
     }
     logResult(clone, result);
     const waited = result.state === "running" && !result.waiting && input === null && wait >= 1;
+    const ending = result.state === "running" ? null : succeeded(result) ? "succeeded" : "failed";
+    const state = input !== null && !kill ? "typed" : ending;
     // A job's number on an exit would read as "it left processes running".
-    return done(await describeResult(clone, result.state === "exited" ? { ...result, job: null } : result), { waited });
+    return done(await describeResult(clone, result.state === "exited" ? { ...result, job: null } : result), {
+      waited,
+      ...(state && { job: { id: result.job, state } }),
+    });
   },
 });

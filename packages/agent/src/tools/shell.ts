@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { done } from "../clone.ts";
 import { describeResult } from "../commands.ts";
-import { advance, describePlan, withholdPlan } from "../plans.ts";
+import { advance, describePlan, traceOf, withholdPlan } from "../plans.ts";
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_WAIT_SECONDS = 60;
@@ -26,7 +26,7 @@ export const shell = defineTool({
     if (step.type === "withheld") return withholdPlan(clone, step);
     if (step.type !== "over") return step;
     return done(await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)), {
-      deed: step.deed,
+      ...traceOf(step),
       waited: plan.some((each) => SLEEP.test(each)),
     });
   },

@@ -10,6 +10,8 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   allowed?(clone: Clone): boolean;
   /** Whether this clone can use the tool, or with `argument`, that argument of it. The default is yes. */
   offered?(clone: Clone, argument?: string): boolean;
+  /** The JSON Schemas that this clone is shown for some arguments, in place of those of `input`. */
+  shapes?(clone: Clone): Record<string, object>;
   /** Makes one step. Until that step is a `done` or an end, it is called again with the same input. */
   run(clone: Clone, input: z.output<Input>): Promise<JournalEvent>;
 }

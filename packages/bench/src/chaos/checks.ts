@@ -34,7 +34,7 @@ const CHECKS: Record<string, Check> = {
   },
 
   async *"no work was lost"({ subject, state, client }) {
-    await pullFiles(client, { swarm: subject.name });
+    await pullFiles(client, { swarm: subject.name }, undefined, console.warn);
     for (const [name, { spec }] of state.clones) {
       const written = linesOf(join(subject.folder, `${name}.txt`));
       for (const tag of await succeededTags(client, subject, name))

@@ -1,5 +1,4 @@
-import { parseTarget, RoslinError, reply } from "@roslin/sdk";
-import { defineCommand, EXIT, TARGET, withClient } from "../command.ts";
+import { defineCommand, EXIT, TARGET } from "../command.ts";
 import { noteDelivery, QUESTION } from "./words.ts";
 
 export const approve = defineCommand({
@@ -11,20 +10,11 @@ export const approve = defineCommand({
       always: { type: "boolean", describe: "Allow all that this clone asks for from now on" },
       question: QUESTION,
     }),
-  run({ target, next = 1, always, question }, { context, console }) {
-    if (!(Number.isSafeInteger(next) && next >= 1))
-      throw new RoslinError("bad_input", "--next takes a whole number above 0.");
-    return withClient(context, async (client) => {
-      const given = await reply(
-        client,
-        parseTarget(target),
-        { type: "approved", covers: always ? "all" : next },
-        question,
-      );
-      const more = always ? ", and all its later ones" : next > 1 ? `, and ${next - 1} more` : "";
-      console.result(given, () => [`Approved ${given.clone}'s request${more}.`]);
-      noteDelivery(given, console);
-      return EXIT.succeeded;
-    });
+  async run({ target, next = 1, always, question }, { roslin, console }) {
+    const given = await roslin.open(target).approve({ next, always, question });
+    const more = always ? ", and all its later ones" : next > 1 ? `, and ${next - 1} more` : "";
+    console.result(given, () => [`Approved ${given.clone}'s request${more}.`]);
+    noteDelivery(given, console);
+    return EXIT.succeeded;
   },
 });

@@ -1,12 +1,11 @@
 import { relative } from "node:path";
-import { belongsHere, Chat, chatGoal, modelName, pullFiles, RoslinError, Run, readLimits } from "@roslin/sdk";
+import { bringBack, Chat, chatGoal, modelName, RoslinError, Run, readLimits } from "@roslin/sdk";
 import { defineCommand, EXIT, textOption, withClient } from "../command.ts";
 import { catchInterrupts } from "../interrupt.ts";
 import { Conversation } from "../talk/conversation.ts";
 import { pipedChat } from "../talk/piped.ts";
 import { GOAL_OPTIONS, overridesFrom } from "./goal-options.ts";
 import { startOrOffer } from "./offer.ts";
-import { warnOfEdits } from "./pull.ts";
 
 export const chat = defineCommand({
   usage: "chat [name]",
@@ -66,7 +65,8 @@ export const chat = defineCommand({
         return interrupts.exitCode() ?? EXIT.succeeded;
       } finally {
         await chat.close();
-        if (belongsHere(client, chat)) warnOfEdits(await pullFiles(client, { swarm: chat.swarm }), console);
+        if (chat.spec.workspace.origin !== null)
+          await bringBack(client, await client.state(chat.key), (text) => console.warn(text));
       }
     });
   },

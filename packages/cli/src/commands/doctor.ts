@@ -1,4 +1,3 @@
-import { examine } from "@roslin/sdk";
 import { defineCommand, EXIT } from "../command.ts";
 import { harmless } from "../console.ts";
 
@@ -6,8 +5,8 @@ export const doctor = defineCommand({
   usage: "doctor",
   describe: "Check that this machine can run a swarm",
   options: (yargs) => yargs,
-  async run(_args, { context, console }) {
-    const findings = await examine(context);
+  async run(_args, { roslin, console }) {
+    const findings = await roslin.doctor();
     const ok = findings.every(({ status }) => status !== "broken");
     console.result({ ok, findings }, ({ green, red, dim }) => {
       const marks = { ok: green("✓"), absent: dim("-"), broken: red("✗") };

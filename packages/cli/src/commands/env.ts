@@ -15,7 +15,7 @@ export const env = defineCommand({
 /** As lines for `eval`, under the names that the official `nats` command reads. */
 export function printConnection(
   { url: typed, creds, tls }: Client["connection"],
-  { context, console }: Invocation,
+  { context, console }: Omit<Invocation, "roslin">,
 ): void {
   const url = typed.replace(/\?[^,]*/g, "");
   const ca = tls?.ca && context.home.keep("authority.pem", tls.ca);

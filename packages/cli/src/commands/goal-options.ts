@@ -25,7 +25,7 @@ export const GOAL_OPTIONS = {
 };
 
 type Pairs = Record<string, string>;
-type Flags = {
+export type Flags = {
   model?: string;
   baseUrl?: string;
   debug?: boolean;

@@ -1,5 +1,5 @@
-import type { NodeView } from "@roslin/sdk";
-import { defineCommand, EXIT, withClient } from "../command.ts";
+import type { NodeView } from "@roslin/library";
+import { defineCommand, EXIT } from "../command.ts";
 import { type Colors, harmless } from "../console.ts";
 import { table } from "../render/table.ts";
 
@@ -7,12 +7,11 @@ export const nodes = defineCommand({
   usage: "nodes",
   describe: "List a cluster's supervisors, workers and runners",
   options: (yargs) => yargs,
-  run: (_args, { context, console }) =>
-    withClient(context, async (client) => {
-      const nodes = await client.nodes();
-      console.result({ nodes }, (colors) => describe(nodes, colors));
-      return EXIT.succeeded;
-    }),
+  async run(_args, { roslin, console }) {
+    const nodes = await roslin.nodes();
+    console.result({ nodes }, (colors) => describe(nodes, colors));
+    return EXIT.succeeded;
+  },
 });
 
 function describe(nodes: NodeView[], { dim, red }: Colors): string[] {

@@ -1,6 +1,4 @@
-import { resolve } from "node:path";
-import { writeReport } from "@roslin/dashboard";
-import { defineCommand, EXIT, textOption, withClient } from "../command.ts";
+import { defineCommand, EXIT, textOption } from "../command.ts";
 
 export const report = defineCommand({
   usage: "report <swarm>",
@@ -9,10 +7,9 @@ export const report = defineCommand({
     yargs
       .positional("swarm", { type: "string", demandOption: true })
       .options({ out: textOption("The file. Default: one in Roslin's home") }),
-  run: ({ swarm, out }, { context, console }) =>
-    withClient(context, async (client) => {
-      const path = await writeReport(client, swarm, out === undefined ? undefined : resolve(context.cwd, out));
-      console.result({ report: path }, () => [path]);
-      return EXIT.succeeded;
-    }),
+  async run({ swarm, out }, { roslin, console }) {
+    const path = await roslin.open(swarm).report({ out });
+    console.result({ report: path }, () => [path]);
+    return EXIT.succeeded;
+  },
 });

@@ -1,4 +1,4 @@
-import { defineCommand, EXIT, withClient } from "../command.ts";
+import { defineCommand, EXIT } from "../command.ts";
 
 export const rm = defineCommand({
   usage: "rm <swarm>",
@@ -7,10 +7,9 @@ export const rm = defineCommand({
     yargs
       .positional("swarm", { type: "string", demandOption: true })
       .options({ force: { type: "boolean", describe: "Even if its results have not been pulled" } }),
-  run: (args, { context, console }) =>
-    withClient(context, async (client) => {
-      const swarm = await client.remove(args.swarm, args.force);
-      console.result({ swarm }, () => [`Removed ${swarm}. Its workspace is untouched.`]);
-      return EXIT.succeeded;
-    }),
+  async run({ swarm: typed, force }, { roslin, console }) {
+    const swarm = await roslin.open(typed).remove({ force });
+    console.result({ swarm }, () => [`Removed ${swarm}. Its workspace is untouched.`]);
+    return EXIT.succeeded;
+  },
 });

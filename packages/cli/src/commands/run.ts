@@ -2,7 +2,8 @@ import {
   type Context,
   type Goal,
   goalFromWords,
-  loadGoalFile,
+  isExport,
+  loadFile,
   modelName,
   type Overrides,
   plural,
@@ -14,6 +15,7 @@ import { defineCommand, textOption } from "../command.ts";
 import type { Console } from "../console.ts";
 import { background, foreground } from "../foreground.ts";
 import { describePort } from "../render/swarm.ts";
+import { goOnFrom } from "./from-export.ts";
 import { DETACH, GOAL_OPTIONS, overridesFrom } from "./goal-options.ts";
 import { startOrOffer } from "./offer.ts";
 
@@ -21,19 +23,23 @@ export const run = defineCommand({
   usage: "run [file]",
   describe: "Run a swarm and stream it",
   options: (yargs) =>
-    yargs.positional("file", { type: "string", describe: "A goal file" }).options({
-      goal: textOption("A goal in words, instead of a file"),
-      name: textOption("The swarm's name"),
-      ...GOAL_OPTIONS,
-      detach: DETACH,
-    }),
+    yargs
+      .positional("file", { type: "string", describe: "A goal file, an export, or the settings of an earlier agent" })
+      .options({
+        goal: textOption("A goal in words, instead of a file"),
+        name: textOption("The swarm's name"),
+        ...GOAL_OPTIONS,
+        detach: DETACH,
+      }),
 
   async run(args, invocation) {
     const { context, console } = invocation;
     const read = (model: string | undefined) =>
       load(context, args.file, args.goal, overridesFrom({ ...args, model }, context.cwd));
+    const found = read(args.model);
+    if (isExport(found)) return goOnFrom(found, args, invocation);
     const start = (goal: Goal) => Run.start(context, goal, { name: args.name, detach: args.detach });
-    const started = await startOrOffer(console, read(args.model), () => read("local"), start);
+    const started = await startOrOffer(console, found, () => read("local") as Goal, start);
     await pointOutPaused(started, console);
     const { clones, model } = started.spec;
     const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
@@ -63,7 +69,7 @@ async function pointOutPaused({ client, spec, swarm: own }: Run, console: Consol
 }
 
 function load(context: Context, file: string | undefined, words: string | undefined, overrides: Overrides) {
-  if (file !== undefined && words === undefined) return loadGoalFile(context, file, overrides);
+  if (file !== undefined && words === undefined) return loadFile(context, file, overrides);
   if (file === undefined && words !== undefined) return goalFromWords(context, words, overrides);
   throw new RoslinError(
     "bad_input",

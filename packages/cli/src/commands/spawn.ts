@@ -1,5 +1,4 @@
-import { spawn as enlist } from "@roslin/sdk";
-import { defineCommand, EXIT, textOption, withClient } from "../command.ts";
+import { defineCommand, EXIT, textOption } from "../command.ts";
 import { noteDelivery } from "./words.ts";
 
 export const spawn = defineCommand({
@@ -15,11 +14,10 @@ export const spawn = defineCommand({
         role: textOption('Completes "You are …"'),
         model: textOption("A profile of the swarm's goal file"),
       }),
-  run: ({ swarm, name, goal = "", check, role, model }, { context, console }) =>
-    withClient(context, async (client) => {
-      const added = await enlist(client, swarm, { name, goal, check, role, model });
-      console.result(added, () => [`Added ${added.swarm}/${added.clone}.`]);
-      noteDelivery(added, console);
-      return EXIT.succeeded;
-    }),
+  async run({ swarm, name, goal = "", check, role, model }, { roslin, console }) {
+    const added = await roslin.open(swarm).spawn(name, { goal, check, role, model });
+    console.result(added, () => [`Added ${added.swarm}/${added.clone}.`]);
+    noteDelivery(added, console);
+    return EXIT.succeeded;
+  },
 });

@@ -1,5 +1,5 @@
-import { awaitHearing, listNames, parseTarget, tell as send } from "@roslin/sdk";
-import { defineCommand, EXIT, TARGET, withClient } from "../command.ts";
+import { listNames } from "@roslin/sdk";
+import { defineCommand, EXIT, TARGET } from "../command.ts";
 import { joined, noteDelivery, WORDS } from "./words.ts";
 
 export const tell = defineCommand({
@@ -13,25 +13,21 @@ export const tell = defineCommand({
         wait: { type: "boolean", describe: "Return only when the model has it" },
         now: { type: "boolean", describe: "Cut the reply under way, and drop the calls that have not begun" },
       }),
-  run: ({ target, text, wait, now, _ }, { context, console }) =>
-    withClient(context, async (client) => {
-      const told = await send(client, parseTarget(target), joined(text, _), now);
-      const unheard = wait ? await awaitHearing(client, told.swarm, told.clones) : [];
-      console.result({ ...told, ...(wait && { unheard }) }, () => [`Told ${listNames(told.clones)}.`]);
-      noteDelivery(told, console);
-      const { clones } = await client.status({ swarm: told.swarm });
-      for (const { name, status, reason } of told.resume || wait ? [] : clones) {
-        const isDeaf = ["paused", "skipped"].includes(status) || (status === "pending" && reason?.startsWith("starts"));
-        if (isDeaf && told.clones.includes(name))
-          console.note(`${name} is ${status} (${reason}), and reads it when it runs.`);
-      }
-      if (unheard.length === 0) return EXIT.succeeded;
-
-      const lacking = clones.filter(({ name }) => unheard.includes(name));
-      for (const { name, status } of lacking)
-        console.warn(`It is stored, but has not reached ${name}'s model. Its status is ${status}.`);
-      return lacking.some(({ status }) => ["paused", "pending", "waiting"].includes(status))
-        ? EXIT.paused
-        : EXIT.failed;
-    }),
+  async run({ target, text, wait, now, _ }, { roslin, console }) {
+    const told = await roslin.open(target).tell(joined(text, _), { now, wait });
+    const { unheard = [] } = told;
+    console.result(told, () => [`Told ${listNames(told.clones)}.`]);
+    noteDelivery(told, console);
+    const { clones } = await roslin.open(told.swarm).status();
+    for (const { name, status, reason } of told.resume || wait ? [] : clones) {
+      const isDeaf = ["paused", "skipped"].includes(status) || (status === "pending" && reason?.startsWith("starts"));
+      if (isDeaf && told.clones.includes(name))
+        console.note(`${name} is ${status} (${reason}), and reads it when it runs.`);
+    }
+    if (unheard.length === 0) return EXIT.succeeded;
+    const lacking = clones.filter(({ name }) => unheard.includes(name));
+    for (const { name, status } of lacking)
+      console.warn(`It is stored, but has not reached ${name}'s model. Its status is ${status}.`);
+    return lacking.some(({ status }) => ["paused", "pending", "waiting"].includes(status)) ? EXIT.paused : EXIT.failed;
+  },
 });

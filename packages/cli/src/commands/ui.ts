@@ -1,6 +1,5 @@
-import { serveDashboard } from "@roslin/dashboard";
 import { aborted, RoslinError } from "@roslin/sdk";
-import { defineCommand, EXIT, withClient } from "../command.ts";
+import { defineCommand, EXIT } from "../command.ts";
 import { catchInterrupts } from "../interrupt.ts";
 
 export const ui = defineCommand({
@@ -8,17 +7,15 @@ export const ui = defineCommand({
   describe: "Serve the dashboard on this machine's loopback",
   options: (yargs) =>
     yargs.options({ port: { type: "number", requiresArg: true, describe: "Default: 7474, or any that is free" } }),
-  run({ port }, { context, console }) {
+  async run({ port }, { roslin, console }) {
     if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port <= 65535))
       throw new RoslinError("bad_input", "--port takes a number up to 65535.");
-    return withClient(context, async (client) => {
-      const { signal } = catchInterrupts();
-      const { url, close } = await serveDashboard(client, port);
-      console.result({ url }, () => [url]);
-      console.note("The dashboard is up. That link holds its token. Ctrl-C stops it.");
-      await aborted(signal);
-      close();
-      return EXIT.succeeded;
-    });
+    const { url, close } = await roslin.dashboard({ port });
+    const { signal } = catchInterrupts();
+    console.result({ url }, () => [url]);
+    console.note("The dashboard is up. That link holds its token. Ctrl-C stops it.");
+    await aborted(signal);
+    await close();
+    return EXIT.succeeded;
   },
 });

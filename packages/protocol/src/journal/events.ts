@@ -38,6 +38,10 @@ export interface Heritage {
 
 export type JournalEvent =
   | { type: "claimed"; epoch: number }
+  /** The records before this were made in another home. */
+  | { type: "imported" }
+  /** It goes on in the same files, but in a new sandbox. */
+  | { type: "moved"; setup: boolean; note: string | null }
   /** A round begins. `closing` answers any call that the last round left open. */
   | {
       type: "began";
@@ -76,7 +80,7 @@ export type JournalEvent =
   /** Drops an intent whose effect was lost, so that it is made again under a new id. */
   | { type: "abandoned" }
   /** One command of several, which succeeded. */
-  | { type: "ran"; result: CommandResult; deed?: string }
+  | { type: "ran"; result: CommandResult; deed?: string; child?: string }
   | ({ type: "done" } & TaskResult)
   | { type: "left"; epoch: number; round: number; cursor: number; departure: Departure };
 
@@ -102,6 +106,10 @@ export interface TaskResult {
   instruction?: string;
   /** A command or change that worked, for the memory of a solution. */
   deed?: string;
+  /** Its last command or change succeeded. */
+  worked?: boolean;
+  /** What became of a command that outlasted its wait. */
+  job?: { id: number; state: "started" | "typed" | "succeeded" | "failed" };
   /** The check passed before any work, so what follows solves nothing. */
   passedEarly?: boolean;
   toolState?: { name: string; state: unknown };

@@ -48,6 +48,8 @@ export interface JournalState {
   /** How far a task had come when it had to make way for the `setup` of a new copy. */
   suspended: Pick<JournalState, "progress" | "intent" | "question"> | null;
   copy: CopyState;
+  /** It was imported, and has not run here yet. */
+  isNewHere: boolean;
   /** Each child, with the start of its outcome, or null while that is still to come. */
   children: Map<string, string | null>;
   outcome: Outcome | null;
@@ -82,6 +84,7 @@ export function emptyJournal(): JournalState {
     question: null,
     suspended: null,
     copy: noCopy(),
+    isNewHere: false,
     children: new Map(),
     outcome: null,
     lastOutcome: null,
@@ -101,6 +104,13 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
     case "claimed":
       state.epoch = record.epoch;
       state.copy.isCurrent = false;
+      break;
+    case "imported":
+      state.isNewHere = true;
+      break;
+    case "moved":
+      moveIn(state, record.setup);
+      if (record.note) note(record.note);
       break;
     case "arrived":
       if (record.copy !== state.copy.id) moveIn(state, record.setup);
@@ -179,6 +189,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "ran":
       state.progress.push(record.result);
+      if (record.child !== undefined) state.children.set(record.child, null);
       if (record.deed) state.deeds?.push(record.deed);
       closeEffect(state);
       break;
@@ -236,6 +247,7 @@ function completeTask(state: JournalState, result: TaskResult): void {
 /** A new copy has had no `setup`, so that comes before whatever was under way, and starts again if it was that. */
 function moveIn(state: JournalState, hasSetup: boolean): void {
   state.setUp = [];
+  state.isNewHere = false;
   if (!hasSetup || state.round === 0) return;
   const { progress, intent, question } = state;
   if (state.tasks[0]?.type !== "setup") {

@@ -4,6 +4,7 @@ import type { Mail, Outcome, Pause } from "../outcome.ts";
 import type { Question, Reply } from "../question.ts";
 import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "../spec.ts";
 import type { Snapshot } from "../workspace.ts";
+import type { Standing } from "./state.ts";
 import type { SwarmSummary } from "./views.ts";
 
 /** What a number of model requests cost. */
@@ -34,8 +35,10 @@ export type SandboxState = "none" | "open" | "idle" | "shelved" | "kept";
 
 export type LedgerEvent =
   /** `holder` is the worker and runner that alone may run a local swarm. Null leaves it to the pool. */
-  | { type: "created"; key: string; name: string; spec: SwarmSpec; holder: string | null }
+  | { type: "created"; key: string; name: string; spec: SwarmSpec; holder: string | null; caller?: string }
   | { type: "claimed"; epoch: number }
+  /** The records before this were made in another home. A clone that came without its swarm brings its `standing`. */
+  | { type: "imported"; local: boolean; standing?: Standing }
   | { type: "paused"; id?: string; pause: SwarmPause }
   /** A person has paused these clones, and no others. */
   | { type: "held"; id?: string; clones: string[] }
@@ -48,7 +51,7 @@ export type LedgerEvent =
    * `id` is that of a person's request, which also frees the paused clones: all, or those from `clone` down. Without
    * one, the cause of the pause has gone.
    */
-  | { type: "resumed"; id?: string; holder: string | null; clone?: string; debug?: boolean }
+  | { type: "resumed"; id?: string; holder: string | null; caller?: string; clone?: string; debug?: boolean }
   /** In these two, `clone` is null for the swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }
   | { type: "switched"; clone: string | null; model: ModelProfile }

@@ -2,7 +2,7 @@ import { givenName } from "../nodes.ts";
 import type { Mail } from "../outcome.ts";
 import type { LedgerRecord, Release } from "./events.ts";
 import { giveWay, land, leaveLine, lineOf, losePlace } from "./merges.ts";
-import { beginRound, enlist, enrol, revise, switchModel } from "./roster.ts";
+import { beginRound, enlist, enrol, revise, settleIn, switchModel } from "./roster.ts";
 import { addSpending, NOTHING_SPENT } from "./spending.ts";
 import { type CloneState, cloneOf, lineage, overseer, type SwarmState, subtree, workedMs } from "./state.ts";
 import { answer, ask, fallSilent, post } from "./talk.ts";
@@ -42,6 +42,8 @@ function create(record: Of<"created">): SwarmState {
     limits: { ...record.spec.limits },
     local: record.holder !== null,
     holder: record.holder,
+    caller: record.caller ?? null,
+    races: new Map(),
     machine: origin === null ? machine : null,
     host: null,
     pause: null,
@@ -75,6 +77,9 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       break;
     case "claimed":
       swarm.epoch = record.epoch;
+      break;
+    case "imported":
+      settleIn(swarm, record);
       break;
     case "paused":
       swarm.pause = record.pause;
@@ -169,6 +174,11 @@ function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
 function resume(swarm: SwarmState, record: Of<"resumed">): void {
   swarm.pause = null;
   swarm.holder = record.holder;
+  if (record.caller) {
+    swarm.caller = record.caller;
+    // Their processes were briefed with the last caller, so they count as those of a past round, and are replaced.
+    for (const { placement } of swarm.clones.values()) if (placement) placement.round = 0;
+  }
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
   if (record.id === undefined) return;
   const freed = new Set(
@@ -251,7 +261,7 @@ function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
  * record before it and the claim is left out.
  */
 function wind(swarm: SwarmState, record: LedgerRecord): void {
-  const untilMs = record.type === "claimed" ? swarm.updatedAtMs : record.atMs;
+  const untilMs = record.type === "claimed" || record.type === "imported" ? swarm.updatedAtMs : record.atMs;
   const working = swarm.pause === null && !swarm.stalled && swarm.starved === null && swarm.unfinished > 0;
   swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };
   swarm.updatedAtMs = record.atMs;

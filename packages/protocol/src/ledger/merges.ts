@@ -14,6 +14,8 @@ export function isInLine(swarm: SwarmState, clone: CloneState): boolean {
 }
 
 export function land(swarm: SwarmState, clone: CloneState, snapshot: Snapshot): void {
+  const race = swarm.races.get(clone.spec.race ?? "");
+  if (race) race.winner = clone.spec.name;
   lineOf(swarm, clone).head = snapshot;
   leaveLine(swarm, clone);
 }

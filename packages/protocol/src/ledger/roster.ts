@@ -10,6 +10,10 @@ import { fallSilent } from "./talk.ts";
 export function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): void {
   parent?.children.push(spec.name);
   swarm.unfinished += 1;
+  if (spec.race !== null) {
+    const { runners = [], winner = null } = swarm.races.get(spec.race) ?? {};
+    swarm.races.set(spec.race, { runners: [...runners, spec.name], winner });
+  }
   swarm.clones.set(spec.name, {
     spec,
     parent: parent?.spec.name ?? null,
@@ -75,6 +79,7 @@ function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
   }
   if (!isNewWork) return;
   clone.revision += 1;
+  Object.assign(swarm.races.get(spec.race ?? "") ?? {}, { winner: null });
   // A lead now waits for the others again, so none of them may be waiting for it.
   if (spec.last) fallSilent(swarm, clone);
   beginRound(swarm, clone, "retry");
@@ -100,4 +105,19 @@ export function switchModel(swarm: SwarmState, clone: string | null, model: Mode
 function changedEntries<T extends object>(before: T, after: T): Partial<T> {
   const entries = Object.entries(after).filter(([key, value]) => before[key as keyof T] !== value);
   return Object.fromEntries(entries) as Partial<T>;
+}
+
+/** Nothing of the old home has come along: no process, sandbox or machine. */
+export function settleIn(swarm: SwarmState, { local, standing }: Extract<LedgerEvent, { type: "imported" }>): void {
+  const { origin, machine } = swarm.spec.workspace;
+  Object.assign(swarm, { local, holder: null, caller: null, machine: origin === null ? machine : null, host: null });
+  for (const clone of swarm.clones.values()) {
+    Object.assign(clone, standing, { worker: null, queued: null });
+    clone.sandbox = { state: "none", runner: null, machine: null, dropped: false };
+  }
+  if (standing) {
+    const { spent, outcome, question } = standing;
+    Object.assign(swarm, { spent, unfinished: outcome ? 0 : 1, questions: question?.number ?? 0 });
+  }
+  swarm.pause = swarm.unfinished > 0 ? { cause: "lost", reason: "it was imported" } : null;
 }

@@ -14,6 +14,10 @@ export interface SwarmState {
   /** Started by a command on this machine, and so run only by that command's worker and runner. */
   local: boolean;
   holder: string | null;
+  /** The node of the program whose functions are its tools. */
+  caller: string | null;
+  /** The clones of each race, and the one that has won it. */
+  races: Map<string, { runners: string[]; winner: string | null }>;
   /** The machine that holds its shared workspace. */
   machine: string | null;
   /** What people call that machine. */
@@ -104,6 +108,25 @@ export interface CloneState {
   outcome: Outcome | null;
 }
 
+/** What a clone's journal needs to be true of it in the ledger. */
+export type Standing = Pick<
+  CloneState,
+  | "round"
+  | "reopening"
+  | "revision"
+  | "resumes"
+  | "begun"
+  | "epoch"
+  | "mail"
+  | "cursor"
+  | "heard"
+  | "question"
+  | "steps"
+  | "stepsForgiven"
+  | "spent"
+  | "outcome"
+>;
+
 export interface OpenQuestion extends Inquiry {
   /** From 1, within the swarm. */
   number: number;
@@ -149,7 +172,7 @@ export function inService(swarm: SwarmState): CloneState[] {
 
 export function leadOf(swarm: SwarmState): CloneState | null {
   const last = swarm.spec.clones.at(-1);
-  const lead = last?.last ? cloneOf(swarm, last.name) : null;
+  const lead = last?.last && last.race === null ? cloneOf(swarm, last.name) : null;
   return lead?.spec.removed ? null : lead;
 }
 
@@ -168,7 +191,7 @@ export function awaitedBy(swarm: SwarmState, clone: CloneState): CloneState[] {
 
 /** The clones whose outcomes this one starts from. */
 export function predecessors(swarm: SwarmState, clone: CloneState): CloneState[] {
-  if (clone.spec.last) return topLevel(swarm).filter((other) => other !== clone);
+  if (clone.spec.last) return topLevel(swarm).filter((other) => !other.spec.last);
   return clone.spec.after.map((name) => cloneOf(swarm, name));
 }
 

@@ -8,6 +8,7 @@ import type { Limits, Port } from "../spec.ts";
 import { oneLine } from "../text.ts";
 import type { Spending } from "./events.ts";
 import { isInLine } from "./merges.ts";
+import { beatenBy } from "./races.ts";
 import { awaitedBy, type CloneState, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
 
 export type Status = "pending" | "running" | "waiting" | "paused" | Outcome["status"];
@@ -54,6 +55,8 @@ export interface CloneView {
   status: Status;
   reason: string | null;
   result: string | null;
+  /** With a `result` schema, the value that `result` spells, once it has succeeded. */
+  data: unknown;
   checked: boolean;
   optional: boolean;
   item: string | null;
@@ -136,6 +139,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
     parent: clone.parent,
     ...standing(swarm, clone),
     result: clone.outcome?.result ?? null,
+    data: clone.outcome?.data ?? null,
     checked: clone.outcome?.checked ?? false,
     optional: clone.spec.optional,
     item: clone.spec.item,
@@ -158,7 +162,9 @@ function swarmStatus(swarm: SwarmState): Status {
   if (swarm.stalled) return "waiting";
   if (swarm.unfinished > 0) return !hasBegun(swarm) ? "pending" : swarm.starved ? "waiting" : "running";
   const clones = topLevel(swarm);
-  const statuses = clones.filter((clone) => !clone.spec.optional).map((clone) => clone.outcome?.status);
+  const statuses = clones
+    .filter((clone) => !clone.spec.optional && beatenBy(swarm, clone) === null)
+    .map((clone) => clone.outcome?.status);
   if (statuses.every((status) => status === "succeeded")) return "succeeded";
   return statuses.includes("stopped") ? "stopped" : "failed";
 }

@@ -136,7 +136,9 @@ async function chooseName(client: Client, roles: Role[], wanted: string | undefi
   if (wanted !== undefined && !isName(wanted)) throw new RoslinError("bad_input", `--name is ${NAME_RULE}.`);
   const nodes = (await client.leases.all<NodeInfo>("node.>")).map(({ value }) => value);
   const taken = new Set(
-    nodes.filter((node) => roles.includes(node.role) && !isDeadHere(client, node)).map(({ name }) => givenName(name)),
+    nodes
+      .filter((node) => roles.some((role) => role === node.role) && !isDeadHere(client, node))
+      .map(({ name }) => givenName(name)),
   );
   if (wanted !== undefined && taken.has(wanted))
     throw new RoslinError(

@@ -6,23 +6,39 @@ import {
   NO_FILES,
   RoslinError,
   type Snapshot,
-  type SwarmSpec,
   type SwarmState,
   type Target,
 } from "@roslin/protocol";
 import { type Pulled, pull } from "@roslin/workspace";
 import type { Client } from "../client.ts";
+import { changedFiles } from "./changed.ts";
 import { Pulls } from "./pulls.ts";
 
 export type Pull = Pulled & { swarm: string; folder: string };
 
-/** Whether a swarm works on copies of a folder of this machine. */
-export function belongsHere({ context }: Client, { key, spec }: { key: string; spec: SwarmSpec }): boolean {
-  return new Pulls(context.home, key).folderOf(spec) !== null;
+/** The files that a swarm has changed on this machine, or null if it works elsewhere. Copies are pulled first. */
+export async function bringBack(
+  client: Client,
+  state: Pick<SwarmState, "key" | "name" | "spec" | "createdAtMs">,
+  warn: (text: string) => void,
+): Promise<string[] | null> {
+  const { home } = client.context;
+  const { path, origin, machine } = state.spec.workspace;
+  if (new Pulls(home, state.key).folderOf(state.spec) === null)
+    return origin === null && path !== null && machine === home.machineId()
+      ? changedFiles(path, state.createdAtMs)
+      : null;
+  const { written, kept } = await pullFiles(client, { swarm: state.name }, undefined, warn);
+  return [...written, ...kept.flatMap(({ beside }) => beside ?? [])];
 }
 
 /** Brings a swarm's results, or one clone's own files, into a folder. Each pull brings what is new since the last. */
-export async function pullFiles(client: Client, target: Target, to?: string): Promise<Pull> {
+export async function pullFiles(
+  client: Client,
+  target: Target,
+  to: string | undefined,
+  warn: (text: string) => void,
+): Promise<Pull> {
   const { key, swarm, clone } = await client.call("find", target);
   const state = await client.state(key);
   const { path, origin } = state.spec.workspace;
@@ -44,6 +60,10 @@ export async function pullFiles(client: Client, target: Target, to?: string): Pr
     throw new RoslinError("conflict", `${clone} has no files of its own. Pull ${swarm} as a whole.`);
   const pulled = await pull(client.store(key), folder, held?.snapshot ?? NO_FILES, snapshot, swarm);
   pulls.note(folder, { snapshot, clone });
+  for (const { path: edited, beside } of pulled.kept) {
+    const theirs = beside === null ? "The swarm deleted it" : `The swarm's version is ${beside}`;
+    warn(`You have changed ${edited}, so it stays as it is. ${theirs}.`);
+  }
   return { swarm, folder, ...pulled };
 }
 

@@ -1,4 +1,5 @@
 import {
+  beatenBy,
   type CloneState,
   type Handlers,
   inService,
@@ -16,7 +17,7 @@ import {
 } from "@roslin/protocol";
 import type { Nodes } from "../nodes.ts";
 import type { Roster } from "../roster.ts";
-import { crewOf } from "../rules/placement.ts";
+import { crewOf, lacksCaller } from "../rules/placement.ts";
 import { revisions } from "../rules/revision.ts";
 import type { Swarm } from "../swarm.ts";
 
@@ -60,7 +61,17 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
       return { holder: state.holder };
     },
 
-    async resume({ id, holder: offered = null, failed = false, limits = {}, model, debug, revision, ...target }) {
+    async resume({
+      id,
+      holder: offered = null,
+      caller,
+      failed = false,
+      limits = {},
+      model,
+      debug,
+      revision,
+      ...target
+    }) {
       const { swarm, state, clone } = await roster.find(target);
       const name = clone?.spec.name;
       if (revision?.type === "file") await roster.store(state.key, revision.blobs);
@@ -68,6 +79,10 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
       await nodes.refresh();
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
+        if (caller === undefined && lacksCaller(state, nodes.live) && (state.unfinished > 0 || failed || revision)) {
+          const fix = "Resume it from a program that gives it those tools again.";
+          throw new RoslinError("conflict", `${state.name} has tools that are a program's functions. ${fix}`);
+        }
         if (revision) {
           const events = revisions(state, clone, revision);
           await commit(...events);
@@ -75,7 +90,7 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
         }
         if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: name ?? null, limits });
         if (model) await commit({ type: "switched", clone: name ?? null, model });
-        if (failed) await commit(...retries(clone ? [clone] : inService(state)));
+        if (failed) await commit(...retries(state, clone ? [clone] : inService(state)));
         if (state.unfinished === 0) return;
         if (clone && (state.pause?.cause === "asked" || state.pause?.cause === "lost")) {
           // They were all stopped short, and the person has asked for only some.
@@ -83,7 +98,7 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
         }
         // Whoever runs it goes on doing so. Of two commands that resume it at once, the second only follows.
         const holder = crewOf(state, nodes.live) ? state.holder : offered;
-        await commit({ type: "resumed", id, holder, clone: name, debug });
+        await commit({ type: "resumed", id, holder, caller, clone: name, debug });
       });
       return { swarm: state.name, holder: state.holder };
     },
@@ -130,9 +145,10 @@ function isInUse(state: SwarmState): boolean {
   return !state.rested || summarize(state).kept;
 }
 
-function retries(clones: CloneState[]): LedgerEvent[] {
+function retries(state: SwarmState, clones: CloneState[]): LedgerEvent[] {
   return clones
     .filter(({ outcome }) => outcome && outcome.status !== "succeeded")
+    .filter((clone) => beatenBy(state, clone) === null)
     .map(({ spec }) => ({ type: "reopened", clone: spec.name, why: "retry" }));
 }
 

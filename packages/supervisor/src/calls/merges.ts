@@ -1,4 +1,4 @@
-import { type Handlers, isInLine, lineOf, type MergeCalls } from "@roslin/protocol";
+import { beatenBy, type Handlers, isInLine, lineOf, type MergeCalls } from "@roslin/protocol";
 import { currentLife } from "../lives.ts";
 import type { Roster } from "../roster.ts";
 
@@ -26,7 +26,9 @@ export function mergeCalls(roster: Roster): Handlers<MergeCalls> {
     async land({ onto, snapshot, ...ref }) {
       const swarm = await roster.byKey(ref.key);
       return swarm.change(async (commit) => {
-        const line = lineOf(swarm.state, currentLife(swarm.state, ref));
+        const clone = currentLife(swarm.state, ref);
+        if (beatenBy(swarm.state, clone) !== null) return false;
+        const line = lineOf(swarm.state, clone);
         if (line.head === onto) await commit({ type: "landed", clone: ref.clone, snapshot });
         return line.head === snapshot;
       });

@@ -1,3 +1,4 @@
+import { keyFor } from "@roslin/machine";
 import type { Handlers, PersonCalls } from "@roslin/protocol";
 import type { Nodes } from "../nodes.ts";
 import type { Roster } from "../roster.ts";
@@ -5,12 +6,17 @@ import { courseCalls } from "./course.ts";
 import { talkCalls } from "./talk.ts";
 
 export function personCalls(roster: Roster, nodes: Nodes): Handlers<PersonCalls> {
+  const adopt: Handlers<PersonCalls>["adopt"] = async ({ id, name, records }) => {
+    const { state } = await roster.create(id, records, name);
+    return { swarm: state.name, key: state.key };
+  };
   return {
-    async run({ id, name, submission, holder = null }) {
-      await nodes.refresh();
-      const { state } = await roster.create(id, submission, name, holder);
-      return { swarm: state.name, key: state.key };
+    async run({ id, name, submission: { spec, blobs }, holder = null, caller }) {
+      const key = keyFor(id);
+      await Promise.all([nodes.refresh(), roster.store(key, blobs)]);
+      return adopt({ id, name, records: [{ type: "created", key, name: "", spec, holder, caller, atMs: Date.now() }] });
     },
+    adopt,
 
     async nodes() {
       await nodes.refresh();

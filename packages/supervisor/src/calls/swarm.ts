@@ -12,7 +12,7 @@ import type { Queues } from "../queues.ts";
 import type { Roster } from "../roster.ts";
 import { budgetOf } from "../rules/admission.ts";
 import { askedBy, misaddress } from "../rules/questions.ts";
-import { childSpec, spawnRefusal } from "../rules/spawning.ts";
+import { spawnedSpec, spawnRefusal } from "../rules/spawning.ts";
 
 export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls> {
   return {
@@ -24,7 +24,7 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
         if (!state.seen.has(id)) {
           const why = spawnRefusal(state, parent, child);
           if (why) return { type: "refused", why };
-          await commit({ type: "spawned", id, parent: ref.clone, spec: childSpec(state, parent, child) });
+          await commit({ type: "spawned", id, parent: ref.clone, spec: spawnedSpec(state, parent, child) });
         }
         return { type: "spawned", name: child.name };
       });

@@ -1,14 +1,17 @@
 import {
+  beatenBy,
   type CloneState,
   type Handlers,
   inService,
   type LedgerEvent,
   leadOf,
   namesOf,
+  needsCaller,
   type PersonCalls,
   type Receipt,
   RoslinError,
   resumeCommand,
+  type SwarmState,
 } from "@roslin/protocol";
 import type { Roster } from "../roster.ts";
 import { hasWork } from "../rules/placement.ts";
@@ -23,7 +26,7 @@ export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "
       if (text.trim() === "") throw new RoslinError("bad_input", "There is nothing to tell: the text is empty.");
       const { swarm, state, clone } = await roster.find(target);
       const one = clone ?? leadOf(state);
-      const receivers = one ? [one] : inService(state);
+      const receivers = one ? [one] : audienceOf(state);
       const to = namesOf(receivers);
       const mail = { type: "message" as const, from: null, text, now };
       return { ...(await give(swarm, id, () => ({ type: "posted", id, to, mail }), receivers)), clones: to };
@@ -57,6 +60,12 @@ export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "
   };
 }
 
+/** With no single lead: those that race to be it, or else every clone, except any that has lost a race. */
+function audienceOf(state: SwarmState): CloneState[] {
+  const all = inService(state).filter((clone) => beatenBy(state, clone) === null);
+  return all.some(({ spec }) => spec.last) ? all.filter(({ spec }) => spec.last) : all;
+}
+
 /** Records the event, once for each id, and resolves when the mail of `receivers` is in their mailboxes. */
 async function give(
   swarm: Swarm,
@@ -71,6 +80,7 @@ async function give(
     return isAsleep;
   });
   for (const receiver of receivers) await swarm.post.deliver(receiver);
-  const needsHolder = wasAsleep && state.local && state.pause !== null && hasWork(state, Date.now());
+  const needsHolder =
+    wasAsleep && state.local && !needsCaller(state.spec) && state.pause !== null && hasWork(state, Date.now());
   return { swarm: state.name, needsHolder, resume: resumeCommand(state) };
 }

@@ -1,6 +1,8 @@
 import {
+  beatenBy,
   type CloneState,
   cloneOf,
+  isExcused,
   type LedgerEvent,
   listNames,
   type NodeInfo,
@@ -13,7 +15,7 @@ import {
 } from "@roslin/protocol";
 import { overtime } from "./admission.ts";
 import { ending } from "./endings.ts";
-import { crewOf, dueAtMs, hasWork, isBeingMoved, placements } from "./placement.ts";
+import { crewOf, dueAtMs, hasWork, isBeingMoved, lacksCaller, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
 import type { Node } from "./sites.ts";
 
@@ -39,10 +41,18 @@ const reopenForMail: Rule = (swarm) =>
     })
     .map((clone) => ({ type: "reopened", clone: clone.spec.name, why: "mail" }));
 
+const stopLosers: Rule = (swarm) =>
+  clonesOf(swarm).flatMap((clone) => {
+    const winner = clone.outcome ? null : beatenBy(swarm, clone);
+    return winner === null ? [] : ending(swarm, clone, unsuccessful("stopped", `${winner} won the race`));
+  });
+
 const skipDependants: Rule = (swarm) =>
   clonesOf(swarm).flatMap((clone) => {
     if (clone.outcome || clone.epoch > 0 || clone.spec.after.length === 0) return [];
-    const broken = predecessors(swarm, clone).find(({ outcome }) => outcome && outcome.status !== "succeeded");
+    const broken = predecessors(swarm, clone).find(
+      (other) => other.outcome && other.outcome.status !== "succeeded" && !isExcused(swarm, other),
+    );
     if (!broken) return [];
     return ending(swarm, clone, unsuccessful("skipped", `it starts after ${broken.spec.name}, which did not succeed`));
   });
@@ -65,7 +75,8 @@ const wakeForLostJobs: Rule = (swarm, nodes) =>
   });
 
 const liftPause: Rule = (swarm, nodes, nowMs) => {
-  const isLifted = swarm.pause?.cause === "idle" && crewOf(swarm, nodes) && hasWork(swarm, nowMs);
+  const isLifted =
+    swarm.pause?.cause === "idle" && crewOf(swarm, nodes) && !lacksCaller(swarm, nodes) && hasWork(swarm, nowMs);
   return isLifted ? [{ type: "resumed", holder: swarm.holder }] : [];
 };
 
@@ -73,6 +84,7 @@ const placeOrPause: Rule = (swarm, nodes, nowMs) => {
   if (swarm.pause || swarm.unfinished === 0) return [];
   const paused = (pause: SwarmPause): LedgerEvent[] => [{ type: "paused", pause }];
   const crew = crewOf(swarm, nodes);
+  if (lacksCaller(swarm, nodes)) return paused({ cause: "lost", reason: "the program that has its tools has gone" });
   if (!crew) return paused({ cause: "lost", reason: whyNoCrew(swarm) });
   const late = overtime(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
@@ -88,6 +100,7 @@ const placeOrPause: Rule = (swarm, nodes, nowMs) => {
 const RULES = [
   chargeLostRequests,
   reopenForMail,
+  stopLosers,
   skipDependants,
   pauseLateSubtrees,
   wakeForLostJobs,

@@ -4,6 +4,7 @@ import {
   type LedgerEvent,
   lineage,
   type NodeInfo,
+  needsCaller,
   type SandboxState,
   type SwarmState,
 } from "@roslin/protocol";
@@ -14,6 +15,11 @@ export function crewOf<T extends NodeInfo>(swarm: SwarmState, nodes: readonly T[
   if (!swarm.local) return nodes.filter(({ pool }) => pool);
   const pair = nodes.filter(({ name }) => name === swarm.holder);
   return pair.length === 2 ? pair : null;
+}
+
+/** Its tools are the functions of a program, and that is not running. */
+export function lacksCaller({ spec, caller }: SwarmState, nodes: readonly NodeInfo[]): boolean {
+  return caller === null ? needsCaller(spec) : !nodes.some(({ name }) => name === caller);
 }
 
 /** When the clone should next have a process: 0 for now, Infinity for not until something changes. */

@@ -20,6 +20,7 @@ import { ending } from "./endings.ts";
 const WORK = [
   "goals",
   "check",
+  "result",
   "commands",
   "setup",
   "item",
@@ -62,11 +63,21 @@ function fromWords(
 }
 
 function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
+  if (swarm.spec.workspace.mode === "shared" && file.clones.some(({ race }) => race !== null))
+    throw new RoslinError(
+      "conflict",
+      `A race needs isolated workspaces, and ${swarm.name} has a shared one. Run the file afresh.`,
+    );
   const known = new Map([...swarm.clones].map(([name, clone]) => [name.toLowerCase(), clone]));
   const changes = file.clones.flatMap((spec): Amendment[] => {
     const clone = known.get(spec.name.toLowerCase());
     if (!clone) return [{ spec, isNewWork: true }];
-    if (clone.spec.name !== spec.name || clone.parent !== null || clone.spec.last !== spec.last)
+    if (
+      clone.spec.name !== spec.name ||
+      clone.parent !== null ||
+      clone.spec.last !== spec.last ||
+      clone.spec.race !== spec.race
+    )
       throw new RoslinError("conflict", `${swarm.name} has another clone named ${clone.spec.name}. Rename the file's.`);
     // Its sandbox exists already, and `resume --model` may have chosen its model.
     return amended(clone, { ...spec, sandbox: clone.spec.sandbox, model: clone.spec.model });

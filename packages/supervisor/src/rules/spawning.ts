@@ -2,15 +2,18 @@ import {
   type CloneSpec,
   type CloneState,
   childMemory,
+  goalOf,
   isName,
   lineage,
   listNames,
   NAME_RULE,
+  plannedChildren,
   privateNamespace,
   RoslinError,
   type SpawnRequest,
   type SpawnResult,
   type SwarmState,
+  shaped,
   subtree,
 } from "@roslin/protocol";
 
@@ -29,6 +32,20 @@ export function spawnLimit(swarm: SwarmState, parent: CloneState): "clones" | "d
 
 export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: SpawnRequest): Refusal | null {
   return spawnLimit(swarm, parent) ?? faultIn(swarm, child);
+}
+
+/** One that its superior's `commands` describe is made as they say, even if a model has taken over and asks for it. */
+export function spawnedSpec(swarm: SwarmState, parent: CloneState, child: SpawnRequest): CloneSpec {
+  const usual = childSpec(swarm, parent, child);
+  const planned = plannedChildren(parent.spec).find((each) => each.name === child.name && goalOf(each) === child.goal);
+  if (!planned) return usual.template ? shaped(usual, usual.template, child) : usual;
+  const { kind } = planned.sandbox.kind === "auto" ? usual.sandbox : planned.sandbox;
+  return {
+    ...planned,
+    base: usual.base,
+    memory: planned.memory && usual.memory,
+    sandbox: { ...planned.sandbox, kind },
+  };
 }
 
 /** A top-level clone that a person adds. It has what the goal file gives every clone. */
@@ -59,7 +76,7 @@ function faultIn(swarm: SwarmState, child: SpawnRequest): Refusal | null {
 }
 
 /** A child works under its superior's rules. It repeats the setup only in a copy of its own, and cannot publish the same ports. */
-export function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">, child: SpawnRequest): CloneSpec {
+function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">, child: SpawnRequest): CloneSpec {
   return {
     ...spec,
     name: child.name,
@@ -75,6 +92,8 @@ export function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">,
     base: child.base ?? null,
     setup: swarm.spec.workspace.mode === "isolated" ? spec.setup : [],
     commands: [],
+    result: null,
+    race: null,
     after: [],
     last: false,
     stays: false,

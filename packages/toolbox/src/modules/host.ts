@@ -23,7 +23,7 @@ const shape = z.object({
 /** A user's tools, in the process that runs them. */
 export class Host {
   private readonly tools = new Map<string, { tool: Tool; input: z.ZodType }>();
-  private context = { swarm: "", clone: "", workspace: null as string | null, vars: {} };
+  private context = { swarm: "", clone: "", workspace: null as string | null, vars: {} as Record<string, string> };
 
   async load(modules: Parameters<HostControl["load"]>[0]): Promise<ReturnType<HostControl["load"]>> {
     const definitions: ToolDefinition[] = [];
@@ -43,14 +43,14 @@ export class Host {
     return null;
   }
 
-  async call({ name, input: given, state }: AddedCall): Promise<AddedResult> {
+  async call({ name, input: given, state }: AddedCall, whereabouts = this.context): Promise<AddedResult> {
     const found = this.tools.get(name);
     if (!found) throw new Error(`no tool is named ${name}`);
     const { tool, input } = found;
     const parsed = await input.safeParseAsync(given);
     if (!parsed.success) throw new Error(`it was not run, because of its arguments:\n${z.prettifyError(parsed.error)}`);
     const before = JSON.stringify(state === undefined ? (tool.state ?? {}) : state);
-    const context = { ...this.context, state: JSON.parse(before) };
+    const context = { ...whereabouts, state: JSON.parse(before) };
     const returned = await tool.run(parsed.data, context);
     const after = JSON.stringify(context.state ?? null);
     if (Buffer.byteLength(after) > MAX_STATE_BYTES)
@@ -63,7 +63,7 @@ export class Host {
     };
   }
 
-  private add(tool: Tool): ToolDefinition {
+  add(tool: Tool): ToolDefinition {
     const { error } = shape.safeParse(tool);
     if (error)
       throw new Error(

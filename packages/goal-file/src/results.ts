@@ -1,0 +1,50 @@
+import { createRequire } from "node:module";
+import { messageOf, RoslinError } from "@roslin/protocol";
+import type { ValidateFunction } from "ajv";
+
+const MOST_FAULTS = 10;
+const DRAFTS: [RegExp, string][] = [
+  [/draft-0[467]/, "ajv"],
+  [/2019-09/, "ajv/dist/2019.js"],
+];
+
+const compiled = new Map<string, ValidateFunction>();
+
+/** Throws `bad_input` for what is no JSON Schema. An unknown keyword counts as a slip, since it would check nothing. */
+export function compileSchema({ $schema, ...schema }: Record<string, unknown>): ValidateFunction {
+  const id = JSON.stringify([$schema, schema]);
+  const draft = DRAFTS.find(([pattern]) => pattern.test(String($schema)))?.[1] ?? "ajv/dist/2020.js";
+  // Most goals have no schema, and need not wait for this to load.
+  const Ajv = createRequire(import.meta.url)(draft).default as typeof import("ajv").Ajv;
+  try {
+    const options = { allErrors: true, validateFormats: false, strictTypes: false, strictTuples: false };
+    const validate = compiled.get(id) ?? new Ajv(options).compile(schema);
+    compiled.set(id, validate);
+    return validate;
+  } catch (error) {
+    const why = messageOf(error)
+      .replace(/^(schema is invalid|strict mode): /, "")
+      .replaceAll("data/", "");
+    throw new RoslinError("bad_input", `This is not a valid JSON Schema: ${why}.`, { cause: error });
+  }
+}
+
+/** The value that a result spells, if it fits. The JSON may be fenced, and a text may stand for itself. */
+export function vet(schema: Record<string, unknown>, text: string): { data: unknown } | { faults: string } {
+  const validate = compileSchema(schema);
+  let faults: string;
+  try {
+    const data: unknown = JSON.parse(text.trim().replace(/^```\w*\n(.*)\n```$/s, "$1"));
+    if (validate(data)) return { data };
+    faults = (validate.errors ?? [])
+      .slice(0, MOST_FAULTS)
+      .map(({ instancePath, message, params }) => {
+        const detail = params.allowedValues ?? params.additionalProperty;
+        return `result${instancePath} ${message}${detail === undefined ? "" : `: ${JSON.stringify(detail)}`}`;
+      })
+      .join("\n");
+  } catch (error) {
+    faults = messageOf(error);
+  }
+  return schema.type === "string" && validate(text) ? { data: text } : { faults };
+}

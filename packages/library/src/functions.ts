@@ -1,0 +1,111 @@
+import { serveAsNode } from "@roslin/bus";
+import { describeSelf, randomId } from "@roslin/machine";
+import {
+  type AddedResult,
+  type CallerCalls,
+  type Handlers,
+  listNames,
+  messageOf,
+  RoslinError,
+  type SwarmState,
+  settlesWithin,
+  type ToolDefinition,
+} from "@roslin/protocol";
+import type { Client } from "@roslin/sdk";
+import { Host } from "@roslin/toolbox/host";
+import { type Tool, z } from "@roslin/toolbox/toolkit";
+import type { FunctionTool } from "./definition.ts";
+
+/** Well within the time that a worker waits for an answer. */
+const ANSWER_WITHIN_MS = 4000;
+
+export interface Serving {
+  name: string;
+  stop(): Promise<void>;
+}
+
+/** The tools of one swarm that run in this process. */
+export class Functions {
+  private readonly host = new Host();
+  private readonly known = new Map<FunctionTool, ToolDefinition>();
+  /** Each clone's latest call, so that a repeat of the request joins it. */
+  private readonly latest = new Map<string, { id: string; result: Promise<AddedResult> }>();
+
+  constructor(tools: readonly FunctionTool[] = []) {
+    for (const tool of tools) this.add(tool);
+  }
+
+  get definitions(): ToolDefinition[] {
+    return [...this.known.values()];
+  }
+
+  /** Returns its name. */
+  add(tool: FunctionTool): string {
+    const known = this.known.get(tool);
+    if (known) return known.name;
+    if (!tool?.name)
+      throw new RoslinError("bad_input", "A tool has no name. Give its function one, or use defineTool.");
+    if (this.definitions.some(({ name }) => name === tool.name))
+      throw new RoslinError("bad_input", `Two tools are named ${tool.name}. Rename one.`);
+    try {
+      this.known.set(tool, this.host.add(typeof tool === "function" ? fromFunction(tool) : (tool as Tool)));
+      return tool.name;
+    } catch (error) {
+      throw new RoslinError("bad_input", `${tool.name} cannot be used: ${messageOf(error)}.`, { cause: error });
+    }
+  }
+
+  requireAllOf({ name, spec }: SwarmState): void {
+    const wanted = new Set(
+      [spec.defaults, ...spec.clones].flatMap(({ tools }) => tools.functions.map((each) => each.name)),
+    );
+    for (const each of this.definitions) wanted.delete(each.name);
+    if (wanted.size > 0)
+      throw new RoslinError("bad_input", `${name} needs the functions ${listNames(wanted)}. Give them as "tools".`);
+  }
+
+  /** Joins the stack under a lease, by which the supervisor notices that this process has gone. */
+  async serve({ bus, context }: Client): Promise<Serving | null> {
+    if (this.known.size === 0) return null;
+    const self = describeSelf(context.env);
+    const terms = { pool: false, slots: null, labels: [], accepts: [], models: [], sandboxes: [], draining: false };
+    const info = { role: "caller" as const, name: `caller/${randomId(6)}`, ...self, ...terms };
+    const calls: Handlers<CallerCalls> = { call: (request) => this.call(request, self.machine) };
+    const stopping = new AbortController();
+    const membership = await serveAsNode(bus, info, { calls, stop: async () => {} }, stopping.signal);
+    // The swarm's pause tells of a lost lease.
+    const ended = membership.ended.catch(() => {});
+    return {
+      name: info.name,
+      stop() {
+        stopping.abort();
+        return ended;
+      },
+    };
+  }
+
+  private async call({ call, machine, workspace, ...whose }: Parameters<CallerCalls["call"]>[0], here: string) {
+    const make = () =>
+      this.host
+        .call(call, { ...whose, workspace: machine === here ? workspace : null })
+        .catch((error): AddedResult => ({ type: "threw", message: messageOf(error) }));
+    const before = this.latest.get(whose.clone);
+    const result = before?.id === call.id ? before.result : make();
+    this.latest.set(whose.clone, { id: call.id, result });
+    return (await settlesWithin(result, ANSWER_WITHIN_MS)) ? result : { state: "pending" as const };
+  }
+}
+
+function fromFunction(run: Exclude<FunctionTool, Tool<z.ZodType, unknown>>): Tool {
+  const [, pattern = ""] = /^[^(]*\(\s*\{([^}]*)\}/.exec(String(run)) ?? [];
+  const fields = pattern.split(",").flatMap((field) => {
+    const [, name] = /^\s*(\w+)/.exec(field) ?? [];
+    return name ? [[name, field.includes("=") ? z.unknown().optional() : z.unknown()]] : [];
+  });
+  return {
+    name: run.name,
+    description: run.name,
+    input: z.looseObject(Object.fromEntries(fields)),
+    run: run as Tool["run"],
+  };
+}

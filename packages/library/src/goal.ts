@@ -1,0 +1,81 @@
+import { resolve } from "node:path";
+import type { GoalKey } from "@roslin/goal-file";
+import {
+  type Context,
+  type Export,
+  type Goal,
+  goalFromData,
+  goalFromWords,
+  loadFile,
+  type Overrides,
+  RoslinError,
+} from "@roslin/sdk";
+import * as z from "zod";
+import type { CloneDefinition, GoalDefinition, GoalInput, TemplateDefinition } from "./definition.ts";
+import type { Functions } from "./functions.ts";
+import type { StartOptions } from "./types.ts";
+
+type Definition = GoalDefinition & CloneDefinition;
+
+// This fails to compile if either of the two has a key that the other lacks.
+({}) as Record<GoalKey, true> satisfies Record<keyof Definition, true>;
+({}) as Record<keyof Definition, true> satisfies Record<GoalKey, true>;
+
+/** The tools of the goal that are functions are added to `functions`. */
+export function readInput(
+  context: Context,
+  input: GoalInput,
+  options: StartOptions,
+  functions: Functions,
+): Goal | Export {
+  const overrides = overridesOf(context, options);
+  if (typeof input === "string") return goalFromWords(context, input, overrides);
+  if (typeof input !== "object" || input === null || Array.isArray(input))
+    throw new RoslinError("bad_input", 'A goal is a text, an object with the keys of a goal file, or {file: "PATH"}.');
+  if ("file" in input) return loadFile(context, input.file, overrides);
+  const clones = Object.entries(input.clones ?? {}).map(([name, clone]) => [
+    name,
+    typeof clone === "string" ? clone : toKeys(clone, functions),
+  ]);
+  const keys = { ...toKeys(input, functions), ...(input.clones && { clones: Object.fromEntries(clones) }) };
+  return goalFromData(context, keys, functions.definitions, overrides);
+}
+
+export function asTexts(values: object | undefined): Record<string, string> | undefined {
+  return (
+    values &&
+    Object.fromEntries(
+      Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]])),
+    )
+  );
+}
+
+function overridesOf(
+  { cwd }: Context,
+  { model, baseUrl, debug, sandbox, workspace, vars, limits, approve }: StartOptions,
+): Overrides {
+  return {
+    model,
+    baseUrl,
+    debug,
+    sandbox,
+    workspace: workspace && resolve(cwd, workspace),
+    vars: asTexts(vars),
+    limits: asTexts(limits),
+    approve: approve === undefined ? undefined : [approve].flat(),
+  };
+}
+
+function toKeys(definition: TemplateDefinition & Pick<Definition, "template">, functions: Functions): object {
+  const { tools, result, template } = definition;
+  const schema = result?.schema;
+  const isZod = typeof schema === "object" && "_zod" in schema;
+  return {
+    ...definition,
+    ...(tools && {
+      tools: [tools].flat().map((tool) => (typeof tool === "string" ? tool : `${functions.add(tool)}()`)),
+    }),
+    ...(isZod && { result: { schema: { ...z.toJSONSchema(schema as z.ZodType) } } }),
+    ...(typeof template === "object" && { template: toKeys(template, functions) }),
+  };
+}

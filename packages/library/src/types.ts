@@ -1,0 +1,168 @@
+import type { Delivery, LogLine, LogType, Memory, Outcome, Permission, SwarmView } from "@roslin/protocol";
+import type { FunctionTool, LimitsDefinition } from "./definition.ts";
+
+export interface Settings {
+  /** Where `.env` and relative paths are looked for. Default: the process's. */
+  cwd?: string;
+  /** In place of `process.env`. */
+  env?: Record<string, string | undefined>;
+  /** For news of anything slow, such as a download. Default: nothing is said. */
+  onProgress?(text: string): void;
+  /** Default: `process.emitWarning`. */
+  onWarning?(text: string): void;
+}
+
+/** These stand over the goal, as the flags of `roslin run` do. */
+export interface StartOptions {
+  name?: string;
+  model?: string;
+  baseUrl?: string;
+  sandbox?: string;
+  workspace?: string;
+  vars?: Record<string, string>;
+  limits?: LimitsDefinition;
+  approve?: string | string[];
+  debug?: boolean;
+  /** It goes on in the background, and keeps this process no longer. */
+  detach?: boolean;
+}
+
+export interface OpenOptions {
+  /** The functions that its goal was given. It cannot go on without them. */
+  tools?: readonly FunctionTool[];
+}
+
+export type LoadOptions = Pick<StartOptions, "name" | "workspace" | "sandbox"> & OpenOptions;
+
+export interface ResumeOptions
+  extends Pick<StartOptions, "model" | "baseUrl" | "limits" | "vars" | "debug" | "detach"> {
+  /** Retry the clones that failed, were skipped or were stopped. */
+  failed?: boolean;
+  /** A changed goal file to adopt, or a new goal in words with its check. */
+  file?: string;
+  goal?: string;
+  check?: string;
+}
+
+export interface SaveOptions {
+  /** Also write it to this file. */
+  out?: string;
+  /** Leave out all that it has done and remembers. */
+  configOnly?: boolean;
+  /** Add its files. */
+  workspace?: boolean;
+}
+
+/** Plain JSON. Only `load` should look further into it. */
+export interface Saved {
+  roslin: "export";
+  format: number;
+}
+
+/** How a swarm stands once it has ended or paused. */
+export interface Ending<Data = unknown> extends SwarmView {
+  /** These two are the lead's, or the only clone's. `data` is set if that has a `result` schema and has succeeded. */
+  result: string | null;
+  data: Data | null;
+  /** What it has made or changed in the workspace on this machine. */
+  files: string[];
+}
+
+/** One line of a clone's log. */
+export type SwarmEvent = LogLine &
+  (
+    | { type: "question"; kind: "approval"; number: number; action: string }
+    | { type: "question"; kind: "question"; number: number; to: string | null }
+    | ({ type: "outcome" } & Pick<Outcome, "status" | "reason" | "checked" | "result">)
+    | { type: Exclude<LogType, "question" | "outcome"> }
+  );
+
+/** With `question`, a reply is refused unless the question of that number is the one that is open. */
+export interface ReplyOptions {
+  question?: number;
+}
+
+export type Replied = Delivery & { clone: string; question: number };
+
+export interface Pulled {
+  swarm: string;
+  folder: string;
+  written: string[];
+  deleted: string[];
+  /** Your own edits, which stay. `beside` is where the swarm's version is. */
+  kept: { path: string; beside: string | null }[];
+}
+
+export interface Terminal {
+  /** What it shows, beginning with the latest, until the clone ends or pauses. */
+  output(signal?: AbortSignal): AsyncIterable<string>;
+  /** False if no command is running to take the keys. */
+  press(keys: string): Promise<boolean>;
+}
+
+/** A swarm, or one clone of it. It holds no connection between calls. */
+export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
+  readonly name: string;
+  clone(name: string): Swarm;
+  status(): Promise<SwarmView>;
+  /** Its log, until it ends or pauses. A later loop goes on where the last left off. */
+  events(): AsyncGenerator<SwarmEvent, void>;
+  /** Resolves when it has ended or paused, whether or not it has succeeded. */
+  wait(): Promise<Ending<Data>>;
+
+  /** `now` cuts the reply under way. `wait` waits until the models have it, and names those that cannot. */
+  tell(
+    text: string,
+    options?: { now?: boolean; wait?: boolean },
+  ): Promise<Delivery & { clones: string[]; unheard?: string[] }>;
+  approve(options?: ReplyOptions & { next?: number; always?: boolean }): Promise<Replied>;
+  deny(feedback?: string, options?: ReplyOptions): Promise<Replied>;
+  answer(text: string, options?: ReplyOptions): Promise<Replied>;
+  spawn(
+    name: string,
+    clone: { goal: string; check?: string; role?: string; model?: string },
+  ): Promise<Delivery & { clone: string }>;
+  attach(): Terminal;
+
+  pause(): Promise<SwarmView>;
+  /** Resolves when it is under way again. */
+  resume(options?: ResumeOptions): Promise<this>;
+  stop(): Promise<{ swarm: string; clones: string[] }>;
+  /** Deletes all that is stored of the swarm, except its workspace, and returns its name. */
+  remove(options?: { force?: boolean }): Promise<string>;
+
+  save(options?: SaveOptions): Promise<Saved>;
+  /** The text of a goal file that repeats what worked. */
+  distill(options?: { out?: string }): Promise<string>;
+  pull(options?: { to?: string }): Promise<Pulled>;
+  /** Writes its HTML report, and returns the path. */
+  report(options?: { out?: string }): Promise<string>;
+}
+
+export interface MemoryNamespace {
+  list(): Promise<Memory[]>;
+  search(query: string, options?: { limit?: number; embeddings?: string }): Promise<(Memory & { score: number })[]>;
+  add(
+    what: string | { path: string },
+    options?: { embeddings?: string },
+  ): Promise<{ added: number; replaced: number; skipped: string[] }>;
+  forget(id: string): Promise<boolean>;
+  clear(): Promise<number>;
+}
+
+export interface JoinOptions {
+  /** Default: a worker and a runner. */
+  roles?: ("worker" | "runner" | "supervisor")[];
+  name?: string;
+  slots?: number;
+  label?: string[];
+  accept?: (Permission | "all")[];
+  /** Makes this machine a hub, at [ADDRESS][:PORT]. */
+  listen?: string;
+}
+
+/** It keeps the process alive until it is closed. */
+export interface Service {
+  url: string;
+  close(): Promise<void>;
+}

@@ -1,0 +1,22 @@
+import type { FileChange } from "./commands.ts";
+import type { CloneSpec } from "./spec.ts";
+
+/** One entry of a goal file's `commands`. A text is for the shell. */
+export type Step = string | FileChange | { action: "clone"; child: CloneSpec } | { action: "wait"; names: string[] };
+
+/** A step in one line, unless it is a command of several. */
+export function describeStep(step: Step): string {
+  if (typeof step === "string") return step;
+  if (step.action === "wait") return `wait for ${step.names.join(", ")}`;
+  return step.action === "clone" ? `clone ${step.child.name}: ${goalOf(step.child)}` : `${step.action} ${step.path}`;
+}
+
+/** A clone's goals, or with none, the commands that stand for them. */
+export function goalOf({ goals, commands }: CloneSpec): string {
+  return (goals.length > 0 ? goals : commands.map(describeStep)).join("\n");
+}
+
+/** The clones that a clone's `commands` start. */
+export function plannedChildren({ commands }: CloneSpec): CloneSpec[] {
+  return commands.flatMap((step) => (typeof step !== "string" && step.action === "clone" ? [step.child] : []));
+}

@@ -1,0 +1,119 @@
+import { toGoalKeys, toYaml } from "@roslin/goal-file";
+import {
+  type CloneSpec,
+  type CloneState,
+  cloneOf,
+  inService,
+  listNames,
+  mapStrings,
+  needsCaller,
+  RoslinError,
+  type Step,
+  type SwarmState,
+} from "@roslin/protocol";
+import type { Client } from "../client.ts";
+import { schemaLink } from "../goals.ts";
+import { Secrets, STAND_IN } from "../state/secrets.ts";
+import { Trail } from "./trail.ts";
+
+/** A goal file, for `folder`, whose clones start with what worked in this swarm. */
+export async function distill(
+  client: Client,
+  typed: string,
+  folder: string,
+  warn: (text: string) => void,
+): Promise<string> {
+  const { key, swarm } = await client.call("find", { swarm: typed });
+  const state = await client.state(key);
+  if (state.spec.clones.some(({ stays }) => stays))
+    throw new RoslinError("conflict", `${swarm} is a chat, which has no goal to repeat.`);
+  if (!inService(state).some(({ outcome }) => outcome?.status === "succeeded"))
+    throw new RoslinError(
+      "conflict",
+      `No clone of ${swarm} has succeeded, so there is nothing to distill. See: roslin ps ${swarm}`,
+    );
+  if (needsCaller(state.spec)) warn("A goal file cannot hold a program's functions, so those tools are left out.");
+
+  const clones: CloneSpec[] = [];
+  const nameOf = (name: string) => cloneOf(state, name).spec.race ?? name;
+  for (const clone of inService(state).filter((each) => standsForItsRace(state, each))) {
+    const spec = await distillClone(client, state, clone, warn);
+    clones.push({ ...spec, name: nameOf(spec.name), race: null, after: [...new Set(spec.after.map(nameOf))] });
+  }
+
+  const secrets = new Secrets([{ spec: state.spec }], client.context.env);
+  const { origin } = state.spec;
+  const keys = toGoalKeys({ ...secrets.conceal({ ...state.spec, limits: state.limits, clones }), origin }, folder);
+  const heading = `What worked in ${swarm}. A model is asked only where a step or a check fails.`;
+  return toYaml(withVariables(keys), `${schemaLink()}\n${heading}`);
+}
+
+function standsForItsRace({ races }: SwarmState, { spec }: CloneState): boolean {
+  const race = races.get(spec.race ?? "");
+  return !race || (race.winner ?? race.runners[0]) === spec.name;
+}
+
+async function distillClone(
+  client: Client,
+  state: SwarmState,
+  clone: CloneState,
+  warn: (text: string) => void,
+): Promise<CloneSpec> {
+  const { outcome, mail } = clone;
+  const spec = { ...clone.spec, limits: clone.limits };
+  const { name, check } = spec;
+  if (outcome?.status !== "succeeded") {
+    warn(`${name} has not succeeded, so it starts as it did before.`);
+    return spec;
+  }
+  const trail = new Trail(spec);
+  for await (const record of client.journal(state.key, name).read()) trail.take(record);
+  const ended = new Map(mail.flatMap((each) => (each.type === "job" ? [[each.job, each.exitCode] as const] : [])));
+
+  const commands: Step[] = [];
+  const started = new Set<string>();
+  for (const step of trail.steps(ended)) {
+    if (typeof step === "string" || "path" in step) {
+      commands.push(step);
+    } else if (step.action === "wait") {
+      const names = step.names.filter((each) => started.delete(each));
+      if (names.length > 0) commands.push({ action: "wait", names });
+    } else if (cloneOf(state, step.name).outcome?.status === "succeeded") {
+      started.add(step.name);
+      commands.push({ action: "clone", child: await distillClone(client, state, cloneOf(state, step.name), warn) });
+    } else {
+      warn(`${step.name} did not succeed, and is left out of ${name}'s steps.`);
+    }
+  }
+
+  if (trail.unrepeatable.size > 0)
+    warn(`${name}'s calls of ${listNames(trail.unrepeatable)} cannot be repeated, and are left out.`);
+  if (clone.steps === 0) return { ...spec, commands };
+  if (check === null && commands.length === 0)
+    warn(`${name} changed nothing and has no check, so its model will be asked again.`);
+  else if (check === null) warn(`${name} has no check, so only a step that fails will wake its model.`);
+  else if (commands.length === 0) commands.push("true");
+  if (spec.result && commands.length > 0) {
+    warn(`${name}'s result was its model's own words. Its last step prints them again, whatever has changed.`);
+    commands.push(`cat <<'RESULT'\n${outcome.result}\nRESULT`);
+  }
+  return { ...spec, commands };
+}
+
+/** Turns the stand-in of each secret into a placeholder, or in a command into a variable. */
+function withVariables(keys: Record<string, unknown>): Record<string, unknown> {
+  const vars: Record<string, string> = {};
+  const inShell = (text: string) =>
+    text.replace(STAND_IN, (found, name) => {
+      vars[name] = found;
+      return `\${${name}}`;
+    });
+  const forShell = (key: string, value: unknown) => {
+    if (key === "check" && typeof value === "string") return inShell(value);
+    const isShell = (key === "commands" || key === "setup") && Array.isArray(value);
+    return isShell ? value.map((step) => (typeof step === "string" ? inShell(step) : step)) : value;
+  };
+  const shelled = JSON.parse(JSON.stringify(keys), forShell);
+  if (Object.keys(vars).length > 0) shelled.vars = { ...vars, ...shelled.vars };
+  return mapStrings(shelled, (text) => text.replace(STAND_IN, (_, name) => `\${{ env.${name} }}`));
+}

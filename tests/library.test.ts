@@ -1,0 +1,116 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { defineTool, Roslin, z } from "@roslin/library";
+import { call, finish, installed, shell, test, until } from "@roslin/testkit";
+import { expect } from "vitest";
+
+const libraryOf = (lab) => new Roslin({ cwd: lab.folder, env: lab.env });
+
+/** A program of the user's, in a folder where "roslin" is this checkout. */
+function script(lab, text) {
+  mkdirSync(lab.path("node_modules"), { recursive: true });
+  symlinkSync(installed(), lab.path("node_modules", "roslin"));
+  const child = spawn(process.execPath, [lab.write("script.mjs", text)], { cwd: lab.folder, env: lab.env });
+  const output = { text: "" };
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output.text += chunk));
+  return { child, output, exited: once(child, "close") };
+}
+
+test("a script runs an agent with its own function, gets checked JSON, and exits with nothing left running", async ({
+  lab,
+}) => {
+  const model = await lab.model({
+    lead: [
+      call("weather", { city: "Bergen" }),
+      call("finish", { result: { rain: "yes" } }),
+      call("finish", { result: { rain: true } }),
+    ],
+  });
+  const { output, exited } = script(
+    lab,
+    `import { existsSync } from "node:fs";
+    import { run, z } from "roslin";
+    console.log(existsSync(process.env.ROSLIN_HOME));
+    const weather = ({ city }) => \`rain in \${city}, says \${process.pid}\`;
+    const { status, data } = await run({ goal: "g", sandbox: "${lab.sandbox}", tools: [weather], result: { schema: z.object({ rain: z.boolean() }) } });
+    console.log(status, data, process.pid);`,
+  );
+  expect(await exited).toEqual([0, null]);
+  const [, pid] = /^false\nsucceeded \{ rain: true \} (\d+)\n$/.exec(output.text) ?? [output.text, output.text];
+  const [first, second, third] = model.turns;
+  expect(second.news).toBe(`rain in Bergen, says ${pid}`);
+  expect(third.news).toContain("result/rain must be boolean");
+  const shapes = Object.fromEntries(
+    first.body.tools.map(({ function: tool }) => [tool.name, tool.parameters.properties]),
+  );
+  expect(shapes).toMatchObject({ weather: { city: {} }, finish: { result: { required: ["rain"] } } });
+  await until(() => lab.processes().length === 0);
+});
+
+test("a loop over the events approves, denies and tells, and a message to a swarm that has ended runs it again", async ({
+  lab,
+}) => {
+  const model = await lab.model({
+    lead: [shell("touch no"), shell("touch yes"), finish("one"), finish("two"), shell("true")],
+  });
+  const roslin = libraryOf(lab);
+  const swarm = await roslin.start({ goal: "g", sandbox: lab.sandbox, approve: "always" }, { name: "test" });
+  for await (const event of swarm) {
+    if (event.type !== "question") continue;
+    // An answer may take longer than a swarm that nobody attends would wait.
+    await lab.reaches("waiting");
+    if (event.msg.includes("touch no")) await swarm.deny("the other", { question: event.number });
+    else await swarm.approve();
+  }
+  expect(await swarm.wait()).toMatchObject({ status: "succeeded", result: "one", files: ["yes"] });
+
+  expect(await swarm.tell("again")).toMatchObject({ woke: true });
+  const results = [];
+  for await (const event of swarm) if (event.type === "outcome") results.push(event.result);
+  expect(results).toEqual(["two"]);
+  expect(model.turns[3].news).toContain("again");
+
+  await swarm.tell("more");
+  expect(await swarm.wait()).toMatchObject({ status: "paused", questions: [{ text: "true" }] });
+  await swarm.stop();
+  expect((await swarm.wait()).status).toBe("stopped");
+  await expect(roslin.start({ gaol: "g" })).rejects.toMatchObject({
+    code: "bad_input",
+    message: expect.stringContaining('Did you mean "goal"'),
+  });
+  await roslin.close();
+});
+
+test.for(["its own pair", "a cluster"])(
+  "a caller's exit pauses its swarm on %s, and its lost call is not made again",
+  async (where, { lab }) => {
+    const model = await lab.model({ lead: [call("count"), call("count"), call("count"), finish()] });
+    const user = where === "a cluster" ? lab.machine() : lab;
+    if (user !== lab) user.env.ROSLIN_NATS_URL = JSON.parse((await lab.serve("up", "--json")).output.stdout).url;
+    const { child, output } = script(
+      user,
+      `import { defineTool, start } from "roslin";
+    const count = defineTool({ name: "count", description: "d", state: { n: 0 }, run: (_, { state }) => ++state.n < 2 || new Promise(() => console.log("stuck")) });
+    await start({ goal: "g", sandbox: "${lab.sandbox}", model: "openai/scripted", tools: [count] }, { name: "test" });`,
+    );
+    await until(() => output.text);
+    expect(output.text).toBe("stuck\n");
+    child.kill("SIGKILL");
+    await lab.reaches("paused");
+    expect((await user.roslin("resume", "test")).stderr).toContain("Resume it from a program");
+
+    const roslin = libraryOf(user);
+    await expect(roslin.open("test").resume()).rejects.toThrow("needs the functions count");
+    const count = defineTool({
+      name: "count",
+      description: "d",
+      input: z.object({}),
+      run: (_, { state }) => `n=${++state.n}`,
+    });
+    const swarm = await roslin.open("test", { tools: [count] }).resume();
+    expect((await swarm.wait()).status).toBe("succeeded");
+    expect(model.turns.slice(2).map(({ news }) => news)).toEqual([expect.stringContaining("unknown"), "n=2"]);
+    await roslin.close();
+  },
+);
