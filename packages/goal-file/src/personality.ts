@@ -6,6 +6,11 @@ import type { Path } from "./problems.ts";
 import { traits } from "./schema.ts";
 import { check, type Reporter } from "./shapes.ts";
 
+/** Whether this lists several personalities, for a race, and is not one personality's five levels. */
+export function isLineUp(value: unknown): value is unknown[] {
+  return Array.isArray(value) && !value.every((level) => /^\d$/.test(level));
+}
+
 /** Takes a map of traits, five levels in a row, or the name of a file in `configs/personalities/`. */
 export function readPersonality(value: unknown, path: Path, to: Reporter): Personality {
   if (value === undefined) return {};

@@ -11,6 +11,7 @@ import {
 import { itemsOf } from "./items.ts";
 import type { At } from "./models.ts";
 import { type Groups, resolveOrder } from "./order.ts";
+import { isLineUp } from "./personality.ts";
 import { fill, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { type CloneEntry, cloneEntry, type GoalFile, MAX_CLONES, multiples, WORK_KEYS } from "./schema.ts";
@@ -123,8 +124,7 @@ function racersOf(name: string, entry: CloneEntry, item: string | null, path: Pa
     return [toSpec(name, entry, item, path, setting)];
   }
   if (!entry.check?.trim()) setting.error([...path, "race"], 'A race is won by passing a check. Add a "check".', "key");
-  const isOne = !Array.isArray(personality) || personality.every((level) => /^\d$/.test(level));
-  const personalities: unknown[] = isOne ? [personality] : personality;
+  const personalities = isLineUp(personality) ? personality : [personality];
   if (Math.max(model.length, personalities.length) > race)
     setting.error(
       [...path, "race"],

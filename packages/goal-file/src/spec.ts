@@ -1,5 +1,5 @@
 import { type CloneSpec, DEFAULT_SANDBOX, type MemorySpec, privateNamespace } from "@roslin/protocol";
-import { readPersonality } from "./personality.ts";
+import { isLineUp, readPersonality } from "./personality.ts";
 import type { Path } from "./problems.ts";
 import type { Setting } from "./roster.ts";
 import type { CloneEntry } from "./schema.ts";
@@ -16,12 +16,14 @@ export function toSpec(name: string, entry: CloneEntry, item: string | null, pat
   const embeddings = modelAt(origin("embeddings"), entry.embeddings ?? file.embeddings);
   const tools = setting.at(origin("tools"), () => setting.tools.tools(entry.tools ?? file.tools));
   const mcp = setting.at(origin("mcp"), () => setting.tools.servers(entry.mcp ?? file.mcp, origin("mcp"), setting));
+  // Those that the top of the file lists for its race belong to the racers alone.
+  const usual = file.race && isLineUp(file.personality) ? undefined : file.personality;
   const sandbox = { ...DEFAULT_SANDBOX, ...file.sandbox, ...entry.sandbox };
   return {
     name,
     goals: [...(entry.goal ?? []), ...(entry.goals ?? [])].map((goal) => goal.trim()).filter(Boolean),
     role: entry.role?.trim() || null,
-    personality: readPersonality(entry.personality ?? file.personality, origin("personality"), setting),
+    personality: readPersonality(entry.personality ?? usual, origin("personality"), setting),
     attributes: entry.attributes ?? [],
     constraints: entry.constraints ?? [],
     instructions:

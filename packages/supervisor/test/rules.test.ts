@@ -7,7 +7,7 @@ import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
 import { restartDelayMs } from "../src/rules/restarts.ts";
 import { ALL_FULL } from "../src/rules/sites.ts";
-import { childSpec, spawnRefusal } from "../src/rules/spawning.ts";
+import { spawnedSpec, spawnRefusal } from "../src/rules/spawning.ts";
 import { Slots } from "../src/slots.ts";
 
 const NODES = ["worker", "runner"].map((role) => ({
@@ -60,7 +60,7 @@ function simulation() {
     spawn(clone) {
       const child = { name: id(), goal: "g" };
       if (clone.outcome || spawnRefusal(swarm, clone, child)) return;
-      const event = { type: "spawned", id: id(), parent: clone.spec.name, spec: childSpec(swarm, clone, child) };
+      const event = { type: "spawned", id: id(), parent: clone.spec.name, spec: spawnedSpec(swarm, clone, child) };
       commit(event, event);
     },
     tell(_clone, amount) {
