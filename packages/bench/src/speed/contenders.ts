@@ -1,0 +1,86 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { exitOf, installed, runProgram } from "@roslin/machine";
+import { summarize } from "@roslin/protocol";
+import { loadGoalFile, Run } from "@roslin/sdk";
+import type { Lab } from "@roslin/testkit/cluster";
+
+/** Takes an agent for each name, all at once, and resolves when they have all finished. */
+export type Job = (names: string[]) => Promise<void>;
+
+export interface Contender {
+  name: string;
+  /** From nothing running. */
+  runCold(lab: Lab, names: string[]): Promise<void>;
+  /** Starts what can be started ahead of a job. It runs until the lab closes. */
+  stand(lab: Lab): Promise<Job>;
+}
+
+export const LIMITS = "steps: 1000, tokens: 1000M";
+
+export const ROSLIN: Contender = {
+  name: "Roslin",
+
+  async runCold(lab, names) {
+    await succeed(lab, goalFor(names));
+  },
+
+  async stand(lab) {
+    const { context } = await startStack(lab);
+    const client = await lab.client();
+    return async (names) => {
+      const goal = loadGoalFile(context, lab.write("goal.yaml", goalFor(names)));
+      const { key } = await Run.start(context, goal, { name: `job-${randomUUID()}` }, client);
+      const { status } = summarize(await client.stateWhen(key, ({ unfinished, pause }) => !unfinished || !!pause));
+      if (status !== "succeeded") throw new Error(`The swarm is ${status}.`);
+    };
+  },
+};
+
+/** `roslin up`, whose worker and runner take the goals that this lab runs from now on. */
+export async function startStack(lab: Lab): Promise<Lab> {
+  await lab.serve("up", "--slots", "100");
+  lab.env.ROSLIN_NATS_URL = JSON.parse((await lab.roslin("env", "--json")).stdout).url;
+  return lab;
+}
+
+export async function succeed(lab: Lab, goal: string): Promise<void> {
+  const { code, stderr } = await lab.run(goal);
+  if (code !== 0) throw new Error(`roslin run exited with ${code}:\n${stderr.slice(-2000)}`);
+}
+
+export function goalFor(names: string[], parallel = names.length): string {
+  const clones = `clones: {agent: {each: [${names}], goal: "Work as \${{ item }}."}}`;
+  return `sandbox: bwrap\nlimits: {${LIMITS}, parallel: ${parallel}}\n${clones}`;
+}
+
+/** Installs the peers apart from Roslin, the first time. SQLite is compiled, which takes a minute or two. */
+export async function obtainPeers(): Promise<Contender[]> {
+  const folder = installed(".cache", "peers");
+  cpSync(installed("packages", "bench", "peers"), folder, { recursive: true });
+  const [wanted, stamp] = [process.version + readFileSync(join(folder, "package.json")), join(folder, "installed")];
+  if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
+    console.error(`Installing the peers in ${folder}…`);
+    const prefix = dirname(dirname(process.execPath));
+    const headers = existsSync(join(prefix, "include", "node")) ? { npm_config_nodedir: prefix } : {};
+    const env = { ...process.env, ...headers, JOBS: "max" };
+    await runProgram("npm", ["install", "--no-audit", "--no-fund"], { cwd: folder, env, timeout: 1_800_000 });
+    writeFileSync(stamp, wanted);
+  }
+  return [peer("OpenAI Agents", join(folder, "agents.js")), peer("LangGraph", join(folder, "langgraph.js"))];
+}
+
+function peer(name: string, program: string): Contender {
+  const stand = async ({ folder: cwd, env }: Lab): Promise<Job> => {
+    const child = spawn(process.execPath, [program], { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
+    const [exited, lines] = [exitOf(child), createInterface({ input: child.stdout })[Symbol.asyncIterator]()];
+    return async (names) => {
+      child.stdin.write(`${JSON.stringify(names.map((each) => `Work as ${each}.`))}\n`);
+      if ((await lines.next()).done) throw new Error(`${name} ${await exited}.`);
+    };
+  };
+  return { name, stand, runCold: async (lab, names) => (await stand(lab))(names) };
+}
