@@ -3,7 +3,7 @@ const { readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");
 
-/** V8 compiles a function when it is first called, so each of the first few runs adds what it has used. */
+/** V8 compiles a function when it is first called, so each of the first few good runs adds what it has used. */
 const REFRESHES = 8;
 
 /** `hash` is the bundle's. V8 tells one source from another only by its length. */
@@ -19,7 +19,7 @@ module.exports = function launch(name, hash) {
     writeFileSync(`${cacheFile}.${process.pid}`, Buffer.concat([Buffer.of(runs + 1), script.createCachedData()]));
     renameSync(`${cacheFile}.${process.pid}`, cacheFile);
   };
-  if (runs < REFRESHES) process.once("exit", () => attempt(save));
+  if (runs < REFRESHES) process.once("exit", (code) => code === 0 && attempt(save));
   const bundle = { exports: {} };
   script.runInThisContext()(bundle.exports, require, bundle, filename, dirname(filename));
 };

@@ -64,7 +64,7 @@ test("the goal's own commands ask too, and one consent runs a command once, what
   process.kill(lab.processes("supervisor.js")[0].pid, "SIGKILL");
   expect((await lab.roslin("approve", "test")).code).toBe(0);
   await until(() => lab.read("n"));
-  process.kill(lab.processes("clone.js")[0].pid, "SIGKILL");
+  process.kill(lab.processes("roslin clone")[0].pid, "SIGKILL");
   lab.write("workspace/go", "");
   expect(await question(lab, 2)).toMatchObject({ text: "touch later" });
   await lab.roslin("deny", "test", "Not now");

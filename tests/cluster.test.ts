@@ -154,7 +154,7 @@ test("clones go where there are slots and labels, queue with a reason, and a new
   const { view, stderr } = await run.outcome;
   expect(view.clones.map(({ worker }) => worker)).toEqual(["small", "small", "large", "large"]);
   expect(stderr).toContain("queued: no worker has the label gpu");
-  expect(small.processes("clone.js")).toEqual([]);
+  expect(small.processes("roslin clone")).toEqual([]);
 
   const future = { role: "worker", name: "future/1", version: "9.0.0", protocol: 99 };
   const lease = await client.leases.take("node.worker.future/1", future);

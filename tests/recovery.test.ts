@@ -145,7 +145,7 @@ test("a worker that is frozen past its lease can do nothing once it thaws", asyn
   });
   const first = lab.launch("goal: g");
   await until(() => model.turns.length === 1);
-  const frozen = [...lab.processes("worker.js"), ...lab.processes("clone.js"), { pid: first.pid }];
+  const frozen = [...lab.processes("worker.js"), ...lab.processes("roslin clone"), { pid: first.pid }];
   for (const { pid } of frozen) signalProcess(pid, "SIGSTOP");
   await until(async () => (await lab.json("ps", "test")).view.status === "paused");
 

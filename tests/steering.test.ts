@@ -22,7 +22,7 @@ test("pause, resume and stop act on one clone's subtree, and spawn adds a clone 
     b: "running",
     lead: "pending",
   });
-  expect([lab.processes("clone.js").length, lab.sleepers()]).toEqual([1, 1]);
+  expect([lab.processes("roslin clone").length, lab.sleepers()]).toEqual([1, 1]);
 
   const refused = await lab.roslin("spawn", "test", "KID", "--goal", "g");
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("has a clone named KID already") });

@@ -66,7 +66,7 @@ test.for(["openai", "anthropic"])(
     const ask = async (verb, request) =>
       (await nats.request(`roslin.v1.api.${verb}`, JSON.stringify(request), { timeout: 30_000 })).json();
     const { clones } = await ask("ps", { swarm: "test" });
-    const live = lab.processes("clone.js").map(({ pid }) => pid);
+    const live = lab.processes("roslin clone").map(({ pid }) => pid);
     expect(clones.map(({ pid }) => pid).sort()).toEqual(live.sort());
     expect(new Set(live).size).toBe(3);
     expect(await ask("tell", { swarm: "test", clone: "b", text: "Make it about rain" })).toEqual({
@@ -181,7 +181,7 @@ test("when every clone spawns three more, depth and count hold", async ({ lab })
 test("waiting parents give up their processes, so parallel: 2 does not deadlock", async ({ lab }) => {
   let most = 0;
   const model = await lab.model(({ clone, step }) => {
-    most = Math.max(most, lab.processes("clone.js").length);
+    most = Math.max(most, lab.processes("roslin clone").length);
     if (clone.endsWith("child")) return finish(`from ${clone}`);
     return [call("clone", { name: `${clone}-child`, goal: "g" }), call("wait"), finish()][step - 1];
   });

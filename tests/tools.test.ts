@@ -100,7 +100,7 @@ test("an added tool asks for consent, and runs once though its clone or its work
   expect((await lab.reaches("waiting")).questions).toMatchObject([{ action: "call slow" }]);
   await lab.roslin("approve", "test", "--always");
   await until(() => lab.read("n") === "x");
-  process.kill(lab.processes("clone.js")[0].pid, "SIGKILL");
+  process.kill(lab.processes("roslin clone")[0].pid, "SIGKILL");
   lab.write("workspace/go", "");
   await until(() => lab.read("n") === "xx");
   process.kill(lab.processes("worker.js")[0].pid, "SIGKILL");

@@ -1,6 +1,6 @@
 import type { Bus } from "@roslin/bus";
 import type { Home, Logger } from "@roslin/machine";
-import { type Brief, type Connection, Memo, type NodeSettings, type Prompts, type Terms } from "@roslin/protocol";
+import { type Brief, Memo, type NodeSettings, type Prompts, type Terms } from "@roslin/protocol";
 import type { Endpoints } from "./endpoints.ts";
 import { Library } from "./equipment/memory.ts";
 import { Toolboxes } from "./equipment/toolboxes.ts";
@@ -11,7 +11,6 @@ const PRUNE_MS = 6 * 3_600_000;
 /** What all the clones of one worker share. */
 export class Workplace {
   readonly name: string;
-  readonly connection: Connection;
   readonly terms: Terms;
   readonly logbook: Logbook;
   readonly library: Library;
@@ -27,7 +26,6 @@ export class Workplace {
     log: Logger,
   ) {
     this.name = settings.name;
-    this.connection = settings.connection;
     this.terms = settings;
     this.logbook = new Logbook(bus, home, log);
     const prune = () => void this.logbook.prune().catch((error) => log.warn(error));

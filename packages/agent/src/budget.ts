@@ -1,4 +1,4 @@
-import { type Budget, formatDuration } from "@roslin/protocol";
+import { type Budget, formatDuration, type JournalEvent } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 
 export function describeBudget({ voice }: Clone, { steps, tokens, usd, timeMs }: Budget): string {
@@ -8,10 +8,10 @@ export function describeBudget({ voice }: Clone, { steps, tokens, usd, timeMs }:
 }
 
 /** A warning for the limits that are nearly used up, once for each. */
-export function lowBudget(clone: Clone, budget: Budget): { low: string[]; notes: string[] } {
-  const low = budget.low.filter((limit) => !clone.journal.state.low.has(limit));
-  if (low.length === 0) return { low, notes: [] };
+export function warnOfLimits(clone: Clone, budget: Budget): JournalEvent | null {
+  const limits = budget.low.filter((limit) => !clone.journal.state.low.has(limit));
+  if (limits.length === 0) return null;
   const left = describeBudget(clone, budget);
   clone.log({ type: "notice", msg: `near a limit. ${left}` });
-  return { low, notes: [clone.voice.say("turns#low", { left })] };
+  return { type: "ran_low", limits, text: clone.voice.say("turns#low", { left }) };
 }

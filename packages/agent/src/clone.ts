@@ -1,12 +1,9 @@
 import {
-  type AskResult,
   type Brief,
-  type Budget,
   type Caller,
   type CloneRef,
   type CutShort,
   type Departure,
-  type Inquiry,
   type JournalEvent,
   type JournalState,
   type Letter,
@@ -17,16 +14,14 @@ import {
   type Pause,
   type Pending,
   type RunnerCalls,
-  type SendResult,
-  type Snapshot,
-  type SpawnRequest,
-  type SpawnResult,
+  type RunningLow,
   type TaskResult,
   type Thought,
   type Turn,
   unsuccessful,
 } from "@roslin/protocol";
 import type { Equipment } from "./equipment.ts";
+import type { SwarmLink } from "./swarm-link.ts";
 import type { Voice } from "./voice.ts";
 
 export interface ModelFacts {
@@ -37,8 +32,8 @@ export interface ModelFacts {
 }
 
 interface Asking {
-  /** The next turn of the conversation. It is given up when `cut` aborts. */
-  turn(request: ModelRequest, turn: Turn, cut: AbortSignal): Promise<Thought | CutShort>;
+  /** The next turn of the conversation. */
+  turn(request: ModelRequest, turn: Turn): Promise<Thought | CutShort | RunningLow>;
   /** A request that is no turn of the conversation. */
   aside(request: ModelRequest): Promise<Thought>;
 }
@@ -47,34 +42,23 @@ interface Asking {
 export interface Clone {
   brief: Brief;
   voice: Voice;
-  journal: { state: JournalState; append(event: JournalEvent): Promise<void> };
+  /** An event changes the state at once, and is stored before any later effect begins. */
+  journal: { state: JournalState; append(event: JournalEvent): void };
   mailbox: {
-    /** The letters past `cursor`. If there are none, it waits up to `waitMs` for one. */
+    /** All the letters past `cursor` that are stored. If there are none, it waits up to `waitMs` for one. */
     after(cursor: number, waitMs: number): Promise<Letter[]>;
-    /** The mail past `cursor` that is known of. It costs no request unless some has been announced. */
-    known(cursor: number): Promise<Mail[]>;
-    /** Waits for mail past `cursor` that `matters`, which is asked again as time passes. Null if `signal` aborts first. */
-    watch(cursor: number, matters: (mail: Mail) => boolean, signal: AbortSignal): Promise<Mail | null>;
+    /** Those that have been announced, which costs no request. */
+    known(cursor: number): Letter[];
+    /** Calls `onMail` once, for mail past `cursor` that `matters`, which is asked again as time passes. Returns how to stop. */
+    watch(cursor: number, matters: (mail: Mail) => boolean, onMail: (mail: Mail) => void): () => void;
   };
   /** Null when no model is configured. */
   model: (ModelFacts & Asking) | null;
-  budget(): Promise<Budget>;
   /** Another clone's state, as it was after `count` records. */
   journalOf(name: string, count: number): Promise<JournalState>;
   sandbox: SandboxCaller;
   equipment: Caller<Equipment>;
-  spawn(id: string, child: SpawnRequest): Promise<SpawnResult>;
-  send(id: string, to: string, text: string, seen: number): Promise<SendResult>;
-  ask(inquiry: Inquiry): Promise<AskResult>;
-  /** The clones that are waiting for its answer. */
-  askers(): Promise<string[]>;
-  /** Its place among the clones that merge into the same files. */
-  line: {
-    /** Null until it is first. Then it has the last merge, and no other clone will land before it leaves. */
-    join(): Promise<{ head: Snapshot | null } | null>;
-    leave(): Promise<null>;
-    land(onto: Snapshot | null, snapshot: Snapshot): Promise<boolean>;
-  };
+  swarm: Caller<SwarmLink>;
   log(entry: LogEntry): void;
   now(): number;
 }
@@ -85,12 +69,9 @@ export type SandboxCaller = <Method extends Exclude<keyof RunnerCalls, "leave">>
 ) => Promise<Exclude<ReturnType<RunnerCalls[Method]>, Pending>>;
 
 /** Records that an effect is about to happen, unless an earlier life did. Either way, the id is the same. */
-export async function intend(
-  clone: Clone,
-  command: string | null = null,
-): Promise<NonNullable<JournalState["intent"]>> {
+export function intend(clone: Clone, command: string | null = null): NonNullable<JournalState["intent"]> {
   const { journal, brief } = clone;
-  while (journal.state.intent === null) await journal.append({ type: "intended", command, resumes: brief.resumes });
+  while (journal.state.intent === null) journal.append({ type: "intended", command, resumes: brief.resumes });
   return journal.state.intent;
 }
 

@@ -19,7 +19,7 @@ export function maxChars(clone: Clone): number {
 /** Runs a command, or after a restart collects the result of the run that an earlier life began. */
 export async function runCommand(clone: Clone, command: string, options: CommandOptions): Promise<CommandResult> {
   const isRepeat = clone.journal.state.intent !== null;
-  const { id } = await intend(clone, command);
+  const { id } = intend(clone, command);
   const { fresh = false } = options;
   if (!isRepeat) clone.log({ type: fresh ? "check" : "command", msg: command });
   const running = clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });

@@ -92,7 +92,7 @@ async function standingOf(clone: Clone, tokens: number) {
       tokens * SHARE.reports,
     ),
     jobs: jobs.map(({ job, command }) => ({ job, command: oneLine(command, 80) })),
-    budget: describeBudget(clone, await clone.budget()),
+    budget: describeBudget(clone, await clone.swarm("budget", null)),
   };
 }
 

@@ -28,12 +28,12 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
     const mail = await readMail(clone);
     if (mail) return mail;
     const kinds = new Set(clone.model ? state.notes.map((note) => note.kind) : []);
-    const wasTold = (await hasUnseenMessage(clone)) || kinds.has("paused") || kinds.has("question");
+    const wasTold = hasUnseenMessage(clone) || kinds.has("paused") || kinds.has("question");
     const owed = wasTold ? null : await owedAnswers(clone);
     if (owed) return done(owed);
     if (!wasTold && workingChildren(state).length > 0) return idle(clone, null);
     // Commands whose clones have all succeeded leave a model nothing to decide.
-    const hasNews = kinds.has("outcome") && (by === "model" || (await failedChildren(clone)).length > 0);
+    const hasNews = kinds.has("outcome") && (by === "model" || failedChildren(clone).length > 0);
     if (wasTold || hasNews) return done(clone.voice.say("turns#news"));
   }
   const { check, result: schema } = clone.brief.spec;
@@ -75,7 +75,7 @@ function succeed(clone: Clone, { result, data }: Claim, checked: boolean): Journ
 /** A check that passes before any work cannot tell whether the work was done, which the person should know. */
 export async function precheck(clone: Clone): Promise<JournalEvent> {
   const command = clone.brief.spec.check ?? "";
-  const { id } = await intend(clone, command);
+  const { id } = intend(clone, command);
   const waitMs = Math.min(PRECHECK_MS, clone.brief.limits.checkTimeMs);
   const request = { id, command, waitMs, overdue: "kill" as const, attended: false, fresh: true, maxChars: 200 };
   const passes = succeeded(await clone.sandbox("run", request));

@@ -20,11 +20,15 @@ export async function inquire(clone: Clone, question: Question): Promise<Answer 
   const { brief, journal } = clone;
   const { state } = journal;
   const isNew = state.question === null;
-  while (state.question === null) await journal.append({ type: "asked" });
+  while (state.question === null) journal.append({ type: "asked" });
   const { ticket, answer } = state.question;
   if (answer) return answer;
 
-  const result = await clone.ask({ ticket, question, seen: state.tasks[0]?.type === "call" ? state.seen : null });
+  const result = await clone.swarm("ask", {
+    ticket,
+    question,
+    seen: state.tasks[0]?.type === "call" ? state.seen : null,
+  });
   if (result.type === "refused") return result;
   const { number } = result;
   if (isNew && number !== null) {

@@ -10,8 +10,8 @@ export function isUrgent(mail: Mail): boolean {
 }
 
 /** Whether urgent mail has come since the model chose the calls that it is making. */
-export async function isOvertaken({ mailbox, journal: { state } }: Clone): Promise<boolean> {
-  return state.tasks[0]?.type === "call" && (await mailbox.known(state.seen)).some(isUrgent);
+export function isOvertaken({ mailbox, journal: { state } }: Clone): boolean {
+  return state.tasks[0]?.type === "call" && mailbox.known(state.seen).some(({ mail }) => isUrgent(mail));
 }
 
 /** Runs `work`, and calls `interrupt` if mail past `cursor` that `matters` comes before it is over. */
@@ -19,12 +19,16 @@ export async function listeningFor<T>(
   clone: Clone,
   cursor: number,
   matters: (mail: Mail) => boolean,
-  interrupt: (mail: Mail) => unknown,
+  interrupt: (mail: Mail) => Promise<unknown>,
   work: Promise<T>,
 ): Promise<T> {
-  const over = new AbortController();
-  const watching = clone.mailbox.watch(cursor, matters, over.signal).then((mail) => mail && interrupt(mail));
-  const [result] = await Promise.all([work.finally(() => over.abort()), watching]);
+  let interruption: Promise<unknown> | undefined;
+  const stop = clone.mailbox.watch(cursor, matters, (mail) => {
+    interruption = interrupt(mail);
+    interruption.catch(() => {});
+  });
+  const result = await work.finally(stop);
+  await interruption;
   return result;
 }
 

@@ -21,15 +21,17 @@ import { listen } from "./waiting.ts";
 type Action =
   Task | { type: "arrive" | "move" | "begin" | "absorb" | "think" | "listen" } | { type: "end"; outcome: Outcome };
 
+export type Eviction = Pick<AbortSignal, "aborted">;
+
 /**
  * Runs a clone until it ends, parks or pauses. Each turn of the loop adds to the journal, and what comes next depends
  * on the journal alone. So recovery is no special path: a new process folds the journal and enters this same loop.
  * Null means that it was evicted.
  */
-export async function live(clone: Clone, eviction: AbortSignal): Promise<Departure | null> {
+export async function live(clone: Clone, eviction: Eviction): Promise<Departure | null> {
   while (!eviction.aborted) {
     const event = await step(clone).catch((error) => afterFault(clone, error));
-    await clone.journal.append(event);
+    clone.journal.append(event);
     if (event.type === "left") return event.departure;
   }
   // Its jobs may have written more since its last step.

@@ -1,4 +1,13 @@
-import { type Answer, headOf, type JournalEvent, type Mail, type Note, type Outcome, oneLine } from "@roslin/protocol";
+import {
+  type Answer,
+  headOf,
+  type JournalEvent,
+  type Letter,
+  type Mail,
+  type Note,
+  type Outcome,
+  oneLine,
+} from "@roslin/protocol";
 import { type Clone, fitted } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
 
@@ -9,7 +18,10 @@ type News = Exclude<Mail, { type: "answer" | "turn" }>;
 
 /** The event that takes new mail into the conversation and moves the cursor, in one step. Null if there is none. */
 export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent | null> {
-  const letters = await clone.mailbox.after(clone.journal.state.cursor, waitMs);
+  return takeMail(clone, await clone.mailbox.after(clone.journal.state.cursor, waitMs));
+}
+
+export async function takeMail(clone: Clone, letters: Letter[]): Promise<JournalEvent | null> {
   const last = letters.at(-1);
   if (!last) return null;
   const notes: Note[] = [];
@@ -85,7 +97,7 @@ async function describe(clone: Clone, mail: News): Promise<string> {
 }
 
 /** Whether it has taken a message from its mailbox that its model has yet to be asked about. */
-export async function hasUnseenMessage({ model, mailbox, journal: { state } }: Clone): Promise<boolean> {
+export function hasUnseenMessage({ model, mailbox, journal: { state } }: Clone): boolean {
   if (!model || state.cursor === state.seen) return false;
-  return (await mailbox.known(state.seen)).slice(0, state.cursor - state.seen).some(({ type }) => type === "message");
+  return mailbox.known(state.seen).some(({ number, mail }) => number <= state.cursor && mail.type === "message");
 }

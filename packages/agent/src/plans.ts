@@ -45,7 +45,7 @@ export async function advance(
     return succeeded(step.result) ? { ...step, type: "ran" } : over(step.result);
   }
 
-  const isCut = intent === null && question === null && (await isOvertaken(clone));
+  const isCut = intent === null && question === null && isOvertaken(clone);
   const why = isCut ? { type: "overtaken" as const } : await objection(clone, { action: "run", text: command });
   if (why) return why.type === "open" ? why.next : withheld(why);
 

@@ -40,14 +40,14 @@ async function waitFor(clone: Clone, names: string[]): Promise<Taken | JournalEv
     clone.log({ type: "waiting", msg: `waiting for ${listNames(names, 8)}` });
     return idle(clone, null);
   }
-  const failures = await failedChildren(clone);
+  const failures = failedChildren(clone);
   const failed = names.filter((name) => failures.includes(name));
   return taken(failed.length === 0, failed.map((name) => state.children.get(name)).join("\n"));
 }
 
 /** Those whose latest outcome is no success. */
-export async function failedChildren({ mailbox }: Clone): Promise<string[]> {
-  const outcomes = (await mailbox.known(0)).flatMap((mail) => (mail.type === "outcome" ? [mail] : []));
+export function failedChildren({ mailbox }: Clone): string[] {
+  const outcomes = mailbox.known(0).flatMap(({ mail }) => (mail.type === "outcome" ? [mail] : []));
   const latest = new Map(outcomes.map(({ from, outcome }) => [from, outcome.status]));
   return [...latest].flatMap(([name, status]) => (status === "succeeded" ? [] : [name]));
 }

@@ -1,5 +1,4 @@
 import {
-  type Budget,
   type JournalEvent,
   type JournalState,
   type ModelReply,
@@ -11,11 +10,11 @@ import {
   unsuccessful,
 } from "@roslin/protocol";
 import { NO_MODEL } from "./begin.ts";
-import { lowBudget } from "./budget.ts";
+import { warnOfLimits } from "./budget.ts";
 import { type Clone, end, halt, leave } from "./clone.ts";
 import { compact } from "./compact.ts";
 import { isUrgent, listeningFor } from "./interruptions.ts";
-import { readMail } from "./mail.ts";
+import { takeMail } from "./mail.ts";
 import { buildRequest } from "./request.ts";
 import { toolDefinitions } from "./tools/index.ts";
 
@@ -33,10 +32,10 @@ const RUTS: Record<Rut["kind"], (times: number) => string> = {
   chatter: (times) => `has sent one clone ${times} messages with no work between them`,
 };
 
-/** One turn of the model, once it has been given all the mail that there is. */
+/** One turn of the model, once it has been given the mail that has come. */
 export async function think(clone: Clone): Promise<JournalEvent> {
   const { state } = clone.journal;
-  const first = (await readMail(clone)) ?? mindRut(clone);
+  const first = (await takeMail(clone, clone.mailbox.known(state.cursor))) ?? mindRut(clone);
   if (first) return first;
   if (!clone.model) {
     // A message has reopened a clone that cannot read it, so its outcome stands.
@@ -46,11 +45,11 @@ export async function think(clone: Clone): Promise<JournalEvent> {
 
   const request = buildRequest(state, await toolDefinitions(clone));
   const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
-  const cut = new AbortController();
-  const thinking = clone.model.turn(request, turn, cut.signal);
-  const thought = await listeningFor(clone, state.cursor, isUrgent, () => cut.abort(), thinking);
+  const cut = () => clone.equipment("cut", null);
+  const thought = await listeningFor(clone, state.cursor, isUrgent, cut, clone.model.turn(request, turn));
+  if (thought.type === "low") return warnOfLimits(clone, thought.budget) ?? think(clone);
   if (thought.type === "cut") return afterCut(clone, thought.said);
-  if (thought.type === "reply") return accept(clone, thought.reply, thought.budget);
+  if (thought.type === "reply") return accept(clone, thought.reply);
   if (thought.type === "paused") return halt(clone, thought.pause);
   if (thought.type === "failed") return end(clone, unsuccessful("failed", thought.reason));
 
@@ -83,10 +82,9 @@ function mindRut(clone: Clone): JournalEvent | null {
   return { type: "warned", rut: kind, text: clone.voice.say(`turns#stuck-${kind}`, { times }) };
 }
 
-function accept(clone: Clone, { message, fault: reported }: ModelReply, budget: Budget): JournalEvent {
+function accept(clone: Clone, { message, fault: reported }: ModelReply): JournalEvent {
   const text = message.text.trim();
   if (text) clone.log({ type: "text", msg: text });
-  const { low, notes } = lowBudget(clone, budget);
   const fault = reported ?? (!text && message.calls.length === 0 ? "empty" : null);
   if (fault) {
     clone.log({ type: "notice", level: "warn", msg: `the model's reply ${FAULTS[fault]}` });
@@ -95,8 +93,7 @@ function accept(clone: Clone, { message, fault: reported }: ModelReply, budget: 
       type: "replied",
       message: { role: "assistant", text, calls: [] },
       tasks: [],
-      notes: [note, ...notes],
-      low,
+      notes: [note],
     };
   }
   const calls = withUniqueIds(message.calls, clone.journal.state);
@@ -105,16 +102,17 @@ function accept(clone: Clone, { message, fault: reported }: ModelReply, budget: 
   const tasks = ordered.map((call): Task => ({ type: "call", call }));
   if (tasks.length === 0) tasks.push({ type: "finish", result: text, by: "model" });
   const native = message.native && { ...message.native, data: parseWellFormed(JSON.stringify(message.native.data)) };
-  return { type: "replied", message: { ...message, calls, native }, tasks, notes, low };
+  return { type: "replied", message: { ...message, calls, native }, tasks, notes: [] };
 }
 
 /** Some servers give calls no id, or the same one every turn. An inherited history has ids of another count. */
 function withUniqueIds(calls: ToolCall[], { messages, count }: JournalState): ToolCall[] {
-  const taken = new Set(messages.flatMap((message) => (message.role === "tool" ? [message.callId] : [])));
+  const given = new Set<string>();
+  const isTaken = (id: string) => given.has(id) || messages.some((each) => each.role === "tool" && each.callId === id);
   return calls.map((call, at) => {
     let id = call.id;
-    for (let again = 0; !id || taken.has(id); again++) id = `call_${count + again}_${at}`;
-    taken.add(id);
+    for (let again = 0; !id || isTaken(id); again++) id = `call_${count + again}_${at}`;
+    given.add(id);
     return { ...call, id };
   });
 }

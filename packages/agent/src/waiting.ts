@@ -24,7 +24,7 @@ export async function endTurn(clone: Clone, text: string | null): Promise<Journa
   // Only once in a row, since it may be passing the question on to the person.
   const owed = await owedAnswers(clone);
   if (owed && !messages.at(-2)?.text.includes(owed)) return done(owed);
-  return done(text, { listens: notes.every(({ kind }) => kind === "remark") && !(await hasUnseenMessage(clone)) });
+  return done(text, { listens: notes.every(({ kind }) => kind === "remark") && !hasUnseenMessage(clone) });
 }
 
 export async function listen(clone: Clone): Promise<JournalEvent> {
@@ -36,6 +36,6 @@ export async function listen(clone: Clone): Promise<JournalEvent> {
 
 /** A reminder for a clone that is about to wait, or end, while others wait for its answer. */
 export async function owedAnswers(clone: Clone): Promise<string | null> {
-  const askers = clone.model && clone.journal.state.wasAsked ? await clone.askers() : [];
+  const askers = clone.model && clone.journal.state.wasAsked ? await clone.swarm("askers", null) : [];
   return askers.length === 0 ? null : clone.voice.say("questions#owed", { askers: listNames(askers) });
 }

@@ -84,10 +84,15 @@ export class Blobs {
     return this.unwrap(await this.fetch(parcel.blob));
   }
 
+  /** Whether a payload may stand for a blob that this connection can `drop`. */
+  mayDrop(payload: Uint8Array): boolean {
+    return payload.length < 200 && !(this.stream instanceof WatchedStream) && Buffer.from(payload).includes(IN_TRANSIT);
+  }
+
   /** For the caller, once a call is over. The other side may not do it, or a watcher could have it delete any blob. */
   async drop(payload: Uint8Array): Promise<void> {
-    const parcel = payload.length < 200 && !(this.stream instanceof WatchedStream) && decode<Parcel<unknown>>(payload);
-    if (parcel && "blob" in parcel && parcel.blob.startsWith(`${IN_TRANSIT}/`)) await this.remove(parcel.blob);
+    const parcel = decode<Parcel<unknown>>(payload);
+    if ("blob" in parcel && parcel.blob.startsWith(`${IN_TRANSIT}/`)) await this.remove(parcel.blob);
   }
 
   private async fetch(name: string): Promise<Uint8Array> {

@@ -10,6 +10,7 @@ import {
 import type { NatsConnection } from "nats";
 import type { Blobs } from "./blobs.ts";
 import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";
+import { request } from "./requests.ts";
 
 const MAX_FAILURE_CHARS = 10_000;
 
@@ -24,16 +25,16 @@ export function caller<T extends Contract<T>>(
   subject: string,
   patienceMs?: number,
 ): Caller<T> {
-  const send = async (method: string, request: unknown) => {
-    const payload = await blobs.wrap(request, null);
-    const message = await nats.request(`${subject}.${method}`, payload, { timeout: REQUEST_TIMEOUT_MS });
+  const send = async (method: string, body: unknown) => {
+    const payload = await blobs.wrap(body, null);
+    const message = await request(nats, `${subject}.${method}`, payload, REQUEST_TIMEOUT_MS);
     const { value: reply } = await blobs.unwrap<Reply>(message.data);
-    await Promise.allSettled([payload, message.data].map((each) => blobs.drop(each)));
+    for (const each of [payload, message.data]) if (blobs.mayDrop(each)) await blobs.drop(each).catch(() => {});
     if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);
     return reply.result;
   };
   const who = `the ${subject.split(".").slice(2).join(" ")}`;
-  return ((method, request) => persist(who, () => send(method, request), patienceMs)) as Caller<T>;
+  return ((method, body) => persist(who, () => send(method, body), patienceMs)) as Caller<T>;
 }
 
 export function serve<T extends Contract<T>>(

@@ -1,6 +1,8 @@
-import { Bell, RETENTION, subjects } from "@roslin/protocol";
-import { createInbox, headers, type Msg, type NatsConnection } from "nats";
-import { persist, REQUEST_TIMEOUT_MS, refusalOf } from "./connection.ts";
+import { Bell, RETENTION, sleep, subjects } from "@roslin/protocol";
+import { headers, type Msg, type NatsConnection } from "nats";
+import { persist, refusalOf } from "./connection.ts";
+import { Consumer } from "./consumer.ts";
+import { request } from "./requests.ts";
 
 const STREAMS = {
   ledger: subjects.ledger("*"),
@@ -20,7 +22,9 @@ const WRONG_LAST_SEQUENCE = 10071;
 
 /** Up to this many messages are fetched one by one. More are worth the making of a consumer. */
 const SINGLE_GETS = 24;
-const BATCH_BYTES = 4 * 1024 * 1024;
+/** A busy subject is read this often, until it has been quiet for a while. */
+const GATHER_MS = 40;
+const QUIET_MS = 500;
 /** A follower looks again this often, in case it missed an announcement. */
 const POLL_MS = 2000;
 /** A request to a leader that has died gets no answer, and the sooner it is repeated the sooner work goes on. */
@@ -83,28 +87,59 @@ export class Stream {
       yield next;
       at = next.sequence;
       if (count < SINGLE_GETS) continue;
-      // A consumer needs more of a cluster than a get does, and the gets will do.
-      for (const stored of await this.batch(subject, at).catch(() => [])) {
+      for await (const stored of this.consume(subject, at)) {
         yield stored;
         at = stored.sequence;
       }
     }
   }
 
+  /** A quiet subject is read when a message is announced, and a busy one in batches. */
   private async *follow(subject: string, after: number, signal: AbortSignal): AsyncGenerator<Stored> {
+    for (let at = after, isBusy = false; ; isBusy = !isBusy) {
+      const last = !isBusy && signal.aborted;
+      for await (const stored of isBusy ? this.consume(subject, at, signal) : this.untilBusy(subject, at, signal)) {
+        yield stored;
+        at = stored.sequence;
+      }
+      if (last) return;
+    }
+  }
+
+  private async *untilBusy(subject: string, after: number, signal: AbortSignal): AsyncGenerator<Stored> {
     const bell = new Bell();
     const stopListening = this.onStored(subject, () => bell.ring());
     try {
-      for (let at = after, last = false; !last; ) {
-        last = signal.aborted;
+      for (let at = after, lately = 0; ; ) {
         for await (const stored of this.catchUp(subject, at)) {
           yield stored;
           at = stored.sequence;
+          lately += 1;
         }
+        if (signal.aborted || lately >= SINGLE_GETS) return;
+        const sinceMs = performance.now();
         await bell.wait(POLL_MS, signal);
+        if (signal.aborted) return;
+        if (performance.now() - sinceMs > QUIET_MS) lately = 0;
       }
     } finally {
       stopListening();
+    }
+  }
+
+  /** Messages past `after`, in order and without gaps. With `signal` it goes on until the subject has gone quiet. */
+  protected async *consume(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<Stored> {
+    const consumer = signal?.aborted ? null : await Consumer.open(this.nats, this.name, subject, after);
+    try {
+      for (let heardAtMs = performance.now(); consumer && !consumer.isBroken && !signal?.aborted; ) {
+        const batch = await consumer.pull();
+        yield* batch;
+        if (batch.length > 0) heardAtMs = performance.now();
+        else if (!signal || performance.now() - heardAtMs > QUIET_MS) return;
+        if (signal) await sleep(GATHER_MS, signal);
+      }
+    } finally {
+      consumer?.close();
     }
   }
 
@@ -138,38 +173,6 @@ export class Stream {
     return found && { sequence: found.message.seq, data: Buffer.from(found.message.data ?? "", "base64") };
   }
 
-  /** Some of the messages past `after`, in order and without gaps, through a consumer that lasts for this one call. */
-  private async batch(subject: string, after: number): Promise<Stored[]> {
-    const request = {
-      stream_name: this.name,
-      config: {
-        filter_subject: subject,
-        deliver_policy: "by_start_sequence",
-        opt_start_seq: after + 1,
-        ack_policy: "none",
-        mem_storage: true,
-        num_replicas: 1,
-        inactive_threshold: REQUEST_TIMEOUT_MS * 1e6,
-      },
-    };
-    const consumer = await this.ask<{ name: string }>(`$JS.API.CONSUMER.CREATE.${this.name}`, JSON.stringify(request));
-    const path = `${this.name}.${consumer?.name}`;
-    const inbox = this.nats.subscribe(createInbox(), { timeout: REQUEST_TIMEOUT_MS });
-    const giveUp = setTimeout(() => inbox.unsubscribe(), REQUEST_TIMEOUT_MS / 2);
-    const pull = { batch: 1e6, max_bytes: BATCH_BYTES, no_wait: true };
-    this.nats.publish(`$JS.API.CONSUMER.MSG.NEXT.${path}`, JSON.stringify(pull), { reply: inbox.getSubject() });
-    const found: Stored[] = [];
-    for await (const message of inbox) {
-      const delivery = deliveryOf(message);
-      if (delivery?.number !== found.length + 1) break;
-      found.push({ sequence: delivery.sequence, data: message.data });
-      if (delivery.pending === 0) break;
-    }
-    clearTimeout(giveUp);
-    this.nats.publish(`$JS.API.CONSUMER.DELETE.${path}`, "", { reply: createInbox() });
-    return found;
-  }
-
   private api<T>(path: string, body: object, tolerated?: number): Promise<T | null> {
     return this.request(`$JS.API.${path}`, JSON.stringify(body), tolerated);
   }
@@ -180,7 +183,7 @@ export class Stream {
 
   /** Answers null for the one error code that the caller expects. */
   private async ask<T>(subject: string, data: Uint8Array | string, tolerated?: number, head?: Msg["headers"]) {
-    const reply = await this.nats.request(subject, data, { timeout: ANSWER_MS, headers: head });
+    const reply = await request(this.nats, subject, data, ANSWER_MS, head);
     const answer = reply.json<Answer<T>>();
     if (!answer.error) return answer;
     if (answer.error.err_code === tolerated) return null;
@@ -205,12 +208,4 @@ function settingsOf(kind: Stream["kind"]): object {
     // A plain subscriber can hear of a message before it is stored. This announcement comes after.
     republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
   };
-}
-
-/** Reads `$JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.number.time.pending`. A status has none. */
-function deliveryOf(message: Msg): { sequence: number; number: number; pending: number } | null {
-  const tokens = message.reply?.split(".") ?? [];
-  if (tokens.length < 9) return null;
-  const [sequence = 0, number = 0, , pending = 0] = tokens.slice(tokens.length === 9 ? 5 : 7).map(Number);
-  return { sequence, number, pending };
 }

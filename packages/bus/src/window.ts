@@ -2,6 +2,7 @@ import { decode, encode, subjects } from "@roslin/protocol";
 import type { NatsConnection } from "nats";
 import { listen, type StopServing } from "./calls.ts";
 import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";
+import { request } from "./requests.ts";
 import { type Stored, Stream } from "./streams.ts";
 
 // No permission makes JetStream's API read-only: whoever may make a consumer can have it deliver to any subject, a
@@ -49,11 +50,11 @@ export class WatchedStream extends Stream {
     }
   }
 
+  protected override async *consume(): AsyncGenerator<Stored> {}
+
   private query(query: Query): Promise<Stored[]> {
     return persist("the supervisor", async () => {
-      const reply = await this.nats.request(`${subjects.window}.${this.kind}`, encode(query), {
-        timeout: REQUEST_TIMEOUT_MS,
-      });
+      const reply = await request(this.nats, `${subjects.window}.${this.kind}`, encode(query), REQUEST_TIMEOUT_MS);
       return decode<Stored[]>(reply.data);
     });
   }

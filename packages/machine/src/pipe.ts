@@ -1,52 +1,75 @@
 import type { ChildProcess } from "node:child_process";
 import { type Caller, type Contract, type Failure, type Handlers, RoslinError, toFailure } from "@roslin/protocol";
 
-type Frame =
-  { id: number; method: string; request: unknown } | { id: number; result: unknown } | { id: number; failure: Failure };
+/** A call with no `id` wants no answer. */
+export type Frame =
+  | { id?: number; method: string; request: unknown }
+  | { id: number; result: unknown }
+  | { id: number; failure: Failure };
 
-type End = Pick<ChildProcess, "on" | "connected"> & {
-  send?(frame: Frame, done: (error: Error | null) => void): boolean;
-};
+/** Carries frames in order, in both directions, until it closes. */
+export interface Channel {
+  isOpen(): boolean;
+  send(frame: Frame): void;
+  listen(onFrame: (frame: Frame) => void, onClose: () => void): void;
+}
 
-/**
- * Calls in both directions over the channel between a process and its Node child. When either dies the channel
- * closes, which makes it the child's lifeline too.
- */
+export interface Pipe<T extends Contract<T>> {
+  call: Caller<T>;
+  /** A call whose answer, or failure, is not wanted. */
+  notify<Method extends keyof T & string>(method: Method, request: Parameters<T[Method]>[0]): void;
+}
+
+/** Calls in both directions between a process and its child. When either dies the channel closes, which makes it the child's lifeline too. */
 export function openPipe<Theirs extends Contract<Theirs>, Ours extends Contract<Ours>>(
-  channel: ChildProcess | NodeJS.Process,
+  channel: Channel,
   handlers: Handlers<Ours>,
-): Caller<Theirs> {
-  const end = channel as End;
+): Pipe<Theirs> {
   const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   const closed = () => new RoslinError("unavailable", "The process at the other end of the pipe has gone.");
-  // A failed send means that the channel has closed, and `disconnect` reports that.
-  const send = (frame: Frame) => end.send?.(frame, () => {});
   let nextId = 0;
 
-  end.on("message", async (message) => {
-    const frame = message as Frame;
-    if ("method" in frame) {
-      try {
-        send({ id: frame.id, result: (await handlers[frame.method as keyof Ours](frame.request as never)) ?? null });
-      } catch (error) {
-        send({ id: frame.id, failure: toFailure(error) });
-      }
-      return;
+  const answer = async ({ id, method, request }: Extract<Frame, { method: string }>) => {
+    try {
+      const result = (await handlers[method as keyof Ours](request as never)) ?? null;
+      if (id !== undefined) channel.send({ id, result });
+    } catch (error) {
+      if (id !== undefined) channel.send({ id, failure: toFailure(error) });
     }
-    const call = waiting.get(frame.id);
-    waiting.delete(frame.id);
-    if ("failure" in frame) call?.reject(new RoslinError(frame.failure.code, frame.failure.message));
-    else call?.resolve(frame.result);
-  });
-  end.on("disconnect", () => {
-    for (const call of waiting.values()) call.reject(closed());
-    waiting.clear();
-  });
+  };
+  channel.listen(
+    (frame) => {
+      if ("method" in frame) return void answer(frame);
+      const call = waiting.get(frame.id);
+      waiting.delete(frame.id);
+      if ("failure" in frame) call?.reject(new RoslinError(frame.failure.code, frame.failure.message));
+      else call?.resolve(frame.result);
+    },
+    () => {
+      for (const call of waiting.values()) call.reject(closed());
+      waiting.clear();
+    },
+  );
 
-  return ((method: string, request: unknown) =>
+  const call = (method: string, request: unknown) =>
     new Promise((resolve, reject) => {
-      if (!end.connected) return reject(closed());
+      if (!channel.isOpen()) return reject(closed());
       waiting.set(++nextId, { resolve, reject });
-      send({ id: nextId, method, request });
-    })) as Caller<Theirs>;
+      channel.send({ id: nextId, method, request });
+    });
+  return { call: call as Caller<Theirs>, notify: (method, request) => channel.send({ method, request }) };
+}
+
+/** Node's own channel, from either end. */
+export function ipcChannel(process: ChildProcess | NodeJS.Process): Channel {
+  const end = process as Pick<ChildProcess, "on" | "connected"> & { send?(frame: Frame, done: () => void): boolean };
+  return {
+    isOpen: () => end.connected,
+    // A failed send means that the channel has closed, and `disconnect` reports that.
+    send: (frame) => end.send?.(frame, () => {}),
+    listen(onFrame, onClose) {
+      end.on("message", (message) => onFrame(message as Frame));
+      end.on("disconnect", onClose);
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { type Contract, type Handlers, type StarterCalls, settlesWithin } from "@roslin/protocol";
 import pino from "pino";
-import { openPipe } from "./pipe.ts";
+import { ipcChannel, openPipe } from "./pipe.ts";
 import type { Progress, ServiceName } from "./start-service.ts";
 
 const STOP_DEADLINE_MS = 30_000;
@@ -44,7 +44,7 @@ export function runService<T extends Contract<T>>(name: ServiceName, define: (co
   const handlers = define({
     signal: stopping.signal,
     log,
-    progress: (text) => void starter("progress", text).catch(() => {}),
+    progress: (text) => starter.notify("progress", text),
     live(work) {
       const ended = work.catch(fail);
       works.push(ended);
@@ -54,6 +54,6 @@ export function runService<T extends Contract<T>>(name: ServiceName, define: (co
       tied = false;
     },
   });
-  const starter = openPipe<StarterCalls, T>(process, handlers);
+  const starter = openPipe<StarterCalls, T>(ipcChannel(process), handlers);
   if (!process.connected) void stop();
 }

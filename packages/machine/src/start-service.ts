@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Caller, type Contract, hasCode, RoslinError, type StarterCalls } from "@roslin/protocol";
 import type { Env, Home } from "./home.ts";
 import { installed } from "./installation.ts";
-import { openPipe } from "./pipe.ts";
+import { ipcChannel, openPipe } from "./pipe.ts";
 import { endChild, exitOf } from "./processes.ts";
 
 export type ServiceName = "keeper" | "holder" | "gateway" | "supervisor" | "worker" | "runner" | "engine" | "embedder";
@@ -41,7 +41,7 @@ export function startService<T extends Contract<T>>(
   });
   closeSync(log);
   const exited = exitOf(child);
-  const call = openPipe<T, StarterCalls>(child, {
+  const { call } = openPipe<T, StarterCalls>(ipcChannel(child), {
     progress(text) {
       progress(text);
       return null;

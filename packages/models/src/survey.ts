@@ -1,5 +1,6 @@
 import { oneLine } from "@roslin/protocol";
 import type { Endpoint } from "./endpoint.ts";
+import { send } from "./transport.ts";
 
 type Server = Pick<Endpoint, "baseUrl" | "key">;
 
@@ -59,9 +60,9 @@ async function ask(endpoint: Endpoint): Promise<Omit<Facts, "context"> & { conte
 }
 
 async function get<T>({ key }: Server, url: string, timeoutMs = GLANCE_MS): Promise<T> {
-  const headers = key === null ? undefined : { authorization: `Bearer ${key}` };
-  const response = await fetch(url, { headers, signal: AbortSignal.timeout(timeoutMs) });
-  if (response.ok) return (await response.json()) as T;
+  const headers: [string, string][] = key === null ? [] : [["authorization", `Bearer ${key}`]];
+  const response = await send(url, { headers, signal: AbortSignal.timeout(timeoutMs) });
   const said = await response.text();
+  if (response.ok) return JSON.parse(said) as T;
   throw new Error(`it answered ${response.status} ${oneLine(key ? said.replaceAll(key, "…") : said, 200)}`);
 }

@@ -31,6 +31,7 @@ export * from "./plan.ts";
 export * from "./prompts.ts";
 export * from "./question.ts";
 export * from "./redactor.ts";
+export * from "./remembered.ts";
 export * from "./screen.ts";
 export * from "./services.ts";
 export * from "./spec.ts";

@@ -1,4 +1,5 @@
-import type { Message, ModelRequest } from "./conversation.ts";
+import type { Message, ModelRequest, ToolDefinition } from "./conversation.ts";
+import { remembered } from "./remembered.ts";
 import { headOf, tailOf } from "./text.ts";
 
 /** What a chat template puts around each message or call. */
@@ -20,19 +21,23 @@ export function tokensInText(text: string): number {
   return Math.ceil(tokens);
 }
 
+const tokensInMessage = /* @__PURE__ */ remembered((message: Message) => {
+  let tokens = FRAME + tokensInText(message.text);
+  if (message.role !== "assistant") return tokens;
+  for (const call of message.calls) tokens += FRAME + tokensInText(call.name + call.arguments);
+  return tokens + (message.native ? Math.ceil(JSON.stringify(message.native.data).length / NATIVE_CHARS_PER_TOKEN) : 0);
+});
+
+const tokensInTools = /* @__PURE__ */ remembered((tools: ToolDefinition[]) =>
+  tools.length > 0 ? tokensInText(JSON.stringify(tools)) : 0,
+);
+
 export function tokensInMessages(messages: readonly Message[]): number {
-  let tokens = 0;
-  for (const message of messages) {
-    tokens += FRAME + tokensInText(message.text);
-    if (message.role !== "assistant") continue;
-    for (const call of message.calls) tokens += FRAME + tokensInText(call.name + call.arguments);
-    if (message.native) tokens += Math.ceil(JSON.stringify(message.native.data).length / NATIVE_CHARS_PER_TOKEN);
-  }
-  return tokens;
+  return messages.reduce((tokens, message) => tokens + tokensInMessage(message), 0);
 }
 
 export function tokensInRequest({ system, messages, tools }: ModelRequest): number {
-  return tokensInText(system + (tools.length > 0 ? JSON.stringify(tools) : "")) + tokensInMessages(messages);
+  return tokensInText(system) + tokensInTools(tools) + tokensInMessages(messages);
 }
 
 /** The start and the end of `text`, around `gap`, in at most `tokens` tokens. With too few, only the gap is left. */

@@ -163,6 +163,8 @@ export class Swarm {
       this.errand(life, () => worker("evict", ref).then(() => sleep(TICK_MS)));
     } else if (placement.pid === null) {
       this.errand(life, async () => {
+        // A clone may make its first request at once, and that has to hold the mail which it was started for.
+        if (this.post.isOwed(clone)) await this.post.deliver(clone);
         const { pid } = await worker("start", briefOf(this.state, clone));
         await this.ledger.transact(async (commit) => {
           if (clone.placement === placement) await commit({ type: "started", clone: ref.clone, pid });

@@ -1,15 +1,50 @@
-import type { Equipment, ModelFacts } from "@roslin/agent";
-import type { Brief, Connection, CutShort, LogEntry, ModelRequest, Prompts, Thought, Turn } from "@roslin/protocol";
+import type { Equipment, ModelFacts, SandboxCaller, SwarmLink } from "@roslin/agent";
+import type {
+  Brief,
+  CutShort,
+  JournalRecord,
+  Letter,
+  LogEntry,
+  ModelRequest,
+  Prompts,
+  RunningLow,
+  Thought,
+  Turn,
+} from "@roslin/protocol";
+import type { RequestChange } from "./request-change.ts";
 
-/** What a clone asks of its worker, over the pipe between them. */
-export interface WorkerLink extends Equipment {
-  hello(request: null): { brief: Brief; connection: Connection; prompts: Prompts; model: ModelFacts | null };
-  turn(request: { request: ModelRequest; turn: Turn }): Thought | CutShort;
+/**
+ * What a clone asks of its worker, which is its only way to the world. No call has any effect until the records that
+ * came before it are stored. So a clone need not wait for an `append`, and still does nothing that its journal lacks.
+ */
+export interface WorkerLink extends Equipment, SwarmLink {
+  /** The next records of a clone's journal, or none at its end. `anew` goes back to its start. */
+  read(request: { clone: string; anew: boolean }): JournalRecord[];
+  /** False if its journal has records that it has not read. */
+  claim(record: JournalRecord): boolean;
+  append(records: JournalRecord[]): null;
+  /** Answers when the clone has been given all its mail, and either there is some past `cursor` or `waitMs` is over. */
+  collect(request: { cursor: number; waitMs: number }): null;
+  sleep(ms: number): null;
+  sandbox(call: { method: Parameters<SandboxCaller>[0]; request: object }): unknown;
+  turn(request: { change: RequestChange; turn: Turn }): Thought | CutShort | RunningLow;
   aside(request: ModelRequest): Thought;
   log(entry: LogEntry): null;
+  /** It can reach nobody. Answers when it may exit, to be started again. */
+  giveUp(why: string): null;
+}
+
+export interface Greeting {
+  brief: Brief;
+  prompts: Prompts;
+  model: ModelFacts | null;
 }
 
 export interface CloneLink {
+  /** Until this, the process is a spare, and nobody's. */
+  begin(greeting: Greeting): null;
+  /** Its letters, in order from the first. */
+  mail(letters: Letter[]): null;
   /** It is to leave before its next step. */
   evict(request: null): null;
 }

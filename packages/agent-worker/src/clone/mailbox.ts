@@ -1,49 +1,54 @@
 import type { Clone } from "@roslin/agent";
-import type { Records } from "@roslin/bus";
-import { Bell, type Letter, Serial } from "@roslin/protocol";
+import type { Caller, Letter, Mail } from "@roslin/protocol";
+import type { WorkerLink } from "./link.ts";
 
+/** Mail that does not matter yet is looked at again this often. */
 const LOOK_MS = 250;
-/** An announcement can be lost, so a watcher also asks the broker this often. */
-const POLL_MS = 2000;
 
-export function openMailbox(records: Records<Letter>): Clone["mailbox"] {
-  const bell = new Bell();
-  const turns = new Serial();
+type Reading = Clone["mailbox"];
+
+/** A clone's letters, which its worker brings as they come. */
+export class Mailbox implements Reading {
   /** All of them, so that letter number N is at N - 1. */
-  const letters: Letter[] = [];
-  let collectedAtMs = -Infinity;
-  records.onStored(() => {
-    collectedAtMs = -Infinity;
-    bell.ring();
-  });
+  private readonly letters: Letter[] = [];
+  private readonly watchers = new Set<() => void>();
 
-  const collect = () =>
-    turns.run(async () => {
-      collectedAtMs = performance.now();
-      for await (const letter of records.read()) letters.push(letter);
-    });
-  const known = async (cursor: number) => {
-    if (performance.now() - collectedAtMs >= POLL_MS) await collect();
-    return letters.slice(cursor).map(({ mail }) => mail);
-  };
-  return {
-    known,
-    async after(cursor, waitMs) {
-      const untilMs = performance.now() + waitMs;
-      for (;;) {
-        await collect();
-        const leftMs = untilMs - performance.now();
-        if (letters.length > cursor || leftMs <= 0) return letters.slice(cursor);
-        await bell.wait(leftMs);
+  constructor(private readonly worker: Caller<WorkerLink>) {}
+
+  add(letters: Letter[]): void {
+    for (const letter of letters) this.letters.push(letter);
+    for (const look of this.watchers) look();
+  }
+
+  known(cursor: number): Letter[] {
+    return this.letters.slice(cursor);
+  }
+
+  async after(cursor: number, waitMs: number): Promise<Letter[]> {
+    await this.worker("collect", { cursor, waitMs });
+    return this.known(cursor);
+  }
+
+  watch(cursor: number, matters: (mail: Mail) => boolean, onMail: (mail: Mail) => void): () => void {
+    let isAlarmSet = false;
+    const stop = () => void this.watchers.delete(look);
+    const look = () => {
+      if (!this.watchers.has(look) || this.letters.length <= cursor) return;
+      const found = this.known(cursor).findLast(({ mail }) => matters(mail));
+      if (found) {
+        stop();
+        onMail(found.mail);
+      } else if (!isAlarmSet) {
+        isAlarmSet = true;
+        const ring = () => {
+          isAlarmSet = false;
+          look();
+        };
+        this.worker("sleep", LOOK_MS).then(ring, stop);
       }
-    },
-    async watch(cursor, matters, signal) {
-      while (!signal.aborted) {
-        const found = (await known(cursor)).findLast(matters);
-        if (found) return found;
-        await bell.wait(LOOK_MS, signal);
-      }
-      return null;
-    },
-  };
+    };
+    this.watchers.add(look);
+    look();
+    return stop;
+  }
 }

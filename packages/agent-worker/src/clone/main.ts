@@ -1,23 +1,37 @@
+import { warmUp } from "@roslin/agent";
 import { openPipe } from "@roslin/machine";
 import { hasCode } from "@roslin/protocol";
+import { blockingChannel } from "./channel.ts";
 import { type CloneLink, MOVE_ON, type WorkerLink } from "./link.ts";
+import { Mailbox } from "./mailbox.ts";
 import { runClone } from "./run.ts";
+import { WorkerPipe } from "./worker-pipe.ts";
 
 // A clone never tidies up: its journal is complete at every moment, so any end is as good as an orderly one.
-process.on("disconnect", () => process.exit(1));
+const channel = blockingChannel(() => process.exit(1));
+const eviction = { aborted: false };
 
-const eviction = new AbortController();
-const worker = openPipe<WorkerLink, CloneLink>(process, {
+const pipe = openPipe<WorkerLink, CloneLink>(channel, {
+  begin(greeting) {
+    process.title = `roslin clone ${greeting.brief.swarm}/${greeting.brief.clone}`;
+    runClone(worker, greeting, mailbox, eviction).then(
+      (departure) => process.exit(departure ? 0 : MOVE_ON),
+      (error) => {
+        console.error(hasCode(error, "fenced") ? error.message : error);
+        process.exit(1);
+      },
+    );
+    return null;
+  },
+  mail(letters) {
+    mailbox.add(letters);
+    return null;
+  },
   evict() {
-    eviction.abort();
+    eviction.aborted = true;
     return null;
   },
 });
-
-runClone(worker, eviction.signal).then(
-  (departure) => process.exit(departure ? 0 : MOVE_ON),
-  (error) => {
-    console.error(hasCode(error, "fenced") ? error.message : error);
-    process.exit(1);
-  },
-);
+const worker: WorkerPipe = new WorkerPipe(pipe);
+const mailbox: Mailbox = new Mailbox(worker.call);
+warmUp();

@@ -1,26 +1,24 @@
 import { complete, lessonOf, type Model, ModelError } from "@roslin/models";
 import {
   type Admission,
-  type Budget,
   formatDuration,
   type ModelReply,
   NOTHING_SPENT,
   type Quote,
   type Spending,
-  sleep,
   type ToolDefinition,
   tokensInMessages,
   tokensInText,
   type Usage,
   type Verdict,
 } from "@roslin/protocol";
+import { FIRST_REMINDER_MS, remindWhile } from "../reminders.ts";
 import type { Desk } from "./desk.ts";
 import type { Errand } from "./errand.ts";
 import { Receipt } from "./receipt.ts";
 
 /** A shorter wait is the ordinary working of a gate. */
 const WORTH_A_WORD_MS = 3000;
-const FIRST_REMINDER_MS = 30_000;
 /** A model may reason without showing it, so a reply that breaks is charged for the time that it ran. */
 const UNSEEN_TOKENS_PER_SECOND = 50;
 
@@ -31,7 +29,7 @@ export interface Question extends Errand {
 }
 
 export type Attempted =
-  | { type: "reply"; reply: ModelReply; budget: Budget }
+  | { type: "reply"; reply: ModelReply }
   /** `tokens` is the size of the request with the limit on its reply. */
   | { type: "error"; error: ModelError; tokens: number }
   /** The server wanted the request put another way, and the next attempt will put it so. */
@@ -53,6 +51,8 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   const { key, clone, epoch } = brief;
   const settle = (spent: Spending, completed: number | null, verdict?: Verdict) =>
     supervisor("settle", { key, clone, epoch, reservation: id, spent, step: completed, verdict });
+  // The reservation is made while the journal is written, but the model is shown nothing that the journal lacks.
+  await desk.journalled().catch((error) => settle(NOTHING_SPENT, null).then(() => Promise.reject(error)));
   let written = 0;
   let wasSent = false;
   let beganAtMs: number | null = null;
@@ -64,11 +64,9 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
           true,
         );
 
-  const answered = new AbortController();
-  void remind(desk, model, answered.signal);
   const receipt = new Receipt(desk, turn?.cursor ?? null);
   speech?.begin();
-  const result = await complete(model, request, {
+  const asking = complete(model, request, {
     manners,
     maxOutput,
     tools,
@@ -85,8 +83,11 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
       receipt.give();
     },
     said: (text) => speech?.add(text),
-  }).catch((error: ModelError) => error);
-  answered.abort();
+  });
+  const remind = (waitedMs: number) =>
+    desk.log({ type: "waiting", msg: `still waiting for ${model.name}'s reply after ${formatDuration(waitedMs)}` });
+  const firstReminderMs = Math.min(FIRST_REMINDER_MS, endpoint.timeoutMs / 2);
+  const result = await remindWhile(asking, remind, firstReminderMs).catch((error: ModelError) => error);
   speech?.end();
   await receipt.close();
 
@@ -94,7 +95,8 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     record({ type: "reply", id, ...result });
     model.hasAnswered = true;
     const spent = charge(result.usage, Math.max(written, tokensInMessages([result.message])));
-    return { type: "reply", reply: result, budget: await settle(spent, step, { type: "answered" }) };
+    desk.settleLater(settle(spent, step, { type: "answered" }));
+    return { type: "reply", reply: result };
   }
 
   record({ type: "error", id, error: result.message });
@@ -104,7 +106,8 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     result.details.refused || !wasSent ? NOTHING_SPENT : charge(result.details.usage, Math.max(written, unseen));
   if (result.next === "malformed") {
     const reply: ModelReply = { message: { role: "assistant", text: "", calls: [] }, fault: "malformed", usage: null };
-    return { type: "reply", reply, budget: await settle(spent, step, { type: "answered" }) };
+    desk.settleLater(settle(spent, step, { type: "answered" }));
+    return { type: "reply", reply };
   }
   const lesson = lessonOf(result, { endpoint, manners, maxOutput, hadTools: request.tools.length > 0 });
   if (lesson) {
@@ -116,16 +119,6 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   const error = isHopeless(result, model, question) ? asSetup(result) : result;
   await settle(spent, null, verdictOf(error));
   return { type: "error", error, tokens: Math.min(input + maxOutput, manners.context) };
-}
-
-/** A slow reply must not look like a hang. */
-async function remind({ log }: Desk, { name, endpoint }: Model, answered: AbortSignal): Promise<void> {
-  let waitedMs = 0;
-  for (let atMs = Math.min(FIRST_REMINDER_MS, endpoint.timeoutMs / 2); ; [waitedMs, atMs] = [atMs, atMs * 2]) {
-    await sleep(atMs - waitedMs, answered);
-    if (answered.aborted) return;
-    log({ type: "waiting", msg: `still waiting for ${name}'s reply after ${formatDuration(atMs)}` });
-  }
 }
 
 /** A model that has never answered, and turns down a request with no history to blame, has a wrong id or parameter. */

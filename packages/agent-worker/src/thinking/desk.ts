@@ -1,4 +1,4 @@
-import type { Brief, Caller, LogEntry, SupervisorCalls } from "@roslin/protocol";
+import type { Brief, Budget, Caller, LogEntry, SupervisorCalls } from "@roslin/protocol";
 
 /** What the model requests of one life of one clone are made with. */
 export interface Desk {
@@ -7,6 +7,10 @@ export interface Desk {
   supervisor: Caller<SupervisorCalls>;
   /** Renders one of the clone's prompts. */
   say(name: string, view: object): string;
+  /** Resolves when all that the clone has recorded so far is stored. */
+  journalled(): Promise<void>;
+  /** A reply is acted on while it is being settled. The clone's next request, and its end, wait for that. */
+  settleLater(budget: Promise<Budget>): void;
   log(entry: LogEntry): void;
   /** Adds to the clone's record of requests and replies, if one is kept. */
   record(entry: object): void;

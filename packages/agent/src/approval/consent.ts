@@ -16,7 +16,7 @@ export async function objection(
   // An effect that has begun had its consent, and a question that is open must get its answer.
   if (intent !== null || (question === null && !needsConsent(clone.brief.spec.approve, command))) return null;
   const answer = await inquire(clone, { kind: "approval", ...proposal });
-  if (answer.type === "approved" && !(await isOvertaken(clone))) return null;
+  if (answer.type === "approved" && !isOvertaken(clone)) return null;
   return answer.type === "open" || answer.type === "denied" ? answer : { type: "overtaken" };
 }
 

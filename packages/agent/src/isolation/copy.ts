@@ -79,9 +79,9 @@ export async function checkpoint(clone: Clone): Promise<Snapshot> {
   const { copy } = journal.state;
   const result = await clone.sandbox("checkpoint", {});
   if ("snapshot" in result) {
-    if (result.snapshot !== copy.snapshot || copy.unsaved) await journal.append({ type: "saved", ...result });
+    if (result.snapshot !== copy.snapshot || copy.unsaved) journal.append({ type: "saved", ...result });
   } else if (result.unsaved !== copy.unsaved) {
-    await journal.append(unsaved(clone, result));
+    journal.append(unsaved(clone, result));
   }
   return copy.snapshot ?? NO_FILES;
 }

@@ -11,7 +11,7 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
   const { copy } = clone.journal.state;
   const first = (await readMail(clone)) ?? (await attendToNews(clone)) ?? (await demandResolution(clone, outcome));
   if (first) return first;
-  const turn = await clone.line.join();
+  const turn = await clone.swarm("lineUp", null);
   if (!turn) {
     clone.log({ type: "waiting", msg: "waiting for its turn to merge" });
     return idle(clone, null);
@@ -19,7 +19,7 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
 
   const merge = await clone.sandbox("merge", { others: [...copy.inbound, ...(await upstreamOf(clone, turn.head))] });
   if ("unsaved" in merge) {
-    await clone.line.leave();
+    await clone.swarm("stepAside", null);
     return sendBack(
       clone,
       outcome,
@@ -34,7 +34,8 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
       : { type: "finish" as const, result: outcome.result ?? "", by: "plan" as const };
     return done(describeConflict(clone, "conflict", merge), { merge, next });
   }
-  if (!(await clone.line.land(turn.head, merge.merged))) return done(null, { next: { type: "merge", outcome } });
+  if (!(await clone.swarm("land", { onto: turn.head, snapshot: merge.merged })))
+    return done(null, { next: { type: "merge", outcome } });
   clone.log({ type: "merge", msg: `merged its changes${copy.conflict ? ", with the conflicts resolved" : ""}` });
   return end(clone, { ...outcome, snapshot: merge.merged });
 }
@@ -51,8 +52,8 @@ export async function absorb(clone: Clone): Promise<JournalEvent> {
 }
 
 async function attendToNews(clone: Clone): Promise<JournalEvent | null> {
-  const text = (await hasUnseenMessage(clone)) ? clone.voice.say("turns#news") : await owedAnswers(clone);
-  if (text !== null) await clone.line.leave();
+  const text = hasUnseenMessage(clone) ? clone.voice.say("turns#news") : await owedAnswers(clone);
+  if (text !== null) await clone.swarm("stepAside", null);
   return text === null ? null : done(text);
 }
 

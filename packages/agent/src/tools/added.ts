@@ -22,7 +22,7 @@ export async function callAdded(clone: Clone, name: string, input: Record<string
   if (instead) return instead;
 
   const isRepeat = state.intent !== null;
-  const { id } = await intend(clone);
+  const { id } = intend(clone);
   if (!isRepeat) clone.log({ type: "tool", msg: `${name} ${oneLine(given, 200)}`, fields: { tool: name } });
   const result = await unlessHushed(
     clone,

@@ -42,9 +42,12 @@ export const cloneTool = defineTool({
 
 export async function startChild(clone: Clone, child: SpawnRequest, inherits = false) {
   const { name, goal } = child;
-  const { id } = await intend(clone);
+  const { id } = intend(clone);
   const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
-  const result = await clone.spawn(id, { ...child, base, inherits: inherits ? Number(id) : undefined });
+  const result = await clone.swarm("spawn", {
+    id,
+    child: { ...child, base, inherits: inherits ? Number(id) : undefined },
+  });
   const isSpawned = result.type === "spawned";
   const text = say(clone, isSpawned ? "spawned" : result.why, name);
   if (!isSpawned) clone.log({ type: "notice", level: "warn", msg: text });

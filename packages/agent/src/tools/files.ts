@@ -49,7 +49,7 @@ export function proposalFor(file: FileChange): [Proposal, string] {
 
 export async function actOnFile(clone: Clone, file: FileAction): Promise<{ state: FileResult["state"]; text: string }> {
   const { action, path } = file;
-  const { id } = await intend(clone);
+  const { id } = intend(clone);
   const result = await clone.sandbox("file", { id, file });
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state } });
   const text = clone.voice.say(`files#${result.state === "refused" ? result.why : result.state}`, { path, ...result });

@@ -22,7 +22,7 @@ export const finish = defineTool({
       return endTurn(clone, clone.voice.say("turns#listening"));
     }
     if (!failed) return conclude(clone, result, "model");
-    if (await hasUnseenMessage(clone)) return done(clone.voice.say("turns#news"));
+    if (hasUnseenMessage(clone)) return done(clone.voice.say("turns#news"));
     return end(clone, { status: "failed", result, reason: `it gave up: ${oneLine(result, 300)}`, checked: false });
   },
 });

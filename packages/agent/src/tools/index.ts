@@ -1,4 +1,4 @@
-import { type JournalEvent, parseArguments, type ToolCall, type ToolDefinition } from "@roslin/protocol";
+import { type JournalEvent, parseArguments, remembered, type ToolCall, type ToolDefinition } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withhold } from "../approval/consent.ts";
 import { type Clone, done } from "../clone.ts";
@@ -72,7 +72,7 @@ export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEve
   };
   const { intent, question, progress } = clone.journal.state;
   const hasBegun = intent !== null || question !== null || progress.length > 0;
-  if (!hasBegun && (await isOvertaken(clone))) return withhold(clone, { type: "overtaken" }, call.name);
+  if (!hasBegun && isOvertaken(clone)) return withhold(clone, { type: "overtaken" }, call.name);
   // One that is allowed and was not offered is still run, because its own refusal says more than "unknown" would.
   const { builtIn, added, offered } = await kitOf(clone);
   const tool = builtIn.find(({ name }) => name === call.name);
@@ -89,9 +89,14 @@ export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEve
   return refuse("invalid", { wrong, schema: JSON.stringify(define(clone, tool).parameters) });
 }
 
-function schemaOf(tool: Tool): { properties: Properties; required?: string[] } {
+const schemaOf = remembered((tool: Tool): { properties: Properties; required?: string[] } => {
   const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input" });
   return { properties: properties as Properties, required };
+});
+
+/** Does ahead what every clone would otherwise do before its first request. */
+export function warmUp(): void {
+  for (const tool of TOOLS) schemaOf(tool);
 }
 
 function define(clone: Clone, tool: Tool): ToolDefinition {

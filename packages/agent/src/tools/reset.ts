@@ -11,7 +11,7 @@ export const reset = defineTool({
   async run(clone) {
     const instead = await withoutConsent(clone, { action: "reset its sandbox", text: "" }, "reset");
     if (instead) return instead;
-    const { id } = await intend(clone);
+    const { id } = intend(clone);
     clone.log({ type: "tool", msg: "reset the sandbox", fields: { tool: "reset" } });
     await clone.sandbox("renew", { id });
     return done(clone.voice.say("tools/reset#done", { setup: clone.brief.spec.setup.join("\n") }));

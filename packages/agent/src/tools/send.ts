@@ -12,8 +12,8 @@ export const send = defineTool({
     // An outcome that is still in the mailbox would later be taken for that of a round which this message opens.
     const mail = clone.journal.state.intent === null && (await readMail(clone));
     if (mail) return mail;
-    const { id } = await intend(clone);
-    const result = await clone.send(id, to, text, clone.journal.state.seen);
+    const { id } = intend(clone);
+    const result = await clone.swarm("send", { id, to, text, seen: clone.journal.state.seen });
     if (result.type === "refused") return misaddressed(clone, to, result);
     clone.log({ type: "tool", msg: `send to ${to}: ${oneLine(text, 200)}`, fields: { tool: "send", to } });
     // A lead can send back a clone that is not its child.

@@ -22,7 +22,7 @@ export const wait = defineTool({
 
     const awaited = workingChildren(state).filter((name) => named.length === 0 || named.includes(name));
     const isNew = state.intent === null;
-    const { atMs } = await intend(clone);
+    const { atMs } = intend(clone);
     if (isNew) clone.log({ type: "waiting", msg: `waiting for ${listNames(awaited, 8) || "news"}` });
     // Asked before the mail is read: a job that is not in this list has had its end posted already.
     const hasJobs = awaited.length === 0 && named.length === 0 && (await clone.sandbox("jobs", {})).length > 0;

@@ -102,7 +102,7 @@ export class Trial {
       await until(() => find().length === 0).catch(() => {});
       broken.push(...find().map(({ command }) => `nothing is left running: ${command.slice(0, 200)}`));
     };
-    await left(stage.hosts, /clone\.js|bwrap/);
+    await left(stage.hosts, /roslin clone|bwrap/);
     for (const machines of [stage.hosts, stage.supervisors]) {
       for (const { running } of machines) running.kill("SIGTERM");
       await left(machines, /./);

@@ -55,7 +55,7 @@ export const WORKS: Record<string, Work> = {
       const running = contender.runCold(lab, named(100));
       await until(() => server.visits.length === 1000, 300_000);
       const all = lab.processes();
-      const own = contender === ROSLIN ? all.filter(({ command }) => command.includes("clone.js")) : all;
+      const own = contender === ROSLIN ? all.filter(({ command }) => command.includes("roslin clone")) : all;
       const figures = {
         "the process that an agent works in, among 100: PSS, MB": quantile(own.map(pssMegabytes), 0.5),
         "all processes, for 100 agents: PSS, MB": sum(all.map(pssMegabytes)),
@@ -95,7 +95,7 @@ export const WORKS: Record<string, Work> = {
           [...clones.values()].every(({ release, sandbox }) => release?.type === "parked" && sandbox.state === "idle"),
         );
       await allWait();
-      const processes = lab.processes().filter(({ command }) => /bwrap|clone\.js/.test(command)).length;
+      const processes = lab.processes().filter(({ command }) => /bwrap|roslin clone/.test(command)).length;
       const share = await idleShare(lab);
 
       const times: number[] = [];
@@ -105,7 +105,7 @@ export const WORKS: Record<string, Work> = {
         times.push((await until(() => server.visits.findLast(({ news }) => news.includes(text)))).atMs - startMs);
       }
       return {
-        "1,000 waiting clones: processes of clones, spares and sandboxes": processes,
+        "1,000 waiting clones: processes of clones and sandboxes": processes,
         "1,000 waiting clones: share of a core, %": share,
         "1,000 waiting clones: `roslin tell` to the model, ms": quantile(times, 0.5),
       };

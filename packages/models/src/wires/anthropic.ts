@@ -6,6 +6,7 @@ import {
   type ModelRequest,
   parseArguments,
   type ReplyFault,
+  remembered,
   type ToolCall,
   type Usage,
 } from "@roslin/protocol";
@@ -24,16 +25,22 @@ interface Native {
 const COMPLETE: Anthropic.StopReason[] = ["end_turn", "tool_use", "stop_sequence"];
 const FAULTS: Partial<Record<Anthropic.StopReason, ReplyFault>> = { max_tokens: "cut", refusal: "filtered" };
 
+const clientOf = remembered((endpoint: Endpoint) => {
+  // The SDK adds "/v1" itself, and people who are used to other servers add it too.
+  const baseURL = endpoint.baseUrl.replace(/\/v1$/, "");
+  return new Anthropic({ ...clientOptions(endpoint), baseURL, authToken: null });
+});
+
 /** Anthropic's Messages API. */
 export const anthropic: Adapter = {
   async complete(endpoint, request, call) {
     const { body, prefix } = toBody(endpoint, request, call);
     call.sent(body);
-    // The SDK adds "/v1" itself, and people who are used to other servers add it too.
-    const baseURL = endpoint.baseUrl.replace(/\/v1$/, "");
-    const client = new Anthropic({ ...(await clientOptions(endpoint)), baseURL, authToken: null });
     const reply = new ReplyAssembler();
-    for await (const event of await client.messages.create(body, { headers: call.headers, signal: call.signal })) {
+    for await (const event of await clientOf(endpoint).messages.create(body, {
+      headers: call.headers,
+      signal: call.signal,
+    })) {
       call.heard(reply.add(event));
       if (event.type === "content_block_delta" && event.delta.type === "text_delta") call.said(event.delta.text);
     }

@@ -1,4 +1,12 @@
-import type { AssistantMessage, Message, ModelRequest, ReplyFault, ToolCall, Usage } from "@roslin/protocol";
+import {
+  type AssistantMessage,
+  type Message,
+  type ModelRequest,
+  type ReplyFault,
+  remembered,
+  type ToolCall,
+  type Usage,
+} from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
@@ -31,16 +39,17 @@ class Client extends OpenAI {
   }
 }
 
+const clientOf = remembered((endpoint: Endpoint) => new Client(clientOptions(endpoint)));
+
 /** OpenAI's Chat Completions, which most other servers speak too. */
 export const chat: Adapter = {
   async complete(endpoint, request, call) {
     const body = toBody(endpoint, request, call);
     call.sent(body);
-    const client = new Client(await clientOptions(endpoint));
     const reply = new ReplyAssembler();
     let finish: string | null = null;
     let usage: Usage | null = null;
-    for await (const chunk of await client.chat.completions.create(body, {
+    for await (const chunk of await clientOf(endpoint).chat.completions.create(body, {
       headers: call.headers,
       signal: call.signal,
     })) {

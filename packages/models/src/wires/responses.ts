@@ -1,4 +1,4 @@
-import type { Message, ModelReply, ModelRequest, ReplyFault } from "@roslin/protocol";
+import { type Message, type ModelReply, type ModelRequest, type ReplyFault, remembered } from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
@@ -6,13 +6,17 @@ import { clientOptions, withoutRefused } from "./fields.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
+const clientOf = remembered((endpoint: Endpoint) => new OpenAI(clientOptions(endpoint)));
+
 /** OpenAI's Responses API, with nothing stored at OpenAI: the journal holds the reasoning, encrypted. */
 export const responses: Adapter = {
   async complete(endpoint, request, call) {
     const body = toBody(endpoint, request, call);
     call.sent(body);
-    const client = new OpenAI(await clientOptions(endpoint));
-    for await (const event of await client.responses.create(body, { headers: call.headers, signal: call.signal })) {
+    for await (const event of await clientOf(endpoint).responses.create(body, {
+      headers: call.headers,
+      signal: call.signal,
+    })) {
       // In the shape of the SDK's own errors, so that they are classified alike.
       if (event.type === "error") throw Object.assign(new Error(event.message), { error: { code: event.code } });
       if (event.type === "response.failed") {

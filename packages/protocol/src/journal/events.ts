@@ -68,8 +68,9 @@ export type JournalEvent =
   | { type: "merged"; merge: Merge; note: string | null }
   /** `answer` closes its open question. */
   | { type: "read"; cursor: number; notes: Note[]; answer?: Answer }
-  /** `low` names the limits that `notes` warn of. */
-  | { type: "replied"; message: AssistantMessage; tasks: Task[]; notes: string[]; low: string[] }
+  | { type: "replied"; message: AssistantMessage; tasks: Task[]; notes: string[] }
+  /** `limits` are those that `text` warns of. */
+  | { type: "ran_low"; limits: string[]; text: string }
   | { type: "warned"; rut: string; text: string }
   /** `messages` replace the conversation so far, and the notes that were waiting. */
   | { type: "compacted"; messages: Message[] }

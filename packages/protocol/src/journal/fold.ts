@@ -164,9 +164,12 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.steps += 1;
       state.tasks = [...record.tasks];
       record.notes.forEach(note);
-      for (const limit of record.low) state.low.add(limit);
       state.habits.replied(record.message);
       if (state.tasks.length === 0) state.habits.closeTurn();
+      break;
+    case "ran_low":
+      for (const limit of record.limits) state.low.add(limit);
+      note(record.text);
       break;
     case "warned":
       state.habits.warned.add(record.rut);

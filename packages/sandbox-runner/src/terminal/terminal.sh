@@ -41,7 +41,8 @@ roslin_is_shared() {
     return
   fi
   for roslin_process in /proc/[0-9]*; do
-    [ "$roslin_process" != /proc/$$ ] && read -r roslin_stat <"$roslin_process/stat" || continue
+    case $roslin_process in /proc/1 | /proc/$$ | /proc/"$PPID") continue ;; esac
+    read -r roslin_stat <"$roslin_process/stat" || continue
     set -- ${roslin_stat##*) }
     [ "$1" != Z ] || continue
     [ "$4" = $$ ] || [ "$roslin_process/fd/1" -ef /proc/$$/fd/0 ] || [ "$roslin_process/fd/2" -ef /proc/$$/fd/0 ] &&
@@ -53,7 +54,7 @@ roslin_is_shared() {
 # Caught, not ignored: commands would inherit an ignored signal. The shell's own complaints are nobody's output.
 trap : INT QUIT TERM
 exec 2>/dev/null
-stty sane cols 160 rows 50
+LC_ALL=C stty sane cols 160 rows 50
 roslin_mark ready $$
 
 while read -r roslin_verb roslin_nonce roslin_id roslin_mode || [ -t 0 ]; do
@@ -89,5 +90,5 @@ while read -r roslin_verb roslin_nonce roslin_id roslin_mode || [ -t 0 ]; do
     exit
   fi
   roslin_mark "$roslin_nonce" "free:$roslin_status"
-  stty sane
+  LC_ALL=C stty sane
 done

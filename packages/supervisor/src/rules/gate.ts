@@ -24,7 +24,7 @@ export type Passage = { type: "open" } | { type: "wait"; why: string | null } | 
 /** What all the requests to one endpoint have taught about it. It reads no clock, and does no I/O. */
 export class Gate {
   private readonly open = new Map<string, Use>();
-  private lastMinute: Use[] = [];
+  private readonly lastMinute: Use[] = [];
   private hasAnswered = false;
   /** The concurrency that the endpoint seems to allow. */
   private width = Infinity;
@@ -44,8 +44,8 @@ export class Gate {
     if (nowMs < this.coolUntilMs)
       return wait(`the provider is limiting requests, for ${formatDuration(this.coolUntilMs - nowMs)} more`);
 
-    this.lastMinute = this.lastMinute.filter(({ atMs }) => nowMs - atMs < MINUTE_MS);
-    const used = this.lastMinute.reduce((sum, use) => sum + use.tokens, 0);
+    while (nowMs - (this.lastMinute[0]?.atMs ?? nowMs) >= MINUTE_MS) this.lastMinute.shift();
+    const used = tpm === Infinity ? 0 : this.lastMinute.reduce((sum, use) => sum + use.tokens, 0);
     if (this.lastMinute.length >= rpm) return wait(`its rpm is ${rpm}`);
     // A request that is larger than the whole allowance goes alone, or it would never go.
     if (used > 0 && used + tokens > tpm) return wait(`its tpm is ${tpm}`);

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { openPipe } from "@roslin/machine";
+import { ipcChannel, openPipe } from "@roslin/machine";
 import { Host, type HostControl } from "./host.ts";
 
 // A tool that spins never sees the pipe close, so a thread of its own ends this process group when its parent has gone.
@@ -8,7 +8,7 @@ new Worker(WATCHDOG, { eval: true }).unref();
 process.on("disconnect", () => process.kill(0, "SIGKILL"));
 
 const host = new Host();
-openPipe<object, HostControl>(process, {
+openPipe<object, HostControl>(ipcChannel(process), {
   load: (modules) => host.load(modules),
   equip: (request) => host.equip(request),
   call: (call) => host.call(call),

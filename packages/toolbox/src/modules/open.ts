@@ -7,6 +7,7 @@ import {
   errnoOf,
   exitOf,
   installed,
+  ipcChannel,
   openPipe,
   pick,
   plainEnvironment,
@@ -72,7 +73,7 @@ async function startHost(files: Parameters<HostControl["load"]>[0], setting: Set
     return exited;
   };
   void exited.then(kill);
-  const pipe = openPipe<HostControl, object>(child, {});
+  const pipe = openPipe<HostControl, object>(ipcChannel(child), {}).call;
   const ask: typeof pipe = (method, request) =>
     pipe(method, request).catch(async (error) => {
       if (!hasCode(error, "unavailable")) throw error;
