@@ -75,6 +75,14 @@ test.concurrent("with fencing switched off, the checker finds that a host which 
     const host = trial.stage.hosts.find(({ name }) => worker.startsWith(name));
     host.signal("SIGSTOP");
     frozen.open();
+    // A runner that was sent the new process's first request would refuse the old one's, with no help from the broker.
+    const client = await trial.stage.user.client();
+    await until(async () => {
+      const [lease] = (await client.leases.all("node.runner.>")).filter(({ value }) =>
+        value.name.startsWith(host.name),
+      );
+      return !lease || client.leases.revoke(lease);
+    });
     await until(() => subject.isOver);
     host.signal("SIGCONT");
     await until(() => host.lab.processes("roslin clone").length === 0);

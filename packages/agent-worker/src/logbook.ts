@@ -13,9 +13,10 @@ const MAX_FILE_BYTES = 64 * 1024 * 1024;
 /** The logs of one machine's clones: each line is redacted, published, and added to that clone's files. */
 export class Logbook {
   private readonly unacknowledged = new Set<Promise<void>>();
+  private readonly queued: (() => void)[] = [];
   private line = "";
   private readonly formatter = pino(
-    { base: null },
+    { base: null, timestamp: false },
     {
       write: (line: string) => {
         this.line = line;
@@ -29,10 +30,19 @@ export class Logbook {
     private readonly log: Logger,
   ) {}
 
+  /** The line is written at the end of this turn of the event loop, so that the step which it tells of goes first. */
   write(swarm: string, clone: string, entry: LogEntry, redactor: Redactor): void {
     if (!isName(swarm) || !isName(clone)) return;
-    const { type, msg, level = "info", fields } = redactor.deep(entry);
-    this.formatter[level]({ swarm, clone, type, ...fields }, "%s", clipMiddle(msg, MAX_MESSAGE_CHARS));
+    const time = Date.now();
+    if (this.queued.push(() => this.put(swarm, clone, time, redactor.deep(entry))) === 1) setImmediate(this.drain);
+  }
+
+  private readonly drain = (): void => {
+    for (const put of this.queued.splice(0)) put();
+  };
+
+  private put(swarm: string, clone: string, time: number, { type, msg, level = "info", fields }: LogEntry): void {
+    this.formatter[level]({ time, swarm, clone, type, ...fields }, "%s", clipMiddle(msg, MAX_MESSAGE_CHARS));
     const published = this.bus
       .writeLog(swarm, clone, this.line.trimEnd())
       .catch((error) => this.log.warn({ swarm, clone, err: error }, "a log line was not stored"))
@@ -58,6 +68,7 @@ export class Logbook {
 
   /** Resolves when the broker has stored every line written so far. */
   async flush(): Promise<void> {
+    this.drain();
     await Promise.all(this.unacknowledged);
   }
 

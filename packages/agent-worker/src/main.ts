@@ -7,13 +7,10 @@ import { Spares } from "./life/spares.ts";
 import { Worker } from "./worker.ts";
 import { Workplace } from "./workplace.ts";
 
-/** How many clone processes are kept ready, by a worker of the pool and by one that a command has started for itself. */
-const SPARES = { pool: 8, own: 2 };
-
 runService<WorkerControl>("worker", ({ signal, log, live, progress }) => {
   const { env } = process;
   const endpoints = new Endpoints(env, progress);
-  const spares = new Spares(1);
+  const spares = new Spares();
   let membership: Membership | undefined;
   return {
     resolve: async ({ model, priced }) => (await endpoints.resolve(model, priced))?.endpoint.profile ?? null,
@@ -24,7 +21,7 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress }) => {
       endpoints.lendsKeys = terms.accepts.includes("variables");
       const bus = await Bus.connect(connection, `roslin worker ${name}`);
       const worker = new Worker(new Workplace(bus, settings, endpoints, Home.from(env), log), spares);
-      spares.keep(terms.pool ? Math.min(SPARES.pool, terms.slots ?? Infinity) : SPARES.own);
+      spares.keep(terms.slots);
       const models = terms.pool ? await modelsOffered(env) : [];
       const node = {
         role: "worker" as const,

@@ -10,7 +10,7 @@ export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<s
   const { stays, instructions } = brief.spec;
   const parts = [
     voice.say("system", { ...facts, [facts.kind]: true, stays, isolated: isIsolated(clone) }),
-    model && (await guideOf(clone)),
+    model && facts.hasGuide && (await guideOf(clone)),
     instructions && voice.say("guidance#instructions", { text: await clone.equipment("instructions", null) }),
     identityOf(clone),
   ];

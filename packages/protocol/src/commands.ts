@@ -66,8 +66,10 @@ export interface SandboxFacts {
   system: string;
   shell: string;
   workspace: string;
-  /** The first few names in the workspace, when the sandbox started. A folder's ends in "/". */
+  /** The first few names in the workspace. A folder's ends in "/". */
   files: string[];
+  /** The workspace has an AGENTS.md. */
+  hasGuide: boolean;
   network: boolean;
   /** The system package manager, if the clone can use one. */
   installer: string | null;

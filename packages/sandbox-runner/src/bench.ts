@@ -13,6 +13,7 @@ import {
   type Recorded,
   type Redactor,
   RoslinError,
+  type SandboxFacts,
   type SandboxOrder,
   type SandboxState,
   Serial,
@@ -24,11 +25,12 @@ import type { Workspaces } from "./copies/workspaces.ts";
 import { actOnFile, readGuide } from "./files.ts";
 import type { Guard } from "./guard.ts";
 import { Jobs, type ReportJob } from "./jobs.ts";
-import type { Kinds } from "./kinds/index.ts";
-import type { SandboxId } from "./kinds/kind.ts";
+import type { Choice, Kinds } from "./kinds/index.ts";
+import type { Plan, SandboxId } from "./kinds/kind.ts";
 import { Locker } from "./locker.ts";
 import { Notes } from "./notes.ts";
 import { Sandbox } from "./sandbox.ts";
+import { glanceAt, type Surveys } from "./survey.ts";
 import { Recorder } from "./terminal/recorder.ts";
 import { Viewing } from "./viewing.ts";
 
@@ -40,6 +42,7 @@ export interface Workshop {
   redactor: Redactor;
   /** Files that no sandbox of this runner may read. */
   hidden: string[];
+  surveys: Surveys;
   guard: Guard;
   workspaces: Workspaces;
   record(key: string, frame: Recorded): Promise<void>;
@@ -85,6 +88,14 @@ export class Bench {
       this.sandbox ??= await this.start();
       return this.sandbox;
     });
+  }
+
+  async describe(): Promise<SandboxFacts> {
+    const { kind, warnings, plan } = await this.prepare();
+    const { workspace } = plan.folders;
+    const { mount, ...system } = await this.shop.surveys.find(plan, async () => (await this.open()).system);
+    const place = { workspace: mount ?? workspace, ...(await glanceAt(workspace)) };
+    return { kind: kind.name, network: plan.spec.network, warnings, ...system, ...place };
   }
 
   get copy(): OwnCopy {
@@ -232,23 +243,28 @@ export class Bench {
   }
 
   private async start(): Promise<Sandbox> {
-    const { runner, home, kinds, guard, hidden, workspaces } = this.shop;
+    const { kind, plan } = await this.prepare();
+    this.locker.kind = kind.name;
+    this.shop.guard.watch(kind);
+    this.locker.furnish(plan.folders);
+    return Sandbox.start(kind, plan, this.shop.surveys);
+  }
+
+  private async prepare(): Promise<Choice & { plan: Plan }> {
+    const { runner, home, kinds, hidden, workspaces } = this.shop;
     const { locker } = this;
-    const { workspace, env } = this.order;
-    const spec = { ...this.order.spec, kind: locker.kind ?? this.order.spec.kind };
-    const choice = await kinds.choose(spec);
-    locker.kind = choice.kind.name;
-    guard.watch(choice.kind);
+    const { workspace, env, spec } = this.order;
+    const choice = await kinds.choose({ ...spec, kind: locker.kind ?? spec.kind });
     await this.hosted?.furnish();
-    const folders = locker.furnish((this.own ?? this.hosted)?.folder ?? workspaces.inPlace(locker.id.key, workspace));
-    return Sandbox.start(choice, {
+    const plan = {
       ...locker.id,
       runner,
-      spec,
-      folders,
+      spec: { ...spec, kind: choice.kind.name },
+      folders: locker.foldersAround((this.own ?? this.hosted)?.folder ?? workspaces.inPlace(locker.id.key, workspace)),
       env,
       hidden: [...workspace.hidden, ...hidden, home.path],
-    });
+    };
+    return { ...choice, plan };
   }
 
   private async stop(): Promise<void> {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { decodeText, randomId } from "@roslin/machine";
 import { type FileAction, type FileResult, hasCode, headOf, oneLine, type Redactor } from "@roslin/protocol";
 import type { Sandbox } from "./sandbox.ts";
+import { GUIDE } from "./survey.ts";
 
 const MAX_EDIT_BYTES = 8 * 1024 * 1024;
 const MAX_GUIDE_BYTES = 256 * 1024;
@@ -31,7 +32,13 @@ export async function actOnFile(sandbox: Sandbox, file: FileAction, redactor: Re
 
 /** The start of the workspace's AGENTS.md, however it was saved. It is read from within, so a link in it leads nowhere else. */
 export async function readGuide(sandbox: Sandbox, redactor: Redactor): Promise<string | null> {
-  const bytes = await inside(sandbox, READ, `${sandbox.facts.workspace}/AGENTS.md`, "1", String(MAX_GUIDE_BYTES));
+  const bytes = await inside(
+    sandbox,
+    READ,
+    `${sandbox.enclosure.folders.workspace}/${GUIDE}`,
+    "1",
+    String(MAX_GUIDE_BYTES),
+  );
   if (!Buffer.isBuffer(bytes)) return null;
   // Half of a character at the cut would make all of it look like another encoding.
   const isCutUtf8 = bytes.length === MAX_GUIDE_BYTES && isUtf8(bytes.subarray(0, bytes.lastIndexOf("\n")));

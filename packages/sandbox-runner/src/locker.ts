@@ -33,7 +33,12 @@ export class Locker {
     return path;
   }
 
-  furnish(workspace: string): Folders {
+  foldersAround(workspace: string): Folders {
+    const own = (name: string) => join(this.path, name);
+    return { workspace, shared: own("shared"), state: own("state"), home: own("home"), temp: own("temp") };
+  }
+
+  furnish({ workspace, shared, state, home, temp }: Folders): void {
     try {
       mkdirSync(workspace, { recursive: true });
     } catch (error) {
@@ -41,12 +46,10 @@ export class Locker {
         cause: error,
       });
     }
-    this.folder("shared", "commands");
-    this.folder("shared", "output");
-    const shared = this.folder("shared");
+    for (const path of [shared, join(shared, "commands"), join(shared, "output"), state, home, temp])
+      mkdirSync(path, { recursive: true });
     // What a hidden file is covered with.
     writeFileSync(join(shared, "empty"), "");
-    return { workspace, shared, state: this.folder("state"), home: this.folder("home"), temp: this.folder("temp") };
   }
 
   async clear(...names: string[]): Promise<void> {

@@ -6,6 +6,7 @@ import { Guard } from "./guard.ts";
 import { Kinds } from "./kinds/index.ts";
 import { discardLockers } from "./locker.ts";
 import { Runner } from "./runner.ts";
+import { Surveys } from "./survey.ts";
 
 runService<RunnerControl>("runner", ({ signal, log, progress, live }) => {
   const { env } = process;
@@ -37,6 +38,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live }) => {
         kinds,
         hidden,
         redactor: new Redactor(secrets),
+        surveys: new Surveys(),
         guard: new Guard(name, env),
         workspaces,
         record: bus.record.bind(bus),

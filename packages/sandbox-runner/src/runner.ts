@@ -77,7 +77,7 @@ export class Runner {
       return null;
     },
     forfeit: (request) => this.at("forfeit", request, async (bench) => bench.forfeit(request.intents)),
-    describe: (request) => this.at("describe", request, async (bench) => (await bench.open()).facts),
+    describe: (request) => this.at("describe", request, (bench) => bench.describe()),
     guide: (request) => this.at("guide", request, async (bench) => ({ text: await bench.guide() })),
     run: (request) => this.at("run", request, (bench) => bench.run(request)),
     job: (request) => this.at("job", request, (bench) => bench.job(request)),

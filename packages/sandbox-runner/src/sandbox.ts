@@ -1,10 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { RoslinError, type SandboxFacts, settlesWithin } from "@roslin/protocol";
+import { settlesWithin } from "@roslin/protocol";
 import { quote } from "./control.ts";
-import type { Choice } from "./kinds/index.ts";
-import type { Enclosure, Plan } from "./kinds/kind.ts";
+import type { Enclosure, Plan, SandboxKind } from "./kinds/kind.ts";
 import { forwardPorts } from "./ports.ts";
+import type { Surveys, System } from "./survey.ts";
 import { Capture } from "./terminal/capture.ts";
 import { Command, type Gallery } from "./terminal/command.ts";
 import { OutputFile } from "./terminal/output-file.ts";
@@ -24,15 +24,6 @@ const QUIET_ENV = {
   PYTHON_BASIC_REPL: "1",
 };
 
-const SURVEY = `
-  PRETTY_NAME=$(uname -s); [ -r /etc/os-release ] && . /etc/os-release
-  echo "$PRETTY_NAME ($(uname -m))"
-  command -v bash || echo /bin/sh
-  for manager in apt-get dnf apk yum zypper pacman ""; do command -v "$manager" >/dev/null && break; done
-  echo "$manager"
-  ls -pq 2>/dev/null | head -n "$1"`;
-const FILES_SHOWN = 20;
-
 /** Signals the session $2. Its process group is not enough: `timeout` and shells make groups of their own. */
 const SIGNAL = `
   kill -s "$1" -- "-$2"
@@ -50,31 +41,16 @@ export class Sandbox {
   private constructor(
     readonly enclosure: Enclosure,
     readonly plan: Plan,
-    readonly facts: SandboxFacts,
+    readonly system: System,
     private readonly closePorts: () => void,
   ) {}
 
-  static async start({ kind, warnings }: Choice, plan: Plan): Promise<Sandbox> {
+  static async start(kind: SandboxKind, plan: Plan, surveys: Surveys): Promise<Sandbox> {
     writeFileSync(join(plan.folders.shared, "terminal.sh"), residentShell);
     const enclosure = await kind.start({ ...plan, env: { ...QUIET_ENV, ...plan.env } });
     try {
-      const { output } = await enclosure.control.run(SURVEY, String(FILES_SHOWN)).catch((error) => {
-        throw new RoslinError("setup", `The ${kind.name} sandbox stopped as soon as it started.`, { cause: error });
-      });
-      const [system = "", shell = "/bin/sh", manager, ...files] = output.toString().trim().split("\n");
-      const { network, ports } = plan.spec;
-      const installer = (network && enclosure.asRoot !== null && manager) || null;
-      const facts = {
-        kind: kind.name,
-        system,
-        shell,
-        workspace: enclosure.folders.workspace,
-        files,
-        network,
-        installer,
-        warnings,
-      };
-      return new Sandbox(enclosure, plan, facts, await forwardPorts(enclosure.sharesNetwork ? ports : []));
+      const system = await surveys.look(plan, enclosure);
+      return new Sandbox(enclosure, plan, system, await forwardPorts(enclosure.sharesNetwork ? plan.spec.ports : []));
     } catch (error) {
       await enclosure.stop();
       throw error;
@@ -91,7 +67,7 @@ export class Sandbox {
     this.spare = null;
     if (spare && !spare.isClosed) return spare;
     const { shared, state, workspace } = this.enclosure.folders;
-    const argv = [this.facts.shell, `${shared}/terminal.sh`, shared, state, workspace];
+    const argv = [this.system.shell, `${shared}/terminal.sh`, shared, state, workspace];
     const terminal = await Terminal.open(await this.enclosure.openPty(argv));
     this.terminals.add(terminal);
     void terminal.closed.then(() => this.terminals.delete(terminal));
@@ -119,7 +95,7 @@ export class Sandbox {
       mode,
       gallery,
     );
-    void command.ended.then(() => rmSync(file, { force: true }));
+    void command.ended.then(() => setImmediate(() => rmSync(file, { force: true })));
     return command;
   }
 
@@ -162,7 +138,7 @@ export class Sandbox {
     this.isStopping = true;
     this.closePorts();
     // On the host, a process that has cleared its environment can be found only by its session.
-    if (this.facts.kind === "host") await Promise.all([...this.terminals].map((each) => this.signal(each, "KILL")));
+    if (this.plan.spec.kind === "host") await Promise.all([...this.terminals].map((each) => this.signal(each, "KILL")));
     await this.enclosure.stop();
     for (const terminal of this.terminals) terminal.close();
   }

@@ -9,6 +9,8 @@ import {
   type SwarmState,
 } from "@roslin/protocol";
 
+import { Agenda } from "./rules/agenda.ts";
+
 export interface Owner {
   /** The revision of this supervisor's lease. */
   epoch: number;
@@ -18,6 +20,7 @@ export interface Owner {
   wrote(swarm: SwarmState, record: LedgerRecord): void;
 }
 
+/** Stores all of the events or none. */
 export type Commit = (...events: LedgerEvent[]) => Promise<void>;
 
 /** A ledger that cannot be read to its end. `state` is from the records before the fault. */
@@ -32,6 +35,7 @@ export class Unreadable extends RoslinError {
 
 /** The writing end of one swarm's ledger. */
 export class Ledger {
+  readonly agenda: Agenda;
   private readonly turns = new Serial();
   private closed: RoslinError | null = null;
 
@@ -39,7 +43,9 @@ export class Ledger {
     readonly state: SwarmState,
     private readonly records: Records<LedgerRecord>,
     private readonly owner: Owner,
-  ) {}
+  ) {
+    this.agenda = new Agenda(state);
+  }
 
   static async open(records: Records<LedgerRecord>, owner: Owner): Promise<Ledger> {
     let state: SwarmState | null = null;
@@ -58,9 +64,7 @@ export class Ledger {
   transact<T>(change: (commit: Commit) => T | Promise<T>): Promise<T> {
     return this.turns.run(() => {
       if (this.closed) throw this.closed;
-      return change(async (...events) => {
-        for (const event of events) await this.append(event);
-      });
+      return change((...events) => this.append(events));
     });
   }
 
@@ -68,10 +72,11 @@ export class Ledger {
     this.closed = new RoslinError("not_found", `${this.state.name} has been removed.`);
   }
 
-  private async append(event: LedgerEvent): Promise<void> {
+  private async append(events: LedgerEvent[]): Promise<void> {
+    if (events.length === 0) return;
     try {
       if (this.state.epoch !== this.owner.epoch) await this.claim();
-      await this.write(event);
+      await this.write(events);
     } catch (error) {
       const restarting = new RoslinError("unavailable", "The supervisor is restarting.", { cause: error });
       this.closed = hasCode(error, "disk_full") ? error : restarting;
@@ -84,13 +89,17 @@ export class Ledger {
   private async claim(): Promise<void> {
     const { epoch } = this.owner;
     if (this.state.epoch > epoch) throw new RoslinError("fenced", `A later supervisor owns ${this.state.name}.`);
-    await this.write({ type: "claimed", epoch });
+    await this.write([{ type: "claimed", epoch }]);
   }
 
-  private async write(event: LedgerEvent): Promise<void> {
-    const record = { ...event, atMs: Date.now() };
-    await this.records.append([record]);
-    applyToLedger(this.state, record);
-    this.owner.wrote(this.state, record);
+  private async write(events: LedgerEvent[]): Promise<void> {
+    const atMs = Date.now();
+    const records = events.map((event) => ({ ...event, atMs }));
+    await this.records.append(records);
+    for (const record of records) {
+      applyToLedger(this.state, record);
+      this.agenda.note(record);
+      this.owner.wrote(this.state, record);
+    }
   }
 }

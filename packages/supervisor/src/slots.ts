@@ -1,4 +1,5 @@
 import type { LedgerEvent, NodeInfo, SwarmState } from "@roslin/protocol";
+import type { Agenda } from "./rules/agenda.ts";
 import { ALL_FULL, type Node } from "./rules/sites.ts";
 
 /** For this long, a slot that has come free is kept for a swarm that waits and has fewer clones running. */
@@ -35,10 +36,12 @@ export class Slots {
   }
 
   /** Told when a swarm's ledger says all that there is to say. */
-  settled(swarm: SwarmState): void {
+  settled(agenda: Agenda): void {
+    const { swarm } = agenda;
     const tenant = this.tenants.get(swarm.key);
     if (!tenant || swarm.local) return;
-    tenant.isWaiting = !swarm.pause && [...swarm.clones.values()].some(({ queued }) => queued === ALL_FULL);
+    const [next] = agenda.backlog();
+    tenant.isWaiting = !swarm.pause && [next, ...agenda.current()].some((clone) => clone?.queued === ALL_FULL);
   }
 
   free({ key }: SwarmState, clone: string): void {

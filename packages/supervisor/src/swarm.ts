@@ -120,8 +120,8 @@ export class Swarm {
   private async settle(commit: Commit): Promise<void> {
     const { nodes } = this.around;
     for (;;) {
-      const events = decide(this.state, nodes.slots.on(nodes.live, this.state.key), Date.now());
-      if (events.length === 0) return nodes.slots.settled(this.state);
+      const events = decide(this.ledger.agenda, nodes.slots.on(nodes.live, this.state.key), Date.now());
+      if (events.length === 0) return nodes.slots.settled(this.ledger.agenda);
       nodes.slots.note(this.state, events);
       await commit(...events);
       this.announce(events);
@@ -131,16 +131,17 @@ export class Swarm {
   private async reconcile(commit: Commit): Promise<void> {
     const { state } = this;
     await this.settle(commit);
-    for (const clone of state.clones.values()) {
+    const clones = this.ledger.agenda.current();
+    for (const clone of clones) {
       if (clone.placement) this.mindProcess(clone, clone.placement);
       else this.mindSandbox(clone);
       if (this.post.isOwed(clone)) this.errand(`mail ${clone.spec.name}`, () => this.post.deliver(clone));
     }
-    this.callTheRoll();
+    this.callTheRoll(clones);
 
     const isQuiet = this.errands.size === 0 && state.reservations.size === 0;
     const isOver = state.pause !== null || state.unfinished === 0;
-    if (state.rested || !isOver || !isQuiet || [...state.clones.values()].some((clone) => clone.placement)) return;
+    if (state.rested || !isOver || !isQuiet || clones.some((clone) => clone.placement)) return;
     const summary = summarize(state);
     await commit({ type: "rested", summary, watched: summary.kept });
   }
@@ -193,10 +194,10 @@ export class Swarm {
   }
 
   /** Finds any clone that the ledger has as running and its worker does not. */
-  private callTheRoll(): void {
+  private callTheRoll(clones: CloneState[]): void {
     if (Date.now() < this.rollCallAtMs) return;
     this.rollCallAtMs = Date.now() + ROLL_CALL_MS;
-    const running = [...this.state.clones.values()].filter((clone) => clone.placement?.pid);
+    const running = clones.filter((clone) => clone.placement?.pid);
     for (const worker of new Set(running.map((clone) => clone.worker ?? ""))) {
       const expected = running.filter((clone) => clone.worker === worker).map((clone) => refOf(this.state, clone));
       this.errand(`roll ${worker}`, async () => {
@@ -244,7 +245,7 @@ export class Swarm {
   private sleepMs(): number {
     if (this.state.rested) return LONG_SLEEP_MS;
     let sleepMs = TICK_MS;
-    for (const clone of this.state.clones.values()) {
+    for (const clone of this.ledger.agenda.current()) {
       const inMs = clone.release ? dueAtMs(this.state, clone) - Date.now() : Infinity;
       if (inMs > 0) sleepMs = Math.min(sleepMs, inMs);
     }

@@ -3,6 +3,7 @@ import { applyToLedger, cloneOf, isInLine, lineage, subtree, viewSwarm, workedMs
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { admit } from "../src/rules/admission.ts";
+import { Agenda } from "../src/rules/agenda.ts";
 import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
 import { restartDelayMs } from "../src/rules/restarts.ts";
@@ -32,17 +33,26 @@ goal: g`,
 const tokens = (input, output) => ({ tokens: { input, output, cached: 0 }, usd: 0, unpriced: true, estimated: false });
 const total = ({ tokens }) => tokens.input + tokens.output;
 
-/** A swarm's ledger, driven by the real rules with no processes behind it. */
+const names = (clones) => [...clones].map(({ spec }) => spec.name);
+const listed = (agenda) => [names(agenda.current()).sort(), names(agenda.backlog())];
+
+/** A swarm's ledger, driven by the real rules with no processes behind it. Its agenda is held to one made afresh. */
 function simulation() {
   const records = [{ type: "created", key: "k", name: "s", spec, holder: "w", atMs: 0 }];
   const swarm = applyToLedger(null, records[0]);
+  const agenda = new Agenda(swarm);
   let nowMs = 0;
   const commit = (...events) => {
-    for (const event of events) applyToLedger(swarm, records[records.push({ ...event, atMs: nowMs }) - 1]);
+    for (const event of events) {
+      records.push({ ...event, atMs: nowMs });
+      applyToLedger(swarm, records.at(-1));
+      agenda.note(records.at(-1));
+    }
+    expect(listed(agenda)).toEqual(listed(new Agenda(swarm)));
   };
   const settle = () => {
     nowMs += 10_000;
-    for (let events = decide(swarm, NODES, nowMs); events.length > 0; events = decide(swarm, NODES, nowMs))
+    for (let events = decide(agenda, NODES, nowMs); events.length > 0; events = decide(agenda, NODES, nowMs))
       commit(...events);
   };
   const leave = (clone, departure) => {
@@ -179,9 +189,9 @@ test("whatever the machines, a clone is placed only where it fits, and else is t
       const slots = new Slots();
       slots.admit(swarm, () => {});
       for (
-        let events = decide(swarm, slots.on(nodes, "k"), 0);
+        let events = decide(new Agenda(swarm), slots.on(nodes, "k"), 0);
         events.length > 0;
-        events = decide(swarm, slots.on(nodes, "k"), 0)
+        events = decide(new Agenda(swarm), slots.on(nodes, "k"), 0)
       ) {
         slots.note(swarm, events);
         for (const event of events) applyToLedger(swarm, { ...event, atMs: 0 });
@@ -212,13 +222,17 @@ test("whatever the machines, a clone is placed only where it fits, and else is t
 test("a slot that comes free goes to the swarm that waits with fewer clones running", () => {
   const worker = { role: "worker", name: "w", slots: 2 };
   const slots = new Slots();
-  const [large, small] = ["large", "small"].map((key) => ({ key, clones: new Map([["c", { queued: ALL_FULL }]]) }));
+  const [large, small] = ["large", "small"].map((key) =>
+    applyToLedger(null, { type: "created", key, name: key, spec, holder: null, atMs: 0 }),
+  );
+  for (const swarm of [large, small])
+    applyToLedger(swarm, { type: "queued", clones: ["a-1"], reason: ALL_FULL, atMs: 0 });
   for (const swarm of [large, small]) slots.admit(swarm, () => {});
   slots.note(
     large,
     ["a", "b"].map((clone) => ({ type: "placed", clone, worker: "w", runner: "w" })),
   );
-  for (const swarm of [large, small]) slots.settled(swarm);
+  for (const swarm of [large, small]) slots.settled(new Agenda(swarm));
   vi.useFakeTimers({ toFake: ["performance"] });
   slots.free(large, "a");
   const freeTo = () => ["large", "small"].map((key) => slots.on([worker], key)[0].free);

@@ -16,6 +16,7 @@ const V8_FLAGS = [
 ];
 /** A spare is started only when the worker has been this little busy for this long, so that it slows no clone. */
 const CALM = { ms: 100, utilization: 0.1 };
+const SPARES = { usual: 2, most: 128 };
 
 export interface Body {
   child: ChildProcessWithoutNullStreams;
@@ -28,31 +29,46 @@ export class Spares {
   private readonly ready = new Set<Body>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private count: number) {
+  private working = 0;
+  private slots: number | null = null;
+  private isClosed = false;
+
+  constructor() {
     this.refill();
   }
 
-  keep(count: number): void {
-    this.count = count;
+  /** A worker of the pool keeps one for each free slot, since its owner has made room for that many clones. */
+  keep(slots: number | null): void {
+    this.slots = slots;
     this.refillSoon();
   }
 
   take(): Body {
     const [body = start()] = this.ready;
     this.ready.delete(body);
+    this.working += 1;
+    void body.exited.then(() => {
+      this.working -= 1;
+      this.refillSoon();
+    });
     this.refillSoon();
     return body;
   }
 
+  private get isFull(): boolean {
+    const wanted = this.slots === null ? SPARES.usual : Math.min(SPARES.most, this.slots - this.working);
+    return this.isClosed || this.ready.size >= wanted;
+  }
+
   async close(): Promise<void> {
-    this.count = 0;
+    this.isClosed = true;
     for (const { child } of this.ready) child.kill("SIGKILL");
     await Promise.all([...this.ready].map(({ exited }) => exited));
   }
 
   private refillSoon(): void {
     clearTimeout(this.timer);
-    if (this.ready.size >= this.count) return;
+    if (this.isFull) return;
     const before = performance.eventLoopUtilization();
     const isCalm = () => performance.eventLoopUtilization(before).utilization < CALM.utilization;
     this.timer = setTimeout(() => (isCalm() ? this.refill() : this.refillSoon()), CALM.ms).unref();
@@ -60,7 +76,7 @@ export class Spares {
 
   /** One at a time. One that dies is not replaced until the next is taken, so a broken installation cannot spin. */
   private refill(): void {
-    if (this.ready.size >= this.count) return;
+    if (this.isFull) return;
     const body = start();
     this.ready.add(body);
     void body.exited.then(() => this.ready.delete(body));

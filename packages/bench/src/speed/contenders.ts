@@ -4,9 +4,9 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { exitOf, installed, runProgram } from "@roslin/machine";
-import { summarize } from "@roslin/protocol";
+import { sleep, summarize } from "@roslin/protocol";
 import { loadGoalFile, Run } from "@roslin/sdk";
-import type { Lab } from "@roslin/testkit/cluster";
+import { type Lab, until } from "@roslin/testkit/cluster";
 
 /** Takes an agent for each name, all at once, and resolves when they have all finished. */
 export type Job = (names: string[]) => Promise<void>;
@@ -19,6 +19,7 @@ export interface Contender {
   stand(lab: Lab): Promise<Job>;
 }
 
+const SLOTS = 100;
 export const LIMITS = "steps: 1000, tokens: 1000M";
 
 export const ROSLIN: Contender = {
@@ -42,9 +43,15 @@ export const ROSLIN: Contender = {
 
 /** `roslin up`, whose worker and runner take the goals that this lab runs from now on. */
 export async function startStack(lab: Lab): Promise<Lab> {
-  await lab.serve("up", "--slots", "100");
+  await lab.serve("up", "--slots", String(SLOTS));
+  await filled(lab);
   lab.env.ROSLIN_NATS_URL = JSON.parse((await lab.roslin("env", "--json")).stdout).url;
   return lab;
+}
+
+/** A stack that has been running for a while has a spare process for each slot. */
+function filled(lab: Lab): Promise<boolean> {
+  return until(() => lab.processes("clone.js").length === SLOTS || sleep(1000).then(() => false), 120_000);
 }
 
 export async function succeed(lab: Lab, goal: string): Promise<void> {

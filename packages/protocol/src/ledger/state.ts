@@ -185,8 +185,16 @@ export function overseer(swarm: SwarmState, clone: CloneState): CloneState | nul
 
 /** The clones that it has to wait for before it can begin its round. */
 export function awaitedBy(swarm: SwarmState, clone: CloneState): CloneState[] {
-  const isFree = clone.begun === clone.round || (clone.spec.stays && clone.begun > 0);
-  return isFree ? [] : predecessors(swarm, clone).filter(({ outcome }) => !outcome);
+  return isHeldUp(swarm, clone) ? predecessors(swarm, clone).filter(({ outcome }) => !outcome) : [];
+}
+
+/** Whether there are any. It looks from the end, since of thousands those are the last to finish. */
+export function isHeldUp(swarm: SwarmState, { begun, round, spec }: CloneState): boolean {
+  if (begun === round || (spec.stays && begun > 0)) return false;
+  const isUnfinished = (name: string) => !cloneOf(swarm, name).outcome;
+  return spec.last
+    ? swarm.spec.clones.findLastIndex(({ name, last }) => !last && isUnfinished(name)) >= 0
+    : spec.after.findLastIndex(isUnfinished) >= 0;
 }
 
 /** The clones whose outcomes this one starts from. */

@@ -20,11 +20,19 @@ export function withoutContainer(kind: SandboxKindName, spec: SandboxSpec): { wa
   return { warnings: spec.ports.length > 0 ? [...warnings, SHARED_PORTS] : warnings };
 }
 
+let ptyLibrary: Promise<typeof import("@lydell/node-pty")> | undefined;
+
+export function loadPtyLibrary(): NonNullable<typeof ptyLibrary> {
+  ptyLibrary ??= import("@lydell/node-pty").then((module) => module.default);
+  return ptyLibrary;
+}
+
 /**
- * A command line that first closes every descriptor above `highest`. The PTY library leaves its terminals open in
+ * A command line that first closes every descriptor above `highest`. Once it is used, the PTY library leaves its terminals open in
  * every later child, which would give one sandbox the keyboard of another.
  */
 export function closingDescriptors(highest: number, argv: string[], env: Env): [string, string[]] {
+  if (!ptyLibrary) return [argv[0] ?? "", argv.slice(1)];
   const script = `for fd in /dev/fd/*; do fd=\${fd##*/}; [ "$fd" -gt ${highest} ] && eval "exec $fd>&-"; done; exec "$@"`;
   const bash = which("bash", env, ["/bin"]);
   // With a socket for its input, bash takes itself for a remote shell and would read the user's start-up file.

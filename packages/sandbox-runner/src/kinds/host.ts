@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { isNetworkSetting, pick, runProgram, signalProcess } from "@roslin/machine";
+import { type Env, isNetworkSetting, pick, runProgram, signalProcess } from "@roslin/machine";
 import { RoslinError, sleep } from "@roslin/protocol";
 import { Control } from "../control.ts";
-import { closingDescriptors, withoutContainer } from "./common.ts";
+import { closingDescriptors, loadPtyLibrary, withoutContainer } from "./common.ts";
 import type { Machine, Pty, SandboxKind } from "./kind.ts";
 
 const SWEEPS = 50;
@@ -38,7 +38,7 @@ export function host({ env: machineEnv }: Machine): SandboxKind {
         procRoot: existsSync("/proc/self/stat") ? "/proc" : null,
         asRoot: null,
         sharesNetwork: true,
-        openPty: (argv) => openPty(closingDescriptors(2, argv, machineEnv), cwd, env),
+        openPty: (argv) => openPty(argv, machineEnv, cwd, env),
         isBusy: async () => (await labelled(label)).some((pid) => pid !== shell.pid),
         async stop() {
           shell.kill("SIGKILL");
@@ -51,9 +51,9 @@ export function host({ env: machineEnv }: Machine): SandboxKind {
   };
 }
 
-async function openPty([file, args]: [string, string[]], cwd: string, env: Record<string, string>): Promise<Pty> {
-  const { default: library } = await import("@lydell/node-pty");
-  const pty = library.spawn(file, args, { name: env.TERM, cwd, env });
+async function openPty(argv: string[], machineEnv: Env, cwd: string, env: Record<string, string>): Promise<Pty> {
+  const library = await loadPtyLibrary();
+  const pty = library.spawn(...closingDescriptors(2, argv, machineEnv), { name: env.TERM, cwd, env });
   let isOpen = true;
   return {
     write: (keys) => isOpen && pty.write(keys),

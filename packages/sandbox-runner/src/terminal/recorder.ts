@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { type Frame, oneLine, type Redactor, settlesWithin, tailOf } from "@roslin/protocol";
 
@@ -27,6 +28,8 @@ export class Recorder {
   send(frame: Frame): void {
     this.unstored += 1;
     this.stored = this.stored
+      // The answer to the clone goes first.
+      .then(() => setImmediate())
       .then(() => this.store(frame))
       .catch(() => {})
       .then(() => this.unstored--);

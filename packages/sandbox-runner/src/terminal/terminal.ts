@@ -1,4 +1,4 @@
-import { randomId } from "@roslin/machine";
+import { randomUUID } from "node:crypto";
 import { RoslinError, settlesWithin } from "@roslin/protocol";
 import type { Pty } from "../kinds/kind.ts";
 import { MarkReader } from "./marks.ts";
@@ -58,7 +58,7 @@ export class Terminal {
 
   /** Runs the command in the file `id`. The listener hears nothing of the echo of this request. */
   run(id: string, mode: Mode, listener: Listener): void {
-    this.nonce = randomId(8);
+    this.nonce = randomUUID();
     this.listener = listener;
     this.onMark = (mark) => {
       const [kind, exitCode] = mark.split(":");

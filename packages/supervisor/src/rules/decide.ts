@@ -14,15 +14,25 @@ import {
   unsuccessful,
 } from "@roslin/protocol";
 import { overtime } from "./admission.ts";
+import type { Agenda } from "./agenda.ts";
 import { ending } from "./endings.ts";
 import { crewOf, dueAtMs, hasWork, isBeingMoved, lacksCaller, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
 import type { Node } from "./sites.ts";
 
-type Rule = (swarm: SwarmState, nodes: readonly Node[], nowMs: number) => LedgerEvent[];
+interface Situation {
+  swarm: SwarmState;
+  agenda: Agenda;
+  /** Those on the agenda. */
+  clones: CloneState[];
+  nodes: readonly Node[];
+  nowMs: number;
+}
+
+type Rule = (situation: Situation) => LedgerEvent[];
 
 /** A request that is left open by a lost worker, or by a life that is over, may have been made. It is charged in full. */
-const chargeLostRequests: Rule = (swarm, nodes) =>
+const chargeLostRequests: Rule = ({ swarm, nodes }) =>
   [...swarm.reservations]
     .filter(([, { worker, clone }]) => !isLive(nodes, "worker", worker) || !cloneOf(swarm, clone).placement)
     .map(([reservation, { most }]) => ({
@@ -32,8 +42,8 @@ const chargeLostRequests: Rule = (swarm, nodes) =>
       step: null,
     }));
 
-const reopenForMail: Rule = (swarm) =>
-  clonesOf(swarm)
+const reopenForMail: Rule = ({ swarm, clones }) =>
+  clones
     .filter((clone) => clone.outcome && !clone.placement && clone.mail.length > clone.cursor)
     .filter((clone) => {
       const senders = [null, overseer(swarm, clone)?.spec.name];
@@ -41,14 +51,14 @@ const reopenForMail: Rule = (swarm) =>
     })
     .map((clone) => ({ type: "reopened", clone: clone.spec.name, why: "mail" }));
 
-const stopLosers: Rule = (swarm) =>
-  clonesOf(swarm).flatMap((clone) => {
+const stopLosers: Rule = ({ swarm, clones }) =>
+  clones.flatMap((clone) => {
     const winner = clone.outcome ? null : beatenBy(swarm, clone);
     return winner === null ? [] : ending(swarm, clone, unsuccessful("stopped", `${winner} won the race`));
   });
 
-const skipDependants: Rule = (swarm) =>
-  clonesOf(swarm).flatMap((clone) => {
+const skipDependants: Rule = ({ swarm, clones }) =>
+  clones.flatMap((clone) => {
     if (clone.outcome || clone.epoch > 0 || clone.spec.after.length === 0) return [];
     const broken = predecessors(swarm, clone).find(
       (other) => other.outcome && other.outcome.status !== "succeeded" && !isExcused(swarm, other),
@@ -58,29 +68,29 @@ const skipDependants: Rule = (swarm) =>
   });
 
 /** The swarm's own time is left to `placeOrPause`. A clone that is running is halted first, and so comes here too. */
-const pauseLateSubtrees: Rule = (swarm, _nodes, nowMs) =>
-  clonesOf(swarm).flatMap((clone) => {
+const pauseLateSubtrees: Rule = ({ swarm, clones, nowMs }) =>
+  clones.flatMap((clone) => {
     const pause = !swarm.pause && dueAtMs(swarm, clone) <= nowMs && overtime(swarm, clone, nowMs);
     if (!pause || pause.limit?.owner === null) return [];
     return [{ type: "released", clone: clone.spec.name, release: { type: "paused", pause } }];
   });
 
 /** A clone with a wake-up may be waiting for a job, which has gone with its runner and will never report. */
-const wakeForLostJobs: Rule = (swarm, nodes) =>
-  clonesOf(swarm).flatMap((clone) => {
+const wakeForLostJobs: Rule = ({ swarm, clones, nodes }) =>
+  clones.flatMap((clone) => {
     const { release, sandbox, spec } = clone;
     if (swarm.local || swarm.pause || release?.type !== "parked" || release.wakeAtMs === null) return [];
     if (isLive(nodes, "runner", sandbox.runner) && !isBeingMoved(clone, nodes)) return [];
     return [{ type: "released", clone: spec.name, release: { type: "halted", command: null } }];
   });
 
-const liftPause: Rule = (swarm, nodes, nowMs) => {
+const liftPause: Rule = ({ swarm, nodes, nowMs }) => {
   const isLifted =
     swarm.pause?.cause === "idle" && crewOf(swarm, nodes) && !lacksCaller(swarm, nodes) && hasWork(swarm, nowMs);
   return isLifted ? [{ type: "resumed", holder: swarm.holder }] : [];
 };
 
-const placeOrPause: Rule = (swarm, nodes, nowMs) => {
+const placeOrPause: Rule = ({ swarm, agenda, clones, nodes, nowMs }) => {
   if (swarm.pause || swarm.unfinished === 0) return [];
   const paused = (pause: SwarmPause): LedgerEvent[] => [{ type: "paused", pause }];
   const crew = crewOf(swarm, nodes);
@@ -88,12 +98,13 @@ const placeOrPause: Rule = (swarm, nodes, nowMs) => {
   if (!crew) return paused({ cause: "lost", reason: whyNoCrew(swarm) });
   const late = overtime(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
-  const isStill = clonesOf(swarm).every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
+  const isStill =
+    agenda.backlog().size === 0 && clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
   if (!isStill) {
-    const events = placements(swarm, crew, nowMs);
-    return events.length > 0 ? events : starvation(swarm);
+    const events = placements(agenda, crew, nowMs);
+    return events.length > 0 ? events : starvation(agenda, clones);
   }
-  if (!awaitsPerson(swarm)) return paused(whyStill(swarm));
+  if (!awaitsPerson(clones)) return paused(whyStill(clones));
   return swarm.stalled ? [] : [{ type: "stalled" }];
 };
 
@@ -112,9 +123,10 @@ const RULES = [
  * The next records that a swarm's ledger needs, from its state and the live nodes alone. Apply them and ask again,
  * until there are none. It does not matter which event led here, so a missed one does no harm.
  */
-export function decide(swarm: SwarmState, nodes: readonly Node[], nowMs: number): LedgerEvent[] {
+export function decide(agenda: Agenda, nodes: readonly Node[], nowMs: number): LedgerEvent[] {
+  const situation = { swarm: agenda.swarm, agenda, clones: agenda.current(), nodes, nowMs };
   for (const rule of RULES) {
-    const events = rule(swarm, nodes, nowMs);
+    const events = rule(situation);
     if (events.length > 0) return events;
   }
   return [];
@@ -124,12 +136,8 @@ export function isLive(nodes: readonly NodeInfo[], role: NodeInfo["role"], name:
   return nodes.some((node) => node.role === role && node.name === name);
 }
 
-function clonesOf(swarm: SwarmState): CloneState[] {
-  return [...swarm.clones.values()];
-}
-
-function awaitsPerson(swarm: SwarmState): boolean {
-  return clonesOf(swarm).some(
+function awaitsPerson(clones: CloneState[]): boolean {
+  return clones.some(
     (clone) =>
       !clone.held &&
       clone.release?.type === "parked" &&
@@ -137,11 +145,11 @@ function awaitsPerson(swarm: SwarmState): boolean {
   );
 }
 
-function starvation(swarm: SwarmState): LedgerEvent[] {
-  const clones = clonesOf(swarm);
+function starvation(agenda: Agenda, clones: CloneState[]): LedgerEvent[] {
+  const { swarm } = agenda;
   const reason = clones.some(({ placement }) => placement)
     ? null
-    : clones.find((clone) => clone.queued && dueAtMs(swarm, clone) < Infinity)?.queued;
+    : [...clones, ...agenda.backlog()].find((clone) => clone.queued && dueAtMs(swarm, clone) < Infinity)?.queued;
   return reason && reason !== swarm.starved ? [{ type: "starved", reason }] : [];
 }
 
@@ -151,8 +159,7 @@ function whyNoCrew({ holder }: SwarmState): string {
     : "the worker or runner that ran it has gone";
 }
 
-function whyStill(swarm: SwarmState): SwarmPause {
-  const clones = clonesOf(swarm);
+function whyStill(clones: CloneState[]): SwarmPause {
   for (const { release, spec } of clones) {
     if (release?.type !== "paused") continue;
     const { reason, limit } = release.pause;

@@ -11,8 +11,8 @@ import {
 import { restartDelayMs } from "./restarts.ts";
 
 /**
- * Ends a clone, and first stops whatever still works below it: a supervisor that dies between these records leaves
- * no child without a superior. With no `cursor` the ending is not the clone's own, and mail so far will not reopen it.
+ * Ends a clone, and first stops whatever still works below it.
+ * With no `cursor` the ending is not the clone's own, and mail so far will not reopen it.
  */
 export function ending(swarm: SwarmState, clone: CloneState, outcome: Outcome, cursor?: number): LedgerEvent[] {
   const orphaned = unsuccessful("stopped", `${clone.spec.name}, above it, has ended`);

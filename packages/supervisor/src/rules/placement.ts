@@ -1,6 +1,6 @@
 import {
-  awaitedBy,
   type CloneState,
+  isHeldUp,
   type LedgerEvent,
   lineage,
   type NodeInfo,
@@ -8,6 +8,7 @@ import {
   type SandboxState,
   type SwarmState,
 } from "@roslin/protocol";
+import type { Agenda } from "./agenda.ts";
 import { ALL_FULL, type Node, siteOf } from "./sites.ts";
 
 /** The nodes that may run a swarm. Null if it is one that only its holder may run, and that has gone. */
@@ -28,7 +29,7 @@ export function dueAtMs(swarm: SwarmState, clone: CloneState): number {
   if (clone.outcome || clone.placement || clone.held || release?.type === "paused") return Infinity;
   if (release?.type === "crashed") return release.restartAtMs;
   if (release?.type === "parked") return clone.mail.length > clone.cursor ? 0 : (release.wakeAtMs ?? Infinity);
-  return awaitedBy(swarm, clone).length === 0 ? 0 : Infinity;
+  return isHeldUp(swarm, clone) ? Infinity : 0;
 }
 
 export function hasWork(swarm: SwarmState, nowMs: number): boolean {
@@ -36,14 +37,15 @@ export function hasWork(swarm: SwarmState, nowMs: number): boolean {
 }
 
 /** Places due clones within every `parallel` limit. Deeper ones go first, because others are waiting for them. */
-export function placements(swarm: SwarmState, nodes: Node[], nowMs: number): LedgerEvent[] {
+export function placements(agenda: Agenda, nodes: Node[], nowMs: number): LedgerEvent[] {
+  const { swarm } = agenda;
   const running = new Map<CloneState | null, number>();
   const occupy = (clone: CloneState) => {
     for (const owner of [null, ...lineage(swarm, clone)]) running.set(owner, (running.get(owner) ?? 0) + 1);
   };
   const hasRoom = (owner: CloneState | null) =>
     (running.get(owner) ?? 0) < ((owner ?? swarm).limits.parallel ?? Infinity);
-  const clones = [...swarm.clones.values()];
+  const clones = agenda.current();
   for (const clone of clones) if (clone.placement) occupy(clone);
   if (!hasRoom(null)) return [];
 
@@ -52,10 +54,14 @@ export function placements(swarm: SwarmState, nodes: Node[], nowMs: number): Led
   const events: LedgerEvent[] = [];
   const queued = new Map<string, string[]>();
   let { machine } = swarm;
-  for (const clone of clones.filter((each) => dueAtMs(swarm, each) <= nowMs).sort((a, b) => b.depth - a.depth)) {
+  const due = clones.filter((each) => dueAtMs(swarm, each) <= nowMs).sort((a, b) => b.depth - a.depth);
+  for (const clone of inTurn(due, agenda.backlog())) {
     if (!hasRoom(null)) break;
     // Thousands may be waiting, and for these nothing can have changed that is worth a look.
-    if (clone.queued === ALL_FULL && running.has(null) && isFull()) continue;
+    if (clone.queued === ALL_FULL && running.has(null) && isFull()) {
+      if (agenda.backlog().has(clone)) break;
+      continue;
+    }
     if (!lineage(swarm, clone).every(hasRoom) || isBeingMoved(clone, crew)) continue;
     const site = siteOf(swarm, clone, crew, machine);
     const { name } = clone.spec;
@@ -75,6 +81,10 @@ export function placements(swarm: SwarmState, nodes: Node[], nowMs: number): Led
     events.push({ type: "placed", clone: name, epoch: clone.epoch + 1, ...where });
   }
   return [...events, ...[...queued].map(([reason, names]) => ({ type: "queued" as const, clones: names, reason }))];
+}
+
+function* inTurn(...lists: Iterable<CloneState>[]): Generator<CloneState> {
+  for (const list of lists) yield* list;
 }
 
 /** Its sandbox is open on a runner that is draining. The ledger knows of one sandbox a clone, so that has to go first. */

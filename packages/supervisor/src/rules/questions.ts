@@ -1,8 +1,8 @@
 import {
   addressee,
-  awaitedBy,
   type CloneState,
   cloneOf,
+  isHeldUp,
   listNames,
   type Misaddressed,
   openQuestions,
@@ -28,7 +28,7 @@ export function misaddress(
   if (!receiver || receiver === sender) return refuse(receiver ? "self" : "unknown");
   if (receiver.outcome) return what === "send" && overseer(swarm, receiver) === sender ? null : refuse("ended");
   if (what === "send") return null;
-  if (awaitedBy(swarm, receiver).length > 0) return refuse("not_begun");
+  if (isHeldUp(swarm, receiver)) return refuse("not_begun");
   // No such chain is ever closed into a ring, so this ends.
   for (let next = askedBy(receiver); next !== null; next = askedBy(cloneOf(swarm, next))) {
     if (next === sender.spec.name) return refuse("circular");

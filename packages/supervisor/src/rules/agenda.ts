@@ -1,0 +1,97 @@
+import {
+  beatenBy,
+  type CloneState,
+  cloneOf,
+  isHeldUp,
+  type LedgerRecord,
+  predecessors,
+  type SwarmState,
+} from "@roslin/protocol";
+
+/** These change no clone that is off the agenda, except one that they name, and the rivals of one that lands. */
+const ROUTINE = new Set<LedgerRecord["type"]>([
+  "placed",
+  "started",
+  "released",
+  "sandboxed",
+  "ended",
+  "reserved",
+  "settled",
+  "heard",
+  "posted",
+  "asked",
+  "answered",
+  "spawned",
+  "queued",
+  "lined_up",
+  "stepped_aside",
+  "saved",
+  "landed",
+]);
+
+/**
+ * The clones of a swarm that a decision has to look at. In a swarm of thousands, nearly all have either ended or not
+ * begun, and leaving those out keeps the cost of a decision the same at any size. It is only an index over the ledger.
+ */
+export class Agenda {
+  /** Those that have begun or are held up, and any that has ended but still has a process, a sandbox or unread mail. */
+  private readonly open = new Set<CloneState>();
+  /** Those that only wait for their first turn, in the order of the goal file. */
+  private readonly inLine = new Set<CloneState>();
+  private isStale = true;
+
+  constructor(readonly swarm: SwarmState) {}
+
+  /** `swarm` has had the record applied. */
+  note(record: LedgerRecord): void {
+    if (!ROUTINE.has(record.type)) this.isStale = true;
+    if (this.isStale) return;
+    for (const name of this.concernedBy(record)) {
+      const clone = cloneOf(this.swarm, name);
+      this.inLine.delete(clone);
+      this.open.add(clone);
+    }
+  }
+
+  current(): CloneState[] {
+    for (const clone of this.open) {
+      if (isTidy(clone)) this.open.delete(clone);
+      else if (this.isInLine(clone)) this.isStale = true;
+    }
+    if (this.isStale) this.rebuild();
+    return [...this.open];
+  }
+
+  /** Every one of these is due. */
+  backlog(): ReadonlySet<CloneState> {
+    if (this.isStale) this.rebuild();
+    return this.inLine;
+  }
+
+  private concernedBy(record: LedgerRecord): string[] {
+    if (record.type === "spawned") return [record.spec.name];
+    if (record.type === "posted") return record.to;
+    if (!("clone" in record) || typeof record.clone !== "string") return [];
+    const { race } = cloneOf(this.swarm, record.clone).spec;
+    return (record.type === "landed" && this.swarm.races.get(race ?? "")?.runners) || [record.clone];
+  }
+
+  private rebuild(): void {
+    this.open.clear();
+    this.inLine.clear();
+    for (const clone of this.swarm.clones.values())
+      if (!isTidy(clone)) (this.isInLine(clone) ? this.inLine : this.open).add(clone);
+    this.isStale = false;
+  }
+
+  private isInLine(clone: CloneState): boolean {
+    const { epoch, parent, outcome, held, release, mail, spec } = clone;
+    if (epoch > 0 || parent !== null || outcome || held || release || mail.length > 0 || spec.last) return false;
+    if (isHeldUp(this.swarm, clone) || beatenBy(this.swarm, clone) !== null) return false;
+    return predecessors(this.swarm, clone).every((other) => other.outcome?.status === "succeeded");
+  }
+}
+
+function isTidy({ outcome, placement, sandbox, mail, cursor }: CloneState): boolean {
+  return outcome !== null && !placement && sandbox.state === "none" && mail.length <= cursor;
+}
