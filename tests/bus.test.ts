@@ -62,3 +62,23 @@ test("a swarm stored by a newer Roslin is refused and left untouched", async ({ 
   await expect(again.bus.ledger("future").last()).rejects.toMatchObject({ code: "newer_format" });
   await again.close();
 });
+
+test("a follower gets every record once and in order, as its subject goes from quiet to busy and back", async ({
+  lab,
+}) => {
+  const { bus, close } = await connect(lab);
+  const [writer, over, seen] = [bus.journal("key", "a"), new AbortController(), []];
+  const following = (async () => {
+    for await (const { n } of bus.journal("key", "a").read(over.signal)) seen.push(n);
+  })();
+  let count = 0;
+  for (const burst of [1, 200, 1, 200]) {
+    for (let left = burst; left > 0; left--) await writer.append([{ n: count++ }]);
+    await until(() => seen.length >= count);
+  }
+  await writer.append([{ n: count++ }]);
+  over.abort();
+  await following;
+  expect(seen).toEqual([...Array(count).keys()]);
+  await close();
+});

@@ -37,6 +37,7 @@ test("every mistake on the command line is exit 2, and with --json one object", 
 test("init writes a valid file and overwrites none, and every shipped goal is valid", async ({ lab }) => {
   expect((await lab.roslin("init")).code).toBe(0);
   expect((await lab.roslin("init")).stderr).toContain("goal.yaml exists already");
+  lab.write("workspace/api/to-review", "");
   const shipped = readdirSync(installed("configs", "goals")).map((file) => installed("configs", "goals", file));
   for (const file of ["goal.yaml", ...shipped])
     expect(await lab.roslin("validate", file)).toMatchObject({ code: 0, stderr: "" });

@@ -68,6 +68,7 @@ test("a person follows a swarm and steers it from the page, which survives a res
       shell(`echo '${MARKUP}' | tee made; printf '\\033[31mred\\033[0m\\n'`),
       shell("rm made"),
       shell(lab.sleep, 600),
+      call("wait", { seconds: 600 }),
     ],
     asker: [call("ask", { to: "user", text: `Which? ${MARKUP}` }), ({ news }) => finish(news)],
   });

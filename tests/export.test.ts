@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { call, finish, KEY, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -66,6 +66,8 @@ test("a swarm that is paused in mid-command goes on in another home, with nothin
 
   Object.assign(other.env, { DB_URL: "postgres://elsewhere", PIN_TOKEN: "9" });
   const resaved = `\ufeff${JSON.stringify(JSON.parse(text), null, 2).replaceAll("\n", "\r\n")}`;
+  mkdirSync(other.path("elsewhere"));
+  symlinkSync("elsewhere", other.path("workspace"));
   const { view, clone } = await other.json("run", other.write("saved.json", resaved));
   expect(view).toMatchObject({ swarm: "test", status: "succeeded", tokens: { input: 600 } });
   expect(clone("kid").result).toBe("helped");
@@ -90,6 +92,7 @@ test("one clone travels alone, and without its state it starts again", async ({ 
   const { view } = await lab.json("run", "a.json", "--name", "solo");
   expect(view.clones).toMatchObject([{ name: "a", status: "succeeded", result: "alone", steps: 3 }]);
   expect(model.turns.at(-1).news).toContain("left behind");
+  expect(await lab.roslin("distill", "solo")).toMatchObject({ code: 0, stderr: expect.stringContaining("kid") });
 
   const { stdout } = await lab.roslin("export", "test/b", "--config-only");
   expect(JSON.parse(stdout)).toMatchObject({ journals: {}, memory: {}, logs: [] });

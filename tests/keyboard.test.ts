@@ -74,9 +74,9 @@ test("chat shows the lead's children, typing redirects it, and its steps count f
       call("clone", { name: "kid", goal: "Wait" }),
       shell(lab.sleep, 600),
       { text: "Changing course." },
-      ({ news }) => ({ text: `Heard: ${news.split("\n").at(-1)}` }),
+      ({ news }) => ({ text: `Heard: ${/Wrap up/.exec(news)}` }),
     ],
-    kid: [call("wait"), ({ news }) => finish(news.split("\n").at(-1))],
+    kid: [call("wait"), ({ news }) => finish(`${/Wrap up/.exec(news)}`)],
   });
   const tty = lab.tty("chat", "work", "--sandbox", lab.sandbox, "--limit", "steps=2");
   await tty.shows("/help");

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { defineTool, Roslin, z } from "@roslin/library";
-import { call, finish, installed, shell, test, until } from "@roslin/testkit";
+import { call, finish, gate, installed, shell, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const libraryOf = (lab) => new Roslin({ cwd: lab.folder, env: lab.env });
@@ -114,3 +114,35 @@ test.for(["its own pair", "a cluster"])(
     await roslin.close();
   },
 );
+
+test("a clone is paused and resumed while its swarm runs on, with the same functions", async ({ lab }) => {
+  const door = gate();
+  const model = await lab.model({
+    quick: ({ step }) => (step === 1 ? shell(lab.sleep, 600) : finish()),
+    slow: [call("hold", { query: "q" }), finish()],
+  });
+  const hold = ({ query, sizes = [1, 2], /* so, */ more = { mark: ")" } }) =>
+    door.opened.then(() => [query, sizes, more]);
+  const roslin = libraryOf(lab);
+  const swarm = await roslin.start(
+    { clones: { quick: "g", slow: "g" }, sandbox: lab.sandbox, tools: [hold] },
+    { name: "test" },
+  );
+  await until(() => lab.sleepers() === 1 && lab.said("slow", "tool").length === 1);
+  await swarm.clone("quick").pause();
+  await swarm.clone("quick").resume();
+  await swarm.clone("quick").tell("Finish now");
+  await lab.reaches("succeeded", "test/quick");
+  door.open();
+  expect(await swarm.wait()).toMatchObject({ status: "succeeded" });
+  const { body, news } = model.turnsOf("slow")[1];
+  const { properties } = body.tools.find(({ function: tool }) => tool.name === "hold").function.parameters;
+  expect([Object.keys(properties), JSON.parse(news)[0]]).toEqual([["query", "sizes", "more"], "q"]);
+
+  await swarm.save({ out: "saved.json", configOnly: true });
+  expect(roslin.validate({ file: "saved.json" }).clones).toEqual(["quick", "slow"]);
+  await expect(roslin.run({ file: "saved.json" }, { approve: "always" })).rejects.toThrow(
+    "keeps its variables and its policy",
+  );
+  await roslin.close();
+});

@@ -42,16 +42,18 @@ export class Worker {
         if (refusal) throw new RoslinError("setup", refusal);
         if (!isName(brief.swarm) || !isName(brief.clone))
           throw new RoslinError("bad_input", "That is not a clone's name.");
-        if (!this.advance(brief)) throw new RoslinError("fenced", `That life of ${brief.clone} is over.`);
+        if (this.isPast(brief)) throw new RoslinError("fenced", `That life of ${brief.clone} is over.`);
         void current?.halt();
         const life = new Life(brief, this.spares.take(), this.place);
+        // Only now, so that a start which failed can be made again.
+        this.epochs.set(idOf(brief), brief.epoch);
         this.held.set(idOf(brief), { life, reported: this.report(life) });
         return { pid: life.pid };
       }),
 
     halt: async (ref) => {
       // Noted even with no process, so that a `start` which is still on its way is refused.
-      this.advance(ref);
+      if (!this.isPast(ref)) this.epochs.set(idOf(ref), ref.epoch);
       const current = this.held.get(idOf(ref))?.life;
       if (current && current.brief.epoch <= ref.epoch) await current.halt();
       return null;
@@ -85,10 +87,8 @@ export class Worker {
     await Promise.all([this.place.toolboxes.closeAll(), this.spares.close()]);
   }
 
-  private advance(ref: CloneRef): boolean {
-    if ((this.epochs.get(idOf(ref)) ?? 0) >= ref.epoch) return false;
-    this.epochs.set(idOf(ref), ref.epoch);
-    return true;
+  private isPast(ref: CloneRef): boolean {
+    return (this.epochs.get(idOf(ref)) ?? 0) >= ref.epoch;
   }
 
   private async report(life: Life): Promise<void> {

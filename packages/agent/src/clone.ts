@@ -49,8 +49,13 @@ export interface Clone {
     after(cursor: number, waitMs: number): Promise<Letter[]>;
     /** Those that have been announced, which costs no request. */
     known(cursor: number): Letter[];
-    /** Calls `onMail` once, for mail past `cursor` that `matters`, which is asked again as time passes. Returns how to stop. */
-    watch(cursor: number, matters: (mail: Mail) => boolean, onMail: (mail: Mail) => void): () => void;
+    /** Calls `onMail` once, for mail past `cursor` that `matters`, which is asked again at `againAtMs`. Returns how to stop. */
+    watch(
+      cursor: number,
+      matters: (mail: Mail) => boolean,
+      onMail: (mail: Mail) => void,
+      againAtMs?: number,
+    ): () => void;
   };
   /** Null when no model is configured. */
   model: (ModelFacts & Asking) | null;

@@ -14,28 +14,31 @@ export function isOvertaken({ mailbox, journal: { state } }: Clone): boolean {
   return state.tasks[0]?.type === "call" && mailbox.known(state.seen).some(({ mail }) => isUrgent(mail));
 }
 
-/** Runs `work`, and calls `interrupt` if mail past `cursor` that `matters` comes before it is over. */
-export async function listeningFor<T>(
-  clone: Clone,
-  cursor: number,
-  matters: (mail: Mail) => boolean,
-  interrupt: (mail: Mail) => Promise<unknown>,
-  work: Promise<T>,
-): Promise<T> {
+interface Watch {
+  cursor: number;
+  matters(mail: Mail): boolean;
+  /** When mail that did not matter is looked at again. */
+  againAtMs?: number;
+  /** Default: the worker gives up what it is doing for the clone. */
+  interrupt?(mail: Mail): Promise<unknown>;
+}
+
+/** Runs `work`, and interrupts it if mail past the cursor that matters comes before it is over. */
+export async function listeningFor<T>(clone: Clone, watch: Watch, work: Promise<T>): Promise<T> {
+  const { cursor, matters, againAtMs, interrupt = () => clone.equipment("cut", null) } = watch;
   let interruption: Promise<unknown> | undefined;
-  const stop = clone.mailbox.watch(cursor, matters, (mail) => {
+  const onMail = (mail: Mail) => {
     interruption = interrupt(mail);
     interruption.catch(() => {});
-  });
-  const result = await work.finally(stop);
+  };
+  const result = await work.finally(clone.mailbox.watch(cursor, matters, onMail, againAtMs));
   await interruption;
   return result;
 }
 
 /** Waits for work that the worker does, and has it given up if a person stops the turn. */
 export function unlessHushed<T>(clone: Clone, work: Promise<T>): Promise<T> {
-  const cut = () => clone.equipment("cut", null);
-  return listeningFor(clone, clone.journal.state.seen, ({ type }) => type === "hush", cut, work);
+  return listeningFor(clone, { cursor: clone.journal.state.seen, matters: ({ type }) => type === "hush" }, work);
 }
 
 /** Waits for the sandbox's effect `id`, but not while someone is waiting for the model. Only a hush kills a command. */
@@ -44,6 +47,6 @@ export function hurriedByMail<T>(clone: Clone, id: string, wait: Promise<T>): Pr
   const isPressing = (mail: Mail) =>
     mail.type === "question" || (mail.type === "message" && [null, clone.brief.superior].includes(mail.from));
   const matters = (mail: Mail) => isUrgent(mail) || (isPressing(mail) && clone.now() >= graceEndsMs);
-  const hurry = (mail: Mail) => clone.sandbox("hurry", { id, kill: mail.type === "hush" });
-  return listeningFor(clone, clone.journal.state.seen, matters, hurry, wait);
+  const interrupt = (mail: Mail) => clone.sandbox("hurry", { id, kill: mail.type === "hush" });
+  return listeningFor(clone, { cursor: clone.journal.state.seen, matters, againAtMs: graceEndsMs, interrupt }, wait);
 }

@@ -45,8 +45,11 @@ export async function think(clone: Clone): Promise<JournalEvent> {
 
   const request = buildRequest(state, await toolDefinitions(clone));
   const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
-  const cut = () => clone.equipment("cut", null);
-  const thought = await listeningFor(clone, state.cursor, isUrgent, cut, clone.model.turn(request, turn));
+  const thought = await listeningFor(
+    clone,
+    { cursor: state.cursor, matters: isUrgent },
+    clone.model.turn(request, turn),
+  );
   if (thought.type === "low") return warnOfLimits(clone, thought.budget) ?? think(clone);
   if (thought.type === "cut") return afterCut(clone, thought.said);
   if (thought.type === "reply") return accept(clone, thought.reply);

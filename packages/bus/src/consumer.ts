@@ -43,7 +43,6 @@ export class Consumer {
         this.isBroken ||= isBroken;
         resolve(found);
       };
-      const giveUp = setTimeout(end, ANSWER_MS, true);
       const inbox = this.nats.subscribe(createInbox(), {
         callback: (error, message) => {
           const delivery = !error && deliveryOf(message);
@@ -53,6 +52,7 @@ export class Consumer {
           found.push({ sequence: delivery.sequence, data: message.data });
         },
       });
+      const giveUp = setTimeout(end, ANSWER_MS, true);
       const pull = JSON.stringify({ batch: 1e6, max_bytes: BATCH_BYTES, no_wait: true });
       this.nats.publish(`$JS.API.CONSUMER.MSG.NEXT.${this.path}`, pull, { reply: inbox.getSubject() });
     });

@@ -81,16 +81,18 @@ export class Stream {
 
   protected async *catchUp(subject: string, after: number): AsyncGenerator<Stored> {
     let at = after;
-    for (let count = 0; ; count++) {
+    for (let count = 1, patience = SINGLE_GETS; ; count++) {
       const next = await this.next(subject, at);
       if (!next) return;
       yield next;
       at = next.sequence;
-      if (count < SINGLE_GETS) continue;
+      if (count <= patience) continue;
       for await (const stored of this.consume(subject, at)) {
         yield stored;
         at = stored.sequence;
       }
+      // A consumer that cannot be had takes seconds to fail.
+      if (at === next.sequence) patience = count * 8;
     }
   }
 

@@ -7,7 +7,7 @@ export const EXIT = { succeeded: 0, failed: 1, badInput: 2, paused: 3 };
 
 export interface Invocation {
   roslin: Roslin;
-  /** For the commands that draw a swarm live, which need more of it than the library shows. */
+  /** For the commands that print more than the library returns, such as a swarm drawn live. Both rest on the sdk. */
   context: Context;
   console: Console;
 }

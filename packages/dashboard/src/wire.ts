@@ -11,7 +11,7 @@ import type {
   SwarmSummary,
 } from "@roslin/protocol";
 
-// What the server sends the page. A feed is a line of JSON for each frame, and each frame has only what has changed.
+// What the server sends the page. A feed is a line of JSON for each frame. Those of a swarm or a clone have only what has changed.
 
 export interface Asked {
   swarm: string;

@@ -15,6 +15,8 @@ export interface Problem extends Place {
 
 const MOST_SHOWN = 10;
 const EXCERPT_WIDTH = 100;
+/** Such a line is not quoted. */
+const SETS_A_SECRET = /(key|token|secret|password)["']?\s*:\s*["']?[^\s,]{12}/i;
 
 /** Collects what is wrong with one file, so that a person can mend it all in one go. */
 export class Problems {
@@ -55,6 +57,8 @@ export class Problems {
     const heading = `${this.file}:${line}:${column}: ${message}`;
     const from = Math.max(0, column - EXCERPT_WIDTH + 20);
     const excerpt = (this.lines[line - 1] ?? "").slice(from, from + EXCERPT_WIDTH).replaceAll("\t", "→");
-    return excerpt.trim() === "" ? heading : `${heading}\n    ${excerpt}\n    ${" ".repeat(column - 1 - from)}^`;
+    return excerpt.trim() === "" || SETS_A_SECRET.test(this.lines[line - 1] ?? "")
+      ? heading
+      : `${heading}\n    ${excerpt}\n    ${" ".repeat(column - 1 - from)}^`;
   }
 }

@@ -42,6 +42,9 @@ export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
   const withChildren = (clone: CloneSpec): CloneSpec[] => [clone, ...plannedChildren(clone).flatMap(withChildren)];
   const entries = new Map(spec.clones.flatMap(withChildren).map((clone) => [clone.name, writer.keys(clone)]));
   const all = [...entries.values()];
+  // The lead's setup can be the default even if a child has none, by saying so.
+  const leadsSetup = entries.get(lead?.name ?? "")?.setup;
+  for (const keys of leadsSetup ? all : []) keys.setup ??= [];
   const common = SETTING_KEYS.filter((key) => key !== "model" && all.every((keys) => isSame(keys[key], all[0]?.[key])));
   const only = (keys: Keys = {}, isCommon: boolean) =>
     Object.fromEntries(Object.entries(keys).filter(([key]) => common.includes(key) === isCommon));
@@ -49,7 +52,7 @@ export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
   // The lead's settings are the defaults of all, and its model and limits the swarm's. One with its own is written as an
   // ordinary clone that starts after the others.
   const own = only(entries.get(lead?.name ?? ""), false);
-  const isAtTop = Object.keys(own).every((key) => !SETTING_KEYS.includes(key) && key !== "limits");
+  const isAtTop = Object.keys(own).every((key) => key === "setup" || (!SETTING_KEYS.includes(key) && key !== "limits"));
   if (lead && isAtTop) entries.delete(lead.name);
   else if (lead) entries.set(lead.name, withoutEmpty({ after: others.map((clone) => clone.name), ...own }));
   const clones = Object.fromEntries([...entries].map(([each, keys]) => [each, only(keys, false)]));

@@ -245,3 +245,13 @@ test("a template of Dolly's shapes a clone, and what the model asked for stays t
     limits: { usd: 1 },
   });
 });
+
+test("a lead that is written out stays the lead, though its child has no setup", () => {
+  const { spec } = read("setup: [s]\ncommands: [{clone: kid}]\nclones: {kid: {setup: [], commands: [c]}, other: g}");
+  expect(rewritten(spec).clones).toEqual(spec.clones);
+});
+
+test("a line that sets a secret is not quoted in a message about it", () => {
+  const { warnings } = read("ai_goals: [g]\nopenai_api_key: sk-0123456789abcdef");
+  expect(warnings).toEqual(['goal.yaml:2:1: "openai_api_key" has no counterpart in Roslin, and was not carried over.']);
+});

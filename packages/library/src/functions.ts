@@ -3,6 +3,7 @@ import { describeSelf, randomId } from "@roslin/machine";
 import {
   type AddedResult,
   type CallerCalls,
+  functionsOf,
   type Handlers,
   listNames,
   messageOf,
@@ -56,9 +57,7 @@ export class Functions {
   }
 
   requireAllOf({ name, spec }: SwarmState): void {
-    const wanted = new Set(
-      [spec.defaults, ...spec.clones].flatMap(({ tools }) => tools.functions.map((each) => each.name)),
-    );
+    const wanted = functionsOf(spec);
     for (const each of this.definitions) wanted.delete(each.name);
     if (wanted.size > 0)
       throw new RoslinError("bad_input", `${name} needs the functions ${listNames(wanted)}. Give them as "tools".`);
@@ -97,8 +96,7 @@ export class Functions {
 }
 
 function fromFunction(run: Exclude<FunctionTool, Tool<z.ZodType, unknown>>): Tool {
-  const [, pattern = ""] = /^[^(]*\(\s*\{([^}]*)\}/.exec(String(run)) ?? [];
-  const fields = pattern.split(",").flatMap((field) => {
+  const fields = destructured(String(run)).flatMap((field) => {
     const [, name] = /^\s*(\w+)/.exec(field) ?? [];
     return name ? [[name, field.includes("=") ? z.unknown().optional() : z.unknown()]] : [];
   });
@@ -108,4 +106,17 @@ function fromFunction(run: Exclude<FunctionTool, Tool<z.ZodType, unknown>>): Too
     input: z.looseObject(Object.fromEntries(fields)),
     run: run as Tool["run"],
   };
+}
+
+/** The entries of the pattern that a function's first parameter is, without what is nested in them. */
+function destructured(source: string): string[] {
+  const bare = source.replace(/(["'`])(?:\\.|(?!\1).)*\1|\/\*.*?\*\/|\/\/[^\n]*/gs, "");
+  let [depth, outermost] = [0, ""];
+  for (const character of /^[^(=]*\(\s*\{(.*)/s.exec(bare)?.[1] ?? "") {
+    if ("([{".includes(character)) depth += 1;
+    else if (")]}".includes(character)) depth -= 1;
+    else if (depth === 0) outermost += character;
+    if (depth < 0) break;
+  }
+  return outermost.split(",");
 }

@@ -4,6 +4,7 @@ import {
   type Client,
   checkExport,
   examine,
+  foldLedger,
   importSwarm,
   isExport,
   loadExport,
@@ -13,6 +14,8 @@ import {
   parseTarget,
   Run,
   readTerms,
+  refuseOverrides,
+  usualAccept,
 } from "@roslin/sdk";
 import type { GoalInput } from "./definition.ts";
 import { Functions } from "./functions.ts";
@@ -52,8 +55,10 @@ export class Roslin {
     const { name, detach, model, baseUrl, limits, debug } = options;
     const functions = new Functions();
     const found = readInput(session.context, goal, options, functions);
-    if (isExport(found))
+    if (isExport(found)) {
+      refuseOverrides(options);
       return (await this.load<Data>(found, options)).resume({ detach, model, baseUrl, limits, debug });
+    }
     if (detach && functions.definitions.length > 0) throw cannotDetach();
     for (const warning of found.warnings) session.warn(warning);
     const shifts = new Shifts(session, functions);
@@ -80,8 +85,8 @@ export class Roslin {
   /** Throws what `start` would for a fault in the goal, and starts nothing. */
   validate(goal: GoalInput, options: StartOptions = {}): { clones: string[]; warnings: string[] } {
     const found = readInput(this.session.context, goal, options, new Functions());
-    if (isExport(found)) return { clones: Object.keys(found.journals), warnings: [] };
-    return { clones: found.spec.clones.map(({ name }) => name), warnings: found.warnings };
+    const { spec, warnings } = isExport(found) ? { ...foldLedger(found.ledger), warnings: [] } : found;
+    return { clones: spec.clones.map(({ name }) => name), warnings };
   }
 
   /** Newest first. */
@@ -124,10 +129,11 @@ export class Roslin {
   }
 
   /** Lends this machine to the cluster, as `worker` and `up` do. The URL connects any NATS client. */
-  join({ roles = ["worker", "runner"], name, listen, ...terms }: JoinOptions = {}): Promise<Service> {
+  join({ roles = ["worker", "runner"], name, listen, ...typed }: JoinOptions = {}): Promise<Service> {
     return this.serve(async (client) => {
+      const terms = readTerms({ ...typed, accept: typed.accept ?? usualAccept(client.context.env, listen) });
       const hub = listen === undefined ? null : await openHub(client, listen);
-      const member = await Member.join(client, roles, readTerms(terms), name).catch(async (error) => {
+      const member = await Member.join(client, roles, terms, name).catch(async (error) => {
         await hub?.close();
         throw error;
       });

@@ -143,6 +143,7 @@ export class SwarmHandle<Data> implements Swarm<Data> {
     const { shifts } = this;
     if (options.detach && shifts.functions.definitions.length > 0) throw cannotDetach();
     const changes = { ...options, limits: readLimits(asTexts(limits)) };
+    if (shifts.current && !options.detach && (await this.resumeWithinShift(changes))) return this;
     await shifts.begin(async (client, caller) => {
       shifts.functions.requireAllOf(await client.state((await client.call("find", this.target)).key));
       return Run.resume(client, this.target, { ...changes, caller });
@@ -179,6 +180,18 @@ export class SwarmHandle<Data> implements Swarm<Data> {
 
   report({ out }: { out?: string } = {}) {
     return this.session.use((client) => writeReport(client, this.name, this.path(out)));
+  }
+
+  /** While the swarm runs on, a clone of it can be resumed with the pair and the functions that it has. */
+  private resumeWithinShift(changes: Parameters<typeof Run.resume>[2]): Promise<boolean> {
+    return this.session.use(async (client) => {
+      const { pause, unfinished } = await client.state((await client.call("find", this.target)).key);
+      if (pause || unfinished === 0) return false;
+      const run = await Run.resume(client, this.target, changes);
+      const hasPausedSince = run.holds;
+      await run.release();
+      return !hasPausedSince;
+    });
   }
 
   private reply(given: Reply, { question }: ReplyOptions = {}) {

@@ -1,4 +1,4 @@
-import { headOf } from "@roslin/protocol";
+import { splitAt } from "@roslin/protocol";
 
 /** About what a small model of embeddings reads, and short enough that several fit in a prompt. */
 const PIECE_CHARS = 1000;
@@ -10,7 +10,9 @@ export function splitNotes(text: string): string[] {
   for (const { heading, body } of sectionsOf(text)) {
     let piece = "";
     const close = () => piece.trim() && pieces.push([heading, piece.trim()].filter(Boolean).join("\n"));
-    for (const part of body.split(/(?<=\n\n)/).flatMap(cutToSize)) {
+    for (const part of body
+      .split(/(?<=\n\n)/)
+      .flatMap((paragraph) => splitAt(["\n", ". ", "。", " "], paragraph, PIECE_CHARS))) {
       if (piece.length + part.length > PIECE_CHARS) {
         close();
         piece = "";
@@ -35,21 +37,4 @@ function sectionsOf(text: string): { heading: string; body: string }[] {
     else sections.push({ heading: line, body: "" });
   }
   return sections.map(({ heading, body }) => (body.trim() === "" ? { heading: "", body: heading } : { heading, body }));
-}
-
-function cutToSize(paragraph: string): string[] {
-  const parts: string[] = [];
-  for (let rest = paragraph; rest !== ""; rest = rest.slice(parts.at(-1)?.length)) {
-    const start = headOf(rest, PIECE_CHARS);
-    const breaks = ["\n", ". ", "。", " "].map((mark) => start.lastIndexOf(mark) + mark.length);
-    parts.push(
-      start === rest
-        ? rest
-        : start.slice(
-            0,
-            breaks.find((at) => at > PIECE_CHARS / 2),
-          ),
-    );
-  }
-  return parts;
 }

@@ -33,7 +33,7 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
   }
 }
 
-/** A count that is missing, zero or nonsense would let spending go unseen. */
+/** A count that is missing or nonsense would let spending go unseen. */
 function plausible(usage: ModelReply["usage"]): ModelReply["usage"] {
   if (!usage || !Object.values(usage).every((count) => Number.isSafeInteger(count) && count >= 0)) return null;
   const cached = Math.min(usage.cached, usage.input);

@@ -123,7 +123,7 @@ function fixFor(status: number | undefined, said: string, { keySource }: Endpoin
 
 /** "Connection error" says less than the ECONNREFUSED that lies three causes below it. */
 export function innermostMessage(error: unknown): string {
-  const cause = error instanceof Error ? error.cause : undefined;
+  const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error ? error.cause : undefined;
   return (cause instanceof Error && innermostMessage(cause)) || messageOf(error);
 }
 

@@ -12,13 +12,15 @@ import {
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { cacheFolder, type Env, type Progress, signalProcess } from "@roslin/machine";
-import { RoslinError } from "@roslin/protocol";
+import { Memo, RoslinError } from "@roslin/protocol";
 import { innermostMessage } from "./errors.ts";
 
 const HUB = "https://huggingface.co";
 const STALL_MS = 120_000;
 const PROGRESS_STEP = 5;
 const WORTH_A_WORD_BYTES = 1e6;
+
+const downloads = new Memo<void>();
 
 /** The path of a file of the Hugging Face hub, in the cache. `otherwise` is what a person can do if it cannot be had. */
 export async function obtainFromHub(
@@ -31,10 +33,12 @@ export async function obtainFromHub(
   const path = join(cacheFolder(env), "models", repository, file);
   if (existsSync(path)) return path;
   const url = `${(env.HF_ENDPOINT || HUB).replace(/\/+$/, "")}/${repository}/resolve/main/${file}`;
-  await download(url, path, env, progress).catch((error) => {
-    const fix = `Run this again to go on with it, or ${otherwise}.`;
-    throw new RoslinError("setup", `Cannot fetch ${url}: ${innermostMessage(error)}. ${fix}`, { cause: error });
-  });
+  await downloads
+    .get(path, () => download(url, path, env, progress).finally(() => downloads.forget(path)))
+    .catch((error) => {
+      const fix = `Run this again to go on with it, or ${otherwise}.`;
+      throw new RoslinError("setup", `Cannot fetch ${url}: ${innermostMessage(error)}. ${fix}`, { cause: error });
+    });
   return path;
 }
 

@@ -1,8 +1,7 @@
-import { oneLine } from "@roslin/protocol";
 import type { Endpoint } from "./endpoint.ts";
-import { send } from "./transport.ts";
+import { askForJson } from "./transport.ts";
 
-type Server = Pick<Endpoint, "baseUrl" | "key">;
+type Access = Pick<Endpoint, "baseUrl" | "key">;
 
 /** Under the names that OpenRouter, vLLM, Groq and Ollama give to a model and its window. */
 interface Entry {
@@ -17,7 +16,7 @@ interface Entry {
 const GLANCE_MS = 2000;
 
 /** The ids of a server's chat models. Like all here it does without the SDK, which would slow every start. */
-export async function listModels(server: Server, timeoutMs: number): Promise<string[]> {
+export async function listModels(server: Access, timeoutMs: number): Promise<string[]> {
   const { data } = await get<{ data: Entry[] }>(server, `${server.baseUrl}/models`, timeoutMs);
   return data.flatMap(({ id }) => (id && !id.includes("embed") ? [id] : []));
 }
@@ -59,10 +58,6 @@ async function ask(endpoint: Endpoint): Promise<Omit<Facts, "context"> & { conte
   return { context: entry?.context_length ?? entry?.max_model_len ?? entry?.context_window };
 }
 
-async function get<T>({ key }: Server, url: string, timeoutMs = GLANCE_MS): Promise<T> {
-  const headers: [string, string][] = key === null ? [] : [["authorization", `Bearer ${key}`]];
-  const response = await send(url, { headers, signal: AbortSignal.timeout(timeoutMs) });
-  const said = await response.text();
-  if (response.ok) return JSON.parse(said) as T;
-  throw new Error(`it answered ${response.status} ${oneLine(key ? said.replaceAll(key, "…") : said, 200)}`);
+function get<T>({ key }: Access, url: string, timeoutMs = GLANCE_MS): Promise<T> {
+  return askForJson(url, key, timeoutMs);
 }

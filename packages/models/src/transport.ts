@@ -1,8 +1,14 @@
-import type { IncomingMessage } from "node:http";
+import type { Agent, IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
+import { oneLine } from "@roslin/protocol";
 
 const MAX_REDIRECTS = 5;
 const KEYS = ["authorization", "x-api-key"];
+
+/** Many servers close a connection after five idle seconds, and a request that met that moment would fail. */
+const IDLE_MS = 4000;
+
+const agents = new Map<string, Agent>();
 
 interface Outgoing {
   method?: string;
@@ -11,8 +17,8 @@ interface Outgoing {
   signal?: AbortSignal;
 }
 
-/** As much of a `Response` as the SDKs use. */
-export interface Incoming {
+/** As much of a `Response` as the SDKs use for a streamed reply. */
+interface Incoming {
   ok: boolean;
   status: number;
   url: string;
@@ -53,10 +59,12 @@ export async function send(address: string, outgoing: Outgoing = {}, redirects =
 }
 
 async function exchange(url: URL, { method = "GET", headers = [], body, signal }: Outgoing): Promise<IncomingMessage> {
-  const { request } = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
+  const { request, Agent } = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
+  const agent = agents.get(url.protocol) ?? new Agent({ keepAlive: true, timeout: IDLE_MS });
+  agents.set(url.protocol, agent);
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;
-    const sent = request(url, { method, headers: Object.fromEntries(headers) }, (begun) => {
+    const sent = request(url, { method, agent, headers: Object.fromEntries(headers) }, (begun) => {
       response = begun;
       resolve(begun);
     }).on("error", reject);
@@ -75,4 +83,16 @@ async function* chunksOf(response: IncomingMessage): AsyncGenerator<Uint8Array> 
     if (response.complete) response.resume();
     else response.destroy();
   }
+}
+
+/** A GET, or with `body` a POST. */
+export async function askForJson<T>(url: string, key: string | null, timeoutMs: number, body?: object): Promise<T> {
+  const headers: [string, string][] = key ? [["authorization", `Bearer ${key}`]] : [];
+  if (body) headers.push(["content-type", "application/json"]);
+  const post = body && { method: "POST", body: JSON.stringify(body) };
+  const response = await send(url, { ...post, headers, signal: AbortSignal.timeout(timeoutMs) });
+  const said = await response.text();
+  if (response.ok) return JSON.parse(said) as T;
+  // Masked before it is cut short, or the cut could leave the first half of a key.
+  throw new Error(`it answered ${response.status} ${oneLine(key ? said.replaceAll(key, "[redacted]") : said, 200)}`);
 }

@@ -79,8 +79,14 @@ export function needsModel({ optional, stays, goals, commands }: CloneSpec): boo
   return stays || (!optional && goals.length > 0 && commands.length === 0);
 }
 
-export function needsCaller({ clones, defaults }: SwarmSpec): boolean {
-  return [defaults, ...clones].some(({ tools }) => tools.functions.length > 0);
+/** The names of the tools that run in a program's own process. */
+export function functionsOf({ clones, defaults }: SwarmSpec): Set<string> {
+  const tools = [defaults, ...clones].flatMap(({ tools, template }) => [tools, template?.tools ?? []].flat());
+  return new Set(tools.flatMap(({ functions }) => functions.map(({ name }) => name)));
+}
+
+export function needsCaller(spec: SwarmSpec): boolean {
+  return functionsOf(spec).size > 0;
 }
 
 export function sandboxPermissions({ kind, ports }: CloneSpec["sandbox"]): Permission[] {

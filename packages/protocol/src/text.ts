@@ -51,3 +51,14 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (value === null || typeof value !== "object") return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
 }
+
+/** Cuts a text into parts that fit `length`. Each ends at the first kind of mark that lies in its second half, if any does. */
+export function splitAt(marks: string[], text: string, length: number): string[] {
+  const parts: string[] = [];
+  for (let at = 0; at < text.length; at += parts.at(-1)?.length ?? 0) {
+    const most = headOf(text.slice(at, at + length), length);
+    const end = marks.map((mark) => most.lastIndexOf(mark) + mark.length).find((each) => each > length / 2);
+    parts.push(at + length >= text.length ? text.slice(at) : most.slice(0, end));
+  }
+  return parts;
+}

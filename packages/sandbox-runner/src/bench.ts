@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Home } from "@roslin/machine";
 import {
@@ -9,6 +9,7 @@ import {
   type FileResult,
   type JobRequest,
   type JobResult,
+  messageOf,
   NO_OUTPUT,
   type Recorded,
   type Redactor,
@@ -23,6 +24,7 @@ import type { HostedCopy } from "./copies/hosted.ts";
 import type { OwnCopy } from "./copies/own.ts";
 import type { Workspaces } from "./copies/workspaces.ts";
 import { actOnFile, readGuide } from "./files.ts";
+import { glanceAt } from "./glance.ts";
 import type { Guard } from "./guard.ts";
 import { Jobs, type ReportJob } from "./jobs.ts";
 import type { Choice, Kinds } from "./kinds/index.ts";
@@ -30,7 +32,7 @@ import type { Plan, SandboxId } from "./kinds/kind.ts";
 import { Locker } from "./locker.ts";
 import { Notes } from "./notes.ts";
 import { Sandbox } from "./sandbox.ts";
-import { glanceAt, type Surveys } from "./survey.ts";
+import type { Surveys } from "./survey.ts";
 import { Recorder } from "./terminal/recorder.ts";
 import { Viewing } from "./viewing.ts";
 
@@ -93,6 +95,8 @@ export class Bench {
   async describe(): Promise<SandboxFacts> {
     const { kind, warnings, plan } = await this.prepare();
     const { workspace } = plan.folders;
+    // A port that cannot be had is to fail the clone before its model has been paid for.
+    if (plan.spec.ports.length > 0) await this.open();
     const { mount, ...system } = await this.shop.surveys.find(plan, async () => (await this.open()).system);
     const place = { workspace: mount ?? workspace, ...(await glanceAt(workspace)) };
     return { kind: kind.name, network: plan.spec.network, warnings, ...system, ...place };
@@ -131,12 +135,16 @@ export class Bench {
     return this.notes.once<CommandResult>(id, { state: "lost", output: NO_OUTPUT }, async (begin) => {
       const sandbox = await this.open();
       const terminal = await sandbox.takeTerminal();
+      const { signal: hurry } = this.hurryOf(id);
       begin();
+      if (hurry.reason === "kill") {
+        sandbox.giveBack(terminal);
+        return { state: "killed", output: NO_OUTPUT };
+      }
       const { recorder, redactor } = this;
       const command = this.viewing.show(redactor.text(text), (track) =>
         sandbox.run(terminal, id, text, fresh, { track, recorder, redactor }),
       );
-      const { signal: hurry } = this.hurryOf(id);
       const untilMs = performance.now() + waitMs;
       let why = await command.wait(waitMs, "exit", hurry);
       // With nobody to answer, a prompt gets what it would get from /dev/null.
@@ -256,11 +264,13 @@ export class Bench {
     const { workspace, env, spec } = this.order;
     const choice = await kinds.choose({ ...spec, kind: locker.kind ?? spec.kind });
     await this.hosted?.furnish();
+    const folder = (this.own ?? this.hosted)?.folder ?? workspaces.inPlace(locker.id.key, workspace);
+    makeWorkspace(folder);
     const plan = {
       ...locker.id,
       runner,
       spec: { ...spec, kind: choice.kind.name },
-      folders: locker.foldersAround((this.own ?? this.hosted)?.folder ?? workspaces.inPlace(locker.id.key, workspace)),
+      folders: locker.foldersAround(folder),
       env,
       hidden: [...workspace.hidden, ...hidden, home.path],
     };
@@ -272,5 +282,13 @@ export class Bench {
     this.sandbox = null;
     await sandbox?.stop();
     await this.recorder.drained();
+  }
+}
+
+function makeWorkspace(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (cause) {
+    throw new RoslinError("setup", `The workspace cannot be made: ${messageOf(cause)}. Choose another.`, { cause });
   }
 }

@@ -3,8 +3,8 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeText, randomId } from "@roslin/machine";
 import { type FileAction, type FileResult, hasCode, headOf, oneLine, type Redactor } from "@roslin/protocol";
+import { GUIDE } from "./glance.ts";
 import type { Sandbox } from "./sandbox.ts";
-import { GUIDE } from "./survey.ts";
 
 const MAX_EDIT_BYTES = 8 * 1024 * 1024;
 const MAX_GUIDE_BYTES = 256 * 1024;

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Home, readJson, replaceFile, runProgram } from "@roslin/machine";
-import { isName, messageOf, RoslinError, type SandboxKindName } from "@roslin/protocol";
+import { isName, RoslinError, type SandboxKindName } from "@roslin/protocol";
 import type { Kinds } from "./kinds/index.ts";
 import type { Folders, SandboxId } from "./kinds/kind.ts";
 
@@ -38,14 +38,7 @@ export class Locker {
     return { workspace, shared: own("shared"), state: own("state"), home: own("home"), temp: own("temp") };
   }
 
-  furnish({ workspace, shared, state, home, temp }: Folders): void {
-    try {
-      mkdirSync(workspace, { recursive: true });
-    } catch (error) {
-      throw new RoslinError("setup", `The workspace cannot be made: ${messageOf(error)}. Choose another.`, {
-        cause: error,
-      });
-    }
+  furnish({ shared, state, home, temp }: Folders): void {
     for (const path of [shared, join(shared, "commands"), join(shared, "output"), state, home, temp])
       mkdirSync(path, { recursive: true });
     // What a hidden file is covered with.

@@ -1,4 +1,4 @@
-import type { LedgerEvent, NodeInfo, SwarmState } from "@roslin/protocol";
+import type { CloneState, LedgerEvent, NodeInfo, SwarmState } from "@roslin/protocol";
 import type { Agenda } from "./rules/agenda.ts";
 import { ALL_FULL, type Node } from "./rules/sites.ts";
 
@@ -40,8 +40,8 @@ export class Slots {
     const { swarm } = agenda;
     const tenant = this.tenants.get(swarm.key);
     if (!tenant || swarm.local) return;
-    const [next] = agenda.backlog();
-    tenant.isWaiting = !swarm.pause && [next, ...agenda.current()].some((clone) => clone?.queued === ALL_FULL);
+    const lacksSlot = ({ queued }: CloneState) => queued === ALL_FULL;
+    tenant.isWaiting = !swarm.pause && (agenda.current().some(lacksSlot) || [...agenda.backlog()].some(lacksSlot));
   }
 
   free({ key }: SwarmState, clone: string): void {

@@ -41,7 +41,7 @@ export interface Surroundings {
 }
 
 /**
- * Keeps one swarm as its ledger says it should be. Each pass decides from the whole state, then sends out an errand
+ * Keeps one swarm as its ledger says it should be. Each pass decides from its state, then sends out an errand
  * for every difference. An errand is safe to repeat, and one that fails is simply sent again by a later pass.
  */
 export class Swarm {

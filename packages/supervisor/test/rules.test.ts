@@ -27,6 +27,7 @@ limits: {parallel: 3, clones: 6, depth: 2, tokens: 1000}
 clones:
   a: {goal: g, count: 3, limits: {parallel: 2, tokens: 400, clones: 2}}
   b: {goal: g, after: a-1}
+  c: {goal: g, after: [a, b]}
 goal: g`,
 });
 

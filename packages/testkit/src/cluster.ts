@@ -2,7 +2,7 @@
 export { Brokers } from "./brokers.ts";
 export { KEY, Lab, type Running } from "./lab.ts";
 export { chat } from "./model/chat.ts";
-export { call, finish, type Reply, shell, type Turn } from "./model/script.ts";
+export { call, finish, type Reply, shell, type Turn, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
 export type { Found } from "./processes.ts";
 export { gate, until } from "./until.ts";

@@ -6,7 +6,7 @@ import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontex
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type CallToolResult, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
 import { installedVersion, pick, plainEnvironment } from "@roslin/machine";
-import { type McpServer, messageOf, oneLine, settlesWithin, type ToolSource, tailOf } from "@roslin/protocol";
+import { type McpServer, messageOf, oneLine, Serial, settlesWithin, type ToolSource, tailOf } from "@roslin/protocol";
 import type { Setting } from "./setting.ts";
 
 /** `npx` may have to fetch the server first. */
@@ -20,24 +20,34 @@ const SECRET_NAME = /key|token|secret|password|auth/i;
 export async function openServer(name: string, typed: McpServer, setting: Setting): Promise<ToolSource> {
   const explain = (error: unknown) =>
     new Error(`The MCP server ${name} cannot be used: ${messageOf((error as Error).cause ?? error)}`);
-  const open = () => connect(expanded(typed, setting), setting);
   let client: Client | null = null;
+  const changes = new Serial();
+  const open = () =>
+    changes.run(async () => {
+      if (!client?.transport) client = await connect(expanded(typed, setting), setting);
+      return client;
+    });
   const close = async () => {
-    const closing = client;
-    client = null;
+    const closing = await changes.run(() => {
+      const last = client;
+      client = null;
+      return last;
+    });
     if (closing?.transport instanceof StreamableHTTPClientTransport)
       await settlesWithin(closing.transport.terminateSession(), 2000);
     await closing?.close();
   };
   const tools = new Map<string, Tool>();
   try {
-    client = await open();
-    const listed = await listTools(client);
+    const listed = await listTools(await open());
     const unknown = typed.only?.find((wanted) => !listed.some((tool) => tool.name === wanted));
     if (unknown)
       throw new Error(`it has no tool named ${unknown}. It has: ${listed.map((tool) => tool.name).join(", ")}`);
     for (const tool of listed.filter((each) => typed.only?.includes(each.name) ?? true)) {
-      tools.set(`${name}__${tool.name}`.replace(/[^\w-]/g, "_").slice(-64), tool);
+      const own = `${name}__${tool.name}`.replace(/[^\w-]/g, "_").slice(-64);
+      const other = tools.get(own)?.name;
+      if (other) throw new Error(`${other} and ${tool.name} would both be named ${own}. Choose one under "tools"`);
+      tools.set(own, tool);
     }
   } catch (error) {
     await close();
@@ -50,8 +60,7 @@ export async function openServer(name: string, typed: McpServer, setting: Settin
       return { name: own, description, parameters: { properties: {}, ...parameters } };
     }),
     async call({ name: own, input }, signal) {
-      const live = client?.transport ? client : await open().catch((error) => Promise.reject(explain(error)));
-      client = live;
+      const live = await open().catch((error) => Promise.reject(explain(error)));
       const request = { name: tools.get(own)?.name ?? own, arguments: input };
       const result = await live.callTool(request, undefined, { signal, timeout: NO_TIMEOUT }).catch(async (error) => {
         // Anything but the server's own refusal leaves the session in doubt.

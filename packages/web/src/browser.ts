@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { STATUS_CODES } from "node:http";
 import type { Env } from "@roslin/machine";
-import { headOf, messageOf, oneLine, type Page, type WebResult, type WebSpec } from "@roslin/protocol";
+import { messageOf, oneLine, type Page, splitAt, type WebResult, type WebSpec } from "@roslin/protocol";
 import { findChromium, render } from "./chromium.ts";
 import { withDeadline } from "./deadline.ts";
 import { type Download, download } from "./download.ts";
@@ -98,20 +98,5 @@ function decode({ body, type, isCut }: Download): string | null {
 
 /** Each page ends at a paragraph or a line, where one lies in its second half. */
 export function paginate(text: string, chars: number): string[] {
-  const pages: string[] = [];
-  let at = 0;
-  do {
-    const most = headOf(text.slice(at, at + chars + 1), chars);
-    const breaks = ["\n\n", "\n", " "].map((mark) => most.lastIndexOf(mark) + mark.length);
-    const page =
-      at + most.length === text.length
-        ? most
-        : most.slice(
-            0,
-            breaks.find((end) => end > chars / 2),
-          );
-    pages.push(page);
-    at += page.length;
-  } while (at < text.length);
-  return pages;
+  return text === "" ? [""] : splitAt(["\n\n", "\n", " "], text, chars);
 }

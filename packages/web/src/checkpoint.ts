@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, request } from "node:http";
+import { createServer, type IncomingMessage, request } from "node:http";
 import { type AddressInfo, connect, type Socket } from "node:net";
 import { pinnedTo } from "./download.ts";
 import type { Guard } from "./guard.ts";
@@ -33,10 +33,12 @@ export async function openCheckpoint(guard: Guard): Promise<{ port: number; clos
         agent: false,
         lookup: pinnedTo(await guard.admit(url)),
       };
-      const forwarded = request(url, options, (response) => {
-        response.on("data", count).pipe(answer.writeHead(response.statusCode ?? 502, response.rawHeaders));
-      });
+      const forwarded = request(url, options);
       asked.pipe(forwarded.on("socket", track).on("error", () => answer.destroy()));
+      const [response] = (await once(forwarded, "response")) as [IncomingMessage];
+      // This throws for a status that a server may send and Node will not.
+      answer.writeHead(response.statusCode ?? 502, response.rawHeaders);
+      response.on("data", count).pipe(answer);
     } catch {
       answer.writeHead(403).end();
     }

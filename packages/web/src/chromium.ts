@@ -13,7 +13,7 @@ const ON_MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 /** Chromium stops loading after `loadMs` by itself, so it ends even if this process has been killed. */
 const TIME = { scriptsMs: 5000, loadMs: 20_000, killMs: 40_000 };
 
-/** It takes hundreds of megabytes, so a machine runs one at a time. */
+/** It takes hundreds of megabytes, so a worker runs one at a time. */
 const visits = new Serial();
 
 export function findChromium(env: Env): string | undefined {

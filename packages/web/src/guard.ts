@@ -7,8 +7,6 @@ export interface Address {
   family: number;
 }
 
-export class Refused extends Error {}
-
 /** Decides where a model's requests may go. A connection must be made to the addresses that it returns, and no others. */
 export class Guard {
   constructor(
@@ -17,19 +15,19 @@ export class Guard {
   ) {}
 
   async admit(url: URL): Promise<Address[]> {
-    if (!/^https?:$/.test(url.protocol)) throw new Refused("only http and https pages can be browsed");
+    if (!/^https?:$/.test(url.protocol)) throw new Error("only http and https pages can be browsed");
     const { allow = [], only } = this.spec;
     // The URL parser has already turned every other spelling of an address, such as 0x7f.1, into the usual one.
     const host = url.hostname.replace(/^\[|\]$|\.$/g, "");
     const port = url.port || (url.protocol === "https:" ? "443" : "80");
     const isIn = (list: string[], name: string) => list.some((entry) => covers(entry, name, port));
-    if (only && !isIn(only, host)) throw new Refused(`${host} is not among the hosts that the goal allows`);
+    if (only && !isIn(only, host)) throw new Error(`${host} is not among the hosts that the goal allows`);
 
     const literal = ipaddr.isValid(host) && [{ address: host, family: host.includes(":") ? 6 : 4 }];
     const addresses = literal || (await this.resolve(host));
     const isAllowed = (address: string) => isPublic(address) || isIn(allow, host) || isIn(allow, address);
     if (addresses.every(({ address }) => isAllowed(address))) return addresses;
-    throw new Refused(`${host} is a private or local address, and the goal's "web.allow" does not list it`);
+    throw new Error(`${host} is a private or local address, and the goal's "web.allow" does not list it`);
   }
 }
 

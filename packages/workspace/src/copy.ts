@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import { RoslinError, type Snapshot } from "@roslin/protocol";
 import { canTravel, Folder } from "./folder.ts";
@@ -94,7 +94,10 @@ export class Copy {
   }
 
   private async others(): Promise<string[]> {
-    const more = (this.settings.excludes ?? []).map((pattern) => `--exclude=${pattern}`);
+    // From a file, they rank below the folder's own .gitignore, as they do in the user's repository.
+    const { excludes = [], index } = this.settings;
+    const more = excludes.length > 0 ? [`--exclude-from=${index}.excludes`] : [];
+    if (excludes.length > 0) writeFileSync(`${index}.excludes`, excludes.join("\n"));
     const isHidden = (path: string) =>
       path.split("/").some((_, at, parts) => this.hidden.has(parts.slice(0, at + 1).join("/")));
     const paths = await this.list("ls-files", "--others", "--exclude-standard", ...more);

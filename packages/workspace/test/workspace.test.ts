@@ -259,7 +259,10 @@ test("a folder within a repository is sent as the user's git sees it, and its co
   const { machine, checkout } = world();
   const [top, HOME] = [fresh(), fresh()];
   put(HOME, { ".config/git/ignore": "*.swp" });
-  put(top, { ".gitignore": "node_modules/\n/app/*/keys\n*/*.pem\n/dist\n/scratch\n", "app/.gitignore": "*.min" });
+  put(top, {
+    ".gitignore": "node_modules/\n/app/*/keys\n*/*.pem\n/dist\n/scratch\n",
+    "app/.gitignore": "*.min\n!kept.swp",
+  });
   put(top, { "app/dist": "", "app/lib.min": "", "app/a.swp": "", "app/x/keys": "", "app/a.pem": "", "scratch/f": "" });
   execFileSync("sh", ["-c", "git init -q && git add -f app/lib.min"], { cwd: top });
   const env = { PATH: process.env.PATH, HOME };
@@ -267,8 +270,8 @@ test("a folder within a repository is sent as the user's git sees it, and its co
   const origin = await machine({ folder: join(top, "app"), verdict }).copy.snapshot(NO_FILES);
   const there = machine({ excludes: verdict.excludes });
   await there.copy.move(NO_FILES, origin);
-  put(there.folder, { "node_modules/p": "", "y/keys": "", made: "" });
+  put(there.folder, { "node_modules/p": "", "y/keys": "", "kept.swp": "", "b.swp": "", made: "" });
   const files = filesIn((await checkout(await there.copy.snapshot(origin))).folder);
-  expect(Object.keys(files).sort()).toEqual([".gitignore", "dist", "lib.min", "made"]);
+  expect(Object.keys(files).sort()).toEqual([".gitignore", "dist", "kept.swp", "lib.min", "made"]);
   expect([askRepository(join(top, "scratch"), env), askRepository(HOME, env)]).toEqual([null, null]);
 });

@@ -1,24 +1,8 @@
 import { readSync, writeSync } from "node:fs";
-import type { Readable, Writable } from "node:stream";
-import type { Channel, Frame } from "@roslin/machine";
+import type { Channel } from "@roslin/machine";
+import { frameReader, lineOf } from "./frames.ts";
 
-// A clone and its worker exchange frames as lines of JSON, over the clone's standard input and output.
-
-const NEWLINE = 0x0a;
 const READ_BYTES = 64 * 1024;
-
-/** The worker's end. */
-export function streamChannel(input: Readable, output: Writable): Channel {
-  output.on("error", () => {});
-  return {
-    isOpen: () => !input.closed,
-    send: (frame) => output.write(`${JSON.stringify(frame)}\n`),
-    listen(onFrame, onClose) {
-      input.on("error", () => {}).on("close", onClose);
-      input.on("data", frameReader(onFrame));
-    },
-  };
-}
 
 /**
  * The clone's end. A clone has no timer and no socket, so when it has nothing left to run it can simply block on its
@@ -29,7 +13,7 @@ export function blockingChannel(onClose: () => never): Channel {
   return {
     isOpen: () => true,
     send(frame) {
-      unsent += `${JSON.stringify(frame)}\n`;
+      unsent += lineOf(frame);
     },
     listen(onFrame) {
       const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
@@ -50,18 +34,5 @@ export function blockingChannel(onClose: () => never): Channel {
       };
       setImmediate(exchange);
     },
-  };
-}
-
-function frameReader(onFrame: (frame: Frame) => void): (chunk: Buffer) => void {
-  const held: Buffer[] = [];
-  return (chunk) => {
-    let from = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, from)) {
-      const line = Buffer.concat([...held.splice(0), chunk.subarray(from, end)]);
-      from = end + 1;
-      onFrame(JSON.parse(line.toString()));
-    }
-    if (from < chunk.length) held.push(chunk.subarray(from));
   };
 }

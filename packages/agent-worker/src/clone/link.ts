@@ -15,7 +15,7 @@ import type { RequestChange } from "./request-change.ts";
 
 /**
  * What a clone asks of its worker, which is its only way to the world. No call has any effect until the records that
- * came before it are stored. So a clone need not wait for an `append`, and still does nothing that its journal lacks.
+ * came before it are stored, except that a turn is reserved meanwhile. So a clone need not wait for an `append`.
  */
 export interface WorkerLink extends Equipment, SwarmLink {
   /** The next records of a clone's journal, or none at its end. `anew` goes back to its start. */

@@ -2,9 +2,6 @@ import type { Clone } from "@roslin/agent";
 import type { Caller, Letter, Mail } from "@roslin/protocol";
 import type { WorkerLink } from "./link.ts";
 
-/** Mail that does not matter yet is looked at again this often. */
-const LOOK_MS = 250;
-
 type Reading = Clone["mailbox"];
 
 /** A clone's letters, which its worker brings as they come. */
@@ -29,22 +26,23 @@ export class Mailbox implements Reading {
     return this.known(cursor);
   }
 
-  watch(cursor: number, matters: (mail: Mail) => boolean, onMail: (mail: Mail) => void): () => void {
+  watch(cursor: number, matters: (mail: Mail) => boolean, onMail: (mail: Mail) => void, againAtMs = 0): () => void {
     let isAlarmSet = false;
     const stop = () => void this.watchers.delete(look);
     const look = () => {
       if (!this.watchers.has(look) || this.letters.length <= cursor) return;
+      const waitMs = againAtMs - Date.now();
       const found = this.known(cursor).findLast(({ mail }) => matters(mail));
       if (found) {
         stop();
         onMail(found.mail);
-      } else if (!isAlarmSet) {
+      } else if (waitMs > 0 && !isAlarmSet) {
         isAlarmSet = true;
         const ring = () => {
           isAlarmSet = false;
           look();
         };
-        this.worker("sleep", LOOK_MS).then(ring, stop);
+        this.worker("sleep", waitMs).then(ring, stop);
       }
     };
     this.watchers.add(look);

@@ -7,7 +7,7 @@ import { Mailbox } from "./mailbox.ts";
 import { runClone } from "./run.ts";
 import { WorkerPipe } from "./worker-pipe.ts";
 
-// A clone never tidies up: its journal is complete at every moment, so any end is as good as an orderly one.
+// A clone never tidies up: it does nothing that its journal lacks, so any end is as good as an orderly one.
 const channel = blockingChannel(() => process.exit(1));
 const eviction = { aborted: false };
 

@@ -11,10 +11,10 @@ import {
   sleep,
   tailOf,
 } from "@roslin/protocol";
-import { streamChannel } from "../clone/channel.ts";
 import { type CloneLink, MOVE_ON, type WorkerLink } from "../clone/link.ts";
 import { equipmentCalls } from "../equipment/calls.ts";
 import type { Workplace } from "../workplace.ts";
+import { channelTo } from "./channel.ts";
 import { Journals } from "./journals.ts";
 import { Mind } from "./mind.ts";
 import { Postman } from "./postman.ts";
@@ -44,14 +44,13 @@ export class Life {
     private readonly body: Body,
     private readonly place: Workplace,
   ) {
-    const { stdin, stdout, stderr } = body.child;
-    stderr.setEncoding("utf8").on("data", (text: string) => {
+    body.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.stderr = tailOf(this.stderr + text, 4000);
     });
     this.journals = new Journals(place.bus, brief);
     this.mind = new Mind(brief, place, this.log, this.nextErrand, () => this.journals.stored);
     this.postman = new Postman(place.bus.mailbox(brief.key, brief.clone), (mail) => this.pipe.notify("mail", mail));
-    this.pipe = openPipe<CloneLink, WorkerLink>(streamChannel(stdout, stdin), this.link());
+    this.pipe = openPipe<CloneLink, WorkerLink>(channelTo(body.child), this.link());
     this.ended = this.watch();
     this.begin().catch(async (error) => {
       this.stderr = messageOf(error);
@@ -80,10 +79,10 @@ export class Life {
     const { epoch, round } = brief;
     // A damaged mailbox is the clone's to report, when it first meets it.
     const mail = this.postman.caughtUp().catch(() => {});
+    const msg = `${epoch === 1 ? "started" : "running again"} as process ${pid}`;
+    this.log({ type: "started", msg, fields: { pid, epoch, round } });
     const [model, prompts] = await Promise.all([this.mind.describe(), place.prompts(brief), mail]);
     this.pipe.notify("begin", { brief, prompts, model });
-    const msg = `${epoch === 1 ? "started" : "running again"} as process ${pid}`;
-    if (!this.isGone) this.log({ type: "started", msg, fields: { pid, epoch, round } });
   }
 
   private link(): Handlers<WorkerLink> {
@@ -95,28 +94,33 @@ export class Life {
       await postman.caughtUp();
       return result;
     };
-    const effects = afterJournal<Omit<WorkerLink, "read" | "claim" | "append" | "turn" | "giveUp">>(journals, {
-      ...equipmentCalls(brief, place, log, this.nextErrand),
-      ...swarmCalls(place.bus, brief),
-      collect: ({ cursor, waitMs }) => postman.waitFor(cursor, waitMs).then(() => null),
-      sleep: (ms) => sleep(ms).then(() => null),
-      sandbox: (call) => (this.isGone ? null : withMail(sandbox(call))),
-      aside: mind.calls.aside,
-      cut: async () => {
-        this.errand.abort();
-        await place.toolboxes.cut(brief);
-        return null;
+    const effects = afterJournal<Omit<WorkerLink, "read" | "claim" | "append" | "turn" | "log" | "giveUp">>(
+      journals,
+      () => this.isGone,
+      {
+        ...equipmentCalls(brief, place, log, this.nextErrand),
+        ...swarmCalls(place.bus, brief),
+        collect: ({ cursor, waitMs }) => postman.waitFor(cursor, waitMs).then(() => null),
+        sleep: (ms) => sleep(ms).then(() => null),
+        sandbox: (call) => withMail(sandbox(call)),
+        aside: mind.calls.aside,
+        cut: async () => {
+          this.errand.abort();
+          await place.toolboxes.cut(brief);
+          return null;
+        },
       },
-      log: (entry) => {
-        log(entry);
-        if (entry.type === "parked") this.hasParked = true;
-        return null;
-      },
-    });
+    );
     return {
       ...effects,
       ...journals.calls,
       turn: (request) => withMail(mind.calls.turn(request)),
+      log: async (entry) => {
+        await journals.stored;
+        log(entry);
+        if (entry.type === "parked") this.hasParked = true;
+        return null;
+      },
       giveUp: (why) => this.giveUp(why),
     };
   }
@@ -158,11 +162,15 @@ export class Life {
   };
 }
 
-/** The same calls, each of which waits until the records before it are stored. They begin in the order in which they came. */
-function afterJournal<T extends Contract<T>>(journals: Journals, handlers: Handlers<T>): Handlers<T> {
+/** The same calls, each of which waits until the records before it are stored, and is dropped if the clone has gone by then. */
+function afterJournal<T extends Contract<T>>(
+  journals: Journals,
+  isGone: () => boolean,
+  handlers: Handlers<T>,
+): Handlers<T> {
   const entries = Object.entries<(request: never) => unknown>(handlers).map(([method, handle]) => [
     method,
-    (request: never) => journals.stored.then(() => handle(request)),
+    (request: never) => journals.stored.then(() => (isGone() ? null : handle(request))),
   ]);
   return Object.fromEntries(entries);
 }

@@ -1,14 +1,15 @@
 import { Voice } from "@roslin/agent";
-import type {
-  Brief,
-  Budget,
-  CutShort,
-  Handlers,
-  LogEntry,
-  ModelRequest,
-  RunningLow,
-  Thought,
-  Turn,
+import {
+  type Brief,
+  type Budget,
+  type CutShort,
+  type Handlers,
+  hasCode,
+  type LogEntry,
+  type ModelRequest,
+  type RunningLow,
+  type Thought,
+  type Turn,
 } from "@roslin/protocol";
 import type { Greeting, WorkerLink } from "../clone/link.ts";
 import { applyChange, NO_REQUEST } from "../clone/request-change.ts";
@@ -36,7 +37,7 @@ export class Mind {
     private readonly journalled: () => Promise<void>,
   ) {
     const { key, clone, epoch } = brief;
-    if (epoch > 1) this.settleLater(place.bus.supervisor()("budget", { key, clone, epoch }));
+    if (epoch > 1) this.expectBudget((supervisor) => supervisor("budget", { key, clone, epoch }));
   }
 
   readonly calls: Handlers<Pick<WorkerLink, "turn" | "aside">> = {
@@ -61,9 +62,15 @@ export class Mind {
     await this.budget;
   }
 
-  private settleLater(budget: Promise<Budget>): void {
-    this.budget = budget;
-    budget.catch(() => {});
+  /** It outlasts any outage. A request that stayed unsettled would hold its place at the gate while the clone works on. */
+  private expectBudget(ask: (supervisor: Desk["supervisor"]) => Promise<Budget>): void {
+    const { bus } = this.place;
+    this.budget = ask(bus.supervisor()).catch((error) => {
+      if (!hasCode(error, "unavailable")) throw error;
+      this.log({ type: "waiting", msg: "waiting for a supervisor" });
+      return ask(bus.supervisor(Infinity));
+    });
+    this.budget.catch(() => {});
   }
 
   private async takeTurn(turn: Turn): Promise<Thought | CutShort | RunningLow> {
@@ -105,7 +112,7 @@ export class Mind {
       supervisor: place.bus.supervisor(),
       say: (name, view) => voice.say(name, view),
       journalled: this.journalled,
-      settleLater: (budget) => this.settleLater(budget),
+      settleLater: (settlement) => this.expectBudget((supervisor) => supervisor("settle", settlement)),
       log,
       record: (entry) => brief.debug && logbook.record(brief.swarm, brief.clone, endpoints.redactor.deep(entry)),
     };

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { performance } from "node:perf_hooks";
 import { exitOf, installed } from "@roslin/machine";
+import { RoslinError } from "@roslin/protocol";
 
 /**
  * A clone mostly waits, so the first four trade peak speed for a process of about half the memory. The last saves a
@@ -28,10 +29,11 @@ export interface Body {
 export class Spares {
   private readonly ready = new Set<Body>();
   private timer: NodeJS.Timeout | undefined;
-
   private working = 0;
   private slots: number | null = null;
   private isClosed = false;
+  /** A spare has died, or could not be started. None is tried until the next is taken, so nothing spins. */
+  private hasFailed = false;
 
   constructor() {
     this.refill();
@@ -46,6 +48,7 @@ export class Spares {
   take(): Body {
     const [body = start()] = this.ready;
     this.ready.delete(body);
+    this.hasFailed = false;
     this.working += 1;
     void body.exited.then(() => {
       this.working -= 1;
@@ -57,7 +60,7 @@ export class Spares {
 
   private get isFull(): boolean {
     const wanted = this.slots === null ? SPARES.usual : Math.min(SPARES.most, this.slots - this.working);
-    return this.isClosed || this.ready.size >= wanted;
+    return this.isClosed || this.hasFailed || this.ready.size >= wanted;
   }
 
   async close(): Promise<void> {
@@ -74,12 +77,17 @@ export class Spares {
     this.timer = setTimeout(() => (isCalm() ? this.refill() : this.refillSoon()), CALM.ms).unref();
   }
 
-  /** One at a time. One that dies is not replaced until the next is taken, so a broken installation cannot spin. */
   private refill(): void {
     if (this.isFull) return;
-    const body = start();
-    this.ready.add(body);
-    void body.exited.then(() => this.ready.delete(body));
+    try {
+      const body = start();
+      this.ready.add(body);
+      void body.exited.then(() => {
+        if (this.ready.delete(body)) this.hasFailed = true;
+      });
+    } catch {
+      this.hasFailed = true;
+    }
     this.refillSoon();
   }
 }
@@ -87,5 +95,8 @@ export class Spares {
 /** The empty environment keeps keys out, and starts faster. */
 function start(): Body {
   const child = spawn(process.execPath, [...V8_FLAGS, installed("dist", "clone.js")], { env: {} });
-  return { child, exited: exitOf(child) };
+  const exited = exitOf(child);
+  // With no descriptors to spare, Node gives a child that has no pipes.
+  if (child.pid === undefined) throw new RoslinError("unavailable", "This machine cannot start another process.");
+  return { child, exited };
 }

@@ -49,10 +49,12 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
 
   const { input, output: maxOutput } = admission.most.tokens;
   const { key, clone, epoch } = brief;
-  const settle = (spent: Spending, completed: number | null, verdict?: Verdict) =>
-    supervisor("settle", { key, clone, epoch, reservation: id, spent, step: completed, verdict });
+  const reserved = { key, clone, epoch, reservation: id };
+  const settle = (spent: Spending, verdict?: Verdict) =>
+    supervisor("settle", { ...reserved, spent, step: null, verdict });
+  const settleStep = (spent: Spending) => desk.settleLater({ ...reserved, spent, step, verdict: { type: "answered" } });
   // The reservation is made while the journal is written, but the model is shown nothing that the journal lacks.
-  await desk.journalled().catch((error) => settle(NOTHING_SPENT, null).then(() => Promise.reject(error)));
+  await desk.journalled().catch((error) => settle(NOTHING_SPENT).then(() => Promise.reject(error)));
   let written = 0;
   let wasSent = false;
   let beganAtMs: number | null = null;
@@ -95,7 +97,7 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     record({ type: "reply", id, ...result });
     model.hasAnswered = true;
     const spent = charge(result.usage, Math.max(written, tokensInMessages([result.message])));
-    desk.settleLater(settle(spent, step, { type: "answered" }));
+    settleStep(spent);
     return { type: "reply", reply: result };
   }
 
@@ -106,18 +108,18 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     result.details.refused || !wasSent ? NOTHING_SPENT : charge(result.details.usage, Math.max(written, unseen));
   if (result.next === "malformed") {
     const reply: ModelReply = { message: { role: "assistant", text: "", calls: [] }, fault: "malformed", usage: null };
-    desk.settleLater(settle(spent, step, { type: "answered" }));
+    settleStep(spent);
     return { type: "reply", reply };
   }
   const lesson = lessonOf(result, { endpoint, manners, maxOutput, hadTools: request.tools.length > 0 });
   if (lesson) {
     if (lesson.notice && model.manners === manners) desk.log({ type: "notice", msg: lesson.notice });
     model.manners = { ...model.manners, ...lesson.change };
-    await settle(spent, null);
+    await settle(spent);
     return { type: "corrected" };
   }
   const error = isHopeless(result, model, question) ? asSetup(result) : result;
-  await settle(spent, null, verdictOf(error));
+  await settle(spent, verdictOf(error));
   return { type: "error", error, tokens: Math.min(input + maxOutput, manners.context) };
 }
 

@@ -1,4 +1,6 @@
-import type { Brief, Budget, Caller, LogEntry, SupervisorCalls } from "@roslin/protocol";
+import type { Brief, Caller, LogEntry, SupervisorCalls } from "@roslin/protocol";
+
+export type Settlement = Parameters<SupervisorCalls["settle"]>[0];
 
 /** What the model requests of one life of one clone are made with. */
 export interface Desk {
@@ -10,7 +12,7 @@ export interface Desk {
   /** Resolves when all that the clone has recorded so far is stored. */
   journalled(): Promise<void>;
   /** A reply is acted on while it is being settled. The clone's next request, and its end, wait for that. */
-  settleLater(budget: Promise<Budget>): void;
+  settleLater(settlement: Settlement): void;
   log(entry: LogEntry): void;
   /** Adds to the clone's record of requests and replies, if one is kept. */
   record(entry: object): void;

@@ -1,4 +1,4 @@
-import { type Export, importSwarm, RoslinError, Run, readLimits, toFailure } from "@roslin/sdk";
+import { type Export, importSwarm, RoslinError, Run, readLimits, refuseOverrides, toFailure } from "@roslin/sdk";
 import { type Invocation, withClient } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
 import type { Flags } from "./goal-options.ts";
@@ -10,8 +10,7 @@ export function goOnFrom(
   invocation: Invocation,
 ): Promise<number> {
   const { model, baseUrl, debug, detach } = flags;
-  if (flags.var || flags.approve)
-    throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
+  refuseOverrides({ ...flags, vars: flags.var });
   const limits = readLimits(flags.limit);
   return withClient(invocation.context, async (client) => {
     const { swarm, workspace } = await importSwarm(client, saved, flags);

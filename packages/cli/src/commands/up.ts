@@ -1,4 +1,4 @@
-import { aborted, type Hub, Member, openHub, readTerms } from "@roslin/sdk";
+import { aborted, type Hub, Member, openHub, readTerms, usualAccept } from "@roslin/sdk";
 import { defineCommand, EXIT, withClient } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { catchInterrupts } from "../interrupt.ts";
@@ -19,9 +19,7 @@ export const up = defineCommand({
     }),
 
   run({ listen, name, ...typed }, { context, console }) {
-    // While nobody else can reach the broker, every goal is this user's own.
-    const isPrivate = listen === undefined && !context.env.ROSLIN_NATS_URL;
-    const terms = readTerms({ ...typed, accept: typed.accept ?? (isPrivate ? ["all"] : []) });
+    const terms = readTerms({ ...typed, accept: typed.accept ?? usualAccept(context.env, listen) });
     return withClient(context, async (client) => {
       const { signal } = catchInterrupts();
       const hub = listen === undefined ? null : await openHub(client, String(listen));

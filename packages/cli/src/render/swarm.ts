@@ -73,9 +73,11 @@ export function describeEnd(
   const name = indenter(view.clones);
   const isMany = view.clones.length > MOST_CLONES_AT_END;
   const shown = view.clones.filter((clone) => !isMany || clone.status !== "succeeded").slice(0, MOST_CLONES_AT_END);
-  const answer = view.clones.findLast(
-    (clone) => clone.parent === null && (clone.name === "lead" || view.clones.length === 1),
-  )?.result;
+  // Of the leads of a race, only the winner has a result.
+  const leads = view.clones.filter(
+    ({ parent, name, result }) => parent === null && result && (/^lead(-\d+)?$/.test(name) || view.clones.length === 1),
+  );
+  const answer = leads.length === 1 ? leads[0]?.result : null;
   const rows = shown.map((clone) => [
     name(clone),
     paint(clone.status, colors),

@@ -1,13 +1,18 @@
 import type { Env, Progress } from "@roslin/machine";
-import { type Embedder, type ModelProfile, oneLine, RoslinError } from "@roslin/protocol";
+import { type Embedder, type ModelProfile, RoslinError } from "@roslin/protocol";
 import { innermostMessage } from "../errors.ts";
 import { type Server, serverOf } from "../server.ts";
+import { askForJson } from "../transport.ts";
 
 const USUAL: Partial<Record<ModelProfile["provider"], string>> = {
   openai: "text-embedding-3-small",
   ollama: "nomic-embed-text",
 };
 const TIMEOUT_MS = 30_000;
+
+interface Embeddings {
+  data?: { index?: number; embedding?: number[] }[];
+}
 
 /** Fetches what the model needs, and checks that it has a key. Its vectors have length 1. */
 export async function openEmbedder(profile: ModelProfile, env: Env, progress: Progress): Promise<Embedder> {
@@ -23,21 +28,14 @@ export async function openEmbedder(profile: ModelProfile, env: Env, progress: Pr
   const name = `${provider}/${id}${params ? ` ${JSON.stringify(params)}` : ""}`;
   const embed = (input: string[]) =>
     request(server, { ...params, model: id, input }, profile.timeoutMs ?? TIMEOUT_MS).catch((error) => {
-      const why = innermostMessage(error).replaceAll(server.key ?? "\0", "[redacted]");
+      const why = innermostMessage(error);
       throw new RoslinError("unavailable", `${provider}/${id} gave no embeddings: ${why}`, { cause: error });
     });
   return normalized({ name, embed });
 }
 
 async function request({ baseUrl, key }: Server, body: { input: string[]; model: string }, timeoutMs: number) {
-  const response = await fetch(`${baseUrl}/embeddings`, {
-    method: "POST",
-    headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
-    body: JSON.stringify(body),
-    signal: AbortSignal.timeout(timeoutMs),
-  });
-  if (!response.ok) throw new Error(`${response.status} ${oneLine(await response.text(), 200)}`);
-  const { data } = (await response.json()) as { data?: { index?: number; embedding?: number[] }[] };
+  const { data } = await askForJson<Embeddings>(`${baseUrl}/embeddings`, key, timeoutMs, body);
   const rows = Array.isArray(data) ? data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)) : [];
   const vectors = rows.map(({ embedding }) => Float32Array.from(Array.isArray(embedding) ? embedding : []));
   const isSound = (vector: Float32Array) => vector.length > 0 && vector.every(Number.isFinite);

@@ -66,6 +66,8 @@ export interface Enclosure {
   asRoot: string | null;
   /** It has no network of its own, so its ports are the machine's. */
   sharesNetwork: boolean;
+  /** Its system is one that its clone has had before, and may have changed. */
+  isUsed?: boolean;
   openPty(argv: string[]): Promise<Pty>;
   /** Whether anything runs besides the control shell. */
   isBusy(): Promise<boolean>;

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import type { Env } from "@roslin/machine";
 import {
   ALL_PERMISSIONS,
   isLabel,
@@ -39,4 +40,9 @@ export function readTerms({
     );
   });
   return { pool: true, slots, labels, accepts };
+}
+
+/** While nobody else can reach the broker, every goal is this user's own. */
+export function usualAccept(env: Env, listen: unknown): string[] {
+  return listen === undefined && !env.ROSLIN_NATS_URL ? ["all"] : [];
 }

@@ -5,7 +5,6 @@ import {
   cloneOf,
   inService,
   listNames,
-  mapStrings,
   needsCaller,
   RoslinError,
   type Step,
@@ -13,8 +12,9 @@ import {
 } from "@roslin/protocol";
 import type { Client } from "../client.ts";
 import { schemaLink } from "../goals.ts";
-import { Secrets, STAND_IN } from "../state/secrets.ts";
+import { Secrets } from "../state/secrets.ts";
 import { Trail } from "./trail.ts";
+import { withVariables } from "./variables.ts";
 
 /** A goal file, for `folder`, whose clones start with what worked in this swarm. */
 export async function distill(
@@ -45,7 +45,7 @@ export async function distill(
   const { origin } = state.spec;
   const keys = toGoalKeys({ ...secrets.conceal({ ...state.spec, limits: state.limits, clones }), origin }, folder);
   const heading = `What worked in ${swarm}. A model is asked only where a step or a check fails.`;
-  return toYaml(withVariables(keys), `${schemaLink()}\n${heading}`);
+  return toYaml(withVariables(keys, warn), `${schemaLink()}\n${heading}`);
 }
 
 function standsForItsRace({ races }: SwarmState, { spec }: CloneState): boolean {
@@ -78,7 +78,7 @@ async function distillClone(
     } else if (step.action === "wait") {
       const names = step.names.filter((each) => started.delete(each));
       if (names.length > 0) commands.push({ action: "wait", names });
-    } else if (cloneOf(state, step.name).outcome?.status === "succeeded") {
+    } else if (state.clones.get(step.name)?.outcome?.status === "succeeded") {
       started.add(step.name);
       commands.push({ action: "clone", child: await distillClone(client, state, cloneOf(state, step.name), warn) });
     } else {
@@ -92,28 +92,11 @@ async function distillClone(
   if (check === null && commands.length === 0)
     warn(`${name} changed nothing and has no check, so its model will be asked again.`);
   else if (check === null) warn(`${name} has no check, so only a step that fails will wake its model.`);
-  else if (commands.length === 0) commands.push("true");
-  if (spec.result && commands.length > 0) {
+  else if (commands.length === 0 && !outcome.result) commands.push("true");
+  // A clone that changed nothing has only its words to show.
+  if (commands.length > 0 ? spec.result : check !== null) {
     warn(`${name}'s result was its model's own words. Its last step prints them again, whatever has changed.`);
     commands.push(`cat <<'RESULT'\n${outcome.result}\nRESULT`);
   }
   return { ...spec, commands };
-}
-
-/** Turns the stand-in of each secret into a placeholder, or in a command into a variable. */
-function withVariables(keys: Record<string, unknown>): Record<string, unknown> {
-  const vars: Record<string, string> = {};
-  const inShell = (text: string) =>
-    text.replace(STAND_IN, (found, name) => {
-      vars[name] = found;
-      return `\${${name}}`;
-    });
-  const forShell = (key: string, value: unknown) => {
-    if (key === "check" && typeof value === "string") return inShell(value);
-    const isShell = (key === "commands" || key === "setup") && Array.isArray(value);
-    return isShell ? value.map((step) => (typeof step === "string" ? inShell(step) : step)) : value;
-  };
-  const shelled = JSON.parse(JSON.stringify(keys), forShell);
-  if (Object.keys(vars).length > 0) shelled.vars = { ...vars, ...shelled.vars };
-  return mapStrings(shelled, (text) => text.replace(STAND_IN, (_, name) => `\${{ env.${name} }}`));
 }

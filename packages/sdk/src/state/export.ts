@@ -19,7 +19,7 @@ import { secretFiles } from "../cluster/connection.ts";
 import { Memories } from "../memories.ts";
 import { specAlone, standingAlone } from "./alone.ts";
 import { packFolder } from "./files.ts";
-import { type Export, NO_SNAPSHOT, seal } from "./format.ts";
+import { type Export, MAX_EXPORT_BYTES, NO_SNAPSHOT, seal } from "./format.ts";
 import { Secrets } from "./secrets.ts";
 
 export interface ExportOptions {
@@ -41,7 +41,7 @@ export async function exportSwarm(
 ): Promise<Export> {
   const { key, swarm, clone } = await client.call("find", target);
   const records = await collect(client.ledger(key).read());
-  const state = fold(records);
+  const state = foldLedger(records);
   const one = clone === null ? null : cloneOf(state, clone);
   const members = options.configOnly ? [] : one ? [one] : [...state.clones.values()];
   const requireStill = (now: SwarmState) => {
@@ -94,10 +94,23 @@ export async function exportSwarm(
   const content = mapStrings(secrets.conceal({ ledger, ...done, blobs }), (text) =>
     known.has(text) ? NO_SNAPSHOT : text,
   );
-  return seal({ needs: secrets.needed, ...content, files, snapshots });
+  const whole = { needs: secrets.needed, ...content, files, snapshots };
+  requireImportable(whole);
+  return seal(whole);
 }
 
-export function fold(records: LedgerRecord[]): SwarmState {
+/** It is measured in parts, since the whole may be too long for a string. */
+function requireImportable(whole: object): void {
+  const parts = Object.values(whole).flatMap((part) => Object.entries(part ?? {}));
+  if (parts.reduce((bytes, part) => bytes + Buffer.byteLength(JSON.stringify(part)), 0) <= MAX_EXPORT_BYTES) return;
+  const fix = "Export it without --workspace, or one clone of it.";
+  throw new RoslinError(
+    "too_large",
+    `That would pass ${MAX_EXPORT_BYTES / 1024 ** 2} MiB, the most that an import takes. ${fix}`,
+  );
+}
+
+export function foldLedger(records: LedgerRecord[]): SwarmState {
   const state = structuredClone(records).reduce<SwarmState | null>(applyToLedger, null);
   if (!state) throw new RoslinError("not_found", "That swarm has been removed.");
   return state;

@@ -9,6 +9,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -54,18 +55,19 @@ export function packFolder(root: string, hidden: string[], holdsSecret: (content
   return packed;
 }
 
-/** Makes the folder whole or not at all, and says whether it did. One that has just these files already will do. */
-export function unpackFolder(root: string, files: ExportedFile[]): boolean {
+/** Puts all the files there or none, and returns the paths that it made. A folder that has them already will do. */
+export function unpackFolder(root: string, files: ExportedFile[]): string[] {
   const stray = files.find(({ path }) => path.split("/").some((part) => /^\.{0,2}$/.test(part)));
   if (stray) throw new RoslinError("bad_input", `The export names a file outside its workspace: ${stray.path}`);
-  if (existsSync(root) && (!lstatSync(root).isDirectory() || readdirSync(root).length > 0)) {
-    if (files.every((file) => holds(root, file))) return false;
+  const isThere = existsSync(root);
+  if (isThere && (!statSync(root).isDirectory() || readdirSync(root).length > 0)) {
+    if (files.length > 0 && files.every((file) => holds(root, file))) return [];
     const fix = "Name a new or empty folder with --workspace.";
     throw new RoslinError("conflict", `${root} holds other files than the export does. ${fix}`);
   }
 
   mkdirSync(dirname(root), { recursive: true });
-  const staging = mkdtempSync(`${root}.importing-`);
+  const staging = mkdtempSync(isThere ? join(root, ".importing-") : `${root}.importing-`);
   const draft = join(staging, "files");
   try {
     mkdirSync(draft);
@@ -76,8 +78,10 @@ export function unpackFolder(root: string, files: ExportedFile[]): boolean {
       if (file.type === "file")
         writeFileSync(join(draft, file.path), file.base64, { encoding: "base64", mode: file.mode & 0o777 });
     for (const file of files) if (file.type === "link") symlinkSync(file.target, join(draft, file.path));
-    renameSync(draft, root);
-    return true;
+    // A folder that is there may be a mount, or where a shell stands, so it is filled and not replaced.
+    const moved = isThere ? readdirSync(draft) : [""];
+    for (const name of moved) renameSync(join(draft, name), join(root, name));
+    return moved.map((name) => join(root, name));
   } catch (error) {
     throw new RoslinError("setup", `The files cannot be put in ${root}: ${messageOf(error)}. Name another folder.`);
   } finally {

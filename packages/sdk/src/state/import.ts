@@ -8,6 +8,7 @@ import {
   isName,
   type LedgerRecord,
   mapStrings,
+  messageOf,
   NAME_RULE,
   RoslinError,
   type SwarmState,
@@ -19,7 +20,7 @@ import { isOnCluster } from "../cluster/hub.ts";
 import { Pulls } from "../files/pulls.ts";
 import { sendWorkspace } from "../files/send.ts";
 import { Memories } from "../memories.ts";
-import { fold } from "./export.ts";
+import { foldLedger } from "./export.ts";
 import { unpackFolder } from "./files.ts";
 import { type Export, NO_SNAPSHOT } from "./format.ts";
 import { reveal } from "./secrets.ts";
@@ -34,8 +35,9 @@ export interface ImportOptions {
 }
 
 /**
- * Stores an export as a swarm, which is paused unless it had ended. All else is stored first, under a key that nothing
- * knows of, and then the whole ledger in one message. So there is a whole swarm or none.
+ * Stores an export as a swarm, which is paused unless it had ended. Its work is stored first, under a key that nothing
+ * knows of, and then the whole ledger in one message. So there is a whole swarm or none. Memories belong to a goal and
+ * not to a swarm, so they stay even then, and a second try adds none twice.
  */
 export async function importSwarm(
   client: Client,
@@ -46,14 +48,14 @@ export async function importSwarm(
   const { files, snapshots, needs, ...sealed } = saved;
   const kind = readSandboxFlag(options.sandbox);
   const content = reveal(sealed, needs, context.env);
-  const before = fold(content.ledger);
+  const before = foldLedger(content.ledger);
   client.requireWriter();
   await requireFreeName(client, options.name);
 
   const { path: original } = before.spec.workspace;
   const usual = !files && original !== null && existsSync(original) ? original : "workspace";
   const folder = resolve(context.cwd, options.workspace ?? usual);
-  const hasMadeFolder = files !== undefined && unpackFolder(folder, files);
+  const unpacked = files ? unpackFolder(folder, files) : [];
   const id = randomUUID();
   const key = keyFor(id);
   let isOffered = false;
@@ -78,16 +80,28 @@ export async function importSwarm(
     const records = [...(kind ? withSandbox(relocated, kind) : relocated), last];
     isOffered = true;
     const { swarm } = await client.call("adopt", { id, name: options.name, records });
-    for (const line of logs)
-      if (isName(line.clone)) await bus.writeLog(swarm, line.clone, JSON.stringify({ ...line, swarm }));
+    await copyLog(client, swarm, logs).catch((error) =>
+      context.progress(`${swarm} is imported, but without all of its log: ${messageOf(error)}`),
+    );
     return { swarm, workspace: folder };
   } catch (error) {
     // With no answer, the swarm may exist after all.
     if (isOffered && !hasCode(error, "conflict")) throw error;
     await client.unsend(key);
-    if (hasMadeFolder) rmSync(folder, { recursive: true, force: true });
+    for (const path of unpacked) rmSync(path, { recursive: true, force: true });
     throw error;
   }
+}
+
+/** For those who run an export as if it were a goal. */
+export function refuseOverrides({ vars, approve }: { vars?: unknown; approve?: unknown }): void {
+  if (vars || approve)
+    throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
+}
+
+async function copyLog({ bus }: Client, swarm: string, lines: Export["logs"]): Promise<void> {
+  for (const line of lines)
+    if (isName(line.clone)) await bus.writeLog(swarm, line.clone, JSON.stringify({ ...line, swarm }));
 }
 
 async function requireFreeName(client: Client, name: string | undefined): Promise<void> {

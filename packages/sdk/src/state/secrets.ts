@@ -1,7 +1,8 @@
 import { type Env, secretsIn } from "@roslin/machine";
 import { listNames, mapStrings, Redactor, RoslinError, SHORTEST_SECRET } from "@roslin/protocol";
 
-const SECRET_NAME = /(^|[_-]|api)(key|token|secret|pass|passw(or)?d|auth|authorization|credentials?|cookie)($|[_-])/i;
+const SECRET_NAME = /((^|[_-]|api)(key|pass|auth)|token|secret|passw(or)?d|authorization|credentials?|cookie)($|[_-])/i;
+const SWITCH = /^([01]|true|false|yes|no|on|off|)$/i;
 const SETTINGS = ["vars", "env", "headers"];
 
 export const STAND_IN = /«env (\w+)»/g;
@@ -21,11 +22,12 @@ export class Secrets {
     const keyNames: string[] = [];
     const search = (value: unknown, under: string, parent: string) => {
       if (typeof value !== "object" || value === null) return;
+      if (under === "args" && Array.isArray(value)) return this.addArguments(value.map(String));
       for (const [name, item] of Object.entries(value)) {
         if (typeof item !== "string") search(item, name, under);
         else if (name === "apiKeyEnv") keyNames.push(item);
         else if (SETTINGS.includes(under)) this.add(name, item, parent === "origin");
-        else if (/url$/i.test(name) && URL.canParse(item)) this.addUrl(new URL(item));
+        else if (/url$/i.test(name)) this.addUrl(item);
       }
     };
     // First, so that a value is known by the name of the variable that it came from.
@@ -39,21 +41,24 @@ export class Secrets {
     return [...this.names.values()].sort();
   }
 
-  /** A short value could be any word, so it is replaced only where a goal sets it. */
+  /** A short value could be any word, so it is replaced only where a goal sets it, and as the password of a URL. */
   conceal<T>(value: T): T {
-    const long = [...this.names].filter(([secret]) => secret.length >= SHORTEST_SECRET);
-    long.sort(([a], [b]) => b.length - a.length);
+    const swaps = [...this.names]
+      .sort(([a], [b]) => b.length - a.length)
+      .map(([secret, name]): [string, string] =>
+        secret.length >= SHORTEST_SECRET ? [secret, `«env ${name}»`] : [`:${secret}@`, `:«env ${name}»@`],
+      );
     const redactor = new Redactor(this.keys);
     const walk = (item: unknown, isSetting: boolean): unknown => {
       if (typeof item === "string") {
         if (isSetting && this.names.has(item)) return `«env ${this.names.get(item)}»`;
-        return redactor.text(long.reduce((text, [secret, name]) => text.replaceAll(secret, `«env ${name}»`), item));
+        return redactor.text(swaps.reduce((text, [secret, standIn]) => text.replaceAll(secret, standIn), item));
       }
       if (typeof item !== "object" || item === null) return item;
-      if (Array.isArray(item)) return item.map((each) => walk(each, false));
+      if (Array.isArray(item)) return item.map((each) => walk(each, isSetting));
       const entries = Object.entries(item).map(([name, each]) => [
         name,
-        walk(each, typeof each === "string" ? isSetting : SETTINGS.includes(name)),
+        walk(each, typeof each === "string" ? isSetting : name === "args" || SETTINGS.includes(name)),
       ]);
       return Object.fromEntries(entries);
     };
@@ -65,22 +70,42 @@ export class Secrets {
   }
 
   private add(name: string, value: string, isFromEnv: boolean): void {
-    const isNamedSo = SECRET_NAME.test(name);
-    const isReference = value.includes("${") || [...this.names.keys()].some((known) => value.includes(known));
-    if (value === "" || (isReference && !isFromEnv) || !(isNamedSo || (isFromEnv && value.length >= SHORTEST_SECRET)))
-      return;
-    if (this.names.has(value)) return;
-    const taken = new Set(this.names.values());
-    const base = name.replace(/\W/g, "_");
-    let unique = base;
-    for (let count = 2; taken.has(unique); count++) unique = `${base}_${count}`;
-    this.names.set(value, unique);
-    if (isNamedSo) this.sure.push(value);
+    const isNamedSo = SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_")) && !SWITCH.test(value);
+    // As in "Bearer …", where the rest is too short to be a secret of its own.
+    const inner = [...this.names.keys()].find(
+      (known) =>
+        known === value ||
+        (known.length >= SHORTEST_SECRET && value.includes(known) && value.length - known.length < SHORTEST_SECRET),
+    );
+    if (!isFromEnv && value.includes("${")) return;
+    if (isNamedSo) this.sure.push(inner ?? value);
+    if (inner === value || (inner && !isFromEnv)) return;
+    if (isNamedSo || (isFromEnv && value.length >= SHORTEST_SECRET)) this.names.set(value, this.freeName(name));
+    else this.addUrl(value);
   }
 
-  private addUrl({ password, searchParams }: URL): void {
-    this.add("URL_PASSWORD", password, false);
-    for (const [name, value] of searchParams) this.add(`URL_${name.toUpperCase()}`, value, false);
+  private addUrl(text: string): void {
+    if (!URL.canParse(text) || this.names.has(text)) return;
+    // As they were typed, since that is how they have to be found.
+    this.add("URL_PASSWORD", /^[^/]*\/\/[^/:]*:([^/]*)@/.exec(text)?.[1] ?? "", false);
+    for (const [, name = "", value = ""] of text.matchAll(/[?&]([^=&#]+)=([^&#]*)/g))
+      this.add(`URL_${name.toUpperCase()}`, value, false);
+  }
+
+  private addArguments(words: string[]): void {
+    for (const [at, word] of words.entries()) {
+      const [, flag, value = words[at + 1] ?? ""] = /^--([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+      if (flag === undefined) this.addUrl(word);
+      else if (!value.startsWith("-")) this.add(flag.toUpperCase(), value, false);
+    }
+  }
+
+  private freeName(wanted: string): string {
+    const taken = new Set(this.names.values());
+    const base = wanted.replace(/\W/g, "_");
+    let name = base;
+    for (let count = 2; taken.has(name); count++) name = `${base}_${count}`;
+    return name;
   }
 }
 

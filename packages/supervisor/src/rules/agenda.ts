@@ -8,7 +8,10 @@ import {
   type SwarmState,
 } from "@roslin/protocol";
 
-/** These change no clone that is off the agenda, except one that they name, and the rivals of one that lands. */
+/**
+ * These concern no clone that is off the agenda, except one that they name, the rivals of one that lands and the
+ * dependants of one that ends. Mail that they post to any other can wait until it next starts.
+ */
 const ROUTINE = new Set<LedgerRecord["type"]>([
   "placed",
   "started",
@@ -34,21 +37,24 @@ const ROUTINE = new Set<LedgerRecord["type"]>([
  * begun, and leaving those out keeps the cost of a decision the same at any size. It is only an index over the ledger.
  */
 export class Agenda {
-  /** Those that have begun or are held up, and any that has ended but still has a process, a sandbox or unread mail. */
+  /** Those that have begun, and any that has ended but still has a process, a sandbox or unread mail. */
   private readonly open = new Set<CloneState>();
   /** Those that only wait for their first turn, in the order of the goal file. */
   private readonly inLine = new Set<CloneState>();
+  /** Those that wait for others, none of which has failed. */
+  private readonly heldUp = new Set<CloneState>();
   private isStale = true;
 
   constructor(readonly swarm: SwarmState) {}
 
-  /** `swarm` has had the record applied. */
+  /** To be told of every record, once `swarm` has had it applied. */
   note(record: LedgerRecord): void {
-    if (!ROUTINE.has(record.type)) this.isStale = true;
+    if (!ROUTINE.has(record.type) || this.releases(record)) this.isStale = true;
     if (this.isStale) return;
     for (const name of this.concernedBy(record)) {
       const clone = cloneOf(this.swarm, name);
       this.inLine.delete(clone);
+      this.heldUp.delete(clone);
       this.open.add(clone);
     }
   }
@@ -56,7 +62,7 @@ export class Agenda {
   current(): CloneState[] {
     for (const clone of this.open) {
       if (isTidy(clone)) this.open.delete(clone);
-      else if (this.isInLine(clone)) this.isStale = true;
+      else if (this.placeOf(clone) !== this.open) this.isStale = true;
     }
     if (this.isStale) this.rebuild();
     return [...this.open];
@@ -76,19 +82,23 @@ export class Agenda {
     return (record.type === "landed" && this.swarm.races.get(race ?? "")?.runners) || [record.clone];
   }
 
+  private releases(record: LedgerRecord): boolean {
+    if (record.type !== "ended" || this.heldUp.size === 0) return false;
+    return record.outcome.status !== "succeeded" || [...this.heldUp].some((clone) => !isHeldUp(this.swarm, clone));
+  }
+
   private rebuild(): void {
-    this.open.clear();
-    this.inLine.clear();
-    for (const clone of this.swarm.clones.values())
-      if (!isTidy(clone)) (this.isInLine(clone) ? this.inLine : this.open).add(clone);
+    for (const place of [this.open, this.inLine, this.heldUp]) place.clear();
+    for (const clone of this.swarm.clones.values()) if (!isTidy(clone)) this.placeOf(clone).add(clone);
     this.isStale = false;
   }
 
-  private isInLine(clone: CloneState): boolean {
+  private placeOf(clone: CloneState): Set<CloneState> {
     const { epoch, parent, outcome, held, release, mail, spec } = clone;
-    if (epoch > 0 || parent !== null || outcome || held || release || mail.length > 0 || spec.last) return false;
-    if (isHeldUp(this.swarm, clone) || beatenBy(this.swarm, clone) !== null) return false;
-    return predecessors(this.swarm, clone).every((other) => other.outcome?.status === "succeeded");
+    if (epoch > 0 || parent !== null || outcome || held || release || mail.length > 0 || spec.last) return this.open;
+    const hasFailed = (other: CloneState) => other.outcome && other.outcome.status !== "succeeded";
+    if (beatenBy(this.swarm, clone) !== null || predecessors(this.swarm, clone).some(hasFailed)) return this.open;
+    return isHeldUp(this.swarm, clone) ? this.heldUp : this.inLine;
   }
 }
 

@@ -15,7 +15,7 @@ import {
 } from "@roslin/protocol";
 import { overtime } from "./admission.ts";
 import type { Agenda } from "./agenda.ts";
-import { ending } from "./endings.ts";
+import { ending, released } from "./endings.ts";
 import { crewOf, dueAtMs, hasWork, isBeingMoved, lacksCaller, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
 import type { Node } from "./sites.ts";
@@ -72,16 +72,16 @@ const pauseLateSubtrees: Rule = ({ swarm, clones, nowMs }) =>
   clones.flatMap((clone) => {
     const pause = !swarm.pause && dueAtMs(swarm, clone) <= nowMs && overtime(swarm, clone, nowMs);
     if (!pause || pause.limit?.owner === null) return [];
-    return [{ type: "released", clone: clone.spec.name, release: { type: "paused", pause } }];
+    return [released(clone, { type: "paused", pause })];
   });
 
 /** A clone with a wake-up may be waiting for a job, which has gone with its runner and will never report. */
 const wakeForLostJobs: Rule = ({ swarm, clones, nodes }) =>
   clones.flatMap((clone) => {
-    const { release, sandbox, spec } = clone;
+    const { release, sandbox } = clone;
     if (swarm.local || swarm.pause || release?.type !== "parked" || release.wakeAtMs === null) return [];
     if (isLive(nodes, "runner", sandbox.runner) && !isBeingMoved(clone, nodes)) return [];
-    return [{ type: "released", clone: spec.name, release: { type: "halted", command: null } }];
+    return [released(clone, { type: "halted", command: null })];
   });
 
 const liftPause: Rule = ({ swarm, nodes, nowMs }) => {
@@ -121,7 +121,7 @@ const RULES = [
 
 /**
  * The next records that a swarm's ledger needs, from its state and the live nodes alone. Apply them and ask again,
- * until there are none. It does not matter which event led here, so a missed one does no harm.
+ * until there are none. It does not matter which event led here.
  */
 export function decide(agenda: Agenda, nodes: readonly Node[], nowMs: number): LedgerEvent[] {
   const situation = { swarm: agenda.swarm, agenda, clones: agenda.current(), nodes, nowMs };

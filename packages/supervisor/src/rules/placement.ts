@@ -58,10 +58,7 @@ export function placements(agenda: Agenda, nodes: Node[], nowMs: number): Ledger
   for (const clone of inTurn(due, agenda.backlog())) {
     if (!hasRoom(null)) break;
     // Thousands may be waiting, and for these nothing can have changed that is worth a look.
-    if (clone.queued === ALL_FULL && running.has(null) && isFull()) {
-      if (agenda.backlog().has(clone)) break;
-      continue;
-    }
+    if (clone.queued === ALL_FULL && running.has(null) && isFull()) continue;
     if (!lineage(swarm, clone).every(hasRoom) || isBeingMoved(clone, crew)) continue;
     const site = siteOf(swarm, clone, crew, machine);
     const { name } = clone.spec;

@@ -17,8 +17,8 @@ import {
 import {
   formatDuration,
   hasCode,
-  Memo,
   oneLine,
+  Serial,
   settlesWithin,
   type ToolModule,
   type ToolSource,
@@ -34,19 +34,20 @@ export async function openModules(modules: ToolModule[], setting: Setting): Prom
   const files = await Promise.all(
     modules.map(async (module) => ({ path: module.path, file: await unpack(module, setting) })),
   );
-  const hosts = new Memo<Awaited<ReturnType<typeof startHost>>>();
-  let current = await hosts.get("", () => startHost(files, setting));
+  const changes = new Serial();
+  let current = await startHost(files, setting);
   return {
     definitions: current.definitions,
     async call(call, signal) {
-      if (!current.isUp()) hosts.forget("");
-      current = await hosts.get("", () => startHost(files, setting));
-      const { kill, ask } = current;
+      const { kill, ask } = await changes.run(async () => {
+        if (!current.isUp()) current = await startHost(files, setting);
+        return current;
+      });
       signal.throwIfAborted();
       signal.addEventListener("abort", kill);
       return ask("call", call).finally(() => signal.removeEventListener("abort", kill));
     },
-    close: async () => void (await current.kill()),
+    close: () => changes.run(async () => void (await current.kill())),
   };
 }
 

@@ -38,11 +38,20 @@ export function docker({ env, progress }: Machine): SandboxKind {
     async start(plan) {
       const proxies = pick(env, (name) => /_proxy$/i.test(name));
       const [found, image] = [await engine(), await imageFor(plan.spec.image)];
-      return inTime(start(found, { ...plan, env: { ...proxies, ...plan.env } }, image), START_MS).catch((error) => {
-        throw new RoslinError("setup", `The container did not start: ${oneLine(messageOf(error), 400)}`, {
-          cause: error,
+      const from = (image: string) =>
+        inTime(start(found, { ...plan, env: { ...proxies, ...plan.env } }, image), START_MS);
+      // The image may have been pruned since it was fetched.
+      const afresh = async () => {
+        images.forget(plan.spec.image ?? "");
+        return from(await imageFor(plan.spec.image));
+      };
+      return unless([404], from(image))
+        .then((enclosure) => enclosure ?? afresh())
+        .catch((error) => {
+          throw new RoslinError("setup", `The container did not start: ${oneLine(messageOf(error), 400)}`, {
+            cause: error,
+          });
         });
-      });
     },
 
     async release(sandbox, state) {
@@ -60,7 +69,7 @@ export function docker({ env, progress }: Machine): SandboxKind {
 
 async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosure> {
   const ids = engine.isRootless ? ["0", "0"] : [String(process.getuid?.() ?? 0), String(process.getgid?.() ?? 0)];
-  const { container, isNew } = await containerFor(engine, plan, image, ids.join(":"));
+  const { container, isNew, isUsed } = await containerFor(engine, plan, image, ids.join(":"));
   const link = await attach(container);
   const output = new PassThrough();
   container.modem.demuxStream(link, output, output);
@@ -87,6 +96,7 @@ async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosu
       procRoot: existsSync(`${root}${INSIDE.shared}/empty`) ? `${root}/proc` : null,
       asRoot: ids[0] === "0" ? "" : canElevate ? AS_ROOT : null,
       sharesNetwork: !engine.hasBridge,
+      isUsed,
       async openPty(argv) {
         const terminal = await inTime(exec(container, { Cmd: argv, AttachStdin: true, Tty: true }), START_MS);
         return ptyOver(terminal, terminal);
@@ -105,11 +115,11 @@ async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosu
 async function containerFor({ docker, hasBridge }: Engine, plan: Plan, image: string, user: string) {
   const found = await unless([404], docker.getContainer(containerName(plan)).inspect());
   if (found?.Config.Labels[LABELS.runner] === plan.runner)
-    return { container: docker.getContainer(found.Id), isNew: false };
+    return { container: docker.getContainer(found.Id), isNew: false, isUsed: true };
   if (found) await shelve(docker, found.Id);
   const shelved = await unless([404], docker.getImage(shelfOf(plan)).inspect());
   const request = containerRequest(plan, shelved ? shelfOf(plan) : image, user, hasBridge);
-  return { container: await docker.createContainer(request), isNew: true };
+  return { container: await docker.createContainer(request), isNew: true, isUsed: shelved !== null };
 }
 
 /** Dockerode's own `attach` sends its options as a body, which the engine may pass on as the container's input. */

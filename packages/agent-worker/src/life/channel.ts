@@ -1,0 +1,26 @@
+import type { Channel } from "@roslin/machine";
+import { frameReader, lineOf } from "../clone/frames.ts";
+import type { Body } from "./spares.ts";
+
+/** The worker's end of a clone's pipe. A clone that writes anything but frames is killed, and harms no other. */
+export function channelTo(child: Body["child"]): Channel {
+  const { stdin, stdout } = child;
+  stdin.on("error", () => {});
+  return {
+    isOpen: () => !stdout.closed,
+    send: (frame) => stdin.write(lineOf(frame)),
+    listen(onFrame, onClose) {
+      const read = frameReader(onFrame);
+      stdout.on("error", () => {}).on("close", onClose);
+      stdout.on("data", (chunk) => {
+        try {
+          read(chunk);
+        } catch {
+          // What follows may rest on a frame that has been lost.
+          stdout.destroy();
+          child.kill("SIGKILL");
+        }
+      });
+    },
+  };
+}
