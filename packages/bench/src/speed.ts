@@ -6,7 +6,8 @@ import { Lab } from "@roslin/testkit/cluster";
 import { type Contender, obtainPeers, ROSLIN } from "./speed/contenders.ts";
 import { quantile } from "./speed/gauges.ts";
 import { Server } from "./speed/server.ts";
-import { type Figures, WORKS, type Work } from "./speed/works.ts";
+import type { Figures } from "./speed/setting.ts";
+import { WORKS, type Work } from "./speed/works.ts";
 
 /** V8's compiled code is stored over the first runs of an installation. */
 const WARM_UPS = 8;

@@ -4,6 +4,8 @@ import { givenName, type NodeInfo, type NodeView, Serial, sleep, whyIncompatible
 import { Slots } from "./slots.ts";
 
 const SILENT_LOOKS = 8;
+/** A dormant stack looks this much less often. Looking is most of what it costs. */
+const DORMANT_BEATS = 5;
 const ROLES = ["supervisor", "worker", "runner"];
 
 /** A supervisor, as its lease describes it. */
@@ -27,8 +29,8 @@ export class Nodes {
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
-      await this.look((lease) => this.watch.look(lease));
+    for (let beat = 0; !signal.aborted; beat++) {
+      if (!this.isDormant || beat % DORMANT_BEATS === 0) await this.look((lease) => this.watch.look(lease));
       await sleep(LOOK_MS, signal);
     }
   }
@@ -78,6 +80,11 @@ export class Nodes {
     return [...others, ...pool].sort(
       (a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || a.name.localeCompare(b.name),
     );
+  }
+
+  /** No swarm is under way, and any node's death would show at the next look. */
+  private get isDormant(): boolean {
+    return this.isSole && this.slots.isIdle && this.live.every(({ machine }) => machine === this.self.machine);
   }
 
   private look(hasRunOut: (lease: LeaseEntry<unknown>) => boolean): Promise<void> {

@@ -17,6 +17,10 @@ export class Slots {
   private readonly tenants = new Map<string, Tenant>();
   private readonly freedAtMs = new Map<string, number>();
 
+  get isIdle(): boolean {
+    return [...this.tenants.values()].every(({ swarm }) => swarm.rested);
+  }
+
   admit(swarm: SwarmState, wake: () => void): void {
     const placed: Tenant["placed"] = new Map();
     for (const [name, { placement, sandbox }] of swarm.clones) {

@@ -1,17 +1,9 @@
 import { sleep } from "@roslin/protocol";
-import { call, gate, type Lab, shell, until } from "@roslin/testkit/cluster";
-import { type Contender, goalFor, LIMITS, ROSLIN, startStack, succeed } from "./contenders.ts";
+import { call, gate, type Lab, until } from "@roslin/testkit/cluster";
+import { goalFor, LIMITS, ROSLIN, startStack, succeed } from "./contenders.ts";
 import { peakMegabytes, processorMs, pssMegabytes, quantile, sum } from "./gauges.ts";
-import type { Script, Server } from "./server.ts";
-
-export interface Setting {
-  contender: Contender;
-  lab: Lab;
-  server: Server;
-}
-
-/** Each figure is named by what it measures, with its unit. */
-export type Figures = Record<string, number>;
+import { measureRates } from "./rates.ts";
+import { DONE, echoes, type Figures, named, requireVisits, type Setting } from "./setting.ts";
 
 export interface Work {
   /** The peers have nothing like it. */
@@ -21,7 +13,6 @@ export interface Work {
   measure(setting: Setting): Promise<Figures>;
 }
 
-const DONE = { text: "Done." };
 const CHILDREN = 15;
 const TELLS = 15;
 const IDLE_MS = 20_000;
@@ -112,6 +103,8 @@ export const WORKS: Record<string, Work> = {
     },
   },
 
+  rates: { isRoslinsAlone: true, mostRuns: 3, measure: measureRates },
+
   idle: {
     isRoslinsAlone: true,
     mostRuns: 3,
@@ -122,23 +115,6 @@ export const WORKS: Record<string, Work> = {
     },
   },
 };
-
-/** The last step is the answer. No two commands are alike, or Roslin would pause the clone as stuck. */
-function echoes(steps: number, latencyMs = 0): Script {
-  return async ({ step, news }) => {
-    if (latencyMs > 0) await sleep(latencyMs);
-    // A contender whose command did not run is given no more steps, and so fails the count.
-    return step < steps && (step === 1 || news.includes(`said-${step - 1}`)) ? shell(`echo said-${step}`) : DONE;
-  };
-}
-
-function named(count: number): string[] {
-  return Array.from({ length: count }, (_, at) => `a${at + 1}`);
-}
-
-function requireVisits({ visits }: Server, count: number): void {
-  if (visits.length !== count) throw new Error(`There were ${visits.length} requests, where ${count} were due.`);
-}
 
 async function timeSteps({ contender, lab, server }: Setting, steps: number): Promise<Figures> {
   server.follow(echoes(steps + 1));
