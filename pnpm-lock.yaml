@@ -306,9 +306,6 @@ importers:
       msgpackr:
         specifier: 'catalog:'
         version: 2.1.4
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   packages/sandbox-runner:
     dependencies:

@@ -10,7 +10,7 @@ import {
 } from "nats";
 
 /** How long a process goes on trying through a broker's restart or a supervisor's takeover. */
-export const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 30_000;
 export const REQUEST_TIMEOUT_MS = 10_000;
 
 export async function openConnection(connection: Connection, name: string): Promise<NatsConnection> {
@@ -68,7 +68,7 @@ function credentials(url: URL | undefined, credsFile: string | undefined): Conne
 }
 
 /** No answer came, so it is unknown whether the request was carried out. */
-export function isUnanswered(error: unknown): boolean {
+function isUnanswered(error: unknown): boolean {
   if (!(error instanceof NatsError)) return hasCode(error, "unavailable");
   if (error.api_error) return refusalOf(error.api_error).code === "unavailable";
   return ["TIMEOUT", "503", "DISCONNECT"].includes(error.code);

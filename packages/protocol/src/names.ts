@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 
 export const LEAD = "lead";
-export const MAX_NAME_LENGTH = 64;
+const MAX_NAME_LENGTH = 64;
 export const NAME_RULE = `up to ${MAX_NAME_LENGTH} letters, digits, "-" and "_", starting with a letter or digit`;
 
 /** A name is safe as it stands in a subject, a path, a header and a shell command. */

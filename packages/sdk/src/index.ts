@@ -57,7 +57,7 @@ export {
 export { Attachment, likelyClone } from "./attachment.ts";
 export { Chat, saidTo } from "./chat.ts";
 export { Client, isAtRest, parseTarget } from "./client.ts";
-export { type Hub, isOnCluster, openHub } from "./cluster/hub.ts";
+export { type Hub, openHub } from "./cluster/hub.ts";
 export { Member, type Role } from "./cluster/member.ts";
 export { readTerms, type TypedTerms, usualAccept } from "./cluster/terms.ts";
 export { type Context, createContext } from "./context.ts";

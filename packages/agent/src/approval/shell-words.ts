@@ -5,7 +5,7 @@ const HEREDOC = /<<-?[ \t]*((?:[^\s;&|<>()'"\\]|\\.|'[^']*'|"[^"]*")+)/y;
 const REDIRECTION = /<<<|&>>?|[<>]&|>[>|]|[<>]/y;
 
 /** Stands in a word for the output of a substitution, which cannot be known beforehand. */
-export const UNKNOWN = "$_";
+const UNKNOWN = "$_";
 
 /**
  * The simple commands of a shell text, as their words without quotes: those of every pipeline, list, subshell and

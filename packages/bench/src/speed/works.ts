@@ -40,6 +40,7 @@ export const WORKS: Record<string, Work> = {
   },
 
   memory: {
+    mostRuns: 3,
     async measure({ contender, lab, server }) {
       const door = gate();
       server.follow(async (visit) => (visit.step === 10 ? door.opened.then(() => DONE) : echoes(10)(visit)));

@@ -39,7 +39,7 @@ export function isWaitingForInput(procRoot: string | null, shell: number, ending
   return looksLikePrompt(ending);
 }
 
-export function looksLikePrompt(ending: string): boolean {
+function looksLikePrompt(ending: string): boolean {
   return /[:?>$#\])] ?$/.test(stripVTControlCharacters(ending));
 }
 

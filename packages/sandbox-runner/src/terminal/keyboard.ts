@@ -7,7 +7,7 @@ const KEYS = /\p{Cc}[[O][\d;]*[A-Z~]|\r\n|\p{Cc}|\P{Cc}+/gu;
 const ESCAPE = "\x1b";
 
 /** What a model reads where a person has typed a line. */
-export const TYPED = "[typed by the user]";
+const TYPED = "[typed by the user]";
 
 interface Wiring {
   type(keys: string): void;

@@ -4,7 +4,7 @@ export interface RestartPolicy {
   firstDelayMs: number;
 }
 
-export const RESTARTS: RestartPolicy = { maxRestarts: 5, periodMs: 600_000, firstDelayMs: 100 };
+const RESTARTS: RestartPolicy = { maxRestarts: 5, periodMs: 600_000, firstDelayMs: 100 };
 
 /**
  * How long to wait before restarting a clone that has just crashed, or null to give up on it. Crashes are counted for
