@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 const REAL_MODEL = "tests/local.test.ts";
 
@@ -27,8 +28,17 @@ const common = {
   isolate: false,
 };
 
+/** Vitest starts the largest files first. This one is small and long, and would otherwise run alone at the end. */
+class ChaosFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => (moduleId.endsWith("chaos.test.ts") ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
+    sequence: { sequencer: ChaosFirst },
     projects: [
       {
         test: {

@@ -233,10 +233,12 @@ function becomeUser(lab, uid) {
   execFileSync("sh", ["-c", 'cp -al "$@" 2>&- || cp -an "$@"', "sh", installed("node_modules"), lab.path("roslin")]);
   const programs = `${lab.env.ROSLIN_CACHE}/bin`;
   if (existsSync(programs)) cpSync(programs, lab.path("cache", "bin"), { recursive: true });
-  cpSync(process.execPath, lab.path("node"));
+  // A Node that finds its libraries by its own path cannot be copied, so it is used in place where it can be.
+  const node = spawnSync(process.execPath, ["--version"], { uid }).status === 0 ? process.execPath : lab.path("node");
+  if (node !== process.execPath) cpSync(process.execPath, node);
   Object.assign(lab.env, { HOME: lab.path("user"), ROSLIN_CACHE: lab.path("cache") });
   chownSync(lab.folder, uid, uid);
   const socket = lab.env.DOCKER_HOST?.replace("unix://", "") ?? "/var/run/docker.sock";
   const gid = existsSync(socket) ? statSync(socket).gid : uid;
-  return { node: lab.path("node"), cli: lab.path("roslin/dist/cli.js"), ids: { uid, gid } };
+  return { node, cli: lab.path("roslin/dist/cli.js"), ids: { uid, gid } };
 }
