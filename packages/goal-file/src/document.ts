@@ -24,6 +24,7 @@ const SYNTAX_FIXES: Record<string, string> = {
   MULTILINE_IMPLICIT_KEY: 'This is not "key: value". Check for a missing colon or a missing space after it.',
   RESOURCE_EXHAUSTION: `This is nested deeper than the limit of ${MAX_DEPTH} levels.`,
 };
+const FENCE_FIX = "This is a fence of Markdown. Remove the lines that begin with ```.";
 const GENERAL_FIX = 'Check the indentation, and put quotes around text that holds ": ", brackets or braces.';
 
 /** A YAML file as plain data in which every scalar is the text that was typed, and the place of each value. */
@@ -44,7 +45,8 @@ export class GoalDocument {
     this.yaml = parseDocument(this.source, options);
     // Errors after the first are mostly the parser finding its feet again.
     const [first] = this.yaml.errors.sort((a, b) => a.pos[0] - b.pos[0]);
-    if (first) this.problems.error(this.placeAt(first.pos[0]), explain(first));
+    const isFenced = first && this.source.startsWith("```", first.pos[0]);
+    if (first) this.problems.error(this.placeAt(first.pos[0]), isFenced ? FENCE_FIX : explain(first));
     this.problems.throwIfAny();
     this.value = this.convert(this.yaml.contents, []);
     this.problems.throwIfAny();

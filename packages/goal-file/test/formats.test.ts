@@ -255,3 +255,7 @@ test("a line that sets a secret is not quoted in a message about it", () => {
   const { warnings } = read("ai_goals: [g]\nopenai_api_key: sk-0123456789abcdef");
   expect(warnings).toEqual(['goal.yaml:2:1: "openai_api_key" has no counterpart in Roslin, and was not carried over.']);
 });
+
+test("a file that was pasted with its Markdown fence is told so", () => {
+  expect(() => read("```yaml\ngoal: g\n```\n")).toThrow("goal.yaml:1:1: This is a fence of Markdown");
+});
