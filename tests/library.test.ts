@@ -115,6 +115,34 @@ test.for(["its own pair", "a cluster"])(
   },
 );
 
+test("a program chats, consents, reads what was shown, and reopens the conversation", async ({ lab }) => {
+  const model = await lab.model({
+    lead: [{ text: "Hello." }, shell("echo shown"), { text: "Done." }, { text: "Back." }],
+  });
+  const roslin = libraryOf(lab);
+  const chat = await roslin.chat({ name: "test", sandbox: lab.sandbox, approve: "always" });
+  expect(await chat.say("hi")).toMatchObject({ text: "Hello.", questions: [] });
+  expect(await chat.say("work")).toMatchObject({ text: "", questions: [{ text: "echo shown" }] });
+  await chat.swarm.approve();
+  expect(await chat.listen()).toMatchObject({ text: "Done.", questions: [] });
+  await Promise.all([chat.close(), chat.close()]);
+  await expect(chat.say("lost")).rejects.toThrow("is closed");
+
+  expect((await chat.swarm.status()).status).toBe("paused");
+  expect(await chat.swarm.attach().recording()).toMatchObject([{ command: "echo shown", text: "shown\r\n" }]);
+  const said = [];
+  for await (const { type, msg } of chat.swarm.log()) if (type === "text" || type === "words") said.push(msg);
+  expect(said).toEqual(["Hello.", "Done."]);
+
+  await expect(roslin.chat({ name: "test", approve: "never" })).rejects.toMatchObject({ code: "conflict" });
+  const again = await roslin.chat();
+  expect(await again.say("still there?")).toMatchObject({ swarm: "test", text: "Back." });
+  expect(JSON.stringify(model.turns.at(-1).body)).toContain("Hello.");
+  await again.close();
+  await roslin.close();
+  await until(() => lab.processes().length === 0);
+});
+
 test("a clone is paused and resumed while its swarm runs on, with the same functions", async ({ lab }) => {
   const door = gate();
   const model = await lab.model({

@@ -1,4 +1,4 @@
-import { type Client, Emulator, harmless, isAtRest, likelyClone, type Target } from "@roslin/sdk";
+import { type Client, Emulator, harmless, isAtRest, readRecording, type Target } from "@roslin/sdk";
 import type { Console } from "./console.ts";
 import { paintLine } from "./render/painted.ts";
 import { Screen } from "./render/screen.ts";
@@ -13,15 +13,7 @@ export async function replay(
   options: { follow?: boolean; tail?: number; sinceMs: number },
 ) {
   const { out } = console;
-  const found = await client.call("find", target);
-  const clone = found.clone ?? likelyClone(await client.state(found.key)).spec.name;
-  const recording = client.recording(found.key, clone);
-  const stretches: { terminal: number; command: string; text: string }[] = [];
-  for await (const { terminal, command, text, atMs } of recording.read()) {
-    const last = stretches.at(-1);
-    if (last?.terminal === terminal) last.text += text;
-    else if (atMs >= options.sinceMs) stretches.push({ terminal, command, text });
-  }
+  const { key, clone, stretches, rest } = await readRecording(client, target, options.sinceMs);
   for (const stretch of stretches.slice(Math.max(0, stretches.length - (options.tail ?? Infinity)))) {
     const rows = console.isJson ? [] : await Emulator.paint(stretch.text, MOST_ROWS);
     console.result(stretch, (colors) =>
@@ -35,10 +27,10 @@ export async function replay(
   const over = new AbortController();
   const screen = new Screen(console);
   const show = async () => {
-    for await (const frame of recording.read(over.signal)) screen.show(frame);
+    for await (const frame of rest.read(over.signal)) screen.show(frame);
   };
   await Promise.all([
-    client.stateWhen(found.key, (state) => isAtRest(state, clone), out.closed).finally(() => over.abort()),
+    client.stateWhen(key, (state) => isAtRest(state, clone), out.closed).finally(() => over.abort()),
     show(),
   ]);
   screen.endLine();

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import type { GoalKey } from "@roslin/goal-file";
 import {
   type Context,
@@ -7,8 +6,8 @@ import {
   goalFromData,
   goalFromWords,
   loadFile,
-  type Overrides,
   RoslinError,
+  toOverrides,
 } from "@roslin/sdk";
 import * as z from "zod";
 import type { CloneDefinition, GoalDefinition, GoalInput, TemplateDefinition } from "./definition.ts";
@@ -28,7 +27,7 @@ export function readInput(
   options: StartOptions,
   functions: Functions,
 ): Goal | Export {
-  const overrides = overridesOf(context, options);
+  const overrides = toOverrides(context, options);
   if (typeof input === "string") return goalFromWords(context, input, overrides);
   if (typeof input !== "object" || input === null || Array.isArray(input))
     throw new RoslinError("bad_input", 'A goal is a text, an object with the keys of a goal file, or {file: "PATH"}.');
@@ -39,31 +38,6 @@ export function readInput(
   ]);
   const keys = { ...toKeys(input, functions), ...(input.clones && { clones: Object.fromEntries(clones) }) };
   return goalFromData(context, keys, functions.definitions, overrides);
-}
-
-export function asTexts(values: object | undefined): Record<string, string> | undefined {
-  return (
-    values &&
-    Object.fromEntries(
-      Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]])),
-    )
-  );
-}
-
-function overridesOf(
-  { cwd }: Context,
-  { model, baseUrl, debug, sandbox, workspace, vars, limits, approve }: StartOptions,
-): Overrides {
-  return {
-    model,
-    baseUrl,
-    debug,
-    sandbox,
-    workspace: workspace && resolve(cwd, workspace),
-    vars: asTexts(vars),
-    limits: asTexts(limits),
-    approve: approve === undefined ? undefined : [approve].flat(),
-  };
 }
 
 function toKeys(definition: TemplateDefinition & Pick<Definition, "template">, functions: Functions): object {

@@ -1,7 +1,9 @@
 import { serveDashboard } from "@roslin/dashboard";
 import type { NodeView, SwarmSummary } from "@roslin/protocol";
 import {
+  Chat,
   type Client,
+  chatGoal,
   checkExport,
   examine,
   foldLedger,
@@ -15,8 +17,11 @@ import {
   Run,
   readTerms,
   refuseOverrides,
+  toOverrides,
   usualAccept,
+  writeStarter,
 } from "@roslin/sdk";
+import { ChatHandle } from "./conversation.ts";
 import type { GoalInput } from "./definition.ts";
 import { Functions } from "./functions.ts";
 import { readInput } from "./goal.ts";
@@ -24,6 +29,8 @@ import { Session } from "./session.ts";
 import { Shifts } from "./shift.ts";
 import { cannotDetach, SwarmHandle } from "./swarm.ts";
 import type {
+  ChatOptions,
+  Conversation,
   Ending,
   JoinOptions,
   LoadOptions,
@@ -80,6 +87,28 @@ export class Roslin {
     const checked = typeof saved === "string" ? loadExport(session.context, saved) : checkExport(saved, "That value");
     const { swarm } = await session.use((client) => importSwarm(client, checked, options));
     return this.open(swarm, options);
+  }
+
+  /** Reopens the chat of that name, or else the last in its workspace, or starts one. It keeps this process alive until it is closed. */
+  async chat({ name, file, new: isNew, ...options }: ChatOptions = {}): Promise<Conversation> {
+    const { context, warn } = this.session;
+    const flags = toOverrides(context, options);
+    const goal = chatGoal(context, file, flags);
+    for (const warning of goal.warnings) warn(warning);
+    const { client, release } = await this.session.hold();
+    try {
+      const found = isNew ? null : await Chat.find(client, goal, name);
+      const chat = await (found === null ? Chat.start(client, goal, name) : Chat.reopen(client, found, file, flags));
+      return new ChatHandle(chat, this.open(chat.swarm), () => chat.close(warn).finally(release));
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** Writes a goal file to start from, and never over another. */
+  init(file = "goal.yaml"): void {
+    writeStarter(this.session.context, file);
   }
 
   /** Throws what `start` would for a fault in the goal, and starts nothing. */

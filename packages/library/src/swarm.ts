@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { writeReport } from "@roslin/dashboard";
 import {
   Attachment,
+  asTexts,
   awaitHearing,
   type Client,
   distill,
@@ -14,6 +15,7 @@ import {
   RoslinError,
   Run,
   readLimits,
+  readRecording,
   replaceFile,
   reply,
   spawn,
@@ -21,7 +23,6 @@ import {
   tell,
   type Waker,
 } from "@roslin/sdk";
-import { asTexts } from "./goal.ts";
 import type { Session } from "./session.ts";
 import type { Shifts } from "./shift.ts";
 import type { Ending, ReplyOptions, ResumeOptions, SaveOptions, Swarm, SwarmEvent, Terminal } from "./types.ts";
@@ -83,6 +84,16 @@ export class SwarmHandle<Data> implements Swarm<Data> {
     }
   }
 
+  async *log(): AsyncGenerator<SwarmEvent, void> {
+    const { client, release } = await this.session.hold();
+    try {
+      const { swarm, clone } = await client.call("find", this.target);
+      for await (const line of client.log(swarm, clone).read()) if (line.type !== "words") yield line as SwarmEvent;
+    } finally {
+      release();
+    }
+  }
+
   wait(): Promise<Ending<Data>> {
     const follow = (client: Client) => Run.follow(client, this.target);
     return this.shifts.ending(follow, this.target.clone === undefined) as Promise<Ending<Data>>;
@@ -117,6 +128,7 @@ export class SwarmHandle<Data> implements Swarm<Data> {
     const { session, target } = this;
     return {
       press: (keys) => session.use(async (client) => (await Attachment.open(client, target)).press(keys)),
+      recording: () => session.use(async (client) => (await readRecording(client, target)).stretches),
       async *output(signal) {
         const { client, release } = await session.hold();
         const over = new AbortController();

@@ -27,6 +27,13 @@ export interface StartOptions {
   detach?: boolean;
 }
 
+export interface ChatOptions extends Omit<StartOptions, "detach"> {
+  /** A goal file, for the lead's role and settings. */
+  file?: string;
+  /** Start afresh, even if there is a chat to go on with. */
+  new?: boolean;
+}
+
 export interface OpenOptions {
   /** The functions that its goal was given. It cannot go on without them. */
   tools?: readonly FunctionTool[];
@@ -98,6 +105,8 @@ export interface Terminal {
   output(signal?: AbortSignal): AsyncIterable<string>;
   /** False if no command is running to take the keys. */
   press(keys: string): Promise<boolean>;
+  /** What its commands have shown so far, escape codes and all. It outlasts the clone. */
+  recording(): Promise<{ terminal: number; command: string; text: string }[]>;
 }
 
 /** A swarm, or one clone of it. It holds no connection between calls. */
@@ -107,6 +116,8 @@ export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
   status(): Promise<SwarmView>;
   /** Its log, until it ends or pauses. A later loop goes on where the last left off. */
   events(): AsyncGenerator<SwarmEvent, void>;
+  /** Its log so far, without the `words` events that only stream a reply. */
+  log(): AsyncGenerator<SwarmEvent, void>;
   /** Resolves when it has ended or paused, whether or not it has succeeded. */
   wait(): Promise<Ending<Data>>;
 
@@ -137,6 +148,24 @@ export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
   pull(options?: { to?: string }): Promise<Pulled>;
   /** Writes its HTML report, and returns the path. */
   report(options?: { out?: string }): Promise<string>;
+}
+
+/** How a chat stands when its work is over, or waits for the `questions` to be answered. */
+export interface Said extends SwarmView {
+  /** What the lead has said since the last such answer. */
+  text: string;
+}
+
+export interface Conversation {
+  /** For its events, and to answer its questions. */
+  readonly swarm: Swarm;
+  /** Tells the lead at once, even while it works, and then listens. */
+  say(text: string): Promise<Said>;
+  listen(): Promise<Said>;
+  /** Stops the lead's turn, and keeps the conversation. */
+  hush(): Promise<void>;
+  /** Pauses its swarm. */
+  close(): Promise<void>;
 }
 
 export interface MemoryNamespace {

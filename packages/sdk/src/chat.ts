@@ -1,7 +1,11 @@
 import { randomUUID } from "node:crypto";
+import type { LogReader } from "@roslin/bus";
+import { type Overrides, readLimits } from "@roslin/goal-file";
 import {
   LEAD,
+  type LogLine,
   leadOf,
+  openQuestions,
   type Reply,
   RoslinError,
   type Submission,
@@ -9,12 +13,19 @@ import {
   type SwarmState,
 } from "@roslin/protocol";
 import type { Client } from "./client.ts";
-import type { ResumeOptions } from "./resumption.ts";
+import { bringBack } from "./files/pull.ts";
 import { Run } from "./run.ts";
 
 /** A conversation with a lead that stays. Whatever is said also lets its swarm go on, on this command's own pair. */
 export class Chat {
-  private constructor(private run: Run) {}
+  /** What was logged before this is from an earlier time that it was open. */
+  readonly sinceMs: number;
+  private readonly log: LogReader;
+
+  private constructor(private run: Run) {
+    this.sinceMs = run.sinceMs;
+    this.log = run.client.log(run.swarm, null);
+  }
 
   /** The chat of that name, or with none the newest that has this goal's name and workspace. */
   static async find(client: Client, { spec }: Submission, name: string | undefined): Promise<string | null> {
@@ -33,8 +44,16 @@ export class Chat {
     return new Chat(await Run.start(client.context, goal, { name }, client));
   }
 
-  static async reopen(client: Client, swarm: string, options: ResumeOptions): Promise<Chat> {
-    return new Chat(await Run.resume(client, { swarm }, options));
+  static async reopen(client: Client, swarm: string, file: string | undefined, flags: Overrides): Promise<Chat> {
+    const { sandbox, approve } = (await Run.follow(client, { swarm })).spec.origin.flags;
+    if ((flags.sandbox ?? sandbox) !== sandbox || String(flags.approve ?? approve) !== String(approve))
+      throw new RoslinError(
+        "conflict",
+        `${swarm} began with another --sandbox or --approve, and keeps those. Add --new.`,
+      );
+    const { model, baseUrl, debug, vars } = flags;
+    const changes = { model, baseUrl, debug, file, vars, limits: readLimits(flags.limits) };
+    return new Chat(await Run.resume(client, { swarm }, changes));
   }
 
   get client(): Client {
@@ -63,13 +82,31 @@ export class Chat {
     await this.goOn();
   }
 
+  /**
+   * Passes on the log until the swarm has ended or paused, or only a person can give it more to do. An open question is
+   * given its `answer_time`. `isReady` means that the lead waits for nothing but its next message.
+   */
+  async settle(onLine: (line: LogLine) => void, signal: AbortSignal): Promise<{ state: SwarmState; isReady: boolean }> {
+    const onNew = (line: LogLine) => line.time >= this.sinceMs && onLine(line);
+    const follow = (isOver: (state: SwarmState) => boolean, until: AbortSignal) =>
+      this.client.relay(this.log, this.key, isOver, onNew, until);
+    for (;;) {
+      const state = await follow(({ stalled, rested }) => stalled || rested, signal);
+      const isReady = state.stalled && openQuestions(state).length === 0;
+      if (isReady || !state.stalled || signal.aborted) return { state, isReady };
+      const waitMs = state.limits.answerTimeMs;
+      const patience = waitMs === null ? signal : AbortSignal.any([signal, AbortSignal.timeout(waitMs)]);
+      if ((await follow(({ stalled }) => !stalled, patience)).stalled) return { state, isReady };
+    }
+  }
+
   /** Stops the lead's turn: its reply, its command, and the calls that it had planned. Its children work on. */
   async hush(): Promise<void> {
     await this.client.call("hush", { id: randomUUID(), swarm: this.swarm });
   }
 
   /** Pauses the swarm, unless another command is running work in it. With a question open, its answer will wake it. */
-  async close(): Promise<void> {
+  async close(warn: (text: string) => void): Promise<void> {
     const { client, swarm, key } = this;
     try {
       const { status, questions } = await client.status({ swarm });
@@ -83,6 +120,7 @@ export class Chat {
     } finally {
       await this.run.release();
     }
+    if (this.spec.workspace.origin !== null) await bringBack(client, await client.state(key), warn);
   }
 
   private async goOn(): Promise<void> {

@@ -75,6 +75,7 @@ export {
   writeStarter,
 } from "./goals.ts";
 export { Memories } from "./memories.ts";
+export { asTexts, type GoalOptions, toOverrides } from "./options.ts";
 export { Pair } from "./pair.ts";
 export { Run } from "./run.ts";
 export { exportSwarm, foldLedger } from "./state/export.ts";
@@ -85,3 +86,4 @@ export { Closeup } from "./views/closeup.ts";
 export { type Edits, editsOf } from "./views/edits.ts";
 export { Emulator } from "./views/emulator.ts";
 export { Observation } from "./views/observation.ts";
+export { readRecording } from "./views/recording.ts";

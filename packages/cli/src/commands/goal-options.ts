@@ -1,5 +1,4 @@
-import { resolve } from "node:path";
-import type { Overrides } from "@roslin/sdk";
+import type { GoalOptions } from "@roslin/sdk";
 import { pairsOption, textOption } from "../command.ts";
 
 export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;
@@ -36,18 +35,7 @@ export type Flags = {
   limit?: Pairs;
 };
 
-export function overridesFrom(
-  { model, baseUrl, debug, sandbox, approve, workspace, var: vars, limit: limits }: Flags,
-  cwd: string,
-): Overrides {
-  return {
-    model,
-    baseUrl,
-    debug,
-    sandbox,
-    approve,
-    vars,
-    limits,
-    workspace: workspace === undefined ? undefined : resolve(cwd, workspace),
-  };
+/** The flags under the names that the library gives them. */
+export function goalOptions({ var: vars, limit: limits, ...rest }: Flags): GoalOptions {
+  return { ...rest, vars, limits };
 }

@@ -1,4 +1,3 @@
-import { writeStarter } from "@roslin/sdk";
 import { defineCommand, EXIT } from "../command.ts";
 import { harmless } from "../console.ts";
 
@@ -6,8 +5,8 @@ export const init = defineCommand({
   usage: "init [file]",
   describe: "Write a goal file to start from",
   options: (yargs) => yargs.positional("file", { type: "string", default: "goal.yaml" }),
-  async run({ file }, { context, console }) {
-    writeStarter(context, file);
+  async run({ file }, { roslin, console }) {
+    roslin.init(file);
     console.result({ file }, () => [harmless(`Wrote ${file}. Edit it, then: roslin run ${file}`)]);
     return EXIT.succeeded;
   },

@@ -10,13 +10,14 @@ import {
   RoslinError,
   Run,
   type SwarmSummary,
+  toOverrides,
 } from "@roslin/sdk";
 import { defineCommand, textOption } from "../command.ts";
 import type { Console } from "../console.ts";
 import { background, foreground } from "../foreground.ts";
 import { describePort } from "../render/swarm.ts";
 import { goOnFrom } from "./from-export.ts";
-import { DETACH, GOAL_OPTIONS, overridesFrom } from "./goal-options.ts";
+import { DETACH, GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 import { startOrOffer } from "./offer.ts";
 
 export const run = defineCommand({
@@ -35,7 +36,7 @@ export const run = defineCommand({
   async run(args, invocation) {
     const { context, console } = invocation;
     const read = (model: string | undefined) =>
-      load(context, args.file, args.goal, overridesFrom({ ...args, model }, context.cwd));
+      load(context, args.file, args.goal, toOverrides(context, goalOptions({ ...args, model })));
     const found = read(args.model);
     if (isExport(found)) return goOnFrom(found, args, invocation);
     const start = (goal: Goal) => Run.start(context, goal, { name: args.name, detach: args.detach });

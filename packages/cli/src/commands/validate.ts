@@ -1,14 +1,14 @@
-import { listNames, loadGoalFile, plural } from "@roslin/sdk";
+import { listNames, loadGoalFile, plural, toOverrides } from "@roslin/sdk";
 import { defineCommand, EXIT } from "../command.ts";
 import { harmless } from "../console.ts";
-import { GOAL_OPTIONS, overridesFrom } from "./goal-options.ts";
+import { GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 
 export const validate = defineCommand({
   usage: "validate <file>",
   describe: "Check a goal file, and start nothing",
   options: (yargs) => yargs.positional("file", { type: "string", demandOption: true }).options(GOAL_OPTIONS),
   async run(args, { context, console }) {
-    const { spec, warnings } = loadGoalFile(context, args.file, overridesFrom(args, context.cwd));
+    const { spec, warnings } = loadGoalFile(context, args.file, toOverrides(context, goalOptions(args)));
     for (const warning of warnings) console.warn(warning);
     const names = spec.clones.map(({ name }) => name);
     console.result({ spec, warnings }, () => [
