@@ -1,6 +1,7 @@
 // Bundles each of Roslin's processes into dist/.
 import { createHash } from "node:crypto";
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -44,6 +45,22 @@ const LIBRARY = {
   },
 };
 
+/** `string-width` loads ICU's data when it is imported, and yargs imports it twice. Most text needs none of that. */
+const lazyWidth = {
+  name: "lazy-width",
+  setup(builder) {
+    builder.onResolve({ filter: /^string-width$/, namespace: "file" }, ({ resolveDir }) => ({
+      path: relative(root, resolveDir),
+      namespace: "lazy-width",
+    }));
+    builder.onLoad({ filter: /(?:)/, namespace: "lazy-width" }, ({ path }) => ({
+      resolveDir: root + path,
+      contents: `export default (text, options) =>
+        typeof text === "string" && /^[ -~]*$/.test(text) ? text.length : require("string-width").default(text, options);`,
+    }));
+  },
+};
+
 function bundle(entries, options) {
   return build({
     absWorkingDir: root,
@@ -73,7 +90,7 @@ const cached = {
 };
 const [{ metafile }] = await Promise.all([
   bundle({ clone: "agent-worker/src/clone/main.ts" }, { ...cached, minify: true, keepNames: true, metafile: true }),
-  bundle(CACHED, cached),
+  bundle(CACHED, { ...cached, plugins: [lazyWidth] }),
   bundle(PLAIN),
   bundle({ library: "library/src/index.ts" }, LIBRARY),
   bundle({ toolkit: "toolbox/src/modules/toolkit.ts" }, { format: "esm", outExtension: { ".js": ".mjs" }, banner: {} }),

@@ -1,10 +1,10 @@
-import { type Budget, formatDuration, type JournalEvent } from "@roslin/protocol";
+import { type Budget, formatDuration, grouped, type JournalEvent } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 
 export function describeBudget({ voice }: Clone, { steps, tokens, usd, timeMs }: Budget): string {
   const cents = usd === null ? null : usd.toFixed(usd < 0.1 ? 3 : 2);
   const time = timeMs === null ? null : formatDuration(Math.round(timeMs / 1000) * 1000);
-  return voice.say("turns#budget", { steps, tokens: tokens?.toLocaleString("en-US"), usd: cents, time });
+  return voice.say("turns#budget", { steps, tokens: tokens == null ? undefined : grouped(tokens), usd: cents, time });
 }
 
 /** A warning for the limits that are nearly used up, once for each. */

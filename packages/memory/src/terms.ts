@@ -3,11 +3,14 @@ import { stemmer } from "stemmer";
 /** Scripts that put no spaces between words. */
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
-const WORD = new RegExp(`((?:(?=${LETTER})[${UNSPACED}])+)|(?:(?![${UNSPACED}])${LETTER})+`, "gu");
+const WORD = `((?:(?=${LETTER})[${UNSPACED}])+)|(?:(?![${UNSPACED}])${LETTER})+`;
 /** Marks that people leave out when they type. Those of other scripts are parts of their letters. */
-const ACCENTS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}])\p{M}+/gu;
+const ACCENTS = String.raw`(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}])\p{M}+`;
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 const LONGEST = 64;
+
+/** Classes of Unicode are slow to compile, and most processes that load this search for nothing. */
+let patterns: { word: RegExp; accents: RegExp } | undefined;
 
 /** English words that say nothing of a subject. "not" and "never" do, and so are not here. */
 const COMMON = new Set(
@@ -18,14 +21,15 @@ const COMMON = new Set(
 
 /** What a text is searched by: its words without case, accents or English endings, or where it has none, its pairs of characters. */
 export function termsOf(text: string): string[] {
+  patterns ??= { word: new RegExp(WORD, "gu"), accents: new RegExp(ACCENTS, "gu") };
   const plain = text
     .normalize("NFKD")
     .toLowerCase()
-    .replace(ACCENTS, "")
+    .replace(patterns.accents, "")
     .replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter] ?? letter)
     .normalize("NFC");
   const terms: string[] = [];
-  for (const [word, unspaced] of plain.matchAll(WORD)) {
+  for (const [word, unspaced] of plain.matchAll(patterns.word)) {
     if (unspaced) addPairs([...word], terms);
     else if (!COMMON.has(word)) terms.push(/^[a-z]{1,40}$/.test(word) ? stemmer(word) : word.slice(0, LONGEST));
   }

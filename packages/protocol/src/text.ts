@@ -26,7 +26,7 @@ export function oneLine(text: string, length: number): string {
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${count.toLocaleString("en-US")} ${count === 1 ? noun : many}`;
+  return `${grouped(count)} ${count === 1 ? noun : many}`;
 }
 
 export const ACTIVE_CHARACTERS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -61,4 +61,14 @@ export function splitAt(marks: string[], text: string, length: number): string[]
     parts.push(at + length >= text.length ? text.slice(at) : most.slice(0, end));
   }
   return parts;
+}
+
+/** 1234567 as 1,234,567. `toLocaleString` would load ICU's data, which takes longer than most commands do. */
+export function grouped(count: number): string {
+  return String(count).replace(/(?<=^-?\d+)(?=(\d{3})+(\.|$))/g, ",");
+}
+
+/** For sorting, the same on every machine. Like `grouped`, it leaves ICU alone. */
+export function compareTexts(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
 }

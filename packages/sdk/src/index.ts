@@ -16,6 +16,7 @@ export {
   formatUsd,
   type Gauge,
   gaugesOf,
+  grouped,
   harmless,
   hasCode,
   hasEnded,

@@ -1,6 +1,14 @@
 import { type Bus, type LeaseEntry, LOOK_MS, Watch } from "@roslin/bus";
 import { isAlive, type Logger } from "@roslin/machine";
-import { givenName, type NodeInfo, type NodeView, Serial, sleep, whyIncompatible } from "@roslin/protocol";
+import {
+  compareTexts,
+  givenName,
+  type NodeInfo,
+  type NodeView,
+  Serial,
+  sleep,
+  whyIncompatible,
+} from "@roslin/protocol";
 import { Slots } from "./slots.ts";
 
 const SILENT_LOOKS = 8;
@@ -78,7 +86,7 @@ export class Nodes {
         }),
       );
     return [...others, ...pool].sort(
-      (a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || a.name.localeCompare(b.name),
+      (a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || compareTexts(a.name, b.name),
     );
   }
 

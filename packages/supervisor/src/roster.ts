@@ -1,6 +1,7 @@
 import { keyFor } from "@roslin/machine";
 import {
   type CloneState,
+  compareTexts,
   hasCode,
   isName,
   type LedgerRecord,
@@ -58,7 +59,7 @@ export class Roster {
   summaries(): SwarmSummary[] {
     return [...this.known.values()]
       .map(({ summary, swarm }) => (swarm ? summarize(swarm.state) : summary))
-      .sort((a, b) => b.created.localeCompare(a.created));
+      .sort((a, b) => compareTexts(b.created, a.created));
   }
 
   byKey(key: string): Promise<Swarm> {
@@ -90,7 +91,7 @@ export class Roster {
   byName(typed: string): Promise<Swarm> {
     const all = [...this.known]
       .map(([key, { summary }]) => ({ key, ...summary }))
-      .sort((a, b) => b.created.localeCompare(a.created));
+      .sort((a, b) => compareTexts(b.created, a.created));
     const prefixed = all.filter(({ swarm }) => typed !== "" && swarm.startsWith(typed));
     const found =
       all.find(({ swarm }) => swarm === typed) ??

@@ -1,4 +1,4 @@
-import type { Snapshot } from "@roslin/protocol";
+import { compareTexts, type Snapshot } from "@roslin/protocol";
 import { toText } from "./git.ts";
 import type { Store } from "./store.ts";
 
@@ -37,7 +37,7 @@ export async function editsBy(store: Store, author: string, snapshot: Snapshot):
   const empty = await git.line(["hash-object", "-w", "--stdin"]);
   const isNone = (oid: string) => /^0+$/.test(oid);
   const edits: Edit[] = [];
-  for (const [path, { first, last }] of [...versions].sort(([a], [b]) => a.localeCompare(b))) {
+  for (const [path, { first, last }] of [...versions].sort(([a], [b]) => compareTexts(a, b))) {
     if (first === last) continue;
     const blobs = [first, last].map((oid) => (isNone(oid) ? empty : oid));
     const diff =

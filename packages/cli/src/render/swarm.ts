@@ -3,6 +3,7 @@ import {
   type CloneView,
   clip,
   formatDuration,
+  grouped,
   listNames,
   oneLine,
   type Port,
@@ -118,8 +119,7 @@ function headline({ swarm, status, reason, seconds }: SwarmView, colors: Colors)
 
 function facts(view: SwarmView, { dim, bold }: Colors): string[][] {
   const { input, output, cached } = view.tokens;
-  const count = (tokens: number) => tokens.toLocaleString("en-US");
-  const used = `${count(input)} in${cached > 0 ? ` (${count(cached)} cached)` : ""}, ${count(output)} out`;
+  const used = `${grouped(input)} in${cached > 0 ? ` (${grouped(cached)} cached)` : ""}, ${grouped(output)} out`;
   const cost = view.usd === null ? "" : `, $${view.usd.toFixed(view.usd < 1 ? 4 : 2)}`;
   const rows = [
     [dim("tokens"), input + output === 0 ? "none" : `${used}${cost}${view.estimated ? " (partly estimated)" : ""}`],
@@ -149,7 +149,7 @@ function remark({ status, reason, result }: CloneView, length: number): Cell {
 }
 
 function total({ input, output }: Tokens): string {
-  return (input + output).toLocaleString("en-US");
+  return grouped(input + output);
 }
 
 export function paint(status: Status, { green, red, yellow, cyan, dim }: Colors): string {

@@ -5,6 +5,7 @@ import {
   type CloneState,
   cloneOf,
   formatDuration,
+  grouped,
   type Limits,
   lineage,
   NOTHING_SPENT,
@@ -19,7 +20,7 @@ import {
 const MEASURES = {
   tokens: {
     of: ({ tokens }: Spending) => tokens.input + tokens.output,
-    format: (amount: number) => `${amount.toLocaleString("en-US")} tokens`,
+    format: (amount: number) => `${grouped(amount)} tokens`,
   },
   usd: { of: ({ usd }: Spending) => usd, format: (amount: number) => `$${Number(amount.toFixed(4))}` },
 };
