@@ -14,7 +14,8 @@ import {
 } from "@roslin/protocol";
 import type { Client } from "@roslin/sdk";
 import { Host } from "@roslin/toolbox/host";
-import { type Tool, z } from "@roslin/toolbox/toolkit";
+import type { Tool } from "@roslin/toolbox/toolkit";
+import * as z from "zod";
 import type { FunctionTool } from "./definition.ts";
 
 /** Well within the time that a worker waits for an answer. */

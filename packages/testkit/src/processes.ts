@@ -16,13 +16,14 @@ export function processesWith(marker: string): Found[] {
       .filter((line) => line.includes(marker))
       .map((line) => ({ pid: Number.parseInt(line, 10), command: line }));
   }
-  return readdirSync("/proc").flatMap((name) => {
+  const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
+  return pids.flatMap((pid) => {
     try {
-      const command = readFileSync(`/proc/${name}/cmdline`, "utf8").replaceAll("\0", " ");
-      const traces = [command, readFileSync(`/proc/${name}/environ`, "utf8"), readlinkSync(`/proc/${name}/cwd`)];
-      return /^\d+$/.test(name) && traces.some((trace) => trace.includes(marker))
-        ? [{ pid: Number(name), command }]
-        : [];
+      const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
+      // Most are the kernel's threads, which have no command line.
+      if (!command) return [];
+      const traces = [command, readFileSync(`/proc/${pid}/environ`, "utf8"), readlinkSync(`/proc/${pid}/cwd`)];
+      return traces.some((trace) => trace.includes(marker)) ? [{ pid, command }] : [];
     } catch {
       return [];
     }

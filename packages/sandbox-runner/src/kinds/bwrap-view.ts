@@ -85,7 +85,7 @@ function linkedFolders(folder: string): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .filter((entry) => entry.isSymbolicLink() && existsSync(join(folder, entry.name)))
-      .map((entry) => dirname(realpathSync(join(folder, entry.name))))
+      .map((entry) => dirname(realpathSync.native(join(folder, entry.name))))
       .filter((target) => target.endsWith("/bin"));
   } catch {
     return [];
