@@ -30,6 +30,7 @@ export class Spares {
   private readonly ready = new Set<Body>();
   private timer: NodeJS.Timeout | undefined;
   private working = 0;
+  private taken = 0;
   private slots: number | null = null;
   private isClosed = false;
   /** A spare has died, or could not be started. None is tried until the next is taken, so nothing spins. */
@@ -49,6 +50,7 @@ export class Spares {
     const [body = start()] = this.ready;
     this.ready.delete(body);
     this.hasFailed = false;
+    this.taken += 1;
     this.working += 1;
     void body.exited.then(() => {
       this.working -= 1;
@@ -59,7 +61,9 @@ export class Spares {
   }
 
   private get isFull(): boolean {
-    const wanted = this.slots === null ? SPARES.usual : Math.min(SPARES.most, this.slots - this.working);
+    // Most runs have one clone, and would never use a second spare.
+    const usual = this.taken > 1 ? SPARES.usual : 1;
+    const wanted = this.slots === null ? usual : Math.min(SPARES.most, this.slots - this.working);
     return this.isClosed || this.hasFailed || this.ready.size >= wanted;
   }
 
