@@ -1,6 +1,17 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clip, decode, encode, FORMAT_VERSION, formatDuration, isName, pack, Redactor, toName } from "../src/index.ts";
+import {
+  clip,
+  decode,
+  encode,
+  FORMAT_VERSION,
+  formatDuration,
+  grouped,
+  isName,
+  pack,
+  Redactor,
+  toName,
+} from "../src/index.ts";
 
 test("a record comes back as it went in, in plain MessagePack", () => {
   const value = fc.dictionary(
@@ -38,6 +49,14 @@ test("any text gives a valid name, and a clipped text is well formed", () => {
       clip(text, most).isWellFormed(),
     ),
   );
+});
+
+test("a number's digits are grouped as in American English", () => {
+  const number = fc.oneof(
+    fc.maxSafeInteger(),
+    fc.integer().map((eighths) => eighths / 8),
+  );
+  fc.assert(fc.property(number, (count) => grouped(count) === count.toLocaleString("en-US")));
 });
 
 test("durations read as a person would say them", () => {
