@@ -4,7 +4,7 @@ import { type Embedder, Memo, type ModelProfile, Redactor, RoslinError } from "@
 
 /** The models that this worker's environment gives access to. */
 export class Endpoints {
-  /** Masks every key of the environment, and every one that a profile or a tool has named. */
+  /** Masks every secret of the environment, and every one that a goal, a profile or a tool has named. */
   readonly redactor: Redactor;
   /** Whether its keys may be sent to an address that a goal names. */
   lendsKeys = true;

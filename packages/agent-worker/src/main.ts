@@ -7,8 +7,7 @@ import { Spares } from "./life/spares.ts";
 import { Worker } from "./worker.ts";
 import { Workplace } from "./workplace.ts";
 
-runService<WorkerControl>("worker", ({ signal, log, live, progress }) => {
-  const { env } = process;
+runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
   const endpoints = new Endpoints(env, progress);
   const spares = new Spares();
   let membership: Membership | undefined;

@@ -1,6 +1,7 @@
 import type { Bus } from "@roslin/bus";
 import type { Home, Logger } from "@roslin/machine";
-import { type Brief, Memo, type NodeSettings, type Prompts, type Terms } from "@roslin/protocol";
+import { shippedPrompts } from "@roslin/machine";
+import { type Brief, completePrompts, Memo, type NodeSettings, type Prompts, type Terms } from "@roslin/protocol";
 import type { Endpoints } from "./endpoints.ts";
 import { Library } from "./equipment/memory.ts";
 import { Toolboxes } from "./equipment/toolboxes.ts";
@@ -40,7 +41,10 @@ export class Workplace {
     return this.texts.get(hash, async () => new TextDecoder().decode(await this.bus.blobs.get(key, hash)));
   }
 
+  /** A swarm that an earlier version stored lacks the texts that have been added since. */
   prompts({ key, spec }: Brief): Promise<Prompts> {
-    return this.sets.get(spec.prompts, async () => JSON.parse(await this.text(key, spec.prompts)));
+    return this.sets.get(spec.prompts, async () =>
+      completePrompts(JSON.parse(await this.text(key, spec.prompts)), shippedPrompts()),
+    );
   }
 }

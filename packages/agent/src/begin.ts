@@ -1,4 +1,11 @@
-import { type Heritage, type JournalEvent, type JournalState, type Task, unsuccessful } from "@roslin/protocol";
+import {
+  type Heritage,
+  type JournalEvent,
+  type JournalState,
+  listNames,
+  type Task,
+  unsuccessful,
+} from "@roslin/protocol";
 import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end } from "./clone.ts";
 import { isIsolated, upstreamOf } from "./isolation/copy.ts";
@@ -31,6 +38,8 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
 
   const notes: string[] = [];
   if (isFirst && facts.files.length > 0) notes.push(voice.say("turns#workspace", { files: facts.files.join("  ") }));
+  const [hidden, readOnly] = [listNames(facts.hidden), listNames(facts.readOnly)];
+  if (isFirst && (hidden || readOnly)) notes.push(voice.say("turns#guarded", { hidden, readOnly }));
   const recalled = (isFirst || isRevised) && spec.inherits === null && (await recallAtStart(clone));
   if (recalled) notes.push(recalled);
   if (isFirst) notes.push(describeTask(clone));

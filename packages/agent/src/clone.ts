@@ -4,6 +4,8 @@ import {
   type CloneRef,
   type CutShort,
   type Departure,
+  describeEffect,
+  type FileChange,
   type JournalEvent,
   type JournalState,
   type Letter,
@@ -73,10 +75,21 @@ export type SandboxCaller = <Method extends Exclude<keyof RunnerCalls, "leave">>
   request: Omit<Parameters<RunnerCalls[Method]>[0], keyof CloneRef | "sandbox">,
 ) => Promise<Exclude<ReturnType<RunnerCalls[Method]>, Pending>>;
 
-/** Records that an effect is about to happen, unless an earlier life did. Either way, the id is the same. */
-export function intend(clone: Clone, command: string | null = null): NonNullable<JournalState["intent"]> {
+/**
+ * Records that an effect is about to happen, unless an earlier life did. Either way, the id is the same. `what` is how
+ * the runner logs the effect, by which it is known again if a power cut has taken the earlier record.
+ */
+export function intend(
+  clone: Clone,
+  command: string | null = null,
+  what: string | FileChange | null = command,
+): NonNullable<JournalState["intent"]> {
   const { journal, brief } = clone;
-  while (journal.state.intent === null) journal.append({ type: "intended", command, resumes: brief.resumes });
+  while (journal.state.intent === null) {
+    const id =
+      what === null ? undefined : journal.state.unrecorded.find((each) => each.what === describeEffect(what))?.id;
+    journal.append({ type: "intended", command, resumes: brief.resumes, id });
+  }
   return journal.state.intent;
 }
 

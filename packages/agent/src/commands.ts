@@ -19,8 +19,8 @@ export function maxChars(clone: Clone): number {
 /** Runs a command, or after a restart collects the result of the run that an earlier life began. */
 export async function runCommand(clone: Clone, command: string, options: CommandOptions): Promise<CommandResult> {
   const isRepeat = clone.journal.state.intent !== null;
-  const { id } = intend(clone, command);
   const { fresh = false } = options;
+  const { id } = intend(clone, command, fresh ? null : command);
   if (!isRepeat) clone.log({ type: fresh ? "check" : "command", msg: command });
   const running = clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });
   const isModels = clone.journal.state.tasks[0]?.type === "call" && !fresh;

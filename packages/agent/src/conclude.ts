@@ -1,4 +1,4 @@
-import { formatDuration, type JournalEvent, oneLine } from "@roslin/protocol";
+import { formatDuration, type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end, intend } from "./clone.ts";
 import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
 import { isIsolated } from "./isolation/copy.ts";
@@ -35,6 +35,8 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
     // Commands whose clones have all succeeded leave a model nothing to decide.
     const hasNews = kinds.has("outcome") && (by === "model" || failedChildren(clone).length > 0);
     if (wasTold || hasNews) return done(clone.voice.say("turns#news"));
+    const doubt = by === "model" && state.tasks[0]?.type === "finish" && doubtReply(clone, result);
+    if (doubt) return doubt;
   }
   const { check, result: schema } = clone.brief.spec;
   const vetted = schema && (await clone.equipment("vet", { text: result }));
@@ -47,6 +49,21 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
   }
   const claim = vetted ? { ...vetted, result: JSON.stringify(vetted.data), by } : { result, by };
   return check === null ? succeed(clone, claim, false) : runCheck(clone, check, claim);
+}
+
+/**
+ * A reply with no call may be a question, or a way of giving up. With no check to tell, the model is asked once to say
+ * which. A question is never taken for a success, even if the check would pass.
+ */
+function doubtReply(clone: Clone, text: string): JournalEvent | null {
+  const { remindedAt, steps } = clone.journal.state;
+  const { check, tools } = clone.brief.spec;
+  const isQuestion = /[?？؟][*_)"”]*(\s|$)/.test(text.slice(text.lastIndexOf("\n\n") + 1)) && !/^[[{`]/.test(text);
+  if (!isQuestion && (check !== null || remindedAt !== null)) return null;
+  if (remindedAt === steps - 1)
+    return end(clone, { ...unsuccessful("failed", `it ended with a question: ${oneLine(text, 300)}`), result: text });
+  const canAsk = !clone.model?.isSimple && !tools.without.includes("ask");
+  return done(clone.voice.say("turns#no-call", { canAsk }), { reminded: true });
 }
 
 /** Sends the model back to work with the reason, unless its attempts are used up. Those of commands are not counted. */
@@ -75,7 +92,7 @@ function succeed(clone: Clone, { result, data }: Claim, checked: boolean): Journ
 /** A check that passes before any work cannot tell whether the work was done, which the person should know. */
 export async function precheck(clone: Clone): Promise<JournalEvent> {
   const command = clone.brief.spec.check ?? "";
-  const { id } = intend(clone, command);
+  const { id } = intend(clone, command, null);
   const waitMs = Math.min(PRECHECK_MS, clone.brief.limits.checkTimeMs);
   const request = { id, command, waitMs, overdue: "kill" as const, attended: false, fresh: true, maxChars: 200 };
   const passes = succeeded(await clone.sandbox("run", request));

@@ -14,6 +14,7 @@ import { conclude, precheck } from "./conclude.ts";
 import { runPlan, runSetup } from "./given-commands.ts";
 import { arrive, checkpoint, isIsolated, moveIn, secure } from "./isolation/copy.ts";
 import { absorb, handIn } from "./isolation/merging.ts";
+import { compareWithRunner } from "./power-cut.ts";
 import { think } from "./think.ts";
 import { callTool } from "./tools/index.ts";
 import { listen } from "./waiting.ts";
@@ -29,8 +30,8 @@ export type Eviction = Pick<AbortSignal, "aborted">;
  * Null means that it was evicted.
  */
 export async function live(clone: Clone, eviction: Eviction): Promise<Departure | null> {
-  while (!eviction.aborted) {
-    const event = await step(clone).catch((error) => afterFault(clone, error));
+  for (let isFirst = true; !eviction.aborted; isFirst = false) {
+    const event = await step(clone, isFirst).catch((error) => afterFault(clone, error));
     clone.journal.append(event);
     if (event.type === "left") return event.departure;
   }
@@ -39,7 +40,8 @@ export async function live(clone: Clone, eviction: Eviction): Promise<Departure 
   return null;
 }
 
-async function step(clone: Clone): Promise<JournalEvent> {
+async function step(clone: Clone, isFirst: boolean): Promise<JournalEvent> {
+  if (isFirst && nextAction(clone).type !== "end") await compareWithRunner(clone);
   return secure(clone, await perform(clone, nextAction(clone)));
 }
 

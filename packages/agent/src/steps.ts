@@ -16,6 +16,7 @@ export interface Taken {
 /** Takes a step of a goal file's `commands` that is not for the shell. An event is what has to come first. */
 export async function takeStep(clone: Clone, step: Exclude<Step, string>): Promise<Taken | Withheld | JournalEvent> {
   if (step.action === "wait") return waitFor(clone, step.names);
+  if (step.action === "handover") return taken(false, step.text);
   if (step.action === "clone") {
     const { name } = step.child;
     // A retry goes through the commands again, and has its children already.
@@ -25,7 +26,10 @@ export async function takeStep(clone: Clone, step: Exclude<Step, string>): Promi
   }
   const why = await objection(clone, ...proposalFor(step));
   if (why) return why.type === "open" ? why.next : why;
-  const { state, text } = await actOnFile(clone, step.action === "edit" ? { ...step, unlessMade: true } : step);
+  const { state, text } = await actOnFile(
+    clone,
+    step.action === "edit" ? { ...step, unlessMade: true } : { ...step, outright: true },
+  );
   return taken(state === "written", text);
 }
 

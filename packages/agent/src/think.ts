@@ -15,6 +15,7 @@ import { type Clone, end, halt, leave } from "./clone.ts";
 import { compact } from "./compact.ts";
 import { isUrgent, listeningFor } from "./interruptions.ts";
 import { takeMail } from "./mail.ts";
+import { tellUnrecorded } from "./power-cut.ts";
 import { buildRequest } from "./request.ts";
 import { toolDefinitions } from "./tools/index.ts";
 
@@ -43,6 +44,8 @@ export async function think(clone: Clone): Promise<JournalEvent> {
     return leave(clone, { type: "paused", pause: { reason: NO_MODEL } });
   }
 
+  const news = await tellUnrecorded(clone);
+  if (news) return news;
   const request = buildRequest(state, await toolDefinitions(clone));
   const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
   const thought = await listeningFor(

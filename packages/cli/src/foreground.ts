@@ -1,5 +1,5 @@
 import { writeReport } from "@roslin/dashboard";
-import { bringBack, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/sdk";
+import { bringBack, hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/sdk";
 import { EXIT, type Invocation } from "./command.ts";
 import { catchInterrupts } from "./interrupt.ts";
 import { LogPrinter } from "./render/log.ts";
@@ -70,7 +70,12 @@ export async function foreground(
 export async function background(run: Run, { context, console }: Invocation): Promise<number> {
   const isHeld = run.holds;
   await run.detach();
-  console.result(await run.client.status({ swarm: run.swarm }), () => [run.swarm]);
+  const view = await run.client.status({ swarm: run.swarm });
+  console.result(view, () => [run.swarm]);
+  if (hasEnded(view.status)) {
+    console.note(`It has ${view.status}. For its outcome and its files: roslin wait ${run.swarm}`);
+    return EXIT.succeeded;
+  }
   const more = run.spec.workspace.origin === null ? "" : ", and get its files,";
   console.note(`It runs in the background. Follow it${more} with: roslin wait ${run.swarm}`);
   console.note(

@@ -1,7 +1,8 @@
 import { Roslin } from "@roslin/library";
-import { createContext, installedVersion, RoslinError, toFailure } from "@roslin/sdk";
+import { createContext, installedVersion, mapStrings, RoslinError, toFailure } from "@roslin/sdk";
 import yargs from "yargs";
-import { EXIT } from "./command.ts";
+import { refuseFlagsWithin, shield, unshield } from "./argv.ts";
+import { EXIT, textOption } from "./command.ts";
 import { answer } from "./commands/answer.ts";
 import { approve } from "./commands/approve.ts";
 import { attach } from "./commands/attach.ts";
@@ -33,6 +34,7 @@ import { up } from "./commands/up.ts";
 import { validate } from "./commands/validate.ts";
 import { wait } from "./commands/wait.ts";
 import { Console, harmless } from "./console.ts";
+import { withConsentToDotenv } from "./dotenv.ts";
 
 const COMMANDS = [
   run,
@@ -70,15 +72,17 @@ const COMMANDS = [
 ];
 
 const words = process.argv.slice(2);
+
 const console = new Console(process.env);
 // Known before parsing, so that a mistake in the other flags is reported as JSON too.
 console.isJson = words.includes("--json");
 let exitCode = EXIT.succeeded;
 
-const parser = yargs(words)
+const parser = yargs(shield(words))
   .scriptName("roslin")
   .usage("Run swarms of LLM agents in sandboxed terminals.\n\nUsage: $0 <command>")
   .option("json", { type: "boolean", describe: "Print JSON" })
+  .option("env-file", textOption("Read this .env, which is your own, and not the folder's"))
   .parserConfiguration({ "dot-notation": false, "parse-positional-numbers": false })
   .locale("en")
   .version(installedVersion())
@@ -87,21 +91,27 @@ const parser = yargs(words)
   .recommendCommands()
   .exitProcess(false)
   .fail((message, error) => {
-    throw message ? new RoslinError("bad_input", `${message.replace(/(?<![.?])$/, ".")} See: roslin --help`) : error;
+    throw message
+      ? new RoslinError("bad_input", `${unshield(message).replace(/(?<![.?])$/, ".")} See: roslin --help`)
+      : error;
   });
 // yargs lays out a command's help before it runs it, and wrapping that takes longer than most commands do.
 if (words.length > 0 && !words.some((word) => /^(--help|-h|help)$/.test(word))) parser.wrap(null);
+/** What any command may have. The last three are texts that need no quotes. */
+type Common = { json?: boolean; envFile?: string; text?: string[]; feedback?: string[]; words?: string[] };
+
 for (const command of COMMANDS) {
-  parser.command(command.usage, command.describe, command.options, async (args) => {
-    console.isJson = "json" in args && args.json === true;
+  parser.command(command.usage, command.describe, command.options, async (shielded) => {
+    const args = mapStrings(shielded, unshield);
+    const { json, envFile, text, feedback, words: typed } = args as Common;
+    refuseFlagsWithin(text ?? feedback ?? typed ?? [], words);
+    console.isJson = json === true;
     const onProgress = (text: string) => console.note(text);
-    const roslin = new Roslin({ onProgress, onWarning: (text) => console.warn(text) });
-    const context = createContext(process.cwd(), process.env, onProgress);
-    try {
-      exitCode = await command.run(args, { roslin, context, console });
-    } finally {
-      await roslin.close();
-    }
+    exitCode = await withConsentToDotenv(console, async () => {
+      const context = createContext(process.cwd(), process.env, onProgress, envFile);
+      const roslin = new Roslin({ envFile, onProgress, onWarning: (text) => console.warn(text) });
+      return command.run(args, { roslin, context, console }).finally(() => roslin.close());
+    });
   });
 }
 

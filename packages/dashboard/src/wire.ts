@@ -47,7 +47,7 @@ export interface FailureFrame {
 
 export interface Edits {
   isExact: boolean;
-  files: { path: string; how: string; patch: string | null }[];
+  files: { path: string; how: string; patch: string | null; omitted: string | null }[];
 }
 
 export type Action = { swarm: string; clone?: string } & (

@@ -14,7 +14,7 @@ const TEXT_KEYS = [
   "ai_role",
 ];
 /** What an item of `commands` can be besides a command. */
-export const STEP_KEYS = ["write", "edit", "clone", "wait"];
+export const STEP_KEYS = ["write", "edit", "clone", "wait", "handover"];
 const SINGLE_KEYS = ["goal", "role", "ai_name"];
 const STEP = new RegExp(`^(\\{ *)?(${STEP_KEYS.join("|")}): `);
 
@@ -42,11 +42,12 @@ export function quoteAsTyped(text: string, problems: Problems): string {
       while ((keys.at(-1)?.indent ?? -1) >= (dash ? indent + 1 : indent)) keys.pop();
       if (name) keys.push({ indent, name });
 
-      const key = textKey(keys.map((entry) => entry.name));
+      const path = keys.map((entry) => entry.name);
+      const key = name && path.length === 2 && path[0] === "clones" && !/^[{[]/.test(value) ? "goal" : textKey(path);
       if (!key || !value || (!dash && !name) || (dash && key === "commands" && STEP.test(value))) return line;
       const column = line.trimEnd().length - value.length;
       const meant = withoutComment(value, SHELL_KEYS.includes(key));
-      if (/^\s*#(\S| ?\d)/.test(value.slice(meant.length)) && !SHELL_KEYS.includes(key) && !/^["'[|>]/.test(value)) {
+      if (/^\s*# \d/.test(value.slice(meant.length)) && !SHELL_KEYS.includes(key) && !/^["'[|>]/.test(value)) {
         const place = { line: at + 1, column: column + value.indexOf("#", meant.length) + 1 };
         problems.warn(place, `YAML cut this ${key} at "#". To keep the rest, put the whole text in quotes.`);
       }
@@ -72,9 +73,9 @@ function continues(lines: string[], at: number, indent: number): boolean {
   return false;
 }
 
-/** In a command, a "#" between quotes starts no comment, though YAML would think so. */
+/** YAML would take more for a comment: in a command, a "#" between quotes; in words, one with no space after it, as in #12. */
 function withoutComment(value: string, isShell: boolean): string {
-  const pieces = isShell ? /\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?:^|\s)#/g : /(?:^|\s)#/g;
+  const pieces = isShell ? /\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?:^|\s)#/g : /(?:^|\s)#(?=#*(\s|$))/g;
   const comment = [...value.matchAll(pieces)].find(([piece]) => piece.trim() === "#");
   return value.slice(0, comment?.index).trimEnd();
 }

@@ -11,7 +11,7 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { quoteAsTyped, STEP_KEYS, textKey } from "./as-typed.ts";
+import { quoteAsTyped, SHELL_KEYS, STEP_KEYS, textKey } from "./as-typed.ts";
 import { type Path, type Place, Problems } from "./problems.ts";
 
 const MAX_DEPTH = 20;
@@ -24,6 +24,7 @@ const SYNTAX_FIXES: Record<string, string> = {
   MULTILINE_IMPLICIT_KEY: 'This is not "key: value". Check for a missing colon or a missing space after it.',
   RESOURCE_EXHAUSTION: `This is nested deeper than the limit of ${MAX_DEPTH} levels.`,
 };
+const HASH_AFTER = /[ \t]*#+[^\s#]|[ \t]*\n[ \t]*#\d/y;
 const FENCE_FIX = "This is a fence of Markdown. Remove the lines that begin with ```.";
 const GENERAL_FIX = 'Check the indentation, and put quotes around text that holds ": ", brackets or braces.';
 
@@ -96,10 +97,25 @@ export class GoalDocument {
     if (isSeq(node)) return node.items.map((item, at) => this.convert(item as ParsedNode, [...path, at]));
     const text = String(node.value ?? "");
     if (node.type !== "PLAIN") return text;
+    this.refuseCut(node, path);
     // A model's `params` go to its provider, which tells 0.2 from "0.2".
     if (path.includes("params") && path[0] !== "vars") return parse(text);
     if (isInSchema(path)) return path.includes("type") && text === "null" ? text : parse(text);
     return /^(|~|null|Null|NULL)$/.test(text) ? undefined : text;
+  }
+
+  /** `#12` after a text is most likely part of it. Where `quoteAsTyped` has not made it so, it could be either. */
+  private refuseCut({ range: [, end] }: ParsedNode, path: Path): void {
+    if (!holdsWords(path)) return;
+    HASH_AFTER.lastIndex = end;
+    const [found] = HASH_AFTER.exec(this.source) ?? [];
+    if (found === undefined) return;
+    const place = this.placeAt(end + found.indexOf("#"));
+    const key = this.placeAt(this.places.get(JSON.stringify(path))?.key ?? end);
+    // On a line of its own, it goes on with the text only if it is indented as that would be.
+    if (found.includes("\n") && place.column <= key.column) return;
+    const fix = 'Put the whole text in quotes, or if this is a comment, a space after the "#".';
+    this.problems.error(place, `YAML would cut the text at this "#". ${fix}`);
   }
 
   /** An item of a list of texts in which YAML saw structure. */
@@ -149,6 +165,15 @@ export class GoalDocument {
 /** A map in `commands` that is one of their steps, and no command with a colon in it. */
 function isStep(node: ParsedNode, path: Path): boolean {
   return textKey(path) === "commands" && isMap(node) && STEP_KEYS.some((key) => node.has(key));
+}
+
+/** Whether a value here is free text, and no name, number or command. */
+function holdsWords(path: Path): boolean {
+  const keys = path.filter((step) => typeof step === "string");
+  const key = textKey(path);
+  if (key !== undefined) return !SHELL_KEYS.includes(key);
+  const isNamed = ["vars", "env", "headers"].includes(keys.at(-2) ?? "");
+  return isNamed || /^(each|items|item|content|old|new|handover|args|description)$/.test(keys.at(-1) ?? "");
 }
 
 function isInSchema(path: Path): boolean {

@@ -2,9 +2,8 @@ import { isIP } from "node:net";
 import { isName, NAME_RULE, SEARCH_PROVIDERS, type WebSpec } from "@roslin/protocol";
 import * as z from "zod";
 import { hinted } from "./hints.ts";
-import type { Path } from "./problems.ts";
-import { flag, oneOf, scalar, text, url } from "./scalars.ts";
-import { check, defined, list, map, type Reporter, section } from "./shapes.ts";
+import { oneOf, scalar, text, url } from "./scalars.ts";
+import { defined, list, section } from "./shapes.ts";
 
 // The shapes of `memory`, `web` and `mcp`.
 
@@ -40,45 +39,6 @@ export const web = section({
   allow: list(host),
   only: list(host),
 }).transform(({ search_url, ...rest }): WebSpec => defined({ ...rest, searchUrl: search_url }));
-
-const texts = map("texts", text.default(""));
-
-/** Other programs add keys of their own to these files, which mean nothing here. */
-const server = z
-  .object(
-    {
-      type: text.optional(),
-      command: text.optional(),
-      args: z
-        .preprocess((typed) => (typeof typed === "string" ? [typed] : typed), z.array(text.default("")))
-        .optional(),
-      env: texts.optional(),
-      cwd: text.optional(),
-      url: text.optional(),
-      serverUrl: text.optional(),
-      httpUrl: text.optional(),
-      headers: texts.optional(),
-      disabled: flag.optional(),
-      tools: list(text).optional(),
-    },
-    { error: 'Expected a server, with "command" and "args", or with "url".' },
-  )
-  .transform(({ serverUrl, httpUrl, ...rest }) => ({ ...rest, url: rest.url ?? serverUrl ?? httpUrl }))
-  .refine(
-    ({ command, url, disabled }) => disabled || !command !== !url,
-    'A server has a "command" or a "url": one of the two.',
-  );
-
-const servers = map("MCP servers by name", server);
-export type TypedServers = z.output<typeof servers>;
-
-/** The map itself, or as other programs keep it, under "mcpServers" or "servers". */
-export function readServerMap(typed: unknown, path: Path, to: Reporter): TypedServers | undefined {
-  const outer = Object(typed) as Record<string, object | undefined>;
-  const isServer = (value: object) => "command" in Object(value) || "url" in Object(value);
-  const key = ["mcpServers", "servers"].find((each) => outer[each] && !isServer(outer[each]));
-  return key ? check(servers, outer[key], [...path, key], to) : check(servers, typed, path, to);
-}
 
 /** The servers, or the path of a file that has them. It is checked once that is known. */
 export const mcp = hinted(z.unknown(), { type: ["string", "object"] });

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { readTextFile } from "@roslin/machine";
+import { leadsOutOf, readTextFile, realPathOf } from "@roslin/machine";
 import { RoslinError } from "@roslin/protocol";
 import { globSync } from "tinyglobby";
 import type * as z from "zod";
@@ -21,6 +21,12 @@ export function itemsOf({ each, count }: z.output<typeof multiples>, workspace: 
   }
   if (lines !== undefined) {
     const file = resolve(workspace(), lines);
+    // A clone may have made it, to have one of the user's other files read into a prompt.
+    if (leadsOutOf(workspace(), file))
+      throw new RoslinError(
+        "bad_input",
+        `${file} leads out of the workspace, to ${realPathOf(file)}. If you mean that file, name it.`,
+      );
     const found = readTextFile(file).split("\n");
     return atLeastOne(found.map((line) => line.trim()).filter(Boolean), `${file} is empty. Put one item on each line.`);
   }

@@ -1,4 +1,4 @@
-import { type Limits, RoslinError } from "@roslin/protocol";
+import { type Limits, RoslinError, type SandboxSpec } from "@roslin/protocol";
 import type * as z from "zod";
 import { duration } from "./scalars.ts";
 import { limits, sandboxKind } from "./schema.ts";
@@ -31,7 +31,7 @@ export function readDurationFlag(flag: string, typed: string | undefined): numbe
   return readOverride(flag, duration, typed);
 }
 
-export function readSandboxFlag(typed: string | undefined): string | undefined {
+export function readSandboxFlag(typed: string | undefined): SandboxSpec["kind"] | undefined {
   return readOverride("--sandbox", sandboxKind, typed);
 }
 

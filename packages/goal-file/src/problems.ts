@@ -1,4 +1,5 @@
-import { RoslinError } from "@roslin/protocol";
+import { secretsOf } from "@roslin/machine";
+import { RoslinError, SHORTEST_SECRET } from "@roslin/protocol";
 
 /** Keys and list positions from the top of a file down to one value. */
 export type Path = readonly (string | number)[];
@@ -15,8 +16,6 @@ export interface Problem extends Place {
 
 const MOST_SHOWN = 10;
 const EXCERPT_WIDTH = 100;
-/** Such a line is not quoted. */
-const SETS_A_SECRET = /(key|token|secret|password)["']?\s*:\s*["']?[^\s,]{12}/i;
 
 /** Collects what is wrong with one file, so that a person can mend it all in one go. */
 export class Problems {
@@ -57,8 +56,16 @@ export class Problems {
     const heading = `${this.file}:${line}:${column}: ${message}`;
     const from = Math.max(0, column - EXCERPT_WIDTH + 20);
     const excerpt = (this.lines[line - 1] ?? "").slice(from, from + EXCERPT_WIDTH).replaceAll("\t", "→");
-    return excerpt.trim() === "" || SETS_A_SECRET.test(this.lines[line - 1] ?? "")
+    return excerpt.trim() === "" || setsASecret(this.lines[line - 1] ?? "")
       ? heading
       : `${heading}\n    ${excerpt}\n    ${" ".repeat(column - 1 - from)}^`;
   }
+}
+
+/** Such a line is not quoted. */
+function setsASecret(line: string): boolean {
+  const settings = [...line.matchAll(/(?<![\w-])([\w-]{1,100})["']?\s*:(?=\s*["']?([^,"'{}]{1,1000}))/g)];
+  return settings.some(([, name = "", value = ""]) =>
+    secretsOf(name, value.trim()).some((secret) => secret.value.length >= SHORTEST_SECRET),
+  );
 }

@@ -1,17 +1,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { installed, readTextFile } from "@roslin/machine";
-import { messageOf, type Prompts, RoslinError, sectionsOf, suggest } from "@roslin/protocol";
+import { installed, readTextFile, shippedPrompts } from "@roslin/machine";
+import { completePrompts, messageOf, type Prompts, RoslinError, sectionsOf, suggest } from "@roslin/protocol";
 import mustache from "mustache";
 import { globSync } from "tinyglobby";
 import type { Texts } from "./blobs.ts";
-
-let shipped: Prompts | undefined;
-
-export function shippedPrompts(): Prompts {
-  shipped ??= readFolder(installed("configs", "prompts"));
-  return shipped;
-}
 
 /** The sets of prompts that one goal uses, each stored once under its hash. */
 export class PromptSets {
@@ -20,11 +13,11 @@ export class PromptSets {
 
   constructor(private readonly texts: Texts) {}
 
-  /** The hash of the shipped prompts with those of `folder` laid over them, file by file. */
+  /** The hash of the shipped prompts with those of `folder` laid over them, text by text. */
   add(folder: string | null): string {
     let hash = this.hashes.get(folder);
     if (hash === undefined) {
-      const json = JSON.stringify({ ...this.shipped, ...(folder === null ? {} : this.overrides(folder)) });
+      const json = JSON.stringify(completePrompts(folder === null ? {} : this.overrides(folder), this.shipped));
       hash = this.texts.add(json, folder);
       this.hashes.set(folder, hash);
     }
@@ -43,10 +36,14 @@ export class PromptSets {
         throw new RoslinError("bad_input", `${file} overrides no prompt. ${suggest(`${name}.md`, known)}`);
       }
       const sections = sectionsOf(template);
-      const missing = [...sectionsOf(this.shipped[name] ?? "").keys()].filter((heading) => !sections.has(heading));
-      if (missing.length > 0) {
+      const headings = [...sectionsOf(this.shipped[name] ?? "").keys()];
+      const missing = headings.filter((heading) => !sections.has(heading));
+      const stray = [...sections.keys()].find((heading) => !headings.includes(heading));
+      if (missing.length > 0 && stray !== undefined)
+        throw new RoslinError("bad_input", `"## ${stray}" in ${file} overrides no text. ${suggest(stray, missing)}`);
+      if (missing.length > 0 && sections.size === 0) {
         const fix = `Start from a copy of ${installed("configs", "prompts", `${name}.md`)}.`;
-        throw new RoslinError("bad_input", `${file} has no "## ${missing[0]}" section. ${fix}`);
+        throw new RoslinError("bad_input", `${file} has no "## ${missing[0]}" section, nor any other. ${fix}`);
       }
       try {
         for (const part of [template, ...sections.values()]) mustache.parse(part);

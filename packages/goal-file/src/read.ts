@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { parse as parsePath, resolve } from "node:path";
+import { parse as parsePath } from "node:path";
 import { readTextFile } from "@roslin/machine";
 import {
   DEFAULT_LIMITS,
@@ -13,21 +13,23 @@ import {
   WORKSPACE_MODES,
 } from "@roslin/protocol";
 import { parseDocument } from "yaml";
+import { approval } from "./approval.ts";
 import { Texts } from "./blobs.ts";
 import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { type Overrides, readLimits, readOverride } from "./overrides.ts";
-import { type Local, localPath, onThisMachine } from "./paths.ts";
+import { defaultWorkspace, type Local, localPath, onThisMachine } from "./paths.ts";
 import { fill, isMap, literal, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
 import { compileSchema } from "./results.ts";
 import { ONE_MODEL, readDefaults, readRoster, type Setting } from "./roster.ts";
-import { approval, type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
+import { type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
 import { check } from "./shapes.ts";
 import { TemplateReader } from "./template.ts";
 import { ToolReader } from "./tools.ts";
+import { requireTrustedPlaceholders } from "./trust.ts";
 
 const MAX_INSTRUCTIONS_CHARS = 64_000;
 
@@ -73,13 +75,14 @@ export function readGoal(source: GoalSource): Goal {
     }
   };
 
+  const tools = new ToolReader(local, texts, source.travels ?? false, source.functions ?? []);
   const workspace = overrides.workspace ?? at(["workspace"], () => workspaceOf(file, local));
   const models = readProfiles(file.models ?? {}, local, at);
   const setting: Setting = {
     name,
     file,
     scope,
-    tools: new ToolReader(local, texts, source.travels ?? false, source.functions ?? []),
+    tools,
     instructions: (typed) => texts.add(readInstructions(localPath(typed, local)), localPath(typed, local)),
     schema: (typed) => readSchema(typed, local),
     template: (typed, path) => templates.template(typed, path, setting),
@@ -106,12 +109,16 @@ export function readGoal(source: GoalSource): Goal {
     document.error(["workspace", "mode"], "A chat has no end at which to merge an isolated workspace. Remove this.");
   document.problems.throwIfAny();
 
+  const sources = [source.path ?? [], Object.values(texts.paths), templates.files, [...tools.sources]].flat();
   const spec = {
     name,
+    // Goals that come over the API have no folder, so they are told apart by their names, or else by their texts.
+    project: local ? undefined : { machine: "", folder: file.name === undefined ? digestOf(source.text) : "" },
     workspace: {
       path: workspace ?? null,
       machine: null,
       hidden: [],
+      readOnly: [...new Set(sources)],
       mode,
       origin: local && mode === "shared" ? null : NO_FILES,
     },
@@ -147,6 +154,7 @@ export function digestOf(text: string): string {
 function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   const top = isAutoGpt(document.value) ? literal(fromAutoGpt(document, false)) : (document.value ?? {});
   if (!isMap(top)) document.error([], 'A goal file is a map of keys. The smallest is one line: "goal: what to do".');
+  if (local) requireTrustedPlaceholders(top, local.env, Object.keys(overrides?.vars ?? {}));
   const { clones, vars: typedVars, ...rest } = isMap(top) ? top : {};
 
   const outer: Scope = { vars: {}, env: local?.env ?? null, item: null, read: {} };
@@ -194,7 +202,7 @@ function workspaceOf(file: GoalFile, local: Local): string | undefined {
   const typed = file.workspace?.path;
   if (typed !== undefined && WORKSPACE_MODES.some((mode) => mode === typed) && !file.workspace?.mode)
     throw new RoslinError("bad_input", `Write {mode: ${typed}}, or for a folder of that name ./${typed}.`);
-  if (typed === undefined) return local ? resolve(local.cwd, "workspace") : undefined;
+  if (typed === undefined) return local ? defaultWorkspace(local.cwd) : undefined;
   const path = localPath(typed, local);
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
     throw new RoslinError("bad_input", `${path} is a file. The workspace has to be a folder.`);

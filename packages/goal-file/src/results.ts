@@ -10,41 +10,66 @@ const DRAFTS: [RegExp, string][] = [
 
 const compiled = new Map<string, ValidateFunction>();
 
-/** Throws `bad_input` for what is no JSON Schema. An unknown keyword counts as a slip, since it would check nothing. */
-export function compileSchema({ $schema, ...schema }: Record<string, unknown>): ValidateFunction {
-  const id = JSON.stringify([$schema, schema]);
+/**
+ * Throws `bad_input` for what is no JSON Schema. An unknown keyword or format counts as a slip, since it would check
+ * nothing. But a schema that `isStored` has been accepted already, perhaps by a version that knew no formats.
+ */
+export function compileSchema({ $schema, ...schema }: Record<string, unknown>, isStored = false): ValidateFunction {
+  const id = JSON.stringify([$schema, schema, isStored]);
   const draft = DRAFTS.find(([pattern]) => pattern.test(String($schema)))?.[1] ?? "ajv/dist/2020.js";
-  // Most goals have no schema, and need not wait for this to load.
-  const Ajv = createRequire(import.meta.url)(draft).default as typeof import("ajv").Ajv;
+  const Ajv = load(draft).default as typeof import("ajv").Ajv;
   try {
-    const options = { allErrors: true, validateFormats: false, strictTypes: false, strictTuples: false };
+    const options = {
+      allErrors: true,
+      formats: formats(),
+      strictSchema: !isStored,
+      logger: false as const,
+      strictTypes: false,
+      strictTuples: false,
+    };
     const validate = compiled.get(id) ?? new Ajv(options).compile(schema);
     compiled.set(id, validate);
     return validate;
   } catch (error) {
     const why = messageOf(error)
       .replace(/^(schema is invalid|strict mode): /, "")
-      .replaceAll("data/", "");
+      .replaceAll("data/", "")
+      .replace(/ ignored in schema at path.*/, `. Choose from ${Object.keys(formats()).join(", ")}, or use "pattern"`);
     throw new RoslinError("bad_input", `This is not a valid JSON Schema: ${why}.`, { cause: error });
   }
 }
 
 /** The value that a result spells, if it fits. The JSON may be fenced, and a text may stand for itself. */
 export function vet(schema: Record<string, unknown>, text: string): { data: unknown } | { faults: string } {
-  const validate = compileSchema(schema);
+  const validate = compileSchema(schema, true);
   let faults: string;
   try {
     const data: unknown = JSON.parse(text.trim().replace(/^```\w*\n(.*)\n```$/s, "$1"));
     if (validate(data)) return { data };
+    const more = (validate.errors?.length ?? 0) - MOST_FAULTS;
     faults = (validate.errors ?? [])
       .slice(0, MOST_FAULTS)
       .map(({ instancePath, message, params }) => {
         const detail = params.allowedValues ?? params.additionalProperty;
         return `result${instancePath} ${message}${detail === undefined ? "" : `: ${JSON.stringify(detail)}`}`;
       })
+      .concat(more > 0 ? `…and ${more} more.` : [])
       .join("\n");
   } catch (error) {
     faults = messageOf(error);
   }
   return schema.type === "string" && validate(text) ? { data: text } : { faults };
+}
+
+export function isKnownFormat(name: string): boolean {
+  return Object.hasOwn(formats(), name);
+}
+
+function formats(): typeof import("ajv-formats/dist/formats.js").fullFormats {
+  return load("ajv-formats/dist/formats.js").fullFormats;
+}
+
+/** Most goals have no schema, and need not wait for these to load. */
+function load(path: string) {
+  return createRequire(import.meta.url)(path);
 }

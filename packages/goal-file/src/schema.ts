@@ -1,5 +1,4 @@
 import {
-  EVERYTHING,
   isLabel,
   LABEL_RULE,
   type Limits,
@@ -11,6 +10,7 @@ import {
   WORKSPACE_MODES,
 } from "@roslin/protocol";
 import * as z from "zod";
+import { approval } from "./approval.ts";
 import { mcp, memory, web } from "./equipment.ts";
 import { hinted } from "./hints.ts";
 import {
@@ -140,29 +140,6 @@ const sandbox = section({
   ports: list(port),
   keep: flag,
 }).transform(({ memory, ...rest }) => defined({ ...rest, memoryBytes: memory }));
-
-/** A lone word that is neither of the two is refused: taken as a pattern, a slip would let everything through. */
-const policy = text.transform((typed, context) => {
-  const word = typed.trim().toLowerCase();
-  if (word === "never" || word === "always") return word === "never" ? [] : [EVERYTHING];
-  if (/[\s*]/.test(word)) return [typed.trim()];
-  context.addIssue({ code: "custom", message: `Expected always, never, or command patterns such as "rm *".` });
-  return z.NEVER;
-});
-const patterns = z
-  .array(text.optional())
-  .transform((all) =>
-    all.flatMap((typed = "") =>
-      /^\s*(never)?\s*$/i.test(typed) ? [] : [typed.trim().replace(/^always$/i, EVERYTHING)],
-    ),
-  );
-export const approval = hinted(z.unknown(), {
-  anyOf: [{ enum: ["never", "always"] }, { type: ["string", "array"] }],
-}).transform((typed, context): string[] => {
-  const result = (Array.isArray(typed) ? patterns : policy).safeParse(typed);
-  for (const { message, path } of result.error?.issues ?? []) context.addIssue({ code: "custom", message, path });
-  return result.data ?? z.NEVER;
-});
 
 export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, count(1, 5)]))).transform(defined);
 

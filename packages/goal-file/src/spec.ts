@@ -1,4 +1,4 @@
-import { type CloneSpec, DEFAULT_SANDBOX, type MemorySpec, privateNamespace } from "@roslin/protocol";
+import { type CloneSpec, DEFAULT_SANDBOX, type MemorySpec, privateNamespace, whyUnenforced } from "@roslin/protocol";
 import { isLineUp, readPersonality } from "./personality.ts";
 import type { Path } from "./problems.ts";
 import type { Setting } from "./roster.ts";
@@ -19,6 +19,9 @@ export function toSpec(name: string, entry: CloneEntry, item: string | null, pat
   // Those that the top of the file lists for its race belong to the racers alone.
   const usual = file.race && isLineUp(file.personality) ? undefined : file.personality;
   const sandbox = { ...DEFAULT_SANDBOX, ...file.sandbox, ...entry.sandbox };
+  sandbox.kind = setting.sandboxKind ?? sandbox.kind;
+  const unenforced = name !== "" && whyUnenforced(sandbox);
+  if (unenforced) setting.error(origin("sandbox"), unenforced);
   return {
     name,
     goals: [...(entry.goal ?? []), ...(entry.goals ?? [])].map((goal) => goal.trim()).filter(Boolean),
@@ -47,7 +50,6 @@ export function toSpec(name: string, entry: CloneEntry, item: string | null, pat
     on: entry.on ?? file.on ?? [],
     sandbox: {
       ...sandbox,
-      kind: setting.sandboxKind ?? sandbox.kind,
       env: { ...file.sandbox?.env, ...entry.sandbox?.env },
     },
     approve: setting.approve ?? entry.approve ?? file.approve ?? [],
@@ -69,5 +71,10 @@ function memoryOf(
 ): MemorySpec | null {
   if (mode === "off") return null;
   const common = namespace ?? (mode === "shared" ? goal : null);
-  return { own: common ?? privateNamespace(goal, group, item), superior: null, isPrivate: common === null };
+  return {
+    own: common ?? privateNamespace(goal, group, item),
+    superior: null,
+    isPrivate: common === null,
+    ...(namespace && { isNamed: true }),
+  };
 }

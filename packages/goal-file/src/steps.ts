@@ -5,7 +5,8 @@ import type { Groups } from "./order.ts";
 import { text } from "./scalars.ts";
 import { list, type Reporter, section } from "./shapes.ts";
 
-const FORMS = "{write: PATH, content: TEXT}, {edit: PATH, old: TEXT, new: TEXT}, {clone: NAME} or {wait: NAMES}";
+const FORMS =
+  "{write: PATH, content: TEXT}, {edit: PATH, old: TEXT, new: TEXT}, {clone: NAME}, {wait: NAMES} or {handover: TEXT}";
 
 /** A `clone` step holds only a name, until `nestChildren` has found what that stands for. */
 const structured = section({
@@ -16,11 +17,13 @@ const structured = section({
   new: text,
   clone: text,
   wait: list(text),
-}).transform(({ write, edit, clone, wait, content = "", old, new: replacement = "" }, context): Step => {
-  if ([write, edit, clone, wait].filter((each) => each !== undefined).length === 1) {
+  handover: text,
+}).transform(({ write, edit, clone, wait, handover, content = "", old, new: replacement = "" }, context): Step => {
+  if ([write, edit, clone, wait, handover].filter((each) => each !== undefined).length === 1) {
     if (write) return { action: "write", path: write, content };
     if (edit && old) return { action: "edit", path: edit, old, new: replacement };
     if (clone) return { action: "clone", child: { name: clone } as CloneSpec };
+    if (handover) return { action: "handover", text: handover };
     if (wait) return { action: "wait", names: wait };
   }
   context.addIssue({ code: "custom", message: `Expected a command, ${FORMS}.` });

@@ -8,10 +8,12 @@ import type { Setting } from "./roster.ts";
 import { templateEntry } from "./schema.ts";
 import { check } from "./shapes.ts";
 import { toSpec } from "./spec.ts";
+import { namesOutright } from "./tools.ts";
 
 /** Reads `template`: a map of a clone's keys, or a file of those or of Dolly's. */
 export class TemplateReader {
   readonly warnings: string[] = [];
+  readonly files: string[] = [];
   private readonly read = new Map<string, Template | null>();
 
   constructor(private readonly local: Local) {}
@@ -27,6 +29,7 @@ export class TemplateReader {
   /** It is parsed before it is filled, so nothing that a model writes can become one of its keys. */
   private fromFile(typed: string, setting: Setting): Template | null {
     const file = localPath(typed, this.local);
+    this.files.push(file);
     const document = new GoalDocument(file, withGoalsAsItem(readTextFile(file)));
     const value = isAutoGpt(document.value) ? fromAutoGpt(document, true) : (document.value ?? {});
     const template = fromMap(value, [], { ...setting, error: (...report) => document.error(...report) });
@@ -45,6 +48,7 @@ function fromMap(typed: unknown, path: Path, setting: Setting): Template | null 
   const personality = String(entry.personality).match(TEMPLATE_PLACEHOLDER) ? undefined : entry.personality;
   const given = { ...entry, personality, goals: entry.goals ?? entry.goal };
   const spec = toSpec("", { ...entry, personality }, null, path, { ...setting, template: () => null });
+  if (entry.tools && !namesOutright(entry.tools)) spec.tools.isRelative = true;
   return Object.fromEntries(TEMPLATE_KEYS.filter((key) => given[key] !== undefined).map((key) => [key, spec[key]]));
 }
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, relative } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { readTextFile } from "@roslin/machine";
 import {
@@ -14,16 +14,23 @@ import {
 } from "@roslin/protocol";
 import type { BuildFailure } from "esbuild";
 import type { Texts } from "./blobs.ts";
-import { GoalDocument } from "./document.ts";
-import { readServerMap, type TypedServers } from "./equipment.ts";
+import { readServerFile, readServers } from "./mcp.ts";
+
 import { type Local, localPath, onThisMachine } from "./paths.ts";
 import type { Path } from "./problems.ts";
 import type { Reporter } from "./shapes.ts";
 
 const MODULE = /[\\/]|\.[cm]?[jt]s$/;
 
+/** Whether a list of `tools` says which built-in tools stay, and not only which go. */
+export function namesOutright(entries: string[]): boolean {
+  return entries.length === 0 || entries.some((entry) => BUILT_IN_TOOLS.some((name) => name === entry.trim()));
+}
+
 /** Reads `tools` and `mcp`. Each file is read once, however many clones name it. */
 export class ToolReader {
+  /** The files that they came from, and those that they run. */
+  readonly sources = new Set<string>();
   private readonly modules = new Map<string, ToolModule>();
   private readonly files = new Map<string, Record<string, McpServer>>();
 
@@ -46,7 +53,9 @@ export class ToolReader {
         `No built-in tool is named "${name}". ${suggest(name, BUILT_IN_TOOLS)} A module is a path, as ./${name}.ts.`,
       );
     }
-    const isNarrowed = entries?.length === 0 || names.some((name) => !name.startsWith("-"));
+    if (names.includes("-finish"))
+      throw new RoslinError("bad_input", 'No clone can do without "finish". Remove "-finish".');
+    const isNarrowed = entries !== undefined && namesOutright(entries);
     const isOut = (name: string) => names.includes(`-${name}`) || (isNarrowed && !names.includes(name));
     const paths = new Set(typed.filter((entry) => MODULE.test(entry)).map((entry) => localPath(entry, this.local)));
     return {
@@ -58,61 +67,36 @@ export class ToolReader {
 
   servers(typed: unknown, path: Path, to: Reporter): Record<string, McpServer> {
     if (typed === undefined) return {};
-    if (typeof typed !== "string") return this.toServers(readServerMap(typed, path, to) ?? {}, this.local?.folder);
+    if (typeof typed !== "string") return this.noted(readServers(typed, path, this.local, to));
     const file = localPath(typed, this.local);
-    const found = this.files.get(file) ?? this.toServers(readServers(file), dirname(file));
+    const found = this.files.get(file) ?? this.noted(readServerFile(file, onThisMachine(this.local)));
     this.files.set(file, found);
+    this.sources.add(file);
     return found;
   }
 
-  private toServers(typed: TypedServers, folder: string | undefined): Record<string, McpServer> {
-    const entries = Object.entries(typed).filter(([, { disabled }]) => !disabled);
-    return Object.fromEntries(
-      entries.map(
-        ([name, { type = "", command, args = [], env = {}, cwd = ".", url = "", headers = {}, tools }]): [
-          string,
-          McpServer,
-        ] => {
-          const only = tools && !tools.includes("*") ? tools : null;
-          // Either would let whoever sent the goal reach into the worker's machine.
-          if (command || JSON.stringify([url, headers]).includes("${")) onThisMachine(this.local);
-          if (!command)
-            return [
-              name,
-              { type: /sse/i.test(type) ? "sse" : /http/i.test(type) ? "http" : "auto", url, headers, only },
-            ];
-          const beside = this.local && { ...this.local, folder: folder ?? this.local.folder };
-          return [name, { type: "stdio", command, args, env, cwd: localPath(cwd, beside), only }];
-        },
-      ),
-    );
+  private noted(servers: Record<string, McpServer>): Record<string, McpServer> {
+    for (const server of Object.values(servers).filter((each) => each.type === "stdio")) {
+      // Any other file among its arguments is more likely data that it is to work on.
+      const scripts = server.args.filter((word) => /\.([cm]?[jt]s|py|rb|sh|php|pl|jar|dll)$/.test(word));
+      for (const word of [server.command, ...scripts]) this.sources.add(resolve(server.cwd, word));
+    }
+    return servers;
   }
 
   private module(path: string): ToolModule {
-    const module = this.modules.get(path) ?? {
-      path,
-      code: this.texts.add((this.travels && withPackages(path)) || compile(path, "external")),
-    };
+    const known = this.modules.get(path);
+    if (known) return known;
+    const { code, inputs } = (this.travels && withPackages(path)) || compile(path, "external");
+    for (const input of [path, ...inputs]) this.sources.add(input);
+    const module = { path, code: this.texts.add(code) };
     this.modules.set(path, module);
     return module;
   }
 }
 
-/** JSON is YAML, so such a file gets the same located errors. Comments, which some editors allow, are blanked. */
-function readServers(file: string): TypedServers {
-  const document = new GoalDocument(
-    file,
-    readTextFile(file)
-      .replace(/^\s*\/\/.*$/gm, "")
-      .replace(/^\t+/gm, (tabs) => " ".repeat(tabs.length)),
-  );
-  const found = readServerMap(document.value ?? {}, [], document);
-  document.problems.throwIfAny();
-  return found ?? {};
-}
-
 /** Null if they cannot be bundled, as those with native code cannot. A worker then has to have them. */
-function withPackages(path: string): string | null {
+function withPackages(path: string): ReturnType<typeof compile> | null {
   try {
     return compile(path, "bundle");
   } catch {
@@ -121,13 +105,13 @@ function withPackages(path: string): string | null {
 }
 
 /** One JavaScript file of a module and the files that it imports. */
-function compile(path: string, packages: "bundle" | "external"): string {
+function compile(path: string, packages: "bundle" | "external"): { code: string; inputs: string[] } {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new RoslinError("bad_input", `There is no file ${path}. The path is relative to the goal file.`);
   const { buildSync } = createRequire(import.meta.url)("esbuild") as typeof import("esbuild");
   const [url, folder] = [JSON.stringify(pathToFileURL(path).href), dirname(path)];
   try {
-    const { outputFiles } = buildSync({
+    const { outputFiles, metafile } = buildSync({
       stdin: {
         contents: readTextFile(path),
         resolveDir: folder,
@@ -150,9 +134,11 @@ function compile(path: string, packages: "bundle" | "external"): string {
         js: 'import { createRequire as roslinRequire } from "node:module"; var require = roslinRequire(import.meta.url);',
       },
       write: false,
+      metafile: true,
       logLevel: "silent",
     });
-    return outputFiles[0]?.text ?? "";
+    const inputs = Object.keys(metafile.inputs).filter((input) => !input.includes("node_modules/"));
+    return { code: outputFiles[0]?.text ?? "", inputs: inputs.map((input) => resolve(folder, input)) };
   } catch (error) {
     const [first] = (error as BuildFailure).errors ?? [];
     if (!first) throw error;

@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import {
   ACTIVE_CHARACTERS,
+  BUILT_IN_TOOLS,
   type CloneSpec,
   DEFAULT_LIMITS,
   DEFAULT_SANDBOX,
@@ -10,10 +11,12 @@ import {
   type ModelProfile,
   modelName,
   plannedChildren,
+  refinementOf,
   type SandboxSpec,
   type Step,
   type SwarmSpec,
   type Template,
+  type ToolsSpec,
 } from "@roslin/protocol";
 import { Document, visit } from "yaml";
 import { literal } from "./placeholders.ts";
@@ -92,7 +95,7 @@ class Writer {
 
   keys(clone: CloneSpec): Keys {
     const { memory, tools, web, approve, template } = clone;
-    const common = memory?.own === this.spec.name ? "shared" : { namespace: memory?.own };
+    const common = memory?.own === this.spec.name && !memory.isNamed ? "shared" : { namespace: memory?.own };
     const keys = {
       item: clone.item,
       after: clone.after,
@@ -111,7 +114,7 @@ class Writer {
       mcp: Object.fromEntries(Object.entries(tools.mcp).map(([name, server]) => [name, toServer(server)])),
       web: snakeCased(web),
       prompts: this.path(this.spec.origin.paths[clone.prompts]),
-      template: template && withoutEmpty({ ...this.shaping(template), check: template.check }),
+      template: template && withoutEmpty({ ...this.shaping(template, true), check: template.check }),
     };
     return withoutEmpty(differing(keys, BLANK));
   }
@@ -134,7 +137,7 @@ class Writer {
   }
 
   /** The keys that a template can have too. */
-  private shaping({ goals = [], tools, result, ...clone }: Template): Keys {
+  private shaping({ goals = [], tools, result, ...clone }: Template, isTemplate = false): Keys {
     const paths = tools?.modules.map(({ path }) => this.path(path)) ?? [];
     return {
       role: clone.role,
@@ -144,10 +147,10 @@ class Writer {
       constraints: clone.constraints,
       instructions: this.path(this.spec.origin.paths[clone.instructions ?? ""]),
       model: this.model(clone.model),
-      tools: [...paths, ...(tools?.without.map((name) => `-${name}`) ?? [])],
+      tools: [...paths, ...(tools ? toToolNames(tools, isTemplate) : [])],
       output: clone.output,
       limits: toLimits(clone.limits ?? {}),
-      result: result && { schema: result },
+      result: result && { schema: refinementOf(result) ? { ...result, $comment: undefined } : result },
     };
   }
 
@@ -165,6 +168,7 @@ function toStep(step: Step): unknown {
   if (typeof step === "string") return step;
   if (step.action === "write") return { write: step.path, content: step.content };
   if (step.action === "edit") return { edit: step.path, old: step.old, new: step.new };
+  if (step.action === "handover") return { handover: step.text };
   return step.action === "clone" ? { clone: step.child.name } : { wait: step.names };
 }
 
@@ -192,8 +196,14 @@ function toSandbox(sandbox: SandboxSpec): Keys {
   return withoutEmpty({ ...rest, memory: memoryBytes && `${memoryBytes / 1024 ** 2}M`, ports: ports?.map(toPort) });
 }
 
-function toServer({ only, ...server }: McpServer): Keys {
-  return withoutEmpty({ ...server, tools: only });
+function toServer({ only, except, ...server }: McpServer): Keys {
+  return { ...withoutEmpty({ ...server, excludeTools: except }), ...(only && { tools: only }) };
+}
+
+function toToolNames({ without, isRelative }: ToolsSpec, isTemplate: boolean): string[] {
+  return isTemplate && !isRelative
+    ? BUILT_IN_TOOLS.filter((name) => !without.includes(name))
+    : without.map((name) => `-${name}`);
 }
 
 function snakeCased(value: object): Keys {

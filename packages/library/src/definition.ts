@@ -38,7 +38,8 @@ export type StepDefinition =
   | { write: string; content: string }
   | { edit: string; old: string; new: string }
   | { clone: string }
-  | { wait: Many<string> };
+  | { wait: Many<string> }
+  | { handover: string };
 
 export interface SandboxDefinition {
   kind?: SandboxKindName | "auto";

@@ -7,6 +7,7 @@ import {
   type Handlers,
   listNames,
   messageOf,
+  REFINEMENT,
   RoslinError,
   type SwarmState,
   settlesWithin,
@@ -17,6 +18,7 @@ import { Host } from "@roslin/toolbox/host";
 import type { Tool } from "@roslin/toolbox/toolkit";
 import * as z from "zod";
 import type { FunctionTool } from "./definition.ts";
+import { faultsIn, refinementName, toJsonSchema } from "./schemas.ts";
 
 /** Well within the time that a worker waits for an answer. */
 const ANSWER_WITHIN_MS = 4000;
@@ -26,15 +28,34 @@ export interface Serving {
   stop(): Promise<void>;
 }
 
-/** The tools of one swarm that run in this process. */
+/** The tools and refinements of one swarm that run in this process. */
 export class Functions {
   private readonly host = new Host();
   private readonly known = new Map<FunctionTool, ToolDefinition>();
   /** Each clone's latest call, so that a repeat of the request joins it. */
   private readonly latest = new Map<string, { id: string; result: Promise<AddedResult> }>();
 
-  constructor(tools: readonly FunctionTool[] = []) {
+  private readonly refinements = new Map<z.ZodType, string>();
+
+  constructor(tools: readonly FunctionTool[] = [], schemas: readonly z.ZodType[] = []) {
     for (const tool of tools) this.add(tool);
+    for (const schema of schemas) this.addSchema(schema);
+  }
+
+  get isUsed(): boolean {
+    return this.known.size + this.refinements.size > 0;
+  }
+
+  /** Returns it as JSON Schema. What that cannot say is checked here. */
+  addSchema(schema: z.ZodType): Record<string, unknown> {
+    const { json, isWhole } = toJsonSchema(schema);
+    if (isWhole) return json;
+    const name =
+      this.refinements.get(schema) ?? refinementName(json, (each) => [...this.refinements.values()].includes(each));
+    this.refinements.set(schema, name);
+    const input = z.object({ data: z.unknown() });
+    this.host.add({ name, description: name, input, run: (given) => faultsIn(schema, Object(given).data) });
+    return { ...json, $comment: name };
   }
 
   get definitions(): ToolDefinition[] {
@@ -60,13 +81,16 @@ export class Functions {
   requireAllOf({ name, spec }: SwarmState): void {
     const wanted = functionsOf(spec);
     for (const each of this.definitions) wanted.delete(each.name);
+    for (const each of this.refinements.values()) wanted.delete(each);
+    if ([...wanted].some((each) => each.startsWith(REFINEMENT)))
+      throw new RoslinError("bad_input", `${name} has results with Zod refinements. Give those schemas as "schemas".`);
     if (wanted.size > 0)
       throw new RoslinError("bad_input", `${name} needs the functions ${listNames(wanted)}. Give them as "tools".`);
   }
 
   /** Joins the stack under a lease, by which the supervisor notices that this process has gone. */
   async serve({ bus, context }: Client): Promise<Serving | null> {
-    if (this.known.size === 0) return null;
+    if (!this.isUsed) return null;
     const self = describeSelf(context.env);
     const terms = { pool: false, slots: null, labels: [], accepts: [], models: [], sandboxes: [], draining: false };
     const info = { role: "caller" as const, name: `caller/${randomId(6)}`, ...self, ...terms };

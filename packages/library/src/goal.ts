@@ -9,7 +9,7 @@ import {
   RoslinError,
   toOverrides,
 } from "@roslin/sdk";
-import * as z from "zod";
+import type * as z from "zod";
 import type { CloneDefinition, GoalDefinition, GoalInput, TemplateDefinition } from "./definition.ts";
 import type { Functions } from "./functions.ts";
 import type { StartOptions } from "./types.ts";
@@ -27,11 +27,25 @@ export function readInput(
   options: StartOptions,
   functions: Functions,
 ): Goal | Export {
+  // Passed over in silence, any of these would leave the swarm less bounded than its author thinks.
+  const misplaced = ["check", "tools", "result", "constraints", "web", "memory", "mcp", "template"].find(
+    (key) => key in options,
+  );
+  if (misplaced)
+    throw new RoslinError("bad_input", `"${misplaced}" is a key of the goal, and no option. Put it in the goal.`);
   const overrides = toOverrides(context, options);
   if (typeof input === "string") return goalFromWords(context, input, overrides);
   if (typeof input !== "object" || input === null || Array.isArray(input))
     throw new RoslinError("bad_input", 'A goal is a text, an object with the keys of a goal file, or {file: "PATH"}.');
-  if ("file" in input) return loadFile(context, input.file, overrides);
+  if ("file" in input) {
+    const [other] = Object.keys(input).filter((key) => key !== "file");
+    if (other)
+      throw new RoslinError(
+        "bad_input",
+        `"${other}" cannot stand beside "file". Put it in the file, or in the options.`,
+      );
+    return loadFile(context, input.file, overrides);
+  }
   const clones = Object.entries(input.clones ?? {}).map(([name, clone]) => [
     name,
     typeof clone === "string" ? clone : toKeys(clone, functions),
@@ -49,7 +63,7 @@ function toKeys(definition: TemplateDefinition & Pick<Definition, "template">, f
     ...(tools && {
       tools: [tools].flat().map((tool) => (typeof tool === "string" ? tool : `${functions.add(tool)}()`)),
     }),
-    ...(isZod && { result: { schema: { ...z.toJSONSchema(schema as z.ZodType) } } }),
+    ...(isZod && { result: { schema: functions.addSchema(schema as z.ZodType) } }),
     ...(typeof template === "object" && { template: toKeys(template, functions) }),
   };
 }

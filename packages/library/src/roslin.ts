@@ -66,7 +66,7 @@ export class Roslin {
       refuseOverrides(options);
       return (await this.load<Data>(found, options)).resume({ detach, model, baseUrl, limits, debug });
     }
-    if (detach && functions.definitions.length > 0) throw cannotDetach();
+    if (detach && functions.isUsed) throw cannotDetach();
     for (const warning of found.warnings) session.warn(warning);
     const shifts = new Shifts(session, functions);
     const swarm = await shifts.begin(
@@ -77,8 +77,8 @@ export class Roslin {
   }
 
   /** SWARM or SWARM/CLONE. It is not looked for until it is used. */
-  open<Data = unknown>(target: string, { tools }: OpenOptions = {}): Swarm<Data> {
-    return new SwarmHandle(this.session, new Shifts(this.session, new Functions(tools)), parseTarget(target));
+  open<Data = unknown>(target: string, { tools, schemas }: OpenOptions = {}): Swarm<Data> {
+    return new SwarmHandle(this.session, new Shifts(this.session, new Functions(tools, schemas)), parseTarget(target));
   }
 
   /** Stores what `save` gave, or the file that it wrote. The swarm is then paused, unless it had ended. */
@@ -131,21 +131,30 @@ export class Roslin {
     return examine(this.session.context);
   }
 
-  namespaces(): Promise<{ namespace: string; memories: number }[]> {
-    return this.session.use((client) => new Memories(client).namespaces());
+  /** Those that can be named from this project, or with `all` those of every project. */
+  namespaces({
+    all,
+    project,
+  }: {
+    all?: boolean;
+    project?: string;
+  } = {}): Promise<{ namespace: string; memories: number; project?: string | null }[]> {
+    return this.session.use((client) => new Memories(client, project).namespaces(all));
   }
 
-  memory(name: string): MemoryNamespace {
+  /** `project` is a folder of the project whose namespace is meant. Default: `cwd`. */
+  memory(name: string, { project }: { project?: string } = {}): MemoryNamespace {
     const use = <T>(work: (memories: Memories) => Promise<T>) =>
-      this.session.use((client) => work(new Memories(client)));
+      this.session.use((client) => work(new Memories(client, project)));
     return {
-      list: () => use((memories) => memories.open(name).list()),
+      list: () => use((memories) => memories.list(name)),
       search: (query, { limit = 10, embeddings } = {}) =>
         use((memories) => memories.search(name, query, limit, embeddings)),
       add: (what, { embeddings } = {}) =>
         use((memories) => memories.add(name, typeof what === "string" ? { text: what } : what, embeddings)),
-      forget: (id) => use((memories) => memories.open(name).forget(id)),
-      clear: () => use((memories) => memories.open(name).clear()),
+      forget: (id) => use((memories) => memories.forget(name, id)),
+      clear: () => use((memories) => memories.clear(name)),
+      copy: ({ from } = {}) => use((memories) => memories.copy(name, from)),
     };
   }
 

@@ -18,8 +18,8 @@ export class Session {
   }
 
   get context(): Context {
-    const { cwd = process.cwd(), env = process.env, onProgress = () => {} } = this.settings;
-    this.made ??= createContext(cwd, env, onProgress);
+    const { cwd = process.cwd(), env = process.env, onProgress = () => {}, envFile } = this.settings;
+    this.made ??= createContext(cwd, env, onProgress, envFile);
     return this.made;
   }
 

@@ -20,7 +20,7 @@ export class Shifts {
     private readonly session: Session,
     readonly functions: Functions,
   ) {
-    this.isOurs = functions.definitions.length > 0;
+    this.isOurs = functions.isUsed;
   }
 
   get current(): Promise<Ending> | null {

@@ -153,7 +153,7 @@ export class SwarmHandle<Data> implements Swarm<Data> {
 
   async resume({ limits, ...options }: ResumeOptions = {}): Promise<this> {
     const { shifts } = this;
-    if (options.detach && shifts.functions.definitions.length > 0) throw cannotDetach();
+    if (options.detach && shifts.functions.isUsed) throw cannotDetach();
     const changes = { ...options, limits: readLimits(asTexts(limits)) };
     if (shifts.current && !options.detach && (await this.resumeWithinShift(changes))) return this;
     await shifts.begin(async (client, caller) => {
@@ -241,6 +241,6 @@ export class SwarmHandle<Data> implements Swarm<Data> {
 export function cannotDetach(): RoslinError {
   return new RoslinError(
     "bad_input",
-    "Its tools are this process's functions, so it cannot be detached. Use tool modules.",
+    "Its tools or its schema's refinements are this process's functions, so it cannot be detached. Use tool modules, and a check.",
   );
 }

@@ -1,4 +1,5 @@
 import type { Delivery, LogLine, LogType, Memory, Outcome, Permission, SwarmView } from "@roslin/protocol";
+import type { z } from "@roslin/toolbox/toolkit";
 import type { FunctionTool, LimitsDefinition } from "./definition.ts";
 
 export interface Settings {
@@ -6,6 +7,8 @@ export interface Settings {
   cwd?: string;
   /** In place of `process.env`. */
   env?: Record<string, string | undefined>;
+  /** A `.env` of your own, which may set any variable. It is read in place of the one in `cwd`. */
+  envFile?: string;
   /** For news of anything slow, such as a download. Default: nothing is said. */
   onProgress?(text: string): void;
   /** Default: `process.emitWarning`. */
@@ -37,6 +40,8 @@ export interface ChatOptions extends Omit<StartOptions, "detach"> {
 export interface OpenOptions {
   /** The functions that its goal was given. It cannot go on without them. */
   tools?: readonly FunctionTool[];
+  /** Those of its Zod schemas that have refinements, in the order of the goal. It cannot go on without them either. */
+  schemas?: readonly z.ZodType[];
 }
 
 export type LoadOptions = Pick<StartOptions, "name" | "workspace" | "sandbox"> & OpenOptions;
@@ -177,6 +182,8 @@ export interface MemoryNamespace {
   ): Promise<{ added: number; replaced: number; skipped: string[] }>;
   forget(id: string): Promise<boolean>;
   clear(): Promise<number>;
+  /** Copies in the memories of this name that belong to no project, or to the one in the folder `from`. */
+  copy(options?: { from?: string }): Promise<number>;
 }
 
 export interface JoinOptions {

@@ -1,45 +1,9 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
-import { parse } from "dotenv";
 import type { Env } from "./home.ts";
-import { readTextFile } from "./text-file.ts";
-
-export interface Environment {
-  env: Env;
-  /** The `.env` file that was read, if there was one. */
-  file: string | null;
-}
-
-/** Names the variables that came from `.env`, so that an error can say where a wrong key was found. */
-const FROM_FILE = "ROSLIN_FROM_DOTENV";
-
-/** The process's variables over those of `.env` in `folder`. An empty variable counts as unset. */
-export function loadEnvironment(exported: Env, folder: string): Environment {
-  const file = join(folder, ".env");
-  // A Python virtual environment is often a folder of that name.
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return { env: exported, file: null };
-  const added = Object.entries(parse(readTextFile(file))).filter(([name]) => !exported[name]);
-  const names = added.map(([name]) => name).join(",");
-  return { env: { ...exported, ...Object.fromEntries(added), [FROM_FILE]: names }, file };
-}
-
-export function sourceOf(name: string, env: Env): string {
-  return env[FROM_FILE]?.split(",").includes(name) ? `${name} in .env` : `${name} in the environment`;
-}
-
-/**
- * The values to keep out of journals and logs: those of `named`, and of every API key. A wider net would do harm:
- * with POSTGRES_PASSWORD=postgres, that word would be masked in every command that a model writes.
- */
-export function secretsIn(env: Env, named: string[] = []): string[] {
-  const isSecret = (name: string) => name.endsWith("API_KEY") || named.includes(name);
-  return Object.entries(env).flatMap(([name, value]) => (value && isSecret(name) ? [value.trim()] : []));
-}
 
 /** The variables that say where things are and how to reach the network. Nothing in them is a credential of ours. */
 export function plainEnvironment(env: Env): Env {
   const wanted = /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|DOCKER_\w+|RUSTUP_HOME|APT_CONFIG|ROSLIN_CACHE)$/;
-  return pick(env, (name) => wanted.test(name) || isNetworkSetting(name));
+  return pick(forChildProcess(env), (name) => wanted.test(name) || isNetworkSetting(name));
 }
 
 export function isNetworkSetting(name: string): boolean {
@@ -50,4 +14,43 @@ export function pick(env: Env, wanted: (name: string) => boolean): Record<string
   return Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) => (value !== undefined && wanted(name) ? [[name, value]] : [])),
   );
+}
+
+// Where a variable came from travels with the variables, because the worker has to know it too.
+const FROM_FILE = "ROSLIN_FROM_DOTENV";
+const UNTRUSTED_FILE = "ROSLIN_UNTRUSTED_DOTENV";
+const INERT = "ROSLIN_INERT_";
+
+/** `exported` with the variables that a `.env` adds. `untrustedFile` is its path, unless the user has called it their own. */
+export function withDotenv(exported: Env, added: Record<string, string>, untrustedFile: string | undefined): Env {
+  return { ...exported, ...added, [FROM_FILE]: Object.keys(added).join(","), [UNTRUSTED_FILE]: untrustedFile };
+}
+
+export function isFromDotenv(name: string, env: Env): boolean {
+  return env[FROM_FILE]?.split(",").includes(name) ?? false;
+}
+
+export function sourceOf(name: string, env: Env): string {
+  return isFromDotenv(name, env) ? `${name} in .env` : `${name} in the environment`;
+}
+
+/** The path of the `.env` that set this variable, if the user has not called that file their own. */
+export function untrustedSourceOf(name: string, env: Env): string | undefined {
+  return isFromDotenv(name, env) ? env[UNTRUSTED_FILE] : undefined;
+}
+
+/**
+ * No list can name every variable that some loader or library obeys. So a child process gets those of an untrusted
+ * file under other names, which only `fromParentProcess` reads.
+ */
+export function forChildProcess(env: Env): Env {
+  const untrusted = new Set(env[UNTRUSTED_FILE] ? env[FROM_FILE]?.split(",") : []);
+  return Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [untrusted.has(name) ? INERT + name : name, value]),
+  );
+}
+
+export function fromParentProcess(env: Env): Env {
+  const restore = (name: string) => (name.startsWith(INERT) ? name.slice(INERT.length) : name);
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [restore(name), value]));
 }

@@ -1,10 +1,22 @@
 import { createHash, randomBytes } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, RoslinError, type Workspace } from "@roslin/protocol";
+import { realPathOf } from "./paths.ts";
 
 export type Env = Record<string, string | undefined>;
+
+const WORKSPACES = "workspace-folders";
 
 /** The folder where Roslin keeps its state on one machine. */
 export class Home {
@@ -63,10 +75,22 @@ export class Home {
     return (origin === null && path) || this.workspaceOf(key);
   }
 
+  /** The user's folders that clones have been able to write to. Roslin runs no program of its own from one. */
+  workspaces(): string[] {
+    const file = join(this.path, WORKSPACES);
+    return existsSync(file) ? readFileSync(file, "utf8").split("\0").filter(Boolean) : [];
+  }
+
+  noteWorkspace(folder: string): void {
+    const known = this.workspaces();
+    const paths = [...new Set([folder, realPathOf(folder)])].filter((path) => !known.includes(path));
+    if (paths.length > 0) appendFileSync(join(this.folder(), WORKSPACES), `\0${paths.join("\0")}\0`, { flush: true });
+  }
+
   /** What workspaces and sandboxes belong to. It outlasts every process. */
   machineId(): string {
     const file = join(this.folder(), "machine-id");
-    if (!existsSync(file)) createOnce(file, randomId(8));
+    if (!existsSync(file)) createOnce(file, randomId(8), { flush: true });
     return readFileSync(file, "utf8").trim();
   }
 }
@@ -80,14 +104,14 @@ export function keyFor(requestId: string): string {
   return createHash("sha256").update(requestId).digest("hex").slice(0, 20);
 }
 
-/** Readers see the old content or the new, never a part. */
+/** Readers see the old content or the new, never a part, even after a power cut. */
 export function replaceFile(path: string, content: string): void {
-  renameSync(draft(path, content), path);
+  renameSync(draft(path, content, true), path);
 }
 
 /** Makes a file with all of its content, unless it exists. Of several processes that try, exactly one gets true. */
-export function createOnce(path: string, content: string): boolean {
-  const temporary = draft(path, content);
+export function createOnce(path: string, content: string, { flush = false } = {}): boolean {
+  const temporary = draft(path, content, flush);
   try {
     linkSync(temporary, path);
     return true;
@@ -113,8 +137,8 @@ export function errnoOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 
-function draft(path: string, content: string): string {
+function draft(path: string, content: string, flush: boolean): string {
   const temporary = `${path}.${randomId(4)}.tmp`;
-  writeFileSync(temporary, content, { mode: 0o600 });
+  writeFileSync(temporary, content, { mode: 0o600, flush });
   return temporary;
 }

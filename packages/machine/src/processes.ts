@@ -1,7 +1,10 @@
 import { type ChildProcess, type ExecFileOptions, execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { delimiter } from "node:path";
 import { settlesWithin, sleep } from "@roslin/protocol";
+import { forChildProcess } from "./environment.ts";
 import { errnoOf } from "./home.ts";
+import { searchPath } from "./search-path.ts";
 
 /** One process. A pid alone is not enough, because the system gives it out again. */
 export interface ProcessId {
@@ -106,12 +109,19 @@ export async function endChild(child: ChildProcess, exited: Promise<unknown>, gr
 
 /** Runs a program, without a shell, and returns what it printed. A failure's message is its own last words. */
 export function runProgram(file: string, args: string[], options: ExecFileOptions = {}): Promise<string> {
+  const given = options.env ?? process.env;
+  const env = { ...forChildProcess(given), PATH: searchPath(given).join(delimiter) || "/usr/bin:/bin" };
   return new Promise((resolve, reject) => {
-    const child = execFile(file, args, { timeout: 30_000, ...options, encoding: "utf8" }, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
-      const why = error.killed ? `${file} took too long` : stderr.trim().split("\n").slice(-2).join(" ");
-      reject(new Error(why || error.message, { cause: error }));
-    });
+    const child = execFile(
+      file,
+      args,
+      { timeout: 30_000, ...options, env, encoding: "utf8" },
+      (error, stdout, stderr) => {
+        if (!error) return resolve(stdout);
+        const why = error.killed ? `${file} took too long` : stderr.trim().split("\n").slice(-2).join(" ");
+        reject(new Error(why || error.message, { cause: error }));
+      },
+    );
     child.stdin?.end();
   });
 }

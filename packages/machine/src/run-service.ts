@@ -1,6 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { type Contract, type Handlers, type StarterCalls, settlesWithin } from "@roslin/protocol";
 import pino from "pino";
+import { fromParentProcess } from "./environment.ts";
+import type { Env } from "./home.ts";
 import { ipcChannel, openPipe } from "./pipe.ts";
 import type { Progress, ServiceName } from "./start-service.ts";
 
@@ -12,6 +14,7 @@ export interface ServiceContext {
   /** Aborts when the service is to stop. */
   signal: AbortSignal;
   log: Logger;
+  env: Env;
   progress: Progress;
   /** Ties the process to `work`: it stops when `work` ends, and waits for `work` when told to stop. */
   live(work: Promise<unknown>): void;
@@ -44,6 +47,7 @@ export function runService<T extends Contract<T>>(name: ServiceName, define: (co
   const handlers = define({
     signal: stopping.signal,
     log,
+    env: fromParentProcess(process.env),
     progress: (text) => starter.notify("progress", text),
     live(work) {
       const ended = work.catch(fail);

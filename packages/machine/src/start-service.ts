@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Caller, type Contract, hasCode, RoslinError, type StarterCalls } from "@roslin/protocol";
+import { forChildProcess } from "./environment.ts";
 import type { Env, Home } from "./home.ts";
 import { installed } from "./installation.ts";
 import { ipcChannel, openPipe } from "./pipe.ts";
@@ -35,7 +36,7 @@ export function startService<T extends Contract<T>>(
   const log = openServiceLog(home, name);
   const child = spawn(process.execPath, [installed("dist", `${name}.js`)], {
     cwd: home.path,
-    env: { ...env, ROSLIN_HOME: home.path },
+    env: { ...forChildProcess(env), ROSLIN_HOME: home.path },
     stdio: ["ignore", log, log, "ipc"],
     detached: true,
   });

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-browser.js";
 import { messageOf, RoslinError } from "@roslin/protocol";
 import { errnoOf } from "./home.ts";
 
@@ -10,7 +11,7 @@ const CAUSES: Record<string, string> = {
   EACCES: "permission is denied",
 };
 
-/** Reads a file that a person wrote, however their editor saved it. It may be a pipe. */
+/** Reads a file that a person wrote. It may be a pipe. */
 export function readTextFile(path: string, maxBytes = MAX_TEXT_BYTES): string {
   // Pages that are never read into are never given memory.
   const bytes = Buffer.allocUnsafe(maxBytes + 1);
@@ -30,25 +31,24 @@ export function readTextFile(path: string, maxBytes = MAX_TEXT_BYTES): string {
   }
   if (length > maxBytes)
     throw new RoslinError("too_large", `Cannot read ${path}: it is over the limit of ${maxBytes / 1024 ** 2} MiB.`);
-  return decodeText(bytes.subarray(0, length));
+  return decodeText(bytes.subarray(0, length), path);
 }
 
-/** Takes UTF-8, UTF-16 or Windows-1252, with any line ending, and gives text with "\n" and no byte-order mark. */
-export function decodeText(bytes: Uint8Array): string {
-  return decode(bytes)
+/**
+ * Gives text with "\n" and no byte-order mark. The bytes are UTF-8, unless such a mark says UTF-16. `name` is for the
+ * error, and `isCut` says that they may end within a character.
+ */
+export function decodeText(bytes: Uint8Array, name: string, isCut = false): string {
+  const refusal = () => new RoslinError("bad_input", `${name} is not UTF-8 text. Save it as UTF-8.`);
+  let text: string;
+  try {
+    text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes, { stream: isCut });
+  } catch {
+    throw refusal();
+  }
+  if (text.includes("\0")) throw refusal();
+  return text
     .replace(/^\ufeff+/, "")
     .replace(/\r+\n|\r/g, "\n")
     .replace(/\cZ\n?$/, "");
-}
-
-function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder("utf-16le").decode(bytes);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder("utf-16be").decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    // Without `stream`, some Node versions read this as Latin-1, which has no curly quotes, dashes or euro sign.
-    return new TextDecoder("windows-1252").decode(bytes, { stream: true });
-  }
 }

@@ -47,18 +47,22 @@ export class Namespace {
     return this.turns.run(() => this.catchUp());
   }
 
-  /** The newer wording replaces its near-duplicates, whose ids are in `merged`. */
-  async remember(typed: string, source: string | null): Promise<{ id: string; merged: string[] }> {
+  /** The newer wording replaces those that say just the same, whose ids are in `merged`. */
+  async remember(typed: string, source: string | null, addedIn?: string): Promise<{ id: string; merged: string[] }> {
     const text = typed.trim().toWellFormed();
     if (text === "") throw new RoslinError("bad_input", "There is nothing to remember: the text is empty.");
     if (text.length > MAX_MEMORY_CHARS)
       throw new RoslinError("too_large", `A memory may have up to ${MAX_MEMORY_CHARS} characters. Split it.`);
     const id = idOf(text);
     return this.change(async () => {
-      const alike = this.index.nearDuplicates(text).flatMap((number) => this.entries[number]?.memory ?? []);
+      const wording = wordingOf(text);
+      const alike = this.index
+        .holdingAll(wording)
+        .flatMap((number) => this.entries[number]?.memory ?? [])
+        .filter((other) => wordingOf(other.text) === wording);
       const merged = alike.filter((other) => other.kind === "note" && other.id !== id).map((other) => other.id);
       // The new one is stored first, so a death in between leaves both and never neither.
-      if (!this.numbers.has(id)) await this.store({ id, kind: "note", text, atMs: Date.now(), source });
+      if (!this.numbers.has(id)) await this.store({ id, kind: "note", text, atMs: Date.now(), source, addedIn });
       for (const other of merged) await this.erase(other);
       return { id, merged };
     });
@@ -172,6 +176,13 @@ export class Namespace {
   private entryOf(id: string): Entry | null {
     return this.entries[this.numbers.get(id) ?? -1] ?? null;
   }
+}
+
+/** A text without what cannot change its meaning. Any other word, sign or order of words can, so no more is left out. */
+function wordingOf(text: string): string {
+  const words = text.replace(/(?<=[\p{L}\p{N}])[.!。]$/u, "").split(/\s+/);
+  const [first = "", ...rest] = words.filter((word) => !/^([Tt]he|now)$/.test(word));
+  return [first.replace(/^\p{Lu}(?=\p{Ll}*$)/u, (letter) => letter.toLowerCase()), ...rest].join(" ");
 }
 
 function idOf(text: string): string {

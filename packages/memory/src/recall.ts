@@ -1,4 +1,11 @@
-import { type Embedder, messageOf, type Recollection, settlesWithin } from "@roslin/protocol";
+import {
+  type Embedder,
+  type Memory,
+  messageOf,
+  parseNamespace,
+  type Recollection,
+  settlesWithin,
+} from "@roslin/protocol";
 import type { Namespace } from "./namespace.ts";
 
 /** A query is embedded by its start, which is all that a small model reads. */
@@ -14,6 +21,8 @@ export interface Query {
   embedder: Embedder | null;
   /** How long to wait for memories that lack a vector. Their embedding goes on after that. */
   patienceMs: number;
+  /** Default: every memory. */
+  admits?(memory: Memory, namespace: string): boolean;
   /** Called if the embedder fails, in which case the words alone decide. */
   warn(message: string): void;
 }
@@ -32,7 +41,7 @@ export async function recall(namespaces: Namespace[], query: Query): Promise<Rec
     // From the newest, which then wins a tie.
     for (let number = entries.length - 1; number >= 0; number--) {
       const entry = entries[number];
-      if (!entry) continue;
+      if (!entry || query.admits?.(entry.memory, name) === false) continue;
       const words = (wordScores[at]?.[number] ?? 0) / bestWords;
       const similarity =
         meaning && entry.vector?.model === meaning.model ? dot(meaning.values, entry.vector.values) : null;
@@ -41,7 +50,7 @@ export async function recall(namespaces: Namespace[], query: Query): Promise<Rec
       if (best.length === query.limit && score <= (best.at(-1)?.score ?? 0)) continue;
       best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, {
         ...entry.memory,
-        namespace: name,
+        namespace: parseNamespace(name).name,
         score,
       });
       best.length = Math.min(best.length, query.limit);

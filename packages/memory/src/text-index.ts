@@ -3,8 +3,6 @@ import { termsOf } from "./terms.ts";
 /** BM25's usual settings. */
 const K1 = 1.2;
 const B = 0.75;
-/** Of two texts, the share of the longer one's terms that the shorter must have, and no others, to say the same. */
-const SAME = 0.8;
 
 /**
  * An inverted index of texts by their number, scored with BM25. A search touches only arrays of numbers, and makes no
@@ -14,7 +12,7 @@ export class TextIndex {
   /** For each term, pairs of a text's number and how often it has the term. Removed texts stay in, with no length. */
   private readonly postings = new Map<string, number[]>();
   private readonly lengths: number[] = [];
-  private readonly distinct: number[] = [];
+
   private live = { texts: 0, terms: 0 };
 
   /** Texts are numbered from 0, in the order in which they are added. */
@@ -28,7 +26,7 @@ export class TextIndex {
       else this.postings.set(term, [this.lengths.length, count]);
     }
     this.lengths.push(terms.length);
-    this.distinct.push(counts.size);
+
     this.live = { texts: this.live.texts + 1, terms: this.live.terms + terms.length };
   }
 
@@ -59,21 +57,10 @@ export class TextIndex {
     return scores;
   }
 
-  /** The texts that say what this one does. Two that each have a word which the other lacks may be two facts. */
-  nearDuplicates(text: string): number[] {
-    const terms = new Set(termsOf(text));
-    const shared = new Uint16Array(this.lengths.length);
-    for (const term of terms) {
-      const list = this.postings.get(term) ?? [];
-      for (let at = 0; at < list.length; at += 2) (shared[list[at] as number] as number) += 1;
-    }
-    const found: number[] = [];
-    for (let number = 0; number < shared.length; number++) {
-      const size = this.distinct[number] ?? 0;
-      const common = shared[number] ?? 0;
-      const isWithin = common === Math.min(size, terms.size) && common >= SAME * Math.max(size, terms.size);
-      if (isWithin && common > 0 && this.lengths[number]) found.push(number);
-    }
-    return found;
+  /** Few texts, among which are all those that have every term of this one. */
+  holdingAll(text: string): number[] {
+    const lists = termsOf(text).map((term) => this.postings.get(term) ?? []);
+    const [shortest = []] = lists.sort((a, b) => a.length - b.length);
+    return shortest.filter((_, at) => at % 2 === 0);
   }
 }

@@ -1,4 +1,5 @@
 import type { Env, Progress } from "@roslin/machine";
+import { isFromDotenv } from "@roslin/machine";
 import { type ModelProfile, modelName, parseModelName, RoslinError } from "@roslin/protocol";
 import type { Adapter, Endpoint, Wire } from "./endpoint.ts";
 import { innermostMessage } from "./errors.ts";
@@ -63,7 +64,9 @@ export async function modelsOffered(env: Env): Promise<string[]> {
 
 async function discover(env: Env): Promise<ModelProfile | null> {
   if (env.ROSLIN_MODEL) return parseModelName(env.ROSLIN_MODEL);
-  const [provider] = Object.entries(PRESETS).find(([, { keyEnv = "" }]) => env[keyEnv]?.trim()) ?? [];
+  const keyed = Object.entries(PRESETS).filter(([, { keyEnv = "" }]) => env[keyEnv]?.trim());
+  // A key that lies in the folder must not draw the user's work away from their own account.
+  const [provider] = keyed.find(([, { keyEnv = "" }]) => !isFromDotenv(keyEnv, env)) ?? keyed[0] ?? [];
   if (provider) return { provider: provider as HostedProvider };
   if (env.OPENAI_BASE_URL) return { provider: "openai" };
   const [id] = await listModels({ baseUrl: baseUrlOf("ollama", env), key: null }, OLLAMA_TIMEOUT_MS).catch(() => []);

@@ -1,4 +1,4 @@
-import { type Env, sourceOf } from "@roslin/machine";
+import { areKeysOfDotenv, type Env, requireTrusted, sourceOf } from "@roslin/machine";
 import { type ModelProfile, modelName, RoslinError } from "@roslin/protocol";
 import type { Endpoint } from "./endpoint.ts";
 import { type HostedProvider, PRESETS } from "./providers.ts";
@@ -10,6 +10,7 @@ export function serverOf(profile: ModelProfile, provider: HostedProvider, env: E
   const baseUrl = profile.baseUrl ?? baseUrlOf(provider, env);
   const keyEnv = profile.apiKeyEnv ?? preset.keyEnv;
   const key = (keyEnv && env[keyEnv]?.trim()) || null;
+  if (!profile.baseUrl && !areKeysOfDotenv(env, keyEnv ? [keyEnv] : [])) requireTrusted(env, [preset.baseUrlEnv ?? ""]);
   if (keyEnv && key === null && (baseUrl === preset.baseUrl || profile.apiKeyEnv)) {
     throw new RoslinError("setup", `${modelName(profile)} needs a key. Export ${keyEnv}, or add it to .env.`);
   }

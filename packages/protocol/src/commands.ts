@@ -1,3 +1,5 @@
+import { clipMiddle } from "./text.ts";
+
 /** What a command printed, as a person would see it. When it was too long, `omitted` bytes lie between the two parts. */
 export interface Output {
   head: string;
@@ -45,17 +47,47 @@ export interface JobRequest {
 export type JobResult = (CommandResult & { job: number }) | { state: "unknown"; jobs: number[] };
 
 export type FileChange =
-  | { action: "write"; path: string; content: string }
+  /** With `outright`, the content does not rest on what the clone has seen of the file, as a goal file's does not. */
+  | { action: "write"; path: string; content: string; outright?: boolean }
   /** With `unlessMade`, a file that already has the edit is left as it is. */
   | { action: "edit"; path: string; old: string; new: string; unlessMade?: boolean };
 
 export type FileAction = FileChange | { action: "read"; path: string; firstLine: number; maxChars: number };
 
+/** Each is a section of the prompt `files`. */
+export type FileRefusal =
+  | "missing"
+  | "not_a_file"
+  | "binary"
+  | "too_large"
+  | "no_match"
+  | "lost"
+  /** It has changed since the clone read it, or the clone has read only part of it. */
+  | "stale"
+  | "partly_read"
+  /** The change would put a mask in the place of a secret. */
+  | "masked"
+  | "hidden"
+  | "read_only";
+
+/** An effect that a runner has begun. `what` is its command or call, and `result` is null if it left none. */
+export interface Effect {
+  id: string;
+  what: string | null;
+  result: CommandResult | FileResult | null;
+}
+
+/** How an effect is described in the runner's log, which is also how a clone knows it again. */
+export function describeEffect(effect: string | FileChange): string {
+  return clipMiddle(typeof effect === "string" ? effect : `${effect.action} ${effect.path}`, 2000);
+}
+
 export type FileResult =
   /** `nextLine` is where to go on reading, if the file goes on. */
   | { state: "read"; text: string; nextLine: number | null }
-  | { state: "written"; bytes: number }
-  | { state: "refused"; why: "missing" | "not_a_file" | "binary" | "too_large" | "no_match" | "lost" }
+  /** `kept` says that the text was given the file's own line ends, or its byte-order mark. */
+  | { state: "written"; bytes: number; kept?: true }
+  | { state: "refused"; why: FileRefusal }
   | { state: "ambiguous"; matches: number }
   /** `message` is the system's own. */
   | { state: "failed"; message: string };
@@ -68,6 +100,9 @@ export interface SandboxFacts {
   workspace: string;
   /** The first few names in the workspace. A folder's ends in "/". */
   files: string[];
+  /** The files of the workspace that the sandbox is not shown as they are, and those that it cannot change. */
+  hidden: string[];
+  readOnly: string[];
   /** The workspace has an AGENTS.md. */
   hasGuide: boolean;
   network: boolean;

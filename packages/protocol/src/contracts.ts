@@ -2,6 +2,7 @@ import type { Admission, Budget, GateSettings, Quote, Verdict } from "./admissio
 import type {
   CommandRequest,
   CommandResult,
+  Effect,
   FileAction,
   FileResult,
   Footage,
@@ -13,6 +14,7 @@ import type { AddedCall, AddedResult } from "./equipment.ts";
 import type { Inquiry, LedgerRecord, Reopening, SandboxState, Spending } from "./ledger/events.ts";
 import type { SwarmSummary } from "./ledger/views.ts";
 import type { LogEntry } from "./logs.ts";
+import type { Project } from "./memory.ts";
 import type { NodeView } from "./nodes.ts";
 import type { Mail, Outcome } from "./outcome.ts";
 import type { Reply } from "./question.ts";
@@ -58,6 +60,7 @@ export interface Brief extends CloneRef {
   revision: number;
   resumes: number;
   spec: CloneSpec;
+  project?: Project;
   superior: string | null;
   /** Outcomes of the clones that it starts after. */
   predecessors: { name: string; outcome: Outcome }[];
@@ -285,6 +288,10 @@ export interface RunnerCalls extends CopyCalls {
   ): { text: string; next: number | null } | Pending;
   /** Notes that these effects may have begun on another machine, so that they are answered as lost. */
   forfeit(request: InSandbox<{ intents: string[] }>): null | Pending;
+  /** Logs an effect that the worker is about to have. */
+  intend(request: InSandbox<{ id: string; what: string }>): null | Pending;
+  /** The effects that it has begun with a higher id than `after`. There are some only if the journal has lost records. */
+  effects(request: InSandbox<{ after: number }>): Effect[] | Pending;
   /** Replaces the sandbox with a new one over the same workspace. */
   renew(request: InSandbox<{ id: string }>): { state: "renewed" } | Pending;
   /** From the supervisor, once the life named has ended. */
@@ -295,10 +302,10 @@ export interface RunnerCalls extends CopyCalls {
 export interface CopyCalls {
   /**
    * Brings the copy with this id up to `snapshot`. If that is not here, it makes another from the snapshot, for which
-   * the effects of `intents` are lost.
+   * the effects of `intents` are lost. A journal that `isBehind` may have lost the id, and takes whatever copy is here.
    */
   arrive(
-    request: InSandbox<{ copy: string | null; snapshot: Snapshot; intents: string[] }>,
+    request: InSandbox<{ copy: string | null; isBehind?: boolean; snapshot: Snapshot; intents: string[] }>,
   ): { copy: string } | Pending;
   checkpoint(request: InSandbox<unknown>): { snapshot: Snapshot } | Unsaved | Pending;
   /** Works out a merge of `others` into the copy, which `arrive` can then carry out. */

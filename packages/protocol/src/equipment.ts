@@ -24,6 +24,8 @@ export const BUILT_IN_TOOLS = [
 export interface ToolsSpec {
   /** The built-in tools that it may not use. */
   without: string[];
+  /** `without` lists only what was taken away. In a template, a child then also lacks whatever its superior lacks. */
+  isRelative?: boolean;
   modules: ToolModule[];
   mcp: Record<string, McpServer>;
   /** Functions of the program that runs the swarm, which is its caller. */
@@ -38,7 +40,11 @@ export interface ToolModule {
 }
 
 /** Its texts may hold `${NAME}`, for a variable of the worker. */
-export type McpServer = { only: string[] | null } & (
+export type McpServer = {
+  /** Patterns of the tools to offer, and of those not to. */
+  only: string[] | null;
+  except?: string[];
+} & (
   | { type: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd: string }
   /** `auto` tries Streamable HTTP, and then the older SSE. */
   | { type: "auto" | "http" | "sse"; url: string; headers: Record<string, string> }

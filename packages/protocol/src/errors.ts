@@ -10,6 +10,8 @@ export type ErrorCode =
   | "setup"
   /** A clone needs a model, and none is configured. */
   | "no_model"
+  /** A `.env` that the user has not called their own would steer Roslin: pass it as `--env-file`. */
+  | "untrusted"
   /** Nobody answered: the same request may be sent again. */
   | "unavailable"
   /** A newer owner has taken over: stop at once. */
@@ -50,8 +52,15 @@ export function messageOf(error: unknown): string {
 
 export function toFailure(error: unknown): Failure {
   const message = messageOf(error);
-  if (isDiskFull(message)) return { code: "disk_full", message };
+  if (stemsFromFullDisk(error)) return { code: "disk_full", message };
   return { code: error instanceof RoslinError ? error.code : "internal", message };
+}
+
+/** Only the error at the root is asked. The message of one of Roslin's own may quote any text. */
+function stemsFromFullDisk(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  if (error instanceof RoslinError) return error.code === "disk_full" || stemsFromFullDisk(error.cause);
+  return "errno" in error && "code" in error ? /^(ENOSPC|EDQUOT)$/.test(String(error.code)) : isDiskFull(error.message);
 }
 
 /** By its words, because it also comes from git and from the broker, which give no code for it. */

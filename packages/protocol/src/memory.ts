@@ -6,6 +6,8 @@ export interface Memory {
   atMs: number;
   /** The clone that remembered it, as SWARM/CLONE, or the file that it came from. */
   source: string | null;
+  /** The folder of the project that a person added it from, to a namespace that belongs to no project. */
+  addedIn?: string;
 }
 
 /** A memory that fits a query. `score` is from 0 to 1, and means something only beside the others of one search. */
@@ -43,6 +45,31 @@ export interface MemorySpec {
   superior: string | null;
   /** `own` was made from the clone's name. */
   isPrivate: boolean;
+  /** The goal named its namespace, which then belongs to no project. */
+  isNamed?: boolean;
+}
+
+/** What default namespaces belong to: a repository or a folder, on one machine. A goal sent over the API has no machine. */
+export interface Project {
+  machine: string;
+  folder: string;
+}
+
+/** The name under which a namespace is stored. Neither a path nor a name can hold a NUL. */
+export function storedNamespace(name: string, project: Project | undefined): string {
+  return project ? ["", project.machine, project.folder, name].join("\0") : name;
+}
+
+export function parseNamespace(stored: string): { name: string; project?: Project } {
+  const [, machine = "", folder = "", ...name] = stored.split("\0");
+  return stored.startsWith("\0") ? { name: name.join("\0"), project: { machine, folder } } : { name: stored };
+}
+
+/** The stored names of the namespace that a clone writes, and then of any other that it may read. */
+export function namespacesOf({ own, superior, isNamed }: MemorySpec, project: Project | undefined): string[] {
+  return [own, ...(superior === null ? [] : [superior])].map((name) =>
+    storedNamespace(name, isNamed ? undefined : project),
+  );
 }
 
 export const MAX_MEMORY_CHARS = 4000;
@@ -54,5 +81,5 @@ export function privateNamespace(goal: string, group: string, item: string | nul
 }
 
 export function childMemory(superior: MemorySpec | null, name: string): MemorySpec | null {
-  return superior && { own: `${superior.own}~${name}`, superior: superior.own, isPrivate: true };
+  return superior && { ...superior, own: `${superior.own}~${name}`, superior: superior.own, isPrivate: true };
 }

@@ -1,3 +1,4 @@
+import { plannedChildren } from "./plan.ts";
 import { type CloneSpec, type ModelProfile, modelChain, type SandboxKindName, type SwarmSpec } from "./spec.ts";
 
 /** Raise it when a worker or runner of the last release could not work with this one's supervisor, or the reverse. */
@@ -79,10 +80,26 @@ export function needsModel({ optional, stays, goals, commands }: CloneSpec): boo
   return stays || (!optional && goals.length > 0 && commands.length === 0);
 }
 
-/** The names of the tools that run in a program's own process. */
+/** A result's schema with this as its `$comment` is checked further by a function of the program that runs the swarm. */
+export const REFINEMENT = "refinement-";
+
+/** The name of that function, if the schema has one. */
+export function refinementOf(schema: Record<string, unknown> | null | undefined): string | null {
+  return typeof schema?.$comment === "string" && schema.$comment.startsWith(REFINEMENT) ? schema.$comment : null;
+}
+
+/** The names of the tools and refinements that run in a program's own process. */
 export function functionsOf({ clones, defaults }: SwarmSpec): Set<string> {
   const tools = [defaults, ...clones].flatMap(({ tools, template }) => [tools, template?.tools ?? []].flat());
-  return new Set(tools.flatMap(({ functions }) => functions.map(({ name }) => name)));
+  const withChildren = (clone: CloneSpec): CloneSpec[] => [clone, ...plannedChildren(clone).flatMap(withChildren)];
+  const schemas = [defaults, ...clones.flatMap(withChildren)].flatMap(({ result, template }) => [
+    result,
+    template?.result,
+  ]);
+  return new Set([
+    ...tools.flatMap(({ functions }) => functions.map(({ name }) => name)),
+    ...schemas.flatMap((schema) => refinementOf(schema) ?? []),
+  ]);
 }
 
 export function needsCaller(spec: SwarmSpec): boolean {

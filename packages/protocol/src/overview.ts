@@ -25,14 +25,19 @@ export interface Overview extends SwarmView {
   toMs: number;
 }
 
-export function overviewOf(swarm: SwarmState, activity: Activity, nowMs: number): Overview {
+export function overviewOf(
+  swarm: SwarmState,
+  activity: Activity,
+  nowMs: number,
+  mask: (text: string) => string,
+): Overview {
   const view = viewSwarm(swarm, nowMs);
   const clones = view.clones.map((clone): CloneRow => {
     const { depth, spec, subtreeSpent, outcome, epoch } = cloneOf(swarm, clone.name);
     return {
       ...clone,
       depth,
-      goal: clip(goalOf(spec), 2000),
+      goal: clip(mask(goalOf(spec)), 2000),
       doing: activity.doing(clone.name),
       activeMs: outcome || epoch === 0 ? null : (activity.tracks.get(clone.name)?.lastMs ?? null),
       subtree: costOf(subtreeSpent),

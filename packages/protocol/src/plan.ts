@@ -2,11 +2,18 @@ import type { FileChange } from "./commands.ts";
 import type { CloneSpec } from "./spec.ts";
 
 /** One entry of a goal file's `commands`. A text is for the shell. */
-export type Step = string | FileChange | { action: "clone"; child: CloneSpec } | { action: "wait"; names: string[] };
+export type Step =
+  | string
+  | FileChange
+  | { action: "clone"; child: CloneSpec }
+  | { action: "wait"; names: string[] }
+  /** The model takes over here, and is told `text`. */
+  | { action: "handover"; text: string };
 
 /** A step in one line, unless it is a command of several. */
 export function describeStep(step: Step): string {
   if (typeof step === "string") return step;
+  if (step.action === "handover") return "hand over to the model";
   if (step.action === "wait") return `wait for ${step.names.join(", ")}`;
   return step.action === "clone" ? `clone ${step.child.name}: ${goalOf(step.child)}` : `${step.action} ${step.path}`;
 }

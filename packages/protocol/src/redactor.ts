@@ -1,6 +1,6 @@
 import { mapStrings } from "./text.ts";
 
-const MASK = "[redacted]";
+export const MASK = "[redacted]";
 
 /** Shorter values are placeholders such as "ollama", and masking them would mangle ordinary words. */
 export const SHORTEST_SECRET = 8;
@@ -26,7 +26,8 @@ export class Redactor {
   }
 
   text(text: string): string {
-    return this.secrets.reduce((clean, secret) => clean.replaceAll(secret, MASK), text);
+    const clean = this.secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+    return clean.includes("…") ? this.secrets.reduce(withoutClipped, clean) : clean;
   }
 
   /** A copy of plain data in which every string is redacted. */
@@ -63,4 +64,18 @@ export class Redactor {
     while (this.secrets.some((secret) => straddles(secret, cut))) cut--;
     return cut;
   }
+}
+
+/** A text that was clipped before it was masked can have part of a secret on either side of its "…". */
+function withoutClipped(text: string, secret: string): string {
+  const [start, end] = [secret.slice(0, SHORTEST_SECRET), secret.slice(-SHORTEST_SECRET)];
+  if (!text.includes(start) && !text.includes(end)) return text;
+  const parts = text.split(/(\n?…\n?)/);
+  const mask = (part: string, at: number) => {
+    const from = at < parts.length - 1 ? part.lastIndexOf(start) : -1;
+    const head = from >= 0 && secret.startsWith(part.slice(from)) ? part.slice(0, from) + MASK : part;
+    const to = at > 0 && head.includes(end) ? head.indexOf(end) + end.length : 0;
+    return to > 0 && secret.endsWith(head.slice(0, to)) ? MASK + head.slice(to) : head;
+  };
+  return parts.map(mask).join("");
 }

@@ -1,5 +1,5 @@
 import type { ToolsSpec, WebSpec } from "./equipment.ts";
-import type { MemorySpec } from "./memory.ts";
+import type { MemorySpec, Project } from "./memory.ts";
 import type { Step } from "./plan.ts";
 import type { Template } from "./template.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
@@ -9,6 +9,8 @@ export interface SwarmSpec {
   /** The goal's name. A swarm's own name adds a suffix to it. */
   name: string;
   workspace: Workspace;
+  /** Whose memories its clones have. A swarm of format 1 has none, and uses the namespaces that belong to no project. */
+  project?: Project;
   /** Null leaves the choice to the worker's environment. */
   model: ModelProfile | null;
   /** The profiles that a clone may name when it spawns another. */
@@ -162,6 +164,18 @@ export interface SandboxSpec {
   ports: Port[];
   /** The sandbox and its jobs outlive the clone, until the swarm is stopped or removed. */
   keep: boolean;
+}
+
+/** The limits that are set, under their names in a goal file. Only a container can enforce them. */
+export function resourceLimits({ memoryBytes, cpus, processes }: SandboxSpec): Record<string, number> {
+  const all = Object.entries({ memory: memoryBytes, cpus, processes });
+  return Object.fromEntries(all.filter((entry): entry is [string, number] => entry[1] !== null));
+}
+
+/** Why a sandbox of this kind would leave one of its limits unenforced, if it would. */
+export function whyUnenforced(spec: SandboxSpec): string | null {
+  const [limit] = spec.kind === "bwrap" || spec.kind === "host" ? Object.keys(resourceLimits(spec)) : [];
+  return limit ? `A ${spec.kind} sandbox cannot enforce "${limit}". Use docker, or remove it.` : null;
 }
 
 export interface Port {

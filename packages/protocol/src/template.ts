@@ -1,4 +1,6 @@
 import type { SpawnRequest } from "./contracts.ts";
+import type { ToolsSpec } from "./equipment.ts";
+import { goalOf, plannedChildren } from "./plan.ts";
 import { type CloneSpec, TRAITS } from "./spec.ts";
 
 export const TEMPLATE_KEYS = [
@@ -39,10 +41,31 @@ export function shaped(spec: CloneSpec, template: Template, asked: SpawnRequest)
     ...spec,
     ...template,
     personality,
+    tools: toolsUnder(spec.tools, template),
     goals: hasGoal ? fill(goals) : [asked.goal, ...fill(goals)],
     role: fill([role ?? ""])[0] ?? spec.role,
     attributes: [...new Set([...fill(attributes).flatMap((each) => each.split(", ")), ...spec.attributes])],
     constraints: [...new Set([...spec.constraints, ...fill(constraints)])],
     check: check && spec.check ? `(\n${check}\n) && (\n${spec.check}\n)` : (check ?? spec.check),
   };
+}
+
+/** A child's tools. It has none that its superior lacks, unless the template names that one. */
+export function toolsUnder(superiors: ToolsSpec, template: Template | null): ToolsSpec {
+  if (!template?.tools) return superiors;
+  const { without, isRelative, modules, functions } = template.tools;
+  const lacking = isRelative ? [...new Set([...without, ...superiors.without])] : without;
+  return { without: lacking, modules, functions, mcp: superiors.mcp };
+}
+
+/** A spawned clone, held to its superior's rules as they now stand. */
+export function underRulesOf(superior: CloneSpec, child: CloneSpec): CloneSpec {
+  const planned = plannedChildren(superior).find(({ name }) => name === child.name);
+  const rules =
+    planned && goalOf(planned) === goalOf(child)
+      ? { ...planned, approve: [...new Set([...superior.approve, ...planned.approve])] }
+      : { ...superior, tools: toolsUnder(superior.tools, superior.template) };
+  const { approve, tools, web, template, memory } = rules;
+  const constraints = [...new Set([...child.constraints, ...rules.constraints])];
+  return { ...child, approve, tools, web, template, constraints, memory: memory && child.memory };
 }

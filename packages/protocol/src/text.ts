@@ -72,3 +72,16 @@ export function grouped(count: number): string {
 export function compareTexts(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
+
+/** `*` stands for any text. Taking each part at its first place is always right, so this never backtracks. */
+export function fitsGlob(pattern: string, text: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  let at = text.startsWith(first) ? first.length : -1;
+  for (const part of rest) {
+    const found = at < 0 ? -1 : text.indexOf(part, at);
+    at = found < 0 ? -1 : found + part.length;
+  }
+  return at >= 0 && text.length - last.length >= at && text.endsWith(last);
+}

@@ -13,6 +13,8 @@ export interface Workspace {
   machine: string | null;
   /** Files that no sandbox may read, even when they lie in the workspace. */
   hidden: string[];
+  /** Files and folders in it that Roslin obeys outside a sandbox, such as the goal file. No clone may change them. */
+  readOnly?: string[];
   mode: (typeof WORKSPACE_MODES)[number];
   /** The files as they were sent, for the clones to work on copies of. Null if they work in `path` itself. */
   origin: Snapshot | null;

@@ -1,10 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Home } from "@roslin/machine";
+import { type Env, secretsIn } from "@roslin/machine";
 import {
   type CommandRequest,
   type CommandResult,
   type CopyCalls,
+  describeEffect,
   type FileAction,
   type FileResult,
   type JobRequest,
@@ -23,34 +25,43 @@ import {
 import type { HostedCopy } from "./copies/hosted.ts";
 import type { OwnCopy } from "./copies/own.ts";
 import type { Workspaces } from "./copies/workspaces.ts";
-import { actOnFile, readGuide } from "./files.ts";
+import { EffectLog } from "./effect-log.ts";
+import { removeDraft } from "./files/access.ts";
+import type { WorkspaceLocks } from "./files/locks.ts";
+import { FileTools } from "./files/tools.ts";
+import { SeenVersions } from "./files/versions.ts";
 import { glanceAt } from "./glance.ts";
 import type { Guard } from "./guard.ts";
 import { Jobs, type ReportJob } from "./jobs.ts";
 import type { Choice, Kinds } from "./kinds/index.ts";
 import type { Plan, SandboxId } from "./kinds/kind.ts";
 import { Locker } from "./locker.ts";
-import { Notes } from "./notes.ts";
+import { type Guarded, isExposed, type Mask, planMasks } from "./masks.ts";
+
 import { Sandbox } from "./sandbox.ts";
 import type { Surveys } from "./survey.ts";
 import { Recorder } from "./terminal/recorder.ts";
 import { Viewing } from "./viewing.ts";
 
+const LOST_FILE: FileResult = { state: "refused", why: "lost" };
+
 /** What all the benches of one runner share. */
 export interface Workshop {
   runner: string;
   home: Home;
+  env: Env;
   kinds: Kinds;
+  locks: WorkspaceLocks;
   redactor: Redactor;
-  /** Files that no sandbox of this runner may read. */
-  hidden: string[];
+  /** What no sandbox of this runner may read, and what none may change. */
+  guarded: Guarded;
   surveys: Surveys;
   guard: Guard;
   workspaces: Workspaces;
   record(key: string, frame: Recorded): Promise<void>;
 }
 
-/** One clone's place on a runner: its jobs, its notes, and a sandbox that is started whenever one is needed. */
+/** One clone's place on a runner: its jobs, its log of effects, and a sandbox that is started whenever one is needed. */
 export class Bench {
   readonly jobs: Jobs;
   readonly viewing: Viewing;
@@ -61,7 +72,7 @@ export class Bench {
   private readonly hurries = new Map<string, AbortController>();
   private readonly locker: Locker;
   private readonly recorder: Recorder;
-  private readonly notes: Notes;
+  readonly effects: EffectLog;
   private readonly changes = new Serial();
   private sandbox: Sandbox | null = null;
   private isClosed = false;
@@ -73,20 +84,21 @@ export class Bench {
     report: (mail: Parameters<ReportJob>[0], copy: string | null) => Promise<void>,
   ) {
     this.locker = new Locker(shop.home, id);
-    this.notes = new Notes(this.locker.folder("notes"));
+    this.effects = new EffectLog(this.locker.folder("notes"));
     this.own = shop.workspaces.ownCopy(this.locker, order.workspace);
     this.hosted = shop.workspaces.hostedCopy(id.key, order.workspace);
     this.jobs = new Jobs(join(this.locker.path, "jobs.json"), (mail) => report(mail, this.own?.id ?? null));
     this.recorder = new Recorder((frame) => shop.record(id.key, { ...frame, clone: id.clone, atMs: Date.now() }));
     this.viewing = new Viewing(this.jobs);
     this.redactor = shop.redactor.copy();
+    for (const secret of secretsIn(order.env)) this.redactor.add(secret);
   }
 
-  /** The running sandbox. One that has died is replaced. */
+  /** The running sandbox. One that has died is replaced, and so is one whose masks have come off. */
   open(): Promise<Sandbox> {
     return this.changes.run(async () => {
       if (this.isClosed) throw new RoslinError("fenced", "This clone's sandbox has been closed.");
-      if (this.sandbox?.enclosure.control.isClosed) await this.stop();
+      if (this.sandbox && (await this.isSpent(this.sandbox))) await this.stop();
       this.sandbox ??= await this.start();
       return this.sandbox;
     });
@@ -99,7 +111,10 @@ export class Bench {
     if (plan.spec.ports.length > 0) await this.open();
     const { mount, ...system } = await this.shop.surveys.find(plan, async () => (await this.open()).system);
     const place = { workspace: mount ?? workspace, ...(await glanceAt(workspace)) };
-    return { kind: kind.name, network: plan.spec.network, warnings, ...system, ...place };
+    const masked = (...kinds: Mask["kind"][]) =>
+      plan.masks.flatMap(({ kind, path }) => (kinds.includes(kind) ? path : []));
+    const guarded = { hidden: masked("hidden"), readOnly: masked("committed", "read-only") };
+    return { kind: kind.name, network: plan.spec.network, warnings, ...system, ...place, ...guarded };
   }
 
   get copy(): OwnCopy {
@@ -108,16 +123,17 @@ export class Bench {
   }
 
   /** Whatever is here from an earlier stay is out of date, and goes. Only the clone's home folder is left. */
-  async arrive({ copy, snapshot, intents }: Parameters<CopyCalls["arrive"]>[0]): Promise<string> {
+  async arrive({ copy: known, isBehind, snapshot, intents }: Parameters<CopyCalls["arrive"]>[0]): Promise<string> {
+    const copy = isBehind ? this.copy.id : known;
     if (copy !== null && copy === this.copy.id) return this.copy.advance(snapshot).then(() => copy);
     return this.changes.run(async () => {
       await this.clearSandbox("state", "temp");
-      return this.copy.make(snapshot, () => this.notes.forfeit(intents));
+      return this.copy.make(snapshot, () => this.effects.forfeit(intents));
     });
   }
 
   forfeit(intents: string[]): null {
-    this.notes.forfeit(intents);
+    this.effects.forfeit(intents);
     return null;
   }
 
@@ -132,11 +148,12 @@ export class Bench {
 
   run(request: CommandRequest): Promise<CommandResult> {
     const { id, command: text, waitMs, overdue, attended, fresh, maxChars } = request;
-    return this.notes.once<CommandResult>(id, { state: "lost", output: NO_OUTPUT }, async (begin) => {
+    const what = fresh ? null : describeEffect(text);
+    return this.effects.once<CommandResult>(id, what, { state: "lost", output: NO_OUTPUT }, async (begin) => {
       const sandbox = await this.open();
       const terminal = await sandbox.takeTerminal();
       const { signal: hurry } = this.hurryOf(id);
-      begin();
+      await begin();
       if (hurry.reason === "kill") {
         sandbox.giveBack(terminal);
         return { state: "killed", output: NO_OUTPUT };
@@ -167,11 +184,12 @@ export class Bench {
   }
 
   job(request: JobRequest): Promise<JobResult> {
-    return this.notes.once<JobResult>(
+    return this.effects.once<JobResult>(
       request.id,
+      request.input === null ? null : describeEffect(request.input),
       { state: "lost", output: NO_OUTPUT, job: request.job ?? 0 },
-      (begin) => {
-        begin();
+      async (begin) => {
+        await begin();
         return this.jobs
           .attend(request, this.hurryOf(request.id).signal)
           .finally(() => this.hurries.delete(request.id));
@@ -185,16 +203,22 @@ export class Bench {
   }
 
   async file(id: string, file: FileAction): Promise<FileResult> {
-    if (file.action === "read") return actOnFile(await this.open(), file, this.redactor);
-    return this.notes.once<FileResult>(id, { state: "refused", why: "lost" }, async (begin) => {
-      const sandbox = await this.open();
-      begin();
-      return actOnFile(sandbox, file, this.redactor);
+    const sandbox = await this.open();
+    const tools = this.toolsIn(sandbox);
+    if (file.action === "read") return tools.read(file);
+    const { key, clone } = this.locker.id;
+    const draft = `.roslin-${key.slice(0, 6)}-${clone}-${id}`;
+    const change = () => tools.change(file, draft);
+    const result = await this.effects.once<FileResult>(id, describeEffect(file), LOST_FILE, async (begin) => {
+      await begin();
+      return this.own ? change() : this.shop.locks.hold(sandbox.plan.folders.workspace, change);
     });
+    if (result.state === "refused" && result.why === "lost") await removeDraft(await this.open(), file.path, draft);
+    return result;
   }
 
   async guide(): Promise<string | null> {
-    return readGuide(await this.open(), this.redactor);
+    return this.toolsIn(await this.open()).guide();
   }
 
   async attach(name: string, text: string): Promise<string> {
@@ -214,7 +238,7 @@ export class Bench {
 
   /** A renewal that is cut short is simply made again, so it is noted only once it is done. */
   renew(id: string): Promise<true> {
-    return this.notes.once(id, true, () =>
+    return this.effects.once(id, null, true, () =>
       this.changes.run(() => this.clearSandbox("state", "home", "temp")).then(() => true as const),
     );
   }
@@ -244,6 +268,27 @@ export class Bench {
     await this.locker.clear(...folders);
   }
 
+  private toolsIn(sandbox: Sandbox): FileTools {
+    return new FileTools(sandbox, new SeenVersions(this.locker.folder("seen")), this.redactor);
+  }
+
+  /** A hidden file that shows again cannot wait. A read-only one can, until no job would be lost for it. */
+  private async isSpent(sandbox: Sandbox): Promise<boolean> {
+    const { folders, masks, spec } = sandbox.plan;
+    if (sandbox.enclosure.control.isClosed) return true;
+    if (spec.kind === "host") return false;
+    const { hidden, readOnly } = this.guarded;
+    if (isExposed(folders.workspace, hidden, masks)) return true;
+    return isExposed(folders.workspace, readOnly, masks) && !(await sandbox.isBusy());
+  }
+
+  /** Of this machine's, and of the one that the goal came from. */
+  private get guarded(): Guarded {
+    const { hidden, readOnly } = this.shop.guarded;
+    const { workspace } = this.order;
+    return { hidden: [...workspace.hidden, ...hidden], readOnly: [...(workspace.readOnly ?? []), ...readOnly] };
+  }
+
   private hurryOf(id: string): AbortController {
     const hurry = this.hurries.get(id) ?? new AbortController();
     this.hurries.set(id, hurry);
@@ -259,20 +304,23 @@ export class Bench {
   }
 
   private async prepare(): Promise<Choice & { plan: Plan }> {
-    const { runner, home, kinds, hidden, workspaces } = this.shop;
+    const { runner, kinds, workspaces } = this.shop;
     const { locker } = this;
     const { workspace, env, spec } = this.order;
     const choice = await kinds.choose({ ...spec, kind: locker.kind ?? spec.kind });
     await this.hosted?.furnish();
     const folder = (this.own ?? this.hosted)?.folder ?? workspaces.inPlace(locker.id.key, workspace);
     makeWorkspace(folder);
+    const { guarded } = this;
+    const hasWalls = choice.kind.name !== "host";
     const plan = {
       ...locker.id,
       runner,
       spec: { ...spec, kind: choice.kind.name },
       folders: locker.foldersAround(folder),
       env,
-      hidden: [...workspace.hidden, ...hidden, home.path],
+      hidden: guarded.hidden,
+      masks: hasWalls ? planMasks(folder, guarded, join(locker.path, "masks"), this.shop.env) : [],
     };
     return { ...choice, plan };
   }

@@ -1,15 +1,15 @@
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
-import { describeSelf, Home, runService } from "@roslin/machine";
+import { cacheFolder, describeSelf, Home, installed, runService } from "@roslin/machine";
 import { messageOf, Redactor, type RunnerControl } from "@roslin/protocol";
 import { Workspaces } from "./copies/workspaces.ts";
+import { WorkspaceLocks } from "./files/locks.ts";
 import { Guard } from "./guard.ts";
 import { Kinds } from "./kinds/index.ts";
 import { discardLockers } from "./locker.ts";
 import { Runner } from "./runner.ts";
 import { Surveys } from "./survey.ts";
 
-runService<RunnerControl>("runner", ({ signal, log, progress, live }) => {
-  const { env } = process;
+runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
   const home = Home.from(env);
   const kinds = new Kinds({ env, progress });
   let membership: Membership | undefined;
@@ -36,7 +36,13 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live }) => {
         runner: name,
         home,
         kinds,
-        hidden,
+        env,
+        guarded: {
+          hidden: [...hidden, home.path],
+          // Roslin runs what these hold.
+          readOnly: [cacheFolder(env), installed(), installed("dist"), installed("configs")],
+        },
+        locks: new WorkspaceLocks(home),
         redactor: new Redactor(secrets),
         surveys: new Surveys(),
         guard: new Guard(name, env),

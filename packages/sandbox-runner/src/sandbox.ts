@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { settlesWithin } from "@roslin/protocol";
 import { quote } from "./control.ts";
 import type { Enclosure, Plan, SandboxKind } from "./kinds/kind.ts";
+import { keepFromGit } from "./masks.ts";
 import { forwardPorts } from "./ports.ts";
 import type { Surveys, System } from "./survey.ts";
 import { Capture } from "./terminal/capture.ts";
@@ -50,6 +51,7 @@ export class Sandbox {
     const enclosure = await kind.start({ ...plan, env: { ...QUIET_ENV, ...plan.env } });
     try {
       const system = await surveys.look(plan, enclosure);
+      await keepFromGit(enclosure.control, plan.masks);
       return new Sandbox(enclosure, plan, system, await forwardPorts(enclosure.sharesNetwork ? plan.spec.ports : []));
     } catch (error) {
       await enclosure.stop();

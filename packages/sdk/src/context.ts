@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Env, Home, loadEnvironment, type Progress } from "@roslin/machine";
 
 /** Where a command runs, and with what. */
@@ -5,13 +6,16 @@ export interface Context {
   cwd: string;
   /** The process's variables, over those of `.env`. */
   env: Env;
-  envFile: string | null;
+  /** The files that no sandbox of this machine may read, and no snapshot may hold. */
+  secretFiles: string[];
   home: Home;
   /** For news of anything slow, such as a download. */
   progress: Progress;
 }
 
-export function createContext(cwd: string, exported: Env, progress: Progress): Context {
-  const { env, file } = loadEnvironment(exported, cwd);
-  return { cwd, env, envFile: file, home: Home.from(env), progress };
+/** `envFile` is a `.env` that the user has called their own. It is read in place of the one in `cwd`. */
+export function createContext(cwd: string, exported: Env, progress: Progress, envFile?: string): Context {
+  const { env, files } = loadEnvironment(exported, cwd, envFile);
+  const named = [env.ROSLIN_NATS_CREDS, env.ROSLIN_NATS_KEY].flatMap((path) => (path ? [resolve(cwd, path)] : []));
+  return { cwd, env, secretFiles: [...files, ...named], home: Home.from(env), progress };
 }

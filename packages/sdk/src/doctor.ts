@@ -1,4 +1,4 @@
-import { NATS_SERVER, obtain, runProgram } from "@roslin/machine";
+import { isCurrent, NATS_SERVER, obtain, runProgram } from "@roslin/machine";
 import { messageOf, modelName, parseModelName } from "@roslin/protocol";
 import { Client } from "./client.ts";
 import type { Context } from "./context.ts";
@@ -31,7 +31,9 @@ export async function examine(context: Context): Promise<Finding[]> {
 
   const findServer = async () => {
     const program = await obtain(NATS_SERVER, env, progress);
-    return `${(await runProgram(program, ["--version"])).replace("nats-server:", "").trim()} at ${program}`;
+    const version = (await runProgram(program, ["--version"])).replace("nats-server:", "").trim();
+    const old = ". It cannot flush each record, so after a power cut clones learn what ran from the runner's log";
+    return `${version} at ${program}${(await isCurrent(NATS_SERVER, program)) ? "" : old}`;
   };
   if (env.ROSLIN_NATS_URL || (await check("nats-server", findServer))) await check("stack", () => tryStack(context));
 

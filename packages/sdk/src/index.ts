@@ -1,5 +1,13 @@
 export { type Goal, type Overrides, readDurationFlag, readLimits } from "@roslin/goal-file";
-export { installed, installedVersion, isInForeground, randomId, replaceFile, secretsIn } from "@roslin/machine";
+export {
+  installed,
+  installedVersion,
+  isInForeground,
+  randomId,
+  replaceFile,
+  reviewDotenv,
+  secretsIn,
+} from "@roslin/machine";
 export {
   ACTIVE_CHARACTERS,
   aborted,
@@ -25,6 +33,7 @@ export {
   type LogLine,
   listNames,
   type Memory,
+  mapStrings,
   messageOf,
   modelName,
   type NodeView,
@@ -36,6 +45,7 @@ export {
   plural,
   type QuestionView,
   questionVerb,
+  Redactor,
   type Reply,
   RoslinError,
   resumeCommand,

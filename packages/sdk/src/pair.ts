@@ -1,4 +1,11 @@
-import { plainEnvironment, randomId, type Service, secretsIn, startService } from "@roslin/machine";
+import {
+  plainEnvironment,
+  randomId,
+  requireTrustedServer,
+  type Service,
+  secretsIn,
+  startService,
+} from "@roslin/machine";
 import {
   ALL_PERMISSIONS,
   type CloneSpec,
@@ -13,7 +20,7 @@ import {
   type SwarmSpec,
   type WorkerControl,
 } from "@roslin/protocol";
-import { secretFiles } from "./cluster/connection.ts";
+
 import type { Context } from "./context.ts";
 
 const HOW_TO_SET_A_MODEL = `Do one of these:
@@ -49,6 +56,8 @@ export class Pair implements Crew {
   async prepare(spec: SwarmSpec): Promise<SwarmSpec> {
     const profiles = [...Object.values(spec.models), ...spec.clones.flatMap((clone) => modelsOf(clone, spec.model))];
     this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
+    for (const { tools } of spec.clones)
+      for (const server of Object.values(tools.mcp)) requireTrustedServer(this.context.env, server);
     const model = await this.checkModels(spec);
     const embeddings = new Map(
       spec.clones.map(({ embeddings, memory }) => [JSON.stringify(embeddings), memory && embeddings]),
@@ -69,7 +78,7 @@ export class Pair implements Crew {
   async serve(connection: Connection): Promise<string> {
     const { context } = this;
     const settings = { connection, name: this.name, pool: false, slots: null, labels: [], accepts: ALL_PERMISSIONS };
-    const guarded = { secrets: secretsIn(context.env, this.keyNames), hidden: secretFiles(context) };
+    const guarded = { secrets: secretsIn(context.env, this.keyNames), hidden: context.secretFiles };
     await Promise.all([this.worker.call("serve", settings), this.runner.call("serve", { ...settings, ...guarded })]);
     return this.name;
   }

@@ -13,15 +13,16 @@ import {
   summarize,
   type Target,
   viewSwarm,
+  whyStillPaused,
 } from "@roslin/protocol";
 import { Client, isAtRest } from "./client.ts";
-import { secretFiles } from "./cluster/connection.ts";
 import { isHub, isOnCluster } from "./cluster/hub.ts";
 import type { Context } from "./context.ts";
 import { sendWorkspace } from "./files/send.ts";
 import { startHolder } from "./holder/holder.ts";
 import { implant } from "./memories.ts";
 import { type Crew, Pair } from "./pair.ts";
+import { projectOf } from "./project.ts";
 import { changesFor, prepareRemainder, type ResumeOptions } from "./resumption.ts";
 
 /** The longest delay that a timer takes. */
@@ -58,13 +59,16 @@ export class Run {
     options: { name?: string; detach?: boolean; caller?: string } = {},
     open?: Client,
   ): Promise<Run> {
+    const { path } = goal.spec.workspace;
+    if (path !== null) context.home.noteWorkspace(path);
     const crew = isOnCluster(context) ? null : crewFor(context, goal.spec, options.detach);
     const joining = open ? Promise.resolve(open) : Client.connect(context);
     const id = randomUUID();
     try {
-      const hidden = secretFiles(context);
+      const hidden = context.secretFiles;
       const located = {
         ...goal.spec,
+        project: projectOf(context, path ?? context.cwd),
         workspace: { ...goal.spec.workspace, machine: context.home.machineId(), hidden },
       };
       const [client, prepared] = await Promise.all([joining, crew?.prepare(located) ?? located]);
@@ -94,6 +98,10 @@ export class Run {
     const { swarm, key, clone } = await client.call("find", target);
     const state = await client.state(key);
     const changes = changesFor(client.context, state, clone, options);
+    // Nobody follows it, and so nobody would see it pause again at once.
+    const isUnchanged = options.detach && !changes.model && !changes.revision && !changes.failed;
+    const why = isUnchanged && whyStillPaused(state, clone, changes.limits);
+    if (why) throw new RoslinError("conflict", why);
     const crew = await takeOver(client, state, changes, options.detach, (holder) =>
       client.call("resume", {
         id: randomUUID(),

@@ -33,10 +33,16 @@ export async function answer(
 
 function parse(payload: Uint8Array, isMessagePack: boolean): unknown {
   try {
-    return isMessagePack ? unpack(payload) : JSON.parse(new TextDecoder().decode(payload).trim() || "{}");
+    return isMessagePack
+      ? unpack(payload)
+      : JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(payload).trim() || "{}");
   } catch (error) {
-    throw new RoslinError("bad_input", 'A request is a JSON or MessagePack object, such as {"swarm": "audit"}.', {
-      cause: error,
-    });
+    throw new RoslinError(
+      "bad_input",
+      'A request is a JSON object in UTF-8, or a MessagePack one, such as {"swarm": "audit"}.',
+      {
+        cause: error,
+      },
+    );
   }
 }

@@ -26,6 +26,7 @@ export function briefOf(swarm: SwarmState, clone: CloneState): Brief {
     revision: clone.revision,
     resumes: clone.resumes,
     spec: clone.spec,
+    project: swarm.spec.project,
     superior: clone.parent,
     predecessors: predecessors(swarm, clone).flatMap(({ spec, outcome }) =>
       outcome ? [{ name: spec.name, outcome }] : [],

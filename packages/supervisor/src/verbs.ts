@@ -10,6 +10,7 @@ import {
   suggest,
   type Target,
   viewSwarm,
+  whyStillPaused,
 } from "@roslin/protocol";
 import * as z from "zod";
 import type { Roster } from "./roster.ts";
@@ -111,7 +112,12 @@ const VERBS: Record<string, Verb> = {
     async ({ goal, check, ...request }, { calls, roster }) => {
       if (check !== undefined && goal === undefined) throw new RoslinError("bad_input", 'A "check" needs a "goal".');
       const revision = goal === undefined ? undefined : { type: "words" as const, goal, check: check?.trim() || null };
-      const { swarm } = await calls.resume({ ...request, limits: readLimits(request.limits), revision });
+      const limits = readLimits(request.limits);
+      const { state, clone } = await roster.find(request);
+      const isUnchanged = !revision && !request.failed && !state.seen.has(request.id);
+      const why = isUnchanged && whyStillPaused(state, clone?.spec.name ?? null, limits);
+      if (why) throw new RoslinError("conflict", why);
+      const { swarm } = await calls.resume({ ...request, limits, revision });
       const { pause } = (await roster.byName(swarm)).state;
       if (pause?.cause !== "lost") return { swarm };
       throw new RoslinError("conflict", `${swarm} is still paused: ${pause.reason}. Run \`roslin resume ${swarm}\`.`);

@@ -41,6 +41,8 @@ export class Lab {
     ROSLIN_HOME: join(this.folder, "home"),
     ROSLIN_CACHE: cacheFolder(process.env),
     ROSLIN_MODEL: "none",
+    // The tests' set-up has fetched a server. No test is to look for a newer one.
+    ROSLIN_NATS_MIRROR: "none:",
   };
   /** A command that does not end. No other lab has the same, so `sleepers` can count it inside any sandbox. */
   readonly sleep = `sleep 600.${randomInt(1e8, 1e9)}`;

@@ -5,8 +5,25 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type CallToolResult, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
-import { installedVersion, pick, plainEnvironment } from "@roslin/machine";
-import { type McpServer, messageOf, oneLine, Serial, settlesWithin, type ToolSource, tailOf } from "@roslin/protocol";
+import {
+  installedVersion,
+  MCP_VARIABLE,
+  pick,
+  plainEnvironment,
+  requireTrustedServer,
+  secretsIn,
+} from "@roslin/machine";
+import {
+  fitsGlob,
+  type McpServer,
+  messageOf,
+  nearest,
+  oneLine,
+  Serial,
+  settlesWithin,
+  type ToolSource,
+  tailOf,
+} from "@roslin/protocol";
 import type { Setting } from "./setting.ts";
 
 /** `npx` may have to fetch the server first. */
@@ -14,7 +31,6 @@ const CONNECT_MS = 120_000;
 /** The toolbox keeps the time. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 const MOST_PAGES = 50;
-const SECRET_NAME = /key|token|secret|password|auth/i;
 
 /** One MCP server's tools, each named SERVER__TOOL. If the connection is lost, the next call makes another. */
 export async function openServer(name: string, typed: McpServer, setting: Setting): Promise<ToolSource> {
@@ -40,10 +56,7 @@ export async function openServer(name: string, typed: McpServer, setting: Settin
   const tools = new Map<string, Tool>();
   try {
     const listed = await listTools(await open());
-    const unknown = typed.only?.find((wanted) => !listed.some((tool) => tool.name === wanted));
-    if (unknown)
-      throw new Error(`it has no tool named ${unknown}. It has: ${listed.map((tool) => tool.name).join(", ")}`);
-    for (const tool of listed.filter((each) => typed.only?.includes(each.name) ?? true)) {
+    for (const tool of chosen(listed, typed)) {
       const own = `${name}__${tool.name}`.replace(/[^\w-]/g, "_").slice(-64);
       const other = tools.get(own)?.name;
       if (other) throw new Error(`${other} and ${tool.name} would both be named ${own}. Choose one under "tools"`);
@@ -117,29 +130,37 @@ async function connect(server: McpServer, { env, workspace, home }: Setting): Pr
 
 async function listTools(client: Client): Promise<Tool[]> {
   const tools: Tool[] = [];
-  for (
-    let cursor: string | undefined, pages = 0;
-    pages < MOST_PAGES && client.getServerCapabilities()?.tools;
-    pages++
-  ) {
+  if (!client.getServerCapabilities()?.tools) return tools;
+  for (let cursor: string | undefined, pages = 0; pages < MOST_PAGES; pages++) {
     const page = await client.listTools({ cursor });
     tools.push(...page.tools);
     cursor = page.nextCursor;
-    if (!cursor) break;
+    if (!cursor) return tools;
   }
-  return tools;
+  throw new Error(`its list of tools has over ${MOST_PAGES} pages`);
+}
+
+function chosen(listed: Tool[], { only, except = [] }: McpServer): Tool[] {
+  const names = listed.map(({ name }) => name);
+  const isAbsent = (pattern: string) => !names.some((name) => fitsGlob(pattern, name));
+  // A list of exclusions may outlive a tool. But a slip in it would leave the tool that was meant.
+  const unknown = only?.find(isAbsent) ?? except.find((each) => isAbsent(each) && nearest(each, names));
+  if (unknown) throw new Error(`it has no tool named ${unknown}. It has: ${names.join(", ")}`);
+  const isAmong = (patterns: string[], name: string) => patterns.some((pattern) => fitsGlob(pattern, name));
+  return listed.filter(({ name }) => (only === null || isAmong(only, name)) && !isAmong(except, name));
 }
 
 /** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}` here, so that a token is never stored with the goal. */
 function expanded(server: McpServer, { env, conceal }: Setting): McpServer {
+  requireTrustedServer(env, server);
   const fill = (text: string, field = "") => {
-    const filled = text.replace(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_match, name: string, otherwise?: string) => {
+    const filled = text.replace(MCP_VARIABLE, (_match, name: string, otherwise?: string) => {
       const value = env[name] || otherwise;
       if (value === undefined) throw new Error(`the variable ${name} is not set. Export it, or add it to .env`);
-      if (SECRET_NAME.test(`${name} ${field}`)) conceal(value);
+      secretsIn({ [name]: value, [field]: value }).forEach(conceal);
       return value;
     });
-    if (SECRET_NAME.test(field)) conceal(filled);
+    secretsIn({ [field]: filled }).forEach(conceal);
     return filled;
   };
   const each = (map: Record<string, string>) =>

@@ -42,6 +42,11 @@ export class Toolbox {
     return result;
   }
 
+  /** Calls a function of the program that runs the swarm, which is no tool of the clone's. */
+  ask(call: AddedCall, signal: AbortSignal): Promise<AddedResult> {
+    return openFunctions([], this.setting).call(call, signal);
+  }
+
   /** Gives up the call that is under way. */
   cut(): void {
     this.last?.cut.abort();

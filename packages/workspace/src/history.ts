@@ -1,4 +1,4 @@
-import { compareTexts, type Snapshot } from "@roslin/protocol";
+import { compareTexts, plural, type Snapshot } from "@roslin/protocol";
 import { toText } from "./git.ts";
 import type { Store } from "./store.ts";
 
@@ -7,12 +7,19 @@ const MOST = { patches: 50, patchChars: 20_000 };
 export interface Edit {
   path: string;
   how: "added" | "changed" | "deleted";
-  /** A unified diff. Null if there are too many files, or nothing is known of its earlier content. */
+  /** A unified diff, or its first lines. */
   patch: string | null;
+  /** What `patch` leaves out, in words. */
+  omitted: string | null;
 }
 
 /** What the checkpoints of one author have changed on the way to `snapshot`, without what was merged in from others. */
-export async function editsBy(store: Store, author: string, snapshot: Snapshot): Promise<Edit[]> {
+export async function editsBy(
+  store: Store,
+  author: string,
+  snapshot: Snapshot,
+  mask: (text: string) => string,
+): Promise<Edit[]> {
   const { git } = store;
   const log = [
     "log",
@@ -40,10 +47,24 @@ export async function editsBy(store: Store, author: string, snapshot: Snapshot):
   for (const [path, { first, last }] of [...versions].sort(([a], [b]) => compareTexts(a, b))) {
     if (first === last) continue;
     const blobs = [first, last].map((oid) => (isNone(oid) ? empty : oid));
-    const diff =
-      edits.length < MOST.patches ? toText(await git.run(["diff", "--no-ext-diff", "--no-textconv", ...blobs])) : null;
-    const patch = diff && (/^@@.*/ms.exec(diff)?.[0].slice(0, MOST.patchChars).toWellFormed() ?? null);
-    edits.push({ path, how: isNone(first) ? "added" : isNone(last) ? "deleted" : "changed", patch });
+    const shown =
+      edits.length < MOST.patches
+        ? excerptOf(mask(toText(await git.run(["diff", "--no-ext-diff", "--no-textconv", ...blobs]))))
+        : { patch: null, omitted: `Its diff is left out: only the first ${MOST.patches} files have one` };
+    edits.push({ path, how: isNone(first) ? "added" : isNone(last) ? "deleted" : "changed", ...shown });
   }
   return edits;
+}
+
+function excerptOf(diff: string): Pick<Edit, "patch" | "omitted"> {
+  const hunks = /^@@.*/ms.exec(diff)?.[0];
+  if (hunks === undefined)
+    return { patch: null, omitted: /^Binary/m.test(diff) ? "It is not text, so it has no diff" : null };
+  if (hunks.length <= MOST.patchChars) return { patch: hunks, omitted: null };
+  const end = hunks.lastIndexOf("\n", MOST.patchChars) + 1;
+  const lines = hunks.slice(end).split("\n").length - 1;
+  return {
+    patch: hunks.slice(0, end),
+    omitted: `The diff goes on: ${plural(lines, "more line is", "more lines are")} left out`,
+  };
 }

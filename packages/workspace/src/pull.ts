@@ -11,8 +11,18 @@ export interface Pulled {
   kept: { path: string; beside: string | null }[];
 }
 
-/** Makes the changes between two snapshots in a person's folder, except to a file that is no longer as it was in `from`. */
-export async function pull(store: Store, root: string, from: Snapshot, to: Snapshot, suffix: string): Promise<Pulled> {
+/**
+ * Makes the changes between two snapshots in a person's folder, except to a file that is no longer as it was in `from`,
+ * or that `isGuarded`.
+ */
+export async function pull(
+  store: Store,
+  root: string,
+  from: Snapshot,
+  to: Snapshot,
+  suffix: string,
+  isGuarded: (path: string) => boolean = () => false,
+): Promise<Pulled> {
   const changes = (await store.changes(from, to)).filter(({ path }) => canTravel(path));
   mkdirSync(root, { recursive: true });
   const folder = new Folder(root);
@@ -35,7 +45,7 @@ export async function pull(store: Store, root: string, from: Snapshot, to: Snaps
   const pulled: Pulled = { written: [], deleted: [], kept: [] };
   for await (const [{ path, before, after }, file] of store.contents(changes)) {
     if (holds(path, after)) continue;
-    const isUnedited = holds(path, before);
+    const isUnedited = holds(path, before) && !isGuarded(toText(path));
     if (isUnedited && !file) {
       folder.remove(path);
       pulled.deleted.push(toText(path));

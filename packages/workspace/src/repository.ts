@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { type Env, pick } from "@roslin/machine";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { type Env, pick, searchPath } from "@roslin/machine";
 import { toText } from "./git.ts";
 
 /** What a user's repository says of a folder in it, beyond the folder's own .gitignore files. */
@@ -15,21 +15,7 @@ export interface Verdict {
 
 /** Null if the folder is in no repository, or is itself ignored there. It only reads, and runs nothing that is configured. */
 export function askRepository(folder: string, env: Env): Verdict | null {
-  const options = {
-    cwd: folder,
-    env: pick(env, (name) => /^(PATH|HOME|XDG_CONFIG_HOME)$/.test(name)),
-    timeout: 120_000,
-    maxBuffer: 2 ** 28,
-  };
-  const git = (...args: string[]) => {
-    try {
-      return execFileSync("git", ["-c", "core.fsmonitor=false", ...args], { ...options, stdio: "pipe" }).toString(
-        "latin1",
-      );
-    } catch {
-      return null;
-    }
-  };
+  const git = readOnlyGit(folder, env);
   const line = (...args: string[]) => toText(git(...args) ?? "").replace(/\n$/, "");
   const list = (...flags: string[]) =>
     git("ls-files", "-z", "--ignored", "--exclude-standard", ...flags)
@@ -53,6 +39,53 @@ export function askRepository(folder: string, env: Env): Verdict | null {
     ignored: list("--others", "--directory").map((path) => path.replace(/\/$/, "")),
     forced: list("--cached"),
     excludes: sources.flatMap(({ file, below }) => patternsIn(resolve(folder, file), below)),
+  };
+}
+
+/** The content that the repository around a file has for it in its index. Null if it tracks no such file. */
+export function trackedContent(file: string, env: Env): Buffer | null {
+  const content = isInRepository(dirname(file))
+    ? readOnlyGit(dirname(file), env)("cat-file", "blob", `:./${basename(file)}`)
+    : null;
+  return content === null ? null : Buffer.from(content, "latin1");
+}
+
+/** The main worktree of the repository that tracks something in this folder. Null if none does. */
+export function repositoryOf(folder: string, env: Env): string | null {
+  if (!existsSync(folder) || !isInRepository(folder)) return null;
+  const git = readOnlyGit(folder, env);
+  const [top, common = ""] = toText(git("rev-parse", "--show-toplevel", "--git-common-dir") ?? "").split("\n");
+  if (!top || (top !== realpathSync(folder) && !git("ls-files"))) return null;
+  // A submodule's lies within its parent's .git.
+  const own = resolve(realpathSync(folder), common);
+  return basename(own) === ".git" ? dirname(own) : top;
+}
+
+/** It spares most folders the start of a process. */
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, ".git")) || (folder !== dirname(folder) && isInRepository(dirname(folder)));
+}
+
+/** Gives what a command of the user's git prints, as bytes, or null if it fails. */
+function readOnlyGit(folder: string, env: Env): (...args: string[]) => string | null {
+  const options = {
+    cwd: folder,
+    env: {
+      ...pick(env, (name) => /^(HOME|XDG_CONFIG_HOME)$/.test(name)),
+      PATH: searchPath(env).join(delimiter),
+      // A missing object would make a partial clone run its remote's transport, which the repository's settings choose.
+      GIT_ALLOW_PROTOCOL: "",
+    },
+    timeout: 120_000,
+    maxBuffer: 2 ** 28,
+    stdio: "pipe" as const,
+  };
+  return (...args) => {
+    try {
+      return execFileSync("git", ["-c", "core.fsmonitor=false", ...args], options).toString("latin1");
+    } catch {
+      return null;
+    }
   };
 }
 

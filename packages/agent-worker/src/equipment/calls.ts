@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { Equipment } from "@roslin/agent";
-import { type Brief, type Handlers, type LogEntry, messageOf, RoslinError } from "@roslin/protocol";
+import { type Brief, type Handlers, type LogEntry, messageOf, RoslinError, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { Workplace } from "../workplace.ts";
 import { memoryCalls } from "./memory.ts";
@@ -28,13 +29,29 @@ export function equipmentCalls(
       browser ??= new (await import("@roslin/web")).Browser(spec.web, env);
       return redactor.deep(await browser.browse(visit, signal));
     },
-    vet: async ({ text }) => (await import("@roslin/goal-file/results")).vet(spec.result ?? {}, text),
+    async vet({ text }) {
+      const vetted = (await import("@roslin/goal-file/results")).vet(spec.result ?? {}, text);
+      const name = refinementOf(spec.result);
+      if (name === null || "faults" in vetted) return vetted;
+      const call = { id: randomUUID(), name, input: vetted, isRepeat: false };
+      const result = await (await toolboxes.of(brief)).ask(call, errand());
+      if (result.type === "returned" && result.text === "") return vetted;
+      return {
+        faults: redactor.text(
+          result.type === "returned" ? result.text : "message" in result ? result.message : result.type,
+        ),
+      };
+    },
     instructions: async () =>
       spec.instructions === null ? "" : redactor.text(await place.text(key, spec.instructions)),
     addedTools: async () =>
       (await toolboxes.of(brief)).definitions().catch((error) => {
         throw new RoslinError("setup", redactor.text(messageOf(error)));
       }),
-    callAdded: async (call) => redactor.deep(await (await toolboxes.of(brief)).call(call, limits.toolTimeMs)),
+    async callAdded(call) {
+      const result = await (await toolboxes.of(brief)).call(call, limits.toolTimeMs);
+      // A tool's state is shown to nobody, and goes back to the tool.
+      return result.type === "returned" ? { ...result, text: redactor.text(result.text) } : redactor.deep(result);
+    },
   };
 }

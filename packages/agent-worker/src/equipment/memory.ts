@@ -1,7 +1,15 @@
 import type { Equipment } from "@roslin/agent";
 import type { Bus } from "@roslin/bus";
 import { Namespace, recall } from "@roslin/memory";
-import { type Brief, type Handlers, type LogEntry, messageOf, RoslinError } from "@roslin/protocol";
+import {
+  type Brief,
+  type Handlers,
+  type LogEntry,
+  type Memory,
+  messageOf,
+  namespacesOf,
+  RoslinError,
+} from "@roslin/protocol";
 import type { Endpoints } from "../endpoints.ts";
 
 /** How long a recall waits for memories that have no vector yet. */
@@ -36,10 +44,15 @@ export function memoryCalls(
   const { redactor } = endpoints;
   const source = `${brief.swarm}/${brief.clone}`;
   const warn = (msg: string) => log({ type: "notice", level: "warn", msg });
+  const [ownName, ...others] = memory ? namespacesOf(memory, brief.project) : [];
   const own = () => {
-    if (!memory) throw new RoslinError("conflict", `${brief.clone} has no memory.`);
-    return library.namespace(memory.own);
+    if (ownName === undefined) throw new RoslinError("conflict", `${brief.clone} has no memory.`);
+    return library.namespace(ownName);
   };
+  // `roslin memory add NAME` cannot tell a goal's name from a named namespace, and stores under the latter. What a
+  // person has added there from this project is for the goal's shared namespace too.
+  const twin = memory && !memory.isPrivate && memory.own !== ownName ? memory.own : null;
+  const admits = ({ addedIn }: Memory, namespace: string) => namespace !== twin || addedIn === brief.project?.folder;
   const embedder = async () =>
     embeddings && endpoints.embedder(embeddings).catch((error) => void warn(messageOf(error)));
   return {
@@ -51,12 +64,13 @@ export function memoryCalls(
     forget: ({ id }) => own().forget(id),
     async recall({ query: text, limit, goal }) {
       const first = own();
-      const readable = [first, ...(memory?.superior ? [library.namespace(memory.superior)] : [])];
+      const readable = [first, ...[...others, ...(twin ? [twin] : [])].map((name) => library.namespace(name))];
       const found = await recall(readable, {
         text,
         limit,
         embedder: (await embedder()) ?? null,
         patienceMs: INDEXING_MS,
+        admits,
         warn,
       });
       const solution = goal === undefined ? undefined : first.solutionOf(goal);

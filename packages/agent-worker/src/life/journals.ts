@@ -1,5 +1,5 @@
 import type { Bus, Records } from "@roslin/bus";
-import { type CloneRef, type Handlers, hasCode, type JournalRecord } from "@roslin/protocol";
+import { type CloneRef, type Handlers, hasCode, type JournalRecord, type Redactor } from "@roslin/protocol";
 import type { WorkerLink } from "../clone/link.ts";
 
 const PAGE_RECORDS = 200;
@@ -19,6 +19,7 @@ export class Journals {
   constructor(
     private readonly bus: Bus,
     private readonly ref: CloneRef,
+    private readonly redactor: Redactor,
   ) {
     this.own = bus.journal(ref.key, ref.clone);
     this.readers.set(ref.clone, { records: this.own, pass: null });
@@ -32,11 +33,16 @@ export class Journals {
         (error) => (hasCode(error, "fenced") ? false : Promise.reject(error)),
       ),
     append: async (records) => {
-      this.stored = this.stored.then(() => this.own.append(records));
+      this.stored = this.stored.then(() => this.own.append(records.map((record) => this.masked(record))));
       await this.stored;
       return null;
     },
   };
+
+  /** The supervisor copies a departure into the ledger, from where people are shown its outcome or its reason. */
+  private masked(record: JournalRecord): JournalRecord {
+    return record.type === "left" ? this.redactor.deep(record) : record;
+  }
 
   private async read(clone: string, anew: boolean): Promise<JournalRecord[]> {
     const reader = (!anew && this.readers.get(clone)) || { records: this.bus.journal(this.ref.key, clone), pass: null };

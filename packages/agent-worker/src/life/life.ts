@@ -1,4 +1,4 @@
-import { openPipe, type Pipe } from "@roslin/machine";
+import { openPipe, type Pipe, secretsIn } from "@roslin/machine";
 import {
   type Brief,
   type Contract,
@@ -47,7 +47,9 @@ export class Life {
     body.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.stderr = tailOf(this.stderr + text, 4000);
     });
-    this.journals = new Journals(place.bus, brief);
+    const { redactor } = place.endpoints;
+    for (const secret of secretsIn(brief.sandbox.env)) redactor.add(secret);
+    this.journals = new Journals(place.bus, brief, redactor);
     this.mind = new Mind(brief, place, this.log, this.nextErrand, () => this.journals.stored);
     this.postman = new Postman(place.bus.mailbox(brief.key, brief.clone), (mail) => this.pipe.notify("mail", mail));
     this.pipe = openPipe<CloneLink, WorkerLink>(channelTo(body.child), this.link());
@@ -99,7 +101,7 @@ export class Life {
       () => this.isGone,
       {
         ...equipmentCalls(brief, place, log, this.nextErrand),
-        ...swarmCalls(place.bus, brief),
+        ...swarmCalls(place.bus, brief, place.endpoints.redactor),
         collect: ({ cursor, waitMs }) => postman.waitFor(cursor, waitMs).then(() => null),
         sleep: (ms) => sleep(ms).then(() => null),
         sandbox: (call) => withMail(sandbox(call)),

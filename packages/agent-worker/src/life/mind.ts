@@ -97,7 +97,8 @@ export class Mind {
     this.thinker ??= this.makeThinker();
     const thought = Promise.all([this.thinker, this.budget])
       .then(([thinker]) => thinker.think({ request, turn, speech, signal }))
-      .then((found) => this.place.endpoints.redactor.deep(found));
+      // A reply is acted on, so it stays as it was written. It is masked wherever it is shown.
+      .then((found) => (found.type === "reply" ? found : this.place.endpoints.redactor.deep(found)));
     this.thinking = thought.catch(() => {});
     return thought;
   }

@@ -1,12 +1,20 @@
 import type { SwarmLink } from "@roslin/agent";
 import type { Bus } from "@roslin/bus";
-import { type Brief, formatDuration, type Handlers, isPending, type LogEntry } from "@roslin/protocol";
+import {
+  addressee,
+  type Brief,
+  formatDuration,
+  type Handlers,
+  isPending,
+  type LogEntry,
+  type Redactor,
+} from "@roslin/protocol";
 import type { WorkerLink } from "../clone/link.ts";
 import { remindWhile } from "../reminders.ts";
 
 // What a clone asks of the supervisor and of its runner. Its worker says who is asking, so no clone can speak for another.
 
-export function swarmCalls(bus: Bus, { key, clone, epoch }: Brief): Handlers<SwarmLink> {
+export function swarmCalls(bus: Bus, { key, clone, epoch }: Brief, redactor: Redactor): Handlers<SwarmLink> {
   const supervisor = bus.supervisor();
   const ref = { key, clone, epoch };
   const inSwarm = (id: string) => `${key}/${clone}/${id}`;
@@ -14,7 +22,10 @@ export function swarmCalls(bus: Bus, { key, clone, epoch }: Brief): Handlers<Swa
     budget: () => supervisor("budget", ref),
     spawn: ({ id, child }) => supervisor("spawn", { ...ref, id: inSwarm(id), child }),
     send: (message) => supervisor("send", { ...message, ...ref, id: inSwarm(message.id) }),
-    ask: (inquiry) => supervisor("ask", { ...inquiry, ...ref, id: inSwarm(inquiry.ticket) }),
+    ask({ question, ...inquiry }) {
+      const shown = addressee(question) === null ? redactor.deep(question) : question;
+      return supervisor("ask", { ...inquiry, question: shown, ...ref, id: inSwarm(inquiry.ticket) });
+    },
     askers: () => supervisor("askers", ref),
     lineUp: () => supervisor("lineUp", ref),
     stepAside: () => supervisor("stepAside", ref),

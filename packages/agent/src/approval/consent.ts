@@ -26,6 +26,19 @@ export async function withoutConsent(clone: Clone, proposal: Proposal, command?:
   return found && (found.type === "open" ? found.next : withhold(clone, found, proposal.text || proposal.action));
 }
 
+/** The same, for a tool that `approve: always` leaves alone. `subjects` are the ways to write what the call is about. */
+export async function withoutNamedConsent(
+  clone: Clone,
+  tool: string,
+  subjects: string[],
+): Promise<JournalEvent | null> {
+  const patterns = clone.brief.spec.approve.filter((pattern) => pattern.split(" ")[0] === tool);
+  const command = subjects.map((subject) => `${tool} ${JSON.stringify(subject)}`).join("\n");
+  return needsConsent(patterns, command)
+    ? withoutConsent(clone, { action: tool, text: subjects[0] ?? "" }, command)
+    : null;
+}
+
 /** Ends the task, and the others that are waiting: they were planned on the strength of this one. */
 export function withhold(clone: Clone, why: Withheld, what: string, report = ""): JournalEvent {
   const say = (section: string) =>

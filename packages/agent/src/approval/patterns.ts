@@ -1,4 +1,4 @@
-import { EVERYTHING } from "@roslin/protocol";
+import { EVERYTHING, fitsGlob } from "@roslin/protocol";
 import { simpleCommands } from "./shell-words.ts";
 
 const KEYWORDS = new Set("! { } if then else elif while until do coproc function".split(" "));
@@ -20,7 +20,7 @@ export function needsConsent(patterns: readonly string[], text: string, depth = 
   if (patterns.length === 0) return false;
   const commands = patterns.includes(EVERYTHING) || depth > MAX_WRAPPERS ? null : simpleCommands(text);
   if (!commands) return true;
-  const spansCommands = (pattern: string) => /[|;&]/.test(pattern) && fits(`*${tight(pattern)}*`, tight(text));
+  const spansCommands = (pattern: string) => /[|;&]/.test(pattern) && fitsGlob(`*${tight(pattern)}*`, tight(text));
   return patterns.some(spansCommands) || commands.some((words) => commandMatches(patterns, words, depth));
 }
 
@@ -49,18 +49,64 @@ function commandMatches(patterns: readonly string[], all: string[], depth: numbe
   );
 }
 
-/** A pattern fits a command's first words, with or without the program's folder and its leading options. */
+/** A pattern fits a command's first words, with or without the program's folder, and its options in any place or order. */
 function matches(patterns: readonly string[], words: string[]): boolean {
-  const lines = [words.join(" ")];
-  for (let at = 1; at <= Math.min(words.length, 12); at++) {
-    lines.push([programOf(words), ...words.slice(at)].join(" "));
-    // What follows an option may be its value.
-    if (!words[at]?.startsWith("-") && !words[at - 1]?.startsWith("-")) break;
-  }
+  const lines = [words.join(" "), [programOf(words), ...words.slice(1)].join(" ")];
   return patterns.some((typed) => {
     const pattern = typed.replace(/\s+/g, " ").replace(/ \*$/, "");
-    return lines.some((line) => fits(pattern, line) || fits(`${pattern} *`, line));
+    if (lines.some((line) => fitsGlob(pattern, line) || fitsGlob(`${pattern} *`, line))) return true;
+    const [wanted, ...others] = simpleCommands(pattern) ?? [];
+    return wanted !== undefined && others.length === 0 && fitsWords(wanted, words);
   });
+}
+
+function fitsWords(wanted: string[], words: string[]): boolean {
+  const program = programOf(words);
+  // An MCP server's tool may be named without its server.
+  if (![program, program.replace(/^.*?__/, "")].some((name) => fitsGlob(programOf(wanted), name))) return false;
+  const options = words.filter(isOption);
+  const hasOptions = wanted
+    .filter(isOption)
+    .flatMap(separated)
+    .every((option) => options.some((each) => spells(each, option)));
+  return hasOptions && hasOperands(wanted, words);
+}
+
+/** In order, and from the first. But a word after an option may be its value, and one after `*` may be anywhere. */
+function hasOperands(wanted: string[], words: string[]): boolean {
+  let at = 1;
+  let isFree = false;
+  for (const [place, operand] of wanted.entries()) {
+    if (place === 0 || isOption(operand)) continue;
+    isFree ||= operand === "*" || wanted.some(isOption);
+    if (operand === "*") continue;
+    while (at < words.length && !fitsGlob(operand, words[at] ?? "")) {
+      const mayBeSkipped = isOption(words[at]) || isOption(words[at - 1]) || (isFree && place > 1);
+      if (!mayBeSkipped) return false;
+      at++;
+    }
+    if (at++ >= words.length) return false;
+  }
+  return true;
+}
+
+function isOption(word: string | undefined): boolean {
+  return word !== undefined && /^-./.test(word);
+}
+
+/** `-rf` is `-r` and `-f`. */
+function separated(option: string): string[] {
+  return /^-[a-z]+$/i.test(option) ? [...option.slice(1)].map((letter) => `-${letter}`) : [option];
+}
+
+/** Nothing here knows a program's options, so a letter is taken for any long option that begins with it. */
+function spells(given: string, option: string): boolean {
+  if (fitsGlob(option, given)) return true;
+  const isLong = (each: string) => each.startsWith("--");
+  if (isLong(given) && isLong(option))
+    return given.startsWith(option) || (given.length > 3 && option.startsWith(given));
+  const letters = (each: string) => (isLong(each) ? each.charAt(2) : each.slice(1)).replace("R", "r");
+  return letters(option).length === 1 && letters(given).includes(letters(option));
 }
 
 function programOf([first = ""]: string[]): string {
@@ -69,17 +115,4 @@ function programOf([first = ""]: string[]): string {
 
 function tight(text: string): string {
   return text.replace(/\s+/g, "");
-}
-
-/** `*` stands for any text. Taking each part at its first place is always right, so this never backtracks. */
-function fits(pattern: string, text: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  if (last === undefined) return text === first;
-  let at = text.startsWith(first) ? first.length : -1;
-  for (const part of rest) {
-    const found = at < 0 ? -1 : text.indexOf(part, at);
-    at = found < 0 ? -1 : found + part.length;
-  }
-  return at >= 0 && text.length - last.length >= at && text.endsWith(last);
 }

@@ -6,6 +6,7 @@ import {
   type Outcome,
   type Snapshot,
   type Unsaved,
+  unsuccessful,
 } from "@roslin/protocol";
 import { type Clone, end } from "../clone.ts";
 import { readMail } from "../mail.ts";
@@ -26,7 +27,12 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
   const startsOver = round < brief.round && own.conflict !== null && !clone.model;
   const snapshot = (startsOver ? null : own.snapshot) ?? brief.spec.base ?? brief.head ?? NO_FILES;
   const wanted = afresh || startsOver ? null : own.id;
-  const { copy } = await clone.sandbox("arrive", { copy: wanted, snapshot, intents: openIntents(clone) });
+  const { copy } = await clone.sandbox("arrive", {
+    copy: wanted,
+    isBehind: !afresh && journal.state.unrecorded.length > 0,
+    snapshot,
+    intents: openIntents(clone),
+  });
   const hasMoved = copy !== own.id && round > 0;
   if (hasMoved) clone.log({ type: "notice", msg: "it goes on in a new copy of its files, from their last checkpoint" });
   const setup = brief.spec.setup.length > 0;
@@ -44,15 +50,20 @@ export async function moveIn(clone: Clone): Promise<JournalEvent> {
 }
 
 function openIntents({ journal: { state } }: Clone): string[] {
-  return [state.intent, state.suspended?.intent].flatMap((open) => open?.id ?? []);
+  return [state.intent, state.suspended?.intent, ...state.unrecorded].flatMap((open) => open?.id ?? []);
 }
 
 /** Saves what has to be safe before `next` is recorded: the files that it tells of, or a swarm's results. */
 export async function secure(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
   if (next.type === "left" && isHosted(clone.brief.sandbox.workspace)) {
     const result = await clone.sandbox("checkpoint", {});
-    if ("unsaved" in result)
-      clone.log({ type: "notice", level: "warn", msg: `the files cannot be sent back: ${result.unsaved}` });
+    if ("unsaved" in result) {
+      const reason = `the files cannot be sent back: ${result.unsaved}`;
+      const { departure } = next;
+      if (departure.type === "ended" && departure.outcome.status === "succeeded")
+        return end(clone, { ...unsuccessful("failed", reason), result: departure.outcome.result });
+      clone.log({ type: "notice", level: "warn", msg: reason });
+    }
   }
   if (!clone.journal.state.copy.isCurrent) return next;
   const ending = next.type === "left" && next.departure.type === "ended" ? next.departure.outcome : null;

@@ -1,4 +1,11 @@
-import { clip, formatDuration, type JournalEvent, oneLine, type ToolDefinition } from "@roslin/protocol";
+import {
+  clip,
+  describeEffect,
+  formatDuration,
+  type JournalEvent,
+  oneLine,
+  type ToolDefinition,
+} from "@roslin/protocol";
 import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, intend } from "../clone.ts";
 import { unlessHushed } from "../interruptions.ts";
@@ -21,8 +28,10 @@ export async function callAdded(clone: Clone, name: string, input: Record<string
   );
   if (instead) return instead;
 
-  const isRepeat = state.intent !== null;
-  const { id } = intend(clone);
+  const what = describeEffect(`${name} ${given}`);
+  const isRepeat = state.intent !== null || state.unrecorded.some((effect) => effect.what === what);
+  const { id } = intend(clone, null, `${name} ${given}`);
+  await clone.sandbox("intend", { id, what });
   if (!isRepeat) clone.log({ type: "tool", msg: `${name} ${oneLine(given, 200)}`, fields: { tool: name } });
   const result = await unlessHushed(
     clone,

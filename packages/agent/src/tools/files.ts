@@ -10,6 +10,7 @@ const READ_CHARS = 24_000;
 export const read = defineTool({
   name: "read",
   input: z.object({ path: z.string(), line: z.optional(z.number()) }),
+  subjects: ({ path }) => spellings(path),
   run: (clone, { path, line = 1 }) =>
     onFile(clone, {
       action: "read",
@@ -49,7 +50,7 @@ export function proposalFor(file: FileChange): [Proposal, string] {
 
 export async function actOnFile(clone: Clone, file: FileAction): Promise<{ state: FileResult["state"]; text: string }> {
   const { action, path } = file;
-  const { id } = intend(clone);
+  const { id } = intend(clone, null, file.action === "read" ? null : file);
   const result = await clone.sandbox("file", { id, file });
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state } });
   const text = clone.voice.say(`files#${result.state === "refused" ? result.why : result.state}`, { path, ...result });

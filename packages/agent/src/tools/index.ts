@@ -1,6 +1,6 @@
 import { type JournalEvent, parseArguments, remembered, type ToolCall, type ToolDefinition } from "@roslin/protocol";
 import * as z from "zod/mini";
-import { withhold } from "../approval/consent.ts";
+import { withhold, withoutNamedConsent } from "../approval/consent.ts";
 import { type Clone, done } from "../clone.ts";
 import { isOvertaken } from "../interruptions.ts";
 import { addedTools, callAdded } from "./added.ts";
@@ -84,7 +84,10 @@ export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEve
   const parsed = tool.input.safeParse(
     loosen({ ...typed, ...spelt(typed, tool.shapes?.(clone)) }, schemaOf(tool).properties),
   );
-  if (parsed.success) return tool.run(clone, parsed.data);
+  if (parsed.success)
+    return (
+      (await withoutNamedConsent(clone, tool.name, tool.subjects?.(parsed.data) ?? [])) ?? tool.run(clone, parsed.data)
+    );
   const wrong = [...new Set(parsed.error.issues.map((issue) => issue.path.join(".")))].join(", ");
   return refuse("invalid", { wrong, schema: JSON.stringify(define(clone, tool).parameters) });
 }

@@ -21,7 +21,7 @@ export const job = defineTool({
     const instead =
       input !== null && !kill && (await withoutConsent(clone, { action: "type into a job", text: input }));
     if (instead) return instead;
-    const { id } = intend(clone);
+    const { id } = intend(clone, null, input);
     const action = kill ? "kill" : input === null ? "read" : `type ${JSON.stringify(input)}`;
     clone.log({ type: "tool", msg: `job${job === null ? "" : ` ${job}`}: ${action}`, fields: { tool: "job" } });
     const request = { id, job, input, kill, waitMs: toWaitMs(wait), maxChars: maxChars(clone) };

@@ -16,6 +16,7 @@ export const remember = defineTool({
   ...memoryTool,
   name: "remember",
   input: z.object({ text: z.string().check(z.trim(), z.minLength(1)) }),
+  subjects: ({ text }) => [text],
   async run(clone, { text }) {
     if (text.length > MAX_MEMORY_CHARS)
       return done(clone.voice.say("tools/remember#too-long", { most: MAX_MEMORY_CHARS }));
@@ -29,6 +30,7 @@ export const recall = defineTool({
   ...memoryTool,
   name: "recall",
   input: z.object({ query: z.string() }),
+  subjects: ({ query }) => [query],
   async run(clone, { query }) {
     clone.log({ type: "tool", msg: `recall: ${oneLine(query, 200)}`, fields: { tool: "recall" } });
     const found = await clone.equipment("recall", { query, limit: RECALLED.most });
@@ -42,6 +44,7 @@ export const forget = defineTool({
   ...memoryTool,
   name: "forget",
   input: z.object({ id: z.string() }),
+  subjects: ({ id }) => [id],
   async run(clone, { id: typed }) {
     const id = oneLine(typed, 40).replace(/^\[|\]$/g, "");
     clone.log({ type: "tool", msg: `forget ${id}`, fields: { tool: "forget" } });

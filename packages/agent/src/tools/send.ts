@@ -8,6 +8,7 @@ export const send = defineTool({
   name: "send",
   input: z.object({ to: z.string(), text: z.string() }),
   offered: ({ brief }) => !brief.isAlone,
+  subjects: ({ to, text }) => [`${to} ${text}`, to],
   async run(clone, { to, text }) {
     // An outcome that is still in the mailbox would later be taken for that of a round which this message opens.
     const mail = clone.journal.state.intent === null && (await readMail(clone));

@@ -12,6 +12,8 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   offered?(clone: Clone, argument?: string): boolean;
   /** The JSON Schemas that this clone is shown for some arguments, in place of those of `input`. */
   shapes?(clone: Clone): Record<string, object>;
+  /** For a tool that needs consent only where a pattern of `approve` names it: the ways to write what a call is about. */
+  subjects?(input: z.output<Input>): string[];
   /** Makes one step. Until that step is a `done` or an end, it is called again with the same input. */
   run(clone: Clone, input: z.output<Input>): Promise<JournalEvent>;
 }

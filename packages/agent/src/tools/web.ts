@@ -12,6 +12,7 @@ export const search = defineTool({
   name: "search",
   input: z.object({ query: z.string().check(z.trim(), z.minLength(1)) }),
   allowed,
+  subjects: ({ query }) => [query],
   async run(clone, { query }) {
     clone.log({ type: "tool", msg: `search: ${oneLine(query, 200)}`, fields: { tool: "search" } });
     const result = await unlessHushed(clone, clone.equipment("search", { query: oneLine(query, 500) }));
@@ -24,6 +25,7 @@ export const browse = defineTool({
   name: "browse",
   input: z.object({ url: z.string(), page: z.optional(z.number()), scripts: z.optional(z.boolean()) }),
   allowed,
+  subjects: ({ url }) => [url],
   async run(clone, { url, page = 1, scripts = false }) {
     const visit = { url, page: Math.max(1, Math.floor(page)), scripts, pageChars: fitted(clone, PAGE_CHARS) };
     clone.log({

@@ -10,24 +10,29 @@ interface Request extends Invocation {
   memories: Memories;
   namespace: string | undefined;
   words: string[];
-  flags: { all?: boolean; embeddings?: string; limit: number };
+  flags: { all?: boolean; from?: string; embeddings?: string; limit: number };
 }
 
-const ACTIONS = { list, search, add, forget };
+const ACTIONS = { list, search, add, forget, copy };
 
 export const memory = defineCommand({
   usage: "memory <action> [namespace] [words..]",
   describe: "List, search, add to or forget what clones remember",
   options: (yargs) =>
     yargs
-      .positional("action", { choices: ["list", "search", "add", "forget"] as const, demandOption: true })
+      .positional("action", { choices: ["list", "search", "add", "forget", "copy"] as const, demandOption: true })
       .positional("namespace", {
         type: "string",
         describe: "GOAL/CLONE, a goal's name for its shared one, or a named one",
       })
       .positional("words", { ...WORDS, describe: "A query; a text, file or folder to add; or ids to forget" })
       .options({
-        all: { type: "boolean", describe: "Forget all of the namespace, or with none named, of every one" },
+        all: {
+          type: "boolean",
+          describe: "List every project's namespaces; forget all of a namespace, or with none named, of every one",
+        },
+        project: textOption("A folder of the project whose namespaces are meant. Default: this one"),
+        from: textOption("The project to copy from. Default: the namespace of that name that belongs to none"),
         embeddings: textOption("Also rank or index with this model: local, openai/ID or ollama/ID"),
         limit: { type: "number", default: 10, requiresArg: true, describe: "The most that a search prints" },
       }),
@@ -35,7 +40,7 @@ export const memory = defineCommand({
     withClient(invocation.context, async (client) => {
       await ACTIONS[action]({
         ...invocation,
-        memories: new Memories(client),
+        memories: new Memories(client, flags.project),
         namespace,
         words: [...(words ?? []), ..._.slice(1).map(String)],
         flags,
@@ -44,16 +49,23 @@ export const memory = defineCommand({
     }),
 });
 
-async function list({ memories, namespace, console }: Request): Promise<void> {
+async function list({ memories, namespace, flags, console }: Request): Promise<void> {
   if (namespace === undefined) {
-    const namespaces = await memories.namespaces();
-    const rows = namespaces.map((each) => [harmless(oneLine(each.namespace, 200)), String(each.memories)]);
+    const namespaces = await memories.namespaces(flags.all);
+    const rows = namespaces.map((each) => [
+      harmless(oneLine(each.namespace, 200)),
+      String(each.memories),
+      harmless(each.project ?? ""),
+    ]);
     console.result({ namespaces }, ({ dim }) =>
-      rows.length === 0 ? ["Nothing is remembered yet."] : table([["NAMESPACE", "MEMORIES"].map(dim), ...rows]),
+      rows.length === 0
+        ? [`Nothing is remembered ${flags.all ? "yet" : "in this project. --all lists every project's"}.`]
+        : table([["NAMESPACE", "MEMORIES", flags.all ? "PROJECT" : ""].map(dim), ...rows]),
     );
     return;
   }
-  const all = await (await memories.existing(namespace)).list();
+  await memories.requireKnown(namespace);
+  const all = await memories.list(namespace);
   console.result({ namespace, memories: all }, (colors) => describe(all, colors));
 }
 
@@ -93,18 +105,22 @@ async function add({ memories, namespace, words, flags, console, context }: Requ
 
 async function forget({ memories, namespace, words: ids, flags, console }: Request): Promise<void> {
   if (Boolean(flags.all) === ids.length > 0) throw usage("forget NAMESPACE ID…, or forget [NAMESPACE] --all");
-  const names = namespace === undefined ? (await memories.namespaces()).map((each) => each.namespace) : [namespace];
-  let forgotten = 0;
-  for (const name of names) {
-    const opened = await memories.existing(name);
-    const known = new Set((await opened.list()).map(({ id }) => id));
+  if (namespace !== undefined) await memories.requireKnown(namespace);
+  let forgotten = flags.all ? await memories.clear(namespace ?? null) : 0;
+  if (namespace !== undefined && ids.length > 0) {
+    const known = new Set((await memories.list(namespace)).map(({ id }) => id));
     const unknown = ids.find((id) => !known.has(id));
     if (unknown !== undefined)
-      throw new RoslinError("not_found", `${name} has no memory ${unknown}. See: roslin memory list ${name}`);
-    for (const id of ids) forgotten += Number(await opened.forget(id));
-    if (flags.all) forgotten += await opened.clear();
+      throw new RoslinError("not_found", `${namespace} has no memory ${unknown}. See: roslin memory list ${namespace}`);
+    for (const id of ids) forgotten += Number(await memories.forget(namespace, id));
   }
   console.result({ forgotten }, () => [`Forgot ${counted(forgotten)}.`]);
+}
+
+async function copy({ memories, namespace, words, flags, console }: Request): Promise<void> {
+  if (namespace === undefined || words.length > 0) throw usage("copy NAMESPACE [--from FOLDER]");
+  const copied = await memories.copy(namespace, flags.from);
+  console.result({ namespace, copied }, () => [harmless(`Copied ${counted(copied)} to this project's ${namespace}.`)]);
 }
 
 function describe(memories: Memory[], { dim }: Colors): string[] {

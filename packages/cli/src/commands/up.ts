@@ -1,4 +1,4 @@
-import { aborted, type Hub, Member, openHub, readTerms, usualAccept } from "@roslin/sdk";
+import { aborted, type Hub, Member, openHub, type Role, readTerms, usualAccept } from "@roslin/sdk";
 import { defineCommand, EXIT, withClient } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { catchInterrupts } from "../interrupt.ts";
@@ -24,7 +24,10 @@ export const up = defineCommand({
       const { signal } = catchInterrupts();
       const hub = listen === undefined ? null : await openHub(client, String(listen));
       try {
-        const member = await Member.join(client, terms.slots === 0 ? [] : ["worker", "runner"], terms, name);
+        // A home's own broker comes with a supervisor. On any other, this one stands by if there is one already.
+        const roles: Role[] = client.isLocal ? [] : ["supervisor"];
+        if (terms.slots !== 0) roles.push("worker", "runner");
+        const member = await Member.join(client, roles, terms, name);
         if (hub) console.result({ url: hub.url, watchUrl: hub.watchUrl }, (colors) => invitation(hub, colors));
         else printConnection(client.connection, { context, console });
         const more = hub ? describeTerms(terms) : "Those settings connect any NATS client to it.";

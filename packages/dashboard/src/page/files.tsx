@@ -1,4 +1,4 @@
-import { harmless, messageOf } from "@roslin/protocol";
+import { harmless, messageOf, plural } from "@roslin/protocol";
 import { useEffect, useState } from "preact/hooks";
 import type { Edits } from "../wire.ts";
 import { ask } from "./server.ts";
@@ -27,11 +27,12 @@ export function Files({ swarm, clone, version }: { swarm: string; clone: string;
 }
 
 function List({ files, isExact }: Edits) {
+  const unshown = files.filter(({ omitted }) => omitted).length;
   return (
     <>
       {files.length === 0 && <p class="gap">It has changed no file.</p>}
-      {files.slice(0, MOST_FILES).map(({ path, how, patch }) => (
-        <details key={path} open={files.length <= 5} class={patch ? "" : "bare"}>
+      {files.slice(0, MOST_FILES).map(({ path, how, patch, omitted }) => (
+        <details key={path} open={files.length <= 5} class={patch || omitted ? "" : "bare"}>
           <summary>
             <code>{harmless(path)}</code> <span class={how}>{how}</span>
           </summary>
@@ -45,9 +46,11 @@ function List({ files, isExact }: Edits) {
                 ))}
             </pre>
           )}
+          {omitted && <p class="gap">{omitted}. `roslin pull` brings the whole file.</p>}
         </details>
       ))}
       {files.length > MOST_FILES && <p class="gap">And {files.length - MOST_FILES} more.</p>}
+      {unshown > 0 && <p class="gap">The diffs of {plural(unshown, "file")} are cut or left out.</p>}
       {!isExact && (
         <p class="gap">
           The workspace is shared, so these are the files that it wrote, and any that last changed while a command of

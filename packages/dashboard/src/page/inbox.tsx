@@ -1,7 +1,10 @@
 import { harmless, questionVerb, spelledOut } from "@roslin/protocol";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Asked, HomeFrame } from "../wire.ts";
 import { Composer, useActing } from "./controls.tsx";
 import { linkTo } from "./route.ts";
+
+const STEADY_MS = 700;
 
 export function Inbox({ inbox }: HomeFrame) {
   return (
@@ -20,10 +23,14 @@ export function Inbox({ inbox }: HomeFrame) {
 /** A reply names its question, so it can never go to one that came after. */
 export function Question({ swarm, question }: Asked) {
   const perform = useActing();
+  const card = useRef<HTMLElement>(null);
+  const isSteady = useSteady(card);
+  const consent = (always: boolean, done: string) => (event: MouseEvent) =>
+    event.detail <= 1 && perform?.({ ...about, verb: "approve", always }, done);
   const { clone, kind, text, number } = question;
   const about = { swarm, clone, question: number };
   return (
-    <section class="card asked" aria-label={`Question ${number} of ${swarm}`}>
+    <section ref={card} class="card asked" aria-label={`Question ${number} of ${swarm}`}>
       <p>
         <a href={linkTo(swarm, clone)}>{`${swarm}/${clone}`}</a> {spelledOut(questionVerb(question))}
       </p>
@@ -37,23 +44,35 @@ export function Question({ swarm, question }: Asked) {
       )}
       {perform && kind === "approval" && (
         <div class="choices">
-          <button type="button" class="primary" onClick={() => perform({ ...about, verb: "approve" }, "Approved.")}>
+          <button type="button" class="primary" disabled={!isSteady} onClick={consent(false, "Approved.")}>
             Approve
           </button>
-          <button
-            type="button"
-            onClick={() => perform({ ...about, verb: "approve", always: true }, `${clone} need not ask again.`)}
-          >
+          <button type="button" disabled={!isSteady} onClick={consent(true, `${clone} need not ask again.`)}>
             Always
           </button>
           <Composer
             hint="What to do instead"
             verb="Deny"
-            mayBeEmpty
+            mayBeEmpty={isSteady}
             send={(text) => perform({ ...about, verb: "deny", text }, "Denied.")}
           />
         </div>
       )}
     </section>
   );
+}
+
+/** False for a moment after a card has come or moved. A click in that moment was aimed at what was there before. */
+function useSteady(card: { current: HTMLElement | null }): boolean {
+  const [place, setPlace] = useState<{ top: number; isSteady: boolean } | null>(null);
+  useLayoutEffect(() => {
+    const top = card.current?.offsetTop ?? 0;
+    if (top !== place?.top) setPlace({ top, isSteady: false });
+  });
+  useEffect(() => {
+    if (!place || place.isSteady) return;
+    const timer = setTimeout(() => setPlace({ ...place, isSteady: true }), STEADY_MS);
+    return () => clearTimeout(timer);
+  }, [place]);
+  return place?.isSteady ?? false;
 }

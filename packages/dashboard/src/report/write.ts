@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, Redactor, RoslinError } from "@roslin/protocol";
-import { type Client, installed, Observation, replaceFile, secretsIn } from "@roslin/sdk";
+import { messageOf, RoslinError } from "@roslin/protocol";
+import { type Client, installed, Observation, replaceFile } from "@roslin/sdk";
 import { renderReport } from "./report.tsx";
 import { chooseTranscripts, paint } from "./transcripts.ts";
 
@@ -19,7 +19,7 @@ export async function writeReport(client: Client, typed: string, file?: string):
   const path = file ?? client.context.home.reportOf(swarm);
   try {
     mkdirSync(dirname(path), { recursive: true });
-    replaceFile(path, new Redactor(secretsIn(client.context.env)).text(html));
+    replaceFile(path, observation.redactor.text(html));
   } catch (error) {
     throw new RoslinError(
       "bad_input",

@@ -1,8 +1,8 @@
+import { shippedPrompts } from "@roslin/machine";
 import { listNames, plural, Redactor, RoslinError, sectionsOf } from "@roslin/protocol";
 import mustache from "mustache";
 import * as z from "zod";
 import { isMap } from "../placeholders.ts";
-import { shippedPrompts } from "../prompts.ts";
 
 /** Its own tools, each of which one of ours stands for. */
 const BUILT_IN =

@@ -13,6 +13,7 @@ const TIMEOUT_MS = 600_000;
 /** The makers' own archive, checked against the checksums that they publish beside it. */
 export const fromNatsRelease: Source = {
   name: "the official release",
+  isCurrent: true,
   async fetch(_program, scratch, env, progress) {
     const base = `${env.ROSLIN_NATS_MIRROR || RELEASES}/${VERSION}`;
     const folder = `nats-server-${VERSION}-${process.platform}-${ARCHITECTURES[process.arch] ?? process.arch}`;
@@ -29,7 +30,7 @@ export const fromNatsRelease: Source = {
     const actual = createHash("sha256").update(archive).digest("hex");
     if (actual !== expected) throw new Error(`${name} does not match its checksum, so it was not used`);
     writeFileSync(join(scratch, name), archive);
-    await runProgram("tar", ["-xzf", name], { cwd: scratch });
+    await runProgram("tar", ["-xzf", name], { cwd: scratch, env: { ...env, PATH: `${env.PATH}:/usr/bin:/bin` } });
     return join(scratch, folder, "nats-server");
   },
 };

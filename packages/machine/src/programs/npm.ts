@@ -3,8 +3,9 @@ import { dirname, join } from "node:path";
 import { messageOf, RoslinError } from "@roslin/protocol";
 import type { Env } from "../home.ts";
 import { runProgram } from "../processes.ts";
+import { which } from "../search-path.ts";
 import type { Progress } from "../start-service.ts";
-import { cacheFolder, which } from "./programs.ts";
+import { cacheFolder } from "./programs.ts";
 
 const INSTALL_MS = 900_000;
 
@@ -31,7 +32,11 @@ export async function obtainPackages({ title, size, folder: name, packages }: Ex
   const scratch = mkdtempSync(`${folder}.fetching-`);
   const flags = ["--no-audit", "--no-fund", "--ignore-scripts", "--omit=optional", "--loglevel=error"];
   try {
-    await runProgram(npm, ["install", "--prefix", scratch, ...flags, ...packages], { env, timeout: INSTALL_MS });
+    await runProgram(npm, ["install", "--prefix", scratch, ...flags, ...packages], {
+      cwd: scratch,
+      env,
+      timeout: INSTALL_MS,
+    });
     renameSync(scratch, folder);
   } catch (error) {
     // Unless another command has just fetched it.

@@ -1,9 +1,11 @@
-import { accessSync, chmodSync, constants, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { messageOf, RoslinError } from "@roslin/protocol";
 import type { Env } from "../home.ts";
 import { runProgram } from "../processes.ts";
+import { which, whichAll } from "../search-path.ts";
 import type { Progress } from "../start-service.ts";
 import { fromApt } from "./apt.ts";
 import { fromNatsRelease } from "./nats-release.ts";
@@ -12,7 +14,9 @@ import type { Program, Source } from "./source.ts";
 export const NATS_SERVER: Program = {
   name: "nats-server",
   package: "nats-server",
-  sources: [fromApt, fromNatsRelease],
+  // The first that can flush each record to the disk.
+  currentFrom: [2, 10],
+  sources: [fromNatsRelease, fromApt],
 };
 export const BWRAP: Program = { name: "bwrap", package: "bubblewrap", sources: [fromApt] };
 
@@ -28,31 +32,42 @@ const INSTALLERS = {
   apk: "sudo apk add",
 };
 
-export function which(name: string, env: Env, alsoIn: string[] = []): string | undefined {
-  const folders = [...(env.PATH ?? "").split(delimiter).filter(isAbsolute), ...alsoIn];
-  return folders.map((folder) => join(folder, name)).find(isExecutable);
-}
+/** How long a machine that could not get a current copy goes on with its old one before it tries again. */
+const RETRY_MS = 7 * 86_400_000;
 
 /** Where fetched programs are kept. Homes share it. */
 export function cacheFolder(env: Env): string {
   return resolve(env.ROSLIN_CACHE || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "roslin"));
 }
 
-/** The path of a program: the machine's own, or else a copy in the cache, which is fetched if need be. */
+/** The path of a program: the machine's own, or else a copy in the cache, which is fetched if need be. A current one comes first. */
 export async function obtain(program: Program, env: Env, progress: Progress): Promise<string> {
   const bin = join(cacheFolder(env), "bin");
-  const found = which(program.name, env, [...SERVER_FOLDERS, bin]);
-  if (found) return found;
+  const found = whichAll(program.name, env, [...SERVER_FOLDERS, bin]);
+  for (const path of found) if (await isCurrent(program, path)) return path;
+
+  const [old] = found;
+  const tried = join(bin, `.${program.name}-tried`);
+  if (old && Date.now() - (statSync(tried, { throwIfNoEntry: false })?.mtimeMs ?? 0) < RETRY_MS) return old;
   const failures: string[] = [];
-  for (const source of program.sources) {
+  for (const source of program.sources.filter((each) => !old || each.isCurrent)) {
     try {
       return await fetchInto(bin, program, source, env, progress);
     } catch (error) {
       failures.push(`  ${source.name}: ${messageOf(error)}`);
+      if (source.isCurrent) await writeFile(tried, "").catch(() => {});
     }
   }
+  if (old) return old;
   const lines = [`${program.name} is not installed, and could not be fetched.`, ...failures, "Install it with:"];
   throw new RoslinError("setup", [...lines, `  ${installCommand(program.package, env)}`].join("\n"));
+}
+
+export async function isCurrent({ currentFrom }: Program, path: string): Promise<boolean> {
+  if (!currentFrom) return true;
+  const said = await runProgram(path, ["--version"]).catch(() => "");
+  const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(said)?.slice(1).map(Number) ?? [];
+  return major > currentFrom[0] || (major === currentFrom[0] && minor >= currentFrom[1]);
 }
 
 export function installCommand(packageName: string, env: Env): string {
@@ -74,14 +89,5 @@ async function fetchInto(bin: string, program: Program, source: Source, env: Env
     return path;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
-  }
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
   }
 }

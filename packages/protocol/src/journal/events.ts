@@ -1,4 +1,4 @@
-import type { CommandResult } from "../commands.ts";
+import type { CommandResult, Effect } from "../commands.ts";
 import type { AssistantMessage, Message, ToolCall } from "../conversation.ts";
 import type { Mail, Outcome, Pause } from "../outcome.ts";
 import type { Answer } from "../question.ts";
@@ -77,7 +77,11 @@ export type JournalEvent =
   /** Written before a question is put, to give it a ticket. */
   | { type: "asked" }
   /** Written before an effect. `resumes` is how often the clone had been resumed by then. */
-  | { type: "intended"; command: string | null; resumes: number }
+  | { type: "intended"; command: string | null; resumes: number; id?: string }
+  /** The runner has begun effects that this journal has lost. An intent that is one of them takes its `id`. */
+  | { type: "fell_behind"; effects: Effect[] }
+  /** Tells the model of those that no intent has taken. */
+  | { type: "caught_up"; note: string }
   /** Drops an intent whose effect was lost, so that it is made again under a new id. */
   | { type: "abandoned" }
   /** One command of several, which succeeded. */
@@ -94,6 +98,8 @@ export interface TaskResult {
   /** `text` holds the waiting notes, so they are not shown again. */
   tookNotes?: boolean;
   failedCheck?: boolean;
+  /** `text` tells the model that a reply with no call has not finished its work. */
+  reminded?: boolean;
   /** A merge that ended in a conflict. */
   merge?: Merge;
   /** It spent time waiting for something to happen. */

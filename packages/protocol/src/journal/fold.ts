@@ -1,4 +1,4 @@
-import type { CommandResult } from "../commands.ts";
+import type { CommandResult, Effect } from "../commands.ts";
 import type { Message } from "../conversation.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Answer } from "../question.ts";
@@ -21,6 +21,12 @@ export interface JournalState {
   seen: number;
   steps: number;
   failedChecks: number;
+  /** The step at which it was last reminded to call `finish`, in this round. */
+  remindedAt: number | null;
+  /** The highest id of an effect that it knows of. */
+  lastEffect: number;
+  /** Effects whose records a power cut has taken, and that the model has still to hear of. */
+  unrecorded: Effect[];
   /** The `setup` that it has completed. */
   setUp: string[];
   /** Whose mail it needs before it next asks its model. */
@@ -67,6 +73,9 @@ export function emptyJournal(): JournalState {
     seen: 0,
     steps: 0,
     failedChecks: 0,
+    remindedAt: null,
+    lastEffect: 0,
+    unrecorded: [],
     setUp: [],
     listensTo: null,
     wasAsked: false,
@@ -147,6 +156,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.lastOutcome = state.outcome;
       state.outcome = null;
       state.failedChecks = 0;
+      state.remindedAt = null;
       state.habits = new Habits();
       state.progress = [];
       state.copy.inbound.push(...(record.inbound ?? []));
@@ -185,7 +195,19 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       if (state.suspended?.question?.answer === null) state.suspended.question = null;
       break;
     case "intended":
-      state.intent = { id: String(state.count), resumes: record.resumes, atMs: record.atMs };
+      state.intent = { id: record.id ?? String(state.count), resumes: record.resumes, atMs: record.atMs };
+      state.lastEffect = state.count;
+      state.unrecorded = state.unrecorded.filter(({ id }) => id !== record.id);
+      break;
+    case "fell_behind":
+      // No later intent may be given one of their ids, or the runner would answer it with the result of another.
+      state.count = record.effects.reduce((most, { id }) => Math.max(most, Number(id)), state.count);
+      state.lastEffect = state.count;
+      state.unrecorded = state.unrecorded.concat(record.effects.filter(({ what }) => what !== null));
+      break;
+    case "caught_up":
+      state.unrecorded = [];
+      note(record.note);
       break;
     case "abandoned":
       state.intent = null;
@@ -202,6 +224,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
     case "left":
       if (record.departure.type === "ended") state.outcome = record.departure.outcome;
       if (state.outcome?.status === "succeeded") state.copy.conflict = null;
+      if (state.outcome) state.unrecorded = [];
       // Only a person can bring it back from a pause, and that is a fresh start.
       if (record.departure.type === "paused") state.habits = new Habits();
       break;
@@ -234,6 +257,7 @@ function completeTask(state: JournalState, result: TaskResult): void {
   if (result.next) state.tasks.unshift(result.next);
   if (result.child !== undefined) state.children.set(result.child, null);
   if (result.failedCheck) state.failedChecks += 1;
+  if (result.reminded) state.remindedAt = state.steps;
   state.habits.answered(result.text ?? "");
   if (result.sentTo !== undefined) state.habits.messaged(result.sentTo);
   if (result.waited) state.habits.waited();

@@ -1,4 +1,5 @@
 import type { CloneSpec, ModelProfile } from "../spec.ts";
+import { underRulesOf } from "../template.ts";
 import type { Amendment, LedgerEvent } from "./events.ts";
 import { leaveLine } from "./merges.ts";
 import { NOTHING_SPENT } from "./spending.ts";
@@ -71,7 +72,8 @@ function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
   const isSamePolicy = clone.spec.approve.join("\0") === spec.approve.join("\0");
   clone.spec = spec;
   for (const member of subtree(swarm, clone)) {
-    member.spec = { ...member.spec, approve: spec.approve, tools: spec.tools, web: spec.web };
+    if (member.parent !== null && member !== clone)
+      member.spec = underRulesOf(cloneOf(swarm, member.parent).spec, member.spec);
     // Consent that was given ahead was given for the old goal and policy.
     if (isNewWork || !isSamePolicy) member.allowance = 0;
     // Its process was briefed with the old spec, so it counts as one of a past round, and is replaced.

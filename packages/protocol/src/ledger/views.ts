@@ -9,7 +9,7 @@ import { oneLine } from "../text.ts";
 import type { Spending } from "./events.ts";
 import { isInLine } from "./merges.ts";
 import { beatenBy } from "./races.ts";
-import { awaitedBy, type CloneState, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
+import { awaitedBy, type CloneState, cloneOf, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
 
 export type Status = "pending" | "running" | "waiting" | "paused" | Outcome["status"];
 
@@ -210,4 +210,20 @@ export function resumeCommand(swarm: SwarmState): string | null {
   const doubled = limit.key === "usd" ? Number((limit.value * 2).toPrecision(3)) : limit.value * 2;
   const value = limit.key === "timeMs" ? formatDuration(doubled) : doubled;
   return `${command} --limit ${LIMIT_KEYS[limit.key] ?? limit.key}=${value}`;
+}
+
+/** Why a resume that raises no limit would leave a swarm, or one clone, paused just as it is. Null if it would not. */
+export function whyStillPaused(swarm: SwarmState, clone: string | null, raised: Partial<Limits> = {}): string | null {
+  const release = clone === null ? null : cloneOf(swarm, clone).release;
+  const pause = release?.type === "paused" && release.pause.limit ? release.pause : swarm.pause;
+  if (!pause?.limit || pause.limit.key in raised) return null;
+  // Those that a person has paused can go on, whatever limit another has met.
+  const members = clone === null ? [...swarm.clones.values()] : subtree(swarm, cloneOf(swarm, clone));
+  const isAtLimit = ({ release }: CloneState) => release?.type === "paused" && release.pause.limit;
+  const canGoOn = (each: CloneState) =>
+    !each.outcome && !isAtLimit(each) && (each.held || each.release?.type === "paused");
+  if (swarm.pause?.cause !== "limit" && members.some(canGoOn)) return null;
+  if (clone !== null && pause === swarm.pause && swarm.pause.cause !== "limit") return null;
+  const command = resumeCommand({ ...swarm, pause: { cause: "limit", ...pause } });
+  return `${clone ?? swarm.name} cannot go on: ${pause.reason}. Raise the limit with: ${command}`;
 }

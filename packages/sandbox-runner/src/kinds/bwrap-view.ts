@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { Env } from "@roslin/machine";
+import { isWithin } from "@roslin/machine";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/sys/devices/system/cpu"];
 /** What `man`, `dpkg -l` and name look-ups read outside those. */
@@ -50,7 +51,7 @@ export function machineView(env: Env): View {
   const links = present.filter((path) => lstatSync(path).isSymbolicLink());
   const rustup = env.RUSTUP_HOME || join(home, ".rustup");
   const onPath = [...(env.PATH ?? "").split(delimiter).filter(isAbsolute), dirname(process.execPath)];
-  const tools = onPath.filter((folder) => existsSync(folder) && !isWithin(folder, present));
+  const tools = onPath.filter((folder) => existsSync(folder) && !isInAny(folder, present));
 
   const wanted = [
     ...SYSTEM_DATA.filter(existsSync).map((path) => realpathSync(path)),
@@ -59,7 +60,7 @@ export function machineView(env: Env): View {
   ];
   const paths = present.filter((path) => !links.includes(path));
   for (const path of [...new Set(wanted)].sort()) {
-    if (existsSync(path) && !isWithin(path, [...paths, ...links]) && !isWithin(home, [path])) paths.push(path);
+    if (existsSync(path) && !isInAny(path, [...paths, ...links]) && !isWithin(home, path)) paths.push(path);
   }
   return {
     paths,
@@ -92,6 +93,6 @@ function linkedFolders(folder: string): string[] {
   }
 }
 
-function isWithin(path: string, folders: string[]): boolean {
-  return folders.some((folder) => folder === "/" || path === folder || path.startsWith(`${folder}/`));
+function isInAny(path: string, folders: string[]): boolean {
+  return folders.some((folder) => isWithin(path, folder));
 }

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import { constants, openSync, rmSync } from "node:fs";
+import { constants, existsSync, openSync, rmSync, statSync } from "node:fs";
 import { Socket } from "node:net";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import {
@@ -9,9 +9,11 @@ import {
   exitOf,
   installCommand,
   isNetworkSetting,
+  isWithin,
   obtain,
   pick,
   randomId,
+  realPathOf,
   runProgram,
   signalProcess,
   which,
@@ -19,7 +21,7 @@ import {
 import { Memo, messageOf, RoslinError, tailOf } from "@roslin/protocol";
 import { Control, quote } from "../control.ts";
 import { machineView, SYSTEM_SECRETS, type View } from "./bwrap-view.ts";
-import { closingDescriptors, hasOtherProcesses, masksFor, ptyOver, withoutContainer } from "./common.ts";
+import { closingDescriptors, hasOtherProcesses, ptyOver, withoutContainer } from "./common.ts";
 import { type Enclosure, INSIDE, type Machine, type Plan, type Pty, type SandboxKind } from "./kind.ts";
 
 const ISOLATION = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"];
@@ -79,21 +81,25 @@ function viewArguments({ paths, links }: View): string[] {
   ];
 }
 
-function sandboxArguments({ folders, hidden, spec }: Plan, view: View): string[] {
-  const mounts = [
-    { source: folders.workspace, inside: INSIDE.workspace },
-    ...view.paths.map((path) => ({ source: path, inside: path })),
-  ];
-  const masks = masksFor([...hidden, ...(process.getuid?.() === 0 ? SYSTEM_SECRETS : [])], mounts);
+function sandboxArguments({ folders, hidden, masks, spec }: Plan, view: View): string[] {
+  const inView = [...hidden, ...(process.getuid?.() === 0 ? SYSTEM_SECRETS : [])].filter(existsSync).flatMap((path) => {
+    const real = realPathOf(path);
+    const isAbove = (folder: string) => real !== realPathOf(folder) && isWithin(real, realPathOf(folder));
+    return view.paths.filter(isAbove).map((folder) => join(folder, relative(realPathOf(folder), real)));
+  });
   return [
     ...ISOLATION,
     ...(spec.network ? ["--share-net"] : []),
     ...(["temp", "home", "state", "workspace"] as const).flatMap((name) => ["--bind", folders[name], INSIDE[name]]),
     ...["--ro-bind", folders.shared, INSIDE.shared],
     ...viewArguments(view),
-    ...masks.flatMap(({ inside, isFolder }) =>
-      isFolder ? ["--tmpfs", inside] : ["--ro-bind", join(folders.shared, "empty"), inside],
+    ...[...new Set(inView)].flatMap((path) =>
+      statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", join(folders.shared, "empty"), path],
     ),
+    ...masks.flatMap(({ kind, path, source }) => [
+      ...(source === null ? ["--tmpfs"] : [kind === "pinned" ? "--bind" : "--ro-bind", source]),
+      join(INSIDE.workspace, path),
+    ]),
     // Root may write some of /proc without any capability, and would be writing the machine's.
     ...["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]),
     ...["--remount-ro", "/", "--chdir", INSIDE.workspace, "--info-fd", String(INFO_FD), "/bin/sh"],

@@ -1,21 +1,18 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { type Env, which } from "@roslin/machine";
-import { RoslinError, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
+import { RoslinError, resourceLimits, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
 import type { Control } from "../control.ts";
 import type { Pty } from "./kind.ts";
 
 export const SHARED_PORTS =
   "this sandbox shares the machine's network, so a server in it is reachable on whatever address it listens on";
 
-/** Refuses or warns of the settings that only a container can keep. */
+/** Refuses the settings that only a container can keep. Only a swarm of format 1 can have a limit here, and is warned. */
 export function withoutContainer(kind: SandboxKindName, spec: SandboxSpec): { warnings: string[] } {
   const needed = (["image", "gpus"] as const).find((setting) => spec[setting] !== null);
   if (needed) throw new RoslinError("setup", `A ${kind} sandbox cannot honour "${needed}". Use docker, or remove it.`);
-  const limits = { memory: spec.memoryBytes, cpus: spec.cpus, processes: spec.processes };
-  const warnings = Object.entries(limits).flatMap(([setting, value]) =>
-    value === null ? [] : [`a ${kind} sandbox does not enforce "${setting}"; docker does`],
+  const warnings = Object.keys(resourceLimits(spec)).map(
+    (limit) => `a ${kind} sandbox does not enforce "${limit}"; docker does`,
   );
   return { warnings: spec.ports.length > 0 ? [...warnings, SHARED_PORTS] : warnings };
 }
@@ -37,24 +34,6 @@ export function closingDescriptors(highest: number, argv: string[], env: Env): [
   const bash = which("bash", env, ["/bin"]);
   // With a socket for its input, bash takes itself for a remote shell and would read the user's start-up file.
   return [bash ?? "/bin/sh", [...(bash ? ["--norc"] : []), "-c", script, "roslin", ...argv]];
-}
-
-export interface Mask {
-  inside: string;
-  isFolder: boolean;
-}
-
-/** Where each hidden path would show through the mounts. */
-export function masksFor(hidden: string[], mounts: { source: string; inside: string }[]): Mask[] {
-  const masks = new Map<string, Mask>();
-  for (const path of hidden.filter(existsSync).map((each) => realpathSync(each))) {
-    for (const { source, inside } of mounts) {
-      const within = relative(realpathSync(source), path);
-      if (within === "" || within === ".." || within.startsWith("../")) continue;
-      masks.set(join(inside, within), { inside: join(inside, within), isFolder: statSync(path).isDirectory() });
-    }
-  }
-  return [...masks.values()];
 }
 
 /** For a sandbox with a process namespace of its own. */

@@ -1,4 +1,4 @@
-import { hasCode, Memo, RoslinError, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
+import { hasCode, Memo, RoslinError, type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
 import { bwrap } from "./bwrap.ts";
 import { docker } from "./docker/docker.ts";
 import { host } from "./host.ts";
@@ -32,6 +32,8 @@ export class Kinds {
       const reasons: string[] = [];
       for (const name of spec.kind === "auto" ? AUTO : [spec.kind]) {
         try {
+          const unenforced = spec.kind === "auto" && whyUnenforced({ ...spec, kind: name });
+          if (unenforced) throw new RoslinError("setup", unenforced);
           const choice = { kind: this.all[name], ...(await this.all[name].prepare(spec)) };
           if (reasons.length > 0) this.machine.progress(`Using the ${name} sandbox. (${reasons.join(" ")})`);
           return choice;

@@ -1,6 +1,7 @@
 import type { Env, Progress } from "@roslin/machine";
 import type { SandboxKindName, SandboxSpec } from "@roslin/protocol";
 import type { Control } from "../control.ts";
+import type { Mask } from "../masks.ts";
 
 /** One way to wall a clone in. Terminals, jobs and files are the same for all kinds, and are built on top. */
 export interface SandboxKind {
@@ -52,6 +53,7 @@ export interface Plan extends SandboxId {
   folders: Folders;
   /** Files and folders of the machine that the sandbox must not see. */
   hidden: string[];
+  masks: Mask[];
   env: Record<string, string>;
 }
 

@@ -26,9 +26,3 @@ export async function connectionIn({ env, cwd }: Context): Promise<Connection> {
   const isWatcher = parsed?.username === "watcher" || parsed?.searchParams.has("watch");
   return { url, creds: creds?.path, tls: pinned ?? own, replicas, isWatcher };
 }
-
-/** The files that no sandbox of this machine may read, and no snapshot may hold. */
-export function secretFiles({ env, cwd, envFile }: Context): string[] {
-  const named = [env.ROSLIN_NATS_CREDS, env.ROSLIN_NATS_KEY].flatMap((path) => (path ? [resolve(cwd, path)] : []));
-  return [...(envFile === null ? [] : [envFile]), ...named];
-}

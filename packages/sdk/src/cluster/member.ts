@@ -27,7 +27,6 @@ import {
 } from "@roslin/protocol";
 import type { Client } from "../client.ts";
 import { type Child, keepAlive } from "../keep-alive.ts";
-import { secretFiles } from "./connection.ts";
 
 const DRAIN_LOOK_MS = 200;
 
@@ -49,7 +48,10 @@ export class Member {
     client.requireWriter();
     const member = new Member(client, await chooseName(client, roles, wanted), terms);
     if (!roles.includes("supervisor")) await requireCompatible(client, member.name);
-    const tries = await Promise.allSettled(roles.map((role) => member.keep(role)));
+    else await member.keep("supervisor");
+    const tries = await Promise.allSettled(
+      roles.filter((role) => role !== "supervisor").map((role) => member.keep(role)),
+    );
     const failure = tries.find((tried) => tried.status === "rejected");
     if (!failure) return member;
     await member.stop();
@@ -98,7 +100,7 @@ export class Member {
       role === "worker" ? env : plainEnvironment(env),
       progress,
     );
-    const guarded = role === "runner" ? { secrets: secretsIn(env), hidden: secretFiles(context) } : {};
+    const guarded = role === "runner" ? { secrets: secretsIn(env), hidden: context.secretFiles } : {};
     signal?.addEventListener("abort", service.stop);
     try {
       await service.call(

@@ -13,6 +13,7 @@ import {
 import type { Client } from "../client.ts";
 import { schemaLink } from "../goals.ts";
 import { Secrets } from "../state/secrets.ts";
+import { HANDOVER } from "./inputs.ts";
 import { Trail } from "./trail.ts";
 import { withVariables } from "./variables.ts";
 
@@ -32,7 +33,8 @@ export async function distill(
       "conflict",
       `No clone of ${swarm} has succeeded, so there is nothing to distill. See: roslin ps ${swarm}`,
     );
-  if (needsCaller(state.spec)) warn("A goal file cannot hold a program's functions, so those tools are left out.");
+  if (needsCaller(state.spec))
+    warn("A goal file cannot hold a program's functions, so those tools and refinements are left out.");
 
   const clones: CloneSpec[] = [];
   const nameOf = (name: string) => cloneOf(state, name).spec.race ?? name;
@@ -73,7 +75,7 @@ async function distillClone(
   const commands: Step[] = [];
   const started = new Set<string>();
   for (const step of trail.steps(ended)) {
-    if (typeof step === "string" || "path" in step) {
+    if (typeof step === "string" || "path" in step || step.action === "handover") {
       commands.push(step);
     } else if (step.action === "wait") {
       const names = step.names.filter((each) => started.delete(each));
@@ -89,14 +91,12 @@ async function distillClone(
   if (trail.unrepeatable.size > 0)
     warn(`${name}'s calls of ${listNames(trail.unrepeatable)} cannot be repeated, and are left out.`);
   if (clone.steps === 0) return { ...spec, commands };
-  if (check === null && commands.length === 0)
-    warn(`${name} changed nothing and has no check, so its model will be asked again.`);
+  // A result is the model's answer to what it saw, so it is never repeated. With no steps, the model is asked anyway.
+  const isHandedOver = commands.at(-1) === HANDOVER;
+  if (commands.length === 0) warn(`${name} changed nothing, so its model will be asked again.`);
+  else if (spec.result || isHandedOver)
+    warn(`${name}'s model will be asked after its steps, to work out its answer anew.`);
   else if (check === null) warn(`${name} has no check, so only a step that fails will wake its model.`);
-  else if (commands.length === 0 && !outcome.result) commands.push("true");
-  // A clone that changed nothing has only its words to show.
-  if (commands.length > 0 ? spec.result : check !== null) {
-    warn(`${name}'s result was its model's own words. Its last step prints them again, whatever has changed.`);
-    commands.push(`cat <<'RESULT'\n${outcome.result}\nRESULT`);
-  }
+  if (spec.result && commands.length > 0 && !isHandedOver) commands.push(HANDOVER);
   return { ...spec, commands };
 }

@@ -1,5 +1,6 @@
 import {
   applyToJournal,
+  BUILT_IN_TOOLS,
   type CloneSpec,
   emptyJournal,
   type FileChange,
@@ -10,9 +11,12 @@ import {
   type TaskResult,
   type ToolCall,
 } from "@roslin/protocol";
+import { type Input, withInputsCompared } from "./inputs.ts";
 
 /** One that only looks changes nothing, and could fail a later run for no reason. */
 const LOOKS = /^\s*(ls|cat|head|tail|grep|rg|wc|pwd|stat|file|tree|which|git (status|log|diff|show))( [^>;&|`(\n]*)?$/;
+/** Those of them that show what a file holds. */
+const READS = /^\s*(cat|head|tail|grep|rg|wc) /;
 /** These leave nothing behind that a later step or the check could need. */
 const TRACELESS = /^(shell|job|read|write|edit|clone|wait|finish|remember|recall|forget|search|browse)$/;
 
@@ -24,6 +28,7 @@ export class Trail {
   /** The tools that it called and that no step can stand for. */
   readonly unrepeatable = new Set<string>();
   private readonly all: (Footstep | null)[] = [];
+  private readonly inputs: Input[] = [];
   private readonly state = emptyJournal();
   private readonly jobs = new Map<number, { at: number; command: string; isOver: boolean }>();
   private command: string | null = null;
@@ -42,7 +47,7 @@ export class Trail {
           : null
         : `(\n${command}\n) </dev/null >/dev/null 2>&1 & sleep 2`;
     }
-    return steps.filter((step) => step !== null);
+    return withInputsCompared(steps, this.inputs) as Footstep[];
   }
 
   take(record: JournalRecord): void {
@@ -50,12 +55,31 @@ export class Trail {
     if (record.type === "intended") this.command = record.command;
     if (record.type === "read")
       this.heard(record.notes.flatMap(({ kind, from }) => (kind === "outcome" && from ? [from] : [])));
+    for (const { kind, text } of record.type === "read" ? record.notes : [])
+      if (kind === "outcome") this.inputs.push({ command: null, text, isRead: false, at: this.all.length });
     if (record.type === "ran" || record.type === "done") {
+      if (task?.type === "call") this.saw(task.call, record);
       if (task?.type === "plan" || task?.type === "call")
         this.did(task, record.type === "ran" ? { ...record, worked: true } : record);
       this.command = null;
     }
     applyToJournal(this.state, record);
+  }
+
+  private saw(call: ToolCall, record: Extract<JournalRecord, { type: "ran" | "done" }>): void {
+    const { command } = this;
+    const shown = record.type === "ran" ? record.result.output.head : (record.text ?? "");
+    const add = (input: Omit<Input, "at">) => this.inputs.push({ ...input, at: this.all.length });
+    if (call.name === "read") {
+      const path = String(parseArguments(call)?.path).replaceAll("'", "'\\''");
+      add({ command: `cat '${path}'`, text: shown, isRead: true });
+    } else if (/^(browse|search)$/.test(call.name) || !BUILT_IN_TOOLS.some((name) => name === call.name)) {
+      add({ command: null, text: shown, isRead: true });
+    } else if (command !== null && (record.type === "ran" || record.worked)) {
+      // The report of a plan has each command before its output.
+      const text = (shown.split(`$ ${command}\n`).at(-1) ?? "").replace(/\[exit code 0[^\n]*\]$/, "");
+      add({ command, text, isRead: LOOKS.test(command) && READS.test(command) });
+    }
   }
 
   private did(task: Task, { worked, job, child }: Pick<TaskResult, "worked" | "job" | "child">): void {

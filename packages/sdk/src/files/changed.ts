@@ -3,14 +3,12 @@ import { join } from "node:path";
 
 /** Listed as one entry each, and not entered. */
 const BULK = new Set([".git", "node_modules", ".venv", "venv", "__pycache__"]);
-const MOST_EXAMINED = 100_000;
 
 /** The files of a workspace that were made or changed since `sinceMs`, shallowest first. */
 export function changedFiles(workspace: string, sinceMs: number): string[] {
   const changed: string[] = [];
   const queue = namesIn(workspace);
-  for (const [at, path] of queue.entries()) {
-    if (at >= MOST_EXAMINED) break;
+  for (const path of queue) {
     const stat = attempt(() => lstatSync(join(workspace, path)));
     const isBulk = BULK.has(path.slice(path.lastIndexOf("/") + 1));
     if (stat?.isDirectory() && !isBulk)

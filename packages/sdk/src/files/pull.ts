@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { cacheFolder, isWithin } from "@roslin/machine";
 import {
   applyToJournal,
   cloneOf,
@@ -58,11 +60,18 @@ export async function pullFiles(
   const snapshot = clone === null ? (state.line.head ?? origin) : await filesOf(client, state, clone);
   if (snapshot === null)
     throw new RoslinError("conflict", `${clone} has no files of its own. Pull ${swarm} as a whole.`);
-  const pulled = await pull(client.store(key), folder, held?.snapshot ?? NO_FILES, snapshot, swarm);
+  const { home, env } = client.context;
+  home.noteWorkspace(folder);
+  const guarded = [...(state.spec.workspace.readOnly ?? []), home.path, cacheFolder(env)].filter(
+    (each) => !isWithin(folder, each),
+  );
+  const isGuarded = (file: string) => guarded.some((each) => isWithin(join(folder, file), each));
+  const pulled = await pull(client.store(key), folder, held?.snapshot ?? NO_FILES, snapshot, swarm, isGuarded);
   pulls.note(folder, { snapshot, clone });
   for (const { path: edited, beside } of pulled.kept) {
     const theirs = beside === null ? "The swarm deleted it" : `The swarm's version is ${beside}`;
-    warn(`You have changed ${edited}, so it stays as it is. ${theirs}.`);
+    const why = isGuarded(edited) ? `Roslin obeys ${edited}` : `You have changed ${edited}`;
+    warn(`${why}, so it stays as it is. ${theirs}.`);
   }
   return { swarm, folder, ...pulled };
 }

@@ -5,14 +5,8 @@ import type { Context } from "../context.ts";
 import { Pair } from "../pair.ts";
 import type { HolderControl } from "./holder.ts";
 
-runService<HolderControl>("holder", ({ signal, progress, live, outliveStarter }) => {
-  const context: Context = {
-    cwd: process.cwd(),
-    env: process.env,
-    envFile: null,
-    home: Home.from(process.env),
-    progress,
-  };
+runService<HolderControl>("holder", ({ signal, progress, live, outliveStarter, env }) => {
+  const context: Context = { cwd: process.cwd(), env, secretFiles: [], home: Home.from(env), progress };
   const pair = new Pair(context);
   const joining = Client.connect(context);
   const tidyUp = async () => {
@@ -24,8 +18,8 @@ runService<HolderControl>("holder", ({ signal, progress, live, outliveStarter })
   live(tidyUp());
 
   return {
-    prepare({ spec, envFile }) {
-      context.envFile = envFile;
+    prepare({ spec, secretFiles }) {
+      context.secretFiles = secretFiles;
       return pair.prepare(spec);
     },
     serve: async () => pair.serve((await joining).connection),

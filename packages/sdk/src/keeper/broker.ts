@@ -8,7 +8,9 @@ import {
   type Home,
   identify,
   installed,
+  isCurrent,
   lackOfRoom,
+  NATS_SERVER,
   openServiceLog,
   type ProcessId,
   ROOM,
@@ -27,8 +29,6 @@ const GRACE_MS = 10_000;
 
 export interface BrokerSettings {
   program: string;
-  /** Write every record through to the disk, so that a power cut loses none. */
-  syncAlways: boolean;
 }
 
 /** Kept from keeper to keeper, so that clients can find the broker again after either has died. */
@@ -89,7 +89,7 @@ export class Broker {
     const config = join(this.folder, "nats.conf");
     rmSync(join(this.folder, "ports"), { recursive: true, force: true });
     const ports = home.folder("broker", "ports");
-    replaceFile(config, this.configuration(port));
+    replaceFile(config, this.configuration(port, await isCurrent(NATS_SERVER, this.settings.program)));
 
     const log = openServiceLog(home, "broker");
     const command = [this.settings.program, "-c", config, "-sd", this.folder, "--ports_file_dir", ports];
@@ -117,7 +117,8 @@ export class Broker {
     throw new RoslinError("setup", `nats-server did not start: ${lastLine}\nIts log is ${path}.`);
   }
 
-  private configuration(port: number): string {
+  /** With `canSync`, it flushes each record before it acknowledges it. An older server refuses that setting. */
+  private configuration(port: number, canSync: boolean): string {
     return [
       readFileSync(installed("configs", "nats.conf"), "utf8"),
       `port: ${port}`,
@@ -125,7 +126,7 @@ export class Broker {
       `ROSLIN_WATCHER_PASSWORD: "${this.record.watcherPassword}"`,
       readFileSync(installed("configs", "nats-accounts.conf"), "utf8"),
       // Its own limit is a share of the space that is free when it starts, which may be less than it has stored.
-      `jetstream { max_file_store: 1000TB\n${this.settings.syncAlways ? "sync_interval: always" : ""} }`,
+      `jetstream { max_file_store: 1000TB\n${canSync ? "sync_interval: always" : ""} }`,
     ].join("\n");
   }
 

@@ -48,7 +48,7 @@ async function enter({ home, env, progress }: Context): Promise<Visit> {
       home.folder();
       const lack = lackOfRoom(home, ROOM.toStart);
       if (lack) throw lack;
-      const settings = { program: await obtain(NATS_SERVER, env, progress), syncAlways: env.ROSLIN_SYNC === "always" };
+      const settings = { program: await obtain(NATS_SERVER, env, progress) };
       // It and its supervisor use only loopback, and reading certificates would double the time that they take to start.
       const keeper = startService<KeeperControl>("keeper", home, {
         ...plainEnvironment(env),

@@ -1,6 +1,5 @@
-import { Home, runService } from "@roslin/machine";
+import { Home, runService, tryLock } from "@roslin/machine";
 import { type KeeperControl, keep } from "./keep.ts";
-import { tryLock } from "./lock.ts";
 
 runService<KeeperControl>("keeper", ({ signal, log, live, outliveStarter }) => ({
   keep(settings) {

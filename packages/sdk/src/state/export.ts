@@ -8,6 +8,7 @@ import {
   listNames,
   mapStrings,
   NO_FILES,
+  namespacesOf,
   RoslinError,
   type Snapshot,
   type SwarmState,
@@ -15,8 +16,8 @@ import {
 } from "@roslin/protocol";
 import { pull } from "@roslin/workspace";
 import type { Client } from "../client.ts";
-import { secretFiles } from "../cluster/connection.ts";
-import { Memories } from "../memories.ts";
+import { openNamespace } from "../memories.ts";
+
 import { specAlone, standingAlone } from "./alone.ts";
 import { packFolder } from "./files.ts";
 import { type Export, MAX_EXPORT_BYTES, NO_SNAPSHOT, seal } from "./format.ts";
@@ -62,7 +63,7 @@ export async function exportSwarm(
   const ledger = isWhole ? records.filter(({ type }) => !LOCAL_RECORDS.includes(type)) : [afresh(state, one, head)];
   const secrets = new Secrets(ledger, client.context.env);
   const done = {
-    ...(await workOf(client, state, members)),
+    ...(await workOf(client, state, members, secrets)),
     standing: one && members.length > 0 ? standingAlone(state, one) : undefined,
   };
 
@@ -127,15 +128,20 @@ function afresh(state: SwarmState, one: CloneState | null, head: Snapshot | null
   return { type: "created", key, name, spec: { ...spec, limits, clones, workspace }, holder: null, atMs: Date.now() };
 }
 
-async function workOf(client: Client, { key, name }: SwarmState, members: CloneState[]) {
+async function workOf(
+  client: Client,
+  { key, name, spec: { project } }: SwarmState,
+  members: CloneState[],
+  secrets: Secrets,
+) {
   const work: Pick<Export, "journals" | "memory" | "logs"> = { journals: {}, memory: {}, logs: [] };
-  const memories = new Memories(client);
+
   for (const { spec } of members.filter(({ epoch }) => epoch > 0))
-    work.journals[spec.name] = await collect(client.journal(key, spec.name).read());
+    work.journals[spec.name] = secrets.withOpenCalls(await collect(client.journal(key, spec.name).read()));
   for (const namespace of new Set(
-    members.flatMap(({ spec: { memory } }) => [memory?.own ?? [], memory?.superior ?? []].flat()),
+    members.flatMap(({ spec: { memory } }) => (memory ? namespacesOf(memory, project) : [])),
   )) {
-    const all = await memories.open(namespace).list();
+    const all = await openNamespace(client, namespace).list();
     if (all.length > 0) work.memory[namespace] = all;
   }
   const lines = members.length === 0 ? [] : await collect(client.log(name, null).read());
@@ -147,7 +153,7 @@ async function filesOf(client: Client, { key, name, spec }: SwarmState, head: Sn
   const { context } = client;
   const { path, machine, hidden } = spec.workspace;
   const pack = (folder: string) =>
-    packFolder(folder, [...hidden, ...secretFiles(context), context.home.path], (content) => secrets.isIn(content));
+    packFolder(folder, [...hidden, ...context.secretFiles, context.home.path], (content) => secrets.isIn(content));
   if (head === null) {
     if (path !== null && machine === context.home.machineId()) return pack(path);
     throw new RoslinError(

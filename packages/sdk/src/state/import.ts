@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { readSandboxFlag } from "@roslin/goal-file";
+import { defaultWorkspace, readSandboxFlag } from "@roslin/goal-file";
 import { keyFor } from "@roslin/machine";
 import {
   hasCode,
@@ -10,16 +10,19 @@ import {
   mapStrings,
   messageOf,
   NAME_RULE,
+  parseNamespace,
   RoslinError,
   type SwarmState,
+  storedNamespace,
   type Workspace,
+  whyUnenforced,
 } from "@roslin/protocol";
 import type { Client } from "../client.ts";
-import { secretFiles } from "../cluster/connection.ts";
 import { isOnCluster } from "../cluster/hub.ts";
 import { Pulls } from "../files/pulls.ts";
 import { sendWorkspace } from "../files/send.ts";
-import { Memories } from "../memories.ts";
+import { openNamespace } from "../memories.ts";
+import { projectOf } from "../project.ts";
 import { foldLedger } from "./export.ts";
 import { unpackFolder } from "./files.ts";
 import { type Export, NO_SNAPSHOT } from "./format.ts";
@@ -53,8 +56,13 @@ export async function importSwarm(
   await requireFreeName(client, options.name);
 
   const { path: original } = before.spec.workspace;
-  const usual = !files && original !== null && existsSync(original) ? original : "workspace";
-  const folder = resolve(context.cwd, options.workspace ?? usual);
+  const usual = () => (!files && original !== null && existsSync(original) ? original : defaultWorkspace(context.cwd));
+  const folder = resolve(context.cwd, options.workspace ?? usual());
+  for (const { spec } of kind ? before.clones.values() : []) {
+    const unenforced = whyUnenforced({ ...spec.sandbox, kind: kind ?? "auto" });
+    if (unenforced) throw new RoslinError("bad_input", unenforced);
+  }
+  context.home.noteWorkspace(folder);
   const unpacked = files ? unpackFolder(folder, files) : [];
   const id = randomUUID();
   const key = keyFor(id);
@@ -71,10 +79,15 @@ export async function importSwarm(
       const journal = Object.hasOwn(journals, name) && journals[name];
       if (journal) await bus.journal(key, name).append([...journal, { type: "imported", atMs }]);
     }
-    for (const [name, memories] of Object.entries(memory)) await new Memories(client).open(name).restore(memories);
+    // Its memories move with it, to the project of its new folder.
+    const project = before.spec.project && projectOf(context, folder);
+    for (const [stored, memories] of Object.entries(memory)) {
+      const { name, project: had } = parseNamespace(stored);
+      await openNamespace(client, storedNamespace(name, had && project)).restore(memories);
+    }
 
     const relocated = ledger.map((record) =>
-      record.type === "created" ? { ...record, spec: { ...record.spec, workspace } } : record,
+      record.type === "created" ? { ...record, spec: { ...record.spec, workspace, project } } : record,
     );
     const last: LedgerRecord = { type: "imported", local: !isOnCluster(context), standing, atMs };
     const records = [...(kind ? withSandbox(relocated, kind) : relocated), last];
@@ -119,7 +132,7 @@ async function settleWorkspace(
   snapshots: Export["snapshots"],
 ): Promise<Workspace> {
   const { context } = client;
-  const here = { ...spec.workspace, path, machine: context.home.machineId(), hidden: secretFiles(context) };
+  const here = { ...spec.workspace, path, machine: context.home.machineId(), hidden: context.secretFiles };
   if (!snapshots || line.head === null)
     return sendWorkspace(client, key, { ...spec, workspace: { ...here, origin: null } }, isOnCluster(context));
   for (const [name, base64] of Object.entries(snapshots))

@@ -1,19 +1,31 @@
-import { type Env, secretsIn } from "@roslin/machine";
-import { listNames, mapStrings, Redactor, RoslinError, SHORTEST_SECRET } from "@roslin/protocol";
+import { type Env, secretsOf, secretVariables } from "@roslin/machine";
+import {
+  applyToJournal,
+  emptyJournal,
+  type JournalRecord,
+  listNames,
+  mapStrings,
+  Redactor,
+  RoslinError,
+  SHORTEST_SECRET,
+} from "@roslin/protocol";
 
-const SECRET_NAME = /((^|[_-]|api)(key|pass|auth)|token|secret|passw(or)?d|authorization|credentials?|cookie)($|[_-])/i;
-const SWITCH = /^([01]|true|false|yes|no|on|off|)$/i;
 const SETTINGS = ["vars", "env", "headers"];
+/** What lies under these keys is run, or written to a file, so a mask in it would change what a swarm does. */
+const ACTED_ON = ["commands", "setup", "check", "toolState", "blobs"];
 
 export const STAND_IN = /«env (\w+)»/g;
 
 /**
- * What must not leave a home. A provider's key is masked. A value that a goal read from the environment, or that it
- * sets under a name like TOKEN, gets a stand-in, which the environment of another home fills.
+ * What must not leave a home. A value that a goal read from the environment, or that it sets as a secret, gets a
+ * stand-in, which the environment of another home fills. So does any other secret of the environment where it is acted
+ * on. Where it is only shown, it is masked.
  */
 export class Secrets {
   private readonly names = new Map<string, string>();
-  private readonly keys: string[];
+  /** The environment's, with the names of their variables. */
+  private readonly keys: Map<string, string>;
+  private readonly neededKeys = new Map<string, string>();
   /** Those that are secret for sure, and did not merely come from the environment. */
   private readonly sure: string[] = [];
 
@@ -34,11 +46,18 @@ export class Secrets {
     for (const record of [records].flat())
       search({ origin: Object(Object(record).spec ?? Object(record).swarm).origin }, "", "");
     search(records, "", "");
-    this.keys = secretsIn(env, keyNames).filter((key) => key.length >= SHORTEST_SECRET);
+    const found = secretVariables(env, keyNames).filter(({ value }) => value.length >= SHORTEST_SECRET);
+    this.keys = new Map(found.sort((a, b) => b.value.length - a.value.length).map(({ name, value }) => [value, name]));
   }
 
+  /** The variables that stand in what has been concealed. */
   get needed(): string[] {
-    return [...this.names.values()].sort();
+    return [...this.names.values(), ...this.neededKeys.values()].sort();
+  }
+
+  /** Masks all of them, for what is only shown. */
+  get redactor(): Redactor {
+    return new Redactor([...this.keys.keys(), ...this.sure]);
   }
 
   /** A short value could be any word, so it is replaced only where a goal sets it, and as the password of a URL. */
@@ -48,29 +67,57 @@ export class Secrets {
       .map(([secret, name]): [string, string] =>
         secret.length >= SHORTEST_SECRET ? [secret, `«env ${name}»`] : [`:${secret}@`, `:«env ${name}»@`],
       );
-    const redactor = new Redactor(this.keys);
-    const walk = (item: unknown, isSetting: boolean): unknown => {
+    const redactor = new Redactor(this.keys.keys());
+    const walk = (item: unknown, isSetting: boolean, isActedOn: boolean): unknown => {
       if (typeof item === "string") {
         if (isSetting && this.names.has(item)) return `«env ${this.names.get(item)}»`;
-        return redactor.text(swaps.reduce((text, [secret, standIn]) => text.replaceAll(secret, standIn), item));
+        const text = swaps.reduce((text, [secret, standIn]) => text.replaceAll(secret, standIn), item);
+        return isSetting || isActedOn ? this.withStandIns(text) : redactor.text(text);
       }
       if (typeof item !== "object" || item === null) return item;
-      if (Array.isArray(item)) return item.map((each) => walk(each, isSetting));
+      if (Array.isArray(item)) return item.map((each) => walk(each, isSetting, isActedOn));
       const entries = Object.entries(item).map(([name, each]) => [
         name,
-        walk(each, typeof each === "string" ? isSetting : name === "args" || SETTINGS.includes(name)),
+        walk(
+          each,
+          typeof each === "string" ? isSetting : name === "args" || SETTINGS.includes(name),
+          isActedOn || ACTED_ON.includes(name),
+        ),
       ]);
       return Object.fromEntries(entries);
     };
-    return walk(value, false) as T;
+    return walk(value, false, false) as T;
+  }
+
+  /** A journal whose calls that are still to be made are ready for `conceal`. */
+  withOpenCalls(journal: JournalRecord[]): JournalRecord[] {
+    const state = emptyJournal();
+    for (const record of structuredClone(journal)) applyToJournal(state, record);
+    const last = state.outcome || state.tasks.length === 0 ? null : journal.findLast(({ type }) => type === "replied");
+    const standIn = (text: string) => this.withStandIns(text);
+    return journal.map((record) =>
+      record === last && record.type === "replied" ? { ...record, tasks: mapStrings(record.tasks, standIn) } : record,
+    );
+  }
+
+  private withStandIns(original: string): string {
+    let text = original;
+    for (const [key, name] of this.keys) {
+      if (!text.includes(key) || this.names.has(key)) continue;
+      if (!this.neededKeys.has(key)) this.neededKeys.set(key, this.freeName(name));
+      text = text.replaceAll(key, `«env ${this.neededKeys.get(key)}»`);
+    }
+    return text;
   }
 
   isIn(content: Buffer): boolean {
-    return [...this.keys, ...this.sure].some((secret) => secret.length >= SHORTEST_SECRET && content.includes(secret));
+    return [...this.keys.keys(), ...this.sure].some(
+      (secret) => secret.length >= SHORTEST_SECRET && content.includes(secret),
+    );
   }
 
   private add(name: string, value: string, isFromEnv: boolean): void {
-    const isNamedSo = SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_")) && !SWITCH.test(value);
+    const isNamedSo = secretsOf(name, value)[0]?.value === value;
     // As in "Bearer …", where the rest is too short to be a secret of its own.
     const inner = [...this.names.keys()].find(
       (known) =>
@@ -85,11 +132,7 @@ export class Secrets {
   }
 
   private addUrl(text: string): void {
-    if (!URL.canParse(text) || this.names.has(text)) return;
-    // As they were typed, since that is how they have to be found.
-    this.add("URL_PASSWORD", /^[^/]*\/\/[^/:]*:([^/]*)@/.exec(text)?.[1] ?? "", false);
-    for (const [, name = "", value = ""] of text.matchAll(/[?&]([^=&#]+)=([^&#]*)/g))
-      this.add(`URL_${name.toUpperCase()}`, value, false);
+    if (!this.names.has(text)) for (const { name, value } of secretsOf("URL", text)) this.add(name, value, false);
   }
 
   private addArguments(words: string[]): void {
@@ -101,7 +144,7 @@ export class Secrets {
   }
 
   private freeName(wanted: string): string {
-    const taken = new Set(this.names.values());
+    const taken = new Set(this.needed);
     const base = wanted.replace(/\W/g, "_");
     let name = base;
     for (let count = 2; taken.has(name); count++) name = `${base}_${count}`;

@@ -17,11 +17,18 @@ export interface Edits {
 }
 
 /** The files that one clone has changed. */
-export async function editsOf(client: Client, { state, activity }: Observation, clone: string): Promise<Edits> {
+export async function editsOf(
+  client: Client,
+  { state, activity, redactor }: Observation,
+  clone: string,
+): Promise<Edits> {
   const { mode, origin, path: folder, machine } = state.spec.workspace;
   if (mode === "isolated") {
     const snapshot = cloneOf(state, clone).epoch > 0 && (await filesOf(client, state, clone));
-    return { isExact: true, files: snapshot ? await editsBy(client.store(state.key), clone, snapshot) : [] };
+    return {
+      isExact: true,
+      files: snapshot ? await editsBy(client.store(state.key), clone, snapshot, (text) => redactor.text(text)) : [],
+    };
   }
 
   const paths = new Set<string>();
@@ -35,5 +42,8 @@ export async function editsOf(client: Client, { state, activity }: Observation, 
     if (spans.some(([fromMs, toMs]) => atMs >= fromMs - SLACK_MS && atMs <= (toMs ?? Infinity) + SLACK_MS))
       paths.add(path);
   }
-  return { isExact: false, files: [...paths].sort().map((path) => ({ path, how: "changed", patch: null })) };
+  return {
+    isExact: false,
+    files: [...paths].sort().map((path) => ({ path, how: "changed", patch: null, omitted: null })),
+  };
 }

@@ -1,15 +1,19 @@
 import type { LogReader } from "@roslin/bus";
+import type { Env } from "@roslin/machine";
 import {
   Activity,
   applyToLedger,
   type LogLine,
   type Overview,
   overviewOf,
+  type Redactor,
   RoslinError,
+  type SwarmSpec,
   type SwarmState,
 } from "@roslin/protocol";
 import type { Client } from "../client.ts";
 import { throughOutages } from "../outages.ts";
+import { Secrets } from "../state/secrets.ts";
 
 /** One swarm as a viewer sees it. It reads from the broker at its own pace, so the swarm never waits for it. */
 export class Observation {
@@ -17,6 +21,8 @@ export class Observation {
   private swarm: SwarmState | null = null;
   private readonly ledger: ReturnType<Client["ledger"]>;
   private readonly log: LogReader;
+  private readonly env: Env;
+  private masks: { spec: SwarmSpec; redactor: Redactor } | null = null;
 
   private constructor(
     client: Client,
@@ -24,6 +30,7 @@ export class Observation {
     key: string,
     private readonly onLine?: (line: LogLine) => void,
   ) {
+    this.env = client.context.env;
     this.ledger = client.ledger(key);
     this.log = client.log(name, null);
   }
@@ -42,7 +49,15 @@ export class Observation {
   }
 
   overview(): Overview {
-    return overviewOf(this.state, this.activity, Date.now());
+    const { redactor } = this;
+    return overviewOf(this.state, this.activity, Date.now(), (text) => redactor.text(text));
+  }
+
+  /** Goals and mail are stored as they were written, because clones act on them. A viewer masks them. */
+  get redactor(): Redactor {
+    const { spec } = this.state;
+    if (this.masks?.spec !== spec) this.masks = { spec, redactor: new Secrets([{ spec }], this.env).redactor };
+    return this.masks.redactor;
   }
 
   /** Keeps up until `signal` aborts. */
@@ -60,7 +75,8 @@ export class Observation {
   private async readLedger(signal?: AbortSignal): Promise<void> {
     for await (const record of this.ledger.read(signal)) {
       this.swarm = applyToLedger(this.swarm, record);
-      this.activity.takeRecord(record, this.swarm);
+      const isMail = record.type === "posted" || record.type === "answered" || record.type === "asked";
+      this.activity.takeRecord(isMail ? this.redactor.deep(record) : record, this.swarm);
     }
   }
 

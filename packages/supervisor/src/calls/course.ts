@@ -80,8 +80,11 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
         if (caller === undefined && lacksCaller(state, nodes.live) && (state.unfinished > 0 || failed || revision)) {
-          const fix = "Resume it from a program that gives it those tools again.";
-          throw new RoslinError("conflict", `${state.name} has tools that are a program's functions. ${fix}`);
+          const fix = "Resume it from a program that gives it those again.";
+          throw new RoslinError(
+            "conflict",
+            `${state.name} has tools or refinements that are a program's functions. ${fix}`,
+          );
         }
         if (revision) {
           const events = revisions(state, clone, revision);

@@ -9,6 +9,8 @@ import {
   namesOf,
   type Revision,
   RoslinError,
+  resourceLimits,
+  type SandboxSpec,
   type SwarmSpec,
   type SwarmState,
   topLevel,
@@ -68,6 +70,8 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
       "conflict",
       `A race needs isolated workspaces, and ${swarm.name} has a shared one. Run the file afresh.`,
     );
+  if (swarm.spec.workspace.mode === "shared" && file.workspace.mode === "isolated")
+    throw new RoslinError("conflict", `${swarm.name} has a shared workspace, and keeps it. Run the file afresh.`);
   const known = new Map([...swarm.clones].map(([name, clone]) => [name.toLowerCase(), clone]));
   const changes = file.clones.flatMap((spec): Amendment[] => {
     const clone = known.get(spec.name.toLowerCase());
@@ -79,23 +83,41 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
       clone.spec.race !== spec.race
     )
       throw new RoslinError("conflict", `${swarm.name} has another clone named ${clone.spec.name}. Rename the file's.`);
+    const tightened = tightenedSetting(clone.spec.sandbox, spec.sandbox);
+    if (tightened) {
+      const fix = "Run the file afresh, or take that change back.";
+      throw new RoslinError(
+        "conflict",
+        `${spec.name} keeps its sandbox, so the new "${tightened}" cannot be enforced. ${fix}`,
+      );
+    }
     // Its sandbox exists already, and `resume --model` may have chosen its model.
     return amended(clone, { ...spec, sandbox: clone.spec.sandbox, model: clone.spec.model });
   });
   const removals = absentFrom(swarm, file).flatMap((clone) =>
     amended(clone, { ...clone.spec, optional: true, removed: true }),
   );
-  const { approve } = file.defaults;
+  const { approve, tools, web, template } = file.defaults;
   const enlisted = topLevel(swarm).filter(
     ({ spec }) => spec.enlisted && !file.clones.some(({ name }) => name === spec.name),
   );
-  const policies = enlisted.flatMap((clone) => amended(clone, { ...clone.spec, approve }));
+  const policies = enlisted.flatMap((clone) => amended(clone, { ...clone.spec, approve, tools, web, template }));
   const { models, limits, vars, defaults, origin } = file;
   return {
     type: "revised",
     clones: [...changes, ...removals, ...policies],
     swarm: { models, limits, vars, defaults, origin },
   };
+}
+
+function tightenedSetting(has: SandboxSpec, wants: SandboxSpec): string | undefined {
+  if (has.network && !wants.network) return "network";
+  if (wants.kind !== "host" && (has.kind === "host" || (wants.kind === "docker" && has.kind === "bwrap")))
+    return "kind";
+  if (has.ports.some((port) => !wants.ports.some((other) => JSON.stringify(other) === JSON.stringify(port))))
+    return "ports";
+  const before = resourceLimits(has);
+  return Object.entries(resourceLimits(wants)).find(([name, most]) => most < (before[name] ?? Infinity))?.[0];
 }
 
 function absentFrom(swarm: SwarmState, file: SwarmSpec): CloneState[] {

@@ -15,6 +15,7 @@ import {
   type SwarmState,
   shaped,
   subtree,
+  underRulesOf,
 } from "@roslin/protocol";
 
 type Refusal = Extract<SpawnResult, { type: "refused" }>["why"];
@@ -41,7 +42,7 @@ export function spawnedSpec(swarm: SwarmState, parent: CloneState, child: SpawnR
   if (!planned) return usual.template ? shaped(usual, usual.template, child) : usual;
   const { kind } = planned.sandbox.kind === "auto" ? usual.sandbox : planned.sandbox;
   return {
-    ...planned,
+    ...underRulesOf(parent.spec, planned),
     base: usual.base,
     memory: planned.memory && usual.memory,
     sandbox: { ...planned.sandbox, kind },

@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { type AddedCall, type AddedResult, messageOf, type ToolDefinition } from "@roslin/protocol";
+import { type AddedCall, type AddedResult, clipMiddle, messageOf, type ToolDefinition } from "@roslin/protocol";
 import * as z from "zod";
 import type { Tool, ToolContext } from "./toolkit.ts";
 
@@ -58,7 +58,7 @@ export class Host {
     const text = typeof returned === "string" ? returned : (JSON.stringify(returned) ?? "");
     return {
       type: "returned",
-      text: text.slice(0, MAX_RESULT_CHARS),
+      text: clipMiddle(text, MAX_RESULT_CHARS),
       state: after === before ? undefined : JSON.parse(after),
     };
   }

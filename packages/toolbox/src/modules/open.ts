@@ -12,6 +12,7 @@ import {
   pick,
   plainEnvironment,
   replaceFile,
+  requireTrustedBesideKeys,
   signalProcess,
 } from "@roslin/machine";
 import {
@@ -89,6 +90,7 @@ async function startHost(files: Parameters<HostControl["load"]>[0], setting: Set
       throw new Error(`The tool modules took over ${formatDuration(LOAD_MS)} to load.`);
     const { definitions, env: names } = await loading;
     const wanted = pick(env, (name) => names.includes(name));
+    requireTrustedBesideKeys(env, names);
     Object.values(wanted).forEach(setting.conceal);
     await ask("equip", { env: wanted, context: { swarm, clone, workspace, vars } });
     return { definitions, ask, kill, isUp: () => isUp };

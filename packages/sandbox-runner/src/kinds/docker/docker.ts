@@ -10,7 +10,7 @@ import { type Enclosure, INSIDE, type Machine, type Plan, type SandboxKind } fro
 import adoptUser from "./adopt-user.sh";
 import { connectEngine, type Engine, inTime, unless } from "./engine.ts";
 import { ensureImage } from "./images.ts";
-import { containerName, containerRequest, LABELS } from "./request.ts";
+import { containerName, containerRequest, LABELS, masksLabel } from "./request.ts";
 import { discard, shelfOf, shelve } from "./shelf.ts";
 
 const START_MS = 120_000;
@@ -114,7 +114,7 @@ async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosu
 /** The clone's stopped container if this runner has one, or else a new one, from its shelved system if there is one. */
 async function containerFor({ docker, hasBridge }: Engine, plan: Plan, image: string, user: string) {
   const found = await unless([404], docker.getContainer(containerName(plan)).inspect());
-  if (found?.Config.Labels[LABELS.runner] === plan.runner)
+  if (found?.Config.Labels[LABELS.runner] === plan.runner && found.Config.Labels[LABELS.masks] === masksLabel(plan))
     return { container: docker.getContainer(found.Id), isNew: false, isUsed: true };
   if (found) await shelve(docker, found.Id);
   const shelved = await unless([404], docker.getImage(shelfOf(plan)).inspect());

@@ -1,15 +1,20 @@
 import { join } from "node:path";
 import type Docker from "dockerode";
-import { masksFor } from "../common.ts";
+
 import { INSIDE, type Plan, type SandboxId } from "../kind.ts";
 
-export const LABELS = { runner: "roslin.runner", key: "roslin.swarm", clone: "roslin.clone" };
+export const LABELS = { runner: "roslin.runner", key: "roslin.swarm", clone: "roslin.clone", masks: "roslin.masks" };
 
 /** Enough for a large build, and an end to a fork bomb. */
 const DEFAULT_PROCESSES = 4096;
 
 export function containerName({ key, clone }: SandboxId): string {
   return `roslin-${key}-${clone}`;
+}
+
+/** A container's mounts are fixed when it is made, so it serves again only while this is the same. */
+export function masksLabel({ masks }: Plan): string {
+  return JSON.stringify(masks.map(({ kind, path }) => [kind, path]));
 }
 
 /** What the engine is asked to create for a clone. `user` is "UID:GID". */
@@ -26,7 +31,7 @@ export function containerRequest(
     Target,
     ReadOnly,
   });
-  const masks = masksFor(plan.hidden, [{ source: folders.workspace, inside: INSIDE.workspace }]);
+
   const bindings: Record<string, { HostIp: string; HostPort: string }[]> = {};
   for (const { address, outside, inside } of hasBridge ? spec.ports : []) {
     bindings[`${inside}/tcp`] = [...(bindings[`${inside}/tcp`] ?? []), { HostIp: address, HostPort: String(outside) }];
@@ -44,7 +49,12 @@ export function containerRequest(
     User: user,
     WorkingDir: INSIDE.workspace,
     Env: Object.entries({ HOME: INSIDE.home, ...plan.env }).map(([name, value]) => `${name}=${value}`),
-    Labels: { [LABELS.runner]: plan.runner, [LABELS.key]: plan.key, [LABELS.clone]: plan.clone },
+    Labels: {
+      [LABELS.runner]: plan.runner,
+      [LABELS.key]: plan.key,
+      [LABELS.clone]: plan.clone,
+      [LABELS.masks]: masksLabel(plan),
+    },
     Healthcheck: { Test: ["NONE"] },
     ExposedPorts: Object.fromEntries(Object.keys(bindings).map((port) => [port, {}])),
     HostConfig: {
@@ -52,10 +62,10 @@ export function containerRequest(
       Mounts: [
         ...(["workspace", "home", "state"] as const).map((name) => bind(folders[name], INSIDE[name])),
         bind(folders.shared, INSIDE.shared, true),
-        ...masks.map(({ inside, isFolder }) =>
-          isFolder
-            ? { Type: "tmpfs" as const, Source: "", Target: inside }
-            : bind(join(folders.shared, "empty"), inside, true),
+        ...plan.masks.map(({ kind, path, source }) =>
+          source === null
+            ? { Type: "tmpfs" as const, Source: "", Target: join(INSIDE.workspace, path) }
+            : bind(source, join(INSIDE.workspace, path), kind !== "pinned"),
         ),
       ],
       NetworkMode: spec.network ? (hasBridge ? "bridge" : "host") : "none",

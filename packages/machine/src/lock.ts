@@ -1,13 +1,15 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { createOnce, identify, isAlive, type ProcessId, readJson } from "@roslin/machine";
+import { createOnce, readJson } from "./home.ts";
+import { identify, isAlive, type ProcessId } from "./processes.ts";
 
 /**
- * Takes an exclusive lock that lasts as long as this process. Node has no `flock`, and deleting a stale lock file races
+ * Takes an exclusive lock, which lasts until the function that it returns is called, or this process ends. Null if it is taken.
+ * Node has no `flock`, and deleting a stale lock file races
  * with whoever deleted it first. So locks are numbered and the newest is never deleted: whoever finds its owner dead
  * may try to make the next, and only one of them can.
  */
-export function tryLock(folder: string): boolean {
+export function tryLock(folder: string): (() => void) | null {
   const numbers = () =>
     readdirSync(folder)
       .filter((name) => /^\d+$/.test(name))
@@ -15,12 +17,12 @@ export function tryLock(folder: string): boolean {
   const path = (number: number) => join(folder, String(number));
   const newest = Math.max(0, ...numbers());
   const owner = readJson<ProcessId>(path(newest));
-  if (owner && isAlive(owner)) return false;
+  if (owner && isAlive(owner)) return null;
 
   const mine = newest + 1;
-  if (!createOnce(path(mine), JSON.stringify(identify(process.pid)))) return false;
+  if (!createOnce(path(mine), JSON.stringify(identify(process.pid)))) return null;
   // After a long stall, the number may be free only because a later owner has tidied it away.
-  if (Math.max(...numbers()) !== mine) return false;
+  if (Math.max(...numbers()) !== mine) return null;
   for (const number of numbers()) if (number < mine) rmSync(path(number), { force: true });
-  return true;
+  return () => truncateSync(path(mine));
 }

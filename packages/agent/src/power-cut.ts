@@ -1,0 +1,30 @@
+import { type Effect, type JournalEvent, plural } from "@roslin/protocol";
+import type { Clone } from "./clone.ts";
+import { describeResult } from "./commands.ts";
+import { byReference } from "./mail.ts";
+
+// A broker that does not flush each record can lose the end of a journal in a power cut. The runner's log loses nothing.
+// What the journal still plans to do is answered from that log (see `intend`), and the model is told of the rest.
+
+export async function compareWithRunner(clone: Clone): Promise<void> {
+  const effects = await clone.sandbox("effects", { after: clone.journal.state.lastEffect });
+  if (effects.length === 0) return;
+  clone.journal.append({ type: "fell_behind", effects });
+  const msg = `its journal has lost its end, as in a power cut, and the runner's log has ${plural(effects.length, "more step")}`;
+  clone.log({ type: "notice", level: "warn", msg });
+}
+
+export async function tellUnrecorded(clone: Clone): Promise<JournalEvent | null> {
+  const { unrecorded, count } = clone.journal.state;
+  if (unrecorded.length === 0) return null;
+  const effects: { what: string | null; result: string }[] = [];
+  for (const effect of unrecorded) effects.push({ what: effect.what, result: await describe(clone, effect) });
+  const text = clone.voice.say("turns#unrecorded", { effects });
+  return { type: "caught_up", note: await byReference(clone, `unrecorded-${count}.md`, text) };
+}
+
+async function describe(clone: Clone, { result }: Effect): Promise<string> {
+  if (result === null) return clone.voice.say("commands#unknown");
+  if ("output" in result) return describeResult(clone, result);
+  return clone.voice.say(`commands#${result.state === "written" ? "saved" : "unsaved"}`);
+}

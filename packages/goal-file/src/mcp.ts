@@ -1,0 +1,182 @@
+import { homedir } from "node:os";
+import { basename, dirname } from "node:path";
+import { MCP_VARIABLE, readTextFile } from "@roslin/machine";
+import { fitsGlob, type McpServer, mapStrings } from "@roslin/protocol";
+import * as z from "zod";
+import { GoalDocument } from "./document.ts";
+import { type Local, localPath, onThisMachine } from "./paths.ts";
+import { isMap } from "./placeholders.ts";
+import type { Path } from "./problems.ts";
+import { flag, text } from "./scalars.ts";
+import { check, list, map, type Reporter } from "./shapes.ts";
+
+// MCP servers, as a goal file has them and as other programs keep them.
+
+/** What those programs call the lists of a server's tools. Case, "_" and "-" do not count. */
+const ONLY = /^(tools|includetools|allowedtools|enabledtools|allowtools)$/;
+const EXCEPT = /^(excludetools|excludedtools|disabledtools|blockedtools|deniedtools|disallowedtools|denytools)$/;
+/** A key that may narrow what a server can do. One that is not understood must not be passed over. */
+const NARROWS =
+  /tool|allow|deny|denied|block|whitelist|blacklist|exclu|inclu|disab|enab|only|filter|restrict|permi|policy|sandbox|approv|confirm/;
+/** These spare a user questions, or narrow nothing that Roslin offers. */
+const HARMLESS = /^(autoapprove|alwaysallow|tooltimeout\w*|disabled|enabled)$/;
+/** The folders in which those programs keep such a file, whose paths are from the project's root. */
+const SETTINGS_FOLDER = /\/\.(vscode|cursor|gemini|qwen|roo|kilocode|amazonq|trae|claude|kiro\/settings)$/;
+
+const texts = map("texts", text.default(""));
+
+const server = z.looseObject(
+  {
+    type: text.optional(),
+    command: text.optional(),
+    args: z.preprocess((typed) => (typeof typed === "string" ? [typed] : typed), z.array(text.default(""))).optional(),
+    env: texts.optional(),
+    cwd: text.optional(),
+    url: text.optional(),
+    serverUrl: text.optional(),
+    httpUrl: text.optional(),
+    headers: texts.optional(),
+    disabled: flag.optional(),
+    enabled: flag.optional(),
+  },
+  { error: 'Expected a server, with "command" and "args", or with "url".' },
+);
+
+/** JSON is YAML, so such a file gets the same located errors. Comments, which some editors allow, are blanked. */
+export function readServerFile(file: string, local: NonNullable<Local>): Record<string, McpServer> {
+  const json = readTextFile(file);
+  const blanked = /\.ya?ml$/.test(file)
+    ? json
+    : json.replace(
+        /("(?:\\.|[^"\\\n])*")|(?<!:)\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g,
+        (found, quoted) => quoted ?? found.replace(/./g, " "),
+      );
+  const document = new GoalDocument(
+    file,
+    blanked.replace(/^\t+/gm, (tabs) => " ".repeat(tabs.length)),
+  );
+  const isUsersOwn = dirname(file).replace(SETTINGS_FOLDER, "") === (local.env.HOME ?? homedir());
+  const folder =
+    SETTINGS_FOLDER.test(dirname(file)) && isUsersOwn ? local.cwd : dirname(file).replace(SETTINGS_FOLDER, "");
+  const found = readServers(document.value ?? {}, [], { ...local, folder }, document);
+  document.problems.throwIfAny();
+  return found;
+}
+
+/** The map itself, or as other programs keep it, under "mcpServers" or "servers". */
+export function readServers(typed: unknown, path: Path, local: Local, to: Reporter): Record<string, McpServer> {
+  const outer = isMap(typed) ? typed : {};
+  const isServer = (value: unknown) => "command" in Object(value) || "url" in Object(value);
+  const key = ["mcpServers", "servers"].find((each) => outer[each] && !isServer(outer[each]));
+  const at = key ? [...path, key] : path;
+  const entries = Object.entries(check(map("MCP servers by name", server), key ? outer[key] : typed, at, to) ?? {});
+  const isWanted = key ? choiceOfServers(outer, path, to) : () => true;
+  return Object.fromEntries(
+    entries
+      .filter(([name, { disabled, enabled = true }]) => enabled && !disabled && isWanted(name))
+      .map(([name, entry]) => [name, toServer(entry, [...at, name], local, to)]),
+  );
+}
+
+/** Beside the map, a program's settings may choose among the servers, or restrict their tools. */
+function choiceOfServers(settings: Record<string, unknown>, path: Path, to: Reporter): (name: string) => boolean {
+  const section = isMap(settings.mcp) ? settings.mcp : {};
+  const names = (value: unknown) => (value === undefined ? undefined : [value].flat().map(String));
+  const allowed = names(section.allowed ?? settings.allowMCPServers);
+  const excluded = [section.excluded, settings.excludeMCPServers, settings.disabledMcpjsonServers].flatMap(
+    (each) => names(each) ?? [],
+  );
+  const { tools, permissions } = settings as Record<string, Record<string, unknown> | undefined>;
+  const others = {
+    excludeTools: settings.excludeTools,
+    tools: tools?.exclude,
+    permissions: permissions?.deny ?? permissions?.ask,
+  };
+  for (const [key, value] of Object.entries(others))
+    if (names(value)?.length) to.error([...path, key], notUnderstood(key), "key");
+  const isAmong = (patterns: string[], name: string) => patterns.some((pattern) => fitsGlob(pattern, name));
+  return (name) => (!allowed || isAmong(allowed, name)) && !isAmong(excluded, name);
+}
+
+function toServer(entry: z.output<typeof server>, path: Path, local: Local, to: Reporter): McpServer {
+  const { type = "", command = "", args = [], env = {}, cwd = ".", headers = {} } = entry;
+  const url = entry.url ?? entry.serverUrl ?? entry.httpUrl ?? "";
+  if (!command === !url) to.error(path, 'A server has a "command" or a "url": one of the two.');
+  if (entry.envFile !== undefined)
+    to.error(
+      [...path, "envFile"],
+      'Roslin does not read "envFile". List its variables under "env", as "NAME": "${NAME}".',
+      "key",
+    );
+  const settings = withPlaceholders(
+    { command, args, env: braced(env), cwd, url, headers: braced(headers) },
+    path,
+    local,
+    to,
+  );
+  const choice = choiceOfTools(entry, path, to);
+  // Either would let whoever sent the goal reach into the worker's machine.
+  if (command || JSON.stringify(settings).includes("${")) onThisMachine(local);
+  if (command)
+    return {
+      type: "stdio",
+      command: settings.command,
+      args: settings.args,
+      env: settings.env,
+      cwd: localPath(settings.cwd, local),
+      ...choice,
+    };
+  const transport = /sse/i.test(type) ? "sse" : /http/i.test(type) ? "http" : "auto";
+  return { type: transport, url: settings.url, headers: settings.headers, ...choice };
+}
+
+function choiceOfTools(entry: Record<string, unknown>, path: Path, to: Reporter): Pick<McpServer, "only" | "except"> {
+  let only: string[] | null = null;
+  const except: string[] = [];
+  for (const [key, value] of Object.entries(entry).filter(([, each]) => each !== undefined)) {
+    const bare = key.toLowerCase().replace(/[_-]/g, "");
+    const names = () => check(list(text), value, [...path, key], to) ?? [];
+    if (EXCEPT.test(bare)) except.push(...names());
+    else if (ONLY.test(bare)) only = common(only, names());
+    else if (NARROWS.test(bare) && !HARMLESS.test(bare) && value !== "false")
+      to.error([...path, key], notUnderstood(key), "key");
+  }
+  return { only, ...(except.length > 0 && { except }) };
+}
+
+/** What two lists both allow. Null is everything. */
+function common(before: string[] | null, more: string[]): string[] | null {
+  if (more.includes("*")) return before;
+  return before ? more.filter((name) => before.some((pattern) => fitsGlob(pattern, name))) : more;
+}
+
+function notUnderstood(key: string): string {
+  return `"${key}" looks like a restriction, and Roslin cannot enforce it. Remove it, and narrow a server with "tools" or "excludeTools".`;
+}
+
+/** Some programs take `$NAME` for a variable too. */
+function braced(values: Record<string, string>): Record<string, string> {
+  return mapStrings(values, (value) => value.replace(/(?<!\S)\$([A-Z_][A-Z\d_]+)(?![\w$])/g, "$${$1}"));
+}
+
+/** Fills in an editor's own placeholders, and leaves those of variables to the worker. Any other would be sent as it is. */
+function withPlaceholders<T>(settings: T, path: Path, local: Local, to: Reporter): T {
+  const known = new Map(
+    Object.entries({
+      workspaceFolder: local?.folder,
+      workspaceRoot: local?.folder,
+      workspaceFolderBasename: local ? basename(local.folder) : undefined,
+      userHome: local ? (local.env.HOME ?? homedir()) : undefined,
+      pathSeparator: "/",
+      "/": "/",
+    }),
+  );
+  const fill = (found: string, inner: string) => {
+    const value = known.get(inner) ?? (found.replace(MCP_VARIABLE, "") === "" ? found : undefined);
+    const name = inner.replace(/^\w+:/, "").replace(/\W/g, "_").toUpperCase();
+    if (value === undefined)
+      to.error(path, `Roslin cannot fill in ${found}. Write \${env:${name}} in its place, and export ${name}.`, "key");
+    return value ?? found;
+  };
+  return mapStrings(settings, (value) => value.replace(/\$\{([^{}]*)\}/g, fill));
+}

@@ -1,0 +1,33 @@
+import { areKeysOfDotenv, type Env, isSecretName, requireTrusted } from "@roslin/machine";
+import { isMap } from "./placeholders.ts";
+
+/** What stands under these keys only reaches a model or a sandbox. */
+const HARMLESS = /^(goals?|role|attributes|constraints|name|item|limits|commands|setup|check|params|personality)$/;
+
+/** Throws `untrusted` if a placeholder would let an untrusted `.env` say where things go, or what runs outside a sandbox. */
+export function requireTrustedPlaceholders(top: unknown, env: Env, overridden: string[]): void {
+  if (!isMap(top)) return;
+  const { vars, clones, models, ...lead } = top;
+  const variablesIn = (value: unknown, follow = true): string[] =>
+    [...(JSON.stringify(value) ?? "").matchAll(/(?<!\$)\$\{\{\s*(env|vars)\.(\w+)\s*\}\}/g)].flatMap(
+      ([, source, name = ""]) => {
+        if (source === "env") return name;
+        return follow && isMap(vars) && !overridden.includes(name) ? variablesIn(vars[name], false) : [];
+      },
+    );
+
+  const steering = (entry: unknown): string[] =>
+    Object.entries(isMap(entry) ? entry : {}).flatMap(([key, value]) => {
+      if (HARMLESS.test(key) || (key === "each" && Array.isArray(value))) return [];
+      if (key === "template" && isMap(value)) return steering(value);
+      const names = variablesIn(key === "sandbox" && isMap(value) ? { ...value, env: undefined } : value);
+      return key === "mcp" ? names.filter((name) => !isSecretName(name)) : names;
+    });
+  const addresses = (profile: unknown): string[] => {
+    const { base_url, api_key_env, provider = "openai" } = isMap(profile) ? profile : {};
+    const key = String(api_key_env ?? `${provider}_API_KEY`).toUpperCase();
+    return variablesIn([api_key_env, provider, areKeysOfDotenv(env, [key]) ? "" : base_url]);
+  };
+  const all = (map: unknown) => Object.values(isMap(map) ? map : {});
+  requireTrusted(env, [...[lead, ...all(clones)].flatMap(steering), ...all(models).flatMap(addresses)]);
+}

@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import { isKnownFormat } from "@roslin/goal-file/results";
+import { REFINEMENT } from "@roslin/protocol";
+import { z } from "@roslin/toolbox/toolkit";
+
+/** A Zod schema as JSON Schema. `isWhole` is false if that checks less than Zod would. */
+export function toJsonSchema(schema: z.ZodType): { json: Record<string, unknown>; isWhole: boolean } {
+  let isWhole = true;
+  const json = z.toJSONSchema(schema, {
+    override({ zodSchema, jsonSchema }) {
+      const { checks = [], type } = zodSchema._zod.def;
+      const { format, pattern } = jsonSchema;
+      const isOpaque =
+        type === "pipe" || checks.some(({ _zod: { def } }) => /^(custom|property|overwrite)$/.test(def.check));
+      if (isOpaque || (format !== undefined && pattern === undefined && !jsonSchema.allOf)) isWhole = false;
+      // Where Zod gives a pattern, that is its own idea of the format.
+      if (format !== undefined && (pattern !== undefined || !isKnownFormat(format))) delete jsonSchema.format;
+    },
+  });
+  return { json: { ...json }, isWhole };
+}
+
+/** The same in every process, so that a program which resumes the swarm can give the schema again. */
+export function refinementName(json: object, isTaken: (name: string) => boolean): string {
+  const base = REFINEMENT + createHash("sha256").update(JSON.stringify(json)).digest("hex").slice(0, 8);
+  let name = base;
+  for (let count = 2; isTaken(name); count++) name = `${base}-${count}`;
+  return name;
+}
+
+/** Why Zod refuses a result. Empty if it does not. */
+export async function faultsIn(schema: z.ZodType, data: unknown): Promise<string> {
+  const { error } = await schema.safeParseAsync(data);
+  return (error?.issues ?? []).map(({ path, message }) => `${["result", ...path].join("/")}: ${message}`).join("\n");
+}

@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parse } from "dotenv";
+import { pick, withDotenv } from "./environment.ts";
+import { type Env, Home, replaceFile } from "./home.ts";
+import { readTextFile } from "./text-file.ts";
+import { requireTrusted, steeringVariables } from "./trust.ts";
+
+export interface Environment {
+  env: Env;
+  /** The `.env` files that may hold keys: the one that was read, and the folder's own. */
+  files: string[];
+}
+
+/**
+ * The process's variables over those of `ownFile`, or else of the `.env` in `folder`. An empty variable counts as
+ * unset. Throws `untrusted` if the folder's file would steer Roslin, and the user has not called it their own.
+ */
+export function loadEnvironment(exported: Env, folder: string, ownFile?: string): Environment {
+  const found = dotenvIn(folder);
+  const file = ownFile === undefined ? found : resolve(folder, ownFile);
+  if (file === undefined) return { env: exported, files: [] };
+  const text = readTextFile(file);
+  const variables = parse(text);
+  const added = pick(variables, (name) => !exported[name] && variables[name] !== "");
+  const isOwn = ownFile !== undefined || existsSync(trustRecord(exported, file, text));
+  const env = withDotenv(exported, added, isOwn ? undefined : file);
+  requireTrusted(env, steeringVariables(env));
+  return { env, files: [...new Set([file, found ?? file])].filter(isFile) };
+}
+
+/** The folder's `.env` as it is now, to put to a person. `trust` holds for that content at that path, and no other. */
+export function reviewDotenv(exported: Env, folder: string) {
+  const file = join(folder, ".env");
+  const text = readTextFile(file);
+  const trust = () => {
+    Home.from(exported).folder("trusted");
+    replaceFile(trustRecord(exported, file, text), `${file}\n`);
+  };
+  return { variables: parse(text), trust };
+}
+
+function dotenvIn(folder: string): string | undefined {
+  // A Python virtual environment is often a folder of that name.
+  return [join(folder, ".env")].find(isFile);
+}
+
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+/** In the home that the user's own variables name, since the file may name another. */
+function trustRecord(exported: Env, file: string, text: string): string {
+  const digest = createHash("sha256")
+    .update(`${realpathSync(file)}\0${text}`)
+    .digest("hex");
+  return join(Home.from(exported).path, "trusted", digest);
+}

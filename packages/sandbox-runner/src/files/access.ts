@@ -1,0 +1,62 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { randomId } from "@roslin/machine";
+import { type FileResult, oneLine } from "@roslin/protocol";
+import type { Sandbox } from "../sandbox.ts";
+import script from "./files.sh";
+
+// Files are reached from within the sandbox, so that a path means just what it means to the shell.
+
+const EXIT = { missing: 70, notAFile: 71, changed: 72 };
+
+export interface Loaded {
+  state: "loaded";
+  /** As the sandbox sees it, with no link in it. */
+  realPath: string;
+  /** Null if there is no such file. */
+  bytes: Buffer | null;
+}
+
+export async function load(
+  sandbox: Sandbox,
+  path: string,
+  firstLine: number,
+  maxBytes: number,
+): Promise<Loaded | FileResult> {
+  const { exitCode, output } = await run(sandbox, path, "read", String(firstLine), String(maxBytes));
+  const end = output.indexOf(0);
+  const rest = output.subarray(end + 1);
+  if (exitCode !== 0 && exitCode !== EXIT.missing) return failure(exitCode, rest);
+  return { state: "loaded", realPath: output.toString("utf8", 0, end), bytes: exitCode === 0 ? rest : null };
+}
+
+/** Changes all of a file or none of it. With `expected`, it is refused as stale unless the file still holds just that. */
+export async function replace(
+  sandbox: Sandbox,
+  { path, content, expected, draft }: { path: string; content: Buffer; expected: Buffer | null; draft: string },
+): Promise<FileResult> {
+  const name = `content-${randomId(4)}`;
+  const [outside, inside] = [join(sandbox.plan.folders.shared, name), `${sandbox.enclosure.folders.shared}/${name}`];
+  try {
+    writeFileSync(outside, content);
+    if (expected) writeFileSync(`${outside}.old`, expected);
+    const { exitCode, output } = await run(sandbox, path, "replace", inside, expected ? `${inside}.old` : "", draft);
+    return exitCode === 0 ? { state: "written", bytes: content.length } : failure(exitCode, output);
+  } finally {
+    for (const staged of [outside, `${outside}.old`]) rmSync(staged, { force: true });
+  }
+}
+
+export async function removeDraft(sandbox: Sandbox, path: string, draft: string): Promise<void> {
+  await run(sandbox, path, "tidy", draft);
+}
+
+function run({ enclosure }: Sandbox, ...args: string[]) {
+  return enclosure.control.run(script, enclosure.folders.state, ...args);
+}
+
+function failure(exitCode: number, said: Buffer): FileResult {
+  if (exitCode === EXIT.notAFile) return { state: "refused", why: "not_a_file" };
+  if (exitCode === EXIT.changed) return { state: "refused", why: "stale" };
+  return { state: "failed", message: oneLine(said.toString().replace(/^\S*sh: (line )?\d+: /, ""), 300) };
+}

@@ -1,0 +1,60 @@
+# The file tools' part inside a sandbox, for any POSIX sh. $1 is the state folder, $2 the path and $3 what to do.
+# It exits with 70 for a missing file, 71 for what is not a file, and 72 for one that is not as expected.
+{ IFS= read -r folder <"$1/folder" && cd "$folder"; } 2>/dev/null
+case $2 in /*) file=$2 ;; "~/"*) file=$HOME/${2#"~/"} ;; *) file=./$2 ;; esac
+case $file in */) exit 71 ;; esac
+[ -f "$file" ] || [ ! -e "$file" ] || exit 71
+
+# Links are followed here, so that a link stays one when the file that it names is replaced.
+hops=
+while [ -L "$file" ]; do
+  [ ${#hops} -lt 40 ] || exit 71
+  hops=.$hops
+  target=$(readlink "$file" && echo .) || exit
+  target=${target%??}
+  case $target in /*) file=$target ;; *) file=${file%/*}/$target ;; esac
+done
+[ "$3" != replace ] || mkdir -p "${file%/*}/" || exit
+cd -P "${file%/*}/" 2>/dev/null && file=${PWD%/}/${file##*/}
+
+# For a file that a rename would change in more than its content. Its end is written first, so a full disk is met
+# while the old content is whole.
+overwrite() {
+  size=$(($(wc -c <"$file")))
+  cut_to() { dd if=/dev/null of="$file" bs=1 seek="$1" 2>/dev/null; }
+  tail -c "+$((size + 1))" "$1" >>"$file" || { cut_to "$size"; return 1; }
+  cat "$1" 1<>"$file" && cut_to $(($(wc -c <"$1")))
+}
+
+has_one_name() {
+  set -f -- $(ls -ld "$file")
+  [ "$2" = 1 ]
+}
+
+case $3 in
+  # Prints the real path, a NUL, and up to $5 bytes from line $4 on.
+  read)
+    printf '%s\0' "$file"
+    [ -f "$file" ] || exit 70
+    [ -r "$file" ] || exec cat "$file"
+    tail -n "+$4" "$file" 2>/dev/null | head -c "$5"
+    ;;
+  # Gives it the content of $4, by way of a draft named $6, unless $5 is given and it no longer has that content.
+  replace)
+    expected=$5 draft=${file%/*}/$6
+    is_as_expected() { [ -z "$expected" ] || cmp -s "$expected" "$file" || [ $? = 127 ]; }
+    if [ -e "$file" ] && ! { [ -O "$file" ] && [ -G "$file" ] && [ -w "$file" ] && [ -w . ] && has_one_name; }; then
+      is_as_expected || exit 72
+      true >>"$file" && overwrite "$4"
+    else
+      trap 'rm -f "$draft"' EXIT
+      [ ! -e "$file" ] || cp -p "$file" "$draft" || exit
+      cat "$4" >"$draft" || exit
+      sync "$draft" 2>/dev/null
+      is_as_expected || exit 72
+      mv -f "$draft" "$file"
+    fi
+    ;;
+  # Deletes the draft $4 of a change that was cut short.
+  tidy) rm -f "${file%/*}/$4" ;;
+esac

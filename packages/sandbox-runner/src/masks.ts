@@ -1,0 +1,84 @@
+import { lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { type Env, isWithin, realPathOf } from "@roslin/machine";
+import { trackedContent } from "@roslin/workspace";
+import type { Control } from "./control.ts";
+
+/** A mount over one path of the workspace. */
+export interface Mask {
+  /**
+   * `hidden` shows an empty file or folder, and `committed` a hidden file as git has it, so that git sees no change.
+   * `pinned` is a folder above one of the others, which could otherwise be renamed and made anew.
+   */
+  kind: "hidden" | "committed" | "read-only" | "pinned";
+  /** From the workspace's root. */
+  path: string;
+  /** What is mounted there. Null is an empty folder. */
+  source: string | null;
+  /** Of what it covers. A mount comes off when that is replaced from outside, as most editors do when they save. */
+  inode: number;
+}
+
+export interface Guarded {
+  hidden: string[];
+  readOnly: string[];
+}
+
+/** The masks for one sandbox, each folder before what is in it. Stand-ins for hidden files are written in `scratch`. */
+export function planMasks(workspace: string, { hidden, readOnly }: Guarded, scratch: string, env: Env): Mask[] {
+  const root = realPathOf(workspace);
+  const masks = new Map<string, Mask>();
+  const add = (kind: Mask["kind"], real: string, source: string | null) =>
+    masks.set(real, { kind, path: relative(root, real), source, inode: statSync(real).ino });
+  const isCovered = (real: string) => [...masks.keys()].some((other) => isWithin(real, other));
+
+  for (const real of within(root, hidden)) {
+    if (isCovered(real)) continue;
+    const stat = statSync(real);
+    const committed = stat.isFile() ? trackedContent(real, env) : null;
+    const source = stat.isDirectory() ? null : join(scratch, `mask-${masks.size}`);
+    if (source) {
+      mkdirSync(scratch, { recursive: true });
+      rmSync(source, { force: true });
+      writeFileSync(source, committed ?? "", { mode: stat.mode });
+    }
+    add(committed ? "committed" : "hidden", real, source);
+  }
+  for (const real of within(root, readOnly)) if (!isCovered(real)) add("read-only", real, real);
+  for (const real of [...masks.keys()])
+    for (let above = dirname(real); above !== root && !isReadOnly(above); above = dirname(above))
+      add("pinned", above, above);
+  return [...masks.values()].sort((a, b) => a.path.length - b.path.length);
+
+  function isReadOnly(real: string): boolean {
+    return [...masks].some(([other, { kind }]) => kind === "read-only" && isWithin(real, other));
+  }
+}
+
+/** Whether any of these paths lies in the workspace with no mask over it, or with one that has come off. */
+export function isExposed(workspace: string, paths: string[], masks: Mask[]): boolean {
+  const root = realPathOf(workspace);
+  const holds = (real: string) => (mask: Mask) =>
+    mask.kind !== "pinned" &&
+    isWithin(real, join(root, mask.path)) &&
+    lstatSync(join(root, mask.path), { throwIfNoEntry: false })?.ino === mask.inode;
+  return within(root, paths).some((real) => !masks.some(holds(real)));
+}
+
+/** Otherwise `git add -A` would commit the empty stand-in, and the user's next `git commit -a` their keys. */
+export async function keepFromGit(control: Control, masks: Mask[]): Promise<void> {
+  // From each folder above it, since any of them may be the root of a repository.
+  const endings = (path: string) => path.split("/").map((_, at, parts) => `/${parts.slice(at).join("/")}`);
+  const patterns = masks
+    .filter(({ kind, source }) => kind === "hidden" && source !== null)
+    .flatMap(({ path }) => endings(path.replace(/[\\*?[ ]/g, "\\$&")));
+  const script = `mkdir -p "$HOME/.config/git" && cd "$HOME/.config/git" &&
+for pattern; do grep -qsxF -e "$pattern" ignore || printf '%s\\n' "$pattern" >>ignore; done`;
+  if (patterns.length > 0) await control.run(script, ...patterns);
+}
+
+/** Those of `paths` that exist below `root`, with their links followed, shortest first. */
+function within(root: string, paths: string[]): string[] {
+  const reals = paths.filter((path) => statSync(path, { throwIfNoEntry: false })).map(realPathOf);
+  return reals.filter((real) => real !== root && isWithin(real, root)).sort((a, b) => a.length - b.length);
+}

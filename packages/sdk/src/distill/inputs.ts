@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import type { Step } from "@roslin/protocol";
+
+// A text that a model wrote may be its answer to what it had seen. Written again over other input, it would be stale, and
+// a check rarely notices. So what the model saw is compared before the text is written.
+
+/** Something that the model was shown. `command` shows it again, and is null if no command can. */
+export interface Input {
+  command: string | null;
+  text: string;
+  /** The model looked at it on purpose. Other output counts only if the answer has one of its numbers. */
+  isRead: boolean;
+  /** How many steps came before it. If it is not read, it is the output of the step at that place. */
+  at: number;
+}
+
+const PROGRAM =
+  /(\.([cm]?[jt]sx?|py|rb|sh|bash|awk|jq|sql|pl|php|go|rs|java|kt|cs|swift|lua|[ch](pp)?|cc|r)|Makefile|Dockerfile)$/i;
+/** A command that only prints its own words into a file. */
+const DICTATION = /(^|&&|;|\n)\s*((echo|printf) [^|`$]*>|cat [^|\n]*<<)/;
+
+/** `steps`, with a comparison for each input that a later answer rests on. Where none can be made, the model takes over. */
+export function withInputsCompared<T extends Step | { action: "clone" }>(
+  steps: (T | null)[],
+  inputs: Input[],
+): (T | Step)[] {
+  const answers = steps.map((step) => (step === null ? null : answerIn(step)));
+  const written = steps.flatMap((step) => (typeof step === "object" && step && "path" in step ? [step.path] : []));
+  const result: (T | Step)[][] = steps.map((step) => (step === null ? [] : [step]));
+  let handoverAt = steps.length;
+  for (const { command, text, isRead, at } of inputs) {
+    const numbers = new Set(numbersIn(text));
+    const restsOnIt = (answer: string | null) =>
+      answer !== null && (isRead || numbersIn(answer).some((each) => numbers.has(each)));
+    const first = answers.findIndex((answer, place) => place >= at && restsOnIt(answer));
+    // What a clone has itself changed would differ on every later run.
+    if (first < 0 || (isRead && written.some((path) => command?.replaceAll("'", "").endsWith(` ${path}`)))) continue;
+    if (command === null) handoverAt = Math.min(handoverAt, first);
+    else if (isRead) result[at]?.unshift(comparison(command, text));
+    else if (steps[at] === command && first > at)
+      result[at] = [...(result[at] ?? []).slice(0, -1), comparison(command, text)];
+  }
+  const kept = result.slice(0, handoverAt).flat();
+  return handoverAt < steps.length ? [...kept, HANDOVER] : kept;
+}
+
+export const HANDOVER: Step = {
+  action: "handover",
+  text: "The recorded steps end here. Do the rest, and work out the result anew.",
+};
+
+/** The model's own words in a step, unless they are a program. */
+function answerIn(step: Step | { action: "clone" }): string | null {
+  if (typeof step === "string") {
+    const target = />\s*["']?([^\s"'<]+)/.exec(step)?.[1] ?? "";
+    return DICTATION.test(step) && !PROGRAM.test(target) ? step : null;
+  }
+  if (!("path" in step) || PROGRAM.test(step.path)) return null;
+  const text = step.action === "write" ? step.content : step.new;
+  return text.startsWith("#!") ? null : text;
+}
+
+function numbersIn(text: string): string[] {
+  return text.match(/(?<![\w.-])\d+(\.\d+)?(?!\w)/g) ?? [];
+}
+
+/** A command that fails unless `command` prints `text` again. A terminal changes white space, so that does not count. */
+function comparison(command: string, text: string): string {
+  const digest = createHash("sha256")
+    .update(text.replace(/[ \t-\r]/g, ""))
+    .digest("hex")
+    .slice(0, 16);
+  return `{ ${command}\n} >~/.seen 2>&1 && tr -d ' \\t-\\r' <~/.seen | sha256sum | grep -q ^${digest} || { echo 'This prints something else than it did.'; false; }`;
+}
