@@ -82,3 +82,18 @@ test("a follower gets every record once and in order, as its subject goes from q
   expect(seen).toEqual([...Array(count).keys()]);
   await close();
 });
+
+test("an append that a cluster has stored twice is read once", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const [subject, nats] = ["roslin.private.journal.key.clone", await lab.nats()];
+  await bus.journal("key", "clone").append([{ n: 1 }]);
+  const { data } = await (await nats.jetstreamManager()).streams.getMessage("ROSLIN_JOURNAL", {
+    last_by_subj: subject,
+  });
+  await nats.jetstream().publish(subject, data);
+  const next = bus.journal("key", "clone");
+  await all(next);
+  await next.append([{ n: 1 }]);
+  expect(await all(bus.journal("key", "clone"))).toEqual([{ n: 1 }, { n: 1 }]);
+  await close();
+});

@@ -10,6 +10,7 @@ export class Records<T> {
   private position = 0;
   /** Messages are numbered, because a broker drops one that fails its checksum, and a history with a gap is a false one. */
   private count = 0;
+  private newest: Uint8Array = new Uint8Array();
 
   constructor(
     private readonly stream: Stream,
@@ -43,6 +44,7 @@ export class Records<T> {
     if (!stored || !data.equals(stored.data)) throw new RoslinError("fenced", `Another process owns ${this.subject}.`);
     this.position = stored.sequence;
     this.count += 1;
+    this.newest = data;
   }
 
   onStored(listener: () => void): () => void {
@@ -50,6 +52,11 @@ export class Records<T> {
   }
 
   private async take({ data, sequence }: Stored, expected: number | null): Promise<T[]> {
+    // While a cluster changes its leader, it can store both an append and the repeat of it.
+    if (this.count > 0 && expected !== null && Buffer.compare(data, this.newest) === 0) {
+      this.position = sequence;
+      return [];
+    }
     const damaged = (why: string) =>
       new RoslinError(
         "corrupt",
@@ -60,7 +67,7 @@ export class Records<T> {
     });
     if (number === undefined || !Array.isArray(value)) throw damaged("It is no record.");
     if (expected !== null && number !== expected) throw damaged(`It is record ${number}, where ${expected} should be.`);
-    [this.position, this.count] = [sequence, number];
+    [this.position, this.count, this.newest] = [sequence, number, data];
     return value;
   }
 }
