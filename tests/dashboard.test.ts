@@ -230,3 +230,35 @@ test("a run writes a report that stands alone, with its outcome, timeline, costs
   expect([await page.locator("script").count(), (await page.content()).includes("\x1b")]).toEqual([0, false]);
   expect((await lab.roslin("report", "test", "--out", "out/r.html")).stdout).toBe(`${lab.path("out/r.html")}\n`);
 });
+
+test("a double click approves one request, Resume says why it cannot, and a diff says what it leaves out", async ({
+  lab,
+  page,
+}) => {
+  await lab.model(({ clone }) =>
+    shell(clone === "lead" ? "seq 20000 > a-long; for n in $(seq 60); do echo > f$n; done" : `touch ${clone}`),
+  );
+  const { url } = await serve(lab);
+  await lab.run("approve: always\nclones: {a: g, b: g}\nlimits: {steps: 1}", "--name", "asking", "--detach");
+  await lab.run("goal: g\nlimits: {steps: 1}\nworkspace: {path: apart, mode: isolated}");
+  await page.goto(url.href);
+  await page.getByRole("link", { name: "Inbox 2" }).click();
+  const approve = page.getByRole("button", { name: "Approve" });
+  await approve.first().click({ delay: 10 });
+  await until(async () => (await approve.count()) === 1);
+  // The second half of a double click, when the next card has slid under the pointer and come to rest.
+  await approve.click({ trial: true });
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+
+  await page.goto(`${url.origin}/#/swarms/test`);
+  await page.getByRole("button", { name: "Resume" }).first().click();
+  await sees(page, "roslin resume test --limit steps=2");
+  await sees(page.getByRole("alert"), "cannot go on");
+  expect((await lab.json("ps", "asking")).view.questions).toHaveLength(1);
+
+  await page.goto(`${url.origin}/#/swarms/test/clones/lead/files`);
+  await sees(page, "The diffs of 12 files are cut or left out");
+  await page.getByText("a-long", { exact: true }).click();
+  await sees(page, /The diff goes on: [\d,]+ more lines/);
+});

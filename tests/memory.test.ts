@@ -162,3 +162,39 @@ test("local fetches a real model, which finds a memory that shares no word with 
   expect(model.turns[0].news.match(/automobile|Sourdough|Invoices/g)).toEqual(["automobile"]);
   await until(() => lab.processes().length === 0);
 });
+
+test("default namespaces belong to a project, and a named one to all", async ({ lab }) => {
+  const model = await lab.model(({ swarm, step }) =>
+    swarm.startsWith("first") && step === 1 ? remember("The database password is swordfish") : finish(),
+  );
+  await lab.client();
+  const within = async (folder, ...args) =>
+    JSON.parse((await lab.start([...args, "--json"], { cwd: lab.path(folder) }).ended).stdout);
+  let runs = 0;
+  const recalls = async (folder, setting, ...flags) => {
+    lab.write(`${folder}/goal.yaml`, `goal: Use the database password\n${setting}`);
+    await within(folder, "run", "goal.yaml", "--sandbox", lab.sandbox, "--name", `run-${++runs}`, ...flags);
+    return /swordfish|marlin/.exec(model.turns.at(-1).heard.join())?.[0];
+  };
+  for (const [at, setting] of ["", "memory: shared", "memory: {namespace: team}"].entries()) {
+    await recalls("a", setting, "--name", `first-${at}`);
+    expect([await recalls("a", setting), await recalls("b", setting)]).toEqual([
+      "swordfish",
+      at === 2 ? "swordfish" : undefined,
+    ]);
+  }
+  expect(await recalls("a", "", "--workspace", "../b")).toBeUndefined();
+
+  const names = async (folder, ...flags) =>
+    (await within(folder, "memory", "list", ...flags)).namespaces.map(({ namespace }) => namespace);
+  expect([await names("a"), await names("b"), await names("b", "--all")]).toEqual([
+    ["goal", "goal/lead", "team"],
+    ["team"],
+    ["goal", "goal/lead", "team"],
+  ]);
+  expect((await within("b", "memory", "list", "goal/lead")).error.message).toContain(`--project ${lab.path("a")}`);
+  await within("b", "memory", "add", "goal", "The database password is marlin");
+  expect([await recalls("b", "memory: shared"), await recalls("c", "memory: shared")]).toEqual(["marlin", undefined]);
+  await within("c", "memory", "copy", "goal/lead", "--from", "../a");
+  expect(await recalls("c", "")).toBe("swordfish");
+});

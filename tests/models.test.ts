@@ -143,7 +143,7 @@ test("reasoning and signatures are journalled, and go back to the model that wro
 
 test("Responses: encrypted reasoning and phases go back, and cached tokens are counted", async ({ lab }) => {
   const usage = { input: 900, output: 10, cached: 800 };
-  const model = await inTurn(lab, [{ thinking: "t", text: "First.", ...shell("true"), usage }, { text: "Done." }]);
+  const model = await inTurn(lab, [{ thinking: "t", text: "First.", ...shell("true"), usage }, finish("Done.")]);
   const { clone, view } = await lab.run(using("api: responses, params: {reasoning: {effort: low}}"));
   expect([clone("lead").result, view.tokens.cached]).toEqual(["Done.", 800]);
   const { input, reasoning } = model.turns[1].body;

@@ -76,14 +76,16 @@ describe.for(["bwrap", "docker", "host"])("%s", (kind) => {
   });
 });
 
-test("a setting that a kind cannot keep is refused or warned of", async ({ lab, skip }) => {
+test("a setting that a kind cannot keep is refused", async ({ lab, skip }) => {
   needsSandbox(skip, "bwrap");
   const refusal = async (settings, kind) =>
     (await lab.run(`commands: [true]\nsandbox: ${settings}`, "--sandbox", kind)).view.error.message;
   expect(await refusal("{image: debian}", "bwrap")).toContain('cannot honour "image"');
   expect(await refusal("{network: no}", "host")).toContain('cannot honour "network: false"');
   expect(await refusal("{network: no, ports: [80]}", "bwrap")).toContain("cannot publish");
-  expect((await lab.run("commands: [true]\nsandbox: {memory: 1G}")).stderr).toContain('does not enforce "memory"');
+  lab.env.DOCKER_HOST = "unix:///none";
+  for (const kind of ["bwrap", "auto"])
+    expect(await refusal("{memory: 1G}", kind)).toContain('cannot enforce "memory"');
 });
 
 test("in bwrap the machine's tools are read-only, and its home and temp folders are not there", async ({

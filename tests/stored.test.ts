@@ -10,6 +10,8 @@ const FORMATS = readdirSync(installed("tests", "fixtures")).filter((name) => nam
 async function goesOn(lab, start = async () => {}) {
   const later = [
     together(call("count"), call("recall", { query: "brushes" }), shell("echo green > colour")),
+    // The text that answers this is newer than the prompts that the swarm stored.
+    { text: "Is green right?" },
     finish("Done"),
   ];
   const model = await lab.model(({ step }) => later[step - 5]);
@@ -26,7 +28,7 @@ async function goesOn(lab, start = async () => {}) {
   await lab.roslin("answer", "asking", "Green");
   await start();
   expect((await lab.reaches("succeeded", "asking")).clones[0]).toMatchObject({ result: "Done", checked: true });
-  expect(model.turns.map(({ step }) => step)).toEqual([5, 6]);
+  expect(model.turns.map(({ step }) => step)).toEqual([5, 6, 7]);
   expect(model.turns[1].heard.join()).toMatch(/Ask which colour.*n=1.*It is smooth.*Green.*n=2.*under the stairs/s);
   await lab.roslin("pull", "asking", "--to", "result");
   const files = ["given", "floor", "door", "colour"].map((name) => readFileSync(lab.path("result", name), "utf8"));
@@ -48,6 +50,17 @@ describe.for(FORMATS)("what was stored in %s", (format) => {
     ]);
     expect((await lab.roslin("distill", "finished")).stdout).toContain('echo "$ITEM"');
     await goesOn(lab);
+
+    // Its memories belong to no project. They can be read by their name, and reach a new swarm only once they are copied.
+    expect((await lab.roslin("memory", "list", "paint/lead")).stdout).toContain("under the stairs");
+    const model = await lab.model(() => finish());
+    const recalls = async (name) => {
+      await lab.run("name: paint\ngoal: Find the brushes", "--name", name);
+      return model.turns.at(-1).news.includes("under the stairs");
+    };
+    expect(await recalls("before")).toBe(false);
+    await lab.roslin("memory", "copy", "paint/lead");
+    expect(await recalls("after")).toBe(true);
   });
 
   test("as an export opens whole, and its swarm goes on", async ({ lab }) => {

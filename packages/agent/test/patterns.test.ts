@@ -101,3 +101,21 @@ test("any text gets a verdict, and no policy asks nothing", () => {
     }),
   );
 });
+
+test.for([
+  ["git push --force", "git push origin main --force", true],
+  ["git push --force", "git -C a push -f", true],
+  ["git push --force", "git push --force-with-lease", true],
+  ["git push --force", "git push --follow-tags", false],
+  ["git push --force", "git fetch --force", false],
+  ["git push origin main", "git push -u origin main", true],
+  ["rm -rf *", "rm -fr x", true],
+  ["rm -rf *", "rm x -f -R", true],
+  ["rm -rf *", "sudo rm --recursive --force x", true],
+  ["rm -rf *", "rm -f x", false],
+  ["rm -rf /", "rm a / -fr", true],
+  ["rm -rf /", "rm -rf a", false],
+  ["/bin/rm", "rm x", true],
+  ['git commit -m "wip"', "git commit -am wip", true],
+  ["wipe", 'db__wipe "{}"', true],
+])("%j is asked of %j: %s", ([pattern, command, isAsked]) => expect(needsConsent([pattern], command)).toBe(isAsked));

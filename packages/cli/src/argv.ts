@@ -7,9 +7,12 @@ const SHIELD = "\0";
 const FLAG = /^(--?[a-zA-Z][\w-]*)(=.*)?$/s;
 const MISREAD = /^(help|true|false)$|^["'-]/;
 
+/** The commands that end in a text, and the place of its first word among their arguments. */
+const TEXT_FROM = new Map(Object.entries({ tell: 2, answer: 2, deny: 2, memory: 3 }));
+
 export function shield(words: string[]): string[] {
   const asText = (word: string) => (MISREAD.test(word) ? SHIELD + word : word);
-  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  const end = beforeDashes(words).length;
   return words.map((word, at) => {
     if (at === 0 || at === end) return word;
     const [, flag, value] = (at < end && FLAG.exec(word)) || [];
@@ -24,11 +27,24 @@ export function unshield(text: string): string {
 
 /** A flag in the midst of a text that is not in quotes may as well be one of its words, which would be lost. */
 export function refuseFlagsWithin(text: string[], words: string[]): void {
-  const given = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined);
-  const isWhole = given.some((_, from) => text.every((word, at) => given[from + at] === word));
-  const asksForHelp = given.some((word) => /^(--help|-h|--version)$/.test(word));
-  if (text.length === 0 || (isWhole && !asksForHelp)) return;
-  throw new RoslinError(
+  const given = beforeDashes(words);
+  if (!given.some((_, from) => text.every((word, at) => given[from + at] === word))) throw flagInText();
+}
+
+/** So may `--help` at its end, and the usage with exit 0 would look as if the text had been sent. */
+export function refuseHelpAfterText(words: string[]): void {
+  const given = beforeDashes(words);
+  const at = given.findIndex((word) => /^(--help|-h|--version)$/.test(word));
+  const [command = "", ...rest] = given.slice(0, Math.max(0, at)).filter((word) => !FLAG.test(word));
+  if (rest.length >= (TEXT_FROM.get(command) ?? Infinity)) throw flagInText();
+}
+
+function beforeDashes(words: string[]): string[] {
+  return words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+}
+
+function flagInText(): RoslinError {
+  return new RoslinError(
     "bad_input",
     'Nothing was done, because the text has a flag in it. Put it in quotes, or after "--".',
   );

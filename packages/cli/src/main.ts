@@ -1,7 +1,7 @@
 import { Roslin } from "@roslin/library";
 import { createContext, installedVersion, mapStrings, RoslinError, toFailure } from "@roslin/sdk";
 import yargs from "yargs";
-import { refuseFlagsWithin, shield, unshield } from "./argv.ts";
+import { refuseFlagsWithin, refuseHelpAfterText, shield, unshield } from "./argv.ts";
 import { EXIT, textOption } from "./command.ts";
 import { answer } from "./commands/answer.ts";
 import { approve } from "./commands/approve.ts";
@@ -117,6 +117,7 @@ for (const command of COMMANDS) {
 
 async function main(): Promise<never> {
   try {
+    refuseHelpAfterText(words);
     if (words.length === 0) parser.showHelp("log");
     else await parser.demandCommand(1, "Name a command").parseAsync();
   } catch (error) {

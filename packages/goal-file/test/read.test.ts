@@ -52,8 +52,8 @@ describe("text is taken as it was typed", () => {
     ["clones:\n  a: &base {goal: g, role: r}\n  b: {<<: *base, role: s}", { name: "b", goals: ["g"], role: "s" }],
   ])("%j", (text, expected) => expect(lead(text)).toMatchObject(expected));
 
-  test("a cut at # is warned of, and a comment is not", () => {
-    const { spec, warnings } = read("goal: fix bug #12 today\nrole: a tester # of code");
+  test("a comment that begins with a number is warned of, and any other is not", () => {
+    const { spec, warnings } = read("goal: fix bug # 12 today\nrole: a tester # of code");
     expect(spec.clones[0].goals).toEqual(["fix bug"]);
     expect(warnings).toEqual([expect.stringMatching(/^g.yaml:1:15: YAML cut this goal at "#".*in quotes/)]);
   });

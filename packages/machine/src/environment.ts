@@ -27,7 +27,7 @@ export function withDotenv(exported: Env, added: Record<string, string>, untrust
 }
 
 export function isFromDotenv(name: string, env: Env): boolean {
-  return env[FROM_FILE]?.split(",").includes(name) ?? false;
+  return namesFromDotenv(env).includes(name);
 }
 
 export function sourceOf(name: string, env: Env): string {
@@ -44,7 +44,7 @@ export function untrustedSourceOf(name: string, env: Env): string | undefined {
  * file under other names, which only `fromParentProcess` reads.
  */
 export function forChildProcess(env: Env): Env {
-  const untrusted = new Set(env[UNTRUSTED_FILE] ? env[FROM_FILE]?.split(",") : []);
+  const untrusted = new Set(env[UNTRUSTED_FILE] ? namesFromDotenv(env) : []);
   return Object.fromEntries(
     Object.entries(env).map(([name, value]) => [untrusted.has(name) ? INERT + name : name, value]),
   );
@@ -53,4 +53,8 @@ export function forChildProcess(env: Env): Env {
 export function fromParentProcess(env: Env): Env {
   const restore = (name: string) => (name.startsWith(INERT) ? name.slice(INERT.length) : name);
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [restore(name), value]));
+}
+
+function namesFromDotenv(env: Env): string[] {
+  return env[FROM_FILE] ? env[FROM_FILE].split(",") : [];
 }

@@ -15,7 +15,7 @@ function scratch() {
   return folder;
 }
 
-test("a file reads the same in every encoding and with every line ending", () => {
+test("a file reads the same in UTF-8 and marked UTF-16, and with every line ending", () => {
   const line = fc.string({ unit: fc.constantFrom(..."ab: é日😀") });
   fc.assert(
     fc.property(
@@ -24,12 +24,17 @@ test("a file reads the same in every encoding and with every line ending", () =>
       fc.constantFrom("", "\ufeff"),
       (lines, ending, mark) => {
         const saved = mark + ["goal", ...lines].join(ending);
-        const encodings = [Buffer.from(saved), Buffer.from(saved, "utf16le"), Buffer.from(saved, "utf16le").swap16()];
-        for (const bytes of encodings) expect(decodeText(bytes)).toBe(["goal", ...lines].join("\n"));
+        const wide = mark ? [Buffer.from(saved, "utf16le"), Buffer.from(saved, "utf16le").swap16()] : [];
+        for (const bytes of [Buffer.from(saved), ...wide])
+          expect(decodeText(bytes, "f")).toBe(["goal", ...lines].join("\n"));
       },
     ),
   );
-  expect(decodeText(Buffer.from([0x93, 0x63, 0xe9, 0x94, 0x80]))).toBe("“cé”€");
+});
+
+test("no other encoding is guessed at", () => {
+  for (const bytes of [Buffer.concat([Buffer.from("café #"), Buffer.from([0x93])]), Buffer.from("a", "utf16le")])
+    expect(() => decodeText(bytes, "goal.yaml")).toThrow("goal.yaml is not UTF-8 text. Save it as UTF-8.");
 });
 
 test(".env is read as people write it, and the environment wins", () => {
@@ -90,5 +95,5 @@ test("a release that fails its checksum is not used, and the error gives the com
   await expect(obtain(program, env, () => {})).rejects.toThrow(
     /does not match its checksum.*\n {2}sudo dnf install nats-server$/s,
   );
-  expect(readdirSync(bin)).toEqual([]);
+  expect(readdirSync(bin)).toEqual([".absent-server-tried"]);
 });

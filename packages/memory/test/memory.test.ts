@@ -59,7 +59,11 @@ test.for(Object.entries(FACTS))("%s finds %s", async ([query, fact]) => {
 test.for([
   ["The staging database listens on port 5433.", "staging database listens on port 5433", 1],
   ["The staging database listens on port 5433", "The staging database now listens on port 5433", 1],
-  ["Deploys from the main branch are safe on Fridays", "Deploys from the main branch are not safe on Fridays", 1],
+  ["Deploys from the main branch are safe on Fridays", "Deploys from the main branch are not safe on Fridays", 2],
+  ["Copy the rows from staging to production", "Copy the rows from production to staging", 2],
+  ["The retry limit of the worker queue is 5", "The retry limit of the worker dead queue is 5", 2],
+  ["The offset is 5", "The offset is -5", 2],
+  ["The password is Abc", "The password is abc", 2],
   [
     "The api service of the staging cluster listens on port 80",
     "The web service of the staging cluster listens on port 80",

@@ -2,7 +2,7 @@ import { plannedChildren } from "./plan.ts";
 import { type CloneSpec, type ModelProfile, modelChain, type SandboxKindName, type SwarmSpec } from "./spec.ts";
 
 /** Raise it when a worker or runner of the last release could not work with this one's supervisor, or the reverse. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** Every version of Roslin can read these two in any other's lease. */
 export interface Versioned {

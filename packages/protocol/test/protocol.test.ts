@@ -10,6 +10,8 @@ import {
   isName,
   pack,
   Redactor,
+  RoslinError,
+  toFailure,
   toName,
 } from "../src/index.ts";
 
@@ -61,4 +63,21 @@ test("a number's digits are grouped as in American English", () => {
 
 test("durations read as a person would say them", () => {
   expect([40, 1500, 59_990, 90_000, 3_600_000].map(formatDuration)).toEqual(["40ms", "1.5s", "1m", "1m30s", "1h"]);
+});
+
+test("a secret that a clip has cut in two is still masked", () => {
+  const redactor = new Redactor(["sk-0123456789abcdefghij"]);
+  expect(redactor.text("a sk-01234567… b … c\n…\n89abcdefghij d")).toBe("a [redacted]… b … c\n…\n[redacted] d");
+});
+
+test("only the system's own error means a full disk", () => {
+  const full = Object.assign(new Error("ENOSPC"), { errno: -28, code: "ENOSPC" });
+  const missing = Object.assign(new Error("open 'No space left on device'"), { errno: -2, code: "ENOENT" });
+  const errors = [
+    new RoslinError("conflict", "No space left on device"),
+    missing,
+    full,
+    new RoslinError("setup", "x", { cause: full }),
+  ];
+  expect(errors.map((error) => toFailure(error).code)).toEqual(["conflict", "internal", "disk_full", "disk_full"]);
 });

@@ -82,7 +82,16 @@ test("the engine is asked for GPUs and for ports on the right addresses", () => 
   const folders = { workspace: "/w", shared: "/s", state: "/t", home: "/h", temp: "/p" };
   const request = (spec) =>
     containerRequest(
-      { key: "k", clone: "c", runner: "r", folders, hidden: [], env: {}, spec: { ...DEFAULT_SANDBOX, ...spec } },
+      {
+        key: "k",
+        clone: "c",
+        runner: "r",
+        folders,
+        hidden: [],
+        masks: [],
+        env: {},
+        spec: { ...DEFAULT_SANDBOX, ...spec },
+      },
       "i",
       "1:1",
       true,

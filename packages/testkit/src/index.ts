@@ -3,7 +3,7 @@ import { Lab } from "./lab.ts";
 import { usualSandbox } from "./needs.ts";
 
 export { Bus } from "@roslin/bus";
-export { installed, NATS_SERVER, obtain, signalProcess } from "@roslin/machine";
+export { installed, isCurrent, NATS_SERVER, obtain, signalProcess } from "@roslin/machine";
 export { tokensInText } from "@roslin/protocol";
 export { Client, loadGoalFile } from "@roslin/sdk";
 export { pack, unpack } from "msgpackr";

@@ -7,6 +7,7 @@ import {
   hasCode,
   type LogEntry,
   type ModelRequest,
+  type Redactor,
   type RunningLow,
   type Thought,
   type Turn,
@@ -97,8 +98,7 @@ export class Mind {
     this.thinker ??= this.makeThinker();
     const thought = Promise.all([this.thinker, this.budget])
       .then(([thinker]) => thinker.think({ request, turn, speech, signal }))
-      // A reply is acted on, so it stays as it was written. It is masked wherever it is shown.
-      .then((found) => (found.type === "reply" ? found : this.place.endpoints.redactor.deep(found)));
+      .then((found) => masked(found, this.place.endpoints.redactor));
     this.thinking = thought.catch(() => {});
     return thought;
   }
@@ -119,4 +119,11 @@ export class Mind {
     };
     return new Thinker(desk, endpoints);
   }
+}
+
+/** A reply's words are only shown. Its calls are acted on, and what its provider has signed must go back as it came. */
+function masked(thought: Thought, redactor: Redactor): Thought {
+  if (thought.type !== "reply") return redactor.deep(thought);
+  const { message } = thought.reply;
+  return { type: "reply", reply: { ...thought.reply, message: { ...message, text: redactor.text(message.text) } } };
 }

@@ -4,7 +4,6 @@ import {
   type CloneState,
   cloneOf,
   inService,
-  listNames,
   needsCaller,
   RoslinError,
   type Step,
@@ -88,14 +87,13 @@ async function distillClone(
     }
   }
 
-  if (trail.unrepeatable.size > 0)
-    warn(`${name}'s calls of ${listNames(trail.unrepeatable)} cannot be repeated, and are left out.`);
   if (clone.steps === 0) return { ...spec, commands };
   // A result is the model's answer to what it saw, so it is never repeated. With no steps, the model is asked anyway.
+  if (commands[0] === HANDOVER) commands.pop();
   const isHandedOver = commands.at(-1) === HANDOVER;
-  if (commands.length === 0) warn(`${name} changed nothing, so its model will be asked again.`);
+  if (commands.length === 0) warn(`${name} has no step to repeat, so its model will be asked again.`);
   else if (spec.result || isHandedOver)
-    warn(`${name}'s model will be asked after its steps, to work out its answer anew.`);
+    warn(`${name}'s model will be asked after its steps, for what no step can repeat.`);
   else if (check === null) warn(`${name} has no check, so only a step that fails will wake its model.`);
   if (spec.result && commands.length > 0 && !isHandedOver) commands.push(HANDOVER);
   return { ...spec, commands };

@@ -19,15 +19,16 @@ const PROGRAM =
 /** A command that only prints its own words into a file. */
 const DICTATION = /(^|&&|;|\n)\s*((echo|printf) [^|`$]*>|cat [^|\n]*<<)/;
 
-/** `steps`, with a comparison for each input that a later answer rests on. Where none can be made, the model takes over. */
+/** `steps`, with a comparison for each input that a later answer rests on. The model takes over where none can be made, or after `repeatable` steps. */
 export function withInputsCompared<T extends Step | { action: "clone" }>(
   steps: (T | null)[],
   inputs: Input[],
+  repeatable: number,
 ): (T | Step)[] {
   const answers = steps.map((step) => (step === null ? null : answerIn(step)));
   const written = steps.flatMap((step) => (typeof step === "object" && step && "path" in step ? [step.path] : []));
   const result: (T | Step)[][] = steps.map((step) => (step === null ? [] : [step]));
-  let handoverAt = steps.length;
+  let handoverAt = repeatable;
   for (const { command, text, isRead, at } of inputs) {
     const numbers = new Set(numbersIn(text));
     const restsOnIt = (answer: string | null) =>
@@ -41,11 +42,11 @@ export function withInputsCompared<T extends Step | { action: "clone" }>(
       result[at] = [...(result[at] ?? []).slice(0, -1), comparison(command, text)];
   }
   const kept = result.slice(0, handoverAt).flat();
-  return handoverAt < steps.length ? [...kept, HANDOVER] : kept;
+  return handoverAt <= steps.length ? [...kept, HANDOVER] : kept;
 }
 
-export const HANDOVER: Step = {
-  action: "handover",
+export const HANDOVER = {
+  action: "handover" as const,
   text: "The recorded steps end here. Do the rest, and work out the result anew.",
 };
 

@@ -17,21 +17,19 @@ import { type Input, withInputsCompared } from "./inputs.ts";
 const LOOKS = /^\s*(ls|cat|head|tail|grep|rg|wc|pwd|stat|file|tree|which|git (status|log|diff|show))( [^>;&|`(\n]*)?$/;
 /** Those of them that show what a file holds. */
 const READS = /^\s*(cat|head|tail|grep|rg|wc) /;
-/** These leave nothing behind that a later step or the check could need. */
-const TRACELESS = /^(shell|job|read|write|edit|clone|wait|finish|remember|recall|forget|search|browse)$/;
 
 /** A child is known only by its name here. */
 export type Footstep = Exclude<Step, { action: "clone" }> | { action: "clone"; name: string };
 
 /** What one clone did that worked, as a fold over its journal. */
 export class Trail {
-  /** The tools that it called and that no step can stand for. */
-  readonly unrepeatable = new Set<string>();
   private readonly all: (Footstep | null)[] = [];
   private readonly inputs: Input[] = [];
   private readonly state = emptyJournal();
   private readonly jobs = new Map<number, { at: number; command: string; isOver: boolean }>();
   private command: string | null = null;
+  /** How many steps came before the first effect that no step can stand for. */
+  private repeatable = Infinity;
 
   constructor(private readonly spec: CloneSpec) {}
 
@@ -47,7 +45,7 @@ export class Trail {
           : null
         : `(\n${command}\n) </dev/null >/dev/null 2>&1 & sleep 2`;
     }
-    return withInputsCompared(steps, this.inputs) as Footstep[];
+    return withInputsCompared(steps, this.inputs, this.repeatable) as Footstep[];
   }
 
   take(record: JournalRecord): void {
@@ -73,7 +71,9 @@ export class Trail {
     if (call.name === "read") {
       const path = String(parseArguments(call)?.path).replaceAll("'", "'\\''");
       add({ command: `cat '${path}'`, text: shown, isRead: true });
-    } else if (/^(browse|search)$/.test(call.name) || !BUILT_IN_TOOLS.some((name) => name === call.name)) {
+    } else if (!BUILT_IN_TOOLS.some((name) => name === call.name)) {
+      this.repeatable = Math.min(this.repeatable, this.all.length);
+    } else if (/^(browse|search)$/.test(call.name)) {
       add({ command: null, text: shown, isRead: true });
     } else if (command !== null && (record.type === "ran" || record.worked)) {
       // The report of a plan has each command before its output.
@@ -85,7 +85,7 @@ export class Trail {
   private did(task: Task, { worked, job, child }: Pick<TaskResult, "worked" | "job" | "child">): void {
     const { command, all, state } = this;
     const call = task.type === "call" ? task.call : null;
-    if (call && !TRACELESS.test(call.name)) this.unrepeatable.add(call.name);
+
     if (child !== undefined && call?.name !== "send") all.push({ action: "clone", name: child });
     else if (job) this.jobWent(job, command);
     else if (!worked) return;
@@ -100,7 +100,7 @@ export class Trail {
     if (!job || job.isOver || state === "started") return;
     job.isOver = true;
     if (state === "succeeded") this.all[job.at] = job.command;
-    if (state === "typed") this.unrepeatable.add("job");
+    if (state === "typed") this.repeatable = Math.min(this.repeatable, job.at);
   }
 
   /** What it did after hearing of a child may rest on that child's work. */

@@ -1,0 +1,37 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { edited, rewritten } from "../src/files/text.ts";
+
+const endings = fc.array(fc.constantFrom("\n", "\r\n"), { minLength: 2, maxLength: 12 });
+const mark = fc.constantFrom("", "\ufeff");
+const fileOf = (ends, name = (at) => `<${at}>`) => ends.map((end, at) => name(at) + end).join("");
+
+test("a file that is written back as a model would write it is the same, byte for byte", () => {
+  fc.assert(
+    fc.property(mark, endings, (start, ends) => {
+      const file = start + fileOf(ends, (at) => (at % 3 ? "same" : `<${at}>`));
+      expect(rewritten(file, file.replaceAll("\r", "").replace("\ufeff", ""))).toBe(file);
+    }),
+  );
+});
+
+test("an edit across lines changes no byte outside its words, whatever the line ends", () => {
+  fc.assert(
+    fc.property(mark, endings, fc.nat(), (start, ends, pick) => {
+      const at = pick % (ends.length - 1);
+      const result = edited(start + fileOf(ends), `<${at}>\n<${at + 1}>`, `<${at}>\n$&`);
+      expect(result.text).toBe(start + fileOf(ends, (line) => (line === at + 1 ? "$&" : `<${line}>`)));
+    }),
+  );
+});
+
+test.for([
+  ["aaa", "aa", "b", { matches: 2 }],
+  ["a", "", "b", { matches: 0 }],
+  ["a\r\nb\r\n", "a", "x\ny", { text: "x\r\ny\r\nb\r\n" }],
+  ["a\r\nb\nc\n", "a", "x\ny", { text: "x\r\ny\r\nb\nc\n" }],
+  ["a\r\nb\n", "a\r\n", "a\n", { text: "a\nb\n" }],
+  ["a\r\nb\r\n", "\nb", "", { text: "a\r\n" }],
+])("in %j, %j becomes %j", ([text, old, replacement, result]) =>
+  expect(edited(text, old, replacement)).toEqual(result),
+);

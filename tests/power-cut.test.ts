@@ -1,0 +1,92 @@
+import { cpSync, readFileSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import {
+  call,
+  finish,
+  isCurrent,
+  NATS_SERVER,
+  obtain,
+  shell,
+  signalProcess,
+  skipFor,
+  test,
+  until,
+} from "@roslin/testkit";
+import { expect } from "vitest";
+
+/** The broker's store as a disk might hold it, and a way to cut the power and be left with only that. */
+function copyStore(lab) {
+  const [store, copy] = [lab.path("home/broker/jetstream"), lab.path("store")];
+  const [{ pid }] = lab.processes("nats-server");
+  signalProcess(pid, "SIGSTOP");
+  cpSync(store, copy, { recursive: true });
+  signalProcess(pid, "SIGCONT");
+  return async () => {
+    const all = lab.processes();
+    for (const signal of ["SIGSTOP", "SIGKILL"]) for (const each of all) signalProcess(each.pid, signal);
+    await until(() => lab.processes().length === 0);
+    rmSync(store, { recursive: true });
+    cpSync(copy, store, { recursive: true });
+  };
+}
+
+test.for(["shared", "isolated"])(
+  "in a %s workspace, a model is told what ran in the turns that a power cut took",
+  async (mode, { lab }) => {
+    let cut = null;
+    let isAfter = false;
+    const before = [
+      () => {
+        cut = copyStore(lab);
+        return shell("echo paid >> n; echo receipt");
+      },
+      () => call("write", { path: "w", content: "x" }),
+      () => new Promise(() => {}),
+    ];
+    const after = [shell("echo other >> n"), shell("echo more >> n"), finish()];
+    const model = await lab.model(({ step }) => (isAfter ? after[step - 1] : before[step - 1]()));
+    lab.launch(`goal: g\nworkspace: {mode: ${mode}}`);
+    await until(() => model.turns.length === 3);
+    await cut();
+    isAfter = true;
+    expect((await lab.json("resume", "test")).code).toBe(0);
+    expect(model.turns[3].news).toMatch(
+      /already ran.*\$ echo paid >> n; echo receipt\nreceipt\n\[exit code 0\]\n\$ write w\n\[The file was saved/s,
+    );
+    expect([lab.read("n"), lab.read("w")]).toEqual(["paid\nother\nmore\n", "x"]);
+  },
+);
+
+test("a goal file's commands are not run again after a power cut, and the one that was cut is named", async ({
+  lab,
+}) => {
+  const wait = "touch up; until [ -e go ]; do sleep 0.05; done";
+  lab.write("workspace/n", "");
+  lab.launch(`commands:\n- ${wait}\n- echo 1 >> n\n- echo 1 >> n\n- echo 2 >> n; [ -e after ] || ${lab.sleep}`);
+  await until(() => lab.said("lead", "command").length === 1);
+  const cut = copyStore(lab);
+  lab.write("workspace/go", "");
+  await until(() => lab.sleepers() === 1);
+  await cut();
+  lab.write("workspace/after", "");
+  const { code, view } = await lab.json("resume", "test");
+  expect([code, view.reason, lab.read("n")]).toEqual([
+    3,
+    expect.stringMatching(/`echo 2.*was interrupted/),
+    "1\n1\n2\n",
+  ]);
+});
+
+test("a current server flushes every record, with no setting", async ({ lab, skip }) => {
+  const program = process.env.ROSLIN_TEST_NATS ?? (await obtain(NATS_SERVER, lab.env, () => {}));
+  skipFor(
+    skip,
+    !(await isCurrent(NATS_SERVER, program)) &&
+      "This needs nats-server 2.10 or later, which ROSLIN_TEST_NATS may name.",
+  );
+  lab.env.PATH = `${lab.env.PATH}:${dirname(program)}`;
+  await lab.client();
+  expect(lab.processes("nats-server")[0].command).toContain(program);
+  expect(readFileSync(lab.path("home/broker/nats.conf"), "utf8")).toContain("sync_interval: always");
+  expect((await lab.run("commands: [true]")).code).toBe(0);
+});
