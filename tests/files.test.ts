@@ -97,6 +97,12 @@ describe.for(["bwrap", "docker", "host"])("%s", (kind) => {
     expect([await edit("n", "b", "B"), await write("n", "1"), await write("n", "2")]).toEqual(Array(3).fill("written"));
     appendFileSync(path("n"), "mine");
     expect([await write("n", "3"), has("n")]).toEqual(["stale", "2mine"]);
+
+    expect([await read("later"), await write("new/n", "1")]).toEqual(["missing", "written"]);
+    for (const name of ["later", "new/n"]) put(name, "mine");
+    expect([await write("later", "x"), await write("new/n", "x"), await write("no/../n", "x")]).toEqual(
+      Array(3).fill("stale"),
+    );
   });
 
   test("no tool changes an encoding, a line end or a secret", async ({ box: { put, has, read, write, edit } }) => {
@@ -197,6 +203,16 @@ describe.for(["bwrap", "docker"])("in %s", (kind) => {
     ]);
   });
 
+  test("a stash works around the goal file, whether that is changed or untracked", async ({ lab, skip }) => {
+    needsSandbox(skip, kind);
+    lab.write("job.yaml", "");
+    const git = repository(lab, "job.yaml");
+    lab.write("job.yaml", "workspace: .\ninstructions: rules\ncommands: [git stash -u, git stash pop]");
+    for (const name of ["rules", "code"]) lab.write(name, "mine");
+    expect((await lab.json("run", "job.yaml", "--sandbox", kind)).code).toBe(0);
+    expect([git("status", "--short"), git("stash", "list")]).toEqual([" M code\n M job.yaml\n?? rules\n", ""]);
+  });
+
   test("any other .env is said to be hidden, stays out of git, and stays hidden when it is saved again", async ({
     lab,
     skip,
@@ -218,4 +234,18 @@ describe.for(["bwrap", "docker"])("in %s", (kind) => {
     ]);
     expect(git("ls-files")).toBe("code\n");
   });
+});
+
+test("a true clone may not write from what its superior read before the file changed", async ({ lab }) => {
+  lab.write("workspace/n", "a\n");
+  const spawnLater = () => {
+    appendFileSync(lab.path("workspace/n"), "mine\n");
+    return call("clone", { name: "kid", goal: "g", inherit: true });
+  };
+  await lab.model({
+    lead: [call("read", { path: "n" }), spawnLater, call("wait"), finish()],
+    kid: ({ step }) => (step === 3 ? call("write", { path: "n", content: "A\n" }) : finish()),
+  });
+  await lab.run("goal: g");
+  expect([lab.read("n"), lab.said("kid")]).toEqual(["a\nmine\n", [expect.stringContaining("has changed since")]]);
 });

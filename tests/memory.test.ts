@@ -171,6 +171,7 @@ test("default namespaces belong to a project, and a named one to all", async ({ 
   const within = async (folder, ...args) =>
     JSON.parse((await lab.start([...args, "--json"], { cwd: lab.path(folder) }).ended).stdout);
   let runs = 0;
+  lab.write("d/.keep", "");
   const recalls = async (folder, setting, ...flags) => {
     lab.write(`${folder}/goal.yaml`, `goal: Use the database password\n${setting}`);
     await within(folder, "run", "goal.yaml", "--sandbox", lab.sandbox, "--name", `run-${++runs}`, ...flags);
@@ -195,6 +196,8 @@ test("default namespaces belong to a project, and a named one to all", async ({ 
   expect((await within("b", "memory", "list", "goal/lead")).error.message).toContain(`--project ${lab.path("a")}`);
   await within("b", "memory", "add", "goal", "The database password is marlin");
   expect([await recalls("b", "memory: shared"), await recalls("c", "memory: shared")]).toEqual(["marlin", undefined]);
+  await within("d", "memory", "add", "goal", "The database password is marlin");
+  expect(await recalls("d", "memory: shared")).toBe("marlin");
   await within("c", "memory", "copy", "goal/lead", "--from", "../a");
   expect(await recalls("c", "")).toBe("swordfish");
 });

@@ -8,8 +8,8 @@ test("a reply with no call is answered once, and a question is never a success",
   const model = await lab.model({
     asks: [question, call("ask", { to: "user", text: "Which?" })],
     insists: [question, question],
-    guarded: [question, question],
-    plain: [{ text: "It is 4." }, { text: "It is 4." }],
+    guarded: Array(2).fill({ text: "`git commit` failed. Which name?\n\n1. Ann\n2. Bo" }),
+    plain: [{ text: "Let me look." }, shell("true"), { text: "It is 4." }, { text: "Done." }],
     checked: [{ text: "Done." }],
   });
   const { code, view } = await lab.run(
@@ -23,6 +23,7 @@ test("a reply with no call is answered once, and a question is never a success",
     "succeeded",
     "succeeded",
   ]);
+  expect(view.clones[3].result).toBe("It is 4.");
   expect(model.turnsOf("plain")[1].news).toMatch(/call finish.*failed: true.*call ask/);
 });
 
@@ -149,4 +150,37 @@ test("up runs a supervisor on a broker that has none", async ({ lab }) => {
   await lab.serve("up", "--accept", "all", "--slots", "1");
   expect((await lab.run("commands: [true]")).code).toBe(0);
   await brokers.close();
+});
+
+test("a distilled goal wakes its model for any input that a text came from, and spares the user's later edits", async ({
+  lab,
+}) => {
+  const write = (path, content) => call("write", { path, content });
+  const steps = {
+    listed: [shell("ls d"), write("list", "one")],
+    failed: [shell("grep -c c rows"), shell("echo 0 | tee count")],
+    sorted: [shell("sort rows | tail -1"), write("last", "b")],
+    rewrote: [call("read", { path: "code.js" }), write("code.js", "// title\nold\n")],
+  };
+  let script = ({ clone, step }) => steps[clone][step - 1] ?? finish();
+  const model = await lab.model((turn) => script(turn));
+  const prepare = (files) => Object.entries(files).map(([name, text]) => lab.write(`workspace/${name}`, text));
+  const original = { "d/one": "", rows: "a\nb\n", "code.js": "old\n" };
+  prepare(original);
+  await lab.client();
+  await lab.run(`clones: {${Object.keys(steps).map((name) => `${name}: g`)}}`);
+  await lab.roslin("distill", "test", "--out", "again.yaml");
+  script = () => finish();
+  const woken = async (files) => {
+    prepare(files);
+    const asked = model.turns.length;
+    await lab.json("run", "again.yaml");
+    return model.turns
+      .slice(asked)
+      .map(({ clone }) => clone)
+      .sort();
+  };
+  expect(await woken(original)).toEqual([]);
+  expect(await woken({ "d/two": "", rows: "a\nb\nc\n", "code.js": "mine\n" })).toEqual(Object.keys(steps).sort());
+  expect(lab.read("code.js")).toBe("mine\n");
 });

@@ -1,9 +1,10 @@
-import { formatDuration, type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
+import { formatDuration, type JournalEvent, oneLine } from "@roslin/protocol";
 import { type Clone, done, end, intend } from "./clone.ts";
 import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
 import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 import { rememberSolution } from "./memories.ts";
+import { doubtReply, resultOfReply } from "./plain-reply.ts";
 import { failedChildren } from "./steps.ts";
 import { endTurn, idle, owedAnswers, workingChildren } from "./waiting.ts";
 
@@ -20,8 +21,10 @@ interface Claim {
  * Weighs a claim to be done. It stands only when the children have reported, the model has seen all that it was told,
  * and the check passes. Otherwise the model is told why not, and goes on.
  */
-export async function conclude(clone: Clone, result: string, by: "plan" | "model"): Promise<JournalEvent> {
+export async function conclude(clone: Clone, given: string, by: "plan" | "model"): Promise<JournalEvent> {
   const { state } = clone.journal;
+  const isPlainReply = by === "model" && state.tasks[0]?.type === "finish";
+  const result = isPlainReply ? resultOfReply(clone, given) : given;
   if (clone.brief.spec.stays) return endTurn(clone, null);
   // Once a check has begun, its result is collected before anything else.
   if (state.intent === null) {
@@ -35,7 +38,7 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
     // Commands whose clones have all succeeded leave a model nothing to decide.
     const hasNews = kinds.has("outcome") && (by === "model" || failedChildren(clone).length > 0);
     if (wasTold || hasNews) return done(clone.voice.say("turns#news"));
-    const doubt = by === "model" && state.tasks[0]?.type === "finish" && doubtReply(clone, result);
+    const doubt = isPlainReply && doubtReply(clone, result);
     if (doubt) return doubt;
   }
   const { check, result: schema } = clone.brief.spec;
@@ -49,21 +52,6 @@ export async function conclude(clone: Clone, result: string, by: "plan" | "model
   }
   const claim = vetted ? { ...vetted, result: JSON.stringify(vetted.data), by } : { result, by };
   return check === null ? succeed(clone, claim, false) : runCheck(clone, check, claim);
-}
-
-/**
- * A reply with no call may be a question, or a way of giving up. With no check to tell, the model is asked once to say
- * which. A question is never taken for a success, even if the check would pass.
- */
-function doubtReply(clone: Clone, text: string): JournalEvent | null {
-  const { remindedAt, steps } = clone.journal.state;
-  const { check, tools } = clone.brief.spec;
-  const isQuestion = /[?？؟][*_)"”]*(\s|$)/.test(text.slice(text.lastIndexOf("\n\n") + 1)) && !/^[[{`]/.test(text);
-  if (!isQuestion && (check !== null || remindedAt !== null)) return null;
-  if (remindedAt === steps - 1)
-    return end(clone, { ...unsuccessful("failed", `it ended with a question: ${oneLine(text, 300)}`), result: text });
-  const canAsk = !clone.model?.isSimple && !tools.without.includes("ask");
-  return done(clone.voice.say("turns#no-call", { canAsk }), { reminded: true });
 }
 
 /** Sends the model back to work with the reason, unless its attempts are used up. Those of commands are not counted. */

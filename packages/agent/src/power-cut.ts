@@ -19,7 +19,7 @@ export async function tellUnrecorded(clone: Clone): Promise<JournalEvent | null>
   if (unrecorded.length === 0) return null;
   const effects: { what: string | null; result: string }[] = [];
   for (const effect of unrecorded) effects.push({ what: effect.what, result: await describe(clone, effect) });
-  const text = clone.voice.say("turns#unrecorded", { effects });
+  const text = clone.voice.say("turns#unrecorded", { effects, isUndone: unrecorded.some(({ isUndone }) => isUndone) });
   return { type: "caught_up", note: await byReference(clone, `unrecorded-${count}.md`, text) };
 }
 

@@ -53,13 +53,15 @@ export class Namespace {
     if (text === "") throw new RoslinError("bad_input", "There is nothing to remember: the text is empty.");
     if (text.length > MAX_MEMORY_CHARS)
       throw new RoslinError("too_large", `A memory may have up to ${MAX_MEMORY_CHARS} characters. Split it.`);
-    const id = idOf(text);
     return this.change(async () => {
+      // Each project that adds a text has an entry of its own.
+      const isOthers = (memory?: Memory) => Boolean(addedIn && memory?.addedIn && memory.addedIn !== addedIn);
+      const id = idOf(isOthers(this.entryOf(idOf(text))?.memory) ? `${addedIn}\0${text}` : text);
       const wording = wordingOf(text);
       const alike = this.index
         .holdingAll(wording)
         .flatMap((number) => this.entries[number]?.memory ?? [])
-        .filter((other) => wordingOf(other.text) === wording);
+        .filter((other) => wordingOf(other.text) === wording && !isOthers(other));
       const merged = alike.filter((other) => other.kind === "note" && other.id !== id).map((other) => other.id);
       // The new one is stored first, so a death in between leaves both and never neither.
       if (!this.numbers.has(id)) await this.store({ id, kind: "note", text, atMs: Date.now(), source, addedIn });

@@ -85,8 +85,8 @@ export function describeEffect(effect: string | FileChange): string {
 export type FileResult =
   /** `nextLine` is where to go on reading, if the file goes on. */
   | { state: "read"; text: string; nextLine: number | null }
-  /** `kept` says that the text was given the file's own line ends, or its byte-order mark. */
-  | { state: "written"; bytes: number; kept?: true }
+  /** `kept` says that the text was given the file's own line ends, or its byte-order mark. `hasMask` that it has gained a mask. */
+  | { state: "written"; bytes: number; kept?: true; hasMask?: true }
   | { state: "refused"; why: FileRefusal }
   | { state: "ambiguous"; matches: number }
   /** `message` is the system's own. */

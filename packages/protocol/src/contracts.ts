@@ -288,8 +288,8 @@ export interface RunnerCalls extends CopyCalls {
   ): { text: string; next: number | null } | Pending;
   /** Notes that these effects may have begun on another machine, so that they are answered as lost. */
   forfeit(request: InSandbox<{ intents: string[] }>): null | Pending;
-  /** Logs an effect that the worker is about to have. */
-  intend(request: InSandbox<{ id: string; what: string }>): null | Pending;
+  /** Logs an effect that happens elsewhere. `heir` is a child that starts from this clone's conversation, and so has read what it has. */
+  intend(request: InSandbox<{ id: string; what: string; heir?: string }>): null | Pending;
   /** The effects that it has begun with a higher id than `after`. There are some only if the journal has lost records. */
   effects(request: InSandbox<{ after: number }>): Effect[] | Pending;
   /** Replaces the sandbox with a new one over the same workspace. */

@@ -132,6 +132,12 @@ export class Bench {
     });
   }
 
+  async intend({ id, what, heir }: { id: string; what: string; heir?: string }): Promise<null> {
+    if (heir !== undefined) this.locker.bequeath("seen", heir);
+    await this.effects.begin(id, what);
+    return null;
+  }
+
   forfeit(intents: string[]): null {
     this.effects.forfeit(intents);
     return null;

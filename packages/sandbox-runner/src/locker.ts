@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { type Home, readJson, replaceFile, runProgram } from "@roslin/machine";
 import { isName, RoslinError, type SandboxKindName } from "@roslin/protocol";
 import type { Kinds } from "./kinds/index.ts";
@@ -43,6 +43,12 @@ export class Locker {
       mkdirSync(path, { recursive: true });
     // What a hidden file is covered with.
     writeFileSync(join(shared, "empty"), "");
+  }
+
+  /** Copies one of its folders to another clone of the swarm, unless that has one of its own. */
+  bequeath(name: string, heir: string): void {
+    const target = join(dirname(this.path), heir, name);
+    if (isName(heir) && !existsSync(target)) cpSync(this.folder(name), target, { recursive: true });
   }
 
   async clear(...names: string[]): Promise<void> {

@@ -7,7 +7,8 @@ import type { Control } from "./control.ts";
 /** A mount over one path of the workspace. */
 export interface Mask {
   /**
-   * `hidden` shows an empty file or folder, and `committed` a hidden file as git has it, so that git sees no change.
+   * `hidden` shows an empty file or folder. `committed` shows a hidden or read-only file as git has it: if git saw a
+   * change, a commit would take it, and a stash would fail half-way.
    * `pinned` is a folder above one of the others, which could otherwise be renamed and made anew.
    */
   kind: "hidden" | "committed" | "read-only" | "pinned";
@@ -32,19 +33,23 @@ export function planMasks(workspace: string, { hidden, readOnly }: Guarded, scra
     masks.set(real, { kind, path: relative(root, real), source, inode: statSync(real).ino });
   const isCovered = (real: string) => [...masks.keys()].some((other) => isWithin(real, other));
 
-  for (const real of within(root, hidden)) {
-    if (isCovered(real)) continue;
-    const stat = statSync(real);
-    const committed = stat.isFile() ? trackedContent(real, env) : null;
-    const source = stat.isDirectory() ? null : join(scratch, `mask-${masks.size}`);
-    if (source) {
-      mkdirSync(scratch, { recursive: true });
-      rmSync(source, { force: true });
-      writeFileSync(source, committed ?? "", { mode: stat.mode });
-    }
-    add(committed ? "committed" : "hidden", real, source);
-  }
-  for (const real of within(root, readOnly)) if (!isCovered(real)) add("read-only", real, real);
+  const standIn = (real: string, content: Buffer | string) => {
+    const source = join(scratch, `mask-${masks.size}`);
+    mkdirSync(scratch, { recursive: true });
+    rmSync(source, { force: true });
+    writeFileSync(source, content, { mode: statSync(real).mode });
+    return source;
+  };
+  const cover = (real: string, isHidden: boolean) => {
+    const isFile = statSync(real).isFile();
+    const committed = isFile ? trackedContent(real, env) : null;
+    if (committed) add("committed", real, standIn(real, committed));
+    else if (isHidden) add("hidden", real, isFile ? standIn(real, "") : null);
+    else add("read-only", real, real);
+  };
+
+  for (const real of within(root, hidden)) if (!isCovered(real)) cover(real, true);
+  for (const real of within(root, readOnly)) if (!isCovered(real)) cover(real, false);
   for (const real of [...masks.keys()])
     for (let above = dirname(real); above !== root && !isReadOnly(above); above = dirname(above))
       add("pinned", above, above);
@@ -65,12 +70,17 @@ export function isExposed(workspace: string, paths: string[], masks: Mask[]): bo
   return within(root, paths).some((real) => !masks.some(holds(real)));
 }
 
-/** Otherwise `git add -A` would commit the empty stand-in, and the user's next `git commit -a` their keys. */
+/**
+ * Has the sandbox's git ignore the masked paths that it does not track. Otherwise `git add -A` would commit an empty
+ * stand-in, and the user's next `git commit -a` their keys; and `git stash -u` would fail half-way.
+ */
 export async function keepFromGit(control: Control, masks: Mask[]): Promise<void> {
   // From each folder above it, since any of them may be the root of a repository.
   const endings = (path: string) => path.split("/").map((_, at, parts) => `/${parts.slice(at).join("/")}`);
   const patterns = masks
-    .filter(({ kind, source }) => kind === "hidden" && source !== null)
+    .filter(
+      ({ kind, source }) => (kind === "hidden" || kind === "read-only") && source !== null && statSync(source).isFile(),
+    )
     .flatMap(({ path }) => endings(path.replace(/[\\*?[ ]/g, "\\$&")));
   const script = `mkdir -p "$HOME/.config/git" && cd "$HOME/.config/git" &&
 for pattern; do grep -qsxF -e "$pattern" ignore || printf '%s\\n' "$pattern" >>ignore; done`;

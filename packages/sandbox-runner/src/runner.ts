@@ -77,8 +77,7 @@ export class Runner {
       return null;
     },
     forfeit: (request) => this.at("forfeit", request, async (bench) => bench.forfeit(request.intents)),
-    intend: (request) =>
-      this.at("intend", request, (bench) => bench.effects.begin(request.id, request.what).then(() => null)),
+    intend: (request) => this.at("intend", request, (bench) => bench.intend(request)),
     effects: (request) => this.at("effects", request, async (bench) => bench.effects.after(request.after)),
     describe: (request) => this.at("describe", request, (bench) => bench.describe()),
     guide: (request) => this.at("guide", request, async (bench) => ({ text: await bench.guide() })),

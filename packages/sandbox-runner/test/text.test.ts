@@ -31,6 +31,7 @@ test.for([
   ["a\r\nb\r\n", "a", "x\ny", { text: "x\r\ny\r\nb\r\n" }],
   ["a\r\nb\nc\n", "a", "x\ny", { text: "x\r\ny\r\nb\nc\n" }],
   ["a\r\nb\n", "a\r\n", "a\n", { text: "a\nb\n" }],
+  ["a\r\nb\r\n", "a\r\n", "a\n", { text: "a\nb\r\n" }],
   ["a\r\nb\r\n", "\nb", "", { text: "a\r\n" }],
 ])("in %j, %j becomes %j", ([text, old, replacement, result]) =>
   expect(edited(text, old, replacement)).toEqual(result),

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { findModel } from "@roslin/goal-file";
-import { isWithin, leadsOutOf, readTextFile } from "@roslin/machine";
+import { leadsOutOf, readTextFile } from "@roslin/machine";
 import { Namespace, recall, splitNotes } from "@roslin/memory";
 import {
   compareTexts,
@@ -20,7 +20,7 @@ import {
 } from "@roslin/protocol";
 import { globSync } from "tinyglobby";
 import type { Client } from "./client.ts";
-import { projectOf } from "./project.ts";
+import { projectOf, wasRunFromHere } from "./project.ts";
 
 const NOTES = "**/*.{md,markdown,mdx,txt,text,rst,org,adoc}";
 
@@ -55,12 +55,14 @@ export async function implant(client: Client, { clones, project }: SwarmSpec, te
 /** A person's access to the namespaces of a stack, from within the project of `folder`. */
 export class Memories {
   private readonly project: Project;
+  private readonly isExplicit: boolean;
 
   constructor(
     private readonly client: Client,
-    folder = ".",
+    folder?: string,
   ) {
-    this.project = projectOf(client.context, resolve(client.context.cwd, folder));
+    this.isExplicit = folder !== undefined;
+    this.project = projectOf(client.context, resolve(client.context.cwd, folder ?? "."));
   }
 
   /** Those that can be named from here, or with `everywhere` those of every project. */
@@ -103,7 +105,9 @@ export class Memories {
         ? (await client.shelves.names()).map((each) => openNamespace(client, each))
         : await this.named(name);
     let count = 0;
-    for (const namespace of all) count += await namespace.clear();
+    // One of the same name that belongs to no project may hold what other projects have still to copy.
+    const own = all.filter((each) => name?.includes("/") && parseNamespace(each.name).project);
+    for (const namespace of own.length > 0 ? own : all) count += await namespace.clear();
     return count;
   }
 
@@ -165,17 +169,18 @@ export class Memories {
 
   /**
    * This project's namespaces, and those that belong to none. A name that this project lacks may mean that of a
-   * workspace below it, if only one has it, since that is where a goal file here may have worked.
+   * project that a goal has been run in from this folder, if only one has it.
    */
   private inReach(stored: string[]): string[] {
     const { folder: here } = this.project;
     const all = stored.map((each) => ({ each, ...parseNamespace(each) }));
+    const isNear = (project: Project) =>
+      project.folder === here || (!this.isExplicit && wasRunFromHere(this.client.context, project));
     const owners = new Map<string, Set<string>>();
     for (const { name, project } of all)
-      if (project?.machine && isWithin(project.folder, here))
-        owners.set(name, (owners.get(name) ?? new Set()).add(project.folder));
+      if (project && isNear(project)) owners.set(name, (owners.get(name) ?? new Set()).add(project.folder));
     const isReached = ({ name, project }: (typeof all)[number]) =>
-      !project?.machine || project.folder === here || (owners.get(name)?.size === 1 && isWithin(project.folder, here));
+      !project?.machine || project.folder === here || (owners.get(name)?.size === 1 && isNear(project));
     return all.filter(isReached).map(({ each }) => each);
   }
 

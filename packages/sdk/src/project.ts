@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname } from "node:path";
-import { realPathOf } from "@roslin/machine";
+import { basename, dirname, join } from "node:path";
+import { createOnce, keyFor, realPathOf } from "@roslin/machine";
 import type { Project } from "@roslin/protocol";
 import { repositoryOf } from "@roslin/workspace";
 import type { Context } from "./context.ts";
@@ -13,6 +14,21 @@ export function projectOf({ env, home }: Context, path: string): Project {
     return repository === realPathOf(env.HOME ?? homedir()) ? null : repository;
   };
   const real = realPathOf(path);
-  const folder = own(real) ?? (basename(real) === "workspace" ? (own(dirname(real)) ?? dirname(real)) : real);
+  const found = own(real) ?? real;
+  const folder = basename(found) === "workspace" ? (own(dirname(found)) ?? dirname(found)) : found;
   return { machine: home.machineId(), folder };
+}
+
+/** A goal that is run from one folder may work in another. Its memories can then be named from both. */
+export function noteRunFromHere(context: Context, project: Project): void {
+  context.home.folder("projects");
+  createOnce(markOf(context, project), "");
+}
+
+export function wasRunFromHere(context: Context, project: Project): boolean {
+  return existsSync(markOf(context, project));
+}
+
+function markOf({ home, cwd }: Context, { folder }: Project): string {
+  return join(home.path, "projects", keyFor(`${realPathOf(cwd)}\0${folder}`));
 }

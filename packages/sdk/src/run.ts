@@ -22,7 +22,7 @@ import { sendWorkspace } from "./files/send.ts";
 import { startHolder } from "./holder/holder.ts";
 import { implant } from "./memories.ts";
 import { type Crew, Pair } from "./pair.ts";
-import { projectOf } from "./project.ts";
+import { noteRunFromHere, projectOf } from "./project.ts";
 import { changesFor, prepareRemainder, type ResumeOptions } from "./resumption.ts";
 
 /** The longest delay that a timer takes. */
@@ -66,9 +66,11 @@ export class Run {
     const id = randomUUID();
     try {
       const hidden = context.secretFiles;
+      const project = projectOf(context, goal.spec.workspace.path ?? context.cwd);
+      noteRunFromHere(context, project);
       const located = {
         ...goal.spec,
-        project: projectOf(context, path ?? context.cwd),
+        project,
         workspace: { ...goal.spec.workspace, machine: context.home.machineId(), hidden },
       };
       const [client, prepared] = await Promise.all([joining, crew?.prepare(located) ?? located]);

@@ -1,4 +1,4 @@
-import { type Brief, oneLine, parseTraits, type SpawnRequest, toName } from "@roslin/protocol";
+import { type Brief, describeEffect, oneLine, parseTraits, type SpawnRequest, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, intend } from "../clone.ts";
@@ -42,7 +42,9 @@ export const cloneTool = defineTool({
 
 export async function startChild(clone: Clone, child: SpawnRequest, inherits = false) {
   const { name, goal } = child;
-  const { id } = intend(clone);
+  const effect = `clone ${name}: ${goal}`;
+  const { id } = intend(clone, null, effect);
+  await clone.sandbox("intend", { id, what: describeEffect(effect), heir: inherits ? name : undefined });
   const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
   const result = await clone.swarm("spawn", {
     id,

@@ -25,8 +25,8 @@ export interface JournalState {
   remindedAt: number | null;
   /** The highest id of an effect that it knows of. */
   lastEffect: number;
-  /** Effects whose records a power cut has taken, and that the model has still to hear of. */
-  unrecorded: Effect[];
+  /** Effects whose records a power cut has taken, and that the model has still to hear of. `isUndone` if their copy has gone too. */
+  unrecorded: (Effect & { isUndone?: boolean })[];
   /** The `setup` that it has completed. */
   setUp: string[];
   /** Whose mail it needs before it next asks its model. */
@@ -123,6 +123,8 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "arrived":
       if (record.copy !== state.copy.id) moveIn(state, record.setup);
+      if (record.copy !== state.copy.id && state.copy.id !== null)
+        state.unrecorded = state.unrecorded.map((effect) => ({ ...effect, isUndone: true }));
       if (record.snapshot !== state.copy.snapshot) state.copy.conflict = null;
       Object.assign(state.copy, { id: record.copy, snapshot: record.snapshot, isCurrent: true });
       if (record.note) note(record.note);

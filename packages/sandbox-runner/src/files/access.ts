@@ -17,13 +17,15 @@ export interface Loaded {
   bytes: Buffer | null;
 }
 
+/** `prepare` first makes the file's folder, without which its real path cannot be known. */
 export async function load(
   sandbox: Sandbox,
   path: string,
   firstLine: number,
   maxBytes: number,
+  how: "read" | "prepare" = "read",
 ): Promise<Loaded | FileResult> {
-  const { exitCode, output } = await run(sandbox, path, "read", String(firstLine), String(maxBytes));
+  const { exitCode, output } = await run(sandbox, path, how, String(firstLine), String(maxBytes));
   const end = output.indexOf(0);
   const rest = output.subarray(end + 1);
   if (exitCode !== 0 && exitCode !== EXIT.missing) return failure(exitCode, rest);

@@ -14,7 +14,7 @@ while [ -L "$file" ]; do
   target=${target%??}
   case $target in /*) file=$target ;; *) file=${file%/*}/$target ;; esac
 done
-[ "$3" != replace ] || mkdir -p "${file%/*}/" || exit
+[ "$3" != prepare ] || mkdir -p "${file%/*}/" || exit
 cd -P "${file%/*}/" 2>/dev/null && file=${PWD%/}/${file##*/}
 
 # For a file that a rename would change in more than its content. Its end is written first, so a full disk is met
@@ -32,29 +32,32 @@ has_one_name() {
 }
 
 case $3 in
-  # Prints the real path, a NUL, and up to $5 bytes from line $4 on.
-  read)
+  # Prints the real path, a NUL, and up to $5 bytes from line $4 on. `prepare` has made its folder first.
+  read | prepare)
     printf '%s\0' "$file"
     [ -f "$file" ] || exit 70
     [ -r "$file" ] || exec cat "$file"
     tail -n "+$4" "$file" 2>/dev/null | head -c "$5"
     ;;
-  # Gives it the content of $4, by way of a draft named $6, unless $5 is given and it no longer has that content.
+  # Gives it the content of $4, by way of the folder $6, unless $5 is given and it no longer has that content.
   replace)
-    expected=$5 draft=${file%/*}/$6
+    # Git passes over anything named .git, so someone's `git add -A` at this moment does not find the draft.
+    expected=$5 drafts=${file%/*}/$6 draft=${file%/*}/$6/.git
     is_as_expected() { [ -z "$expected" ] || cmp -s "$expected" "$file" || [ $? = 127 ]; }
     if [ -e "$file" ] && ! { [ -O "$file" ] && [ -G "$file" ] && [ -w "$file" ] && [ -w . ] && has_one_name; }; then
       is_as_expected || exit 72
       true >>"$file" && overwrite "$4"
     else
-      trap 'rm -f "$draft"' EXIT
+      trap 'rm -rf "$drafts"' EXIT
+      mkdir -p "$drafts" || exit
       [ ! -e "$file" ] || cp -p "$file" "$draft" || exit
       cat "$4" >"$draft" || exit
       sync "$draft" 2>/dev/null
       is_as_expected || exit 72
-      mv -f "$draft" "$file"
+      # A file that is a mount of its own cannot be replaced.
+      mv -f "$draft" "$file" || overwrite "$4"
     fi
     ;;
   # Deletes the draft $4 of a change that was cut short.
-  tidy) rm -f "${file%/*}/$4" ;;
+  tidy) rm -rf "${file%/*}/$4" ;;
 esac

@@ -13,7 +13,7 @@ export type Edited = { text: string } | { matches: number };
 
 /** `text` with the one occurrence of `old` replaced, or else how many there are. */
 export function edited(text: string, old: string, replacement: string): Edited {
-  const isLiteral = old.includes("\r") && !isAllCrlf(text);
+  const isLiteral = old.includes("\r") && (!isAllCrlf(text) || withoutReturns(old) === withoutReturns(replacement));
   const [plain, wanted] = isLiteral ? [text, old] : [withoutReturns(text), withoutReturns(old)];
   const at = wanted === "" ? -1 : plain.indexOf(wanted);
   if (at < 0) return { matches: 0 };

@@ -37,7 +37,7 @@ export class FileTools {
     return this.readPage(file).catch(ifLost);
   }
 
-  /** `draft` is a name that nothing else has, for a file beside this one. */
+  /** `draft` is a name that nothing else has, for a folder beside the file. */
   async change(file: FileChange, draft: string): Promise<FileResult> {
     for (let tries = 1; ; tries++) {
       const result = await this.tryChange(file, draft).catch(ifLost);
@@ -62,7 +62,7 @@ export class FileTools {
     if (found.state !== "loaded") return found;
     const { realPath, bytes } = found;
     if (this.maskOver(realPath)?.kind === "hidden") return refused("hidden");
-    if (!bytes) this.seen.forget(realPath);
+    if (!bytes) this.seen.missed(realPath);
     if (!bytes) return refused("missing");
 
     // More than enough bytes, so that neither a character nor a secret is cut within what is shown.
@@ -89,7 +89,7 @@ export class FileTools {
   }
 
   private async tryChange(file: FileChange, draft: string): Promise<FileResult> {
-    const found = await load(this.sandbox, file.path, 1, MAX_BYTES + 1);
+    const found = await load(this.sandbox, file.path, 1, MAX_BYTES + 1, file.action === "write" ? "prepare" : "read");
     if (found.state !== "loaded") return found;
     const { realPath, bytes: before } = found;
     const mask = this.maskOver(realPath);
@@ -105,7 +105,11 @@ export class FileTools {
 
     if (file.action === "write") this.seen.wrote(realPath, content);
     else if (before) this.seen.edited(realPath, before, content);
-    return file.action === "write" && text !== file.content ? { ...result, kept: true } : result;
+    return {
+      ...result,
+      ...(file.action === "write" && text !== file.content && { kept: true }),
+      ...(masksIn(text) > masksIn(before?.toString() ?? "") && { hasMask: true }),
+    };
   }
 
   private toWrite(
@@ -113,16 +117,15 @@ export class FileTools {
     path: string,
     before: Buffer | null,
   ): string | FileResult {
-    if (!before) return file.content;
+    if (!before || file.outright) return file.content;
     const objection =
       this.seen.objection(path, before) ?? (before.length <= MAX_BYTES && !isText(before) ? "binary" : null);
-    if (objection && !file.outright) return refused(objection);
+    if (objection) return refused(objection);
     return isText(before) ? rewritten(before.toString(), file.content) : file.content;
   }
 
   /** Whether a secret that the file had would be gone, and a mask be there that it had not. */
   private masksASecret(before: string, after: string): boolean {
-    const masksIn = (text: string) => text.split(MASK).length - 1;
     const secretsIn = (text: string) => masksIn(this.redactor.text(text)) - masksIn(text);
     return masksIn(after) > masksIn(before) && secretsIn(after) < secretsIn(before);
   }
@@ -145,6 +148,10 @@ function toEdit(file: Extract<FileChange, { action: "edit" }>, before: Buffer | 
   if ("text" in result) return result.text;
   if (result.matches > 1) return { state: "ambiguous", matches: result.matches };
   return refused(file.old.includes(MASK) ? "masked" : "no_match");
+}
+
+function masksIn(text: string): number {
+  return text.split(MASK).length - 1;
 }
 
 function isText(bytes: Buffer): boolean {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readJson } from "@roslin/machine";
 
@@ -39,8 +39,9 @@ export class SeenVersions {
     if (seen?.digest === digestOf(before)) this.keep(path, { ...seen, digest: digestOf(after) });
   }
 
-  forget(path: string): void {
-    rmSync(this.fileOf(path), { force: true });
+  /** It has been told that there is no such file. */
+  missed(path: string): void {
+    this.keep(path, { digest: "", nextLine: null });
   }
 
   private keep(path: string, seen: Seen): void {

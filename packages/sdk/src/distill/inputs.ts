@@ -8,16 +8,16 @@ import type { Step } from "@roslin/protocol";
 export interface Input {
   command: string | null;
   text: string;
-  /** The model looked at it on purpose. Other output counts only if the answer has one of its numbers. */
+  /** The model looked at it on purpose. Other output counts only if the answer has one of its words. */
   isRead: boolean;
-  /** How many steps came before it. If it is not read, it is the output of the step at that place. */
+  /** How many steps came before it. If its command is a step too, it is the one at that place. */
   at: number;
 }
 
 const PROGRAM =
   /(\.([cm]?[jt]sx?|py|rb|sh|bash|awk|jq|sql|pl|php|go|rs|java|kt|cs|swift|lua|[ch](pp)?|cc|r)|Makefile|Dockerfile)$/i;
-/** A command that only prints its own words into a file. */
-const DICTATION = /(^|&&|;|\n)\s*((echo|printf) [^|`$]*>|cat [^|\n]*<<)/;
+/** A command that puts words of its own into a file. */
+const DICTATION = /(^|&&|;|\n)\s*((echo|printf) [^\n]*(>|\| *tee )|(cat|tee) [^|\n]*<<)/;
 
 /** `steps`, with a comparison for each input that a later answer rests on. The model takes over where none can be made, or after `repeatable` steps. */
 export function withInputsCompared<T extends Step | { action: "clone" }>(
@@ -26,20 +26,28 @@ export function withInputsCompared<T extends Step | { action: "clone" }>(
   repeatable: number,
 ): (T | Step)[] {
   const answers = steps.map((step) => (step === null ? null : answerIn(step)));
-  const written = steps.flatMap((step) => (typeof step === "object" && step && "path" in step ? [step.path] : []));
+  const changes = (action: string, command: string | null) =>
+    steps.map(
+      (step) =>
+        step !== null &&
+        typeof step === "object" &&
+        step.action === action &&
+        "path" in step &&
+        Boolean(command?.replaceAll("'", "").endsWith(` ${step.path}`)),
+    );
   const result: (T | Step)[][] = steps.map((step) => (step === null ? [] : [step]));
   let handoverAt = repeatable;
   for (const { command, text, isRead, at } of inputs) {
-    const numbers = new Set(numbersIn(text));
+    const words = new Set(wordsIn(text));
+    const rewrites = changes("write", isRead ? command : null);
     const restsOnIt = (answer: string | null) =>
-      answer !== null && (isRead || numbersIn(answer).some((each) => numbers.has(each)));
-    const first = answers.findIndex((answer, place) => place >= at && restsOnIt(answer));
-    // What a clone has itself changed would differ on every later run.
-    if (first < 0 || (isRead && written.some((path) => command?.replaceAll("'", "").endsWith(` ${path}`)))) continue;
+      answer !== null && (isRead || wordsIn(answer).some((each) => words.has(each)));
+    const first = answers.findIndex((answer, place) => place >= at && (rewrites[place] || restsOnIt(answer)));
+    // A file that the clone edits would differ on every later run, and an edit finds its own place in it.
+    if (first < 0 || (isRead && changes("edit", command).includes(true) && !rewrites.includes(true))) continue;
     if (command === null) handoverAt = Math.min(handoverAt, first);
-    else if (isRead) result[at]?.unshift(comparison(command, text));
-    else if (steps[at] === command && first > at)
-      result[at] = [...(result[at] ?? []).slice(0, -1), comparison(command, text)];
+    else if (steps[at] !== command) result[at]?.unshift(comparison(command, text, ";"));
+    else if (answers.slice(at + 1).some(restsOnIt)) result[at]?.splice(-1, 1, comparison(command, text, " &&"));
   }
   const kept = result.slice(0, handoverAt).flat();
   return handoverAt <= steps.length ? [...kept, HANDOVER] : kept;
@@ -53,7 +61,7 @@ export const HANDOVER = {
 /** The model's own words in a step, unless they are a program. */
 function answerIn(step: Step | { action: "clone" }): string | null {
   if (typeof step === "string") {
-    const target = />\s*["']?([^\s"'<]+)/.exec(step)?.[1] ?? "";
+    const target = /(?:>|tee (?:-a)?)\s*["']?([^\s"'<>]+)/.exec(step)?.[1] ?? "";
     return DICTATION.test(step) && !PROGRAM.test(target) ? step : null;
   }
   if (!("path" in step) || PROGRAM.test(step.path)) return null;
@@ -61,15 +69,15 @@ function answerIn(step: Step | { action: "clone" }): string | null {
   return text.startsWith("#!") ? null : text;
 }
 
-function numbersIn(text: string): string[] {
-  return text.match(/(?<![\w.-])\d+(\.\d+)?(?!\w)/g) ?? [];
+function wordsIn(text: string): string[] {
+  return text.match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** A command that fails unless `command` prints `text` again. A terminal changes white space, so that does not count. */
-function comparison(command: string, text: string): string {
+/** A command that fails unless `command` prints `text` again. A terminal changes white space, so that does not count. With "&&", it has to succeed too. */
+function comparison(command: string, text: string, then: ";" | " &&"): string {
   const digest = createHash("sha256")
     .update(text.replace(/[ \t-\r]/g, ""))
     .digest("hex")
     .slice(0, 16);
-  return `{ ${command}\n} >~/.seen 2>&1 && tr -d ' \\t-\\r' <~/.seen | sha256sum | grep -q ^${digest} || { echo 'This prints something else than it did.'; false; }`;
+  return `{ ${command}\n} >~/.seen 2>&1${then} tr -d ' \\t-\\r' <~/.seen | sha256sum | grep -q ^${digest} || { echo 'This prints something else than it did.'; false; }`;
 }

@@ -56,7 +56,7 @@ export class Trail {
     for (const { kind, text } of record.type === "read" ? record.notes : [])
       if (kind === "outcome") this.inputs.push({ command: null, text, isRead: false, at: this.all.length });
     if (record.type === "ran" || record.type === "done") {
-      if (task?.type === "call") this.saw(task.call, record);
+      if (task?.type === "call" || task?.type === "plan") this.saw(task.type === "call" ? task.call : null, record);
       if (task?.type === "plan" || task?.type === "call")
         this.did(task, record.type === "ran" ? { ...record, worked: true } : record);
       this.command = null;
@@ -64,21 +64,23 @@ export class Trail {
     applyToJournal(this.state, record);
   }
 
-  private saw(call: ToolCall, record: Extract<JournalRecord, { type: "ran" | "done" }>): void {
+  private saw(call: ToolCall | null, record: Extract<JournalRecord, { type: "ran" | "done" }>): void {
     const { command } = this;
     const shown = record.type === "ran" ? record.result.output.head : (record.text ?? "");
     const add = (input: Omit<Input, "at">) => this.inputs.push({ ...input, at: this.all.length });
-    if (call.name === "read") {
+    if (call?.name === "read") {
       const path = String(parseArguments(call)?.path).replaceAll("'", "'\\''");
       add({ command: `cat '${path}'`, text: shown, isRead: true });
-    } else if (!BUILT_IN_TOOLS.some((name) => name === call.name)) {
+    } else if (call && !BUILT_IN_TOOLS.some((name) => name === call.name)) {
       this.repeatable = Math.min(this.repeatable, this.all.length);
-    } else if (/^(browse|search)$/.test(call.name)) {
+    } else if (/^(browse|search)$/.test(call?.name ?? "")) {
       add({ command: null, text: shown, isRead: true });
-    } else if (command !== null && (record.type === "ran" || record.worked)) {
+    } else if (command !== null) {
       // The report of a plan has each command before its output.
-      const text = (shown.split(`$ ${command}\n`).at(-1) ?? "").replace(/\[exit code 0[^\n]*\]$/, "");
-      add({ command, text, isRead: LOOKS.test(command) && READS.test(command) });
+      const text = (shown.split(`$ ${command}\n`).at(-1) ?? "").replace(/\[exit code \d[^\n]*\]$/, "");
+      // One that failed may have had effects, and is not run again.
+      const canRunAgain = record.type === "ran" || record.worked || LOOKS.test(command);
+      add({ command: canRunAgain ? command : null, text, isRead: LOOKS.test(command) && READS.test(command) });
     }
   }
 

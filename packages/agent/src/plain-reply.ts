@@ -1,0 +1,40 @@
+import { type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
+import { type Clone, done, end } from "./clone.ts";
+
+/**
+ * A reply with no call may be a question, or a way of giving up. With no check to tell, the model is asked once to say
+ * which. A question is never taken for a success, even if the check would pass. Null lets the reply finish.
+ */
+export function doubtReply(clone: Clone, text: string): JournalEvent | null {
+  const { check, tools } = clone.brief.spec;
+  if (!isQuestion(text) && (check !== null || followsReminder(clone))) return null;
+  if (followsReminder(clone))
+    return end(clone, { ...unsuccessful("failed", `it ended with a question: ${oneLine(text, 300)}`), result: text });
+  const canAsk = !clone.model?.isSimple && !tools.without.includes("ask");
+  return done(clone.voice.say("turns#no-call", { canAsk }), { reminded: true });
+}
+
+/** A bare "Done" after the reminder only confirms the reply before it, which holds the result. */
+export function resultOfReply(clone: Clone, text: string): string {
+  if (!followsReminder(clone) || !/^(done|finished|ok|yes)\W*$/i.test(text)) return text;
+  const before = clone.journal.state.messages
+    .filter(({ role }) => role === "assistant")
+    .at(-2)
+    ?.text.trim();
+  return before && !isQuestion(before) ? before : text;
+}
+
+function followsReminder({ journal: { state } }: Clone): boolean {
+  return state.remindedAt === state.steps - 1;
+}
+
+/** By its last paragraph of prose. A list of choices may follow that. */
+function isQuestion(text: string): boolean {
+  if (/^[[{].*[\]}]$/s.test(text)) return false;
+  const paragraphs = text
+    .replace(/```.*?```|`[^`\n]*`/gs, "")
+    .trim()
+    .split(/\n\s*\n/);
+  const last = paragraphs.findLast((paragraph) => !/^\s*([-*•]|\w{1,2}[.)]) /.test(paragraph)) ?? "";
+  return /[?？؟][*_)"”]*(\s|$)/.test(last);
+}
