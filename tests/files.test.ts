@@ -1,5 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import {
   appendFileSync,
   chmodSync,
@@ -144,23 +143,7 @@ describe.for(["bwrap", "docker", "host"])("%s", (kind) => {
 });
 
 test("an edit on a full disk leaves the file as it was", async ({ lab, skip }) => {
-  const own = ["--mount", ...(process.getuid() === 0 ? [] : ["--map-root-user"])];
-  needsProgram(
-    skip,
-    "a mount namespace, for a small disk",
-    "unshare",
-    ...own,
-    "mount",
-    "-t",
-    "tmpfs",
-    "small",
-    lab.folder,
-  );
-  const mount = "mkdir workspace && mount -t tmpfs -o size=64k small workspace && echo && read -r _";
-  const disk = spawn("unshare", [...own, "sh", "-c", mount], { cwd: lab.folder });
-  await once(disk.stdout, "data");
-  const asUser = process.getuid() === 0 ? [] : ["--user", "--preserve-credentials"];
-  lab.prefix = ["nsenter", `--target=${disk.pid}`, "--mount", "--wd", ...asUser];
+  await lab.smallDisk("workspace", "64k", (...need) => needsProgram(skip, ...need));
   const grow = (path) => call("edit", { path, old: "start", new: "x".repeat(9000) });
   const model = await lab.model({
     lead: [

@@ -31,6 +31,9 @@ test("what a model writes is run and written as typed, and is masked wherever it
   const logs = readdirSync(lab.path("home/logs/test")).map((name) =>
     readFileSync(lab.path("home/logs/test", name), "utf8"),
   );
+  // From a terminal that does not have the key.
+  lab.env.OPENAI_API_KEY = undefined;
+  await lab.roslin("report", "test");
   const commands = await Promise.all([
     lab.roslin("export", "test"),
     lab.roslin("top", "test", "--json"),

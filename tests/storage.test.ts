@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, rmSync } from "node:fs";
 import { call, finish, needsProgram, shell, signalProcess, test } from "@roslin/testkit";
 import { expect } from "vitest";
@@ -8,23 +6,7 @@ test("a full disk gets a clear error, and when there is room again the swarm goe
   lab,
   skip,
 }) => {
-  const own = ["--mount", ...(process.getuid() === 0 ? [] : ["--map-root-user"])];
-  needsProgram(
-    skip,
-    "a mount namespace, for a small disk",
-    "unshare",
-    ...own,
-    "mount",
-    "-t",
-    "tmpfs",
-    "small",
-    lab.folder,
-  );
-  const mount = "mkdir home && mount -t tmpfs -o size=24m small home && echo && read -r _";
-  const disk = spawn("unshare", [...own, "sh", "-c", mount], { cwd: lab.folder });
-  await once(disk.stdout, "data");
-  const asUser = process.getuid() === 0 ? [] : ["--user", "--preserve-credentials"];
-  lab.prefix = ["nsenter", `--target=${disk.pid}`, "--mount", "--wd", ...asUser];
+  const home = await lab.smallDisk("home", "24m", (...need) => needsProgram(skip, ...need));
 
   const fill = shell(`echo 2 >> n; cat /dev/zero > ~/fill; ${lab.sleep}`);
   const model = await lab.model({ lead: [shell("echo 1 >> n; echo stored"), fill, finish()] });
@@ -35,7 +17,7 @@ test("a full disk gets a clear error, and when there is room again the swarm goe
   ]);
   expect((await lab.roslin("ps")).stderr).toContain("is full");
 
-  const sandboxes = `/proc/${disk.pid}/root${lab.path("home", "sandboxes")}`;
+  const sandboxes = `${home}/sandboxes`;
   rmSync(`${sandboxes}/${readdirSync(sandboxes)[0]}/lead/home/fill`);
   expect((await lab.json("resume", "test")).code).toBe(0);
   expect([lab.read("n"), model.turns.map(({ step }) => step)]).toEqual(["1\n2\n", [1, 2, 3]]);

@@ -184,3 +184,15 @@ test("a distilled goal wakes its model for any input that a text came from, and 
   expect(await woken({ "d/two": "", rows: "a\nb\nc\n", "code.js": "mine\n" })).toEqual(Object.keys(steps).sort());
   expect(lab.read("code.js")).toBe("mine\n");
 });
+
+test("a Zod schema takes what Zod takes, and needs its program only for what JSON Schema cannot say", async ({
+  lab,
+}) => {
+  await lab.model(() => finish(JSON.stringify({ code: "ABC", price: 0.07, link: "https://example.org" })));
+  const roslin = new Roslin({ cwd: lab.folder, env: lab.env });
+  const plain = z.object({ code: z.string(), price: z.number().multipleOf(0.01), link: z.url() });
+  const run = (schema, detach) => roslin.run({ goal: "g", sandbox: lab.sandbox, result: { schema } }, { detach });
+  expect((await run(plain, true)).status).toBe("succeeded");
+  expect((await run(plain.extend({ code: z.string().regex(/^abc$/i) }), false)).status).toBe("succeeded");
+  await roslin.close();
+});

@@ -1,4 +1,4 @@
-import { type Env, type Progress, plainEnvironment, secretsIn } from "@roslin/machine";
+import { type Env, keyFor, type Progress, plainEnvironment, secretsIn, secretVariables } from "@roslin/machine";
 import { type Model, openEmbedder, resolveModel } from "@roslin/models";
 import { type Embedder, Memo, type ModelProfile, Redactor, RoslinError } from "@roslin/protocol";
 
@@ -45,6 +45,14 @@ export class Endpoints {
   /** The variables for a request to the address that a goal has named, if it has. */
   envFor(address: string | undefined): Env {
     return address === undefined || this.lendsKeys ? this.env : plainEnvironment(this.env);
+  }
+
+  /** The secrets in a text, by the names of their variables. Undefined if it has none. */
+  secretsIn(text: string): Record<string, string> | undefined {
+    const found = this.redactor.foundIn(text);
+    const nameOf = (secret: string) =>
+      secretVariables(this.env).find(({ value }) => value === secret)?.name ?? `SECRET_${keyFor(secret).slice(0, 4)}`;
+    return found.length === 0 ? undefined : Object.fromEntries(found.map((secret) => [nameOf(secret), secret]));
   }
 
   private concealKeyOf(profile: ModelProfile | null): void {

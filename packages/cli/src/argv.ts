@@ -21,6 +21,11 @@ export function shield(words: string[]): string[] {
   });
 }
 
+/** yargs quotes a word in its messages as JSON. */
+export function unshieldMessage(message: string): string {
+  return unshield(message).replaceAll("\\u0000", "");
+}
+
 export function unshield(text: string): string {
   return text.replaceAll(SHIELD, "");
 }

@@ -1,7 +1,7 @@
 import { Roslin } from "@roslin/library";
 import { createContext, installedVersion, mapStrings, RoslinError, toFailure } from "@roslin/sdk";
 import yargs from "yargs";
-import { refuseFlagsWithin, refuseHelpAfterText, shield, unshield } from "./argv.ts";
+import { refuseFlagsWithin, refuseHelpAfterText, shield, unshield, unshieldMessage } from "./argv.ts";
 import { EXIT, textOption } from "./command.ts";
 import { answer } from "./commands/answer.ts";
 import { approve } from "./commands/approve.ts";
@@ -92,7 +92,7 @@ const parser = yargs(shield(words))
   .exitProcess(false)
   .fail((message, error) => {
     throw message
-      ? new RoslinError("bad_input", `${unshield(message).replace(/(?<![.?])$/, ".")} See: roslin --help`)
+      ? new RoslinError("bad_input", `${unshieldMessage(message).replace(/(?<![.?])$/, ".")} See: roslin --help`)
       : error;
   });
 // yargs lays out a command's help before it runs it, and wrapping that takes longer than most commands do.

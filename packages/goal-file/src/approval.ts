@@ -9,10 +9,11 @@ import { text } from "./scalars.ts";
 const RULE = /^(\w+)\((.*)\)$/s;
 const SHELLS = /^(Bash|Shell|ShellTool|run_shell_command)$/;
 const OTHERS: Record<string, string> = { Read: "read", WebFetch: "browse", WebSearch: "search" };
-const WRITERS = /^(Write|Edit|MultiEdit|write_file)$/;
+const WRITERS = /^(Write|Edit|MultiEdit|NotebookEdit|write_file)$/;
 
 const NEVER_MATCHES: [RegExp, string][] = [
   [/^(ask|wait|finish|clone)( |$)/, 'That tool never asks for consent. Take it away under "tools".'],
+  [/^(Grep|Glob|LS|Task|Agent)$/, 'Roslin has no such tool. Write a command, as in "grep *".'],
   [/^(shell|job)( |$)|^\$ /, 'Write the command alone, as in "rm *".'],
   [/^\^|[^\\\s]\$$|\\[bsdw]|\w\.\+|\(\?|\(\w+\|/, 'It is no regular expression: only "*" is special.'],
   [/\w?\{[^{}]*,[^{}]*\}|,( |$)/, "Give each command a pattern of its own."],

@@ -44,7 +44,8 @@ export function quoteAsTyped(text: string, problems: Problems): string {
 
       const path = keys.map((entry) => entry.name);
       const key = name && path.length === 2 && path[0] === "clones" && !/^[{[]/.test(value) ? "goal" : textKey(path);
-      if (!key || !value || (!dash && !name) || (dash && key === "commands" && STEP.test(value))) return line;
+      if (!key || !value || /^#\D/.test(value) || (!dash && !name) || (dash && key === "commands" && STEP.test(value)))
+        return line;
       const column = line.trimEnd().length - value.length;
       const meant = withoutComment(value, SHELL_KEYS.includes(key));
       if (/^\s*# \d/.test(value.slice(meant.length)) && !SHELL_KEYS.includes(key) && !/^["'[|>]/.test(value)) {

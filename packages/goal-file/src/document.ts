@@ -173,7 +173,10 @@ function holdsWords(path: Path): boolean {
   const key = textKey(path);
   if (key !== undefined) return !SHELL_KEYS.includes(key);
   const isNamed = ["vars", "env", "headers"].includes(keys.at(-2) ?? "");
-  return isNamed || /^(each|items|item|content|old|new|handover|args|description)$/.test(keys.at(-1) ?? "");
+  return (
+    isNamed ||
+    /^(each|items|item|content|old|new|handover|args|description|const|enum|pattern)$/.test(keys.at(-1) ?? "")
+  );
 }
 
 function isInSchema(path: Path): boolean {

@@ -18,6 +18,8 @@ const EXCEPT = /^(excludetools|excludedtools|disabledtools|blockedtools|deniedto
 /** A key that may narrow what a server can do. One that is not understood must not be passed over. */
 const NARROWS =
   /tool|allow|deny|denied|block|whitelist|blacklist|exclu|inclu|disab|enab|only|filter|restrict|permi|policy|sandbox|approv|confirm/;
+/** Of those, the ones that narrow nothing when they are false. */
+const RESTRICTS = /deny|denied|block|disab|only|restrict|sandbox|require|confirm/;
 /** These spare a user questions, or narrow nothing that Roslin offers. */
 const HARMLESS = /^(autoapprove|alwaysallow|tooltimeout\w*|disabled|enabled)$/;
 /** The folders in which those programs keep such a file, whose paths are from the project's root. */
@@ -38,6 +40,8 @@ const server = z.looseObject(
     headers: texts.optional(),
     disabled: flag.optional(),
     enabled: flag.optional(),
+    isActive: flag.optional(),
+    active: flag.optional(),
   },
   { error: 'Expected a server, with "command" and "args", or with "url".' },
 );
@@ -73,7 +77,10 @@ export function readServers(typed: unknown, path: Path, local: Local, to: Report
   const isWanted = key ? choiceOfServers(outer, path, to) : () => true;
   return Object.fromEntries(
     entries
-      .filter(([name, { disabled, enabled = true }]) => enabled && !disabled && isWanted(name))
+      .filter(
+        ([name, { disabled, enabled, isActive, active }]) =>
+          ![enabled, isActive, active].includes(false) && !disabled && isWanted(name),
+      )
       .map(([name, entry]) => [name, toServer(entry, [...at, name], local, to)]),
   );
 }
@@ -82,18 +89,16 @@ export function readServers(typed: unknown, path: Path, local: Local, to: Report
 function choiceOfServers(settings: Record<string, unknown>, path: Path, to: Reporter): (name: string) => boolean {
   const section = isMap(settings.mcp) ? settings.mcp : {};
   const names = (value: unknown) => (value === undefined ? undefined : [value].flat().map(String));
-  const allowed = names(section.allowed ?? settings.allowMCPServers);
-  const excluded = [section.excluded, settings.excludeMCPServers, settings.disabledMcpjsonServers].flatMap(
-    (each) => names(each) ?? [],
-  );
-  const { tools, permissions } = settings as Record<string, Record<string, unknown> | undefined>;
-  const others = {
-    excludeTools: settings.excludeTools,
-    tools: tools?.exclude,
-    permissions: permissions?.deny ?? permissions?.ask,
-  };
-  for (const [key, value] of Object.entries(others))
-    if (names(value)?.length) to.error([...path, key], notUnderstood(key), "key");
+  const allowed = names(section.allowed ?? settings.allowMCPServers ?? settings.enabledMcpjsonServers);
+  const denials = ["excludeMCPServers", "disabledMcpjsonServers", "disabledMcpServers"];
+  const excluded = [section.excluded, ...denials.map((key) => settings[key])].flatMap((each) => names(each) ?? []);
+  const known = ["mcpServers", "servers", "allowMCPServers", "enabledMcpjsonServers", ...denials];
+  for (const [key, value] of Object.entries(settings).filter(([each]) => !known.includes(each))) {
+    const { deny, ask, exclude } = isMap(value) ? value : {};
+    const isAboutTools = /(tools|servers)$/i.test(key) && NARROWS.test(key.toLowerCase()) && Array.isArray(value);
+    const lists = isAboutTools ? [value] : /^(permissions|tools)$/.test(key) ? [deny, ask, exclude] : [];
+    if (lists.some((list) => names(list)?.length)) to.error([...path, key], notUnderstood(key), "key");
+  }
   const isAmong = (patterns: string[], name: string) => patterns.some((pattern) => fitsGlob(pattern, name));
   return (name) => (!allowed || isAmong(allowed, name)) && !isAmong(excluded, name);
 }
@@ -138,7 +143,7 @@ function choiceOfTools(entry: Record<string, unknown>, path: Path, to: Reporter)
     const names = () => check(list(text), value, [...path, key], to) ?? [];
     if (EXCEPT.test(bare)) except.push(...names());
     else if (ONLY.test(bare)) only = common(only, names());
-    else if (NARROWS.test(bare) && !HARMLESS.test(bare) && value !== "false")
+    else if (NARROWS.test(bare) && !HARMLESS.test(bare) && !(value === "false" && RESTRICTS.test(bare)))
       to.error([...path, key], notUnderstood(key), "key");
   }
   return { only, ...(except.length > 0 && { except }) };
@@ -147,7 +152,9 @@ function choiceOfTools(entry: Record<string, unknown>, path: Path, to: Reporter)
 /** What two lists both allow. Null is everything. */
 function common(before: string[] | null, more: string[]): string[] | null {
   if (more.includes("*")) return before;
-  return before ? more.filter((name) => before.some((pattern) => fitsGlob(pattern, name))) : more;
+  const within = (names: string[], patterns: string[]) =>
+    names.filter((name) => patterns.some((each) => fitsGlob(each, name)));
+  return before ? [...new Set([...within(more, before), ...within(before, more)])] : more;
 }
 
 function notUnderstood(key: string): string {

@@ -24,6 +24,7 @@ export function compileSchema({ $schema, ...schema }: Record<string, unknown>, i
       formats: formats(),
       strictSchema: !isStored,
       logger: false as const,
+      multipleOfPrecision: 9,
       strictTypes: false,
       strictTuples: false,
     };

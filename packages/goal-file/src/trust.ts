@@ -24,9 +24,14 @@ export function requireTrustedPlaceholders(top: unknown, env: Env, overridden: s
       return key === "mcp" ? names.filter((name) => !isSecretName(name)) : names;
     });
   const addresses = (profile: unknown): string[] => {
-    const { base_url, api_key_env, provider = "openai" } = isMap(profile) ? profile : {};
+    const { base_url, api_key_env, provider = "openai", id } = isMap(profile) ? profile : {};
     const key = String(api_key_env ?? `${provider}_API_KEY`).toUpperCase();
-    return variablesIn([api_key_env, provider, areKeysOfDotenv(env, [key]) ? "" : base_url]);
+    return variablesIn([
+      api_key_env,
+      provider,
+      provider === "local" ? id : "",
+      areKeysOfDotenv(env, [key]) ? "" : base_url,
+    ]);
   };
   const all = (map: unknown) => Object.values(isMap(map) ? map : {});
   requireTrusted(env, [...[lead, ...all(clones)].flatMap(steering), ...all(models).flatMap(addresses)]);

@@ -12,7 +12,14 @@ export function toJsonSchema(schema: z.ZodType): { json: Record<string, unknown>
       const { format, pattern } = jsonSchema;
       const isOpaque =
         type === "pipe" || checks.some(({ _zod: { def } }) => /^(custom|property|overwrite)$/.test(def.check));
-      if (isOpaque || (format !== undefined && pattern === undefined && !jsonSchema.allOf)) isWhole = false;
+      // JSON Schema has no flags, and would be stricter than Zod without them.
+      const hasFlags = checks.some(
+        ({ _zod: { def } }) => "pattern" in def && def.pattern instanceof RegExp && /[ims]/.test(def.pattern.flags),
+      );
+      if (hasFlags) Object.assign(jsonSchema, { pattern: undefined, allOf: undefined });
+      const isUnchecked = format !== undefined && pattern === undefined && !jsonSchema.allOf && !isKnownFormat(format);
+      const hasUrlRules = ["hostname", "protocol"].some((rule) => rule in zodSchema._zod.def);
+      if (isOpaque || hasFlags || isUnchecked || hasUrlRules) isWhole = false;
       // Where Zod gives a pattern, that is its own idea of the format.
       if (format !== undefined && (pattern !== undefined || !isKnownFormat(format))) delete jsonSchema.format;
     },

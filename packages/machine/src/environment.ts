@@ -1,9 +1,10 @@
 import type { Env } from "./home.ts";
+import { isSecretName } from "./secrets.ts";
 
 /** The variables that say where things are and how to reach the network. Nothing in them is a credential of ours. */
 export function plainEnvironment(env: Env): Env {
   const wanted = /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|DOCKER_\w+|RUSTUP_HOME|APT_CONFIG|ROSLIN_CACHE)$/;
-  return pick(forChildProcess(env), (name) => wanted.test(name) || isNetworkSetting(name));
+  return pick(forChildProcess(env), (name) => (wanted.test(name) && !isSecretName(name)) || isNetworkSetting(name));
 }
 
 export function isNetworkSetting(name: string): boolean {

@@ -87,10 +87,25 @@ test("one rule says what a secret is", () => {
     MAX_TOKENS: "12345678",
     GIT_AUTHOR_NAME: "a",
     PWD: "a",
+    SORT_KEY: "created_at",
+    SESSION_COOKIE_DOMAIN: "example.org",
     GOOGLE_APPLICATION_CREDENTIALS: "/a/b.json",
     STRIPE_PUBLIC_KEY: "a",
   };
   expect(secretsIn({ ...secret, ...plain, ODD: "7a" }, ["ODD"])).toEqual(["1a", "2a", "3a", "4a", "5a", "6a", "7a"]);
+});
+
+test.for([
+  ["OPENAI_API_KEY2", "%"],
+  ["NEXT_PUBLIC_OPENAI_API_KEY", "%"],
+  ["AUTH_HEADER", "%"],
+  ["SECRETKEY", "%"],
+  ["ANY", "Bearer %"],
+  ["ORIGIN", "https://%@example.org/a"],
+  ["DB", "Server=a;Password=%;"],
+])("%s=%s holds a secret", ([name, form]) => {
+  const secret = "abcdefghij0123456789";
+  expect(secretsIn({ [name]: form.replace("%", secret) })).toEqual([secret]);
 });
 
 function program(parent, name, says) {

@@ -215,7 +215,15 @@ export interface SwarmCalls {
   askers(request: CloneRef): string[];
   heard(request: CloneRef & { cursor: number }): null;
   reserve(request: Application): Admission;
-  settle(request: CloneRef & { reservation: string; spent: Spending; step: number | null; verdict?: Verdict }): Budget;
+  settle(
+    request: CloneRef & {
+      reservation: string;
+      spent: Spending;
+      step: number | null;
+      verdict?: Verdict;
+      secrets?: Record<string, string>;
+    },
+  ): Budget;
   budget(request: CloneRef): Budget;
   /** Pauses the whole swarm, for a fault that every clone would meet. True for the first to report it. */
   suspend(request: CloneRef & { reason: string }): boolean;

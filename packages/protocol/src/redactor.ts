@@ -30,6 +30,10 @@ export class Redactor {
     return clean.includes("…") ? this.secrets.reduce(withoutClipped, clean) : clean;
   }
 
+  foundIn(text: string): string[] {
+    return this.secrets.filter((secret) => text.includes(secret));
+  }
+
   /** A copy of plain data in which every string is redacted. */
   deep<T>(value: T): T {
     return mapStrings(value, (text) => this.text(text));

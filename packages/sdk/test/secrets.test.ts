@@ -8,6 +8,8 @@ test.for([
   ["in a URL that a variable holds", { vars: { DB: `postgres://u:${SECRET}@db/x` } }, ["URL_PASSWORD"]],
   ["in a query", { url: `https://h/?a=b&api_key=${SECRET}` }, ["URL_API_KEY"]],
   ["after a flag", { args: ["--verbose", "--api-key", SECRET, "folder"] }, ["API_KEY"]],
+  ["in a header", { args: ["--header", `Authorization: ${SECRET}`] }, ["Authorization"]],
+  ["in an assignment", { args: ["-e", `GH_TOKEN=${SECRET}`] }, ["GH_TOKEN"]],
   ["in a flag", { args: [`--db=redis://:${SECRET}@db`] }, ["URL_PASSWORD"]],
   ["in a name with no gaps", { env: { PGPASSWORD: SECRET, MAX_TOKENS: "12345678" } }, ["PGPASSWORD"]],
   ["in a name in camel case", { env: { accessKey: SECRET } }, ["accessKey"]],

@@ -1,5 +1,6 @@
 import { type SpawnOptions, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -74,6 +75,24 @@ export class Lab {
   /** A file of the workspace, or "" if there is none yet. */
   read(file: string): string {
     return existsSync(this.path("workspace", file)) ? readFileSync(this.path("workspace", file), "utf8") : "";
+  }
+
+  /** Runs its commands where `folder` is a disk of this size, or skips the test. Returns that folder as seen from here. */
+  async smallDisk(folder: string, size: string, needs: (what: string, ...command: string[]) => void): Promise<string> {
+    const isRoot = process.getuid?.() === 0;
+    const own = ["--mount", ...(isRoot ? [] : ["--map-root-user"])];
+    needs("a mount namespace, for a small disk", "unshare", ...own, "mount", "-t", "tmpfs", "small", this.folder);
+    const mount = `mkdir ${folder} && mount -t tmpfs -o size=${size} small ${folder} && echo && read -r _`;
+    const disk = spawn("unshare", [...own, "sh", "-c", mount], { cwd: this.folder });
+    await once(disk.stdout, "data");
+    this.prefix = [
+      "nsenter",
+      `--target=${disk.pid}`,
+      "--mount",
+      "--wd",
+      ...(isRoot ? [] : ["--user", "--preserve-credentials"]),
+    ];
+    return `/proc/${disk.pid}/root${this.path(folder)}`;
   }
 
   /** Starts a scripted model, and makes it this user's. */

@@ -30,7 +30,8 @@ export function equipmentCalls(
       return redactor.deep(await browser.browse(visit, signal));
     },
     async vet({ text }) {
-      const vetted = (await import("@roslin/goal-file/results")).vet(spec.result ?? {}, text);
+      // A result is handed out masked, and has to fit as it then is.
+      const vetted = (await import("@roslin/goal-file/results")).vet(spec.result ?? {}, redactor.text(text));
       const name = refinementOf(spec.result);
       if (name === null || "faults" in vetted) return vetted;
       const call = { id: randomUUID(), name, input: vetted, isRepeat: false };

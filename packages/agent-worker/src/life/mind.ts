@@ -113,6 +113,7 @@ export class Mind {
       supervisor: place.bus.supervisor(),
       say: (name, view) => voice.say(name, view),
       journalled: this.journalled,
+      secretsIn: (text) => endpoints.secretsIn(text),
       settleLater: (settlement) => this.expectBudget((supervisor) => supervisor("settle", settlement)),
       log,
       record: (entry) => brief.debug && logbook.record(brief.swarm, brief.clone, endpoints.redactor.deep(entry)),

@@ -13,7 +13,7 @@ import {
   type Verdict,
 } from "@roslin/protocol";
 import { FIRST_REMINDER_MS, remindWhile } from "../reminders.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk, Settlement } from "./desk.ts";
 import type { Errand } from "./errand.ts";
 import { Receipt } from "./receipt.ts";
 
@@ -52,7 +52,8 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   const reserved = { key, clone, epoch, reservation: id };
   const settle = (spent: Spending, verdict?: Verdict) =>
     supervisor("settle", { ...reserved, spent, step: null, verdict });
-  const settleStep = (spent: Spending) => desk.settleLater({ ...reserved, spent, step, verdict: { type: "answered" } });
+  const settleStep = (spent: Spending, secrets?: Settlement["secrets"]) =>
+    desk.settleLater({ ...reserved, spent, step, secrets, verdict: { type: "answered" } });
   // The reservation is made while the journal is written, but the model is shown nothing that the journal lacks.
   await desk.journalled().catch((error) => settle(NOTHING_SPENT).then(() => Promise.reject(error)));
   let written = 0;
@@ -97,7 +98,8 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     record({ type: "reply", id, ...result });
     model.hasAnswered = true;
     const spent = charge(result.usage, Math.max(written, tokensInMessages([result.message])));
-    settleStep(spent);
+    const { calls, native } = result.message;
+    settleStep(spent, desk.secretsIn(JSON.stringify([calls, native])));
     return { type: "reply", reply: result };
   }
 

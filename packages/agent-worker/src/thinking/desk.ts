@@ -13,6 +13,7 @@ export interface Desk {
   journalled(): Promise<void>;
   /** A reply is acted on while it is being settled. The clone's next request, and its end, wait for that. */
   settleLater(settlement: Settlement): void;
+  secretsIn(text: string): Settlement["secrets"];
   log(entry: LogEntry): void;
   /** Adds to the clone's record of requests and replies, if one is kept. */
   record(entry: object): void;

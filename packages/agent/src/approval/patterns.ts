@@ -56,8 +56,17 @@ function matches(patterns: readonly string[], words: string[]): boolean {
     const pattern = typed.replace(/\s+/g, " ").replace(/ \*$/, "");
     if (lines.some((line) => fitsGlob(pattern, line) || fitsGlob(`${pattern} *`, line))) return true;
     const [wanted, ...others] = simpleCommands(pattern) ?? [];
-    return wanted !== undefined && others.length === 0 && fitsWords(wanted, words);
+    return (
+      wanted !== undefined &&
+      others.length === 0 &&
+      [words, valuesApart(words)].some((each) => fitsWords(wanted, each) || fitsWords(valuesApart(wanted), each))
+    );
   });
+}
+
+/** `--namespace=prod` and `-XPOST` as two words each. */
+function valuesApart(words: string[]): string[] {
+  return words.flatMap((word) => (/^(--[^=]+)=(.*)$/s.exec(word) ?? /^(-[A-Z])(.{2,})$/s.exec(word))?.slice(1) ?? word);
 }
 
 function fitsWords(wanted: string[], words: string[]): boolean {
@@ -101,7 +110,7 @@ function separated(option: string): string[] {
 
 /** Nothing here knows a program's options, so a letter is taken for any long option that begins with it. */
 function spells(given: string, option: string): boolean {
-  if (fitsGlob(option, given)) return true;
+  if (fitsGlob(option.replace(/^--/, "-"), given.replace(/^--/, "-"))) return true;
   const isLong = (each: string) => each.startsWith("--");
   if (isLong(given) && isLong(option))
     return given.startsWith(option) || (given.length > 3 && option.startsWith(given));

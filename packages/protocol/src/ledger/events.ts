@@ -78,8 +78,15 @@ export type LedgerEvent =
   | ({ type: "asked"; id: string; clone: string } & Inquiry)
   | { type: "answered"; id: string; clone: string; reply: Reply }
   | { type: "reserved"; id: string; clone: string; worker: string; gate: string; most: Spending }
-  /** `step` is the turn that the request completed, or null if it completed none. */
-  | { type: "settled"; reservation: string; spent: Spending; step: number | null; verdict?: Verdict }
+  /** `step` is the turn that the request completed, or null if it completed none. `secrets` are those in its calls. */
+  | {
+      type: "settled";
+      reservation: string;
+      spent: Spending;
+      step: number | null;
+      verdict?: Verdict;
+      secrets?: Record<string, string>;
+    }
   | { type: "ended"; clone: string; round: number; cursor: number; outcome: Outcome }
   | { type: "reopened"; clone: string; why: Reopening }
   /** Lets go of the sandboxes that `keep` holds for these clones. */

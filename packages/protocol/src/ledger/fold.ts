@@ -56,6 +56,7 @@ function create(record: Of<"created">): SwarmState {
     unfinished: 0,
     spent: NOTHING_SPENT,
     reservations: new Map(),
+    secrets: {},
     seen: new Set(),
     sendsBack: new Set(),
     questions: 0,
@@ -229,6 +230,7 @@ function settle(swarm: SwarmState, record: Of<"settled">): void {
   const reservation = swarm.reservations.get(record.reservation);
   if (!reservation) return;
   swarm.reservations.delete(record.reservation);
+  if (record.secrets) swarm.secrets = { ...swarm.secrets, ...record.secrets };
   const clone = cloneOf(swarm, reservation.clone);
   clone.steps = Math.max(clone.steps, record.step ?? 0);
   clone.spent = addSpending(clone.spent, record.spent);

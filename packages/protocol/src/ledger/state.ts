@@ -37,6 +37,8 @@ export interface SwarmState {
   unfinished: number;
   spent: Spending;
   reservations: Map<string, Reservation>;
+  /** The secrets that its models have written into calls, by name. Those are stored as typed, so a viewer has to mask them. */
+  secrets: Record<string, string>;
   /** Ids of the requests that have been applied. */
   seen: Set<string>;
   /** Of those, the messages that sent a finished clone back to work. */

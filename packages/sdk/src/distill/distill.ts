@@ -42,7 +42,7 @@ export async function distill(
     clones.push({ ...spec, name: nameOf(spec.name), race: null, after: [...new Set(spec.after.map(nameOf))] });
   }
 
-  const secrets = new Secrets([{ spec: state.spec }], client.context.env);
+  const secrets = new Secrets([{ spec: state.spec }], client.context.env, state.secrets);
   const { origin } = state.spec;
   const keys = toGoalKeys({ ...secrets.conceal({ ...state.spec, limits: state.limits, clones }), origin }, folder);
   const heading = `What worked in ${swarm}. A model is asked only where a step or a check fails.`;

@@ -60,8 +60,12 @@ export async function exportSwarm(
 
   const head = (!options.configOnly && one?.outcome?.snapshot) || state.line.head;
   const isWhole = !one && !options.configOnly;
-  const ledger = isWhole ? records.filter(({ type }) => !LOCAL_RECORDS.includes(type)) : [afresh(state, one, head)];
-  const secrets = new Secrets(ledger, client.context.env);
+  const ledger = isWhole
+    ? records
+        .filter(({ type }) => !LOCAL_RECORDS.includes(type))
+        .map((record) => (record.type === "settled" ? { ...record, secrets: undefined } : record))
+    : [afresh(state, one, head)];
+  const secrets = new Secrets(ledger, client.context.env, state.secrets);
   const done = {
     ...(await workOf(client, state, members, secrets)),
     standing: one && members.length > 0 ? standingAlone(state, one) : undefined,

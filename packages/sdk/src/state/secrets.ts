@@ -29,8 +29,8 @@ export class Secrets {
   /** Those that are secret for sure, and did not merely come from the environment. */
   private readonly sure: string[] = [];
 
-  /** `records` are searched for specs. */
-  constructor(records: unknown, env: Env) {
+  /** `records` are searched for specs. `typed` are a worker's secrets that models have written, which `env` may lack. */
+  constructor(records: unknown, env: Env, typed: Record<string, string> = {}) {
     const keyNames: string[] = [];
     const search = (value: unknown, under: string, parent: string) => {
       if (typeof value !== "object" || value === null) return;
@@ -46,7 +46,9 @@ export class Secrets {
     for (const record of [records].flat())
       search({ origin: Object(Object(record).spec ?? Object(record).swarm).origin }, "", "");
     search(records, "", "");
-    const found = secretVariables(env, keyNames).filter(({ value }) => value.length >= SHORTEST_SECRET);
+    const found = [...secretVariables(typed, Object.keys(typed)), ...secretVariables(env, keyNames)].filter(
+      ({ value }) => value.length >= SHORTEST_SECRET,
+    );
     this.keys = new Map(found.sort((a, b) => b.value.length - a.value.length).map(({ name, value }) => [value, name]));
   }
 
@@ -138,7 +140,9 @@ export class Secrets {
   private addArguments(words: string[]): void {
     for (const [at, word] of words.entries()) {
       const [, flag, value = words[at + 1] ?? ""] = /^--([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
-      if (flag === undefined) this.addUrl(word);
+      const [, name, setting = ""] = /^(\w[\w-]*)(?:=|: )(.*)$/s.exec(word) ?? [];
+      if (name !== undefined) this.add(name, setting, false);
+      else if (flag === undefined) this.addUrl(word);
       else if (!value.startsWith("-")) this.add(flag.toUpperCase(), value, false);
     }
   }

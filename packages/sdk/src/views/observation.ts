@@ -22,7 +22,7 @@ export class Observation {
   private readonly ledger: ReturnType<Client["ledger"]>;
   private readonly log: LogReader;
   private readonly env: Env;
-  private masks: { spec: SwarmSpec; redactor: Redactor } | null = null;
+  private masks: { spec: SwarmSpec; secrets: object; redactor: Redactor } | null = null;
 
   private constructor(
     client: Client,
@@ -55,8 +55,9 @@ export class Observation {
 
   /** Goals and mail are stored as they were written, because clones act on them. A viewer masks them. */
   get redactor(): Redactor {
-    const { spec } = this.state;
-    if (this.masks?.spec !== spec) this.masks = { spec, redactor: new Secrets([{ spec }], this.env).redactor };
+    const { spec, secrets } = this.state;
+    if (this.masks?.spec !== spec || this.masks.secrets !== secrets)
+      this.masks = { spec, secrets, redactor: new Secrets([{ spec }], this.env, secrets).redactor };
     return this.masks.redactor;
   }
 

@@ -81,10 +81,11 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
 
     reserve: async (application) => queues.apply((await roster.byKey(application.key)).ledger, application),
 
-    async settle({ key, clone, reservation, spent, step, verdict }) {
+    async settle({ key, clone, reservation, spent, step, verdict, secrets }) {
       const { ledger, state } = await roster.byKey(key);
       return ledger.transact(async (commit) => {
-        if (state.reservations.has(reservation)) await commit({ type: "settled", reservation, spent, step, verdict });
+        if (state.reservations.has(reservation))
+          await commit({ type: "settled", reservation, spent, step, verdict, secrets });
         return budgetOf(state, cloneOf(state, clone), spent, Date.now());
       });
     },
