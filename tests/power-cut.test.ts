@@ -89,4 +89,7 @@ test("a current server flushes every record, with no setting", async ({ lab, ski
   expect(lab.processes("nats-server")[0].command).toContain(program);
   expect(readFileSync(lab.path("home/broker/nats.conf"), "utf8")).toContain("sync_interval: always");
   expect((await lab.run("commands: [true]")).code).toBe(0);
+  const { streams } = await (await lab.nats()).jetstreamManager();
+  for (const name of ["LEDGER", "JOURNAL", "MAIL", "MEMORY"])
+    expect((await streams.info(`ROSLIN_${name}`)).config.persist_mode).not.toBe("async");
 });

@@ -51,7 +51,12 @@ export class Stream {
   async ensure(replicas: number): Promise<void> {
     if (await this.api(`STREAM.INFO.${this.name}`, {}, NO_STREAM)) return;
     const { name, kind } = this;
-    await this.api(`STREAM.CREATE.${name}`, { name, storage: "file", num_replicas: replicas, ...settingsOf(kind) });
+    await this.api(`STREAM.CREATE.${name}`, {
+      name,
+      storage: "file",
+      num_replicas: replicas,
+      ...settingsOf(kind, replicas),
+    });
   }
 
   /**
@@ -193,7 +198,7 @@ export class Stream {
   }
 }
 
-function settingsOf(kind: Stream["kind"]): object {
+function settingsOf(kind: Stream["kind"], replicas: number): object {
   // The library would make the same, but asks for replicas in a way that newer servers refuse.
   if (kind === "blobs")
     return {
@@ -203,10 +208,13 @@ function settingsOf(kind: Stream["kind"]): object {
       discard: "new",
     };
   const everything = STREAMS[kind].replace(/\*.*/, ">");
+  const isForViewers = kind === "logs" || kind === "terminal";
   return {
     subjects: [STREAMS[kind]],
     ...(kind === "memory" && { max_msgs_per_subject: 1 }),
-    ...((kind === "logs" || kind === "terminal") && { max_age: RETENTION.days * 86_400e9, max_bytes: RETENTION.bytes }),
+    ...(isForViewers && { max_age: RETENTION.days * 86_400e9, max_bytes: RETENTION.bytes }),
+    // Nothing rests on these, and a flush for each line would cap them at what the disk can flush. Servers before 2.12 ignore it.
+    ...(isForViewers && replicas === 1 && { persist_mode: "async" }),
     // A plain subscriber can hear of a message before it is stored. This announcement comes after.
     republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
   };
