@@ -106,6 +106,8 @@ test("a person follows a swarm and steers it from the page, which survives a res
   await page.getByRole("link", { name: "Inbox 2" }).click();
   await page.getByLabel("Your answer").fill("The blue one");
   await page.keyboard.press("Enter");
+  // Until that card has gone, the other may move from under the click.
+  await page.getByLabel("Your answer").waitFor({ state: "detached" });
   await page.getByRole("button", { name: "Approve" }).click();
   await sees(page, "Nothing waits for you");
   await until(() => lab.sleepers() === 1 && model.turnsOf("asker")[1]?.news.includes("The blue one"));

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { chat, type Reply } from "@roslin/testkit/cluster";
+import { chat, finish, type Reply } from "@roslin/testkit/cluster";
 
 /** One request. An agent is known by the words "as NAME." in its goal, since the peers send no header. */
 export interface Visit {
@@ -63,7 +63,12 @@ export class Server {
       atMs,
     };
     this.visits.push(visit);
-    const reply = { ...(await this.script(visit)), usage: { input: Math.ceil(raw.length / 4), output: 10 } };
+    const scripted = await this.script(visit);
+    // A peer ends with its answer, and Roslin, which alone streams, with a call of `finish`.
+    const reply = {
+      ...(stream && !scripted.calls ? finish(scripted.text) : scripted),
+      usage: { input: Math.ceil(raw.length / 4), output: 10 },
+    };
     const newId = () => `call-${++this.calls}`;
     if (stream) send("text/event-stream", [...chat.events(reply, newId, undefined as never)].join(""));
     else send("application/json", JSON.stringify(completionOf(reply, newId)));

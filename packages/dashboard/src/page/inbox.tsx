@@ -7,6 +7,10 @@ import { linkTo } from "./route.ts";
 const STEADY_MS = 700;
 
 export function Inbox({ inbox }: HomeFrame) {
+  const isOpening = useRef(true);
+  useEffect(() => {
+    isOpening.current = false;
+  }, []);
   return (
     <main class="narrow">
       <h1>Inbox</h1>
@@ -14,17 +18,17 @@ export function Inbox({ inbox }: HomeFrame) {
         <p class="empty">Nothing waits for you. The questions and approvals of every swarm come here.</p>
       )}
       {inbox.map((asked) => (
-        <Question key={`${asked.swarm} ${asked.question.number}`} {...asked} />
+        <Question key={`${asked.swarm} ${asked.question.number}`} {...asked} isWithPage={isOpening.current} />
       ))}
     </main>
   );
 }
 
 /** A reply names its question, so it can never go to one that came after. */
-export function Question({ swarm, question }: Asked) {
+export function Question({ swarm, question, isWithPage = false }: Asked & { isWithPage?: boolean }) {
   const perform = useActing();
   const card = useRef<HTMLElement>(null);
-  const isSteady = useSteady(card);
+  const isSteady = useSteady(card, isWithPage);
   const consent = (always: boolean, done: string) => (event: MouseEvent) =>
     event.detail <= 1 && perform?.({ ...about, verb: "approve", always }, done);
   const { clone, kind, text, number } = question;
@@ -62,12 +66,12 @@ export function Question({ swarm, question }: Asked) {
   );
 }
 
-/** False for a moment after a card has come or moved. A click in that moment was aimed at what was there before. */
-function useSteady(card: { current: HTMLElement | null }): boolean {
+/** False for a moment after a card has moved, or has come later than its page. A click in that moment was aimed at what was there before. */
+function useSteady(card: { current: HTMLElement | null }, isWithPage: boolean): boolean {
   const [place, setPlace] = useState<{ top: number; isSteady: boolean } | null>(null);
   useLayoutEffect(() => {
     const top = card.current?.offsetTop ?? 0;
-    if (top !== place?.top) setPlace({ top, isSteady: false });
+    if (top !== place?.top) setPlace({ top, isSteady: isWithPage && !place });
   });
   useEffect(() => {
     if (!place || place.isSteady) return;
