@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Home } from "@roslin/machine";
-import { type Env, secretsIn } from "@roslin/machine";
+import { type Env, type Home, secretsIn } from "@roslin/machine";
 import {
   type CommandRequest,
   type CommandResult,

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { type Env, isWithin, realPathOf } from "@roslin/machine";
+import { type Env, errnoOf, isWithin, realPathOf } from "@roslin/machine";
 import { trackedContent } from "@roslin/workspace";
 import type { Control } from "./control.ts";
 
@@ -89,6 +89,16 @@ for pattern; do grep -qsxF -e "$pattern" ignore || printf '%s\\n' "$pattern" >>i
 
 /** Those of `paths` that exist below `root`, with their links followed, shortest first. */
 function within(root: string, paths: string[]): string[] {
-  const reals = paths.filter((path) => statSync(path, { throwIfNoEntry: false })).map(realPathOf);
-  return reals.filter((real) => real !== root && isWithin(real, root)).sort((a, b) => a.length - b.length);
+  const reals = paths.map(realPathOf).filter((real) => real !== root && isWithin(real, root));
+  return reals.filter(exists).sort((a, b) => a.length - b.length);
+}
+
+/** A program's argument need not be a path at all. But a locked folder throws, since a clone could unlock it. */
+function exists(path: string): boolean {
+  try {
+    return Boolean(statSync(path));
+  } catch (error) {
+    if (errnoOf(error) === "EACCES") throw error;
+    return false;
+  }
 }
