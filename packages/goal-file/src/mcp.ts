@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import { MCP_VARIABLE, readTextFile } from "@roslin/machine";
-import { fitsGlob, type McpServer, mapStrings } from "@roslin/protocol";
+import { fitsAnyGlob, type McpServer, mapStrings } from "@roslin/protocol";
 import * as z from "zod";
 import { GoalDocument } from "./document.ts";
 import { type Local, localPath, onThisMachine } from "./paths.ts";
@@ -59,9 +59,9 @@ export function readServerFile(file: string, local: NonNullable<Local>): Record<
     file,
     blanked.replace(/^\t+/gm, (tabs) => " ".repeat(tabs.length)),
   );
-  const isUsersOwn = dirname(file).replace(SETTINGS_FOLDER, "") === (local.env.HOME ?? homedir());
-  const folder =
-    SETTINGS_FOLDER.test(dirname(file)) && isUsersOwn ? local.cwd : dirname(file).replace(SETTINGS_FOLDER, "");
+  const root = dirname(file).replace(SETTINGS_FOLDER, "");
+  const isUsersOwn = root !== dirname(file) && root === (local.env.HOME ?? homedir());
+  const folder = isUsersOwn ? local.cwd : root;
   const found = readServers(document.value ?? {}, [], { ...local, folder }, document);
   document.problems.throwIfAny();
   return found;
@@ -99,8 +99,7 @@ function choiceOfServers(settings: Record<string, unknown>, path: Path, to: Repo
     const lists = isAboutTools ? [value] : /^(permissions|tools)$/.test(key) ? [deny, ask, exclude] : [];
     if (lists.some((list) => names(list)?.length)) to.error([...path, key], notUnderstood(key), "key");
   }
-  const isAmong = (patterns: string[], name: string) => patterns.some((pattern) => fitsGlob(pattern, name));
-  return (name) => (!allowed || isAmong(allowed, name)) && !isAmong(excluded, name);
+  return (name) => (!allowed || fitsAnyGlob(allowed, name)) && !fitsAnyGlob(excluded, name);
 }
 
 function toServer(entry: z.output<typeof server>, path: Path, local: Local, to: Reporter): McpServer {
@@ -152,8 +151,7 @@ function choiceOfTools(entry: Record<string, unknown>, path: Path, to: Reporter)
 /** What two lists both allow. Null is everything. */
 function common(before: string[] | null, more: string[]): string[] | null {
   if (more.includes("*")) return before;
-  const within = (names: string[], patterns: string[]) =>
-    names.filter((name) => patterns.some((each) => fitsGlob(each, name)));
+  const within = (names: string[], patterns: string[]) => names.filter((name) => fitsAnyGlob(patterns, name));
   return before ? [...new Set([...within(more, before), ...within(before, more)])] : more;
 }
 

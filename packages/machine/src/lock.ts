@@ -4,10 +4,9 @@ import { createOnce, readJson } from "./home.ts";
 import { identify, isAlive, type ProcessId } from "./processes.ts";
 
 /**
- * Takes an exclusive lock, which lasts until the function that it returns is called, or this process ends. Null if it is taken.
- * Node has no `flock`, and deleting a stale lock file races
- * with whoever deleted it first. So locks are numbered and the newest is never deleted: whoever finds its owner dead
- * may try to make the next, and only one of them can.
+ * Takes an exclusive lock, and returns what releases it, or null if another has it. The end of this process releases it
+ * too. Node has no `flock`, and deleting a stale lock file races with whoever deleted it first. So locks are numbered
+ * and the newest is never deleted: whoever finds its owner dead may try to make the next, and only one of them can.
  */
 export function tryLock(folder: string): (() => void) | null {
   const numbers = () =>

@@ -13,22 +13,14 @@ const PLACES =
 const LOADERS =
   /^(PATH|BASH_ENV|NODE_(OPTIONS|PATH|TLS_REJECT_UNAUTHORIZED|USE_ENV_PROXY)|(LD|DYLD)_(PRELOAD|AUDIT|LIBRARY_PATH|INSERT_LIBRARIES)|OPENSSL_CONF)$/;
 
-export class UntrustedError extends RoslinError {
-  constructor(
-    file: string,
-    readonly variables: string[],
-  ) {
-    const risk = "That can change where your keys, goals or files go, or what runs outside a sandbox";
-    const fix = "If the file is your own, add --env-file .env (in the library, envFile).";
-    super("untrusted", `${file} sets ${listNames(variables)}. ${risk}. ${fix}`);
-  }
-}
-
 /** Throws `untrusted` if an untrusted file set any of these variables. */
 export function requireTrusted(env: Env, names: string[]): void {
   const untrusted = [...new Set(names)].filter((name) => untrustedSourceOf(name, env));
   const file = untrustedSourceOf(untrusted[0] ?? "", env);
-  if (file) throw new UntrustedError(file, untrusted);
+  if (!file) return;
+  const risk = "That can change where your keys, goals or files go, or what runs outside a sandbox";
+  const fix = "If the file is your own, add --env-file .env (in the library, envFile).";
+  throw new RoslinError("untrusted", `${file} sets ${listNames(untrusted)}. ${risk}. ${fix}`);
 }
 
 /** Whether these are keys that the file itself supplies. It may then also say where they go. */

@@ -12,7 +12,6 @@ export class TextIndex {
   /** For each term, pairs of a text's number and how often it has the term. Removed texts stay in, with no length. */
   private readonly postings = new Map<string, number[]>();
   private readonly lengths: number[] = [];
-
   private live = { texts: 0, terms: 0 };
 
   /** Texts are numbered from 0, in the order in which they are added. */
@@ -26,7 +25,6 @@ export class TextIndex {
       else this.postings.set(term, [this.lengths.length, count]);
     }
     this.lengths.push(terms.length);
-
     this.live = { texts: this.live.texts + 1, terms: this.live.terms + terms.length };
   }
 

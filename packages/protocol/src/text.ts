@@ -85,3 +85,7 @@ export function fitsGlob(pattern: string, text: string): boolean {
   }
   return at >= 0 && text.length - last.length >= at && text.endsWith(last);
 }
+
+export function fitsAnyGlob(patterns: readonly string[], text: string): boolean {
+  return patterns.some((pattern) => fitsGlob(pattern, text));
+}

@@ -36,7 +36,6 @@ import type { Choice, Kinds } from "./kinds/index.ts";
 import type { Plan, SandboxId } from "./kinds/kind.ts";
 import { Locker } from "./locker.ts";
 import { type Guarded, isExposed, type Mask, planMasks } from "./masks.ts";
-
 import { Sandbox } from "./sandbox.ts";
 import type { Surveys } from "./survey.ts";
 import { Recorder } from "./terminal/recorder.ts";

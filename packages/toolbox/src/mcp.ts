@@ -14,6 +14,7 @@ import {
   secretsIn,
 } from "@roslin/machine";
 import {
+  fitsAnyGlob,
   fitsGlob,
   type McpServer,
   messageOf,
@@ -146,8 +147,7 @@ function chosen(listed: Tool[], { only, except = [] }: McpServer): Tool[] {
   // A list of exclusions may outlive a tool. But a slip in it would leave the tool that was meant.
   const unknown = only?.find(isAbsent) ?? except.find((each) => isAbsent(each) && nearest(each, names));
   if (unknown) throw new Error(`it has no tool named ${unknown}. It has: ${names.join(", ")}`);
-  const isAmong = (patterns: string[], name: string) => patterns.some((pattern) => fitsGlob(pattern, name));
-  return listed.filter(({ name }) => (only === null || isAmong(only, name)) && !isAmong(except, name));
+  return listed.filter(({ name }) => (only === null || fitsAnyGlob(only, name)) && !fitsAnyGlob(except, name));
 }
 
 /** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}` here, so that a token is never stored with the goal. */

@@ -28,9 +28,10 @@ export async function callAdded(clone: Clone, name: string, input: Record<string
   );
   if (instead) return instead;
 
-  const what = describeEffect(`${name} ${given}`);
+  const call = `${name} ${given}`;
+  const what = describeEffect(call);
   const isRepeat = state.intent !== null || state.unrecorded.some((effect) => effect.what === what);
-  const { id } = intend(clone, null, `${name} ${given}`);
+  const { id } = intend(clone, null, call);
   await clone.sandbox("intend", { id, what });
   if (!isRepeat) clone.log({ type: "tool", msg: `${name} ${oneLine(given, 200)}`, fields: { tool: name } });
   const result = await unlessHushed(

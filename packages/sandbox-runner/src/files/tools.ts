@@ -62,8 +62,10 @@ export class FileTools {
     if (found.state !== "loaded") return found;
     const { realPath, bytes } = found;
     if (this.maskOver(realPath)?.kind === "hidden") return refused("hidden");
-    if (!bytes) this.seen.missed(realPath);
-    if (!bytes) return refused("missing");
+    if (!bytes) {
+      this.seen.missed(realPath);
+      return refused("missing");
+    }
 
     // More than enough bytes, so that neither a character nor a secret is cut within what is shown.
     const pageBytes = maxChars * 4 + 1024;
