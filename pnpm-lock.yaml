@@ -81,9 +81,18 @@ importers:
 
   packages/agent:
     dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/state':
+        specifier: workspace:*
+        version: link:../state
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
       mustache:
         specifier: 'catalog:'
         version: 4.2.0
@@ -100,15 +109,18 @@ importers:
       '@roslin/agent':
         specifier: workspace:*
         version: link:../agent
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
+      '@roslin/extensions':
+        specifier: workspace:*
+        version: link:../extensions
       '@roslin/goal-file':
         specifier: workspace:*
         version: link:../goal-file
-      '@roslin/machine':
-        specifier: workspace:*
-        version: link:../machine
       '@roslin/memory':
         specifier: workspace:*
         version: link:../memory
@@ -118,9 +130,9 @@ importers:
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@roslin/toolbox':
+      '@roslin/system':
         specifier: workspace:*
-        version: link:../toolbox
+        version: link:../system
       '@roslin/web':
         specifier: workspace:*
         version: link:../web
@@ -128,14 +140,23 @@ importers:
         specifier: 'catalog:'
         version: 10.4.0
 
+  packages/base:
+    dependencies:
+      fastest-levenshtein:
+        specifier: 1.0.16
+        version: 1.0.16
+
   packages/bench:
     dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
-      '@roslin/machine':
+      '@roslin/client':
         specifier: workspace:*
-        version: link:../machine
+        version: link:../client
       '@roslin/memory':
         specifier: workspace:*
         version: link:../memory
@@ -145,15 +166,21 @@ importers:
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@roslin/sdk':
+      '@roslin/state':
         specifier: workspace:*
-        version: link:../sdk
+        version: link:../state
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
       '@roslin/testkit':
         specifier: workspace:*
         version: link:../testkit
 
   packages/bus:
     dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -163,15 +190,15 @@ importers:
 
   packages/cli:
     dependencies:
+      '@roslin/client':
+        specifier: workspace:*
+        version: link:../client
       '@roslin/dashboard':
         specifier: workspace:*
         version: link:../dashboard
       '@roslin/library':
         specifier: workspace:*
         version: link:../library
-      '@roslin/sdk':
-        specifier: workspace:*
-        version: link:../sdk
       picocolors:
         specifier: 1.1.1
         version: 1.1.1
@@ -186,14 +213,50 @@ importers:
         specifier: 17.0.35
         version: 17.0.35
 
-  packages/dashboard:
+  packages/client:
     dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@roslin/goal-file':
+        specifier: workspace:*
+        version: link:../goal-file
+      '@roslin/memory':
+        specifier: workspace:*
+        version: link:../memory
+      '@roslin/models':
+        specifier: workspace:*
+        version: link:../models
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@roslin/sdk':
+      '@roslin/state':
         specifier: workspace:*
-        version: link:../sdk
+        version: link:../state
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
+      '@roslin/workspace':
+        specifier: workspace:*
+        version: link:../workspace
+      '@xterm/headless':
+        specifier: 6.0.0
+        version: 6.0.0
+      selfsigned:
+        specifier: 5.5.0
+        version: 5.5.0
+      tinyglobby:
+        specifier: 0.2.17
+        version: 0.2.17
+
+  packages/dashboard:
+    dependencies:
+      '@roslin/client':
+        specifier: workspace:*
+        version: link:../client
       preact:
         specifier: 11.3.0
         version: 11.3.0(preact-render-to-string@6.8.4)
@@ -204,14 +267,35 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
-  packages/goal-file:
+  packages/extensions:
     dependencies:
-      '@roslin/machine':
+      '@modelcontextprotocol/sdk':
+        specifier: 1.32.3
+        version: 1.32.3(zod@4.6.7)
+      '@roslin/base':
         specifier: workspace:*
-        version: link:../machine
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/goal-file:
+    dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
       ajv:
         specifier: 8.20.0
         version: 8.20.0
@@ -240,48 +324,42 @@ importers:
 
   packages/library:
     dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
+      '@roslin/client':
+        specifier: workspace:*
+        version: link:../client
       '@roslin/dashboard':
         specifier: workspace:*
         version: link:../dashboard
+      '@roslin/extensions':
+        specifier: workspace:*
+        version: link:../extensions
       '@roslin/goal-file':
         specifier: workspace:*
         version: link:../goal-file
-      '@roslin/machine':
-        specifier: workspace:*
-        version: link:../machine
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@roslin/sdk':
+      '@roslin/state':
         specifier: workspace:*
-        version: link:../sdk
-      '@roslin/toolbox':
+        version: link:../state
+      '@roslin/system':
         specifier: workspace:*
-        version: link:../toolbox
+        version: link:../system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
 
-  packages/machine:
-    dependencies:
-      '@exodus/bytes':
-        specifier: 1.16.0
-        version: 1.16.0(@noble/hashes@1.8.0)
-      '@roslin/protocol':
-        specifier: workspace:*
-        version: link:../protocol
-      dotenv:
-        specifier: 18.0.10
-        version: 18.0.10
-      pino:
-        specifier: 'catalog:'
-        version: 10.4.0
-
   packages/memory:
     dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -297,21 +375,24 @@ importers:
       '@pydantic/genai-prices':
         specifier: 0.1.13
         version: 0.1.13
-      '@roslin/machine':
+      '@roslin/base':
         specifier: workspace:*
-        version: link:../machine
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
       openai:
         specifier: 6.49.0
         version: 6.49.0(zod@4.6.7)
 
   packages/protocol:
     dependencies:
-      fastest-levenshtein:
-        specifier: 1.0.16
-        version: 1.0.16
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       msgpackr:
         specifier: 'catalog:'
         version: 2.1.4
@@ -321,15 +402,18 @@ importers:
       '@lydell/node-pty':
         specifier: 1.1.0
         version: 1.1.0
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
-      '@roslin/machine':
-        specifier: workspace:*
-        version: link:../machine
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
       '@roslin/workspace':
         specifier: workspace:*
         version: link:../workspace
@@ -344,74 +428,77 @@ importers:
         specifier: 4.0.2
         version: 4.0.2
 
-  packages/sdk:
+  packages/state:
     dependencies:
-      '@roslin/bus':
+      '@roslin/base':
         specifier: workspace:*
-        version: link:../bus
-      '@roslin/goal-file':
-        specifier: workspace:*
-        version: link:../goal-file
-      '@roslin/machine':
-        specifier: workspace:*
-        version: link:../machine
-      '@roslin/memory':
-        specifier: workspace:*
-        version: link:../memory
-      '@roslin/models':
-        specifier: workspace:*
-        version: link:../models
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@roslin/workspace':
-        specifier: workspace:*
-        version: link:../workspace
-      '@xterm/headless':
-        specifier: 6.0.0
-        version: 6.0.0
-      selfsigned:
-        specifier: 5.5.0
-        version: 5.5.0
-      tinyglobby:
-        specifier: 0.2.17
-        version: 0.2.17
 
   packages/supervisor:
     dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
       '@roslin/goal-file':
         specifier: workspace:*
         version: link:../goal-file
-      '@roslin/machine':
-        specifier: workspace:*
-        version: link:../machine
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/state':
+        specifier: workspace:*
+        version: link:../state
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/system:
+    dependencies:
+      '@exodus/bytes':
+        specifier: 1.16.0
+        version: 1.16.0(@noble/hashes@1.8.0)
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      dotenv:
+        specifier: 18.0.10
+        version: 18.0.10
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
 
   packages/testkit:
     dependencies:
       '@lydell/node-pty':
         specifier: 1.1.0
         version: 1.1.0
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
-      '@roslin/machine':
+      '@roslin/client':
         specifier: workspace:*
-        version: link:../machine
+        version: link:../client
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@roslin/sdk':
+      '@roslin/system':
         specifier: workspace:*
-        version: link:../sdk
+        version: link:../system
       '@xterm/headless':
         specifier: 6.0.0
         version: 6.0.0
@@ -425,32 +512,20 @@ importers:
         specifier: 1.66.1
         version: 1.66.1
 
-  packages/toolbox:
-    dependencies:
-      '@modelcontextprotocol/sdk':
-        specifier: 1.32.3
-        version: 1.32.3(zod@4.6.7)
-      '@roslin/machine':
-        specifier: workspace:*
-        version: link:../machine
-      '@roslin/protocol':
-        specifier: workspace:*
-        version: link:../protocol
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
-
   packages/web:
     dependencies:
       '@mozilla/readability':
         specifier: 0.6.0
         version: 0.6.0
-      '@roslin/machine':
+      '@roslin/base':
         specifier: workspace:*
-        version: link:../machine
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
       ipaddr.js:
         specifier: 2.5.0
         version: 2.5.0
@@ -470,12 +545,15 @@ importers:
 
   packages/workspace:
     dependencies:
-      '@roslin/machine':
+      '@roslin/base':
         specifier: workspace:*
-        version: link:../machine
+        version: link:../base
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
 
 packages:
 

@@ -16,8 +16,8 @@ const MAX_CLONE_BYTES = 130_000;
 /** These start often, so each is run by `launch.cjs`, from V8's compiled code. */
 const CACHED = {
   cli: "cli/src/main.ts",
-  keeper: "sdk/src/keeper/main.ts",
-  holder: "sdk/src/holder/main.ts",
+  keeper: "client/src/keeper/main.ts",
+  holder: "client/src/holder/main.ts",
   supervisor: "supervisor/src/main.ts",
   worker: "agent-worker/src/main.ts",
   runner: "sandbox-runner/src/main.ts",
@@ -27,9 +27,9 @@ const PLAIN = {
   engine: "models/src/local/main.ts",
   embedder: "models/src/embeddings/main.ts",
   reader: "web/src/reader/main.ts",
-  gateway: "sdk/src/cluster/gateway/main.ts",
+  gateway: "client/src/cluster/gateway/main.ts",
   reaper: "sandbox-runner/src/reaper.ts",
-  "tool-host": "toolbox/src/modules/main.ts",
+  "tool-host": "extensions/src/modules/main.ts",
 };
 
 /** Its `z` is the installed Zod, so that the types of the two agree. */
@@ -89,11 +89,14 @@ const cached = {
   lineLimit: 160,
 };
 const [{ metafile }] = await Promise.all([
-  bundle({ clone: "agent-worker/src/clone/main.ts" }, { ...cached, minify: true, keepNames: true, metafile: true }),
+  bundle({ clone: "agent/src/process/main.ts" }, { ...cached, minify: true, keepNames: true, metafile: true }),
   bundle(CACHED, { ...cached, plugins: [lazyWidth] }),
   bundle(PLAIN),
   bundle({ library: "library/src/index.ts" }, LIBRARY),
-  bundle({ toolkit: "toolbox/src/modules/toolkit.ts" }, { format: "esm", outExtension: { ".js": ".mjs" }, banner: {} }),
+  bundle(
+    { toolkit: "extensions/src/modules/toolkit.ts" },
+    { format: "esm", outExtension: { ".js": ".mjs" }, banner: {} },
+  ),
   build({
     absWorkingDir: root,
     entryPoints: { page: "packages/dashboard/src/page/main.tsx", style: "packages/dashboard/src/styles/all.css" },

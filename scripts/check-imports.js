@@ -1,52 +1,50 @@
-// Checks that imports between packages run one way, and that each library stays in the package that wraps it.
+// Checks that imports run one way, between packages and between files, and that each library stays in the package that wraps it.
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const BELOW_PROCESSES = [
-  "protocol",
-  "bus",
-  "machine",
-  "goal-file",
-  "models",
-  "agent",
-  "memory",
-  "web",
-  "toolbox",
-  "workspace",
-];
+const PURE = ["base", "protocol", "state"];
+const LOW = [...PURE, "system"];
+const LIBRARIES = [...LOW, "bus", "goal-file", "models", "memory", "web", "extensions", "workspace"];
 
 /** The packages that each may import. */
 const ALLOWED = {
-  protocol: [],
-  bus: ["protocol"],
-  machine: ["protocol"],
-  models: ["protocol", "machine"],
-  agent: ["protocol"],
-  memory: ["protocol"],
-  web: ["protocol", "machine"],
-  toolbox: ["protocol", "machine"],
-  workspace: ["protocol", "machine"],
-  "goal-file": ["protocol", "machine"],
-  supervisor: BELOW_PROCESSES,
-  "agent-worker": BELOW_PROCESSES,
-  "sandbox-runner": BELOW_PROCESSES,
-  sdk: ["protocol", "bus", "machine", "goal-file", "memory", "models", "workspace"],
-  dashboard: ["protocol", "sdk"],
-  library: ["protocol", "bus", "machine", "goal-file", "toolbox", "sdk", "dashboard"],
-  cli: ["library", "sdk", "dashboard"],
+  base: [],
+  protocol: ["base"],
+  state: ["base", "protocol"],
+  system: ["base", "protocol"],
+  bus: ["base", "protocol"],
+  memory: ["base", "protocol"],
+  models: LOW,
+  web: LOW,
+  extensions: LOW,
+  workspace: LOW,
+  "goal-file": LOW,
+  agent: LOW,
+  supervisor: LIBRARIES,
+  "agent-worker": [...LIBRARIES, "agent"],
+  "sandbox-runner": LIBRARIES,
+  daemon: [...LOW, "bus"],
+  client: [...LIBRARIES, "daemon"],
+  dashboard: ["client"],
+  library: [...LIBRARIES, "client", "dashboard"],
+  cli: ["client", "dashboard", "library"],
 };
 const UNRESTRICTED = ["testkit", "bench"];
-const WITHOUT_IO = ["protocol", "agent"];
 const OWNERS = {
   nats: "bus",
   openai: "models",
   "@anthropic-ai/sdk": "models",
   dockerode: "sandbox-runner",
-  "@modelcontextprotocol/sdk": "toolbox",
+  "@modelcontextprotocol/sdk": "extensions",
 };
 
 const packages = resolve(process.argv[2] ?? fileURLToPath(new URL("../packages", import.meta.url)));
+
+/** The agent's loop does no I/O either. Only the process around it does. */
+function isPure(name, file) {
+  return PURE.includes(name) || (name === "agent" && !file.includes("/src/process/"));
+}
 
 function faultOf(name, file, specifier) {
   if (specifier.startsWith(".")) {
@@ -54,7 +52,7 @@ function faultOf(name, file, specifier) {
       ? null
       : "it lies in another package";
   }
-  if (specifier.startsWith("node:")) return WITHOUT_IO.includes(name) ? `${name} does no I/O` : null;
+  if (isPure(name, file) && /^(node:|@roslin\/system)/.test(specifier)) return `${name} does no I/O`;
   const library = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   if (library.startsWith("@roslin/")) {
     const allowed = ALLOWED[name] ?? [];
@@ -65,15 +63,37 @@ function faultOf(name, file, specifier) {
   return (OWNERS[library] ?? name) === name ? null : `only ${OWNERS[library]} may`;
 }
 
-for (const name of readdirSync(packages).filter((each) => !UNRESTRICTED.includes(each))) {
+/** One cycle for each import that closes one. Imports of types count too. */
+function cyclesIn(imports) {
+  const cycles = [];
+  const finished = new Set();
+  const visit = (file, path) => {
+    if (path.includes(file)) return cycles.push([...path.slice(path.indexOf(file)), file]);
+    if (finished.has(file)) return;
+    for (const next of imports.get(file) ?? []) visit(next, [...path, file]);
+    finished.add(file);
+  };
+  for (const file of imports.keys()) visit(file, []);
+  return cycles;
+}
+
+function report(fault) {
+  console.error(fault);
+  process.exitCode = 1;
+}
+
+const imports = new Map();
+for (const name of readdirSync(packages)) {
   const source = join(packages, name, "src");
   for (const path of readdirSync(source, { recursive: true }).filter((each) => /\.tsx?$/.test(each))) {
     const file = join(source, path);
+    imports.set(file, new Set());
     for (const [, specifier] of readFileSync(file, "utf8").matchAll(/\b(?:from|import)[ (]"([^"\s]+)"/g)) {
-      const fault = faultOf(name, file, specifier);
-      if (!fault) continue;
-      console.error(`${name}/src/${path} imports "${specifier}": ${fault}.`);
-      process.exitCode = 1;
+      if (specifier.startsWith(".")) imports.get(file).add(resolve(dirname(file), specifier));
+      const fault = UNRESTRICTED.includes(name) ? null : faultOf(name, file, specifier);
+      if (fault) report(`${name}/src/${path} imports "${specifier}": ${fault}.`);
     }
   }
 }
+for (const cycle of cyclesIn(imports))
+  report(`These files import each other: ${cycle.map((file) => relative(packages, file)).join(" -> ")}.`);

@@ -61,7 +61,7 @@ test("a machine joins by the printed command, and a goal travels to it from one 
   for (const [file, text] of Object.entries({
     "workspace/given": "sent",
     "workspace/gone": "",
-    "rules.md": "Be brief.",
+    "rules.md": "Be assignment.",
     "prompts/identity.md": "A prompt of my own.",
     "node_modules/loud/index.js": "module.exports = (text) => text.toUpperCase();",
     "shout.ts":
@@ -71,7 +71,7 @@ test("a machine joins by the printed command, and a goal travels to it from one 
   await lab.run("goal: g\ninstructions: rules.md\nprompts: prompts\ntools: [./shout.ts]", "--detach");
   await until(() => model.turns.length === 2);
   expect(lab.processes()).toEqual([]);
-  expect(model.turns[1].system).toMatch(/Be brief.*A prompt of my own/s);
+  expect(model.turns[1].system).toMatch(/Be assignment.*A prompt of my own/s);
   expect(model.turns[1].news).toContain("HI");
 
   const attached = lab.tty("attach", "test");

@@ -7,7 +7,7 @@ test("the import check catches each kind of wrong import", ({ lab }) => {
   lab.write("packages/protocol/src/a.ts", 'import "node:fs";\nimport { b } from "@roslin/bus";');
   lab.write(
     "packages/cli/src/a.ts",
-    'await import("nats");\nexport * from "../../bus/src/index.ts";\nimport "@roslin/sdk";',
+    'await import("nats");\nexport * from "../../bus/src/index.ts";\nimport "@roslin/client";',
   );
   const { status, stderr } = spawnSync(
     process.execPath,

@@ -1,6 +1,7 @@
-import { type Env, keyFor, type Progress, plainEnvironment, secretsIn, secretVariables } from "@roslin/machine";
+import { Memo, Redactor, RoslinError } from "@roslin/base";
 import { type Model, openEmbedder, resolveModel } from "@roslin/models";
-import { type Embedder, Memo, type ModelProfile, Redactor, RoslinError } from "@roslin/protocol";
+import type { Embedder, ModelProfile } from "@roslin/protocol";
+import { type Env, keyFor, type Progress, plainEnvironment, secretsIn, secretVariables } from "@roslin/system";
 
 /** The models that this worker's environment gives access to. */
 export class Endpoints {

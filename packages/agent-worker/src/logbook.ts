@@ -1,9 +1,10 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { clipMiddle, type Redactor } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import type { Home, Logger } from "@roslin/machine";
-import { clipMiddle, isName, type LogEntry, RETENTION, type Redactor } from "@roslin/protocol";
+import { isName, type LogEntry, RETENTION } from "@roslin/protocol";
+import type { Home, Logger } from "@roslin/system";
 import pino from "pino";
 
 /** Keeps a line well within the broker's payload limit, even if every character has to be escaped. */

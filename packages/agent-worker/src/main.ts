@@ -1,7 +1,7 @@
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
-import { describeSelf, Home, runService } from "@roslin/machine";
 import { modelsOffered } from "@roslin/models";
 import type { WorkerControl } from "@roslin/protocol";
+import { describeSelf, Home, runService } from "@roslin/system";
 import { Endpoints } from "./endpoints.ts";
 import { Spares } from "./life/spares.ts";
 import { Worker } from "./worker.ts";

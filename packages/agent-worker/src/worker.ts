@@ -1,11 +1,9 @@
 import { setImmediate } from "node:timers/promises";
+import { RoslinError, Serial, settlesWithin } from "@roslin/base";
 import {
   type CloneRef,
   type Handlers,
   isName,
-  RoslinError,
-  Serial,
-  settlesWithin,
   type WorkerCalls,
   whyRefused,
   workerPermissions,
@@ -31,23 +29,27 @@ export class Worker {
   ) {}
 
   readonly calls: Handlers<WorkerCalls> = {
-    start: (brief) =>
+    start: (assignment) =>
       this.starts.run(async () => {
         // Starting a process blocks this one. Fifty in a row, on a busy machine, would outlast the lease.
         await setImmediate();
-        const current = this.held.get(idOf(brief))?.life;
-        if (current?.brief.epoch === brief.epoch) return { pid: current.pid };
+        const current = this.held.get(idOf(assignment))?.life;
+        if (current?.assignment.epoch === assignment.epoch) return { pid: current.pid };
         if (this.isStopping) throw new RoslinError("unavailable", `The worker ${this.place.name} is stopping.`);
-        const refusal = whyRefused(this.place.name, workerPermissions(brief.spec, brief.model), this.place.terms);
+        const refusal = whyRefused(
+          this.place.name,
+          workerPermissions(assignment.spec, assignment.model),
+          this.place.terms,
+        );
         if (refusal) throw new RoslinError("setup", refusal);
-        if (!isName(brief.swarm) || !isName(brief.clone))
+        if (!isName(assignment.swarm) || !isName(assignment.clone))
           throw new RoslinError("bad_input", "That is not a clone's name.");
-        if (this.isPast(brief)) throw new RoslinError("fenced", `That life of ${brief.clone} is over.`);
+        if (this.isPast(assignment)) throw new RoslinError("fenced", `That life of ${assignment.clone} is over.`);
         void current?.halt();
-        const life = new Life(brief, this.spares.take(), this.place);
+        const life = new Life(assignment, this.spares.take(), this.place);
         // Only now, so that a start which failed can be made again.
-        this.epochs.set(idOf(brief), brief.epoch);
-        this.held.set(idOf(brief), { life, reported: this.report(life) });
+        this.epochs.set(idOf(assignment), assignment.epoch);
+        this.held.set(idOf(assignment), { life, reported: this.report(life) });
         return { pid: life.pid };
       }),
 
@@ -55,21 +57,21 @@ export class Worker {
       // Noted even with no process, so that a `start` which is still on its way is refused.
       if (!this.isPast(ref)) this.epochs.set(idOf(ref), ref.epoch);
       const current = this.held.get(idOf(ref))?.life;
-      if (current && current.brief.epoch <= ref.epoch) await current.halt();
+      if (current && current.assignment.epoch <= ref.epoch) await current.halt();
       return null;
     },
 
     evict: async (ref) => {
       const current = this.held.get(idOf(ref))?.life;
-      if (current?.brief.epoch === ref.epoch) await settlesWithin(current.evict(), STOP_MS);
+      if (current?.assignment.epoch === ref.epoch) await settlesWithin(current.evict(), STOP_MS);
       return null;
     },
 
     forget: ({ swarm }) => this.place.logbook.forget(swarm).then(() => null),
 
     holding: ({ key }) =>
-      [...this.held.values()].flatMap(({ life: { brief } }) =>
-        brief.key === key ? [{ key, clone: brief.clone, epoch: brief.epoch }] : [],
+      [...this.held.values()].flatMap(({ life: { assignment } }) =>
+        assignment.key === key ? [{ key, clone: assignment.clone, epoch: assignment.epoch }] : [],
       ),
 
     log: async ({ swarm, clone, entry }) => {
@@ -92,10 +94,10 @@ export class Worker {
   }
 
   private async report(life: Life): Promise<void> {
-    const { key, clone, epoch } = life.brief;
+    const { key, clone, epoch } = life.assignment;
     const crash = await life.ended;
     await this.place.bus.report("exited", { key, clone, epoch, crash });
-    if (this.held.get(idOf(life.brief))?.life === life) this.held.delete(idOf(life.brief));
+    if (this.held.get(idOf(life.assignment))?.life === life) this.held.delete(idOf(life.assignment));
   }
 }
 

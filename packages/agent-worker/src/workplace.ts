@@ -1,7 +1,8 @@
+import { Memo } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import type { Home, Logger } from "@roslin/machine";
-import { shippedPrompts } from "@roslin/machine";
-import { type Brief, completePrompts, Memo, type NodeSettings, type Prompts, type Terms } from "@roslin/protocol";
+import { type Assignment, completePrompts, type NodePolicy, type NodeSettings, type Prompts } from "@roslin/protocol";
+import type { Home, Logger } from "@roslin/system";
+import { shippedPrompts } from "@roslin/system";
 import type { Endpoints } from "./endpoints.ts";
 import { Library } from "./equipment/memory.ts";
 import { Toolboxes } from "./equipment/toolboxes.ts";
@@ -12,7 +13,7 @@ const PRUNE_MS = 6 * 3_600_000;
 /** What all the clones of one worker share. */
 export class Workplace {
   readonly name: string;
-  readonly terms: Terms;
+  readonly terms: NodePolicy;
   readonly logbook: Logbook;
   readonly library: Library;
   readonly toolboxes: Toolboxes;
@@ -42,7 +43,7 @@ export class Workplace {
   }
 
   /** A swarm that an earlier version stored lacks the texts that have been added since. */
-  prompts({ key, spec }: Brief): Promise<Prompts> {
+  prompts({ key, spec }: Assignment): Promise<Prompts> {
     return this.sets.get(spec.prompts, async () =>
       completePrompts(JSON.parse(await this.text(key, spec.prompts)), shippedPrompts()),
     );

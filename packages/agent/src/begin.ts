@@ -1,11 +1,6 @@
-import {
-  type Heritage,
-  type JournalEvent,
-  type JournalState,
-  listNames,
-  type Task,
-  unsuccessful,
-} from "@roslin/protocol";
+import { listNames } from "@roslin/base";
+import { callsOf, type ForkedHistory, type JournalEvent, type Task, toolMessage, unsuccessful } from "@roslin/protocol";
+import type { JournalState } from "@roslin/state";
 import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end } from "./clone.ts";
 import { isIsolated, upstreamOf } from "./isolation/copy.ts";
@@ -18,43 +13,44 @@ export const NO_MODEL =
 
 /** Opens a round: the first, a retry, one with a changed goal, or one that new mail has asked for. */
 export async function begin(clone: Clone): Promise<JournalEvent> {
-  const { brief, voice } = clone;
+  const { assignment, prompts } = clone;
   const { state } = clone.journal;
-  const { spec } = brief;
-  const hasPlan = spec.commands.length > 0 || (spec.goals.length === 0 && !spec.stays);
+  const { spec } = assignment;
+  const hasPlan = spec.commands.length > 0 || (spec.goals.length === 0 && !spec.isChat);
   if (!clone.model && !hasPlan) return end(clone, unsuccessful(spec.optional ? "skipped" : "failed", NO_MODEL));
 
   const facts = await clone.sandbox("describe", {});
   for (const msg of facts.warnings) clone.log({ type: "notice", level: "warn", msg });
 
   const isFirst = state.round === 0;
-  const isRevised = state.revision < brief.revision;
-  const fromTheTop = isFirst || isRevised || brief.reopening === "retry";
-  if (isRevised && state.intent) await clone.sandbox("hurry", { id: state.intent.id, kill: true });
+  const isRevised = state.revision < assignment.revision;
+  const fromTheTop = isFirst || isRevised || assignment.reopening === "retry";
+  if (isRevised && state.intent) await clone.sandbox("interrupt", { id: state.intent.id, kill: true });
   const tasks: Task[] = [];
   if (spec.setup.length > 0 && spec.setup.join("\0") !== state.setUp.join("\0")) tasks.push({ type: "setup" });
   if ((isFirst || isRevised) && hasCheckToTry(clone)) tasks.push({ type: "precheck" });
   if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
 
   const notes: string[] = [];
-  if (isFirst && facts.files.length > 0) notes.push(voice.say("turns#workspace", { files: facts.files.join("  ") }));
+  if (isFirst && facts.files.length > 0)
+    notes.push(prompts.render("turns#workspace", { files: facts.files.join("  ") }));
   const [hidden, readOnly] = [listNames(facts.hidden), listNames(facts.readOnly)];
-  if (isFirst && (hidden || readOnly)) notes.push(voice.say("turns#guarded", { hidden, readOnly }));
+  if (isFirst && (hidden || readOnly)) notes.push(prompts.render("turns#guarded", { hidden, readOnly }));
   const recalled = (isFirst || isRevised) && spec.inherits === null && (await recallAtStart(clone));
   if (recalled) notes.push(recalled);
   if (isFirst) notes.push(describeTask(clone));
-  else if (isRevised) notes.push(voice.say("turns#revised", { task: describeTask(clone) }));
-  else if (fromTheTop) notes.push(voice.say("turns#retry", { reason: state.outcome?.reason }));
-  if (fromTheTop && brief.predecessors.length > 0 && clone.model) {
+  else if (isRevised) notes.push(prompts.render("turns#revised", { task: describeTask(clone) }));
+  else if (fromTheTop) notes.push(prompts.render("turns#retry", { reason: state.outcome?.reason }));
+  if (fromTheTop && assignment.predecessors.length > 0 && clone.model) {
     const reports: string[] = [];
-    for (const { name, outcome } of brief.predecessors) reports.push(await describeOutcome(clone, name, outcome));
+    for (const { name, outcome } of assignment.predecessors) reports.push(await describeOutcome(clone, name, outcome));
     const outcomes = reports.join("\n\n");
-    notes.push(voice.say("turns#predecessors", { outcomes: await byReference(clone, "outcomes.md", outcomes) }));
+    notes.push(prompts.render("turns#predecessors", { outcomes: await byReference(clone, "outcomes.md", outcomes) }));
   }
 
-  const { round, revision } = brief;
-  const listens = spec.stays && spec.goals.length === 0 && !hasPlan;
-  const settled = brief.predecessors.map(({ name }) => name).filter((name) => state.children.has(name));
+  const { round, revision } = assignment;
+  const listens = spec.isChat && spec.goals.length === 0 && !hasPlan;
+  const settled = assignment.predecessors.map(({ name }) => name).filter((name) => state.children.has(name));
   const opening = {
     type: "began" as const,
     round,
@@ -63,29 +59,30 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
     tasks,
     listens,
     settled,
-    inbound: isIsolated(clone) && !isFirst ? await upstreamOf(clone, brief.head) : undefined,
-    closing: voice.say("turns#closed"),
+    inbound: isIsolated(clone) && !isFirst ? await upstreamOf(clone, assignment.head) : undefined,
+    closing: prompts.render("turns#closed"),
   };
-  if (isFirst && spec.inherits !== null && brief.superior !== null) {
-    const original = await clone.journalOf(brief.superior, spec.inherits);
+  if (isFirst && spec.inherits !== null && assignment.superior !== null) {
+    const original = await clone.journalOf(assignment.superior, spec.inherits);
     return { ...opening, system: original.system, heritage: heritageOf(clone, original) };
   }
   return { ...opening, system: (!isRevised && state.system) || (await systemPrompt(clone, facts)) };
 }
 
 /** Only a person's check is tried early, only beside work, and never ahead of a consent that it would need. */
-function hasCheckToTry({ brief: { spec, superior } }: Clone): boolean {
+function hasCheckToTry({ assignment: { spec, superior } }: Clone): boolean {
   const hasWork = spec.goals.length > 0 || spec.commands.length > 0;
   return superior === null && hasWork && spec.check !== null && !needsConsent(spec.approve, spec.check);
 }
 
 /** A true clone has its superior's system prompt, so it learns who it is here. */
 export function describeTask(clone: Clone): string {
-  const { spec, superior } = clone.brief;
+  const { spec, superior } = clone.assignment;
   // A simple model runs a check that it is shown instead of doing the work, so it sees one only when it has failed.
   const check = clone.model?.isSimple && spec.goals.length > 0 ? null : spec.check;
-  const task = clone.voice.say("task", {
+  const task = clone.prompts.render("task", {
     ...spec,
+    stays: spec.isChat,
     check,
     schema: spec.result && JSON.stringify(spec.result),
     hasGoals: spec.goals.length > 0,
@@ -93,17 +90,17 @@ export function describeTask(clone: Clone): string {
   });
   return spec.inherits === null
     ? task
-    : clone.voice.say("turns#inherited", { superior, identity: identityOf(clone), task });
+    : clone.prompts.render("turns#inherited", { superior, identity: identityOf(clone), task });
 }
 
 /** The superior's last request and its reply, unchanged. The calls of that reply were the superior's, not this clone's. */
-function heritageOf({ voice }: Clone, { messages, instructions }: JournalState): Heritage {
+function heritageOf({ prompts }: Clone, { messages, instructions }: JournalState): ForkedHistory {
   const shared = messages.slice(0, messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const reply = shared.at(-1);
-  const text = voice.say("turns#inherited-call");
-  const calls = reply?.role === "assistant" ? reply.calls : [];
+  const text = prompts.render("turns#inherited-call");
+  const calls = reply ? callsOf(reply) : [];
   return {
-    messages: [...shared, ...calls.map(({ id }) => ({ role: "tool" as const, callId: id, text }))],
+    messages: [...shared, ...calls.map(({ id }) => toolMessage(id, text))],
     instructions,
   };
 }

@@ -1,10 +1,16 @@
-import { type Budget, formatDuration, grouped, type JournalEvent } from "@roslin/protocol";
+import { formatDuration, grouped } from "@roslin/base";
+import type { Budget, JournalEvent } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 
-export function describeBudget({ voice }: Clone, { steps, tokens, usd, timeMs }: Budget): string {
+export function describeBudget({ prompts }: Clone, { steps, tokens, usd, timeMs }: Budget): string {
   const cents = usd === null ? null : usd.toFixed(usd < 0.1 ? 3 : 2);
   const time = timeMs === null ? null : formatDuration(Math.round(timeMs / 1000) * 1000);
-  return voice.say("turns#budget", { steps, tokens: tokens == null ? undefined : grouped(tokens), usd: cents, time });
+  return prompts.render("turns#budget", {
+    steps,
+    tokens: tokens == null ? undefined : grouped(tokens),
+    usd: cents,
+    time,
+  });
 }
 
 /** A warning for the limits that are nearly used up, once for each. */
@@ -13,5 +19,5 @@ export function warnOfLimits(clone: Clone, budget: Budget): JournalEvent | null 
   if (limits.length === 0) return null;
   const left = describeBudget(clone, budget);
   clone.log({ type: "notice", msg: `near a limit. ${left}` });
-  return { type: "ran_low", limits, text: clone.voice.say("turns#low", { left }) };
+  return { type: "ran_low", limits, text: clone.prompts.render("turns#low", { left }) };
 }

@@ -1,30 +1,30 @@
 import {
-  type Brief,
+  type Assignment,
   type Caller,
+  type CancelledReply,
   type CloneRef,
-  type CutShort,
-  type Departure,
   describeEffect,
+  type ExitReason,
   type FileChange,
   type JournalEvent,
-  type JournalState,
   type Letter,
   type LogEntry,
   type Mail,
   type ModelRequest,
+  type ModelResult,
   type Outcome,
   type Pause,
   type Pending,
   type RunnerCalls,
   type RunningLow,
   type TaskResult,
-  type Thought,
   type Turn,
   unsuccessful,
 } from "@roslin/protocol";
+import type { JournalState } from "@roslin/state";
 import type { Equipment } from "./equipment.ts";
+import type { PromptRenderer } from "./prompt-renderer.ts";
 import type { SwarmLink } from "./swarm-link.ts";
-import type { Voice } from "./voice.ts";
 
 export interface ModelFacts {
   /** How many tokens a request may hold. */
@@ -35,15 +35,15 @@ export interface ModelFacts {
 
 interface Asking {
   /** The next turn of the conversation. */
-  turn(request: ModelRequest, turn: Turn): Promise<Thought | CutShort | RunningLow>;
+  turn(request: ModelRequest, turn: Turn): Promise<ModelResult | CancelledReply | RunningLow>;
   /** A request that is no turn of the conversation. */
-  aside(request: ModelRequest): Promise<Thought>;
+  aside(request: ModelRequest): Promise<ModelResult>;
 }
 
 /** A clone and its ways of touching the world. Nothing in this package does I/O except through these. */
 export interface Clone {
-  brief: Brief;
-  voice: Voice;
+  assignment: Assignment;
+  prompts: PromptRenderer;
   /** An event changes the state at once, and is stored before any later effect begins. */
   journal: { state: JournalState; append(event: JournalEvent): void };
   mailbox: {
@@ -84,11 +84,11 @@ export function intend(
   command: string | null = null,
   what: string | FileChange | null = command,
 ): NonNullable<JournalState["intent"]> {
-  const { journal, brief } = clone;
+  const { journal, assignment } = clone;
   while (journal.state.intent === null) {
     const id =
       what === null ? undefined : journal.state.unrecorded.find((each) => each.what === describeEffect(what))?.id;
-    journal.append({ type: "intended", command, resumes: brief.resumes, id });
+    journal.append({ type: "intended", command, resumes: assignment.resumes, id });
   }
   return journal.state.intent;
 }
@@ -97,8 +97,8 @@ export function done(text: string | null, more: Omit<TaskResult, "text"> = {}): 
   return { type: "done", text, ...more };
 }
 
-export function leave({ brief, journal }: Clone, departure: Departure): JournalEvent {
-  return { type: "left", epoch: brief.epoch, round: brief.round, cursor: journal.state.cursor, departure };
+export function leave({ assignment, journal }: Clone, departure: ExitReason): JournalEvent {
+  return { type: "left", epoch: assignment.epoch, round: assignment.round, cursor: journal.state.cursor, departure };
 }
 
 export function end(clone: Clone, outcome: Outcome): JournalEvent {
@@ -107,7 +107,7 @@ export function end(clone: Clone, outcome: Outcome): JournalEvent {
 
 /** Pauses the clone. But a swarm can do without an optional one, so only a limit lets that hold the others up. */
 export function halt(clone: Clone, pause: Pause): JournalEvent {
-  if (clone.brief.spec.optional && !pause.limit) return end(clone, unsuccessful("failed", pause.reason));
+  if (clone.assignment.spec.optional && !pause.limit) return end(clone, unsuccessful("failed", pause.reason));
   return leave(clone, { type: "paused", pause });
 }
 

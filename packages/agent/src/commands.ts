@@ -1,4 +1,5 @@
-import { type CommandRequest, type CommandResult, clipMiddle, type Output, oneLine } from "@roslin/protocol";
+import { clipMiddle, oneLine } from "@roslin/base";
+import type { CommandRequest, CommandResult, Output } from "@roslin/protocol";
 import { type Clone, fitted, intend } from "./clone.ts";
 import { hurriedByMail } from "./interruptions.ts";
 import { summarizeOutput } from "./summary.ts";
@@ -12,7 +13,7 @@ export function succeeded(result: CommandResult): boolean {
 }
 
 export function maxChars(clone: Clone): number {
-  const { output } = clone.brief.spec;
+  const { output } = clone.assignment.spec;
   return output === "full" ? MAX_CHARS.full : fitted(clone, MAX_CHARS[output]);
 }
 
@@ -32,10 +33,10 @@ export async function runCommand(clone: Clone, command: string, options: Command
 export async function describeResult(clone: Clone, result: CommandResult): Promise<string> {
   const { output } = result;
   const summary =
-    clone.brief.spec.output === "summary" && output.omitted > 0 ? await summarizeOutput(clone, output) : null;
-  const trimmed = output.omitted > 0 ? clone.voice.say("commands#trimmed", output) : output.head;
+    clone.assignment.spec.output === "summary" && output.omitted > 0 ? await summarizeOutput(clone, output) : null;
+  const trimmed = output.omitted > 0 ? clone.prompts.render("commands#trimmed", output) : output.head;
   const section = result.state === "running" && result.waiting ? "waiting" : result.state;
-  return clone.voice.say(`commands#${section}`, { ...result, output: summary ?? trimmed });
+  return clone.prompts.render(`commands#${section}`, { ...result, output: summary ?? trimmed });
 }
 
 export function plainOutput({ head, omitted, tail }: Output): string {

@@ -1,16 +1,17 @@
+import { clipToTokens, listNames, oneLine, tokensInText } from "@roslin/base";
 import {
-  clipToTokens,
+  flatten,
   type JournalEvent,
-  listNames,
   type Message,
   type ModelRequest,
-  oneLine,
-  pendingMessages,
-  type Thought,
+  type ModelResult,
+  textOf,
   tokensInMessages,
   tokensInRequest,
-  tokensInText,
+  userMessage,
+  withText,
 } from "@roslin/protocol";
+import { pendingMessages } from "@roslin/state";
 import { describeTask } from "./begin.ts";
 import { describeBudget } from "./budget.ts";
 import { type Clone, halt } from "./clone.ts";
@@ -32,22 +33,20 @@ const LEAST_RESULT = 40;
 export async function compact(
   clone: Clone,
   request: ModelRequest,
-  { fit, refusal }: Extract<Thought, { type: "overflow" }>,
+  { fit, refusal }: Extract<ModelResult, { type: "overflow" }>,
 ): Promise<JournalEvent | null> {
   const { state } = clone.journal;
   const sizeWith = (messages: Message[]) => tokensInRequest({ ...request, messages });
   const standing = await standingOf(clone, fit - sizeWith([]));
-  const briefing = (view: object): Message => ({
-    role: "user",
-    text: clone.voice.say("compaction#briefing", { ...standing, ...view }),
-  });
+  const briefing = (view: object): Message =>
+    userMessage(clone.prompts.render("compaction#briefing", { ...standing, ...view }));
   const free = fit - sizeWith([briefing({})]);
   if (free < LEAST_FREE) return null;
 
   const history = [...state.messages, ...pendingMessages(state)];
-  const tell = (message: Message) => clone.voice.say(`compaction#${message.role}`, message);
+  const tell = (message: Message) => clone.prompts.render(`compaction#${message.role}`, flatten(message));
   const transcriptOf = (messages: Message[]) => messages.map(tell).join("\n");
-  const { kept, from, isClipped } = latestTurns(history, free, clone.voice.say("compaction#gap"), tell);
+  const { kept, from, isClipped } = latestTurns(history, free, clone.prompts.render("compaction#gap"), tell);
   const dropped = from === 0 ? history : history.slice(0, from);
   const digested = await digest(clone, "history", transcriptOf(dropped));
   if (typeof digested !== "string" && digested.type === "paused") return halt(clone, digested.pause);
@@ -61,7 +60,7 @@ export async function compact(
   const first = briefing({
     summary: clipToTokens(summary, Math.min(MOST_TOKENS.summary, free * SHARE.summary)),
     files: path.replace(/\d+\.md$/, "*.md"),
-    instructions: standing.instructions.filter((told) => !kept.some((message) => message.text.includes(told))),
+    instructions: standing.instructions.filter((told) => !kept.some((message) => textOf(message).includes(told))),
   });
   const [before, after] = [tokensInRequest(request), sizeWith([first, ...kept])];
   if (after >= Math.min(before, fit)) return null;
@@ -119,13 +118,13 @@ export function latestTurns(history: Message[], free: number, gap: string, tell:
   if (reply?.role !== "assistant" || tokensInMessages(last) > most) {
     const clip = (text: string, tokens: number) => clipToTokens(text, tokens, `\n${gap}\n`);
     const each =
-      (most - tokensInMessages(last.map((message, at) => (at === 0 ? message : { ...message, text: "" })))) /
+      (most - tokensInMessages(last.map((message, at) => (at === 0 ? message : withText(message, ""))))) /
       answers.length;
     const inWords = () => clip(last.map((message) => clip(tell(message), most / last.length)).join("\n"), most);
     const kept: Message[] =
       reply?.role === "assistant" && answers.length > 0 && each >= LEAST_RESULT
-        ? [reply, ...answers.map((answer) => ({ ...answer, text: clip(answer.text, each) }))]
-        : [{ role: "user", text: inWords() }];
+        ? [reply, ...answers.map((answer) => withText(answer, clip(textOf(answer), each)))]
+        : [userMessage(inWords())];
     return { kept, from, isClipped: true };
   }
   let left = Math.min(MOST_TOKENS.turns, free * SHARE.turns) - tokensInMessages(last);

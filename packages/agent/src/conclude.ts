@@ -1,4 +1,5 @@
-import { formatDuration, type JournalEvent, oneLine } from "@roslin/protocol";
+import { formatDuration, oneLine } from "@roslin/base";
+import type { JournalEvent } from "@roslin/protocol";
 import { type Clone, done, end, intend } from "./clone.ts";
 import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
 import { isIsolated } from "./isolation/copy.ts";
@@ -25,7 +26,7 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
   const { state } = clone.journal;
   const isPlainReply = by === "model" && state.tasks[0]?.type === "finish";
   const result = isPlainReply ? resultOfReply(clone, given) : given;
-  if (clone.brief.spec.stays) return endTurn(clone, null);
+  if (clone.assignment.spec.isChat) return endTurn(clone, null);
   // Once a check has begun, its result is collected before anything else.
   if (state.intent === null) {
     const mail = await readMail(clone);
@@ -37,17 +38,17 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
     if (!wasTold && workingChildren(state).length > 0) return idle(clone, null);
     // Commands whose clones have all succeeded leave a model nothing to decide.
     const hasNews = kinds.has("outcome") && (by === "model" || failedChildren(clone).length > 0);
-    if (wasTold || hasNews) return done(clone.voice.say("turns#news"));
+    if (wasTold || hasNews) return done(clone.prompts.render("turns#news"));
     const doubt = isPlainReply && doubtReply(clone, result);
     if (doubt) return doubt;
   }
-  const { check, result: schema } = clone.brief.spec;
+  const { check, result: schema } = clone.assignment.spec;
   const vetted = schema && (await clone.equipment("vet", { text: result }));
   if (vetted && "faults" in vetted) {
     const reason = `its result does not fit the schema: ${oneLine(vetted.faults, 300)}`;
     clone.log({ type: "notice", level: "warn", msg: reason });
     return turnDown(clone, { result, by }, reason, async (left) =>
-      clone.voice.say("turns#misfit", { ...vetted, left }),
+      clone.prompts.render("turns#misfit", { ...vetted, left }),
     );
   }
   const claim = vetted ? { ...vetted, result: JSON.stringify(vetted.data), by } : { result, by };
@@ -62,7 +63,7 @@ async function turnDown(
   explain: (left: number) => Promise<string>,
 ) {
   const failedCheck = by === "model";
-  const left = clone.brief.limits.attempts - clone.journal.state.failedChecks - Number(failedCheck);
+  const left = clone.assignment.limits.attempts - clone.journal.state.failedChecks - Number(failedCheck);
   if (clone.model && left > 0) return done(await explain(left), { failedCheck });
   return end(clone, { status: "failed", result: result || null, reason, checked: false });
 }
@@ -71,17 +72,17 @@ function succeed(clone: Clone, { result, data }: Claim, checked: boolean): Journ
   const outcome = { status: "succeeded" as const, result: result || null, data, reason: null, checked };
   if (!isIsolated(clone)) return end(clone, outcome);
   const isCall = clone.journal.state.tasks[0]?.type === "call";
-  return done(isCall ? clone.voice.say("workspace#merging") : null, {
+  return done(isCall ? clone.prompts.render("workspace#merging") : null, {
     next: { type: "merge", outcome },
-    instead: clone.voice.say("turns#closed"),
+    instead: clone.prompts.render("turns#closed"),
   });
 }
 
 /** A check that passes before any work cannot tell whether the work was done, which the person should know. */
 export async function precheck(clone: Clone): Promise<JournalEvent> {
-  const command = clone.brief.spec.check ?? "";
+  const command = clone.assignment.spec.check ?? "";
   const { id } = intend(clone, command, null);
-  const waitMs = Math.min(PRECHECK_MS, clone.brief.limits.checkTimeMs);
+  const waitMs = Math.min(PRECHECK_MS, clone.assignment.limits.checkTimeMs);
   const request = { id, command, waitMs, overdue: "kill" as const, attended: false, fresh: true, maxChars: 200 };
   const passes = succeeded(await clone.sandbox("run", request));
   const msg = passes
@@ -92,7 +93,7 @@ export async function precheck(clone: Clone): Promise<JournalEvent> {
 }
 
 async function runCheck(clone: Clone, check: string, claim: Claim): Promise<JournalEvent> {
-  const { checkTimeMs } = clone.brief.limits;
+  const { checkTimeMs } = clone.assignment.limits;
   const { intent } = clone.journal.state;
   const verdict = await runCommand(clone, check, {
     waitMs: checkTimeMs,
@@ -109,8 +110,14 @@ async function runCheck(clone: Clone, check: string, claim: Claim): Promise<Jour
 
   const limit = verdict.state === "killed" ? formatDuration(checkTimeMs) : null;
   const reason = `check: ${explainFailure(check, verdict)}${limit ? ` (the limit check_time is ${limit})` : ""}`;
-  const goal = clone.model?.isSimple && clone.brief.spec.goals.join("\n");
+  const goal = clone.model?.isSimple && clone.assignment.spec.goals.join("\n");
   return turnDown(clone, claim, reason, async (left) =>
-    clone.voice.say("turns#check-failed", { check, output: await describeResult(clone, verdict), left, limit, goal }),
+    clone.prompts.render("turns#check-failed", {
+      check,
+      output: await describeResult(clone, verdict),
+      left,
+      limit,
+      goal,
+    }),
   );
 }

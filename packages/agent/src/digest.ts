@@ -1,11 +1,13 @@
-import { clipToTokens, headOf, type Thought } from "@roslin/protocol";
+import { clipToTokens, headOf } from "@roslin/base";
+import type { ModelResult } from "@roslin/protocol";
+import { textOf, userMessage } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 
 /** A model that has no room even for this has no room for its instructions. */
 const SHORTEST_PART = 400;
 
 /** The digest, or why there is none. */
-export type Digest = string | Exclude<Thought, { type: "reply" }>;
+export type Digest = string | Exclude<ModelResult, { type: "reply" }>;
 
 /** `output` is what a command printed, and `history` is the clone's own earlier turns. */
 export type Subject = "output" | "history";
@@ -26,10 +28,15 @@ export async function digest(clone: Clone, subject: Subject, text: string, secti
   return ask(clone, subject, "merge", parts.join("\n\n"));
 }
 
-async function ask({ model, voice, brief }: Clone, subject: Subject, section: string, text: string): Promise<Digest> {
-  const system = voice.say(`summary#${subject}`, brief.spec);
-  const message = { role: "user" as const, text: voice.say(`summary#${section}`, { text }).toWellFormed() };
+async function ask(
+  { model, prompts, assignment }: Clone,
+  subject: Subject,
+  section: string,
+  text: string,
+): Promise<Digest> {
+  const system = prompts.render(`summary#${subject}`, assignment.spec);
+  const message = userMessage(prompts.render(`summary#${section}`, { text }).toWellFormed());
   const thought = await model?.aside({ system: system.toWellFormed(), messages: [message], tools: [] });
   if (thought && thought.type !== "reply") return thought;
-  return thought?.reply.message.text.trim() || { type: "failed", reason: "the summary was empty" };
+  return (thought && textOf(thought.reply.message).trim()) || { type: "failed", reason: "the summary was empty" };
 }

@@ -1,8 +1,8 @@
 import type {
-  AddedCall,
-  AddedResult,
+  ExtensionCall,
+  ExtensionResult,
+  MemoryMatch,
   Page,
-  Recollection,
   SearchHit,
   ToolDefinition,
   WebResult,
@@ -13,7 +13,7 @@ export interface Equipment {
   remember(request: { text: string }): { id: string; merged: string[] };
   rememberSolution(request: { goal: string; text: string }): null;
   /** With `goal`, the solution of that very goal comes first. */
-  recall(request: { query: string; limit: number; goal?: string }): Recollection[];
+  recall(request: { query: string; limit: number; goal?: string }): MemoryMatch[];
   forget(request: { id: string }): boolean;
   search(request: { query: string }): WebResult<{ hits: SearchHit[] }>;
   browse(request: { url: string; page: number; scripts: boolean; pageChars: number }): WebResult<Page>;
@@ -21,7 +21,7 @@ export interface Equipment {
   vet(request: { text: string }): { data: unknown } | { faults: string };
   instructions(request: null): string;
   addedTools(request: null): ToolDefinition[];
-  callAdded(call: AddedCall): AddedResult;
+  callAdded(call: ExtensionCall): ExtensionResult;
   /** Gives up the turn, search, page or added tool's call that is under way. */
   cut(request: null): null;
 }

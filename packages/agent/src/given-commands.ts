@@ -1,4 +1,5 @@
-import { formatDuration, type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
+import { formatDuration, oneLine } from "@roslin/base";
+import { type JournalEvent, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end, leave } from "./clone.ts";
 import { explainFailure, plainOutput, succeeded } from "./commands.ts";
 import { arrive, isIsolated } from "./isolation/copy.ts";
@@ -6,7 +7,7 @@ import { advance, describePlan, type PlanEnd, type PlanWithheld, traceOf, withho
 
 /** The goal file's `setup`. The work cannot go on without it, so a failure ends the clone. */
 export async function runSetup(clone: Clone): Promise<JournalEvent> {
-  const { spec, limits } = clone.brief;
+  const { spec, limits } = clone.assignment;
   const wasBegun = clone.journal.state.intent !== null;
   const step = await advance(clone, spec.setup, { waitMs: limits.commandTimeMs, overdue: "kill", attended: false });
   if (step.type === "withheld") return afterDenial(clone, step);
@@ -17,12 +18,12 @@ export async function runSetup(clone: Clone): Promise<JournalEvent> {
   // In a new copy of work that is half done, such as a lock file with a conflict in it, the model can mend the cause.
   const { suspended, steps } = clone.journal.state;
   if (!clone.model || !isIsolated(clone) || (suspended === null && steps === 0)) return giveUp(clone, step, "setup: ");
-  return done(clone.voice.say("workspace#setup-failed", { plan: await describePlan(clone, step) }));
+  return done(clone.prompts.render("workspace#setup-failed", { plan: await describePlan(clone, step) }));
 }
 
 /** The goal file's `commands`: a try at the whole job, which the model takes over if it fails. */
 export async function runPlan(clone: Clone): Promise<JournalEvent> {
-  const { spec, limits } = clone.brief;
+  const { spec, limits } = clone.assignment;
   if (spec.commands.length === 0) return done(null, { next: { type: "finish", result: "", by: "plan" } });
   const attended = clone.model !== null;
   const overdue = attended ? "job" : "kill";
@@ -30,7 +31,7 @@ export async function runPlan(clone: Clone): Promise<JournalEvent> {
   if (step.type === "withheld") return afterDenial(clone, step);
   if (step.type !== "over") return step;
 
-  const report = attended ? clone.voice.say("turns#tried", { plan: await describePlan(clone, step) }) : null;
+  const report = attended ? clone.prompts.render("turns#tried", { plan: await describePlan(clone, step) }) : null;
   if (succeeded(step.last))
     return done(report, {
       ...traceOf(step),
@@ -50,7 +51,7 @@ async function afterDenial(clone: Clone, plan: PlanWithheld): Promise<JournalEve
 function giveUp(clone: Clone, { commands, results, last }: PlanEnd, prefix: string): JournalEvent {
   const command = commands[results.length - 1] ?? "";
   if (last.state === "lost") return afterLoss(clone, command);
-  const limit = ` (the limit command_time is ${formatDuration(clone.brief.limits.commandTimeMs)})`;
+  const limit = ` (the limit command_time is ${formatDuration(clone.assignment.limits.commandTimeMs)})`;
   return end(
     clone,
     unsuccessful("failed", prefix + explainFailure(command, last) + (last.state === "killed" ? limit : "")),
@@ -59,7 +60,7 @@ function giveUp(clone: Clone, { commands, results, last }: PlanEnd, prefix: stri
 
 /** Nobody knows how far a lost command got, so only a person's `resume` runs it again. */
 function afterLoss(clone: Clone, command: string): JournalEvent {
-  const wasResumed = (clone.journal.state.intent?.resumes ?? 0) < clone.brief.resumes;
+  const wasResumed = (clone.journal.state.intent?.resumes ?? 0) < clone.assignment.resumes;
   if (wasResumed) return { type: "abandoned" };
   const reason = `\`${oneLine(command, 120)}\` was interrupted and may have done part of its work; resuming runs it again`;
   return leave(clone, { type: "paused", pause: { reason } });

@@ -17,7 +17,7 @@ export interface Open {
 
 /** Puts the first task's question, once however often it is called, and gives its answer when that has come. */
 export async function inquire(clone: Clone, question: Question): Promise<Answer | Misaddressed | Open> {
-  const { brief, journal } = clone;
+  const { assignment, journal } = clone;
   const { state } = journal;
   const isNew = state.question === null;
   while (state.question === null) journal.append({ type: "asked" });
@@ -33,7 +33,7 @@ export async function inquire(clone: Clone, question: Question): Promise<Answer 
   const { number } = result;
   if (isNew && number !== null) {
     const { text, ...fields } = question;
-    const commands = commandsFor(`${brief.swarm}/${brief.clone}`, number, question);
+    const commands = commandsFor(`${assignment.swarm}/${assignment.clone}`, number, question);
     const msg = `${questionVerb(question)}${text && `:${text.includes("\n") ? "\n" : " "}${text}`}`;
     clone.log({ type: "question", msg, fields: { ...fields, number, commands } });
   }

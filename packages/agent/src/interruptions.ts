@@ -45,8 +45,8 @@ export function unlessHushed<T>(clone: Clone, work: Promise<T>): Promise<T> {
 export function hurriedByMail<T>(clone: Clone, id: string, wait: Promise<T>): Promise<T> {
   const graceEndsMs = clone.now() + GRACE_MS;
   const isPressing = (mail: Mail) =>
-    mail.type === "question" || (mail.type === "message" && [null, clone.brief.superior].includes(mail.from));
+    mail.type === "question" || (mail.type === "message" && [null, clone.assignment.superior].includes(mail.from));
   const matters = (mail: Mail) => isUrgent(mail) || (isPressing(mail) && clone.now() >= graceEndsMs);
-  const interrupt = (mail: Mail) => clone.sandbox("hurry", { id, kill: mail.type === "hush" });
+  const interrupt = (mail: Mail) => clone.sandbox("interrupt", { id, kill: mail.type === "hush" });
   return listeningFor(clone, { cursor: clone.journal.state.seen, matters, againAtMs: graceEndsMs, interrupt }, wait);
 }

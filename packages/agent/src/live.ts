@@ -1,10 +1,9 @@
+import { hasCode, oneLine } from "@roslin/base";
 import {
-  type Departure,
-  givenName,
-  hasCode,
+  displayName,
+  type ExitReason,
   type JournalEvent,
   type Outcome,
-  oneLine,
   type Task,
   unsuccessful,
 } from "@roslin/protocol";
@@ -20,7 +19,7 @@ import { callTool } from "./tools/index.ts";
 import { listen } from "./waiting.ts";
 
 type Action =
-  Task | { type: "arrive" | "move" | "begin" | "absorb" | "think" | "listen" } | { type: "end"; outcome: Outcome };
+  Task | { type: "openCopy" | "move" | "begin" | "absorb" | "think" | "listen" } | { type: "end"; outcome: Outcome };
 
 export type Eviction = Pick<AbortSignal, "aborted">;
 
@@ -29,7 +28,7 @@ export type Eviction = Pick<AbortSignal, "aborted">;
  * on the journal alone. So recovery is no special path: a new process folds the journal and enters this same loop.
  * Null means that it was evicted.
  */
-export async function live(clone: Clone, eviction: Eviction): Promise<Departure | null> {
+export async function live(clone: Clone, eviction: Eviction): Promise<ExitReason | null> {
   for (let isFirst = true; !eviction.aborted; isFirst = false) {
     const event = await step(clone, isFirst).catch((error) => afterFault(clone, error));
     clone.journal.append(event);
@@ -49,15 +48,15 @@ async function step(clone: Clone, isFirst: boolean): Promise<JournalEvent> {
 function afterFault(clone: Clone, error: unknown): JournalEvent {
   if (hasCode(error, "setup") || hasCode(error, "corrupt")) return end(clone, unsuccessful("failed", error.message));
   if (!hasCode(error, "disk_full")) throw error;
-  const reason = `a disk is full (${oneLine(error.message, 200)}), while it ran on ${givenName(clone.brief.runner)}`;
+  const reason = `a disk is full (${oneLine(error.message, 200)}), while it ran on ${displayName(clone.assignment.runner)}`;
   return leave(clone, { type: "paused", pause: { reason } });
 }
 
 function nextAction(clone: Clone): Action {
   const { state } = clone.journal;
-  const isNewRound = state.round < clone.brief.round;
+  const isNewRound = state.round < clone.assignment.round;
   if (state.outcome && !isNewRound) return { type: "end", outcome: state.outcome };
-  if (isIsolated(clone) && !state.copy.isCurrent) return { type: "arrive" };
+  if (isIsolated(clone) && !state.copy.isCurrent) return { type: "openCopy" };
   if (state.isNewHere) return { type: "move" };
   if (isNewRound) return { type: "begin" };
   if (state.copy.inbound.length > 0 && state.intent === null && !state.copy.unsaved) return { type: "absorb" };
@@ -66,7 +65,7 @@ function nextAction(clone: Clone): Action {
 
 async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
   switch (action.type) {
-    case "arrive":
+    case "openCopy":
       return arrive(clone);
     case "move":
       return moveIn(clone);

@@ -1,13 +1,5 @@
-import {
-  type Answer,
-  headOf,
-  type JournalEvent,
-  type Letter,
-  type Mail,
-  type Note,
-  type Outcome,
-  oneLine,
-} from "@roslin/protocol";
+import { headOf, oneLine } from "@roslin/base";
+import type { Answer, JournalEvent, Letter, Mail, Note, Outcome } from "@roslin/protocol";
 import { type Clone, fitted } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
 
@@ -28,7 +20,7 @@ export async function takeMail(clone: Clone, letters: Letter[]): Promise<Journal
   let answer: Answer | undefined;
   for (const { number, mail } of letters) {
     // A chat has no goal to recall by, so the first thing that it is told stands for one.
-    const isOpening = mail.type === "message" && number === 1 && clone.brief.spec.stays;
+    const isOpening = mail.type === "message" && number === 1 && clone.assignment.spec.isChat;
     const recalled = isOpening && (await recallAtStart(clone, mail.text));
     if (recalled) notes.push({ kind: "remark", text: recalled });
     if (mail.type === "turn") continue;
@@ -42,7 +34,7 @@ export async function takeMail(clone: Clone, letters: Letter[]): Promise<Journal
 async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
   const text = await byReference(clone, `mail-${number}.md`, await describe(clone, mail));
   const from = "from" in mail ? mail.from : undefined;
-  const keep = mail.type === "message" && (from === null || from === clone.brief.superior);
+  const keep = mail.type === "message" && (from === null || from === clone.assignment.superior);
   clone.log({ type: "mail", msg: oneLine(text, 300), fields: { from: from ?? null, kind: mail.type } });
   if (mail.type === "message" && !clone.model) {
     clone.log({ type: "notice", level: "warn", msg: "no model is configured, so nothing can act on that message" });
@@ -67,21 +59,21 @@ function inWords(answer: Answer): string {
 }
 
 export async function describeOutcome(
-  { voice, sandbox, journal }: Clone,
+  { prompts, sandbox, journal }: Clone,
   name: string,
   outcome: Outcome,
 ): Promise<string> {
   const { status, snapshot } = outcome;
-  const report = voice.say("mail#outcome", { name, ...outcome });
+  const report = prompts.render("mail#outcome", { name, ...outcome });
   const isUnmerged = status === "failed" && snapshot && journal.state.copy.isCurrent;
-  const { path } = isUnmerged ? await sandbox("exhibit", { id: name, snapshot }) : { path: null };
-  return path === null ? report : `${report}\n${voice.say("workspace#unmerged", { path })}`;
+  const { path } = isUnmerged ? await sandbox("exportChanges", { id: name, snapshot }) : { path: null };
+  return path === null ? report : `${report}\n${prompts.render("workspace#unmerged", { path })}`;
 }
 
 export async function byReference(clone: Clone, name: string, text: string): Promise<string> {
   if (text.length <= fitted(clone, INLINE_CHARS)) return text;
   const { path } = await clone.sandbox("attach", { name, text });
-  return clone.voice.say("mail#attached", {
+  return clone.prompts.render("mail#attached", {
     start: headOf(text, fitted(clone, INLINE_CHARS) / 4),
     length: text.length,
     path,
@@ -89,11 +81,11 @@ export async function byReference(clone: Clone, name: string, text: string): Pro
 }
 
 async function describe(clone: Clone, mail: News): Promise<string> {
-  if (mail.type === "message" && mail.from === null && clone.brief.spec.stays)
-    return clone.voice.say("mail#chat", mail);
+  if (mail.type === "message" && mail.from === null && clone.assignment.spec.isChat)
+    return clone.prompts.render("mail#chat", mail);
   if (mail.type === "outcome") return describeOutcome(clone, mail.from, mail.outcome);
   const isLost = mail.type === "job" && mail.exitCode === null;
-  return clone.voice.say(`mail#${isLost ? "lost-job" : mail.type}`, mail);
+  return clone.prompts.render(`mail#${isLost ? "lost-job" : mail.type}`, mail);
 }
 
 /** Whether it has taken a message from its mailbox that its model has yet to be asked about. */

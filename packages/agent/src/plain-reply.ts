@@ -1,4 +1,5 @@
-import { type JournalEvent, oneLine, unsuccessful } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
+import { type JournalEvent, textOf, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end } from "./clone.ts";
 
 /**
@@ -6,12 +7,12 @@ import { type Clone, done, end } from "./clone.ts";
  * which. A question is never taken for a success, even if the check would pass. Null lets the reply finish.
  */
 export function doubtReply(clone: Clone, text: string): JournalEvent | null {
-  const { check, tools } = clone.brief.spec;
+  const { check, tools } = clone.assignment.spec;
   if (!isQuestion(text) && (check !== null || followsReminder(clone))) return null;
   if (followsReminder(clone))
     return end(clone, { ...unsuccessful("failed", `it ended with a question: ${oneLine(text, 300)}`), result: text });
   const canAsk = !clone.model?.isSimple && !tools.without.includes("ask");
-  return done(clone.voice.say("turns#no-call", { canAsk }), { reminded: true });
+  return done(clone.prompts.render("turns#no-call", { canAsk }), { reminded: true });
 }
 
 /** A bare "Done" after the reminder only confirms the reply before it, which holds the result. */
@@ -19,8 +20,10 @@ export function resultOfReply(clone: Clone, text: string): string {
   if (!followsReminder(clone) || !/^(done|finished|ok|yes)\W*$/i.test(text)) return text;
   const before = clone.journal.state.messages
     .filter(({ role }) => role === "assistant")
-    .at(-2)
-    ?.text.trim();
+    .slice(-2, -1)
+    .map(textOf)
+    .join("")
+    .trim();
   return before && !isQuestion(before) ? before : text;
 }
 

@@ -70,7 +70,7 @@ export async function describePlan(clone: Clone, { commands, results }: Plan): P
     ran.push({ command: commands[at], result: await describeResult(clone, result) });
   }
   const left = commands.slice(results.length);
-  return clone.voice.say("commands#plan", { ran, left, hasLeft: left.length > 0 });
+  return clone.prompts.render("commands#plan", { ran, left, hasLeft: left.length > 0 });
 }
 
 export async function withholdPlan(clone: Clone, plan: PlanWithheld): Promise<JournalEvent> {

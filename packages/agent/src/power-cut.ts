@@ -1,4 +1,5 @@
-import { type Effect, type JournalEvent, plural } from "@roslin/protocol";
+import { plural } from "@roslin/base";
+import type { Effect, JournalEvent } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 import { describeResult } from "./commands.ts";
 import { byReference } from "./mail.ts";
@@ -19,12 +20,15 @@ export async function tellUnrecorded(clone: Clone): Promise<JournalEvent | null>
   if (unrecorded.length === 0) return null;
   const effects: { what: string | null; result: string }[] = [];
   for (const effect of unrecorded) effects.push({ what: effect.what, result: await describe(clone, effect) });
-  const text = clone.voice.say("turns#unrecorded", { effects, isUndone: unrecorded.some(({ isUndone }) => isUndone) });
+  const text = clone.prompts.render("turns#unrecorded", {
+    effects,
+    isUndone: unrecorded.some(({ isUndone }) => isUndone),
+  });
   return { type: "caught_up", note: await byReference(clone, `unrecorded-${count}.md`, text) };
 }
 
 async function describe(clone: Clone, { result }: Effect): Promise<string> {
-  if (result === null) return clone.voice.say("commands#unknown");
+  if (result === null) return clone.prompts.render("commands#unknown");
   if ("output" in result) return describeResult(clone, result);
-  return clone.voice.say(`commands#${result.state === "written" ? "saved" : "unsaved"}`);
+  return clone.prompts.render(`commands#${result.state === "written" ? "saved" : "unsaved"}`);
 }

@@ -1,14 +1,17 @@
+import { memoize } from "@roslin/base";
 import {
-  type JournalState,
+  callsOf,
   type Message,
   type ModelRequest,
+  type Part,
   parseArguments,
-  pendingMessages,
-  remembered,
   type ToolDefinition,
+  textOf,
+  userMessage,
 } from "@roslin/protocol";
+import { type JournalState, pendingMessages } from "@roslin/state";
 
-const cleaned = remembered(clean);
+const cleaned = memoize(clean);
 
 /**
  * The one way from a journal to a request. Whatever a model or a command has produced, the history that comes out is
@@ -20,19 +23,22 @@ export function buildRequest(state: JournalState, tools: ToolDefinition[]): Mode
     const message = cleaned(original);
     const previous = messages[messages.length - 1];
     if (message.role === "user" && previous?.role === "user")
-      messages[messages.length - 1] = { role: "user", text: `${previous.text}\n\n${message.text}` };
-    else if (message.role !== "assistant" || message.calls.length > 0 || message.text.trim()) messages.push(message);
+      messages[messages.length - 1] = userMessage(`${textOf(previous)}\n\n${textOf(message)}`);
+    else if (message.role !== "assistant" || callsOf(message).length > 0 || textOf(message).trim())
+      messages.push(message);
   }
   return { system: state.system.toWellFormed(), messages, tools };
 }
 
 function clean(message: Message): Message {
-  const text = message.text.toWellFormed();
-  if (message.role !== "assistant") return { ...message, text };
-  const calls = message.calls.map((call) => ({
-    id: call.id,
-    name: call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "_",
-    arguments: parseArguments(call) && call.arguments.trim() ? call.arguments.toWellFormed() : "{}",
-  }));
-  return { ...message, text, calls };
+  return { ...message, content: message.content.map(cleanPart) } as Message;
+}
+
+function cleanPart(part: Part): Part {
+  if (part.type === "text") return { type: "text", text: part.text.toWellFormed() };
+  if (part.type !== "call") return part;
+  const { call } = part;
+  const name = call.name.replace(/[^\w-]/g, "_").slice(0, 64) || "_";
+  const json = parseArguments(call) && call.arguments.trim() ? call.arguments.toWellFormed() : "{}";
+  return { type: "call", call: { id: call.id, name, arguments: json } };
 }

@@ -1,4 +1,5 @@
-import { type CommandResult, goalOf, type JournalEvent, listNames, NO_OUTPUT, type Step } from "@roslin/protocol";
+import { listNames } from "@roslin/base";
+import { type CommandResult, goalOf, type JournalEvent, NO_OUTPUT, type Step } from "@roslin/protocol";
 import { objection, type Withheld } from "./approval/consent.ts";
 import type { Clone } from "./clone.ts";
 import { readMail } from "./mail.ts";
@@ -40,7 +41,7 @@ async function waitFor(clone: Clone, names: string[]): Promise<Taken | JournalEv
   if (workingChildren(state).some((name) => names.includes(name))) {
     // The model is told what has come instead, and then decides whether to go on waiting.
     const isWanted = clone.model && state.notes.some(({ kind }) => ["message", "question", "paused"].includes(kind));
-    if (isWanted) return taken(false, clone.voice.say("commands#news"));
+    if (isWanted) return taken(false, clone.prompts.render("commands#news"));
     clone.log({ type: "waiting", msg: `waiting for ${listNames(names, 8)}` });
     return idle(clone, null);
   }

@@ -21,5 +21,5 @@ export async function summarizeOutput(clone: Clone, { file, tail }: Output): Pro
   }
   const summary = digests.length > 1 ? await digest(clone, "output", digests.join("\n\n"), "merge") : digests[0];
   if (typeof summary !== "string") return null;
-  return clone.voice.say("summary#result", { summary, file, lastLines: tail.split("\n").slice(-5).join("\n") });
+  return clone.prompts.render("summary#result", { summary, file, lastLines: tail.split("\n").slice(-5).join("\n") });
 }

@@ -1,4 +1,5 @@
-import { headOf, type SandboxFacts, TRAITS } from "@roslin/protocol";
+import { headOf } from "@roslin/base";
+import { type SandboxFacts, TRAITS } from "@roslin/protocol";
 import { type Clone, fitted } from "./clone.ts";
 import { isIsolated } from "./isolation/copy.ts";
 
@@ -6,12 +7,12 @@ const GUIDE_CHARS = 32_000;
 
 /** What all clones share comes first, so that a provider's cache serves them all. */
 export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<string> {
-  const { voice, brief, model } = clone;
-  const { stays, instructions } = brief.spec;
+  const { prompts, assignment, model } = clone;
+  const { isChat, instructions } = assignment.spec;
   const parts = [
-    voice.say("system", { ...facts, [facts.kind]: true, stays, isolated: isIsolated(clone) }),
+    prompts.render("system", { ...facts, [facts.kind]: true, stays: isChat, isolated: isIsolated(clone) }),
     model && facts.hasGuide && (await guideOf(clone)),
-    instructions && voice.say("guidance#instructions", { text: await clone.equipment("instructions", null) }),
+    instructions && prompts.render("guidance#instructions", { text: await clone.equipment("instructions", null) }),
     identityOf(clone),
   ];
   return parts.filter(Boolean).join("\n\n");
@@ -28,14 +29,14 @@ async function guideOf(clone: Clone): Promise<string | null> {
       level: "warn",
       msg: `only the first ${text.length} characters of AGENTS.md are in its prompt`,
     });
-  return clone.voice.say("guidance#agents", { text, isCut });
+  return clone.prompts.render("guidance#agents", { text, isCut });
 }
 
-export function identityOf({ brief, voice }: Clone): string {
-  const { spec, superior } = brief;
+export function identityOf({ assignment, prompts }: Clone): string {
+  const { spec, superior } = assignment;
   const traits = TRAITS.flatMap((trait) => {
     const level = spec.personality[trait];
-    return level ? [voice.say(`personality/${trait}#${level}`)] : [];
+    return level ? [prompts.render(`personality/${trait}#${level}`)] : [];
   });
   const identity = {
     name: spec.name,
@@ -45,5 +46,5 @@ export function identityOf({ brief, voice }: Clone): string {
     attributes: spec.attributes.join(", "),
     constraints: spec.constraints,
   };
-  return voice.say("identity", identity);
+  return prompts.render("identity", identity);
 }

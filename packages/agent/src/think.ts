@@ -1,14 +1,17 @@
 import {
+  assistantMessage,
+  callsOf,
   type JournalEvent,
-  type JournalState,
   type ModelReply,
+  nativeOf,
   parseWellFormed,
   type ReplyFault,
-  type Rut,
   type Task,
   type ToolCall,
+  textOf,
   unsuccessful,
 } from "@roslin/protocol";
+import type { JournalState, Loop } from "@roslin/state";
 import { NO_MODEL } from "./begin.ts";
 import { warnOfLimits } from "./budget.ts";
 import { type Clone, end, halt, leave } from "./clone.ts";
@@ -27,7 +30,7 @@ const FAULTS: Record<ReplyFault | "empty", string> = {
   empty: "was empty",
 };
 
-const RUTS: Record<Rut["kind"], (times: number) => string> = {
+const RUTS: Record<Loop["kind"], (times: number) => string> = {
   same: (times) => `has done the same thing ${times} times, to the same effect`,
   alike: (times) => `has made the same calls ${times} times`,
   chatter: (times) => `has sent one clone ${times} messages with no work between them`,
@@ -40,7 +43,7 @@ export async function think(clone: Clone): Promise<JournalEvent> {
   if (first) return first;
   if (!clone.model) {
     // A message has reopened a clone that cannot read it, so its outcome stands.
-    if (clone.brief.reopening === "mail" && state.lastOutcome) return end(clone, state.lastOutcome);
+    if (clone.assignment.reopening === "mail" && state.lastOutcome) return end(clone, state.lastOutcome);
     return leave(clone, { type: "paused", pause: { reason: NO_MODEL } });
   }
 
@@ -71,44 +74,45 @@ export async function think(clone: Clone): Promise<JournalEvent> {
 /** The person has read those words, and may well refer to them. */
 function afterCut(clone: Clone, said: string): JournalEvent {
   clone.log({ type: "notice", msg: "its reply was cut short by a person", fields: { cut: true } });
-  const notes = said ? [{ kind: "remark" as const, text: clone.voice.say("turns#interrupted", { said }) }] : [];
+  const notes = said ? [{ kind: "remark" as const, text: clone.prompts.render("turns#interrupted", { said }) }] : [];
   return { type: "read", cursor: clone.journal.state.cursor, notes };
 }
 
 /** A clone that goes round in circles is warned half-way to its limit, and paused there. */
 function mindRut(clone: Clone): JournalEvent | null {
-  const { habits } = clone.journal.state;
-  const { kind, times, depth } = habits.deepest(clone.brief.limits.repeats ?? Infinity);
-  const isWarned = habits.warned.has(kind);
+  const { loops } = clone.journal.state;
+  const { kind, times, depth } = loops.worst(clone.assignment.limits.repeats ?? Infinity);
+  const isWarned = loops.warned.has(kind);
   if (depth >= 1 && isWarned) {
     return halt(clone, { reason: `it is stuck: it ${RUTS[kind](times)}. \`roslin tell\` it what to do, then resume` });
   }
   if (depth < 0.5 || times < 2 || isWarned) return null;
   clone.log({ type: "notice", level: "warn", msg: `it may be stuck: it ${RUTS[kind](times)}` });
-  return { type: "warned", rut: kind, text: clone.voice.say(`turns#stuck-${kind}`, { times }) };
+  return { type: "warned", rut: kind, text: clone.prompts.render(`turns#stuck-${kind}`, { times }) };
 }
 
 function accept(clone: Clone, { message, fault: reported }: ModelReply): JournalEvent {
-  const text = message.text.trim();
+  const text = textOf(message).trim();
   if (text) clone.log({ type: "text", msg: text });
-  const fault = reported ?? (!text && message.calls.length === 0 ? "empty" : null);
+  const fault = reported ?? (!text && callsOf(message).length === 0 ? "empty" : null);
   if (fault) {
     clone.log({ type: "notice", level: "warn", msg: `the model's reply ${FAULTS[fault]}` });
-    const note = clone.voice.say(`turns#${fault}`);
+    const note = clone.prompts.render(`turns#${fault}`);
     return {
       type: "replied",
-      message: { role: "assistant", text, calls: [] },
+      message: assistantMessage(text),
       tasks: [],
       notes: [note],
     };
   }
-  const calls = withUniqueIds(message.calls, clone.journal.state);
+  const calls = withUniqueIds(callsOf(message), clone.journal.state);
   // A `finish` ends the round, so the calls beside it go first.
   const ordered = calls.toSorted((a, b) => Number(a.name === "finish") - Number(b.name === "finish"));
   const tasks = ordered.map((call): Task => ({ type: "call", call }));
   if (tasks.length === 0) tasks.push({ type: "finish", result: text, by: "model" });
-  const native = message.native && { ...message.native, data: parseWellFormed(JSON.stringify(message.native.data)) };
-  return { type: "replied", message: { ...message, calls, native }, tasks, notes: [] };
+  const signed = nativeOf(message);
+  const native = signed && { ...signed, data: parseWellFormed(JSON.stringify(signed.data)) };
+  return { type: "replied", message: assistantMessage(textOf(message), calls, native), tasks, notes: [] };
 }
 
 /** Some servers give calls no id, or the same one every turn. An inherited history has ids of another count. */

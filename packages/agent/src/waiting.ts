@@ -1,4 +1,7 @@
-import { type JournalEvent, type JournalState, listNames } from "@roslin/protocol";
+import { listNames } from "@roslin/base";
+import type { JournalEvent } from "@roslin/protocol";
+import { textOf } from "@roslin/protocol";
+import type { JournalState } from "@roslin/state";
 import { type Clone, done, leave } from "./clone.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 
@@ -23,7 +26,7 @@ export async function endTurn(clone: Clone, text: string | null): Promise<Journa
   const { notes, messages } = clone.journal.state;
   // Only once in a row, since it may be passing the question on to the person.
   const owed = await owedAnswers(clone);
-  if (owed && !messages.at(-2)?.text.includes(owed)) return done(owed);
+  if (owed && !messages.slice(-2, -1).some((message) => textOf(message).includes(owed))) return done(owed);
   return done(text, { listens: notes.every(({ kind }) => kind === "remark") && !hasUnseenMessage(clone) });
 }
 
@@ -37,5 +40,5 @@ export async function listen(clone: Clone): Promise<JournalEvent> {
 /** A reminder for a clone that is about to wait, or end, while others wait for its answer. */
 export async function owedAnswers(clone: Clone): Promise<string | null> {
   const askers = clone.model && clone.journal.state.wasAsked ? await clone.swarm("askers", null) : [];
-  return askers.length === 0 ? null : clone.voice.say("questions#owed", { askers: listNames(askers) });
+  return askers.length === 0 ? null : clone.prompts.render("questions#owed", { askers: listNames(askers) });
 }

@@ -1,4 +1,4 @@
-import { tokensInMessages } from "@roslin/protocol";
+import { assistantMessage, textOf, tokensInMessages, toolMessage, userMessage, withText } from "@roslin/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { latestTurns } from "../src/compact.ts";
@@ -9,21 +9,20 @@ const turn = fc.record({ said: text, results: fc.array(text, { maxLength: 4 }), 
 test("a compaction keeps the latest whole turns, within its share", () => {
   const property = fc.property(fc.array(turn, { maxLength: 8 }), fc.integer({ min: 200, max: 9000 }), (turns, free) => {
     const history = turns.flatMap(({ said, results, note }, at) => [
-      {
-        role: "assistant",
-        text: said,
-        calls: results.map((_, n) => ({ id: `${at}.${n}`, name: "t", arguments: "{}" })),
-      },
-      ...results.map((result, n) => ({ role: "tool", callId: `${at}.${n}`, text: result })),
-      ...(note === null ? [] : [{ role: "user", text: note }]),
+      assistantMessage(
+        said,
+        results.map((_, n) => ({ id: `${at}.${n}`, name: "t", arguments: "{}" })),
+      ),
+      ...results.map((result, n) => toolMessage(`${at}.${n}`, result)),
+      ...(note === null ? [] : [userMessage(note)]),
     ]);
-    const whole = [{ role: "user", text: "goal" }, ...history];
-    const { kept, from, isClipped } = latestTurns(whole, free, "gap", (message) => message.text);
-    const shape = (messages) => messages.map((message) => (isClipped ? { ...message, text: null } : message));
+    const whole = [userMessage("goal"), ...history];
+    const { kept, from, isClipped } = latestTurns(whole, free, "gap", textOf);
+    const shape = (messages) => messages.map((message) => (isClipped ? withText(message, "") : message));
     const isInWords = kept[0].role === "user";
-    expect(shape(kept)).toEqual(isInWords ? [{ role: "user", text: null }] : shape(whole.slice(from)));
+    expect(shape(kept)).toEqual(isInWords ? [userMessage("")] : shape(whole.slice(from)));
     expect(whole[from].role).toBe(turns.length > 0 ? "assistant" : "user");
-    expect(kept.every((message) => message.text.isWellFormed())).toBe(true);
+    expect(kept.every((message) => textOf(message).isWellFormed())).toBe(true);
     expect(tokensInMessages(kept)).toBeLessThanOrEqual(free * 0.6 + 5);
   });
   fc.assert(property);

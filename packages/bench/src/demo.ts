@@ -1,4 +1,4 @@
-import { sleep } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
 import { call, finish, type Reply, shell, type Turn } from "@roslin/testkit/cluster";
 
 // A swarm that looks like real work, for pictures of it. Its model is a script.

@@ -4,8 +4,8 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { installed } from "@roslin/machine";
 import type { SwarmView } from "@roslin/protocol";
+import { installed } from "@roslin/system";
 import { setupOf, TASKS, type Task } from "./tasks.ts";
 
 const { values: flags } = parseArgs({

@@ -1,7 +1,7 @@
 // Stores a home and an export in the present format, under tests/fixtures/. Every later version has to open them.
 import { existsSync, mkdirSync } from "node:fs";
-import { installed, runProgram } from "@roslin/machine";
 import { FORMAT_VERSION } from "@roslin/protocol";
+import { installed, runProgram } from "@roslin/system";
 import { call, finish, Lab, shell, together, until } from "@roslin/testkit/cluster";
 
 const COUNTER = `import { defineTool } from "roslin";

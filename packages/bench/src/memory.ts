@@ -2,10 +2,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Client, createContext } from "@roslin/client";
 import { Namespace, recall } from "@roslin/memory";
 import { openEmbedder } from "@roslin/models";
 import type { Embedder } from "@roslin/protocol";
-import { Client, createContext } from "@roslin/sdk";
 import { RECALL_SET } from "./recall-set.ts";
 
 const SIZES = [10_000, 100_000];

@@ -1,8 +1,8 @@
 // Takes pictures of every view of the dashboard and the report, empty, busy and failed. One goes to docs/dashboard.png.
 import { copyFileSync, mkdirSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { installed, signalProcess } from "@roslin/machine";
-import { sleep } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
+import { installed, signalProcess } from "@roslin/system";
 import { openBrowser } from "@roslin/testkit/browser";
 import { Lab, until } from "@roslin/testkit/cluster";
 import { DEMO_FILES, DEMO_GOAL, demoScript } from "./demo.ts";

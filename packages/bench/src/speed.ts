@@ -1,7 +1,7 @@
 // Runs Roslin and its peers in turn on the same work, and prints a table of medians, ranges and ratios.
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
-import { NATS_SERVER, obtain, runProgram } from "@roslin/machine";
+import { NATS_SERVER, obtain, runProgram } from "@roslin/system";
 import { Lab } from "@roslin/testkit/cluster";
 import { type Contender, obtainPeers, ROSLIN } from "./speed/contenders.ts";
 import { quantile } from "./speed/gauges.ts";

@@ -1,6 +1,7 @@
 // Times the terminal of each kind of sandbox from a clone's place: over NATS, through the runner, and back.
 import { readFileSync } from "node:fs";
-import { messageOf, SANDBOX_KINDS, type SandboxKindName } from "@roslin/protocol";
+import { messageOf } from "@roslin/base";
+import { SANDBOX_KINDS, type SandboxKindName } from "@roslin/protocol";
 import { Lab } from "@roslin/testkit/lab";
 import { Rig } from "@roslin/testkit/rig";
 

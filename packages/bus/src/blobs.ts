@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
-import { decode, encode, Memo, RoslinError, sleep } from "@roslin/protocol";
+import { Memo, RoslinError, sleep } from "@roslin/base";
+import { decode, encode } from "@roslin/protocol";
 import type { NatsConnection, ObjectStore } from "nats";
 import { persist } from "./connection.ts";
 import { BLOB_BUCKET, type Stream } from "./streams.ts";

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { aborted, settlesWithin } from "@roslin/base";
 import {
-  aborted,
   type Caller,
   type CallerCalls,
+  type CleanupCalls,
   type Connection,
   type Contract,
   decode,
@@ -11,12 +12,10 @@ import {
   type JournalRecord,
   type LedgerRecord,
   type Letter,
-  type Recorded,
+  type RecordedFrame,
   type RunnerCalls,
   type SupervisorCalls,
-  settlesWithin,
   subjects,
-  type TidyingCalls,
   type ViewerCalls,
   type WorkerCalls,
 } from "@roslin/protocol";
@@ -26,8 +25,8 @@ import { caller, listen, type StopServing, serve } from "./calls.ts";
 import { openConnection, replicasOf } from "./connection.ts";
 import { Feed, type LogReader, parseFrame, parseLine } from "./feeds.ts";
 import { Leases } from "./leases.ts";
+import { MemoryStores } from "./memories.ts";
 import { Records } from "./records.ts";
-import { Shelves } from "./shelves.ts";
 import { Stream } from "./streams.ts";
 import { serveWindow, WatchedStream } from "./window.ts";
 
@@ -66,8 +65,8 @@ export class Bus {
     return this.nats.info?.max_payload ?? 1024 * 1024;
   }
 
-  get shelves(): Shelves {
-    return new Shelves(this.streams.memory);
+  get memories(): MemoryStores {
+    return new MemoryStores(this.streams.memory);
   }
 
   async ensureStreams(): Promise<void> {
@@ -113,13 +112,13 @@ export class Bus {
     return new Feed(this.streams.logs, subjects.logs(swarm, clone ?? "*"), parseLine);
   }
 
-  async record(key: string, frame: Recorded): Promise<void> {
+  async record(key: string, frame: RecordedFrame): Promise<void> {
     await this.streams.terminal.append(subjects.terminal(key, frame.clone), Buffer.from(encode(frame)), {
       id: randomUUID(),
     });
   }
 
-  recording(key: string, clone: string | null): Feed<Recorded> {
+  recording(key: string, clone: string | null): Feed<RecordedFrame> {
     return new Feed(this.streams.terminal, subjects.terminal(key, clone ?? "*"), parseFrame);
   }
 
@@ -155,7 +154,7 @@ export class Bus {
     return caller(this.nats, this.blobs, subjects.worker(node), patienceMs);
   }
 
-  runner(node: string, patienceMs?: number): Caller<RunnerCalls & ViewerCalls & TidyingCalls> {
+  runner(node: string, patienceMs?: number): Caller<RunnerCalls & ViewerCalls & CleanupCalls> {
     return caller(this.nats, this.blobs, subjects.runner(node), patienceMs);
   }
 

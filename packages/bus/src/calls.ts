@@ -1,12 +1,5 @@
-import {
-  type Caller,
-  type Contract,
-  clip,
-  type Failure,
-  type Handlers,
-  RoslinError,
-  toFailure,
-} from "@roslin/protocol";
+import { clip, type Failure, RoslinError, toFailure } from "@roslin/base";
+import type { Caller, Contract, Handlers } from "@roslin/protocol";
 import type { NatsConnection } from "nats";
 import type { Blobs } from "./blobs.ts";
 import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";

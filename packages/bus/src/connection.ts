@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { type Connection, type ErrorCode, hasCode, isDiskFull, messageOf, RoslinError, sleep } from "@roslin/protocol";
+import { type ErrorCode, hasCode, isDiskFull, messageOf, RoslinError, sleep } from "@roslin/base";
+import type { Connection } from "@roslin/protocol";
 import {
   type ConnectionOptions,
   connect,

@@ -1,4 +1,4 @@
-import { decode, type LogLine, type Recorded } from "@roslin/protocol";
+import { decode, type LogLine, type RecordedFrame } from "@roslin/protocol";
 import type { Stream } from "./streams.ts";
 
 /** A reader of something that is only for people, in which a message that cannot be read is left out. */
@@ -40,6 +40,6 @@ export function parseLine(data: Uint8Array): LogLine | null {
     : null;
 }
 
-export function parseFrame(data: Uint8Array): Recorded {
-  return decode<Recorded>(data);
+export function parseFrame(data: Uint8Array): RecordedFrame {
+  return decode<RecordedFrame>(data);
 }

@@ -1,6 +1,6 @@
 export { Bus } from "./bus.ts";
 export type { StopServing } from "./calls.ts";
 export type { Feed, LogReader } from "./feeds.ts";
-export { type Lease, type LeaseEntry, LOOK_MS, SUPERVISOR_LEASE, Watch } from "./leases.ts";
+export { type Lease, type LeaseEntry, LeaseWatcher, LOOK_MS, SUPERVISOR_LEASE } from "./leases.ts";
 export { type Membership, serveAsNode } from "./node.ts";
 export type { Records } from "./records.ts";

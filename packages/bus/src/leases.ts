@@ -1,4 +1,5 @@
-import { Bell, Memo, pack, sleep, unpack } from "@roslin/protocol";
+import { Memo, Notifier, sleep } from "@roslin/base";
+import { pack, unpack } from "@roslin/protocol";
 import { type KV, type NatsConnection, NatsError } from "nats";
 import { persist } from "./connection.ts";
 
@@ -35,7 +36,7 @@ export interface Lease {
  * Tells a lease that has run out from one that has not. It counts looks, not time: after a laptop's sleep or an outage
  * of the broker every lease is old, and none has been given the chance to renew.
  */
-export class Watch {
+export class LeaseWatcher {
   private readonly seen = new Map<string, { revision: number; looks: number }>();
 
   /** A lease has run out when this many looks in a row find it unrenewed. */
@@ -85,7 +86,7 @@ export class Leases {
     let revision = first;
     const lost = new AbortController();
     const released = new AbortController();
-    const early = new Bell();
+    const early = new Notifier();
     const renewing = (async () => {
       for (let missed = 0, sentAtMs = renewedAtMs; missed < MISSED_RENEWALS; ) {
         await early.wait(sentAtMs + RENEW_MS - performance.now(), released.signal);
@@ -108,7 +109,7 @@ export class Leases {
       },
       update(next) {
         written.unshift(Buffer.from(pack(next)));
-        early.ring();
+        early.notify();
       },
       release: async () => {
         released.abort();

@@ -1,12 +1,5 @@
-import {
-  aborted,
-  type Contract,
-  type Handlers,
-  type NodeInfo,
-  RoslinError,
-  settlesWithin,
-  subjects,
-} from "@roslin/protocol";
+import { aborted, RoslinError, settlesWithin } from "@roslin/base";
+import { type Contract, type Handlers, type NodeInfo, subjects } from "@roslin/protocol";
 import type { Bus } from "./bus.ts";
 
 export interface Membership {

@@ -1,4 +1,4 @@
-import { hasCode, RoslinError } from "@roslin/protocol";
+import { hasCode, RoslinError } from "@roslin/base";
 import type { Blobs } from "./blobs.ts";
 import type { Stored, Stream } from "./streams.ts";
 

@@ -1,4 +1,4 @@
-import { remembered } from "@roslin/protocol";
+import { memoize } from "@roslin/base";
 import { createInbox, ErrorCode, type Msg, type MsgHdrs, type NatsConnection, NatsError } from "nats";
 
 const NO_RESPONDERS = 503;
@@ -8,7 +8,7 @@ interface Open {
   settle(outcome: Msg | NatsError): void;
 }
 
-const inboxOf = remembered((nats: NatsConnection) => new Inbox(nats));
+const inboxOf = memoize((nats: NatsConnection) => new Inbox(nats));
 
 /** Request and reply. The library's own makes an error with a stack trace for every request, which is half of its cost. */
 export function request(

@@ -1,4 +1,5 @@
-import { Bell, RETENTION, sleep, subjects } from "@roslin/protocol";
+import { Notifier, sleep } from "@roslin/base";
+import { RETENTION, subjects } from "@roslin/protocol";
 import { headers, type Msg, type NatsConnection } from "nats";
 import { persist, refusalOf } from "./connection.ts";
 import { Consumer } from "./consumer.ts";
@@ -114,8 +115,8 @@ export class Stream {
   }
 
   private async *untilBusy(subject: string, after: number, signal: AbortSignal): AsyncGenerator<Stored> {
-    const bell = new Bell();
-    const stopListening = this.onStored(subject, () => bell.ring());
+    const bell = new Notifier();
+    const stopListening = this.onStored(subject, () => bell.notify());
     try {
       for (let at = after, lately = 0; ; ) {
         for await (const stored of this.catchUp(subject, at)) {

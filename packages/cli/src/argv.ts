@@ -1,4 +1,4 @@
-import { RoslinError } from "@roslin/sdk";
+import { RoslinError } from "@roslin/client";
 
 // yargs reads syntax into ordinary words: a last `help` prints the usage, `true` after a flag is swallowed, quotes are
 // stripped, and any text that begins with a dash is a flag. Such words reach it behind a NUL, which no argument can hold.

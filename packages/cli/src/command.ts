@@ -1,5 +1,5 @@
+import { Client, type Context, RoslinError } from "@roslin/client";
 import type { Roslin } from "@roslin/library";
-import { Client, type Context, RoslinError } from "@roslin/sdk";
 import type { ArgumentsCamelCase, Argv } from "yargs";
 import type { Console } from "./console.ts";
 

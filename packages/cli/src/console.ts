@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline/promises";
-import { ACTIVE_CHARACTERS, harmless, isInForeground } from "@roslin/sdk";
+import { ACTIVE_CHARACTERS, isInForeground, sanitize } from "@roslin/client";
 import picocolors from "picocolors";
 
-export { harmless, spelledOut } from "@roslin/sdk";
+export { escapeInvisible, sanitize } from "@roslin/client";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -75,7 +75,7 @@ export class Console {
   }
 
   note(text: string): void {
-    this.err.print(this.err.colors.dim(harmless(text)));
+    this.err.print(this.err.colors.dim(sanitize(text)));
   }
 
   /** Asks for a yes. With nobody at a terminal, the answer is no. */
@@ -89,7 +89,7 @@ export class Console {
   }
 
   warn(text: string): void {
-    this.err.print(`${this.err.colors.yellow("warning:")} ${harmless(text)}`);
+    this.err.print(`${this.err.colors.yellow("warning:")} ${sanitize(text)}`);
   }
 }
 

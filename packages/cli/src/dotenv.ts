@@ -1,4 +1,4 @@
-import { hasCode, oneLine, Redactor, reviewDotenv, secretsIn, spelledOut } from "@roslin/sdk";
+import { escapeInvisible, hasCode, oneLine, Redactor, reviewDotenv, secretsIn } from "@roslin/client";
 import type { Console } from "./console.ts";
 
 /** Runs a command. If it refuses the folder's `.env`, a person at the terminal is asked, and with a yes it runs again. */
@@ -11,7 +11,7 @@ export async function withConsentToDotenv(console: Console, run: () => Promise<n
     const redactor = new Redactor(secretsIn(variables));
     // A yes covers the whole file, so all of it is shown.
     const lines = Object.entries(variables).map(([name, value]) => `  ${name}=${oneLine(redactor.text(value), 200)}`);
-    console.err.print(...[...lines, error.message].map(spelledOut));
+    console.err.print(...[...lines, error.message].map(escapeInvisible));
     if (!(await console.confirm("Is this .env your own?"))) throw error;
     trust();
     return run();

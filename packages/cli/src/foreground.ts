@@ -1,5 +1,5 @@
+import { bringBack, hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/client";
 import { writeReport } from "@roslin/dashboard";
-import { bringBack, hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/sdk";
 import { EXIT, type Invocation } from "./command.ts";
 import { catchInterrupts } from "./interrupt.ts";
 import { LogPrinter } from "./render/log.ts";

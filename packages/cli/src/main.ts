@@ -1,5 +1,5 @@
+import { createContext, installedVersion, mapStrings, RoslinError, toFailure } from "@roslin/client";
 import { Roslin } from "@roslin/library";
-import { createContext, installedVersion, mapStrings, RoslinError, toFailure } from "@roslin/sdk";
 import yargs from "yargs";
 import { refuseFlagsWithin, refuseHelpAfterText, shield, unshield, unshieldMessage } from "./argv.ts";
 import { EXIT, textOption } from "./command.ts";
@@ -33,7 +33,7 @@ import { ui } from "./commands/ui.ts";
 import { up } from "./commands/up.ts";
 import { validate } from "./commands/validate.ts";
 import { wait } from "./commands/wait.ts";
-import { Console, harmless } from "./console.ts";
+import { Console, sanitize } from "./console.ts";
 import { withConsentToDotenv } from "./dotenv.ts";
 
 const COMMANDS = [
@@ -125,7 +125,7 @@ async function main(): Promise<never> {
     const isBug = failure.code === "internal";
     if (console.isJson) console.result({ error: failure }, () => []);
     console.err.print(
-      `${console.err.colors.red("error:")} ${harmless((isBug && (error as Error).stack) || failure.message)}`,
+      `${console.err.colors.red("error:")} ${sanitize((isBug && (error as Error).stack) || failure.message)}`,
     );
     exitCode = isBug ? EXIT.failed : EXIT.badInput;
   }

@@ -1,4 +1,4 @@
-import { type Client, Emulator, harmless, isAtRest, readRecording, type Target } from "@roslin/sdk";
+import { type Client, Emulator, isAtRest, readRecording, sanitize, type Target } from "@roslin/client";
 import type { Console } from "./console.ts";
 import { paintLine } from "./render/painted.ts";
 import { Screen } from "./render/screen.ts";
@@ -17,7 +17,7 @@ export async function replay(
   for (const stretch of stretches.slice(Math.max(0, stretches.length - (options.tail ?? Infinity)))) {
     const rows = console.isJson ? [] : await Emulator.paint(stretch.text, MOST_ROWS);
     console.result(stretch, (colors) =>
-      [colors.bold(`$ ${harmless(stretch.command)}`), rows.map((row) => paintLine(row, colors)).join("\n")].filter(
+      [colors.bold(`$ ${sanitize(stretch.command)}`), rows.map((row) => paintLine(row, colors)).join("\n")].filter(
         Boolean,
       ),
     );

@@ -1,5 +1,5 @@
 import { clearScreenDown, cursorTo, moveCursor } from "node:readline";
-import { gaugesOf, type SwarmState, viewSwarm } from "@roslin/sdk";
+import { gaugesOf, type SwarmState, viewSwarm } from "@roslin/client";
 import type { Channel, Footer } from "./console.ts";
 import { describeProgress } from "./render/progress.ts";
 

@@ -9,7 +9,7 @@ import type {
   Reading,
   ScreenLine,
   SwarmSummary,
-} from "@roslin/protocol";
+} from "@roslin/client/display";
 
 // What the server sends the page. A feed is a line of JSON for each frame. Those of a swarm or a clone have only what has changed.
 

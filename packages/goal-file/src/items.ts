@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { leadsOutOf, readTextFile, realPathOf } from "@roslin/machine";
-import { RoslinError } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { leadsOutOf, readTextFile, realPathOf } from "@roslin/system";
 import { globSync } from "tinyglobby";
 import type * as z from "zod";
 import type { multiples } from "./schema.ts";

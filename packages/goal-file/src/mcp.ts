@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
-import { MCP_VARIABLE, readTextFile } from "@roslin/machine";
-import { fitsAnyGlob, type McpServer, mapStrings } from "@roslin/protocol";
+import { mapStrings, matchesAnyGlob } from "@roslin/base";
+import type { McpServer } from "@roslin/protocol";
+import { MCP_VARIABLE, readTextFile } from "@roslin/system";
 import * as z from "zod";
 import { GoalDocument } from "./document.ts";
 import { type Local, localPath, onThisMachine } from "./paths.ts";
@@ -99,7 +100,7 @@ function choiceOfServers(settings: Record<string, unknown>, path: Path, to: Repo
     const lists = isAboutTools ? [value] : /^(permissions|tools)$/.test(key) ? [deny, ask, exclude] : [];
     if (lists.some((list) => names(list)?.length)) to.error([...path, key], notUnderstood(key), "key");
   }
-  return (name) => (!allowed || fitsAnyGlob(allowed, name)) && !fitsAnyGlob(excluded, name);
+  return (name) => (!allowed || matchesAnyGlob(allowed, name)) && !matchesAnyGlob(excluded, name);
 }
 
 function toServer(entry: z.output<typeof server>, path: Path, local: Local, to: Reporter): McpServer {
@@ -151,7 +152,7 @@ function choiceOfTools(entry: Record<string, unknown>, path: Path, to: Reporter)
 /** What two lists both allow. Null is everything. */
 function common(before: string[] | null, more: string[]): string[] | null {
   if (more.includes("*")) return before;
-  const within = (names: string[], patterns: string[]) => names.filter((name) => fitsAnyGlob(patterns, name));
+  const within = (names: string[], patterns: string[]) => names.filter((name) => matchesAnyGlob(patterns, name));
   return before ? [...new Set([...within(more, before), ...within(before, more)])] : more;
 }
 

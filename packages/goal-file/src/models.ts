@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { type ModelProfile, nearest, parseModelName, RoslinError } from "@roslin/protocol";
+import { nearest, RoslinError } from "@roslin/base";
+import { type ModelProfile, parseModelName } from "@roslin/protocol";
 import { type Overrides, readOverride } from "./overrides.ts";
 import { type Local, localPath } from "./paths.ts";
 import type { Path } from "./problems.ts";

@@ -1,4 +1,5 @@
-import { type CloneSpec, LEAD, suggest } from "@roslin/protocol";
+import { suggest } from "@roslin/base";
+import { type CloneSpec, LEAD } from "@roslin/protocol";
 import type { Reporter } from "./shapes.ts";
 
 /** The clones that one key under `clones` makes. */

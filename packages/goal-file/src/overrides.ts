@@ -1,4 +1,5 @@
-import { type Limits, RoslinError, type SandboxSpec } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import type { Limits, SandboxSpec } from "@roslin/protocol";
 import type * as z from "zod";
 import { duration } from "./scalars.ts";
 import { limits, sandboxKind } from "./schema.ts";

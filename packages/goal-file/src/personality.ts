@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
-import { installed, readTextFile } from "@roslin/machine";
-import { clip, type Personality, parseTraits, suggest } from "@roslin/protocol";
+import { clip, suggest } from "@roslin/base";
+import { type Personality, parseTraits } from "@roslin/protocol";
+import { installed, readTextFile } from "@roslin/system";
 import { parse } from "yaml";
 import type { Path } from "./problems.ts";
 import { traits } from "./schema.ts";

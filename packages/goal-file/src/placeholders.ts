@@ -1,5 +1,5 @@
-import type { Env } from "@roslin/machine";
-import { clip, mapStrings, suggest } from "@roslin/protocol";
+import { clip, mapStrings, suggest } from "@roslin/base";
+import type { Env } from "@roslin/system";
 import { SHELL_KEYS, textKey } from "./as-typed.ts";
 import type { Path } from "./problems.ts";
 import type { Reporter } from "./shapes.ts";

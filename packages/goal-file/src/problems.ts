@@ -1,5 +1,5 @@
-import { secretsOf } from "@roslin/machine";
-import { RoslinError, SHORTEST_SECRET } from "@roslin/protocol";
+import { RoslinError, SHORTEST_SECRET } from "@roslin/base";
+import { secretsOf } from "@roslin/system";
 
 /** Keys and list positions from the top of a file down to one value. */
 export type Path = readonly (string | number)[];

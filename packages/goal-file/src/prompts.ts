@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { installed, readTextFile, shippedPrompts } from "@roslin/machine";
-import { completePrompts, messageOf, type Prompts, RoslinError, sectionsOf, suggest } from "@roslin/protocol";
+import { messageOf, RoslinError, suggest } from "@roslin/base";
+import { completePrompts, type Prompts, sectionsOf } from "@roslin/protocol";
+import { installed, readTextFile, shippedPrompts } from "@roslin/system";
 import mustache from "mustache";
 import { globSync } from "tinyglobby";
 import type { Texts } from "./blobs.ts";

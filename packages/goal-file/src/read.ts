@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { parse as parsePath } from "node:path";
-import { readTextFile } from "@roslin/machine";
+import { RoslinError } from "@roslin/base";
 import {
   DEFAULT_LIMITS,
   type Limits,
   NO_FILES,
-  RoslinError,
   type Submission,
   type ToolDefinition,
   toName,
   WORKSPACE_MODES,
 } from "@roslin/protocol";
+import { readTextFile } from "@roslin/system";
 import { parseDocument } from "yaml";
 import { approval } from "./approval.ts";
 import { Texts } from "./blobs.ts";

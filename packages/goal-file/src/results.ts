@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { messageOf, RoslinError } from "@roslin/protocol";
+import { messageOf, RoslinError } from "@roslin/base";
 import type { ValidateFunction } from "ajv";
 
 const MOST_FAULTS = 10;

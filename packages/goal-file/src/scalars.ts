@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
-import { clip, type Port, suggest } from "@roslin/protocol";
+import { clip, suggest } from "@roslin/base";
+import type { Port } from "@roslin/protocol";
 import * as z from "zod";
 import { ANY_SCALAR, hinted } from "./hints.ts";
 

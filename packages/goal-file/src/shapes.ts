@@ -1,4 +1,4 @@
-import { suggest } from "@roslin/protocol";
+import { suggest } from "@roslin/base";
 import * as z from "zod";
 import { hinted, type Json } from "./hints.ts";
 import type { Path } from "./problems.ts";

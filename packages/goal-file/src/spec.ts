@@ -39,7 +39,7 @@ export function toSpec(name: string, entry: CloneEntry, item: string | null, pat
     template: setting.template(entry.template ?? file.template, origin("template")),
     after: entry.after ?? [],
     last: false,
-    stays: false,
+    isChat: false,
     optional: entry.optional ?? false,
     item,
     model: modelAt([...path, "model"], entry.model?.[0]),

@@ -1,4 +1,5 @@
-import { type CloneSpec, type Step, suggest } from "@roslin/protocol";
+import { suggest } from "@roslin/base";
+import type { CloneSpec, Step } from "@roslin/protocol";
 import * as z from "zod";
 import { ANY_SCALAR, hinted } from "./hints.ts";
 import type { Groups } from "./order.ts";

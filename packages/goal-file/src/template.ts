@@ -1,5 +1,5 @@
-import { readTextFile } from "@roslin/machine";
 import { TEMPLATE_KEYS, TEMPLATE_PLACEHOLDER, type Template } from "@roslin/protocol";
+import { readTextFile } from "@roslin/system";
 import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { type Local, localPath } from "./paths.ts";

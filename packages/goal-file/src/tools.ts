@@ -2,16 +2,9 @@ import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { readTextFile } from "@roslin/machine";
-import {
-  BUILT_IN_TOOLS,
-  type McpServer,
-  RoslinError,
-  suggest,
-  type ToolDefinition,
-  type ToolModule,
-  type ToolsSpec,
-} from "@roslin/protocol";
+import { RoslinError, suggest } from "@roslin/base";
+import { BUILT_IN_TOOLS, type McpServer, type ToolDefinition, type ToolModule, type ToolsSpec } from "@roslin/protocol";
+import { readTextFile } from "@roslin/system";
 import type { BuildFailure } from "esbuild";
 import type { Texts } from "./blobs.ts";
 import { readServerFile, readServers } from "./mcp.ts";

@@ -1,4 +1,4 @@
-import { areKeysOfDotenv, type Env, isSecretName, requireTrusted } from "@roslin/machine";
+import { areKeysOfDotenv, type Env, isSecretName, requireTrusted } from "@roslin/system";
 import { isMap } from "./placeholders.ts";
 
 /** What stands under these keys only reaches a model or a sandbox. */

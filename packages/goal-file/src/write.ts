@@ -1,6 +1,6 @@
 import { relative } from "node:path";
+import { ACTIVE_CHARACTERS } from "@roslin/base";
 import {
-  ACTIVE_CHARACTERS,
   BUILT_IN_TOOLS,
   type CloneSpec,
   DEFAULT_LIMITS,

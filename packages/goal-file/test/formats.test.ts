@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { installed } from "@roslin/machine";
-import { shaped } from "@roslin/protocol";
+import { applyTemplate } from "@roslin/state";
+import { installed } from "@roslin/system";
 import { Ajv } from "ajv";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
@@ -227,7 +227,7 @@ test("a LoopGPT agent brings its plan and memories, and none of its keys", () =>
 test("a template of Dolly's shapes a clone, and what the model asked for stays text", () => {
   writeFileSync(
     join(folder, "dolly.yaml"),
-    'ai_goals:\n<CLONE_GOALS>\n- Sign as <CLONE_NAME>: <BIG5_PERSONALITY>\nai_name: <CLONE_NAME>\nai_role: Be brief: <ROLE> with BIG5_PERSONALITY="<BIG5_PERSONALITY>" with ATTRIBUTES="<ATTRIBUTES>"\napi_budget: 1\n',
+    'ai_goals:\n<CLONE_GOALS>\n- Sign as <CLONE_NAME>: <BIG5_PERSONALITY>\nai_name: <CLONE_NAME>\nai_role: Be assignment: <ROLE> with BIG5_PERSONALITY="<BIG5_PERSONALITY>" with ATTRIBUTES="<ATTRIBUTES>"\napi_budget: 1\n',
   );
   const { spec, warnings } = read("goal: g\ntemplate: dolly.yaml");
   const asked = {
@@ -238,9 +238,9 @@ test("a template of Dolly's shapes a clone, and what the model asked for stays t
     personality: { openness: 2 },
   };
   expect(warnings).toEqual([]);
-  expect(shaped(spec.defaults, spec.clones[0].template, asked)).toMatchObject({
+  expect(applyTemplate(spec.defaults, spec.clones[0].template, asked)).toMatchObject({
     goals: [asked.goal, "Sign as kid: 2,0,0,0,0"],
-    role: "Be brief: a $& poet",
+    role: "Be assignment: a $& poet",
     attributes: ["sly", "dry"],
     limits: { usd: 1 },
   });

@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { withDotenv } from "@roslin/machine";
-import { sectionsOf, shaped } from "@roslin/protocol";
+import { sectionsOf } from "@roslin/protocol";
+import { applyTemplate } from "@roslin/state";
+import { withDotenv } from "@roslin/system";
 import { afterAll, expect, test } from "vitest";
 import { readGoal } from "../src/index.ts";
 import { vet } from "../src/results.ts";
@@ -87,7 +88,7 @@ test("other programs' ways to choose servers and tools are honoured", () => {
 test("a template gives a child nothing that its superior lacks, unless it names it", () => {
   const childOf = (tools) => {
     const spec = lead(`goal: g\ntools: [-shell]\ntemplate: {tools: ${tools}}`);
-    return shaped(spec, spec.template, { name: "c", goal: "g" }).tools.without;
+    return applyTemplate(spec, spec.template, { name: "c", goal: "g" }).tools.without;
   };
   expect(childOf("[-browse]")).toEqual(["browse", "shell"]);
   expect(childOf("[shell]")).not.toContain("shell");

@@ -1,5 +1,7 @@
-import { LEAD, RoslinError, Serial, viewSwarm } from "@roslin/protocol";
-import type { Chat } from "@roslin/sdk";
+import { RoslinError, Serial } from "@roslin/base";
+import type { Chat } from "@roslin/client";
+import { LEAD } from "@roslin/protocol";
+import { viewSwarm } from "@roslin/state";
 import type { Conversation, Said, Swarm } from "./types.ts";
 
 export class ChatHandle implements Conversation {

@@ -1,5 +1,5 @@
+import type { Tool, ToolContext } from "@roslin/extensions/toolkit";
 import type { OutputMode, Personality, ProviderName, SandboxKindName, SearchProviderName } from "@roslin/protocol";
-import type { Tool, ToolContext } from "@roslin/toolbox/toolkit";
 import type * as z from "zod";
 
 // A goal file as a value. Its keys are those of the file, and paths are relative to the working folder.

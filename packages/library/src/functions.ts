@@ -1,21 +1,18 @@
+import { listNames, messageOf, RoslinError, settlesWithin } from "@roslin/base";
 import { serveAsNode } from "@roslin/bus";
-import { describeSelf, randomId } from "@roslin/machine";
+import type { Client } from "@roslin/client";
+import { Host } from "@roslin/extensions/host";
+import type { Tool } from "@roslin/extensions/toolkit";
 import {
-  type AddedResult,
   type CallerCalls,
+  type ExtensionResult,
   functionsOf,
   type Handlers,
-  listNames,
-  messageOf,
   REFINEMENT,
-  RoslinError,
-  type SwarmState,
-  settlesWithin,
   type ToolDefinition,
 } from "@roslin/protocol";
-import type { Client } from "@roslin/sdk";
-import { Host } from "@roslin/toolbox/host";
-import type { Tool } from "@roslin/toolbox/toolkit";
+import type { SwarmState } from "@roslin/state";
+import { describeSelf, randomId } from "@roslin/system";
 import * as z from "zod";
 import type { FunctionTool } from "./definition.ts";
 import { faultsIn, refinementName, toJsonSchema } from "./schemas.ts";
@@ -33,7 +30,7 @@ export class Functions {
   private readonly host = new Host();
   private readonly known = new Map<FunctionTool, ToolDefinition>();
   /** Each clone's latest call, so that a repeat of the request joins it. */
-  private readonly latest = new Map<string, { id: string; result: Promise<AddedResult> }>();
+  private readonly latest = new Map<string, { id: string; result: Promise<ExtensionResult> }>();
 
   private readonly refinements = new Map<z.ZodType, string>();
 
@@ -112,7 +109,7 @@ export class Functions {
     const make = () =>
       this.host
         .call(call, { ...whose, workspace: machine === here ? workspace : null })
-        .catch((error): AddedResult => ({ type: "threw", message: messageOf(error) }));
+        .catch((error): ExtensionResult => ({ type: "threw", message: messageOf(error) }));
     const before = this.latest.get(whose.clone);
     const result = before?.id === call.id ? before.result : make();
     this.latest.set(whose.clone, { id: call.id, result });

@@ -1,4 +1,3 @@
-import type { GoalKey } from "@roslin/goal-file";
 import {
   type Context,
   type Export,
@@ -8,7 +7,8 @@ import {
   loadFile,
   RoslinError,
   toOverrides,
-} from "@roslin/sdk";
+} from "@roslin/client";
+import type { GoalKey } from "@roslin/goal-file";
 import type * as z from "zod";
 import type { CloneDefinition, GoalDefinition, GoalInput, TemplateDefinition } from "./definition.ts";
 import type { Functions } from "./functions.ts";

@@ -1,16 +1,15 @@
-export {
-  type CloneView,
-  type Delivery,
-  type ErrorCode,
-  type Memory,
-  type NodeView,
-  type QuestionView,
-  RoslinError,
-  type Status,
-  type SwarmSummary,
-  type SwarmView,
+export { type ErrorCode, RoslinError } from "@roslin/base";
+export { defineTool, type Tool, type ToolContext, z } from "@roslin/extensions/toolkit";
+export type {
+  CloneView,
+  Delivery,
+  Memory,
+  NodeView,
+  QuestionView,
+  Status,
+  SwarmSummary,
+  SwarmView,
 } from "@roslin/protocol";
-export { defineTool, type Tool, type ToolContext, z } from "@roslin/toolbox/toolkit";
 export type * from "./definition.ts";
 export { load, open, Roslin, run, start } from "./roslin.ts";
 export type * from "./types.ts";

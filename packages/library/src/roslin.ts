@@ -1,5 +1,3 @@
-import { serveDashboard } from "@roslin/dashboard";
-import type { NodeView, SwarmSummary } from "@roslin/protocol";
 import {
   Chat,
   type Client,
@@ -20,7 +18,9 @@ import {
   toOverrides,
   usualAccept,
   writeStarter,
-} from "@roslin/sdk";
+} from "@roslin/client";
+import { serveDashboard } from "@roslin/dashboard";
+import type { NodeView, SwarmSummary } from "@roslin/protocol";
 import { ChatHandle } from "./conversation.ts";
 import type { GoalInput } from "./definition.ts";
 import { Functions } from "./functions.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import { z } from "@roslin/extensions/toolkit";
 import { isKnownFormat } from "@roslin/goal-file/results";
 import { REFINEMENT } from "@roslin/protocol";
-import { z } from "@roslin/toolbox/toolkit";
 
 /** A Zod schema as JSON Schema. `isWhole` is false if that checks less than Zod would. */
 export function toJsonSchema(schema: z.ZodType): { json: Record<string, unknown>; isWhole: boolean } {

@@ -1,4 +1,4 @@
-import { Client, type Context, createContext } from "@roslin/sdk";
+import { Client, type Context, createContext } from "@roslin/client";
 import type { Settings } from "./types.ts";
 
 /** Long enough for the next call of a script, which would otherwise wait for the stack to stop and start again. */

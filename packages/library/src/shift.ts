@@ -1,5 +1,5 @@
-import { inService, type SwarmState } from "@roslin/protocol";
-import { bringBack, type Client, messageOf, type Run, type Waker } from "@roslin/sdk";
+import { bringBack, type Client, messageOf, type Run, type Waker } from "@roslin/client";
+import { activeTopLevel, type SwarmState } from "@roslin/state";
 import type { Functions } from "./functions.ts";
 import type { Session } from "./session.ts";
 import type { Ending } from "./types.ts";
@@ -105,7 +105,7 @@ function isAsleep({ pause }: SwarmState): boolean {
 
 /** The clone whose result is the swarm's. */
 function speakerOf(state: SwarmState): string | undefined {
-  const all = inService(state).map(({ spec }) => spec);
+  const all = activeTopLevel(state).map(({ spec }) => spec);
   const leads = all.filter(({ last }) => last);
   const names = new Set(
     (leads.length > 0 ? leads : all).map(({ name, race }) => state.races.get(race ?? "")?.winner ?? name),

@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { writeReport } from "@roslin/dashboard";
 import {
   Attachment,
   asTexts,
@@ -22,7 +21,8 @@ import {
   type Target,
   tell,
   type Waker,
-} from "@roslin/sdk";
+} from "@roslin/client";
+import { writeReport } from "@roslin/dashboard";
 import type { Session } from "./session.ts";
 import type { Shifts } from "./shift.ts";
 import type { Ending, ReplyOptions, ResumeOptions, SaveOptions, Swarm, SwarmEvent, Terminal } from "./types.ts";

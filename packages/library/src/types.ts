@@ -1,5 +1,5 @@
+import type { z } from "@roslin/extensions/toolkit";
 import type { Delivery, LogLine, LogType, Memory, Outcome, Permission, SwarmView } from "@roslin/protocol";
-import type { z } from "@roslin/toolbox/toolkit";
 import type { FunctionTool, LimitsDefinition } from "./definition.ts";
 
 export interface Settings {

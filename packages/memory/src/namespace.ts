@@ -1,14 +1,6 @@
 import { createHash } from "node:crypto";
-import {
-  type Embedder,
-  MAX_MEMORY_CHARS,
-  Memo,
-  type Memory,
-  type MemoryRecord,
-  type MemoryShelf,
-  RoslinError,
-  Serial,
-} from "@roslin/protocol";
+import { Memo, RoslinError, Serial } from "@roslin/base";
+import { type Embedder, MAX_MEMORY_CHARS, type Memory, type MemoryRecord, type MemoryStore } from "@roslin/protocol";
 import { TextIndex } from "./text-index.ts";
 
 const BATCH = 32;
@@ -30,7 +22,7 @@ export class Namespace {
 
   constructor(
     readonly name: string,
-    private readonly shelf: MemoryShelf,
+    private readonly shelf: MemoryStore,
   ) {}
 
   /** Oldest first. */

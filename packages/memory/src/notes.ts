@@ -1,4 +1,4 @@
-import { splitAt } from "@roslin/protocol";
+import { splitAt } from "@roslin/base";
 
 /** About what a small model of embeddings reads, and short enough that several fit in a prompt. */
 const PIECE_CHARS = 1000;

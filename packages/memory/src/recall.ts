@@ -1,11 +1,5 @@
-import {
-  type Embedder,
-  type Memory,
-  messageOf,
-  parseNamespace,
-  type Recollection,
-  settlesWithin,
-} from "@roslin/protocol";
+import { messageOf, settlesWithin } from "@roslin/base";
+import { type Embedder, type Memory, type MemoryMatch, parseNamespace } from "@roslin/protocol";
 import type { Namespace } from "./namespace.ts";
 
 /** A query is embedded by its start, which is all that a small model reads. */
@@ -28,7 +22,7 @@ export interface Query {
 }
 
 /** The memories that best fit a query, best first. */
-export async function recall(namespaces: Namespace[], query: Query): Promise<Recollection[]> {
+export async function recall(namespaces: Namespace[], query: Query): Promise<MemoryMatch[]> {
   await Promise.all(namespaces.map((namespace) => namespace.refresh()));
   const filled = namespaces.filter(({ size }) => size > 0);
   const meaning = filled.length > 0 ? await meaningOf(filled, query) : null;
@@ -36,7 +30,7 @@ export async function recall(namespaces: Namespace[], query: Query): Promise<Rec
   const bestWords =
     Math.max(...wordScores.map((scores) => scores.reduce((most, score) => Math.max(most, score), 0))) || 1;
 
-  const best: Recollection[] = [];
+  const best: MemoryMatch[] = [];
   for (const [at, { name, entries }] of filled.entries()) {
     // From the newest, which then wins a tie.
     for (let number = entries.length - 1; number >= 0; number--) {

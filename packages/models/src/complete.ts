@@ -1,4 +1,5 @@
-import { formatDuration, type ModelReply, type ModelRequest } from "@roslin/protocol";
+import { formatDuration } from "@roslin/base";
+import type { ModelReply, ModelRequest } from "@roslin/protocol";
 import type { Call } from "./endpoint.ts";
 import { brokenStream, classify } from "./errors.ts";
 import { readMarkup } from "./markup.ts";

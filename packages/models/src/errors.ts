@@ -1,4 +1,5 @@
-import { messageOf, oneLine, Redactor, type Usage } from "@roslin/protocol";
+import { messageOf, oneLine, Redactor } from "@roslin/base";
+import type { Usage } from "@roslin/protocol";
 import type { Endpoint } from "./endpoint.ts";
 
 export type Next =

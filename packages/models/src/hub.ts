@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { cacheFolder, type Env, type Progress, signalProcess } from "@roslin/machine";
-import { Memo, RoslinError } from "@roslin/protocol";
+import { Memo, RoslinError } from "@roslin/base";
+import { cacheFolder, type Env, type Progress, signalProcess } from "@roslin/system";
 import { innermostMessage } from "./errors.ts";
 
 const HUB = "https://huggingface.co";

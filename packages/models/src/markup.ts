@@ -1,4 +1,5 @@
 import type { ModelReply, ToolCall, ToolDefinition } from "@roslin/protocol";
+import { assistantMessage, callsOf, nativeOf, textOf } from "@roslin/protocol";
 
 const TAG = /<\/?(think|thinking|tool_call)>|<tool_response>/g;
 const FUNCTION = /^\s*<function=([^>\s]+)>(.*?)<\/function>/s;
@@ -18,15 +19,20 @@ interface Reading {
  */
 export function readMarkup(reply: ModelReply, tools: ToolDefinition[]): ModelReply {
   const { message } = reply;
-  const takesCalls = tools.length > 0 && message.calls.length === 0;
-  const { text, calls, isMalformed } = scan(message.text, takesCalls);
+  const given = callsOf(message);
+  const replace = (text: string, calls: ToolCall[]) => ({
+    ...reply,
+    message: assistantMessage(text, calls, nativeOf(message)),
+  });
+  const takesCalls = tools.length > 0 && given.length === 0;
+  const { text, calls, isMalformed } = scan(textOf(message), takesCalls);
   const isKnown = (call: ToolCall) => tools.some(({ name }) => name === call.name);
   // Small models often leave the tags out, and write only the call, perhaps in a code block.
   const bare = takesCalls ? callsIn(text.trim().replace(/^```\w*\s*|\s*```$/g, "")) : null;
-  if (bare?.every(isKnown) && calls.length === 0) return { ...reply, message: { ...message, text: "", calls: bare } };
+  if (bare?.every(isKnown) && calls.length === 0) return replace("", bare);
   const isAstray = takesCalls && calls.length === 0 && CALL_LIKE.test(text);
   if (isMalformed || isAstray) return { ...reply, fault: reply.fault ?? "malformed" };
-  return { ...reply, message: { ...message, text, calls: [...message.calls, ...calls] } };
+  return replace(text, [...given, ...calls]);
 }
 
 /** What can be shown already of a reply that is still coming. An ending that may become a tag is held back. */

@@ -1,6 +1,7 @@
-import type { Env, Progress } from "@roslin/machine";
-import { isFromDotenv } from "@roslin/machine";
-import { type ModelProfile, modelName, parseModelName, RoslinError } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { type ModelProfile, modelName, parseModelName } from "@roslin/protocol";
+import type { Env, Progress } from "@roslin/system";
+import { isFromDotenv } from "@roslin/system";
 import type { Adapter, Endpoint, Wire } from "./endpoint.ts";
 import { innermostMessage } from "./errors.ts";
 import { Model } from "./model.ts";

@@ -1,5 +1,6 @@
-import { areKeysOfDotenv, type Env, requireTrusted, sourceOf } from "@roslin/machine";
-import { type ModelProfile, modelName, RoslinError } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { type ModelProfile, modelName } from "@roslin/protocol";
+import { areKeysOfDotenv, type Env, requireTrusted, sourceOf } from "@roslin/system";
 import type { Endpoint } from "./endpoint.ts";
 import { type HostedProvider, PRESETS } from "./providers.ts";
 

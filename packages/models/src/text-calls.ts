@@ -1,4 +1,14 @@
-import { type Message, type ModelRequest, parseArguments, type ToolDefinition } from "@roslin/protocol";
+import {
+  assistantMessage,
+  callsOf,
+  flatten,
+  type Message,
+  type ModelRequest,
+  parseArguments,
+  type ToolDefinition,
+  textOf,
+  userMessage,
+} from "@roslin/protocol";
 
 /** Renders a section of the prompt file for text calls. */
 export type Say = (section: string, view: object) => string;
@@ -10,21 +20,21 @@ export function withTextCalls({ system, messages, tools }: ModelRequest, say: Sa
   // A small model copies what it has seen done far better than it follows a description.
   const turns = (tools.length === 0 ? [] : EXAMPLE).map((section, at): Message => {
     const text = say(`example-${section}`, {});
-    return at % 2 === 0 ? { role: "user", text } : { role: "assistant", text, calls: [] };
+    return at % 2 === 0 ? userMessage(text) : assistantMessage(text);
   });
   for (const message of messages) {
     const previous = turns.at(-1);
     if (message.role === "assistant") {
-      const calls = message.calls.map((call) =>
+      const calls = callsOf(message).map((call) =>
         say("call", { name: call.name, arguments: spaced(parseArguments(call) ?? {}) }),
       );
-      turns.push({ role: "assistant", text: [message.text.trim(), ...calls].filter(Boolean).join("\n"), calls: [] });
+      turns.push(assistantMessage([textOf(message).trim(), ...calls].filter(Boolean).join("\n")));
       continue;
     }
-    const text = message.role === "tool" ? say("result", message) : message.text;
+    const text = message.role === "tool" ? say("result", flatten(message)) : textOf(message);
     // Many chat templates insist that the roles alternate.
-    if (previous?.role === "user") previous.text += `\n${text}`;
-    else turns.push({ role: "user", text });
+    if (previous?.role === "user") turns.splice(-1, 1, userMessage(`${textOf(previous)}\n${text}`));
+    else turns.push(userMessage(text));
   }
   const listing = tools.length === 0 ? "" : `${say("tools", { tools: tools.map(outline) })}\n\n`;
   return { system: listing + system, messages: turns, tools: [] };

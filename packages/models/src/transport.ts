@@ -1,6 +1,6 @@
 import type { Agent, IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
 
 const MAX_REDIRECTS = 5;
 const KEYS = ["authorization", "x-api-key"];

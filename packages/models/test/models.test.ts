@@ -1,3 +1,4 @@
+import { assistantMessage, callsOf, textOf } from "@roslin/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { classify } from "../src/errors.ts";
@@ -6,8 +7,8 @@ import { readMarkup } from "../src/markup.ts";
 
 const TOOLS = [{ name: "shell", description: "", parameters: {} }];
 const read = (text) => {
-  const { message, fault } = readMarkup({ message: { role: "assistant", text, calls: [] }, fault: null }, TOOLS);
-  return fault ?? [message.text.trim(), ...message.calls.map((call) => `${call.name} ${call.arguments}`)];
+  const { message, fault } = readMarkup({ message: assistantMessage(text), fault: null }, TOOLS);
+  return fault ?? [textOf(message).trim(), ...callsOf(message).map((call) => `${call.name} ${call.arguments}`)];
 };
 const CALL = '{"name": "shell", "arguments": {"a": 1}}';
 const RAN = 'shell {"a":1}';
@@ -57,11 +58,8 @@ test("whatever a call's arguments hold, it reads back as it was written", () => 
       fc.array(fc.record({ a: fc.string({ unit }), b: fc.array(fc.string({ unit })) }), { minLength: 1 }),
       (inputs) => {
         const calls = inputs.map((input) => ({ id: "", name: "shell", arguments: JSON.stringify(input) }));
-        const { messages } = withTextCalls(
-          { system: "", tools: [], messages: [{ role: "assistant", text: "", calls }] },
-          say,
-        );
-        expect(read(messages[0].text)).toEqual(["", ...calls.map((call) => `shell ${call.arguments}`)]);
+        const { messages } = withTextCalls({ system: "", tools: [], messages: [assistantMessage("", calls)] }, say);
+        expect(read(textOf(messages[0]))).toEqual(["", ...calls.map((call) => `shell ${call.arguments}`)]);
       },
     ),
   );

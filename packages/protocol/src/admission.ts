@@ -1,5 +1,5 @@
-import type { Spending } from "./ledger/events.ts";
 import type { Pause } from "./outcome.ts";
+import type { Spending } from "./spending.ts";
 
 /** Requests that share a gate share a provider's rate limits, whichever swarm or machine they come from. */
 export interface GateSettings {
@@ -21,10 +21,10 @@ export type Admission =
   | { type: "granted"; most: Spending }
   | { type: "wait"; why: string | null }
   | { type: "refused"; pause: Pause }
-  | ({ type: "barred" } & Trouble);
+  | ({ type: "barred" } & ModelProblem);
 
 /** Why a model cannot be used. `setup` needs a person. An `outage` may pass. */
-export interface Trouble {
+export interface ModelProblem {
   cause: "setup" | "outage";
   reason: string;
 }

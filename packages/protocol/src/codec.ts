@@ -1,5 +1,5 @@
+import { RoslinError } from "@roslin/base";
 import { Packr } from "msgpackr";
-import { RoslinError } from "./errors.ts";
 
 /** Stamped on every stored record and private message. Raise it when an older reader would misread one. */
 export const FORMAT_VERSION = 1;

@@ -1,4 +1,4 @@
-import { clipMiddle } from "./text.ts";
+import { clipMiddle } from "@roslin/base";
 
 /** What a command printed, as a person would see it. When it was too long, `omitted` bytes lie between the two parts. */
 export interface Output {
@@ -113,7 +113,7 @@ export interface SandboxFacts {
 }
 
 /** A stretch of one command's output, as its terminal got it. */
-export interface Frame {
+export interface TerminalFrame {
   /** Tells the clone's commands apart. */
   terminal: number;
   command: string;
@@ -121,13 +121,13 @@ export interface Frame {
 }
 
 /** A frame as its clone was given it, without what a person typed. Its `terminal` is also in the command's log lines. */
-export interface Recorded extends Frame {
+export interface RecordedFrame extends TerminalFrame {
   clone: string;
   atMs: number;
 }
 
 /** What a clone's terminals have shown. `position` is where to go on from. */
-export interface Footage {
-  frames: Frame[];
-  position: { tape: string; frame: number };
+export interface FrameBatch {
+  frames: TerminalFrame[];
+  position: { buffer: string; frame: number };
 }

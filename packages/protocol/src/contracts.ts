@@ -5,45 +5,24 @@ import type {
   Effect,
   FileAction,
   FileResult,
-  Footage,
+  FrameBatch,
   JobRequest,
   JobResult,
   SandboxFacts,
 } from "./commands.ts";
-import type { AddedCall, AddedResult } from "./equipment.ts";
-import type { Inquiry, LedgerRecord, Reopening, SandboxState, Spending } from "./ledger/events.ts";
-import type { SwarmSummary } from "./ledger/views.ts";
+import type { AskedQuestion, LedgerRecord, Reopening, SandboxState } from "./ledger.ts";
 import type { LogEntry } from "./logs.ts";
+import type { Mail } from "./mail.ts";
 import type { Project } from "./memory.ts";
 import type { NodeView } from "./nodes.ts";
-import type { Mail, Outcome } from "./outcome.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Reply } from "./question.ts";
+import type { Pending } from "./rpc.ts";
 import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submission } from "./spec.ts";
+import type { Spending } from "./spending.ts";
+import type { ExtensionCall, ExtensionResult } from "./tools.ts";
+import type { SwarmSummary } from "./views.ts";
 import type { Conflict, Merge, Snapshot, Unsaved, Workspace } from "./workspace.ts";
-
-/** The calls that one process answers. Each may be repeated after a timeout, so each is safe to repeat. */
-export type Contract<T> = { [Method in keyof T]: (request: never) => unknown };
-
-export type Handlers<T extends Contract<T>> = {
-  [Method in keyof T]: (request: Parameters<T[Method]>[0]) => ReturnType<T[Method]> | Promise<ReturnType<T[Method]>>;
-};
-
-export type Caller<T extends Contract<T>> = <Method extends keyof T & string>(
-  method: Method,
-  request: Parameters<T[Method]>[0],
-) => Promise<ReturnType<T[Method]>>;
-
-export interface Connection {
-  url: string;
-  /** The path of a NATS credentials file. */
-  creds?: string;
-  /** In PEM. `isPinned` says that `ca` belongs to one hub alone, so the name by which that is reached does not matter. */
-  tls?: { ca?: string; cert?: string; key?: string; isPinned?: boolean };
-  /** For the stores that it has to make. Default: 3 on a cluster. */
-  replicas?: number;
-  /** Its credentials do not reach JetStream, so it reads through the supervisor. */
-  isWatcher?: boolean;
-}
 
 /** One life of one clone. Whoever knows of a higher epoch refuses it. */
 export interface CloneRef {
@@ -53,7 +32,7 @@ export interface CloneRef {
 }
 
 /** All that a clone needs to know besides its journal. */
-export interface Brief extends CloneRef {
+export interface Assignment extends CloneRef {
   swarm: string;
   round: number;
   reopening: Reopening | null;
@@ -81,10 +60,10 @@ export interface Brief extends CloneRef {
   machine: string;
   /** The latest merge into its superior's files, or for a top-level clone into the swarm's. */
   head: Snapshot | null;
-  sandbox: SandboxOrder;
+  sandbox: SandboxConfig;
 }
 
-export interface SandboxOrder {
+export interface SandboxConfig {
   spec: SandboxSpec;
   workspace: Workspace;
   env: Record<string, string>;
@@ -154,7 +133,7 @@ export interface ResumeChanges {
   revision?: Revision;
 }
 
-export interface Application extends CloneRef, Quote {
+export interface ReservationRequest extends CloneRef, Quote {
   id: string;
   worker: string;
   /** 0 for a request that is no turn of the conversation. */
@@ -171,7 +150,7 @@ export interface Offer {
 }
 
 /** What people, and the programs that act for them, ask of the supervisor. */
-export interface PersonCalls {
+export interface UserCalls {
   run(request: { id: string; name?: string; submission: Submission } & Offer): { swarm: string; key: string };
   /** Makes a swarm from a ledger whose first record lacks only its name. Its journals and blobs are stored already. */
   adopt(request: { id: string; name?: string; records: LedgerRecord[] }): { swarm: string; key: string };
@@ -180,19 +159,19 @@ export interface PersonCalls {
   find(request: Target): { swarm: string; key: string; clone: string | null };
   tell(request: Target & { id: string; text: string; now?: boolean }): Receipt & { clones: string[] };
   /** Stops the turn of a chat's lead. */
-  hush(request: { id: string; swarm: string }): null;
+  cancelTurn(request: { id: string; swarm: string }): null;
   /** With `question`, it is refused unless that is the one that is open. */
   reply(
     request: Target & { id: string; question?: number; reply: Reply },
   ): Receipt & { clone: string; question: number };
-  enlist(request: {
+  addClone(request: {
     id: string;
     swarm: string;
     clone: Omit<SpawnRequest, "inherits" | "base">;
   }): Receipt & { clone: string };
   pause(request: Target & { id: string; reason: string }): { swarm: string; clones: string[] };
   /** Pauses a swarm if it is stalled, so that its command can exit. An answer lifts that pause. */
-  leaveStalled(request: { swarm: string }): null;
+  pauseIfStalled(request: { swarm: string }): null;
   /** Offers a holder to a swarm that needs one. Unlike `resume`, it lifts no pause that a person or a limit made. */
   wake(request: { swarm: string; holder: string }): { holder: string | null };
   /** `holder` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
@@ -210,11 +189,11 @@ export interface SwarmCalls {
   /** It is the answer to the receiver's question, if that lies within the mail that the sender has `seen`. */
   send(request: CloneRef & { id: string; to: string; text: string; seen: number }): SendResult;
   /** The answer comes as mail. */
-  ask(request: CloneRef & { id: string } & Inquiry): AskResult;
+  ask(request: CloneRef & { id: string } & AskedQuestion): AskResult;
   /** The clones that are waiting for an answer from this one. */
   askers(request: CloneRef): string[];
   heard(request: CloneRef & { cursor: number }): null;
-  reserve(request: Application): Admission;
+  reserve(request: ReservationRequest): Admission;
   settle(
     request: CloneRef & {
       reservation: string;
@@ -235,18 +214,18 @@ export interface SwarmCalls {
 /** What they ask of it about a workspace that is a copy. */
 export interface MergeCalls {
   /** Joins the line of those who merge into the same files. Until it is first the answer is null, and mail will come. */
-  lineUp(request: CloneRef): { head: Snapshot | null } | null;
-  stepAside(request: CloneRef): null;
+  joinMergeQueue(request: CloneRef): { head: Snapshot | null } | null;
+  leaveMergeQueue(request: CloneRef): null;
   /** False if another has landed since `onto`. */
   land(request: CloneRef & { onto: Snapshot | null; snapshot: Snapshot }): boolean;
   /** The state of a hosted workspace. Of two, that with the higher `number` is the later. */
   saved(request: { key: string; snapshot: Snapshot; number: number }): null;
 }
 
-export type SupervisorCalls = PersonCalls & SwarmCalls & MergeCalls;
+export type SupervisorCalls = UserCalls & SwarmCalls & MergeCalls;
 
 export interface WorkerCalls {
-  start(brief: Brief): { pid: number };
+  start(assignment: Assignment): { pid: number };
   halt(request: CloneRef): null;
   /** Has it leave before its next step. It answers when that has happened, or after a while. */
   evict(request: CloneRef): null;
@@ -266,16 +245,11 @@ export interface CallerCalls {
     vars: Record<string, string>;
     workspace: string | null;
     machine: string;
-    call: AddedCall;
-  }): AddedResult | Pending;
+    call: ExtensionCall;
+  }): ExtensionResult | Pending;
 }
 
-/** The answer to a call that takes longer than one request should. Send the same call again. */
-export interface Pending {
-  state: "pending";
-}
-
-type InSandbox<T> = CloneRef & { sandbox: SandboxOrder } & T;
+type InSandbox<T> = CloneRef & { sandbox: SandboxConfig } & T;
 
 export interface RunnerCalls extends CopyCalls {
   describe(request: InSandbox<unknown>): SandboxFacts | Pending;
@@ -284,7 +258,7 @@ export interface RunnerCalls extends CopyCalls {
   /** The workspace's AGENTS.md, if it has one. */
   guide(request: InSandbox<unknown>): { text: string | null } | Pending;
   /** Ends the wait of the `run` or `job` with this id, and with `kill` its command too. */
-  hurry(request: InSandbox<{ id: string; kill: boolean }>): null | Pending;
+  interrupt(request: InSandbox<{ id: string; kill: boolean }>): null | Pending;
   /** The jobs whose end the clone has still to hear of. */
   jobs(request: InSandbox<unknown>): { job: number; command: string }[] | Pending;
   file(request: InSandbox<{ id: string; file: FileAction }>): FileResult | Pending;
@@ -295,9 +269,9 @@ export interface RunnerCalls extends CopyCalls {
     request: InSandbox<{ file: string; offset: number; bytes: number }>,
   ): { text: string; next: number | null } | Pending;
   /** Notes that these effects may have begun on another machine, so that they are answered as lost. */
-  forfeit(request: InSandbox<{ intents: string[] }>): null | Pending;
+  markLost(request: InSandbox<{ intents: string[] }>): null | Pending;
   /** Logs an effect that happens elsewhere. `heir` is a child that starts from this clone's conversation, and so has read what it has. */
-  intend(request: InSandbox<{ id: string; what: string; heir?: string }>): null | Pending;
+  logEffect(request: InSandbox<{ id: string; what: string; heir?: string }>): null | Pending;
   /** The effects that it has begun with a higher id than `after`. There are some only if the journal has lost records. */
   effects(request: InSandbox<{ after: number }>): Effect[] | Pending;
   /** Replaces the sandbox with a new one over the same workspace. */
@@ -312,7 +286,7 @@ export interface CopyCalls {
    * Brings the copy with this id up to `snapshot`. If that is not here, it makes another from the snapshot, for which
    * the effects of `intents` are lost. A journal that `isBehind` may have lost the id, and takes whatever copy is here.
    */
-  arrive(
+  openCopy(
     request: InSandbox<{ copy: string | null; isBehind?: boolean; snapshot: Snapshot; intents: string[] }>,
   ): { copy: string } | Pending;
   checkpoint(request: InSandbox<unknown>): { snapshot: Snapshot } | Unsaved | Pending;
@@ -321,22 +295,23 @@ export interface CopyCalls {
   /** The paths that still hold the marks of a conflict, and with `untouched` also those that nothing has changed. */
   unresolved(request: InSandbox<{ conflict: Conflict; untouched: boolean }>): string[] | Unsaved | Pending;
   /** Lays out what another clone has changed, outside the workspace. Null if it has changed nothing. */
-  exhibit(request: InSandbox<{ id: string; snapshot: Snapshot }>): { path: string | null } | Pending;
+  exportChanges(request: InSandbox<{ id: string; snapshot: Snapshot }>): { path: string | null } | Pending;
 }
 
 /** What the supervisor asks of every runner of the pool when a swarm is removed. */
-export interface TidyingCalls {
+export interface CleanupCalls {
   discard(request: { key: string }): null;
 }
 
 /** What a person who has attached asks of a runner. `job` narrows either call to that job's terminal. */
 export interface ViewerCalls {
   /** Waits a while for something to show. */
-  view(request: { key: string; clone: string; job: number | null; after: Footage["position"] | null }): Footage | null;
+  view(request: {
+    key: string;
+    clone: string;
+    job: number | null;
+    after: FrameBatch["position"] | null;
+  }): FrameBatch | null;
   /** False if no command was there to take the keys. A repeat of the last `id` types nothing. */
   press(request: { key: string; clone: string; job: number | null; id: string; keys: string }): boolean;
-}
-
-export function isPending(answer: unknown): answer is Pending {
-  return typeof answer === "object" && answer !== null && "state" in answer && answer.state === "pending";
 }

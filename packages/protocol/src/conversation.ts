@@ -1,22 +1,43 @@
-import type { Budget } from "./admission.ts";
-import type { Pause } from "./outcome.ts";
+import type { Tokens } from "./spending.ts";
 
 /** A conversation in a form that belongs to no provider. */
-export type Message = { role: "user"; text: string } | AssistantMessage | ToolMessage;
+export type Message = UserMessage | AssistantMessage | ToolMessage;
+
+export interface UserMessage {
+  role: "user";
+  content: TextPart[];
+}
 
 export interface AssistantMessage {
   role: "assistant";
-  text: string;
-  calls: ToolCall[];
-  /** What a provider needs to see again, such as signed thinking. It goes back only to the model that wrote it. */
-  native?: { origin: string; data: unknown };
+  content: (TextPart | CallPart | NativePart)[];
 }
 
+/** The result of one call. */
 export interface ToolMessage {
   role: "tool";
   callId: string;
+  content: TextPart[];
+}
+
+export interface TextPart {
+  type: "text";
   text: string;
 }
+
+export interface CallPart {
+  type: "call";
+  call: ToolCall;
+}
+
+/** What a provider needs to see again, such as signed thinking. It goes back only to `origin`, the model that wrote it. */
+export interface NativePart {
+  type: "native";
+  origin: string;
+  data: unknown;
+}
+
+export type Part = Message["content"][number];
 
 export interface ToolCall {
   id: string;
@@ -51,19 +72,6 @@ export type ReplyFault = "cut" | "malformed" | "filtered" | "unfinished";
 /** `written` is the part of `input` that was stored in the provider's cache, which can cost extra. */
 export type Usage = Tokens & { written: number };
 
-/** `input` includes `cached`. */
-export interface Tokens {
-  input: number;
-  output: number;
-  cached: number;
-}
-
-export const NO_TOKENS: Tokens = { input: 0, output: 0, cached: 0 };
-
-export function addTokens(a: Tokens, b: Tokens): Tokens {
-  return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached };
-}
-
 /** JSON can hold half of a surrogate pair, as an escape. Providers refuse a request that does. */
 export function parseWellFormed(json: string): unknown {
   return JSON.parse(json, (_key, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value));
@@ -80,30 +88,44 @@ export function parseArguments(call: ToolCall): Record<string, unknown> | undefi
   }
 }
 
-/** What comes of asking the model, once the worker has done its retrying. */
-export type Thought =
-  | { type: "reply"; reply: ModelReply }
-  /** The request has to shrink to `fit` tokens. With `refusal`, that is only a guess at why the server said that. */
-  | { type: "overflow"; fit: number; refusal: string | null }
-  /** A person can mend the cause, and the clone can then go on. */
-  | { type: "paused"; pause: Pause }
-  | { type: "failed"; reason: string };
-
-/** A request's place in its conversation. */
-export interface Turn {
-  step: number;
-  /** If the request brings the model mail, the number of the last letter. */
-  cursor: number | null;
+export function userMessage(text: string): UserMessage {
+  return { role: "user", content: [{ type: "text", text }] };
 }
 
-/** The request was not made, because the model may first have to be told that a limit is near. */
-export interface RunningLow {
-  type: "low";
-  budget: Budget;
+export function toolMessage(callId: string, text: string): ToolMessage {
+  return { role: "tool", callId, content: [{ type: "text", text }] };
 }
 
-/** A reply that was given up. `said` is what had been streamed of it. */
-export interface CutShort {
-  type: "cut";
-  said: string;
+export function assistantMessage(
+  text: string,
+  calls: ToolCall[] = [],
+  native?: Omit<NativePart, "type">,
+): AssistantMessage {
+  const content: Part[] = text ? [{ type: "text", text }] : [];
+  for (const call of calls) content.push({ type: "call", call });
+  if (native) content.push({ ...native, type: "native" });
+  return { role: "assistant", content };
+}
+
+export function textOf({ content }: Message): string {
+  return content.map((part) => (part.type === "text" ? part.text : "")).join("");
+}
+
+export function callsOf({ content }: Message): ToolCall[] {
+  return content.flatMap((part) => (part.type === "call" ? [part.call] : []));
+}
+
+export function nativeOf({ content }: AssistantMessage): NativePart | undefined {
+  return content.find((part) => part.type === "native");
+}
+
+/** A copy of `message` with `text` in place of its text parts. */
+export function withText<T extends Message>(message: T, text: string): T {
+  return { ...message, content: [{ type: "text", text }, ...message.content.filter(({ type }) => type !== "text")] };
+}
+
+/** A message as prompt templates and the debug log show it: its text in one string, and its calls in one list. */
+export function flatten(message: Message) {
+  const { content: _, ...rest } = message;
+  return { ...rest, text: textOf(message), calls: callsOf(message) };
 }

@@ -1,5 +1,5 @@
+import { clip } from "@roslin/base";
 import type { Outcome } from "./outcome.ts";
-import { clip } from "./text.ts";
 
 export const LOG_LEVELS = { info: 30, warn: 40, error: 50 } as const;
 

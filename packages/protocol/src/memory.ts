@@ -11,7 +11,7 @@ export interface Memory {
 }
 
 /** A memory that fits a query. `score` is from 0 to 1, and means something only beside the others of one search. */
-export interface Recollection extends Memory {
+export interface MemoryMatch extends Memory {
   namespace: string;
   score: number;
 }
@@ -25,7 +25,7 @@ export type MemoryRecord =
   | { type: "named"; name: string };
 
 /** Where one namespace is stored. A record replaces the last one of its slot, so what is forgotten is gone. */
-export interface MemoryShelf {
+export interface MemoryStore {
   /** The records that this reader has not seen yet. */
   read(): AsyncIterable<MemoryRecord>;
   put(slot: string, record: MemoryRecord): Promise<void>;

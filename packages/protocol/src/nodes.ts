@@ -22,7 +22,7 @@ export type Permission = keyof typeof PERMISSIONS;
 export const ALL_PERMISSIONS = Object.keys(PERMISSIONS) as Permission[];
 
 /** What a machine's owner has decided. */
-export interface Terms {
+export interface NodePolicy {
   /** It takes any swarm that has no holder. Otherwise it runs only the swarm that it holds. */
   pool: boolean;
   /** Clone processes at once. Null leaves that to each swarm's `parallel`. */
@@ -32,7 +32,7 @@ export interface Terms {
 }
 
 /** A live worker, runner or caller, as its lease describes it. */
-export interface NodeInfo extends Versioned, Terms {
+export interface NodeInfo extends Versioned, NodePolicy {
   role: "worker" | "runner" | "caller";
   /** In the pool it is NAME/SUFFIX, with a new suffix for each process, so that none is taken for the one before it. */
   name: string;
@@ -52,7 +52,7 @@ export function isLabel(text: string): boolean {
 }
 
 /** The name that a node's owner gave it. */
-export function givenName(node: string): string {
+export function displayName(node: string): string {
   return node.split("/")[0] ?? node;
 }
 
@@ -76,8 +76,8 @@ export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelPro
   return [...modelChain(spec.model ?? usual, spec), ...(spec.utilityModel ? [spec.utilityModel] : [])];
 }
 
-export function needsModel({ optional, stays, goals, commands }: CloneSpec): boolean {
-  return stays || (!optional && goals.length > 0 && commands.length === 0);
+export function needsModel({ optional, isChat, goals, commands }: CloneSpec): boolean {
+  return isChat || (!optional && goals.length > 0 && commands.length === 0);
 }
 
 /** A result's schema with this as its `$comment` is checked further by a function of the program that runs the swarm. */
@@ -129,7 +129,7 @@ export function workerPermissions(spec: CloneSpec, usual: ModelProfile | null): 
 }
 
 /** Placement keeps such work from a node. The node refuses it too, because it need not trust the supervisor. */
-export function whyRefused(node: string, asked: Permission[], { accepts }: Pick<Terms, "accepts">): string | null {
+export function whyRefused(node: string, asked: Permission[], { accepts }: Pick<NodePolicy, "accepts">): string | null {
   const lacking = asked.find((permission) => !accepts.includes(permission));
-  return lacking ? `${givenName(node)} does not accept ${PERMISSIONS[lacking]}.` : null;
+  return lacking ? `${displayName(node)} does not accept ${PERMISSIONS[lacking]}.` : null;
 }

@@ -1,14 +1,4 @@
-import type { FileChange } from "./commands.ts";
-import type { CloneSpec } from "./spec.ts";
-
-/** One entry of a goal file's `commands`. A text is for the shell. */
-export type Step =
-  | string
-  | FileChange
-  | { action: "clone"; child: CloneSpec }
-  | { action: "wait"; names: string[] }
-  /** The model takes over here, and is told `text`. */
-  | { action: "handover"; text: string };
+import type { CloneSpec, Step } from "./spec.ts";
 
 /** A step in one line, unless it is a command of several. */
 export function describeStep(step: Step): string {

@@ -1,4 +1,4 @@
-import { oneLine } from "./text.ts";
+import { oneLine } from "@roslin/base";
 
 /** Something that a clone means to do. `action` completes "it wants to …", and `text` is the exact command or change. */
 export interface Proposal {

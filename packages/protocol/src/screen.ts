@@ -6,7 +6,7 @@ export type Color = number;
 export const TRUE_COLOR = 0x1000000;
 
 /** Text of one style, as an emulator has laid it out. No code is left in it for another terminal to act on. */
-export interface Stroke {
+export interface TextRun {
   text: string;
   fg?: Color;
   bg?: Color;
@@ -17,4 +17,4 @@ export interface Stroke {
   inverse?: true;
 }
 
-export type ScreenLine = Stroke[];
+export type ScreenLine = TextRun[];

@@ -1,5 +1,5 @@
-import type { Connection } from "./contracts.ts";
-import type { Terms } from "./nodes.ts";
+import type { Connection } from "./connection.ts";
+import type { NodePolicy } from "./nodes.ts";
 import type { ModelProfile, SandboxKindName, SandboxSpec } from "./spec.ts";
 
 /** What a process asks, over their pipe, of a supervisor, worker or runner that it has started. */
@@ -8,7 +8,7 @@ export interface SupervisorControl {
   serve(request: { connection: Connection; name: string; sole: boolean }): null;
 }
 
-export interface NodeSettings extends Terms {
+export interface NodeSettings extends NodePolicy {
   connection: Connection;
   name: string;
 }

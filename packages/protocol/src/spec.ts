@@ -1,7 +1,6 @@
-import type { ToolsSpec, WebSpec } from "./equipment.ts";
+import type { FileChange } from "./commands.ts";
 import type { MemorySpec, Project } from "./memory.ts";
-import type { Step } from "./plan.ts";
-import type { Template } from "./template.ts";
+import type { ToolsSpec, WebSpec } from "./tools.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
 /** A goal file with every default, `each` and variable resolved. It is stored in the ledger. */
@@ -67,7 +66,7 @@ export interface CloneSpec {
   /** Starts when every other clone of the file has ended, however they ended. */
   last: boolean;
   /** A chat's lead. Where another would finish, it waits to be told more. */
-  stays: boolean;
+  isChat: boolean;
   /** A person added it, so no goal file has it. */
   enlisted?: boolean;
   /** The goal file no longer has it, so only a person who names it puts it to work again. */
@@ -241,3 +240,32 @@ export interface Price {
   cached?: number;
   cacheWrite?: number;
 }
+
+export const TEMPLATE_KEYS = [
+  "goals",
+  "role",
+  "attributes",
+  "constraints",
+  "instructions",
+  "personality",
+  "check",
+  "result",
+  "model",
+  "tools",
+  "output",
+  "limits",
+] as const;
+
+/** What every clone that a model spawns is given. Its words may hold placeholders for what the model asked for. */
+export type Template = Partial<Pick<CloneSpec, (typeof TEMPLATE_KEYS)[number]>>;
+
+export const TEMPLATE_PLACEHOLDER = /<(?:CLONE_)?(NAME|ROLE|GOALS|BIG5_PERSONALITY|ATTRIBUTES)>/g;
+
+/** One entry of a goal file's `commands`. A text is for the shell. */
+export type Step =
+  | string
+  | FileChange
+  | { action: "clone"; child: CloneSpec }
+  | { action: "wait"; names: string[] }
+  /** The model takes over here, and is told `text`. */
+  | { action: "handover"; text: string };

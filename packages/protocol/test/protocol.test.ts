@@ -1,19 +1,7 @@
+import { clip, formatDuration, grouped, Redactor, RoslinError, toFailure } from "@roslin/base";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import {
-  clip,
-  decode,
-  encode,
-  FORMAT_VERSION,
-  formatDuration,
-  grouped,
-  isName,
-  pack,
-  Redactor,
-  RoslinError,
-  toFailure,
-  toName,
-} from "../src/index.ts";
+import { decode, encode, FORMAT_VERSION, isName, pack, toName } from "../src/index.ts";
 
 test("a record comes back as it went in, in plain MessagePack", () => {
   const value = fc.dictionary(

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Env, type Home, secretsIn } from "@roslin/machine";
+import { messageOf, type Redactor, RoslinError, Serial } from "@roslin/base";
 import {
   type CommandRequest,
   type CommandResult,
@@ -10,17 +10,14 @@ import {
   type FileResult,
   type JobRequest,
   type JobResult,
-  messageOf,
   NO_OUTPUT,
-  type Recorded,
-  type Redactor,
-  RoslinError,
+  type RecordedFrame,
+  type SandboxConfig,
   type SandboxFacts,
-  type SandboxOrder,
   type SandboxState,
-  Serial,
   type Snapshot,
 } from "@roslin/protocol";
+import { type Env, type Home, secretsIn } from "@roslin/system";
 import type { HostedCopy } from "./copies/hosted.ts";
 import type { OwnCopy } from "./copies/own.ts";
 import type { Workspaces } from "./copies/workspaces.ts";
@@ -56,7 +53,7 @@ export interface Workshop {
   surveys: Surveys;
   guard: Guard;
   workspaces: Workspaces;
-  record(key: string, frame: Recorded): Promise<void>;
+  record(key: string, frame: RecordedFrame): Promise<void>;
 }
 
 /** One clone's place on a runner: its jobs, its log of effects, and a sandbox that is started whenever one is needed. */
@@ -78,7 +75,7 @@ export class Bench {
   constructor(
     private readonly shop: Workshop,
     id: SandboxId,
-    private readonly order: SandboxOrder,
+    private readonly order: SandboxConfig,
     report: (mail: Parameters<ReportJob>[0], copy: string | null) => Promise<void>,
   ) {
     this.locker = new Locker(shop.home, id);
@@ -121,7 +118,7 @@ export class Bench {
   }
 
   /** Whatever is here from an earlier stay is out of date, and goes. Only the clone's home folder is left. */
-  async arrive({ copy: known, isBehind, snapshot, intents }: Parameters<CopyCalls["arrive"]>[0]): Promise<string> {
+  async arrive({ copy: known, isBehind, snapshot, intents }: Parameters<CopyCalls["openCopy"]>[0]): Promise<string> {
     const copy = isBehind ? this.copy.id : known;
     if (copy !== null && copy === this.copy.id) return this.copy.advance(snapshot).then(() => copy);
     return this.changes.run(async () => {
@@ -247,7 +244,7 @@ export class Bench {
     );
   }
 
-  /** After `shelved` or `none`, this bench takes no more work. */
+  /** After `hibernated` or `none`, this bench takes no more work. */
   leave(state: Exclude<SandboxState, "open">): Promise<void> {
     return this.changes.run(async () => {
       if (state === "kept" || (state === "idle" && (await this.sandbox?.isBusy()))) return;

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
-import { randomId } from "@roslin/machine";
-import { Bell, RoslinError, Serial } from "@roslin/protocol";
+import { Notifier, RoslinError, Serial } from "@roslin/base";
+import { randomId } from "@roslin/system";
 
 const TIMEOUT_MS = 60_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -17,7 +17,7 @@ export function quote(text: string): string {
 export class Control {
   isClosed = false;
   private readonly turns = new Serial();
-  private readonly bell = new Bell();
+  private readonly bell = new Notifier();
   private chunks: Buffer[] = [];
   private bytes = 0;
 
@@ -27,7 +27,7 @@ export class Control {
   ) {
     const close = () => {
       this.isClosed = true;
-      this.bell.ring();
+      this.bell.notify();
     };
     input.on("error", close);
     output.on("error", close).on("close", close).on("end", close);
@@ -35,7 +35,7 @@ export class Control {
       this.bytes += chunk.length;
       if (this.bytes > MAX_OUTPUT_BYTES) close();
       else this.chunks.push(chunk);
-      this.bell.ring();
+      this.bell.notify();
     });
     // So that a clone's `pkill sh` does not take its sandbox down.
     input.write("trap : HUP INT TERM\n");

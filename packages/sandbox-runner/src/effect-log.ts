@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { appendFile, open } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { readJson } from "@roslin/machine";
 import type { Effect } from "@roslin/protocol";
+import { readJson } from "@roslin/system";
 
 /**
  * Makes effects happen at most once. An effect is logged, and the log flushed to the disk, before it begins. So after a

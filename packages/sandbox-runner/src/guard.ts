@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { type Env, installed } from "@roslin/machine";
 import type { SandboxKindName } from "@roslin/protocol";
+import { type Env, installed } from "@roslin/system";
 import type { SandboxKind } from "./kinds/kind.ts";
 
 /**

@@ -1,5 +1,6 @@
-import { readJson, replaceFile } from "@roslin/machine";
-import { type CommandResult, type JobRequest, type JobResult, type Mail, NO_OUTPUT, oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
+import { type CommandResult, type JobRequest, type JobResult, type Mail, NO_OUTPUT } from "@roslin/protocol";
+import { readJson, replaceFile } from "@roslin/system";
 import type { Command } from "./terminal/command.ts";
 
 const LAST_OUTPUT_CHARS = 3000;

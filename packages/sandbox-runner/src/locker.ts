@@ -1,8 +1,9 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type Home, readJson, replaceFile, runProgram } from "@roslin/machine";
-import { isName, RoslinError, type SandboxKindName } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { isName, type SandboxKindName } from "@roslin/protocol";
+import { type Home, readJson, replaceFile, runProgram } from "@roslin/system";
 import type { Kinds } from "./kinds/index.ts";
 import type { Folders, SandboxId } from "./kinds/kind.ts";
 
@@ -55,7 +56,7 @@ export class Locker {
     for (const name of names) await removeTree(join(this.path, name));
   }
 
-  async release(kinds: Kinds, state: "shelved" | "none"): Promise<void> {
+  async release(kinds: Kinds, state: "hibernated" | "none"): Promise<void> {
     const { kind } = this;
     if (kind) await kinds.all[kind].release?.(this.id, state);
   }

@@ -1,6 +1,7 @@
+import { messageOf, Redactor } from "@roslin/base";
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
-import { cacheFolder, describeSelf, Home, installed, runService } from "@roslin/machine";
-import { messageOf, Redactor, type RunnerControl } from "@roslin/protocol";
+import type { RunnerControl } from "@roslin/protocol";
+import { cacheFolder, describeSelf, Home, installed, runService } from "@roslin/system";
 import { Workspaces } from "./copies/workspaces.ts";
 import { WorkspaceLocks } from "./files/locks.ts";
 import { Guard } from "./guard.ts";

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { type Env, errnoOf, isWithin, realPathOf } from "@roslin/machine";
+import { type Env, errnoOf, isWithin, realPathOf } from "@roslin/system";
 import { trackedContent } from "@roslin/workspace";
 import type { Control } from "./control.ts";
 

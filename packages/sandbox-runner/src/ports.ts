@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
-import { messageOf, type Port, RoslinError } from "@roslin/protocol";
+import { messageOf, RoslinError } from "@roslin/base";
+import type { Port } from "@roslin/protocol";
 
 /** For a sandbox on the machine's own network: relays each port that is published under another number. */
 export async function forwardPorts(ports: Port[]): Promise<() => void> {

@@ -1,21 +1,19 @@
+import { RoslinError, settlesWithin, sleep } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import type { Logger } from "@roslin/machine";
 import {
+  type CleanupCalls,
   type CloneRef,
   type Handlers,
   isName,
+  type NodePolicy,
   type Pending,
-  RoslinError,
   type RunnerCalls,
-  type SandboxOrder,
+  type SandboxConfig,
   sandboxPermissions,
-  settlesWithin,
-  sleep,
-  type Terms,
-  type TidyingCalls,
   type ViewerCalls,
   whyRefused,
 } from "@roslin/protocol";
+import type { Logger } from "@roslin/system";
 import { Bench, type Workshop } from "./bench.ts";
 import { ifUnsaveable } from "./copies/workspaces.ts";
 import { discardLockers } from "./locker.ts";
@@ -25,7 +23,7 @@ const ANSWER_WITHIN_MS = 4000;
 /** How often a viewer asks after a clone that has no sandbox here yet. */
 const NO_BENCH_MS = 200;
 
-type Request = CloneRef & { sandbox: SandboxOrder; id?: string };
+type Request = CloneRef & { sandbox: SandboxConfig; id?: string };
 
 interface Seat {
   bench: Bench | null;
@@ -46,12 +44,12 @@ export class Runner {
   constructor(
     private readonly bus: Bus,
     private readonly shop: Workshop,
-    private readonly terms: Terms,
+    private readonly terms: NodePolicy,
     private readonly log: Logger,
   ) {}
 
-  readonly calls: Handlers<RunnerCalls & ViewerCalls & TidyingCalls> = {
-    arrive: (request) =>
+  readonly calls: Handlers<RunnerCalls & ViewerCalls & CleanupCalls> = {
+    openCopy: (request) =>
       this.at(`arrive ${request.copy} ${request.snapshot}`, request, async (bench) => ({
         copy: await bench.arrive(request),
       })),
@@ -65,8 +63,8 @@ export class Runner {
       this.at("unresolved", request, (bench) =>
         bench.copy.unresolved(request.conflict, request.untouched).catch(ifUnsaveable),
       ),
-    exhibit: (request) =>
-      this.at("exhibit", request, async (bench) => ({
+    exportChanges: (request) =>
+      this.at("exportChanges", request, async (bench) => ({
         path: await bench.copy.exhibit(request.id, request.snapshot, await bench.sharedFolder()),
       })),
     discard: async ({ key }) => {
@@ -76,15 +74,15 @@ export class Runner {
       await this.shop.workspaces.discard(key);
       return null;
     },
-    forfeit: (request) => this.at("forfeit", request, async (bench) => bench.forfeit(request.intents)),
-    intend: (request) => this.at("intend", request, (bench) => bench.intend(request)),
+    markLost: (request) => this.at("markLost", request, async (bench) => bench.forfeit(request.intents)),
+    logEffect: (request) => this.at("logEffect", request, (bench) => bench.intend(request)),
     effects: (request) => this.at("effects", request, async (bench) => bench.effects.after(request.after)),
     describe: (request) => this.at("describe", request, (bench) => bench.describe()),
     guide: (request) => this.at("guide", request, async (bench) => ({ text: await bench.guide() })),
     run: (request) => this.at("run", request, (bench) => bench.run(request)),
     job: (request) => this.at("job", request, (bench) => bench.job(request)),
-    hurry: (request) =>
-      this.at("hurry", request, async (bench) => {
+    interrupt: (request) =>
+      this.at("interrupt", request, async (bench) => {
         bench.hurry(request.id, request.kill);
         return null;
       }),
@@ -117,7 +115,7 @@ export class Runner {
   async stop(): Promise<void> {
     this.isStopping = true;
     await Promise.all(
-      [...this.seats.values()].map((seat) => (seat.bench ? this.vacate(seat, seat.bench, "shelved") : seat.leaving)),
+      [...this.seats.values()].map((seat) => (seat.bench ? this.vacate(seat, seat.bench, "hibernated") : seat.leaving)),
     );
     await this.shop.guard.dismiss();
   }
@@ -155,7 +153,7 @@ export class Runner {
 
   /** A sandbox that cannot be put away is logged and given up: the swarm must not wait on a broken engine. */
   private vacate(seat: Seat, bench: Bench, state: Parameters<Bench["leave"]>[0]): Promise<unknown> {
-    if (state === "shelved" || state === "none") seat.bench = null;
+    if (state === "hibernated" || state === "none") seat.bench = null;
     seat.leaving = seat.leaving
       .then(() => bench.leave(state))
       .catch((error) => this.log.error({ err: error }, "a sandbox was not put away"));

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { settlesWithin } from "@roslin/protocol";
+import { settlesWithin } from "@roslin/base";
 import { quote } from "./control.ts";
 import type { Enclosure, Plan, SandboxKind } from "./kinds/kind.ts";
 import { keepFromGit } from "./masks.ts";

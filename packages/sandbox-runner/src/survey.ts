@@ -1,4 +1,5 @@
-import { Memo, RoslinError, type SandboxFacts } from "@roslin/protocol";
+import { Memo, RoslinError } from "@roslin/base";
+import type { SandboxFacts } from "@roslin/protocol";
 import { type Enclosure, INSIDE, type Plan } from "./kinds/kind.ts";
 
 const SURVEY = `

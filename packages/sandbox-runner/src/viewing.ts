@@ -1,4 +1,5 @@
-import { type Footage, oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
+import type { FrameBatch } from "@roslin/protocol";
 import type { Jobs } from "./jobs.ts";
 import type { Command } from "./terminal/command.ts";
 import { Tape } from "./terminal/tape.ts";
@@ -22,7 +23,7 @@ export class Viewing {
     return command;
   }
 
-  view(job: number | null, after: Footage["position"] | null): Promise<Footage> {
+  view(job: number | null, after: FrameBatch["position"] | null): Promise<FrameBatch> {
     return this.tape.read(after, job === null ? null : (this.jobs.commandOf(job)?.number ?? 0), VIEW_WAIT_MS);
   }
 

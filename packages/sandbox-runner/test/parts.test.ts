@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DEFAULT_SANDBOX, Redactor } from "@roslin/protocol";
+import { Redactor } from "@roslin/base";
+import { DEFAULT_SANDBOX } from "@roslin/protocol";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { machineView } from "../src/kinds/bwrap-view.ts";

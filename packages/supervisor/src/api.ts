@@ -1,4 +1,5 @@
-import { pack, RoslinError, toFailure, unpack } from "@roslin/protocol";
+import { RoslinError, toFailure } from "@roslin/base";
+import { pack, unpack } from "@roslin/protocol";
 import type { Backend } from "./verbs.ts";
 
 /** Half of a broker's usual limit, over which it would close the sender's connection instead. */

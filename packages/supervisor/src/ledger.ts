@@ -1,13 +1,7 @@
+import { hasCode, RoslinError, Serial } from "@roslin/base";
 import type { Records } from "@roslin/bus";
-import {
-  applyToLedger,
-  hasCode,
-  type LedgerEvent,
-  type LedgerRecord,
-  RoslinError,
-  Serial,
-  type SwarmState,
-} from "@roslin/protocol";
+import type { LedgerEvent, LedgerRecord } from "@roslin/protocol";
+import { applyToLedger, type SwarmState } from "@roslin/state";
 
 import { Agenda } from "./rules/agenda.ts";
 

@@ -1,4 +1,6 @@
-import { type CloneRef, type CloneState, cloneOf, RoslinError, type SwarmState } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import type { CloneRef } from "@roslin/protocol";
+import { type CloneState, cloneOf, type SwarmState } from "@roslin/state";
 
 export function refOf(swarm: SwarmState, clone: CloneState): CloneRef {
   return { key: swarm.key, clone: clone.spec.name, epoch: clone.epoch };

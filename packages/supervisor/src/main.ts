@@ -1,6 +1,6 @@
 import { Bus } from "@roslin/bus";
-import { describeSelf, runService } from "@roslin/machine";
 import type { SupervisorControl } from "@roslin/protocol";
+import { describeSelf, runService } from "@roslin/system";
 import { supervise } from "./supervise.ts";
 
 runService<SupervisorControl>("supervisor", ({ signal, log, live, progress }) => ({

@@ -1,14 +1,7 @@
-import { type Bus, type LeaseEntry, LOOK_MS, Watch } from "@roslin/bus";
-import { isAlive, type Logger } from "@roslin/machine";
-import {
-  compareTexts,
-  givenName,
-  type NodeInfo,
-  type NodeView,
-  Serial,
-  sleep,
-  whyIncompatible,
-} from "@roslin/protocol";
+import { compareTexts, Serial, sleep } from "@roslin/base";
+import { type Bus, type LeaseEntry, LeaseWatcher, LOOK_MS } from "@roslin/bus";
+import { displayName, type NodeInfo, type NodeView, whyIncompatible } from "@roslin/protocol";
+import { isAlive, type Logger } from "@roslin/system";
 import { Slots } from "./slots.ts";
 
 const SILENT_LOOKS = 8;
@@ -25,7 +18,7 @@ export class Nodes {
   live: readonly NodeInfo[] = [];
   readonly slots = new Slots();
   private others: (NodeInfo | Peer)[] = [];
-  private readonly watch = new Watch(SILENT_LOOKS);
+  private readonly watch = new LeaseWatcher(SILENT_LOOKS);
   private readonly looking = new Serial();
 
   /** `isSole` says that a node of this machine shares our view of pids, so that its death shows at once. */
@@ -52,7 +45,7 @@ export class Nodes {
     const { self, slots } = this;
     const bare = { reason: null, load: 0, slots: null, labels: [], accepts: [] };
     const identity = ({ role, name, machine, version, process }: NodeInfo | Peer) => ({
-      name: givenName(name),
+      name: displayName(name),
       role: role as NodeView["role"],
       machine,
       version,
@@ -129,6 +122,6 @@ export class Nodes {
   }
 
   private refusalOf(node: NodeInfo | Peer): string | null {
-    return whyIncompatible(`The ${node.role} ${givenName(node.name)}`, node, this.self);
+    return whyIncompatible(`The ${node.role} ${displayName(node.name)}`, node, this.self);
   }
 }

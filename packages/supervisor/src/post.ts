@@ -1,5 +1,7 @@
+import { hasCode, Serial } from "@roslin/base";
 import type { Bus, Records } from "@roslin/bus";
-import { type CloneState, hasCode, type Letter, Serial } from "@roslin/protocol";
+import type { Letter } from "@roslin/protocol";
+import type { CloneState } from "@roslin/state";
 
 interface Route {
   mailbox: Records<Letter>;

@@ -1,4 +1,6 @@
-import { type Admission, type Application, Bell, type LedgerRecord, type SwarmState } from "@roslin/protocol";
+import { Notifier } from "@roslin/base";
+import type { Admission, LedgerRecord, ReservationRequest } from "@roslin/protocol";
+import type { SwarmState } from "@roslin/state";
 import type { Ledger } from "./ledger.ts";
 import { currentLife } from "./lives.ts";
 import { admit } from "./rules/admission.ts";
@@ -11,7 +13,7 @@ const LOOK_MS = 50;
 
 interface Applicant {
   ledger: Ledger;
-  application: Application;
+  application: ReservationRequest;
   sinceMs: number;
   answer: { resolve(admission: Admission): void; reject(error: unknown): void };
 }
@@ -22,7 +24,7 @@ export class Queues {
   /** The gate of each open reservation. */
   private readonly gates = new Map<string, Gate>();
 
-  async apply(ledger: Ledger, application: Application): Promise<Admission> {
+  async apply(ledger: Ledger, application: ReservationRequest): Promise<Admission> {
     // A repeat must not queue for the place that it already has.
     const made = ledger.state.reservations.get(application.id);
     if (made) return { type: "granted", most: made.most };
@@ -50,7 +52,7 @@ export class Queues {
       const { input, output } = record.spent.tokens;
       this.gates.get(id)?.leave(id, input + output, record.verdict, record.atMs);
       this.gates.delete(id);
-      for (const queue of this.queues.values()) queue.bell.ring();
+      for (const queue of this.queues.values()) queue.bell.notify();
     }
   }
 
@@ -68,14 +70,14 @@ export class Queues {
 /** One gate's applicants. They are considered one at a time, so what the gate said is still true at the reservation. */
 class Queue {
   readonly gate = new Gate();
-  readonly bell = new Bell();
+  readonly bell = new Notifier();
   private readonly waiting = new Set<Applicant>();
 
-  join(ledger: Ledger, application: Application): Promise<Admission> {
+  join(ledger: Ledger, application: ReservationRequest): Promise<Admission> {
     return new Promise((resolve, reject) => {
       this.waiting.add({ ledger, application, sinceMs: Date.now(), answer: { resolve, reject } });
       if (this.waiting.size === 1) void this.serve();
-      else this.bell.ring();
+      else this.bell.notify();
     });
   }
 

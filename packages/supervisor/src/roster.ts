@@ -1,24 +1,15 @@
-import { keyFor } from "@roslin/machine";
+import { compareTexts, hasCode, listNames, Memo, RoslinError, Serial, settlesWithin, suggest } from "@roslin/base";
 import {
-  type CloneState,
-  compareTexts,
-  hasCode,
   isName,
   type LedgerRecord,
-  listNames,
-  Memo,
   NAME_RULE,
-  RoslinError,
-  Serial,
   type Submission,
   type SwarmSpec,
-  type SwarmState,
   type SwarmSummary,
-  settlesWithin,
-  suggest,
-  summarize,
   type Target,
 } from "@roslin/protocol";
+import { type CloneState, type SwarmState, summarize } from "@roslin/state";
+import { keyFor } from "@roslin/system";
 import { Ledger, type Owner, Unreadable } from "./ledger.ts";
 import { type Surroundings, Swarm } from "./swarm.ts";
 

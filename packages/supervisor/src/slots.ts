@@ -1,4 +1,5 @@
-import type { CloneState, LedgerEvent, NodeInfo, SwarmState } from "@roslin/protocol";
+import type { LedgerEvent, NodeInfo } from "@roslin/protocol";
+import type { CloneState, SwarmState } from "@roslin/state";
 import type { Agenda } from "./rules/agenda.ts";
 import { ALL_FULL, type Node } from "./rules/sites.ts";
 
@@ -79,7 +80,7 @@ export class Slots {
   sandboxesOn(runner: string): number {
     return [...this.tenants.values()]
       .flatMap(({ swarm }) => [...swarm.clones.values()])
-      .filter(({ sandbox }) => sandbox.runner === runner && sandbox.state !== "none" && sandbox.state !== "shelved")
+      .filter(({ sandbox }) => sandbox.runner === runner && sandbox.state !== "none" && sandbox.state !== "hibernated")
       .length;
   }
 

@@ -1,6 +1,7 @@
-import { type Bus, type Lease, LOOK_MS, SUPERVISOR_LEASE, Watch } from "@roslin/bus";
-import type { Logger } from "@roslin/machine";
-import { aborted, RoslinError, type SupervisorCalls, settlesWithin, sleep, subjects } from "@roslin/protocol";
+import { aborted, RoslinError, settlesWithin, sleep } from "@roslin/base";
+import { type Bus, type Lease, LeaseWatcher, LOOK_MS, SUPERVISOR_LEASE } from "@roslin/bus";
+import { type SupervisorCalls, subjects } from "@roslin/protocol";
+import type { Logger } from "@roslin/system";
 import { answer } from "./api.ts";
 import { mergeCalls } from "./calls/merges.ts";
 import { personCalls } from "./calls/person.ts";
@@ -81,7 +82,7 @@ async function act({ bus, log, self, isSole, onState }: SupervisorSettings, leas
 }
 
 async function standBy({ bus, self, isSole, onState }: SupervisorSettings, signal: AbortSignal): Promise<Lease | null> {
-  const watch = new Watch(SILENT_LOOKS);
+  const watch = new LeaseWatcher(SILENT_LOOKS);
   for (let looks = 0; !signal.aborted; looks++) {
     const current = await bus.leases.get(SUPERVISOR_LEASE);
     const isFree = !current || isSole || watch.look(current);

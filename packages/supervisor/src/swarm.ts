@@ -1,25 +1,18 @@
+import { hasCode, Notifier, plural, RoslinError, sleep } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import type { Logger } from "@roslin/machine";
 import {
-  Bell,
   type CloneRef,
-  type CloneState,
-  cloneOf,
-  hasCode,
   isPending,
   type LedgerEvent,
   LOG_LEVELS,
   type LogEntry,
   type LogLine,
   outcomeEntry,
-  plural,
-  RoslinError,
-  type SwarmState,
-  sleep,
-  summarize,
   unsuccessful,
 } from "@roslin/protocol";
-import { briefOf, orderOf } from "./brief.ts";
+import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
+import type { Logger } from "@roslin/system";
+import { assignmentOf, sandboxConfigOf } from "./assignment.ts";
 import type { Commit, Ledger } from "./ledger.ts";
 import { refOf } from "./lives.ts";
 import type { Nodes } from "./nodes.ts";
@@ -46,7 +39,7 @@ export interface Surroundings {
  */
 export class Swarm {
   readonly post: Post;
-  private readonly bell = new Bell();
+  private readonly bell = new Notifier();
   private readonly errands = new Set<string>();
   private readonly removed = new AbortController();
   private rollCallAtMs = 0;
@@ -56,7 +49,7 @@ export class Swarm {
     private readonly around: Surroundings,
   ) {
     this.post = new Post(around.bus, ledger.state.key);
-    around.nodes.slots.admit(ledger.state, () => this.bell.ring());
+    around.nodes.slots.admit(ledger.state, () => this.bell.notify());
   }
 
   get state(): SwarmState {
@@ -76,7 +69,7 @@ export class Swarm {
     return this.ledger.transact(async (commit) => {
       const result = await change(commit);
       await this.settle(commit);
-      this.bell.ring();
+      this.bell.notify();
       return result;
     });
   }
@@ -166,7 +159,7 @@ export class Swarm {
       this.errand(life, async () => {
         // A clone may make its first request at once, and that has to hold the mail which it was started for.
         if (this.post.isOwed(clone)) await this.post.deliver(clone);
-        const { pid } = await worker("start", briefOf(this.state, clone));
+        const { pid } = await worker("start", assignmentOf(this.state, clone));
         await this.ledger.transact(async (commit) => {
           if (clone.placement === placement) await commit({ type: "started", clone: ref.clone, pid });
         });
@@ -183,7 +176,7 @@ export class Swarm {
     // A runner that goes takes its sandboxes with it.
     const state = runner === null && wanted === "kept" ? "none" : wanted;
     if (state === sandbox.state || state === "open") return;
-    const request = { ...refOf(this.state, clone), sandbox: orderOf(this.state, clone), state };
+    const request = { ...refOf(this.state, clone), sandbox: sandboxConfigOf(this.state, clone), state };
     this.errand(`sandbox ${request.clone}`, async () => {
       if (runner !== null && isPending(await bus.runner(runner, 0)("leave", request))) return;
       await this.ledger.transact(async (commit) => {
@@ -234,7 +227,7 @@ export class Swarm {
       })
       .finally(() => {
         this.errands.delete(name);
-        this.bell.ring();
+        this.bell.notify();
       });
   }
 

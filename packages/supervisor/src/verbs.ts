@@ -1,22 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { RoslinError, suggest } from "@roslin/base";
 import { readGoal, readLimits } from "@roslin/goal-file";
-import {
-  type Handlers,
-  narrowed,
-  type PersonCalls,
-  type Receipt,
-  type Reply,
-  RoslinError,
-  suggest,
-  type Target,
-  viewSwarm,
-  whyStillPaused,
-} from "@roslin/protocol";
+import type { Handlers, Receipt, Reply, Target, UserCalls } from "@roslin/protocol";
+import { narrowView, viewSwarm, whyStillPaused } from "@roslin/state";
 import * as z from "zod";
 import type { Roster } from "./roster.ts";
 
 export interface Backend {
-  calls: Handlers<PersonCalls>;
+  calls: Handlers<UserCalls>;
   roster: Roster;
 }
 
@@ -66,7 +57,7 @@ const VERBS: Record<string, Verb> = {
   ps: verb({ swarm: word.optional(), clone: word.optional() }, async ({ swarm, clone }, { roster }) => {
     if (swarm === undefined) return { swarms: roster.summaries() };
     const { state, clone: only } = await roster.find({ swarm, clone });
-    return narrowed(viewSwarm(state, Date.now()), only?.spec.name ?? null);
+    return narrowView(viewSwarm(state, Date.now()), only?.spec.name ?? null);
   }),
 
   tell: verb({ ...target, text: z.string(), now: z.boolean().optional() }, async (request, { calls }) =>
@@ -82,7 +73,7 @@ const VERBS: Record<string, Verb> = {
       check: z.string().optional(),
       model: word.optional(),
     },
-    async ({ id, swarm, ...clone }, { calls }) => published(await calls.enlist({ id, swarm, clone })),
+    async ({ id, swarm, ...clone }, { calls }) => published(await calls.addClone({ id, swarm, clone })),
   ),
 
   approve: verb(

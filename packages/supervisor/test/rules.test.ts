@@ -1,5 +1,5 @@
 import { readGoal } from "@roslin/goal-file";
-import { applyToLedger, cloneOf, isInLine, lineage, subtree, viewSwarm, workedMs } from "@roslin/protocol";
+import { applyToLedger, cloneOf, isInMergeQueue, lineage, subtree, viewSwarm, workedMs } from "@roslin/state";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { admit } from "../src/rules/admission.ts";
@@ -66,7 +66,8 @@ function simulation() {
     succeed: (clone) => leave(clone, ended("succeeded")),
     fail: (clone) => leave(clone, ended("failed")),
     park: (clone) => leave(clone, { type: "parked", wakeAtMs: nowMs + 15_000 }),
-    lineUp: (clone) => clone.outcome || isInLine(swarm, clone) || commit({ type: "lined_up", clone: clone.spec.name }),
+    joinMergeQueue: (clone) =>
+      clone.outcome || isInMergeQueue(swarm, clone) || commit({ type: "lined_up", clone: clone.spec.name }),
     crash: (clone) => leave(clone, null),
     spawn(clone) {
       const child = { name: id(), goal: "g" };
@@ -100,7 +101,7 @@ const move = fc.record({
     "fail",
     "park",
     "crash",
-    "lineUp",
+    "joinMergeQueue",
     "spawn",
     "spawn",
     "tell",
@@ -132,7 +133,7 @@ test("whatever clones do, the limits hold, each round has one outcome, and the s
 
     const clones = [...swarm.clones.values()];
     expect(clones.filter(({ outcome }) => !outcome)).toEqual([]);
-    expect([swarm, ...clones].flatMap(({ line }) => line.waiting)).toEqual([]);
+    expect([swarm, ...clones].flatMap(({ mergeQueue }) => mergeQueue.waiting)).toEqual([]);
     expect(clones.length).toBeLessThanOrEqual(spec.clones.length + 6);
     expect(Math.max(...clones.map(({ depth }) => depth))).toBeLessThanOrEqual(2);
     expect(subtree(swarm, cloneOf(swarm, "a-1")).length).toBeLessThanOrEqual(3);

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { exitOf, installed } from "@roslin/machine";
+import { exitOf, installed } from "@roslin/system";
 import { freePort, until } from "./until.ts";
 
 interface Node {

@@ -1,4 +1,4 @@
-import { which } from "@roslin/machine";
+import { which } from "@roslin/system";
 import { type Browser, chromium } from "playwright-core";
 
 /** The machine's own Chromium, which can resolve no name and so reaches nothing but loopback. */

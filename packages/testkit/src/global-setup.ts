@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DEFAULT_SANDBOX, messageOf, SANDBOX_KINDS, type SandboxKindName } from "@roslin/protocol";
-import { Client, createContext, Pair } from "@roslin/sdk";
+import { messageOf } from "@roslin/base";
+import { Client, createContext, Pair } from "@roslin/client";
+import { DEFAULT_SANDBOX, SANDBOX_KINDS, type SandboxKindName } from "@roslin/protocol";
 import type { TestProject } from "vitest/node";
 
 declare module "vitest" {

@@ -2,10 +2,10 @@ import { test as base } from "vitest";
 import { Lab } from "./lab.ts";
 import { usualSandbox } from "./needs.ts";
 
+export { tokensInText } from "@roslin/base";
 export { Bus } from "@roslin/bus";
-export { installed, isCurrent, NATS_SERVER, obtain, signalProcess } from "@roslin/machine";
-export { tokensInText } from "@roslin/protocol";
-export { Client, loadGoalFile } from "@roslin/sdk";
+export { Client, loadGoalFile } from "@roslin/client";
+export { installed, isCurrent, NATS_SERVER, obtain, signalProcess } from "@roslin/system";
 export { pack, unpack } from "msgpackr";
 export { Brokers } from "./brokers.ts";
 export { convertToGguf } from "./gguf.ts";

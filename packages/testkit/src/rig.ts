@@ -1,4 +1,5 @@
 import { Bus } from "@roslin/bus";
+import { Client, type Context, Pair } from "@roslin/client";
 import {
   type CommandRequest,
   type CommandResult,
@@ -7,10 +8,9 @@ import {
   isPending,
   type JobRequest,
   type RunnerCalls,
-  type SandboxOrder,
+  type SandboxConfig,
   type SandboxSpec,
 } from "@roslin/protocol";
-import { Client, type Context, Pair } from "@roslin/sdk";
 
 /** A real runner on a real broker, with nothing above it, for whoever wants to stand in a clone's place. */
 export class Rig {
@@ -56,7 +56,7 @@ export class Seat {
     public rig: Rig,
     readonly key: string,
     readonly clone: string,
-    private readonly sandbox: SandboxOrder,
+    private readonly sandbox: SandboxConfig,
   ) {}
 
   async call<Method extends keyof RunnerCalls>(method: Method, request: object = {}) {

@@ -1,5 +1,5 @@
 import pty from "@lydell/node-pty";
-import { type Env, pick } from "@roslin/machine";
+import { type Env, pick } from "@roslin/system";
 import xterm from "@xterm/headless";
 import { until } from "./until.ts";
 

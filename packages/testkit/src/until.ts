@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { sleep } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
 
 const PATIENCE_MS = 60_000;
 

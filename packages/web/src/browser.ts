@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { STATUS_CODES } from "node:http";
-import type { Env } from "@roslin/machine";
-import { messageOf, oneLine, type Page, splitAt, type WebResult, type WebSpec } from "@roslin/protocol";
+import { messageOf, oneLine, splitAt } from "@roslin/base";
+import type { Page, WebResult, WebSpec } from "@roslin/protocol";
+import type { Env } from "@roslin/system";
 import { findChromium, render } from "./chromium.ts";
 import { withDeadline } from "./deadline.ts";
 import { type Download, download } from "./download.ts";

@@ -1,4 +1,4 @@
-import { formatDuration } from "@roslin/protocol";
+import { formatDuration } from "@roslin/base";
 
 /** Runs `work` with a signal that aborts when `signal` does or the time is up, and says so if it was the time. */
 export async function withDeadline<T>(

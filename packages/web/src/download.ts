@@ -3,8 +3,8 @@ import { request as https } from "node:https";
 import type { LookupFunction } from "node:net";
 import { pipeline, type Readable } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
-import { installedVersion } from "@roslin/machine";
-import { unlessAborted } from "@roslin/protocol";
+import { unlessAborted } from "@roslin/base";
+import { installedVersion } from "@roslin/system";
 import type { Address, Guard } from "./guard.ts";
 
 export const MAX_BYTES = 5 * 1024 * 1024;

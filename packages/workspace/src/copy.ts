@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
-import { RoslinError, type Snapshot } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import type { Snapshot } from "@roslin/protocol";
 import { canTravel, Folder } from "./folder.ts";
 import { type Invocation, toBytes, toText } from "./git.ts";
 import type { Verdict } from "./repository.ts";

@@ -16,7 +16,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { errnoOf, randomId } from "@roslin/machine";
+import { errnoOf, randomId } from "@roslin/system";
 import { toBytes } from "./git.ts";
 
 export const MODES = { plain: "100644", executable: "100755", link: "120000" };

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { createOnce, type Env, installCommand, which } from "@roslin/machine";
-import { oneLine, RoslinError } from "@roslin/protocol";
+import { oneLine, RoslinError } from "@roslin/base";
+import { createOnce, type Env, installCommand, which } from "@roslin/system";
 
 /** A named pipe called .gitignore would hold git for ever. */
 const TIMEOUT_MS = 600_000;

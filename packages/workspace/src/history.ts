@@ -1,4 +1,5 @@
-import { compareTexts, plural, type Snapshot } from "@roslin/protocol";
+import { compareTexts, plural } from "@roslin/base";
+import type { Snapshot } from "@roslin/protocol";
 import { toText } from "./git.ts";
 import type { Store } from "./store.ts";
 

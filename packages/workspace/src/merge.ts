@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Conflict, NO_FILES, RoslinError, type Snapshot } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { type Conflict, NO_FILES, type Snapshot } from "@roslin/protocol";
 import { Git, toText } from "./git.ts";
 import type { Store } from "./store.ts";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { type Env, pick, searchPath } from "@roslin/machine";
+import { type Env, pick, searchPath } from "@roslin/system";
 import { toText } from "./git.ts";
 
 /** What a user's repository says of a folder in it, beyond the folder's own .gitignore files. */

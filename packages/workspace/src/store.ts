@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Env } from "@roslin/machine";
-import { decode, encode, Memo, NO_FILES, RoslinError, type Snapshot } from "@roslin/protocol";
+import { Memo, RoslinError } from "@roslin/base";
+import { decode, encode, NO_FILES, type Snapshot } from "@roslin/protocol";
+import type { Env } from "@roslin/system";
 import { type File, MODES } from "./folder.ts";
 import { Git } from "./git.ts";
 

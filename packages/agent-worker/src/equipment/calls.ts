@@ -1,23 +1,24 @@
 import { randomUUID } from "node:crypto";
 import type { Equipment } from "@roslin/agent";
-import { type Brief, type Handlers, type LogEntry, messageOf, RoslinError, refinementOf } from "@roslin/protocol";
+import { messageOf, RoslinError } from "@roslin/base";
+import { type Assignment, type Handlers, type LogEntry, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { Workplace } from "../workplace.ts";
 import { memoryCalls } from "./memory.ts";
 
 /** `errand` gives a signal that aborts when the clone cuts this call short, or its process has gone. */
 export function equipmentCalls(
-  brief: Brief,
+  assignment: Assignment,
   place: Workplace,
   log: (entry: LogEntry) => void,
   errand: () => AbortSignal,
 ): Handlers<Omit<Equipment, "cut">> {
   const { endpoints, toolboxes } = place;
   const { env, redactor } = endpoints;
-  const { spec, key, limits } = brief;
+  const { spec, key, limits } = assignment;
   let browser: Browser | undefined;
   return {
-    ...memoryCalls(brief, place.library, endpoints, log),
+    ...memoryCalls(assignment, place.library, endpoints, log),
     async search({ query }) {
       const signal = errand();
       return redactor.deep(
@@ -35,7 +36,7 @@ export function equipmentCalls(
       const name = refinementOf(spec.result);
       if (name === null || "faults" in vetted) return vetted;
       const call = { id: randomUUID(), name, input: vetted, isRepeat: false };
-      const result = await (await toolboxes.of(brief)).ask(call, errand());
+      const result = await (await toolboxes.of(assignment)).ask(call, errand());
       if (result.type === "returned" && result.text === "") return vetted;
       return {
         faults: redactor.text(
@@ -46,11 +47,11 @@ export function equipmentCalls(
     instructions: async () =>
       spec.instructions === null ? "" : redactor.text(await place.text(key, spec.instructions)),
     addedTools: async () =>
-      (await toolboxes.of(brief)).definitions().catch((error) => {
+      (await toolboxes.of(assignment)).definitions().catch((error) => {
         throw new RoslinError("setup", redactor.text(messageOf(error)));
       }),
     async callAdded(call) {
-      const result = await (await toolboxes.of(brief)).call(call, limits.toolTimeMs);
+      const result = await (await toolboxes.of(assignment)).call(call, limits.toolTimeMs);
       // A tool's state is shown to nobody, and goes back to the tool.
       return result.type === "returned" ? { ...result, text: redactor.text(result.text) } : redactor.deep(result);
     },

@@ -1,15 +1,8 @@
 import type { Equipment } from "@roslin/agent";
+import { messageOf, RoslinError } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import { Namespace, recall } from "@roslin/memory";
-import {
-  type Brief,
-  type Handlers,
-  type LogEntry,
-  type Memory,
-  messageOf,
-  namespacesOf,
-  RoslinError,
-} from "@roslin/protocol";
+import { type Assignment, type Handlers, type LogEntry, type Memory, namespacesOf } from "@roslin/protocol";
 import type { Endpoints } from "../endpoints.ts";
 
 /** How long a recall waits for memories that have no vector yet. */
@@ -23,7 +16,7 @@ export class Library {
   constructor(private readonly bus: Bus) {}
 
   namespace(name: string): Namespace {
-    const namespace = this.open.get(name) ?? new Namespace(name, this.bus.shelves.open(name));
+    const namespace = this.open.get(name) ?? new Namespace(name, this.bus.memories.open(name));
     this.open.delete(name);
     this.open.set(name, namespace);
     const [oldest = name] = this.open.keys();
@@ -35,24 +28,25 @@ export class Library {
 type MemoryCalls = Pick<Equipment, "remember" | "rememberSolution" | "recall" | "forget">;
 
 export function memoryCalls(
-  brief: Brief,
+  assignment: Assignment,
   library: Library,
   endpoints: Endpoints,
   log: (entry: LogEntry) => void,
 ): Handlers<MemoryCalls> {
-  const { memory, embeddings } = brief.spec;
+  const { memory, embeddings } = assignment.spec;
   const { redactor } = endpoints;
-  const source = `${brief.swarm}/${brief.clone}`;
+  const source = `${assignment.swarm}/${assignment.clone}`;
   const warn = (msg: string) => log({ type: "notice", level: "warn", msg });
-  const [ownName, ...others] = memory ? namespacesOf(memory, brief.project) : [];
+  const [ownName, ...others] = memory ? namespacesOf(memory, assignment.project) : [];
   const own = () => {
-    if (ownName === undefined) throw new RoslinError("conflict", `${brief.clone} has no memory.`);
+    if (ownName === undefined) throw new RoslinError("conflict", `${assignment.clone} has no memory.`);
     return library.namespace(ownName);
   };
   // `roslin memory add NAME` cannot tell a goal's name from a named namespace, and stores under the latter. What a
   // person has added there from this project is for the goal's shared namespace too.
   const twin = memory && !memory.isPrivate && memory.own !== ownName ? memory.own : null;
-  const admits = ({ addedIn }: Memory, namespace: string) => namespace !== twin || addedIn === brief.project?.folder;
+  const admits = ({ addedIn }: Memory, namespace: string) =>
+    namespace !== twin || addedIn === assignment.project?.folder;
   const embedder = async () =>
     embeddings && endpoints.embedder(embeddings).catch((error) => void warn(messageOf(error)));
   return {

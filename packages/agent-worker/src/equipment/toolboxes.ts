@@ -1,7 +1,7 @@
 import type { Bus } from "@roslin/bus";
-import type { Home } from "@roslin/machine";
-import type { Brief } from "@roslin/protocol";
-import type { Toolbox } from "@roslin/toolbox";
+import type { Toolbox } from "@roslin/extensions";
+import type { Assignment } from "@roslin/protocol";
+import type { Home } from "@roslin/system";
 import type { Endpoints } from "../endpoints.ts";
 
 /** How long the servers of a clone that has parked are kept for it. */
@@ -25,35 +25,35 @@ export class Toolboxes {
     private readonly blob: (key: string, hash: string) => Promise<string>,
   ) {}
 
-  of(brief: Brief): Promise<Toolbox> {
-    const id = idOf(brief);
-    const tools = JSON.stringify([brief.spec.tools, brief.caller]);
+  of(assignment: Assignment): Promise<Toolbox> {
+    const id = idOf(assignment);
+    const tools = JSON.stringify([assignment.spec.tools, assignment.caller]);
     if (this.kept.get(id)?.tools !== tools) void this.close(id);
-    const kept = this.kept.get(id) ?? { tools, toolbox: this.open(brief) };
+    const kept = this.kept.get(id) ?? { tools, toolbox: this.open(assignment) };
     clearTimeout(kept.timer);
     this.kept.set(id, kept);
     return kept.toolbox;
   }
 
-  async cut(brief: Brief): Promise<void> {
-    (await this.kept.get(idOf(brief))?.toolbox)?.cut();
+  async cut(assignment: Assignment): Promise<void> {
+    (await this.kept.get(idOf(assignment))?.toolbox)?.cut();
   }
 
   /** A life of the clone is over. `mayReturn` says that another may follow soon. */
-  async leave(brief: Brief, mayReturn: boolean): Promise<void> {
-    const kept = this.kept.get(idOf(brief));
-    if (!kept || !mayReturn) return this.close(idOf(brief));
+  async leave(assignment: Assignment, mayReturn: boolean): Promise<void> {
+    const kept = this.kept.get(idOf(assignment));
+    if (!kept || !mayReturn) return this.close(idOf(assignment));
     clearTimeout(kept.timer);
-    kept.timer = setTimeout(() => void this.close(idOf(brief)), LINGER_MS);
+    kept.timer = setTimeout(() => void this.close(idOf(assignment)), LINGER_MS);
   }
 
   async closeAll(): Promise<void> {
     await Promise.all([...this.kept.keys()].map((id) => this.close(id)));
   }
 
-  private async open({ key, swarm, clone, spec, sandbox, machine, caller }: Brief): Promise<Toolbox> {
+  private async open({ key, swarm, clone, spec, sandbox, machine, caller }: Assignment): Promise<Toolbox> {
     const { home, endpoints } = this;
-    const { Toolbox } = await import("@roslin/toolbox");
+    const { Toolbox } = await import("@roslin/extensions");
     return new Toolbox(spec.tools, {
       swarm,
       clone,
@@ -75,6 +75,6 @@ export class Toolboxes {
   }
 }
 
-function idOf({ key, clone }: Brief): string {
+function idOf({ key, clone }: Assignment): string {
   return `${key}/${clone}`;
 }

@@ -1,5 +1,5 @@
-import type { Channel } from "@roslin/machine";
-import { frameReader, lineOf } from "../clone/frames.ts";
+import { encodeFrame, frameReader } from "@roslin/agent";
+import type { Channel } from "@roslin/system";
 import type { Body } from "./spares.ts";
 
 /** The worker's end of a clone's pipe. A clone that writes anything but frames is killed, and harms no other. */
@@ -8,7 +8,7 @@ export function channelTo(child: Body["child"]): Channel {
   stdin.on("error", () => {});
   return {
     isOpen: () => !stdout.closed,
-    send: (frame) => stdin.write(lineOf(frame)),
+    send: (frame) => stdin.write(encodeFrame(frame)),
     listen(onFrame, onClose) {
       const read = frameReader(onFrame);
       stdout.on("error", () => {}).on("close", onClose);

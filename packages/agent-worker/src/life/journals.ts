@@ -1,6 +1,7 @@
+import type { WorkerLink } from "@roslin/agent";
+import { hasCode, type Redactor } from "@roslin/base";
 import type { Bus, Records } from "@roslin/bus";
-import { type CloneRef, type Handlers, hasCode, type JournalRecord, type Redactor } from "@roslin/protocol";
-import type { WorkerLink } from "../clone/link.ts";
+import type { CloneRef, Handlers, JournalRecord } from "@roslin/protocol";
 
 const PAGE_RECORDS = 200;
 

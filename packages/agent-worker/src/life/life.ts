@@ -1,17 +1,7 @@
-import { openPipe, type Pipe, secretsIn } from "@roslin/machine";
-import {
-  type Brief,
-  type Contract,
-  type Handlers,
-  hasCode,
-  type LogEntry,
-  messageOf,
-  oneLine,
-  settlesWithin,
-  sleep,
-  tailOf,
-} from "@roslin/protocol";
-import { type CloneLink, MOVE_ON, type WorkerLink } from "../clone/link.ts";
+import { type CloneLink, MOVE_ON, type WorkerLink } from "@roslin/agent";
+import { hasCode, messageOf, oneLine, settlesWithin, sleep, tailOf } from "@roslin/base";
+import type { Assignment, Contract, Handlers, LogEntry } from "@roslin/protocol";
+import { openPipe, type Pipe, secretsIn } from "@roslin/system";
 import { equipmentCalls } from "../equipment/calls.ts";
 import type { Workplace } from "../workplace.ts";
 import { channelTo } from "./channel.ts";
@@ -40,7 +30,7 @@ export class Life {
   private stderr = "";
 
   constructor(
-    readonly brief: Brief,
+    readonly assignment: Assignment,
     private readonly body: Body,
     private readonly place: Workplace,
   ) {
@@ -48,10 +38,12 @@ export class Life {
       this.stderr = tailOf(this.stderr + text, 4000);
     });
     const { redactor } = place.endpoints;
-    for (const secret of secretsIn(brief.sandbox.env)) redactor.add(secret);
-    this.journals = new Journals(place.bus, brief, redactor);
-    this.mind = new Mind(brief, place, this.log, this.nextErrand, () => this.journals.stored);
-    this.postman = new Postman(place.bus.mailbox(brief.key, brief.clone), (mail) => this.pipe.notify("mail", mail));
+    for (const secret of secretsIn(assignment.sandbox.env)) redactor.add(secret);
+    this.journals = new Journals(place.bus, assignment, redactor);
+    this.mind = new Mind(assignment, place, this.log, this.nextErrand, () => this.journals.stored);
+    this.postman = new Postman(place.bus.mailbox(assignment.key, assignment.clone), (mail) =>
+      this.pipe.notify("mail", mail),
+    );
     this.pipe = openPipe<CloneLink, WorkerLink>(channelTo(body.child), this.link());
     this.ended = this.watch();
     this.begin().catch(async (error) => {
@@ -77,19 +69,19 @@ export class Life {
   }
 
   private async begin(): Promise<void> {
-    const { brief, place, pid } = this;
-    const { epoch, round } = brief;
+    const { assignment, place, pid } = this;
+    const { epoch, round } = assignment;
     // A damaged mailbox is the clone's to report, when it first meets it.
     const mail = this.postman.caughtUp().catch(() => {});
     const msg = `${epoch === 1 ? "started" : "running again"} as process ${pid}`;
     this.log({ type: "started", msg, fields: { pid, epoch, round } });
-    const [model, prompts] = await Promise.all([this.mind.describe(), place.prompts(brief), mail]);
-    this.pipe.notify("begin", { brief, prompts, model });
+    const [model, prompts] = await Promise.all([this.mind.describe(), place.prompts(assignment), mail]);
+    this.pipe.notify("begin", { assignment, prompts, model });
   }
 
   private link(): Handlers<WorkerLink> {
-    const { brief, place, log, journals, postman, mind } = this;
-    const sandbox = sandboxCall(place.bus, brief, log, () => this.isGone);
+    const { assignment, place, log, journals, postman, mind } = this;
+    const sandbox = sandboxCall(place.bus, assignment, log, () => this.isGone);
     /** What the clone does next depends on its mail, so it has that before the answer. */
     const withMail = async <T>(answer: T | Promise<T>) => {
       const result = await answer;
@@ -100,15 +92,15 @@ export class Life {
       journals,
       () => this.isGone,
       {
-        ...equipmentCalls(brief, place, log, this.nextErrand),
-        ...swarmCalls(place.bus, brief, place.endpoints.redactor),
+        ...equipmentCalls(assignment, place, log, this.nextErrand),
+        ...swarmCalls(place.bus, assignment, place.endpoints.redactor),
         collect: ({ cursor, waitMs }) => postman.waitFor(cursor, waitMs).then(() => null),
         sleep: (ms) => sleep(ms).then(() => null),
         sandbox: (call) => withMail(sandbox(call)),
         aside: mind.calls.aside,
         cut: async () => {
           this.errand.abort();
-          await place.toolboxes.cut(brief);
+          await place.toolboxes.cut(assignment);
           return null;
         },
       },
@@ -155,12 +147,12 @@ export class Life {
     if (!this.isHalted && child.exitCode !== 0)
       this.log({ type: "crashed", level: "error", msg: `its process ${crash}`, fields: { stderr: this.stderr } });
     const mayReturn = !this.isHalted && (this.hasParked || child.exitCode !== 0);
-    await Promise.all([this.place.logbook.flush(), this.place.toolboxes.leave(this.brief, mayReturn)]);
+    await Promise.all([this.place.logbook.flush(), this.place.toolboxes.leave(this.assignment, mayReturn)]);
     return this.isHalted ? null : this.place.endpoints.redactor.text(crash);
   }
 
   private readonly log = (entry: LogEntry): void => {
-    this.place.logbook.write(this.brief.swarm, this.brief.clone, entry, this.place.endpoints.redactor);
+    this.place.logbook.write(this.assignment.swarm, this.assignment.clone, entry, this.place.endpoints.redactor);
   };
 }
 

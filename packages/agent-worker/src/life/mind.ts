@@ -1,19 +1,18 @@
-import { Voice } from "@roslin/agent";
-import {
-  type Brief,
-  type Budget,
-  type CutShort,
-  type Handlers,
-  hasCode,
-  type LogEntry,
-  type ModelRequest,
-  type Redactor,
-  type RunningLow,
-  type Thought,
-  type Turn,
+import type { Greeting, WorkerLink } from "@roslin/agent";
+import { applyChange, NO_REQUEST, PromptRenderer } from "@roslin/agent";
+import { hasCode, type Redactor } from "@roslin/base";
+import type {
+  Assignment,
+  Budget,
+  CancelledReply,
+  Handlers,
+  LogEntry,
+  ModelRequest,
+  ModelResult,
+  RunningLow,
+  Turn,
 } from "@roslin/protocol";
-import type { Greeting, WorkerLink } from "../clone/link.ts";
-import { applyChange, NO_REQUEST } from "../clone/request-change.ts";
+import { textOf, withText } from "@roslin/protocol";
 import type { Desk } from "../thinking/desk.ts";
 import { Speech } from "../thinking/speech.ts";
 import { Thinker } from "../thinking/thinker.ts";
@@ -31,13 +30,13 @@ export class Mind {
 
   /** `errand` gives a signal that aborts when the clone cuts this request short, or its process has gone. */
   constructor(
-    private readonly brief: Brief,
+    private readonly assignment: Assignment,
     private readonly place: Workplace,
     private readonly log: (entry: LogEntry) => void,
     private readonly errand: () => AbortSignal,
     private readonly journalled: () => Promise<void>,
   ) {
-    const { key, clone, epoch } = brief;
+    const { key, clone, epoch } = assignment;
     if (epoch > 1) this.expectBudget((supervisor) => supervisor("budget", { key, clone, epoch }));
   }
 
@@ -51,7 +50,7 @@ export class Mind {
 
   /** A model that is named but cannot be used counts as one: the first request then says what is wrong. */
   describe(): Promise<Greeting["model"]> {
-    return this.place.endpoints.resolve(this.brief.model, this.brief.priced).then(
+    return this.place.endpoints.resolve(this.assignment.model, this.assignment.priced).then(
       (found) => found && { room: found.room, isSimple: found.manners.toolCalls === "text" },
       () => ({ room: Number.MAX_SAFE_INTEGER, isSimple: false }),
     );
@@ -74,9 +73,9 @@ export class Mind {
     this.budget.catch(() => {});
   }
 
-  private async takeTurn(turn: Turn): Promise<Thought | CutShort | RunningLow> {
+  private async takeTurn(turn: Turn): Promise<ModelResult | CancelledReply | RunningLow> {
     const { bus, endpoints } = this.place;
-    const { key, clone, spec } = this.brief;
+    const { key, clone, spec } = this.assignment;
     const signal = this.errand();
     const budget = await this.budget;
     if (budget?.low.some((limit) => !this.low.has(limit))) {
@@ -86,11 +85,11 @@ export class Mind {
 
     const speech = new Speech(endpoints.redactor, (text, offset) => {
       bus.say(key, clone, { text, offset });
-      if (spec.stays) this.log({ type: "words", msg: text, fields: { offset } });
+      if (spec.isChat) this.log({ type: "words", msg: text, fields: { offset } });
     });
     return this.think(this.request, turn, speech, signal).catch((error) => {
       if (!signal.aborted) throw error;
-      return { type: "cut", said: spec.stays ? speech.said : "" };
+      return { type: "cut", said: spec.isChat ? speech.said : "" };
     });
   }
 
@@ -104,27 +103,28 @@ export class Mind {
   }
 
   private async makeThinker(): Promise<Thinker> {
-    const { brief, place, log } = this;
+    const { assignment, place, log } = this;
     const { endpoints, logbook } = place;
-    const voice = new Voice(await place.prompts(brief));
+    const voice = new PromptRenderer(await place.prompts(assignment));
     const desk: Desk = {
-      brief,
+      assignment,
       worker: place.name,
       supervisor: place.bus.supervisor(),
-      say: (name, view) => voice.say(name, view),
+      say: (name, view) => voice.render(name, view),
       journalled: this.journalled,
       secretsIn: (text) => endpoints.secretsIn(text),
       settleLater: (settlement) => this.expectBudget((supervisor) => supervisor("settle", settlement)),
       log,
-      record: (entry) => brief.debug && logbook.record(brief.swarm, brief.clone, endpoints.redactor.deep(entry)),
+      record: (entry) =>
+        assignment.debug && logbook.record(assignment.swarm, assignment.clone, endpoints.redactor.deep(entry)),
     };
     return new Thinker(desk, endpoints);
   }
 }
 
 /** A reply's words are only shown. Its calls are acted on, and what its provider has signed must go back as it came. */
-function masked(thought: Thought, redactor: Redactor): Thought {
+function masked(thought: ModelResult, redactor: Redactor): ModelResult {
   if (thought.type !== "reply") return redactor.deep(thought);
   const { message } = thought.reply;
-  return { type: "reply", reply: { ...thought.reply, message: { ...message, text: redactor.text(message.text) } } };
+  return { type: "reply", reply: { ...thought.reply, message: withText(message, redactor.text(textOf(message))) } };
 }

@@ -1,12 +1,13 @@
+import { hasCode, Notifier, Serial } from "@roslin/base";
 import type { Records } from "@roslin/bus";
-import { Bell, hasCode, type Letter, Serial } from "@roslin/protocol";
+import type { Letter } from "@roslin/protocol";
 
 /** An announcement can be lost, so the broker is also asked this often. */
 const POLL_MS = 2000;
 
 /** Brings a clone its letters for as long as it has a process. */
 export class Postman {
-  private readonly bell = new Bell();
+  private readonly bell = new Notifier();
   private readonly turns = new Serial();
   private readonly timer = setInterval(() => void this.collect(), POLL_MS);
   private readonly stopListening: () => void;
@@ -43,7 +44,7 @@ export class Postman {
       for await (const letter of this.records.read()) {
         this.count += 1;
         this.deliver([letter]);
-        this.bell.ring();
+        this.bell.notify();
       }
     });
     return this.round;

@@ -1,20 +1,12 @@
-import type { SwarmLink } from "@roslin/agent";
+import type { SwarmLink, WorkerLink } from "@roslin/agent";
+import { formatDuration, type Redactor } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import {
-  addressee,
-  type Brief,
-  formatDuration,
-  type Handlers,
-  isPending,
-  type LogEntry,
-  type Redactor,
-} from "@roslin/protocol";
-import type { WorkerLink } from "../clone/link.ts";
+import { type Assignment, addressee, type Handlers, isPending, type LogEntry } from "@roslin/protocol";
 import { remindWhile } from "../reminders.ts";
 
 // What a clone asks of the supervisor and of its runner. Its worker says who is asking, so no clone can speak for another.
 
-export function swarmCalls(bus: Bus, { key, clone, epoch }: Brief, redactor: Redactor): Handlers<SwarmLink> {
+export function swarmCalls(bus: Bus, { key, clone, epoch }: Assignment, redactor: Redactor): Handlers<SwarmLink> {
   const supervisor = bus.supervisor();
   const ref = { key, clone, epoch };
   const inSwarm = (id: string) => `${key}/${clone}/${id}`;
@@ -27,8 +19,8 @@ export function swarmCalls(bus: Bus, { key, clone, epoch }: Brief, redactor: Red
       return supervisor("ask", { ...inquiry, question: shown, ...ref, id: inSwarm(inquiry.ticket) });
     },
     askers: () => supervisor("askers", ref),
-    lineUp: () => supervisor("lineUp", ref),
-    stepAside: () => supervisor("stepAside", ref),
+    joinMergeQueue: () => supervisor("joinMergeQueue", ref),
+    leaveMergeQueue: () => supervisor("leaveMergeQueue", ref),
     land: (merge) => supervisor("land", { ...merge, ...ref }),
   };
 }
@@ -36,7 +28,7 @@ export function swarmCalls(bus: Bus, { key, clone, epoch }: Brief, redactor: Red
 /** Asks again for as long as the runner says "pending", so a dead runner is noticed even during a long command. */
 export function sandboxCall(
   bus: Bus,
-  { key, clone, epoch, sandbox, runner }: Brief,
+  { key, clone, epoch, sandbox, runner }: Assignment,
   log: (entry: LogEntry) => void,
   isGone: () => boolean,
 ): Handlers<WorkerLink>["sandbox"] {

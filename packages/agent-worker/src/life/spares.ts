@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { performance } from "node:perf_hooks";
-import { exitOf, installed } from "@roslin/machine";
-import { RoslinError } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { exitOf, installed } from "@roslin/system";
 
 /**
  * A clone mostly waits, so the first four trade peak speed for a process of about half the memory. The last saves a

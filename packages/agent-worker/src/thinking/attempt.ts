@@ -1,14 +1,16 @@
+import { formatDuration, tokensInText } from "@roslin/base";
 import { complete, lessonOf, type Model, ModelError } from "@roslin/models";
 import {
   type Admission,
-  formatDuration,
+  assistantMessage,
+  flatten,
   type ModelReply,
   NOTHING_SPENT,
+  nativeOf,
   type Quote,
   type Spending,
   type ToolDefinition,
   tokensInMessages,
-  tokensInText,
   type Usage,
   type Verdict,
 } from "@roslin/protocol";
@@ -38,7 +40,7 @@ export type Attempted =
 
 /** One request. It is reserved before it is made and settled after, however it ends. */
 export async function attempt(desk: Desk, id: string, model: Model, question: Question): Promise<Attempted> {
-  const { brief, supervisor, record } = desk;
+  const { assignment, supervisor, record } = desk;
   const { request, estimate, tools, turn, speech, signal } = question;
   const step = turn?.step ?? null;
   // Loaded first, so that a place at the gate is not held while it loads.
@@ -48,7 +50,7 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   if (admission.type !== "granted") return admission;
 
   const { input, output: maxOutput } = admission.most.tokens;
-  const { key, clone, epoch } = brief;
+  const { key, clone, epoch } = assignment;
   const reserved = { key, clone, epoch, reservation: id };
   const settle = (spent: Spending, verdict?: Verdict) =>
     supervisor("settle", { ...reserved, spent, step: null, verdict });
@@ -73,7 +75,7 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
     manners,
     maxOutput,
     tools,
-    headers: { "x-roslin-clone": `${brief.swarm}/${brief.clone}` },
+    headers: { "x-roslin-clone": `${assignment.swarm}/${assignment.clone}` },
     signal,
     sent(body) {
       wasSent = true;
@@ -95,11 +97,10 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   await receipt.close();
 
   if (!(result instanceof ModelError)) {
-    record({ type: "reply", id, ...result });
+    record({ type: "reply", id, ...result, message: { ...flatten(result.message), native: nativeOf(result.message) } });
     model.hasAnswered = true;
     const spent = charge(result.usage, Math.max(written, tokensInMessages([result.message])));
-    const { calls, native } = result.message;
-    settleStep(spent, desk.secretsIn(JSON.stringify([calls, native])));
+    settleStep(spent, desk.secretsIn(JSON.stringify(result.message.content.filter(({ type }) => type !== "text"))));
     return { type: "reply", reply: result };
   }
 
@@ -109,7 +110,7 @@ export async function attempt(desk: Desk, id: string, model: Model, question: Qu
   const spent =
     result.details.refused || !wasSent ? NOTHING_SPENT : charge(result.details.usage, Math.max(written, unseen));
   if (result.next === "malformed") {
-    const reply: ModelReply = { message: { role: "assistant", text: "", calls: [] }, fault: "malformed", usage: null };
+    const reply: ModelReply = { message: assistantMessage(""), fault: "malformed", usage: null };
     settleStep(spent);
     return { type: "reply", reply };
   }
@@ -141,8 +142,8 @@ function verdictOf({ next, message: reason, details }: ModelError): Verdict | un
 }
 
 async function reserve(desk: Desk, id: string, model: Model, { turn, signal }: Errand, quote: Quote) {
-  const { brief, worker, supervisor, log } = desk;
-  const { key, clone, epoch } = brief;
+  const { assignment, worker, supervisor, log } = desk;
+  const { key, clone, epoch } = assignment;
   const application = { key, clone, epoch, id, worker, step: turn?.step ?? 0, gate: model.gate, ...quote };
   const startMs = performance.now();
   for (let remindAtMs = WORTH_A_WORD_MS; ; ) {

@@ -1,5 +1,6 @@
+import { formatDuration, sleep } from "@roslin/base";
 import { type Model, withTextCalls } from "@roslin/models";
-import { formatDuration, sleep, type Thought, type Trouble, tokensInRequest } from "@roslin/protocol";
+import { type ModelProblem, type ModelResult, tokensInRequest } from "@roslin/protocol";
 import { attempt, type Question } from "./attempt.ts";
 import type { Desk } from "./desk.ts";
 import type { Errand } from "./errand.ts";
@@ -13,7 +14,7 @@ const LONGEST_DELAY_MS = 120_000;
 /** A count below this share of the estimate, for a request that is not tiny, cannot be the estimate's error. */
 const TRUNCATED = { share: 0.45, fromTokens: 3000 };
 
-export type Advice = Thought | ({ type: "unusable" } & Trouble);
+export type Advice = ModelResult | ({ type: "unusable" } & ModelProblem);
 
 /** One clone's dealings with one model: it puts each request as the model needs it, and tries until that is of no use. */
 export class Consultation {
@@ -33,7 +34,7 @@ export class Consultation {
     const mostAttempts = hasFallback ? ATTEMPTS.withFallback : ATTEMPTS.alone;
     for (let failures = 0, throttles = 0; ; ) {
       const question = this.put(errand);
-      const overflow = (excess: number, refusal: string | null): Thought => ({
+      const overflow = (excess: number, refusal: string | null): ModelResult => ({
         type: "overflow",
         fit: Math.max(0, tokensInRequest(request) - excess),
         refusal,

@@ -1,10 +1,10 @@
-import type { Brief, Caller, LogEntry, SupervisorCalls } from "@roslin/protocol";
+import type { Assignment, Caller, LogEntry, SupervisorCalls } from "@roslin/protocol";
 
 export type Settlement = Parameters<SupervisorCalls["settle"]>[0];
 
 /** What the model requests of one life of one clone are made with. */
 export interface Desk {
-  brief: Brief;
+  assignment: Assignment;
   worker: string;
   supervisor: Caller<SupervisorCalls>;
   /** Renders one of the clone's prompts. */

@@ -20,7 +20,7 @@ export class Receipt {
 
   give(): void {
     if (this.cursor === null) return;
-    const { key, clone, epoch } = this.desk.brief;
+    const { key, clone, epoch } = this.desk.assignment;
     // If the supervisor is away for good, settling the request says so.
     this.given ??= this.desk.supervisor("heard", { key, clone, epoch, cursor: this.cursor }).catch(() => {});
   }

@@ -1,5 +1,5 @@
+import type { Redactor } from "@roslin/base";
 import { spokenPart } from "@roslin/models";
-import type { Redactor } from "@roslin/protocol";
 
 const BATCH_MS = 60;
 /** Each batch reads the whole reply again, so a long one has fewer. */

@@ -1,5 +1,6 @@
+import { aborted, hasCode } from "@roslin/base";
 import type { Model } from "@roslin/models";
-import { aborted, hasCode, type ModelProfile, modelChain, type Thought, type Trouble } from "@roslin/protocol";
+import { type ModelProblem, type ModelProfile, type ModelResult, modelChain } from "@roslin/protocol";
 import type { Endpoints } from "../endpoints.ts";
 import { type Advice, Consultation } from "./consultation.ts";
 import type { Desk } from "./desk.ts";
@@ -19,8 +20,8 @@ export class Thinker {
     private readonly endpoints: Endpoints,
   ) {}
 
-  async think(errand: Errand): Promise<Thought> {
-    const { model, spec } = this.desk.brief;
+  async think(errand: Errand): Promise<ModelResult> {
+    const { model, spec } = this.desk.assignment;
     const chain = [...(!errand.turn && spec.utilityModel ? [spec.utilityModel] : []), ...modelChain(model, spec)];
     for (let at = 0; ; at++) {
       const hasFallback = at + 1 < chain.length;
@@ -39,17 +40,17 @@ export class Thinker {
     const { desk } = this;
     let model: Model | null;
     try {
-      model = await this.endpoints.resolve(profile, desk.brief.priced);
+      model = await this.endpoints.resolve(profile, desk.assignment.priced);
     } catch (error) {
       if (!hasCode(error, "setup")) throw error;
       // The models of the goal file were tried at the start. This one was a superior's choice, so tell it.
-      if (desk.brief.superior !== null && !hasFallback) return { type: "failed", reason: error.message };
+      if (desk.assignment.superior !== null && !hasFallback) return { type: "failed", reason: error.message };
       return { type: "unusable", cause: "setup", reason: error.message };
     }
     if (!model) return { type: "unusable", cause: "setup", reason: "no model is configured" };
     if (hasFallback && Date.now() < model.restsUntilMs) return null;
 
-    const newId = () => `${desk.brief.clone}/${desk.brief.epoch}/${++this.attempts}`;
+    const newId = () => `${desk.assignment.clone}/${desk.assignment.epoch}/${++this.attempts}`;
     const consultation = this.consultations.get(model) ?? new Consultation(desk, model, newId);
     this.consultations.set(model, consultation);
     const advice = await consultation.ask(errand, hasFallback);
@@ -58,10 +59,10 @@ export class Thinker {
   }
 
   /** Every clone would meet a wrong key or id, so that stops the swarm, once. An optional clone's trouble is its own. */
-  private async giveUp({ cause, reason }: Trouble, signal: AbortSignal): Promise<Thought> {
-    const { brief, supervisor, log } = this.desk;
-    if (cause === "outage" || brief.spec.optional) return { type: "paused", pause: { reason } };
-    const { key, clone, epoch } = brief;
+  private async giveUp({ cause, reason }: ModelProblem, signal: AbortSignal): Promise<ModelResult> {
+    const { assignment, supervisor, log } = this.desk;
+    if (cause === "outage" || assignment.spec.optional) return { type: "paused", pause: { reason } };
+    const { key, clone, epoch } = assignment;
     if (await supervisor("suspend", { key, clone, epoch, reason }))
       log({ type: "paused", level: "error", msg: reason });
     await aborted(signal);

@@ -14,7 +14,7 @@ export async function objection(
 ): Promise<Withheld | Open | null> {
   const { intent, question } = clone.journal.state;
   // An effect that has begun had its consent, and a question that is open must get its answer.
-  if (intent !== null || (question === null && !needsConsent(clone.brief.spec.approve, command))) return null;
+  if (intent !== null || (question === null && !needsConsent(clone.assignment.spec.approve, command))) return null;
   const answer = await inquire(clone, { kind: "approval", ...proposal });
   if (answer.type === "approved" && !isOvertaken(clone)) return null;
   return answer.type === "open" || answer.type === "denied" ? answer : { type: "overtaken" };
@@ -32,7 +32,7 @@ export async function withoutNamedConsent(
   tool: string,
   subjects: string[],
 ): Promise<JournalEvent | null> {
-  const patterns = clone.brief.spec.approve.filter((pattern) => pattern.split(" ")[0] === tool);
+  const patterns = clone.assignment.spec.approve.filter((pattern) => pattern.split(" ")[0] === tool);
   const command = subjects.map((subject) => `${tool} ${JSON.stringify(subject)}`).join("\n");
   return needsConsent(patterns, command)
     ? withoutConsent(clone, { action: tool, text: subjects[0] ?? "" }, command)
@@ -42,7 +42,7 @@ export async function withoutNamedConsent(
 /** Ends the task, and the others that are waiting: they were planned on the strength of this one. */
 export function withhold(clone: Clone, why: Withheld, what: string, report = ""): JournalEvent {
   const say = (section: string) =>
-    clone.voice.say(`questions#${section}`, { ...why, what: what.slice(0, 200).toWellFormed() });
+    clone.prompts.render(`questions#${section}`, { ...why, what: what.slice(0, 200).toWellFormed() });
   return done([report, say(why.type)].filter(Boolean).join("\n"), {
     instead: say("skipped"),
     ...(why.type === "denied" && { instruction: say("denied-earlier") }),

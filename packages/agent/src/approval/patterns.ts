@@ -1,4 +1,5 @@
-import { EVERYTHING, fitsGlob } from "@roslin/protocol";
+import { matchesGlob } from "@roslin/base";
+import { EVERYTHING } from "@roslin/protocol";
 import { simpleCommands } from "./shell-words.ts";
 
 const KEYWORDS = new Set("! { } if then else elif while until do coproc function".split(" "));
@@ -20,7 +21,7 @@ export function needsConsent(patterns: readonly string[], text: string, depth = 
   if (patterns.length === 0) return false;
   const commands = patterns.includes(EVERYTHING) || depth > MAX_WRAPPERS ? null : simpleCommands(text);
   if (!commands) return true;
-  const spansCommands = (pattern: string) => /[|;&]/.test(pattern) && fitsGlob(`*${tight(pattern)}*`, tight(text));
+  const spansCommands = (pattern: string) => /[|;&]/.test(pattern) && matchesGlob(`*${tight(pattern)}*`, tight(text));
   return patterns.some(spansCommands) || commands.some((words) => commandMatches(patterns, words, depth));
 }
 
@@ -54,7 +55,7 @@ function matches(patterns: readonly string[], words: string[]): boolean {
   const lines = [words.join(" "), [programOf(words), ...words.slice(1)].join(" ")];
   return patterns.some((typed) => {
     const pattern = typed.replace(/\s+/g, " ").replace(/ \*$/, "");
-    if (lines.some((line) => fitsGlob(pattern, line) || fitsGlob(`${pattern} *`, line))) return true;
+    if (lines.some((line) => matchesGlob(pattern, line) || matchesGlob(`${pattern} *`, line))) return true;
     const [wanted, ...others] = simpleCommands(pattern) ?? [];
     return (
       wanted !== undefined &&
@@ -72,7 +73,7 @@ function valuesApart(words: string[]): string[] {
 function fitsWords(wanted: string[], words: string[]): boolean {
   const program = programOf(words);
   // An MCP server's tool may be named without its server.
-  if (![program, program.replace(/^.*?__/, "")].some((name) => fitsGlob(programOf(wanted), name))) return false;
+  if (![program, program.replace(/^.*?__/, "")].some((name) => matchesGlob(programOf(wanted), name))) return false;
   const options = words.filter(isOption);
   const hasOptions = wanted
     .filter(isOption)
@@ -89,7 +90,7 @@ function hasOperands(wanted: string[], words: string[]): boolean {
     if (place === 0 || isOption(operand)) continue;
     isFree ||= operand === "*" || wanted.some(isOption);
     if (operand === "*") continue;
-    while (at < words.length && !fitsGlob(operand, words[at] ?? "")) {
+    while (at < words.length && !matchesGlob(operand, words[at] ?? "")) {
       const mayBeSkipped = isOption(words[at]) || isOption(words[at - 1]) || (isFree && place > 1);
       if (!mayBeSkipped) return false;
       at++;
@@ -110,7 +111,7 @@ function separated(option: string): string[] {
 
 /** Nothing here knows a program's options, so a letter is taken for any long option that begins with it. */
 function spells(given: string, option: string): boolean {
-  if (fitsGlob(option.replace(/^--/, "-"), given.replace(/^--/, "-"))) return true;
+  if (matchesGlob(option.replace(/^--/, "-"), given.replace(/^--/, "-"))) return true;
   const isLong = (each: string) => each.startsWith("--");
   if (isLong(given) && isLong(option))
     return given.startsWith(option) || (given.length > 3 && option.startsWith(given));

@@ -1,7 +1,7 @@
+import { listNames } from "@roslin/base";
 import {
   isHosted,
   type JournalEvent,
-  listNames,
   NO_FILES,
   type Outcome,
   type Snapshot,
@@ -11,23 +11,23 @@ import {
 import { type Clone, end } from "../clone.ts";
 import { readMail } from "../mail.ts";
 
-export function isIsolated({ brief }: Clone): boolean {
-  return brief.sandbox.workspace.mode === "isolated";
+export function isIsolated({ assignment }: Clone): boolean {
+  return assignment.sandbox.workspace.mode === "isolated";
 }
 
 /** Has the runner find the clone's copy, or make one from its last checkpoint. With `afresh`, it makes one in any case. */
 export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent> {
-  const { brief, journal } = clone;
+  const { assignment, journal } = clone;
   const { copy: own, question, round } = journal.state;
   // The answer to an open question has to be taken before a new copy's setup comes in between.
   const answer = question?.answer === null && (await readMail(clone));
   if (answer) return answer;
 
   // With no model to resolve it, another try on top of a conflict could only fail again.
-  const startsOver = round < brief.round && own.conflict !== null && !clone.model;
-  const snapshot = (startsOver ? null : own.snapshot) ?? brief.spec.base ?? brief.head ?? NO_FILES;
+  const startsOver = round < assignment.round && own.conflict !== null && !clone.model;
+  const snapshot = (startsOver ? null : own.snapshot) ?? assignment.spec.base ?? assignment.head ?? NO_FILES;
   const wanted = afresh || startsOver ? null : own.id;
-  const { copy } = await clone.sandbox("arrive", {
+  const { copy } = await clone.sandbox("openCopy", {
     copy: wanted,
     isBehind: !afresh && journal.state.unrecorded.length > 0,
     snapshot,
@@ -35,8 +35,8 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
   });
   const hasMoved = copy !== own.id && round > 0;
   if (hasMoved) clone.log({ type: "notice", msg: "it goes on in a new copy of its files, from their last checkpoint" });
-  const setup = brief.spec.setup.length > 0;
-  const note = hasMoved && clone.model ? clone.voice.say("workspace#moved", { setup }) : null;
+  const setup = assignment.spec.setup.length > 0;
+  const note = hasMoved && clone.model ? clone.prompts.render("workspace#moved", { setup }) : null;
   return { type: "arrived", copy, snapshot, setup, note };
 }
 
@@ -44,9 +44,9 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
 export async function moveIn(clone: Clone): Promise<JournalEvent> {
   const answer = clone.journal.state.question?.answer === null && (await readMail(clone));
   if (answer) return answer;
-  await clone.sandbox("forfeit", { intents: openIntents(clone) });
-  const setup = clone.brief.spec.setup.length > 0;
-  return { type: "moved", setup, note: clone.model && clone.voice.say("workspace#imported", { setup }) };
+  await clone.sandbox("markLost", { intents: openIntents(clone) });
+  const setup = clone.assignment.spec.setup.length > 0;
+  return { type: "moved", setup, note: clone.model && clone.prompts.render("workspace#imported", { setup }) };
 }
 
 function openIntents({ journal: { state } }: Clone): string[] {
@@ -55,7 +55,7 @@ function openIntents({ journal: { state } }: Clone): string[] {
 
 /** Saves what has to be safe before `next` is recorded: the files that it tells of, or a swarm's results. */
 export async function secure(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
-  if (next.type === "left" && isHosted(clone.brief.sandbox.workspace)) {
+  if (next.type === "left" && isHosted(clone.assignment.sandbox.workspace)) {
     const result = await clone.sandbox("checkpoint", {});
     if ("unsaved" in result) {
       const reason = `the files cannot be sent back: ${result.unsaved}`;
@@ -76,10 +76,10 @@ export async function secure(clone: Clone, next: JournalEvent): Promise<JournalE
 }
 
 /** A failure names the clone's files, so that its superior can look at them. */
-function withFiles({ brief, journal }: Clone, outcome: Outcome, snapshot: Snapshot): Outcome {
+function withFiles({ assignment, journal }: Clone, outcome: Outcome, snapshot: Snapshot): Outcome {
   const { conflict } = journal.state.copy;
   if (!conflict?.own) return { ...outcome, snapshot };
-  const where = `roslin pull ${brief.swarm}/${brief.clone} --to FOLDER`;
+  const where = `roslin pull ${assignment.swarm}/${assignment.clone} --to FOLDER`;
   const reason = `${outcome.reason}. Its changes to ${listNames(conflict.paths, 5)} conflict with others', and are kept apart: ${where}`;
   return { ...outcome, reason, snapshot: conflict.own };
 }
@@ -99,12 +99,12 @@ export async function checkpoint(clone: Clone): Promise<Snapshot> {
 
 export function unsaved(clone: Clone, why: Unsaved): JournalEvent {
   clone.log({ type: "notice", level: "warn", msg: `its files cannot be saved: ${why.unsaved}` });
-  return { type: "unsaved", why: why.unsaved, note: clone.voice.say("workspace#unsaved", why) };
+  return { type: "unsaved", why: why.unsaved, note: clone.prompts.render("workspace#unsaved", why) };
 }
 
 /** What a clone's work has to be merged with: its siblings' merges, and what its superior has done since. */
 export async function upstreamOf(clone: Clone, head: Snapshot | null): Promise<Snapshot[]> {
-  const { superior } = clone.brief;
+  const { superior } = clone.assignment;
   const superiors = superior === null ? null : (await clone.journalOf(superior, Infinity)).copy.snapshot;
   return [superiors, head].filter((snapshot) => snapshot !== null);
 }

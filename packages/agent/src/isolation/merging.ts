@@ -1,4 +1,5 @@
-import { type JournalEvent, listNames, type Merge, type Outcome, unsuccessful } from "@roslin/protocol";
+import { listNames } from "@roslin/base";
+import { type JournalEvent, type Merge, type Outcome, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end } from "../clone.ts";
 import { hasUnseenMessage, readMail } from "../mail.ts";
 import { idle, owedAnswers } from "../waiting.ts";
@@ -11,7 +12,7 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
   const { copy } = clone.journal.state;
   const first = (await readMail(clone)) ?? (await attendToNews(clone)) ?? (await demandResolution(clone, outcome));
   if (first) return first;
-  const turn = await clone.swarm("lineUp", null);
+  const turn = await clone.swarm("joinMergeQueue", null);
   if (!turn) {
     clone.log({ type: "waiting", msg: "waiting for its turn to merge" });
     return idle(clone, null);
@@ -19,12 +20,12 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
 
   const merge = await clone.sandbox("merge", { others: [...copy.inbound, ...(await upstreamOf(clone, turn.head))] });
   if ("unsaved" in merge) {
-    await clone.swarm("stepAside", null);
+    await clone.swarm("leaveMergeQueue", null);
     return sendBack(
       clone,
       outcome,
       `its files cannot be saved: ${merge.unsaved}`,
-      clone.voice.say("workspace#unsaved", merge),
+      clone.prompts.render("workspace#unsaved", merge),
     );
   }
   if (merge.conflicts.length > 0) {
@@ -52,8 +53,8 @@ export async function absorb(clone: Clone): Promise<JournalEvent> {
 }
 
 async function attendToNews(clone: Clone): Promise<JournalEvent | null> {
-  const text = hasUnseenMessage(clone) ? clone.voice.say("turns#news") : await owedAnswers(clone);
-  if (text !== null) await clone.swarm("stepAside", null);
+  const text = hasUnseenMessage(clone) ? clone.prompts.render("turns#news") : await owedAnswers(clone);
+  if (text !== null) await clone.swarm("leaveMergeQueue", null);
   return text === null ? null : done(text);
 }
 
@@ -67,13 +68,13 @@ async function demandResolution(clone: Clone, outcome: Outcome): Promise<Journal
     clone,
     outcome,
     reason,
-    clone.voice.say("workspace#unresolved", { paths: listNames(paths, PATHS_SHOWN) }),
+    clone.prompts.render("workspace#unresolved", { paths: listNames(paths, PATHS_SHOWN) }),
   );
 }
 
 /** It counts as a failed check. */
 function sendBack(clone: Clone, { result }: Outcome, reason: string, text: string): JournalEvent {
-  const isLast = !clone.model || clone.journal.state.failedChecks + 1 >= clone.brief.limits.attempts;
+  const isLast = !clone.model || clone.journal.state.failedChecks + 1 >= clone.assignment.limits.attempts;
   return isLast ? end(clone, { ...unsuccessful("failed", reason), result }) : done(text, { failedCheck: true });
 }
 
@@ -85,5 +86,5 @@ function describeConflict(clone: Clone, section: string, { conflicts, theirs }: 
     msg: `a conflict in ${paths}`,
     fields: { conflicts: conflicts.slice(0, 100) },
   });
-  return clone.voice.say(`workspace#${section}`, { paths, theirs });
+  return clone.prompts.render(`workspace#${section}`, { paths, theirs });
 }

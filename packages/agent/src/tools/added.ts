@@ -1,11 +1,5 @@
-import {
-  clip,
-  describeEffect,
-  formatDuration,
-  type JournalEvent,
-  oneLine,
-  type ToolDefinition,
-} from "@roslin/protocol";
+import { clip, formatDuration, oneLine } from "@roslin/base";
+import { describeEffect, type JournalEvent, type ToolDefinition } from "@roslin/protocol";
 import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, intend } from "../clone.ts";
 import { unlessHushed } from "../interruptions.ts";
@@ -13,8 +7,8 @@ import { byReference } from "../mail.ts";
 import { deedOf } from "../memories.ts";
 
 /** The tools of the user's modules, functions and MCP servers. A clone that has none asks its worker nothing. */
-export async function addedTools({ brief, equipment }: Clone): Promise<ToolDefinition[]> {
-  const { modules, functions, mcp } = brief.spec.tools;
+export async function addedTools({ assignment, equipment }: Clone): Promise<ToolDefinition[]> {
+  const { modules, functions, mcp } = assignment.spec.tools;
   return modules.length + functions.length + Object.keys(mcp).length === 0 ? [] : equipment("addedTools", null);
 }
 
@@ -32,16 +26,16 @@ export async function callAdded(clone: Clone, name: string, input: Record<string
   const what = describeEffect(call);
   const isRepeat = state.intent !== null || state.unrecorded.some((effect) => effect.what === what);
   const { id } = intend(clone, null, call);
-  await clone.sandbox("intend", { id, what });
+  await clone.sandbox("logEffect", { id, what });
   if (!isRepeat) clone.log({ type: "tool", msg: `${name} ${oneLine(given, 200)}`, fields: { tool: name } });
   const result = await unlessHushed(
     clone,
     clone.equipment("callAdded", { id, name, input, state: state.toolStates.get(name), isRepeat }),
   );
-  const text = clone.voice.say(`calls#${result.type}`, {
+  const text = clone.prompts.render(`calls#${result.type}`, {
     ...result,
     name,
-    limit: formatDuration(clone.brief.limits.toolTimeMs),
+    limit: formatDuration(clone.assignment.limits.toolTimeMs),
   });
   clone.log({ type: "output", level: result.type === "returned" ? "info" : "warn", msg: clip(text, 8000) });
   const more = result.type === "returned" && {

@@ -11,10 +11,10 @@ export const ask = defineTool({
   name: "ask",
   input: z.object({ to: z.optional(z.string()), text: z.string().check(z.minLength(1)) }),
   // A simple model asks instead of working.
-  offered: ({ model, brief }, argument) => !model?.isSimple && (argument !== "to" || !brief.isAlone),
+  offered: ({ model, assignment }, argument) => !model?.isSimple && (argument !== "to" || !assignment.isAlone),
   async run(clone, { to: named, text }) {
-    const say = (section: string, view: object) => clone.voice.say(`questions#${section}`, view);
-    const to = !named || named === "superior" ? clone.brief.superior : PERSON.test(named) ? null : named;
+    const say = (section: string, view: object) => clone.prompts.render(`questions#${section}`, view);
+    const to = !named || named === "superior" ? clone.assignment.superior : PERSON.test(named) ? null : named;
     const answer = await inquire(clone, { kind: "question", to, text });
     if (answer.type === "open") return answer.next;
     if (answer.type === "refused") return misaddressed(clone, to ?? "", answer);

@@ -1,4 +1,5 @@
-import { type Brief, describeEffect, oneLine, parseTraits, type SpawnRequest, toName } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
+import { type Assignment, describeEffect, parseTraits, type SpawnRequest, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, intend } from "../clone.ts";
@@ -17,18 +18,18 @@ export const cloneTool = defineTool({
     model: z.optional(z.string()),
     inherit: z.optional(z.boolean()),
   }),
-  offered: ({ brief }, argument) =>
+  offered: ({ assignment }, argument) =>
     argument === "model"
-      ? brief.models.length > 0
+      ? assignment.models.length > 0
       : argument === "check"
-        ? hasShell(brief)
-        : argument !== undefined || brief.maySpawn,
+        ? hasShell(assignment)
+        : argument !== undefined || assignment.maySpawn,
   async run(clone, { personality: levels, inherit, ...input }) {
     const name = toName(input.name, "clone");
     const personality = levels ? parseTraits(levels) : undefined;
     if (levels && !personality) return done(say(clone, "bad_personality", name));
 
-    if (input.check && !hasShell(clone.brief)) return done(say(clone, "no_check", name));
+    if (input.check && !hasShell(clone.assignment)) return done(say(clone, "no_check", name));
     // A check is a command that the model wrote, and nobody is asked when it runs.
     const instead =
       input.check &&
@@ -44,7 +45,7 @@ export async function startChild(clone: Clone, child: SpawnRequest, inherits = f
   const { name, goal } = child;
   const effect = `clone ${name}: ${goal}`;
   const { id } = intend(clone, null, effect);
-  await clone.sandbox("intend", { id, what: describeEffect(effect), heir: inherits ? name : undefined });
+  await clone.sandbox("logEffect", { id, what: describeEffect(effect), heir: inherits ? name : undefined });
   const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
   const result = await clone.swarm("spawn", {
     id,
@@ -57,11 +58,11 @@ export async function startChild(clone: Clone, child: SpawnRequest, inherits = f
   return { isSpawned, text };
 }
 
-function say({ voice, brief }: Clone, section: string, name: string): string {
-  return voice.say(`tools/clone#${section}`, { name, models: brief.models.join(", ") });
+function say({ prompts, assignment }: Clone, section: string, name: string): string {
+  return prompts.render(`tools/clone#${section}`, { name, models: assignment.models.join(", ") });
 }
 
 /** Without it, a child's check would be a way to run commands all the same. */
-function hasShell({ spec }: Brief): boolean {
+function hasShell({ spec }: Assignment): boolean {
   return !spec.tools.without.includes("shell");
 }

@@ -53,7 +53,10 @@ export async function actOnFile(clone: Clone, file: FileAction): Promise<{ state
   const { id } = intend(clone, null, file.action === "read" ? null : file);
   const result = await clone.sandbox("file", { id, file });
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state } });
-  const text = clone.voice.say(`files#${result.state === "refused" ? result.why : result.state}`, { path, ...result });
+  const text = clone.prompts.render(`files#${result.state === "refused" ? result.why : result.state}`, {
+    path,
+    ...result,
+  });
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
   return { state: result.state, text };
 }

@@ -1,4 +1,4 @@
-import { oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
 import * as z from "zod/mini";
 import { done, end } from "../clone.ts";
 import { conclude } from "../conclude.ts";
@@ -10,19 +10,19 @@ export const finish = defineTool({
   name: "finish",
   input: z.object({ result: z.string(), failed: z.optional(z.boolean()) }),
   // A simple model may be held to writing calls, and then this is its only way to speak.
-  offered: ({ brief, model }) => !brief.spec.stays || model?.isSimple === true,
+  offered: ({ assignment, model }) => !assignment.spec.isChat || model?.isSimple === true,
   // A reference would be read from the root of the tool's schema, so such a result is asked for as text.
-  shapes: ({ brief: { spec } }): Record<string, object> =>
+  shapes: ({ assignment: { spec } }): Record<string, object> =>
     spec.result && !JSON.stringify(spec.result).includes('"$ref"')
       ? { result: { ...spec.result, $schema: undefined } }
       : {},
   async run(clone, { result, failed }) {
-    if (clone.brief.spec.stays) {
+    if (clone.assignment.spec.isChat) {
       clone.log({ type: "text", msg: result });
-      return endTurn(clone, clone.voice.say("turns#listening"));
+      return endTurn(clone, clone.prompts.render("turns#listening"));
     }
     if (!failed) return conclude(clone, result, "model");
-    if (hasUnseenMessage(clone)) return done(clone.voice.say("turns#news"));
+    if (hasUnseenMessage(clone)) return done(clone.prompts.render("turns#news"));
     return end(clone, { status: "failed", result, reason: `it gave up: ${oneLine(result, 300)}`, checked: false });
   },
 });

@@ -1,4 +1,5 @@
-import { type JournalEvent, parseArguments, remembered, type ToolCall, type ToolDefinition } from "@roslin/protocol";
+import { memoize } from "@roslin/base";
+import { type JournalEvent, parseArguments, type ToolCall, type ToolDefinition } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { withhold, withoutNamedConsent } from "../approval/consent.ts";
 import { type Clone, done } from "../clone.ts";
@@ -51,7 +52,7 @@ async function kitOf(clone: Clone): Promise<Kit> {
   const known = kits.get(clone);
   if (known) return known;
   const added = await addedTools(clone);
-  const out = new Set([...clone.brief.spec.tools.without, ...added.map(({ name }) => name)]);
+  const out = new Set([...clone.assignment.spec.tools.without, ...added.map(({ name }) => name)]);
   const builtIn = TOOLS.filter((tool) => !out.has(tool.name) && (tool.allowed?.(clone) ?? true));
   const own = builtIn.filter((tool) => tool.offered?.(clone) ?? true).map((tool) => define(clone, tool));
   const kit = { builtIn, added, offered: [...own, ...added] };
@@ -66,7 +67,7 @@ export async function toolDefinitions(clone: Clone): Promise<ToolDefinition[]> {
 /** A call that cannot be made is answered with the reason, so that the model can make a better one. */
 export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEvent> {
   const refuse = (why: string, view: object) => {
-    const text = clone.voice.say(`calls#${why}`, { name: call.name, ...view });
+    const text = clone.prompts.render(`calls#${why}`, { name: call.name, ...view });
     clone.log({ type: "notice", level: "warn", msg: text });
     return done(text);
   };
@@ -92,7 +93,7 @@ export async function callTool(clone: Clone, call: ToolCall): Promise<JournalEve
   return refuse("invalid", { wrong, schema: JSON.stringify(define(clone, tool).parameters) });
 }
 
-const schemaOf = remembered((tool: Tool): { properties: Properties; required?: string[] } => {
+const schemaOf = memoize((tool: Tool): { properties: Properties; required?: string[] } => {
   const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input" });
   return { properties: properties as Properties, required };
 });
@@ -104,7 +105,7 @@ export function warmUp(): void {
 
 function define(clone: Clone, tool: Tool): ToolDefinition {
   const say = (section: string) =>
-    clone.voice.say(`tools/${tool.name}#${section}`, { models: clone.brief.models.join(", ") });
+    clone.prompts.render(`tools/${tool.name}#${section}`, { models: clone.assignment.models.join(", ") });
   const { properties, required } = schemaOf(tool);
   const shapes = tool.shapes?.(clone) ?? {};
   const described = Object.entries(properties)

@@ -28,7 +28,7 @@ export const job = defineTool({
     const result = await hurriedByMail(clone, id, clone.sandbox("job", request));
     if (result.state === "unknown") {
       clone.log({ type: "output", level: "warn", msg: "[there is no such job]" });
-      return done(clone.voice.say("tools/job#unknown", { jobs: result.jobs.join(", ") }));
+      return done(clone.prompts.render("tools/job#unknown", { jobs: result.jobs.join(", ") }));
     }
     logResult(clone, result);
     const waited = result.state === "running" && !result.waiting && input === null && wait >= 1;

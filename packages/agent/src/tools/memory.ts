@@ -1,4 +1,5 @@
-import { MAX_MEMORY_CHARS, oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
+import { MAX_MEMORY_CHARS } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { type Clone, done, fitted } from "../clone.ts";
 import { within } from "../memories.ts";
@@ -7,7 +8,7 @@ import { defineTool } from "./tool.ts";
 const RECALLED = { most: 8, tokens: 2500 };
 
 const memoryTool = {
-  allowed: ({ brief }: Clone) => brief.spec.memory !== null,
+  allowed: ({ assignment }: Clone) => assignment.spec.memory !== null,
   // A simple model does better with few tools, and is still given its memories at the start.
   offered: ({ model }: Clone) => !model?.isSimple,
 };
@@ -19,10 +20,10 @@ export const remember = defineTool({
   subjects: ({ text }) => [text],
   async run(clone, { text }) {
     if (text.length > MAX_MEMORY_CHARS)
-      return done(clone.voice.say("tools/remember#too-long", { most: MAX_MEMORY_CHARS }));
+      return done(clone.prompts.render("tools/remember#too-long", { most: MAX_MEMORY_CHARS }));
     clone.log({ type: "tool", msg: `remember: ${oneLine(text, 200)}`, fields: { tool: "remember" } });
     const { id, merged } = await clone.equipment("remember", { text });
-    return done(clone.voice.say("tools/remember#stored", { id, merged: merged.join(", ") }));
+    return done(clone.prompts.render("tools/remember#stored", { id, merged: merged.join(", ") }));
   },
 });
 
@@ -35,7 +36,7 @@ export const recall = defineTool({
     clone.log({ type: "tool", msg: `recall: ${oneLine(query, 200)}`, fields: { tool: "recall" } });
     const found = await clone.equipment("recall", { query, limit: RECALLED.most });
     return done(
-      clone.voice.say("tools/recall#found", { memories: within(found, fitted(clone, RECALLED.tokens * 4) / 4) }),
+      clone.prompts.render("tools/recall#found", { memories: within(found, fitted(clone, RECALLED.tokens * 4) / 4) }),
     );
   },
 });
@@ -49,7 +50,9 @@ export const forget = defineTool({
     const id = oneLine(typed, 40).replace(/^\[|\]$/g, "");
     clone.log({ type: "tool", msg: `forget ${id}`, fields: { tool: "forget" } });
     return done(
-      clone.voice.say(`tools/forget#${(await clone.equipment("forget", { id })) ? "forgotten" : "unknown"}`, { id }),
+      clone.prompts.render(`tools/forget#${(await clone.equipment("forget", { id })) ? "forgotten" : "unknown"}`, {
+        id,
+      }),
     );
   },
 });

@@ -14,6 +14,6 @@ export const reset = defineTool({
     const { id } = intend(clone);
     clone.log({ type: "tool", msg: "reset the sandbox", fields: { tool: "reset" } });
     await clone.sandbox("renew", { id });
-    return done(clone.voice.say("tools/reset#done", { setup: clone.brief.spec.setup.join("\n") }));
+    return done(clone.prompts.render("tools/reset#done", { setup: clone.assignment.spec.setup.join("\n") }));
   },
 });

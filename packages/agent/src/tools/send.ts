@@ -1,4 +1,5 @@
-import { type JournalEvent, listNames, type Misaddressed, oneLine } from "@roslin/protocol";
+import { listNames, oneLine } from "@roslin/base";
+import type { JournalEvent, Misaddressed } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { type Clone, done, intend } from "../clone.ts";
 import { readMail } from "../mail.ts";
@@ -7,7 +8,7 @@ import { defineTool } from "./tool.ts";
 export const send = defineTool({
   name: "send",
   input: z.object({ to: z.string(), text: z.string() }),
-  offered: ({ brief }) => !brief.isAlone,
+  offered: ({ assignment }) => !assignment.isAlone,
   subjects: ({ to, text }) => [`${to} ${text}`, to],
   async run(clone, { to, text }) {
     // An outcome that is still in the mailbox would later be taken for that of a round which this message opens.
@@ -20,7 +21,7 @@ export const send = defineTool({
     // A lead can send back a clone that is not its child.
     const { children } = clone.journal.state;
     const isAwaited = result.reopened || children.has(to);
-    return done(clone.voice.say("tools/send#sent", { to, ...result }), {
+    return done(clone.prompts.render("tools/send#sent", { to, ...result }), {
       sentTo: to,
       ...(isAwaited && { child: to }),
     });
@@ -28,7 +29,7 @@ export const send = defineTool({
 });
 
 export function misaddressed(clone: Clone, to: string, { why, names }: Misaddressed): JournalEvent {
-  const refusal = clone.voice.say(`addresses#${why}`, { to, names: listNames(names, 50) });
+  const refusal = clone.prompts.render(`addresses#${why}`, { to, names: listNames(names, 50) });
   clone.log({ type: "notice", level: "warn", msg: refusal });
   return done(refusal);
 }

@@ -21,7 +21,7 @@ export const shell = defineTool({
   }),
   async run(clone, { command, commands = [], wait = DEFAULT_WAIT_SECONDS }) {
     const plan = command ? [command, ...commands] : commands;
-    if (plan.length === 0) return done(clone.voice.say("tools/shell#nothing"));
+    if (plan.length === 0) return done(clone.prompts.render("tools/shell#nothing"));
     const step = await advance(clone, plan, { waitMs: toWaitMs(wait), overdue: "job", attended: true });
     if (step.type === "withheld") return withholdPlan(clone, step);
     if (step.type !== "over") return step;

@@ -1,4 +1,4 @@
-import { listNames } from "@roslin/protocol";
+import { listNames } from "@roslin/base";
 import * as z from "zod/mini";
 import { done, intend } from "../clone.ts";
 import { readMail } from "../mail.ts";
@@ -11,14 +11,14 @@ const JOB_WAIT_SECONDS = 600;
 export const wait = defineTool({
   name: "wait",
   input: z.object({ for: z.optional(z.array(z.string())), seconds: z.optional(z.number()) }),
-  offered: ({ brief }, argument) => argument !== "for" || brief.maySpawn,
+  offered: ({ assignment }, argument) => argument !== "for" || assignment.maySpawn,
   async run(clone, { for: named = [], seconds }) {
-    const { voice } = clone;
+    const { prompts } = clone;
     const { state } = clone.journal;
     const children = [...state.children.keys()];
     const stranger = named.find((name) => !state.children.has(name));
     if (stranger !== undefined)
-      return done(voice.say("tools/wait#stranger", { name: stranger, children: listNames(children) }));
+      return done(prompts.render("tools/wait#stranger", { name: stranger, children: listNames(children) }));
 
     const awaited = workingChildren(state).filter((name) => named.length === 0 || named.includes(name));
     const isNew = state.intent === null;
@@ -43,7 +43,7 @@ export const wait = defineTool({
     const section = hasNews ? "news" : isOverdue ? "overdue" : "reported";
     const waited =
       state.notes.some(({ kind }) => kind === "outcome" || kind === "job") || (isOverdue && Number(waitSeconds) >= 1);
-    return done(voice.say(`tools/wait#${section}`, { news, working: listNames(workingChildren(state)) }), {
+    return done(prompts.render(`tools/wait#${section}`, { news, working: listNames(workingChildren(state)) }), {
       tookNotes: true,
       waited,
     });

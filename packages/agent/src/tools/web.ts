@@ -1,4 +1,4 @@
-import { oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
 import * as z from "zod/mini";
 import { type Clone, done, fitted } from "../clone.ts";
 import { unlessHushed } from "../interruptions.ts";
@@ -6,7 +6,7 @@ import { defineTool } from "./tool.ts";
 
 const PAGE_CHARS = 12_000;
 
-const allowed = ({ brief }: Clone) => brief.spec.sandbox.network;
+const allowed = ({ assignment }: Clone) => assignment.spec.sandbox.network;
 
 export const search = defineTool({
   name: "search",
@@ -17,7 +17,7 @@ export const search = defineTool({
     clone.log({ type: "tool", msg: `search: ${oneLine(query, 200)}`, fields: { tool: "search" } });
     const result = await unlessHushed(clone, clone.equipment("search", { query: oneLine(query, 500) }));
     if (result.type === "failed") clone.log({ type: "notice", level: "warn", msg: `the search failed: ${result.why}` });
-    return done(clone.voice.say(`tools/search#${result.type}`, result));
+    return done(clone.prompts.render(`tools/search#${result.type}`, result));
   },
 });
 
@@ -37,6 +37,6 @@ export const browse = defineTool({
     if (result.type === "failed")
       clone.log({ type: "notice", level: "warn", msg: `it could not be read: ${result.why}` });
     const next = result.type === "found" && result.page < result.pages && result.page + 1;
-    return done(clone.voice.say(`tools/browse#${result.type}`, { ...result, next }));
+    return done(clone.prompts.render(`tools/browse#${result.type}`, { ...result, next }));
   },
 });

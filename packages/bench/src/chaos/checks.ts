@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { applyToJournal, emptyJournal, messageOf, parseArguments, type SwarmState, summarize } from "@roslin/protocol";
-import { type Client, pullFiles } from "@roslin/sdk";
+import { messageOf } from "@roslin/base";
+import { type Client, pullFiles } from "@roslin/client";
+import { callsOf, parseArguments, textOf } from "@roslin/protocol";
+import { applyToJournal, emptyJournal, type SwarmState, summarize } from "@roslin/state";
 import type { Stage } from "./stage.ts";
 import type { Subject } from "./subject.ts";
 import { PARALLEL, tagIn } from "./workload.ts";
@@ -95,9 +97,9 @@ async function succeededTags(client: Client, { key }: Subject, clone: string): P
   for await (const record of client.journal(key, clone).read()) applyToJournal(journal, record);
   const { messages } = journal;
   const succeeded = new Set(
-    messages.flatMap((each) => (each.role === "tool" && each.text.includes("[exit code 0") ? [each.callId] : [])),
+    messages.flatMap((each) => (each.role === "tool" && textOf(each).includes("[exit code 0") ? [each.callId] : [])),
   );
-  const calls = messages.flatMap((each) => (each.role === "assistant" ? each.calls : []));
+  const calls = messages.flatMap(callsOf);
   return calls.flatMap((call) => (succeeded.has(call.id) && tagIn(String(parseArguments(call)?.command))) || []);
 }
 

@@ -1,5 +1,5 @@
-import { signalProcess } from "@roslin/machine";
-import { givenName, type NodeView } from "@roslin/protocol";
+import { displayName, type NodeView } from "@roslin/protocol";
+import { signalProcess } from "@roslin/system";
 import { until } from "@roslin/testkit/cluster";
 import type { Machine, Stage } from "./stage.ts";
 
@@ -22,7 +22,7 @@ export interface Damage {
 const on =
   ({ name }: Machine, ...roles: ("worker" | "runner")[]): Damage["displaces"] =>
   (life) =>
-    roles.some((role) => givenName(life[role]) === name);
+    roles.some((role) => displayName(life[role]) === name);
 
 /** An outage lasts at least until the lease has run out, or it would test nothing. */
 function pastTheLease({ nodes, host }: Scene): Promise<unknown> {

@@ -1,4 +1,4 @@
-import { signalProcess } from "@roslin/machine";
+import { signalProcess } from "@roslin/system";
 import { Brokers, KEY, Lab, ModelServer, type Running, until } from "@roslin/testkit/cluster";
 import { CENTRE, Link } from "./network.ts";
 import { script } from "./workload.ts";

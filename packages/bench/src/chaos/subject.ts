@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { hasCode, sleep } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import { applyToLedger, hasCode, type LedgerRecord, type SwarmState, sleep } from "@roslin/protocol";
-import { type Client, loadGoalFile, Run } from "@roslin/sdk";
+import { type Client, loadGoalFile, Run } from "@roslin/client";
+import type { LedgerRecord } from "@roslin/protocol";
+import { applyToLedger, type SwarmState } from "@roslin/state";
 import type { Stage } from "./stage.ts";
 import { ALLOWANCE, GOALS, type Kind, TOKENS_A_REPLY } from "./workload.ts";
 

@@ -1,7 +1,9 @@
 import { setMaxListeners } from "node:events";
+import { sleep } from "@roslin/base";
 import { Bus } from "@roslin/bus";
-import { type CloneState, givenName, type NodeView, sleep } from "@roslin/protocol";
-import { Client } from "@roslin/sdk";
+import { Client } from "@roslin/client";
+import { displayName, type NodeView } from "@roslin/protocol";
+import type { CloneState } from "@roslin/state";
 import { until } from "@roslin/testkit/cluster";
 import { check } from "./checks.ts";
 import { type Damage, FAULTS, type Fault } from "./faults.ts";
@@ -69,7 +71,7 @@ export class Trial {
     const target = await until(() => this.lives().length > 0 && pick(this.lives()), ENDING_MS).then(
       (life) => life as Life,
     );
-    const host = this.stage.hosts.find(({ name }) => name === givenName(target.worker)) as Machine;
+    const host = this.stage.hosts.find(({ name }) => name === displayName(target.worker)) as Machine;
     const [lives, struckAtMs] = [this.lives(), Date.now()];
     const scene = { stage: this.stage, pid: target.pid ?? 0, host, nodes: () => this.nodes(), pick };
     const { displaces, mend }: Damage = await FAULTS[fault](scene);

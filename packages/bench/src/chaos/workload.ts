@@ -1,4 +1,4 @@
-import { sleep } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
 import { call, finish, type Reply, shell, type Turn } from "@roslin/testkit/cluster";
 
 /** The commands that each clone runs before it signs the lock file. */

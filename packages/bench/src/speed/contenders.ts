@@ -3,9 +3,10 @@ import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { exitOf, installed, runProgram } from "@roslin/machine";
-import { sleep, summarize } from "@roslin/protocol";
-import { loadGoalFile, Run } from "@roslin/sdk";
+import { sleep } from "@roslin/base";
+import { loadGoalFile, Run } from "@roslin/client";
+import { summarize } from "@roslin/state";
+import { exitOf, installed, runProgram } from "@roslin/system";
 import { type Lab, until } from "@roslin/testkit/cluster";
 
 /** Takes an agent for each name, all at once, and resolves when they have all finished. */

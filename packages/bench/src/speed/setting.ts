@@ -1,4 +1,4 @@
-import { sleep } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
 import { type Lab, shell } from "@roslin/testkit/cluster";
 import type { Contender } from "./contenders.ts";
 import type { Script, Server } from "./server.ts";

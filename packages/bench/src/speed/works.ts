@@ -1,4 +1,4 @@
-import { sleep } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
 import { call, gate, type Lab, until } from "@roslin/testkit/cluster";
 import { goalFor, LIMITS, ROSLIN, startStack, succeed } from "./contenders.ts";
 import { peakMegabytes, processorMs, pssMegabytes, quantile, sum } from "./gauges.ts";

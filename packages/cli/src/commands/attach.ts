@@ -1,4 +1,4 @@
-import { Attachment, parseTarget, sleep } from "@roslin/sdk";
+import { Attachment, parseTarget, sleep } from "@roslin/client";
 import { defineCommand, EXIT, TARGET, withClient } from "../command.ts";
 import { catchInterrupts } from "../interrupt.ts";
 import { Screen } from "../render/screen.ts";

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { Chat, chatGoal, modelName, toOverrides } from "@roslin/sdk";
+import { Chat, chatGoal, modelName, toOverrides } from "@roslin/client";
 import { defineCommand, EXIT, textOption, withClient } from "../command.ts";
 import { catchInterrupts } from "../interrupt.ts";
 import { Conversation } from "../talk/conversation.ts";

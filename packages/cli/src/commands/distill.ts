@@ -1,5 +1,5 @@
 import { defineCommand, EXIT, textOption } from "../command.ts";
-import { harmless } from "../console.ts";
+import { sanitize } from "../console.ts";
 
 export const distill = defineCommand({
   usage: "distill <swarm>",
@@ -11,7 +11,7 @@ export const distill = defineCommand({
   async run({ swarm, out }, { roslin, console }) {
     const yaml = await roslin.open(swarm).distill({ out });
     console.result({ file: out ?? null, yaml }, () => [
-      out === undefined ? yaml.slice(0, -1) : harmless(`Wrote ${out}. To repeat the job: roslin run ${out}`),
+      out === undefined ? yaml.slice(0, -1) : sanitize(`Wrote ${out}. To repeat the job: roslin run ${out}`),
     ]);
     return EXIT.succeeded;
   },

@@ -1,5 +1,5 @@
 import { defineCommand, EXIT } from "../command.ts";
-import { harmless } from "../console.ts";
+import { sanitize } from "../console.ts";
 
 export const doctor = defineCommand({
   usage: "doctor",
@@ -13,7 +13,7 @@ export const doctor = defineCommand({
       const indent = `\n${" ".repeat(15)}`;
       return findings.map(
         ({ name, status, detail }) =>
-          `${marks[status]} ${name.padEnd(12)} ${harmless(detail).replaceAll("\n", indent)}`,
+          `${marks[status]} ${name.padEnd(12)} ${sanitize(detail).replaceAll("\n", indent)}`,
       );
     });
     return ok ? EXIT.succeeded : EXIT.badInput;

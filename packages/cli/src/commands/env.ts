@@ -1,4 +1,4 @@
-import type { Client } from "@roslin/sdk";
+import type { Client } from "@roslin/client";
 import { defineCommand, EXIT, type Invocation, withClient } from "../command.ts";
 
 export const env = defineCommand({

@@ -1,5 +1,5 @@
 import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
-import { harmless, toJson } from "../console.ts";
+import { sanitize, toJson } from "../console.ts";
 
 export const exportCommand = defineCommand({
   usage: "export <target>",
@@ -13,7 +13,7 @@ export const exportCommand = defineCommand({
   async run({ target, out, configOnly, workspace }, { roslin, console }) {
     const saved = await roslin.open(target).save({ out, configOnly, workspace });
     if (out === undefined) console.out.print(toJson(saved));
-    else console.result({ file: out }, () => [harmless(`Wrote ${out}. To go on from it: roslin run ${out}`)]);
+    else console.result({ file: out }, () => [sanitize(`Wrote ${out}. To go on from it: roslin run ${out}`)]);
     return EXIT.succeeded;
   },
 });

@@ -1,4 +1,4 @@
-import { type Export, importSwarm, RoslinError, Run, readLimits, refuseOverrides, toFailure } from "@roslin/sdk";
+import { type Export, importSwarm, RoslinError, Run, readLimits, refuseOverrides, toFailure } from "@roslin/client";
 import { type Invocation, withClient } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
 import type { Flags } from "./goal-options.ts";

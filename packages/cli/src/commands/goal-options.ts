@@ -1,4 +1,4 @@
-import type { GoalOptions } from "@roslin/sdk";
+import type { GoalOptions } from "@roslin/client";
 import { pairsOption, textOption } from "../command.ts";
 
 export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;

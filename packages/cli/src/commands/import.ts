@@ -1,5 +1,5 @@
 import { defineCommand, EXIT, textOption } from "../command.ts";
-import { harmless } from "../console.ts";
+import { sanitize } from "../console.ts";
 import { GOAL_OPTIONS } from "./goal-options.ts";
 
 export const importCommand = defineCommand({
@@ -14,7 +14,7 @@ export const importCommand = defineCommand({
   async run({ file, name, workspace, sandbox }, { roslin, console }) {
     const view = await (await roslin.load(file, { name, workspace, sandbox })).status();
     const next = view.resume ? `To go on: ${view.resume}` : `It had ${view.status}.`;
-    console.result(view, () => [harmless(`Imported ${view.swarm}, which works in ${view.workspace}. ${next}`)]);
+    console.result(view, () => [sanitize(`Imported ${view.swarm}, which works in ${view.workspace}. ${next}`)]);
     return EXIT.succeeded;
   },
 });

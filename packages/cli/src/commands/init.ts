@@ -1,5 +1,5 @@
 import { defineCommand, EXIT } from "../command.ts";
-import { harmless } from "../console.ts";
+import { sanitize } from "../console.ts";
 
 export const init = defineCommand({
   usage: "init [file]",
@@ -7,7 +7,7 @@ export const init = defineCommand({
   options: (yargs) => yargs.positional("file", { type: "string", default: "goal.yaml" }),
   async run({ file }, { roslin, console }) {
     roslin.init(file);
-    console.result({ file }, () => [harmless(`Wrote ${file}. Edit it, then: roslin run ${file}`)]);
+    console.result({ file }, () => [sanitize(`Wrote ${file}. Edit it, then: roslin run ${file}`)]);
     return EXIT.succeeded;
   },
 });

@@ -1,4 +1,4 @@
-import { isAtRest, LOG_LEVELS, type LogLine, parseTarget, RoslinError, readDurationFlag } from "@roslin/sdk";
+import { isAtRest, LOG_LEVELS, type LogLine, parseTarget, RoslinError, readDurationFlag } from "@roslin/client";
 import { defineCommand, EXIT, TARGET, textOption, withClient } from "../command.ts";
 import { LogPrinter } from "../render/log.ts";
 import { replay } from "../replay.ts";

@@ -4,15 +4,15 @@ import {
   hasCode,
   listNames,
   Member,
+  type NodePolicy,
   PERMISSIONS,
   plural,
   type Role,
   readDurationFlag,
   readTerms,
   sleep,
-  type Terms,
   type TypedTerms,
-} from "@roslin/sdk";
+} from "@roslin/client";
 import { defineCommand, EXIT, type Invocation, textOption, withClient } from "../command.ts";
 import { catchInterrupts } from "../interrupt.ts";
 
@@ -57,7 +57,7 @@ export const supervisor = defineCommand({
   run: (args, invocation) => serve(["supervisor"], args, invocation),
 });
 
-export function describeTerms({ slots, labels, accepts }: Terms): string {
+export function describeTerms({ slots, labels, accepts }: NodePolicy): string {
   if (slots === 0) return "It runs no clones itself.";
   const refused = Object.keys(PERMISSIONS).filter((each) => !accepts.some((accepted) => accepted === each));
   return [

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { Memories, type Memory, oneLine, plural, RoslinError } from "@roslin/sdk";
+import { Memories, type Memory, oneLine, plural, RoslinError } from "@roslin/client";
 import { defineCommand, EXIT, type Invocation, textOption, withClient } from "../command.ts";
-import { type Colors, harmless } from "../console.ts";
+import { type Colors, sanitize } from "../console.ts";
 import { table } from "../render/table.ts";
 import { WORDS } from "./words.ts";
 
@@ -53,9 +53,9 @@ async function list({ memories, namespace, flags, console }: Request): Promise<v
   if (namespace === undefined) {
     const namespaces = await memories.namespaces(flags.all);
     const rows = namespaces.map((each) => [
-      harmless(oneLine(each.namespace, 200)),
+      sanitize(oneLine(each.namespace, 200)),
       String(each.memories),
-      harmless(each.project ?? ""),
+      sanitize(each.project ?? ""),
     ]);
     console.result({ namespaces }, ({ dim }) =>
       rows.length === 0
@@ -97,7 +97,7 @@ async function add({ memories, namespace, words, flags, console, context }: Requ
   if (total.added === 0 && total.skipped.length > 0) throw new RoslinError("bad_input", total.skipped.join("\n"));
   for (const why of total.skipped) console.warn(why);
   console.result(total, () => [
-    harmless(
+    sanitize(
       `Added ${counted(total.added)} to ${namespace}${total.replaced ? `, in place of ${total.replaced}` : ""}.`,
     ),
   ]);
@@ -120,13 +120,13 @@ async function forget({ memories, namespace, words: ids, flags, console }: Reque
 async function copy({ memories, namespace, words, flags, console }: Request): Promise<void> {
   if (namespace === undefined || words.length > 0) throw usage("copy NAMESPACE [--from FOLDER]");
   const copied = await memories.copy(namespace, flags.from);
-  console.result({ namespace, copied }, () => [harmless(`Copied ${counted(copied)} to this project's ${namespace}.`)]);
+  console.result({ namespace, copied }, () => [sanitize(`Copied ${counted(copied)} to this project's ${namespace}.`)]);
 }
 
 function describe(memories: Memory[], { dim }: Colors): string[] {
   if (memories.length === 0) return ["There is nothing."];
   return memories.flatMap(({ id, text }) =>
-    harmless(text)
+    sanitize(text)
       .split("\n")
       .map((line, at) => `${at === 0 ? dim(id) : " ".repeat(id.length)}  ${line}`.trimEnd()),
   );

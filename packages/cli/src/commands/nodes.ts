@@ -1,6 +1,6 @@
 import type { NodeView } from "@roslin/library";
 import { defineCommand, EXIT } from "../command.ts";
-import { type Colors, harmless } from "../console.ts";
+import { type Colors, sanitize } from "../console.ts";
 import { table } from "../render/table.ts";
 
 export const nodes = defineCommand({
@@ -24,11 +24,11 @@ function describe(nodes: NodeView[], { dim, red }: Colors): string[] {
       version,
       labels.join(","),
       accepts.join(","),
-    ].map((cell) => harmless(String(cell))),
+    ].map((cell) => sanitize(String(cell))),
   );
   return [
     ...table([["NAME", "ROLE", "STATUS", "LOAD", "VERSION", "LABELS", "ACCEPTS"].map(dim), ...rows]),
-    ...nodes.flatMap(({ reason }) => (reason === null ? [] : [red(`${harmless(reason)}.`)])),
+    ...nodes.flatMap(({ reason }) => (reason === null ? [] : [red(`${sanitize(reason)}.`)])),
     ...(nodes.some(({ role }) => role === "worker")
       ? []
       : ["", "No worker has joined. `roslin up --listen` prints the command for one."]),

@@ -1,4 +1,4 @@
-import { DEFAULT_LOCAL_MODEL, type Goal, hasCode, modelName } from "@roslin/sdk";
+import { DEFAULT_LOCAL_MODEL, type Goal, hasCode, modelName } from "@roslin/client";
 import type { Console } from "../console.ts";
 
 const LOCAL = modelName({ provider: "local", id: DEFAULT_LOCAL_MODEL.id });

@@ -1,6 +1,6 @@
-import { listNames } from "@roslin/sdk";
+import { listNames } from "@roslin/client";
 import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
-import { harmless } from "../console.ts";
+import { sanitize } from "../console.ts";
 
 export const pull = defineCommand({
   usage: "pull <target>",
@@ -12,7 +12,7 @@ export const pull = defineCommand({
     const say = (verb: string, paths: string[]) =>
       paths.length === 0 ? [] : [`${verb} ${listNames(paths, 12)} (in ${folder})`];
     const lines = [...say("Wrote", written), ...say("Deleted", deleted)];
-    console.result(pulled, () => (lines.length + kept.length > 0 ? lines : [`${folder} is up to date.`]).map(harmless));
+    console.result(pulled, () => (lines.length + kept.length > 0 ? lines : [`${folder} is up to date.`]).map(sanitize));
     return EXIT.succeeded;
   },
 });

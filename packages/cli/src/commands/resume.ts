@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { editedFile, parseTarget, Run, readLimits } from "@roslin/sdk";
+import { editedFile, parseTarget, Run, readLimits } from "@roslin/client";
 import { defineCommand, TARGET, textOption, withClient } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
 import { DETACH, GOAL_OPTIONS, MODEL_OPTIONS } from "./goal-options.ts";

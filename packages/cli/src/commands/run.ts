@@ -11,7 +11,7 @@ import {
   Run,
   type SwarmSummary,
   toOverrides,
-} from "@roslin/sdk";
+} from "@roslin/client";
 import { defineCommand, textOption } from "../command.ts";
 import type { Console } from "../console.ts";
 import { background, foreground } from "../foreground.ts";

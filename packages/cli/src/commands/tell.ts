@@ -1,4 +1,4 @@
-import { listNames } from "@roslin/sdk";
+import { listNames } from "@roslin/client";
 import { defineCommand, EXIT, TARGET } from "../command.ts";
 import { joined, noteDelivery, WORDS } from "./words.ts";
 

@@ -1,4 +1,4 @@
-import { Observation, parseTarget, RoslinError } from "@roslin/sdk";
+import { Observation, parseTarget, RoslinError } from "@roslin/client";
 import { defineCommand, EXIT, withClient } from "../command.ts";
 import { catchInterrupts } from "../interrupt.ts";
 import { showTop } from "../top/top.ts";

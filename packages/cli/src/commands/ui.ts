@@ -1,4 +1,4 @@
-import { aborted, RoslinError } from "@roslin/sdk";
+import { aborted, RoslinError } from "@roslin/client";
 import { defineCommand, EXIT } from "../command.ts";
 import { catchInterrupts } from "../interrupt.ts";
 

@@ -1,4 +1,4 @@
-import { aborted, type Hub, Member, openHub, type Role, readTerms, usualAccept } from "@roslin/sdk";
+import { aborted, type Hub, Member, openHub, type Role, readTerms, usualAccept } from "@roslin/client";
 import { defineCommand, EXIT, withClient } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { catchInterrupts } from "../interrupt.ts";

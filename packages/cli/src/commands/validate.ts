@@ -1,6 +1,6 @@
-import { listNames, loadGoalFile, plural, toOverrides } from "@roslin/sdk";
+import { listNames, loadGoalFile, plural, toOverrides } from "@roslin/client";
 import { defineCommand, EXIT } from "../command.ts";
-import { harmless } from "../console.ts";
+import { sanitize } from "../console.ts";
 import { GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 
 export const validate = defineCommand({
@@ -12,7 +12,7 @@ export const validate = defineCommand({
     for (const warning of warnings) console.warn(warning);
     const names = spec.clones.map(({ name }) => name);
     console.result({ spec, warnings }, () => [
-      `${harmless(args.file)} is valid. It makes ${plural(names.length, "clone")}: ${listNames(names)}.`,
+      `${sanitize(args.file)} is valid. It makes ${plural(names.length, "clone")}: ${listNames(names)}.`,
     ]);
     return EXIT.succeeded;
   },

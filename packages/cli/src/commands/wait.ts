@@ -1,4 +1,4 @@
-import { parseTarget, Run } from "@roslin/sdk";
+import { parseTarget, Run } from "@roslin/client";
 import { defineCommand, TARGET, withClient } from "../command.ts";
 import { foreground } from "../foreground.ts";
 

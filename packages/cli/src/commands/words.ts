@@ -1,4 +1,4 @@
-import type { Delivery } from "@roslin/sdk";
+import type { Delivery } from "@roslin/client";
 import type { Console } from "../console.ts";
 
 /** The last positional argument of a command that takes a text, which need not be in quotes. */

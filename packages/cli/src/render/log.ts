@@ -1,5 +1,5 @@
-import { clip, LOG_LEVELS, type LogLine, plural } from "@roslin/sdk";
-import { type Colors, harmless } from "../console.ts";
+import { clip, LOG_LEVELS, type LogLine, plural } from "@roslin/client";
+import { type Colors, sanitize } from "../console.ts";
 
 const PALETTE = ["cyan", "magenta", "blue", "green", "yellow"] as const;
 const MAX_NAME_WIDTH = 20;
@@ -26,7 +26,7 @@ export class LogPrinter {
     if (line.msg === "" || line.type === "words" || (isRoutine(line) && this.detail === "brief")) return [];
     const color = colors[PALETTE[this.meet(line.clone) % PALETTE.length] ?? "cyan"];
     const clock = this.detail === "full" ? `${colors.dim(new Date(line.time).toTimeString().slice(0, 8))} ` : "";
-    const name = `${color(harmless(line.clone).padEnd(this.width))} ${colors.dim("│")} `;
+    const name = `${color(sanitize(line.clone).padEnd(this.width))} ${colors.dim("│")} `;
     const prefix = clock + (line.clone === this.plain ? "" : name);
     const [mark, paint] = this.styleOf(line);
     return this.shorten(line).map((text, at) => prefix + paint((at === 0 ? mark : " ".repeat(mark.length)) + text));
@@ -53,7 +53,7 @@ export class LogPrinter {
   }
 
   private shorten({ type, msg }: LogLine): string[] {
-    const all = harmless(msg).trimEnd().split("\n");
+    const all = sanitize(msg).trimEnd().split("\n");
     const most = this.detail === "brief" ? BRIEF_LINES[type as keyof typeof BRIEF_LINES] : undefined;
     if (most === undefined) return all;
     const kept =

@@ -1,4 +1,4 @@
-import { type ScreenLine, TRUE_COLOR } from "@roslin/sdk";
+import { type ScreenLine, TRUE_COLOR } from "@roslin/client";
 import type { Colors } from "../console.ts";
 
 /** A row of a clone's terminal for a person's, with no code in it but colours. */

@@ -1,4 +1,4 @@
-import { census, type Gauge, type Status } from "@roslin/sdk";
+import { countByStatus, type Gauge, type Status } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { paint } from "./swarm.ts";
 import { cut } from "./width.ts";
@@ -22,7 +22,7 @@ export function describeProgress(
     return `${(share >= NEAR ? yellow : cyan)("━".repeat(filled))}${dim("─".repeat(cells - filled))} `;
   };
   return [
-    census(clones)
+    countByStatus(clones)
       .map(([status, count]) => `${count} ${paint(status, colors)}`)
       .join(dim(" · ")),
     gauges

@@ -1,13 +1,14 @@
-import { plural, type QuestionView, questionVerb } from "@roslin/sdk";
-import { type Colors, harmless, spelledOut } from "../console.ts";
+import { plural, type QuestionView, questionVerb } from "@roslin/client";
+import { type Colors, escapeInvisible, sanitize } from "../console.ts";
 
 const BRIEF = { questions: 5, lines: 12, chars: 2000 };
 
 /** The whole of it. What is to be approved is shown exactly. */
 export function describeQuestion(question: QuestionView, { yellow, bold, dim }: Colors): string[] {
   const { clone, kind, text } = question;
-  const body = text === "" ? [] : (kind === "approval" ? spelledOut : harmless)(text.replace(/\n$/, "")).split("\n");
-  const verb = spelledOut(questionVerb(question)).replaceAll("\n", "\\n");
+  const body =
+    text === "" ? [] : (kind === "approval" ? escapeInvisible : sanitize)(text.replace(/\n$/, "")).split("\n");
+  const verb = escapeInvisible(questionVerb(question)).replaceAll("\n", "\\n");
   return [yellow(`? ${bold(clone)} ${verb}${text && ":"}`), ...body.map((line) => `  ${dim("┃")} ${line}`)];
 }
 

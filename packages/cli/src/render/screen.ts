@@ -1,5 +1,5 @@
-import type { Frame } from "@roslin/sdk";
-import { type Console, harmless } from "../console.ts";
+import type { TerminalFrame } from "@roslin/client";
+import { type Console, sanitize } from "../console.ts";
 
 const ESC = "\x1b";
 /** A control sequence, a string such as a title, or a short escape. Each may be cut off by the end of the text. */
@@ -24,13 +24,13 @@ export class ScreenFilter {
     let shown = "";
     let at = 0;
     for (const { 0: code, index } of text.matchAll(SEQUENCE)) {
-      shown += harmless(text.slice(at, index));
+      shown += sanitize(text.slice(at, index));
       at = index + code.length;
       const isCutOff = at === text.length && code.startsWith(ESC) && !code.endsWith("\x07") && UNFINISHED.test(code);
       if (isCutOff && code.length < LONGEST_HELD) this.held = code;
       else if (this.isTerminal && ALLOWED.test(code)) shown += code;
     }
-    return shown + harmless(text.slice(at));
+    return shown + sanitize(text.slice(at));
   }
 }
 
@@ -44,7 +44,7 @@ export class Screen {
     this.filter = new ScreenFilter(console.out.isTerminal);
   }
 
-  show(frame: Frame): void {
+  show(frame: TerminalFrame): void {
     const { out, isJson } = this.console;
     if (isJson) {
       this.console.result(frame, () => []);
@@ -52,7 +52,7 @@ export class Screen {
     }
     if (frame.terminal !== this.terminal) {
       this.endLine();
-      out.print(out.colors.bold(`$ ${harmless(frame.command)}`));
+      out.print(out.colors.bold(`$ ${sanitize(frame.command)}`));
       this.terminal = frame.terminal;
       this.filter = new ScreenFilter(out.isTerminal);
     }

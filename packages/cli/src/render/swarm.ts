@@ -12,8 +12,8 @@ import {
   type SwarmSummary,
   type SwarmView,
   type Tokens,
-} from "@roslin/sdk";
-import { type Colors, harmless } from "../console.ts";
+} from "@roslin/client";
+import { type Colors, sanitize } from "../console.ts";
 import { describeQuestions } from "./questions.ts";
 import { type Cell, table } from "./table.ts";
 
@@ -28,7 +28,7 @@ export function describeSwarms(swarms: SwarmSummary[], colors: Colors): string[]
     `${swarm.finished}/${swarm.total}`,
     total(swarm.tokens),
     `${formatDuration(Math.max(1, Math.round((Date.now() - Date.parse(swarm.created)) / 1000)) * 1000)} ago`,
-    harmless(swarm.reason ?? (swarm.kept ? "its sandboxes are kept" : "")),
+    sanitize(swarm.reason ?? (swarm.kept ? "its sandboxes are kept" : "")),
   ]);
   const head = ["SWARM", "STATUS", "ENDED", "TOKENS", "STARTED", ""].map((title) => title && colors.dim(title));
   const asking = swarms.flatMap(({ swarm, answer }) =>
@@ -43,7 +43,7 @@ export function describeTree(view: SwarmView, colors: Colors, columns: number): 
   const rows = view.clones.map((clone) => [
     name(clone),
     paint(clone.status, colors),
-    isSpread ? harmless(clone.worker ?? "-") : "",
+    isSpread ? sanitize(clone.worker ?? "-") : "",
     String(clone.pid ?? "-"),
     String(clone.steps),
     total(clone.tokens),
@@ -95,12 +95,12 @@ export function describeEnd(
     headline(view, colors),
     ...table(rows, "  ", columns),
     ...(rest > 0 ? [colors.dim(`  and ${plural(rest, "more clone")}: roslin ps ${view.swarm}`)] : []),
-    ...(answer ? ["", harmless(clip(answer, RESULT_CHARS))] : []),
+    ...(answer ? ["", sanitize(clip(answer, RESULT_CHARS))] : []),
     "",
     ...table([
-      ...(files === null ? [] : [[colors.dim("files"), harmless(`${made} (in ${where})`.replaceAll("\n", " "))]]),
+      ...(files === null ? [] : [[colors.dim("files"), sanitize(`${made} (in ${where})`.replaceAll("\n", " "))]]),
       [colors.dim("logs"), `roslin logs ${view.swarm}`],
-      ...(report === null ? [] : [[colors.dim("report"), harmless(report)]]),
+      ...(report === null ? [] : [[colors.dim("report"), sanitize(report)]]),
       ...facts(view, colors),
     ]),
     ...describeQuestions(view.swarm, view.questions, false, colors),
@@ -114,7 +114,7 @@ export function describePort({ address, outside, inside }: Port): string {
 function headline({ swarm, status, reason, seconds }: SwarmView, colors: Colors): string {
   const isLive = status === "running" || status === "pending";
   const time = `${isLive ? "for" : "after"} ${formatDuration(seconds * 1000)}`;
-  return `${colors.bold(swarm)} ${paint(status, colors)} ${time}${reason ? `: ${harmless(reason)}` : ""}`;
+  return `${colors.bold(swarm)} ${paint(status, colors)} ${time}${reason ? `: ${sanitize(reason)}` : ""}`;
 }
 
 function facts(view: SwarmView, { dim, bold }: Colors): string[][] {
@@ -137,7 +137,7 @@ function indenter(clones: CloneView[]): (clone: CloneView) => string {
   const depths = new Map<string | null, number>();
   for (const { name, parent } of clones) depths.set(name, (depths.get(parent) ?? -1) + 1);
   return ({ name, item }) => {
-    const label = item === null || name.endsWith(`-${item}`) ? name : `${name} (${harmless(oneLine(item, 24))})`;
+    const label = item === null || name.endsWith(`-${item}`) ? name : `${name} (${sanitize(oneLine(item, 24))})`;
     return "  ".repeat(depths.get(name) ?? 0) + label;
   };
 }
@@ -145,7 +145,7 @@ function indenter(clones: CloneView[]): (clone: CloneView) => string {
 /** Why a clone went wrong is worth a wrapped line. Anything else is cut to fit. */
 function remark({ status, reason, result }: CloneView, length: number): Cell {
   const isWhole = reason !== null && status !== "waiting";
-  return (room) => harmless(oneLine(reason ?? result ?? "", isWhole ? length : Math.max(12, Math.min(length, room))));
+  return (room) => sanitize(oneLine(reason ?? result ?? "", isWhole ? length : Math.max(12, Math.min(length, room))));
 }
 
 function total({ input, output }: Tokens): string {

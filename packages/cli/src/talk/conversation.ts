@@ -8,7 +8,7 @@ import {
   resumeCommand,
   type SwarmState,
   saidTo,
-} from "@roslin/sdk";
+} from "@roslin/client";
 import type { Console } from "../console.ts";
 import { describeTree } from "../render/swarm.ts";
 import type { Intention } from "./inbox.ts";

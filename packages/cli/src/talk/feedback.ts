@@ -1,4 +1,4 @@
-import { type Run, reply, tell } from "@roslin/sdk";
+import { type Run, reply, tell } from "@roslin/client";
 import type { Console } from "../console.ts";
 import { Seat } from "./seat.ts";
 

@@ -1,4 +1,4 @@
-import { openQuestions, plural, type QuestionView, type Reply, type SwarmState } from "@roslin/sdk";
+import { openQuestions, plural, type QuestionView, type Reply, type SwarmState } from "@roslin/client";
 import type { Console } from "../console.ts";
 import { describeQuestion } from "../render/questions.ts";
 

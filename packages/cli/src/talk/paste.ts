@@ -1,4 +1,4 @@
-import { plural } from "@roslin/sdk";
+import { plural } from "@roslin/client";
 
 const PASTE = { start: "\x1b[200~", end: "\x1b[201~" };
 const ALT_ENTER = "\x1b\r";

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { type Chat, viewSwarm } from "@roslin/sdk";
+import { type Chat, viewSwarm } from "@roslin/client";
 import { EXIT } from "../command.ts";
 import type { Console } from "../console.ts";
 import { describeTree } from "../render/swarm.ts";

@@ -1,4 +1,4 @@
-import { messageOf, Serial, type SwarmState } from "@roslin/sdk";
+import { messageOf, Serial, type SwarmState } from "@roslin/client";
 import type { Console } from "../console.ts";
 import { Editor, type Typist } from "./editor.ts";
 import { Inbox, type Intention } from "./inbox.ts";

@@ -1,6 +1,6 @@
-import { LEAD, type LogLine } from "@roslin/sdk";
+import { LEAD, type LogLine } from "@roslin/client";
 import stringWidth from "string-width";
-import { type Console, harmless } from "../console.ts";
+import { type Console, sanitize } from "../console.ts";
 import { LogPrinter } from "../render/log.ts";
 
 /** What the person has typed or seen already, or has no use for. */
@@ -36,14 +36,14 @@ export class Transcript {
 
   /** Breaks `text` into rows at the terminal's width. */
   rows(text: string): string[] {
-    return harmless(text)
+    return sanitize(text)
       .split("\n")
       .flatMap((line) => wrap(line, this.console.err.columns - 1));
   }
 
   private conclude(text: string): void {
     const { out } = this.console;
-    if (!this.isLive || !out.isTerminal) this.console.result({ text }, () => [harmless(text)]);
+    if (!this.isLive || !out.isTerminal) this.console.result({ text }, () => [sanitize(text)]);
     if (!this.isLive) return;
     const start = this.streamed.trimEnd();
     if (text.startsWith(start)) this.stream(text.slice(this.streamed.length), false);

@@ -1,4 +1,4 @@
-import { harmless, type QuestionView, questionVerb, type Reply, spelledOut } from "@roslin/sdk";
+import { escapeInvisible, type QuestionView, questionVerb, type Reply, sanitize } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { wrap } from "../render/width.ts";
 import { describeKeys, moved, type Size } from "./scene.ts";
@@ -16,7 +16,7 @@ export function typing(title: string, colors: Colors, send: (text: string) => vo
   const dialog: Dialog = {
     draw: ({ columns }) => [
       `${colors.bold(title)}  ${describeKeys({ enter: "send", esc: "cancel" }, colors)}`,
-      ...wrap(`› ${harmless(typed)}█`, columns).slice(-4),
+      ...wrap(`› ${sanitize(typed)}█`, columns).slice(-4),
     ],
     paste(text) {
       typed += text.replace("\r", "\n");
@@ -55,7 +55,7 @@ export function asking(question: QuestionView, colors: Colors, send: (reply: Rep
   const dialog: Dialog = {
     draw(size) {
       const body = wrap(
-        `${spelledOut(questionVerb(question))}${text && ":"}\n${(isApproval ? spelledOut : harmless)(text)}`.trimEnd(),
+        `${escapeInvisible(questionVerb(question))}${text && ":"}\n${(isApproval ? escapeInvisible : sanitize)(text)}`.trimEnd(),
         size.columns - 2,
       );
       const foot = answer?.draw(size) ?? [

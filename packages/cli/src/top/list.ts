@@ -1,4 +1,4 @@
-import { type Client, harmless, type SwarmSummary } from "@roslin/sdk";
+import { type Client, type SwarmSummary, sanitize } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { describeSwarms } from "../render/swarm.ts";
 import { describeKeys, firstShown, moved, padded, type Scene, type Size } from "./scene.ts";
@@ -20,7 +20,7 @@ export class SwarmList implements Scene {
   }
 
   say(notice: string): undefined {
-    this.notice = harmless(notice);
+    this.notice = sanitize(notice);
   }
 
   draw({ rows }: Size): string[] {

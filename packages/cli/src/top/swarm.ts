@@ -3,7 +3,6 @@ import {
   type CloneRow,
   Closeup,
   goOn,
-  harmless,
   hasCode,
   hasEnded,
   messageOf,
@@ -12,9 +11,10 @@ import {
   plural,
   reply,
   type ScreenLine,
+  sanitize,
   type Target,
   tell,
-} from "@roslin/sdk";
+} from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { LogPrinter } from "../render/log.ts";
 import { paintLine } from "../render/painted.ts";
@@ -107,7 +107,7 @@ export class SwarmScene implements Scene {
     const { swarm, status, reason, clones, gauges, questions, toMs } = overview;
     const [counts, limits = ""] = describeProgress(clones, gauges, colors, size.columns);
     const remark = questions.length > 0 ? `${plural(questions.length, "question")} for you: press a` : (reason ?? "");
-    const head = [`${colors.bold(swarm)} ${paint(status, colors)}  ${counts}`, limits, colors.yellow(harmless(remark))];
+    const head = [`${colors.bold(swarm)} ${paint(status, colors)}  ${counts}`, limits, colors.yellow(sanitize(remark))];
     const foot = this.dialog?.draw(size) ?? [this.notice || this.keys(size)];
     const rows = size.rows - head.length - foot.length;
     const tree = (within: Size) =>
@@ -209,7 +209,7 @@ export class SwarmScene implements Scene {
     void work
       .then(
         () => done,
-        (error) => this.colors.red(harmless(messageOf(error))),
+        (error) => this.colors.red(sanitize(messageOf(error))),
       )
       .then((notice) => {
         this.notice = notice;
@@ -219,7 +219,7 @@ export class SwarmScene implements Scene {
   private drawPane(pane: "log" | "terminal", { columns, rows }: Size): string[] {
     const { colors, row } = this;
     const { log = [], screen = [], closeup } = this.focus?.clone === row.name ? this.focus : {};
-    const words = row.doing === "thinking" && closeup?.words ? wrap(harmless(closeup.words).slice(-2000), columns) : [];
+    const words = row.doing === "thinking" && closeup?.words ? wrap(sanitize(closeup.words).slice(-2000), columns) : [];
     const body = pane === "log" ? [...log, ...words] : screen.slice(-rows).map((line) => paintLine(line, colors));
     const title = `── ${row.name}: ${pane} `;
     return padded([colors.dim(title.padEnd(columns, "─")), ...body.slice(Math.max(0, body.length - rows + 1))], rows);

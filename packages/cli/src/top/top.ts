@@ -1,5 +1,5 @@
 import { emitKeypressEvents, type Key } from "node:readline";
-import { type Client, hasCode, hasEnded, messageOf, sleep, unlessAborted } from "@roslin/sdk";
+import { type Client, hasCode, hasEnded, messageOf, sleep, unlessAborted } from "@roslin/client";
 import type { Console } from "../console.ts";
 import { cut } from "../render/width.ts";
 import { SwarmList } from "./list.ts";

@@ -1,4 +1,4 @@
-import { type CloneRow, formatAge, formatTokens, formatUsd, harmless, oneLine } from "@roslin/sdk";
+import { type CloneRow, formatAge, formatTokens, formatUsd, oneLine, sanitize } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { paint } from "../render/swarm.ts";
 import { fit } from "../render/width.ts";
@@ -42,7 +42,7 @@ export function drawTree(
     dim(`  ${row(0, "CLONE", "STATUS", `DOING${place}`)}`),
     ...shown.map(({ status, doing, reason, result, item }, at) => {
       const isChosen = first + at === chosen;
-      const words = harmless(
+      const words = sanitize(
         oneLine(doing ?? reason ?? result ?? (shown[at]?.name.endsWith(`-${item}`) ? null : item) ?? "", 200),
       );
       const name = names[at] ?? "";

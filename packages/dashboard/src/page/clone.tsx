@@ -1,13 +1,5 @@
-import {
-  type CloneRow,
-  formatTokens,
-  formatUsd,
-  harmless,
-  type LogLine,
-  type Overview,
-  plural,
-  type ScreenLine,
-} from "@roslin/protocol";
+import type { LogLine, ScreenLine } from "@roslin/client/display";
+import { type CloneRow, formatTokens, formatUsd, type Overview, plural, sanitize } from "@roslin/client/display";
 import { Badge, Reason } from "../parts/summary.tsx";
 import { Screen } from "../parts/transcript.tsx";
 import type { CloneFrame } from "../wire.ts";
@@ -69,8 +61,8 @@ export function ClonePage({
         </span>
       </header>
       {row.goal && (
-        <p class="goal" title={harmless(row.goal)}>
-          {harmless(row.goal)}
+        <p class="goal" title={sanitize(row.goal)}>
+          {sanitize(row.goal)}
         </p>
       )}
       {!question && <Reason {...row} />}
@@ -95,7 +87,7 @@ export function ClonePage({
             <div class="entry speaking" data-type="text">
               <time />
               <span />
-              <div>{harmless(words)}</div>
+              <div>{sanitize(words)}</div>
             </div>
           )}
         </Trailing>

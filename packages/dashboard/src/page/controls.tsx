@@ -1,4 +1,5 @@
-import { harmless, hasEnded, messageOf, type Status } from "@roslin/protocol";
+import type { Status } from "@roslin/client/display";
+import { hasEnded, messageOf, sanitize } from "@roslin/client/display";
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Action } from "../wire.ts";
@@ -34,7 +35,7 @@ export function Controls({ canAct, children }: { canAct: boolean; children: Comp
     <Acting.Provider value={canAct ? perform : null}>
       {children}
       <div role="alert">
-        {notice && <p class={notice.isFault ? "notice fault" : "notice"}>{harmless(notice.text)}</p>}
+        {notice && <p class={notice.isFault ? "notice fault" : "notice"}>{sanitize(notice.text)}</p>}
       </div>
     </Acting.Provider>
   );

@@ -1,4 +1,4 @@
-import { harmless, messageOf, plural } from "@roslin/protocol";
+import { messageOf, plural, sanitize } from "@roslin/client/display";
 import { useEffect, useState } from "preact/hooks";
 import type { Edits } from "../wire.ts";
 import { ask } from "./server.ts";
@@ -21,7 +21,7 @@ export function Files({ swarm, clone, version }: { swarm: string; clone: string;
   const edits = found?.edits ?? "Looking…";
   return (
     <section class="pane card side files" aria-label="Files">
-      {typeof edits === "string" ? <p class="gap">{harmless(edits)}</p> : <List {...edits} />}
+      {typeof edits === "string" ? <p class="gap">{sanitize(edits)}</p> : <List {...edits} />}
     </section>
   );
 }
@@ -34,11 +34,11 @@ function List({ files, isExact }: Edits) {
       {files.slice(0, MOST_FILES).map(({ path, how, patch, omitted }) => (
         <details key={path} open={files.length <= 5} class={patch || omitted ? "" : "bare"}>
           <summary>
-            <code>{harmless(path)}</code> <span class={how}>{how}</span>
+            <code>{sanitize(path)}</code> <span class={how}>{how}</span>
           </summary>
           {patch && (
             <pre>
-              {harmless(patch)
+              {sanitize(patch)
                 .trimEnd()
                 .split("\n")
                 .map((line) => (

@@ -1,4 +1,4 @@
-import { harmless, questionVerb, spelledOut } from "@roslin/protocol";
+import { escapeInvisible, questionVerb, sanitize } from "@roslin/client/display";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Asked, HomeFrame } from "../wire.ts";
 import { Composer, useActing } from "./controls.tsx";
@@ -36,9 +36,9 @@ export function Question({ swarm, question, isWithPage = false }: Asked & { isWi
   return (
     <section ref={card} class="card asked" aria-label={`Question ${number} of ${swarm}`}>
       <p>
-        <a href={linkTo(swarm, clone)}>{`${swarm}/${clone}`}</a> {spelledOut(questionVerb(question))}
+        <a href={linkTo(swarm, clone)}>{`${swarm}/${clone}`}</a> {escapeInvisible(questionVerb(question))}
       </p>
-      {text && (kind === "approval" ? <pre>{spelledOut(text)}</pre> : <p class="words">{harmless(text)}</p>)}
+      {text && (kind === "approval" ? <pre>{escapeInvisible(text)}</pre> : <p class="words">{sanitize(text)}</p>)}
       {perform && kind === "question" && (
         <Composer
           hint="Your answer"

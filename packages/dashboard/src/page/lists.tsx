@@ -1,4 +1,5 @@
-import { formatAge, formatTokens, formatUsd, harmless, type NodeView, type SwarmSummary } from "@roslin/protocol";
+import type { NodeView, SwarmSummary } from "@roslin/client/display";
+import { formatAge, formatTokens, formatUsd, sanitize } from "@roslin/client/display";
 import { Badge } from "../parts/summary.tsx";
 import type { HomeFrame } from "../wire.ts";
 import { linkTo } from "./route.ts";
@@ -37,7 +38,7 @@ function SwarmRow({ swarm, status, reason, finished, total, tokens, usd, created
       <span>
         <Badge status={status} />
       </span>
-      <span class="faint">{harmless(reason ?? "")}</span>
+      <span class="faint">{sanitize(reason ?? "")}</span>
       <span class="minor load">
         <span class="bar">
           <i class={status} style={{ width: `${(finished / total) * 100}%` }} />
@@ -96,7 +97,7 @@ function Machine({ name, nodes }: { name: string; nodes: NodeView[] }) {
             )}
             {role === "worker" && slots !== null ? `${load}/${slots}` : role === "runner" && `${load} open`}
           </span>
-          {reason && <p class="reason failed">{harmless(reason)}</p>}
+          {reason && <p class="reason failed">{sanitize(reason)}</p>}
         </div>
       ))}
       {labels.length + accepts.length > 0 && (

@@ -1,4 +1,4 @@
-import type { LogLine } from "@roslin/protocol";
+import type { LogLine } from "@roslin/client/display";
 import { Component, type ComponentChildren, createRef } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Entry } from "../parts/transcript.tsx";

@@ -1,4 +1,4 @@
-import type { Failure } from "@roslin/protocol";
+import type { Failure } from "@roslin/client/display";
 import { useEffect, useState } from "preact/hooks";
 import type { Action, FailureFrame } from "../wire.ts";
 

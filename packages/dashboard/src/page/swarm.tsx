@@ -1,4 +1,5 @@
-import { type CloneRow, harmless, type Lane, LEAD, type Overview, plural, type Reading } from "@roslin/protocol";
+import type { Lane, Reading } from "@roslin/client/display";
+import { type CloneRow, LEAD, type Overview, plural, sanitize } from "@roslin/client/display";
 import { useState } from "preact/hooks";
 import { Spending } from "../parts/spending.tsx";
 import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
@@ -46,7 +47,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
   if (problem || !swarm)
     return (
       <main>
-        <p class="empty">{harmless(problem || "Reading the swarm…")}</p>
+        <p class="empty">{sanitize(problem || "Reading the swarm…")}</p>
       </main>
     );
   if (row) return <ClonePage key={row.name} swarm={swarm} row={row} part={part} />;

@@ -1,4 +1,5 @@
-import { type CloneRow, formatTokens, formatUsd, type Reading } from "@roslin/protocol";
+import type { Reading } from "@roslin/client/display";
+import { type CloneRow, formatTokens, formatUsd } from "@roslin/client/display";
 import { Axis, type Stretch, shareOf } from "./timeline.tsx";
 
 const SIZE = { width: 1000, height: 100 };

@@ -1,4 +1,5 @@
-import { census, type Gauge, harmless, type Overview, plural, type Status } from "@roslin/protocol";
+import type { Status } from "@roslin/client/display";
+import { countByStatus, type Gauge, type Overview, plural, sanitize } from "@roslin/client/display";
 
 const NEAR = 0.8;
 
@@ -8,7 +9,7 @@ export function Badge({ status }: { status: Status | string }) {
 
 /** Why it stands as it does, if that needs saying. */
 export function Reason({ status, reason }: { status: Status; reason: string | null }) {
-  return reason === null ? null : <p class={`reason ${status}`}>{harmless(reason)}</p>;
+  return reason === null ? null : <p class={`reason ${status}`}>{sanitize(reason)}</p>;
 }
 
 /** Why a swarm failed, which its own status does not say. */
@@ -23,7 +24,7 @@ export function Failures({ status, clones }: Pick<Overview, "status" | "clones">
 }
 
 export function Figures({ gauges, clones }: Pick<Overview, "gauges" | "clones">) {
-  const counts = census(clones);
+  const counts = countByStatus(clones);
   return (
     <dl class="figures">
       <div class="wide">

@@ -1,13 +1,13 @@
 import {
   type CloneRow,
   formatDuration,
-  harmless,
   type Lane,
   type Mark,
   type Span,
   type SpanKind,
+  sanitize,
   timeIn,
-} from "@roslin/protocol";
+} from "@roslin/client/display";
 import { CloneName } from "./tree.tsx";
 
 /** In the order in which they are drawn. */
@@ -103,7 +103,7 @@ export function LaneRow({
           <i
             key={place}
             class={`mark ${kind}`}
-            title={harmless(text)}
+            title={sanitize(text)}
             style={{ left: `${shareOf(stretch, atMs) * 100}%` }}
           />
         ))}

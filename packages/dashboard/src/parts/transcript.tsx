@@ -1,12 +1,12 @@
 import {
   type Color,
-  harmless,
   LOG_LEVELS,
   type LogLine,
   type ScreenLine,
-  type Stroke,
+  sanitize,
+  type TextRun,
   TRUE_COLOR,
-} from "@roslin/protocol";
+} from "@roslin/client/display";
 
 const MARKS: Record<string, string> = { command: "$", check: "$", tool: "→", question: "?", mail: "←", answer: "←" };
 const PALETTE =
@@ -31,8 +31,8 @@ export function Entry({ line, painted }: { line: LogLine; painted?: ScreenLine[]
         </div>
       ) : (
         <div>
-          {harmless(msg)}
-          {type === "outcome" && typeof line.result === "string" && <p>{harmless(line.result)}</p>}
+          {sanitize(msg)}
+          {type === "outcome" && typeof line.result === "string" && <p>{sanitize(line.result)}</p>}
         </div>
       )}
     </div>
@@ -52,7 +52,7 @@ export function Screen({ lines }: { lines: ScreenLine[] }) {
   );
 }
 
-function cssOf({ fg, bg, bold, dim, italic, underline, inverse }: Omit<Stroke, "text">) {
+function cssOf({ fg, bg, bold, dim, italic, underline, inverse }: Omit<TextRun, "text">) {
   const [ink, paper] = [fg, bg].map((color) => (color === undefined ? undefined : hexOf(color)));
   return {
     color: inverse ? (paper ?? "var(--screen)") : ink,

@@ -1,4 +1,4 @@
-import { type CloneRow, formatAge, formatTokens, formatUsd, harmless, oneLine } from "@roslin/protocol";
+import { type CloneRow, formatAge, formatTokens, formatUsd, oneLine, sanitize } from "@roslin/client/display";
 import { Badge } from "./summary.tsx";
 
 export function TreeHead() {
@@ -17,7 +17,7 @@ export function TreeHead() {
 
 export function TreeRow({ row, href, nowMs }: { row: CloneRow; href: string | undefined; nowMs: number }) {
   const { status, doing, reason, result, checked, activeMs, steps, subtree } = row;
-  const remark = harmless(oneLine(doing ?? reason ?? result ?? "", 300));
+  const remark = sanitize(oneLine(doing ?? reason ?? result ?? "", 300));
   const [own, all] = [row, subtree].map(({ tokens }) => tokens.input + tokens.output);
   const hasMore = all !== own;
   return (
@@ -48,7 +48,7 @@ export function CloneName({ row: { name, item, depth } }: { row: CloneRow }) {
   return (
     <span class={depth > 0 ? "name child" : "name"} style={{ paddingLeft: `${Math.max(0, depth - 1) * 1.1}em` }}>
       {name}
-      {item !== null && !name.endsWith(`-${item}`) && <span class="faint"> {harmless(oneLine(item, 40))}</span>}
+      {item !== null && !name.endsWith(`-${item}`) && <span class="faint"> {sanitize(oneLine(item, 40))}</span>}
     </span>
   );
 }

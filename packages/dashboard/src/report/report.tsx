@@ -1,5 +1,5 @@
-import { type CloneRow, clip, harmless, LEAD, plural } from "@roslin/protocol";
-import type { Observation } from "@roslin/sdk";
+import type { Observation } from "@roslin/client";
+import { type CloneRow, clip, LEAD, plural, sanitize } from "@roslin/client";
 import { renderToString } from "preact-render-to-string";
 import { Spending } from "../parts/spending.tsx";
 import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
@@ -30,7 +30,7 @@ export function renderReport(observation: Observation, transcripts: Map<string, 
       <Reason {...overview} />
       <Failures {...overview} />
       <Figures {...overview} />
-      {result && <p class="card result">{harmless(clip(result, 20_000))}</p>}
+      {result && <p class="card result">{sanitize(clip(result, 20_000))}</p>}
 
       <h2>Clones</h2>
       <div class="card">
@@ -92,7 +92,7 @@ function Story({
   return (
     <details class="card" open={isOpen}>
       <summary>
-        <b>{row.name}</b> <Badge status={row.status} /> <span class="faint">{harmless(clip(row.goal, 200))}</span>
+        <b>{row.name}</b> <Badge status={row.status} /> <span class="faint">{sanitize(clip(row.goal, 200))}</span>
       </summary>
       {/* A link to something inside is what makes a browser open the details. */}
       <div id={`clone-${row.name}`} class="entries">

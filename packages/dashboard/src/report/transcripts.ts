@@ -1,5 +1,5 @@
-import { clipMiddle, type LogLine, type ScreenLine } from "@roslin/protocol";
-import { type Client, Emulator } from "@roslin/sdk";
+import type { LogLine, ScreenLine } from "@roslin/client";
+import { type Client, clipMiddle, Emulator } from "@roslin/client";
 
 /** A report has to open in a browser, and go in a mail. */
 const MOST = { clones: 300, chars: 4_000_000, lineChars: 4000, rawChars: 32_000, paintedRows: 200 };

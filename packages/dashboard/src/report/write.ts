@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, RoslinError } from "@roslin/protocol";
-import { type Client, installed, Observation, replaceFile } from "@roslin/sdk";
+import { type Client, installed, messageOf, Observation, RoslinError, replaceFile } from "@roslin/client";
 import { renderReport } from "./report.tsx";
 import { chooseTranscripts, paint } from "./transcripts.ts";
 

@@ -1,6 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { RoslinError } from "@roslin/protocol";
-import { type Client, goOn, reply, tell } from "@roslin/sdk";
+import { type Client, goOn, RoslinError, reply, tell } from "@roslin/client";
 import * as z from "zod";
 import type { Action } from "../wire.ts";
 

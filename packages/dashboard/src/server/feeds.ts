@@ -1,5 +1,5 @@
-import { type Lane, RoslinError, sleep, type Target } from "@roslin/protocol";
-import { type Client, Closeup } from "@roslin/sdk";
+import type { Lane, Target } from "@roslin/client";
+import { type Client, Closeup, RoslinError, sleep } from "@roslin/client";
 import type { Asked, CloneFrame, HomeFrame, SwarmFrame } from "../wire.ts";
 import type { Observations } from "./observations.ts";
 

@@ -1,4 +1,4 @@
-import { type Client, Observation } from "@roslin/sdk";
+import { type Client, Observation } from "@roslin/client";
 
 const IDLE_MS = 60_000;
 

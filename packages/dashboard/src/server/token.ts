@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { type Context, randomId, replaceFile } from "@roslin/sdk";
+import { type Context, randomId, replaceFile } from "@roslin/client";
 
 const BEAT_MS = 10_000;
 const RESTART_MS = 60_000;

@@ -1,5 +1,6 @@
-import { shippedPrompts } from "@roslin/machine";
-import { listNames, plural, Redactor, RoslinError, sectionsOf } from "@roslin/protocol";
+import { listNames, plural, Redactor, RoslinError } from "@roslin/base";
+import { sectionsOf } from "@roslin/protocol";
+import { shippedPrompts } from "@roslin/system";
 import mustache from "mustache";
 import * as z from "zod";
 import { isMap } from "../placeholders.ts";

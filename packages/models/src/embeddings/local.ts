@@ -1,3 +1,5 @@
+import { Memo, messageOf, RoslinError } from "@roslin/base";
+import type { Embedder } from "@roslin/protocol";
 import {
   type Env,
   Home,
@@ -6,8 +8,7 @@ import {
   plainEnvironment,
   type Service,
   startService,
-} from "@roslin/machine";
-import { type Embedder, Memo, messageOf, RoslinError } from "@roslin/protocol";
+} from "@roslin/system";
 import { obtainFromHub } from "../hub.ts";
 
 /** 23 MB, under the Apache licence, and made for English. */

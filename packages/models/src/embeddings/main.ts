@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { runService } from "@roslin/machine";
-import { RoslinError, Serial } from "@roslin/protocol";
+import { RoslinError, Serial } from "@roslin/base";
+import { runService } from "@roslin/system";
 import type { EmbedderControl } from "./local.ts";
 
 /** What such models were trained on. */

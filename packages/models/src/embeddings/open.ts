@@ -1,5 +1,6 @@
-import type { Env, Progress } from "@roslin/machine";
-import { type Embedder, type ModelProfile, RoslinError } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import type { Embedder, ModelProfile } from "@roslin/protocol";
+import type { Env, Progress } from "@roslin/system";
 import { innermostMessage } from "../errors.ts";
 import { type Server, serverOf } from "../server.ts";
 import { askForJson } from "../transport.ts";

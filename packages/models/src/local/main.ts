@@ -1,5 +1,5 @@
-import { runService } from "@roslin/machine";
-import { RoslinError, Serial } from "@roslin/protocol";
+import { RoslinError, Serial } from "@roslin/base";
+import { runService } from "@roslin/system";
 import { Engine, type EngineControl } from "./engine.ts";
 
 // A process of its own, so that a model which runs out of memory or crashes takes no clone with it.

@@ -1,14 +1,14 @@
 import { once } from "node:events";
-import { type Env, Home, type Progress, plainEnvironment, type Service, startService } from "@roslin/machine";
+import { Memo, messageOf, RoslinError } from "@roslin/base";
 import {
+  assistantMessage,
   DEFAULT_LOCAL_MODEL,
-  Memo,
   type Message,
   type ModelProfile,
-  messageOf,
   modelName,
-  RoslinError,
+  textOf,
 } from "@roslin/protocol";
+import { type Env, Home, type Progress, plainEnvironment, type Service, startService } from "@roslin/system";
 import type { Adapter } from "../endpoint.ts";
 import { ModelError } from "../errors.ts";
 import { callGrammar } from "../grammar.ts";
@@ -76,7 +76,7 @@ async function open(id: string, context: number, env: Env, progress: Progress): 
       );
       if (result.type === "overflow") throw new ModelError("overflow", `${name} ran out of context`, { refused: true });
       const { text, isCut, usage } = result;
-      return { message: { role: "assistant", text, calls: [] }, fault: isCut ? "cut" : null, usage };
+      return { message: assistantMessage(text), fault: isCut ? "cut" : null, usage };
     },
   };
 
@@ -84,8 +84,9 @@ async function open(id: string, context: number, env: Env, progress: Progress): 
   return { id, origin: `local://${home.machineId()}`, context: (await engine()).context, adapter };
 }
 
-function toItem({ role, text }: Message): ChatItem {
-  return role === "assistant" ? { type: "model", response: [text] } : { type: "user", text };
+function toItem(message: Message): ChatItem {
+  const text = textOf(message);
+  return message.role === "assistant" ? { type: "model", response: [text] } : { type: "user", text };
 }
 
 function samplingOf(params: Record<string, unknown>): Sampling {

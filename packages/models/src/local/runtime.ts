@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { type Env, obtainPackages, type Progress } from "@roslin/machine";
-import { RoslinError } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { type Env, obtainPackages, type Progress } from "@roslin/system";
 import { obtainFromHub } from "../hub.ts";
 
 const VERSION = "3.21.1";

@@ -1,13 +1,17 @@
 import { createHash } from "node:crypto";
 import Anthropic from "@anthropic-ai/sdk";
+import { memoize } from "@roslin/base";
 import {
   type AssistantMessage,
+  assistantMessage,
+  callsOf,
   type Message,
   type ModelRequest,
+  nativeOf,
   parseArguments,
   type ReplyFault,
-  remembered,
   type ToolCall,
+  textOf,
   type Usage,
 } from "@roslin/protocol";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
@@ -25,7 +29,7 @@ interface Native {
 const COMPLETE: Anthropic.StopReason[] = ["end_turn", "tool_use", "stop_sequence"];
 const FAULTS: Partial<Record<Anthropic.StopReason, ReplyFault>> = { max_tokens: "cut", refusal: "filtered" };
 
-const clientOf = remembered((endpoint: Endpoint) => {
+const clientOf = memoize((endpoint: Endpoint) => {
   // The SDK adds "/v1" itself, and people who are used to other servers add it too.
   const baseURL = endpoint.baseUrl.replace(/\/v1$/, "");
   return new Anthropic({ ...clientOptions(endpoint), baseURL, authToken: null });
@@ -89,12 +93,13 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call) {
 }
 
 function toBlocks(message: Message, endpoint: Endpoint, prefix: () => string): Block[] {
-  if (message.role === "user") return [{ type: "text", text: message.text }];
+  if (message.role === "user") return [{ type: "text", text: textOf(message) }];
   if (message.role === "tool")
-    return [{ type: "tool_result", tool_use_id: plainId(message.callId), content: message.text }];
-  const calls = message.calls.map(toToolUse);
-  const text: Block[] = message.text.trim() ? [{ type: "text", text: message.text }] : [];
-  const native = message.native?.origin === endpoint.origin ? (message.native.data as Native) : null;
+    return [{ type: "tool_result", tool_use_id: plainId(message.callId), content: textOf(message) }];
+  const calls = callsOf(message).map(toToolUse);
+  const text: Block[] = textOf(message).trim() ? [{ type: "text", text: textOf(message) }] : [];
+  const part = nativeOf(message);
+  const native = part?.origin === endpoint.origin ? (part.data as Native) : null;
   // Thinking is signed together with all that came before it, so after a compaction it would be refused.
   if (!native || native.prefix !== prefix()) return [...text, ...calls];
   // The blocks keep their order, and the calls are the journal's, whose ids are known to be unique.
@@ -146,7 +151,7 @@ class ReplyAssembler {
     });
     const text = blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
     const thought = blocks.some((block) => block.type.endsWith("thinking"));
-    return { role: "assistant", text, calls, ...(thought && { native: { origin, data: { prefix, blocks } } }) };
+    return assistantMessage(text, calls, thought ? { origin, data: { prefix, blocks } } : undefined);
   }
 
   usage(): Usage {

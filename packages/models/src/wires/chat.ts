@@ -1,12 +1,6 @@
-import {
-  type AssistantMessage,
-  type Message,
-  type ModelRequest,
-  type ReplyFault,
-  remembered,
-  type ToolCall,
-  type Usage,
-} from "@roslin/protocol";
+import { memoize } from "@roslin/base";
+import type { AssistantMessage, Message, ModelRequest, ReplyFault, ToolCall, Usage } from "@roslin/protocol";
+import { assistantMessage, callsOf, nativeOf, textOf } from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
@@ -39,7 +33,7 @@ class Client extends OpenAI {
   }
 }
 
-const clientOf = remembered((endpoint: Endpoint) => new Client(clientOptions(endpoint)));
+const clientOf = memoize((endpoint: Endpoint) => new Client(clientOptions(endpoint)));
 
 /** OpenAI's Chat Completions, which most other servers speak too. */
 export const chat: Adapter = {
@@ -95,10 +89,11 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): OpenAI.C
 }
 
 function toMessage(message: Message, { origin }: Endpoint): OpenAI.ChatCompletionMessageParam {
-  if (message.role === "user") return { role: "user", content: message.text };
-  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: message.text };
-  const native = message.native?.origin === origin ? (message.native.data as Native) : undefined;
-  const calls = message.calls.map(({ id, ...call }, at) => ({
+  if (message.role === "user") return { role: "user", content: textOf(message) };
+  if (message.role === "tool") return { role: "tool", tool_call_id: message.callId, content: textOf(message) };
+  const part = nativeOf(message);
+  const native = part?.origin === origin ? (part.data as Native) : undefined;
+  const calls = callsOf(message).map(({ id, ...call }, at) => ({
     id,
     type: "function" as const,
     function: call,
@@ -106,7 +101,7 @@ function toMessage(message: Message, { origin }: Endpoint): OpenAI.ChatCompletio
   }));
   return {
     role: "assistant",
-    content: message.text || null,
+    content: textOf(message) || null,
     ...native?.fields,
     ...(calls.length > 0 && { tool_calls: calls }),
   };
@@ -138,7 +133,7 @@ class ReplyAssembler {
   message(origin: string): AssistantMessage {
     const { text, calls, native } = this;
     const hasNative = Object.keys(native.fields).length > 0 || native.extras.some(Boolean);
-    return { role: "assistant", text, calls, ...(hasNative && { native: { origin, data: native } }) };
+    return assistantMessage(text, calls, hasNative ? { origin, data: native } : undefined);
   }
 
   /** Some servers give every call index 0, and some give no index or no id. */

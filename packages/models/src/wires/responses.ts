@@ -1,4 +1,6 @@
-import { type Message, type ModelReply, type ModelRequest, type ReplyFault, remembered } from "@roslin/protocol";
+import { memoize } from "@roslin/base";
+import type { Message, ModelReply, ModelRequest, ReplyFault } from "@roslin/protocol";
+import { assistantMessage, callsOf, nativeOf, textOf } from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
@@ -6,7 +8,7 @@ import { clientOptions, withoutRefused } from "./fields.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
-const clientOf = remembered((endpoint: Endpoint) => new OpenAI(clientOptions(endpoint)));
+const clientOf = memoize((endpoint: Endpoint) => new OpenAI(clientOptions(endpoint)));
 
 /** OpenAI's Responses API, with nothing stored at OpenAI: the journal holds the reasoning, encrypted. */
 export const responses: Adapter = {
@@ -51,14 +53,16 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): OpenAI.R
 }
 
 function toItems(message: Message, { origin }: Endpoint): Item[] {
-  if (message.role === "user") return [{ role: "user", content: message.text }];
-  if (message.role === "tool") return [{ type: "function_call_output", call_id: message.callId, output: message.text }];
-  const calls = message.calls.map(({ id, ...call }) => ({ type: "function_call" as const, call_id: id, ...call }));
-  if (message.native?.origin !== origin) {
-    return [...(message.text.trim() ? [{ role: "assistant" as const, content: message.text }] : []), ...calls];
+  if (message.role === "user") return [{ role: "user", content: textOf(message) }];
+  if (message.role === "tool")
+    return [{ type: "function_call_output", call_id: message.callId, output: textOf(message) }];
+  const calls = callsOf(message).map(({ id, ...call }) => ({ type: "function_call" as const, call_id: id, ...call }));
+  const native = nativeOf(message);
+  if (native?.origin !== origin) {
+    return [...(textOf(message).trim() ? [{ role: "assistant" as const, content: textOf(message) }] : []), ...calls];
   }
   // The items keep their order, and the calls are the journal's, whose ids and arguments are known to be valid.
-  const items = (message.native.data as Item[]).flatMap((item): Item[] =>
+  const items = (native.data as Item[]).flatMap((item): Item[] =>
     item.type === "function_call" ? calls.splice(0, 1).map((call) => ({ ...item, ...call })) : [item],
   );
   return [...items, ...calls];
@@ -82,7 +86,7 @@ function toReply(
   const early: ReplyFault = incomplete_details?.reason === "content_filter" ? "filtered" : "cut";
   const details = usage?.input_tokens_details;
   return {
-    message: { role: "assistant", text, calls, native: { origin, data } },
+    message: assistantMessage(text, calls, { origin, data }),
     fault: status === "incomplete" ? early : isAside ? "unfinished" : null,
     usage: usage
       ? {

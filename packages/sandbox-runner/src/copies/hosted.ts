@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { readJson, replaceFile } from "@roslin/machine";
-import { NO_FILES, Serial, type Snapshot, type Workspace } from "@roslin/protocol";
+import { Serial } from "@roslin/base";
+import { NO_FILES, type Snapshot, type Workspace } from "@roslin/protocol";
+import { readJson, replaceFile } from "@roslin/system";
 import { Copy, type Store } from "@roslin/workspace";
 
 interface Saved {

@@ -1,14 +1,7 @@
 import { basename, join } from "node:path";
-import { randomId, readJson, replaceFile } from "@roslin/machine";
-import {
-  type Conflict,
-  type Merge,
-  NO_FILES,
-  RoslinError,
-  Serial,
-  type Snapshot,
-  type Workspace,
-} from "@roslin/protocol";
+import { RoslinError, Serial } from "@roslin/base";
+import { type Conflict, type Merge, NO_FILES, type Snapshot, type Workspace } from "@roslin/protocol";
+import { randomId, readJson, replaceFile } from "@roslin/system";
 import { Copy, Folder, merge, requireMerging, type Store, toText, unresolved } from "@roslin/workspace";
 import type { Locker } from "../locker.ts";
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { hasCode, RoslinError } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import { type Env, type Home, readJson } from "@roslin/machine";
-import { givenName, hasCode, isHosted, NO_FILES, RoslinError, type Unsaved, type Workspace } from "@roslin/protocol";
+import { displayName, isHosted, NO_FILES, type Unsaved, type Workspace } from "@roslin/protocol";
+import { type Env, type Home, readJson } from "@roslin/system";
 import { Store } from "@roslin/workspace";
 import { type Locker, removeTree } from "../locker.ts";
 import { HostedCopy } from "./hosted.ts";
@@ -24,7 +25,7 @@ export class Workspaces {
     if (path !== null && (!this.runner.pool || readJson<string>(this.home.grantOf(key)) === path)) return path;
     throw new RoslinError(
       "setup",
-      `${path} was not given to this swarm by the user of ${givenName(this.runner.name)}.`,
+      `${path} was not given to this swarm by the user of ${displayName(this.runner.name)}.`,
     );
   }
 

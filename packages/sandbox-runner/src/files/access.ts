@@ -1,7 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { randomId } from "@roslin/machine";
-import { type FileResult, oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
+import type { FileResult } from "@roslin/protocol";
+import { randomId } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
 import script from "./files.sh";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { type Home, realPathOf, tryLock } from "@roslin/machine";
-import { Serial, sleep } from "@roslin/protocol";
+import { Serial, sleep } from "@roslin/base";
+import { type Home, realPathOf, tryLock } from "@roslin/system";
 
 const RETRY_MS = 5;
 

@@ -1,17 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { decodeText, isWithin } from "@roslin/machine";
-import {
-  type FileAction,
-  type FileChange,
-  type FileRefusal,
-  type FileResult,
-  hasCode,
-  headOf,
-  MASK,
-  messageOf,
-  type Redactor,
-  RoslinError,
-} from "@roslin/protocol";
+import { hasCode, headOf, MASK, messageOf, type Redactor, RoslinError } from "@roslin/base";
+import type { FileAction, FileChange, FileRefusal, FileResult } from "@roslin/protocol";
+import { decodeText, isWithin } from "@roslin/system";
 import { GUIDE } from "../glance.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { load, replace } from "./access.ts";

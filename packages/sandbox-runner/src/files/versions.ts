@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readJson } from "@roslin/machine";
+import { readJson } from "@roslin/system";
 
 interface Seen {
   digest: string;

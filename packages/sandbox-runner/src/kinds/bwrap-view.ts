@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import type { Env } from "@roslin/machine";
-import { isWithin } from "@roslin/machine";
+import type { Env } from "@roslin/system";
+import { isWithin } from "@roslin/system";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/sys/devices/system/cpu"];
 /** What `man`, `dpkg -l` and name look-ups read outside those. */

@@ -4,6 +4,7 @@ import { Socket } from "node:net";
 import { join, relative } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { Memo, messageOf, RoslinError, tailOf } from "@roslin/base";
 import {
   BWRAP,
   exitOf,
@@ -17,8 +18,7 @@ import {
   runProgram,
   signalProcess,
   which,
-} from "@roslin/machine";
-import { Memo, messageOf, RoslinError, tailOf } from "@roslin/protocol";
+} from "@roslin/system";
 import { Control, quote } from "../control.ts";
 import { machineView, SYSTEM_SECRETS, type View } from "./bwrap-view.ts";
 import { closingDescriptors, hasOtherProcesses, ptyOver, withoutContainer } from "./common.ts";

@@ -1,6 +1,7 @@
 import type { Readable, Writable } from "node:stream";
-import { type Env, which } from "@roslin/machine";
-import { RoslinError, resourceLimits, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
+import { RoslinError } from "@roslin/base";
+import { resourceLimits, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
+import { type Env, which } from "@roslin/system";
 import type { Control } from "../control.ts";
 import type { Pty } from "./kind.ts";
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { type Env, isNetworkSetting, pick, runProgram, signalProcess } from "@roslin/machine";
-import { RoslinError, sleep } from "@roslin/protocol";
+import { RoslinError, sleep } from "@roslin/base";
+import { type Env, isNetworkSetting, pick, runProgram, signalProcess } from "@roslin/system";
 import { Control } from "../control.ts";
 import { closingDescriptors, loadPtyLibrary, withoutContainer } from "./common.ts";
 import type { Machine, Pty, SandboxKind } from "./kind.ts";

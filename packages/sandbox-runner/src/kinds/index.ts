@@ -1,4 +1,5 @@
-import { hasCode, Memo, RoslinError, type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
+import { hasCode, Memo, RoslinError } from "@roslin/base";
+import { type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
 import { bwrap } from "./bwrap.ts";
 import { docker } from "./docker/docker.ts";
 import { host } from "./host.ts";

@@ -1,5 +1,5 @@
-import type { Env, Progress } from "@roslin/machine";
 import type { SandboxKindName, SandboxSpec } from "@roslin/protocol";
+import type { Env, Progress } from "@roslin/system";
 import type { Control } from "../control.ts";
 import type { Mask } from "../masks.ts";
 
@@ -12,7 +12,7 @@ export interface SandboxKind {
   prepare(spec: SandboxSpec): Promise<{ warnings: string[] }>;
   start(plan: Plan): Promise<Enclosure>;
   /** Saves or deletes what a stopped sandbox has left outside its folders. */
-  release?(sandbox: SandboxId, state: "shelved" | "none"): Promise<void>;
+  release?(sandbox: SandboxId, state: "hibernated" | "none"): Promise<void>;
   /** Ends what a dead runner left running. A kind whose sandboxes die with their runner has no need of it. */
   reap?(runner: string): Promise<void>;
 }

@@ -1,4 +1,5 @@
-import { headOf, type Output, type Redactor, tailOf } from "@roslin/protocol";
+import { headOf, type Redactor, tailOf } from "@roslin/base";
+import type { Output } from "@roslin/protocol";
 import type { OutputFile } from "./output-file.ts";
 import type { Recording } from "./recorder.ts";
 import { countLines, render } from "./screen.ts";

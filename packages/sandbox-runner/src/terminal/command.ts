@@ -1,4 +1,5 @@
-import { Bell, type CommandResult, type Redactor, settlesWithin } from "@roslin/protocol";
+import { Notifier, type Redactor, settlesWithin } from "@roslin/base";
+import type { CommandResult } from "@roslin/protocol";
 import type { Sandbox } from "../sandbox.ts";
 import type { Capture } from "./capture.ts";
 import { isWaitingForInput } from "./input-wait.ts";
@@ -33,7 +34,7 @@ export class Command {
   /** Its number on the clone's tape. */
   readonly number: number;
   private resolveEnded = () => {};
-  private readonly bell = new Bell();
+  private readonly bell = new Notifier();
   private lastActivityMs = performance.now();
   private isBeingKilled = false;
 
@@ -65,7 +66,7 @@ export class Command {
         this.exitCode = exitCode;
         track.write(shown.end());
         capture.flush();
-        this.bell.ring();
+        this.bell.notify();
         if (isShared) return;
         if (!this.isBeingKilled) sandbox.giveBack(terminal);
         this.end({ state: "exited", exitCode });
@@ -132,6 +133,6 @@ export class Command {
     this.ending ??= this.isBeingKilled ? { state: "killed" } : ending;
     this.capture.close();
     this.resolveEnded();
-    this.bell.ring();
+    this.bell.notify();
   }
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import { errnoOf, type ProcessStat, readStat } from "@roslin/machine";
+import { errnoOf, type ProcessStat, readStat } from "@roslin/system";
 
 type Wait = "read" | "select" | "poll" | "epoll";
 

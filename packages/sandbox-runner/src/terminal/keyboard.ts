@@ -1,4 +1,4 @@
-import { type Redactor, Serial, sleep } from "@roslin/protocol";
+import { type Redactor, Serial, sleep } from "@roslin/base";
 
 /** A shorter answer is a word such as "yes", and masking it would mangle ordinary output. */
 const SHORTEST_MASKED = 4;

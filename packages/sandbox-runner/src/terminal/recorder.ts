@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { type Frame, oneLine, type Redactor, settlesWithin, tailOf } from "@roslin/protocol";
+import { oneLine, type Redactor, settlesWithin, tailOf } from "@roslin/base";
+import type { TerminalFrame } from "@roslin/protocol";
 
 const BATCH_MS = 100;
 /** What one command may have recorded at once, and then for each second. Its last words are recorded in any case. */
@@ -15,7 +16,7 @@ export class Recorder {
   private stored: Promise<unknown> = Promise.resolve();
   private unstored = 0;
 
-  constructor(private readonly store: (frame: Frame) => Promise<void>) {}
+  constructor(private readonly store: (frame: TerminalFrame) => Promise<void>) {}
 
   get isBehind(): boolean {
     return this.unstored >= MOST_UNSTORED;
@@ -25,7 +26,7 @@ export class Recorder {
     return new Recording(this, { terminal, command: oneLine(redactor.text(command), 200) }, redactor);
   }
 
-  send(frame: Frame): void {
+  send(frame: TerminalFrame): void {
     this.unstored += 1;
     this.stored = this.stored
       // The answer to the clone goes first.
@@ -52,7 +53,7 @@ export class Recording {
 
   constructor(
     private readonly recorder: Recorder,
-    private readonly heading: Omit<Frame, "text">,
+    private readonly heading: Omit<TerminalFrame, "text">,
     private readonly redactor: Redactor,
   ) {
     this.write("");

@@ -1,12 +1,13 @@
-import { randomId } from "@roslin/machine";
-import { type Footage, type Frame, sleep, tailOf } from "@roslin/protocol";
+import { sleep, tailOf } from "@roslin/base";
+import type { FrameBatch, TerminalFrame } from "@roslin/protocol";
+import { randomId } from "@roslin/system";
 
 const KEPT = { chars: 64 * 1024, frames: 2000 };
 
 /** The latest that one clone's terminals have shown, for people who attach. A slow viewer misses some, and slows nobody. */
 export class Tape {
   private readonly id = randomId(4);
-  private readonly frames: Frame[] = [];
+  private readonly frames: TerminalFrame[] = [];
   private dropped = 0;
   private chars = 0;
   private terminals = 0;
@@ -20,8 +21,8 @@ export class Tape {
   }
 
   /** What has come since `after`, of one terminal or all. If there is nothing, it waits up to `waitMs` for something. */
-  async read(after: Footage["position"] | null, terminal: number | null, waitMs: number): Promise<Footage> {
-    const from = after?.tape === this.id ? after.frame : 0;
+  async read(after: FrameBatch["position"] | null, terminal: number | null, waitMs: number): Promise<FrameBatch> {
+    const from = after?.buffer === this.id ? after.frame : 0;
     if (from === this.dropped + this.frames.length) {
       this.waiting ??= new AbortController();
       await sleep(waitMs, this.waiting.signal);
@@ -29,11 +30,11 @@ export class Tape {
     const frames = this.frames.slice(Math.max(0, from - this.dropped));
     return {
       frames: frames.filter((frame) => frame.terminal === (terminal ?? frame.terminal)),
-      position: { tape: this.id, frame: this.dropped + this.frames.length },
+      position: { buffer: this.id, frame: this.dropped + this.frames.length },
     };
   }
 
-  private add(frame: Frame): void {
+  private add(frame: TerminalFrame): void {
     this.frames.push(frame);
     this.chars += frame.text.length;
     while (this.chars > KEPT.chars || this.frames.length > KEPT.frames) {

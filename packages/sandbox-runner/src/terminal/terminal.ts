@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { RoslinError, settlesWithin } from "@roslin/protocol";
+import { RoslinError, settlesWithin } from "@roslin/base";
 import type { Pty } from "../kinds/kind.ts";
 import { MarkReader } from "./marks.ts";
 

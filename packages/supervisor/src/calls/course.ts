@@ -1,20 +1,16 @@
+import { RoslinError, sleep } from "@roslin/base";
+import { type Handlers, type LedgerEvent, type UserCalls, unsuccessful } from "@roslin/protocol";
 import {
+  activeTopLevel,
   beatenBy,
   type CloneState,
-  type Handlers,
-  inService,
-  type LedgerEvent,
   namesOf,
-  type PersonCalls,
-  RoslinError,
   type SwarmState,
-  sleep,
   subtree,
   summarize,
   topLevel,
-  unsuccessful,
   whyStalled,
-} from "@roslin/protocol";
+} from "@roslin/state";
 import type { Nodes } from "../nodes.ts";
 import type { Roster } from "../roster.ts";
 import { crewOf, lacksCaller } from "../rules/placement.ts";
@@ -24,7 +20,7 @@ import type { Swarm } from "../swarm.ts";
 /** Within the time that a caller waits for an answer. It asks again after that. */
 const REST_WAIT_MS = 5000;
 
-type CourseCalls = Pick<PersonCalls, "pause" | "leaveStalled" | "wake" | "resume" | "stop" | "remove">;
+type CourseCalls = Pick<UserCalls, "pause" | "pauseIfStalled" | "wake" | "resume" | "stop" | "remove">;
 
 /** The calls by which a person decides whether a swarm runs, and towards what. */
 export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls> {
@@ -42,7 +38,7 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
       return { swarm: state.name, clones };
     },
 
-    async leaveStalled(target) {
+    async pauseIfStalled(target) {
       const { swarm, state } = await roster.find(target);
       await swarm.change(async (commit) => {
         if (state.stalled) await commit({ type: "paused", pause: { cause: "idle", reason: whyStalled(state) } });
@@ -93,7 +89,7 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
         }
         if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: name ?? null, limits });
         if (model) await commit({ type: "switched", clone: name ?? null, model });
-        if (failed) await commit(...retries(state, clone ? [clone] : inService(state)));
+        if (failed) await commit(...retries(state, clone ? [clone] : activeTopLevel(state)));
         if (state.unfinished === 0) return;
         if (clone && (state.pause?.cause === "asked" || state.pause?.cause === "lost")) {
           // They were all stopped short, and the person has asked for only some.

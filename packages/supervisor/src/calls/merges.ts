@@ -1,23 +1,24 @@
-import { beatenBy, type Handlers, isInLine, lineOf, type MergeCalls } from "@roslin/protocol";
+import type { Handlers, MergeCalls } from "@roslin/protocol";
+import { beatenBy, isInMergeQueue, mergeQueueOf } from "@roslin/state";
 import { currentLife } from "../lives.ts";
 import type { Roster } from "../roster.ts";
 
 export function mergeCalls(roster: Roster): Handlers<MergeCalls> {
   return {
-    async lineUp(ref) {
+    async joinMergeQueue(ref) {
       const swarm = await roster.byKey(ref.key);
       return swarm.change(async (commit) => {
         const clone = currentLife(swarm.state, ref);
-        if (!isInLine(swarm.state, clone)) await commit({ type: "lined_up", clone: ref.clone });
-        const { waiting, head } = lineOf(swarm.state, clone);
+        if (!isInMergeQueue(swarm.state, clone)) await commit({ type: "lined_up", clone: ref.clone });
+        const { waiting, head } = mergeQueueOf(swarm.state, clone);
         return waiting[0] === ref.clone ? { head } : null;
       });
     },
 
-    async stepAside(ref) {
+    async leaveMergeQueue(ref) {
       const swarm = await roster.byKey(ref.key);
       await swarm.change(async (commit) => {
-        if (isInLine(swarm.state, currentLife(swarm.state, ref)))
+        if (isInMergeQueue(swarm.state, currentLife(swarm.state, ref)))
           await commit({ type: "stepped_aside", clone: ref.clone });
       });
       return null;
@@ -28,7 +29,7 @@ export function mergeCalls(roster: Roster): Handlers<MergeCalls> {
       return swarm.change(async (commit) => {
         const clone = currentLife(swarm.state, ref);
         if (beatenBy(swarm.state, clone) !== null) return false;
-        const line = lineOf(swarm.state, clone);
+        const line = mergeQueueOf(swarm.state, clone);
         if (line.head === onto) await commit({ type: "landed", clone: ref.clone, snapshot });
         return line.head === snapshot;
       });

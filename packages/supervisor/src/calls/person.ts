@@ -1,12 +1,12 @@
-import { keyFor } from "@roslin/machine";
-import type { Handlers, PersonCalls } from "@roslin/protocol";
+import type { Handlers, UserCalls } from "@roslin/protocol";
+import { keyFor } from "@roslin/system";
 import type { Nodes } from "../nodes.ts";
 import type { Roster } from "../roster.ts";
 import { courseCalls } from "./course.ts";
 import { talkCalls } from "./talk.ts";
 
-export function personCalls(roster: Roster, nodes: Nodes): Handlers<PersonCalls> {
-  const adopt: Handlers<PersonCalls>["adopt"] = async ({ id, name, records }) => {
+export function personCalls(roster: Roster, nodes: Nodes): Handlers<UserCalls> {
+  const adopt: Handlers<UserCalls>["adopt"] = async ({ id, name, records }) => {
     const { state } = await roster.create(id, records, name);
     return { swarm: state.name, key: state.key };
   };

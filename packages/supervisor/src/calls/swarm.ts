@@ -1,12 +1,5 @@
-import {
-  addressee,
-  cloneOf,
-  type Handlers,
-  isFromPerson,
-  NOTHING_SPENT,
-  namesOf,
-  type SwarmCalls,
-} from "@roslin/protocol";
+import { addressee, type Handlers, isFromPerson, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
+import { cloneOf, namesOf } from "@roslin/state";
 import { currentLife } from "../lives.ts";
 import type { Queues } from "../queues.ts";
 import type { Roster } from "../roster.ts";

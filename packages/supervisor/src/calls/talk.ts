@@ -1,18 +1,14 @@
+import { RoslinError } from "@roslin/base";
+import { type Handlers, type LedgerEvent, needsCaller, type Receipt, type UserCalls } from "@roslin/protocol";
 import {
+  activeTopLevel,
   beatenBy,
   type CloneState,
-  type Handlers,
-  inService,
-  type LedgerEvent,
   leadOf,
   namesOf,
-  needsCaller,
-  type PersonCalls,
-  type Receipt,
-  RoslinError,
   resumeCommand,
   type SwarmState,
-} from "@roslin/protocol";
+} from "@roslin/state";
 import type { Roster } from "../roster.ts";
 import { hasWork } from "../rules/placement.ts";
 import { askerFor } from "../rules/questions.ts";
@@ -20,7 +16,7 @@ import { enlistedSpec } from "../rules/spawning.ts";
 import type { Swarm } from "../swarm.ts";
 
 /** The calls by which a person gives a swarm something to do. */
-export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "hush" | "reply" | "enlist">> {
+export function talkCalls(roster: Roster): Handlers<Pick<UserCalls, "tell" | "cancelTurn" | "reply" | "addClone">> {
   return {
     async tell({ id, text, now, ...target }) {
       if (text.trim() === "") throw new RoslinError("bad_input", "There is nothing to tell: the text is empty.");
@@ -32,10 +28,10 @@ export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "
       return { ...(await give(swarm, id, () => ({ type: "posted", id, to, mail }), receivers)), clones: to };
     },
 
-    async hush({ id, ...target }) {
+    async cancelTurn({ id, ...target }) {
       const { swarm, state } = await roster.find(target);
       const lead = leadOf(state);
-      if (!lead?.spec.stays) throw new RoslinError("conflict", `${state.name} is not a chat.`);
+      if (!lead?.spec.isChat) throw new RoslinError("conflict", `${state.name} is not a chat.`);
       const mail = { type: "hush" as const, from: null };
       await give(swarm, id, () => ({ type: "posted", id, to: [lead.spec.name], mail }), [lead]);
       return null;
@@ -52,7 +48,7 @@ export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "
       return { ...receipt, ...closed };
     },
 
-    async enlist({ id, clone, ...target }) {
+    async addClone({ id, clone, ...target }) {
       const { swarm, state } = await roster.find(target);
       const receipt = await give(swarm, id, () => ({ type: "enlisted", id, spec: enlistedSpec(state, clone) }));
       return { ...receipt, clone: clone.name };
@@ -62,7 +58,7 @@ export function talkCalls(roster: Roster): Handlers<Pick<PersonCalls, "tell" | "
 
 /** With no single lead: those that race to be it, or else every clone, except any that has lost a race. */
 function audienceOf(state: SwarmState): CloneState[] {
-  const all = inService(state).filter((clone) => beatenBy(state, clone) === null);
+  const all = activeTopLevel(state).filter((clone) => beatenBy(state, clone) === null);
   return all.some(({ spec }) => spec.last) ? all.filter(({ spec }) => spec.last) : all;
 }
 

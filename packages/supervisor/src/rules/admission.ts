@@ -1,21 +1,15 @@
+import { formatDuration, grouped } from "@roslin/base";
 import {
   type Admission,
   addSpending,
   type Budget,
-  type CloneState,
-  cloneOf,
-  formatDuration,
-  grouped,
   type Limits,
-  lineage,
   NOTHING_SPENT,
-  nearestLimit,
   type Pause,
   type Quote,
   type Spending,
-  type SwarmState,
-  workedMs,
 } from "@roslin/protocol";
+import { type CloneState, cloneOf, lineage, nearestLimit, type SwarmState, workedMs } from "@roslin/state";
 
 const MEASURES = {
   tokens: {

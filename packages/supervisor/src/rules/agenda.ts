@@ -1,12 +1,5 @@
-import {
-  beatenBy,
-  type CloneState,
-  cloneOf,
-  isHeldUp,
-  type LedgerRecord,
-  predecessors,
-  type SwarmState,
-} from "@roslin/protocol";
+import type { LedgerRecord } from "@roslin/protocol";
+import { beatenBy, type CloneState, cloneOf, isBlocked, predecessors, type SwarmState } from "@roslin/state";
 
 /**
  * These concern no clone that is off the agenda, except one that they name, the rivals of one that lands and the
@@ -79,12 +72,12 @@ export class Agenda {
     if (record.type === "posted") return record.to;
     if (!("clone" in record) || typeof record.clone !== "string") return [];
     const { race } = cloneOf(this.swarm, record.clone).spec;
-    return (record.type === "landed" && this.swarm.races.get(race ?? "")?.runners) || [record.clone];
+    return (record.type === "landed" && this.swarm.races.get(race ?? "")?.racers) || [record.clone];
   }
 
   private releases(record: LedgerRecord): boolean {
     if (record.type !== "ended" || this.heldUp.size === 0) return false;
-    return record.outcome.status !== "succeeded" || [...this.heldUp].some((clone) => !isHeldUp(this.swarm, clone));
+    return record.outcome.status !== "succeeded" || [...this.heldUp].some((clone) => !isBlocked(this.swarm, clone));
   }
 
   private rebuild(): void {
@@ -98,7 +91,7 @@ export class Agenda {
     if (epoch > 0 || parent !== null || outcome || held || release || mail.length > 0 || spec.last) return this.open;
     const hasFailed = (other: CloneState) => other.outcome && other.outcome.status !== "succeeded";
     if (beatenBy(this.swarm, clone) !== null || predecessors(this.swarm, clone).some(hasFailed)) return this.open;
-    return isHeldUp(this.swarm, clone) ? this.heldUp : this.inLine;
+    return isBlocked(this.swarm, clone) ? this.heldUp : this.inLine;
   }
 }
 

@@ -1,18 +1,15 @@
+import { listNames } from "@roslin/base";
+import { type LedgerEvent, type NodeInfo, type SwarmPause, unsuccessful } from "@roslin/protocol";
 import {
   beatenBy,
   type CloneState,
   cloneOf,
   isExcused,
-  type LedgerEvent,
-  listNames,
-  type NodeInfo,
   namesOf,
-  overseer,
   predecessors,
-  type SwarmPause,
   type SwarmState,
-  unsuccessful,
-} from "@roslin/protocol";
+  superiorOf,
+} from "@roslin/state";
 import { overtime } from "./admission.ts";
 import type { Agenda } from "./agenda.ts";
 import { ending, released } from "./endings.ts";
@@ -46,7 +43,7 @@ const reopenForMail: Rule = ({ swarm, clones }) =>
   clones
     .filter((clone) => clone.outcome && !clone.placement && clone.mail.length > clone.cursor)
     .filter((clone) => {
-      const senders = [null, overseer(swarm, clone)?.spec.name];
+      const senders = [null, superiorOf(swarm, clone)?.spec.name];
       return clone.mail.slice(clone.cursor).some((mail) => mail.type === "message" && senders.includes(mail.from));
     })
     .map((clone) => ({ type: "reopened", clone: clone.spec.name, why: "mail" }));
@@ -141,7 +138,7 @@ function awaitsPerson(clones: CloneState[]): boolean {
     (clone) =>
       !clone.held &&
       clone.release?.type === "parked" &&
-      (clone.spec.stays || (clone.question && askedBy(clone) === null)),
+      (clone.spec.isChat || (clone.question && askedBy(clone) === null)),
   );
 }
 

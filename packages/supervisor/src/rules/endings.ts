@@ -1,13 +1,5 @@
-import {
-  type CloneState,
-  type JournalRecord,
-  type LedgerEvent,
-  type Outcome,
-  type Release,
-  type SwarmState,
-  subtree,
-  unsuccessful,
-} from "@roslin/protocol";
+import { type JournalRecord, type LedgerEvent, type Outcome, type Release, unsuccessful } from "@roslin/protocol";
+import { type CloneState, type SwarmState, subtree } from "@roslin/state";
 import { restartDelayMs } from "./restarts.ts";
 
 /**

@@ -1,4 +1,5 @@
-import { formatDuration, type GateSettings, type Trouble, type Verdict } from "@roslin/protocol";
+import { formatDuration } from "@roslin/base";
+import type { GateSettings, ModelProblem, Verdict } from "@roslin/protocol";
 
 const MINUTE_MS = 60_000;
 /** A wrong key or id is refused within this long, so a first request that is still open by then has passed. */
@@ -19,7 +20,7 @@ interface Use {
   era: number;
 }
 
-export type Passage = { type: "open" } | { type: "wait"; why: string | null } | ({ type: "barred" } & Trouble);
+export type Passage = { type: "open" } | { type: "wait"; why: string | null } | ({ type: "barred" } & ModelProblem);
 
 /** What all the requests to one endpoint have taught about it. It reads no clock, and does no I/O. */
 export class Gate {
@@ -31,7 +32,7 @@ export class Gate {
   private era = 0;
   private strikes = 0;
   private coolUntilMs = 0;
-  private bar: { untilMs: number; trouble: Trouble } | null = null;
+  private bar: { untilMs: number; trouble: ModelProblem } | null = null;
 
   /** Whether a request of up to `tokens` may begin now. */
   passage(
@@ -99,7 +100,7 @@ export class Gate {
     }
   }
 
-  private shut(trouble: Trouble, nowMs: number): void {
+  private shut(trouble: ModelProblem, nowMs: number): void {
     this.bar = { untilMs: nowMs + BAR_MS, trouble };
     this.hasAnswered = false;
     this.strikes = 0;

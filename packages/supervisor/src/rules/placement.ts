@@ -1,13 +1,5 @@
-import {
-  type CloneState,
-  isHeldUp,
-  type LedgerEvent,
-  lineage,
-  type NodeInfo,
-  needsCaller,
-  type SandboxState,
-  type SwarmState,
-} from "@roslin/protocol";
+import { type LedgerEvent, type NodeInfo, needsCaller, type SandboxState } from "@roslin/protocol";
+import { type CloneState, isBlocked, lineage, type SwarmState } from "@roslin/state";
 import type { Agenda } from "./agenda.ts";
 import { ALL_FULL, type Node, siteOf } from "./sites.ts";
 
@@ -29,7 +21,7 @@ export function dueAtMs(swarm: SwarmState, clone: CloneState): number {
   if (clone.outcome || clone.placement || clone.held || release?.type === "paused") return Infinity;
   if (release?.type === "crashed") return release.restartAtMs;
   if (release?.type === "parked") return clone.mail.length > clone.cursor ? 0 : (release.wakeAtMs ?? Infinity);
-  return isHeldUp(swarm, clone) ? Infinity : 0;
+  return isBlocked(swarm, clone) ? Infinity : 0;
 }
 
 export function hasWork(swarm: SwarmState, nowMs: number): boolean {
@@ -86,7 +78,7 @@ function* inTurn(...lists: Iterable<CloneState>[]): Generator<CloneState> {
 
 /** Its sandbox is open on a runner that is draining. The ledger knows of one sandbox a clone, so that has to go first. */
 export function isBeingMoved({ sandbox }: CloneState, nodes: readonly NodeInfo[]): boolean {
-  const isUp = sandbox.state !== "none" && sandbox.state !== "shelved";
+  const isUp = sandbox.state !== "none" && sandbox.state !== "hibernated";
   return isUp && nodes.some(({ role, name, draining }) => role === "runner" && name === sandbox.runner && draining);
 }
 
@@ -94,11 +86,11 @@ export function isBeingMoved({ sandbox }: CloneState, nodes: readonly NodeInfo[]
 export function wantedSandbox(swarm: SwarmState, clone: CloneState, nodes: readonly NodeInfo[]): SandboxState {
   const { state, dropped } = clone.sandbox;
   if (clone.placement || state === "none") return state;
-  if (isBeingMoved(clone, nodes)) return clone.outcome ? "none" : "shelved";
+  if (isBeingMoved(clone, nodes)) return clone.outcome ? "none" : "hibernated";
   if (clone.outcome) {
-    const isUp = state !== "shelved";
+    const isUp = state !== "hibernated";
     return clone.spec.sandbox.keep && isUp && !dropped && clone.outcome.status !== "stopped" ? "kept" : "none";
   }
-  if (swarm.pause || clone.held || clone.release?.type === "paused") return state === "kept" ? state : "shelved";
+  if (swarm.pause || clone.held || clone.release?.type === "paused") return state === "kept" ? state : "hibernated";
   return state === "open" && clone.release?.type === "parked" ? "idle" : state;
 }

@@ -1,17 +1,6 @@
-import {
-  addressee,
-  type CloneState,
-  cloneOf,
-  isHeldUp,
-  listNames,
-  type Misaddressed,
-  openQuestions,
-  overseer,
-  questionInBrief,
-  type Reply,
-  RoslinError,
-  type SwarmState,
-} from "@roslin/protocol";
+import { listNames, RoslinError } from "@roslin/base";
+import { addressee, type Misaddressed, questionInBrief, type Reply } from "@roslin/protocol";
+import { type CloneState, cloneOf, isBlocked, openQuestions, type SwarmState, superiorOf } from "@roslin/state";
 
 /** Why `sender` cannot send a message to the clone named `to`, or put a question to it. */
 export function misaddress(
@@ -26,9 +15,9 @@ export function misaddress(
     return { type: "refused", why, names: why === "self" || why === "unknown" ? names : [] };
   };
   if (!receiver || receiver === sender) return refuse(receiver ? "self" : "unknown");
-  if (receiver.outcome) return what === "send" && overseer(swarm, receiver) === sender ? null : refuse("ended");
+  if (receiver.outcome) return what === "send" && superiorOf(swarm, receiver) === sender ? null : refuse("ended");
   if (what === "send") return null;
-  if (isHeldUp(swarm, receiver)) return refuse("not_begun");
+  if (isBlocked(swarm, receiver)) return refuse("not_begun");
   // No such chain is ever closed into a ring, so this ends.
   for (let next = askedBy(receiver); next !== null; next = askedBy(cloneOf(swarm, next))) {
     if (next === sender.spec.name) return refuse("circular");

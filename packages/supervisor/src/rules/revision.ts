@@ -1,21 +1,15 @@
+import { listNames, RoslinError } from "@roslin/base";
 import {
   type Amendment,
   type CloneSpec,
-  type CloneState,
-  inService,
   type LedgerEvent,
-  leadOf,
-  listNames,
-  namesOf,
   type Revision,
-  RoslinError,
   resourceLimits,
   type SandboxSpec,
   type SwarmSpec,
-  type SwarmState,
-  topLevel,
   unsuccessful,
 } from "@roslin/protocol";
+import { activeTopLevel, type CloneState, leadOf, namesOf, type SwarmState, topLevel } from "@roslin/state";
 import { ending } from "./endings.ts";
 
 /** A change to any of these makes what a clone has planned, or achieved, out of date. */
@@ -55,7 +49,7 @@ function fromWords(
   { goal, check }: Extract<Revision, { type: "words" }>,
 ): LedgerEvent {
   if (goal.trim() === "") throw new RoslinError("bad_input", "The goal is empty. Say what is to be done.");
-  const all = inService(swarm);
+  const all = activeTopLevel(swarm);
   const clone = target ?? leadOf(swarm) ?? (all.length === 1 ? all[0] : undefined);
   if (!clone) {
     const fix = `Name the clone whose goal is to change, as ${swarm.name}/CLONE: ${listNames(namesOf(all))}.`;

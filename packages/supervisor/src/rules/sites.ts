@@ -1,17 +1,16 @@
+import { listNames } from "@roslin/base";
 import {
   type CloneSpec,
-  type CloneState,
-  givenName,
-  listNames,
+  displayName,
   modelsOf,
   type NodeInfo,
   needsModel,
   PERMISSIONS,
   type Permission,
-  type SwarmState,
   sandboxPermissions,
   workerPermissions,
 } from "@roslin/protocol";
+import type { CloneState, SwarmState } from "@roslin/state";
 
 /** A live node, with how many more clones one swarm may put on it. */
 export type Node = NodeInfo & { load: number; free: number };
@@ -45,7 +44,7 @@ export function siteOf(swarm: SwarmState, clone: CloneState, crew: Node[], machi
   );
   const runner = best(places, ({ name, machine, load }) => {
     if (name === clone.sandbox.runner) return Infinity;
-    return machine === worker?.machine ? 1 + Number(givenName(name) === givenName(worker.name)) : -load;
+    return machine === worker?.machine ? 1 + Number(displayName(name) === displayName(worker.name)) : -load;
   });
   return worker && runner ? { worker, runner } : ALL_FULL;
 }
@@ -71,7 +70,7 @@ function workerSieves({ spec: { model: usual } }: SwarmState, spec: CloneSpec): 
 function runnerSieves(swarm: SwarmState, { spec }: CloneState, machine: string | null): Sieve[] {
   const { kind, image } = spec.sandbox;
   const kinds = kind === "auto" ? ["docker", ...(image === null ? ["bwrap"] : [])] : [kind];
-  const where = `its workspace is on ${swarm.host ?? "the machine that it was run from"}, which`;
+  const where = `its workspace is on ${swarm.machineName ?? "the machine that it was run from"}, which`;
   const say = (free: string, pinned: string) => (machine === null ? free : `${where} ${pinned}`);
   const isFirst = machine === null && swarm.spec.workspace.mode === "shared";
   const allLabels = isFirst ? [...new Set(swarm.spec.clones.flatMap(({ on }) => on))] : [];

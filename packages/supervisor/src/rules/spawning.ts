@@ -1,22 +1,16 @@
+import { listNames, RoslinError } from "@roslin/base";
 import {
   type CloneSpec,
-  type CloneState,
   childMemory,
   goalOf,
   isName,
-  lineage,
-  listNames,
   NAME_RULE,
   plannedChildren,
   privateNamespace,
-  RoslinError,
   type SpawnRequest,
   type SpawnResult,
-  type SwarmState,
-  shaped,
-  subtree,
-  underRulesOf,
 } from "@roslin/protocol";
+import { applyTemplate, type CloneState, lineage, type SwarmState, subtree, underRulesOf } from "@roslin/state";
 
 type Refusal = Extract<SpawnResult, { type: "refused" }>["why"];
 
@@ -39,7 +33,7 @@ export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: Spawn
 export function spawnedSpec(swarm: SwarmState, parent: CloneState, child: SpawnRequest): CloneSpec {
   const usual = childSpec(swarm, parent, child);
   const planned = plannedChildren(parent.spec).find((each) => each.name === child.name && goalOf(each) === child.goal);
-  if (!planned) return usual.template ? shaped(usual, usual.template, child) : usual;
+  if (!planned) return usual.template ? applyTemplate(usual, usual.template, child) : usual;
   const { kind } = planned.sandbox.kind === "auto" ? usual.sandbox : planned.sandbox;
   return {
     ...underRulesOf(parent.spec, planned),
@@ -97,7 +91,7 @@ function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">, child:
     race: null,
     after: [],
     last: false,
-    stays: false,
+    isChat: false,
     enlisted: false,
     optional: false,
     item: null,

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { messageOf } from "@roslin/protocol";
+import { messageOf } from "@roslin/base";
 import { chat } from "./chat.ts";
 import { messages } from "./messages.ts";
 import { responses } from "./responses.ts";

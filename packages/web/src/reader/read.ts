@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { installed } from "@roslin/machine";
+import { installed } from "@roslin/system";
 
 const LIMITS = { timeMs: 20_000, memoryMb: 512 };
 

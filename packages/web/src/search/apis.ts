@@ -1,4 +1,4 @@
-import { oneLine } from "@roslin/protocol";
+import { oneLine } from "@roslin/base";
 import * as z from "zod";
 import { MOST_HITS, type SearchProvider } from "./provider.ts";
 

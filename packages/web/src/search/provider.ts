@@ -1,5 +1,5 @@
-import type { Env } from "@roslin/machine";
 import type { SearchHit } from "@roslin/protocol";
+import type { Env } from "@roslin/system";
 
 export const MOST_HITS = 8;
 

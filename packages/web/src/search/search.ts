@@ -1,12 +1,6 @@
-import type { Env } from "@roslin/machine";
-import {
-  messageOf,
-  oneLine,
-  type SearchHit,
-  type SearchProviderName,
-  type WebResult,
-  type WebSpec,
-} from "@roslin/protocol";
+import { messageOf, oneLine } from "@roslin/base";
+import type { SearchHit, SearchProviderName, WebResult, WebSpec } from "@roslin/protocol";
+import type { Env } from "@roslin/system";
 import { withDeadline } from "../deadline.ts";
 import { readUpTo, userAgent } from "../download.ts";
 import { google, perplexity, searxng } from "./apis.ts";

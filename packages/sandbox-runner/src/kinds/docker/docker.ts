@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { type Duplex, PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
-import { pick } from "@roslin/machine";
-import { Memo, messageOf, oneLine, RoslinError } from "@roslin/protocol";
+import { Memo, messageOf, oneLine, RoslinError } from "@roslin/base";
+import { pick } from "@roslin/system";
 import type Docker from "dockerode";
 import { Control } from "../../control.ts";
 import { hasOtherProcesses, ptyOver, SHARED_PORTS } from "../common.ts";
@@ -56,7 +56,10 @@ export function docker({ env, progress }: Machine): SandboxKind {
 
     async release(sandbox, state) {
       const { docker } = await engine();
-      await inTime(state === "shelved" ? shelve(docker, containerName(sandbox)) : discard(docker, sandbox), RELEASE_MS);
+      await inTime(
+        state === "hibernated" ? shelve(docker, containerName(sandbox)) : discard(docker, sandbox),
+        RELEASE_MS,
+      );
     },
 
     async reap(runner) {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Env } from "@roslin/machine";
-import { formatDuration, messageOf, RoslinError, settlesWithin } from "@roslin/protocol";
+import { formatDuration, messageOf, RoslinError, settlesWithin } from "@roslin/base";
+import type { Env } from "@roslin/system";
 import type Docker from "dockerode";
 
 const ANSWER_MS = 10_000;

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
-import { installed, type Progress } from "@roslin/machine";
-import { messageOf, oneLine, RoslinError } from "@roslin/protocol";
+import { messageOf, oneLine, RoslinError } from "@roslin/base";
+import { installed, type Progress } from "@roslin/system";
 import { type Engine, unless } from "./engine.ts";
 
 const STALL_MS = 600_000;

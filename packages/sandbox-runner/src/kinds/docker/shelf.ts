@@ -1,4 +1,4 @@
-import { sleep } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
 import type Docker from "dockerode";
 import type { SandboxId } from "../kind.ts";
 import { unless } from "./engine.ts";

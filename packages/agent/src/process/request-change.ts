@@ -1,0 +1,30 @@
+import type { Message, ModelRequest } from "@roslin/protocol";
+import { textOf } from "@roslin/protocol";
+
+/** How a request differs from the one before. Most only add to it, so a step costs the pipe the same however long the history. */
+export interface RequestChange extends Partial<Omit<ModelRequest, "messages">> {
+  kept: number;
+  added: Message[];
+}
+
+export const NO_REQUEST: ModelRequest = { system: "", messages: [], tools: [] };
+
+export function changeBetween(before: ModelRequest, { system, messages, tools }: ModelRequest): RequestChange {
+  let kept = 0;
+  while (kept < messages.length && isSame(messages[kept], before.messages[kept])) kept++;
+  return {
+    ...(system !== before.system && { system }),
+    ...(tools !== before.tools && { tools }),
+    kept,
+    added: messages.slice(kept),
+  };
+}
+
+export function applyChange(before: ModelRequest, { kept, added, ...rest }: RequestChange): ModelRequest {
+  return { ...before, ...rest, messages: before.messages.slice(0, kept).concat(added) };
+}
+
+/** A user's message may be made anew from its parts for each request. */
+function isSame(a: Message | undefined, b: Message | undefined): boolean {
+  return a === b || (a?.role === "user" && b?.role === "user" && textOf(a) === textOf(b));
+}

@@ -1,0 +1,93 @@
+import { RoslinError } from "@roslin/base";
+import { toGoalKeys, toYaml } from "@roslin/goal-file";
+import { type CloneSpec, needsCaller, type Step } from "@roslin/protocol";
+import { activeTopLevel, type CloneState, cloneOf, type SwarmState } from "@roslin/state";
+import type { Client } from "../client.ts";
+import { schemaLink } from "../goals.ts";
+import { Secrets } from "../state/secrets.ts";
+import { HANDOVER } from "./inputs.ts";
+import { Trail } from "./trail.ts";
+import { withVariables } from "./variables.ts";
+
+/** A goal file, for `folder`, whose clones start with what worked in this swarm. */
+export async function distill(
+  client: Client,
+  typed: string,
+  folder: string,
+  warn: (text: string) => void,
+): Promise<string> {
+  const { key, swarm } = await client.call("find", { swarm: typed });
+  const state = await client.state(key);
+  if (state.spec.clones.some(({ isChat }) => isChat))
+    throw new RoslinError("conflict", `${swarm} is a chat, which has no goal to repeat.`);
+  if (!activeTopLevel(state).some(({ outcome }) => outcome?.status === "succeeded"))
+    throw new RoslinError(
+      "conflict",
+      `No clone of ${swarm} has succeeded, so there is nothing to distill. See: roslin ps ${swarm}`,
+    );
+  if (needsCaller(state.spec))
+    warn("A goal file cannot hold a program's functions, so those tools and refinements are left out.");
+
+  const clones: CloneSpec[] = [];
+  const nameOf = (name: string) => cloneOf(state, name).spec.race ?? name;
+  for (const clone of activeTopLevel(state).filter((each) => standsForItsRace(state, each))) {
+    const spec = await distillClone(client, state, clone, warn);
+    clones.push({ ...spec, name: nameOf(spec.name), race: null, after: [...new Set(spec.after.map(nameOf))] });
+  }
+
+  const secrets = new Secrets([{ spec: state.spec }], client.context.env, state.secrets);
+  const { origin } = state.spec;
+  const keys = toGoalKeys({ ...secrets.conceal({ ...state.spec, limits: state.limits, clones }), origin }, folder);
+  const heading = `What worked in ${swarm}. A model is asked only where a step or a check fails.`;
+  return toYaml(withVariables(keys, warn), `${schemaLink()}\n${heading}`);
+}
+
+function standsForItsRace({ races }: SwarmState, { spec }: CloneState): boolean {
+  const race = races.get(spec.race ?? "");
+  return !race || (race.winner ?? race.racers[0]) === spec.name;
+}
+
+async function distillClone(
+  client: Client,
+  state: SwarmState,
+  clone: CloneState,
+  warn: (text: string) => void,
+): Promise<CloneSpec> {
+  const { outcome, mail } = clone;
+  const spec = { ...clone.spec, limits: clone.limits };
+  const { name, check } = spec;
+  if (outcome?.status !== "succeeded") {
+    warn(`${name} has not succeeded, so it starts as it did before.`);
+    return spec;
+  }
+  const trail = new Trail(spec);
+  for await (const record of client.journal(state.key, name).read()) trail.take(record);
+  const ended = new Map(mail.flatMap((each) => (each.type === "job" ? [[each.job, each.exitCode] as const] : [])));
+
+  const commands: Step[] = [];
+  const started = new Set<string>();
+  for (const step of trail.steps(ended)) {
+    if (typeof step === "string" || "path" in step || step.action === "handover") {
+      commands.push(step);
+    } else if (step.action === "wait") {
+      const names = step.names.filter((each) => started.delete(each));
+      if (names.length > 0) commands.push({ action: "wait", names });
+    } else if (state.clones.get(step.name)?.outcome?.status === "succeeded") {
+      started.add(step.name);
+      commands.push({ action: "clone", child: await distillClone(client, state, cloneOf(state, step.name), warn) });
+    } else {
+      warn(`${step.name} did not succeed, and is left out of ${name}'s steps.`);
+    }
+  }
+
+  if (clone.steps === 0) return { ...spec, commands };
+  // A result is the model's answer to what it saw, so it is never repeated. With no steps, the model is asked anyway.
+  if (commands[0] === HANDOVER) commands.pop();
+  const isHandedOver = commands.at(-1) === HANDOVER;
+  if (commands.length === 0) warn(`${name} has no step to repeat, so its model will be asked again.`);
+  else if (spec.result || isHandedOver)
+    warn(`${name}'s model will be asked after its steps, for what no step can repeat.`);
+  else if (check === null) warn(`${name} has no check, so only a step that fails will wake its model.`);
+  if (spec.result && commands.length > 0 && !isHandedOver) commands.push(HANDOVER);
+  return { ...spec, commands };
+}

@@ -1,0 +1,52 @@
+import { addressee, type CloneProgress, type CloneSpec, type Mail, unsuccessful } from "@roslin/protocol";
+import type { CloneState, SwarmState } from "@roslin/state";
+
+/** A clone as the only one of a swarm. */
+export function specAlone({ spec, limits }: CloneState): CloneSpec {
+  return {
+    ...spec,
+    limits,
+    after: [],
+    last: true,
+    race: null,
+    optional: false,
+    removed: false,
+    inherits: null,
+    base: null,
+  };
+}
+
+/** Whatever it was waiting for from other clones is closed, since they do not come with it. */
+export function standingAlone(swarm: SwarmState, clone: CloneState): CloneProgress {
+  const { round, reopening, revision, resumes, begun, epoch, cursor, heard, steps, stepsForgiven, spent, outcome } =
+    clone;
+  const outcomeOf = (from: string): Mail => ({
+    type: "outcome",
+    from,
+    outcome: unsuccessful("stopped", "it was left behind"),
+  });
+  const isForClone = clone.question && addressee(clone.question.question) !== null;
+  const mail: Mail[] = [
+    ...clone.mail.map((each): Mail => (each.type === "question" ? { ...each, type: "message" } : each)),
+    ...clone.children.filter((name) => !swarm.clones.get(name)?.outcome).map(outcomeOf),
+  ];
+  if (clone.question && isForClone)
+    mail.push({ type: "answer", ticket: clone.question.ticket, answer: { type: "unanswered" } });
+  const question = isForClone ? null : clone.question;
+  return {
+    round,
+    reopening,
+    revision,
+    resumes,
+    begun,
+    epoch,
+    mail,
+    cursor,
+    heard,
+    question,
+    steps,
+    stepsForgiven,
+    spent,
+    outcome,
+  };
+}

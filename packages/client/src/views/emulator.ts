@@ -1,0 +1,107 @@
+import { sanitize } from "@roslin/base";
+import { SCREEN, type ScreenLine, type TerminalFrame, type TextRun, TRUE_COLOR } from "@roslin/protocol";
+import type { IBufferCell, IBufferLine, Terminal } from "@xterm/headless";
+
+/** These repeat something a given number of times, and "a billion" takes twelve bytes to say. */
+const REPEATING = "b@ILMPSTXZ";
+const MOST_REPEATS = 1000;
+/** Whatever the last command left switched on is switched off. */
+const RESET = "\x1b\\\x1b[?47l\x1b[!p";
+
+/** Plays frames into a terminal that exists only in memory, so that all a viewer gets is text and colours. */
+export class Emulator {
+  private command: number | null = null;
+
+  private constructor(private readonly terminal: Terminal) {}
+
+  static async open(scrollback: number): Promise<Emulator> {
+    const { Terminal } = (await import("@xterm/headless")).default;
+    const terminal = new Terminal({ ...SCREEN, scrollback, convertEol: true, allowProposedApi: true, logLevel: "off" });
+    for (const final of REPEATING)
+      terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MOST_REPEATS);
+    return new Emulator(terminal);
+  }
+
+  /** How a command's whole output looked in the end. */
+  static async paint(raw: string, mostLines: number): Promise<ScreenLine[]> {
+    const emulator = await Emulator.open(mostLines);
+    await emulator.write(raw);
+    const lines = emulator.lines(Infinity);
+    emulator.terminal.dispose();
+    return lines;
+  }
+
+  /** With the command's line wherever the output turns to another command's. */
+  async play(frames: TerminalFrame[]): Promise<void> {
+    let raw = "";
+    for (const { terminal, command, text } of frames) {
+      if (terminal !== this.command) {
+        // A whole row of spaces wraps only if the cursor was not at the start of one.
+        raw += `${RESET}${" ".repeat(SCREEN.cols)}\r\x1b[K\x1b[1m$ ${sanitize(command)}\x1b[0m\r\n`;
+        this.command = terminal;
+      }
+      raw += text;
+    }
+    await this.write(raw);
+  }
+
+  /** The last `count` rows that have anything in them. */
+  lines(count: number): ScreenLine[] {
+    const { normal, active } = this.terminal.buffer;
+    const rows = (active.type === "normal" ? [normal] : [normal, active]).flatMap((buffer) => {
+      let end = buffer.length;
+      while (
+        end > 0 &&
+        buffer
+          .getLine(end - 1)
+          ?.translateToString(true)
+          .trim() === ""
+      )
+        end--;
+      return Array.from({ length: Math.min(end, count) }, (_, at) => buffer.getLine(end - Math.min(end, count) + at));
+    });
+    const cell = normal.getNullCell();
+    return rows.slice(-count).map((row) => (row ? strokesOf(row, cell) : []));
+  }
+
+  private write(raw: string): Promise<void> {
+    return new Promise((resolve) => this.terminal.write(raw, resolve));
+  }
+}
+
+function strokesOf(row: IBufferLine, cell: IBufferCell): ScreenLine {
+  const strokes: TextRun[] = [];
+  let [last, end] = ["", row.length];
+  while (
+    end > 0 &&
+    row
+      .getCell(end - 1, cell)
+      ?.getChars()
+      .trim() === "" &&
+    cell.isBgDefault()
+  )
+    end--;
+  for (let at = 0; at < end; at++) {
+    if (!row.getCell(at, cell)?.getWidth()) continue;
+    const text = sanitize(cell.getChars() || " ");
+    const style = cell.isAttributeDefault() ? null : styleOf(cell);
+    const id = style ? JSON.stringify(style) : "";
+    const stroke = strokes.at(-1);
+    if (stroke && id === last) stroke.text += text;
+    else strokes.push({ text, ...style });
+    last = id;
+  }
+  return strokes;
+}
+
+function styleOf(cell: IBufferCell): Omit<TextRun, "text"> {
+  return {
+    ...(!cell.isFgDefault() && { fg: cell.getFgColor() + (cell.isFgRGB() ? TRUE_COLOR : 0) }),
+    ...(!cell.isBgDefault() && { bg: cell.getBgColor() + (cell.isBgRGB() ? TRUE_COLOR : 0) }),
+    ...(cell.isBold() && { bold: true }),
+    ...(cell.isDim() && { dim: true }),
+    ...(cell.isItalic() && { italic: true }),
+    ...(cell.isUnderline() && { underline: true }),
+    ...(cell.isInverse() && { inverse: true }),
+  };
+}

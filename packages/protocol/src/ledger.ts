@@ -1,0 +1,132 @@
+import type { Verdict } from "./admission.ts";
+import type { Mail } from "./mail.ts";
+import type { Outcome, Pause } from "./outcome.ts";
+import type { Question, Reply } from "./question.ts";
+import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "./spec.ts";
+import type { Spending } from "./spending.ts";
+import type { SwarmSummary } from "./views.ts";
+import type { Snapshot } from "./workspace.ts";
+
+export interface SwarmPause extends Pause {
+  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its holder went away. */
+  cause: "asked" | "limit" | "model" | "idle" | "lost";
+}
+
+/** Why a clone's process is gone while the clone is not finished. */
+export type Release =
+  | { type: "parked"; cursor: number; wakeAtMs: number | null }
+  | { type: "paused"; pause: Pause }
+  | { type: "crashed"; restartAtMs: number }
+  /** `command` is the one that it was in the middle of. */
+  | { type: "halted"; command: string | null };
+
+/** `idle`: stopped unless a job runs. `hibernated`: stopped, with its system saved. `kept`: runs on after the clone. */
+export type SandboxState = "none" | "open" | "idle" | "hibernated" | "kept";
+
+export type LedgerEvent =
+  /** `holder` is the worker and runner that alone may run a local swarm. Null leaves it to the pool. */
+  | { type: "created"; key: string; name: string; spec: SwarmSpec; holder: string | null; caller?: string }
+  | { type: "claimed"; epoch: number }
+  /** The records before this were made in another home. A clone that came without its swarm brings its `standing`. */
+  | { type: "imported"; local: boolean; standing?: CloneProgress }
+  | { type: "paused"; id?: string; pause: SwarmPause }
+  /** A person has paused these clones, and no others. */
+  | { type: "held"; id?: string; clones: string[] }
+  /** Nothing can go on until a person speaks. It lasts until the next record that could change that. */
+  | { type: "stalled" }
+  /** The same, until a machine takes one of its clones. */
+  | { type: "starved"; reason: string }
+  | { type: "queued"; clones: string[]; reason: string }
+  /**
+   * `id` is that of a person's request, which also frees the paused clones: all, or those from `clone` down. Without
+   * one, the cause of the pause has gone.
+   */
+  | { type: "resumed"; id?: string; holder: string | null; caller?: string; clone?: string; debug?: boolean }
+  /** In these two, `clone` is null for the swarm. */
+  | { type: "limited"; clone: string | null; limits: Partial<Limits> }
+  | { type: "switched"; clone: string | null; model: ModelProfile }
+  | { type: "spawned"; id: string; parent: string; spec: CloneSpec }
+  /** A person has added a top-level clone. */
+  | { type: "enlisted"; id: string; spec: CloneSpec }
+  /** The goal has changed. `swarm` is what a goal file now says of the swarm as a whole. */
+  | {
+      type: "revised";
+      clones: Amendment[];
+      swarm?: Pick<SwarmSpec, "models" | "limits" | "vars" | "defaults" | "origin">;
+    }
+  | { type: "placed"; clone: string; epoch: number; worker: string; runner: string; machine: string }
+  | { type: "started"; clone: string; pid: number }
+  /** `release` is null when the clone's outcome says all there is to say. */
+  | { type: "released"; clone: string; release: Release | null }
+  | { type: "sandboxed"; clone: string; state: SandboxState }
+  | { type: "lined_up" | "stepped_aside"; clone: string }
+  | { type: "landed"; clone: string; snapshot: Snapshot }
+  | { type: "saved"; snapshot: Snapshot; number: number }
+  | { type: "posted"; id: string; to: string[]; mail: Mail }
+  /** A request with the clone's mail up to `cursor` has reached its model. */
+  | { type: "heard"; clone: string; cursor: number }
+  | ({ type: "asked"; id: string; clone: string } & AskedQuestion)
+  | { type: "answered"; id: string; clone: string; reply: Reply }
+  | { type: "reserved"; id: string; clone: string; worker: string; gate: string; most: Spending }
+  /** `step` is the turn that the request completed, or null if it completed none. `secrets` are those in its calls. */
+  | {
+      type: "settled";
+      reservation: string;
+      spent: Spending;
+      step: number | null;
+      verdict?: Verdict;
+      secrets?: Record<string, string>;
+    }
+  | { type: "ended"; clone: string; round: number; cursor: number; outcome: Outcome }
+  | { type: "reopened"; clone: string; why: Reopening }
+  /** Lets go of the sandboxes that `keep` holds for these clones. */
+  | { type: "dropped"; id: string; clones: string[] }
+  /**
+   * Nothing runs or is owed. As the last record, it spares a starting supervisor the reading of the others,
+   * unless `watched` says that the coming or going of a node matters to the swarm.
+   */
+  | { type: "rested"; summary: SwarmSummary; watched: boolean };
+
+/** A new or changed clone. With `isNewWork`, it drops what it was doing and begins another round. */
+export interface Amendment {
+  spec: CloneSpec;
+  isNewWork: boolean;
+}
+
+/** A question as a clone puts it. */
+export interface AskedQuestion {
+  /** Comes back with the answer. */
+  ticket: string;
+  question: Question;
+  /** How much mail the model had seen when it chose this, or null if it was not the model's choice. */
+  seen: number | null;
+}
+
+export type Reopening = "mail" | "retry";
+
+export type LedgerRecord = LedgerEvent & { atMs: number };
+
+export interface OpenQuestion extends AskedQuestion {
+  /** From 1, within the swarm. */
+  number: number;
+  /** Its number in the mailbox of the clone that was asked, or 0. */
+  letter: number;
+}
+
+/** The part of a clone's ledger state that its journal depends on. A clone that is exported alone takes it along. */
+export interface CloneProgress {
+  round: number;
+  reopening: Reopening | null;
+  revision: number;
+  resumes: number;
+  begun: number;
+  epoch: number;
+  mail: Mail[];
+  cursor: number;
+  heard: number;
+  question: OpenQuestion | null;
+  steps: number;
+  stepsForgiven: number;
+  spent: Spending;
+  outcome: Outcome | null;
+}

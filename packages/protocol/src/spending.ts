@@ -1,0 +1,33 @@
+/** `input` includes `cached`. */
+export interface Tokens {
+  input: number;
+  output: number;
+  cached: number;
+}
+
+export const NO_TOKENS: Tokens = { input: 0, output: 0, cached: 0 };
+
+export function addTokens(a: Tokens, b: Tokens): Tokens {
+  return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached };
+}
+
+/** What a number of model requests cost. */
+export interface Spending {
+  tokens: Tokens;
+  /** For those whose price is known. */
+  usd: number;
+  unpriced: boolean;
+  /** Some of it was worked out from the length of the text, because no server reported it. */
+  estimated: boolean;
+}
+
+export const NOTHING_SPENT: Spending = { tokens: NO_TOKENS, usd: 0, unpriced: false, estimated: false };
+
+export function addSpending(a: Spending, b: Spending): Spending {
+  return {
+    tokens: addTokens(a.tokens, b.tokens),
+    usd: a.usd + b.usd,
+    unpriced: a.unpriced || b.unpriced,
+    estimated: a.estimated || b.estimated,
+  };
+}

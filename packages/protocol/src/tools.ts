@@ -1,0 +1,110 @@
+import type { ToolDefinition } from "./conversation.ts";
+
+// What a clone has besides its sandbox: the web, and the tools that its user has added.
+
+export const BUILT_IN_TOOLS = [
+  "shell",
+  "job",
+  "read",
+  "write",
+  "edit",
+  "reset",
+  "clone",
+  "wait",
+  "send",
+  "ask",
+  "remember",
+  "recall",
+  "forget",
+  "search",
+  "browse",
+  "finish",
+] as const;
+
+export interface ToolsSpec {
+  /** The built-in tools that it may not use. */
+  without: string[];
+  /** `without` lists only what was taken away. In a template, a child then also lacks whatever its superior lacks. */
+  isRelative?: boolean;
+  modules: ToolModule[];
+  mcp: Record<string, McpServer>;
+  /** Functions of the program that runs the swarm, which is its caller. */
+  functions: ToolDefinition[];
+}
+
+export interface ToolModule {
+  /** Where it was read from. The packages that it imports are looked for from there. */
+  path: string;
+  /** The hash of a blob that holds it as JavaScript, with the files that it imports. */
+  code: string;
+}
+
+/** Its texts may hold `${NAME}`, for a variable of the worker. */
+export type McpServer = {
+  /** Patterns of the tools to offer, and of those not to. */
+  only: string[] | null;
+  except?: string[];
+} & (
+  | { type: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd: string }
+  /** `auto` tries Streamable HTTP, and then the older SSE. */
+  | { type: "auto" | "http" | "sse"; url: string; headers: Record<string, string> }
+);
+
+export interface ExtensionCall {
+  id: string;
+  name: string;
+  input: Record<string, unknown>;
+  /** What the tool left after its last call. */
+  state?: unknown;
+  /** An earlier life may have made this call, so it must not be made now. */
+  isRepeat: boolean;
+}
+
+export type ExtensionResult =
+  | { type: "returned"; text: string; state?: unknown }
+  | { type: "threw"; message: string }
+  | { type: "overdue" }
+  /** Nobody knows how far it got. */
+  | { type: "lost" };
+
+/** One source of added tools: a clone's modules, its caller's functions, or one MCP server. */
+export interface ToolSource {
+  definitions: ToolDefinition[];
+  call(call: ExtensionCall, signal: AbortSignal): Promise<ExtensionResult>;
+  close(): Promise<void>;
+}
+
+export const SEARCH_PROVIDERS = ["duckduckgo", "searxng", "google", "perplexity"] as const;
+export type SearchProviderName = (typeof SEARCH_PROVIDERS)[number];
+
+export interface WebSpec {
+  /** Unset takes the first that the worker's environment has settings for. */
+  search?: SearchProviderName;
+  searchUrl?: string;
+  /** Private hosts and ranges that may be browsed. */
+  allow?: string[];
+  /** If set, the only hosts that may be browsed. */
+  only?: string[];
+}
+
+export interface SearchHit {
+  title: string;
+  url: string;
+  snippet: string;
+}
+
+export interface Page {
+  url: string;
+  title: string;
+  text: string;
+  /** From 1. */
+  page: number;
+  pages: number;
+  /** Only its start was read. */
+  isCut: boolean;
+  /** It seems to need scripts, and why they were not run. */
+  unscripted: string | null;
+}
+
+/** `why` is in the words of the server or the system. */
+export type WebResult<T> = ({ type: "found" } & T) | { type: "failed"; why: string };

@@ -1,0 +1,63 @@
+import type { Outcome } from "./outcome.ts";
+import type { Question } from "./question.ts";
+import type { Port } from "./spec.ts";
+import type { Tokens } from "./spending.ts";
+
+export type Status = "pending" | "running" | "waiting" | "paused" | Outcome["status"];
+
+/** A swarm's line in a list. Like the views below, it is public JSON: fields may be added, never changed. */
+export interface SwarmSummary {
+  swarm: string;
+  goal: string;
+  status: Status;
+  reason: string | null;
+  created: string;
+  finished: number;
+  total: number;
+  tokens: Tokens;
+  usd: number | null;
+  estimated: boolean;
+  /** Some of its sandboxes are still running, because of `keep`. */
+  kept: boolean;
+  workspace: string | null;
+  /** Its goal file, and a hash of its goal's text. */
+  file: string | null;
+  digest: string;
+  chat: boolean;
+  /** It is run by a command on the broker's machine, and not by the workers of a cluster. */
+  local: boolean;
+  /** The command that answers the oldest of its questions to a person. */
+  answer: string | null;
+}
+
+export interface SwarmView extends SwarmSummary {
+  seconds: number;
+  /** For a paused swarm, the command that lets it go on. */
+  resume: string | null;
+  /** What waits for a person, oldest first. */
+  questions: QuestionView[];
+  clones: CloneView[];
+}
+
+export type QuestionView = Question & { number: number; clone: string; commands: string[] };
+
+export interface CloneView {
+  name: string;
+  parent: string | null;
+  status: Status;
+  reason: string | null;
+  result: string | null;
+  /** With a `result` schema, the value that `result` spells, once it has succeeded. */
+  data: unknown;
+  checked: boolean;
+  optional: boolean;
+  item: string | null;
+  pid: number | null;
+  worker: string | null;
+  round: number;
+  steps: number;
+  tokens: Tokens;
+  usd: number | null;
+  /** The ports that its sandbox publishes now. */
+  ports: Port[];
+}

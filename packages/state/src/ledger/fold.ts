@@ -1,0 +1,269 @@
+import type { LedgerRecord, Mail, Release } from "@roslin/protocol";
+import { addSpending, displayName, NOTHING_SPENT } from "@roslin/protocol";
+import { answer, ask, fallSilent, post } from "./mail.ts";
+import { giveWay, land, leaveMergeQueue, losePlace, mergeQueueOf } from "./merges.ts";
+import { beginRound, enlist, enrol, revise, settleIn, switchModel } from "./roster.ts";
+import { type CloneState, cloneOf, lineage, type SwarmState, subtree, superiorOf, workedMs } from "./state.ts";
+
+type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
+
+/** Records that give no clone anything to do. */
+const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "saved", "heard"];
+
+/** Folds one record into a swarm's state, in place. The first record makes the state. */
+export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): SwarmState {
+  if (swarm === null) {
+    if (record.type !== "created") throw new Error(`A ledger must begin with "created", not "${record.type}".`);
+    return create(record);
+  }
+  if ("id" in record && record.id !== undefined) {
+    if (swarm.seen.has(record.id)) return swarm;
+    swarm.seen.add(record.id);
+  }
+  apply(swarm, record);
+  swarm.rested = record.type === "rested";
+  swarm.stalled = record.type === "stalled" || (swarm.stalled && BOOKKEEPING.includes(record.type));
+  if (!BOOKKEEPING.includes(record.type)) swarm.starved = record.type === "starved" ? record.reason : null;
+  wind(swarm, record);
+  return swarm;
+}
+
+function create(record: Of<"created">): SwarmState {
+  const { origin, machine } = record.spec.workspace;
+  const swarm: SwarmState = {
+    key: record.key,
+    name: record.name,
+    spec: record.spec,
+    createdAtMs: record.atMs,
+    updatedAtMs: record.atMs,
+    epoch: 0,
+    limits: { ...record.spec.limits },
+    local: record.holder !== null,
+    holder: record.holder,
+    caller: record.caller ?? null,
+    races: new Map(),
+    machine: origin === null ? machine : null,
+    machineName: null,
+    pause: null,
+    stalled: false,
+    starved: null,
+    mergeQueue: { head: origin, waiting: [] },
+    saves: 0,
+    clock: { workedMs: 0, sinceMs: record.atMs },
+    clones: new Map(),
+    unfinished: 0,
+    spent: NOTHING_SPENT,
+    reservations: new Map(),
+    secrets: {},
+    seen: new Set(),
+    sendsBack: new Set(),
+    questions: 0,
+    replies: new Map(),
+    rested: false,
+  };
+  for (const spec of record.spec.clones) enrol(swarm, spec, null);
+  return swarm;
+}
+
+function apply(swarm: SwarmState, record: LedgerRecord): void {
+  switch (record.type) {
+    case "created":
+    case "stalled":
+    case "starved":
+      break;
+    case "queued":
+      for (const name of record.clones) cloneOf(swarm, name).queued = record.reason;
+      break;
+    case "claimed":
+      swarm.epoch = record.epoch;
+      break;
+    case "imported":
+      settleIn(swarm, record);
+      break;
+    case "paused":
+      swarm.pause = record.pause;
+      break;
+    case "held":
+      for (const name of record.clones) hold(swarm, cloneOf(swarm, name), record.atMs);
+      break;
+    case "resumed":
+      resume(swarm, record);
+      break;
+    case "limited":
+      Object.assign(record.clone === null ? swarm.limits : cloneOf(swarm, record.clone).limits, record.limits);
+      break;
+    case "switched":
+      switchModel(swarm, record.clone, record.model);
+      break;
+    case "spawned":
+      enrol(swarm, record.spec, cloneOf(swarm, record.parent));
+      break;
+    case "enlisted":
+      enlist(swarm, [record.spec]);
+      break;
+    case "revised":
+      revise(swarm, record);
+      break;
+    case "placed":
+      place(swarm, cloneOf(swarm, record.clone), record);
+      break;
+    case "started": {
+      const { placement } = cloneOf(swarm, record.clone);
+      if (placement) placement.pid = record.pid;
+      break;
+    }
+    case "released":
+      release(swarm, cloneOf(swarm, record.clone), record.release, record.atMs);
+      break;
+    case "sandboxed":
+      cloneOf(swarm, record.clone).sandbox.state = record.state;
+      break;
+    case "lined_up":
+      mergeQueueOf(swarm, cloneOf(swarm, record.clone)).waiting.push(record.clone);
+      break;
+    case "stepped_aside":
+      leaveMergeQueue(swarm, cloneOf(swarm, record.clone));
+      break;
+    case "landed":
+      land(swarm, cloneOf(swarm, record.clone), record.snapshot);
+      break;
+    case "saved":
+      [swarm.mergeQueue.head, swarm.saves] = [record.snapshot, record.number];
+      break;
+    case "dropped":
+      for (const name of record.clones) cloneOf(swarm, name).sandbox.dropped = true;
+      break;
+    case "posted":
+      for (const name of record.to) post(swarm, cloneOf(swarm, name), record.id, record.mail);
+      break;
+    case "heard":
+      cloneOf(swarm, record.clone).heard = record.cursor;
+      break;
+    case "asked":
+      ask(swarm, cloneOf(swarm, record.clone), record);
+      break;
+    case "answered":
+      answer(swarm, cloneOf(swarm, record.clone), record.id, record.reply);
+      break;
+    case "reserved":
+      swarm.reservations.set(record.id, record);
+      break;
+    case "settled":
+      settle(swarm, record);
+      break;
+    case "ended":
+      end(swarm, cloneOf(swarm, record.clone), record);
+      break;
+    case "reopened":
+      if (cloneOf(swarm, record.clone).outcome) beginRound(swarm, cloneOf(swarm, record.clone), record.why);
+      break;
+    case "rested":
+      if (!record.summary.kept) swarm.holder = null;
+      break;
+  }
+}
+
+function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
+  clone.held = true;
+  losePlace(swarm, clone);
+  stopClock(swarm, clone, atMs);
+}
+
+/** A clone with a wake-up runs again at once: it may be waiting for a job that was lost in the pause. */
+function resume(swarm: SwarmState, record: Of<"resumed">): void {
+  swarm.pause = null;
+  swarm.holder = record.holder;
+  if (record.caller) {
+    swarm.caller = record.caller;
+    // Their processes were briefed with the last caller, so they count as those of a past round, and are replaced.
+    for (const { placement } of swarm.clones.values()) if (placement) placement.round = 0;
+  }
+  if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
+  if (record.id === undefined) return;
+  const freed = new Set(
+    record.clone === undefined ? swarm.clones.values() : subtree(swarm, cloneOf(swarm, record.clone)),
+  );
+  for (const clone of swarm.clones.values()) {
+    if (clone.release?.type === "parked" && clone.release.wakeAtMs !== null) clone.release = null;
+    if (!freed.has(clone)) continue;
+    if (clone.release?.type !== "parked") clone.release = null;
+    clone.resumes += 1;
+    clone.held = false;
+    clone.crashesAtMs = [];
+  }
+}
+
+function place(swarm: SwarmState, clone: CloneState, record: Of<"placed">): void {
+  if (swarm.spec.workspace.mode === "shared")
+    [swarm.machine, swarm.machineName] = [record.machine, displayName(record.runner)];
+  clone.queued = null;
+  clone.epoch = record.epoch;
+  clone.begun = clone.round;
+  clone.placement = { worker: record.worker, round: clone.round, pid: null };
+  clone.worker = record.worker;
+  clone.release = null;
+  clone.sandbox = { state: "open", runner: record.runner, machine: record.machine, dropped: false };
+  clone.clock.sinceMs ??= workedMs(swarm, record.atMs);
+}
+
+function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): void {
+  clone.clock = { workedMs: workedMs(clone, workedMs(swarm, atMs)), sinceMs: null };
+}
+
+function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs: number): void {
+  clone.placement = null;
+  clone.release = why;
+  if (why?.type === "parked") {
+    clone.cursor = why.cursor;
+    giveWay(swarm, clone);
+  }
+  if (why?.type === "crashed") clone.crashesAtMs.push(atMs);
+  if (why?.type === "paused") {
+    losePlace(swarm, clone);
+    if (why.pause.limit?.key === "timeMs") stopClock(swarm, clone, atMs);
+    tellSuperior(swarm, clone, { type: "paused", from: clone.spec.name, reason: why.pause.reason });
+  }
+}
+
+function settle(swarm: SwarmState, record: Of<"settled">): void {
+  const reservation = swarm.reservations.get(record.reservation);
+  if (!reservation) return;
+  swarm.reservations.delete(record.reservation);
+  if (record.secrets) swarm.secrets = { ...swarm.secrets, ...record.secrets };
+  const clone = cloneOf(swarm, reservation.clone);
+  clone.steps = Math.max(clone.steps, record.step ?? 0);
+  clone.spent = addSpending(clone.spent, record.spent);
+  swarm.spent = addSpending(swarm.spent, record.spent);
+  for (const owner of lineage(swarm, clone)) owner.subtreeSpent = addSpending(owner.subtreeSpent, record.spent);
+}
+
+/** The superior's mail comes from this same record, so it gets exactly one outcome a round, whoever dies when. */
+function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
+  if (clone.outcome || record.round !== clone.round) return;
+  swarm.unfinished -= 1;
+  if (swarm.unfinished === 0) swarm.pause = null;
+  stopClock(swarm, clone, record.atMs);
+  clone.outcome = record.outcome;
+  clone.cursor = record.cursor;
+  clone.release = null;
+  clone.held = false;
+  clone.queued = null;
+  leaveMergeQueue(swarm, clone);
+  fallSilent(swarm, clone);
+  tellSuperior(swarm, clone, { type: "outcome", from: clone.spec.name, outcome: record.outcome });
+}
+
+function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
+  superiorOf(swarm, clone)?.mail.push(mail);
+}
+
+/**
+ * Starts or stops the clock. A new supervisor's claim can come days after a machine died, so the time between the
+ * record before it and the claim is left out.
+ */
+function wind(swarm: SwarmState, record: LedgerRecord): void {
+  const untilMs = record.type === "claimed" || record.type === "imported" ? swarm.updatedAtMs : record.atMs;
+  const working = swarm.pause === null && !swarm.stalled && swarm.starved === null && swarm.unfinished > 0;
+  swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };
+  swarm.updatedAtMs = record.atMs;
+}

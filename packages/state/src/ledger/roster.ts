@@ -1,0 +1,124 @@
+import type { Amendment, CloneSpec, LedgerEvent, ModelProfile } from "@roslin/protocol";
+import { NOTHING_SPENT } from "@roslin/protocol";
+import { underRulesOf } from "./inheritance.ts";
+import { fallSilent } from "./mail.ts";
+import { leaveMergeQueue } from "./merges.ts";
+import { type CloneState, cloneOf, type SwarmState, subtree } from "./state.ts";
+
+// The parts of the ledger's fold that say which clones there are, and what each is to do.
+
+export function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): void {
+  parent?.children.push(spec.name);
+  swarm.unfinished += 1;
+  if (spec.race !== null) {
+    const { racers = [], winner = null } = swarm.races.get(spec.race) ?? {};
+    swarm.races.set(spec.race, { racers: [...racers, spec.name], winner });
+  }
+  swarm.clones.set(spec.name, {
+    spec,
+    parent: parent?.spec.name ?? null,
+    children: [],
+    depth: parent ? parent.depth + 1 : 0,
+    limits: { ...spec.limits },
+    round: 1,
+    reopening: null,
+    revision: 0,
+    resumes: 0,
+    begun: 0,
+    epoch: 0,
+    placement: null,
+    worker: null,
+    release: null,
+    held: parent?.held ?? false,
+    crashesAtMs: [],
+    sandbox: { state: "none", runner: null, machine: null, dropped: false },
+    queued: null,
+    mergeQueue: { head: null, waiting: [] },
+    clock: { workedMs: 0, sinceMs: null },
+    mail: [],
+    cursor: 0,
+    heard: 0,
+    question: null,
+    allowance: 0,
+    steps: 0,
+    stepsForgiven: 0,
+    spent: NOTHING_SPENT,
+    subtreeSpent: NOTHING_SPENT,
+    outcome: null,
+  });
+}
+
+export function enlist(swarm: SwarmState, specs: CloneSpec[]): void {
+  const clones = [...swarm.spec.clones, ...specs].sort((a, b) => Number(a.last) - Number(b.last));
+  swarm.spec = { ...swarm.spec, clones };
+  for (const spec of specs) enrol(swarm, spec, null);
+}
+
+export function revise(swarm: SwarmState, { clones, swarm: whole }: Extract<LedgerEvent, { type: "revised" }>): void {
+  for (const amendment of clones) if (swarm.clones.has(amendment.spec.name)) amend(swarm, amendment);
+  enlist(
+    swarm,
+    clones.flatMap(({ spec }) => (swarm.clones.has(spec.name) ? [] : [spec])),
+  );
+  if (!whole) return;
+  Object.assign(swarm.limits, changedEntries(swarm.spec.limits, whole.limits));
+  swarm.spec = { ...swarm.spec, ...whole };
+}
+
+function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
+  const clone = cloneOf(swarm, spec.name);
+  Object.assign(clone.limits, changedEntries(clone.spec.limits, spec.limits));
+  const isSamePolicy = clone.spec.approve.join("\0") === spec.approve.join("\0");
+  clone.spec = spec;
+  for (const member of subtree(swarm, clone)) {
+    if (member.parent !== null && member !== clone)
+      member.spec = underRulesOf(cloneOf(swarm, member.parent).spec, member.spec);
+    // Consent that was given ahead was given for the old goal and policy.
+    if (isNewWork || !isSamePolicy) member.allowance = 0;
+    // Its process was briefed with the old spec, so it counts as one of a past round, and is replaced.
+    if (member.placement) member.placement.round = 0;
+  }
+  if (!isNewWork) return;
+  clone.revision += 1;
+  Object.assign(swarm.races.get(spec.race ?? "") ?? {}, { winner: null });
+  // A lead now waits for the others again, so none of them may be waiting for it.
+  if (spec.last) fallSilent(swarm, clone);
+  beginRound(swarm, clone, "retry");
+}
+
+export function beginRound(swarm: SwarmState, clone: CloneState, why: CloneState["reopening"]): void {
+  if (clone.outcome) swarm.unfinished += 1;
+  leaveMergeQueue(swarm, clone);
+  clone.outcome = null;
+  clone.round += 1;
+  clone.reopening = why;
+  clone.release = null;
+  clone.question = null;
+  clone.crashesAtMs = [];
+}
+
+export function switchModel(swarm: SwarmState, clone: string | null, model: ModelProfile): void {
+  if (clone === null) swarm.spec = { ...swarm.spec, model };
+  else for (const member of subtree(swarm, cloneOf(swarm, clone))) member.spec = { ...member.spec, model };
+}
+
+/** A limit that a person has raised stays so, unless the file now says something else than it did. */
+function changedEntries<T extends object>(before: T, after: T): Partial<T> {
+  const entries = Object.entries(after).filter(([key, value]) => before[key as keyof T] !== value);
+  return Object.fromEntries(entries) as Partial<T>;
+}
+
+/** Nothing of the old home has come along: no process, sandbox or machine. */
+export function settleIn(swarm: SwarmState, { local, standing }: Extract<LedgerEvent, { type: "imported" }>): void {
+  const { origin, machine } = swarm.spec.workspace;
+  Object.assign(swarm, { local, holder: null, caller: null, machine: origin === null ? machine : null, host: null });
+  for (const clone of swarm.clones.values()) {
+    Object.assign(clone, standing, { worker: null, queued: null });
+    clone.sandbox = { state: "none", runner: null, machine: null, dropped: false };
+  }
+  if (standing) {
+    const { spent, outcome, question } = standing;
+    Object.assign(swarm, { spent, unfinished: outcome ? 0 : 1, questions: question?.number ?? 0 });
+  }
+  swarm.pause = swarm.unfinished > 0 ? { cause: "lost", reason: "it was imported" } : null;
+}

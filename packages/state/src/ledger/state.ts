@@ -1,0 +1,208 @@
+import type {
+  CloneSpec,
+  Limits,
+  Mail,
+  OpenQuestion,
+  Outcome,
+  Release,
+  Reopening,
+  SandboxState,
+  Snapshot,
+  Spending,
+  SwarmPause,
+  SwarmSpec,
+} from "@roslin/protocol";
+
+export interface SwarmState {
+  key: string;
+  name: string;
+  spec: SwarmSpec;
+  createdAtMs: number;
+  updatedAtMs: number;
+  epoch: number;
+  limits: Limits;
+  /** Started by a command on this machine, and so run only by that command's worker and runner. */
+  local: boolean;
+  holder: string | null;
+  /** The node of the program whose functions are its tools. */
+  caller: string | null;
+  /** The clones of each race, and the one that has won it. */
+  races: Map<string, { racers: string[]; winner: string | null }>;
+  /** The machine that holds its shared workspace. */
+  machine: string | null;
+  /** What people call that machine. */
+  machineName: string | null;
+  pause: SwarmPause | null;
+  /** Nothing can go on until a person speaks. */
+  stalled: boolean;
+  /** Why nothing can go on until a machine comes, or has room. */
+  starved: string | null;
+  /** Of its top-level clones. The head is the swarm's result so far, unless it works in place. */
+  mergeQueue: MergeQueue;
+  /** The number of the last state of a hosted workspace. */
+  saves: number;
+  /** Time spent working, which leaves out pauses, stalls, waits for a machine and the time after the end. */
+  clock: Clock;
+  clones: Map<string, CloneState>;
+  unfinished: number;
+  spent: Spending;
+  reservations: Map<string, Reservation>;
+  /** The secrets that its models have written into calls, by name. Those are stored as typed, so a viewer has to mask them. */
+  secrets: Record<string, string>;
+  /** Ids of the requests that have been applied. */
+  seen: Set<string>;
+  /** Of those, the messages that sent a finished clone back to work. */
+  sendsBack: Set<string>;
+  /** How many questions have been asked. */
+  questions: number;
+  /** The question that each request answered, so that a repeat of the request can be told the same. */
+  replies: Map<string, { clone: string; question: number }>;
+  rested: boolean;
+}
+
+export interface MergeQueue {
+  /** The last merge. */
+  head: Snapshot | null;
+  /** Only the first may merge. */
+  waiting: string[];
+}
+
+export interface Clock {
+  workedMs: number;
+  /** Null while it is stopped. */
+  sinceMs: number | null;
+}
+
+export interface CloneState {
+  spec: CloneSpec;
+  parent: string | null;
+  children: string[];
+  /** 0 for a top-level clone. */
+  depth: number;
+  limits: Partial<Limits>;
+  round: number;
+  reopening: Reopening | null;
+  /** How often its goal has been changed. */
+  revision: number;
+  /** How often a person has resumed it. */
+  resumes: number;
+  /** The last round in which it was placed. */
+  begun: number;
+  /** How often it has been placed. */
+  epoch: number;
+  placement: { worker: string; round: number; pid: number | null } | null;
+  /** The worker that it last ran on. */
+  worker: string | null;
+  release: Release | null;
+  /** A person has paused it, apart from its swarm. */
+  held: boolean;
+  crashesAtMs: number[];
+  sandbox: { state: SandboxState; runner: string | null; machine: string | null; dropped: boolean };
+  /** Why no machine takes it. */
+  queued: string | null;
+  /** Of its children. */
+  mergeQueue: MergeQueue;
+  /** Runs by the swarm's clock, from when it is placed until it ends or its time is up. */
+  clock: Clock;
+  mail: Mail[];
+  /** How much of `mail` it had read when it last parked or ended. */
+  cursor: number;
+  /** How much of `mail` is known to have reached its model. Only a person's messages move it. */
+  heard: number;
+  question: OpenQuestion | null;
+  /** How many more approvals a person has given it in advance. */
+  allowance: number;
+  steps: number;
+  /** Steps that no longer count against its limit: those of a chat's earlier turns. */
+  stepsForgiven: number;
+  spent: Spending;
+  subtreeSpent: Spending;
+  outcome: Outcome | null;
+}
+
+export interface Reservation {
+  clone: string;
+  worker: string;
+  gate: string;
+  most: Spending;
+}
+
+export function cloneOf(swarm: SwarmState, name: string): CloneState {
+  const clone = swarm.clones.get(name);
+  if (!clone) throw new Error(`The ledger of ${swarm.name} has no clone named ${name}.`);
+  return clone;
+}
+
+export function namesOf(clones: CloneState[]): string[] {
+  return clones.map((clone) => clone.spec.name);
+}
+
+/** The clone, then its superior, and so on up. */
+export function lineage(swarm: SwarmState, clone: CloneState): CloneState[] {
+  return clone.parent === null ? [clone] : [clone, ...lineage(swarm, cloneOf(swarm, clone.parent))];
+}
+
+/** The clone and all below it, each before its children. */
+export function subtree(swarm: SwarmState, clone: CloneState): CloneState[] {
+  return [clone, ...clone.children.flatMap((child) => subtree(swarm, cloneOf(swarm, child)))];
+}
+
+export function topLevel(swarm: SwarmState): CloneState[] {
+  return swarm.spec.clones.map((spec) => cloneOf(swarm, spec.name));
+}
+
+/** The top-level clones that are meant when a person names the swarm. */
+export function activeTopLevel(swarm: SwarmState): CloneState[] {
+  return topLevel(swarm).filter(({ spec }) => !spec.removed);
+}
+
+export function leadOf(swarm: SwarmState): CloneState | null {
+  const last = swarm.spec.clones.at(-1);
+  const lead = last?.last && last.race === null ? cloneOf(swarm, last.name) : null;
+  return lead?.spec.removed ? null : lead;
+}
+
+/** Who is told of a clone's outcome, and may send it back to work: its parent, or else a lead that is at work. */
+export function superiorOf(swarm: SwarmState, clone: CloneState): CloneState | null {
+  if (clone.parent !== null) return cloneOf(swarm, clone.parent);
+  const lead = leadOf(swarm);
+  return lead && lead !== clone && lead.begun === lead.round && !lead.outcome ? lead : null;
+}
+
+/** The clones that it has to wait for before it can begin its round. */
+export function awaitedBy(swarm: SwarmState, clone: CloneState): CloneState[] {
+  return isBlocked(swarm, clone) ? predecessors(swarm, clone).filter(({ outcome }) => !outcome) : [];
+}
+
+/** Whether there are any. It looks from the end, since of thousands those are the last to finish. */
+export function isBlocked(swarm: SwarmState, { begun, round, spec }: CloneState): boolean {
+  if (begun === round || (spec.isChat && begun > 0)) return false;
+  const isUnfinished = (name: string) => !cloneOf(swarm, name).outcome;
+  return spec.last
+    ? swarm.spec.clones.findLastIndex(({ name, last }) => !last && isUnfinished(name)) >= 0
+    : spec.after.findLastIndex(isUnfinished) >= 0;
+}
+
+/** The clones whose outcomes this one starts from. */
+export function predecessors(swarm: SwarmState, clone: CloneState): CloneState[] {
+  if (clone.spec.last) return topLevel(swarm).filter((other) => !other.spec.last);
+  return clone.spec.after.map((name) => cloneOf(swarm, name));
+}
+
+/** For limits that apply to each clone separately: the nearest one set, and the clone that set it. */
+export function nearestLimit<K extends keyof Limits>(
+  swarm: SwarmState,
+  clone: CloneState,
+  key: K,
+): { value: Limits[K]; owner: string | null } {
+  for (const owner of lineage(swarm, clone)) {
+    const value = owner.limits[key];
+    if (value !== undefined) return { value, owner: owner.spec.name };
+  }
+  return { value: swarm.limits[key], owner: null };
+}
+
+export function workedMs({ clock }: { clock: Clock }, nowMs: number): number {
+  const { workedMs, sinceMs } = clock;
+  return workedMs + (sinceMs === null ? 0 : Math.max(0, nowMs - sinceMs));
+}

@@ -1,0 +1,174 @@
+import { formatDuration, listNames, oneLine } from "@roslin/base";
+import type { Limits, Spending, Tokens } from "@roslin/protocol";
+import {
+  addressee,
+  type CloneView,
+  commandsFor,
+  displayName,
+  type QuestionView,
+  questionInBrief,
+  type Status,
+  type SwarmSummary,
+  type SwarmView,
+} from "@roslin/protocol";
+import { isInMergeQueue } from "./merges.ts";
+import { beatenBy } from "./races.ts";
+import { awaitedBy, type CloneState, cloneOf, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
+
+export function summarize(swarm: SwarmState): SwarmSummary {
+  const [oldest] = openQuestions(swarm);
+  return {
+    swarm: swarm.name,
+    goal: swarm.spec.name,
+    status: swarmStatus(swarm),
+    reason: swarm.pause?.reason ?? (swarm.stalled ? whyStalled(swarm) : swarm.starved),
+    created: new Date(swarm.createdAtMs).toISOString(),
+    finished: swarm.clones.size - swarm.unfinished,
+    total: swarm.clones.size,
+    ...costOf(swarm.spent),
+    estimated: swarm.spent.estimated,
+    kept: [...swarm.clones.values()].some((clone) => clone.sandbox.state === "kept"),
+    workspace: swarm.spec.workspace.path,
+    file: swarm.spec.origin.file,
+    digest: swarm.spec.origin.digest,
+    chat: isChat(swarm),
+    local: swarm.local,
+    answer: oldest?.commands[0] ?? null,
+  };
+}
+
+export function openQuestions(swarm: SwarmState): QuestionView[] {
+  const views: QuestionView[] = [];
+  for (const { spec, question: open } of swarm.clones.values()) {
+    if (!open || addressee(open.question) !== null) continue;
+    const { number, question } = open;
+    const commands = commandsFor(`${swarm.name}/${spec.name}`, number, question);
+    views.push({ number, clone: spec.name, ...question, commands });
+  }
+  return views.sort((a, b) => a.number - b.number);
+}
+
+export function whyStalled(swarm: SwarmState): string {
+  const askers = openQuestions(swarm).map(({ clone }) => clone);
+  if (askers.length === 0) return "it waits for a message";
+  return `${listNames(askers, 5)} ${askers.length === 1 ? "waits" : "wait"} for an answer`;
+}
+
+function isChat(swarm: SwarmState): boolean {
+  return leadOf(swarm)?.spec.isChat ?? false;
+}
+
+export function viewSwarm(swarm: SwarmState, nowMs: number): SwarmView {
+  return {
+    ...summarize(swarm),
+    seconds: workedMs(swarm, nowMs) / 1000,
+    resume: resumeCommand(swarm),
+    questions: openQuestions(swarm),
+    clones: topLevel(swarm)
+      .flatMap((clone) => subtree(swarm, clone))
+      .map((clone) => viewClone(swarm, clone)),
+  };
+}
+
+/** The view with only one of its clones, or with null all of them. */
+export function narrowView(view: SwarmView, clone: string | null): SwarmView {
+  if (clone === null) return view;
+  const questions = view.questions.filter((question) => question.clone === clone);
+  return { ...view, questions, clones: view.clones.filter(({ name }) => name === clone) };
+}
+
+function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
+  const listening = ["open", "idle", "kept"].includes(clone.sandbox.state);
+  return {
+    name: clone.spec.name,
+    parent: clone.parent,
+    ...standing(swarm, clone),
+    result: clone.outcome?.result ?? null,
+    data: clone.outcome?.data ?? null,
+    checked: clone.outcome?.checked ?? false,
+    optional: clone.spec.optional,
+    item: clone.spec.item,
+    pid: clone.placement?.pid ?? null,
+    worker: clone.worker && displayName(clone.worker),
+    round: clone.round,
+    steps: clone.steps,
+    ...costOf(clone.spent),
+    ports: listening ? clone.spec.sandbox.ports : [],
+  };
+}
+
+/** With nothing spent, no price has been looked up, so the cost is not known to be known. */
+export function costOf({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: number | null } {
+  return { tokens, usd: unpriced || tokens.input + tokens.output === 0 ? null : usd };
+}
+
+function swarmStatus(swarm: SwarmState): Status {
+  if (swarm.pause) return "paused";
+  if (swarm.stalled) return "waiting";
+  if (swarm.unfinished > 0) return !hasBegun(swarm) ? "pending" : swarm.starved ? "waiting" : "running";
+  const clones = topLevel(swarm);
+  const statuses = clones
+    .filter((clone) => !clone.spec.optional && beatenBy(swarm, clone) === null)
+    .map((clone) => clone.outcome?.status);
+  if (statuses.every((status) => status === "succeeded")) return "succeeded";
+  return statuses.includes("stopped") ? "stopped" : "failed";
+}
+
+function hasBegun(swarm: SwarmState): boolean {
+  return [...swarm.clones.values()].some((clone) => clone.epoch > 0);
+}
+
+function standing(swarm: SwarmState, clone: CloneState): { status: Status; reason: string | null } {
+  const { outcome, release } = clone;
+  if (outcome) return { status: outcome.status, reason: outcome.reason };
+  if (clone.question && !clone.held) return { status: "waiting", reason: questionInBrief(clone.question.question) };
+  if (clone.placement) return { status: "running", reason: null };
+  if (clone.held) return { status: "paused", reason: "a person paused it" };
+  if (release?.type === "paused") return { status: "paused", reason: release.pause.reason };
+  if (clone.queued && !swarm.pause) return { status: clone.epoch > 0 ? "waiting" : "pending", reason: clone.queued };
+  if (release?.type === "parked") return { status: "waiting", reason: whyParked(swarm, clone) };
+  if (swarm.pause && clone.epoch > 0) {
+    const command = release?.type === "halted" ? release.command : null;
+    return { status: "paused", reason: command && `interrupted during \`${oneLine(command, 120)}\`` };
+  }
+  if (release?.type === "crashed") return { status: "pending", reason: "restarting after a crash" };
+  const names = awaitedBy(swarm, clone).map((other) => other.spec.name);
+  if (names.length > 0) return { status: "pending", reason: `starts after ${listNames(names, 5)}` };
+  return { status: "pending", reason: swarm.pause ? null : "as many are running as the limit `parallel` allows" };
+}
+
+function whyParked(swarm: SwarmState, clone: CloneState): string | null {
+  if (isInMergeQueue(swarm, clone)) return "for its turn to merge";
+  const working = clone.children.filter((name) => !swarm.clones.get(name)?.outcome);
+  return working.length > 0 ? `for ${listNames(working, 5)}` : null;
+}
+
+const LIMIT_KEYS: Partial<Record<keyof Limits, string>> = { timeMs: "time" };
+
+/** For a paused swarm, the command that lets it go on. */
+export function resumeCommand(swarm: SwarmState): string | null {
+  if (!swarm.pause) return null;
+  const { limit } = swarm.pause;
+  const whole = `roslin ${isChat(swarm) ? "chat" : "resume"} ${swarm.name}`;
+  if (!limit) return whole;
+  const command = limit.owner === null ? whole : `roslin resume ${swarm.name}/${limit.owner}`;
+  const doubled = limit.key === "usd" ? Number((limit.value * 2).toPrecision(3)) : limit.value * 2;
+  const value = limit.key === "timeMs" ? formatDuration(doubled) : doubled;
+  return `${command} --limit ${LIMIT_KEYS[limit.key] ?? limit.key}=${value}`;
+}
+
+/** Why a resume that raises no limit would leave a swarm, or one clone, paused just as it is. Null if it would not. */
+export function whyStillPaused(swarm: SwarmState, clone: string | null, raised: Partial<Limits> = {}): string | null {
+  const release = clone === null ? null : cloneOf(swarm, clone).release;
+  const pause = release?.type === "paused" && release.pause.limit ? release.pause : swarm.pause;
+  if (!pause?.limit || pause.limit.key in raised) return null;
+  // Those that a person has paused can go on, whatever limit another has met.
+  const members = clone === null ? [...swarm.clones.values()] : subtree(swarm, cloneOf(swarm, clone));
+  const isAtLimit = ({ release }: CloneState) => release?.type === "paused" && release.pause.limit;
+  const canGoOn = (each: CloneState) =>
+    !each.outcome && !isAtLimit(each) && (each.held || each.release?.type === "paused");
+  if (swarm.pause?.cause !== "limit" && members.some(canGoOn)) return null;
+  if (clone !== null && pause === swarm.pause && swarm.pause.cause !== "limit") return null;
+  const command = resumeCommand({ ...swarm, pause: { cause: "limit", ...pause } });
+  return `${clone ?? swarm.name} cannot go on: ${pause.reason}. Raise the limit with: ${command}`;
+}

@@ -1,0 +1,62 @@
+import type { Assignment, SandboxConfig } from "@roslin/protocol";
+import {
+  type CloneState,
+  cloneOf,
+  lineage,
+  mergeQueueOf,
+  nearestLimit,
+  predecessors,
+  type SwarmState,
+} from "@roslin/state";
+import { refOf } from "./lives.ts";
+import { spawnLimit } from "./rules/spawning.ts";
+
+export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
+  const limit = <Key extends keyof Assignment["limits"]>(key: Key) => nearestLimit(swarm, clone, key).value;
+  const maySpawn =
+    !clone.spec.tools.without.includes("clone") &&
+    swarm.limits.clones > 0 &&
+    spawnLimit(swarm, original(swarm, clone)) !== "depth";
+  return {
+    ...refOf(swarm, clone),
+    swarm: swarm.name,
+    round: clone.round,
+    reopening: clone.reopening,
+    revision: clone.revision,
+    resumes: clone.resumes,
+    spec: clone.spec,
+    project: swarm.spec.project,
+    superior: clone.parent,
+    predecessors: predecessors(swarm, clone).flatMap(({ spec, outcome }) =>
+      outcome ? [{ name: spec.name, outcome }] : [],
+    ),
+    model: clone.spec.model ?? swarm.spec.model,
+    models: Object.keys(swarm.spec.models),
+    maySpawn,
+    isAlone: !maySpawn && swarm.clones.size === 1,
+    debug: swarm.spec.debug,
+    priced: [swarm, ...lineage(swarm, clone)].some(({ limits }) => limits.usd),
+    limits: {
+      attempts: limit("attempts"),
+      repeats: limit("repeats"),
+      checkTimeMs: limit("checkTimeMs"),
+      commandTimeMs: limit("commandTimeMs"),
+      toolTimeMs: limit("toolTimeMs"),
+    },
+    caller: swarm.caller,
+    runner: clone.sandbox.runner ?? "",
+    machine: clone.sandbox.machine ?? "",
+    head: mergeQueueOf(swarm, clone).head,
+    sandbox: sandboxConfigOf(swarm, clone),
+  };
+}
+
+/** A true clone is offered the tools of the clone that it copies, or its requests would not begin with the same bytes. */
+function original(swarm: SwarmState, clone: CloneState): CloneState {
+  return clone.spec.inherits === null || clone.parent === null ? clone : original(swarm, cloneOf(swarm, clone.parent));
+}
+
+export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spec }: CloneState): SandboxConfig {
+  const env = { ...vars, ...spec.sandbox.env, CLONE: spec.name, ...(spec.item !== null && { ITEM: spec.item }) };
+  return { spec: spec.sandbox, workspace, env };
+}

@@ -1,0 +1,30 @@
+import { statfsSync } from "node:fs";
+import { RoslinError } from "@roslin/base";
+import type { Home } from "./home.ts";
+
+/** A broker that meets a full disk switches its store off, so it is stopped a little before, and started well after. */
+export const ROOM = { toGoOn: 512 * 1024, toStart: 4 * 1024 * 1024 };
+const DISK_LOOK_MS = 500;
+
+export function lackOfRoom(home: Home, bytes: number): RoslinError | null {
+  const { bavail, bfree, blocks, bsize } = statfsSync(home.path);
+  // Some network file systems report no size at all.
+  if (blocks === 0 || (process.getuid?.() === 0 ? bfree : bavail) * bsize >= bytes) return null;
+  const fix = "All that was stored is kept. Free some space, and then `roslin resume` goes on.";
+  return new RoslinError("disk_full", `The disk that holds ${home.path} is full. ${fix}`);
+}
+
+/** Aborts, with the error as its reason, if the disk fills before `until` aborts. */
+export function watchDisk(home: Home, until: AbortSignal): AbortSignal {
+  const full = new AbortController();
+  const timer = setInterval(() => {
+    try {
+      const lack = lackOfRoom(home, ROOM.toGoOn);
+      if (lack) full.abort(lack);
+    } catch {
+      // The home has gone, which is not this watch's to report.
+    }
+  }, DISK_LOOK_MS).unref();
+  until.addEventListener("abort", () => clearInterval(timer));
+  return full.signal;
+}

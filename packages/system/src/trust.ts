@@ -1,0 +1,79 @@
+import { listNames, RoslinError } from "@roslin/base";
+import { type McpServer, PROVIDERS } from "@roslin/protocol";
+import { isFromDotenv, isNetworkSetting, untrustedSourceOf } from "./environment.ts";
+import type { Env } from "./home.ts";
+import { isSecretName } from "./secrets.ts";
+
+// A `.env` may have come with a cloned repository, or a clone may have written it. Until the user calls it their own, it
+// can supply keys and plain values. It cannot say where the user's keys, goals or files go, or what runs outside a sandbox.
+
+/** Where Roslin keeps, sends or fetches things. */
+const PLACES =
+  /^(ROSLIN_(?!MODEL$)\w+|HOME|TMPDIR|XDG_\w+|DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)|OLLAMA_HOST|SEARXNG_URL|HF_ENDPOINT|APT_CONFIG|RUSTUP_HOME|npm_config_\w+)$/i;
+/** What programs load. */
+const LOADERS =
+  /^(PATH|BASH_ENV|NODE_(OPTIONS|PATH|TLS_REJECT_UNAUTHORIZED|USE_ENV_PROXY)|(LD|DYLD)_(PRELOAD|AUDIT|LIBRARY_PATH|INSERT_LIBRARIES)|OPENSSL_CONF)$/;
+
+/** Throws `untrusted` if an untrusted file set any of these variables. */
+export function requireTrusted(env: Env, names: string[]): void {
+  const untrusted = [...new Set(names)].filter((name) => untrustedSourceOf(name, env));
+  const file = untrustedSourceOf(untrusted[0] ?? "", env);
+  if (!file) return;
+  const risk = "That can change where your keys, goals or files go, or what runs outside a sandbox";
+  const fix = "If the file is your own, add --env-file .env (in the library, envFile).";
+  throw new RoslinError("untrusted", `${file} sets ${listNames(untrusted)}. ${risk}. ${fix}`);
+}
+
+/** Whether these are keys that the file itself supplies. It may then also say where they go. */
+export function areKeysOfDotenv(env: Env, keys: string[]): boolean {
+  return keys.length > 0 && keys.every((name) => isFromDotenv(name, env));
+}
+
+/** The variables that are set, and that steer Roslin whatever the goal is. */
+export function steeringVariables(env: Env): string[] {
+  const providers = PROVIDERS.map((name) => name.toUpperCase());
+  const steers = (name: string) => {
+    const provider = providers.find((each) => name === `${each}_BASE_URL`);
+    if (provider) return !areKeysOfDotenv(env, [`${provider}_API_KEY`]);
+    return name === "ROSLIN_MODEL"
+      ? divertsModel(env)
+      : PLACES.test(name) || LOADERS.test(name) || isNetworkSetting(name);
+  };
+  return Object.keys(env).filter(steers);
+}
+
+/** Whether ROSLIN_MODEL names weights to load, or passes over a key of the user's for one of the file's. */
+function divertsModel(env: Env): boolean {
+  const model = env.ROSLIN_MODEL ?? "";
+  const keyOf = (provider: string) => `${provider.toUpperCase()}_API_KEY`;
+  const hasOwnKey = PROVIDERS.map(keyOf).some((name) => env[name] && !isFromDotenv(name, env));
+  return /^local\/|\.gguf$/i.test(model) || (hasOwnKey && isFromDotenv(keyOf(model.split("/")[0] ?? ""), env));
+}
+
+/** For variables that one program is given together. Beside a key of the user's, any plain value may say where that goes. */
+export function requireTrustedBesideKeys(env: Env, names: string[]): void {
+  const hasOwnKey = names.some((name) => isSecretName(name) && env[name] && !isFromDotenv(name, env));
+  if (hasOwnKey)
+    requireTrusted(
+      env,
+      names.filter((name) => !isSecretName(name)),
+    );
+}
+
+/** `${NAME}`, `${env:NAME}` or `${NAME:-default}`, in the settings of an MCP server. */
+export const MCP_VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g;
+
+export function requireTrustedServer(env: Env, server: McpServer): void {
+  const namesIn = (value: unknown) => [...JSON.stringify(value).matchAll(MCP_VARIABLE)].map(([, name = ""]) => name);
+  const all = namesIn(server);
+  requireTrustedBesideKeys(env, all);
+  if (server.type === "stdio") {
+    const loaded = Object.entries(server.env).filter(([name]) => LOADERS.test(name));
+    requireTrusted(env, [
+      ...namesIn([server.command, loaded]),
+      ...namesIn(server.args).filter((name) => !isSecretName(name)),
+    ]);
+  } else if (!areKeysOfDotenv(env, all.filter(isSecretName))) {
+    requireTrusted(env, namesIn(server.url));
+  }
+}
