@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
-const REAL_MODEL = "tests/local.test.ts";
+const REAL_MODEL = "tests/models/local-model.test.ts";
 
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
 const alias = ["testkit", "bench", "library"].flatMap((name) => {
