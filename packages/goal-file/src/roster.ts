@@ -1,45 +1,16 @@
-import {
-  type CloneSpec,
-  isName,
-  LEAD,
-  type ModelProfile,
-  NAME_RULE,
-  type SandboxSpec,
-  type Template,
-  toName,
-} from "@roslin/protocol";
+import { type CloneSpec, isName, LEAD, NAME_RULE, toName } from "@roslin/protocol";
+import type { Setting } from "./context.ts";
 import { itemsOf } from "./items.ts";
-import type { At } from "./models.ts";
 import { type Groups, resolveOrder } from "./order.ts";
 import { isLineUp } from "./personality.ts";
-import { fill, isMap, type Scope } from "./placeholders.ts";
+import { fill, isMap } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
-import { type CloneEntry, cloneEntry, type GoalFile, MAX_CLONES, multiples, WORK_KEYS } from "./schema.ts";
-import { check, type Reporter } from "./shapes.ts";
+import { type CloneEntry, cloneEntry, MAX_CLONES, multiples, WORK_KEYS } from "./schema.ts";
+import { check } from "./shapes.ts";
 import { toSpec } from "./spec.ts";
 import { nestChildren } from "./steps.ts";
-import type { ToolReader } from "./tools.ts";
 
 export const ONE_MODEL = 'Name one model. Others go under "fallback", unless this is a "race".';
-
-/** What the clones of one file have in common. */
-export interface Setting extends Reporter {
-  /** The goal's. */
-  name: string;
-  file: GoalFile;
-  tools: ToolReader;
-  instructions(path: string): string;
-  schema(typed: string | Record<string, unknown>): Record<string, unknown>;
-  template(typed: unknown, path: Path): Template | null;
-  scope: Scope;
-  sandboxKind: SandboxSpec["kind"] | undefined;
-  approve: string[] | undefined;
-  isChat: boolean;
-  workspace(): string;
-  model(name: string): ModelProfile;
-  prompts(folder: string | undefined): string;
-  at: At;
-}
 
 /** Every clone that a file describes, with `each` and `count` expanded, and the lead last. */
 export function readRoster(entries: Record<string, unknown>, setting: Setting): CloneSpec[] {
@@ -62,7 +33,7 @@ export function readRoster(entries: Record<string, unknown>, setting: Setting): 
       ? { ...own, model: setting.file.model?.slice(1).length ? setting.file.model : undefined }
       : own;
     leads.push(
-      ...racersOf(LEAD, entry, null, [], setting).map((spec) => ({ ...spec, last: true, stays: setting.isChat })),
+      ...racersOf(LEAD, entry, null, [], setting).map((spec) => ({ ...spec, last: true, isChat: setting.isChat })),
     );
     const clash = leads.find(({ name }) => name !== LEAD && names.has(name));
     if (clash) setting.error(["race"], `Another clone is already named "${clash.name}". Rename that one.`, "key");

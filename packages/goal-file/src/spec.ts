@@ -1,7 +1,7 @@
 import { type CloneSpec, DEFAULT_SANDBOX, type MemorySpec, privateNamespace, whyUnenforced } from "@roslin/protocol";
+import type { Setting } from "./context.ts";
 import { isLineUp, readPersonality } from "./personality.ts";
 import type { Path } from "./problems.ts";
-import type { Setting } from "./roster.ts";
 import type { CloneEntry } from "./schema.ts";
 
 /** One clone: what its entry says, over what the top of the file does. */

@@ -1,10 +1,10 @@
 import { TEMPLATE_KEYS, TEMPLATE_PLACEHOLDER, type Template } from "@roslin/protocol";
 import { readTextFile } from "@roslin/system";
+import type { Setting } from "./context.ts";
 import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { type Local, localPath } from "./paths.ts";
 import type { Path } from "./problems.ts";
-import type { Setting } from "./roster.ts";
 import { templateEntry } from "./schema.ts";
 import { check } from "./shapes.ts";
 import { toSpec } from "./spec.ts";

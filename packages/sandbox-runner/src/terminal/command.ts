@@ -1,6 +1,6 @@
 import { Notifier, type Redactor, settlesWithin } from "@roslin/base";
 import type { CommandResult } from "@roslin/protocol";
-import type { Sandbox } from "../sandbox.ts";
+
 import type { Capture } from "./capture.ts";
 import { isWaitingForInput } from "./input-wait.ts";
 import { Keyboard } from "./keyboard.ts";
@@ -24,6 +24,15 @@ export interface Gallery {
   redactor: Redactor;
 }
 
+/** What a command needs of the sandbox that its terminal belongs to. */
+interface TerminalOwner {
+  procRoot: string | null;
+  giveBack(terminal: Terminal): void;
+  signal(terminal: Terminal, signal: "TERM"): Promise<void>;
+  retire(terminal: Terminal): Promise<void>;
+  isUp(): Promise<boolean>;
+}
+
 /** One command on one terminal, from its start until it and all that it left running have ended. */
 export class Command {
   /** Set once the command itself has exited, even if it left processes running. */
@@ -39,7 +48,7 @@ export class Command {
   private isBeingKilled = false;
 
   constructor(
-    private readonly sandbox: Sandbox,
+    private readonly sandbox: TerminalOwner,
     private readonly terminal: Terminal,
     readonly capture: Capture,
     id: string,
