@@ -7,32 +7,34 @@ async function connect(lab) {
   return { bus, close: () => bus.close().then(() => client.close()) };
 }
 
+const record = (n) => ({ type: "asked", n });
+
 async function all(records) {
   const found = [];
   for await (const record of records.read()) found.push(record);
   return found;
 }
 
-test("a writer that has been overtaken is fenced, and a repeat of its own append is not", async ({ lab }) => {
+test("a writer that has been superseded is fenced, and a repeat of its own append is not", async ({ lab }) => {
   const { bus, close } = await connect(lab);
   const [old, repeater, successor] = [1, 2, 3].map(() => bus.journal("key", "clone"));
-  await old.append([{ n: 1 }]);
-  await repeater.append([{ n: 1 }]);
+  await old.append([record(1)]);
+  await repeater.append([record(1)]);
   await all(successor);
-  await successor.append([{ n: 2 }]);
-  await expect(old.append([{ n: 3 }])).rejects.toMatchObject({ code: "fenced" });
-  expect(await all(bus.journal("key", "clone"))).toEqual([{ n: 1 }, { n: 2 }]);
+  await successor.append([record(2)]);
+  await expect(old.append([record(3)])).rejects.toMatchObject({ code: "fenced" });
+  expect(await all(bus.journal("key", "clone"))).toEqual([record(1), record(2)]);
   await close();
 });
 
 test("a long history with large records is read whole and in order", async ({ lab }) => {
   const { bus, close } = await connect(lab);
   const records = Array.from({ length: 300 }, (_, n) => ({
-    n,
+    ...record(n),
     text: "x".repeat(n === 99 ? 3e6 : n % 7 === 0 ? 2e5 : 1),
   }));
   const [journal, other] = [bus.journal("key", "a"), bus.journal("key", "b")];
-  for (const record of records) await Promise.all([journal.append([record]), other.append([{}])]);
+  for (const record of records) await Promise.all([journal.append([record]), other.append([record(0)])]);
   expect(await all(bus.journal("key", "a"))).toEqual(records);
   await close();
 });
@@ -73,10 +75,10 @@ test("a follower gets every record once and in order, as its subject goes from q
   })();
   let count = 0;
   for (const burst of [1, 200, 1, 200]) {
-    for (let left = burst; left > 0; left--) await writer.append([{ n: count++ }]);
+    for (let left = burst; left > 0; left--) await writer.append([record(count++)]);
     await until(() => seen.length >= count);
   }
-  await writer.append([{ n: count++ }]);
+  await writer.append([record(count++)]);
   over.abort();
   await following;
   expect(seen).toEqual([...Array(count).keys()]);
@@ -86,14 +88,14 @@ test("a follower gets every record once and in order, as its subject goes from q
 test("an append that a cluster has stored twice is read once", async ({ lab }) => {
   const { bus, close } = await connect(lab);
   const [subject, nats] = ["roslin.private.journal.key.clone", await lab.nats()];
-  await bus.journal("key", "clone").append([{ n: 1 }]);
+  await bus.journal("key", "clone").append([record(1)]);
   const { data } = await (await nats.jetstreamManager()).streams.getMessage("ROSLIN_JOURNAL", {
     last_by_subj: subject,
   });
   await nats.jetstream().publish(subject, data);
   const next = bus.journal("key", "clone");
   await all(next);
-  await next.append([{ n: 1 }]);
-  expect(await all(bus.journal("key", "clone"))).toEqual([{ n: 1 }, { n: 1 }]);
+  await next.append([record(1)]);
+  expect(await all(bus.journal("key", "clone"))).toEqual([record(1), record(1)]);
   await close();
 });

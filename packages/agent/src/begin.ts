@@ -27,7 +27,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   const fromTheTop = isFirst || isRevised || assignment.reopening === "retry";
   if (isRevised && state.intent) await clone.sandbox("interrupt", { id: state.intent.id, kill: true });
   const tasks: Task[] = [];
-  if (spec.setup.length > 0 && spec.setup.join("\0") !== state.setUp.join("\0")) tasks.push({ type: "setup" });
+  if (spec.setup.length > 0 && spec.setup.join("\0") !== state.completedSetup.join("\0")) tasks.push({ type: "setup" });
   if ((isFirst || isRevised) && hasCheckToTry(clone)) tasks.push({ type: "precheck" });
   if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
 
@@ -49,22 +49,22 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   }
 
   const { round, revision } = assignment;
-  const listens = spec.isChat && spec.goals.length === 0 && !hasPlan;
-  const settled = assignment.predecessors.map(({ name }) => name).filter((name) => state.children.has(name));
+  const awaitsMail = spec.isChat && spec.goals.length === 0 && !hasPlan;
+  const endedChildren = assignment.predecessors.map(({ name }) => name).filter((name) => state.children.has(name));
   const opening = {
     type: "began" as const,
     round,
     revision,
     notes,
     tasks,
-    listens,
-    settled,
+    awaitsMail,
+    endedChildren,
     inbound: isIsolated(clone) && !isFirst ? await upstreamOf(clone, assignment.head) : undefined,
-    closing: prompts.render("turns#closed"),
+    skipText: prompts.render("turns#closed"),
   };
   if (isFirst && spec.inherits !== null && assignment.superior !== null) {
     const original = await clone.journalOf(assignment.superior, spec.inherits);
-    return { ...opening, system: original.system, heritage: heritageOf(clone, original) };
+    return { ...opening, system: original.system, forkedHistory: forkHistory(clone, original) };
   }
   return { ...opening, system: (!isRevised && state.system) || (await systemPrompt(clone, facts)) };
 }
@@ -94,7 +94,7 @@ export function describeTask(clone: Clone): string {
 }
 
 /** The superior's last request and its reply, unchanged. The calls of that reply were the superior's, not this clone's. */
-function heritageOf({ prompts }: Clone, { messages, instructions }: JournalState): ForkedHistory {
+function forkHistory({ prompts }: Clone, { messages, instructions }: JournalState): ForkedHistory {
   const shared = messages.slice(0, messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const reply = shared.at(-1);
   const text = prompts.render("turns#inherited-call");

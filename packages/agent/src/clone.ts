@@ -93,8 +93,8 @@ export function intend(
   return journal.state.intent;
 }
 
-export function done(text: string | null, more: Omit<TaskResult, "text"> = {}): JournalEvent {
-  return { type: "done", text, ...more };
+export function done(text: string | null, result: TaskResult = { kind: "plain" }): JournalEvent {
+  return { type: "done", text, ...result };
 }
 
 export function leave({ assignment, journal }: Clone, departure: ExitReason): JournalEvent {

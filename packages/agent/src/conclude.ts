@@ -64,7 +64,7 @@ async function turnDown(
 ) {
   const failedCheck = by === "model";
   const left = clone.assignment.limits.attempts - clone.journal.state.failedChecks - Number(failedCheck);
-  if (clone.model && left > 0) return done(await explain(left), { failedCheck });
+  if (clone.model && left > 0) return done(await explain(left), { kind: failedCheck ? "rejected" : "plain" });
   return end(clone, { status: "failed", result: result || null, reason, checked: false });
 }
 
@@ -73,8 +73,9 @@ function succeed(clone: Clone, { result, data }: Claim, checked: boolean): Journ
   if (!isIsolated(clone)) return end(clone, outcome);
   const isCall = clone.journal.state.tasks[0]?.type === "call";
   return done(isCall ? clone.prompts.render("workspace#merging") : null, {
-    next: { type: "merge", outcome },
-    instead: clone.prompts.render("turns#closed"),
+    kind: "accepted",
+    outcome,
+    skipText: clone.prompts.render("turns#closed"),
   });
 }
 
@@ -89,7 +90,7 @@ export async function precheck(clone: Clone): Promise<JournalEvent> {
     ? `its check already passes, before any work, so it will not show that the work was done: ${oneLine(command, 120)}`
     : "tried its check before any work, and it does not pass yet";
   clone.log({ type: "precheck", level: passes ? "warn" : "info", msg, fields: { passes } });
-  return done(null, { passedEarly: passes });
+  return done(null, { kind: passes ? "passed_early" : "plain" });
 }
 
 async function runCheck(clone: Clone, check: string, claim: Claim): Promise<JournalEvent> {

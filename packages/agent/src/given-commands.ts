@@ -14,7 +14,7 @@ export async function runSetup(clone: Clone): Promise<JournalEvent> {
   if (step.type !== "over") return step;
   // Unless it has wrecked its own sandbox, there is a safe way to run it again: in a copy where it has not run.
   if (step.last.state === "lost" && isIsolated(clone) && wasBegun) return arrive(clone, true);
-  if (succeeded(step.last)) return done(null, { setUp: spec.setup });
+  if (succeeded(step.last)) return done(null, { kind: "set_up", completed: spec.setup });
   // In a new copy of work that is half done, such as a lock file with a conflict in it, the model can mend the cause.
   const { suspended, steps } = clone.journal.state;
   if (!clone.model || !isIsolated(clone) || (suspended === null && steps === 0)) return giveUp(clone, step, "setup: ");
@@ -24,7 +24,7 @@ export async function runSetup(clone: Clone): Promise<JournalEvent> {
 /** The goal file's `commands`: a try at the whole job, which the model takes over if it fails. */
 export async function runPlan(clone: Clone): Promise<JournalEvent> {
   const { spec, limits } = clone.assignment;
-  if (spec.commands.length === 0) return done(null, { next: { type: "finish", result: "", by: "plan" } });
+  if (spec.commands.length === 0) return done(null, { kind: "plan_succeeded", result: "" });
   const attended = clone.model !== null;
   const overdue = attended ? "job" : "kill";
   const step = await advance(clone, spec.commands, { waitMs: limits.commandTimeMs, overdue, attended });
@@ -34,8 +34,8 @@ export async function runPlan(clone: Clone): Promise<JournalEvent> {
   const report = attended ? clone.prompts.render("turns#tried", { plan: await describePlan(clone, step) }) : null;
   if (succeeded(step.last))
     return done(report, {
-      ...traceOf(step),
-      next: { type: "finish", result: plainOutput(step.last.output), by: "plan" },
+      kind: "plan_succeeded",
+      result: plainOutput(step.last.output),
     });
   return attended ? done(report, traceOf(step)) : giveUp(clone, step, "");
 }

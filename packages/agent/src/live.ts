@@ -57,10 +57,10 @@ function nextAction(clone: Clone): Action {
   const isNewRound = state.round < clone.assignment.round;
   if (state.outcome && !isNewRound) return { type: "end", outcome: state.outcome };
   if (isIsolated(clone) && !state.copy.isCurrent) return { type: "openCopy" };
-  if (state.isNewHere) return { type: "move" };
+  if (state.isImported) return { type: "move" };
   if (isNewRound) return { type: "begin" };
   if (state.copy.inbound.length > 0 && state.intent === null && !state.copy.unsaved) return { type: "absorb" };
-  return state.tasks[0] ?? { type: state.listensTo ? "listen" : "think" };
+  return state.tasks[0] ?? { type: state.awaitsMailFrom ? "listen" : "think" };
 }
 
 async function perform(clone: Clone, action: Action): Promise<JournalEvent> {

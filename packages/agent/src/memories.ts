@@ -33,7 +33,7 @@ export function within(memories: MemoryMatch[], tokens: number): MemoryMatch[] {
 }
 
 /** Something that worked, as a solution will tell of it. It is journalled, so it is short, and only made if it will be used. */
-export function deedOf({ assignment, prompts }: Clone, kind: string, view: object): string | undefined {
+export function describeAction({ assignment, prompts }: Clone, kind: string, view: object): string | undefined {
   return assignment.spec.memory && assignment.spec.check !== null
     ? clipMiddle(prompts.render(`memory#${kind}`, view), DEED_CHARS)
     : undefined;
@@ -41,7 +41,7 @@ export function deedOf({ assignment, prompts }: Clone, kind: string, view: objec
 
 /** Stores the goal with what solved it. The latest deeds are kept if not all fit, since the early ones mostly look around. */
 export async function rememberSolution(clone: Clone): Promise<void> {
-  const { deeds, steps } = clone.journal.state;
+  const { actions: deeds, steps } = clone.journal.state;
   if (!clone.assignment.spec.memory || steps === 0 || !deeds?.length) return;
   const goal = subjectOf(clone);
   const all = deeds.filter((deed, at) => deed !== deeds[at - 1]);

@@ -12,7 +12,7 @@ export function doubtReply(clone: Clone, text: string): JournalEvent | null {
   if (followsReminder(clone))
     return end(clone, { ...unsuccessful("failed", `it ended with a question: ${oneLine(text, 300)}`), result: text });
   const canAsk = !clone.model?.isSimple && !tools.without.includes("ask");
-  return done(clone.prompts.render("turns#no-call", { canAsk }), { reminded: true });
+  return done(clone.prompts.render("turns#no-call", { canAsk }), { kind: "reminded" });
 }
 
 /** A bare "Done" after the reminder only confirms the reply before it, which holds the result. */

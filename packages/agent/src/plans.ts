@@ -3,7 +3,7 @@ import { objection, type Withheld, withhold } from "./approval/consent.ts";
 import type { Clone } from "./clone.ts";
 import { type CommandOptions, describeResult, runCommand, succeeded } from "./commands.ts";
 import { isOvertaken } from "./interruptions.ts";
-import { deedOf } from "./memories.ts";
+import { describeAction } from "./memories.ts";
 import { takeStep } from "./steps.ts";
 
 interface Plan {
@@ -13,7 +13,7 @@ interface Plan {
 }
 
 /** `last` is the result of the command that ended it. */
-export type PlanEnd = Plan & { type: "over"; last: CommandResult; deed: string | undefined };
+export type PlanEnd = Plan & { type: "over"; last: CommandResult; action: string | undefined };
 /** A person kept its next command from running. */
 export type PlanWithheld = Plan & { type: "withheld"; why: Withheld };
 
@@ -27,12 +27,12 @@ export async function advance(
   const commands = steps.map(describeStep);
   const command = steps[progress.length] ?? "";
   const withheld = (why: Withheld): PlanWithheld => ({ type: "withheld", commands, results: progress, why });
-  const over = (last: CommandResult, deed?: string): PlanEnd => ({
+  const over = (last: CommandResult, action?: string): PlanEnd => ({
     type: "over",
     commands,
     results: progress.length < steps.length ? [...progress, last] : progress,
     last,
-    deed,
+    action,
   });
   // A last step that is not for the shell has been recorded like any other.
   const previous = progress.at(-1);
@@ -52,15 +52,17 @@ export async function advance(
   const last = await runCommand(clone, command, options);
   // One that runs on as a job may be the server that the check needs.
   const isDeed = tasks[0]?.type === "call" && (succeeded(last) || last.state === "running");
-  const deed = isDeed ? deedOf(clone, "command", { command }) : undefined;
-  return succeeded(last) && progress.length + 1 < steps.length ? { type: "ran", result: last, deed } : over(last, deed);
+  const action = isDeed ? describeAction(clone, "command", { command }) : undefined;
+  return succeeded(last) && progress.length + 1 < steps.length
+    ? { type: "ran", result: last, action }
+    : over(last, action);
 }
 
 /** What the record of a plan's end says of its last command. */
-export function traceOf({ last, deed }: PlanEnd): Pick<TaskResult, "deed" | "worked" | "job"> {
+export function traceOf({ last, action }: PlanEnd, waited = false): TaskResult {
   return last.state === "running"
-    ? { deed, job: { id: last.job, state: "started" } }
-    : { deed, worked: succeeded(last) };
+    ? { kind: "job_started", job: last.job, action, waited }
+    : { kind: "executed", succeeded: succeeded(last), action, waited };
 }
 
 /** For the model: what ran, what stopped the plan, and what was left. */

@@ -10,7 +10,7 @@ import { byReference } from "./mail.ts";
 export async function compareWithRunner(clone: Clone): Promise<void> {
   const effects = await clone.sandbox("effects", { after: clone.journal.state.lastEffect });
   if (effects.length === 0) return;
-  clone.journal.append({ type: "fell_behind", effects });
+  clone.journal.append({ type: "effects_found", effects });
   const msg = `its journal has lost its end, as in a power cut, and the runner's log has ${plural(effects.length, "more step")}`;
   clone.log({ type: "notice", level: "warn", msg });
 }
@@ -24,7 +24,7 @@ export async function tellUnrecorded(clone: Clone): Promise<JournalEvent | null>
     effects,
     isUndone: unrecorded.some(({ isUndone }) => isUndone),
   });
-  return { type: "caught_up", note: await byReference(clone, `unrecorded-${count}.md`, text) };
+  return { type: "effects_reported", note: await byReference(clone, `unrecorded-${count}.md`, text) };
 }
 
 async function describe(clone: Clone, { result }: Effect): Promise<string> {

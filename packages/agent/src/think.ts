@@ -81,14 +81,14 @@ function afterCut(clone: Clone, said: string): JournalEvent {
 /** A clone that goes round in circles is warned half-way to its limit, and paused there. */
 function mindRut(clone: Clone): JournalEvent | null {
   const { loops } = clone.journal.state;
-  const { kind, times, depth } = loops.worst(clone.assignment.limits.repeats ?? Infinity);
+  const { kind, times, severity } = loops.worst(clone.assignment.limits.repeats ?? Infinity);
   const isWarned = loops.warned.has(kind);
-  if (depth >= 1 && isWarned) {
+  if (severity >= 1 && isWarned) {
     return halt(clone, { reason: `it is stuck: it ${RUTS[kind](times)}. \`roslin tell\` it what to do, then resume` });
   }
-  if (depth < 0.5 || times < 2 || isWarned) return null;
+  if (severity < 0.5 || times < 2 || isWarned) return null;
   clone.log({ type: "notice", level: "warn", msg: `it may be stuck: it ${RUTS[kind](times)}` });
-  return { type: "warned", rut: kind, text: clone.prompts.render(`turns#stuck-${kind}`, { times }) };
+  return { type: "warned", loop: kind, text: clone.prompts.render(`turns#stuck-${kind}`, { times }) };
 }
 
 function accept(clone: Clone, { message, fault: reported }: ModelReply): JournalEvent {

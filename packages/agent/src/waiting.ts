@@ -27,7 +27,8 @@ export async function endTurn(clone: Clone, text: string | null): Promise<Journa
   // Only once in a row, since it may be passing the question on to the person.
   const owed = await owedAnswers(clone);
   if (owed && !messages.slice(-2, -1).some((message) => textOf(message).includes(owed))) return done(owed);
-  return done(text, { listens: notes.every(({ kind }) => kind === "remark") && !hasUnseenMessage(clone) });
+  const hasNews = notes.some(({ kind }) => kind !== "remark") || hasUnseenMessage(clone);
+  return done(text, { kind: hasNews ? "plain" : "turn_ended" });
 }
 
 export async function listen(clone: Clone): Promise<JournalEvent> {

@@ -1,6 +1,6 @@
 // Stores a home and an export in the present format, under tests/fixtures/. Every later version has to open them.
 import { existsSync, mkdirSync } from "node:fs";
-import { FORMAT_VERSION } from "@roslin/protocol";
+import { STORAGE_VERSION } from "@roslin/protocol";
 import { installed, runProgram } from "@roslin/system";
 import { call, finish, Lab, shell, together, until } from "@roslin/testkit/cluster";
 
@@ -33,7 +33,7 @@ const SCRIPT = {
   sander: [shell("echo sanded > floor"), finish("It is smooth")],
 };
 
-const folder = installed("tests", "fixtures", `format-${FORMAT_VERSION}`);
+const folder = installed("tests", "fixtures", `format-${STORAGE_VERSION}`);
 if (existsSync(folder)) {
   console.error(`${folder} is there already. Once it has been released, it must never be made again.`);
   process.exit(2);

@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import { Memo, RoslinError, sleep } from "@roslin/base";
-import { decode, encode } from "@roslin/protocol";
+import { type Codec, callCodec, storageCodec } from "@roslin/protocol";
 import type { NatsConnection, ObjectStore } from "nats";
-import { persist } from "./connection.ts";
-import { BLOB_BUCKET, type Stream } from "./streams.ts";
-import { WatchedStream } from "./window.ts";
+import { retryUnanswered } from "./connection.ts";
+import { BLOB_BUCKET } from "./stream-config.ts";
+import type { Stream } from "./streams.ts";
 
 const IN_TRANSIT = "transit";
 const TRANSIT_MS = 60_000;
@@ -16,8 +16,8 @@ const INLINE_BYTES = 256 * 1024;
 /** A blob that is stored again loses its old chunks, perhaps under a reader. And a new leader may lag for a moment. */
 const RETRY_MS = [50, 500, 2000];
 
-/** `number` counts the records of one subject. */
-export type Parcel<T> = ({ value: T } | { blob: string }) & { number?: number };
+/** A value, or the name of the blob that holds it. `number` counts the messages of one subject. */
+type Payload<T> = { value: T; number?: number } | { blob: string };
 
 interface Entry {
   nuid: string;
@@ -41,9 +41,9 @@ export class Blobs {
   async put(key: string, name: string, data: Uint8Array): Promise<void> {
     const store = await this.stores.get(BLOB_BUCKET, async () => {
       await this.stream.ensure(this.replicas);
-      return persist("the broker", () => this.nats.jetstream().views.os(BLOB_BUCKET));
+      return retryUnanswered("the broker", () => this.nats.jetstream().views.os(BLOB_BUCKET));
     });
-    await persist("the broker", () => store.putBlob({ name: `${key}/${name}` }, data));
+    await retryUnanswered("the broker", () => store.putBlob({ name: `${key}/${name}` }, data));
   }
 
   get(key: string, name: string): Promise<Uint8Array> {
@@ -68,32 +68,41 @@ export class Blobs {
     for (const name of await this.names(key)) await this.remove(`${key}/${name}`);
   }
 
-  /** Encodes a value of any size as a payload that the broker accepts. With no `key`, it lasts until `drop` or a minute. */
-  async wrap<T>(value: T, key: string | null, number?: number): Promise<Uint8Array> {
-    const bytes = encode({ value, number } satisfies Parcel<T>);
+  /** Encodes records of any size as a payload that the broker accepts. A blob that it needs belongs to swarm `key`. */
+  async wrapRecords(records: unknown[], number: number, key: string): Promise<Uint8Array> {
+    const bytes = storageCodec.encode({ value: records, number });
     if (bytes.length <= INLINE_BYTES) return bytes;
-    const hash = key === null ? randomUUID() : createHash("sha256").update(bytes).digest("hex");
-    await this.put(key ?? IN_TRANSIT, hash, bytes);
-    if (key === null) setTimeout(() => this.remove(`${IN_TRANSIT}/${hash}`).catch(() => {}), TRANSIT_MS).unref();
-    return encode({ blob: `${key ?? IN_TRANSIT}/${hash}` } satisfies Parcel<T>);
+    const hash = createHash("sha256").update(bytes).digest("hex");
+    await this.put(key, hash, bytes);
+    return storageCodec.encode({ blob: `${key}/${hash}` });
   }
 
-  async unwrap<T>(payload: Uint8Array): Promise<{ value: T; number?: number }> {
-    const parcel = decode<Parcel<T> | null>(payload);
-    if (typeof parcel !== "object" || parcel === null) throw new RoslinError("corrupt", "It is empty.");
-    if (!("blob" in parcel)) return parcel;
-    return this.unwrap(await this.fetch(parcel.blob));
+  /** The same for a request or a reply. Its blob lasts until `drop`, or for a minute. */
+  async wrapCall(value: unknown): Promise<Uint8Array> {
+    const bytes = callCodec.encode({ value });
+    if (bytes.length <= INLINE_BYTES) return bytes;
+    const id = randomUUID();
+    await this.put(IN_TRANSIT, id, bytes);
+    setTimeout(() => this.remove(`${IN_TRANSIT}/${id}`).catch(() => {}), TRANSIT_MS).unref();
+    return callCodec.encode({ blob: `${IN_TRANSIT}/${id}` });
   }
 
-  /** Whether a payload may stand for a blob that this connection can `drop`. */
-  mayDrop(payload: Uint8Array): boolean {
-    return payload.length < 200 && !(this.stream instanceof WatchedStream) && Buffer.from(payload).includes(IN_TRANSIT);
+  async unwrap<T>(codec: Codec, bytes: Uint8Array): Promise<{ value: T; number?: number; version: number }> {
+    const { v: version, body } = codec.decode<Payload<T> | null>(bytes);
+    if (typeof body !== "object" || body === null) throw new RoslinError("corrupt", "It is empty.");
+    if ("blob" in body) return this.unwrap(codec, await this.fetch(body.blob));
+    return { value: body.value, number: body.number, version };
   }
 
-  /** For the caller, once a call is over. The other side may not do it, or a watcher could have it delete any blob. */
-  async drop(payload: Uint8Array): Promise<void> {
-    const parcel = decode<Parcel<unknown>>(payload);
-    if ("blob" in parcel && parcel.blob.startsWith(`${IN_TRANSIT}/`)) await this.remove(parcel.blob);
+  /** Whether a call's payload may refer to a blob that this connection can `drop`. */
+  mayDrop(bytes: Uint8Array): boolean {
+    return bytes.length < 200 && !this.stream.isReadOnly && Buffer.from(bytes).includes(IN_TRANSIT);
+  }
+
+  /** Deletes a finished call's blob. Only the caller may: otherwise a watcher could make a server delete any blob. */
+  async drop(bytes: Uint8Array): Promise<void> {
+    const { body } = callCodec.decode<Payload<unknown>>(bytes);
+    if ("blob" in body && body.blob.startsWith(`${IN_TRANSIT}/`)) await this.remove(body.blob);
   }
 
   private async fetch(name: string): Promise<Uint8Array> {
@@ -120,7 +129,7 @@ export class Blobs {
   }
 }
 
-/** In the URL alphabet, but padded. */
+/** The object store spells a name in base64 with the URL alphabet, and with padding. */
 function subjectOf(name: string): string {
   return ENTRIES + Buffer.from(name).toString("base64").replaceAll("+", "-").replaceAll("/", "_");
 }

@@ -6,7 +6,7 @@ import {
   type CleanupCalls,
   type Connection,
   type Contract,
-  decode,
+  callCodec,
   encode,
   type Handlers,
   type JournalRecord,
@@ -26,9 +26,9 @@ import { openConnection, replicasOf } from "./connection.ts";
 import { Feed, type LogReader, parseFrame, parseLine } from "./feeds.ts";
 import { Leases } from "./leases.ts";
 import { MemoryStores } from "./memories.ts";
+import { ProxiedStream, serveReads } from "./read-proxy.ts";
 import { Records } from "./records.ts";
 import { Stream } from "./streams.ts";
-import { serveWindow, WatchedStream } from "./window.ts";
 
 /** One process's connection to the broker, in the product's own terms. */
 export class Bus {
@@ -41,7 +41,7 @@ export class Bus {
     private readonly nats: NatsConnection,
     connection: Connection,
   ) {
-    const Kind = connection.isWatcher ? WatchedStream : Stream;
+    const Kind = connection.isWatcher ? ProxiedStream : Stream;
     this.streams = {
       ledger: new Kind(nats, "ledger"),
       journal: new Kind(nats, "journal"),
@@ -69,8 +69,9 @@ export class Bus {
     return new MemoryStores(this.streams.memory);
   }
 
-  async ensureStreams(): Promise<void> {
-    await Promise.all(Object.values(this.streams).map((stream) => stream.ensure(this.replicas)));
+  /** Creates or updates every stream. Returns a warning for each setting that the broker would not change. */
+  async ensureStreams(): Promise<string[]> {
+    return (await Promise.all(Object.values(this.streams).map((stream) => stream.configure(this.replicas)))).flat();
   }
 
   ledger(key: string): Records<LedgerRecord> {
@@ -122,9 +123,9 @@ export class Bus {
     return new Feed(this.streams.terminal, subjects.terminal(key, clone ?? "*"), parseFrame);
   }
 
-  /** `offset` is where in the reply the text begins. */
+  /** Publishes part of a reply as the model writes it. `offset` is where in the reply the text begins. */
   say(key: string, clone: string, words: { text: string; offset: number }): void {
-    this.nats.publish(subjects.words(key, clone), Buffer.from(encode(words)));
+    this.nats.publish(subjects.words(key, clone), Buffer.from(callCodec.encode(words)));
   }
 
   /** Calls `listener` with a clone's reply so far, until `signal` aborts. */
@@ -133,7 +134,7 @@ export class Bus {
     const subscription = this.nats.subscribe(subjects.words(key, clone), {
       callback(error, message) {
         if (error) return;
-        const { text, offset } = decode<Parameters<Bus["say"]>[2]>(message.data);
+        const { text, offset } = callCodec.decode<Parameters<Bus["say"]>[2]>(message.data).body;
         reply = (offset === 0 ? "" : reply) + text;
         listener(reply);
       },
@@ -145,7 +146,7 @@ export class Bus {
     return caller(this.nats, this.blobs, subjects.supervisor, patienceMs);
   }
 
-  /** Tells a supervisor, however long it is until there is one. A refusal means that the news no longer matters. */
+  /** Tells the supervisor, and waits for as long as there is none. A refusal means that the news is out of date. */
   async report<Method extends "exited" | "jobEnded">(method: Method, news: Parameters<SupervisorCalls[Method]>[0]) {
     await this.supervisor(Infinity)(method, news).catch(() => {});
   }
@@ -166,9 +167,10 @@ export class Bus {
     return serve(this.nats, this.blobs, subject, handlers, admit);
   }
 
+  /** Answers the reads of watchers, whose credentials do not reach JetStream. */
   serveWindow(): StopServing {
     const { ledger, journal, logs, terminal, blobs } = this.streams;
-    return serveWindow(this.nats, [ledger, journal, logs, terminal, blobs]);
+    return serveReads(this.nats, [ledger, journal, logs, terminal, blobs]);
   }
 
   serveApi(respond: (verb: string, payload: Uint8Array) => Promise<Uint8Array>): StopServing {

@@ -1,8 +1,8 @@
 import { clip, type Failure, RoslinError, toFailure } from "@roslin/base";
-import type { Caller, Contract, Handlers } from "@roslin/protocol";
+import { type Caller, type Contract, callCodec, type Handlers } from "@roslin/protocol";
 import type { NatsConnection } from "nats";
 import type { Blobs } from "./blobs.ts";
-import { persist, REQUEST_TIMEOUT_MS } from "./connection.ts";
+import { REQUEST_TIMEOUT_MS, retryUnanswered } from "./connection.ts";
 import { request } from "./requests.ts";
 
 const MAX_FAILURE_CHARS = 10_000;
@@ -19,15 +19,15 @@ export function caller<T extends Contract<T>>(
   patienceMs?: number,
 ): Caller<T> {
   const send = async (method: string, body: unknown) => {
-    const payload = await blobs.wrap(body, null);
+    const payload = await blobs.wrapCall(body);
     const message = await request(nats, `${subject}.${method}`, payload, REQUEST_TIMEOUT_MS);
-    const { value: reply } = await blobs.unwrap<Reply>(message.data);
+    const { value: reply } = await blobs.unwrap<Reply>(callCodec, message.data);
     for (const each of [payload, message.data]) if (blobs.mayDrop(each)) await blobs.drop(each).catch(() => {});
     if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);
     return reply.result;
   };
   const who = `the ${subject.split(".").slice(2).join(" ")}`;
-  return ((method, body) => persist(who, () => send(method, body), patienceMs)) as Caller<T>;
+  return ((method, body) => retryUnanswered(who, () => send(method, body), patienceMs)) as Caller<T>;
 }
 
 export function serve<T extends Contract<T>>(
@@ -41,13 +41,13 @@ export function serve<T extends Contract<T>>(
     try {
       if (!Object.hasOwn(handlers, method)) throw new RoslinError("not_found", `${subject} has no call "${method}".`);
       await admit?.();
-      return { result: await handlers[method as keyof T]((await blobs.unwrap<never>(payload)).value) };
+      return { result: await handlers[method as keyof T]((await blobs.unwrap<never>(callCodec, payload)).value) };
     } catch (error) {
       const { code, message } = toFailure(error);
       return { failure: { code, message: clip(message, MAX_FAILURE_CHARS) } };
     }
   };
-  return listen(nats, `${subject}.*`, async (method, payload) => blobs.wrap(await answer(method, payload), null));
+  return listen(nats, `${subject}.*`, async (method, payload) => blobs.wrapCall(await answer(method, payload)));
 }
 
 /** Answers requests to `pattern`, many at a time. `respond` is given the last token of the subject. */

@@ -92,7 +92,11 @@ export function refusalOf({ err_code = 0, description }: { err_code?: number; de
 }
 
 /** Repeats `attempt` for as long as nobody answers it, up to `patienceMs`. */
-export async function persist<T>(what: string, attempt: () => Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
+export async function retryUnanswered<T>(
+  what: string,
+  attempt: () => Promise<T>,
+  patienceMs = PATIENCE_MS,
+): Promise<T> {
   const startMs = performance.now();
   for (let delayMs = 10; ; delayMs = Math.min(delayMs * 2, 500)) {
     try {

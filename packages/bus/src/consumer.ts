@@ -1,7 +1,11 @@
 import { createInbox, type Msg, type NatsConnection } from "nats";
 import { REQUEST_TIMEOUT_MS } from "./connection.ts";
 import { request } from "./requests.ts";
-import type { Stored } from "./streams.ts";
+
+export interface StoredMessage {
+  sequence: number;
+  data: Uint8Array;
+}
 
 const BATCH_BYTES = 4 * 1024 * 1024;
 const ANSWER_MS = 4000;
@@ -34,9 +38,9 @@ export class Consumer {
   }
 
   /** Some of the messages that it has not given yet, in order and without gaps. */
-  pull(): Promise<Stored[]> {
+  pull(): Promise<StoredMessage[]> {
     return new Promise((resolve) => {
-      const found: Stored[] = [];
+      const found: StoredMessage[] = [];
       const end = (isBroken: boolean) => {
         clearTimeout(giveUp);
         inbox.unsubscribe();

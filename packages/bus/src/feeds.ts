@@ -1,7 +1,7 @@
-import { decode, type LogLine, type RecordedFrame } from "@roslin/protocol";
+import { type LogLine, migrate, type RecordedFrame, storageCodec } from "@roslin/protocol";
 import type { Stream } from "./streams.ts";
 
-/** A reader of something that is only for people, in which a message that cannot be read is left out. */
+/** Reads logs or recordings. No work depends on them, so a message that cannot be read is skipped. */
 export class Feed<T> {
   private position = 0;
 
@@ -41,5 +41,6 @@ export function parseLine(data: Uint8Array): LogLine | null {
 }
 
 export function parseFrame(data: Uint8Array): RecordedFrame {
-  return decode<RecordedFrame>(data);
+  const { v, body } = storageCodec.decode(data);
+  return migrate("terminal", body, v);
 }

@@ -1,7 +1,7 @@
 import { Memo, Notifier, sleep } from "@roslin/base";
 import { pack, unpack } from "@roslin/protocol";
 import { type KV, type NatsConnection, NatsError } from "nats";
-import { persist } from "./connection.ts";
+import { retryUnanswered } from "./connection.ts";
 
 const BUCKET = "roslin_leases";
 export const SUPERVISOR_LEASE = "supervisor";
@@ -81,7 +81,7 @@ export class Leases {
   async take<T>(name: string, value: T, from: LeaseEntry<unknown> | null = null): Promise<Lease | null> {
     const written = [Buffer.from(pack(value))];
     let renewedAtMs = performance.now();
-    const first = await persist("the broker", () => this.swap(name, written, from?.revision ?? 0));
+    const first = await retryUnanswered("the broker", () => this.swap(name, written, from?.revision ?? 0));
     if (first === null) return null;
     let revision = first;
     const lost = new AbortController();
@@ -148,6 +148,6 @@ export class Leases {
   }
 
   private use<T>(action: (kv: KV) => Promise<T>): Promise<T> {
-    return persist("the broker", async () => action(await this.bucket()));
+    return retryUnanswered("the broker", async () => action(await this.bucket()));
   }
 }

@@ -1,20 +1,28 @@
 import { createHash, randomUUID } from "node:crypto";
-import { hasCode } from "@roslin/base";
-import { decode, encode, type MemoryRecord, type MemoryStore, subjects } from "@roslin/protocol";
+import { hasCode, messageOf, RoslinError } from "@roslin/base";
+import {
+  type Envelope,
+  encode,
+  type MemoryRecord,
+  type MemoryStore,
+  migrate,
+  storageCodec,
+  subjects,
+} from "@roslin/protocol";
 import type { Stream } from "./streams.ts";
 
 const NAME_SLOT = "name";
 
-/** The stored side of every namespace of memories. */
+/** Opens the stores of memories, one for each namespace. */
 export class MemoryStores {
   constructor(private readonly stream: Stream) {}
 
   open(namespace: string): MemoryStore {
     const { stream } = this;
-    const shelf = createHash("sha256").update(namespace).digest("hex").slice(0, 24);
-    const everything = subjects.memory(shelf, "*");
+    const hash = createHash("sha256").update(namespace).digest("hex").slice(0, 24);
+    const everything = subjects.memory(hash, "*");
     const store = (slot: string, record: MemoryRecord) =>
-      stream.append(subjects.memory(shelf, slot), Buffer.from(encode(record)), { id: randomUUID() });
+      stream.append(subjects.memory(hash, slot), Buffer.from(encode(record)), { id: randomUUID() });
     let position = 0;
     let isNamed = false;
     return {
@@ -50,12 +58,21 @@ export class MemoryStores {
   }
 }
 
-/** No memory depends on another, so a damaged one costs only itself. */
+/**
+ * No memory depends on another, so damaged bytes are skipped. An unknown event is an error, because it might withdraw
+ * other memories.
+ */
 function readable(data: Uint8Array): MemoryRecord | null {
+  let envelope: Envelope<unknown>;
   try {
-    return decode<MemoryRecord>(data);
+    envelope = storageCodec.decode(data);
   } catch (error) {
     if (hasCode(error, "corrupt")) return null;
     throw error;
+  }
+  try {
+    return migrate("memory", envelope.body, envelope.v);
+  } catch (cause) {
+    throw new RoslinError("corrupt", `A stored memory cannot be read. ${messageOf(cause)}`, { cause });
   }
 }

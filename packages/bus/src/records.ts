@@ -1,14 +1,16 @@
 import { hasCode, RoslinError } from "@roslin/base";
+import { migrate, type StoredRecords, type StoreName, storageCodec } from "@roslin/protocol";
 import type { Blobs } from "./blobs.ts";
-import type { Stored, Stream } from "./streams.ts";
+import type { StoredMessage } from "./consumer.ts";
+import type { Stream } from "./streams.ts";
 
 /**
  * The records of one subject: a ledger, a journal or a mailbox. It remembers how far it has read, and an append
  * succeeds only if that is still the end. So a writer cannot add to a history that it has not seen.
  */
-export class Records<T> {
+export class Records<T extends StoredRecords["ledger" | "journal" | "mail"]> {
   private position = 0;
-  /** Messages are numbered, because a broker drops one that fails its checksum, and a history with a gap is a false one. */
+  /** Messages are numbered so that a gap is noticed. A broker silently drops one that fails its checksum. */
   private count = 0;
   private newest: Uint8Array = new Uint8Array();
 
@@ -22,14 +24,14 @@ export class Records<T> {
   /** The records that this reader has not seen yet. With `signal`, it waits for more until that aborts. */
   async *read(signal?: AbortSignal): AsyncGenerator<T> {
     for await (const stored of this.stream.read(this.subject, this.position, signal)) {
-      yield* await this.take(stored, this.count + 1);
+      yield* await this.parse(stored, this.count + 1);
     }
   }
 
   /** The newest record. All before it count as seen. */
   async last(): Promise<T | null> {
     const stored = await this.stream.last(this.subject);
-    return stored && ((await this.take(stored, null)).at(-1) ?? null);
+    return stored && ((await this.parse(stored, null)).at(-1) ?? null);
   }
 
   /**
@@ -37,7 +39,7 @@ export class Records<T> {
    * before it has settled.
    */
   async append(records: T[]): Promise<void> {
-    const data = Buffer.from(await this.blobs.wrap(records, this.key, this.count + 1));
+    const data = Buffer.from(await this.blobs.wrapRecords(records, this.count + 1, this.key));
     const sequence = await this.stream.append(this.subject, data, { after: this.position });
     // When an acknowledgement is lost, the repeat is refused because of the record that the first attempt stored.
     const stored = sequence === null ? await this.stream.next(this.subject, this.position) : { sequence, data };
@@ -51,23 +53,24 @@ export class Records<T> {
     return this.stream.onStored(this.subject, listener);
   }
 
-  private async take({ data, sequence }: Stored, expected: number | null): Promise<T[]> {
+  private async parse({ data, sequence }: StoredMessage, expected: number | null): Promise<T[]> {
     // While a cluster changes its leader, it can store both an append and the repeat of it.
     if (this.count > 0 && expected !== null && Buffer.compare(data, this.newest) === 0) {
       this.position = sequence;
       return [];
     }
-    const damaged = (why: string) =>
-      new RoslinError(
-        "corrupt",
-        `Its ${this.stream.kind} is damaged at message ${sequence} of ${this.stream.name}. ${why} What came before is untouched.`,
-      );
-    const { value, number } = await this.blobs.unwrap<T[]>(data).catch((error) => {
-      throw hasCode(error, "corrupt") ? damaged(error.message) : error;
-    });
-    if (number === undefined || !Array.isArray(value)) throw damaged("It is no record.");
-    if (expected !== null && number !== expected) throw damaged(`It is record ${number}, where ${expected} should be.`);
-    [this.position, this.count, this.newest] = [sequence, number, data];
-    return value;
+    try {
+      const { value, number, version } = await this.blobs.unwrap<unknown>(storageCodec, data);
+      if (number === undefined || !Array.isArray(value)) throw new RoslinError("corrupt", "It is not a record.");
+      if (expected !== null && number !== expected)
+        throw new RoslinError("corrupt", `It is record ${number}, where ${expected} should be.`);
+      const records = value.map((record) => migrate(this.stream.kind as StoreName, record, version) as T);
+      [this.position, this.count, this.newest] = [sequence, number, data];
+      return records;
+    } catch (error) {
+      if (!hasCode(error, "corrupt")) throw error;
+      const where = `Its ${this.stream.kind} is damaged at message ${sequence} of ${this.stream.name}.`;
+      throw new RoslinError("corrupt", `${where} ${error.message} What came before is untouched.`, { cause: error });
+    }
   }
 }

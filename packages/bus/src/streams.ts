@@ -1,27 +1,16 @@
-import { Notifier, sleep } from "@roslin/base";
-import { RETENTION, subjects } from "@roslin/protocol";
+import { messageOf, Notifier, sleep } from "@roslin/base";
+import { subjects } from "@roslin/protocol";
 import { headers, type Msg, type NatsConnection } from "nats";
-import { persist, refusalOf } from "./connection.ts";
-import { Consumer } from "./consumer.ts";
+import { refusalOf, retryUnanswered } from "./connection.ts";
+import { Consumer, type StoredMessage } from "./consumer.ts";
 import { request } from "./requests.ts";
-
-const STREAMS = {
-  ledger: subjects.ledger("*"),
-  journal: subjects.journal("*", "*"),
-  mail: subjects.mail("*", "*"),
-  logs: subjects.logs("*", "*"),
-  terminal: subjects.terminal("*", "*"),
-  memory: subjects.memory("*", "*"),
-};
-export type StreamName = keyof typeof STREAMS;
-
-export const BLOB_BUCKET = "roslin_blobs";
+import { configChanges, type StreamConfig, type StreamKind, streamName, wantedConfig } from "./stream-config.ts";
 
 const NO_MESSAGE = 10037;
 const NO_STREAM = 10059;
 const WRONG_LAST_SEQUENCE = 10071;
 
-/** Up to this many messages are fetched one by one. More are worth the making of a consumer. */
+/** Up to this many messages are fetched one by one. For more, a consumer is worth creating. */
 const SINGLE_GETS = 24;
 /** A busy subject is read this often, until it has been quiet for a while. */
 const GATHER_MS = 40;
@@ -31,33 +20,45 @@ const POLL_MS = 2000;
 /** A request to a leader that has died gets no answer, and the sooner it is repeated the sooner work goes on. */
 const ANSWER_MS = 4000;
 
-export interface Stored {
-  sequence: number;
-  data: Uint8Array;
-}
-
 type Answer<T> = T & { error?: { code: number; err_code: number; description: string } };
 
 /** One JetStream stream, addressed by subject. */
 export class Stream {
   readonly name: string;
+  readonly isReadOnly: boolean = false;
 
   constructor(
     protected readonly nats: NatsConnection,
-    readonly kind: StreamName | "blobs",
+    readonly kind: StreamKind,
   ) {
-    this.name = kind === "blobs" ? `OBJ_${BLOB_BUCKET}` : `ROSLIN_${kind.toUpperCase()}`;
+    this.name = streamName(kind);
   }
 
-  async ensure(replicas: number): Promise<void> {
-    if (await this.api(`STREAM.INFO.${this.name}`, {}, NO_STREAM)) return;
-    const { name, kind } = this;
-    await this.api(`STREAM.CREATE.${name}`, {
-      name,
-      storage: "file",
-      num_replicas: replicas,
-      ...settingsOf(kind, replicas),
-    });
+  /** Creates the stream if it is missing. Returns the configuration of one that existed, and otherwise null. */
+  async ensure(replicas: number): Promise<StreamConfig | null> {
+    const info = await this.api<{ config: StreamConfig }>(`STREAM.INFO.${this.name}`, {}, NO_STREAM);
+    if (!info) await this.api(`STREAM.CREATE.${this.name}`, wantedConfig(this.kind, replicas));
+    return info?.config ?? null;
+  }
+
+  /**
+   * Creates the stream, or updates an existing one to the wanted configuration. Each setting is tried once and on its
+   * own, because a server may refuse one, as 2.9 does `republish`. Returns a warning for each that stays as it was.
+   */
+  async configure(replicas: number): Promise<string[]> {
+    let config = await this.ensure(replicas);
+    if (!config) return [];
+    const warnings: string[] = [];
+    for (const [setting, value] of configChanges(config, wantedConfig(this.kind, replicas))) {
+      const changed: StreamConfig = { ...config, [setting]: value };
+      try {
+        await this.ask(`$JS.API.STREAM.UPDATE.${this.name}`, JSON.stringify(changed));
+        config = changed;
+      } catch (error) {
+        warnings.push(`The setting ${setting} of the stream ${this.name} could not be updated. ${messageOf(error)}`);
+      }
+    }
+    return warnings;
   }
 
   /**
@@ -72,20 +73,20 @@ export class Stream {
     return ack?.seq ?? null;
   }
 
-  last(subject: string): Promise<Stored | null> {
+  last(subject: string): Promise<StoredMessage | null> {
     return this.get({ last_by_subj: subject });
   }
 
-  next(subject: string, after: number): Promise<Stored | null> {
+  next(subject: string, after: number): Promise<StoredMessage | null> {
     return this.get({ seq: after + 1, next_by_subj: subject });
   }
 
   /** Every message of `subject` past `after`, up to the present, or with `signal` up to the moment that it aborts. */
-  read(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<Stored> {
+  read(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<StoredMessage> {
     return signal ? this.follow(subject, after, signal) : this.catchUp(subject, after);
   }
 
-  protected async *catchUp(subject: string, after: number): AsyncGenerator<Stored> {
+  protected async *catchUp(subject: string, after: number): AsyncGenerator<StoredMessage> {
     let at = after;
     for (let count = 1, patience = SINGLE_GETS; ; count++) {
       const next = await this.next(subject, at);
@@ -97,13 +98,13 @@ export class Stream {
         yield stored;
         at = stored.sequence;
       }
-      // A consumer that cannot be had takes seconds to fail.
+      // Failing to create a consumer takes seconds, so after a failure the next try is put off.
       if (at === next.sequence) patience = count * 8;
     }
   }
 
   /** A quiet subject is read when a message is announced, and a busy one in batches. */
-  private async *follow(subject: string, after: number, signal: AbortSignal): AsyncGenerator<Stored> {
+  private async *follow(subject: string, after: number, signal: AbortSignal): AsyncGenerator<StoredMessage> {
     for (let at = after, isBusy = false; ; isBusy = !isBusy) {
       const last = !isBusy && signal.aborted;
       for await (const stored of isBusy ? this.consume(subject, at, signal) : this.untilBusy(subject, at, signal)) {
@@ -114,21 +115,21 @@ export class Stream {
     }
   }
 
-  private async *untilBusy(subject: string, after: number, signal: AbortSignal): AsyncGenerator<Stored> {
-    const bell = new Notifier();
-    const stopListening = this.onStored(subject, () => bell.notify());
+  private async *untilBusy(subject: string, after: number, signal: AbortSignal): AsyncGenerator<StoredMessage> {
+    const announced = new Notifier();
+    const stopListening = this.onStored(subject, () => announced.notify());
     try {
-      for (let at = after, lately = 0; ; ) {
+      for (let at = after, recent = 0; ; ) {
         for await (const stored of this.catchUp(subject, at)) {
           yield stored;
           at = stored.sequence;
-          lately += 1;
+          recent += 1;
         }
-        if (signal.aborted || lately >= SINGLE_GETS) return;
+        if (signal.aborted || recent >= SINGLE_GETS) return;
         const sinceMs = performance.now();
-        await bell.wait(POLL_MS, signal);
+        await announced.wait(POLL_MS, signal);
         if (signal.aborted) return;
-        if (performance.now() - sinceMs > QUIET_MS) lately = 0;
+        if (performance.now() - sinceMs > QUIET_MS) recent = 0;
       }
     } finally {
       stopListening();
@@ -136,7 +137,7 @@ export class Stream {
   }
 
   /** Messages past `after`, in order and without gaps. With `signal` it goes on until the subject has gone quiet. */
-  protected async *consume(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<Stored> {
+  protected async *consume(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<StoredMessage> {
     const consumer = signal?.aborted ? null : await Consumer.open(this.nats, this.name, subject, after);
     try {
       for (let heardAtMs = performance.now(); consumer && !consumer.isBroken && !signal?.aborted; ) {
@@ -175,7 +176,7 @@ export class Stream {
     await this.api(`STREAM.PURGE.${this.name}`, { filter: subject, seq: before });
   }
 
-  private async get(query: object): Promise<Stored | null> {
+  private async get(query: object): Promise<StoredMessage | null> {
     const path = `STREAM.MSG.GET.${this.name}`;
     const found = await this.api<{ message: { seq: number; data?: string } }>(path, query, NO_MESSAGE);
     return found && { sequence: found.message.seq, data: Buffer.from(found.message.data ?? "", "base64") };
@@ -186,7 +187,7 @@ export class Stream {
   }
 
   private request<T>(...request: Parameters<Stream["ask"]>): Promise<T | null> {
-    return persist("the broker's JetStream", () => this.ask<T>(...request));
+    return retryUnanswered("the broker's JetStream", () => this.ask<T>(...request));
   }
 
   /** Answers null for the one error code that the caller expects. */
@@ -197,26 +198,4 @@ export class Stream {
     if (answer.error.err_code === tolerated) return null;
     throw refusalOf(answer.error);
   }
-}
-
-function settingsOf(kind: Stream["kind"], replicas: number): object {
-  // The library would make the same, but asks for replicas in a way that newer servers refuse.
-  if (kind === "blobs")
-    return {
-      subjects: ["C", "M"].map((part) => `$O.${BLOB_BUCKET}.${part}.>`),
-      allow_rollup_hdrs: true,
-      allow_direct: true,
-      discard: "new",
-    };
-  const everything = STREAMS[kind].replace(/\*.*/, ">");
-  const isForViewers = kind === "logs" || kind === "terminal";
-  return {
-    subjects: [STREAMS[kind]],
-    ...(kind === "memory" && { max_msgs_per_subject: 1 }),
-    ...(isForViewers && { max_age: RETENTION.days * 86_400e9, max_bytes: RETENTION.bytes }),
-    // Nothing rests on these, and a flush for each line would cap them at what the disk can flush. Servers before 2.12 ignore it.
-    ...(isForViewers && replicas === 1 && { persist_mode: "async" }),
-    // A plain subscriber can hear of a message before it is stored. This announcement comes after.
-    republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
-  };
 }

@@ -9,29 +9,30 @@ import type { Merge, Snapshot } from "./workspace.ts";
 export type Task =
   | { type: "setup" }
   | { type: "precheck" }
+  /** Run the goal file's `commands`. */
   | { type: "plan" }
   | { type: "call"; call: ToolCall }
   | { type: "finish"; result: string; by: "plan" | "model" }
-  /** It has succeeded, and its files are still to be merged. */
+  /** The clone has succeeded, and its files are still to be merged. */
   | { type: "merge"; outcome: Outcome };
 
 /** Why a clone gave up its process. */
 export type ExitReason =
   { type: "ended"; outcome: Outcome } | { type: "parked"; wakeAtMs: number | null } | { type: "paused"; pause: Pause };
 
-/** Words for the model that it has not seen yet. A remark is the clone's own; the other kinds come from mail. */
+/** Text that the model has not seen yet. A remark comes from the clone itself, and the other kinds come from mail. */
 export interface Note {
   text: string;
   kind: "remark" | Mail["type"];
-  /** Who sent the mail. Null is a person. */
+  /** The sender of the mail. Null is the user. */
   from?: string | null;
-  /** It is an instruction, which every compaction keeps. */
+  /** The note is an instruction, which every compaction keeps. */
   keep?: boolean;
   /** The sender's work, which has been merged into the receiver's. */
   snapshot?: Snapshot;
 }
 
-/** What a true clone takes from its superior. */
+/** The part of its superior's conversation that a true clone starts from. */
 export interface ForkedHistory {
   messages: Message[];
   instructions: string[];
@@ -39,11 +40,11 @@ export interface ForkedHistory {
 
 export type JournalEvent =
   | { type: "claimed"; epoch: number }
-  /** The records before this were made in another home. */
+  /** The records before this one were made in another home. */
   | { type: "imported" }
-  /** It goes on in the same files, but in a new sandbox. */
-  | { type: "moved"; setup: boolean; note: string | null }
-  /** A round begins. `closing` answers any call that the last round left open. */
+  /** The clone goes on with the same files in a new sandbox. `setup` says whether that has to be run again. */
+  | { type: "sandbox_replaced"; setup: boolean; note: string | null }
+  /** A round begins. */
   | {
       type: "began";
       round: number;
@@ -51,78 +52,92 @@ export type JournalEvent =
       system: string;
       notes: string[];
       tasks: Task[];
-      closing: string;
-      heritage?: ForkedHistory;
+      /** The result of each call that the last round left open. */
+      skipText: string;
+      forkedHistory?: ForkedHistory;
       /** Clones that it had sent back to work, and that ended between its rounds. */
-      settled?: string[];
-      /** It has nothing to do until it is told something. */
-      listens?: boolean;
-      /** What others have merged since its last round. */
+      endedChildren?: string[];
+      /** The clone has nothing to do until it gets mail. */
+      awaitsMail?: boolean;
+      /** What other clones have merged since its last round. */
       inbound?: Snapshot[];
     }
-  /** Its isolated workspace is ready. If `copy` is another than before, `setup` says whether that has to be run. */
-  | { type: "arrived"; copy: string; snapshot: Snapshot; setup: boolean; note: string | null }
-  /** A checkpoint, or why there is none. */
+  /** The isolated workspace is ready. If `copy` is a new one, `setup` says whether that has to be run in it. */
+  | { type: "copy_opened"; copy: string; snapshot: Snapshot; setup: boolean; note: string | null }
+  /** A checkpoint was taken. */
   | { type: "saved"; snapshot: Snapshot }
+  /** A checkpoint failed. */
   | { type: "unsaved"; why: string; note: string }
-  /** It has taken all that was inbound. */
+  /** All inbound snapshots have been merged into the clone's copy. */
   | { type: "merged"; merge: Merge; note: string | null }
-  /** `answer` closes its open question. */
+  /** Mail has been read up to `cursor`. `answer` closes the open question. */
   | { type: "read"; cursor: number; notes: Note[]; answer?: Answer }
   | { type: "replied"; message: AssistantMessage; tasks: Task[]; notes: string[] }
-  /** `limits` are those that `text` warns of. */
+  /** `text` warns the model that `limits` are nearly used up. */
   | { type: "ran_low"; limits: string[]; text: string }
-  | { type: "warned"; rut: string; text: string }
+  /** `text` warns the model that it is in this kind of loop. */
+  | { type: "warned"; loop: string; text: string }
   /** `messages` replace the conversation so far, and the notes that were waiting. */
   | { type: "compacted"; messages: Message[] }
-  /** Written before a question is put, to give it a ticket. */
+  /** Written before a question is asked. The record's position is the question's ticket. */
   | { type: "asked" }
   /** Written before an effect. `resumes` is how often the clone had been resumed by then. */
   | { type: "intended"; command: string | null; resumes: number; id?: string }
-  /** The runner has begun effects that this journal has lost. An intent that is one of them takes its `id`. */
-  | { type: "fell_behind"; effects: Effect[] }
-  /** Tells the model of those that no intent has taken. */
-  | { type: "caught_up"; note: string }
+  /** The runner's log has effects that this journal has lost. A later intent for one of them reuses its `id`. */
+  | { type: "effects_found"; effects: Effect[] }
+  /** `note` tells the model of the found effects that no intent has reused. */
+  | { type: "effects_reported"; note: string }
   /** Drops an intent whose effect was lost, so that it is made again under a new id. */
   | { type: "abandoned" }
-  /** One command of several, which succeeded. */
-  | { type: "ran"; result: CommandResult; deed?: string; child?: string }
-  | ({ type: "done" } & TaskResult)
+  /** One step of a plan succeeded, and the task goes on. `action` is as in `TaskResult`. */
+  | { type: "ran"; result: CommandResult; action?: string; child?: string }
+  /** The first task is complete. `text` is the result of a call, or for any other task a note for the model. */
+  | ({ type: "done"; text: string | null } & TaskResult)
   | { type: "left"; epoch: number; round: number; cursor: number; departure: ExitReason };
 
-export interface TaskResult {
-  /** The answer to a call, or else a note for the model. */
-  text: string | null;
-  next?: Task;
-  /** A child that the task put to work. */
-  child?: string;
-  /** `text` holds the waiting notes, so they are not shown again. */
-  tookNotes?: boolean;
-  failedCheck?: boolean;
-  /** `text` tells the model that a reply with no call has not finished its work. */
-  reminded?: boolean;
-  /** A merge that ended in a conflict. */
-  merge?: Merge;
-  /** It spent time waiting for something to happen. */
-  waited?: boolean;
-  sentTo?: string;
+/**
+ * How a task ended. Some fields recur:
+ * - `action` describes something that worked, for the memory of a solution.
+ * - `waited` says that real time passed, so a repeat of the same call is polling and not a loop.
+ * - `skipText` is the result of each remaining call of the turn. Those calls are not made.
+ */
+export type TaskResult =
+  /** The text is all that there is to record. */
+  | { kind: "plain" }
   /** These `setup` commands have all succeeded. */
-  setUp?: string[];
-  /** The answer to each of the turn's other calls, which are not made. */
-  instead?: string;
-  /** What a person has said in reply to it, which every compaction keeps. */
-  instruction?: string;
-  /** A command or change that worked, for the memory of a solution. */
-  deed?: string;
-  /** Its last command or change succeeded. */
-  worked?: boolean;
-  /** What became of a command that outlasted its wait. */
-  job?: { id: number; state: "started" | "typed" | "succeeded" | "failed" };
-  /** The check passed before any work, so what follows solves nothing. */
-  passedEarly?: boolean;
-  toolState?: { name: string; state: unknown };
-  /** A chat's turn is over. */
-  listens?: boolean;
-}
+  | { kind: "set_up"; completed: string[] }
+  /** The check passed before any work, so what follows is not remembered as a solution. */
+  | { kind: "passed_early" }
+  /** The task's last command or file change has ended. */
+  | { kind: "executed"; succeeded: boolean; action?: string; waited: boolean }
+  /** The task's last command outlasted its wait, and runs on as a job. */
+  | { kind: "job_started"; job: number; action?: string; waited: boolean }
+  | { kind: "job_changed"; job: number; state: "typed" | "succeeded" | "failed" }
+  /** The clone waited for a job that is still running. */
+  | { kind: "waited" }
+  /** A `wait` is over. Its text holds the waiting notes, so they are not shown again. */
+  | { kind: "woke"; waited: boolean }
+  | { kind: "extension_returned"; action?: string; toolState?: { name: string; state: unknown } }
+  | { kind: "spawned"; child: string }
+  /** A message or question reached another clone. With `isAwaited`, that clone owes an outcome, as a child does. */
+  | { kind: "sent"; to: string; isAwaited: boolean }
+  /** The user answered a question. Every compaction keeps `instruction`. */
+  | { kind: "instructed"; instruction: string }
+  /** The user denied the task, which gives an `instruction`, or a newer message superseded it. */
+  | { kind: "withheld"; skipText: string; instruction?: string }
+  /** The goal file's `commands` have all succeeded, so the clone tries to finish with `result`. */
+  | { kind: "plan_succeeded"; result: string }
+  /** A claim of success was rejected, which uses up one attempt. */
+  | { kind: "rejected" }
+  /** The model was told that a reply with no call does not finish its work. */
+  | { kind: "reminded" }
+  /** A claim of success was accepted, and the clone's files are merged next. */
+  | { kind: "accepted"; outcome: Outcome; skipText: string }
+  /** Another merge landed first, so this one is made again. */
+  | { kind: "merge_superseded"; outcome: Outcome }
+  /** The merge has conflicts. A clone with no model tries to finish again, with `recheck` as its result. */
+  | { kind: "conflict"; merge: Merge; recheck?: string }
+  /** A chat's turn is over, and the clone waits for mail. */
+  | { kind: "turn_ended" };
 
 export type JournalRecord = JournalEvent & { atMs: number };

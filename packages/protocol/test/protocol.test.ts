@@ -1,7 +1,7 @@
 import { clip, formatDuration, grouped, Redactor, RoslinError, toFailure } from "@roslin/base";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decode, encode, FORMAT_VERSION, isName, pack, toName } from "../src/index.ts";
+import { decode, encode, isName, pack, STORAGE_VERSION, toName } from "../src/index.ts";
 
 test("a record comes back as it went in, in plain MessagePack", () => {
   const value = fc.dictionary(
@@ -13,7 +13,7 @@ test("a record comes back as it went in, in plain MessagePack", () => {
 });
 
 test("a record of a newer format is refused", () => {
-  expect(() => decode(pack({ v: FORMAT_VERSION + 1, body: {} }))).toThrow("Upgrade Roslin");
+  expect(() => decode(pack({ v: STORAGE_VERSION + 1, body: {} }))).toThrow("Upgrade Roslin");
 });
 
 test("however a text is split into chunks, it is redacted as if it were whole", () => {

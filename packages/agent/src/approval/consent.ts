@@ -44,7 +44,8 @@ export function withhold(clone: Clone, why: Withheld, what: string, report = "")
   const say = (section: string) =>
     clone.prompts.render(`questions#${section}`, { ...why, what: what.slice(0, 200).toWellFormed() });
   return done([report, say(why.type)].filter(Boolean).join("\n"), {
-    instead: say("skipped"),
+    kind: "withheld",
+    skipText: say("skipped"),
     ...(why.type === "denied" && { instruction: say("denied-earlier") }),
   });
 }

@@ -37,7 +37,7 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
   if (hasMoved) clone.log({ type: "notice", msg: "it goes on in a new copy of its files, from their last checkpoint" });
   const setup = assignment.spec.setup.length > 0;
   const note = hasMoved && clone.model ? clone.prompts.render("workspace#moved", { setup }) : null;
-  return { type: "arrived", copy, snapshot, setup, note };
+  return { type: "copy_opened", copy, snapshot, setup, note };
 }
 
 /** For an imported clone whose workspace is shared: its sandbox is new, and knows nothing of what was under way. */
@@ -46,7 +46,11 @@ export async function moveIn(clone: Clone): Promise<JournalEvent> {
   if (answer) return answer;
   await clone.sandbox("markLost", { intents: openIntents(clone) });
   const setup = clone.assignment.spec.setup.length > 0;
-  return { type: "moved", setup, note: clone.model && clone.prompts.render("workspace#imported", { setup }) };
+  return {
+    type: "sandbox_replaced",
+    setup,
+    note: clone.model && clone.prompts.render("workspace#imported", { setup }),
+  };
 }
 
 function openIntents({ journal: { state } }: Clone): string[] {

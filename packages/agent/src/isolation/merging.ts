@@ -30,13 +30,11 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
   }
   if (merge.conflicts.length > 0) {
     // With no model, its check may still mend it, as a package manager does a lock file.
-    const next = clone.model
-      ? undefined
-      : { type: "finish" as const, result: outcome.result ?? "", by: "plan" as const };
-    return done(describeConflict(clone, "conflict", merge), { merge, next });
+    const recheck = clone.model ? undefined : (outcome.result ?? "");
+    return done(describeConflict(clone, "conflict", merge), { kind: "conflict", merge, recheck });
   }
   if (!(await clone.swarm("land", { onto: turn.head, snapshot: merge.merged })))
-    return done(null, { next: { type: "merge", outcome } });
+    return done(null, { kind: "merge_superseded", outcome });
   clone.log({ type: "merge", msg: `merged its changes${copy.conflict ? ", with the conflicts resolved" : ""}` });
   return end(clone, { ...outcome, snapshot: merge.merged });
 }
@@ -75,7 +73,7 @@ async function demandResolution(clone: Clone, outcome: Outcome): Promise<Journal
 /** It counts as a failed check. */
 function sendBack(clone: Clone, { result }: Outcome, reason: string, text: string): JournalEvent {
   const isLast = !clone.model || clone.journal.state.failedChecks + 1 >= clone.assignment.limits.attempts;
-  return isLast ? end(clone, { ...unsuccessful("failed", reason), result }) : done(text, { failedCheck: true });
+  return isLast ? end(clone, { ...unsuccessful("failed", reason), result }) : done(text, { kind: "rejected" });
 }
 
 function describeConflict(clone: Clone, section: string, { conflicts, theirs }: Merge): string {

@@ -4,7 +4,7 @@ import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, intend } from "../clone.ts";
 import { unlessHushed } from "../interruptions.ts";
 import { byReference } from "../mail.ts";
-import { deedOf } from "../memories.ts";
+import { describeAction } from "../memories.ts";
 
 /** The tools of the user's modules, functions and MCP servers. A clone that has none asks its worker nothing. */
 export async function addedTools({ assignment, equipment }: Clone): Promise<ToolDefinition[]> {
@@ -38,9 +38,11 @@ export async function callAdded(clone: Clone, name: string, input: Record<string
     limit: formatDuration(clone.assignment.limits.toolTimeMs),
   });
   clone.log({ type: "output", level: result.type === "returned" ? "info" : "warn", msg: clip(text, 8000) });
-  const more = result.type === "returned" && {
-    deed: deedOf(clone, "call", { name, given }),
-    ...(result.state !== undefined && { toolState: { name, state: result.state } }),
-  };
-  return done(await byReference(clone, `result-${id}.txt`, text), { ...more });
+  const shown = await byReference(clone, `result-${id}.txt`, text);
+  if (result.type !== "returned") return done(shown);
+  return done(shown, {
+    kind: "extension_returned",
+    action: describeAction(clone, "call", { name, given }),
+    toolState: result.state === undefined ? undefined : { name, state: result.state },
+  });
 }

@@ -19,12 +19,16 @@ export const ask = defineTool({
     if (answer.type === "open") return answer.next;
     if (answer.type === "refused") return misaddressed(clone, to ?? "", answer);
     if (answer.type === "unanswered") return done(say("unanswered", { to }));
-    if (answer.type !== "answered") return done(say("withdrawn", {}), { instead: say("overtaken", {}) });
+    if (answer.type !== "answered")
+      return done(say("withdrawn", {}), { kind: "withheld", skipText: say("overtaken", {}) });
 
     const said = await byReference(clone, `answer-${clone.journal.state.count}.md`, answer.text);
     const { from } = answer;
-    const more =
-      from === null ? { instruction: say("answered-earlier", { question: text, text: said }) } : { sentTo: from };
-    return done(say("answered", { from, text: said }), more);
+    return done(
+      say("answered", { from, text: said }),
+      from === null
+        ? { kind: "instructed", instruction: say("answered-earlier", { question: text, text: said }) }
+        : { kind: "sent", to: from, isAwaited: false },
+    );
   },
 });

@@ -37,7 +37,7 @@ export const cloneTool = defineTool({
     if (instead) return instead;
 
     const { isSpawned, text } = await startChild(clone, { ...input, name, personality }, inherit);
-    return done(text, isSpawned ? { child: name } : {});
+    return done(text, isSpawned ? { kind: "spawned", child: name } : { kind: "plain" });
   },
 });
 

@@ -2,7 +2,7 @@ import type { FileAction, FileChange, FileResult, Proposal } from "@roslin/proto
 import * as z from "zod/mini";
 import { withoutConsent } from "../approval/consent.ts";
 import { type Clone, done, fitted, intend } from "../clone.ts";
-import { deedOf } from "../memories.ts";
+import { describeAction } from "../memories.ts";
 import { defineTool } from "./tool.ts";
 
 const READ_CHARS = 24_000;
@@ -37,7 +37,12 @@ async function onFile(clone: Clone, file: FileAction) {
   if (instead) return instead;
   const { state, text } = await actOnFile(clone, file);
   if (state !== "written" || file.action === "read") return done(text);
-  return done(text, { worked: true, deed: deedOf(clone, file.action, { ...file, change: proposalFor(file)[0].text }) });
+  return done(text, {
+    kind: "executed",
+    succeeded: true,
+    waited: false,
+    action: describeAction(clone, file.action, { ...file, change: proposalFor(file)[0].text }),
+  });
 }
 
 /** What a person is shown of a change, and what the patterns of `approve` are tried on. */

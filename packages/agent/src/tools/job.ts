@@ -35,9 +35,7 @@ export const job = defineTool({
     const ending = result.state === "running" ? null : succeeded(result) ? "succeeded" : "failed";
     const state = input !== null && !kill ? "typed" : ending;
     // A job's number on an exit would read as "it left processes running".
-    return done(await describeResult(clone, result.state === "exited" ? { ...result, job: null } : result), {
-      waited,
-      ...(state && { job: { id: result.job, state } }),
-    });
+    const text = await describeResult(clone, result.state === "exited" ? { ...result, job: null } : result);
+    return done(text, state ? { kind: "job_changed", job: result.job, state } : { kind: waited ? "waited" : "plain" });
   },
 });

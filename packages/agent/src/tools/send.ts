@@ -21,10 +21,7 @@ export const send = defineTool({
     // A lead can send back a clone that is not its child.
     const { children } = clone.journal.state;
     const isAwaited = result.reopened || children.has(to);
-    return done(clone.prompts.render("tools/send#sent", { to, ...result }), {
-      sentTo: to,
-      ...(isAwaited && { child: to }),
-    });
+    return done(clone.prompts.render("tools/send#sent", { to, ...result }), { kind: "sent", to, isAwaited });
   },
 });
 

@@ -25,9 +25,12 @@ export const shell = defineTool({
     const step = await advance(clone, plan, { waitMs: toWaitMs(wait), overdue: "job", attended: true });
     if (step.type === "withheld") return withholdPlan(clone, step);
     if (step.type !== "over") return step;
-    return done(await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)), {
-      ...traceOf(step),
-      waited: plan.some((each) => SLEEP.test(each)),
-    });
+    return done(
+      await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)),
+      traceOf(
+        step,
+        plan.some((each) => SLEEP.test(each)),
+      ),
+    );
   },
 });

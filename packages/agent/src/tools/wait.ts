@@ -44,7 +44,7 @@ export const wait = defineTool({
     const waited =
       state.notes.some(({ kind }) => kind === "outcome" || kind === "job") || (isOverdue && Number(waitSeconds) >= 1);
     return done(prompts.render(`tools/wait#${section}`, { news, working: listNames(workingChildren(state)) }), {
-      tookNotes: true,
+      kind: "woke",
       waited,
     });
   },

@@ -6,7 +6,7 @@ import type { Client } from "../client.ts";
 import { schemaLink } from "../goals.ts";
 import { Secrets } from "../state/secrets.ts";
 import { HANDOVER } from "./inputs.ts";
-import { Trail } from "./trail.ts";
+import { StepCollector } from "./step-collector.ts";
 import { withVariables } from "./variables.ts";
 
 /** A goal file, for `folder`, whose clones start with what worked in this swarm. */
@@ -60,13 +60,13 @@ async function distillClone(
     warn(`${name} has not succeeded, so it starts as it did before.`);
     return spec;
   }
-  const trail = new Trail(spec);
-  for await (const record of client.journal(state.key, name).read()) trail.take(record);
+  const collector = new StepCollector(spec);
+  for await (const record of client.journal(state.key, name).read()) collector.add(record);
   const ended = new Map(mail.flatMap((each) => (each.type === "job" ? [[each.job, each.exitCode] as const] : [])));
 
   const commands: Step[] = [];
   const started = new Set<string>();
-  for (const step of trail.steps(ended)) {
+  for (const step of collector.steps(ended)) {
     if (typeof step === "string" || "path" in step || step.action === "handover") {
       commands.push(step);
     } else if (step.action === "wait") {

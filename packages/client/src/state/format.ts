@@ -1,15 +1,22 @@
 import { createHash } from "node:crypto";
-import { RoslinError } from "@roslin/base";
+import { messageOf, RoslinError } from "@roslin/base";
 import {
   type CloneProgress,
-  FORMAT_VERSION,
   type JournalRecord,
   type LedgerRecord,
   type LogLine,
   type Memory,
+  migrate,
+  type STORAGE_VERSION,
 } from "@roslin/protocol";
 
-/** It has to fit in one string. */
+/** Raise it when the shape of `Export` changes, or the storage format of the records in it. */
+const EXPORT_VERSION = 2;
+
+/** The storage format of the records in each version of an export. The type holds the newest to the current one. */
+const RECORD_FORMATS: Record<number, number> & Record<typeof EXPORT_VERSION, typeof STORAGE_VERSION> = { 1: 1, 2: 2 };
+
+/** An export has to fit in one string. */
 export const MAX_EXPORT_BYTES = 400 * 1024 * 1024;
 
 /** Stands for every snapshot in an export that holds none. */
@@ -19,11 +26,12 @@ export const NO_SNAPSHOT = "«the workspace»";
 export interface Export {
   roslin: "export";
   format: number;
-  /** Of all the rest, however it is laid out. */
+  /** A hash of all the fields below, which does not depend on the order of keys or on white space. */
   sha256: string;
   /** The variables whose values it leaves out, and which an import needs. */
   needs: string[];
   ledger: LedgerRecord[];
+  /** The ledger state of a clone that was exported without its swarm. */
   standing?: CloneProgress;
   journals: Record<string, JournalRecord[]>;
   /** Prompts, instructions and tool modules, by hash. */
@@ -41,24 +49,45 @@ export type ExportedFile = { path: string } & (
   | { type: "folder" }
 );
 
-export function seal(content: Omit<Export, "roslin" | "format" | "sha256">): Export {
-  return { roslin: "export", format: FORMAT_VERSION, sha256: digestOf(content), ...content };
+type Content = Omit<Export, "roslin" | "format" | "sha256">;
+
+export function seal(content: Content): Export {
+  return { roslin: "export", format: EXPORT_VERSION, sha256: digestOf(content), ...content };
 }
 
 export function isExport(value: unknown): value is Export {
   return Object(value).roslin === "export";
 }
 
+/** Verifies an export of any version, and returns it in the current one. */
 export function checkExport(value: unknown, name: string): Export {
   if (!isExport(value)) throw new RoslinError("bad_input", `${name} is not what \`roslin export\` writes.`);
   const { roslin: _, format, sha256, ...content } = value;
-  if (format > FORMAT_VERSION) {
-    const why = `${name} was written by a newer Roslin (format ${format}; this one reads up to ${FORMAT_VERSION})`;
+  if (format > EXPORT_VERSION) {
+    const why = `${name} was written by a newer Roslin (format ${format}; this one reads up to ${EXPORT_VERSION})`;
     throw new RoslinError("newer_format", `${why}. Upgrade Roslin to import it.`);
   }
-  if (format >= 1 && digestOf(content) === sha256) return value;
-  const fix = "Export it again. To change a goal, import it and use `resume --file`.";
-  throw new RoslinError("bad_input", `${name} is damaged, or has been edited. ${fix}`);
+  const recordFormat = Number.isInteger(format) ? RECORD_FORMATS[format] : undefined;
+  if (recordFormat === undefined || digestOf(content) !== sha256) {
+    const fix = "Export it again. To change a goal, import it and use `resume --file`.";
+    throw new RoslinError("bad_input", `${name} is damaged, or has been edited. ${fix}`);
+  }
+  try {
+    const current = migrated(content, recordFormat);
+    return format === EXPORT_VERSION ? value : seal(current);
+  } catch (cause) {
+    throw new RoslinError("bad_input", `${name} cannot be read. ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** `standing` and `memory` hold parts of records, so a migration that changes those shapes must be applied here too. */
+function migrated(content: Content, format: number): Content {
+  const ledger = content.ledger.map((record) => migrate("ledger", record, format));
+  const journals = Object.entries(content.journals).map(([clone, records]) => [
+    clone,
+    records.map((record) => migrate("journal", record, format)),
+  ]);
+  return { ...content, ledger, journals: Object.fromEntries(journals) };
 }
 
 function digestOf(content: object): string {

@@ -2,16 +2,16 @@ import type { Conflict, Merge, Snapshot } from "@roslin/protocol";
 
 /** What a clone knows of its isolated workspace. */
 export interface CopyState {
-  /** Of the copy that it last worked in. */
+  /** The id of the copy that the clone last worked in. */
   id: string | null;
-  /** Its last checkpoint, or a merge that it has taken. */
+  /** The last checkpoint, or the result of the last merge into the copy. */
   snapshot: Snapshot | null;
-  /** In this life, the copy has been found and brought up to `snapshot`. */
+  /** This incarnation has opened the copy and brought it up to `snapshot`. */
   isCurrent: boolean;
-  /** Merges by other clones that it has still to take. */
+  /** Other clones' work that is still to be merged into the copy. */
   inbound: Snapshot[];
   conflict: Conflict | null;
-  /** Why its last checkpoint failed. */
+  /** Why the last checkpoint failed. */
   unsaved: string | null;
 }
 
@@ -19,8 +19,8 @@ export function noCopy(): CopyState {
   return { id: null, snapshot: null, isCurrent: false, inbound: [], conflict: null, unsaved: null };
 }
 
-/** An earlier conflict may still be unresolved, and then its paths stay. */
-export function takeMerge(copy: CopyState, { merged, conflicts }: Merge, own: Snapshot | null): void {
+/** An earlier conflict may still be unresolved, so its paths are kept beside the new ones. */
+export function applyMerge(copy: CopyState, { merged, conflicts }: Merge, own: Snapshot | null): void {
   copy.snapshot = merged;
   copy.isCurrent = false;
   if (conflicts.length === 0) return;

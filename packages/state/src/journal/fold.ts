@@ -11,58 +11,63 @@ import type {
   TaskResult,
 } from "@roslin/protocol";
 import { toolMessage, userMessage } from "@roslin/protocol";
-import { type CopyState, noCopy, takeMerge } from "./copy.ts";
+import { applyMerge, type CopyState, noCopy } from "./copy.ts";
 import { LoopDetector } from "./loop-detector.ts";
 
 const REPORT_CHARS = 200;
 
 export interface JournalState {
-  /** Records so far. Ids derive from it, so they are the same after a restart or an import. */
+  /** The number of records so far. Ids derive from it, so they are the same after a restart or an import. */
   count: number;
   epoch: number;
   /** 0 until the first round begins. */
   round: number;
   revision: number;
+  /** The number of the last letter that the clone has read. */
   cursor: number;
   /** Where the cursor stood at the model's last reply. */
   seen: number;
   steps: number;
   failedChecks: number;
-  /** The step at which it was last reminded to call `finish`, in this round. */
+  /** The step of this round at which the model was last reminded to call `finish`. */
   remindedAt: number | null;
-  /** The highest id of an effect that it knows of. */
+  /** The highest effect id that the journal knows. */
   lastEffect: number;
-  /** Effects whose records a power cut has taken, and that the model has still to hear of. `isUndone` if their copy has gone too. */
+  /**
+   * Effects whose records were lost in a power cut, and that the model has not been told of. `isUndone` says that the
+   * copy in which one happened is gone too.
+   */
   unrecorded: (Effect & { isUndone?: boolean })[];
-  /** The `setup` that it has completed. */
-  setUp: string[];
-  /** Whose mail it needs before it next asks its model. */
-  listensTo: "anyone" | "person" | null;
-  /** Some clone has asked it something, and may still be waiting. */
+  /** The `setup` commands that have succeeded in the present sandbox. */
+  completedSetup: string[];
+  /** Whose mail the clone needs before it next asks its model. */
+  awaitsMailFrom: "anyone" | "user" | null;
+  /** Another clone has asked this one a question, and may still be waiting. */
   wasAsked: boolean;
   system: string;
   messages: Message[];
   notes: Note[];
-  /** All that people and its superior have told it. */
+  /** Everything that the user and the superior have told the clone. */
   instructions: string[];
-  /** The limits that it has been told are nearly used up. */
+  /** The limits that the model has been told are nearly used up. */
   low: Set<string>;
-  /** The commands and changes that have worked towards its present goal. Null if that was met before it began. */
-  deeds: string[] | null;
-  /** What each of a user's tools has saved, by its name. */
+  /** The commands and changes that have worked towards the present goal. Null if the goal was met before any work. */
+  actions: string[] | null;
+  /** What each extension has saved, by its name. */
   toolStates: Map<string, unknown>;
   loops: LoopDetector;
   tasks: Task[];
-  /** Results of the first task's commands so far. */
+  /** The results of the first task's steps so far. */
   progress: CommandResult[];
+  /** The effect that the first task has begun. */
   intent: { id: string; resumes: number; atMs: number } | null;
-  /** What the first task has asked, about the command or call that it has come to. */
+  /** The question that the first task has asked about its present step. */
   question: { ticket: string; answer: Answer | null } | null;
-  /** How far a task had come when it had to make way for the `setup` of a new copy. */
+  /** How far a task had come when it had to make way for the `setup` of a new sandbox. */
   suspended: Pick<JournalState, "progress" | "intent" | "question"> | null;
   copy: CopyState;
-  /** It was imported, and has not run here yet. */
-  isNewHere: boolean;
+  /** The clone was imported, and has not run in this home yet. */
+  isImported: boolean;
   /** Each child, with the start of its outcome, or null while that is still to come. */
   children: Map<string, string | null>;
   outcome: Outcome | null;
@@ -83,15 +88,15 @@ export function emptyJournal(): JournalState {
     remindedAt: null,
     lastEffect: 0,
     unrecorded: [],
-    setUp: [],
-    listensTo: null,
+    completedSetup: [],
+    awaitsMailFrom: null,
     wasAsked: false,
     system: "",
     messages: [],
     notes: [],
     instructions: [],
     low: new Set(),
-    deeds: [],
+    actions: [],
     toolStates: new Map(),
     loops: new LoopDetector(),
     tasks: [],
@@ -100,7 +105,7 @@ export function emptyJournal(): JournalState {
     question: null,
     suspended: null,
     copy: noCopy(),
-    isNewHere: false,
+    isImported: false,
     children: new Map(),
     outcome: null,
     lastOutcome: null,
@@ -122,14 +127,14 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.copy.isCurrent = false;
       break;
     case "imported":
-      state.isNewHere = true;
+      state.isImported = true;
       break;
-    case "moved":
-      moveIn(state, record.setup);
+    case "sandbox_replaced":
+      enterNewSandbox(state, record.setup);
       if (record.note) note(record.note);
       break;
-    case "arrived":
-      if (record.copy !== state.copy.id) moveIn(state, record.setup);
+    case "copy_opened":
+      if (record.copy !== state.copy.id) enterNewSandbox(state, record.setup);
       if (record.copy !== state.copy.id && state.copy.id !== null)
         state.unrecorded = state.unrecorded.map((effect) => ({ ...effect, isUndone: true }));
       if (record.snapshot !== state.copy.snapshot) state.copy.conflict = null;
@@ -145,21 +150,21 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "merged":
       state.copy.inbound = [];
-      takeMerge(state.copy, record.merge, null);
+      applyMerge(state.copy, record.merge, null);
       if (record.note) note(record.note);
       break;
     case "began":
-      dropTasks(state, record.closing);
-      if (record.heritage) {
-        state.messages = [...record.heritage.messages];
-        state.instructions = [...record.heritage.instructions];
+      dropTasks(state, record.skipText);
+      if (record.forkedHistory) {
+        state.messages = [...record.forkedHistory.messages];
+        state.instructions = [...record.forkedHistory.instructions];
       }
       record.notes.forEach(note);
-      for (const name of record.settled ?? []) state.children.delete(name);
+      for (const name of record.endedChildren ?? []) state.children.delete(name);
       state.round = record.round;
-      if (state.revision !== record.revision) state.deeds = [];
+      if (state.revision !== record.revision) state.actions = [];
       state.revision = record.revision;
-      state.listensTo = record.listens ? "anyone" : null;
+      state.awaitsMailFrom = record.awaitsMail ? "anyone" : null;
       state.system = record.system;
       state.tasks = [...record.tasks];
       state.lastOutcome = state.outcome;
@@ -173,7 +178,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "read":
       state.cursor = record.cursor;
-      for (const each of record.notes) takeNote(state, each);
+      for (const each of record.notes) applyNote(state, each);
       if (state.question && record.answer) state.question.answer = record.answer;
       break;
     case "replied":
@@ -191,7 +196,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       note(record.text);
       break;
     case "warned":
-      state.loops.warned.add(record.rut);
+      state.loops.warned.add(record.loop);
       note(record.text);
       break;
     case "compacted":
@@ -200,7 +205,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "asked":
       state.question = { ticket: String(state.count), answer: null };
-      // A clone has one open question, so this one has put an end to that, which will be asked again.
+      // A clone has only one open question. This one replaces the suspended task's, which will be asked again.
       if (state.suspended?.question?.answer === null) state.suspended.question = null;
       break;
     case "intended":
@@ -208,13 +213,13 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.lastEffect = state.count;
       state.unrecorded = state.unrecorded.filter(({ id }) => id !== record.id);
       break;
-    case "fell_behind":
+    case "effects_found":
       // No later intent may be given one of their ids, or the runner would answer it with the result of another.
       state.count = record.effects.reduce((most, { id }) => Math.max(most, Number(id)), state.count);
       state.lastEffect = state.count;
       state.unrecorded = state.unrecorded.concat(record.effects.filter(({ what }) => what !== null));
       break;
-    case "caught_up":
+    case "effects_reported":
       state.unrecorded = [];
       note(record.note);
       break;
@@ -224,7 +229,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
     case "ran":
       state.progress.push(record.result);
       if (record.child !== undefined) state.children.set(record.child, null);
-      if (record.deed) state.deeds?.push(record.deed);
+      if (record.action) state.actions?.push(record.action);
       closeEffect(state);
       break;
     case "done":
@@ -234,56 +239,118 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       if (record.departure.type === "ended") state.outcome = record.departure.outcome;
       if (state.outcome?.status === "succeeded") state.copy.conflict = null;
       if (state.outcome) state.unrecorded = [];
-      // Only a person can bring it back from a pause, and that is a fresh start.
+      // Only the user can end a pause, and the count of repeats then starts again.
       if (record.departure.type === "paused") state.loops = new LoopDetector();
       break;
+    default:
+      record satisfies never;
   }
 }
 
-function takeNote(state: JournalState, note: Note): void {
+function applyNote(state: JournalState, note: Note): void {
   state.notes.push(note);
   if (note.snapshot) state.copy.inbound.push(note.snapshot);
   if (note.keep) state.instructions.push(note.text);
   if (note.from === null) state.loops = new LoopDetector();
   if (note.kind === "question") state.wasAsked = true;
-  if (note.kind === "hush") state.listensTo = "person";
-  else if (note.from === null || (state.listensTo === "anyone" && note.kind !== "remark")) state.listensTo = null;
+  if (note.kind === "hush") state.awaitsMailFrom = "user";
+  else if (note.from === null || (state.awaitsMailFrom === "anyone" && note.kind !== "remark"))
+    state.awaitsMailFrom = null;
   if (note.kind === "outcome" && note.from) state.children.set(note.from, oneLine(note.text, REPORT_CHARS));
 }
 
-function completeTask(state: JournalState, result: TaskResult): void {
+function completeTask(state: JournalState, done: TaskResult & { text: string | null }): void {
   const task = state.tasks.shift();
-  if (result.tookNotes) state.notes = [];
-  if (task?.type === "call") state.messages.push(toolMessage(task.call.id, result.text ?? ""));
-  else if (result.text !== null) state.notes.push({ text: result.text, kind: "remark" });
-  if (result.instead !== undefined) dropTasks(state, result.instead);
-  if (result.deed) state.deeds?.push(result.deed);
-  if (result.passedEarly) state.deeds = null;
-  if (result.toolState) state.toolStates.set(result.toolState.name, result.toolState.state);
-  if (result.setUp) state.setUp = result.setUp;
-  if (result.merge) takeMerge(state.copy, result.merge, result.merge.own);
-  if (result.listens) state.listensTo ??= "anyone";
-  if (result.next) state.tasks.unshift(result.next);
-  if (result.child !== undefined) state.children.set(result.child, null);
-  if (result.failedCheck) state.failedChecks += 1;
-  if (result.reminded) state.remindedAt = state.steps;
-  state.loops.answered(result.text ?? "");
-  if (result.sentTo !== undefined) state.loops.messaged(result.sentTo);
-  if (result.waited) state.loops.waited();
+  if (done.kind === "woke") state.notes = [];
+  if (task?.type === "call") state.messages.push(toolMessage(task.call.id, done.text ?? ""));
+  else if (done.text !== null) state.notes.push({ text: done.text, kind: "remark" });
+  state.loops.answered(done.text ?? "");
+  applyResult(state, done);
   if (state.tasks.length === 0) state.loops.closeTurn();
-  if (result.instruction !== undefined) {
-    state.instructions.push(result.instruction);
-    state.loops = new LoopDetector();
-  }
   state.progress = [];
   closeEffect(state);
   if (state.suspended) Object.assign(state, state.suspended, { suspended: null });
 }
 
-/** A new copy has had no `setup`, so that comes before whatever was under way, and starts again if it was that. */
-function moveIn(state: JournalState, hasSetup: boolean): void {
-  state.setUp = [];
-  state.isNewHere = false;
+function applyResult(state: JournalState, result: TaskResult): void {
+  const finishNext = (text: string) => state.tasks.unshift({ type: "finish", result: text, by: "plan" });
+  switch (result.kind) {
+    case "plain":
+    case "job_changed":
+      break;
+    case "set_up":
+      state.completedSetup = result.completed;
+      break;
+    case "passed_early":
+      state.actions = null;
+      break;
+    case "executed":
+    case "job_started":
+      if (result.action) state.actions?.push(result.action);
+      if (result.waited) state.loops.waited();
+      break;
+    case "waited":
+      state.loops.waited();
+      break;
+    case "woke":
+      if (result.waited) state.loops.waited();
+      break;
+    case "extension_returned":
+      if (result.action) state.actions?.push(result.action);
+      if (result.toolState) state.toolStates.set(result.toolState.name, result.toolState.state);
+      break;
+    case "spawned":
+      state.children.set(result.child, null);
+      break;
+    case "sent":
+      if (result.isAwaited) state.children.set(result.to, null);
+      state.loops.messaged(result.to);
+      break;
+    case "instructed":
+      addInstruction(state, result.instruction);
+      break;
+    case "withheld":
+      dropTasks(state, result.skipText);
+      if (result.instruction !== undefined) addInstruction(state, result.instruction);
+      break;
+    case "plan_succeeded":
+      finishNext(result.result);
+      break;
+    case "rejected":
+      state.failedChecks += 1;
+      break;
+    case "reminded":
+      state.remindedAt = state.steps;
+      break;
+    case "accepted":
+      dropTasks(state, result.skipText);
+      state.tasks.unshift({ type: "merge", outcome: result.outcome });
+      break;
+    case "merge_superseded":
+      state.tasks.unshift({ type: "merge", outcome: result.outcome });
+      break;
+    case "conflict":
+      applyMerge(state.copy, result.merge, result.merge.own);
+      if (result.recheck !== undefined) finishNext(result.recheck);
+      break;
+    case "turn_ended":
+      state.awaitsMailFrom ??= "anyone";
+      break;
+    default:
+      result satisfies never;
+  }
+}
+
+/** What the model repeated before the user spoke does not count towards a loop. */
+function addInstruction(state: JournalState, text: string): void {
+  state.instructions.push(text);
+  state.loops = new LoopDetector();
+}
+
+/** A new sandbox needs `setup`, which suspends the task that was under way. An unfinished `setup` starts again. */
+function enterNewSandbox(state: JournalState, hasSetup: boolean): void {
+  state.completedSetup = [];
+  state.isImported = false;
   if (!hasSetup || state.round === 0) return;
   const { progress, intent, question } = state;
   if (state.tasks[0]?.type !== "setup") {

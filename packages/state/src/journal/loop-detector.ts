@@ -3,19 +3,20 @@ import { callsOf } from "@roslin/protocol";
 
 /** The longest cycle of turns that is looked for. */
 const LONGEST_CYCLE = 4;
-const TALK = ["send", "ask", "wait", "finish"];
+const MESSAGING_TOOLS = ["send", "ask", "wait", "finish"];
 
-/** How many times `limits.repeats` each kind of rut may go on. The less certain the kind, the longer. */
-const PATIENCE = { same: 1, chatter: 2, alike: 4 };
+/** How many times `limits.repeats` each kind of loop may go on. A less certain kind gets longer. */
+const TOLERANCE = { same: 1, chatter: 2, alike: 4 };
 
-/** A way of being stuck. `same`: calls and results repeat. `alike`: only calls do. `chatter`: messages with no work. */
+/** In a `same` loop calls and results repeat, in an `alike` loop only calls do, and `chatter` is mail with no work. */
 export interface Loop {
-  kind: keyof typeof PATIENCE;
+  kind: keyof typeof TOLERANCE;
   times: number;
-  /** 1 is the limit. */
-  depth: number;
+  /** How near the loop is to its limit, which is 1. */
+  severity: number;
 }
 
+/** Hashes of a turn's calls and of their results. */
 interface Turn {
   calls: number;
   results: number;
@@ -23,7 +24,7 @@ interface Turn {
 
 /** Counts what a clone repeats. It is part of the journal's fold, so neither a restart nor a compaction resets it. */
 export class LoopDetector {
-  /** The kinds of rut that the model has been warned of, and has not left since. */
+  /** The kinds of loop that the model has been warned of, and has not left since. */
   readonly warned = new Set<string>();
   private turns: Turn[] = [];
   private open: Turn | null = null;
@@ -34,7 +35,7 @@ export class LoopDetector {
   replied(message: AssistantMessage): void {
     const calls = callsOf(message);
     this.open = { calls: calls.reduce((sum, call) => hash(call.name + call.arguments, sum), 0), results: 0 };
-    if (calls.every(({ name }) => TALK.includes(name))) return;
+    if (calls.every(({ name }) => MESSAGING_TOOLS.includes(name))) return;
     this.sent.clear();
     this.warned.delete("chatter");
   }
@@ -65,21 +66,21 @@ export class LoopDetector {
     runs.same = extend(runs.same, ({ calls, results }) => calls === open.calls && results === open.results);
     this.turns = [open, ...turns].slice(0, LONGEST_CYCLE);
     this.open = null;
-    for (const kind of ["same", "alike"] as const) if (timesRound(runs[kind]) === 1) this.warned.delete(kind);
+    for (const kind of ["same", "alike"] as const) if (repeatsIn(runs[kind]) === 1) this.warned.delete(kind);
   }
 
-  /** The rut that is nearest to its limit. */
+  /** The loop that is nearest to its limit. */
   worst(limit: number): Loop {
-    const rut = (kind: Loop["kind"], times: number) => ({ kind, times, depth: times / (limit * PATIENCE[kind]) });
+    const loop = (kind: Loop["kind"], times: number) => ({ kind, times, severity: times / (limit * TOLERANCE[kind]) });
     return [
-      rut("same", timesRound(this.runs.same)),
-      rut("alike", timesRound(this.runs.alike)),
-      rut("chatter", Math.max(0, ...this.sent.values())),
-    ].reduce((deepest, other) => (other.depth > deepest.depth ? other : deepest));
+      loop("same", repeatsIn(this.runs.same)),
+      loop("alike", repeatsIn(this.runs.alike)),
+      loop("chatter", Math.max(0, ...this.sent.values())),
+    ].reduce((worst, other) => (other.severity > worst.severity ? other : worst));
   }
 }
 
-function timesRound(runs: number[]): number {
+function repeatsIn(runs: number[]): number {
   return 1 + Math.max(0, ...runs.map((run, at) => Math.floor(run / (at + 1))));
 }
 

@@ -1,0 +1,132 @@
+import {
+  BUILT_IN_TOOLS,
+  type CloneSpec,
+  type FileChange,
+  type JournalRecord,
+  type Note,
+  parseArguments,
+  type Step,
+  type ToolCall,
+} from "@roslin/protocol";
+import { applyToJournal, emptyJournal } from "@roslin/state";
+import { type Input, withInputsCompared } from "./inputs.ts";
+
+/** Commands that change nothing. They are not repeated, because they could fail a later run for no reason. */
+const READ_ONLY =
+  /^\s*(ls|cat|head|tail|grep|rg|wc|pwd|stat|file|tree|which|git (status|log|diff|show))( [^>;&|`(\n]*)?$/;
+/** The read-only commands that show a file's content. */
+const SHOWS_CONTENT = /^\s*(cat|head|tail|grep|rg|wc) /;
+
+/** A step in which a child is known only by its name. */
+export type RecordedStep = Exclude<Step, { action: "clone" }> | { action: "clone"; name: string };
+
+type StepRecord = Extract<JournalRecord, { type: "ran" | "done" }>;
+
+/** Collects the steps of one clone that worked, as a fold over its journal. */
+export class StepCollector {
+  /** Null keeps the place of a step that is not repeated, or of a job whose end is not known yet. */
+  private readonly all: (RecordedStep | null)[] = [];
+  private readonly inputs: Input[] = [];
+  private readonly state = emptyJournal();
+  private readonly jobs = new Map<number, { at: number; command: string; isOver: boolean }>();
+  /** The command of the open intent. */
+  private command: string | null = null;
+  /** How many steps came before the first effect that no step can repeat. */
+  private repeatable = Infinity;
+
+  constructor(private readonly spec: CloneSpec) {}
+
+  /** `exitCodes` are those of the jobs whose end came as mail. */
+  steps(exitCodes: Map<number, number | null>): RecordedStep[] {
+    const steps = [...this.all];
+    for (const [id, { at, command, isOver }] of this.jobs) {
+      if (isOver) continue;
+      if (exitCodes.has(id)) steps[at] = exitCodes.get(id) === 0 ? command : null;
+      // A job that never ended is a server. The sleep stands for the wait in which it came up.
+      else steps[at] = `(\n${command}\n) </dev/null >/dev/null 2>&1 & sleep 2`;
+    }
+    return withInputsCompared(steps, this.inputs, this.repeatable) as RecordedStep[];
+  }
+
+  add(record: JournalRecord): void {
+    const [task] = this.state.tasks;
+    if (record.type === "intended") this.command = record.command;
+    if (record.type === "read") this.addOutcomes(record.notes.filter(({ kind }) => kind === "outcome"));
+    if (record.type === "ran" || record.type === "done") {
+      if (task?.type === "call" || task?.type === "plan") {
+        const call = task.type === "call" ? task.call : null;
+        this.addInput(call, record);
+        this.addStep(call, record);
+      }
+      this.command = null;
+    }
+    applyToJournal(this.state, record);
+  }
+
+  private addInput(call: ToolCall | null, record: StepRecord): void {
+    const { command } = this;
+    const shown = record.type === "ran" ? record.result.output.head : (record.text ?? "");
+    const add = (input: Omit<Input, "at">) => this.inputs.push({ ...input, at: this.all.length });
+    if (call?.name === "read") {
+      const path = String(parseArguments(call)?.path).replaceAll("'", "'\\''");
+      add({ command: `cat '${path}'`, text: shown, isRead: true });
+    } else if (call && !BUILT_IN_TOOLS.some((name) => name === call.name)) {
+      this.repeatable = Math.min(this.repeatable, this.all.length);
+    } else if (/^(browse|search)$/.test(call?.name ?? "")) {
+      add({ command: null, text: shown, isRead: true });
+    } else if (command !== null) {
+      // The report of a plan has each command before its output.
+      const text = (shown.split(`$ ${command}\n`).at(-1) ?? "").replace(/\[exit code \d[^\n]*\]$/, "");
+      // A command that failed may have had effects, so it is not run again.
+      const isReadOnly = READ_ONLY.test(command);
+      const canRunAgain = hasSucceeded(record) || isReadOnly;
+      add({ command: canRunAgain ? command : null, text, isRead: isReadOnly && SHOWS_CONTENT.test(command) });
+    }
+  }
+
+  private addStep(call: ToolCall | null, record: StepRecord): void {
+    const { command, all, state } = this;
+    const result = record.type === "done" ? record : null;
+    if ("child" in record && record.child !== undefined) all.push({ action: "clone", name: record.child });
+    else if (result?.kind === "job_started" && command !== null)
+      this.jobs.set(result.job, { at: all.push(null) - 1, command, isOver: false });
+    else if (result?.kind === "job_changed") this.endJob(result.job, result.state);
+    else if (!hasSucceeded(record)) return;
+    else if (command !== null) all.push(call && READ_ONLY.test(command) ? null : command);
+    else all.push(call ? changeMadeBy(call) : asChange(this.spec.commands[state.progress.length]));
+  }
+
+  private endJob(id: number, state: "typed" | "succeeded" | "failed"): void {
+    const job = this.jobs.get(id);
+    if (!job || job.isOver) return;
+    job.isOver = true;
+    if (state === "succeeded") this.all[job.at] = job.command;
+    if (state === "typed") this.repeatable = Math.min(this.repeatable, job.at);
+  }
+
+  /** What a clone did after a child's outcome may depend on that child's work, so a `wait` goes before it. */
+  private addOutcomes(notes: Note[]): void {
+    const names = notes.flatMap(({ from }) => (from && this.state.children.get(from) === null ? [from] : []));
+    const last = this.all.at(-1);
+    if (typeof last === "object" && last?.action === "wait") last.names.push(...names);
+    else if (names.length > 0) this.all.push({ action: "wait", names });
+    for (const { text } of notes) this.inputs.push({ command: null, text, isRead: false, at: this.all.length });
+  }
+}
+
+function hasSucceeded(record: StepRecord): boolean {
+  return record.type === "ran" || record.kind === "plan_succeeded" || (record.kind === "executed" && record.succeeded);
+}
+
+function changeMadeBy(call: ToolCall): FileChange | null {
+  const input = parseArguments(call) ?? {};
+  const [path = "", content = "", old = "", replacement = ""] = ["path", "content", "old", "new"].map((key) =>
+    String(input[key] ?? ""),
+  );
+  if (call.name === "write") return { action: "write", path, content };
+  return call.name === "edit" ? { action: "edit", path, old, new: replacement } : null;
+}
+
+function asChange(step: Step | undefined): FileChange | null {
+  return typeof step === "object" && "path" in step ? step : null;
+}
