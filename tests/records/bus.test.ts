@@ -34,7 +34,7 @@ test("a long history with large records is read whole and in order", async ({ la
     text: "x".repeat(n === 99 ? 3e6 : n % 7 === 0 ? 2e5 : 1),
   }));
   const [journal, other] = [bus.journal("key", "a"), bus.journal("key", "b")];
-  for (const record of records) await Promise.all([journal.append([record]), other.append([record(0)])]);
+  for (const each of records) await Promise.all([journal.append([each]), other.append([record(0)])]);
   expect(await all(bus.journal("key", "a"))).toEqual(records);
   await close();
 });
