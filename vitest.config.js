@@ -3,7 +3,10 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
-const REAL_MODEL = "tests/models/local-model.test.ts";
+const SLOW = "tests/**/*.slow.test.ts";
+const REAL_MODELS = "tests/models/real-models.slow.test.ts";
+const DOCKER = "tests/sandbox/docker.test.ts";
+const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
 
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
 const alias = ["testkit", "bench", "library"].flatMap((name) => {
@@ -15,41 +18,44 @@ const alias = ["testkit", "bench", "library"].flatMap((name) => {
   }));
 });
 
-const common = {
-  alias,
-  globalSetup: "packages/testkit/src/global-setup.ts",
-  setupFiles: "packages/testkit/src/seed.ts",
-  // These only end a test that has hung. No test measures time.
-  testTimeout: 180_000,
-  hookTimeout: 120_000,
-  // The tests mostly wait for other processes.
-  maxWorkers: 3,
-  // No test changes a module, and loading them afresh for each file costs a minute.
-  isolate: false,
-};
+function project(name, settings) {
+  return {
+    test: {
+      name,
+      alias,
+      globalSetup: "packages/testkit/src/global-setup.ts",
+      setupFiles: "packages/testkit/src/seed.ts",
+      provide: { sandboxKinds: ["bwrap", "host"] },
+      // These only end a test that has hung. No test measures time.
+      testTimeout: 180_000,
+      hookTimeout: 120_000,
+      // More than there are cores, because the tests often wait for other processes.
+      maxWorkers: 4,
+      // A Vitest worker keeps its modules and its shared stack from one file to the next.
+      isolate: false,
+      ...settings,
+    },
+  };
+}
 
-/** Vitest starts the largest files first. This one is small and long, and would otherwise run alone at the end. */
-class ChaosFirst extends BaseSequencer {
+/** Vitest starts the largest files first. The slow ones are small, and would otherwise run alone at the end. */
+class SlowFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ moduleId }) => (moduleId.endsWith("chaos.test.ts") ? 0 : 1);
+    const rank = ({ moduleId }) => (moduleId.endsWith(".slow.test.ts") ? 0 : 1);
     return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }
 
 export default defineConfig({
   test: {
-    sequence: { sequencer: ChaosFirst },
+    sequence: { sequencer: SlowFirst },
+    // "fast" is the first tier, and the others are the second.
     projects: [
-      {
-        test: {
-          ...common,
-          name: "scripted",
-          include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
-          exclude: [REAL_MODEL, "**/node_modules"],
-        },
-      },
-      // Alone, and last: llama.cpp's threads spin for each other, and crawl when they have to share their cores.
-      { test: { ...common, name: "local", include: [REAL_MODEL], sequence: { groupOrder: 1 } } },
+      project("fast", { include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"], exclude: [SLOW, DOCKER] }),
+      project("slow", { include: [SLOW], exclude: [REAL_MODELS] }),
+      project("docker", { include: [DOCKER, EACH_SANDBOX_KIND], provide: { sandboxKinds: ["docker"] } }),
+      // These run last and alone: llama.cpp's threads spin while they wait, and crawl when they have to share cores.
+      project("real-models", { include: [REAL_MODELS], sequence: { groupOrder: 1 } }),
     ],
     // The last line is for CI systems that read plain counts.
     reporters: ["default", "./packages/testkit/src/tally.ts"],

@@ -125,3 +125,77 @@ template:
     news: expect.stringContaining("Fair Isle"),
   });
 });
+
+test("a distilled goal never repeats an answer over other input", async ({ lab }) => {
+  const count = (news) => Number(/\d+(?= rows\n)/.exec(news)?.[0] ?? /^\d+/.exec(news)[0]);
+  const model = await lab.model(({ clone, step, news }) => {
+    if (step === 1) return shell(clone === "piped" ? "cat rows | wc -l" : "wc -l rows");
+    if (step === 3) return finish();
+    if (clone === "typed") return finish(JSON.stringify({ count: count(news) }));
+    return call("write", { path: `${clone}.txt`, content: `${count(news)} in all` });
+  });
+  lab.write("workspace/rows", "a\nb\n");
+  await lab.client();
+  await lab.run(`clones:
+  typed: {goal: g, check: test -s rows, result: {schema: {type: object, required: [count]}}}
+  looked: {goal: g, check: test -s looked.txt}
+  piped: {goal: g, check: test -s piped.txt}`);
+  await lab.roslin("distill", "test", "--out", "again.yaml");
+  const again = async () => {
+    const asked = model.turns.length;
+    for (const name of ["looked", "piped"]) rmSync(lab.path("workspace", `${name}.txt`));
+    const { clone } = await lab.json("run", "again.yaml");
+    const woken = [...new Set(model.turns.slice(asked).map((turn) => turn.clone))].sort();
+    return [clone("typed").data.count, lab.read("looked.txt"), lab.read("piped.txt"), woken];
+  };
+  expect(await again()).toEqual([2, "2 in all", "2 in all", ["typed"]]);
+  lab.write("workspace/rows", "a\nb\nc\n");
+  expect(await again()).toEqual([3, "3 in all", "3 in all", ["looked", "piped", "typed"]]);
+});
+
+test("a distilled goal hands over where a step cannot be repeated, and for a result", async ({ lab }) => {
+  lab.write("t.js", 'export default { name: "file_ticket", description: "d", run: () => "filed" };');
+  await lab.model({
+    a: [shell("touch one"), call("file_ticket"), shell("touch two"), finish()],
+    b: [shell("touch three; echo 7"), finish("7")],
+  });
+  await lab.run("tools: [./t.js]\nclones: {a: g, b: {goal: g, result: {schema: {type: integer}}}}");
+  expect((await lab.roslin("distill", "test")).stdout).toMatch(
+    /touch one\n +- handover: .*touch three; echo 7\n +- handover: /s,
+  );
+  const { view } = await lab.run("commands: [touch x, handover: Count them]", "--name", "n", "--model", "none");
+  expect(view.clones[0]).toMatchObject({ status: "failed", reason: expect.stringContaining("Count them") });
+});
+
+test("a distilled goal wakes its model for any input that a text came from, and spares the user's later edits", async ({
+  lab,
+}) => {
+  const write = (path, content) => call("write", { path, content });
+  const steps = {
+    listed: [shell("ls d"), write("list", "one")],
+    failed: [shell("grep -c c rows"), shell("echo 0 | tee count")],
+    sorted: [shell("sort rows | tail -1"), write("last", "b")],
+    rewrote: [call("read", { path: "code.js" }), write("code.js", "// title\nold\n")],
+  };
+  let script = ({ clone, step }) => steps[clone][step - 1] ?? finish();
+  const model = await lab.model((turn) => script(turn));
+  const prepare = (files) => Object.entries(files).map(([name, text]) => lab.write(`workspace/${name}`, text));
+  const original = { "d/one": "", rows: "a\nb\n", "code.js": "old\n" };
+  prepare(original);
+  await lab.client();
+  await lab.run(`clones: {${Object.keys(steps).map((name) => `${name}: g`)}}`);
+  await lab.roslin("distill", "test", "--out", "again.yaml");
+  script = () => finish();
+  const woken = async (files) => {
+    prepare(files);
+    const asked = model.turns.length;
+    await lab.json("run", "again.yaml");
+    return model.turns
+      .slice(asked)
+      .map(({ clone }) => clone)
+      .sort();
+  };
+  expect(await woken(original)).toEqual([]);
+  expect(await woken({ "d/two": "", rows: "a\nb\nc\n", "code.js": "mine\n" })).toEqual(Object.keys(steps).sort());
+  expect(lab.read("code.js")).toBe("mine\n");
+});

@@ -1,4 +1,4 @@
-import { call, finish, KEY, shell, skipFor, test, together, tokensInText, until } from "@roslin/testkit";
+import { call, finish, KEY, shell, test, together, tokensInText } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const remember = (text) => call("remember", { text });
@@ -147,20 +147,6 @@ test("embeddings come from an endpoint or Ollama, are made once for each model, 
   expect(await recalled("bad", "Bake bread")).toEqual([["Bread"], 1, expect.stringContaining("500 no [redacted]")]);
   expect(site.visits.map(({ headers }) => headers.authorization).slice(2, 4)).toEqual([`Bearer ${KEY}`, undefined]);
   expect(await lab.run("goal: g\nembeddings: anthropic/x", "--name", "no")).toMatchObject({ code: 2 });
-});
-
-test("local fetches a real model, which finds a memory that shares no word with the query", async ({ lab, skip }) => {
-  skipFor(skip, !process.env.ROSLIN_TEST_MODEL && "It downloads a model, so it runs only with ROSLIN_TEST_MODEL set.");
-  lab.env.NODE_EXTRA_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
-  lab.write(
-    "notes.md",
-    "# One\nThe automobile is parked behind the barn\n# Two\nSourdough rises overnight\n# Three\nInvoices go out monthly",
-  );
-  await memory(lab, "add", "team", "notes.md");
-  const model = await lab.model(() => finish());
-  await lab.run("goal: Where did we leave our car?\nmemory: {namespace: team}\nembeddings: local");
-  expect(model.turns[0].news.match(/automobile|Sourdough|Invoices/g)).toEqual(["automobile"]);
-  await until(() => lab.processes().length === 0);
 });
 
 test("default namespaces belong to a project, and a named one to all", async ({ lab }) => {

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { call, finish, gate, installed, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -319,4 +319,34 @@ test("a clone is told what the workspace holds, ahead of its check and goal", as
   const model = await lab.model({ lead: finish() });
   await lab.run("goal: Tidy up\ncheck: test -d src");
   expect(model.turns[0].news).toMatch(/^[^\n]*: a.txt {2}src\/ {2}two\?lines\n.*test -d src.*Tidy up$/s);
+});
+
+test("a reply with no call is answered once, and a question is never a success", async ({ lab }) => {
+  const question = { text: "I could not commit. Which name should I use?" };
+  const model = await lab.model({
+    asks: [question, call("ask", { to: "user", text: "Which?" })],
+    insists: [question, question],
+    guarded: Array(2).fill({ text: "`git commit` failed. Which name?\n\n1. Ann\n2. Bo" }),
+    plain: [{ text: "Let me look." }, shell("true"), { text: "It is 4." }, { text: "Done." }],
+    checked: [{ text: "Done." }],
+  });
+  const { code, view } = await lab.run(
+    "clones: {asks: g, insists: g, guarded: {goal: g, check: 'true'}, plain: g, checked: {goal: g, check: 'true'}}",
+  );
+  expect([code, ...view.clones.map(({ status }) => status)]).toEqual([
+    3,
+    "waiting",
+    "failed",
+    "failed",
+    "succeeded",
+    "succeeded",
+  ]);
+  expect(view.clones[3].result).toBe("It is 4.");
+  expect(model.turnsOf("plain")[1].news).toMatch(/call finish.*failed: true.*call ask/);
+});
+
+test("the list of changed files is whole, however many others there are", async ({ lab }) => {
+  mkdirSync(lab.path("workspace/z/deep"), { recursive: true });
+  for (let at = 0; at < 100_100; at++) writeFileSync(lab.path("workspace", String(at)), "");
+  expect((await lab.run("commands: [touch z/deep/made]")).view.files).toContain("z/deep/made");
 });

@@ -84,3 +84,35 @@ test.for([
   told.open();
   expect([(await running.outcome).code, count(model.turns[1].heard, "One more thing")]).toEqual([0, 1]);
 });
+
+test("words are sent as they were typed, or the command fails", async ({ lab }) => {
+  const model = await lab.model(() => call("ask", { text: "Well" }));
+  await lab.client();
+  await lab.run("goal: g", "--name", "help", "--detach");
+  const texts = [
+    ["please", "help"],
+    ["-h is broken"],
+    ['"quoted"'],
+    ["- a", "-"],
+    ["--now", "false", "alarm"],
+    ["--", "--json"],
+  ];
+  for (const words of texts) expect((await lab.roslin("tell", "help", ...words)).code).toBe(0);
+  for (const words of [
+    ["use", "--json", "output"],
+    ["try", "--help"],
+    ["try", "--version"],
+  ])
+    expect((await lab.roslin("tell", "help", ...words)).code).toBe(2);
+  const heard = await until(
+    () =>
+      model.turns
+        .at(-1)
+        ?.heard.join("\n")
+        .match(/.*--json.*/s)?.[0],
+  );
+  for (const text of ["please help", "-h is broken", '"quoted"', "- a -", "false alarm"]) expect(heard).toContain(text);
+  expect(heard).not.toMatch(/output|try/);
+  expect((await lab.json("stop", "help")).view.swarm).toBe("help");
+  expect((await lab.roslin("tell", "--help")).stdout).toContain("Send an instruction");
+});

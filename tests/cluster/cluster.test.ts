@@ -61,7 +61,7 @@ test("a machine joins by the printed command, and a goal travels to it from one 
   for (const [file, text] of Object.entries({
     "workspace/given": "sent",
     "workspace/gone": "",
-    "rules.md": "Be assignment.",
+    "rules.md": "Be brief.",
     "prompts/identity.md": "A prompt of my own.",
     "node_modules/loud/index.js": "module.exports = (text) => text.toUpperCase();",
     "shout.ts":
@@ -71,7 +71,7 @@ test("a machine joins by the printed command, and a goal travels to it from one 
   await lab.run("goal: g\ninstructions: rules.md\nprompts: prompts\ntools: [./shout.ts]", "--detach");
   await until(() => model.turns.length === 2);
   expect(lab.processes()).toEqual([]);
-  expect(model.turns[1].system).toMatch(/Be assignment.*A prompt of my own/s);
+  expect(model.turns[1].system).toMatch(/Be brief.*A prompt of my own/s);
   expect(model.turns[1].news).toContain("HI");
 
   const attached = lab.tty("attach", "test");
@@ -87,7 +87,7 @@ test("a machine joins by the printed command, and a goal travels to it from one 
   const there = await hub.run("commands: [echo 1 > f]", "--name", "second");
   expect([there.clone("lead").worker, hub.read("f")]).toEqual(["far", "1\n"]);
   await lab.roslin("rm", "test");
-  expect(existsSync(far.path("home", "logs", "test"))).toBe(false);
+  expect(existsSync(far.home("logs", "test"))).toBe(false);
 });
 
 test("nobody joins or reads without credentials or encryption, and a watcher can only look", async ({ lab }) => {
@@ -199,17 +199,16 @@ describe("a clone goes on elsewhere", () => {
       await until(() => lab.sleepers() === 1);
       const { key } = await (await lab.client()).call("find", { swarm: "test" });
       // A runner that has lost its copy is as good as another machine, and is found sooner.
-      for (const file of ["copy.json", "notes"])
-        rmSync(one.path("home", "sandboxes", key, "lead", file), { recursive: true });
+      for (const file of ["copy.json", "notes"]) rmSync(one.home("sandboxes", key, "lead", file), { recursive: true });
       signalProcess(one.processes("runner.js")[0].pid, "SIGKILL");
       await until(() => one.said("lead").filter((text) => text.includes("new copy")).length > at);
       return key;
     };
     const key = await restart(0);
-    await until(() => existsSync(one.path("home", "sandboxes", key, "lead", "home", "once")));
+    await until(() => existsSync(one.home("sandboxes", key, "lead", "home", "once")));
     await restart(1);
     expect((await run.outcome).view).toMatchObject({ status: "succeeded", files: ["late"] });
-    expect(readFileSync(one.path("home", "sandboxes", key, "lead", "home", "ran"), "utf8")).toBe("ran\n");
+    expect(readFileSync(one.home("sandboxes", key, "lead", "home", "ran"), "utf8")).toBe("ran\n");
     expect(model.turns[2].news).toMatch(/outcome is unknown.*The setup failed this time/s);
   });
 

@@ -1,4 +1,4 @@
-import { call, finish, pack, test, unpack, until } from "@roslin/testkit";
+import { Brokers, call, finish, NATS_SERVER, obtain, pack, test, unpack, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 async function up(lab) {
@@ -89,4 +89,13 @@ test("with ROSLIN_NATS_URL a command is only a client, and the broker wants its 
   expect([lab.read("f"), lab.processes("worker.js").length]).toEqual(["remote\n", 1]);
   lab.env.ROSLIN_NATS_URL = `nats://${new URL(url).host}`;
   expect(await lab.roslin("ps")).toMatchObject({ code: 2, stderr: expect.stringMatching(/Authorization Violation/i) });
+});
+
+test("up runs a supervisor on a broker that has none", async ({ lab }) => {
+  const program = await obtain(NATS_SERVER, lab.env, () => {});
+  const brokers = await Brokers.start({ program, folder: lab.path("nats"), count: 1 });
+  lab.env.ROSLIN_NATS_URL = brokers.url;
+  await lab.serve("up", "--accept", "all", "--slots", "1");
+  expect((await lab.run("commands: [true]")).code).toBe(0);
+  await brokers.close();
 });

@@ -74,7 +74,7 @@ test("stop ends a clone or a swarm, and rm frees its name and leaves its workspa
   expect(await run.outcome).toMatchObject({ code: 1, view: { status: "stopped" } });
 
   expect((await lab.roslin("rm", "test")).code).toBe(0);
-  expect([existsSync(lab.path("home/logs/test")), readdirSync(lab.path("home/sandboxes")), lab.read("c-1")]).toEqual([
+  expect([existsSync(lab.home("logs/test")), readdirSync(lab.home("sandboxes")), lab.read("c-1")]).toEqual([
     false,
     [],
     "c-1\n",

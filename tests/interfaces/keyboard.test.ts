@@ -171,6 +171,6 @@ test("attach shows a live terminal, and what is typed there reaches the command 
     /\[typed by the user\]\n.*Sure\? \[typed by the user\]\ngot \[redacted\] \[redacted\]$/s,
   );
   expect(model.turns[3].news).toBe("[redacted]\n[exit code 0]");
-  const stored = readdirSync(lab.path("home"), { recursive: true }).map((name) => lab.path("home", name));
+  const stored = readdirSync(lab.home(), { recursive: true }).map((name) => lab.home(name));
   expect(stored.filter((path) => statSync(path).isFile() && readFileSync(path).includes("swordf"))).toEqual([]);
 });

@@ -174,3 +174,38 @@ test("a clone is paused and resumed while its swarm runs on, with the same funct
   );
   await roslin.close();
 });
+
+test("a result has to pass its schema's formats and refinements, also after a resume", async ({ lab }) => {
+  const result = (day, count) => finish(JSON.stringify({ day, count }));
+  const model = await lab.model({
+    lead: [result("2026-02-30", 2), result("2026-02-03", 3), call("ask", { text: "Even" }), result("2026-02-03", 4)],
+  });
+  const schema = z.object({
+    day: z.iso.date(),
+    count: z.number().refine(async (count) => count % 2 === 0, "has to be even"),
+  });
+  const roslin = new Roslin({ cwd: lab.folder, env: lab.env });
+  const { swarm } = await roslin.run({ goal: "g", sandbox: lab.sandbox, result: { schema } });
+  expect(model.turns.slice(1).map(({ news }) => news)).toEqual([
+    expect.stringContaining("result/day"),
+    expect.stringContaining("result/count: has to be even"),
+  ]);
+  await expect(roslin.open(swarm).resume()).rejects.toThrow('"schemas"');
+  const opened = roslin.open(swarm, { schemas: [schema] });
+  await opened.answer("Yes");
+  expect((await opened.wait()).data).toEqual({ day: "2026-02-03", count: 4 });
+  await expect(roslin.run({ file: "g.yaml", approve: "always" })).rejects.toThrow('cannot stand beside "file"');
+  await roslin.close();
+});
+
+test("a Zod schema takes what Zod takes, and needs its program only for what JSON Schema cannot say", async ({
+  lab,
+}) => {
+  await lab.model(() => finish(JSON.stringify({ code: "ABC", price: 0.07, link: "https://example.org" })));
+  const roslin = new Roslin({ cwd: lab.folder, env: lab.env });
+  const plain = z.object({ code: z.string(), price: z.number().multipleOf(0.01), link: z.url() });
+  const run = (schema, detach) => roslin.run({ goal: "g", sandbox: lab.sandbox, result: { schema } }, { detach });
+  expect((await run(plain, true)).status).toBe("succeeded");
+  expect((await run(plain.extend({ code: z.string().regex(/^abc$/i) }), false)).status).toBe("succeeded");
+  await roslin.close();
+});

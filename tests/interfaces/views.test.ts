@@ -101,13 +101,13 @@ test("logs --terminal replays what a clone saw, in colour, bounded, and with not
 
 test("logs are kept for a stated time, and rm frees all that a swarm stored", async ({ lab }) => {
   for (const swarm of ["old", "recent"]) lab.write(`home/logs/${swarm}/lead.log`, "");
-  utimesSync(lab.path("home/logs/old/lead.log"), 0, new Date(Date.now() - 31 * 86_400_000));
+  utimesSync(lab.home("logs/old/lead.log"), 0, new Date(Date.now() - 31 * 86_400_000));
   await lab.model({ lead: [shell("echo 1 > f"), call("wait"), finish("x".repeat(400_000))] });
   const client = await lab.client();
   await lab.run("goal: g\nmemory: off\nworkspace: {mode: isolated}");
-  expect(readdirSync(lab.path("home/logs")).sort()).toEqual(["recent", "test"]);
+  expect(readdirSync(lab.home("logs")).sort()).toEqual(["recent", "test"]);
   await lab.roslin("tell", "test", "Go on");
-  await until(() => readFileSync(lab.path("home/reports/test.html"), "utf8").includes("test succeeded"));
+  await until(() => readFileSync(lab.home("reports/test.html"), "utf8").includes("test succeeded"));
   await until(() => lab.processes("holder.js").length === 0);
 
   const { key } = await client.call("find", { swarm: "test" });
@@ -121,6 +121,6 @@ test("logs are kept for a stated time, and rm frees all that a swarm stored", as
   await lab.roslin("rm", "test", "--force");
   expect(await stored()).toEqual([]);
   expect(
-    readdirSync(lab.path("home"), { recursive: true }).filter((path) => path.includes(key) || /\btest\b/.test(path)),
+    readdirSync(lab.home(), { recursive: true }).filter((path) => path.includes(key) || /\btest\b/.test(path)),
   ).toEqual([]);
 });

@@ -1,78 +1,11 @@
-import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { existsSync, readdirSync } from "node:fs";
 import { setupOf, TASKS } from "@roslin/bench/tasks";
-import { convertToGguf, installed, needsSandbox, signalProcess, skipFor, test, until } from "@roslin/testkit";
-import { expect, onTestFinished } from "vitest";
+import { installed, needsSandbox, skipFor, test, until } from "@roslin/testkit";
+import { expect } from "vitest";
 
-/** Serves one file as the Hugging Face hub does: its checksum first, and then a redirect to where it is. */
-async function hub(lab, bytes, { checksum = createHash("sha256").update(bytes).digest("hex"), breakAt = null } = {}) {
-  const ranges = [];
-  const server = createServer((request, response) => {
-    if (request.url === "/maker/small/resolve/main/small.gguf") {
-      return response.writeHead(302, { location: "/storage", "x-linked-etag": `"${checksum}"` }).end();
-    }
-    if (request.url !== "/storage") return response.writeHead(404).end();
-    const from = Number(/\d+/.exec(request.headers.range ?? "0")[0]);
-    response.writeHead(from > 0 ? 206 : 200, { "content-length": bytes.length - from });
-    if (ranges.push(from) > 1 || breakAt === null) return response.end(bytes.subarray(from));
-    return response.write(bytes.subarray(0, breakAt), () => response.destroy());
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  lab.env.NODE_EXTRA_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
-  lab.env.HF_ENDPOINT = `http://127.0.0.1:${server.address().port}`;
-  return ranges;
-}
-
-/** Fetched models go to the lab, and not to the cache of whoever runs the tests. */
-function ownCache(lab) {
-  Object.assign(lab.env, { PATH: `${lab.env.PATH}:${lab.env.ROSLIN_CACHE}/bin`, ROSLIN_CACHE: lab.path("cache") });
-}
+import { hub, ownCache } from "./model-hub.ts";
 
 const SMALL = "local/maker/small/small.gguf";
-
-test("a real model is fetched with its runtime, is held to valid calls, and outlives its engine", {
-  timeout: 400_000,
-}, async ({ lab, skip }) => {
-  const published = process.env.ROSLIN_TEST_MODEL;
-  skipFor(
-    skip,
-    !published && "it needs the files of SmolLM2-135M-Instruct, in the folder that ROSLIN_TEST_MODEL names",
-  );
-  needsSandbox(skip, "bwrap");
-  convertToGguf(published, lab.path("small.gguf"));
-  const ranges = await hub(lab, readFileSync(lab.path("small.gguf")), { breakAt: 50e6 });
-  ownCache(lab);
-  const goal = `
-models: {small: {provider: local, id: maker/small/small.gguf, max_output: 200, params: {temperature: 0}}}
-model: small
-sandbox: {network: false}
-limits: {steps: 3, attempts: 9, clones: 0}
-goal: List the files with ls
-check: "false"`;
-  expect((await lab.run(goal)).view.error.message).toContain("Run this again to go on with it");
-
-  const run = lab.launch(goal, "--debug");
-  await until(() => run.output.stderr.includes("started as process"), 300_000);
-  signalProcess(lab.processes("engine.js")[0].pid, "SIGKILL");
-  const { view, stderr } = await run.outcome;
-  expect(ranges[1]).toBeGreaterThan(0);
-  expect(stderr).toMatch(/small.gguf: 100% of 271 MB.*Fetching llama.cpp.*with local\/small/s);
-  expect([view.usd, view.tokens.input > 500]).toEqual([0, true]);
-
-  const replies = lab.log("lead.debug").filter(({ type, fault }) => type === "reply" && fault !== "cut");
-  expect(replies.length).toBeGreaterThan(0);
-  for (const { fault, message } of replies) expect([fault, message.calls.length]).toEqual([null, 1]);
-  expect(lab.said("lead").join()).not.toMatch(/no tool named|wrong or missing argument|not a JSON object/);
-  await until(() => lab.processes().length === 0);
-
-  lab.write("broken.gguf", "not a model");
-  expect((await lab.run("goal: g", "--name", "other", "--model", "broken.gguf")).view.error.message).toContain(
-    "Cannot load",
-  );
-});
 
 test("weights that are missing, misnamed or damaged are an error before anything starts", async ({ lab }) => {
   await hub(lab, Buffer.from("weights"), { checksum: "0".repeat(64) });

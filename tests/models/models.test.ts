@@ -68,9 +68,7 @@ test("a refused key pauses, names where it came from, and appears nowhere", asyn
   const { code, view, stdout, stderr } = await lab.run("goal: g", "--debug");
   expect([code, view.reason]).toEqual([3, expect.stringContaining("Check OPENAI_API_KEY in .env")]);
   expect(stdout + stderr).not.toContain(KEY);
-  const stored = readdirSync(lab.path("home"), { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
+  const stored = readdirSync(lab.home(), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const holding = (text) =>
     stored.filter(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`).includes(text));
   expect(holding("The key is").length).toBeGreaterThan(2);

@@ -257,3 +257,17 @@ test("a clone that is given the same work round after round is not stuck", async
   const { code, stderr, clone } = await lab.run("goal: g\nlimits: {repeats: 3}");
   expect([code, clone("tester").round, stderr.includes("stuck")]).toEqual([0, 5, false]);
 });
+
+test("a resume that nobody follows is refused while the limit stands, with the command that raises it", async ({
+  lab,
+}) => {
+  await lab.model(({ step }) => (step === 1 ? shell("true") : finish()));
+  await lab.client();
+  await lab.run("goal: g\nlimits: {steps: 1}");
+  const refusal = { code: "conflict", message: expect.stringContaining("roslin resume test --limit steps=2") };
+  for (const target of ["test", "test/lead"])
+    expect((await lab.json("resume", target, "--detach")).view.error).toEqual(refusal);
+  expect((await (await lab.nats()).request("roslin.v1.api.resume", '{"swarm": "test"}')).json().error).toEqual(refusal);
+  await lab.roslin("resume", "test", "--detach", "--limit", "steps=2");
+  await lab.reaches("succeeded");
+});

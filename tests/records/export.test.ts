@@ -51,7 +51,7 @@ test("a swarm that is paused in mid-command goes on in another home, with nothin
   const other = elsewhere(lab);
   const refusals = {
     "not whole": text.slice(0, text.length / 2),
-    "newer Roslin": text.replace('"format":1', '"format":2'),
+    "newer Roslin": text.replace('"format":2', '"format":3'),
     damaged: text.replace("helped", "HELPED"),
     "needs DB_URL, PIN_TOKEN": text,
   };

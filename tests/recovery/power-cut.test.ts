@@ -16,7 +16,7 @@ import { expect } from "vitest";
 
 /** The broker's store as a disk might hold it, and a way to cut the power and be left with only that. */
 function copyStore(lab) {
-  const [store, copy] = [lab.path("home/broker/jetstream"), lab.path("store")];
+  const [store, copy] = [lab.home("broker/jetstream"), lab.path("store")];
   const [{ pid }] = lab.processes("nats-server");
   signalProcess(pid, "SIGSTOP");
   cpSync(store, copy, { recursive: true });
@@ -87,7 +87,7 @@ test("a current server flushes every record, with no setting", async ({ lab, ski
   lab.env.PATH = `${lab.env.PATH}:${dirname(program)}`;
   await lab.client();
   expect(lab.processes("nats-server")[0].command).toContain(program);
-  expect(readFileSync(lab.path("home/broker/nats.conf"), "utf8")).toContain("sync_interval: always");
+  expect(readFileSync(lab.home("broker/nats.conf"), "utf8")).toContain("sync_interval: always");
   expect((await lab.run("commands: [true]")).code).toBe(0);
   const { streams } = await (await lab.nats()).jetstreamManager();
   for (const name of ["LEDGER", "JOURNAL", "MAIL", "MEMORY"])

@@ -28,9 +28,7 @@ test("what a model writes is run and written as typed, and is masked wherever it
   expect([lab.read("image").split("\n")[0], lab.read("acme-worker.md")]).toEqual(["acme/acme-worker:2", KEY]);
   expect(model.turnsOf("lead")[1].news).toContain("acme/[redacted]:2\npostgres\n[redacted]\n");
 
-  const logs = readdirSync(lab.path("home/logs/test")).map((name) =>
-    readFileSync(lab.path("home/logs/test", name), "utf8"),
-  );
+  const logs = readdirSync(lab.home("logs/test")).map((name) => readFileSync(lab.home("logs/test", name), "utf8"));
   // From a terminal that does not have the key.
   lab.env.OPENAI_API_KEY = undefined;
   await lab.roslin("report", "test");

@@ -3,11 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@roslin/base";
 import { Client, createContext, Pair } from "@roslin/client";
-import { DEFAULT_SANDBOX, SANDBOX_KINDS, type SandboxKindName } from "@roslin/protocol";
+import { DEFAULT_SANDBOX, type SandboxKindName } from "@roslin/protocol";
 import type { TestProject } from "vitest/node";
 
 declare module "vitest" {
   interface ProvidedContext {
+    /** The kinds of sandbox that this Vitest project tests. */
+    sandboxKinds: SandboxKindName[];
     /** For each kind of sandbox that this machine cannot start, the reason. */
     missing: Partial<Record<SandboxKindName, string>>;
   }
@@ -20,7 +22,7 @@ export default async function setup(project: TestProject): Promise<void> {
   await (await Client.connect(context)).close();
   const pair = new Pair(context);
   const missing: Partial<Record<SandboxKindName, string>> = {};
-  for (const kind of SANDBOX_KINDS) {
+  for (const kind of new Set(["bwrap" as const, ...project.getProvidedContext().sandboxKinds])) {
     await pair.runner.call("prepare", { ...DEFAULT_SANDBOX, kind }).catch((error) => {
       missing[kind] = messageOf(error).split("\n")[1]?.trim();
       console.error(`The tests that need ${kind} will be skipped: ${missing[kind]}`);

@@ -12,7 +12,7 @@ export { convertToGguf } from "./gguf.ts";
 export { KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
-export { needsProgram, needsSandbox, skipFor, usualSandbox } from "./needs.ts";
+export { needsProgram, needsSandbox, sandboxKinds, skipFor, usualSandbox } from "./needs.ts";
 export { processesWith } from "./processes.ts";
 export { Rig } from "./rig.ts";
 export { freePort, gate, until } from "./until.ts";

@@ -66,6 +66,11 @@ export class Lab {
     return join(this.folder, ...parts);
   }
 
+  /** A path in its `ROSLIN_HOME`. */
+  home(...parts: string[]): string {
+    return join(this.env.ROSLIN_HOME as string, ...parts);
+  }
+
   write(file: string, content: string | Uint8Array): string {
     mkdirSync(dirname(this.path(file)), { recursive: true });
     writeFileSync(this.path(file), content);
@@ -204,7 +209,7 @@ export class Lab {
 
   /** A clone's log, from its file. */
   log(clone: string, swarm = "test"): LogLine[] {
-    const file = this.path("home", "logs", swarm, `${clone}.log`);
+    const file = this.home("logs", swarm, `${clone}.log`);
     return existsSync(file)
       ? readFileSync(file, "utf8")
           .split("\n")

@@ -10,6 +10,11 @@ export function skipFor(skip: TestContext["skip"], reason: string | false | unde
   skip(reason);
 }
 
+/** The kinds that the tests in tests/sandbox/each-kind are run for. Docker is in the second tier. */
+export function sandboxKinds(): SandboxKindName[] {
+  return inject("sandboxKinds");
+}
+
 export function needsSandbox(skip: TestContext["skip"], kind: SandboxKindName): void {
   skipFor(skip, inject("missing")[kind]);
 }

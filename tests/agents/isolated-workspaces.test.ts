@@ -58,8 +58,7 @@ test("a child starts from its superior's files and its own setup, and only a suc
   expect(model.turnsOf("lead")[2].news).toMatch(/^deps\s+later\s+made\nhalf\n/);
   expect([code, view.files, lab.read("deps")]).toEqual([0, ["later", "made"], "the user's"]);
   expect(
-    existsSync(lab.path("home", "sandboxes")) &&
-      execFileSync("find", [lab.path("home", "sandboxes"), "-name", "copy"]).length,
+    existsSync(lab.home("sandboxes")) && execFileSync("find", [lab.home("sandboxes"), "-name", "copy"]).length,
   ).toBe(0);
 });
 

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
-import { KEY, Lab, needsSandbox, processesWith, Rig, skipFor, until } from "@roslin/testkit";
+import { existsSync, mkdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { KEY, Lab, needsSandbox, processesWith, Rig, sandboxKinds, skipFor, until } from "@roslin/testkit";
 import { afterAll, test as base, beforeAll, describe, expect } from "vitest";
 
 let lab: Lab;
@@ -18,7 +18,7 @@ afterAll(async () => {
 /** A sleep that no other test has, so that it can be found from outside. */
 const uniqueSleep = () => `sleep 9${randomInt(1e8)}`;
 
-describe.for(["bwrap", "docker", "host"])("%s", (kind) => {
+describe.for(sandboxKinds())("%s", (kind) => {
   const test = base.extend({
     workspace: async ({ task, skip }, use) => {
       needsSandbox(skip, kind);
@@ -306,12 +306,7 @@ describe.for(["bwrap", "docker", "host"])("%s", (kind) => {
     await neighbour.call("leave", { state: "none" });
   });
 
-  test("a file that a clone makes belongs to the user", async ({ box, workspace }) => {
-    await box.run("touch made");
-    expect(statSync(`${workspace}/made`).uid).toBe(process.getuid());
-  });
-
-  // The host has no walls, and its docs say so.
+  // The host kind isolates nothing, as its docs say.
   if (kind === "host") return;
 
   test("a clone that signals processes by name hits nothing outside", async ({ box, workspace }) => {

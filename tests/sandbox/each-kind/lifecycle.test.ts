@@ -1,0 +1,107 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { chownSync, cpSync, existsSync, readdirSync, statSync } from "node:fs";
+import {
+  finish,
+  freePort,
+  installed,
+  needsSandbox,
+  processesWith,
+  sandboxKinds,
+  shell,
+  signalProcess,
+  test,
+  until,
+} from "@roslin/testkit";
+import { describe, expect } from "vitest";
+
+import { inEngine } from "../engine.ts";
+
+const SERVER = (port) =>
+  `perl -MIO::Socket::INET -e '$s = IO::Socket::INET->new(LocalPort => ${port}, Listen => 5, ReuseAddr => 1) or die; open F, ">up"; print F 1; close F; while ($c = $s->accept) { while (<$c>) { last if /^\\r/ } print $c "HTTP/1.0 200 OK\\r\\n\\r\\nhello"; close $c }'`;
+const get = (port) =>
+  fetch(`http://127.0.0.1:${port}`).then(
+    (response) => response.text(),
+    () => null,
+  );
+
+describe.for(sandboxKinds())("%s", (kind) => {
+  test("a web server with ports and keep outlives the run, until stop", async ({ lab, skip }) => {
+    needsSandbox(skip, kind);
+    lab.sandbox = kind;
+    const [outside, inside] = [await freePort(), await freePort()];
+    await lab.model({ lead: [shell(SERVER(inside), 0), shell("until [ -e up ]; do sleep 0.05; done"), finish()] });
+    const { code, stderr } = await lab.run(`goal: serve\nsandbox: {keep: true, ports: ["${outside}:${inside}"]}`);
+    expect([code, await get(outside)]).toEqual([0, "hello"]);
+    expect(stderr).toContain(`publishes 127.0.0.1:${outside}`);
+    expect((await lab.roslin("ps", "test")).stdout).toContain(`127.0.0.1:${outside} → ${inside} (lead)`);
+
+    await lab.roslin("stop", "test");
+    expect([await get(outside), lab.read("up")]).toEqual([null, "1"]);
+    await until(() => lab.processes().length === 0);
+    if (kind === "docker") expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
+  });
+
+  test("a killed runner leaves no process or container, and touches nobody else's", async ({ lab, skip }) => {
+    needsSandbox(skip, kind);
+    lab.sandbox = kind;
+    const [doomed, spared] = [`sleep 8${await freePort()}1`, `sleep 8${await freePort()}2`];
+    const goal = (sleep, file) => `commands:\n  - nohup ${sleep} >/dev/null 2>&1 &\n  - echo 1 > ${file}; ${sleep}`;
+    const run = lab.launch(goal(doomed, "a"));
+    await until(() => lab.read("a"));
+    const [runner] = lab.processes("runner.js");
+    const other = lab.launch(goal(spared, "b"), "--name", "other");
+    await until(() => lab.read("b"));
+
+    signalProcess(runner.pid, "SIGKILL");
+    expect((await run.outcome).code).toBe(3);
+    await until(() => processesWith(doomed).length === 0);
+    if (kind === "docker") await until(async () => (await inEngine(lab)).containers.length === 1);
+    expect((await lab.json("ps", "other")).view.status).toBe("running");
+    for (const swarm of ["test", "other"]) await lab.roslin("stop", swarm);
+    await other.outcome;
+    expect(processesWith(spared)).toEqual([]);
+    if (kind === "docker") expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
+  });
+});
+
+// Root runs this as another user, because a file that wrongly belonged to root would look like its own.
+test.for(sandboxKinds())(
+  "%s: the files that a clone makes belong to the user, even those that it makes as root",
+  async (kind, { lab, skip }) => {
+    needsSandbox(skip, kind);
+    const uid = process.getuid() || 23_456;
+    const deb =
+      "mkdir -p ~/p/DEBIAN ~/p/opt && touch ~/p/opt/installed && printf 'Package: p\\nVersion: 1\\nArchitecture: all\\nMaintainer: m\\nDescription: d\\n' > ~/p/DEBIAN/control && dpkg-deb -b ~/p /tmp/p.deb";
+    const asRoot = [deb, "apt-get install -y /tmp/p.deb && test -e /opt/installed", "sudo touch by-root", "whoami"];
+    lab.write("goal.yaml", JSON.stringify({ commands: ["touch by-user", ...(kind === "docker" ? asRoot : [])] }));
+    const user = uid === process.getuid() ? { cli: installed("dist", "cli.js") } : becomeUser(lab, uid);
+    const { status, stderr } = spawnSync(
+      user.node ?? process.execPath,
+      [user.cli, "run", "goal.yaml", "--sandbox", kind],
+      { cwd: lab.folder, env: lab.env, encoding: "utf8", ...user.ids },
+    );
+    expect(status, stderr).toBe(0);
+    const files = readdirSync(lab.path("workspace"));
+    expect(files.map((file) => statSync(lab.path("workspace", file)).uid)).toEqual(
+      kind === "docker" ? [uid, uid] : [uid],
+    );
+  },
+);
+
+/** Gives the lab to another user, with a copy of Roslin and its programs: root's own may be closed to them. */
+function becomeUser(lab, uid) {
+  for (const part of ["dist", "configs", "docker", "package.json"])
+    cpSync(installed(part), lab.path("roslin", part), { recursive: true });
+  // Links are far quicker, where the two folders are on one file system.
+  execFileSync("sh", ["-c", 'cp -al "$@" 2>&- || cp -an "$@"', "sh", installed("node_modules"), lab.path("roslin")]);
+  const programs = `${lab.env.ROSLIN_CACHE}/bin`;
+  if (existsSync(programs)) cpSync(programs, lab.path("cache", "bin"), { recursive: true });
+  // A Node that finds its libraries by its own path cannot be copied, so it is used in place where it can be.
+  const node = spawnSync(process.execPath, ["--version"], { uid }).status === 0 ? process.execPath : lab.path("node");
+  if (node !== process.execPath) cpSync(process.execPath, node);
+  Object.assign(lab.env, { HOME: lab.path("user"), ROSLIN_CACHE: lab.path("cache") });
+  chownSync(lab.folder, uid, uid);
+  const socket = lab.env.DOCKER_HOST?.replace("unix://", "") ?? "/var/run/docker.sock";
+  const gid = existsSync(socket) ? statSync(socket).gid : uid;
+  return { node, cli: lab.path("roslin/dist/cli.js"), ids: { uid, gid } };
+}
