@@ -1,4 +1,4 @@
-# Roslin itself, for a cluster's supervisors and workers. From the root of the repository:
+# The image for a cluster's supervisors and workers. Build it from the root of the repository:
 #   docker build -f docker/Dockerfile -t roslin .
 ARG BASE=node:22-bookworm-slim
 
@@ -11,7 +11,7 @@ RUN scripts/roslin --version \
  && rm -rf .cache packages
 
 FROM ${BASE}
-# A bwrap sandbox has this image's programs, so add here what your clones need.
+# Clones in bwrap sandboxes use this image's programs, so add any that they need here.
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
       bubblewrap ca-certificates curl git jq make procps python3 python3-venv unzip \

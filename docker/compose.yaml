@@ -30,7 +30,7 @@ x-cluster: &cluster
   ROSLIN_NATS_URL: nats://roslin:${ROSLIN_PASSWORD}@nats-1,nats-2,nats-3
 
 services:
-  # Their ports are published on loopback alone, since there is no TLS here.
+  # The NATS ports are published only on loopback, because these servers do not use TLS.
   nats-1: { <<: *nats, command: [--name=nats-1], ports: ["127.0.0.1:4222:4222"], volumes: ["nats-1:/data"] }
   nats-2: { <<: *nats, command: [--name=nats-2], ports: ["127.0.0.1:4223:4222"], volumes: ["nats-2:/data"] }
   nats-3: { <<: *nats, command: [--name=nats-3], ports: ["127.0.0.1:4224:4222"], volumes: ["nats-3:/data"] }
@@ -51,7 +51,7 @@ services:
       OPENAI_API_KEY:
       OPENROUTER_API_KEY:
       GROQ_API_KEY:
-    # bubblewrap has to make namespaces and mount /proc. The container still has no capabilities.
+    # security_opt lets bubblewrap create namespaces and mount /proc. The container needs no capabilities for that.
     cap_drop: [ALL]
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     stop_grace_period: 11m

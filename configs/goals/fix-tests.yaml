@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../goal.schema.json
-# Gets a failing test suite to pass. From the project's folder:
+# Gets a failing test suite to pass. Run it from the project's folder:
 #   roslin run fix-tests.yaml --workspace . --var TEST="npm test"
 name: fix-tests
 vars:

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../goal.schema.json
-# Three clones work on the prime numbers below 100,000, side by side, and the lead merges their files.
-# They need no model: each has starting commands, and a check that decides whether it has succeeded.
+# Three clones study the prime numbers below 100,000 in parallel, and the lead merges their results.
+# They need no model: each has `commands` that do the work, and a `check` that decides whether it has succeeded.
 name: quickstart
 
 vars:
@@ -8,7 +8,7 @@ vars:
   # Prints the primes below LIMIT, by the sieve of Eratosthenes.
   SIEVE: "BEGIN { for (n = 2; n < limit; n++) { if (n in out) continue; print n; for (m = n * n; m < limit; m += n) out[m] } }"
 
-# Every clone runs this first. $HOME is its own; the workspace is shared.
+# Every clone runs this first. Each has its own home folder, and all share the workspace.
 setup: awk -v limit="$LIMIT" "$SIEVE" > ~/primes
 
 clones:
@@ -30,7 +30,7 @@ clones:
       - awk '$1 - p > g { g = $1 - p; at = p } { p = $1 } END { print "The widest gap is " g ", after " at "." }' ~/primes | tee gaps.md
     check: grep -q '72, after 31397' gaps.md
 
-  # This one has only words, so it needs a model. Without one it is skipped, and the swarm still succeeds.
+  # This clone has no commands, so it needs a model. Without a model it is skipped, and the swarm still succeeds.
   explainer:
     optional: true
     after: [count, twins, gaps]
@@ -39,7 +39,7 @@ clones:
     goal: Read count.md, twins.md and gaps.md, and explain in one short paragraph in explained.md what they show
     check: test -s explained.md
 
-# The goal at the top is the lead's. It starts when the others have ended.
+# The top-level goal belongs to the lead clone, which starts when the other clones have ended.
 goal: Merge the findings into report.md
 commands:
   - echo "# The primes below $LIMIT" > report.md

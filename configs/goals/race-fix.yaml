@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../goal.schema.json
-# Three clones try one hard fix, each in its own copy. The first to pass the check is merged, and the others stop.
+# Three clones attempt the same fix, each in its own copy of the workspace. Roslin merges the work of the first clone
+# that passes the check, and stops the others.
 #   roslin run race-fix.yaml --workspace . --var BUG="uploads over 2 GB are cut short" --var TEST="make test"
 name: race-fix
 vars:
@@ -9,7 +10,7 @@ limits: { tokens: 6M, time: 45m }
 
 race: 3
 personality: [auditor, explorer, pragmatist]
-# model: [anthropic/claude-sonnet-5-5, local]   # models are dealt out in turn, too
+# model: [anthropic/claude-sonnet-5-5, local]   # as with personalities, each clone takes the next entry
 
 goal: "Find the cause of this, and mend it: ${{ vars.BUG }}"
 constraints: [Do not delete or weaken a test.]

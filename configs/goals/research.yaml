@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../goal.schema.json
-# One clone looks into each option, and the lead compares what they found. Its verdict is JSON:
+# One clone researches each option. The lead compares their findings, and returns its choice as JSON:
 #   roslin run research.yaml --var NEED="a queue for 50 messages a second" --json | jq '.clones[-1].data'
 name: research
 vars:

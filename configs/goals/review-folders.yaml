@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../goal.schema.json
-# Reviews every folder of a project side by side, eight at a time. From the project's folder:
+# Reviews each folder of a project, eight at a time. Run it from the project's folder:
 #   roslin run review-folders.yaml --workspace . --var FOLDERS="packages/*"
 name: review
 vars:
@@ -9,7 +9,7 @@ limits: { parallel: 8, steps: 25, tokens: 5M }
 clones:
   reviewer:
     each: { glob: "${{ vars.FOLDERS }}" }
-    optional: true # one that fails does not fail the review
+    optional: true # the swarm can succeed even if a reviewer fails
     role: a careful code reviewer
     personality: auditor
     goal: Review ${{ item }} for bugs, and write each with its file and line to .review/${{ item }}.md

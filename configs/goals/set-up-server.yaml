@@ -3,7 +3,7 @@
 name: server
 sandbox: { kind: docker, ports: [8080], keep: true }
 limits: { steps: 40, time: 20m }
-approve: ["rm *"] # these wait for you
+approve: ["rm *"] # commands that match need your approval
 
 role: a system administrator
 goals:

@@ -2,7 +2,7 @@
 # Check this file with `roslin validate`, and run it with `roslin run`.
 name: my-swarm
 
-# model: anthropic/claude-sonnet-5-6   # unset, it goes by the key in the environment or .env
+# model: anthropic/claude-sonnet-5-5   # by default, the API key in your environment or .env chooses the model
 workspace: ./workspace
 limits:
   steps: 30
@@ -10,11 +10,11 @@ limits:
 
 clones:
   writer:
-    each: [python, bash] # one clone for each, side by side
+    each: [python, bash] # starts one clone for each item, in parallel
     role: a careful programmer
     goal: Write a ${{ item }} program in the folder ${{ item }} that prints the first ten squares, and run it
-    check: test -n "$(ls "$ITEM")" # a clone has succeeded only when its check passes
+    check: test -n "$(ls "$ITEM")" # a clone succeeds only if its check passes
 
-# The lead starts when the clones above have ended, and is given their outcomes.
+# The lead clone works on this goal. It starts when the clones above have ended, and receives their outcomes.
 goal: Compare the two programs in comparison.md
 check: test -s comparison.md
