@@ -5,22 +5,23 @@ import type { Effect } from "@roslin/protocol";
 import { readJson } from "@roslin/system";
 
 /**
- * Makes effects happen at most once. An effect is logged, and the log flushed to the disk, before it begins. So after a
- * power cut the log knows all that ran, even if the broker does not. Each result is a file of its own, and may be lost.
+ * Makes effects happen at most once. An effect is logged, and the log flushed, before it begins. So after a power cut
+ * the log lists everything that ran, even if the broker does not. Each result is a separate file, and may be lost.
  */
 export class EffectLog {
-  private readonly underWay = new Map<string, Promise<unknown>>();
+  private readonly inFlight = new Map<string, Promise<unknown>>();
   private readonly file: string;
   private readonly begun: Map<string, string | null>;
 
   constructor(private readonly folder: string) {
     this.file = join(folder, "begun.jsonl");
-    this.begun = new Map(existsSync(this.file) ? readFileSync(this.file, "utf8").split("\n").flatMap(entryIn) : []);
+    this.begun = new Map(existsSync(this.file) ? readFileSync(this.file, "utf8").split("\n").flatMap(parseLine) : []);
   }
 
-  /** For effects that may have begun in another copy of the workspace. */
-  forfeit(ids: string[]): void {
+  /** These effects may have begun in another copy of the workspace. An empty result makes a repeat get `lost`. */
+  markLost(ids: string[]): null {
     for (const id of ids) writeFileSync(this.resultFile(id), "");
+    return null;
   }
 
   /** `what` is null for an effect that does no harm if it is repeated, such as a check. */
@@ -33,23 +34,23 @@ export class EffectLog {
   }
 
   /**
-   * A repeat gets the result of the first. If that began and left none, it gets `lost`. `act` calls `begin` at the last
-   * moment: a failure before then has done nothing, and may be tried again.
+   * A repeat gets the first call's result, or `lost` if that call began and saved none. `act` must call `begin` at the
+   * last moment: a failure before then has done nothing, so the call can be retried.
    */
   once<T>(id: string, what: string | null, lost: T, act: (begin: () => Promise<void>) => Promise<T>): Promise<T> {
     const file = this.resultFile(id);
-    const running = this.underWay.get(id) as Promise<T> | undefined;
+    const running = this.inFlight.get(id) as Promise<T> | undefined;
     if (running) return running;
     if (this.begun.has(id) || existsSync(file)) return Promise.resolve(readJson<T>(file) ?? lost);
 
     const result = act(() => this.begin(id, what))
       .then((value) => {
-        // Half of a result is no JSON, and so reads as none.
+        // A partly written result is invalid JSON, so it reads as no result.
         appendFileSync(file, JSON.stringify(value));
         return value;
       })
-      .finally(() => this.underWay.delete(id));
-    this.underWay.set(id, result);
+      .finally(() => this.inFlight.delete(id));
+    this.inFlight.set(id, result);
     return result;
   }
 
@@ -63,7 +64,7 @@ export class EffectLog {
   }
 }
 
-function entryIn(line: string): [string, string | null][] {
+function parseLine(line: string): [string, string | null][] {
   try {
     return [JSON.parse(line)];
   } catch {
@@ -71,7 +72,7 @@ function entryIn(line: string): [string, string | null][] {
   }
 }
 
-/** A new file is on the disk only when its folder is. */
+/** A new file survives a power cut only once its folder has been flushed too. */
 async function flushFolder(folder: string): Promise<void> {
   const handle = await open(folder, "r");
   await handle.sync().finally(() => handle.close());

@@ -5,10 +5,10 @@ import type { Command } from "./terminal/command.ts";
 
 const LAST_OUTPUT_CHARS = 3000;
 
-/** Resolves once the supervisor has the news. */
-export type ReportJob = (mail: Extract<Mail, { type: "job" }>) => Promise<void>;
+/** Resolves once the supervisor has received the mail. */
+type ReportJob = (mail: Extract<Mail, { type: "job" }>) => Promise<void>;
 
-interface Register {
+interface JobsFile {
   count: number;
   /** The command of each job whose end the clone has not been told of. */
   open: Record<string, string>;
@@ -16,35 +16,36 @@ interface Register {
 
 interface Job {
   command: Command;
-  /** A `job` call is waiting on it, and will bring the clone the news of its end. */
+  /** A `job` call is waiting for it, so the call's answer will report its end and no mail is needed. */
   isWatched: boolean;
   result: Promise<CommandResult | null> | null;
 }
 
-/** One clone's jobs. Each job's end reaches the clone, as the answer to a call or else as mail, even across a restart. */
+/** One clone's jobs. The clone hears of each job's end, in the answer to a call or by mail, even after a restart. */
 export class Jobs {
-  private readonly register: Register;
+  private readonly saved: JobsFile;
   private readonly jobs = new Map<number, Job>();
-  private readonly orphans: Promise<unknown>;
+  /** Resolves when the jobs that were open under an earlier controller have been reported as lost. */
+  private readonly orphansReported: Promise<unknown>;
 
   constructor(
     private readonly file: string,
     private readonly report: ReportJob,
   ) {
-    this.register = readJson<Register>(file) ?? { count: 0, open: {} };
-    this.orphans = Promise.all(Object.keys(this.register.open).map((job) => this.tell(Number(job), null)));
+    this.saved = readJson<JobsFile>(file) ?? { count: 0, open: {} };
+    this.orphansReported = Promise.all(Object.keys(this.saved.open).map((job) => this.reportEnd(Number(job), null)));
   }
 
   add(command: Command, text: string): number {
-    const number = ++this.register.count;
+    const number = ++this.saved.count;
     const job: Job = { command, isWatched: false, result: null };
     this.jobs.set(number, job);
-    this.register.open[number] = oneLine(text, 80);
+    this.saved.open[number] = oneLine(text, 80);
     this.save();
     void command.ended.then(async () => {
       if (job.isWatched || !this.jobs.has(number)) return;
       job.result = command.result(LAST_OUTPUT_CHARS);
-      await this.tell(number, await job.result);
+      await this.reportEnd(number, await job.result);
     });
     return number;
   }
@@ -54,15 +55,18 @@ export class Jobs {
   }
 
   async unreported(): Promise<{ job: number; command: string }[]> {
-    await this.orphans;
-    return Object.entries(this.register.open).map(([job, command]) => ({ job: Number(job), command }));
+    await this.orphansReported;
+    return Object.entries(this.saved.open).map(([job, command]) => ({ job: Number(job), command }));
   }
 
-  async attend({ job: wanted, input, kill, waitMs, maxChars }: JobRequest, hurry: AbortSignal): Promise<JobResult> {
-    const number = wanted ?? this.register.count;
+  async interact(
+    { job: wanted, input, kill, waitMs, maxChars }: JobRequest,
+    interrupt: AbortSignal,
+  ): Promise<JobResult> {
+    const number = wanted ?? this.saved.count;
     const job = this.jobs.get(number);
     if (!job) {
-      const existed = Number.isInteger(number) && number >= 1 && number <= this.register.count;
+      const existed = Number.isInteger(number) && number >= 1 && number <= this.saved.count;
       return existed
         ? { state: "lost", output: NO_OUTPUT, job: number }
         : { state: "unknown", jobs: [...this.jobs.keys()] };
@@ -71,41 +75,41 @@ export class Jobs {
     job.isWatched = true;
     if (kill) await command.kill();
     else if (input !== null) command.type(input);
-    const why = await command.wait(waitMs, "all", hurry);
-    if (hurry.reason === "kill") await command.kill();
+    const status = await command.wait(waitMs, "all", interrupt);
+    if (interrupt.reason === "kill") await command.kill();
     job.isWatched = command.ending !== null;
     if (!command.ending)
       return {
         state: "running",
         job: number,
-        waiting: why === "waiting",
+        waiting: status === "waiting",
         output: await command.capture.take(maxChars),
       };
 
-    if (!job.result) this.close(number);
+    if (!job.result) this.markReported(number);
     job.result ??= command.result(maxChars);
     return { ...((await job.result) ?? { state: "lost", output: NO_OUTPUT }), job: number };
   }
 
-  /** Before the sandbox is stopped on purpose. With `forGood`, the clone will not be told that its jobs were lost. */
-  abandon(forGood: boolean): void {
+  /** Call this before stopping the sandbox on purpose. With `silently`, the clone is not told that its jobs were lost. */
+  abandon(silently: boolean): void {
     this.jobs.clear();
-    if (forGood) for (const number of Object.keys(this.register.open)) this.close(Number(number));
+    if (silently) for (const number of Object.keys(this.saved.open)) this.markReported(Number(number));
   }
 
-  private async tell(job: number, result: CommandResult | null): Promise<void> {
+  private async reportEnd(job: number, result: CommandResult | null): Promise<void> {
     const exitCode = result?.state === "exited" ? result.exitCode : null;
     const output = result ? result.output.tail || result.output.head : "";
-    await this.report({ type: "job", job, command: this.register.open[job] ?? "", exitCode, output });
-    this.close(job);
+    await this.report({ type: "job", job, command: this.saved.open[job] ?? "", exitCode, output });
+    this.markReported(job);
   }
 
-  private close(job: number): void {
-    delete this.register.open[job];
+  private markReported(job: number): void {
+    delete this.saved.open[job];
     this.save();
   }
 
   private save(): void {
-    replaceFile(this.file, JSON.stringify(this.register));
+    replaceFile(this.file, JSON.stringify(this.saved));
   }
 }

@@ -1,66 +1,52 @@
-import { messageOf, Redactor } from "@roslin/base";
+import { Redactor } from "@roslin/base";
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
 import type { RunnerControl } from "@roslin/protocol";
 import { cacheFolder, describeSelf, Home, installed, runService } from "@roslin/system";
 import { Workspaces } from "./copies/workspaces.ts";
+import { discardSwarm } from "./directory.ts";
 import { WorkspaceLocks } from "./files/locks.ts";
-import { Guard } from "./guard.ts";
-import { Kinds } from "./kinds/index.ts";
-import { discardLockers } from "./locker.ts";
+import { SandboxKinds } from "./kinds/index.ts";
 import { Runner } from "./runner.ts";
-import { Surveys } from "./survey.ts";
+import { SystemInfoCache } from "./system-info.ts";
+import { Watchdog } from "./watchdog.ts";
 
 runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
   const home = Home.from(env);
-  const kinds = new Kinds({ env, progress });
+  const kinds = new SandboxKinds({ env, progress });
   let membership: Membership | undefined;
-  const survey = () =>
-    Promise.all(
-      Object.values(kinds.all).map((kind) =>
-        kind.probe().then(
-          (detail) => ({ kind: kind.name, usable: true, detail }),
-          (error) => ({ kind: kind.name, usable: false, detail: messageOf(error) }),
-        ),
-      ),
-    );
   return {
-    survey,
+    survey: () => kinds.probeAll(),
 
     prepare: async (spec) => (await kinds.choose(spec)).kind.name,
 
-    discard: ({ key, withFolders }) => discardLockers(home, kinds, key, withFolders).then(() => null),
+    discard: ({ key, withFolders }) => discardSwarm(home, kinds, key, withFolders).then(() => null),
 
-    async serve({ name, connection, secrets, hidden, ...terms }) {
+    async serve({ name, connection, secrets, hidden, ...policy }) {
       const bus = await Bus.connect(connection, `roslin runner ${name}`);
-      const workspaces = new Workspaces(bus, home, env, { name, pool: terms.pool });
-      const shop = {
+      const runner = new Runner({
         runner: name,
+        policy,
+        bus,
+        log,
         home,
-        kinds,
         env,
-        guarded: {
-          hidden: [...hidden, home.path],
-          // Roslin runs what these hold.
-          readOnly: [cacheFolder(env), installed(), installed("dist"), installed("configs")],
-        },
+        kinds,
         locks: new WorkspaceLocks(home),
         redactor: new Redactor(secrets),
-        surveys: new Surveys(),
-        guard: new Guard(name, env),
-        workspaces,
-        record: bus.record.bind(bus),
-      };
-      const sandboxes = terms.pool ? (await survey()).flatMap(({ kind, usable }) => (usable ? [kind] : [])) : [];
-      const node = {
-        role: "runner" as const,
-        name,
-        ...terms,
-        ...describeSelf(env),
-        models: [],
-        sandboxes,
-        draining: false,
-      };
-      membership = await serveAsNode(bus, node, new Runner(bus, shop, terms, log), signal);
+        protectedPaths: {
+          hidden: [...hidden, home.path],
+          // Roslin runs code from these folders outside any sandbox.
+          readOnly: [cacheFolder(env), installed(), installed("dist"), installed("configs")],
+        },
+        systems: new SystemInfoCache(),
+        watchdog: new Watchdog(name, env),
+        workspaces: new Workspaces(bus, home, env, { name, pool: policy.pool }),
+      });
+      const sandboxes = policy.pool
+        ? (await kinds.probeAll()).flatMap(({ kind, usable }) => (usable ? [kind] : []))
+        : [];
+      const node = { name, ...policy, ...describeSelf(env), models: [], sandboxes, draining: false };
+      membership = await serveAsNode(bus, { role: "runner", ...node }, runner, signal);
       live(membership.ended);
       return null;
     },

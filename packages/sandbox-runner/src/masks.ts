@@ -2,31 +2,32 @@ import { lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Env, errnoOf, isWithin, realPathOf } from "@roslin/system";
 import { trackedContent } from "@roslin/workspace";
-import type { Control } from "./control.ts";
+import type { ControlShell } from "./control-shell.ts";
 
 /** A mount over one path of the workspace. */
 export interface Mask {
   /**
-   * `hidden` shows an empty file or folder. `committed` shows a hidden or read-only file as git has it: if git saw a
-   * change, a commit would take it, and a stash would fail half-way.
-   * `pinned` is a folder above one of the others, which could otherwise be renamed and made anew.
+   * `hidden` shows an empty file or folder. `committed` shows a hidden or read-only file as git has it, because if git
+   * saw a change, a commit would include it and a stash would fail half-way. `pinned` is a parent folder of another
+   * mask, which could otherwise be renamed and created again without the mask.
    */
   kind: "hidden" | "committed" | "read-only" | "pinned";
-  /** From the workspace's root. */
+  /** Relative to the workspace's root. */
   path: string;
   /** What is mounted there. Null is an empty folder. */
   source: string | null;
-  /** Of what it covers. A mount comes off when that is replaced from outside, as most editors do when they save. */
+  /** The covered file's inode. A mount detaches when the file is replaced from outside, as most editors do on saving. */
   inode: number;
 }
 
-export interface Guarded {
+/** The paths that no sandbox may read, and those that none may change. */
+export interface ProtectedPaths {
   hidden: string[];
   readOnly: string[];
 }
 
-/** The masks for one sandbox, each folder before what is in it. Stand-ins for hidden files are written in `scratch`. */
-export function planMasks(workspace: string, { hidden, readOnly }: Guarded, scratch: string, env: Env): Mask[] {
+/** The masks for one sandbox, parents before their children. Stand-ins for masked files are written in `scratch`. */
+export function planMasks(workspace: string, { hidden, readOnly }: ProtectedPaths, scratch: string, env: Env): Mask[] {
   const root = realPathOf(workspace);
   const masks = new Map<string, Mask>();
   const add = (kind: Mask["kind"], real: string, source: string | null) =>
@@ -60,7 +61,7 @@ export function planMasks(workspace: string, { hidden, readOnly }: Guarded, scra
   }
 }
 
-/** Whether any of these paths lies in the workspace with no mask over it, or with one that has come off. */
+/** Whether any of these paths lies in the workspace with no mask over it, or with one that has detached. */
 export function isExposed(workspace: string, paths: string[], masks: Mask[]): boolean {
   const root = realPathOf(workspace);
   const holds = (real: string) => (mask: Mask) =>
@@ -71,11 +72,11 @@ export function isExposed(workspace: string, paths: string[], masks: Mask[]): bo
 }
 
 /**
- * Has the sandbox's git ignore the masked paths that it does not track. Otherwise `git add -A` would commit an empty
- * stand-in, and the user's next `git commit -a` their keys; and `git stash -u` would fail half-way.
+ * Makes the sandbox's git ignore the masked files that it does not track. Otherwise `git add -A` would commit an empty
+ * stand-in, so that the user's next `git commit -a` would commit their keys, and `git stash -u` would fail half-way.
  */
-export async function keepFromGit(control: Control, masks: Mask[]): Promise<void> {
-  // From each folder above it, since any of them may be the root of a repository.
+export async function ignoreInGit(control: ControlShell, masks: Mask[]): Promise<void> {
+  // One pattern for each parent folder, since any of them may be the root of a repository.
   const endings = (path: string) => path.split("/").map((_, at, parts) => `/${parts.slice(at).join("/")}`);
   const patterns = masks
     .filter(
@@ -93,7 +94,10 @@ function within(root: string, paths: string[]): string[] {
   return reals.filter(exists).sort((a, b) => a.length - b.length);
 }
 
-/** A program's argument need not be a path at all. But a locked folder throws, since a clone could unlock it. */
+/**
+ * An MCP server's argument need not be a valid path, so most errors mean "no". Denied access throws, because a clone
+ * could restore the folder's permissions and reach the unmasked file.
+ */
 function exists(path: string): boolean {
   try {
     return Boolean(statSync(path));

@@ -3,7 +3,7 @@ import { connect, createServer, type Socket } from "node:net";
 import { messageOf, RoslinError } from "@roslin/base";
 import type { Port } from "@roslin/protocol";
 
-/** For a sandbox on the machine's own network: relays each port that is published under another number. */
+/** Relays each port that is published under another number, for a sandbox that shares the machine's network. */
 export async function forwardPorts(ports: Port[]): Promise<() => void> {
   const sockets = new Set<Socket>();
   const relay = (from: Socket, to: Socket) => {
@@ -14,10 +14,10 @@ export async function forwardPorts(ports: Port[]): Promise<() => void> {
   const servers = ports
     .filter(({ outside, inside }) => outside !== inside)
     .map(({ address, outside, inside }) =>
-      createServer({ allowHalfOpen: true }, (visitor) => {
+      createServer({ allowHalfOpen: true }, (client) => {
         const server = connect({ port: inside, host: "localhost", allowHalfOpen: true });
-        relay(visitor, server);
-        relay(server, visitor);
+        relay(client, server);
+        relay(server, client);
       }).listen(outside, address),
     );
   const close = () => {

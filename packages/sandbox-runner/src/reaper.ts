@@ -1,7 +1,7 @@
 import { SANDBOX_KINDS } from "@roslin/protocol";
-import { Kinds } from "./kinds/index.ts";
+import { SandboxKinds } from "./kinds/index.ts";
 
-// Started by `Guard`, with a kind and the name of the runner that died.
+// Started by `Watchdog`, with a kind and the name of the runner that died.
 const [name, runner] = process.argv.slice(2);
 const kind = SANDBOX_KINDS.find((each) => each === name);
-if (kind && runner) void new Kinds({ env: process.env, progress: console.error }).all[kind].reap?.(runner);
+if (kind && runner) void new SandboxKinds({ env: process.env, progress: console.error }).all[kind].reap?.(runner);

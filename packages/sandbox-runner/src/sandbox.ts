@@ -1,19 +1,16 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { settlesWithin } from "@roslin/base";
-import { quote } from "./control.ts";
-import type { Enclosure, Plan, SandboxKind } from "./kinds/kind.ts";
-import { keepFromGit } from "./masks.ts";
+import { quote } from "./control-shell.ts";
+import type { LaunchOptions, SandboxHandle, SandboxKind } from "./kinds/kind.ts";
+import { ignoreInGit, isExposed, type ProtectedPaths } from "./masks.ts";
 import { forwardPorts } from "./ports.ts";
-import type { Surveys, System } from "./survey.ts";
-import { Capture } from "./terminal/capture.ts";
-import { Command, type Gallery } from "./terminal/command.ts";
-import { OutputFile } from "./terminal/output-file.ts";
-import residentShell from "./terminal/terminal.sh";
+import type { SystemInfo, SystemInfoCache } from "./system-info.ts";
+import terminalScript from "./terminal/terminal.sh";
 import { Terminal } from "./terminal/terminal.ts";
 
-/** Nothing may stop to show a pager or open an editor. */
-const QUIET_ENV = {
+/** Keeps programs from stopping to show a pager or open an editor. */
+const NONINTERACTIVE_ENV = {
   TERM: "xterm-256color",
   LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
   PAGER: "cat",
@@ -25,8 +22,8 @@ const QUIET_ENV = {
   PYTHON_BASIC_REPL: "1",
 };
 
-/** Signals the session $2. Its process group is not enough: `timeout` and shells make groups of their own. */
-const SIGNAL = `
+/** Sends signal $1 to session $2. Its process group is not enough: `timeout` and shells make groups of their own. */
+const SIGNAL_SESSION = `
   kill -s "$1" -- "-$2"
   for process in /proc/[0-9]*; do
     read -r stat <"$process/stat" && set -- "$1" "$2" \${stat##*) } || continue
@@ -36,112 +33,99 @@ const SIGNAL = `
 /** A running sandbox of any kind, with its terminals. */
 export class Sandbox {
   private readonly terminals = new Set<Terminal>();
-  private spare: Terminal | null = null;
+  /** One terminal is kept open between commands. */
+  private idleTerminal: Terminal | null = null;
   private isStopping = false;
 
   private constructor(
-    readonly enclosure: Enclosure,
-    readonly plan: Plan,
-    readonly system: System,
+    private readonly kind: SandboxKind,
+    readonly handle: SandboxHandle,
+    readonly launch: LaunchOptions,
+    readonly system: SystemInfo,
     private readonly closePorts: () => void,
   ) {}
 
-  static async start(kind: SandboxKind, plan: Plan, surveys: Surveys): Promise<Sandbox> {
-    writeFileSync(join(plan.folders.shared, "terminal.sh"), residentShell);
-    const enclosure = await kind.start({ ...plan, env: { ...QUIET_ENV, ...plan.env } });
+  static async start(kind: SandboxKind, launch: LaunchOptions, systems: SystemInfoCache): Promise<Sandbox> {
+    writeFileSync(join(launch.folders.shared, "terminal.sh"), terminalScript);
+    const handle = await kind.start({ ...launch, env: { ...NONINTERACTIVE_ENV, ...launch.env } });
     try {
-      const system = await surveys.look(plan, enclosure);
-      await keepFromGit(enclosure.control, plan.masks);
-      return new Sandbox(enclosure, plan, system, await forwardPorts(enclosure.sharesNetwork ? plan.spec.ports : []));
+      const system = await systems.forRunning(launch, handle);
+      await ignoreInGit(handle.control, launch.masks);
+      const closePorts = await forwardPorts(handle.sharesNetwork ? launch.spec.ports : []);
+      return new Sandbox(kind, handle, launch, system, closePorts);
     } catch (error) {
-      await enclosure.stop();
+      await handle.stop();
       throw error;
     }
   }
 
-  get procRoot(): string | null {
-    return this.enclosure.procRoot;
-  }
-
-  /** A terminal that nothing else writes to. */
-  async takeTerminal(): Promise<Terminal> {
-    const { spare } = this;
-    this.spare = null;
-    if (spare && !spare.isClosed) return spare;
-    const { shared, state, workspace } = this.enclosure.folders;
+  /** Returns a terminal that nothing else writes to. */
+  async acquireTerminal(): Promise<Terminal> {
+    const { idleTerminal } = this;
+    this.idleTerminal = null;
+    if (idleTerminal && !idleTerminal.isClosed) return idleTerminal;
+    const { shared, state, workspace } = this.handle.folders;
     const argv = [this.system.shell, `${shared}/terminal.sh`, shared, state, workspace];
-    const terminal = await Terminal.open(await this.enclosure.openPty(argv));
+    const terminal = await Terminal.open(await this.handle.openPty(argv));
     this.terminals.add(terminal);
     void terminal.closed.then(() => this.terminals.delete(terminal));
     return terminal;
   }
 
-  /** The command goes by file, because a terminal cuts a line at 4 KB and an argument list ends at 128 KB. */
-  run(terminal: Terminal, id: string, text: string, isFresh: boolean, gallery: Gallery): Command {
-    const { shared } = this.plan.folders;
-    const file = join(shared, "commands", id);
-    writeFileSync(file, `${text}\n`);
-    const output = new OutputFile(join(shared, "output", `${id}.txt`), `${this.enclosure.folders.shared}/output`);
-    const mode = isFresh ? "fresh" : /\b(exec|trap)\b/.test(text) ? "watched" : "carried";
-    const redactor = gallery.redactor.copy();
-    const command = new Command(
-      this,
-      terminal,
-      new Capture(
-        output,
-        gallery.recorder.open(Number(id), text, redactor),
-        redactor,
-        `${this.enclosure.folders.shared}/commands/${id}`,
-      ),
-      id,
-      mode,
-      gallery,
-    );
-    void command.ended.then(() => setImmediate(() => rmSync(file, { force: true })));
-    return command;
+  releaseTerminal(terminal: Terminal): void {
+    if (this.idleTerminal) void this.killTerminal(terminal);
+    else this.idleTerminal = terminal;
   }
 
-  giveBack(terminal: Terminal): void {
-    if (this.spare) void this.retire(terminal);
-    else this.spare = terminal;
-  }
-
-  async signal(terminal: Terminal, signal: "TERM" | "KILL"): Promise<void> {
-    // Once its shell has gone, the number may be another process's.
-    if (terminal.isClosed) return;
-    const { control, asRoot } = this.enclosure;
-    await control
-      .run(`${asRoot ?? ""} /bin/sh -c ${quote(SIGNAL)} sh "$@"`, signal, String(terminal.shell))
-      .catch(() => {});
-  }
-
-  async retire(terminal: Terminal): Promise<void> {
+  async killTerminal(terminal: Terminal): Promise<void> {
     await this.signal(terminal, "KILL");
     await settlesWithin(terminal.closed, 1000);
     terminal.close();
   }
 
+  /** Signals every process of the terminal's session. */
+  async signal(terminal: Terminal, signal: "TERM" | "KILL"): Promise<void> {
+    // Once its shell has exited, the pid may belong to another process.
+    if (terminal.isClosed) return;
+    const { control, asRoot } = this.handle;
+    await control
+      .run(`${asRoot ?? ""} /bin/sh -c ${quote(SIGNAL_SESSION)} sh "$@"`, signal, String(terminal.shellPid))
+      .catch(() => {});
+  }
+
   isUp(): Promise<boolean> {
-    return this.enclosure.control.run("true").then(
+    return this.handle.control.run("true").then(
       () => !this.isStopping,
       () => false,
     );
   }
 
-  /** Whether a job or a daemon runs in it. */
+  /** Whether a job or a background process is running. The idle terminal is closed first, so that it does not count. */
   async isBusy(): Promise<boolean> {
-    const { spare } = this;
-    this.spare = null;
-    if (spare) await this.retire(spare);
-    return this.terminals.size > 0 || this.enclosure.isBusy().catch(() => false);
+    const { idleTerminal } = this;
+    this.idleTerminal = null;
+    if (idleTerminal) await this.killTerminal(idleTerminal);
+    return this.terminals.size > 0 || this.handle.isBusy().catch(() => false);
+  }
+
+  /**
+   * Whether the sandbox has died, or a protected path has no mask. An exposed hidden path forces a restart at once. For
+   * a read-only path the restart waits until it would kill no job.
+   */
+  async needsRestart({ hidden, readOnly }: ProtectedPaths): Promise<boolean> {
+    const { folders, masks } = this.launch;
+    if (this.handle.control.isClosed) return true;
+    if (!this.kind.isolates) return false;
+    if (isExposed(folders.workspace, hidden, masks)) return true;
+    return isExposed(folders.workspace, readOnly, masks) && !(await this.isBusy());
   }
 
   async stop(): Promise<void> {
     this.isStopping = true;
     this.closePorts();
-    // On the host, a process that has cleared its environment can be found only by its session.
-    if (this.plan.spec.kind === "host") await Promise.all([...this.terminals].map((each) => this.signal(each, "KILL")));
-    await this.enclosure.stop();
+    // Without isolation, a process that has cleared its environment can be found only by its session.
+    if (!this.kind.isolates) await Promise.all([...this.terminals].map((each) => this.signal(each, "KILL")));
+    await this.handle.stop();
     for (const terminal of this.terminals) terminal.close();
   }
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { planMasks } from "../src/masks.ts";
 
-test("a server's arguments that name no file are passed over, and its script is read-only", () => {
+test("a server's arguments that name no file are ignored, and its script is read-only", () => {
   const workspace = mkdtempSync(join(tmpdir(), "roslin-masks-"));
   onTestFinished(() => rmSync(workspace, { recursive: true }));
   writeFileSync(join(workspace, "server.js"), "");

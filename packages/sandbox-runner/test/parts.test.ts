@@ -5,18 +5,18 @@ import { Redactor } from "@roslin/base";
 import { DEFAULT_SANDBOX } from "@roslin/protocol";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { machineView } from "../src/kinds/bwrap-view.ts";
+import { hostMounts } from "../src/kinds/bwrap-mounts.ts";
 import { containerRequest } from "../src/kinds/docker/request.ts";
 import { Capture } from "../src/terminal/capture.ts";
 import { isWaitingForInput } from "../src/terminal/input-wait.ts";
 import { Keyboard } from "../src/terminal/keyboard.ts";
-import { MarkReader } from "../src/terminal/marks.ts";
+import { MarkerReader } from "../src/terminal/markers.ts";
 import { render } from "../src/terminal/screen.ts";
 
 const chunked = (text, size) =>
   Array.from({ length: Math.ceil(text.length / size) }, (_, at) => text.slice(at * size, (at + 1) * size));
 
-test("marks are found wherever chunks end, and only with the right nonce", () => {
+test("markers are found wherever chunks end, and only with the right nonce", () => {
   const part = fc.constantFrom(
     "a",
     "\x1b",
@@ -29,9 +29,9 @@ test("marks are found wherever chunks end, and only with the right nonce", () =>
   fc.assert(
     fc.property(fc.array(part), fc.integer({ min: 1, max: 30 }), (parts, size) => {
       const whole = `${parts.join("")}\x1b]roslin;n;end\x07`;
-      const reader = new MarkReader();
+      const reader = new MarkerReader();
       const pieces = chunked(whole, size).flatMap((chunk) => reader.read(chunk, "n"));
-      const seen = pieces.map((piece) => piece.text ?? `<${piece.mark}>`).join("");
+      const seen = pieces.map((piece) => piece.text ?? `<${piece.marker}>`).join("");
       expect(seen).toBe(
         whole.replaceAll("\x1b]roslin;n;start\x07", "<start>").replace("\x1b]roslin;n;end\x07", "<end>"),
       );
@@ -55,7 +55,7 @@ test("captured output is whole, or a true head and tail with the rest counted", 
   await fc.assert(property, { numRuns: 60 });
 });
 
-test("a full-screen program's screen is shown, wrapped lines are joined, and a repeat bomb is tamed", async () => {
+test("a full-screen program's screen is shown, wrapped lines are joined, and a repeat bomb is capped", async () => {
   expect(await render("before\r\n\x1b[?1049h\x1b[2J\x1b[Hmenu")).toBe("before\nmenu");
   expect(await render(`\x1b[1m${"a ".repeat(200)}z`)).toBe(`${"a ".repeat(200)}z`);
   expect((await render("a\x1b[2000000000b")).length).toBeLessThanOrEqual(1000);
@@ -73,7 +73,7 @@ test("bwrap shows the toolchains under a home, and nothing else of it", () => {
   const shown = [...bins, ".nvm/v20/lib", ".pyenv/versions", ".local/lib"];
   for (const path of [...shown, ".ssh", ".cargo/registry", ".local/share", "src"])
     mkdirSync(join(home, path), { recursive: true });
-  const { paths } = machineView({ HOME: home, PATH: [home, "/", ...bins.map((bin) => join(home, bin))].join(":") });
+  const { paths } = hostMounts({ HOME: home, PATH: [home, "/", ...bins.map((bin) => join(home, bin))].join(":") });
   expect(paths.filter((path) => path.startsWith(home) || path === "/")).toEqual(
     shown.map((path) => join(home, path)).sort(),
   );

@@ -9,9 +9,9 @@ interface Saved {
   number: number;
 }
 
-/** The shared workspace of a swarm whose own folder is on another machine, or that has none. */
+/** The shared workspace of a swarm that has no folder on this machine. All of its clones work in this one copy. */
 export class HostedCopy {
-  private readonly turns = new Serial();
+  private readonly queue = new Serial();
   private readonly copy: Copy;
   private readonly file: string;
   private readonly origin: Snapshot;
@@ -30,29 +30,29 @@ export class HostedCopy {
     this.file = join(store.git.folder, "hosted.json");
   }
 
-  furnish(): Promise<void> {
-    return this.turns.run(async () => {
+  ensureCreated(): Promise<void> {
+    return this.queue.run(async () => {
       if (readJson<Saved>(this.file)) return;
       await this.copy.move(NO_FILES, this.origin);
-      this.keep({ snapshot: this.origin, number: 0 });
+      this.saveState({ snapshot: this.origin, number: 0 });
     });
   }
 
-  /** Resolves when the supervisor knows of the files as they are now. */
+  /** Takes a snapshot, and resolves once the supervisor has been told of it. */
   save(): Promise<Snapshot> {
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       const before = readJson<Saved>(this.file);
       if (!before) return this.origin;
       const snapshot = await this.copy.snapshot(before.snapshot);
       const saved = snapshot === before.snapshot ? before : { snapshot, number: before.number + 1 };
-      if (saved !== before) this.keep(saved);
+      if (saved !== before) this.saveState(saved);
       if (saved.number > this.reported) await this.report(saved);
       this.reported = saved.number;
       return snapshot;
     });
   }
 
-  private keep(saved: Saved): void {
+  private saveState(saved: Saved): void {
     replaceFile(this.file, JSON.stringify({ ...saved, origin: this.origin }));
   }
 }

@@ -4,11 +4,11 @@ import type { Bus } from "@roslin/bus";
 import { displayName, isHosted, NO_FILES, type Unsaved, type Workspace } from "@roslin/protocol";
 import { type Env, type Home, readJson } from "@roslin/system";
 import { Store } from "@roslin/workspace";
-import { type Locker, removeTree } from "../locker.ts";
+import { type CloneDirectory, removeTree } from "../directory.ts";
 import { HostedCopy } from "./hosted.ts";
-import { OwnCopy } from "./own.ts";
+import { IsolatedCopy } from "./isolated.ts";
 
-/** Finds each clone the folder that it works in. */
+/** Provides the folder that each clone works in: the user's own, an isolated copy or a hosted copy. */
 export class Workspaces {
   private readonly stores = new Map<string, Store>();
   private readonly hosted = new Map<string, HostedCopy>();
@@ -20,7 +20,7 @@ export class Workspaces {
     private readonly runner: { name: string; pool: boolean },
   ) {}
 
-  /** Anyone who can reach the broker can name a path, so a runner of the pool wants its own user's word for it. */
+  /** Anyone who can reach the broker can name a path, so a runner of the pool requires a grant from its own user. */
   inPlace(key: string, { path }: Workspace): string {
     if (path !== null && (!this.runner.pool || readJson<string>(this.home.grantOf(key)) === path)) return path;
     throw new RoslinError(
@@ -29,8 +29,10 @@ export class Workspaces {
     );
   }
 
-  ownCopy(locker: Locker, workspace: Workspace): OwnCopy | null {
-    return workspace.mode === "isolated" ? new OwnCopy(locker, this.storeOf(locker.id.key), workspace) : null;
+  isolatedCopy(directory: CloneDirectory, workspace: Workspace): IsolatedCopy | null {
+    return workspace.mode === "isolated"
+      ? new IsolatedCopy(directory, this.storeOf(directory.id.key), workspace)
+      : null;
   }
 
   hostedCopy(key: string, workspace: Workspace): HostedCopy | null {
@@ -61,8 +63,8 @@ export class Workspaces {
   }
 }
 
-/** What a clone can mend is an answer, and no error. */
-export function ifUnsaveable(error: unknown): Unsaved {
+/** Turns an error that the clone can fix, such as a file that is too large, into an answer. */
+export function toUnsaved(error: unknown): Unsaved {
   if (hasCode(error, "too_large") || hasCode(error, "bad_input")) return { unsaved: error.message };
   throw error;
 }

@@ -6,13 +6,13 @@ import { randomId } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
 import script from "./files.sh";
 
-// Files are reached from within the sandbox, so that a path means just what it means to the shell.
+// Files are accessed from inside the sandbox, so that a path means the same as it does to a command.
 
 const EXIT = { missing: 70, notAFile: 71, changed: 72 };
 
 export interface Loaded {
   state: "loaded";
-  /** As the sandbox sees it, with no link in it. */
+  /** The path inside the sandbox, with links resolved. */
   realPath: string;
   /** Null if there is no such file. */
   bytes: Buffer | null;
@@ -33,13 +33,13 @@ export async function load(
   return { state: "loaded", realPath: output.toString("utf8", 0, end), bytes: exitCode === 0 ? rest : null };
 }
 
-/** Changes all of a file or none of it. With `expected`, it is refused as stale unless the file still holds just that. */
+/** Replaces a file's content completely or not at all. It is refused as stale if the file differs from `expected`. */
 export async function replace(
   sandbox: Sandbox,
   { path, content, expected, draft }: { path: string; content: Buffer; expected: Buffer | null; draft: string },
 ): Promise<FileResult> {
   const name = `content-${randomId(4)}`;
-  const [outside, inside] = [join(sandbox.plan.folders.shared, name), `${sandbox.enclosure.folders.shared}/${name}`];
+  const [outside, inside] = [join(sandbox.launch.folders.shared, name), `${sandbox.handle.folders.shared}/${name}`];
   try {
     writeFileSync(outside, content);
     if (expected) writeFileSync(`${outside}.old`, expected);
@@ -54,12 +54,12 @@ export async function removeDraft(sandbox: Sandbox, path: string, draft: string)
   await run(sandbox, path, "tidy", draft);
 }
 
-function run({ enclosure }: Sandbox, ...args: string[]) {
-  return enclosure.control.run(script, enclosure.folders.state, ...args);
+function run({ handle }: Sandbox, ...args: string[]) {
+  return handle.control.run(script, handle.folders.state, ...args);
 }
 
-function failure(exitCode: number, said: Buffer): FileResult {
+function failure(exitCode: number, output: Buffer): FileResult {
   if (exitCode === EXIT.notAFile) return { state: "refused", why: "not_a_file" };
   if (exitCode === EXIT.changed) return { state: "refused", why: "stale" };
-  return { state: "failed", message: oneLine(said.toString().replace(/^\S*sh: (line )?\d+: /, ""), 300) };
+  return { state: "failed", message: oneLine(output.toString().replace(/^\S*sh: (line )?\d+: /, ""), 300) };
 }

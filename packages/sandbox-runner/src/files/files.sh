@@ -1,11 +1,12 @@
-# The file tools' part inside a sandbox, for any POSIX sh. $1 is the state folder, $2 the path and $3 what to do.
+# The part of the file tools that runs inside a sandbox, in any POSIX sh. $1 is the state folder, $2 the path and $3 the
+# action.
 # It exits with 70 for a missing file, 71 for what is not a file, and 72 for one that is not as expected.
 { IFS= read -r folder <"$1/folder" && cd "$folder"; } 2>/dev/null
 case $2 in /*) file=$2 ;; "~/"*) file=$HOME/${2#"~/"} ;; *) file=./$2 ;; esac
 case $file in */) exit 71 ;; esac
 [ -f "$file" ] || [ ! -e "$file" ] || exit 71
 
-# Links are followed here, so that a link stays one when the file that it names is replaced.
+# Links are followed here, so that a change replaces a link's target and not the link.
 hops=
 while [ -L "$file" ]; do
   [ ${#hops} -lt 40 ] || exit 71
@@ -17,8 +18,8 @@ done
 [ "$3" != prepare ] || mkdir -p "${file%/*}/" || exit
 cd -P "${file%/*}/" 2>/dev/null && file=${PWD%/}/${file##*/}
 
-# For a file that a rename would change in more than its content. Its end is written first, so a full disk is met
-# while the old content is whole.
+# Writes in place, for a file that would lose its owner, hard links or mount in a rename. The new tail is appended first,
+# so that on a full disk the write fails while the old content is intact.
 overwrite() {
   size=$(($(wc -c <"$file")))
   cut_to() { dd if=/dev/null of="$file" bs=1 seek="$1" 2>/dev/null; }
@@ -39,9 +40,9 @@ case $3 in
     [ -r "$file" ] || exec cat "$file"
     tail -n "+$4" "$file" 2>/dev/null | head -c "$5"
     ;;
-  # Gives it the content of $4, by way of the folder $6, unless $5 is given and it no longer has that content.
+  # Copies $4 over the file, through a draft in the folder $6. It fails if $5 is given and the file differs from $5.
   replace)
-    # Git passes over anything named .git, so someone's `git add -A` at this moment does not find the draft.
+    # Git ignores anything named .git, so a concurrent `git add -A` does not pick up the draft.
     expected=$5 drafts=${file%/*}/$6 draft=${file%/*}/$6/.git
     is_as_expected() { [ -z "$expected" ] || cmp -s "$expected" "$file" || [ $? = 127 ]; }
     if [ -e "$file" ] && ! { [ -O "$file" ] && [ -G "$file" ] && [ -w "$file" ] && [ -w . ] && has_one_name; }; then
@@ -58,6 +59,6 @@ case $3 in
       mv -f "$draft" "$file" || overwrite "$4"
     fi
     ;;
-  # Deletes the draft $4 of a change that was cut short.
+  # Deletes the draft $4 of an interrupted change.
   tidy) rm -rf "${file%/*}/$4" ;;
 esac

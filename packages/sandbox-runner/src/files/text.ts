@@ -1,23 +1,23 @@
-// What `write` and `edit` make of a file's text. A model writes "\n" and no byte-order mark whatever the file has, so
-// both tools give what it wrote the file's own.
+// How `write` and `edit` change a file's text. A model writes "\n" and no byte-order mark, whatever the file has, so
+// both tools convert its text to the file's own conventions.
 
-const MARK = "\ufeff";
+const BOM = "\ufeff";
 
-/** The whole of a file, written anew over `before`. */
+/** The text to write over `before`, with that file's line ends and byte-order mark. */
 export function rewritten(before: string, typed: string): string {
-  const mark = before.startsWith(MARK) && !typed.startsWith(MARK) && typed !== "" ? MARK : "";
+  const mark = before.startsWith(BOM) && !typed.startsWith(BOM) && typed !== "" ? BOM : "";
   return mark + withLineEnds(typed, before.slice(mark.length), before);
 }
 
 export type Edited = { text: string } | { matches: number };
 
-/** `text` with the one occurrence of `old` replaced, or else how many there are. */
+/** `text` with the one occurrence of `old` replaced, or the number of occurrences if it is not one. */
 export function edited(text: string, old: string, replacement: string): Edited {
   const isLiteral = old.includes("\r") && (!isAllCrlf(text) || withoutReturns(old) === withoutReturns(replacement));
   const [plain, wanted] = isLiteral ? [text, old] : [withoutReturns(text), withoutReturns(old)];
   const at = wanted === "" ? -1 : plain.indexOf(wanted);
   if (at < 0) return { matches: 0 };
-  // Two that overlap are two.
+  // Overlapping occurrences count separately.
   if (plain.includes(wanted, at + 1)) return { matches: Math.max(2, plain.split(wanted).length - 1) };
 
   const [from, to] = isLiteral ? [at, at + old.length] : [offsetIn(text, at), offsetIn(text, at + wanted.length)];
@@ -32,7 +32,7 @@ export function hasEdit(text: string, old: string, replacement: string): boolean
   return after !== "" && plain.includes(after) && (!plain.includes(before) || after.includes(before));
 }
 
-/** Each line ends as it did in `replaced`, and a new one as most do there, or failing that in the whole `file`. */
+/** Each line keeps the end that it had in `replaced`. A new line gets the commonest end there, or else in `file`. */
 function withLineEnds(typed: string, replaced: string, file: string): string {
   if (isAllCrlf(file)) return typed.replace(/\r?\n/g, "\r\n");
   if (!file.includes("\r\n") || typed.includes("\r\n")) return typed;

@@ -1,21 +1,19 @@
 import { isUtf8 } from "node:buffer";
-import { hasCode, headOf, MASK, messageOf, type Redactor, RoslinError } from "@roslin/base";
+import { hasCode, headOf, MASK, type Redactor } from "@roslin/base";
 import type { FileAction, FileChange, FileRefusal, FileResult } from "@roslin/protocol";
-import { decodeText, isWithin } from "@roslin/system";
-import { GUIDE } from "../glance.ts";
+import { isWithin } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
 import { load, replace } from "./access.ts";
 import { edited, hasEdit, rewritten } from "./text.ts";
 import type { SeenVersions } from "./versions.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
-const MAX_GUIDE_BYTES = 256 * 1024;
-/** A person or a command can change a file while it is being edited. The edit is then made on what they left. */
-const TRIES = 5;
+/** A user or a command can change a file while it is being edited. The edit is then applied to the new content. */
+const MAX_EDIT_TRIES = 5;
 
 const refused = (why: FileRefusal): FileResult => ({ state: "refused", why });
 
-/** `read`, `write` and `edit`, for one clone. A change is made just as it was meant, or not at all. */
+/** The `read`, `write` and `edit` tools. A change is made exactly as it was asked for, or not at all. */
 export class FileTools {
   constructor(
     private readonly sandbox: Sandbox,
@@ -27,23 +25,12 @@ export class FileTools {
     return this.readPage(file).catch(ifLost);
   }
 
-  /** `draft` is a name that nothing else has, for a folder beside the file. */
+  /** `draft` is a unique name for a temporary folder beside the file. */
   async change(file: FileChange, draft: string): Promise<FileResult> {
     for (let tries = 1; ; tries++) {
       const result = await this.tryChange(file, draft).catch(ifLost);
-      const isOvertaken = file.action === "edit" && result.state === "refused" && result.why === "stale";
-      if (!isOvertaken || tries === TRIES) return result;
-    }
-  }
-
-  /** The start of the workspace's AGENTS.md. It is read from within, so a link in it leads nowhere else. */
-  async guide(): Promise<string | null> {
-    const found = await load(this.sandbox, `${this.sandbox.enclosure.folders.workspace}/${GUIDE}`, 1, MAX_GUIDE_BYTES);
-    if (found.state !== "loaded" || !found.bytes) return null;
-    try {
-      return this.redactor.text(decodeText(found.bytes, GUIDE, found.bytes.length === MAX_GUIDE_BYTES)).trim() || null;
-    } catch (error) {
-      throw new RoslinError("setup", messageOf(error));
+      const shouldRetry = file.action === "edit" && result.state === "refused" && result.why === "stale";
+      if (!shouldRetry || tries === MAX_EDIT_TRIES) return result;
     }
   }
 
@@ -53,17 +40,17 @@ export class FileTools {
     const { realPath, bytes } = found;
     if (this.maskOver(realPath)?.kind === "hidden") return refused("hidden");
     if (!bytes) {
-      this.seen.missed(realPath);
+      this.seen.foundMissing(realPath);
       return refused("missing");
     }
 
-    // More than enough bytes, so that neither a character nor a secret is cut within what is shown.
+    // Read more than is shown, so that the cut falls in no character or secret of the part that is shown.
     const pageBytes = maxChars * 4 + 1024;
     const isHuge = bytes.length > MAX_BYTES;
     const far = isHuge ? await load(this.sandbox, path, firstLine, pageBytes) : null;
     if (far && far.state !== "loaded") return far;
     const page = far ? (far.bytes ?? Buffer.alloc(0)) : fromLine(bytes, firstLine).subarray(0, pageBytes);
-    // The cut may lie within a character.
+    // The page may end in the middle of a character.
     const isReadable = isHuge ? [0, 1, 2, 3].some((cut) => isText(page.subarray(0, page.length - cut))) : isText(bytes);
     if (!isReadable) return refused("binary");
 
@@ -89,7 +76,7 @@ export class FileTools {
 
     const text = file.action === "write" ? this.toWrite(file, realPath, before) : toEdit(file, before);
     if (typeof text !== "string") return text;
-    if (before && this.masksASecret(before.toString(), text)) return refused("masked");
+    if (before && this.replacesSecret(before.toString(), text)) return refused("masked");
     const content = Buffer.from(text);
     const expected = before && before.length <= MAX_BYTES ? before : null;
     const result = await replace(this.sandbox, { path: realPath, content, expected, draft });
@@ -100,7 +87,7 @@ export class FileTools {
     return {
       ...result,
       ...(file.action === "write" && text !== file.content && { kept: true }),
-      ...(masksIn(text) > masksIn(before?.toString() ?? "") && { hasMask: true }),
+      ...(countRedactions(text) > countRedactions(before?.toString() ?? "") && { hasMask: true }),
     };
   }
 
@@ -110,22 +97,22 @@ export class FileTools {
     before: Buffer | null,
   ): string | FileResult {
     if (!before || file.outright) return file.content;
-    const objection =
-      this.seen.objection(path, before) ?? (before.length <= MAX_BYTES && !isText(before) ? "binary" : null);
-    if (objection) return refused(objection);
+    const refusal =
+      this.seen.whyNotWritable(path, before) ?? (before.length <= MAX_BYTES && !isText(before) ? "binary" : null);
+    if (refusal) return refused(refusal);
     return isText(before) ? rewritten(before.toString(), file.content) : file.content;
   }
 
-  /** Whether a secret that the file had would be gone, and a mask be there that it had not. */
-  private masksASecret(before: string, after: string): boolean {
-    const secretsIn = (text: string) => masksIn(this.redactor.text(text)) - masksIn(text);
-    return masksIn(after) > masksIn(before) && secretsIn(after) < secretsIn(before);
+  /** Whether the change would overwrite a secret in the file with the placeholder that the model was shown for it. */
+  private replacesSecret(before: string, after: string): boolean {
+    const secretsIn = (text: string) => countRedactions(this.redactor.text(text)) - countRedactions(text);
+    return countRedactions(after) > countRedactions(before) && secretsIn(after) < secretsIn(before);
   }
 
   private maskOver(realPath: string) {
-    const { plan, enclosure } = this.sandbox;
-    return plan.masks.find(
-      ({ kind, path }) => kind !== "pinned" && isWithin(realPath, `${enclosure.folders.workspace}/${path}`),
+    const { launch, handle } = this.sandbox;
+    return launch.masks.find(
+      ({ kind, path }) => kind !== "pinned" && isWithin(realPath, `${handle.folders.workspace}/${path}`),
     );
   }
 }
@@ -142,7 +129,7 @@ function toEdit(file: Extract<FileChange, { action: "edit" }>, before: Buffer | 
   return refused(file.old.includes(MASK) ? "masked" : "no_match");
 }
 
-function masksIn(text: string): number {
+function countRedactions(text: string): number {
   return text.split(MASK).length - 1;
 }
 

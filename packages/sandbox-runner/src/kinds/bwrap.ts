@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import { Memo, messageOf, RoslinError, tailOf } from "@roslin/base";
 import {
   BWRAP,
+  type Env,
   exitOf,
   installCommand,
   isNetworkSetting,
@@ -19,18 +20,25 @@ import {
   signalProcess,
   which,
 } from "@roslin/system";
-import { Control, quote } from "../control.ts";
-import { machineView, SYSTEM_SECRETS, type View } from "./bwrap-view.ts";
-import { closingDescriptors, hasOtherProcesses, ptyOver, withoutContainer } from "./common.ts";
-import { type Enclosure, INSIDE, type Machine, type Plan, type Pty, type SandboxKind } from "./kind.ts";
+import { ControlShell, quote } from "../control-shell.ts";
+import { type HostMounts, hostMounts, SYSTEM_SECRETS } from "./bwrap-mounts.ts";
+import { checkWithoutContainer, closingDescriptors, hasOtherProcesses, ptyOver } from "./common.ts";
+import {
+  INSIDE,
+  type KindContext,
+  type LaunchOptions,
+  type Pty,
+  type SandboxHandle,
+  type SandboxKind,
+} from "./kind.ts";
 
 const ISOLATION = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"];
 const INFO_FD = 3;
 const ARGS_FD = 4;
 
-/** Linux namespaces, through bubblewrap: the machine's own tools, read-only, around a private home and the workspace. */
-export function bwrap({ env, progress }: Machine): SandboxKind {
-  const memo = new Memo<{ program: string; view: View }>();
+/** Linux namespaces, through bubblewrap. It has the machine's tools, read-only, a private home and the workspace. */
+export function bwrap({ env, progress }: KindContext): SandboxKind {
+  const memo = new Memo<{ program: string; mounts: HostMounts }>();
   const ready = () =>
     memo.get("", async () => {
       if (process.platform !== "linux") throw new RoslinError("setup", "bubblewrap runs only on Linux.");
@@ -41,39 +49,40 @@ export function bwrap({ env, progress }: Machine): SandboxKind {
         );
       }
       const program = await obtain(BWRAP, env, progress);
-      const view = machineView(env);
-      await runProgram(program, [...ISOLATION, ...viewArguments(view), "/bin/sh", "-c", "true"]).catch((error) => {
+      const mounts = hostMounts(env);
+      await runProgram(program, [...ISOLATION, ...mountArguments(mounts), "/bin/sh", "-c", "true"]).catch((error) => {
         throw new RoslinError("setup", cannotStart(messageOf(error), env), { cause: error });
       });
-      return { program, view };
+      return { program, mounts };
     });
 
   return {
     name: "bwrap",
+    isolates: true,
     async probe() {
       const { program } = await ready();
       return `${(await runProgram(program, ["--version"])).trim()} at ${program}`;
     },
     async prepare(spec) {
-      const verdict = withoutContainer("bwrap", spec);
+      const checked = checkWithoutContainer("bwrap", spec);
       await ready();
-      return verdict;
+      return checked;
     },
-    async start(plan) {
-      const { program, view } = await ready();
-      const variables = { ...pick(env, isNetworkSetting), ...view.env, HOME: INSIDE.home };
-      const argv = [program, "--args", String(ARGS_FD), ...sandboxArguments(plan, view)];
-      return launch(closingDescriptors(ARGS_FD, argv, env), variables, plan);
+    async start(launch) {
+      const { program, mounts } = await ready();
+      const variables = { ...pick(env, isNetworkSetting), ...mounts.env, HOME: INSIDE.home };
+      const argv = [program, "--args", String(ARGS_FD), ...sandboxArguments(launch, mounts)];
+      return spawnSandbox(closingDescriptors(ARGS_FD, argv, env), variables, launch);
     },
   };
 }
 
-function cannotStart(why: string, env: Machine["env"]): string {
+function cannotStart(why: string, env: Env): string {
   const profile = `On Ubuntu 24.04 and later, AppArmor has to allow it: see docs/sandboxes.md, and run: ${installCommand("bubblewrap", env)}`;
   return `bubblewrap cannot start here (${why}). Some containers and distributions forbid user namespaces. ${profile}`;
 }
 
-function viewArguments({ paths, links }: View): string[] {
+function mountArguments({ paths, links }: HostMounts): string[] {
   return [
     ...paths.flatMap((path) => ["--ro-bind", path, path]),
     ...links.flatMap(({ path, target }) => ["--symlink", target, path]),
@@ -81,49 +90,53 @@ function viewArguments({ paths, links }: View): string[] {
   ];
 }
 
-function sandboxArguments({ folders, hidden, masks, spec }: Plan, view: View): string[] {
-  const inView = [...hidden, ...(process.getuid?.() === 0 ? SYSTEM_SECRETS : [])].filter(existsSync).flatMap((path) => {
+function sandboxArguments({ folders, hidden, masks, spec }: LaunchOptions, mounts: HostMounts): string[] {
+  const toHide = [...hidden, ...(process.getuid?.() === 0 ? SYSTEM_SECRETS : [])].filter(existsSync).flatMap((path) => {
     const real = realPathOf(path);
     const isAbove = (folder: string) => real !== realPathOf(folder) && isWithin(real, realPathOf(folder));
-    return view.paths.filter(isAbove).map((folder) => join(folder, relative(realPathOf(folder), real)));
+    return mounts.paths.filter(isAbove).map((folder) => join(folder, relative(realPathOf(folder), real)));
   });
   return [
     ...ISOLATION,
     ...(spec.network ? ["--share-net"] : []),
     ...(["temp", "home", "state", "workspace"] as const).flatMap((name) => ["--bind", folders[name], INSIDE[name]]),
     ...["--ro-bind", folders.shared, INSIDE.shared],
-    ...viewArguments(view),
-    ...[...new Set(inView)].flatMap((path) =>
+    ...mountArguments(mounts),
+    ...[...new Set(toHide)].flatMap((path) =>
       statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", join(folders.shared, "empty"), path],
     ),
     ...masks.flatMap(({ kind, path, source }) => [
       ...(source === null ? ["--tmpfs"] : [kind === "pinned" ? "--bind" : "--ro-bind", source]),
       join(INSIDE.workspace, path),
     ]),
-    // Root may write some of /proc without any capability, and would be writing the machine's.
+    // Root can write these without any capability, and the writes would affect the whole machine.
     ...["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]),
     ...["--remount-ro", "/", "--chdir", INSIDE.workspace, "--info-fd", String(INFO_FD), "/bin/sh"],
   ];
 }
 
-async function launch([file, args]: [string, string[]], env: Record<string, string>, plan: Plan): Promise<Enclosure> {
+async function spawnSandbox(
+  [file, args]: [string, string[]],
+  env: Record<string, string>,
+  launch: LaunchOptions,
+): Promise<SandboxHandle> {
   const child = spawn(file, args, { env, stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"] });
-  // A goal's variables are set only inside. LD_PRELOAD or BASH_ENV would otherwise run its code before there are walls.
-  const settings = Object.entries(plan.env).flatMap(([name, value]) => ["--setenv", name, value]);
+  // A goal's variables are set only inside. LD_PRELOAD or BASH_ENV would otherwise run its code before isolation.
+  const settings = Object.entries(launch.env).flatMap(([name, value]) => ["--setenv", name, value]);
   (child.stdio[ARGS_FD] as Writable)
     .on("error", () => {})
     .end(settings.map((word) => `${word.replaceAll("\0", "")}\0`).join(""));
   const exited = exitOf(child);
-  const control = new Control(child.stdin, child.stdout);
-  let complaints = "";
+  const control = new ControlShell(child.stdin, child.stdout);
+  let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    complaints = tailOf(complaints + chunk, 500);
+    stderr = tailOf(stderr + chunk, 500);
   });
   const [info] = await Promise.all([text(child.stdio[INFO_FD] as Readable), control.run("true")]).catch(
     async (error) => {
       child.kill("SIGKILL");
       await exited;
-      throw new RoslinError("setup", `The bwrap sandbox did not start: ${complaints.trim()}`, { cause: error });
+      throw new RoslinError("setup", `The bwrap sandbox did not start: ${stderr.trim()}`, { cause: error });
     },
   );
   const init = (JSON.parse(info) as { "child-pid": number })["child-pid"];
@@ -133,18 +146,18 @@ async function launch([file, args]: [string, string[]], env: Record<string, stri
     procRoot: `/proc/${init}/root/proc`,
     asRoot: null,
     sharesNetwork: true,
-    openPty: (argv) => openPty(control, plan, argv),
+    openPty: (argv) => openPty(control, launch, argv),
     isBusy: () => hasOtherProcesses(control),
     async stop() {
-      // The kernel ends a namespace's other processes before it reports the end of its first.
+      // The kernel ends a namespace's other processes before it reports the end of its init process.
       if (child.exitCode === null && child.signalCode === null) signalProcess(init, "SIGKILL");
       await exited;
     },
   };
 }
 
-/** Nothing can enter an unprivileged sandbox from outside. So `script` opens the PTY within, and relays it by FIFOs. */
-async function openPty(control: Control, { folders }: Plan, argv: string[]): Promise<Pty> {
+/** No process can join an unprivileged sandbox from outside, so `script` opens the PTY inside and FIFOs relay it. */
+async function openPty(control: ControlShell, { folders }: LaunchOptions, argv: string[]): Promise<Pty> {
   const name = `terminal-${randomId(4)}`;
   const [keys, screen] = [join(folders.shared, `${name}.in`), join(folders.shared, `${name}.out`)];
   await runProgram("mkfifo", ["-m", "600", keys, screen]);

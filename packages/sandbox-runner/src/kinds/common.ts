@@ -2,20 +2,20 @@ import type { Readable, Writable } from "node:stream";
 import { RoslinError } from "@roslin/base";
 import { resourceLimits, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
 import { type Env, which } from "@roslin/system";
-import type { Control } from "../control.ts";
+import type { ControlShell } from "../control-shell.ts";
 import type { Pty } from "./kind.ts";
 
-export const SHARED_PORTS =
+export const SHARED_NETWORK_WARNING =
   "this sandbox shares the machine's network, so a server in it is reachable on whatever address it listens on";
 
-/** Refuses the settings that only a container can keep. Only a swarm of format 1 can have a limit here, and is warned. */
-export function withoutContainer(kind: SandboxKindName, spec: SandboxSpec): { warnings: string[] } {
+/** Refuses the settings that need a container. A resource limit only gets a warning: format 1 swarms may have one. */
+export function checkWithoutContainer(kind: SandboxKindName, spec: SandboxSpec): { warnings: string[] } {
   const needed = (["image", "gpus"] as const).find((setting) => spec[setting] !== null);
   if (needed) throw new RoslinError("setup", `A ${kind} sandbox cannot honour "${needed}". Use docker, or remove it.`);
   const warnings = Object.keys(resourceLimits(spec)).map(
     (limit) => `a ${kind} sandbox does not enforce "${limit}"; docker does`,
   );
-  return { warnings: spec.ports.length > 0 ? [...warnings, SHARED_PORTS] : warnings };
+  return { warnings: spec.ports.length > 0 ? [...warnings, SHARED_NETWORK_WARNING] : warnings };
 }
 
 let ptyLibrary: Promise<typeof import("@lydell/node-pty")> | undefined;
@@ -26,19 +26,19 @@ export function loadPtyLibrary(): NonNullable<typeof ptyLibrary> {
 }
 
 /**
- * A command line that first closes every descriptor above `highest`. Once it is used, the PTY library leaves its terminals open in
- * every later child, which would give one sandbox the keyboard of another.
+ * Wraps a command line so that it first closes every descriptor above `highest`. Once loaded, the PTY library leaks its
+ * terminals into every later child process, which would let one sandbox type into another.
  */
 export function closingDescriptors(highest: number, argv: string[], env: Env): [string, string[]] {
   if (!ptyLibrary) return [argv[0] ?? "", argv.slice(1)];
   const script = `for fd in /dev/fd/*; do fd=\${fd##*/}; [ "$fd" -gt ${highest} ] && eval "exec $fd>&-"; done; exec "$@"`;
   const bash = which("bash", env, ["/bin"]);
-  // With a socket for its input, bash takes itself for a remote shell and would read the user's start-up file.
+  // If its input is a socket, bash assumes that it is a remote shell and reads the user's start-up file.
   return [bash ?? "/bin/sh", [...(bash ? ["--norc"] : []), "-c", script, "roslin", ...argv]];
 }
 
-/** For a sandbox with a process namespace of its own. */
-export async function hasOtherProcesses(control: Control): Promise<boolean> {
+/** Whether anything runs besides init and the control shell. The sandbox must have its own process namespace. */
+export async function hasOtherProcesses(control: ControlShell): Promise<boolean> {
   const script = `
     read -r self _ </proc/self/stat
     for process in /proc/[0-9]*; do

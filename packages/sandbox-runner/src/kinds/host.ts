@@ -2,26 +2,27 @@ import { spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { RoslinError, sleep } from "@roslin/base";
 import { type Env, isNetworkSetting, pick, runProgram, signalProcess } from "@roslin/system";
-import { Control } from "../control.ts";
-import { closingDescriptors, loadPtyLibrary, withoutContainer } from "./common.ts";
-import type { Machine, Pty, SandboxKind } from "./kind.ts";
+import { ControlShell } from "../control-shell.ts";
+import { checkWithoutContainer, closingDescriptors, loadPtyLibrary } from "./common.ts";
+import type { KindContext, Pty, SandboxKind } from "./kind.ts";
 
-const SWEEPS = 50;
+const MAX_KILL_ROUNDS = 50;
 
 /** No sandbox at all: the user's own machine, with a private home and a clean environment. */
-export function host({ env: machineEnv }: Machine): SandboxKind {
+export function host({ env: machineEnv }: KindContext): SandboxKind {
   return {
     name: "host",
+    isolates: false,
     probe: async () => "no isolation, so it is used only when asked for",
 
     async prepare(spec) {
       if (!spec.network)
         throw new RoslinError("setup", 'The host cannot honour "network: false". Use docker or bwrap.');
-      return withoutContainer("host", spec);
+      return checkWithoutContainer("host", spec);
     },
 
     async start({ runner, key, clone, folders, env: given }) {
-      // With no namespace to hold them, the sandbox's processes are known by a variable that they all inherit.
+      // With no namespace to hold them, the sandbox's processes are identified by a variable that they all inherit.
       const label = `${runner}/${key}/${clone}/`;
       const kept = pick(machineEnv, (name) => ["PATH", "USER", "RUSTUP_HOME"].includes(name) || isNetworkSetting(name));
       const env = { ...kept, HOME: folders.home, TMPDIR: folders.temp, ...given, ROSLIN_SANDBOX: label };
@@ -34,20 +35,20 @@ export function host({ env: machineEnv }: Machine): SandboxKind {
       shell.on("error", () => shell.stdout.destroy());
       return {
         folders,
-        control: new Control(shell.stdin, shell.stdout),
+        control: new ControlShell(shell.stdin, shell.stdout),
         procRoot: existsSync("/proc/self/stat") ? "/proc" : null,
         asRoot: null,
         sharesNetwork: true,
         openPty: (argv) => openPty(argv, machineEnv, cwd, env),
-        isBusy: async () => (await labelled(label)).some((pid) => pid !== shell.pid),
+        isBusy: async () => (await labelledPids(label)).some((pid) => pid !== shell.pid),
         async stop() {
           shell.kill("SIGKILL");
-          await sweep(label);
+          await killLabelled(label);
         },
       };
     },
 
-    reap: (runner) => sweep(`${runner}/`),
+    reap: (runner) => killLabelled(`${runner}/`),
   };
 }
 
@@ -68,17 +69,17 @@ async function openPty(argv: string[], machineEnv: Env, cwd: string, env: Record
   };
 }
 
-/** Again and again, because a process may fork between being listed and being killed. */
-async function sweep(label: string): Promise<void> {
-  for (let round = 0; round < SWEEPS; round++) {
-    const pids = await labelled(label);
+/** It takes several rounds, because a process may fork between being listed and being killed. */
+async function killLabelled(label: string): Promise<void> {
+  for (let round = 0; round < MAX_KILL_ROUNDS; round++) {
+    const pids = await labelledPids(label);
     if (pids.length === 0) return;
     for (const pid of pids) signalProcess(pid, "SIGKILL");
     await sleep(10);
   }
 }
 
-async function labelled(label: string): Promise<number[]> {
+async function labelledPids(label: string): Promise<number[]> {
   const variable = `ROSLIN_SANDBOX=${label}`;
   if (!existsSync("/proc/self/environ")) {
     const lines = (await runProgram("ps", ["-axEww", "-o", "pid=,command="], { maxBuffer: 1 << 28 })).split("\n");

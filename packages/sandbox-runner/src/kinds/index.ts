@@ -1,27 +1,36 @@
-import { hasCode, Memo, RoslinError } from "@roslin/base";
+import { hasCode, Memo, messageOf, RoslinError } from "@roslin/base";
 import { type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
 import { bwrap } from "./bwrap.ts";
 import { docker } from "./docker/docker.ts";
 import { host } from "./host.ts";
-import type { Machine, SandboxKind } from "./kind.ts";
+import type { KindContext, SandboxKind } from "./kind.ts";
 
-/** What `auto` tries, in order. The host is not among them: running with no sandbox is never a fallback. */
-const AUTO: SandboxKindName[] = ["docker", "bwrap"];
-
-export interface Choice {
+interface Choice {
   kind: SandboxKind;
   warnings: string[];
 }
 
-export class Kinds {
+export class SandboxKinds {
   readonly all: Record<SandboxKindName, SandboxKind>;
   private readonly choices = new Memo<Choice>();
 
-  constructor(private readonly machine: Machine) {
-    this.all = { docker: docker(machine), bwrap: bwrap(machine), host: host(machine) };
+  constructor(private readonly context: KindContext) {
+    // Every kind is listed here, in the order in which `auto` tries them.
+    this.all = { docker: docker(context), bwrap: bwrap(context), host: host(context) };
   }
 
-  /** The kind for `spec`, ready to start. Throws `setup`, with why each candidate cannot be used. */
+  probeAll(): Promise<{ kind: SandboxKindName; usable: boolean; detail: string }[]> {
+    return Promise.all(
+      Object.values(this.all).map((kind) =>
+        kind.probe().then(
+          (detail) => ({ kind: kind.name, usable: true, detail }),
+          (error) => ({ kind: kind.name, usable: false, detail: messageOf(error) }),
+        ),
+      ),
+    );
+  }
+
+  /** Chooses and prepares the kind for `spec`. Throws `setup`, with the reason why each candidate cannot be used. */
   choose(spec: SandboxSpec): Promise<Choice> {
     return this.choices.get(JSON.stringify({ ...spec, env: null }), async () => {
       if (spec.ports.length > 0 && !spec.network) {
@@ -31,12 +40,17 @@ export class Kinds {
         );
       }
       const reasons: string[] = [];
-      for (const name of spec.kind === "auto" ? AUTO : [spec.kind]) {
+      // Running without isolation is never a fallback.
+      const candidates = Object.values(this.all).filter(({ name, isolates }) =>
+        spec.kind === "auto" ? isolates : name === spec.kind,
+      );
+      for (const kind of candidates) {
+        const { name } = kind;
         try {
           const unenforced = spec.kind === "auto" && whyUnenforced({ ...spec, kind: name });
           if (unenforced) throw new RoslinError("setup", unenforced);
-          const choice = { kind: this.all[name], ...(await this.all[name].prepare(spec)) };
-          if (reasons.length > 0) this.machine.progress(`Using the ${name} sandbox. (${reasons.join(" ")})`);
+          const choice = { kind, ...(await kind.prepare(spec)) };
+          if (reasons.length > 0) this.context.progress(`Using the ${name} sandbox. (${reasons.join(" ")})`);
           return choice;
         } catch (error) {
           if (!hasCode(error, "setup")) throw error;

@@ -1,23 +1,25 @@
 import type { SandboxKindName, SandboxSpec } from "@roslin/protocol";
 import type { Env, Progress } from "@roslin/system";
-import type { Control } from "../control.ts";
+import type { ControlShell } from "../control-shell.ts";
 import type { Mask } from "../masks.ts";
 
-/** One way to wall a clone in. Terminals, jobs and files are the same for all kinds, and are built on top. */
+/** One way to run a sandbox. Terminals, jobs and file tools are built on top of it, and are the same for all kinds. */
 export interface SandboxKind {
   name: SandboxKindName;
-  /** Says in a few words what this machine has of the kind. Throws `setup` with the reason if it cannot be used. */
+  /** It has its own file system and processes. A kind that does not gets no masks, and `auto` never chooses it. */
+  isolates: boolean;
+  /** Returns a few words on what is installed. Throws `setup` with the reason if the kind cannot be used. */
   probe(): Promise<string>;
-  /** Gets what `spec` needs. Throws `setup` for a setting that it cannot keep, and warns of one that it keeps in part. */
+  /** Fetches what `spec` needs. Throws `setup` for a setting that it cannot honour, and warns if it can only in part. */
   prepare(spec: SandboxSpec): Promise<{ warnings: string[] }>;
-  start(plan: Plan): Promise<Enclosure>;
+  start(launch: LaunchOptions): Promise<SandboxHandle>;
   /** Saves or deletes what a stopped sandbox has left outside its folders. */
   release?(sandbox: SandboxId, state: "hibernated" | "none"): Promise<void>;
-  /** Ends what a dead runner left running. A kind whose sandboxes die with their runner has no need of it. */
+  /** Ends what a dead runner left running. It is not needed if the kind's sandboxes die with their runner. */
   reap?(runner: string): Promise<void>;
 }
 
-export interface Machine {
+export interface KindContext {
   env: Env;
   progress: Progress;
 }
@@ -29,15 +31,15 @@ export interface SandboxId {
 
 export interface Folders {
   workspace: string;
-  /** Written by the runner and read-only in the sandbox, so that no link there can lead the runner astray. */
+  /** Written by the runner and read-only in the sandbox, so that no link there can redirect the runner's writes. */
   shared: string;
-  /** The shell's folder and exports. The runner never opens this or the two below: the clone can write to them. */
+  /** The shell's current folder and exports. The runner never opens this, `home` or `temp`: a clone can write there. */
   state: string;
   home: string;
   temp: string;
 }
 
-/** Where the kinds that have a file system of their own put the folders. */
+/** Where the folders are mounted in a sandbox that has its own file system. */
 export const INSIDE: Folders = {
   workspace: "/workspace",
   shared: "/run/roslin",
@@ -46,10 +48,11 @@ export const INSIDE: Folders = {
   temp: "/tmp",
 };
 
-export interface Plan extends SandboxId {
+/** Everything that a kind needs to start one sandbox. */
+export interface LaunchOptions extends SandboxId {
   runner: string;
   spec: SandboxSpec;
-  /** On the machine. */
+  /** The folders' paths on the machine. */
   folders: Folders;
   /** Files and folders of the machine that the sandbox must not see. */
   hidden: string[];
@@ -57,19 +60,19 @@ export interface Plan extends SandboxId {
   env: Record<string, string>;
 }
 
-/** A running sandbox. */
-export interface Enclosure {
-  /** As the sandbox sees them. */
+/** A kind's handle on one running sandbox. */
+export interface SandboxHandle {
+  /** The folders' paths inside the sandbox. */
   folders: Folders;
-  control: Control;
+  control: ControlShell;
   /** Where the runner can read the sandbox's /proc, if it can. */
   procRoot: string | null;
-  /** What to put before a command to run it as root, or null if it cannot be. */
+  /** The prefix that runs a command as root, or null if that is not possible. */
   asRoot: string | null;
   /** It has no network of its own, so its ports are the machine's. */
   sharesNetwork: boolean;
-  /** Its system is one that its clone has had before, and may have changed. */
-  isUsed?: boolean;
+  /** The clone has used this system before, and may have changed it. */
+  isReused?: boolean;
   openPty(argv: string[]): Promise<Pty>;
   /** Whether anything runs besides the control shell. */
   isBusy(): Promise<boolean>;

@@ -6,36 +6,36 @@ import { countLines, render } from "./screen.ts";
 
 /** Raw output kept at each end. It is more than is shown, because much of it may be control codes. */
 const WINDOW_CHARS = 128 * 1024;
-/** Bounds the emulator's memory, which goes by lines. */
+/** Bounds the terminal emulator's memory, which grows with the number of lines. */
 const WINDOW_LINES = 4000;
 
 /** One command's output, in bounded memory however much there is. */
 export class Capture {
-  /** The last of it, by which to tell whether it ends in a prompt. */
-  ending = "";
+  /** The last few characters, which show whether the output ends in a prompt. */
+  lastOutput = "";
   private head = "";
   private tail = "";
   private omitted = 0;
-  /** What was dropped only redrew a line, as a progress bar does, so a person would have seen none of it. */
-  private isSeamless = true;
+  /** The dropped output only redrew one line, as a progress bar does, so nothing visible was lost. */
+  private onlyRedrawsDropped = true;
   private readonly stream: ReturnType<Redactor["stream"]>;
 
   constructor(
     private readonly file: OutputFile,
     private readonly recording: Pick<Recording, "write" | "close">,
-    readonly redactor: Redactor,
-    /** The shell begins its complaints with the path of the command's file, which would make no two alike. */
+    private readonly redactor: Redactor,
+    /** The path of the command's file. It is cut from the shell's error messages, so that equal errors look equal. */
     private readonly script: string,
   ) {
     this.stream = redactor.stream();
   }
 
   write(chunk: string): void {
-    this.ending = (this.ending + chunk.slice(-200)).slice(-200);
+    this.lastOutput = (this.lastOutput + chunk.slice(-200)).slice(-200);
     this.keep(this.stream.write(chunk));
   }
 
-  /** Lets go of anything that was held back as the possible start of a secret. */
+  /** Releases any text that was held back as the possible start of a secret. */
   flush(): void {
     this.keep(this.stream.end());
   }
@@ -48,11 +48,11 @@ export class Capture {
 
   /** The output since the last call, in about `maxChars` at most. */
   async take(maxChars: number): Promise<Output> {
-    const { head, tail, omitted, isSeamless } = this;
-    Object.assign(this, { head: "", tail: "", omitted: 0, isSeamless: true });
-    const whole = omitted === 0 ? head + tail : isSeamless ? joinRedraws(head, tail) : null;
-    const parts = whole === null ? halve(head, maxChars, tail) : halve(whole, maxChars);
-    // Colour codes can lie within a secret, which then shows only when they are gone.
+    const { head, tail, omitted, onlyRedrawsDropped } = this;
+    Object.assign(this, { head: "", tail: "", omitted: 0, onlyRedrawsDropped: true });
+    const whole = omitted === 0 ? head + tail : onlyRedrawsDropped ? joinRedraws(head, tail) : null;
+    const parts = whole === null ? firstAndLastLines(head, maxChars, tail) : firstAndLastLines(whole, maxChars);
+    // Redact again, because a secret with colour codes inside it can be recognised only after rendering.
     const [first = "", last = ""] = await Promise.all(
       parts.texts.map(async (raw) => this.redactor.text(await render(raw)).replaceAll(`${this.script}:`, "shell:")),
     );
@@ -75,13 +75,13 @@ export class Capture {
     if (this.tail.length <= 2 * WINDOW_CHARS) return;
     const kept = tailOf(this.tail, WINDOW_CHARS);
     const dropped = this.tail.slice(0, -kept.length);
-    this.isSeamless &&= !dropped.includes("\n") && dropped.includes("\r");
+    this.onlyRedrawsDropped &&= !dropped.includes("\n") && dropped.includes("\r");
     this.omitted += bytesOf(dropped);
     this.tail = kept;
   }
 }
 
-/** Joins output from before and after a gap, at the start of a redraw: half of one and half of another make neither. */
+/** Joins output from before and after a gap, at the start of a redraw, so that no two halves of redraws are mixed. */
 function joinRedraws(head: string, tail: string): string | null {
   const from = tail.search(/[\r\n]/);
   if (tail[from] !== "\r" || tail[from + 1] === "\n") return null;
@@ -89,14 +89,14 @@ function joinRedraws(head: string, tail: string): string | null {
 }
 
 /** Cuts raw output that has too many lines down to its first and last. With `tail`, it is in two parts already. */
-function halve(head: string, maxChars: number, tail?: string): { texts: string[]; omitted: number } {
+function firstAndLastLines(head: string, maxChars: number, tail?: string): { texts: string[]; omitted: number } {
   const lines = Math.max(WINDOW_LINES, head.includes("\x1b") || tail?.includes("\x1b") ? 0 : maxChars / 4);
   if (tail === undefined && countLines(head) <= 2 * lines) return { texts: [head], omitted: 0 };
   const texts = [head.split("\n", lines).join("\n"), (tail ?? head).split("\n").slice(-lines).join("\n")];
   return { texts, omitted: bytesOf(head) + bytesOf(tail ?? "") - bytesOf(texts.join("")) };
 }
 
-/** As the command wrote them, before the terminal put a carriage return before each newline. */
+/** Counts bytes as the command wrote them, without the carriage return that the terminal adds to each newline. */
 function bytesOf(raw: string): number {
   return Buffer.byteLength(raw) - countLines(raw);
 }

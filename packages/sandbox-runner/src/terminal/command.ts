@@ -1,114 +1,125 @@
-import { Notifier, type Redactor, settlesWithin } from "@roslin/base";
-import type { CommandResult } from "@roslin/protocol";
-
-import type { Capture } from "./capture.ts";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Notifier, oneLine, type Redactor, settlesWithin } from "@roslin/base";
+import type { CommandRequest, CommandResult } from "@roslin/protocol";
+import type { Sandbox } from "../sandbox.ts";
+import { Capture } from "./capture.ts";
+import type { FrameBuffer } from "./frame-buffer.ts";
 import { isWaitingForInput } from "./input-wait.ts";
 import { Keyboard } from "./keyboard.ts";
-import type { Recorder } from "./recorder.ts";
-import type { Tape } from "./tape.ts";
-import type { Mode, Terminal } from "./terminal.ts";
+import { OutputFile } from "./output-file.ts";
+import { type Recorder, Recording } from "./recorder.ts";
+import type { Terminal } from "./terminal.ts";
 
-const LOOK_MS = 200;
-/** Quiet for this long, and found waiting on this many looks in a row, before it is said to want input. */
+const POLL_MS = 200;
+/** A command wants input if it has been quiet for `QUIET_MS`, and is found waiting on `WAITING_POLLS` polls in a row. */
 const QUIET_MS = 400;
-const LOOKS = 2;
-const GRACE_MS = 1500;
-const KILLED = 128 + 9;
+const WAITING_POLLS = 2;
+const KILL_GRACE_MS = 1500;
+const SIGKILL_EXIT_CODE = 128 + 9;
 
 type Ending = { state: "exited"; exitCode: number } | { state: "killed" } | { state: "lost" };
 
-/** What a command needs for people to watch it and type to it. `redactor` is the clone's, for all its commands. */
-export interface Gallery {
-  track: ReturnType<Tape["open"]>;
+/** Where all of one clone's commands show their output, and the redactor that it passes through. */
+interface Outputs {
+  frames: FrameBuffer;
   recorder: Recorder;
   redactor: Redactor;
 }
 
-/** What a command needs of the sandbox that its terminal belongs to. */
-interface TerminalOwner {
-  procRoot: string | null;
-  giveBack(terminal: Terminal): void;
-  signal(terminal: Terminal, signal: "TERM"): Promise<void>;
-  retire(terminal: Terminal): Promise<void>;
-  isUp(): Promise<boolean>;
-}
-
-/** One command on one terminal, from its start until it and all that it left running have ended. */
+/** One command on one terminal. It starts when it is constructed, and ends when all of its processes have ended. */
 export class Command {
   /** Set once the command itself has exited, even if it left processes running. */
   exitCode: number | null = null;
   ending: Ending | null = null;
   readonly ended: Promise<void>;
+  readonly capture: Capture;
   readonly keyboard: Keyboard;
-  /** Its number on the clone's tape. */
+  /** Identifies its frames in the frame buffer. */
   readonly number: number;
   private resolveEnded = () => {};
-  private readonly bell = new Notifier();
+  private readonly notifier = new Notifier();
   private lastActivityMs = performance.now();
   private isBeingKilled = false;
 
   constructor(
-    private readonly sandbox: TerminalOwner,
+    private readonly sandbox: Sandbox,
     private readonly terminal: Terminal,
-    readonly capture: Capture,
-    id: string,
-    mode: Mode,
-    { track, redactor }: Gallery,
+    { id, command: text, fresh }: CommandRequest,
+    { frames, recorder, redactor }: Outputs,
   ) {
-    const shown = redactor.copy().stream();
-    this.number = track.terminal;
-    this.keyboard = new Keyboard({
-      type: (keys) => this.press(keys),
-      note: (text) => capture.write(text),
-      redactors: { own: capture.redactor, later: redactor },
-    });
+    const [outside, inside] = [sandbox.launch.folders.shared, sandbox.handle.folders.shared];
+    // The text goes in a file, because a terminal cuts a line at 4 KB and an argument list ends at 128 KB.
+    const script = join(outside, "commands", id);
+    writeFileSync(script, `${text}\n`);
     this.ended = new Promise((resolve) => {
       this.resolveEnded = resolve;
     });
-    terminal.run(id, mode, {
-      output: (text) => {
+    void this.ended.then(() => setImmediate(() => rmSync(script, { force: true })));
+
+    // An attached user sees the echo of what they type to this command. The model and the recording do not.
+    const title = oneLine(redactor.text(text), 200);
+    const [live, liveRedactor] = [frames.open(title), redactor.copy().stream()];
+    const ownRedactor = redactor.copy();
+    this.number = live.terminal;
+    this.capture = new Capture(
+      new OutputFile(join(outside, "output", `${id}.txt`), `${inside}/output`),
+      new Recording(recorder, { terminal: Number(id), command: title }, ownRedactor),
+      ownRedactor,
+      `${inside}/commands/${id}`,
+    );
+    this.keyboard = new Keyboard({
+      type: (keys) => this.press(keys),
+      note: (note) => this.capture.write(note),
+      redactors: { own: ownRedactor, later: redactor },
+    });
+
+    terminal.run(id, fresh ? "fresh" : /\b(exec|trap)\b/.test(text) ? "watched" : "carried", {
+      output: (chunk) => {
         this.lastActivityMs = performance.now();
-        track.write(shown.write(text));
-        capture.write(this.keyboard.withoutEcho(text));
+        live.write(liveRedactor.write(chunk));
+        this.capture.write(this.keyboard.withoutEcho(chunk));
       },
       exited: (exitCode, isShared) => {
         this.exitCode = exitCode;
-        track.write(shown.end());
-        capture.flush();
-        this.bell.notify();
+        live.write(liveRedactor.end());
+        this.capture.flush();
+        this.notifier.notify();
         if (isShared) return;
-        if (!this.isBeingKilled) sandbox.giveBack(terminal);
+        if (!this.isBeingKilled) sandbox.releaseTerminal(terminal);
         this.end({ state: "exited", exitCode });
       },
-      // Only SIGKILL ends the resident shell early while its sandbox stands.
-      closed: async () =>
-        this.end((await sandbox.isUp()) ? { state: "exited", exitCode: this.exitCode ?? KILLED } : { state: "lost" }),
+      // While the sandbox is up, only SIGKILL can end the terminal's shell early.
+      closed: async () => {
+        const isUp = await sandbox.isUp();
+        this.end(isUp ? { state: "exited", exitCode: this.exitCode ?? SIGKILL_EXIT_CODE } : { state: "lost" });
+      },
     });
   }
 
-  /** Whether it is still there to read its terminal. */
   get takesInput(): boolean {
     return !this.ending && this.exitCode === null;
   }
 
   seemsToWantInput(): boolean {
-    return this.takesInput && isWaitingForInput(this.sandbox.procRoot, this.terminal.shell, this.capture.ending);
+    const { procRoot } = this.sandbox.handle;
+    return this.takesInput && isWaitingForInput(procRoot, this.terminal.shellPid, this.capture.lastOutput);
   }
 
-  /** Waits for the command to exit, or with `all` for everything that it left running too. `hurry` makes it overdue. */
-  async wait(waitMs: number, until: "exit" | "all", hurry: AbortSignal): Promise<"over" | "waiting" | "overdue"> {
+  /** Waits for the command to exit, or with `all` for every process that it left. An interrupt counts as overdue. */
+  async wait(waitMs: number, until: "exit" | "all", interrupt: AbortSignal): Promise<"over" | "waiting" | "overdue"> {
     const untilMs = performance.now() + waitMs;
-    for (let looks = 0; ; ) {
+    for (let polls = 0; ; ) {
       if (this.ending || (until === "exit" && this.exitCode !== null)) return "over";
       const nowMs = performance.now();
-      looks = nowMs - this.lastActivityMs >= QUIET_MS && this.seemsToWantInput() ? looks + 1 : 0;
-      if (looks >= LOOKS) return "waiting";
-      if (nowMs >= untilMs || hurry.aborted) return "overdue";
-      await this.bell.wait(Math.min(LOOK_MS, untilMs - nowMs), hurry);
+      polls = nowMs - this.lastActivityMs >= QUIET_MS && this.seemsToWantInput() ? polls + 1 : 0;
+      if (polls >= WAITING_POLLS) return "waiting";
+      if (nowMs >= untilMs || interrupt.aborted) return "overdue";
+      await this.notifier.wait(Math.min(POLL_MS, untilMs - nowMs), interrupt);
     }
   }
 
-  /** Types a line. "^C" and the like, alone, press that key. */
+  /** Types a line. A line such as "^C" presses that control key instead. */
   type(line: string): void {
     const key = /^\^([A-Z[\\])$/.exec(line)?.[1];
     this.press(key ? String.fromCharCode(key.charCodeAt(0) - 64) : `${line.replace(/\r?\n$/, "")}\r`);
@@ -119,12 +130,12 @@ export class Command {
     if (this.ending) return;
     this.isBeingKilled = true;
     await this.sandbox.signal(this.terminal, "TERM");
-    await settlesWithin(this.ended, GRACE_MS);
-    await this.sandbox.retire(this.terminal);
+    await settlesWithin(this.ended, KILL_GRACE_MS);
+    await this.sandbox.killTerminal(this.terminal);
     this.end({ state: "killed" });
   }
 
-  /** How it ended, with the output that has not been taken yet. Null while any of it runs. */
+  /** How it ended, with the output that has not been taken yet. Null while any of its processes is running. */
   async result(maxChars: number): Promise<CommandResult | null> {
     const { ending } = this;
     if (!ending) return null;
@@ -142,6 +153,6 @@ export class Command {
     this.ending ??= this.isBeingKilled ? { state: "killed" } : ending;
     this.capture.close();
     this.resolveEnded();
-    this.bell.notify();
+    this.notifier.notify();
   }
 }

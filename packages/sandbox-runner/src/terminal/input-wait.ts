@@ -5,7 +5,7 @@ import { errnoOf, type ProcessStat, readStat } from "@roslin/system";
 type Wait = "read" | "select" | "poll" | "epoll";
 
 /** The system calls in which a thread can wait for input, by their numbers. */
-const CALLS: Record<string, Record<string, Wait>> = {
+const SYSCALLS: Record<string, Record<string, Wait>> = {
   x64: {
     0: "read",
     19: "read",
@@ -22,25 +22,21 @@ const CALLS: Record<string, Record<string, Wait>> = {
 /** The device number of /dev/tty. */
 const OWN_TERMINAL = 5 << 8;
 const READABLE = 1;
-const MOST_DESCRIPTORS = 1024;
+const MAX_DESCRIPTORS = 1024;
 
 /**
- * Whether the command under the resident shell `shell` seems to be waiting for someone to type. Where the kernel will
- * say what each thread is blocked on, that decides. Elsewhere it is a guess from the last thing that was printed.
+ * Whether the command under the shell with the pid `shell` seems to be waiting for input. If the kernel reports what
+ * each thread is blocked on, that decides. Otherwise it is a guess from the last output.
  */
-export function isWaitingForInput(procRoot: string | null, shell: number, ending: string): boolean {
-  const calls = CALLS[process.arch];
+export function isWaitingForInput(procRoot: string | null, shell: number, lastOutput: string): boolean {
+  const calls = SYSCALLS[process.arch];
   try {
     if (procRoot !== null && calls) return isBlockedOnTerminal(procRoot, shell, calls);
   } catch (error) {
-    // A process that ends while it is looked at was not waiting.
+    // A process that ends while it is inspected was not waiting.
     if (errnoOf(error) === "ENOENT" || errnoOf(error) === "ESRCH") return false;
   }
-  return looksLikePrompt(ending);
-}
-
-function looksLikePrompt(ending: string): boolean {
-  return /[:?>$#\])] ?$/.test(stripVTControlCharacters(ending));
+  return /[:?>$#\])] ?$/.test(stripVTControlCharacters(lastOutput));
 }
 
 function isBlockedOnTerminal(procRoot: string, shell: number, calls: Record<string, Wait>): boolean {
@@ -49,7 +45,7 @@ function isBlockedOnTerminal(procRoot: string, shell: number, calls: Record<stri
   const terminal = statSync(`${procRoot}/${shell}/fd/0`).rdev;
   return family.some(({ folder, state, group, session, foregroundGroup }) => {
     if (session !== shell) return false;
-    // A background group that reads its terminal is stopped for it.
+    // A background group is stopped when it reads its terminal.
     if (state === "T") return true;
     const isTerminal = (fd: number) => [terminal, OWN_TERMINAL].includes(statSync(`${folder}/fd/${fd}`).rdev);
     const waitsOnTerminal = (thread: string) => awaitedBy(folder, thread, calls).some(isTerminal);
@@ -70,17 +66,17 @@ function descendants(procRoot: string, ancestor: number): (ProcessStat & { folde
 /** The descriptors that a thread is waiting to read. */
 function awaitedBy(folder: string, thread: string, calls: Record<string, Wait>): number[] {
   const [call = "", first = "0", second = "0"] = readFileSync(`${folder}/task/${thread}/syscall`, "utf8").split(" ");
-  const count = (text: string) => Math.min(Number(BigInt.asUintN(32, BigInt(text))), MOST_DESCRIPTORS);
+  const count = (text: string) => Math.min(Number(BigInt.asUintN(32, BigInt(text))), MAX_DESCRIPTORS);
   const upTo = (length: number) => Array.from({ length }, (_, at) => at);
   switch (calls[call]) {
     case "read":
       return [Number(first)];
     case "select": {
-      const bits = peek(folder, second, Math.ceil(count(first) / 8));
+      const bits = readMemory(folder, second, Math.ceil(count(first) / 8));
       return upTo(count(first)).filter((fd) => ((bits[fd >> 3] ?? 0) >> (fd & 7)) & 1);
     }
     case "poll": {
-      const entries = peek(folder, first, count(second) * 8);
+      const entries = readMemory(folder, first, count(second) * 8);
       const wanted = upTo(count(second)).filter((at) => entries.readUInt16LE(at * 8 + 4) & READABLE);
       return wanted.map((at) => entries.readInt32LE(at * 8)).filter((fd) => fd >= 0);
     }
@@ -95,7 +91,7 @@ function awaitedBy(folder: string, thread: string, calls: Record<string, Wait>):
   }
 }
 
-function peek(folder: string, address: string, length: number): Buffer {
+function readMemory(folder: string, address: string, length: number): Buffer {
   const bytes = Buffer.alloc(length);
   if (BigInt(address) === 0n) return bytes;
   const memory = openSync(`${folder}/mem`, "r");

@@ -2,37 +2,37 @@ import { type Redactor, Serial, sleep } from "@roslin/base";
 
 /** A shorter answer is a word such as "yes", and masking it would mangle ordinary output. */
 const SHORTEST_MASKED = 4;
-const ECHO = { looks: 10, everyMs: 10 };
+const ECHO = { polls: 10, everyMs: 10 };
 const KEYS = /\p{Cc}[[O][\d;]*[A-Z~]|\r\n|\p{Cc}|\P{Cc}+/gu;
 const ESCAPE = "\x1b";
 
-/** What a model reads where a person has typed a line. */
+/** What the model is shown in place of a line that a user typed. */
 const TYPED = "[typed by the user]";
 
-interface Wiring {
+interface KeyboardTarget {
   type(keys: string): void;
   /** Adds to the output that the model will read. */
   note(text: string): void;
-  /** For this command's output, and for that of the clone's later commands. */
+  /** `own` redacts this command's output, and `later` that of the clone's later commands. */
   redactors: { own: Redactor; later: Redactor };
 }
 
-/** A person's keys to one command. The model is not shown their echo, and each line is masked as a key is. */
+/** Passes a user's keystrokes to one command. The model is not shown their echo, and each line counts as a secret. */
 export class Keyboard {
-  private readonly turns = new Serial();
+  private readonly queue = new Serial();
   private line = "";
   /** Typed, and not yet echoed. */
   private echo = "";
 
-  constructor(private readonly wiring: Wiring) {}
+  constructor(private readonly target: KeyboardTarget) {}
 
   press(keys: string): Promise<void> {
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       for (const [key] of keys.matchAll(KEYS)) {
         const isEnter = /^[\r\n]/.test(key);
         if (isEnter) await this.endLine();
         else this.edit(key);
-        this.wiring.type(isEnter ? "\r" : key);
+        this.target.type(isEnter ? "\r" : key);
       }
     });
   }
@@ -52,15 +52,15 @@ export class Keyboard {
       this.line += key;
       this.echo += key;
     }
-    // At every key, because a prompt that redraws its line shows each beginning of it, and Enter may never come.
-    this.wiring.redactors.own.add(this.line.trim(), SHORTEST_MASKED);
+    // Do this at every key: a prompt that redraws its line shows each prefix of it, and Enter may never come.
+    this.target.redactors.own.add(this.line.trim(), SHORTEST_MASKED);
   }
 
-  /** A password prompt sends no echo, and what the program prints next must not be taken for one. */
+  /** A password prompt sends no echo, and what the program prints next must not be mistaken for one. */
   private async endLine(): Promise<void> {
-    const { note, redactors } = this.wiring;
+    const { note, redactors } = this.target;
     redactors.later.add(this.line.trim());
-    for (let look = 0; look < ECHO.looks && this.echo !== ""; look++) await sleep(ECHO.everyMs);
+    for (let poll = 0; poll < ECHO.polls && this.echo !== ""; poll++) await sleep(ECHO.everyMs);
     if (this.line !== "") note(TYPED);
     this.line = "";
     this.echo = "";

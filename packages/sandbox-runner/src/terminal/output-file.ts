@@ -11,7 +11,7 @@ export class OutputFile {
   private buffered = "";
   private descriptor: number | null = null;
   private bytes = 0;
-  private isWanted = false;
+  private isOnDisk = false;
   private isClosed = false;
 
   /** `inside` is the folder's path as the sandbox sees it. */
@@ -23,10 +23,10 @@ export class OutputFile {
   write(text: string): void {
     if (this.bytes >= MAX_FILE_BYTES) return;
     this.buffered += text;
-    if (this.isWanted || this.buffered.length > BUFFER_CHARS) this.flush();
+    if (this.isOnDisk || this.buffered.length > BUFFER_CHARS) this.flush();
   }
 
-  /** Where the sandbox finds the file. From now on it is kept up to date. */
+  /** Where the sandbox finds the file. After this call, every write goes straight to the file. */
   path(): string {
     this.flush();
     return `${this.inside}/${basename(this.file)}`;
@@ -46,8 +46,8 @@ export class OutputFile {
     this.buffered = held;
     this.bytes += bytes.length;
     try {
-      if (!this.isWanted) prune(dirname(this.file));
-      this.isWanted = true;
+      if (!this.isOnDisk) prune(dirname(this.file));
+      this.isOnDisk = true;
       this.descriptor ??= openSync(this.file, "a");
       writeSync(this.descriptor, bytes);
     } catch {
@@ -58,7 +58,7 @@ export class OutputFile {
   }
 }
 
-/** Makes room for one more file, at the cost of the oldest. */
+/** Deletes the oldest files to make room for one more. */
 function prune(folder: string): void {
   const files = readdirSync(folder).map((name) => ({ path: join(folder, name), ...statSync(join(folder, name)) }));
   let total = MAX_FILE_BYTES;

@@ -1,17 +1,20 @@
 import { setImmediate } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { oneLine, type Redactor, settlesWithin, tailOf } from "@roslin/base";
+import { type Redactor, settlesWithin, tailOf } from "@roslin/base";
 import type { TerminalFrame } from "@roslin/protocol";
 
 const BATCH_MS = 100;
-/** What one command may have recorded at once, and then for each second. Its last words are recorded in any case. */
+/**
+ * A token bucket for each command: it holds `chars` and refills at `charsPerMs`. A batch waits until `least` of it fits,
+ * and the final `last` characters are always recorded.
+ */
 const ALLOWANCE = { chars: 128 * 1024, charsPerMs: 2, least: 4 * 1024, last: 16 * 1024 };
-/** With this many frames not yet stored, the broker is slow or away, and only the ends of commands join them. */
-const MOST_UNSTORED = 8;
-/** Longer than any key. */
+/** With this many frames not yet stored, the broker is slow or down, and a command sends only its last frame. */
+const MAX_UNSTORED_FRAMES = 8;
+/** Longer than any API key, so that one which spans two batches is still found. */
 const OVERLAP_CHARS = 500;
 
-/** Stores what one clone's terminals show, for people to look at later. It never makes a command wait. */
+/** Stores what one clone's terminals show, for users to replay. It never makes a command wait. */
 export class Recorder {
   private stored: Promise<unknown> = Promise.resolve();
   private unstored = 0;
@@ -19,17 +22,13 @@ export class Recorder {
   constructor(private readonly store: (frame: TerminalFrame) => Promise<void>) {}
 
   get isBehind(): boolean {
-    return this.unstored >= MOST_UNSTORED;
-  }
-
-  open(terminal: number, command: string, redactor: Redactor): Recording {
-    return new Recording(this, { terminal, command: oneLine(redactor.text(command), 200) }, redactor);
+    return this.unstored >= MAX_UNSTORED_FRAMES;
   }
 
   send(frame: TerminalFrame): void {
     this.unstored += 1;
     this.stored = this.stored
-      // The answer to the clone goes first.
+      // Yield, so that the answer to the clone is sent first.
       .then(() => setImmediate())
       .then(() => this.store(frame))
       .catch(() => {})
@@ -41,14 +40,14 @@ export class Recorder {
   }
 }
 
-/** One command's output, in batches. What is left out is counted in a line of its own. */
+/** Sends one command's output in batches. Where output is dropped, a line says how much. */
 export class Recording {
   private pending = "";
   private skipped = 0;
   private allowance = ALLOWANCE.chars;
   private sinceMs = performance.now();
-  /** The end of what has been sent, without its colours. Null until anything has. */
-  private before: string | null = null;
+  /** The end of what has been sent, without its colours. Null before the first batch. */
+  private sentTail: string | null = null;
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -81,9 +80,9 @@ export class Recording {
 
   private flush(chars: number): void {
     this.cutTo(Math.floor(chars));
-    if (this.pending === "" && this.before !== null) return;
+    if (this.pending === "" && this.sentTail !== null) return;
     const gap = this.skipped > 0 ? `\x1b[0m\r\n[${this.skipped} characters were not recorded]\r\n` : "";
-    this.recorder.send({ ...this.heading, text: gap + this.masked(this.pending) });
+    this.recorder.send({ ...this.heading, text: gap + this.redacted(this.pending) });
     this.allowance -= this.pending.length;
     [this.pending, this.skipped] = ["", 0];
   }
@@ -94,12 +93,12 @@ export class Recording {
     this.pending = kept;
   }
 
-  /** Colour codes can lie within a secret, as `grep --color` puts them. Such text is recorded without its colours. */
-  private masked(text: string): string {
-    const before = this.before ?? "";
+  /** `grep --color` can put colour codes inside a secret. Text that has such a secret is recorded without colours. */
+  private redacted(text: string): string {
+    const before = this.sentTail ?? "";
     const plain = before + stripVTControlCharacters(text);
     const clean = this.redactor.text(plain);
-    this.before = tailOf(clean, OVERLAP_CHARS);
+    this.sentTail = tailOf(clean, OVERLAP_CHARS);
     if (clean === plain) return text;
     let same = 0;
     while (same < before.length && clean[same] === before[same]) same++;

@@ -10,9 +10,9 @@ export async function render(raw: string): Promise<string> {
   const scrollback = countLines(raw) + Math.ceil(raw.length / SCREEN.cols);
   const terminal = new Terminal({ ...SCREEN, scrollback, convertEol: true, allowProposedApi: true, logLevel: "off" });
   try {
-    // "Repeat this a billion times" takes twelve bytes to say.
-    const tamed = raw.replace(/(?<=\p{Cc}\[|\u009b)\d{4,}/gu, "999");
-    await new Promise<void>((resolve) => terminal.write(tamed, resolve));
+    // Cap the counts in control sequences: twelve bytes can ask for a character to be repeated a billion times.
+    const capped = raw.replace(/(?<=\p{Cc}\[|\u009b)\d{4,}/gu, "999");
+    await new Promise<void>((resolve) => terminal.write(capped, resolve));
     const { normal, active } = terminal.buffer;
     const screens = active.type === "normal" ? [normal] : [normal, active];
     return screens.map(textOf).filter(Boolean).join("\n").toWellFormed();

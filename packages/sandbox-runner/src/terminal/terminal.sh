@@ -1,6 +1,6 @@
-# The resident shell of one terminal, for bash or any POSIX sh. It reads "run NONCE ID MODE" from the terminal, runs
-# the file of that id in a subshell, and puts marks around the output. Whatever a command does to its shell (exit,
-# exec, set -e, a syntax error), it does to the subshell.
+# The long-lived shell of one terminal, for bash or any POSIX sh. It reads "run NONCE ID MODE" from the terminal, runs
+# the file of that id in a subshell, and prints markers around the output. Whatever a command does to its shell (exit,
+# exec, set -e, a syntax error) affects only the subshell.
 roslin_shared=$1 roslin_state=$2 roslin_workspace=$3 roslin_sandbox=$ROSLIN_SANDBOX
 roslin_inherited=${BASH_VERSION:+$(compgen -e)}
 set --
@@ -9,8 +9,8 @@ roslin_mark() {
   printf '\033]roslin;%s;%s\007' "$1" "$2"
 }
 
-# State files are written over and never truncated, which some file systems answer with a flush to the disk. So only
-# their first line is read, or up to a `return`.
+# State files are overwritten in place, because truncating a file makes some file systems flush it to the disk. Old
+# bytes may remain at the end, so they are read only up to the first newline or a `return`.
 roslin_restore() {
   echo "$roslin_id" 1<>"$roslin_state/newest"
   IFS= read -r roslin_folder <"$roslin_state/folder"
@@ -51,7 +51,7 @@ roslin_is_shared() {
   return 1
 }
 
-# Caught, not ignored: commands would inherit an ignored signal. The shell's own complaints are nobody's output.
+# Signals are caught, because commands would inherit an ignored signal. This shell's own errors are discarded.
 trap : INT QUIT TERM
 exec 2>/dev/null
 LC_ALL=C stty sane cols 160 rows 50
@@ -84,7 +84,7 @@ while read -r roslin_verb roslin_nonce roslin_id roslin_mode || [ -t 0 ]; do
   )
   roslin_status=$?
   if roslin_is_shared; then
-    # One terminal cannot tell two commands' output apart, so it now belongs to what was left running.
+    # One terminal cannot tell two commands' output apart, so this one stays with the processes that were left running.
     roslin_mark "$roslin_nonce" "shared:$roslin_status"
     while roslin_is_shared; do sleep 1; done
     exit

@@ -1,5 +1,5 @@
-# Run as root in a new container whose commands will run as the user ($1:$2), so that files in the workspace are
-# theirs. It gives that user a name and, where the image has setpriv, a sudo: the system is the clone's own to change.
+# Runs as root in a new container. Commands there run as the machine's user ($1:$2), so that the user owns the files in
+# the workspace. This gives that user a name and, if the image has setpriv, a sudo, so the clone can install packages.
 grep -q "^[^:]*:[^:]*:$1:" /etc/passwd || echo "clone:x:$1:$2::/home/clone:/bin/sh" >>/etc/passwd
 grep -q "^[^:]*:[^:]*:$2:" /etc/group || echo "clone:x:$2:" >>/etc/group
 
@@ -12,7 +12,7 @@ cat >/usr/local/lib/roslin/as-root <<'END'
 exec /usr/local/lib/roslin/setpriv --reuid 0 --regid 0 --clear-groups env HOME=/root "$@"
 END
 
-# What root makes in the workspace is handed back to the user afterwards.
+# Files that root creates in the workspace are given back to the user afterwards.
 cat >/usr/local/bin/sudo <<END
 #!/bin/sh
 while case \$1 in -E | -H | -n | --) ;; *) false ;; esac; do shift; done

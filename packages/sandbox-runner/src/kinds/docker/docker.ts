@@ -4,21 +4,21 @@ import { text } from "node:stream/consumers";
 import { Memo, messageOf, oneLine, RoslinError } from "@roslin/base";
 import { pick } from "@roslin/system";
 import type Docker from "dockerode";
-import { Control } from "../../control.ts";
-import { hasOtherProcesses, ptyOver, SHARED_PORTS } from "../common.ts";
-import { type Enclosure, INSIDE, type Machine, type Plan, type SandboxKind } from "../kind.ts";
+import { ControlShell } from "../../control-shell.ts";
+import { hasOtherProcesses, ptyOver, SHARED_NETWORK_WARNING } from "../common.ts";
+import { INSIDE, type KindContext, type LaunchOptions, type SandboxHandle, type SandboxKind } from "../kind.ts";
 import adoptUser from "./adopt-user.sh";
-import { connectEngine, type Engine, inTime, unless } from "./engine.ts";
+import { connectEngine, type Engine, nullOnStatus, withTimeout } from "./engine.ts";
+import { discard, hibernate, hibernationImage } from "./hibernate.ts";
 import { ensureImage } from "./images.ts";
 import { containerName, containerRequest, LABELS, masksLabel } from "./request.ts";
-import { discard, shelfOf, shelve } from "./shelf.ts";
 
 const START_MS = 120_000;
 const RELEASE_MS = 600_000;
 const AS_ROOT = "/usr/local/lib/roslin/as-root";
 
 /** A container for each clone. */
-export function docker({ env, progress }: Machine): SandboxKind {
+export function docker({ env, progress }: KindContext): SandboxKind {
   const engines = new Memo<Engine>();
   const images = new Memo<string>();
   const engine = () => engines.get("", () => connectEngine(env));
@@ -27,26 +27,27 @@ export function docker({ env, progress }: Machine): SandboxKind {
 
   return {
     name: "docker",
+    isolates: true,
     probe: async () => (await engine()).version,
 
     async prepare(spec) {
       await imageFor(spec.image);
       const isShared = spec.ports.length > 0 && !(await engine()).hasBridge;
-      return { warnings: isShared ? [`the Docker engine has no bridge network: ${SHARED_PORTS}`] : [] };
+      return { warnings: isShared ? [`the Docker engine has no bridge network: ${SHARED_NETWORK_WARNING}`] : [] };
     },
 
-    async start(plan) {
+    async start(launch) {
       const proxies = pick(env, (name) => /_proxy$/i.test(name));
-      const [found, image] = [await engine(), await imageFor(plan.spec.image)];
+      const [found, image] = [await engine(), await imageFor(launch.spec.image)];
       const from = (image: string) =>
-        inTime(start(found, { ...plan, env: { ...proxies, ...plan.env } }, image), START_MS);
+        withTimeout(start(found, { ...launch, env: { ...proxies, ...launch.env } }, image), START_MS);
       // The image may have been pruned since it was fetched.
-      const afresh = async () => {
-        images.forget(plan.spec.image ?? "");
-        return from(await imageFor(plan.spec.image));
+      const refetchAndStart = async () => {
+        images.forget(launch.spec.image ?? "");
+        return from(await imageFor(launch.spec.image));
       };
-      return unless([404], from(image))
-        .then((enclosure) => enclosure ?? afresh())
+      return nullOnStatus([404], from(image))
+        .then((handle) => handle ?? refetchAndStart())
         .catch((error) => {
           throw new RoslinError("setup", `The container did not start: ${oneLine(messageOf(error), 400)}`, {
             cause: error,
@@ -56,8 +57,8 @@ export function docker({ env, progress }: Machine): SandboxKind {
 
     async release(sandbox, state) {
       const { docker } = await engine();
-      await inTime(
-        state === "hibernated" ? shelve(docker, containerName(sandbox)) : discard(docker, sandbox),
+      await withTimeout(
+        state === "hibernated" ? hibernate(docker, containerName(sandbox)) : discard(docker, sandbox),
         RELEASE_MS,
       );
     },
@@ -65,22 +66,22 @@ export function docker({ env, progress }: Machine): SandboxKind {
     async reap(runner) {
       const { docker } = await engine();
       const left = await docker.listContainers({ all: true, filters: { label: [`${LABELS.runner}=${runner}`] } });
-      await Promise.all(left.map(({ Id }) => shelve(docker, Id)));
+      await Promise.all(left.map(({ Id }) => hibernate(docker, Id)));
     },
   };
 }
 
-async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosure> {
+async function start(engine: Engine, launch: LaunchOptions, image: string): Promise<SandboxHandle> {
   const ids = engine.isRootless ? ["0", "0"] : [String(process.getuid?.() ?? 0), String(process.getgid?.() ?? 0)];
-  const { container, isNew, isUsed } = await containerFor(engine, plan, image, ids.join(":"));
-  const link = await attach(container);
+  const { container, isNew, isReused } = await containerFor(engine, launch, image, ids.join(":"));
+  const stream = await attach(container);
   const output = new PassThrough();
-  container.modem.demuxStream(link, output, output);
-  link.on("close", () => output.destroy());
-  const control = new Control(link, output);
+  container.modem.demuxStream(stream, output, output);
+  stream.on("close", () => output.destroy());
+  const control = new ControlShell(stream, output);
   const stop = async () => {
-    const killed = unless([404, 409, 500], container.kill()).then(() => unless([404], container.wait()));
-    await inTime(killed, START_MS).finally(() => link.destroy());
+    const killed = nullOnStatus([404, 409, 500], container.kill()).then(() => nullOnStatus([404], container.wait()));
+    await withTimeout(killed, START_MS).finally(() => stream.destroy());
   };
 
   try {
@@ -99,30 +100,30 @@ async function start(engine: Engine, plan: Plan, image: string): Promise<Enclosu
       procRoot: existsSync(`${root}${INSIDE.shared}/empty`) ? `${root}/proc` : null,
       asRoot: ids[0] === "0" ? "" : canElevate ? AS_ROOT : null,
       sharesNetwork: !engine.hasBridge,
-      isUsed,
+      isReused,
       async openPty(argv) {
-        const terminal = await inTime(exec(container, { Cmd: argv, AttachStdin: true, Tty: true }), START_MS);
+        const terminal = await withTimeout(exec(container, { Cmd: argv, AttachStdin: true, Tty: true }), START_MS);
         return ptyOver(terminal, terminal);
       },
       isBusy: () => hasOtherProcesses(control),
       stop,
     };
   } catch (error) {
-    link.destroy();
-    if (isNew) await unless([404, 409], container.remove({ force: true }));
+    stream.destroy();
+    if (isNew) await nullOnStatus([404, 409], container.remove({ force: true }));
     throw error;
   }
 }
 
-/** The clone's stopped container if this runner has one, or else a new one, from its shelved system if there is one. */
-async function containerFor({ docker, hasBridge }: Engine, plan: Plan, image: string, user: string) {
-  const found = await unless([404], docker.getContainer(containerName(plan)).inspect());
-  if (found?.Config.Labels[LABELS.runner] === plan.runner && found.Config.Labels[LABELS.masks] === masksLabel(plan))
-    return { container: docker.getContainer(found.Id), isNew: false, isUsed: true };
-  if (found) await shelve(docker, found.Id);
-  const shelved = await unless([404], docker.getImage(shelfOf(plan)).inspect());
-  const request = containerRequest(plan, shelved ? shelfOf(plan) : image, user, hasBridge);
-  return { container: await docker.createContainer(request), isNew: true, isUsed: shelved !== null };
+/** Reuses the clone's stopped container if this runner made it. Otherwise makes one, from its hibernated image if any. */
+async function containerFor({ docker, hasBridge }: Engine, launch: LaunchOptions, image: string, user: string) {
+  const found = await nullOnStatus([404], docker.getContainer(containerName(launch)).inspect());
+  if (found?.Config.Labels[LABELS.runner] === launch.runner && found.Config.Labels[LABELS.masks] === masksLabel(launch))
+    return { container: docker.getContainer(found.Id), isNew: false, isReused: true };
+  if (found) await hibernate(docker, found.Id);
+  const hibernated = await nullOnStatus([404], docker.getImage(hibernationImage(launch)).inspect());
+  const request = containerRequest(launch, hibernated ? hibernationImage(launch) : image, user, hasBridge);
+  return { container: await docker.createContainer(request), isNew: true, isReused: hibernated !== null };
 }
 
 /** Dockerode's own `attach` sends its options as a body, which the engine may pass on as the container's input. */
@@ -139,8 +140,8 @@ function attach(container: Docker.Container): Promise<Duplex> {
     isStream: true,
   };
   return new Promise((resolve, reject) => {
-    container.modem.dial({ ...request, statusCodes: { 200: true } }, (error: Error | null, link: unknown) =>
-      error ? reject(error) : resolve(link as Duplex),
+    container.modem.dial({ ...request, statusCodes: { 200: true } }, (error: Error | null, stream: unknown) =>
+      error ? reject(error) : resolve(stream as Duplex),
     );
   });
 }

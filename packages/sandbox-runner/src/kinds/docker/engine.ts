@@ -4,12 +4,12 @@ import { formatDuration, messageOf, RoslinError, settlesWithin } from "@roslin/b
 import type { Env } from "@roslin/system";
 import type Docker from "dockerode";
 
-const ANSWER_MS = 10_000;
+const CONNECT_TIMEOUT_MS = 10_000;
 
 export interface Engine {
   docker: Docker;
   version: string;
-  /** Root in its containers is the user who runs it. */
+  /** Root in its containers maps to the user who runs the engine. */
   isRootless: boolean;
   /** Without a bridge, a container has the machine's network or none. */
   hasBridge: boolean;
@@ -26,11 +26,11 @@ export async function connectEngine(env: Env): Promise<Engine> {
   if (!where || (socketPath && !existsSync(socketPath))) {
     throw new RoslinError("setup", `No Docker engine is running${where ? ` at ${where}` : ""}.`);
   }
-  // Loaded only now, because most runs without an engine should not pay for it. It reads DOCKER_HOST itself.
+  // Loaded late, so that a run without an engine does not pay for it. It reads DOCKER_HOST itself.
   const { default: Dockerode } = await import("dockerode");
   const docker = new Dockerode(socketPath ? { socketPath } : undefined);
   try {
-    const answers = inTime(Promise.all([docker.info(), docker.listNetworks()]), ANSWER_MS);
+    const answers = withTimeout(Promise.all([docker.info(), docker.listNetworks()]), CONNECT_TIMEOUT_MS);
     const [info, networks] = (await answers) as [
       { ServerVersion: string; SecurityOptions?: string[] },
       { Name: string }[],
@@ -48,14 +48,14 @@ export async function connectEngine(env: Env): Promise<Engine> {
   }
 }
 
-/** An engine that is wedged keeps its connections open and says nothing. */
-export async function inTime<T>(request: Promise<T>, ms: number): Promise<T> {
+/** An engine that hangs keeps its connections open and never answers. */
+export async function withTimeout<T>(request: Promise<T>, ms: number): Promise<T> {
   if (await settlesWithin(request, ms)) return request;
   throw new RoslinError("setup", `the engine was silent for ${formatDuration(ms)}`);
 }
 
 /** Null if the engine answers with one of `statuses`, which the caller expects. */
-export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | null> {
+export async function nullOnStatus<T>(statuses: number[], request: Promise<T>): Promise<T | null> {
   try {
     return await request;
   } catch (error) {

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, oneLine, RoslinError } from "@roslin/base";
 import { installed, type Progress } from "@roslin/system";
-import { type Engine, unless } from "./engine.ts";
+import { type Engine, nullOnStatus } from "./engine.ts";
 
 const STALL_MS = 600_000;
 const PROGRESS_EVERY_MS = 2000;
@@ -22,7 +22,7 @@ export async function ensureImage(
   const image = wanted ?? `roslin-sandbox:${hash.slice(0, 12)}`;
   const doing = `${wanted === null ? "Building" : "Pulling"} ${image}`;
   try {
-    if (await unless([404], docker.getImage(image).inspect())) return image;
+    if (await nullOnStatus([404], docker.getImage(image).inspect())) return image;
     progress(`${doing}, which is needed only once…`);
     // With no tag, the engine would pull them all.
     const reference = /[:@][^/]*$/.test(image) ? image : `${image}:latest`;
@@ -46,8 +46,8 @@ async function follow(events: NodeJS.ReadableStream, progress: Progress): Promis
       timer.refresh();
       const event = JSON.parse(line || "{}") as { error?: string; stream?: string; status?: string; progress?: string };
       if (event.error) throw new Error(event.error);
-      const said = event.stream ?? `${event.status ?? ""} ${event.progress ?? ""}`;
-      const text = oneLine(stripVTControlCharacters(said), 80);
+      const message = event.stream ?? `${event.status ?? ""} ${event.progress ?? ""}`;
+      const text = oneLine(stripVTControlCharacters(message), 80);
       if (!text || performance.now() - shownAtMs < PROGRESS_EVERY_MS) continue;
       shownAtMs = performance.now();
       progress(text);

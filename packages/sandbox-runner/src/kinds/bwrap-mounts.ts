@@ -1,13 +1,12 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import type { Env } from "@roslin/system";
-import { isWithin } from "@roslin/system";
+import { type Env, isWithin } from "@roslin/system";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/sys/devices/system/cpu"];
-/** What `man`, `dpkg -l` and name look-ups read outside those. */
+/** What `man`, `dpkg -l` and name look-ups read outside `SYSTEM`. */
 const SYSTEM_DATA = ["/var/lib/dpkg", "/var/cache/man", "/etc/resolv.conf"];
-/** Readable to a sandbox whose user is root. */
+/** A sandbox whose user is root could read these, so they are hidden from it. */
 export const SYSTEM_SECRETS = [
   "/etc/shadow",
   "/etc/shadow-",
@@ -17,7 +16,7 @@ export const SYSTEM_SECRETS = [
   "/etc/ssl/private",
 ];
 
-/** What a toolchain keeps beside its `bin` or `shims`. The rest of that folder may hold credentials, as ~/.cargo does. */
+/** What a toolchain keeps beside its `bin` or `shims`. The rest may hold credentials, as in ~/.cargo. */
 const TOOLCHAIN_PARTS = [
   "bin",
   "lib",
@@ -39,13 +38,13 @@ const TOOLCHAIN_PARTS = [
 ];
 
 /** The parts of the machine that a bwrap sandbox sees, read-only and at their own paths. */
-export interface View {
+export interface HostMounts {
   paths: string[];
   links: { path: string; target: string }[];
   env: Record<string, string>;
 }
 
-export function machineView(env: Env): View {
+export function hostMounts(env: Env): HostMounts {
   const home = env.HOME || homedir();
   const present = SYSTEM.filter((path) => existsSync(path));
   const links = present.filter((path) => lstatSync(path).isSymbolicLink());

@@ -5,8 +5,8 @@ import type { SandboxFacts } from "@roslin/protocol";
 export const GUIDE = "AGENTS.md";
 const FILES_SHOWN = 20;
 
-/** Only names are read from outside, so no link in the workspace is followed. */
-export async function glanceAt(workspace: string): Promise<Pick<SandboxFacts, "files" | "hasGuide">> {
+/** This runs outside the sandbox, so it reads only names and follows no link. */
+export async function listWorkspace(workspace: string): Promise<Pick<SandboxFacts, "files" | "hasGuide">> {
   const [entries, guide] = await Promise.all([
     readdir(workspace, { withFileTypes: true }).catch(() => []),
     lstat(join(workspace, GUIDE)).catch(() => null),

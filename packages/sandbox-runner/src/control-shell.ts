@@ -5,19 +5,19 @@ import { randomId } from "@roslin/system";
 const TIMEOUT_MS = 60_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
-/** A word that the shell reads as exactly `text`. */
+/** Quotes `text` as one shell word. */
 export function quote(text: string): string {
   return `'${text.replaceAll("\0", "").replaceAll("'", "'\\''")}'`;
 }
 
 /**
- * The `sh` that a sandbox is built around. Whatever the runner does in a sandbox, besides a clone's commands, it does
- * through this shell: so it sees what a command would see, and can reach nothing that a command could not.
+ * The first process of a sandbox, an `sh`. Apart from a clone's commands, the runner does everything in a sandbox
+ * through this shell, so it sees what a command would see and can reach nothing more.
  */
-export class Control {
+export class ControlShell {
   isClosed = false;
-  private readonly turns = new Serial();
-  private readonly bell = new Notifier();
+  private readonly queue = new Serial();
+  private readonly notifier = new Notifier();
   private chunks: Buffer[] = [];
   private bytes = 0;
 
@@ -27,7 +27,7 @@ export class Control {
   ) {
     const close = () => {
       this.isClosed = true;
-      this.bell.notify();
+      this.notifier.notify();
     };
     input.on("error", close);
     output.on("error", close).on("close", close).on("end", close);
@@ -35,15 +35,15 @@ export class Control {
       this.bytes += chunk.length;
       if (this.bytes > MAX_OUTPUT_BYTES) close();
       else this.chunks.push(chunk);
-      this.bell.notify();
+      this.notifier.notify();
     });
-    // So that a clone's `pkill sh` does not take its sandbox down.
+    // A clone's `pkill sh` must not stop its sandbox.
     input.write("trap : HUP INT TERM\n");
   }
 
-  /** Runs a script in a subshell, with `args` as $1 and on. Throws `unavailable` if the sandbox has gone. */
+  /** Runs a script in a subshell, with `args` as its arguments. Throws `unavailable` if the sandbox has stopped. */
   run(script: string, ...args: string[]): Promise<{ exitCode: number; output: Buffer }> {
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       const nonce = randomId(8);
       const trailer = new RegExp(`${nonce} (\\d+)\n$`);
       [this.chunks, this.bytes] = [[], 0];
@@ -57,7 +57,7 @@ export class Control {
             exitCode: Number(exitCode),
             output: Buffer.concat(this.chunks.splice(0)).subarray(0, -match.length),
           };
-        await this.bell.wait(untilMs - performance.now());
+        await this.notifier.wait(untilMs - performance.now());
       }
       this.isClosed = true;
       throw new RoslinError("unavailable", "The sandbox has stopped.");

@@ -4,10 +4,10 @@ import { type Env, installed } from "@roslin/system";
 import type { SandboxKind } from "./kinds/kind.ts";
 
 /**
- * Sees to it that a killed runner leaves nothing running. For each kind that needs it, a shell waits on a pipe from the
- * runner, and becomes the reaper if that pipe closes without a goodbye.
+ * Makes sure that a killed runner leaves nothing running. For each kind that needs it, a shell waits on a pipe from the
+ * runner. If the pipe closes before the runner has written a line to it, the shell runs `reaper.ts`.
  */
-export class Guard {
+export class Watchdog {
   private readonly watchers = new Map<SandboxKindName, ChildProcess>();
 
   constructor(
@@ -18,16 +18,17 @@ export class Guard {
   watch(kind: SandboxKind): void {
     if (!kind.reap || this.watchers.has(kind.name)) return;
     const reaper = [process.execPath, installed("dist", "reaper.js"), kind.name, this.runner];
-    const options = { env: this.env, detached: true };
+
     const watcher = spawn("/bin/sh", ["-c", 'read -r goodbye || exec "$@"', "roslin-guard", ...reaper], {
-      ...options,
+      env: this.env,
+      detached: true,
       stdio: ["pipe", "inherit", "inherit"],
     });
     watcher.stdin.on("error", () => {});
     this.watchers.set(kind.name, watcher);
   }
 
-  async dismiss(): Promise<void> {
+  async stop(): Promise<void> {
     const waiting = [...this.watchers.values()].filter(
       (watcher) => watcher.exitCode === null && watcher.signalCode === null,
     );

@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { isName, type SandboxKindName } from "@roslin/protocol";
 import { type Home, readJson, replaceFile, runProgram } from "@roslin/system";
-import type { Kinds } from "./kinds/index.ts";
+import type { SandboxKinds } from "./kinds/index.ts";
 import type { Folders, SandboxId } from "./kinds/kind.ts";
 
-/** What one clone has on this machine's disk. It belongs to the machine, and outlasts any runner. */
-export class Locker {
+/** One clone's files in this machine's home. They outlive the runner, so a restarted runner finds them. */
+export class CloneDirectory {
   readonly path: string;
 
   constructor(
@@ -19,7 +19,7 @@ export class Locker {
     this.path = home.folder("sandboxes", id.key, id.clone);
   }
 
-  /** The kind that it was first started as. `auto` must not change its mind about a clone that has begun. */
+  /** The kind that the sandbox first started as. `auto` must not choose another for a clone that has begun. */
   get kind(): SandboxKindName | null {
     return readJson<SandboxKindName>(join(this.path, "kind.json"));
   }
@@ -34,39 +34,40 @@ export class Locker {
     return path;
   }
 
-  foldersAround(workspace: string): Folders {
+  foldersFor(workspace: string): Folders {
     const own = (name: string) => join(this.path, name);
     return { workspace, shared: own("shared"), state: own("state"), home: own("home"), temp: own("temp") };
   }
 
-  furnish({ shared, state, home, temp }: Folders): void {
+  createFolders({ shared, state, home, temp }: Folders): void {
     for (const path of [shared, join(shared, "commands"), join(shared, "output"), state, home, temp])
       mkdirSync(path, { recursive: true });
-    // What a hidden file is covered with.
+    // This file is mounted over hidden files.
     writeFileSync(join(shared, "empty"), "");
   }
 
-  /** Copies one of its folders to another clone of the swarm, unless that has one of its own. */
-  bequeath(name: string, heir: string): void {
-    const target = join(dirname(this.path), heir, name);
-    if (isName(heir) && !existsSync(target)) cpSync(this.folder(name), target, { recursive: true });
+  /** Copies one of its folders to another clone of the swarm, unless that clone has the folder already. */
+  copyTo(name: string, clone: string): void {
+    const target = join(dirname(this.path), clone, name);
+    if (isName(clone) && !existsSync(target)) cpSync(this.folder(name), target, { recursive: true });
   }
 
   async clear(...names: string[]): Promise<void> {
     for (const name of names) await removeTree(join(this.path, name));
   }
 
-  async release(kinds: Kinds, state: "hibernated" | "none"): Promise<void> {
+  async release(kinds: SandboxKinds, state: "hibernated" | "none"): Promise<void> {
     const { kind } = this;
     if (kind) await kinds.all[kind].release?.(this.id, state);
   }
 }
 
-/** Deletes what a swarm's sandboxes have left in an engine, and perhaps on disk. Workspaces are elsewhere, and stay. */
-export async function discardLockers(home: Home, kinds: Kinds, key: string, withFolders: boolean): Promise<void> {
+/** Deletes a swarm's containers and images, and with `withFolders` its clones' directories. Shared workspaces stay. */
+export async function discardSwarm(home: Home, kinds: SandboxKinds, key: string, withFolders: boolean): Promise<void> {
   const folder = join(home.path, "sandboxes", key);
   if (!isName(key) || !existsSync(folder)) return;
-  for (const clone of readdirSync(folder).filter(isName)) await new Locker(home, { key, clone }).release(kinds, "none");
+  for (const clone of readdirSync(folder).filter(isName))
+    await new CloneDirectory(home, { key, clone }).release(kinds, "none");
   if (withFolders) await removeTree(folder);
 }
 

@@ -2,10 +2,10 @@ import { sleep, tailOf } from "@roslin/base";
 import type { FrameBatch, TerminalFrame } from "@roslin/protocol";
 import { randomId } from "@roslin/system";
 
-const KEPT = { chars: 64 * 1024, frames: 2000 };
+const CAPACITY = { chars: 64 * 1024, frames: 2000 };
 
-/** The latest that one clone's terminals have shown, for people who attach. A slow viewer misses some, and slows nobody. */
-export class Tape {
+/** The latest output of one clone's terminals, for attached users. A slow viewer misses frames and blocks nothing. */
+export class FrameBuffer {
   private readonly id = randomId(4);
   private readonly frames: TerminalFrame[] = [];
   private dropped = 0;
@@ -13,14 +13,14 @@ export class Tape {
   private terminals = 0;
   private waiting: AbortController | null = null;
 
-  /** Begins a command's part. It starts with an empty frame, so that one which prints nothing is seen too. */
+  /** Returns a writer for one command. It adds an empty frame, so that a command that prints nothing is shown too. */
   open(command: string): { terminal: number; write(text: string): void } {
     const terminal = ++this.terminals;
     this.add({ terminal, command, text: "" });
-    return { terminal, write: (text) => text && this.add({ terminal, command, text: tailOf(text, KEPT.chars) }) };
+    return { terminal, write: (text) => text && this.add({ terminal, command, text: tailOf(text, CAPACITY.chars) }) };
   }
 
-  /** What has come since `after`, of one terminal or all. If there is nothing, it waits up to `waitMs` for something. */
+  /** The frames since `after`, of one terminal or of all. If there are none yet, it waits up to `waitMs`. */
   async read(after: FrameBatch["position"] | null, terminal: number | null, waitMs: number): Promise<FrameBatch> {
     const from = after?.buffer === this.id ? after.frame : 0;
     if (from === this.dropped + this.frames.length) {
@@ -37,7 +37,7 @@ export class Tape {
   private add(frame: TerminalFrame): void {
     this.frames.push(frame);
     this.chars += frame.text.length;
-    while (this.chars > KEPT.chars || this.frames.length > KEPT.frames) {
+    while (this.chars > CAPACITY.chars || this.frames.length > CAPACITY.frames) {
       this.chars -= this.frames.shift()?.text.length ?? 0;
       this.dropped += 1;
     }

@@ -1,0 +1,100 @@
+import type { Redactor } from "@roslin/base";
+import {
+  type CommandRequest,
+  type CommandResult,
+  describeEffect,
+  type JobRequest,
+  type JobResult,
+  NO_OUTPUT,
+} from "@roslin/protocol";
+import type { EffectLog } from "./effect-log.ts";
+import type { Jobs } from "./jobs.ts";
+import { LiveView } from "./live-view.ts";
+import type { Sandbox } from "./sandbox.ts";
+import { Command } from "./terminal/command.ts";
+import type { Recorder } from "./terminal/recorder.ts";
+
+interface Dependencies {
+  openSandbox(): Promise<Sandbox>;
+  effects: EffectLog;
+  recorder: Recorder;
+  redactor: Redactor;
+}
+
+/** Runs one clone's shell commands, each at most once. A command that outlasts its call becomes a job. */
+export class Commands {
+  readonly liveView: LiveView;
+  private readonly interrupts = new Map<string, AbortController>();
+
+  constructor(
+    readonly jobs: Jobs,
+    private readonly deps: Dependencies,
+  ) {
+    this.liveView = new LiveView(jobs);
+  }
+
+  run(request: CommandRequest): Promise<CommandResult> {
+    const { openSandbox, effects, recorder, redactor } = this.deps;
+    const what = request.fresh ? null : describeEffect(request.command);
+    return effects.once<CommandResult>(request.id, what, { state: "lost", output: NO_OUTPUT }, async (begin) => {
+      const sandbox = await openSandbox();
+      const terminal = await sandbox.acquireTerminal();
+      await begin();
+      return this.interruptible(request.id, async (interrupt) => {
+        if (interrupt.reason === "kill") {
+          sandbox.releaseTerminal(terminal);
+          return { state: "killed", output: NO_OUTPUT };
+        }
+        const command = new Command(sandbox, terminal, request, { frames: this.liveView.frames, recorder, redactor });
+        this.liveView.add(command);
+        return this.waitFor(command, request, interrupt);
+      });
+    });
+  }
+
+  job(request: JobRequest): Promise<JobResult> {
+    const what = request.input === null ? null : describeEffect(request.input);
+    const lost: JobResult = { state: "lost", output: NO_OUTPUT, job: request.job ?? 0 };
+    return this.deps.effects.once<JobResult>(request.id, what, lost, async (begin) => {
+      await begin();
+      return this.interruptible(request.id, (interrupt) => this.jobs.interact(request, interrupt));
+    });
+  }
+
+  /** Ends the wait of the `run` or `job` with this id. It can arrive before that call does, so it is kept for it. */
+  interrupt(id: string, kill: boolean): null {
+    this.interruptOf(id).abort(kill ? "kill" : "stop waiting");
+    return null;
+  }
+
+  private async waitFor(command: Command, request: CommandRequest, interrupt: AbortSignal): Promise<CommandResult> {
+    const { waitMs, overdue, attended, maxChars } = request;
+    const untilMs = performance.now() + waitMs;
+    let status = await command.wait(waitMs, "exit", interrupt);
+    // Nobody will answer the prompt, so it gets an end of file, as it would from /dev/null.
+    while (status === "waiting" && !attended) {
+      command.type("^D");
+      status = await command.wait(untilMs - performance.now(), "exit", interrupt);
+    }
+    if (status === "overdue" && (overdue === "kill" || interrupt.reason === "kill")) await command.kill();
+    const result = command.ending && (await command.result(maxChars));
+    if (result) return result;
+
+    const { exitCode } = command;
+    const output = await command.capture.take(maxChars);
+    const job = this.jobs.add(command, request.command);
+    return exitCode === null
+      ? { state: "running", job, output, waiting: status === "waiting" }
+      : { state: "exited", exitCode, job, output };
+  }
+
+  private interruptible<T>(id: string, work: (interrupt: AbortSignal) => Promise<T>): Promise<T> {
+    return work(this.interruptOf(id).signal).finally(() => this.interrupts.delete(id));
+  }
+
+  private interruptOf(id: string): AbortController {
+    const controller = this.interrupts.get(id) ?? new AbortController();
+    this.interrupts.set(id, controller);
+    return controller;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Redactor } from "@roslin/base";
+import type { Bus } from "@roslin/bus";
+import type { NodePolicy } from "@roslin/protocol";
+import type { Env, Home, Logger } from "@roslin/system";
+import type { Workspaces } from "./copies/workspaces.ts";
+import type { WorkspaceLocks } from "./files/locks.ts";
+import type { SandboxKinds } from "./kinds/index.ts";
+import type { ProtectedPaths } from "./masks.ts";
+import type { SystemInfoCache } from "./system-info.ts";
+import type { Watchdog } from "./watchdog.ts";
+
+/** What all the clones on one runner share. */
+export interface RunnerContext {
+  /** The runner's node name. */
+  runner: string;
+  policy: NodePolicy;
+  bus: Bus;
+  log: Logger;
+  home: Home;
+  env: Env;
+  kinds: SandboxKinds;
+  locks: WorkspaceLocks;
+  redactor: Redactor;
+  protectedPaths: ProtectedPaths;
+  systems: SystemInfoCache;
+  watchdog: Watchdog;
+  workspaces: Workspaces;
+}
