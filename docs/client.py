@@ -1,4 +1,4 @@
-"""Runs a goal on `roslin up`, streams its log, and puts its questions to you.
+"""Runs a goal on `roslin up`, streams its log, and asks you the clones' questions.
 
     pip install nats-py
     eval "$(roslin env)"
@@ -24,10 +24,10 @@ async def call(client, verb, **fields):
 
 async def show(message):
     line = json.loads(message.data)
-    print(line["clone"], line["type"], repr(line["msg"]), flush=True)  # repr, because a model wrote it
+    print(line["clone"], line["type"], repr(line["msg"]), flush=True)  # repr escapes control codes in a model's text
 
 
-async def put(client, swarm, question):
+async def ask_user(client, swarm, question):
     target = {"swarm": swarm, "clone": question["clone"], "question": question["number"]}
     said = await asyncio.to_thread(input, f"{question.get('action', 'answer')} {question['text']!r}? ")
     if question["kind"] == "question":
@@ -45,7 +45,7 @@ async def main(goal):
     await call(client, "run", name=swarm, yaml=json.dumps({"goal": goal, "approve": "always"}))
     while (state := await call(client, "ps", swarm=swarm))["status"] in ("pending", "running", "waiting"):
         for question in state["questions"]:
-            await put(client, swarm, question)
+            await ask_user(client, swarm, question)
         await asyncio.sleep(0.2)
     await client.drain()
     return 0 if state["status"] == "succeeded" else 1
