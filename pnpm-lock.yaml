@@ -154,9 +154,12 @@ importers:
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
-      '@roslin/client':
+      '@roslin/cli':
         specifier: workspace:*
-        version: link:../client
+        version: link:../cli
+      '@roslin/daemon':
+        specifier: workspace:*
+        version: link:../daemon
       '@roslin/memory':
         specifier: workspace:*
         version: link:../memory
@@ -196,15 +199,18 @@ importers:
       '@roslin/dashboard':
         specifier: workspace:*
         version: link:../dashboard
-      '@roslin/library':
-        specifier: workspace:*
-        version: link:../library
+      cli-truncate:
+        specifier: 5.1.1
+        version: 5.1.1
       picocolors:
         specifier: 1.1.1
         version: 1.1.1
       string-width:
         specifier: 7.2.0
         version: 7.2.0
+      wrap-ansi:
+        specifier: 9.0.2
+        version: 9.0.2
       yargs:
         specifier: 18.2.1
         version: 18.2.1
@@ -221,6 +227,12 @@ importers:
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
+      '@roslin/daemon':
+        specifier: workspace:*
+        version: link:../daemon
+      '@roslin/extensions':
+        specifier: workspace:*
+        version: link:../extensions
       '@roslin/goal-file':
         specifier: workspace:*
         version: link:../goal-file
@@ -245,12 +257,33 @@ importers:
       '@xterm/headless':
         specifier: 6.0.0
         version: 6.0.0
-      selfsigned:
-        specifier: 5.5.0
-        version: 5.5.0
       tinyglobby:
         specifier: 0.2.17
         version: 0.2.17
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/daemon:
+    dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/state':
+        specifier: workspace:*
+        version: link:../state
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
+      selfsigned:
+        specifier: 5.5.0
+        version: 5.5.0
 
   packages/dashboard:
     dependencies:
@@ -321,39 +354,6 @@ importers:
       '@types/mustache':
         specifier: 'catalog:'
         version: 4.2.6
-
-  packages/library:
-    dependencies:
-      '@roslin/base':
-        specifier: workspace:*
-        version: link:../base
-      '@roslin/bus':
-        specifier: workspace:*
-        version: link:../bus
-      '@roslin/client':
-        specifier: workspace:*
-        version: link:../client
-      '@roslin/dashboard':
-        specifier: workspace:*
-        version: link:../dashboard
-      '@roslin/extensions':
-        specifier: workspace:*
-        version: link:../extensions
-      '@roslin/goal-file':
-        specifier: workspace:*
-        version: link:../goal-file
-      '@roslin/protocol':
-        specifier: workspace:*
-        version: link:../protocol
-      '@roslin/state':
-        specifier: workspace:*
-        version: link:../state
-      '@roslin/system':
-        specifier: workspace:*
-        version: link:../system
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   packages/memory:
     dependencies:
@@ -496,6 +496,9 @@ importers:
       '@roslin/client':
         specifier: workspace:*
         version: link:../client
+      '@roslin/daemon':
+        specifier: workspace:*
+        version: link:../daemon
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -1460,6 +1463,10 @@ packages:
   chownr@1.1.4:
     resolution: {integrity: sha512-jJ0bqzaylmJtVnNgzTeSOs8DPavpbYgEr/b0YL8/2GO3xJEhInFmhKMUnEJQjZumK7KXGFhUy89PrsJWlakBVg==}
 
+  cli-truncate@5.1.1:
+    resolution: {integrity: sha512-SroPvNHxUnk+vIW/dOSfNqdy1sPEFkrTk6TUtqLCnBlo3N7TNYYkzzN7uSD6+jVjrdO4+p8nH7JzH6cIvUem6A==}
+    engines: {node: '>=20'}
+
   cliui@8.0.1:
     resolution: {integrity: sha512-BSeNnyus75C4//NQ9gQt1/csTXyo/8Sb+afLAkzAptFuMsod9HFokGNudZpi/oQV73hnVK+sR+5PVRMd+Dr7YQ==}
     engines: {node: '>=12'}
@@ -1806,6 +1813,10 @@ packages:
   is-fullwidth-code-point@3.0.0:
     resolution: {integrity: sha512-zymm5+u+sCsSWyD9qNaejV3DFvhCKclKdizYaJUuHA83RLjb7nSuGnddCHGv0hk+KY7BMAlsWeK4Ueg6EV6XQg==}
     engines: {node: '>=8'}
+
+  is-fullwidth-code-point@5.1.0:
+    resolution: {integrity: sha512-5XHYaSyiqADb4RnZ1Bdad6cPp8Toise4TzEjcOYDHZkTCbKgiUl7WTUCpNWHuxmDt91wnsZBc9xinNzopv3JMQ==}
+    engines: {node: '>=18'}
 
   is-promise@4.0.0:
     resolution: {integrity: sha512-hvpoI6korhJMnej285dSg6nu1+e6uxs7zG3BYAm5byqDsgJNWwxzM6z6iZiAgQR4TJ30JmBTOwqZUw3WlyH3AQ==}
@@ -2250,6 +2261,10 @@ packages:
 
   siginfo@2.0.0:
     resolution: {integrity: sha512-ybx0WO1/8bSBLEWXZvEd7gMW3Sn3JFlW3TvX1nREbDLRNQNaeNN8WK0meBwPdAaOI7TtRRRJn/Es1zhrrCHu7g==}
+
+  slice-ansi@7.1.2:
+    resolution: {integrity: sha512-iOBWFgUX7caIZiuutICxVgX1SdxwAVFFKwt1EvMYYec/NWO5meOJ6K5uQxhrYBdQJne4KxiqZc+KptFOWFSI9w==}
+    engines: {node: '>=18'}
 
   sonic-boom@4.2.1:
     resolution: {integrity: sha512-w6AxtubXa2wTXAUsZMMWERrsIRAdrK0Sc+FUytWvYAhBJLyuI4llrMIC1DtlNSdI99EI86KZum2MMq3EAZlF9Q==}
@@ -3249,6 +3264,11 @@ snapshots:
 
   chownr@1.1.4: {}
 
+  cli-truncate@5.1.1:
+    dependencies:
+      slice-ansi: 7.1.2
+      string-width: 8.3.0
+
   cliui@8.0.1:
     dependencies:
       string-width: 4.2.3
@@ -3617,6 +3637,10 @@ snapshots:
   ipaddr.js@2.5.0: {}
 
   is-fullwidth-code-point@3.0.0: {}
+
+  is-fullwidth-code-point@5.1.0:
+    dependencies:
+      get-east-asian-width: 1.7.0
 
   is-promise@4.0.0: {}
 
@@ -4053,6 +4077,11 @@ snapshots:
       side-channel-weakmap: 1.0.2
 
   siginfo@2.0.0: {}
+
+  slice-ansi@7.1.2:
+    dependencies:
+      ansi-styles: 6.2.3
+      is-fullwidth-code-point: 5.1.0
 
   sonic-boom@4.2.1:
     dependencies:

@@ -9,7 +9,7 @@ const DOCKER = "tests/sandbox/docker.test.ts";
 const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
 
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
-const alias = ["testkit", "bench", "library"].flatMap((name) => {
+const alias = ["testkit", "bench"].flatMap((name) => {
   const folder = new URL(`packages/${name}/`, import.meta.url);
   const { exports } = JSON.parse(readFileSync(new URL("package.json", folder), "utf8"));
   return Object.entries(typeof exports === "string" ? { ".": exports } : exports).map(([path, file]) => ({

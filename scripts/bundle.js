@@ -16,8 +16,8 @@ const MAX_CLONE_BYTES = 130_000;
 /** These start often, so each is run by `launch.cjs`, from V8's compiled code. */
 const CACHED = {
   cli: "cli/src/main.ts",
-  keeper: "client/src/keeper/main.ts",
-  holder: "client/src/holder/main.ts",
+  daemon: "daemon/src/home/main.ts",
+  "swarm-host": "daemon/src/swarm-host/main.ts",
   supervisor: "supervisor/src/main.ts",
   worker: "agent-worker/src/main.ts",
   runner: "sandbox-runner/src/main.ts",
@@ -27,7 +27,7 @@ const PLAIN = {
   engine: "models/src/local/main.ts",
   embedder: "models/src/embeddings/main.ts",
   reader: "web/src/reader/main.ts",
-  gateway: "client/src/cluster/gateway/main.ts",
+  gateway: "daemon/src/cluster/gateway/main.ts",
   reaper: "sandbox-runner/src/reaper.ts",
   "tool-host": "extensions/src/modules/main.ts",
 };
@@ -92,7 +92,7 @@ const [{ metafile }] = await Promise.all([
   bundle({ clone: "agent/src/process/main.ts" }, { ...cached, minify: true, keepNames: true, metafile: true }),
   bundle(CACHED, { ...cached, plugins: [lazyWidth] }),
   bundle(PLAIN),
-  bundle({ library: "library/src/index.ts" }, LIBRARY),
+  bundle({ library: "cli/src/library.ts" }, LIBRARY),
   bundle(
     { toolkit: "extensions/src/modules/toolkit.ts" },
     { format: "esm", outExtension: { ".js": ".mjs" }, banner: {} },

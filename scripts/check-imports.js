@@ -27,8 +27,7 @@ const ALLOWED = {
   daemon: [...LOW, "bus"],
   client: [...LIBRARIES, "daemon"],
   dashboard: ["client"],
-  library: [...LIBRARIES, "client", "dashboard"],
-  cli: ["client", "dashboard", "library"],
+  cli: ["client", "dashboard"],
 };
 const UNRESTRICTED = ["testkit", "bench"];
 const OWNERS = {

@@ -32,7 +32,7 @@ function resolveImport(from, specifier) {
   return join(name, exports[[".", ...rest].join("/")] ?? exports);
 }
 
-const reached = new Set(["library/src/index.ts"]);
+const reached = new Set(["cli/src/library.ts"]);
 for (const file of reached) {
   const text = readFileSync(join(emitted, file.replace(/ts$/, "d.ts")), "utf8").replace(
     /(?<=\bfrom |\bimport\()"([^"\s]+)"/g,

@@ -84,7 +84,7 @@ test("a denied setup stops the plan, and consent does not outlast an urgent inst
   await question(lab, 1);
   await reply({ type: "denied", feedback: "Use staging" });
   await question(lab, 2);
-  await client.pause({ swarm: "test" }, "to think");
+  await lab.roslin("pause", "test");
   await reply({ type: "approved", covers: "all" });
   await client.call("tell", { id: "now", swarm: "test", text: "Not yet", now: true });
   await lab.roslin("resume", "test", "--detach");

@@ -78,10 +78,10 @@ test.concurrent("with fencing switched off, the checker finds that a host which 
     // A runner that was sent the new process's first request would refuse the old one's, with no help from the broker.
     const client = await trial.stage.user.client();
     await until(async () => {
-      const [lease] = (await client.leases.all("node.runner.>")).filter(({ value }) =>
+      const [lease] = (await client.bus.leases.all("node.runner.>")).filter(({ value }) =>
         value.name.startsWith(host.name),
       );
-      return !lease || client.leases.revoke(lease);
+      return !lease || client.bus.leases.revoke(lease);
     });
     await until(() => subject.isOver);
     host.signal("SIGCONT");

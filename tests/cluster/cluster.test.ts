@@ -157,7 +157,7 @@ test("clones go where there are slots and labels, queue with a reason, and a new
   expect(small.processes("roslin clone")).toEqual([]);
 
   const future = { role: "worker", name: "future/1", version: "9.0.0", protocol: 99 };
-  const lease = await client.leases.take("node.worker.future/1", future);
+  const lease = await client.bus.leases.take("node.worker.future/1", future);
   expect((await lab.roslin("nodes")).stdout).toMatch(/future +worker +refused.*The worker future runs Roslin 9\.0\.0/s);
   await lease.release();
 });
@@ -256,7 +256,7 @@ test("a goal cannot take a worker's keys or files unless its owner accepts that"
 
   // A member can also skip the supervisor.
   const bus = await Bus.connect(client.connection, "test");
-  const [runner, worker] = (await client.leases.all("node.>"))
+  const [runner, worker] = (await client.bus.leases.all("node.>"))
     .map(({ value }) => value)
     .sort((a, b) => a.role.localeCompare(b.role));
   const { spec, key } = await client.state((await client.call("find", { swarm: "modules" })).key);

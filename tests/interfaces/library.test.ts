@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, symlinkSync } from "node:fs";
-import { defineTool, Roslin, z } from "@roslin/library";
 import { call, finish, gate, installed, shell, test, until } from "@roslin/testkit";
+import { defineTool, Roslin, z } from "roslin";
 import { expect } from "vitest";
 
 const libraryOf = (lab) => new Roslin({ cwd: lab.folder, env: lab.env });

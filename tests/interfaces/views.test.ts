@@ -108,7 +108,7 @@ test("logs are kept for a stated time, and rm frees all that a swarm stored", as
   expect(readdirSync(lab.home("logs")).sort()).toEqual(["recent", "test"]);
   await lab.roslin("tell", "test", "Go on");
   await until(() => readFileSync(lab.home("reports/test.html"), "utf8").includes("test succeeded"));
-  await until(() => lab.processes("holder.js").length === 0);
+  await until(() => lab.processes("swarm-host.js").length === 0);
 
   const { key } = await client.call("find", { swarm: "test" });
   const { streams } = await (await lab.nats()).jetstreamManager();

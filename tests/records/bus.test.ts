@@ -1,8 +1,8 @@
-import { Bus, Client, pack, test, until } from "@roslin/testkit";
+import { Bus, pack, Session, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 async function connect(lab) {
-  const client = await Client.connect(lab.context);
+  const client = await Session.connect(lab.context);
   const bus = await Bus.connect(client.connection, "test");
   return { bus, close: () => bus.close().then(() => client.close()) };
 }

@@ -93,7 +93,7 @@ test("after every process is killed at once, the swarm goes on from where it was
   expect([lab.read("before"), lab.read("n"), model.turns.length]).toEqual(["x\n", "x\n", 3]);
 });
 
-test.for(["supervisor.js", "nats-server", "keeper.js"])(
+test.for(["supervisor.js", "nats-server", "daemon.js"])(
   "a swarm does not notice the death of %s",
   async (victim, { lab }) => {
     const model = await lab.model({ lead: [shell(HELD), shell("echo x >> after"), finish()] });
@@ -186,11 +186,12 @@ test("two resumes at once run one swarm, with the goal that it started with", as
   expect(model.turns[2].heard[0]).toContain("the old goal");
 });
 
-test("a holder that is dead but not yet reaped does not keep its swarm from a resume", async ({ lab }) => {
+test("a worker and runner that are dead but not yet reaped do not keep their swarm from a resume", async ({ lab }) => {
   const run = lab.launch("commands: [echo x >> n; test -e go || sleep 600]");
   await until(() => lab.read("n"));
   // A frozen parent cannot reap, so its worker and runner stay in the process table.
-  run.kill("SIGSTOP");
+  const [host] = lab.processes("swarm-host.js");
+  for (const pid of [run.pid, host.pid]) process.kill(pid, "SIGSTOP");
   for (const named of ["worker.js", "runner.js"]) await kill(lab, named);
   await until(() => lab.processes("worker.js").length + lab.processes("runner.js").length === 0);
   lab.write("workspace/go", "");

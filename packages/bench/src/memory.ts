@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Client, createContext } from "@roslin/client";
+import { createContext, Session } from "@roslin/daemon";
 import { Namespace, recall } from "@roslin/memory";
 import { openEmbedder } from "@roslin/models";
 import type { Embedder } from "@roslin/protocol";
@@ -87,8 +87,8 @@ async function measureQuality(namespace: Namespace, model: Embedder): Promise<vo
 
 const folder = mkdtempSync(join(tmpdir(), "roslin-bench-"));
 const context = createContext(folder, { ...process.env, ROSLIN_HOME: folder, ROSLIN_NATS_URL: "" }, console.error);
-const client = await Client.connect(context);
-const open = (name: string) => new Namespace(name, client.shelves.open(name));
+const client = await Session.connect(context);
+const open = (name: string) => new Namespace(name, client.bus.memories.open(name));
 try {
   await measureQuality(open("quality"), await openEmbedder({ provider: "local" }, context.env, console.error));
   await measureSpeed(open);

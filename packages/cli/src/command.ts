@@ -1,15 +1,14 @@
-import { Client, type Context, RoslinError } from "@roslin/client";
-import type { Roslin } from "@roslin/library";
+import { type Client, RoslinError } from "@roslin/client";
 import type { ArgumentsCamelCase, Argv } from "yargs";
 import type { Console } from "./console.ts";
+import type { Interrupts } from "./interrupt.ts";
 
 export const EXIT = { succeeded: 0, failed: 1, badInput: 2, paused: 3 };
 
 export interface Invocation {
-  roslin: Roslin;
-  /** For the commands that print more than the library returns, such as a swarm drawn live. Both rest on the sdk. */
-  context: Context;
+  roslin: Client;
   console: Console;
+  interrupts: Interrupts;
 }
 
 /** One command of the CLI. `run` returns the exit code. */
@@ -25,11 +24,6 @@ export function defineCommand<Args>(command: Command<Args>): Command<unknown> {
 }
 
 export const TARGET = { type: "string", demandOption: true, describe: "SWARM or SWARM/CLONE" } as const;
-
-export async function withClient<T>(context: Context, use: (client: Client) => Promise<T>): Promise<T> {
-  const client = await Client.connect(context);
-  return use(client).finally(() => client.close());
-}
 
 /** A flag that takes one text. Given twice, the last counts. */
 export function textOption(describe: string) {

@@ -2,8 +2,6 @@ import { createInterface } from "node:readline/promises";
 import { ACTIVE_CHARACTERS, isInForeground, sanitize } from "@roslin/client";
 import picocolors from "picocolors";
 
-export { escapeInvisible, sanitize } from "@roslin/client";
-
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
 /** Something at the foot of the terminal, such as a line being typed, that other output has to go above. */
@@ -53,20 +51,33 @@ export class Channel {
   }
 }
 
+export interface Streams {
+  stdin(): NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream;
+  stderr: NodeJS.WriteStream;
+}
+
 /** Results go to `out`, and everything on the way to them goes to `err`. */
 export class Console {
   readonly out: Channel;
   readonly err: Channel;
   isJson = false;
 
-  constructor(env: NodeJS.ProcessEnv) {
-    this.out = new Channel(process.stdout, env);
-    this.err = new Channel(process.stderr, env);
+  constructor(
+    private readonly streams: Streams,
+    env: NodeJS.ProcessEnv,
+  ) {
+    this.out = new Channel(streams.stdout, env);
+    this.err = new Channel(streams.stderr, env);
+  }
+
+  get stdin(): NodeJS.ReadStream {
+    return this.streams.stdin();
   }
 
   /** Whether a person can be asked something, and can type. */
   get isAttended(): boolean {
-    return process.stdin.isTTY === true && this.err.isTerminal && isInForeground();
+    return this.err.isTerminal && this.stdin.isTTY === true && isInForeground();
   }
 
   /** Prints `data` for --json, and otherwise the lines for a person. */
@@ -74,22 +85,18 @@ export class Console {
     this.out.print(...(this.isJson ? [toJson(data)] : lines(this.out.colors, this.out.columns)));
   }
 
-  note(text: string): void {
-    this.err.print(this.err.colors.dim(sanitize(text)));
-  }
+  readonly note = (text: string): void => this.err.print(this.err.colors.dim(sanitize(text)));
+
+  readonly warn = (text: string): void => this.err.print(`${this.err.colors.yellow("warning:")} ${sanitize(text)}`);
 
   /** Asks for a yes. With nobody at a terminal, the answer is no. */
   async confirm(question: string): Promise<boolean> {
     if (this.isJson || !this.isAttended) return false;
-    const lines = createInterface({ input: process.stdin, output: process.stderr });
+    const lines = createInterface({ input: this.stdin, output: this.streams.stderr });
     const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
     const answer = await Promise.race([lines.question(`${question} [y/N] `).catch(() => ""), closed]);
     lines.close();
     return /^y(es)?$/i.test(answer.trim());
-  }
-
-  warn(text: string): void {
-    this.err.print(`${this.err.colors.yellow("warning:")} ${sanitize(text)}`);
   }
 }
 

@@ -2,12 +2,16 @@ import { escapeInvisible, hasCode, oneLine, Redactor, reviewDotenv, secretsIn } 
 import type { Console } from "./console.ts";
 
 /** Runs a command. If it refuses the folder's `.env`, a person at the terminal is asked, and with a yes it runs again. */
-export async function withConsentToDotenv(console: Console, run: () => Promise<number>): Promise<number> {
+export async function withConsentToDotenv(
+  console: Console,
+  { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },
+  run: () => Promise<number>,
+): Promise<number> {
   try {
     return await run();
   } catch (error) {
     if (!hasCode(error, "untrusted") || console.isJson || !console.isAttended) throw error;
-    const { variables, trust } = reviewDotenv(process.env, process.cwd());
+    const { variables, trust } = reviewDotenv(env, cwd);
     const redactor = new Redactor(secretsIn(variables));
     // A yes covers the whole file, so all of it is shown.
     const lines = Object.entries(variables).map(([name, value]) => `  ${name}=${oneLine(redactor.text(value), 200)}`);

@@ -1,26 +1,23 @@
-import { bringBack, hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/client";
-import { writeReport } from "@roslin/dashboard";
+import { hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/client";
 import { EXIT, type Invocation } from "./command.ts";
-import { catchInterrupts } from "./interrupt.ts";
+import { Summary } from "./live-status.ts";
 import { LogPrinter } from "./render/log.ts";
 import { describeEnd } from "./render/swarm.ts";
-import { Summary } from "./summary.ts";
 import { takeFeedback } from "./talk/feedback.ts";
 
 /** Streams a swarm until it ends or pauses, prints how it stands, and returns the exit code for that. */
 export async function foreground(
   run: Run,
-  { context, console }: Invocation,
+  { roslin, console, interrupts }: Invocation,
   onInterrupt: "pause" | "leave",
 ): Promise<number> {
-  const interrupts = catchInterrupts();
-  interrupts.signal.addEventListener("abort", () => {
+  const { cwd, env, home } = roslin.context;
+  const swarm = roslin.open(run.swarm);
+  const signal = interrupts.catch();
+  signal.addEventListener("abort", () => {
     if (onInterrupt === "leave") return;
     console.note("Pausing…");
-    // If the supervisor cannot be told, the loss of the pair tells it.
-    run.client
-      .pause({ swarm: run.swarm, clone: run.clone ?? undefined }, "it was interrupted")
-      .catch(() => run.release());
+    void run.pause("it was interrupted");
   });
 
   const printer = new LogPrinter(
@@ -28,49 +25,44 @@ export async function foreground(
     "brief",
     run.spec.clones.map(({ name }) => name),
   );
-  const isLive = console.err.isTerminal && context.env.TERM !== "dumb" && isInForeground();
-  const canType = console.isAttended && !run.client.connection.isWatcher;
-  const summary: Summary | null = isLive
-    ? new Summary(console.err, canType ? () => seat?.isOpen && seat.redraw() : null)
+  const isLive = console.err.isTerminal && env.TERM !== "dumb" && isInForeground();
+  const canType = console.isAttended && !(await roslin.connection()).isWatcher;
+  const live: Summary | null = isLive
+    ? new Summary(console.err, canType ? () => input?.isOpen && input.redraw() : null)
     : null;
-  const seat = canType ? takeFeedback(run, console, () => summary?.rows ?? []) : null;
-  // The seat puts a person's questions itself, whole.
-  const isPut = ({ type, to }: LogLine) => seat?.isOpen && type === "question" && !to;
-  const view = await run
-    .watch({
-      onLine: (line) => isPut(line) || console.err.print(...printer.lines(line)),
-      onState(swarm) {
-        seat?.see(swarm);
-        summary?.see(swarm);
-      },
-      isAttended: seat !== null,
-      signal: onInterrupt === "leave" ? interrupts.signal : undefined,
-    })
-    .finally(() => Promise.all([summary?.close(), seat?.close(), run.release()]));
+  const input = canType ? takeFeedback(run, swarm, console, () => live?.rows ?? []) : null;
+  // The input panel shows a question to the user itself, in full.
+  const isShownByInput = ({ type, to }: LogLine) => input?.isOpen && type === "question" && !to;
+  const { view, files } = await run.finish({
+    onLine: (line) => isShownByInput(line) || console.err.print(...printer.lines(line)),
+    onState(state) {
+      input?.see(state);
+      live?.see(state);
+    },
+    onRest: () => Promise.all([live?.close(), input?.close()]),
+    isAttended: input !== null,
+    signal: onInterrupt === "leave" ? signal : undefined,
+  });
 
-  const { key, swarm: name, spec } = run;
-  const files = await bringBack(run.client, { key, name, spec, createdAtMs: Date.parse(view.created) }, (text) =>
-    console.warn(text),
-  );
-  if (files === null && spec.workspace.origin !== null)
-    console.note(`To get its files: roslin pull ${name} --to FOLDER`);
-  const report = await writeReport(run.client, run.swarm).catch((error) => {
+  if (files === null && run.spec.workspace.origin !== null)
+    console.note(`To get its files: roslin pull ${run.swarm} --to FOLDER`);
+  const report = await swarm.report().catch((error) => {
     console.warn(messageOf(error));
     return null;
   });
-  const logs = context.home.logsOf(view.swarm);
+  const logs = home.logsOf(view.swarm);
   console.result({ ...view, files: files ?? [], logs, report }, (colors, columns) =>
-    describeEnd(view, { files, report }, context.cwd, colors, columns),
+    describeEnd(view, { files, report }, cwd, colors, columns),
   );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
-  return exitCodeOf(status, interrupts.exitCode());
+  return exitCodeOf(status, interrupts.exitCode);
 }
 
-/** Leaves a swarm to its holder, and says how to find it again. */
-export async function background(run: Run, { context, console }: Invocation): Promise<number> {
-  const isHeld = run.holds;
+/** Leaves a swarm running in the background, and says how to find it again. */
+export async function background(run: Run, { roslin, console }: Invocation): Promise<number> {
+  const { isHosted } = run;
   await run.detach();
-  const view = await run.client.status({ swarm: run.swarm });
+  const view = await roslin.open(run.swarm).status();
   console.result(view, () => [run.swarm]);
   if (hasEnded(view.status)) {
     console.note(`It has ${view.status}. For its outcome and its files: roslin wait ${run.swarm}`);
@@ -79,7 +71,9 @@ export async function background(run: Run, { context, console }: Invocation): Pr
   const more = run.spec.workspace.origin === null ? "" : ", and get its files,";
   console.note(`It runs in the background. Follow it${more} with: roslin wait ${run.swarm}`);
   console.note(
-    isHeld ? `Its report will be ${context.home.reportOf(run.swarm)}` : `For its report: roslin report ${run.swarm}`,
+    isHosted
+      ? `Its report will be ${roslin.context.home.reportOf(run.swarm)}`
+      : `For its report: roslin report ${run.swarm}`,
   );
   return EXIT.succeeded;
 }

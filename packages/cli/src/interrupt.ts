@@ -1,15 +1,27 @@
 import { constants } from "node:os";
 
-/** Takes over SIGINT and SIGTERM. The first aborts `signal`; a second ends the process there and then. */
-export function catchInterrupts(): { signal: AbortSignal; exitCode(): number | undefined } {
-  const interrupted = new AbortController();
-  let exitCode: number | undefined;
-  for (const name of ["SIGINT", "SIGTERM"] as const) {
-    process.on(name, () => {
-      if (exitCode !== undefined) process.exit(exitCode);
-      exitCode = 128 + constants.signals[name];
-      interrupted.abort();
-    });
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+/** SIGINT and SIGTERM, for a command that has to end in order. */
+export class Interrupts {
+  /** Set by the first signal. */
+  exitCode: number | undefined;
+  private readonly interrupted = new AbortController();
+
+  /** Takes over both signals. The first to come aborts the returned signal, and a second ends the process at once. */
+  catch(): AbortSignal {
+    this.close();
+    for (const name of SIGNALS) process.on(name, this.onSignal);
+    return this.interrupted.signal;
   }
-  return { signal: interrupted.signal, exitCode: () => exitCode };
+
+  close(): void {
+    for (const name of SIGNALS) process.off(name, this.onSignal);
+  }
+
+  private readonly onSignal = (name: (typeof SIGNALS)[number]): void => {
+    if (this.exitCode !== undefined) process.exit(this.exitCode);
+    this.exitCode = 128 + constants.signals[name];
+    this.interrupted.abort();
+  };
 }

@@ -1,131 +1,164 @@
 import { randomUUID } from "node:crypto";
-import { RoslinError } from "@roslin/base";
+import { RoslinError, Serial } from "@roslin/base";
 import type { LogReader } from "@roslin/bus";
-import { type Overrides, readLimits } from "@roslin/goal-file";
-import { LEAD, type LogLine, type Reply, type Submission, type SwarmSpec } from "@roslin/protocol";
-import { leadOf, openQuestions, type SwarmState } from "@roslin/state";
-import type { Client } from "./client.ts";
-import { bringBack } from "./files/pull.ts";
-import { Run } from "./run.ts";
+import type { Session } from "@roslin/daemon";
+import { LEAD, type LogLine, type Reply } from "@roslin/protocol";
+import { leadOf, openQuestions, type SwarmState, viewSwarm } from "@roslin/state";
+import type { ChatOptions, Conversation, Said } from "./api/types.ts";
+import { chatGoal } from "./goals/load.ts";
+import { toOverrides } from "./goals/overrides.ts";
+import { pauseSwarm } from "./lifecycle.ts";
+import { resumeSwarm } from "./run/resume.ts";
+import type { Run } from "./run/run.ts";
+import { startSwarm } from "./run/start.ts";
+import type { SharedSession } from "./shared-session.ts";
+import type { SwarmHandle } from "./swarm.ts";
 
-/** A conversation with a lead that stays. Whatever is said also lets its swarm go on, on this command's own pair. */
-export class Chat {
-  /** What was logged before this is from an earlier time that it was open. */
-  readonly sinceMs: number;
-  private readonly log: LogReader;
-
-  private constructor(private run: Run) {
-    this.sinceMs = run.sinceMs;
-    this.log = run.client.log(run.swarm, null);
-  }
-
-  /** The chat of that name, or with none the newest that has this goal's name and workspace. */
-  static async find(client: Client, { spec }: Submission, name: string | undefined): Promise<string | null> {
-    const all = await client.list();
-    if (name === undefined) {
-      const isSame = (each: (typeof all)[number]) => each.goal === spec.name && each.workspace === spec.workspace.path;
-      return all.find((each) => each.chat && isSame(each))?.swarm ?? null;
+/** Reopens the chat of that name, or else the newest one with this goal's name and workspace, or starts one. */
+export async function startOrReopenChat(
+  shared: SharedSession,
+  { name, file, new: isNew, ...options }: ChatOptions,
+): Promise<Run> {
+  const overrides = toOverrides(shared.context, options);
+  const goal = chatGoal(shared.context, file, overrides);
+  return shared.use(async (session) => {
+    const found = (isNew ? [] : await session.list()).find((each) =>
+      name === undefined
+        ? each.chat && each.goal === goal.spec.name && each.workspace === goal.spec.workspace.path
+        : each.swarm === name,
+    );
+    if (!found) return startSwarm(shared, goal, name);
+    const { swarm } = found;
+    if (!found.chat) {
+      const fix = `Talk to it with \`roslin tell ${swarm}\`, or choose another name.`;
+      throw new RoslinError("conflict", `${swarm} is a swarm, but not a chat. ${fix}`);
     }
-    const named = all.find(({ swarm }) => swarm === name);
-    if (!named || named.chat) return named?.swarm ?? null;
-    const fix = `Talk to it with \`roslin tell ${name}\`, or choose another name.`;
-    throw new RoslinError("conflict", `${name} is a swarm, but not a chat. ${fix}`);
-  }
-
-  static async start(client: Client, goal: Submission, name: string | undefined): Promise<Chat> {
-    return new Chat(await Run.start(client.context, goal, { name }, client));
-  }
-
-  static async reopen(client: Client, swarm: string, file: string | undefined, flags: Overrides): Promise<Chat> {
-    const { sandbox, approve } = (await Run.follow(client, { swarm })).spec.origin.flags;
-    if ((flags.sandbox ?? sandbox) !== sandbox || String(flags.approve ?? approve) !== String(approve))
+    const { flags } = (await session.find({ swarm })).state.spec.origin;
+    if (
+      (["sandbox", "approve"] as const).some((flag) => String(overrides[flag] ?? flags[flag]) !== String(flags[flag]))
+    )
       throw new RoslinError(
         "conflict",
         `${swarm} began with another --sandbox or --approve, and keeps those. Add --new.`,
       );
-    const { model, baseUrl, debug, vars } = flags;
-    const changes = { model, baseUrl, debug, file, vars, limits: readLimits(flags.limits) };
-    return new Chat(await Run.resume(client, { swarm }, changes));
+    return resumeSwarm(shared, { swarm }, { ...options, file });
+  });
+}
+
+/** A conversation with a chat's lead. Whatever is said also resumes its swarm, with this process's keys. */
+export class Chat implements Conversation {
+  /** Log lines before this time are from an earlier time that the chat was open. */
+  readonly sinceMs: number;
+  private readonly log: LogReader;
+  private readonly turns = new Serial();
+  private readonly closing = new AbortController();
+  private closed: Promise<void> | undefined;
+
+  constructor(
+    private readonly shared: SharedSession,
+    private readonly session: Session,
+    private run: Run,
+    readonly swarm: SwarmHandle,
+  ) {
+    this.sinceMs = run.sinceMs;
+    this.log = session.bus.log(run.swarm, null);
   }
 
-  get client(): Client {
-    return this.run.client;
+  state(): Promise<SwarmState> {
+    return this.session.state(this.run.key);
   }
 
-  get swarm(): string {
-    return this.run.swarm;
+  async say(text: string): Promise<Said> {
+    await this.send(text);
+    return this.listen();
   }
 
-  get spec(): SwarmSpec {
-    return this.run.spec;
+  listen(): Promise<Said> {
+    return this.turns.run(async () => {
+      const { signal } = this.closing;
+      signal.throwIfAborted();
+      const texts: string[] = [];
+      const onLine = ({ clone, type, msg }: LogLine) => clone === LEAD && type === "text" && texts.push(msg);
+      const { state } = await this.waitForTurn(onLine, signal);
+      return { ...viewSwarm(state, Date.now()), text: texts.join("\n\n") };
+    });
   }
 
-  get key(): string {
-    return this.run.key;
-  }
-
-  async say(text: string, clone = LEAD): Promise<void> {
-    await this.client.call("tell", { id: randomUUID(), swarm: this.swarm, clone, text });
-    await this.goOn();
+  /** Like `say`, but does not wait for the reply. */
+  async send(text: string, clone = LEAD): Promise<void> {
+    this.closing.signal.throwIfAborted();
+    await this.session.call("tell", { id: randomUUID(), swarm: this.swarm.name, clone, text });
+    await this.resumeIfPaused();
   }
 
   async reply(clone: string, question: number, reply: Reply): Promise<void> {
-    await this.client.call("reply", { id: randomUUID(), swarm: this.swarm, clone, question, reply });
-    await this.goOn();
+    await this.session.call("reply", { id: randomUUID(), swarm: this.swarm.name, clone, question, reply });
+    await this.resumeIfPaused();
+  }
+
+  /** The log lines so far that nothing has read yet. */
+  unread(): AsyncIterable<LogLine> {
+    return this.log.read();
+  }
+
+  /** Passes on each new log line, until `isOver` holds of the swarm or `signal` aborts. */
+  follow(isOver: (state: SwarmState) => boolean, onLine: (line: LogLine) => void, signal: AbortSignal) {
+    const onNewLine = (line: LogLine) => line.time >= this.sinceMs && onLine(line);
+    return this.session.follow(this.log, this.run.key, isOver, onNewLine, signal);
   }
 
   /**
-   * Passes on the log until the swarm has ended or paused, or only a person can give it more to do. An open question is
+   * Passes on the log until the swarm has ended or paused, or only a user can give it more to do. An open question is
    * given its `answer_time`. `isReady` means that the lead waits for nothing but its next message.
    */
-  async settle(onLine: (line: LogLine) => void, signal: AbortSignal): Promise<{ state: SwarmState; isReady: boolean }> {
-    const onNew = (line: LogLine) => line.time >= this.sinceMs && onLine(line);
-    const follow = (isOver: (state: SwarmState) => boolean, until: AbortSignal) =>
-      this.client.relay(this.log, this.key, isOver, onNew, until);
+  async waitForTurn(onLine: (line: LogLine) => void, signal: AbortSignal) {
     for (;;) {
-      const state = await follow(({ stalled, rested }) => stalled || rested, signal);
+      const state = await this.follow(({ stalled, rested }) => stalled || rested, onLine, signal);
       const isReady = state.stalled && openQuestions(state).length === 0;
       if (isReady || !state.stalled || signal.aborted) return { state, isReady };
       const waitMs = state.limits.answerTimeMs;
-      const patience = waitMs === null ? signal : AbortSignal.any([signal, AbortSignal.timeout(waitMs)]);
-      if ((await follow(({ stalled }) => !stalled, patience)).stalled) return { state, isReady };
+      const deadline = waitMs === null ? signal : AbortSignal.any([signal, AbortSignal.timeout(waitMs)]);
+      if ((await this.follow(({ stalled }) => !stalled, onLine, deadline)).stalled) return { state, isReady };
     }
   }
 
-  /** Stops the lead's turn: its reply, its command, and the calls that it had planned. Its children work on. */
+  /** Cancels the lead's turn: its reply, its command, and the calls that it had planned. Its children work on. */
   async hush(): Promise<void> {
-    await this.client.call("cancelTurn", { id: randomUUID(), swarm: this.swarm });
+    this.closing.signal.throwIfAborted();
+    await this.session.call("cancelTurn", { id: randomUUID(), swarm: this.swarm.name });
   }
 
-  /** Pauses the swarm, unless another command is running work in it. With a question open, its answer will wake it. */
-  async close(warn: (text: string) => void): Promise<void> {
-    const { client, swarm, key } = this;
-    try {
-      const { status, questions } = await client.status({ swarm });
-      if (status === "waiting" && questions.length > 0) {
-        if (!this.run.holds) return;
-        await client.call("pauseIfStalled", { swarm });
-        await client.stateWhen(key, ({ rested, pause }) => rested || !pause);
-      } else if (this.run.holds || status === "waiting") {
-        await client.pause({ swarm }, "its chat is closed");
-      }
-    } finally {
-      await this.run.release();
+  close(): Promise<void> {
+    this.closing.abort(new RoslinError("conflict", `The chat ${this.swarm.name} is closed. \`chat\` reopens it.`));
+    this.closed ??= this.turns.run(() => this.run.end(this.pause().then(() => this.state())).then(() => {}));
+    return this.closed;
+  }
+
+  /** Pauses the swarm, unless another process is running work in it. With a question open, its answer will wake it. */
+  private async pause(): Promise<void> {
+    const { session, run } = this;
+    const { swarm, key, isHosted } = run;
+    const { status, questions } = await session.status({ swarm });
+    if (status === "waiting" && questions.length > 0) {
+      if (!isHosted) return;
+      await session.call("pauseIfStalled", { swarm });
+      await session.stateWhen(key, ({ rested, pause }) => rested || !pause);
+    } else if (isHosted || status === "waiting") {
+      await pauseSwarm(session, { swarm }, "its chat is closed");
     }
-    if (this.spec.workspace.origin !== null) await bringBack(client, await client.state(key), warn);
   }
 
-  private async goOn(): Promise<void> {
-    const { clones, status } = await this.client.status({ swarm: this.swarm, clone: LEAD });
+  private async resumeIfPaused(): Promise<void> {
+    const { clones, status } = await this.swarm.clone(LEAD).status();
     if (status !== "paused" && clones[0]?.status !== "paused") return;
-    const next = await Run.resume(this.client, { swarm: this.swarm });
-    if (!next.holds) return;
-    await this.run.release();
-    this.run = next;
+    const next = await resumeSwarm(this.shared, { swarm: this.swarm.name });
+    const unneeded = next.isHosted ? this.run : next;
+    if (next.isHosted) this.run = next;
+    await unneeded.release();
   }
 }
 
-/** All that people have said to a chat's lead, oldest first. */
+/** All that users have said to a chat's lead, oldest first. */
 export function saidTo(swarm: SwarmState): string[] {
   return (
     leadOf(swarm)?.mail.flatMap((mail) => (mail.type === "message" && mail.from === null ? [mail.text] : [])) ?? []

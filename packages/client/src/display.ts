@@ -41,6 +41,7 @@ export {
   type Port,
   type QuestionView,
   questionVerb,
+  type RecordedFrame,
   type Reply,
   type ScreenLine,
   type Status,

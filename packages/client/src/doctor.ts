@@ -1,19 +1,12 @@
 import { messageOf } from "@roslin/base";
+import type { Context } from "@roslin/daemon";
+import { LocalNodes, Session } from "@roslin/daemon";
 import { modelName, parseModelName } from "@roslin/protocol";
 import { isCurrent, NATS_SERVER, obtain, runProgram } from "@roslin/system";
-import { Client } from "./client.ts";
-import type { Context } from "./context.ts";
-import { Pair } from "./pair.ts";
-
-export interface Finding {
-  name: string;
-  /** `absent` is something that Roslin can do without. */
-  status: "ok" | "absent" | "broken";
-  detail: string;
-}
+import type { Finding } from "./api/types.ts";
 
 /** Tries each thing that a run needs. Like a run, it fetches nats-server and bubblewrap if they are missing. */
-export async function examine(context: Context): Promise<Finding[]> {
+export async function diagnose(context: Context): Promise<Finding[]> {
   const { home, env, progress } = context;
   const findings: Finding[] = [
     { name: "node", status: "ok", detail: `${process.version} on ${process.platform} ${process.arch}` },
@@ -38,7 +31,7 @@ export async function examine(context: Context): Promise<Finding[]> {
   };
   if (env.ROSLIN_NATS_URL || (await check("nats-server", findServer))) await check("stack", () => tryStack(context));
 
-  const pair = new Pair(context);
+  const pair = new LocalNodes(context);
   try {
     const kinds = await pair.runner.call("survey", null);
     const hasSandbox = kinds.some(({ kind, usable }) => usable && kind !== "host");
@@ -61,7 +54,7 @@ export async function examine(context: Context): Promise<Finding[]> {
 }
 
 async function tryStack(context: Context): Promise<string> {
-  const client = await Client.connect(context);
-  await client.list().finally(() => client.close());
-  return client.isLocal ? "the broker and the supervisor start and answer" : "the cluster at ROSLIN_NATS_URL answers";
+  const session = await Session.connect(context);
+  await session.list().finally(() => session.close());
+  return session.isLocal ? "the broker and the supervisor start and answer" : "the cluster at ROSLIN_NATS_URL answers";
 }

@@ -1,4 +1,5 @@
-export { type Goal, type Overrides, readDurationFlag, readLimits } from "@roslin/goal-file";
+export type { Context, Role } from "@roslin/daemon";
+export { readDurationFlag } from "@roslin/goal-file";
 export {
   installed,
   installedVersion,
@@ -8,37 +9,17 @@ export {
   reviewDotenv,
   secretsIn,
 } from "@roslin/system";
-export { Attachment, likelyClone } from "./attachment.ts";
-export { Chat, saidTo } from "./chat.ts";
-export { Client, isAtRest, parseTarget } from "./client.ts";
-export { type Hub, openHub } from "./cluster/hub.ts";
-export { Member, type Role } from "./cluster/member.ts";
-export { readTerms, type TypedTerms, usualAccept } from "./cluster/terms.ts";
-export { type Context, createContext } from "./context.ts";
+export type { JoinOptions, Service, StartOptions } from "./api/types.ts";
+export { type Chat, saidTo } from "./chat.ts";
+export { Client, parseTarget } from "./client.ts";
 export * from "./display.ts";
-export { distill } from "./distill/distill.ts";
-export { examine } from "./doctor.ts";
-export { bringBack, type Pull, pullFiles } from "./files/pull.ts";
-export {
-  chatGoal,
-  editedFile,
-  goalFromData,
-  goalFromWords,
-  loadExport,
-  loadFile,
-  loadGoalFile,
-  writeStarter,
-} from "./goals.ts";
-export { Memories } from "./memories.ts";
-export { asTexts, type GoalOptions, toOverrides } from "./options.ts";
-export { Pair } from "./pair.ts";
-export { Run } from "./run.ts";
-export { exportSwarm, foldLedger } from "./state/export.ts";
-export { checkExport, type Export, isExport } from "./state/format.ts";
-export { importSwarm, refuseOverrides } from "./state/import.ts";
-export { awaitHearing, goOn, reply, spawn, tell, type Waker } from "./talk.ts";
-export { Closeup } from "./views/closeup.ts";
-export { type Edits, editsOf } from "./views/edits.ts";
+export { editedFile, loadGoalFile } from "./goals/load.ts";
+export type { Memories } from "./memories.ts";
+export type { Run } from "./run/run.ts";
+export { NoModelChosen } from "./run/start.ts";
+export type { SwarmHandle } from "./swarm.ts";
+export type { Attachment } from "./views/attachment.ts";
+export type { CloneMonitor } from "./views/clone-monitor.ts";
+export type { Edits } from "./views/edits.ts";
 export { Emulator } from "./views/emulator.ts";
-export { Observation } from "./views/observation.ts";
-export { readRecording } from "./views/recording.ts";
+export type { Observation } from "./views/observation.ts";

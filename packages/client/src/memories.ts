@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { compareTexts, hasCode, plural, RoslinError, suggest } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
 import { findModel } from "@roslin/goal-file";
 import { Namespace, recall, splitNotes } from "@roslin/memory";
 import {
@@ -15,7 +16,7 @@ import {
 } from "@roslin/protocol";
 import { leadsOutOf, readTextFile } from "@roslin/system";
 import { globSync } from "tinyglobby";
-import type { Client } from "./client.ts";
+import type { NamespaceSummary } from "./api/types.ts";
 import { projectOf, wasRunFromHere } from "./project.ts";
 
 const NOTES = "**/*.{md,markdown,mdx,txt,text,rst,org,adoc}";
@@ -28,23 +29,17 @@ export interface Added {
   skipped: string[];
 }
 
-export interface Listed {
-  namespace: string;
-  memories: number;
-  /** In a list of every project's: its folder, or null if it belongs to none. */
-  project?: string | null;
-}
-
-export function openNamespace(client: Client, stored: string): Namespace {
-  return new Namespace(stored, client.shelves.open(stored));
+export function openNamespace(session: Session, stored: string): Namespace {
+  session.requireWriter();
+  return new Namespace(stored, session.bus.memories.open(stored));
 }
 
 /** Gives a goal's lead the memories that it came with. */
-export async function implant(client: Client, { clones, project }: SwarmSpec, texts: string[]): Promise<void> {
+export async function seedMemories(session: Session, { clones, project }: SwarmSpec, texts: string[]): Promise<void> {
   const memory = clones.at(-1)?.memory;
   const [name] = memory ? namespacesOf(memory, project) : [];
   if (name === undefined || texts.length === 0) return;
-  const namespace = openNamespace(client, name);
+  const namespace = openNamespace(session, name);
   for (const piece of texts.flatMap((text) => splitNotes(text))) await namespace.remember(piece, null);
 }
 
@@ -54,21 +49,22 @@ export class Memories {
   private readonly isExplicit: boolean;
 
   constructor(
-    private readonly client: Client,
+    private readonly session: Session,
     folder?: string,
   ) {
+    session.requireWriter();
     this.isExplicit = folder !== undefined;
-    this.project = projectOf(client.context, resolve(client.context.cwd, folder ?? "."));
+    this.project = projectOf(session.context, resolve(session.context.cwd, folder ?? "."));
   }
 
   /** Those that can be named from here, or with `everywhere` those of every project. */
-  async namespaces(everywhere = false): Promise<Listed[]> {
-    const found = new Map<string, Listed>();
-    const stored = await this.client.shelves.names();
+  async namespaces(everywhere = false): Promise<NamespaceSummary[]> {
+    const found = new Map<string, NamespaceSummary>();
+    const stored = await this.session.bus.memories.names();
     for (const each of everywhere ? stored : this.inReach(stored)) {
       const { name, project } = parseNamespace(each);
       const id = everywhere ? each : name;
-      const memories = (found.get(id)?.memories ?? 0) + (await openNamespace(this.client, each).list()).length;
+      const memories = (found.get(id)?.memories ?? 0) + (await openNamespace(this.session, each).list()).length;
       const owner = everywhere && { project: project?.machine ? project.folder : null };
       if (memories > 0) found.set(id, { namespace: name, memories, ...owner });
     }
@@ -95,10 +91,10 @@ export class Memories {
 
   /** With null, it is every namespace of every project. Returns how many memories there were. */
   async clear(name: string | null): Promise<number> {
-    const { client } = this;
+    const { session } = this;
     const all =
       name === null
-        ? (await client.shelves.names()).map((each) => openNamespace(client, each))
+        ? (await session.bus.memories.names()).map((each) => openNamespace(session, each))
         : await this.named(name);
     let count = 0;
     // One of the same name that belongs to no project may hold what other projects have still to copy.
@@ -110,20 +106,20 @@ export class Memories {
   /** Gives this project the memories of that name which belong to no project, or else to the one in `from`. */
   async copy(name: string, from: string | undefined): Promise<number> {
     const folder =
-      from === undefined ? undefined : projectOf(this.client.context, resolve(this.client.context.cwd, from)).folder;
+      from === undefined ? undefined : projectOf(this.session.context, resolve(this.session.context.cwd, from)).folder;
     const isSource = (each: ReturnType<typeof parseNamespace>) => each.name === name && each.project?.folder === folder;
-    const sources = (await this.client.shelves.names()).filter((each) => isSource(parseNamespace(each)));
-    const memories = (await Promise.all(sources.map((each) => openNamespace(this.client, each).list()))).flat();
+    const sources = (await this.session.bus.memories.names()).filter((each) => isSource(parseNamespace(each)));
+    const memories = (await Promise.all(sources.map((each) => openNamespace(this.session, each).list()))).flat();
     if (memories.length === 0)
       throw new RoslinError("not_found", `There is no "${name}" to copy. See: roslin memory list --all`);
-    await openNamespace(this.client, storedNamespace(name, this.project)).restore(memories);
+    await openNamespace(this.session, storedNamespace(name, this.project)).restore(memories);
     return memories.length;
   }
 
   async search(name: string, text: string, limit: number, embeddings?: string): Promise<MemoryMatch[]> {
     await this.requireKnown(name);
     const [namespaces, embedder] = [await this.named(name), await this.embedder(embeddings)];
-    return recall(namespaces, { text, limit, embedder, patienceMs: Infinity, warn: this.client.context.progress });
+    return recall(namespaces, { text, limit, embedder, patienceMs: Infinity, warn: this.session.context.progress });
   }
 
   /** Adds a text, or the notes of a file or folder. Added again, a file replaces what it gave before. */
@@ -157,7 +153,7 @@ export class Memories {
     for (const { id, source } of earlier)
       if (read.has(source) && !kept.has(id) && (await namespace.forget(id))) tally.replaced++;
     if (embedder) {
-      this.client.context.progress(`Embedding ${plural(namespace.size, "piece")}…`);
+      this.session.context.progress(`Embedding ${plural(namespace.size, "piece")}…`);
       await namespace.embedAll(embedder);
     }
     return tally;
@@ -171,7 +167,7 @@ export class Memories {
     const { folder: here } = this.project;
     const all = stored.map((each) => ({ each, ...parseNamespace(each) }));
     const isNear = (project: Project) =>
-      project.folder === here || (!this.isExplicit && wasRunFromHere(this.client.context, project));
+      project.folder === here || (!this.isExplicit && wasRunFromHere(this.session.context, project));
     const owners = new Map<string, Set<string>>();
     for (const { name, project } of all)
       if (project && isNear(project)) owners.set(name, (owners.get(name) ?? new Set()).add(project.folder));
@@ -182,8 +178,8 @@ export class Memories {
 
   private async named(name: string): Promise<Namespace[]> {
     if (name.trim() === "") throw new RoslinError("bad_input", "The namespace's name is empty.");
-    const stored = (await this.client.shelves.names()).filter((each) => parseNamespace(each).name === name);
-    return this.inReach(stored).map((each) => openNamespace(this.client, each));
+    const stored = (await this.session.bus.memories.names()).filter((each) => parseNamespace(each).name === name);
+    return this.inReach(stored).map((each) => openNamespace(this.session, each));
   }
 
   /** Only a default namespace has a "/" in its name, and those are never made outside a project. */
@@ -192,11 +188,11 @@ export class Memories {
     const known = await this.named(name);
     const isShared = known.some((each) => each.name === name) && !name.includes("/");
     const own = isShared ? undefined : known.find(isOurs);
-    return own ?? openNamespace(this.client, storedNamespace(name, name.includes("/") ? this.project : undefined));
+    return own ?? openNamespace(this.session, storedNamespace(name, name.includes("/") ? this.project : undefined));
   }
 
   private notesAt(typed: string, skipped: string[]): string[] {
-    const path = resolve(this.client.context.cwd, typed);
+    const path = resolve(this.session.context.cwd, typed);
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
     const files = globSync(NOTES, { cwd: path, ignore: ["**/node_modules/**"], caseSensitiveMatch: false });
     // A link may have come with a cloned repository, and lead to any file of the user's.
@@ -223,7 +219,7 @@ export class Memories {
   }
 
   private async embedder(name: string | undefined): Promise<Embedder | null> {
-    const { cwd, env, progress } = this.client.context;
+    const { cwd, env, progress } = this.session.context;
     if (name === undefined) return null;
     return (await import("@roslin/models/embeddings")).openEmbedder(
       findModel(name, {}, { folder: cwd, cwd, env }),

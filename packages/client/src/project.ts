@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import type { Context } from "@roslin/daemon";
 import type { Project } from "@roslin/protocol";
 import { createOnce, keyFor, realPathOf } from "@roslin/system";
 import { repositoryOf } from "@roslin/workspace";
-import type { Context } from "./context.ts";
 
 /** The repository that tracks a folder, or else the folder itself. The default `./workspace` counts as the folder above it. */
 export function projectOf({ env, home }: Context, path: string): Project {
@@ -22,13 +22,13 @@ export function projectOf({ env, home }: Context, path: string): Project {
 /** A goal that is run from one folder may work in another. Its memories can then be named from both. */
 export function noteRunFromHere(context: Context, project: Project): void {
   context.home.folder("projects");
-  createOnce(markOf(context, project), "");
+  createOnce(markerPath(context, project), "");
 }
 
 export function wasRunFromHere(context: Context, project: Project): boolean {
-  return existsSync(markOf(context, project));
+  return existsSync(markerPath(context, project));
 }
 
-function markOf({ home, cwd }: Context, { folder }: Project): string {
+function markerPath({ home, cwd }: Context, { folder }: Project): string {
   return join(home.path, "projects", keyFor(`${realPathOf(cwd)}\0${folder}`));
 }

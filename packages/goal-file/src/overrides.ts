@@ -5,15 +5,17 @@ import { duration } from "./scalars.ts";
 import { limits, sandboxKind } from "./schema.ts";
 import { check } from "./shapes.ts";
 
-/** What a command line puts over a goal file. Values are text, as they would be in the file. */
+/**
+ * The options that override a goal, as the flags of `roslin run` do. Values are text, as they would be in the file.
+ * The library's options and the CLI's flags both take their types from here.
+ */
 export interface Overrides {
   model?: string;
   baseUrl?: string;
   debug?: boolean;
   sandbox?: string;
-  /** Each is `always`, `never` or a pattern. */
-  approve?: string[];
-  /** An absolute path. */
+  /** `always`, `never`, or patterns of commands. */
+  approve?: string | string[];
   workspace?: string;
   vars?: Record<string, string>;
   limits?: Record<string, string>;

@@ -60,6 +60,7 @@ export interface Goal extends Submission {
 /** Throws `bad_input`, with the file, line, column, cause and fix of each fault. */
 export function readGoal(source: GoalSource): Goal {
   const { local, overrides = {} } = source;
+  const approve = typeof overrides.approve === "string" ? [overrides.approve] : overrides.approve;
   const document = new GoalDocument(source.file, source.text);
   const { file, entries, scope } = readTop(document, source);
   const texts = new Texts();
@@ -90,7 +91,7 @@ export function readGoal(source: GoalSource): Goal {
     at,
     error: (...report) => document.error(...report),
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
-    approve: overrides.approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
+    approve: approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
     isChat: source.isChat ?? false,
     workspace: () => workspace ?? onThisMachine(local).cwd,
     model: (name) => findModel(name, models, local),
@@ -135,7 +136,7 @@ export function readGoal(source: GoalSource): Goal {
       digest: digestOf(source.text),
       env: scope.read,
       paths: texts.paths,
-      flags: { sandbox: overrides.sandbox, approve: overrides.approve, vars: overrides.vars, limits: overrides.limits },
+      flags: { sandbox: overrides.sandbox, approve, vars: overrides.vars, limits: overrides.limits },
     },
   };
   return { spec, blobs: texts.byHash, warnings: [...document.problems.warnings, ...templates.warnings] };

@@ -108,7 +108,7 @@ export interface Misaddressed {
 export interface Receipt {
   swarm: string;
   /** There is now work for a local swarm which nothing runs. */
-  needsHolder: boolean;
+  needsHost: boolean;
   /** If it is paused, the command that lets it go on. */
   resume: string | null;
 }
@@ -145,7 +145,7 @@ export interface ReservationRequest extends CloneRef, Quote {
 
 /** The nodes that a command has started for a swarm. */
 export interface Offer {
-  holder?: string;
+  swarmHost?: string;
   caller?: string;
 }
 
@@ -172,12 +172,12 @@ export interface UserCalls {
   pause(request: Target & { id: string; reason: string }): { swarm: string; clones: string[] };
   /** Pauses a swarm if it is stalled, so that its command can exit. An answer lifts that pause. */
   pauseIfStalled(request: { swarm: string }): null;
-  /** Offers a holder to a swarm that needs one. Unlike `resume`, it lifts no pause that a person or a limit made. */
-  wake(request: { swarm: string; holder: string }): { holder: string | null };
-  /** `holder` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
+  /** Offers a swarmHost to a swarm that needs one. Unlike `resume`, it lifts no pause that a person or a limit made. */
+  wake(request: { swarm: string; swarmHost: string }): { swarmHost: string | null };
+  /** `swarmHost` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
   resume(request: Target & ResumeChanges & { id: string } & Offer): {
     swarm: string;
-    holder: string | null;
+    swarmHost: string | null;
   };
   stop(request: Target & { id: string }): { swarm: string; clones: string[] };
   remove(request: { swarm: string }): { swarm: string; key: string };

@@ -8,7 +8,7 @@ import type { SwarmSummary } from "./views.ts";
 import type { Snapshot } from "./workspace.ts";
 
 export interface SwarmPause extends Pause {
-  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its holder went away. */
+  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its swarmHost went away. */
   cause: "asked" | "limit" | "model" | "idle" | "lost";
 }
 
@@ -24,8 +24,8 @@ export type Release =
 export type SandboxState = "none" | "open" | "idle" | "hibernated" | "kept";
 
 export type LedgerEvent =
-  /** `holder` is the worker and runner that alone may run a local swarm. Null leaves it to the pool. */
-  | { type: "created"; key: string; name: string; spec: SwarmSpec; holder: string | null; caller?: string }
+  /** `swarmHost` is the worker and runner that alone may run a local swarm. Null leaves it to the pool. */
+  | { type: "created"; key: string; name: string; spec: SwarmSpec; swarmHost: string | null; caller?: string }
   | { type: "claimed"; epoch: number }
   /** The records before this were made in another home. A clone that came without its swarm brings its `standing`. */
   | { type: "imported"; local: boolean; standing?: CloneProgress }
@@ -41,7 +41,7 @@ export type LedgerEvent =
    * `id` is that of a person's request, which also frees the paused clones: all, or those from `clone` down. Without
    * one, the cause of the pause has gone.
    */
-  | { type: "resumed"; id?: string; holder: string | null; caller?: string; clone?: string; debug?: boolean }
+  | { type: "resumed"; id?: string; swarmHost: string | null; caller?: string; clone?: string; debug?: boolean }
   /** In these two, `clone` is null for the swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }
   | { type: "switched"; clone: string | null; model: ModelProfile }

@@ -1,5 +1,6 @@
 import type { LedgerEvent, NodeInfo } from "@roslin/protocol";
 import type { CloneState, SwarmState } from "@roslin/state";
+import { isLocal } from "@roslin/state";
 import type { Agenda } from "./rules/agenda.ts";
 import { ALL_FULL, type Node } from "./rules/sites.ts";
 
@@ -44,7 +45,7 @@ export class Slots {
   settled(agenda: Agenda): void {
     const { swarm } = agenda;
     const tenant = this.tenants.get(swarm.key);
-    if (!tenant || swarm.local) return;
+    if (!tenant || isLocal(swarm)) return;
     const lacksSlot = ({ queued }: CloneState) => queued === ALL_FULL;
     tenant.isWaiting = !swarm.pause && (agenda.current().some(lacksSlot) || [...agenda.backlog()].some(lacksSlot));
   }

@@ -27,7 +27,7 @@ export interface SupervisorSettings {
 /** Stands by until the lease is ours, then supervises every swarm until `signal` aborts or the lease is lost. */
 export async function supervise(settings: SupervisorSettings, signal: AbortSignal): Promise<void> {
   const { bus, self, isSole } = settings;
-  await bus.ensureStreams();
+  for (const warning of await bus.ensureStreams()) settings.log.warn(warning);
   const presence = isSole ? null : await bus.leases.take(`node.supervisor.${self.name}`, self);
   const lease = await standBy(settings, presence ? AbortSignal.any([signal, presence.lost]) : signal);
   if (lease) await act(settings, lease, signal);

@@ -207,7 +207,7 @@ export class Swarm {
   private async writeLog(clone: string, entry: LogEntry): Promise<void> {
     const { bus, nodes } = this.around;
     const swarm = this.state.name;
-    const worker = cloneOf(this.state, clone).worker ?? this.state.holder;
+    const worker = cloneOf(this.state, clone).worker ?? this.state.swarmHost;
     if (worker !== null && isLive(nodes.live, "worker", worker)) {
       await bus.worker(worker, 0)("log", { swarm, clone, entry });
     } else {

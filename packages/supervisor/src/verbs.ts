@@ -122,7 +122,7 @@ async function reply(request: Target & { id: string; question?: number }, reply:
   return published(await calls.reply({ ...request, reply }));
 }
 
-function published<T extends Receipt>({ needsHolder: _private, ...receipt }: T): object {
+function published<T extends Receipt>({ needsHost: _private, ...receipt }: T): object {
   return receipt;
 }
 

@@ -39,7 +39,7 @@ const listed = (agenda) => [names(agenda.current()).sort(), names(agenda.backlog
 
 /** A swarm's ledger, driven by the real rules with no processes behind it. Its agenda is held to one made afresh. */
 function simulation() {
-  const records = [{ type: "created", key: "k", name: "s", spec, holder: "w", atMs: 0 }];
+  const records = [{ type: "created", key: "k", name: "s", spec, swarmHost: "w", atMs: 0 }];
   const swarm = applyToLedger(null, records[0]);
   const agenda = new Agenda(swarm);
   let nowMs = 0;
@@ -152,9 +152,9 @@ test("whatever clones do, the limits hold, each round has one outcome, and the s
 
 test("the clock leaves out pauses, and the time for which no supervisor was alive", () => {
   const swarm = [
-    { type: "created", key: "k", name: "s", spec, holder: "w", atMs: 0 },
+    { type: "created", key: "k", name: "s", spec, swarmHost: "w", atMs: 0 },
     { type: "paused", pause: { cause: "asked", reason: "" }, atMs: 10 },
-    { type: "resumed", id: "r", holder: "w", atMs: 1000 },
+    { type: "resumed", id: "r", swarmHost: "w", atMs: 1000 },
     { type: "started", clone: "lead", pid: 1, atMs: 1005 },
     { type: "claimed", epoch: 2, atMs: 9000 },
   ].reduce(applyToLedger, null);
@@ -183,7 +183,7 @@ test("whatever the machines, a clone is placed only where it fits, and else is t
     (machines, wishes, mode) => {
       const clones = Object.fromEntries(wishes.map((each, at) => [`c${at}`, { ...each, commands: ["true"] }]));
       const { spec } = readGoal({ file: "g", local: null, text: JSON.stringify({ clones, workspace: { mode } }) });
-      const swarm = applyToLedger(null, { type: "created", key: "k", name: "s", spec, holder: null, atMs: 0 });
+      const swarm = applyToLedger(null, { type: "created", key: "k", name: "s", spec, swarmHost: null, atMs: 0 });
       const usual = { pool: true, models: [], sandboxes: ["bwrap", "host"] };
       const nodes = machines.flatMap((each, at) =>
         ["worker", "runner"].map((role) => ({ ...usual, ...each, role, name: `m${at}`, machine: `m${at}` })),
@@ -225,7 +225,7 @@ test("a slot that comes free goes to the swarm that waits with fewer clones runn
   const worker = { role: "worker", name: "w", slots: 2 };
   const slots = new Slots();
   const [large, small] = ["large", "small"].map((key) =>
-    applyToLedger(null, { type: "created", key, name: key, spec, holder: null, atMs: 0 }),
+    applyToLedger(null, { type: "created", key, name: key, spec, swarmHost: null, atMs: 0 }),
   );
   for (const swarm of [large, small])
     applyToLedger(swarm, { type: "queued", clones: ["a-1"], reason: ALL_FULL, atMs: 0 });

@@ -9,7 +9,8 @@ import { installed } from "./installation.ts";
 import { ipcChannel, openPipe } from "./pipe.ts";
 import { endChild, exitOf } from "./processes.ts";
 
-export type ServiceName = "keeper" | "holder" | "gateway" | "supervisor" | "worker" | "runner" | "engine" | "embedder";
+export type ServiceName =
+  "daemon" | "swarm-host" | "gateway" | "supervisor" | "worker" | "runner" | "engine" | "embedder";
 
 /** Longer than the deadline that a service sets itself. */
 const GRACE_MS = 35_000;

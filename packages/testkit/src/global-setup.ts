@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@roslin/base";
-import { Client, createContext, Pair } from "@roslin/client";
+import { createContext, LocalNodes, Session } from "@roslin/daemon";
 import { DEFAULT_SANDBOX, type SandboxKindName } from "@roslin/protocol";
 import type { TestProject } from "vitest/node";
 
@@ -19,8 +19,8 @@ declare module "vitest" {
 export default async function setup(project: TestProject): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "roslin-setup-"));
   const context = createContext(folder, { ...process.env, ROSLIN_HOME: folder, ROSLIN_NATS_URL: "" }, console.error);
-  await (await Client.connect(context)).close();
-  const pair = new Pair(context);
+  await (await Session.connect(context)).close();
+  const pair = new LocalNodes(context);
   const missing: Partial<Record<SandboxKindName, string>> = {};
   for (const kind of new Set(["bwrap" as const, ...project.getProvidedContext().sandboxKinds])) {
     await pair.runner.call("prepare", { ...DEFAULT_SANDBOX, kind }).catch((error) => {

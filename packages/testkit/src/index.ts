@@ -4,7 +4,8 @@ import { usualSandbox } from "./needs.ts";
 
 export { tokensInText } from "@roslin/base";
 export { Bus } from "@roslin/bus";
-export { Client, loadGoalFile } from "@roslin/client";
+export { loadGoalFile } from "@roslin/client";
+export { Session } from "@roslin/daemon";
 export { installed, isCurrent, NATS_SERVER, obtain, signalProcess } from "@roslin/system";
 export { pack, unpack } from "msgpackr";
 export { Brokers } from "./brokers.ts";

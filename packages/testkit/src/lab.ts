@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { Client, type Context, createContext, parseTarget } from "@roslin/client";
+import { type Context, parseTarget } from "@roslin/client";
+import { createContext, Session } from "@roslin/daemon";
 import type { CloneView, LogLine, Status, SwarmView } from "@roslin/protocol";
 import { cacheFolder, type Env, installed, plainEnvironment, signalProcess } from "@roslin/system";
 import { connect, type NatsConnection } from "nats";
@@ -50,7 +51,7 @@ export class Lab {
   /** What its commands are run under, such as `nsenter` and its flags. */
   prefix: string[] = [];
   private readonly others: Lab[] = [];
-  private joined: Promise<Client> | undefined;
+  private joined: Promise<Session> | undefined;
   private readonly models: ModelServer[] = [];
   private readonly sites: Site[] = [];
   private readonly connections: NatsConnection[] = [];
@@ -192,8 +193,8 @@ export class Lab {
   }
 
   /** The library's client. While it is open the stack stays up, and commands start faster. */
-  client(): Promise<Client> {
-    this.joined ??= Client.connect(this.context);
+  client(): Promise<Session> {
+    this.joined ??= Session.connect(this.context);
     return this.joined;
   }
 

@@ -1,5 +1,6 @@
 import { Bus } from "@roslin/bus";
-import { Client, type Context, Pair } from "@roslin/client";
+import type { Context } from "@roslin/client";
+import { LocalNodes, Session } from "@roslin/daemon";
 import {
   type CommandRequest,
   type CommandResult,
@@ -18,14 +19,14 @@ export class Rig {
   private readonly key = `rig${Math.random().toString(16).slice(2, 12)}`;
 
   private constructor(
-    private readonly client: Client,
+    private readonly client: Session,
     readonly bus: Bus,
-    readonly pair: Pair,
+    readonly pair: LocalNodes,
   ) {}
 
   static async start(context: Context): Promise<Rig> {
-    const client = await Client.connect(context);
-    const pair = new Pair(context);
+    const client = await Session.connect(context);
+    const pair = new LocalNodes(context);
     await pair.serve(client.connection);
     return new Rig(client, await Bus.connect(client.connection, "rig"), pair);
   }

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@roslin/base";
-import { type Client, pullFiles } from "@roslin/client";
+import { Roslin } from "@roslin/cli/library";
+import type { Session } from "@roslin/daemon";
 import { callsOf, parseArguments, textOf } from "@roslin/protocol";
 import { applyToJournal, emptyJournal, type SwarmState, summarize } from "@roslin/state";
 import type { Stage } from "./stage.ts";
@@ -12,7 +13,7 @@ interface Evidence {
   subject: Subject;
   state: SwarmState;
   stage: Stage;
-  client: Client;
+  client: Session;
 }
 
 type Check = (evidence: Evidence) => Iterable<string> | AsyncIterable<string>;
@@ -36,7 +37,7 @@ const CHECKS: Record<string, Check> = {
   },
 
   async *"no work was lost"({ subject, state, client }) {
-    await pullFiles(client, { swarm: subject.name }, undefined, console.warn);
+    await new Roslin(client.context).open(subject.name).pull();
     for (const [name, { spec }] of state.clones) {
       const written = linesOf(join(subject.folder, `${name}.txt`));
       for (const tag of await succeededTags(client, subject, name))
@@ -79,7 +80,7 @@ const CHECKS: Record<string, Check> = {
 };
 
 /** Each broken promise, as "CHECK: SWARM: what was found". */
-export async function check(subject: Subject, stage: Stage, client: Client): Promise<string[]> {
+export async function check(subject: Subject, stage: Stage, client: Session): Promise<string[]> {
   const found: string[] = [];
   for (const [name, look] of Object.entries(CHECKS)) {
     try {
@@ -92,9 +93,9 @@ export async function check(subject: Subject, stage: Stage, client: Client): Pro
   return found;
 }
 
-async function succeededTags(client: Client, { key }: Subject, clone: string): Promise<string[]> {
+async function succeededTags(client: Session, { key }: Subject, clone: string): Promise<string[]> {
   const journal = emptyJournal();
-  for await (const record of client.journal(key, clone).read()) applyToJournal(journal, record);
+  for await (const record of client.bus.journal(key, clone).read()) applyToJournal(journal, record);
   const { messages } = journal;
   const succeeded = new Set(
     messages.flatMap((each) => (each.role === "tool" && textOf(each).includes("[exit code 0") ? [each.callId] : [])),

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { hasCode, sleep } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
-import { type Client, loadGoalFile, Run } from "@roslin/client";
+import { Roslin } from "@roslin/cli/library";
+import type { Session } from "@roslin/daemon";
 import type { LedgerRecord } from "@roslin/protocol";
 import { applyToLedger, type SwarmState } from "@roslin/state";
 import type { Stage } from "./stage.ts";
@@ -23,12 +24,12 @@ export class Subject {
     readonly key: string,
     readonly folder: string,
     private readonly stage: Stage,
-    private readonly client: Client,
+    private readonly client: Session,
   ) {}
 
   static async start(
     stage: Stage,
-    client: Client,
+    client: Session,
     bus: Bus,
     name: string,
     kind: Kind,
@@ -36,8 +37,9 @@ export class Subject {
   ): Promise<Subject> {
     const { user } = stage;
     user.write(`${name}/lock`, "start\n");
-    const goal = loadGoalFile(client.context, user.write(`${name}.yaml`, GOALS[kind]), { workspace: user.path(name) });
-    const { key } = await Run.start(client.context, goal, { name }, client);
+    const file = user.write(`${name}.yaml`, GOALS[kind]);
+    await new Roslin(client.context).start({ file }, { name, workspace: user.path(name), detach: true });
+    const { key } = await client.call("find", { swarm: name });
     const subject = new Subject(name, key, user.path(name), stage, client);
     subject.follow(bus, signal).catch((error) => {
       subject.fault = error;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { sleep } from "@roslin/base";
 import { Bus } from "@roslin/bus";
-import { Client } from "@roslin/client";
+import { Session } from "@roslin/daemon";
 import { displayName, type NodeView } from "@roslin/protocol";
 import type { CloneState } from "@roslin/state";
 import { until } from "@roslin/testkit/cluster";
@@ -30,7 +30,7 @@ export class Trial {
 
   private constructor(
     readonly stage: Stage,
-    private readonly client: Client,
+    private readonly client: Session,
     private readonly bus: Bus,
   ) {
     setMaxListeners(0, this.over.signal);
@@ -38,7 +38,7 @@ export class Trial {
 
   static async open(settings: StageSettings): Promise<Trial> {
     const stage = await Stage.build(settings);
-    const client = await Client.connect(stage.user.context);
+    const client = await Session.connect(stage.user.context);
     const trial = new Trial(stage, client, await Bus.connect(client.connection, "chaos"));
     await trial.whole();
     return trial;

@@ -4,7 +4,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { sleep } from "@roslin/base";
-import { loadGoalFile, Run } from "@roslin/client";
+import { Roslin } from "@roslin/cli/library";
 import { summarize } from "@roslin/state";
 import { exitOf, installed, runProgram } from "@roslin/system";
 import { type Lab, until } from "@roslin/testkit/cluster";
@@ -31,11 +31,12 @@ export const ROSLIN: Contender = {
   },
 
   async stand(lab) {
-    const { context } = await startStack(lab);
+    const roslin = new Roslin((await startStack(lab)).context);
     const client = await lab.client();
     return async (names) => {
-      const goal = loadGoalFile(context, lab.write("goal.yaml", goalFor(names)));
-      const { key } = await Run.start(context, goal, { name: `job-${randomUUID()}` }, client);
+      const file = lab.write("goal.yaml", goalFor(names));
+      const { name } = await roslin.start({ file }, { name: `job-${randomUUID()}`, detach: true });
+      const { key } = await client.call("find", { swarm: name });
       const { status } = summarize(await client.stateWhen(key, ({ unfinished, pause }) => !unfinished || !!pause));
       if (status !== "succeeded") throw new Error(`The swarm is ${status}.`);
     };

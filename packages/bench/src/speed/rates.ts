@@ -30,7 +30,7 @@ export async function measureRates({ lab, server }: Setting): Promise<Figures> {
   await work();
   const [supervisorMs = 0, brokerMs = 0] = busyMs().map((ms, at) => (ms - (before[at] ?? 0)) / steps);
 
-  const journal = (await lab.client()).journal("rates", "probe");
+  const journal = (await lab.client()).bus.journal("rates", "probe");
   const appendMs: number[] = [];
   while (appendMs.length < APPENDS) {
     const startMs = performance.now();

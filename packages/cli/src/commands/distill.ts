@@ -1,5 +1,5 @@
+import { sanitize } from "@roslin/client";
 import { defineCommand, EXIT, textOption } from "../command.ts";
-import { sanitize } from "../console.ts";
 
 export const distill = defineCommand({
   usage: "distill <swarm>",

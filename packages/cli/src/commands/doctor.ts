@@ -1,5 +1,5 @@
+import { sanitize } from "@roslin/client";
 import { defineCommand, EXIT } from "../command.ts";
-import { sanitize } from "../console.ts";
 
 export const doctor = defineCommand({
   usage: "doctor",

@@ -1,5 +1,6 @@
+import { sanitize } from "@roslin/client";
 import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
-import { sanitize, toJson } from "../console.ts";
+import { toJson } from "../console.ts";
 
 export const exportCommand = defineCommand({
   usage: "export <target>",

@@ -1,4 +1,3 @@
-import type { GoalOptions } from "@roslin/client";
 import { pairsOption, textOption } from "../command.ts";
 
 export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;
@@ -9,7 +8,7 @@ export const MODEL_OPTIONS = {
   debug: { type: "boolean", describe: "Record every model request and reply" } as const,
 };
 
-/** The flags that stand over a goal file. */
+/** The flags that override a goal file. Each reaches the client as the option of the same name. */
 export const GOAL_OPTIONS = {
   ...MODEL_OPTIONS,
   sandbox: textOption("auto, docker, bwrap or host"),
@@ -23,19 +22,9 @@ export const GOAL_OPTIONS = {
   } as const,
 };
 
-type Pairs = Record<string, string>;
-export type Flags = {
-  model?: string;
-  baseUrl?: string;
-  debug?: boolean;
-  sandbox?: string;
-  approve?: string[];
-  workspace?: string;
-  var?: Pairs;
-  limit?: Pairs;
-};
-
-/** The flags under the names that the library gives them. */
-export function goalOptions({ var: vars, limit: limits, ...rest }: Flags): GoalOptions {
+/** The two flags that can be repeated have plural names as options. */
+export function goalOptions<Args extends { var?: Pairs; limit?: Pairs }>({ var: vars, limit: limits, ...rest }: Args) {
   return { ...rest, vars, limits };
 }
+
+type Pairs = Record<string, string>;

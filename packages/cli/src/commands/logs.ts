@@ -1,5 +1,5 @@
-import { isAtRest, LOG_LEVELS, type LogLine, parseTarget, RoslinError, readDurationFlag } from "@roslin/client";
-import { defineCommand, EXIT, TARGET, textOption, withClient } from "../command.ts";
+import { LOG_LEVELS, type LogLine, RoslinError, readDurationFlag } from "@roslin/client";
+import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
 import { LogPrinter } from "../render/log.ts";
 import { replay } from "../replay.ts";
 
@@ -15,42 +15,29 @@ export const logs = defineCommand({
       since: textOption("Only since 10m ago, or since a date and time"),
     }),
 
-  run({ target, follow, errors, terminal, tail, since }, { context, console }) {
+  async run({ target, follow, errors, terminal, tail, since }, { roslin, console }) {
     if (tail !== undefined && !(Number.isInteger(tail) && tail >= 0))
       throw new RoslinError("bad_input", "--tail takes a whole number.");
     const sinceMs = readSince(since);
     if (terminal && errors) throw new RoslinError("bad_input", "--errors is for the log. A terminal has no levels.");
-    if (terminal)
-      return withClient(context, (client) =>
-        replay(client, console, parseTarget(target), { follow, tail, sinceMs }).then(() => EXIT.succeeded),
-      );
-    const isWanted = (line: LogLine) =>
-      line.type !== "words" && line.time >= sinceMs && (!errors || line.level >= LOG_LEVELS.warn);
-
-    return withClient(context, async (client) => {
-      const { swarm, key, clone } = await client.call("find", parseTarget(target));
-      const { clones = new Map() } = (await client.readable(key)) ?? {};
-      const printer = new LogPrinter(console.out.colors, "full", clone === null ? [...clones.keys()] : [clone]);
-      const print = (line: LogLine) => console.result(line, () => printer.lines(line));
-
-      const log = client.log(swarm, clone);
-      const last: LogLine[] = [];
-      for await (const line of log.read()) {
-        if (!isWanted(line)) continue;
-        if (tail === undefined) print(line);
-        else if (last.push(line) > tail) last.shift();
-      }
-      last.forEach(print);
-      if (follow)
-        await client.relay(
-          log,
-          key,
-          (state) => isAtRest(state, clone),
-          (line) => isWanted(line) && print(line),
-          console.out.closed,
-        );
+    if (terminal) {
+      await replay(roslin.open(target), console, { follow, tail, sinceMs });
       return EXIT.succeeded;
-    });
+    }
+
+    const log = await roslin.open(target).openLog();
+    const printer = new LogPrinter(console.out.colors, "full", await log.clones());
+    const print = (line: LogLine) => console.result(line, () => printer.lines(line));
+    const isWanted = (line: LogLine) => line.time >= sinceMs && (!errors || line.level >= LOG_LEVELS.warn);
+    const last: LogLine[] = [];
+    for await (const line of log.read()) {
+      if (!isWanted(line)) continue;
+      if (tail === undefined) print(line);
+      else if (last.push(line) > tail) last.shift();
+    }
+    last.forEach(print);
+    if (follow) await log.follow((line) => isWanted(line) && print(line), console.out.closed);
+    return EXIT.succeeded;
   },
 });
 

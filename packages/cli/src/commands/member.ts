@@ -1,20 +1,16 @@
 import {
   aborted,
-  type Client,
   hasCode,
+  type JoinOptions,
   listNames,
-  Member,
   type NodePolicy,
   PERMISSIONS,
   plural,
   type Role,
   readDurationFlag,
-  readTerms,
   sleep,
-  type TypedTerms,
 } from "@roslin/client";
-import { defineCommand, EXIT, type Invocation, textOption, withClient } from "../command.ts";
-import { catchInterrupts } from "../interrupt.ts";
+import { defineCommand, EXIT, type Invocation, textOption } from "../command.ts";
 
 const GRACE_MS = 600_000;
 const RETRY_MS = 3000;
@@ -68,25 +64,23 @@ export function describeTerms({ slots, labels, accepts }: NodePolicy): string {
 
 async function serve(
   roles: Role[],
-  args: TypedTerms & { name?: string; grace?: string },
-  invocation: Invocation,
+  { grace, accept = [], ...options }: Omit<JoinOptions, "accept"> & { grace?: string; accept?: string[] },
+  { roslin, console, interrupts }: Invocation,
 ): Promise<number> {
-  const { console } = invocation;
-  const terms = readTerms(args);
-  const graceMs = readDurationFlag("--grace", args.grace) ?? GRACE_MS;
-  const work = async (client: Client) => {
-    const member = await Member.join(client, roles, terms, args.name);
-    const { signal } = catchInterrupts();
+  const graceMs = readDurationFlag("--grace", grace) ?? GRACE_MS;
+  const work = async () => {
+    const member = await roslin.join({ ...options, roles, accept: accept as JoinOptions["accept"] });
+    const signal = interrupts.catch();
     try {
       console.note(
-        `${member.name} has joined as a ${roles[0]}.${roles[0] === "worker" ? ` ${describeTerms(terms)}` : ""}`,
+        `${member.name} has joined as a ${roles[0]}.${roles[0] === "worker" ? ` ${describeTerms(member.policy)}` : ""}`,
       );
       await aborted(signal);
       const onLoad = (count: number) =>
         console.note(`Draining: ${plural(count, "clone")} still to move. A second signal stops it now.`);
       await member.drain(AbortSignal.timeout(Math.min(graceMs, 2 ** 31 - 1)), onLoad);
     } finally {
-      await member.stop();
+      await member.close();
     }
     console.note(`${member.name} has left.`);
     return EXIT.succeeded;
@@ -94,7 +88,7 @@ async function serve(
   // Machines start in any order, so a hub that is not there yet is waited for.
   for (let last = ""; ; await sleep(RETRY_MS)) {
     try {
-      return await withClient(invocation.context, work);
+      return await work();
     } catch (error) {
       if (!hasCode(error, "unavailable")) throw error;
       if (error.message !== last) console.warn(`${error.message} It keeps trying.`);

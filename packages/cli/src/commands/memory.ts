@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { Memories, type Memory, oneLine, plural, RoslinError } from "@roslin/client";
-import { defineCommand, EXIT, type Invocation, textOption, withClient } from "../command.ts";
-import { type Colors, sanitize } from "../console.ts";
+import { type Memories, type Memory, oneLine, plural, RoslinError, sanitize } from "@roslin/client";
+import { defineCommand, EXIT, type Invocation, textOption } from "../command.ts";
+import type { Colors } from "../console.ts";
 import { table } from "../render/table.ts";
 import { WORDS } from "./words.ts";
 
@@ -37,10 +37,10 @@ export const memory = defineCommand({
         limit: { type: "number", default: 10, requiresArg: true, describe: "The most that a search prints" },
       }),
   run: ({ action, namespace, words, _, ...flags }, invocation) =>
-    withClient(invocation.context, async (client) => {
+    invocation.roslin.withMemories(flags.project, async (memories) => {
       await ACTIONS[action]({
         ...invocation,
-        memories: new Memories(client, flags.project),
+        memories,
         namespace,
         words: [...(words ?? []), ..._.slice(1).map(String)],
         flags,
@@ -77,11 +77,11 @@ async function search({ memories, namespace, words, flags, console }: Request): 
   console.result({ namespace, memories: found }, (colors) => describe(found, colors));
 }
 
-async function add({ memories, namespace, words, flags, console, context }: Request): Promise<void> {
+async function add({ memories, namespace, words, flags, console, roslin }: Request): Promise<void> {
   if (namespace === undefined || words.length === 0) throw usage("add NAMESPACE TEXT, or a FILE or FOLDER of notes");
   // A lone word that is shaped like a path is a slip for one, and no fact worth remembering.
   const isPath = (word: string) =>
-    existsSync(resolve(context.cwd, word)) || /^\.{0,2}\/\S*$|^[^\s:]+(\/|\.md|\.txt)$/.test(word);
+    existsSync(resolve(roslin.context.cwd, word)) || /^\.{0,2}\/\S*$|^[^\s:]+(\/|\.md|\.txt)$/.test(word);
   const sources = words.every((word) => word !== "" && isPath(word))
     ? words.map((path) => ({ path }))
     : [{ text: words.join(" ") }];

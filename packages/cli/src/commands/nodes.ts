@@ -1,6 +1,7 @@
-import type { NodeView } from "@roslin/library";
+import type { NodeView } from "@roslin/client";
+import { sanitize } from "@roslin/client";
 import { defineCommand, EXIT } from "../command.ts";
-import { type Colors, sanitize } from "../console.ts";
+import type { Colors } from "../console.ts";
 import { table } from "../render/table.ts";
 
 export const nodes = defineCommand({

@@ -1,6 +1,5 @@
-import { listNames } from "@roslin/client";
+import { listNames, sanitize } from "@roslin/client";
 import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
-import { sanitize } from "../console.ts";
 
 export const pull = defineCommand({
   usage: "pull <target>",

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
-import { editedFile, parseTarget, Run, readLimits } from "@roslin/client";
-import { defineCommand, TARGET, textOption, withClient } from "../command.ts";
+import { editedFile } from "@roslin/client";
+import { defineCommand, TARGET, textOption } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
-import { DETACH, GOAL_OPTIONS, MODEL_OPTIONS } from "./goal-options.ts";
+import { DETACH, GOAL_OPTIONS, goalOptions, MODEL_OPTIONS } from "./goal-options.ts";
 
 export const resume = defineCommand({
   usage: "resume <target>",
@@ -19,20 +19,18 @@ export const resume = defineCommand({
       detach: DETACH,
     }),
 
-  run({ target, failed, file, var: vars, goal, check, limit, model, baseUrl, debug, detach }, invocation) {
-    const { context, console } = invocation;
-    const options = { failed, file, vars, goal, check, limits: readLimits(limit), model, baseUrl, debug, detach };
-    return withClient(context, async (client) => {
-      const run = await Run.resume(client, parseTarget(target), options);
-      const edited = file === undefined && goal === undefined && editedFile(run.spec.origin);
-      if (edited) {
-        const path = relative(context.cwd, edited);
-        console.warn(
-          `${path} has changed, and ${run.swarm} keeps the goal that it had. To adopt the change: roslin resume ${run.swarm} --file ${path}`,
-        );
-      }
-      if (goal !== undefined && check === undefined) console.note("The new goal has no check. --check gives it one.");
-      return detach ? background(run, invocation) : foreground(run, invocation, "pause");
-    });
+  async run(args, invocation) {
+    const { roslin, console } = invocation;
+    const { target, file, goal, check, detach } = args;
+    const run = await roslin.open(target).resumeRun(goalOptions(args));
+    const edited = file === undefined && goal === undefined && editedFile(run.spec.origin);
+    if (edited) {
+      const path = relative(roslin.context.cwd, edited);
+      console.warn(
+        `${path} has changed, and ${run.swarm} keeps the goal that it had. To adopt the change: roslin resume ${run.swarm} --file ${path}`,
+      );
+    }
+    if (goal !== undefined && check === undefined) console.note("The new goal has no check. --check gives it one.");
+    return detach ? background(run, invocation) : foreground(run, invocation, "pause");
   },
 });

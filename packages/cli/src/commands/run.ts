@@ -1,24 +1,9 @@
-import {
-  type Context,
-  type Goal,
-  goalFromWords,
-  isExport,
-  loadFile,
-  modelName,
-  type Overrides,
-  plural,
-  RoslinError,
-  Run,
-  type SwarmSummary,
-  toOverrides,
-} from "@roslin/client";
-import { defineCommand, textOption } from "../command.ts";
-import type { Console } from "../console.ts";
+import { modelName, plural, RoslinError, type Run, type SwarmSummary } from "@roslin/client";
+import { defineCommand, type Invocation, textOption } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
 import { describePort } from "../render/swarm.ts";
-import { goOnFrom } from "./from-export.ts";
 import { DETACH, GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
-import { startOrOffer } from "./offer.ts";
+import { withLocalModelOffer } from "./local-model.ts";
 
 export const run = defineCommand({
   usage: "run [file]",
@@ -34,33 +19,33 @@ export const run = defineCommand({
       }),
 
   async run(args, invocation) {
-    const { context, console } = invocation;
-    const read = (model: string | undefined) =>
-      load(context, args.file, args.goal, toOverrides(context, goalOptions({ ...args, model })));
-    const found = read(args.model);
-    if (isExport(found)) return goOnFrom(found, args, invocation);
-    const start = (goal: Goal) => Run.start(context, goal, { name: args.name, detach: args.detach });
-    const started = await startOrOffer(console, found, () => read("local") as Goal, start);
-    await pointOutPaused(started, console);
-    const { clones, model } = started.spec;
-    const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
-    const thinking = model && model.provider !== "none" ? `, with ${modelName(model)}` : "";
-    const where = started.holds ? `in ${kinds} sandboxes` : "on the cluster";
-    console.note(`${started.swarm}: ${plural(clones.length, "clone")} ${where}${thinking}`);
-    if (started.holds && clones.some(({ on }) => on.length > 0))
-      console.warn("`on` chooses among a cluster's workers, and this swarm runs on this machine alone.");
-    if (args.debug) console.note(`Requests and replies go to ${context.home.logsOf(started.swarm)}/CLONE.debug.log`);
-    for (const { name, sandbox } of clones)
-      for (const port of sandbox.ports) console.note(`${name} publishes ${describePort(port)}`);
-    const ending = args.detach ? background(started, invocation) : foreground(started, invocation, "pause");
-    return ending.finally(() => started.client.close());
+    const { roslin, console } = invocation;
+    const goal = chooseGoal(args.file, args.goal);
+    const run = await withLocalModelOffer(console, goalOptions(args), (options) => roslin.startRun(goal, options));
+    if (run.isNew) {
+      await pointOutPaused(run, invocation);
+      introduce(run, invocation);
+    }
+    return args.detach ? background(run, invocation) : foreground(run, invocation, "pause");
   },
 });
 
-async function pointOutPaused({ client, spec, swarm: own }: Run, console: Console): Promise<void> {
+function introduce({ swarm, spec: { clones, model, debug }, isHosted }: Run, { roslin, console }: Invocation): void {
+  const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
+  const withModel = model && model.provider !== "none" ? `, with ${modelName(model)}` : "";
+  const where = isHosted ? `in ${kinds} sandboxes` : "on the cluster";
+  console.note(`${swarm}: ${plural(clones.length, "clone")} ${where}${withModel}`);
+  if (isHosted && clones.some(({ on }) => on.length > 0))
+    console.warn("`on` chooses among a cluster's workers, and this swarm runs on this machine alone.");
+  if (debug) console.note(`Requests and replies go to ${roslin.context.home.logsOf(swarm)}/CLONE.debug.log`);
+  for (const { name, sandbox } of clones)
+    for (const port of sandbox.ports) console.note(`${name} publishes ${describePort(port)}`);
+}
+
+async function pointOutPaused({ spec, swarm: own }: Run, { roslin, console }: Invocation): Promise<void> {
   const { file, digest } = spec.origin;
   const isSame = (other: SwarmSummary) => other.digest === digest || (file !== null && other.file === file);
-  const paused = (await client.list()).find(
+  const paused = (await roslin.list()).find(
     (other) => other.swarm !== own && other.status === "paused" && isSame(other),
   );
   if (paused)
@@ -69,9 +54,9 @@ async function pointOutPaused({ client, spec, swarm: own }: Run, console: Consol
     );
 }
 
-function load(context: Context, file: string | undefined, words: string | undefined, overrides: Overrides) {
-  if (file !== undefined && words === undefined) return loadFile(context, file, overrides);
-  if (file === undefined && words !== undefined) return goalFromWords(context, words, overrides);
+function chooseGoal(file: string | undefined, words: string | undefined): string | { file: string } {
+  if (file !== undefined && words === undefined) return { file };
+  if (file === undefined && words !== undefined) return words;
   throw new RoslinError(
     "bad_input",
     'Give a goal file or --goal "what to do", one of the two. `roslin init` writes a file to start from.',

@@ -1,7 +1,6 @@
-import { aborted, type Hub, Member, openHub, type Role, readTerms, usualAccept } from "@roslin/client";
-import { defineCommand, EXIT, withClient } from "../command.ts";
+import { aborted, type JoinOptions, type Role } from "@roslin/client";
+import { defineCommand, EXIT } from "../command.ts";
 import type { Colors } from "../console.ts";
-import { catchInterrupts } from "../interrupt.ts";
 import { printConnection } from "./env.ts";
 import { describeTerms, NAME, TERMS } from "./member.ts";
 
@@ -18,31 +17,29 @@ export const up = defineCommand({
       ...TERMS,
     }),
 
-  run({ listen, name, ...typed }, { context, console }) {
-    const terms = readTerms({ ...typed, accept: typed.accept ?? usualAccept(context.env, listen) });
-    return withClient(context, async (client) => {
-      const { signal } = catchInterrupts();
-      const hub = listen === undefined ? null : await openHub(client, String(listen));
-      try {
-        // A home's own broker comes with a supervisor. On any other, this one stands by if there is one already.
-        const roles: Role[] = client.isLocal ? [] : ["supervisor"];
-        if (terms.slots !== 0) roles.push("worker", "runner");
-        const member = await Member.join(client, roles, terms, name);
-        if (hub) console.result({ url: hub.url, watchUrl: hub.watchUrl }, (colors) => invitation(hub, colors));
-        else printConnection(client.connection, { context, console });
-        const more = hub ? describeTerms(terms) : "Those settings connect any NATS client to it.";
-        console.note(`Roslin is up. ${more} Ctrl-C stops it.`);
-        await aborted(signal);
-        await member.stop();
-      } finally {
-        await hub?.close();
-      }
-      return EXIT.succeeded;
-    });
+  async run({ listen, name, slots, label, accept }, invocation) {
+    const { roslin, console } = invocation;
+
+    // A home's own broker comes with a supervisor. On any other, this one stands by if there is one already.
+    const roles: Role[] = roslin.context.env.ROSLIN_NATS_URL ? ["supervisor"] : [];
+    if (slots !== 0) roles.push("worker", "runner");
+    const options = { roles, name, slots, label, accept: accept as JoinOptions["accept"], listen: listen?.toString() };
+    const { url, watchUrl, policy, close } = await roslin.join(options);
+    const signal = invocation.interrupts.catch();
+    try {
+      if (watchUrl) console.result({ url, watchUrl }, (colors) => invitation(url, watchUrl, colors));
+      else await printConnection(invocation);
+      const more = watchUrl ? describeTerms(policy) : "Those settings connect any NATS client to it.";
+      console.note(`Roslin is up. ${more} Ctrl-C stops it.`);
+      await aborted(signal);
+    } finally {
+      await close();
+    }
+    return EXIT.succeeded;
   },
 });
 
-function invitation({ url, watchUrl }: Hub, { bold }: Colors): string[] {
+function invitation(url: string, watchUrl: string, { bold }: Colors): string[] {
   return [
     "To add a machine, run this there:",
     bold(`  ROSLIN_NATS_URL='${url}' roslin worker`),

@@ -1,14 +1,13 @@
-import { listNames, loadGoalFile, plural, toOverrides } from "@roslin/client";
+import { listNames, plural, sanitize } from "@roslin/client";
 import { defineCommand, EXIT } from "../command.ts";
-import { sanitize } from "../console.ts";
 import { GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 
 export const validate = defineCommand({
   usage: "validate <file>",
   describe: "Check a goal file, and start nothing",
   options: (yargs) => yargs.positional("file", { type: "string", demandOption: true }).options(GOAL_OPTIONS),
-  async run(args, { context, console }) {
-    const { spec, warnings } = loadGoalFile(context, args.file, toOverrides(context, goalOptions(args)));
+  async run(args, { roslin, console }) {
+    const { spec, warnings } = roslin.readGoalFile(args.file, goalOptions(args));
     for (const warning of warnings) console.warn(warning);
     const names = spec.clones.map(({ name }) => name);
     console.result({ spec, warnings }, () => [

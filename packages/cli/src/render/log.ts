@@ -1,5 +1,5 @@
-import { clip, LOG_LEVELS, type LogLine, plural } from "@roslin/client";
-import { type Colors, sanitize } from "../console.ts";
+import { clip, LOG_LEVELS, type LogLine, plural, sanitize } from "@roslin/client";
+import type { Colors } from "../console.ts";
 
 const PALETTE = ["cyan", "magenta", "blue", "green", "yellow"] as const;
 const MAX_NAME_WIDTH = 20;

@@ -1,5 +1,5 @@
-import { plural, type QuestionView, questionVerb } from "@roslin/client";
-import { type Colors, escapeInvisible, sanitize } from "../console.ts";
+import { escapeInvisible, plural, type QuestionView, questionVerb, sanitize } from "@roslin/client";
+import type { Colors } from "../console.ts";
 
 const BRIEF = { questions: 5, lines: 12, chars: 2000 };
 

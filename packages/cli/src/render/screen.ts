@@ -1,5 +1,6 @@
 import type { TerminalFrame } from "@roslin/client";
-import { type Console, sanitize } from "../console.ts";
+import { sanitize } from "@roslin/client";
+import type { Console } from "../console.ts";
 
 const ESC = "\x1b";
 /** A control sequence, a string such as a title, or a short escape. Each may be cut off by the end of the text. */

@@ -11,9 +11,10 @@ import {
   type Status,
   type SwarmSummary,
   type SwarmView,
+  sanitize,
   type Tokens,
 } from "@roslin/client";
-import { type Colors, sanitize } from "../console.ts";
+import type { Colors } from "../console.ts";
 import { describeQuestions } from "./questions.ts";
 import { type Cell, table } from "./table.ts";
 

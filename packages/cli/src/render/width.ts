@@ -1,54 +1,30 @@
+import truncate from "cli-truncate";
 import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
 
-const STYLE = /(\p{Cc}\[[\d;]*m)/u;
-const PLAIN = /^[ -~·…›→←│─━└✓✗]*$/;
-
-/** One row of our own making, cut to `width` columns with its colours whole. */
+/** One row, cut to `width` columns with its colours intact. */
 export function cut(row: string, width: number): string {
-  return measure(row, width).text;
+  return truncate(withoutTabs(row).replaceAll("\n", " "), width);
 }
 
 /** The same, and padded if it is shorter. */
 export function fit(row: string, width: number): string {
-  const { text, used } = measure(row, width);
-  return text + " ".repeat(Math.max(0, width - used));
+  const text = cut(row, width);
+  return text + " ".repeat(Math.max(0, width - stringWidth(text)));
 }
 
-/** Plain text as rows of at most `width` columns. */
+/** Breaks text at `width` columns, wherever that falls, and drops no character. */
 export function wrap(text: string, width: number): string[] {
-  return text.split("\n").flatMap((line) => {
-    const rows = [""];
-    let used = 0;
-    for (const character of line.replaceAll("\t", "    ")) {
-      const columns = widthOf(character);
-      if (used + columns > width) {
-        rows.push("");
-        used = 0;
-      }
-      rows[rows.length - 1] += character;
-      used += columns;
-    }
-    return rows;
-  });
+  return wrapAnsi(withoutTabs(text), width, { hard: true, wordWrap: false, trim: false }).split("\n");
 }
 
-function measure(row: string, width: number): { text: string; used: number } {
-  const parts = row.replaceAll("\t", "    ").replaceAll("\n", " ").split(STYLE);
-  const whole = parts.reduce((sum, part, at) => sum + (at % 2 === 0 ? widthOf(part) : 0), 0);
-  if (whole <= width) return { text: parts.join(""), used: whole };
-  let [text, used, isFull] = ["", 0, width < 1];
-  for (const [at, part] of parts.entries()) {
-    if (at % 2 === 1) text += part;
-    for (const character of at % 2 === 1 || isFull ? "" : part) {
-      isFull = used + widthOf(character) >= width;
-      text += isFull ? "…" : character;
-      used += isFull ? 1 : widthOf(character);
-      if (isFull) break;
-    }
-  }
-  return { text, used };
+/** Breaks a line between words. The last row keeps its trailing space, since more of the line may follow. */
+export function wrapWords(line: string, width: number): string[] {
+  return wrapAnsi(line, width, { trim: false })
+    .replace(/ *\n */g, "\n")
+    .split("\n");
 }
 
-function widthOf(text: string): number {
-  return PLAIN.test(text) ? text.length : stringWidth(text);
+function withoutTabs(text: string): string {
+  return text.replaceAll("\t", "    ");
 }

@@ -11,8 +11,8 @@ import {
 } from "@roslin/client";
 import type { Console } from "../console.ts";
 import { describeTree } from "../render/swarm.ts";
-import type { Intention } from "./inbox.ts";
-import { Seat } from "./seat.ts";
+import { Seat } from "./input-panel.ts";
+import type { Intention } from "./question-queue.ts";
 import { Transcript } from "./transcript.ts";
 
 const HELP = `Type at any time: what you say reaches the model before its next request.
@@ -48,7 +48,7 @@ export class Conversation {
           this.typed.push(oneLine(intention.text, 100));
           this.setWorking(true);
         }
-        await chat.say(intention.text, clone);
+        await chat.send(intention.text, clone);
       },
       command: (line: string) => this.commandFor(line),
       header: (hint: string | null) => this.header(hint),
@@ -59,20 +59,20 @@ export class Conversation {
     this.seat = new Seat(console, listener, saidTo(state));
   }
 
-  /** `sinceMs` parts what was said before, of which only the end is shown, from what happens now. */
-  async hold(sinceMs: number, signal: AbortSignal): Promise<void> {
-    const { client, swarm, key } = this.chat;
+  /** Shows the end of what was said before, and then follows the chat until the user leaves. */
+  async run(signal: AbortSignal): Promise<void> {
+    const { chat } = this;
+    const { sinceMs } = chat;
     signal.addEventListener("abort", () => this.over.abort());
-    const log = client.log(swarm, null);
     const lines: LogLine[] = [];
-    for await (const line of log.read()) if (line.time >= sinceMs || isSpoken(line)) lines.push(line);
+    for await (const line of chat.unread()) if (line.time >= sinceMs || isSpoken(line)) lines.push(line);
     for (const line of lines.filter(({ time }) => time < sinceMs).slice(-RECAP_LINES)) this.recap(line);
     for (const line of lines.filter(({ time }) => time >= sinceMs)) this.show(line);
     const onState = (state: SwarmState) => {
       this.see(state);
       return false;
     };
-    await client.relay(log, key, onState, (line) => this.show(line), this.over.signal).finally(() => this.seat.close());
+    await chat.follow(onState, (line) => this.show(line), this.over.signal).finally(() => this.seat.close());
   }
 
   private recap({ type, msg }: LogLine): void {
@@ -134,12 +134,12 @@ export class Conversation {
   /** Only these words are commands, so a message may begin with a path. */
   private commandFor(line: string): (() => Promise<void> | void) | undefined {
     const { console } = this;
-    const { client, swarm } = this.chat;
+    const { swarm } = this.chat;
     const [word = "", ...names] = line.trim().split(/\s+/);
     const stop = async () => {
       const stopped: string[] = [];
       for (const clone of names.length > 0 ? names : this.children())
-        stopped.push(...(await client.stop({ swarm, clone })).clones);
+        stopped.push(...(await swarm.clone(clone).stop()).clones);
       console.note(stopped.length > 0 ? `Stopped ${listNames(stopped)}.` : "None of its clones is at work.");
     };
     return new Map([
@@ -148,8 +148,7 @@ export class Conversation {
       ["/quit", () => this.over.abort()],
       [
         "/ps",
-        async () =>
-          console.err.print(...describeTree(await client.status({ swarm }), console.err.colors, console.err.columns)),
+        async () => console.err.print(...describeTree(await swarm.status(), console.err.colors, console.err.columns)),
       ],
       ["/stop", stop],
     ]).get(word);

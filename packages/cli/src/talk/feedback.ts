@@ -1,24 +1,19 @@
-import { type Run, reply, tell } from "@roslin/client";
+import type { Run, SwarmHandle } from "@roslin/client";
 import type { Console } from "../console.ts";
-import { Seat } from "./seat.ts";
+import { Seat } from "./input-panel.ts";
 
 /** Typing beside a swarm that is being followed. A line goes to the followed clone or the lead, or to `@name`. */
-export function takeFeedback(run: Run, console: Console, summary: () => string[]): Seat {
-  const { client, swarm } = run;
+export function takeFeedback(run: Run, swarm: SwarmHandle, console: Console, summary: () => string[]): Seat {
   const receiver = run.clone ?? (run.spec.clones.at(-1)?.last ? "the lead" : "every top-level clone");
   const seat: Seat = new Seat(console, {
     async act(intention) {
       if (intention.type === "reply") {
         const { clone, number } = intention.question;
-        await reply(client, { swarm, clone }, intention.reply, number);
+        await swarm.clone(clone).reply(intention.reply, { question: number });
         return;
       }
-      const { clones } = await tell(
-        client,
-        { swarm, clone: intention.clone ?? run.clone ?? undefined },
-        intention.text,
-      );
-      const [told] = clones.length === 1 ? (await client.status({ swarm, clone: clones[0] })).clones : [];
+      const { clones } = await swarm.clone(intention.clone ?? run.clone).tell(intention.text);
+      const [told] = clones.length === 1 ? (await swarm.clone(clones[0]).status()).clones : [];
       if (told?.status === "pending" && told.reason)
         console.note(`${told.name} will read it when it starts (${told.reason}).`);
     },

@@ -11,15 +11,15 @@ export async function pipedChat(chat: Chat, console: Console, signal: AbortSigna
 
   /** Null if the chat can go on, and otherwise the exit code. */
   const settle = async (): Promise<number | null> => {
-    const { state, isReady } = await chat.settle((line) => transcript.show(line), signal);
+    const { state, isReady } = await chat.waitForTurn((line) => transcript.show(line), signal);
     if (isReady || signal.aborted) return null;
     console.err.print(...describeTree(viewSwarm(state, Date.now()), console.err.colors, console.err.columns));
     return state.unfinished === 0 ? EXIT.failed : EXIT.paused;
   };
 
-  for await (const line of createInterface({ input: process.stdin, signal })) {
+  for await (const line of createInterface({ input: console.stdin, signal })) {
     if (line.trim() === "") continue;
-    await chat.say(line);
+    await chat.send(line);
     const code = await settle();
     if (code !== null) return code;
   }

@@ -1,7 +1,7 @@
-import { LEAD, type LogLine } from "@roslin/client";
-import stringWidth from "string-width";
-import { type Console, sanitize } from "../console.ts";
+import { LEAD, type LogLine, sanitize } from "@roslin/client";
+import type { Console } from "../console.ts";
 import { LogPrinter } from "../render/log.ts";
+import { wrapWords } from "../render/width.ts";
 
 /** What the person has typed or seen already, or has no use for. */
 const UNSHOWN = ["started", "listening", "answer"];
@@ -38,7 +38,7 @@ export class Transcript {
   rows(text: string): string[] {
     return sanitize(text)
       .split("\n")
-      .flatMap((line) => wrap(line, this.console.err.columns - 1));
+      .flatMap((line) => wrapWords(line, this.console.err.columns - 1));
   }
 
   private conclude(text: string): void {
@@ -64,17 +64,4 @@ export class Transcript {
     if (this.unfinished !== "") this.console.err.print(this.unfinished);
     this.unfinished = "";
   }
-}
-
-/** Between words, and leaving a word that is wider than a row for the terminal to break. */
-function wrap(line: string, columns: number): string[] {
-  const rows = [""];
-  let width = 0;
-  for (const word of line.split(/(?<= )(?=\S)/)) {
-    const isFull = width > 0 && width + stringWidth(word.trimEnd()) > columns;
-    if (isFull) rows.push(rows.pop()?.trimEnd() ?? "", "");
-    rows[rows.length - 1] += word;
-    width = (isFull ? 0 : width) + stringWidth(word);
-  }
-  return rows;
 }

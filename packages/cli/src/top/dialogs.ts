@@ -1,7 +1,7 @@
 import { escapeInvisible, type QuestionView, questionVerb, type Reply, sanitize } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { wrap } from "../render/width.ts";
-import { describeKeys, moved, type Size } from "./scene.ts";
+import { describeKeys, moved, type Size } from "./view.ts";
 
 /** Something that has the keys, and the foot of the screen, until it is done. */
 export interface Dialog {

@@ -1,7 +1,7 @@
 import { type Client, type SwarmSummary, sanitize } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { describeSwarms } from "../render/swarm.ts";
-import { describeKeys, firstShown, moved, padded, type Scene, type Size } from "./scene.ts";
+import { describeKeys, firstShown, moved, padded, type Scene, type Size } from "./view.ts";
 
 export class SwarmList implements Scene {
   private swarms: SwarmSummary[] = [];

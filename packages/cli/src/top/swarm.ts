@@ -1,19 +1,15 @@
 import {
-  type Client,
+  type CloneMonitor,
   type CloneRow,
-  Closeup,
-  goOn,
   hasCode,
   hasEnded,
   messageOf,
-  Observation,
+  type Observation,
   type Overview,
   plural,
-  reply,
   type ScreenLine,
+  type SwarmHandle,
   sanitize,
-  type Target,
-  tell,
 } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { LogPrinter } from "../render/log.ts";
@@ -22,8 +18,8 @@ import { describeProgress } from "../render/progress.ts";
 import { paint } from "../render/swarm.ts";
 import { fit, wrap } from "../render/width.ts";
 import { asking, confirming, type Dialog, typing } from "./dialogs.ts";
-import { describeKeys, moved, padded, type Scene, type Size } from "./scene.ts";
 import { drawTree } from "./tree.ts";
+import { describeKeys, moved, padded, type Scene, type Size } from "./view.ts";
 
 const SIDE_BY_SIDE_COLUMNS = 130;
 const CHECK_MS = 2000;
@@ -37,7 +33,7 @@ interface Exits {
 /** The chosen clone's log and terminal. */
 interface Focus {
   clone: string;
-  closeup: Closeup;
+  closeup: CloneMonitor;
   stop: AbortController;
   log: string[];
   screen: ScreenLine[];
@@ -54,7 +50,7 @@ export class SwarmScene implements Scene {
   private checkedAtMs = Date.now();
 
   private constructor(
-    private readonly client: Client,
+    private readonly swarm: SwarmHandle,
     private readonly colors: Colors,
     private readonly observation: Observation,
     private chosen: string | null,
@@ -65,14 +61,8 @@ export class SwarmScene implements Scene {
     this.attempt(observation.follow(this.closed.signal), "");
   }
 
-  static async open(
-    client: Client,
-    colors: Colors,
-    swarm: string,
-    clone: string | null,
-    exits: Exits,
-  ): Promise<SwarmScene> {
-    return new SwarmScene(client, colors, await Observation.open(client, swarm), clone, exits);
+  static async open(swarm: SwarmHandle, colors: Colors, clone: string | null, exits: Exits): Promise<SwarmScene> {
+    return new SwarmScene(swarm, colors, await swarm.observe(), clone, exits);
   }
 
   async refresh(): Promise<void> {
@@ -81,14 +71,9 @@ export class SwarmScene implements Scene {
     const { name: clone } = this.row;
     if (this.focus?.clone !== clone) {
       this.focus?.stop.abort();
-      const [stop, { name: swarm, key }] = [new AbortController(), this.observation.state];
-      this.focus = {
-        clone,
-        stop,
-        closeup: new Closeup(this.client, { swarm, key, clone }, stop.signal),
-        log: [],
-        screen: [],
-      };
+      const stop = new AbortController();
+
+      this.focus = { clone, stop, closeup: this.observation.monitor(clone, stop.signal), log: [], screen: [] };
     }
     const { focus } = this;
     const printer = new LogPrinter(this.colors, "brief", [], clone);
@@ -158,30 +143,31 @@ export class SwarmScene implements Scene {
 
   /** A small letter acts on the chosen clone, and its capital on the whole swarm. */
   private steer(key: string): Dialog | null {
-    const { client, colors, overview, row } = this;
+    const { colors, overview, row } = this;
     const { swarm, questions } = overview;
     const isWhole = key !== key.toLowerCase();
-    const target: Target = isWhole ? { swarm } : { swarm, clone: row.name };
-    const who = target.clone ?? swarm;
+    const target = this.swarm.clone(isWhole ? null : row.name);
+    const who = isWhole ? swarm : row.name;
     const question = questions.find(({ clone }) => clone === row.name) ?? questions[0];
     switch (key.toLowerCase()) {
       case "t":
-        return typing(`Tell ${who}`, colors, (text) => this.act(() => tell(client, target, text), "Sent."));
+        return typing(`Tell ${who}`, colors, (text) => this.act(() => target.tell(text), "Sent."));
       case "a":
         if (!question) this.notice = "Nothing waits for you.";
         this.chosen = question?.clone ?? this.chosen;
         return question
           ? asking(question, colors, (said) =>
-              this.act(() => reply(client, { swarm, clone: question.clone }, said, question.number), "Sent."),
+              this.act(() => this.swarm.clone(question.clone).reply(said, { question: question.number }), "Sent."),
             )
           : null;
       case "p":
-        if ((isWhole ? overview : row).status === "paused") this.act(() => goOn(client, target), `${who} goes on.`);
-        else this.act(() => client.pause(target, "it was paused from top"), `${who} is paused.`);
+        if ((isWhole ? overview : row).status === "paused")
+          this.act(() => target.resumeInBackground(), `${who} goes on.`);
+        else this.act(() => target.pause("it was paused from top"), `${who} is paused.`);
         return null;
       case "s":
         return confirming(`Stop ${who}, and all below it?`, colors, () =>
-          this.act(() => client.stop(target), `${who} has stopped.`),
+          this.act(() => target.stop(), `${who} has stopped.`),
         );
       default:
         return null;
@@ -190,9 +176,9 @@ export class SwarmScene implements Scene {
 
   /** A swarm can be removed, and its name given to another. */
   private async exists(): Promise<boolean> {
-    const { name: swarm, key } = this.observation.state;
-    const found = await this.client
-      .call("find", { swarm })
+    const { key } = this.observation.state;
+    const found = await this.swarm
+      .find()
       .catch((error) => (hasCode(error, "not_found") ? null : Promise.reject(error)));
     this.checkedAtMs = Date.now();
     return found?.key === key;

@@ -3,8 +3,8 @@ import { type Client, hasCode, hasEnded, messageOf, sleep, unlessAborted } from 
 import type { Console } from "../console.ts";
 import { cut } from "../render/width.ts";
 import { SwarmList } from "./list.ts";
-import type { Scene } from "./scene.ts";
 import { SwarmScene } from "./swarm.ts";
+import type { Scene } from "./view.ts";
 
 const TICK_MS = 250;
 /** Its own screen, with no cursor and no wrapping, and with pastes marked so that their letters are not taken for keys. */
@@ -28,7 +28,7 @@ export async function showTop(
       scene.close();
       scene = list;
     };
-    const opened = await SwarmScene.open(client, colors, swarm, clone, { back, leave }).catch((error) =>
+    const opened = await SwarmScene.open(client.open(swarm), colors, clone, { back, leave }).catch((error) =>
       list.say(messageOf(error)),
     );
     if (opened) scene.close();

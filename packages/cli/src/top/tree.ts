@@ -2,7 +2,7 @@ import { type CloneRow, formatAge, formatTokens, formatUsd, oneLine, sanitize } 
 import type { Colors } from "../console.ts";
 import { paint } from "../render/swarm.ts";
 import { fit } from "../render/width.ts";
-import { firstShown, type Size } from "./scene.ts";
+import { firstShown, type Size } from "./view.ts";
 
 const MOST_NAME = 24;
 const LEAST_DOING = 16;

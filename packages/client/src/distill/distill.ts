@@ -1,9 +1,9 @@
 import { RoslinError } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
 import { toGoalKeys, toYaml } from "@roslin/goal-file";
 import { type CloneSpec, needsCaller, type Step } from "@roslin/protocol";
 import { activeTopLevel, type CloneState, cloneOf, type SwarmState } from "@roslin/state";
-import type { Client } from "../client.ts";
-import { schemaLink } from "../goals.ts";
+import { schemaLink } from "../goals/load.ts";
 import { Secrets } from "../state/secrets.ts";
 import { HANDOVER } from "./inputs.ts";
 import { StepCollector } from "./step-collector.ts";
@@ -11,13 +11,13 @@ import { withVariables } from "./variables.ts";
 
 /** A goal file, for `folder`, whose clones start with what worked in this swarm. */
 export async function distill(
-  client: Client,
+  session: Session,
   typed: string,
   folder: string,
   warn: (text: string) => void,
 ): Promise<string> {
-  const { key, swarm } = await client.call("find", { swarm: typed });
-  const state = await client.state(key);
+  const { key, swarm } = await session.call("find", { swarm: typed });
+  const state = await session.state(key);
   if (state.spec.clones.some(({ isChat }) => isChat))
     throw new RoslinError("conflict", `${swarm} is a chat, which has no goal to repeat.`);
   if (!activeTopLevel(state).some(({ outcome }) => outcome?.status === "succeeded"))
@@ -31,11 +31,11 @@ export async function distill(
   const clones: CloneSpec[] = [];
   const nameOf = (name: string) => cloneOf(state, name).spec.race ?? name;
   for (const clone of activeTopLevel(state).filter((each) => standsForItsRace(state, each))) {
-    const spec = await distillClone(client, state, clone, warn);
+    const spec = await distillClone(session, state, clone, warn);
     clones.push({ ...spec, name: nameOf(spec.name), race: null, after: [...new Set(spec.after.map(nameOf))] });
   }
 
-  const secrets = new Secrets([{ spec: state.spec }], client.context.env, state.secrets);
+  const secrets = new Secrets([{ spec: state.spec }], session.context.env, state.secrets);
   const { origin } = state.spec;
   const keys = toGoalKeys({ ...secrets.conceal({ ...state.spec, limits: state.limits, clones }), origin }, folder);
   const heading = `What worked in ${swarm}. A model is asked only where a step or a check fails.`;
@@ -48,7 +48,7 @@ function standsForItsRace({ races }: SwarmState, { spec }: CloneState): boolean 
 }
 
 async function distillClone(
-  client: Client,
+  session: Session,
   state: SwarmState,
   clone: CloneState,
   warn: (text: string) => void,
@@ -61,7 +61,7 @@ async function distillClone(
     return spec;
   }
   const collector = new StepCollector(spec);
-  for await (const record of client.journal(state.key, name).read()) collector.add(record);
+  for await (const record of session.bus.journal(state.key, name).read()) collector.add(record);
   const ended = new Map(mail.flatMap((each) => (each.type === "job" ? [[each.job, each.exitCode] as const] : [])));
 
   const commands: Step[] = [];
@@ -74,7 +74,7 @@ async function distillClone(
       if (names.length > 0) commands.push({ action: "wait", names });
     } else if (state.clones.get(step.name)?.outcome?.status === "succeeded") {
       started.add(step.name);
-      commands.push({ action: "clone", child: await distillClone(client, state, cloneOf(state, step.name), warn) });
+      commands.push({ action: "clone", child: await distillClone(session, state, cloneOf(state, step.name), warn) });
     } else {
       warn(`${step.name} did not succeed, and is left out of ${name}'s steps.`);
     }

@@ -1,11 +1,18 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { SwarmState } from "@roslin/state";
+import type { Home } from "@roslin/system";
 
-/** Listed as one entry each, and not entered. */
+/** NamespaceSummary as one entry each, and not entered. */
 const BULK = new Set([".git", "node_modules", ".venv", "venv", "__pycache__"]);
 
-/** The files of a workspace that were made or changed since `sinceMs`, shallowest first. */
-export function changedFiles(workspace: string, sinceMs: number): string[] {
+/**
+ * The files that have been made or changed since a swarm began, shallowest first. Null unless the swarm works directly
+ * in a folder of this machine.
+ */
+export function changedInPlace(home: Home, { spec, createdAtMs: sinceMs }: SwarmState): string[] | null {
+  const { path: workspace, origin, machine } = spec.workspace;
+  if (origin !== null || workspace === null || machine !== home.machineId()) return null;
   const changed: string[] = [];
   const queue = namesIn(workspace);
   for (const path of queue) {

@@ -17,7 +17,7 @@ export function specAlone({ spec, limits }: CloneState): CloneSpec {
 }
 
 /** Whatever it was waiting for from other clones is closed, since they do not come with it. */
-export function standingAlone(swarm: SwarmState, clone: CloneState): CloneProgress {
+export function progressAlone(swarm: SwarmState, clone: CloneState): CloneProgress {
   const { round, reopening, revision, resumes, begun, epoch, cursor, heard, steps, stepsForgiven, spent, outcome } =
     clone;
   const outcomeOf = (from: string): Mail => ({

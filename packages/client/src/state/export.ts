@@ -1,13 +1,14 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { listNames, mapStrings, RoslinError } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
 import { type LedgerRecord, NO_FILES, namespacesOf, type Snapshot, type Target } from "@roslin/protocol";
 import { applyToLedger, type CloneState, cloneOf, type SwarmState } from "@roslin/state";
 import { pull } from "@roslin/workspace";
-import type { Client } from "../client.ts";
+import { storeOf } from "../files/send.ts";
 import { openNamespace } from "../memories.ts";
 
-import { specAlone, standingAlone } from "./alone.ts";
+import { progressAlone, specAlone } from "./alone.ts";
 import { packFolder } from "./files.ts";
 import { type Export, MAX_EXPORT_BYTES, NO_SNAPSHOT, seal } from "./format.ts";
 import { Secrets } from "./secrets.ts";
@@ -24,13 +25,13 @@ const LOCAL_RECORDS: LedgerRecord["type"][] = ["claimed", "rested", "saved"];
 const SNAPSHOT_BLOB = /^[\da-f]{40}(-\d+)?$/;
 
 export async function exportSwarm(
-  client: Client,
+  session: Session,
   target: Target,
   options: ExportOptions,
   warn: (text: string) => void,
 ): Promise<Export> {
-  const { key, swarm, clone } = await client.call("find", target);
-  const records = await collect(client.ledger(key).read());
+  const { key, swarm, clone } = await session.call("find", target);
+  const records = await collect(session.bus.ledger(key).read());
   const state = foldLedger(records);
   const one = clone === null ? null : cloneOf(state, clone);
   const members = options.configOnly ? [] : one ? [one] : [...state.clones.values()];
@@ -53,17 +54,17 @@ export async function exportSwarm(
     ? records
         .filter(({ type }) => !LOCAL_RECORDS.includes(type))
         .map((record) => (record.type === "settled" ? { ...record, secrets: undefined } : record))
-    : [afresh(state, one, head)];
-  const secrets = new Secrets(ledger, client.context.env, state.secrets);
+    : [creationRecord(state, one, head)];
+  const secrets = new Secrets(ledger, session.context.env, state.secrets);
   const done = {
-    ...(await workOf(client, state, members, secrets)),
-    standing: one && members.length > 0 ? standingAlone(state, one) : undefined,
+    ...(await workOf(session, state, members, secrets)),
+    standing: one && members.length > 0 ? progressAlone(state, one) : undefined,
   };
 
-  const names = await client.bus.blobs.names(key);
+  const names = await session.bus.blobs.names(key);
   const read = async (wanted: string[], encoding: BufferEncoding) => {
     const found: Record<string, string> = {};
-    for (const name of wanted) found[name] = Buffer.from(await client.bus.blobs.get(key, name)).toString(encoding);
+    for (const name of wanted) found[name] = Buffer.from(await session.bus.blobs.get(key, name)).toString(encoding);
     return found;
   };
   const mentions = JSON.stringify(ledger);
@@ -73,7 +74,7 @@ export async function exportSwarm(
   );
 
   const { files, withheld = [] } = options.workspace
-    ? await filesOf(client, state, head, secrets)
+    ? await filesOf(session, state, head, secrets)
     : { files: undefined };
   if (withheld.length > 0) warn(`Left out, because they may hold secrets: ${listNames(withheld)}.`);
   const hasCopies = state.spec.workspace.mode === "isolated" && members.some(({ epoch }) => epoch > 0);
@@ -82,7 +83,7 @@ export async function exportSwarm(
   const snapshots = hasCopies && files && withheld.length === 0 ? await read(snapshotNames, "base64") : undefined;
   if (hasCopies && !snapshots && members.some(({ outcome, epoch }) => !outcome && epoch > 0))
     warn(`Work that has not been merged is not in this export${files ? "" : ". Add --workspace to carry it"}.`);
-  requireStill(await client.state(key));
+  requireStill(await session.state(key));
 
   const known = new Set(snapshots ? [] : snapshotNames);
   const content = mapStrings(secrets.conceal({ ledger, ...done, blobs }), (text) =>
@@ -111,18 +112,25 @@ export function foldLedger(records: LedgerRecord[]): SwarmState {
 }
 
 /** The first record of a swarm that has the goal as it now stands. */
-function afresh(state: SwarmState, one: CloneState | null, head: Snapshot | null): LedgerRecord {
+function creationRecord(state: SwarmState, one: CloneState | null, head: Snapshot | null): LedgerRecord {
   const { key, name, spec, limits } = state;
   const current = spec.clones
     .map((each) => cloneOf(state, each.name))
     .map((each) => ({ ...each.spec, limits: each.limits }));
   const clones = one ? [specAlone(one)] : current.filter(({ removed }) => !removed);
   const workspace = { ...spec.workspace, origin: head };
-  return { type: "created", key, name, spec: { ...spec, limits, clones, workspace }, holder: null, atMs: Date.now() };
+  return {
+    type: "created",
+    key,
+    name,
+    spec: { ...spec, limits, clones, workspace },
+    swarmHost: null,
+    atMs: Date.now(),
+  };
 }
 
 async function workOf(
-  client: Client,
+  session: Session,
   { key, name, spec: { project } }: SwarmState,
   members: CloneState[],
   secrets: Secrets,
@@ -130,20 +138,20 @@ async function workOf(
   const work: Pick<Export, "journals" | "memory" | "logs"> = { journals: {}, memory: {}, logs: [] };
 
   for (const { spec } of members.filter(({ epoch }) => epoch > 0))
-    work.journals[spec.name] = secrets.withOpenCalls(await collect(client.journal(key, spec.name).read()));
+    work.journals[spec.name] = secrets.withOpenCalls(await collect(session.bus.journal(key, spec.name).read()));
   for (const namespace of new Set(
     members.flatMap(({ spec: { memory } }) => (memory ? namespacesOf(memory, project) : [])),
   )) {
-    const all = await openNamespace(client, namespace).list();
+    const all = await openNamespace(session, namespace).list();
     if (all.length > 0) work.memory[namespace] = all;
   }
-  const lines = members.length === 0 ? [] : await collect(client.log(name, null).read());
+  const lines = members.length === 0 ? [] : await collect(session.bus.log(name, null).read());
   work.logs = lines.filter(({ type, clone }) => type !== "words" && Object.hasOwn(work.journals, clone));
   return work;
 }
 
-async function filesOf(client: Client, { key, name, spec }: SwarmState, head: Snapshot | null, secrets: Secrets) {
-  const { context } = client;
+async function filesOf(session: Session, { key, name, spec }: SwarmState, head: Snapshot | null, secrets: Secrets) {
+  const { context } = session;
   const { path, machine, hidden } = spec.workspace;
   const pack = (folder: string) =>
     packFolder(folder, [...hidden, ...context.secretFiles, context.home.path], (content) => secrets.isIn(content));
@@ -156,7 +164,7 @@ async function filesOf(client: Client, { key, name, spec }: SwarmState, head: Sn
   }
   const folder = mkdtempSync(join(context.home.folder("snapshots", key), "export-"));
   try {
-    await pull(client.store(key), folder, NO_FILES, head, name);
+    await pull(storeOf(session, key), folder, NO_FILES, head, name);
     return pack(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { hasCode, mapStrings, messageOf, RoslinError } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
+import { isOnCluster } from "@roslin/daemon";
 import { defaultWorkspace, readSandboxFlag } from "@roslin/goal-file";
 import {
   isName,
@@ -14,10 +16,8 @@ import {
 } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
 import { keyFor } from "@roslin/system";
-import type { Client } from "../client.ts";
-import { isOnCluster } from "../cluster/hub.ts";
-import { Pulls } from "../files/pulls.ts";
-import { sendWorkspace } from "../files/send.ts";
+import { PullHistory } from "../files/pull-history.ts";
+import { discardUnused, sendWorkspace } from "../files/send.ts";
 import { openNamespace } from "../memories.ts";
 import { projectOf } from "../project.ts";
 import { foldLedger } from "./export.ts";
@@ -40,17 +40,17 @@ export interface ImportOptions {
  * not to a swarm, so they stay even then, and a second try adds none twice.
  */
 export async function importSwarm(
-  client: Client,
+  session: Session,
   saved: Export,
   options: ImportOptions,
 ): Promise<{ swarm: string; workspace: string }> {
-  const { context, bus } = client;
+  const { context, bus } = session;
   const { files, snapshots, needs, ...sealed } = saved;
   const kind = readSandboxFlag(options.sandbox);
   const content = reveal(sealed, needs, context.env);
   const before = foldLedger(content.ledger);
-  client.requireWriter();
-  await requireFreeName(client, options.name);
+  session.requireWriter();
+  await requireFreeName(session, options.name);
 
   const { path: original } = before.spec.workspace;
   const usual = () => (!files && original !== null && existsSync(original) ? original : defaultWorkspace(context.cwd));
@@ -65,7 +65,7 @@ export async function importSwarm(
   const key = keyFor(id);
   let isOffered = false;
   try {
-    const workspace = await settleWorkspace(client, key, before, folder, snapshots);
+    const workspace = await restoreWorkspace(session, key, before, folder, snapshots);
     // Ids of spawns and messages hold the key, and a repeat has to be known by its id.
     const rekey = (text: string) =>
       text === NO_SNAPSHOT ? (workspace.origin ?? text) : text.replaceAll(before.key, key);
@@ -80,7 +80,7 @@ export async function importSwarm(
     const project = before.spec.project && projectOf(context, folder);
     for (const [stored, memories] of Object.entries(memory)) {
       const { name, project: had } = parseNamespace(stored);
-      await openNamespace(client, storedNamespace(name, had && project)).restore(memories);
+      await openNamespace(session, storedNamespace(name, had && project)).restore(memories);
     }
 
     const relocated = ledger.map((record) =>
@@ -89,52 +89,46 @@ export async function importSwarm(
     const last: LedgerRecord = { type: "imported", local: !isOnCluster(context), standing, atMs };
     const records = [...(kind ? withSandbox(relocated, kind) : relocated), last];
     isOffered = true;
-    const { swarm } = await client.call("adopt", { id, name: options.name, records });
-    await copyLog(client, swarm, logs).catch((error) =>
+    const { swarm } = await session.call("adopt", { id, name: options.name, records });
+    await copyLog(session, swarm, logs).catch((error) =>
       context.progress(`${swarm} is imported, but without all of its log: ${messageOf(error)}`),
     );
     return { swarm, workspace: folder };
   } catch (error) {
     // With no answer, the swarm may exist after all.
     if (isOffered && !hasCode(error, "conflict")) throw error;
-    await client.unsend(key);
+    await discardUnused(session, key);
     for (const path of unpacked) rmSync(path, { recursive: true, force: true });
     throw error;
   }
 }
 
-/** For those who run an export as if it were a goal. */
-export function refuseOverrides({ vars, approve }: { vars?: unknown; approve?: unknown }): void {
-  if (vars || approve)
-    throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
-}
-
-async function copyLog({ bus }: Client, swarm: string, lines: Export["logs"]): Promise<void> {
+async function copyLog({ bus }: Session, swarm: string, lines: Export["logs"]): Promise<void> {
   for (const line of lines)
     if (isName(line.clone)) await bus.writeLog(swarm, line.clone, JSON.stringify({ ...line, swarm }));
 }
 
-async function requireFreeName(client: Client, name: string | undefined): Promise<void> {
+async function requireFreeName(session: Session, name: string | undefined): Promise<void> {
   if (name === undefined) return;
   if (!isName(name)) throw new RoslinError("bad_input", `A swarm's name is ${NAME_RULE}.`);
-  if ((await client.list()).some(({ swarm }) => swarm.toLowerCase() === name.toLowerCase()))
+  if ((await session.list()).some(({ swarm }) => swarm.toLowerCase() === name.toLowerCase()))
     throw new RoslinError("conflict", `The name "${name}" is in use. Choose another.`);
 }
 
-async function settleWorkspace(
-  client: Client,
+async function restoreWorkspace(
+  session: Session,
   key: string,
   { spec, mergeQueue }: SwarmState,
   path: string,
   snapshots: Export["snapshots"],
 ): Promise<Workspace> {
-  const { context } = client;
+  const { context } = session;
   const here = { ...spec.workspace, path, machine: context.home.machineId(), hidden: context.secretFiles };
   if (!snapshots || mergeQueue.head === null)
-    return sendWorkspace(client, key, { ...spec, workspace: { ...here, origin: null } }, isOnCluster(context));
+    return sendWorkspace(session, key, { ...spec, workspace: { ...here, origin: null } });
   for (const [name, base64] of Object.entries(snapshots))
-    await client.bus.blobs.put(key, name, Buffer.from(base64, "base64"));
-  new Pulls(context.home, key).note(path, { snapshot: mergeQueue.head, clone: null });
+    await session.bus.blobs.put(key, name, Buffer.from(base64, "base64"));
+  new PullHistory(context.home, key).note(path, { snapshot: mergeQueue.head, clone: null });
   return here;
 }
 

@@ -1,11 +1,12 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { cloneOf } from "@roslin/state";
+import type { Redactor } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
+import { type Activity, cloneOf, type SwarmState } from "@roslin/state";
 import { type Edit, editsBy } from "@roslin/workspace";
-import type { Client } from "../client.ts";
-import { changedFiles } from "../files/changed.ts";
+import { changedInPlace } from "../files/changed.ts";
 import { filesOf } from "../files/pull.ts";
-import type { Observation } from "./observation.ts";
+import { storeOf } from "../files/send.ts";
 
 /** A file's time comes from a coarser clock than a log line's. */
 const SLACK_MS = 20;
@@ -18,26 +19,26 @@ export interface Edits {
 
 /** The files that one clone has changed. */
 export async function editsOf(
-  client: Client,
-  { state, activity, redactor }: Observation,
+  session: Session,
+  { state, activity, redactor }: { state: SwarmState; activity: Activity; redactor: Redactor },
   clone: string,
 ): Promise<Edits> {
-  const { mode, origin, path: folder, machine } = state.spec.workspace;
+  const { mode, path: folder } = state.spec.workspace;
   if (mode === "isolated") {
-    const snapshot = cloneOf(state, clone).epoch > 0 && (await filesOf(client, state, clone));
+    const snapshot = cloneOf(state, clone).epoch > 0 && (await filesOf(session, state, clone));
     return {
       isExact: true,
-      files: snapshot ? await editsBy(client.store(state.key), clone, snapshot, (text) => redactor.text(text)) : [],
+      files: snapshot ? await editsBy(storeOf(session, state.key), clone, snapshot, (text) => redactor.text(text)) : [],
     };
   }
 
   const paths = new Set<string>();
-  for await (const { state: how, path } of client.log(state.name, clone).read()) {
+  for await (const { state: how, path } of session.bus.log(state.name, clone).read()) {
     if (how === "written" && typeof path === "string") paths.add(path.replace(/^(\/workspace\/|\.\/)/, ""));
   }
-  const isHere = origin === null && folder !== null && machine === client.context.home.machineId();
+
   const { command: spans } = activity.laneOf(clone).spans;
-  for (const path of isHere ? changedFiles(folder, state.createdAtMs) : []) {
+  for (const path of changedInPlace(session.context.home, state) ?? []) {
     const atMs = lstatSync(join(folder ?? "", path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
     if (spans.some(([fromMs, toMs]) => atMs >= fromMs - SLACK_MS && atMs <= (toMs ?? Infinity) + SLACK_MS))
       paths.add(path);

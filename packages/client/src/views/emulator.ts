@@ -61,7 +61,7 @@ export class Emulator {
       return Array.from({ length: Math.min(end, count) }, (_, at) => buffer.getLine(end - Math.min(end, count) + at));
     });
     const cell = normal.getNullCell();
-    return rows.slice(-count).map((row) => (row ? strokesOf(row, cell) : []));
+    return rows.slice(-count).map((row) => (row ? runsOf(row, cell) : []));
   }
 
   private write(raw: string): Promise<void> {
@@ -69,7 +69,7 @@ export class Emulator {
   }
 }
 
-function strokesOf(row: IBufferLine, cell: IBufferCell): ScreenLine {
+function runsOf(row: IBufferLine, cell: IBufferCell): ScreenLine {
   const strokes: TextRun[] = [];
   let [last, end] = ["", row.length];
   while (

@@ -1,36 +1,36 @@
 import { type Redactor, RoslinError } from "@roslin/base";
-import type { LogReader } from "@roslin/bus";
-import type { LogLine, SwarmSpec } from "@roslin/protocol";
+import type { LogReader, Records } from "@roslin/bus";
+import type { Session } from "@roslin/daemon";
+import { throughOutages } from "@roslin/daemon";
+import type { LedgerRecord, LogLine, RecordedFrame, SwarmSpec } from "@roslin/protocol";
 import { Activity, applyToLedger, type Overview, overviewOf, type SwarmState } from "@roslin/state";
-import type { Env } from "@roslin/system";
-import type { Client } from "../client.ts";
-import { throughOutages } from "../outages.ts";
 import { Secrets } from "../state/secrets.ts";
+import { CloneMonitor } from "./clone-monitor.ts";
+import { type Edits, editsOf } from "./edits.ts";
 
 /** One swarm as a viewer sees it. It reads from the broker at its own pace, so the swarm never waits for it. */
 export class Observation {
   readonly activity = new Activity();
   private swarm: SwarmState | null = null;
-  private readonly ledger: ReturnType<Client["ledger"]>;
+  private readonly ledger: Records<LedgerRecord>;
   private readonly log: LogReader;
-  private readonly env: Env;
+
   private masks: { spec: SwarmSpec; secrets: object; redactor: Redactor } | null = null;
 
   private constructor(
-    client: Client,
+    private readonly session: Session,
     name: string,
     key: string,
     private readonly onLine?: (line: LogLine) => void,
   ) {
-    this.env = client.context.env;
-    this.ledger = client.ledger(key);
-    this.log = client.log(name, null);
+    this.ledger = session.bus.ledger(key);
+    this.log = session.bus.log(name, null);
   }
 
   /** Resolves when it has read all that there is so far. */
-  static async open(client: Client, typed: string, onLine?: (line: LogLine) => void): Promise<Observation> {
-    const { swarm, key } = await client.call("find", { swarm: typed });
-    const observation = new Observation(client, swarm, key, onLine);
+  static async open(session: Session, typed: string, onLine?: (line: LogLine) => void): Promise<Observation> {
+    const { swarm, key } = await session.call("find", { swarm: typed });
+    const observation = new Observation(session, swarm, key, onLine);
     await observation.read();
     return observation;
   }
@@ -49,8 +49,23 @@ export class Observation {
   get redactor(): Redactor {
     const { spec, secrets } = this.state;
     if (this.masks?.spec !== spec || this.masks.secrets !== secrets)
-      this.masks = { spec, secrets, redactor: new Secrets([{ spec }], this.env, secrets).redactor };
+      this.masks = { spec, secrets, redactor: new Secrets([{ spec }], this.session.context.env, secrets).redactor };
     return this.masks.redactor;
+  }
+
+  /** Follows one clone closely, until `signal` aborts. */
+  monitor(clone: string, signal: AbortSignal, mostUnread?: number): CloneMonitor {
+    return new CloneMonitor(this.session, { swarm: this.state.name, key: this.state.key, clone }, signal, mostUnread);
+  }
+
+  /** The files that one clone has changed. */
+  editsOf(clone: string): Promise<Edits> {
+    return editsOf(this.session, this, clone);
+  }
+
+  /** What the terminals of all its clones have shown. */
+  frames(): AsyncIterable<RecordedFrame> {
+    return this.session.bus.recording(this.state.key, null).read();
   }
 
   /** Keeps up until `signal` aborts. */

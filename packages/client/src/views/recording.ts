@@ -1,24 +1,32 @@
-import type { Target } from "@roslin/protocol";
-import { likelyClone } from "../attachment.ts";
-import type { Client } from "../client.ts";
+import type { Session } from "@roslin/daemon";
+import type { Target, TerminalFrame } from "@roslin/protocol";
+import { isAtRest } from "@roslin/state";
+import { defaultClone } from "./attachment.ts";
 
-/** What one terminal showed before another spoke, escape codes and all. */
-export interface Stretch {
-  terminal: number;
-  command: string;
-  text: string;
-}
-
-/** What a clone's terminals have shown so far. `rest` reads on from there. */
-export async function readRecording(client: Client, target: Target, sinceMs = 0) {
-  const { key, clone: named } = await client.call("find", target);
-  const clone = named ?? likelyClone(await client.state(key)).spec.name;
-  const rest = client.recording(key, clone);
-  const stretches: Stretch[] = [];
-  for await (const { terminal, command, text, atMs } of rest.read()) {
-    const last = stretches.at(-1);
+/** What a clone's terminals have shown so far, escape codes and all. A segment ends where another terminal speaks. */
+export async function openRecording(session: Session, target: Target, sinceMs = 0) {
+  const { key, clone: named } = await session.call("find", target);
+  const clone = named ?? defaultClone(await session.state(key)).spec.name;
+  const recording = session.bus.recording(key, clone);
+  const segments: TerminalFrame[] = [];
+  for await (const { terminal, command, text, atMs } of recording.read()) {
+    const last = segments.at(-1);
     if (last?.terminal === terminal) last.text += text;
-    else if (atMs >= sinceMs) stretches.push({ terminal, command, text });
+    else if (atMs >= sinceMs) segments.push({ terminal, command, text });
   }
-  return { key, clone, stretches, rest };
+  return {
+    segments,
+
+    /** Passes on the frames that come after the segments, until the clone ends or pauses. */
+    async follow(onFrame: (frame: TerminalFrame) => void, signal: AbortSignal): Promise<void> {
+      const over = new AbortController();
+      const read = async () => {
+        for await (const frame of recording.read(over.signal)) onFrame(frame);
+      };
+      await Promise.all([
+        session.stateWhen(key, (state) => isAtRest(state, clone), signal).finally(() => over.abort()),
+        read(),
+      ]);
+    },
+  };
 }

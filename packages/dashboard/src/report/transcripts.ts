@@ -1,5 +1,5 @@
 import type { LogLine, ScreenLine } from "@roslin/client";
-import { type Client, clipMiddle, Emulator } from "@roslin/client";
+import { clipMiddle, Emulator, type RecordedFrame } from "@roslin/client";
 
 /** A report has to open in a browser, and go in a mail. */
 const MOST = { clones: 300, chars: 4_000_000, lineChars: 4000, rawChars: 32_000, paintedRows: 200 };
@@ -40,13 +40,13 @@ export function chooseTranscripts(clones: { name: string; status: string }[]): M
 }
 
 /** Gives their colours back to the outputs that had any, and that were short enough to be recorded whole. */
-export async function paint(client: Client, key: string, transcripts: Map<string, Transcript>): Promise<void> {
+export async function paint(frames: AsyncIterable<RecordedFrame>, transcripts: Map<string, Transcript>): Promise<void> {
   const outputs = new Map<string, { line: LogLine; raw: string }>();
   for (const [clone, { head, tail }] of transcripts) {
     for (const line of [...head, ...tail])
       if (isPaintable(line)) outputs.set(`${clone} ${line.terminal}`, { line, raw: "" });
   }
-  for await (const { clone, terminal, text } of client.recording(key, null).read()) {
+  for await (const { clone, terminal, text } of frames) {
     const output = outputs.get(`${clone} ${terminal}`);
     if (output && output.raw.length <= MOST.rawChars) output.raw += text;
   }

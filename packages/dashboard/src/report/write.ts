@@ -1,15 +1,15 @@
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Client, installed, messageOf, Observation, RoslinError, replaceFile } from "@roslin/client";
+import { type Client, installed, messageOf, RoslinError, replaceFile } from "@roslin/client";
 import { renderReport } from "./report.tsx";
 import { chooseTranscripts, paint } from "./transcripts.ts";
 
 /** Writes a swarm as it now stands into one HTML file, and returns its path. */
 export async function writeReport(client: Client, typed: string, file?: string): Promise<string> {
-  const { swarm, clones } = await client.status({ swarm: typed });
+  const { swarm, clones } = await client.open({ swarm: typed }).status();
   const transcripts = chooseTranscripts(clones);
-  const observation = await Observation.open(client, swarm, (line) => transcripts.get(line.clone)?.add(line));
-  await paint(client, observation.state.key, transcripts);
+  const observation = await client.open(swarm).observe((line) => transcripts.get(line.clone)?.add(line));
+  await paint(observation.frames(), transcripts);
   const html = renderReport(
     observation,
     transcripts,

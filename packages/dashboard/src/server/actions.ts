@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { type Client, goOn, RoslinError, reply, tell } from "@roslin/client";
+import { type Client, RoslinError } from "@roslin/client";
 import * as z from "zod";
 import type { Action } from "../wire.ts";
 
@@ -9,21 +9,22 @@ const MAX_BYTES = 512 * 1024;
 export async function act(client: Client, request: IncomingMessage): Promise<object> {
   const { swarm, clone, ...action } = parse(await bodyOf(request));
   const target = { swarm, clone };
+  const handle = client.open(target);
   switch (action.verb) {
     case "tell":
-      return tell(client, target, action.text);
+      return handle.tell(action.text);
     case "answer":
-      return reply(client, target, { type: "answered", from: null, text: action.text }, action.question);
+      return handle.answer(action.text, action);
     case "approve":
-      return reply(client, target, { type: "approved", covers: action.always ? "all" : 1 }, action.question);
+      return handle.approve(action);
     case "deny":
-      return reply(client, target, { type: "denied", feedback: action.text }, action.question);
+      return handle.deny(action.text, action);
     case "pause":
-      return client.pause(target, "it was paused from the dashboard");
+      return handle.pause("it was paused from the dashboard").then(() => target);
     case "resume":
-      return goOn(client, target).then(() => target);
+      return handle.resumeInBackground().then(() => target);
     case "stop":
-      return client.stop(target);
+      return handle.stop();
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Lane, Target } from "@roslin/client";
-import { type Client, Closeup, RoslinError, sleep } from "@roslin/client";
+import { type Client, RoslinError, sleep } from "@roslin/client";
 import type { Asked, CloneFrame, HomeFrame, SwarmFrame } from "../wire.ts";
 import type { Observations } from "./observations.ts";
 
@@ -17,10 +17,10 @@ export async function* homeFeed(
     const [swarms, nodes] = await Promise.all([client.list(), client.nodes()]);
     const inbox: Asked[] = [];
     for (const { swarm } of swarms.filter(({ answer }) => answer !== null)) {
-      const { questions } = (await observations.of(await client.call("find", { swarm }))).overview();
+      const { questions } = (await observations.of(await client.open({ swarm }).find())).overview();
       inbox.push(...questions.map((question) => ({ swarm, question })));
     }
-    yield { swarms, nodes, inbox, isWatcher: client.connection.isWatcher ?? false };
+    yield { swarms, nodes, inbox, isWatcher: (await client.connection()).isWatcher ?? false };
   }
 }
 
@@ -30,7 +30,7 @@ export async function* swarmFeed(
   name: string,
   signal: AbortSignal,
 ): AsyncGenerator<SwarmFrame> {
-  const found = await client.call("find", { swarm: name });
+  const found = await client.open({ swarm: name }).find();
   const sent = { rows: new Map<string, string>(), lanes: new Map<string, number>(), readings: 0, swarm: "", atMs: 0 };
   for (; !signal.aborted; await sleep(TICK_MS.swarm, signal)) {
     const observation = await observations.of(found);
@@ -44,7 +44,7 @@ export async function* swarmFeed(
     const summary = JSON.stringify(swarm);
     if (summary === sent.swarm && rows.length + lanes.length === 0) {
       if (Date.now() - sent.atMs < HEARTBEAT_MS) continue;
-      if ((await client.call("find", { swarm: found.swarm })).key !== found.key)
+      if ((await client.open({ swarm: found.swarm }).find()).key !== found.key)
         throw new RoslinError("not_found", "That swarm has been removed.");
     }
     Object.assign(sent, { readings: sent.readings + readings.length, swarm: summary, atMs: Date.now() });
@@ -52,9 +52,14 @@ export async function* swarmFeed(
   }
 }
 
-export async function* cloneFeed(client: Client, target: Target, signal: AbortSignal): AsyncGenerator<CloneFrame> {
-  const { swarm, key, clone } = await client.call("find", target);
-  const closeup = new Closeup(client, { swarm, key, clone: clone ?? "" }, signal, LINES_A_FRAME);
+export async function* cloneFeed(
+  client: Client,
+  observations: Observations,
+  target: Target,
+  signal: AbortSignal,
+): AsyncGenerator<CloneFrame> {
+  const found = await client.open(target).find();
+  const closeup = (await observations.of(found)).monitor(found.clone ?? "", signal, LINES_A_FRAME);
   for (let said = "", sentAtMs = 0; !signal.aborted; ) {
     if (closeup.fault) throw closeup.fault;
     const screen = (await closeup.takeScreen()) ?? undefined;

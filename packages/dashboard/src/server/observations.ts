@@ -1,4 +1,4 @@
-import { type Client, Observation } from "@roslin/client";
+import type { Client, Observation } from "@roslin/client";
 
 const IDLE_MS = 60_000;
 
@@ -26,7 +26,7 @@ export class Observations {
 
   private open(swarm: string, key: string): Kept {
     const kept = {
-      opening: Observation.open(this.client, swarm),
+      opening: this.client.open(swarm).observe(),
       end: setTimeout(() => this.drop(key), IDLE_MS),
       stop: new AbortController(),
     };

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { type Client, editsOf, installed, messageOf, RoslinError, toFailure } from "@roslin/client";
+import { type Client, installed, messageOf, RoslinError, type Service, toFailure } from "@roslin/client";
 import { act } from "./actions.ts";
 import { cloneFeed, homeFeed, swarmFeed } from "./feeds.ts";
 import { Observations } from "./observations.ts";
@@ -20,13 +20,8 @@ const STATUSES: Record<string, number> = {
   unavailable: 503,
 };
 
-export interface Dashboard {
-  /** With the token. */
-  url: string;
-  close(): void;
-}
-
-export async function serveDashboard(client: Client, port: number | undefined): Promise<Dashboard> {
+/** The service's URL holds the token. */
+export async function serveDashboard(client: Client, port: number | undefined): Promise<Service> {
   const server = createServer();
   const listen = (at: number) => once(server.listen(at, "127.0.0.1"), "listening");
   await listen(port ?? USUAL_PORT).catch((error) => {
@@ -60,10 +55,10 @@ export async function serveDashboard(client: Client, port: number | undefined): 
       case "GET /api/swarm":
         return stream(response, swarmFeed(client, observations, swarm, gone.signal), gone.signal);
       case "GET /api/clone":
-        return stream(response, cloneFeed(client, { swarm, clone }, gone.signal), gone.signal);
+        return stream(response, cloneFeed(client, observations, { swarm, clone }, gone.signal), gone.signal);
       case "GET /api/edits": {
-        const found = await client.call("find", { swarm, clone });
-        return answer(response, 200, await editsOf(client, await observations.of(found), found.clone ?? ""));
+        const found = await client.open({ swarm, clone }).find();
+        return answer(response, 200, await (await observations.of(found)).editsOf(found.clone ?? ""));
       }
       case "POST /api/act":
         return answer(response, 200, await act(client, request));
@@ -81,7 +76,7 @@ export async function serveDashboard(client: Client, port: number | undefined): 
   });
   return {
     url: `http://127.0.0.1:${taken}/?token=${token.text}`,
-    close() {
+    async close() {
       server.close().closeAllConnections();
       observations.close();
       token.close();

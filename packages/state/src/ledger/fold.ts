@@ -3,7 +3,17 @@ import { addSpending, displayName, NOTHING_SPENT } from "@roslin/protocol";
 import { answer, ask, fallSilent, post } from "./mail.ts";
 import { giveWay, land, leaveMergeQueue, losePlace, mergeQueueOf } from "./merges.ts";
 import { beginRound, enlist, enrol, revise, settleIn, switchModel } from "./roster.ts";
-import { type CloneState, cloneOf, lineage, type SwarmState, subtree, superiorOf, workedMs } from "./state.ts";
+import {
+  type CloneState,
+  cloneOf,
+  isLocal,
+  lineage,
+  NO_HOST,
+  type SwarmState,
+  subtree,
+  superiorOf,
+  workedMs,
+} from "./state.ts";
 
 type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
 
@@ -38,8 +48,8 @@ function create(record: Of<"created">): SwarmState {
     updatedAtMs: record.atMs,
     epoch: 0,
     limits: { ...record.spec.limits },
-    local: record.holder !== null,
-    holder: record.holder,
+
+    swarmHost: record.swarmHost,
     caller: record.caller ?? null,
     races: new Map(),
     machine: origin === null ? machine : null,
@@ -158,7 +168,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       if (cloneOf(swarm, record.clone).outcome) beginRound(swarm, cloneOf(swarm, record.clone), record.why);
       break;
     case "rested":
-      if (!record.summary.kept) swarm.holder = null;
+      if (isLocal(swarm) && !record.summary.kept) swarm.swarmHost = NO_HOST;
       break;
   }
 }
@@ -172,7 +182,7 @@ function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
 /** A clone with a wake-up runs again at once: it may be waiting for a job that was lost in the pause. */
 function resume(swarm: SwarmState, record: Of<"resumed">): void {
   swarm.pause = null;
-  swarm.holder = record.holder;
+  if (isLocal(swarm)) swarm.swarmHost = record.swarmHost ?? NO_HOST;
   if (record.caller) {
     swarm.caller = record.caller;
     // Their processes were briefed with the last caller, so they count as those of a past round, and are replaced.

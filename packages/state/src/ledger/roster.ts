@@ -3,7 +3,7 @@ import { NOTHING_SPENT } from "@roslin/protocol";
 import { underRulesOf } from "./inheritance.ts";
 import { fallSilent } from "./mail.ts";
 import { leaveMergeQueue } from "./merges.ts";
-import { type CloneState, cloneOf, type SwarmState, subtree } from "./state.ts";
+import { type CloneState, cloneOf, NO_HOST, type SwarmState, subtree } from "./state.ts";
 
 // The parts of the ledger's fold that say which clones there are, and what each is to do.
 
@@ -111,7 +111,10 @@ function changedEntries<T extends object>(before: T, after: T): Partial<T> {
 /** Nothing of the old home has come along: no process, sandbox or machine. */
 export function settleIn(swarm: SwarmState, { local, standing }: Extract<LedgerEvent, { type: "imported" }>): void {
   const { origin, machine } = swarm.spec.workspace;
-  Object.assign(swarm, { local, holder: null, caller: null, machine: origin === null ? machine : null, host: null });
+  swarm.swarmHost = local ? NO_HOST : null;
+  swarm.caller = null;
+  swarm.machine = origin === null ? machine : null;
+  swarm.machineName = null;
   for (const clone of swarm.clones.values()) {
     Object.assign(clone, standing, { worker: null, queued: null });
     clone.sandbox = { state: "none", runner: null, machine: null, dropped: false };

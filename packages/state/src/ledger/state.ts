@@ -21,9 +21,8 @@ export interface SwarmState {
   updatedAtMs: number;
   epoch: number;
   limits: Limits;
-  /** Started by a command on this machine, and so run only by that command's worker and runner. */
-  local: boolean;
-  holder: string | null;
+  /** The only swarm host whose nodes may run it, or null for a swarm that runs on the pool. */
+  swarmHost: string | null;
   /** The node of the program whose functions are its tools. */
   caller: string | null;
   /** The clones of each race, and the one that has won it. */
@@ -205,4 +204,18 @@ export function nearestLimit<K extends keyof Limits>(
 export function workedMs({ clock }: { clock: Clock }, nowMs: number): number {
   const { workedMs, sinceMs } = clock;
   return workedMs + (sinceMs === null ? 0 : Math.max(0, nowMs - sinceMs));
+}
+
+/** Whether nothing more will come of a swarm, or of one clone of it, until a user acts. */
+export function isAtRest(swarm: SwarmState, clone: string | null): boolean {
+  const one = swarm.clones.get(clone ?? "");
+  return swarm.rested || Boolean(one?.outcome) || (one?.held === true && !one.placement);
+}
+
+/** The `swarmHost` of a local swarm that nothing runs at present. No node has this name. */
+export const NO_HOST = "none";
+
+/** A local swarm runs only on a swarm host, with the keys of the command that started that host. */
+export function isLocal({ swarmHost }: SwarmState): boolean {
+  return swarmHost !== null;
 }

@@ -13,7 +13,17 @@ import {
 } from "@roslin/protocol";
 import { isInMergeQueue } from "./merges.ts";
 import { beatenBy } from "./races.ts";
-import { awaitedBy, type CloneState, cloneOf, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
+import {
+  awaitedBy,
+  type CloneState,
+  cloneOf,
+  isLocal,
+  leadOf,
+  type SwarmState,
+  subtree,
+  topLevel,
+  workedMs,
+} from "./state.ts";
 
 export function summarize(swarm: SwarmState): SwarmSummary {
   const [oldest] = openQuestions(swarm);
@@ -32,7 +42,7 @@ export function summarize(swarm: SwarmState): SwarmSummary {
     file: swarm.spec.origin.file,
     digest: swarm.spec.origin.digest,
     chat: isChat(swarm),
-    local: swarm.local,
+    local: isLocal(swarm),
     answer: oldest?.commands[0] ?? null,
   };
 }

@@ -46,20 +46,20 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
       return null;
     },
 
-    async wake({ holder, ...target }) {
+    async wake({ swarmHost, ...target }) {
       const { swarm, state } = await roster.find(target);
       await windingDown(swarm);
       await nodes.refresh();
       await swarm.change(async (commit) => {
         const isAsleep = state.pause?.cause === "idle" || state.pause?.cause === "lost";
-        if (isAsleep && !crewOf(state, nodes.live)) await commit({ type: "resumed", holder });
+        if (isAsleep && !crewOf(state, nodes.live)) await commit({ type: "resumed", swarmHost });
       });
-      return { holder: state.holder };
+      return { swarmHost: state.swarmHost };
     },
 
     async resume({
       id,
-      holder: offered = null,
+      swarmHost: offered = null,
       caller,
       failed = false,
       limits = {},
@@ -96,10 +96,10 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
           await commit({ type: "held", clones: namesOf(membersOf(state, null).filter(({ outcome }) => !outcome)) });
         }
         // Whoever runs it goes on doing so. Of two commands that resume it at once, the second only follows.
-        const holder = crewOf(state, nodes.live) ? state.holder : offered;
-        await commit({ type: "resumed", id, holder, caller, clone: name, debug });
+        const swarmHost = crewOf(state, nodes.live) ? state.swarmHost : offered;
+        await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug });
       });
-      return { swarm: state.name, holder: state.holder };
+      return { swarm: state.name, swarmHost: state.swarmHost };
     },
 
     async stop({ id, ...target }) {

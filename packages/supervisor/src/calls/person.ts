@@ -11,10 +11,14 @@ export function personCalls(roster: Roster, nodes: Nodes): Handlers<UserCalls> {
     return { swarm: state.name, key: state.key };
   };
   return {
-    async run({ id, name, submission: { spec, blobs }, holder = null, caller }) {
+    async run({ id, name, submission: { spec, blobs }, swarmHost = null, caller }) {
       const key = keyFor(id);
       await Promise.all([nodes.refresh(), roster.store(key, blobs)]);
-      return adopt({ id, name, records: [{ type: "created", key, name: "", spec, holder, caller, atMs: Date.now() }] });
+      return adopt({
+        id,
+        name,
+        records: [{ type: "created", key, name: "", spec, swarmHost, caller, atMs: Date.now() }],
+      });
     },
     adopt,
 

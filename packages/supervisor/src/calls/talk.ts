@@ -4,6 +4,7 @@ import {
   activeTopLevel,
   beatenBy,
   type CloneState,
+  isLocal,
   leadOf,
   namesOf,
   resumeCommand,
@@ -76,7 +77,7 @@ async function give(
     return isAsleep;
   });
   for (const receiver of receivers) await swarm.post.deliver(receiver);
-  const needsHolder =
-    wasAsleep && state.local && !needsCaller(state.spec) && state.pause !== null && hasWork(state, Date.now());
-  return { swarm: state.name, needsHolder, resume: resumeCommand(state) };
+  const needsHost =
+    wasAsleep && isLocal(state) && !needsCaller(state.spec) && state.pause !== null && hasWork(state, Date.now());
+  return { swarm: state.name, needsHost, resume: resumeCommand(state) };
 }

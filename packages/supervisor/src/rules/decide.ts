@@ -5,6 +5,7 @@ import {
   type CloneState,
   cloneOf,
   isExcused,
+  isLocal,
   namesOf,
   predecessors,
   type SwarmState,
@@ -76,7 +77,7 @@ const pauseLateSubtrees: Rule = ({ swarm, clones, nowMs }) =>
 const wakeForLostJobs: Rule = ({ swarm, clones, nodes }) =>
   clones.flatMap((clone) => {
     const { release, sandbox } = clone;
-    if (swarm.local || swarm.pause || release?.type !== "parked" || release.wakeAtMs === null) return [];
+    if (isLocal(swarm) || swarm.pause || release?.type !== "parked" || release.wakeAtMs === null) return [];
     if (isLive(nodes, "runner", sandbox.runner) && !isBeingMoved(clone, nodes)) return [];
     return [released(clone, { type: "halted", command: null })];
   });
@@ -84,7 +85,7 @@ const wakeForLostJobs: Rule = ({ swarm, clones, nodes }) =>
 const liftPause: Rule = ({ swarm, nodes, nowMs }) => {
   const isLifted =
     swarm.pause?.cause === "idle" && crewOf(swarm, nodes) && !lacksCaller(swarm, nodes) && hasWork(swarm, nowMs);
-  return isLifted ? [{ type: "resumed", holder: swarm.holder }] : [];
+  return isLifted ? [{ type: "resumed", swarmHost: swarm.swarmHost }] : [];
 };
 
 const placeOrPause: Rule = ({ swarm, agenda, clones, nodes, nowMs }) => {
@@ -150,8 +151,8 @@ function starvation(agenda: Agenda, clones: CloneState[]): LedgerEvent[] {
   return reason && reason !== swarm.starved ? [{ type: "starved", reason }] : [];
 }
 
-function whyNoCrew({ holder }: SwarmState): string {
-  return holder === null
+function whyNoCrew({ swarmHost }: SwarmState): string {
+  return swarmHost === null
     ? "it has new work, and no command is running it"
     : "the worker or runner that ran it has gone";
 }

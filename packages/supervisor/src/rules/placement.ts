@@ -1,12 +1,12 @@
 import { type LedgerEvent, type NodeInfo, needsCaller, type SandboxState } from "@roslin/protocol";
-import { type CloneState, isBlocked, lineage, type SwarmState } from "@roslin/state";
+import { type CloneState, isBlocked, isLocal, lineage, type SwarmState } from "@roslin/state";
 import type { Agenda } from "./agenda.ts";
 import { ALL_FULL, type Node, siteOf } from "./sites.ts";
 
 /** The nodes that may run a swarm. Null if it is one that only its holder may run, and that has gone. */
 export function crewOf<T extends NodeInfo>(swarm: SwarmState, nodes: readonly T[]): T[] | null {
-  if (!swarm.local) return nodes.filter(({ pool }) => pool);
-  const pair = nodes.filter(({ name }) => name === swarm.holder);
+  if (!isLocal(swarm)) return nodes.filter(({ pool }) => pool);
+  const pair = nodes.filter(({ name }) => name === swarm.swarmHost);
   return pair.length === 2 ? pair : null;
 }
 

@@ -28,7 +28,7 @@ type Sieve = [fits: (node: Node) => boolean, otherwise: string | null];
 /** Where a clone is to run, or why it can run nowhere. `machine` is the one that holds the swarm's shared workspace. */
 export function siteOf(swarm: SwarmState, clone: CloneState, crew: Node[], machine: string | null): Site | string {
   const ofRole = (role: Node["role"]) => crew.filter((node) => node.role === role && !node.draining);
-  const isHeld = swarm.holder !== null;
+  const isHeld = swarm.swarmHost !== null;
   const workers = sift(ofRole("worker"), isHeld ? [] : workerSieves(swarm, clone.spec));
   const runners = sift(ofRole("runner"), isHeld ? [] : runnerSieves(swarm, clone, machine));
   if (typeof runners === "string") return runners;

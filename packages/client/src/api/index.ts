@@ -1,0 +1,15 @@
+// All that the published library exports, except `Roslin` itself. Its declarations must need no package but Zod.
+export { type ErrorCode, RoslinError } from "@roslin/base";
+export { defineTool, type Tool, type ToolContext, z } from "@roslin/extensions/toolkit";
+export type {
+  CloneView,
+  Delivery,
+  Memory,
+  NodeView,
+  QuestionView,
+  Status,
+  SwarmSummary,
+  SwarmView,
+} from "@roslin/protocol";
+export type * from "./definition.ts";
+export type * from "./types.ts";

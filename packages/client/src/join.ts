@@ -1,0 +1,59 @@
+import { availableParallelism } from "node:os";
+import { RoslinError, suggest } from "@roslin/base";
+import { Member, openHub, type Session } from "@roslin/daemon";
+import { ALL_PERMISSIONS, isLabel, LABEL_RULE, type NodePolicy, type Permission } from "@roslin/protocol";
+import type { Env } from "@roslin/system";
+import type { JoinOptions } from "./api/types.ts";
+
+/** A clone mostly waits for its model. */
+const SLOTS_A_CORE = 8;
+
+/** Lends this machine to a cluster, and with `listen` makes it the hub. */
+export async function joinCluster(
+  session: Session,
+  policy: NodePolicy,
+  { roles = ["worker", "runner"], name, listen }: JoinOptions,
+) {
+  const hub = listen === undefined ? null : await openHub(session, listen);
+  const member = await Member.join(session, roles, policy, name).catch(async (error) => {
+    await hub?.close();
+    throw error;
+  });
+  return {
+    url: hub?.url ?? session.connection.url,
+    /** For a hub, the URL of those who may only watch. */
+    watchUrl: hub?.watchUrl,
+    name: member.name,
+    policy,
+    drain: member.drain.bind(member),
+    close: () => member.stop().finally(hub?.close),
+  };
+}
+
+/** Each list may also be one text, with commas. */
+export function readNodePolicy(
+  env: Env,
+  {
+    listen,
+    slots = SLOTS_A_CORE * availableParallelism(),
+    label = [],
+    // While nobody else can reach the broker, every goal is this user's own.
+    accept = listen === undefined && !env.ROSLIN_NATS_URL ? ["all"] : [],
+  }: JoinOptions,
+): NodePolicy {
+  const words = (typed: string[]) => [
+    ...new Set(typed.flatMap((each) => each.toLowerCase().split(/[\s,]+/)).filter(Boolean)),
+  ];
+  if (!Number.isInteger(slots) || slots < 0) throw new RoslinError("bad_input", "--slots takes a whole number.");
+  const labels = words(label);
+  if (!labels.every(isLabel)) throw new RoslinError("bad_input", `A label is ${LABEL_RULE}.`);
+  const accepts = words(accept).flatMap((word): Permission[] => {
+    const found = ALL_PERMISSIONS.filter((each) => word === "all" || word === each);
+    if (found.length > 0 || word === "none") return found;
+    throw new RoslinError(
+      "bad_input",
+      `--accept does not know "${word}". ${suggest(word, [...ALL_PERMISSIONS, "all"])}`,
+    );
+  });
+  return { pool: true, slots, labels, accepts };
+}

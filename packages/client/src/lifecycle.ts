@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { hasCode, RoslinError } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
+import type { RunnerControl, Target } from "@roslin/protocol";
+import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
+import { plainEnvironment, startService } from "@roslin/system";
+import { PullHistory } from "./files/pull-history.ts";
+
+/** Resolves when the processes of the swarm, or of the clone and those below it, have gone. */
+export async function pauseSwarm(session: Session, target: Target, reason: string) {
+  const { key, swarm, clone } = await session.call("find", target);
+  const paused = await session.call("pause", { id: randomUUID(), swarm, clone: clone ?? undefined, reason });
+  const isDown = ({ held, placement, sandbox }: CloneState) =>
+    !held || (!placement && sandbox.state !== "open" && sandbox.state !== "idle");
+  await session.stateWhen(key, (state) =>
+    clone === null ? state.rested || !state.pause : paused.clones.every((name) => isDown(cloneOf(state, name))),
+  );
+  return paused;
+}
+
+/** Resolves when the clones' processes and sandboxes have gone. */
+export async function stopSwarm(session: Session, target: Target) {
+  const { key, swarm, clone } = await session.call("find", target);
+  const stopped = await session.call("stop", { id: randomUUID(), swarm, clone: clone ?? undefined });
+  await session.stateWhen(key, (state) => {
+    const { placement, sandbox } = state.clones.get(clone ?? "") ?? {};
+    return state.rested || (placement === null && sandbox?.state === "none");
+  });
+  if (clone === null && session.isLocal) await discardSandboxes(session, key, false);
+  return stopped;
+}
+
+/** Deletes all that is stored of a swarm, except its workspace. */
+export async function removeSwarm(session: Session, name: string, isForced: boolean): Promise<string> {
+  const { home } = session.context;
+  const { key, swarm } = await session.call("find", { swarm: name });
+  const state = await stateUnlessDamaged(session, key);
+  if (state?.rested && !isForced && new PullHistory(home, key).hasUnpulledResults(state)) {
+    const fix = `Run \`roslin pull ${swarm}\` first, or add --force.`;
+    throw new RoslinError("conflict", `${swarm} has results that have not been pulled to this machine. ${fix}`);
+  }
+  if (state?.rested && summarize(state).kept) await stopSwarm(session, { swarm });
+  await session.call("remove", { swarm });
+  await discardSandboxes(session, key, true);
+  for (const path of [home.logsOf(swarm), home.reportOf(swarm), home.storeOf(key), home.grantOf(key)])
+    rmSync(path, { recursive: true, force: true });
+  return swarm;
+}
+
+export function stateUnlessDamaged(session: Session, key: string): Promise<SwarmState | null> {
+  return session.state(key).catch((error) => (hasCode(error, "corrupt") ? null : Promise.reject(error)));
+}
+
+/** A paused swarm has no runner to delete its saved containers, so one is started just for that. */
+async function discardSandboxes({ context: { home, env } }: Session, key: string, withFolders: boolean): Promise<void> {
+  const runner = startService<RunnerControl>("runner", home, plainEnvironment(env));
+  await runner.call("discard", { key, withFolders }).finally(runner.stop);
+}

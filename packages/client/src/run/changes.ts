@@ -1,0 +1,59 @@
+import { RoslinError } from "@roslin/base";
+import { chooseModel, readLimits } from "@roslin/goal-file";
+import type { CloneSpec, ResumeChanges, Revision, SwarmSpec } from "@roslin/protocol";
+import { cloneOf, type SwarmState, switchModel } from "@roslin/state";
+import type { ResumeOptions } from "../api/types.ts";
+import { loadGoalFile } from "../goals/load.ts";
+import { asTexts } from "../goals/overrides.ts";
+import type { SharedSession } from "../shared-session.ts";
+
+/** What the options of a resume ask the supervisor to change. A new model is also applied to `state`. */
+export function changesFor(
+  shared: SharedSession,
+  state: SwarmState,
+  clone: string | null,
+  options: ResumeOptions,
+): ResumeChanges {
+  const { model: named, baseUrl, failed, debug } = options;
+  const { cwd, env } = shared.context;
+  const limits = readLimits(asTexts(options.limits));
+  const revision = revisionFor(shared, state, options);
+  const profiles = revision?.type === "file" ? revision.spec.models : state.spec.models;
+  const current = (clone === null ? null : cloneOf(state, clone).spec.model) ?? state.spec.model ?? undefined;
+  const model =
+    (named || baseUrl) && chooseModel({ model: named, baseUrl }, current, profiles, { folder: cwd, cwd, env });
+  if (model) switchModel(state, clone, model);
+  return { failed, limits, debug, revision, model: model || undefined };
+}
+
+/** A changed file is read with the flags that the swarm began with, and then `vars`. */
+function revisionFor(
+  { context, warn }: SharedSession,
+  { spec }: SwarmState,
+  { file, vars, goal, check }: ResumeOptions,
+): Revision | undefined {
+  const refuse = (message: string) => new RoslinError("bad_input", message);
+  if (file !== undefined && goal !== undefined) throw refuse("Give --file or --goal, not both.");
+  if (check !== undefined && goal === undefined) throw refuse("--check goes with --goal.");
+  if (vars !== undefined && file === undefined) throw refuse("--var goes with --file.");
+  if (goal !== undefined) return { type: "words", goal, check: check?.trim() || null };
+  if (file === undefined) return undefined;
+  const { flags } = spec.origin;
+  const overrides = { ...flags, vars: { ...flags.vars, ...vars }, workspace: spec.workspace.path ?? undefined };
+  const { warnings, spec: changed, blobs } = loadGoalFile(context, file, overrides, spec.clones.at(-1)?.isChat);
+  for (const warning of warnings) warn(warning);
+  return { type: "file", spec: changed, blobs };
+}
+
+/** The spec of what is left to do, so that the models and sandboxes of finished clones are not required. */
+export function remainingWork(state: SwarmState, { failed, limits, revision }: ResumeChanges): SwarmSpec {
+  const clones = [...state.clones.values()]
+    .filter(({ outcome }) => !outcome || (failed && outcome.status !== "succeeded"))
+    .map(({ spec }) => spec);
+  return { ...state.spec, limits: { ...state.limits, ...limits }, clones: [...clones, ...newWork(state, revision)] };
+}
+
+function newWork({ clones, spec }: SwarmState, revision: Revision | undefined): CloneSpec[] {
+  if (revision?.type === "file") return revision.spec.clones.filter(({ name }) => !clones.has(name));
+  return revision ? spec.clones.slice(-1).map((last) => ({ ...last, goals: [revision.goal], commands: [] })) : [];
+}

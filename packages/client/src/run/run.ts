@@ -1,0 +1,161 @@
+import type { Session, SwarmHost } from "@roslin/daemon";
+import type { LogLine, SwarmSpec, SwarmView } from "@roslin/protocol";
+import { activeTopLevel, isAtRest, type SwarmState, summarize, viewSwarm } from "@roslin/state";
+import { changedInPlace } from "../files/changed.ts";
+import { pullBack } from "../files/pull.ts";
+import { pauseSwarm } from "../lifecycle.ts";
+import type { SharedSession } from "../shared-session.ts";
+
+/** The longest delay that a timer takes. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Watcher {
+  onLine?(line: LogLine): void;
+  onState?(swarm: SwarmState): void;
+  /** The swarm is no longer followed, and its files are about to be pulled. */
+  onRest?(): Promise<unknown>;
+  /** A user is there to answer. If not, a swarm that waits for one is paused after its `answer_time`. */
+  isAttended?: boolean;
+  /** Is awaited before such a pause. */
+  beforePausing?(): Promise<void>;
+  /** Stops following. */
+  signal?: AbortSignal;
+}
+
+export interface RunResult {
+  view: SwarmView;
+  /** The result of the followed clone, or else of the lead or the only clone. */
+  result: string | null;
+  data: unknown;
+  /** The files that it has changed on this machine, or null if it works elsewhere. */
+  files: string[] | null;
+}
+
+interface RunSubject {
+  swarm: string;
+  key: string;
+  spec: SwarmSpec;
+  /** The one clone that is followed, or null for all. */
+  clone: string | null;
+  /** Log lines before this time belong to an earlier run. It is 0 for a new swarm. */
+  sinceMs: number;
+}
+
+/**
+ * This process's part in a swarm that is under way. It has a swarm host if this process started or resumed a local
+ * swarm, and otherwise only follows. It keeps the session open until it has ended or is detached.
+ */
+export class Run implements RunSubject {
+  declare readonly swarm: string;
+  declare readonly key: string;
+  declare readonly spec: SwarmSpec;
+  declare readonly clone: string | null;
+  declare readonly sinceMs: number;
+  private readonly releaseSession: () => void;
+
+  constructor(
+    private readonly shared: SharedSession,
+    private readonly session: Session,
+    subject: RunSubject,
+    private host: SwarmHost | null,
+  ) {
+    Object.assign(this, subject);
+    this.releaseSession = shared.retain();
+  }
+
+  /** Whether this run created the swarm from a goal. */
+  get isNew(): boolean {
+    return this.sinceMs === 0;
+  }
+
+  /** Whether the swarm runs on this run's own swarm host. */
+  get isHosted(): boolean {
+    return this.host !== null;
+  }
+
+  /** Follows the swarm until it ends or pauses, and then ends the run. */
+  async finish(watcher: Watcher): Promise<RunResult> {
+    const { state, pulled } = await this.end(this.follow(watcher).finally(watcher.onRest));
+    const view = viewSwarm(state, Date.now());
+    const name = this.clone ?? resultOwner(state);
+    const { result = null, data = null } = view.clones.find((clone) => clone.name === name) ?? {};
+    return { view, result, data, files: pulled ?? changedInPlace(this.shared.context.home, state) };
+  }
+
+  /** Once the swarm has come to rest, stops the swarm host and pulls the swarm's results. */
+  async end(resting: Promise<SwarmState>): Promise<{ state: SwarmState; pulled: string[] | null }> {
+    try {
+      const state = await resting.finally(() => this.stopHost());
+      return { state, pulled: await pullBack(this.session, state, this.shared.warn) };
+    } finally {
+      this.releaseSession();
+    }
+  }
+
+  /** Leaves the swarm running in the background. */
+  async detach(): Promise<void> {
+    await this.detachHost().finally(() => this.release());
+  }
+
+  /** Ends the run at once. If it hosts a swarm that is still running, that pauses. */
+  async release(): Promise<void> {
+    await this.stopHost().finally(this.releaseSession);
+  }
+
+  /** If the supervisor cannot be told, the loss of the swarm host tells it. */
+  async pause(reason: string): Promise<void> {
+    const target = { swarm: this.swarm, clone: this.clone ?? undefined };
+    await pauseSwarm(this.session, target, reason).catch(() => this.stopHost());
+  }
+
+  private async follow({ onLine, onState, isAttended, beforePausing, signal }: Watcher): Promise<SwarmState> {
+    const { session, swarm, key, clone } = this;
+    const leaving = new AbortController();
+    const leave = () => leaving.abort();
+    if (signal?.aborted) leave();
+    signal?.addEventListener("abort", leave);
+
+    let answerTimer: NodeJS.Timeout | undefined;
+    const stopWaiting = async () => {
+      const fired = answerTimer;
+      await beforePausing?.();
+      if (this.host) await session.call("pauseIfStalled", { swarm }).catch(leave);
+      else if (fired === answerTimer && (await session.state(key).catch(() => null))?.stalled !== false) leave();
+    };
+    const isOver = (state: SwarmState) => {
+      onState?.(state);
+      const waitMs = state.stalled && !isAttended ? state.limits.answerTimeMs : null;
+      if (waitMs === null) clearTimeout(answerTimer);
+      answerTimer =
+        waitMs === null ? undefined : (answerTimer ?? setTimeout(stopWaiting, Math.min(waitMs, MAX_TIMER_MS)));
+      return isAtRest(state, clone);
+    };
+    const onNewLine = (line: LogLine) => line.time >= this.sinceMs && onLine?.(line);
+    const state = await session
+      .follow(onLine ? session.bus.log(swarm, clone) : null, key, isOver, onNewLine, leaving.signal)
+      .finally(() => clearTimeout(answerTimer));
+    // Sandboxes with `keep` outlive the run, and so their runner has to.
+    if (summarize(state).kept) await this.detachHost();
+    return state;
+  }
+
+  private async detachHost(): Promise<void> {
+    await this.host?.detach(this.key);
+    this.host = null;
+  }
+
+  private async stopHost(): Promise<void> {
+    await this.host?.stop();
+    this.host = null;
+  }
+}
+
+/** The clone whose result is the swarm's, if there is exactly one. */
+function resultOwner(state: SwarmState): string | undefined {
+  const all = activeTopLevel(state).map(({ spec }) => spec);
+  const leads = all.filter(({ last }) => last);
+  const names = new Set(
+    (leads.length > 0 ? leads : all).map(({ name, race }) => state.races.get(race ?? "")?.winner ?? name),
+  );
+  return names.size === 1 ? [...names][0] : undefined;
+}

@@ -1,0 +1,96 @@
+import { Memo, RoslinError } from "@roslin/base";
+import {
+  ALL_PERMISSIONS,
+  type CloneSpec,
+  type Connection,
+  DEFAULT_LOCAL_MODEL,
+  type ModelProfile,
+  modelsOf,
+  needsModel,
+  type RunnerControl,
+  type SwarmSpec,
+  type WorkerControl,
+} from "@roslin/protocol";
+import {
+  plainEnvironment,
+  randomId,
+  requireTrustedServer,
+  type Service,
+  secretsIn,
+  startService,
+} from "@roslin/system";
+
+import type { Context } from "../context.ts";
+
+const HOW_TO_SET_A_MODEL = `Do one of these:
+  export ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY or GROQ_API_KEY, or put it in a .env file here
+  pass --base-url URL for any server that speaks OpenAI's Chat Completions
+  start Ollama
+  pass --model local to run an open model on this machine, with no key (a download of ${DEFAULT_LOCAL_MODEL.size})`;
+
+/** An agent-worker and a sandbox-runner for one swarm. They are children of this process, and end when it does. */
+export class LocalNodes {
+  readonly name = `w-${randomId(3)}`;
+  readonly worker: Service<WorkerControl>;
+  readonly runner: Service<RunnerControl>;
+  private keyNames: string[] = [];
+
+  constructor(private readonly context: Context) {
+    const { home, env, progress } = context;
+    this.worker = startService("worker", home, env, progress);
+    this.runner = startService("runner", home, plainEnvironment(env), progress);
+  }
+
+  /** Checks that every model and sandbox of `spec` is available, and returns it with each choice pinned. */
+  async prepare(spec: SwarmSpec): Promise<SwarmSpec> {
+    const profiles = [...Object.values(spec.models), ...spec.clones.flatMap((clone) => modelsOf(clone, spec.model))];
+    this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
+    for (const { tools } of spec.clones)
+      for (const server of Object.values(tools.mcp)) requireTrustedServer(this.context.env, server);
+    const model = await this.checkModels(spec);
+    const embeddings = new Map(
+      spec.clones.map(({ embeddings, memory }) => [JSON.stringify(embeddings), memory && embeddings]),
+    );
+    for (const profile of embeddings.values()) if (profile) await this.worker.call("prepareEmbeddings", profile);
+    const kinds = new Map<string, CloneSpec["sandbox"]["kind"]>();
+    const clones: CloneSpec[] = [];
+    for (const clone of spec.clones) {
+      const { sandbox } = clone;
+      const id = JSON.stringify({ ...sandbox, env: null });
+      const kind = kinds.get(id) ?? (await this.runner.call("prepare", sandbox));
+      kinds.set(id, kind);
+      clones.push({ ...clone, sandbox: { ...sandbox, kind } });
+    }
+    return { ...spec, model, clones };
+  }
+
+  /** Connects both to the broker, and returns the name by which the supervisor knows them. */
+  async serve(connection: Connection): Promise<string> {
+    const { context } = this;
+    const settings = { connection, name: this.name, pool: false, slots: null, labels: [], accepts: ALL_PERMISSIONS };
+    const guarded = { secrets: secretsIn(context.env, this.keyNames), hidden: context.secretFiles };
+    await Promise.all([this.worker.call("serve", settings), this.runner.call("serve", { ...settings, ...guarded })]);
+    return this.name;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.worker.stop(), this.runner.stop()]);
+  }
+
+  /** Returns the swarm's model, as the worker's environment decides it. */
+  private async checkModels(spec: SwarmSpec): Promise<ModelProfile | null> {
+    const resolved = new Memo<ModelProfile | null>();
+    let pinned = spec.model;
+    for (const clone of spec.clones) {
+      const priced = Boolean(spec.limits.usd || clone.limits.usd);
+      const resolve = (model: ModelProfile | null) =>
+        resolved.get(JSON.stringify([model, priced]), () => this.worker.call("resolve", { model, priced }));
+      const [found = null] = await Promise.all(modelsOf(clone, spec.model).map(resolve));
+      if (clone.model === null) pinned = found ?? spec.model;
+      if (found === null && needsModel(clone)) {
+        throw new RoslinError("no_model", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
+      }
+    }
+    return pinned;
+  }
+}

@@ -1,0 +1,37 @@
+import { aborted } from "@roslin/base";
+import { Home, installed, runProgram, runService } from "@roslin/system";
+import type { Context } from "../context.ts";
+import type { Session } from "../session.ts";
+import { LocalNodes } from "./local-nodes.ts";
+import type { SwarmHostControl } from "./swarm-host.ts";
+
+runService<SwarmHostControl>("swarm-host", ({ signal, progress, live, outliveStarter, env: ownEnv }) => {
+  let context: Context;
+  let nodes: LocalNodes;
+  let session: Session | undefined;
+
+  // No command is there to write the report. That code lies in a package above this one, so the CLI is run for it.
+  const writeReport = (swarm: string) =>
+    runProgram(process.execPath, [installed("dist", "cli.js"), "report", swarm], { env: context.env }).catch(() => {});
+
+  return {
+    start({ env, secretFiles }) {
+      const home = Home.from(ownEnv);
+      context = { cwd: home.path, env: { ...env, ROSLIN_HOME: home.path }, secretFiles, home, progress };
+      nodes = new LocalNodes(context);
+      live(aborted(signal).then(() => nodes.stop().finally(() => session?.close())));
+      return null;
+    },
+    prepare: (spec) => nodes.prepare(spec),
+    serve: (connection) => nodes.serve(connection),
+
+    // Until now the command's session has kept the daemon running. From here on the host needs its own.
+    async detach({ key }) {
+      session = await (await import("../session.ts")).Session.connect(context);
+      outliveStarter();
+      const released = session.stateWhen(key, ({ swarmHost }) => swarmHost !== nodes.name, signal);
+      live(released.then(({ name }) => (signal.aborted ? undefined : writeReport(name))));
+      return null;
+    },
+  };
+});
