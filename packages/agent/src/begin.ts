@@ -4,7 +4,7 @@ import type { JournalState } from "@roslin/state";
 import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end } from "./clone.ts";
 import { isIsolated, upstreamOf } from "./isolation/copy.ts";
-import { byReference, describeOutcome } from "./mail.ts";
+import { describeOutcome, inlineOrAttach } from "./mail.ts";
 import { recallAtStart } from "./memories.ts";
 import { identityOf, systemPrompt } from "./system-prompt.ts";
 
@@ -45,7 +45,9 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
     const reports: string[] = [];
     for (const { name, outcome } of assignment.predecessors) reports.push(await describeOutcome(clone, name, outcome));
     const outcomes = reports.join("\n\n");
-    notes.push(prompts.render("turns#predecessors", { outcomes: await byReference(clone, "outcomes.md", outcomes) }));
+    notes.push(
+      prompts.render("turns#predecessors", { outcomes: await inlineOrAttach(clone, "outcomes.md", outcomes) }),
+    );
   }
 
   const { round, revision } = assignment;
@@ -69,13 +71,13 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   return { ...opening, system: (!isRevised && state.system) || (await systemPrompt(clone, facts)) };
 }
 
-/** Only a person's check is tried early, only beside work, and never ahead of a consent that it would need. */
+/** A check is tried before the work only if the user wrote it, there is work to do, and it needs no consent. */
 function hasCheckToTry({ assignment: { spec, superior } }: Clone): boolean {
   const hasWork = spec.goals.length > 0 || spec.commands.length > 0;
   return superior === null && hasWork && spec.check !== null && !needsConsent(spec.approve, spec.check);
 }
 
-/** A true clone has its superior's system prompt, so it learns who it is here. */
+/** The task as the model reads it. A true clone has its superior's system prompt, so its identity is added here. */
 export function describeTask(clone: Clone): string {
   const { spec, superior } = clone.assignment;
   // A simple model runs a check that it is shown instead of doing the work, so it sees one only when it has failed.

@@ -29,18 +29,18 @@ import type { SwarmLink } from "./swarm-link.ts";
 export interface ModelFacts {
   /** How many tokens a request may hold. */
   room: number;
-  /** It has no tool calling, which marks the models that are easiest to distract. */
+  /** The model has no native tool calling. Such models are the easiest to distract, so they are offered less. */
   isSimple: boolean;
 }
 
-interface Asking {
+interface ModelCalls {
   /** The next turn of the conversation. */
   turn(request: ModelRequest, turn: Turn): Promise<ModelResult | CancelledReply | RunningLow>;
-  /** A request that is no turn of the conversation. */
+  /** A request outside the conversation, such as for a summary. */
   aside(request: ModelRequest): Promise<ModelResult>;
 }
 
-/** A clone and its ways of touching the world. Nothing in this package does I/O except through these. */
+/** A clone and its dependencies. The loop does no I/O except through these. */
 export interface Clone {
   assignment: Assignment;
   prompts: PromptRenderer;
@@ -49,9 +49,12 @@ export interface Clone {
   mailbox: {
     /** All the letters past `cursor` that are stored. If there are none, it waits up to `waitMs` for one. */
     after(cursor: number, waitMs: number): Promise<Letter[]>;
-    /** Those that have been announced, which costs no request. */
+    /** The letters past `cursor` that have already been delivered. This costs no request. */
     known(cursor: number): Letter[];
-    /** Calls `onMail` once, for mail past `cursor` that `matters`, which is asked again at `againAtMs`. Returns how to stop. */
+    /**
+     * Calls `onMail` once, for mail past `cursor` that `matters`. Mail that does not is tested again at `againAtMs`.
+     * Returns a function that stops watching.
+     */
     watch(
       cursor: number,
       matters: (mail: Mail) => boolean,
@@ -60,7 +63,7 @@ export interface Clone {
     ): () => void;
   };
   /** Null when no model is configured. */
-  model: (ModelFacts & Asking) | null;
+  model: (ModelFacts & ModelCalls) | null;
   /** Another clone's state, as it was after `count` records. */
   journalOf(name: string, count: number): Promise<JournalState>;
   sandbox: SandboxCaller;
@@ -76,8 +79,8 @@ export type SandboxCaller = <Method extends Exclude<keyof RunnerCalls, "leave">>
 ) => Promise<Exclude<ReturnType<RunnerCalls[Method]>, Pending>>;
 
 /**
- * Records that an effect is about to happen, unless an earlier life did. Either way, the id is the same. `what` is how
- * the runner logs the effect, by which it is known again if a power cut has taken the earlier record.
+ * Records that an effect is about to happen, unless an earlier incarnation did. Either way, the id is the same. `what`
+ * is the effect as the runner logs it, by which it is recognised if a power cut has lost the earlier record.
  */
 export function intend(
   clone: Clone,
@@ -97,6 +100,12 @@ export function done(text: string | null, result: TaskResult = { kind: "plain" }
   return { type: "done", text, ...result };
 }
 
+/** Ends a call that cannot be made. The user sees the reason too. */
+export function refuse(clone: Clone, text: string): JournalEvent {
+  clone.log({ type: "notice", level: "warn", msg: text });
+  return done(text);
+}
+
 export function leave({ assignment, journal }: Clone, departure: ExitReason): JournalEvent {
   return { type: "left", epoch: assignment.epoch, round: assignment.round, cursor: journal.state.cursor, departure };
 }
@@ -105,13 +114,13 @@ export function end(clone: Clone, outcome: Outcome): JournalEvent {
   return leave(clone, { type: "ended", outcome });
 }
 
-/** Pauses the clone. But a swarm can do without an optional one, so only a limit lets that hold the others up. */
-export function halt(clone: Clone, pause: Pause): JournalEvent {
+/** Pauses the clone. An optional clone fails instead, so that it does not block the others, unless a limit is the cause. */
+export function pauseClone(clone: Clone, pause: Pause): JournalEvent {
   if (clone.assignment.spec.optional && !pause.limit) return end(clone, unsuccessful("failed", pause.reason));
   return leave(clone, { type: "paused", pause });
 }
 
-/** `chars`, or fewer for a model with so small a window that one result would fill it. */
-export function fitted({ model }: Clone, chars: number): number {
+/** Returns `chars`, or fewer if the model's context is so small that one result would fill it. */
+export function fitToModel({ model }: Clone, chars: number): number {
   return Math.min(chars, Math.max(1000, Math.floor(model?.room ?? Infinity)));
 }

@@ -1,10 +1,12 @@
 import { clipMiddle, oneLine } from "@roslin/base";
-import type { CommandRequest, CommandResult, Output } from "@roslin/protocol";
-import { type Clone, fitted, intend } from "./clone.ts";
-import { hurriedByMail } from "./interruptions.ts";
-import { summarizeOutput } from "./summary.ts";
+import type { CommandRequest, CommandResult, Output, TaskResult } from "@roslin/protocol";
+import { type Clone, fitToModel, intend } from "./clone.ts";
+import { interruptOnMail } from "./interruptions.ts";
+import { summarizeOutput } from "./summarize.ts";
 
 const MAX_CHARS = { trim: 8000, summary: 8000, full: 200_000 };
+
+const MAX_WAIT_SECONDS = 3600;
 
 export type CommandOptions = Pick<CommandRequest, "waitMs" | "overdue" | "attended"> & { fresh?: boolean };
 
@@ -14,20 +16,40 @@ export function succeeded(result: CommandResult): boolean {
 
 export function maxChars(clone: Clone): number {
   const { output } = clone.assignment.spec;
-  return output === "full" ? MAX_CHARS.full : fitted(clone, MAX_CHARS[output]);
+  return output === "full" ? MAX_CHARS.full : fitToModel(clone, MAX_CHARS[output]);
 }
 
-/** Runs a command, or after a restart collects the result of the run that an earlier life began. */
+export function toWaitMs(seconds: number): number {
+  return Math.min(Math.max(seconds, 0), MAX_WAIT_SECONDS) * 1000;
+}
+
+/** Runs a command. After a restart, it collects the result of the run that an earlier incarnation began. */
 export async function runCommand(clone: Clone, command: string, options: CommandOptions): Promise<CommandResult> {
   const isRepeat = clone.journal.state.intent !== null;
   const { fresh = false } = options;
   const { id } = intend(clone, command, fresh ? null : command);
   if (!isRepeat) clone.log({ type: fresh ? "check" : "command", msg: command });
   const running = clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });
-  const isModels = clone.journal.state.tasks[0]?.type === "call" && !fresh;
-  const result = await (isModels ? hurriedByMail(clone, id, running) : running);
+  const isFromModel = clone.journal.state.tasks[0]?.type === "call" && !fresh;
+  const result = await (isFromModel ? interruptOnMail(clone, id, running) : running);
   logResult(clone, result, Number(id));
   return result;
+}
+
+/** How a task ends whose last command gave `result`. */
+export function toTaskResult(result: CommandResult, more: { action?: string; waited: boolean }): TaskResult {
+  return result.state === "running"
+    ? { kind: "job_started", job: result.job, ...more }
+    : { kind: "executed", succeeded: succeeded(result), ...more };
+}
+
+/** Tells the model of the commands that ran, with their `results`, and of those that were left. */
+export async function describeSequence(clone: Clone, commands: string[], results: CommandResult[]): Promise<string> {
+  const ran: { command: string | undefined; result: string }[] = [];
+  for (const [at, result] of results.entries())
+    ran.push({ command: commands[at], result: await describeResult(clone, result) });
+  const left = commands.slice(results.length);
+  return clone.prompts.render("commands#plan", { ran, left, hasLeft: left.length > 0 });
 }
 
 export async function describeResult(clone: Clone, result: CommandResult): Promise<string> {
@@ -43,7 +65,7 @@ export function plainOutput({ head, omitted, tail }: Output): string {
   return omitted > 0 ? `${head}\n… ${omitted} bytes left out …\n${tail}` : head;
 }
 
-/** For a person: why a command did not succeed, with its last words. */
+/** Tells the user why a command did not succeed, with the last line of its output. */
 export function explainFailure(command: string, result: CommandResult): string {
   const lastLine = plainOutput(result.output).trim().split("\n").at(-1);
   return `\`${oneLine(command, 120)}\` ${endingOf(result)}${lastLine ? `: ${oneLine(lastLine, 200)}` : ""}`;

@@ -14,16 +14,16 @@ import {
 import { pendingMessages } from "@roslin/state";
 import { describeTask } from "./begin.ts";
 import { describeBudget } from "./budget.ts";
-import { type Clone, halt } from "./clone.ts";
-import { digest } from "./digest.ts";
+import { type Clone, pauseClone } from "./clone.ts";
+import { summarize } from "./summarize.ts";
 
 /** Shares of the tokens that are free. They leave room to work in, so that the next compaction is some way off. */
 const SHARE = { instructions: 0.4, reports: 0.15, summary: 0.2, turns: 0.25, lastTurn: 0.6 };
-const MOST_TOKENS = { summary: 2000, turns: 20_000 };
+const MAX_TOKENS = { summary: 2000, turns: 20_000 };
 /** With less than this free, no work could be done. */
-const LEAST_FREE = 200;
+const MIN_FREE_TOKENS = 200;
 /** Below this, a clipped result says nothing. */
-const LEAST_RESULT = 40;
+const MIN_RESULT_TOKENS = 40;
 
 /**
  * Replaces the conversation with one that takes fewer than `fit` tokens: a briefing, and the latest whole turns. Only
@@ -37,30 +37,30 @@ export async function compact(
 ): Promise<JournalEvent | null> {
   const { state } = clone.journal;
   const sizeWith = (messages: Message[]) => tokensInRequest({ ...request, messages });
-  const standing = await standingOf(clone, fit - sizeWith([]));
+  const facts = await briefingFacts(clone, fit - sizeWith([]));
   const briefing = (view: object): Message =>
-    userMessage(clone.prompts.render("compaction#briefing", { ...standing, ...view }));
+    userMessage(clone.prompts.render("compaction#briefing", { ...facts, ...view }));
   const free = fit - sizeWith([briefing({})]);
-  if (free < LEAST_FREE) return null;
+  if (free < MIN_FREE_TOKENS) return null;
 
   const history = [...state.messages, ...pendingMessages(state)];
-  const tell = (message: Message) => clone.prompts.render(`compaction#${message.role}`, flatten(message));
-  const transcriptOf = (messages: Message[]) => messages.map(tell).join("\n");
-  const { kept, from, isClipped } = latestTurns(history, free, clone.prompts.render("compaction#gap"), tell);
+  const toText = (message: Message) => clone.prompts.render(`compaction#${message.role}`, flatten(message));
+  const transcriptOf = (messages: Message[]) => messages.map(toText).join("\n");
+  const { kept, from, isClipped } = latestTurns(history, free, clone.prompts.render("compaction#gap"), toText);
   const dropped = from === 0 ? history : history.slice(0, from);
-  const digested = await digest(clone, "history", transcriptOf(dropped));
-  if (typeof digested !== "string" && digested.type === "paused") return halt(clone, digested.pause);
+  const summarized = await summarize(clone, "history", transcriptOf(dropped));
+  if (typeof summarized !== "string" && summarized.type === "paused") return pauseClone(clone, summarized.pause);
   // A server that refuses this too has some other objection than size, and the history would be lost for nothing.
-  if (typeof digested !== "string" && refusal !== null) return halt(clone, { reason: refusal });
-  // With no summary to be had, the latest of what was dropped is better than nothing.
-  const summary = typeof digested === "string" ? digested : transcriptOf(dropped.slice(1));
+  if (typeof summarized !== "string" && refusal !== null) return pauseClone(clone, { reason: refusal });
+  // If no summary can be made, a clipped transcript is better than nothing.
+  const summary = typeof summarized === "string" ? summarized : transcriptOf(dropped.slice(1));
 
   const text = transcriptOf(isClipped ? history : dropped);
   const { path } = await clone.sandbox("attach", { name: `history-${state.count}.md`, text });
   const first = briefing({
-    summary: clipToTokens(summary, Math.min(MOST_TOKENS.summary, free * SHARE.summary)),
+    summary: clipToTokens(summary, Math.min(MAX_TOKENS.summary, free * SHARE.summary)),
     files: path.replace(/\d+\.md$/, "*.md"),
-    instructions: standing.instructions.filter((told) => !kept.some((message) => textOf(message).includes(told))),
+    instructions: facts.instructions.filter((told) => !kept.some((message) => textOf(message).includes(told))),
   });
   const [before, after] = [tokensInRequest(request), sizeWith([first, ...kept])];
   if (after >= Math.min(before, fit)) return null;
@@ -72,7 +72,8 @@ export async function compact(
   return { type: "compacted", messages: [first, ...kept] };
 }
 
-async function standingOf(clone: Clone, tokens: number) {
+/** The parts of a briefing that come from state. */
+async function briefingFacts(clone: Clone, tokens: number) {
   const { children, instructions: all } = clone.journal.state;
   const instructions = newest(all, tokens * SHARE.instructions);
   const isPartial = instructions.length < all.length;
@@ -105,11 +106,11 @@ function newest(texts: string[], tokens: number): string[] {
 }
 
 /**
- * What to keep of a history, which stands for its messages from `from` on. A turn is a reply with all that answered it,
- * so no result is parted from its call. The model has not seen the last turn's answers yet, so that turn is clipped
- * rather than dropped: its answers if that is enough, and otherwise all of it, as `tell` puts it in words.
+ * Chooses what to keep of a history: `kept` replaces the messages from index `from` on. A turn is a reply with all that
+ * answered it, so no result is parted from its call. The model has not seen the last turn's results yet, so that turn
+ * is clipped and never dropped. If clipping its results is not enough, `toText` turns all of it into one clipped text.
  */
-export function latestTurns(history: Message[], free: number, gap: string, tell: (message: Message) => string) {
+export function latestTurns(history: Message[], free: number, gap: string, toText: (message: Message) => string) {
   const starts = history.flatMap(({ role }, at) => (role === "assistant" ? [at] : []));
   let from = starts.pop() ?? 0;
   const last = history.slice(from);
@@ -120,14 +121,14 @@ export function latestTurns(history: Message[], free: number, gap: string, tell:
     const each =
       (most - tokensInMessages(last.map((message, at) => (at === 0 ? message : withText(message, ""))))) /
       answers.length;
-    const inWords = () => clip(last.map((message) => clip(tell(message), most / last.length)).join("\n"), most);
+    const asText = () => clip(last.map((message) => clip(toText(message), most / last.length)).join("\n"), most);
     const kept: Message[] =
-      reply?.role === "assistant" && answers.length > 0 && each >= LEAST_RESULT
+      reply?.role === "assistant" && answers.length > 0 && each >= MIN_RESULT_TOKENS
         ? [reply, ...answers.map((answer) => withText(answer, clip(textOf(answer), each)))]
-        : [userMessage(inWords())];
+        : [userMessage(asText())];
     return { kept, from, isClipped: true };
   }
-  let left = Math.min(MOST_TOKENS.turns, free * SHARE.turns) - tokensInMessages(last);
+  let left = Math.min(MAX_TOKENS.turns, free * SHARE.turns) - tokensInMessages(last);
   for (const start of starts.reverse()) {
     left -= tokensInMessages(history.slice(start, from));
     if (left < 0) break;

@@ -1,13 +1,13 @@
 import { formatDuration, oneLine } from "@roslin/base";
 import type { JournalEvent } from "@roslin/protocol";
+import { failedChildren, workingChildren } from "./children.ts";
 import { type Clone, done, end, intend } from "./clone.ts";
 import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
 import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 import { rememberSolution } from "./memories.ts";
-import { doubtReply, resultOfReply } from "./plain-reply.ts";
-import { failedChildren } from "./steps.ts";
-import { endTurn, idle, owedAnswers, workingChildren } from "./waiting.ts";
+import { challengeReply, resultOfReply } from "./plain-reply.ts";
+import { endTurn, owedAnswers, waitOrPark } from "./waiting.ts";
 
 /** A check that is still running by then is taken not to pass yet. */
 const PRECHECK_MS = 15_000;
@@ -19,7 +19,7 @@ interface Claim {
 }
 
 /**
- * Weighs a claim to be done. It stands only when the children have reported, the model has seen all that it was told,
+ * Judges a claim of success. It is accepted only when the children have reported, the model has seen all its mail,
  * and the check passes. Otherwise the model is told why not, and goes on.
  */
 export async function conclude(clone: Clone, given: string, by: "plan" | "model"): Promise<JournalEvent> {
@@ -35,36 +35,31 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
     const wasTold = hasUnseenMessage(clone) || kinds.has("paused") || kinds.has("question");
     const owed = wasTold ? null : await owedAnswers(clone);
     if (owed) return done(owed);
-    if (!wasTold && workingChildren(state).length > 0) return idle(clone, null);
-    // Commands whose clones have all succeeded leave a model nothing to decide.
+    if (!wasTold && workingChildren(clone).length > 0) return waitOrPark(clone, null);
+    // If a plan's children have all succeeded, the model has nothing to decide.
     const hasNews = kinds.has("outcome") && (by === "model" || failedChildren(clone).length > 0);
     if (wasTold || hasNews) return done(clone.prompts.render("turns#news"));
-    const doubt = isPlainReply && doubtReply(clone, result);
+    const doubt = isPlainReply && challengeReply(clone, result);
     if (doubt) return doubt;
   }
   const { check, result: schema } = clone.assignment.spec;
-  const vetted = schema && (await clone.equipment("vet", { text: result }));
-  if (vetted && "faults" in vetted) {
-    const reason = `its result does not fit the schema: ${oneLine(vetted.faults, 300)}`;
+  const validated = schema && (await clone.equipment("vet", { text: result }));
+  if (validated && "faults" in validated) {
+    const reason = `its result does not fit the schema: ${oneLine(validated.faults, 300)}`;
     clone.log({ type: "notice", level: "warn", msg: reason });
-    return turnDown(clone, { result, by }, reason, async (left) =>
-      clone.prompts.render("turns#misfit", { ...vetted, left }),
+    return reject(clone, { result, by }, reason, async (left) =>
+      clone.prompts.render("turns#misfit", { ...validated, left }),
     );
   }
-  const claim = vetted ? { ...vetted, result: JSON.stringify(vetted.data), by } : { result, by };
+  const claim = validated ? { ...validated, result: JSON.stringify(validated.data), by } : { result, by };
   return check === null ? succeed(clone, claim, false) : runCheck(clone, check, claim);
 }
 
-/** Sends the model back to work with the reason, unless its attempts are used up. Those of commands are not counted. */
-async function turnDown(
-  clone: Clone,
-  { result, by }: Claim,
-  reason: string,
-  explain: (left: number) => Promise<string>,
-) {
-  const failedCheck = by === "model";
-  const left = clone.assignment.limits.attempts - clone.journal.state.failedChecks - Number(failedCheck);
-  if (clone.model && left > 0) return done(await explain(left), { kind: failedCheck ? "rejected" : "plain" });
+/** Sends the model back to work with the reason, unless its attempts are used up. A plan's attempt does not count. */
+async function reject(clone: Clone, { result, by }: Claim, reason: string, explain: (left: number) => Promise<string>) {
+  const isAttempt = by === "model";
+  const left = clone.assignment.limits.attempts - clone.journal.state.failedChecks - Number(isAttempt);
+  if (clone.model && left > 0) return done(await explain(left), { kind: isAttempt ? "rejected" : "plain" });
   return end(clone, { status: "failed", result: result || null, reason, checked: false });
 }
 
@@ -79,7 +74,7 @@ function succeed(clone: Clone, { result, data }: Claim, checked: boolean): Journ
   });
 }
 
-/** A check that passes before any work cannot tell whether the work was done, which the person should know. */
+/** A check that passes before any work cannot tell whether the work was done, which the user should know. */
 export async function precheck(clone: Clone): Promise<JournalEvent> {
   const command = clone.assignment.spec.check ?? "";
   const { id } = intend(clone, command, null);
@@ -96,26 +91,26 @@ export async function precheck(clone: Clone): Promise<JournalEvent> {
 async function runCheck(clone: Clone, check: string, claim: Claim): Promise<JournalEvent> {
   const { checkTimeMs } = clone.assignment.limits;
   const { intent } = clone.journal.state;
-  const verdict = await runCommand(clone, check, {
+  const checked = await runCommand(clone, check, {
     waitMs: checkTimeMs,
     overdue: "kill",
     attended: false,
     fresh: true,
   });
-  // A check that is lost within the life that began it has wrecked its own sandbox, and would do so again.
-  if (verdict.state === "lost" && intent !== null) return { type: "abandoned" };
-  if (succeeded(verdict)) {
+  // A check that is lost in the incarnation that began it has wrecked its own sandbox, and would do so again.
+  if (checked.state === "lost" && intent !== null) return { type: "abandoned" };
+  if (succeeded(checked)) {
     await rememberSolution(clone);
     return succeed(clone, claim, true);
   }
 
-  const limit = verdict.state === "killed" ? formatDuration(checkTimeMs) : null;
-  const reason = `check: ${explainFailure(check, verdict)}${limit ? ` (the limit check_time is ${limit})` : ""}`;
+  const limit = checked.state === "killed" ? formatDuration(checkTimeMs) : null;
+  const reason = `check: ${explainFailure(check, checked)}${limit ? ` (the limit check_time is ${limit})` : ""}`;
   const goal = clone.model?.isSimple && clone.assignment.spec.goals.join("\n");
-  return turnDown(clone, claim, reason, async (left) =>
+  return reject(clone, claim, reason, async (left) =>
     clone.prompts.render("turns#check-failed", {
       check,
-      output: await describeResult(clone, verdict),
+      output: await describeResult(clone, checked),
       left,
       limit,
       goal,

@@ -10,23 +10,25 @@ import {
 import { begin } from "./begin.ts";
 import { type Clone, end, leave } from "./clone.ts";
 import { conclude, precheck } from "./conclude.ts";
-import { runPlan, runSetup } from "./given-commands.ts";
-import { arrive, checkpoint, isIsolated, moveIn, secure } from "./isolation/copy.ts";
-import { absorb, handIn } from "./isolation/merging.ts";
-import { compareWithRunner } from "./power-cut.ts";
+import { checkpoint, isIsolated, openCopy, replaceSandbox, saveFilesFor } from "./isolation/copy.ts";
+import { mergeInbound, mergeIntoSuperior } from "./isolation/merging.ts";
+import { runPlan, runSetup } from "./plan/run.ts";
+import { findUnrecorded } from "./power-cut.ts";
 import { think } from "./think.ts";
-import { callTool } from "./tools/index.ts";
-import { listen } from "./waiting.ts";
+import { callTool } from "./tools/call.ts";
+import { awaitMail } from "./waiting.ts";
 
 type Action =
-  Task | { type: "openCopy" | "move" | "begin" | "absorb" | "think" | "listen" } | { type: "end"; outcome: Outcome };
+  | Task
+  | { type: "openCopy" | "replaceSandbox" | "begin" | "mergeInbound" | "think" | "awaitMail" }
+  | { type: "end"; outcome: Outcome };
 
 export type Eviction = Pick<AbortSignal, "aborted">;
 
 /**
  * Runs a clone until it ends, parks or pauses. Each turn of the loop adds to the journal, and what comes next depends
- * on the journal alone. So recovery is no special path: a new process folds the journal and enters this same loop.
- * Null means that it was evicted.
+ * on the journal alone. So recovery needs no code of its own: a new process folds the journal and enters this loop.
+ * Returns null if the clone was evicted.
  */
 export async function live(clone: Clone, eviction: Eviction): Promise<ExitReason | null> {
   for (let isFirst = true; !eviction.aborted; isFirst = false) {
@@ -40,11 +42,11 @@ export async function live(clone: Clone, eviction: Eviction): Promise<ExitReason
 }
 
 async function step(clone: Clone, isFirst: boolean): Promise<JournalEvent> {
-  if (isFirst && nextAction(clone).type !== "end") await compareWithRunner(clone);
-  return secure(clone, await perform(clone, nextAction(clone)));
+  if (isFirst && nextAction(clone).type !== "end") await findUnrecorded(clone);
+  return saveFilesFor(clone, await perform(clone, nextAction(clone)));
 }
 
-/** Any other error is a crash, and the clone is restarted. */
+/** Turns the errors that a restart cannot fix into an end or a pause. Any other error crashes the process. */
 function afterFault(clone: Clone, error: unknown): JournalEvent {
   if (hasCode(error, "setup") || hasCode(error, "corrupt")) return end(clone, unsuccessful("failed", error.message));
   if (!hasCode(error, "disk_full")) throw error;
@@ -57,22 +59,22 @@ function nextAction(clone: Clone): Action {
   const isNewRound = state.round < clone.assignment.round;
   if (state.outcome && !isNewRound) return { type: "end", outcome: state.outcome };
   if (isIsolated(clone) && !state.copy.isCurrent) return { type: "openCopy" };
-  if (state.isImported) return { type: "move" };
+  if (state.isImported) return { type: "replaceSandbox" };
   if (isNewRound) return { type: "begin" };
-  if (state.copy.inbound.length > 0 && state.intent === null && !state.copy.unsaved) return { type: "absorb" };
-  return state.tasks[0] ?? { type: state.awaitsMailFrom ? "listen" : "think" };
+  if (state.copy.inbound.length > 0 && state.intent === null && !state.copy.unsaved) return { type: "mergeInbound" };
+  return state.tasks[0] ?? { type: state.awaitsMailFrom ? "awaitMail" : "think" };
 }
 
 async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
   switch (action.type) {
     case "openCopy":
-      return arrive(clone);
-    case "move":
-      return moveIn(clone);
-    case "absorb":
-      return absorb(clone);
+      return openCopy(clone);
+    case "replaceSandbox":
+      return replaceSandbox(clone);
+    case "mergeInbound":
+      return mergeInbound(clone);
     case "merge":
-      return handIn(clone, action.outcome);
+      return mergeIntoSuperior(clone, action.outcome);
     case "begin":
       return begin(clone);
     case "setup":
@@ -83,8 +85,8 @@ async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
       return runPlan(clone);
     case "think":
       return think(clone);
-    case "listen":
-      return listen(clone);
+    case "awaitMail":
+      return awaitMail(clone);
     case "call":
       return callTool(clone, action.call);
     case "finish":

@@ -1,6 +1,6 @@
 import { headOf, oneLine } from "@roslin/base";
 import type { Answer, JournalEvent, Letter, Mail, Note, Outcome } from "@roslin/protocol";
-import { type Clone, fitted } from "./clone.ts";
+import { type Clone, fitToModel } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
 
 /** A text longer than this reaches the model as its start and the path of a file. */
@@ -8,7 +8,7 @@ const INLINE_CHARS = 8000;
 
 type News = Exclude<Mail, { type: "answer" | "turn" }>;
 
-/** The event that takes new mail into the conversation and moves the cursor, in one step. Null if there is none. */
+/** Returns the event that adds new mail to the conversation and moves the cursor, or null if there is no new mail. */
 export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent | null> {
   return takeMail(clone, await clone.mailbox.after(clone.journal.state.cursor, waitMs));
 }
@@ -19,7 +19,7 @@ export async function takeMail(clone: Clone, letters: Letter[]): Promise<Journal
   const notes: Note[] = [];
   let answer: Answer | undefined;
   for (const { number, mail } of letters) {
-    // A chat has no goal to recall by, so the first thing that it is told stands for one.
+    // A chat has no goal to recall by, so its first message serves as the query.
     const isOpening = mail.type === "message" && number === 1 && clone.assignment.spec.isChat;
     const recalled = isOpening && (await recallAtStart(clone, mail.text));
     if (recalled) notes.push({ kind: "remark", text: recalled });
@@ -27,12 +27,12 @@ export async function takeMail(clone: Clone, letters: Letter[]): Promise<Journal
     if (mail.type !== "answer") notes.push(await noteOf(clone, number, mail));
     else if (mail.ticket === clone.journal.state.question?.ticket) answer = mail.answer;
   }
-  if (answer) clone.log({ type: "answer", msg: inWords(answer), fields: { answer: answer.type } });
+  if (answer) clone.log({ type: "answer", msg: describeAnswer(answer), fields: { answer: answer.type } });
   return { type: "read", cursor: last.number, notes, answer };
 }
 
 async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
-  const text = await byReference(clone, `mail-${number}.md`, await describe(clone, mail));
+  const text = await inlineOrAttach(clone, `mail-${number}.md`, await describe(clone, mail));
   const from = "from" in mail ? mail.from : undefined;
   const keep = mail.type === "message" && (from === null || from === clone.assignment.superior);
   clone.log({ type: "mail", msg: oneLine(text, 300), fields: { from: from ?? null, kind: mail.type } });
@@ -43,7 +43,7 @@ async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
   return { text, kind: mail.type, from, keep, snapshot };
 }
 
-function inWords(answer: Answer): string {
+function describeAnswer(answer: Answer): string {
   switch (answer.type) {
     case "approved":
       return "approved";
@@ -70,11 +70,12 @@ export async function describeOutcome(
   return path === null ? report : `${report}\n${prompts.render("workspace#unmerged", { path })}`;
 }
 
-export async function byReference(clone: Clone, name: string, text: string): Promise<string> {
-  if (text.length <= fitted(clone, INLINE_CHARS)) return text;
+/** Returns a short text as it is. A long one is saved in the sandbox as `name`, and its start and path are returned. */
+export async function inlineOrAttach(clone: Clone, name: string, text: string): Promise<string> {
+  if (text.length <= fitToModel(clone, INLINE_CHARS)) return text;
   const { path } = await clone.sandbox("attach", { name, text });
   return clone.prompts.render("mail#attached", {
-    start: headOf(text, fitted(clone, INLINE_CHARS) / 4),
+    start: headOf(text, fitToModel(clone, INLINE_CHARS) / 4),
     length: text.length,
     path,
   });
@@ -88,7 +89,7 @@ async function describe(clone: Clone, mail: News): Promise<string> {
   return clone.prompts.render(`mail#${isLost ? "lost-job" : mail.type}`, mail);
 }
 
-/** Whether it has taken a message from its mailbox that its model has yet to be asked about. */
+/** Whether the clone has read a message that has not been in a request to its model yet. */
 export function hasUnseenMessage({ model, mailbox, journal: { state } }: Clone): boolean {
   if (!model || state.cursor === state.seen) return false;
   return mailbox.known(state.seen).some(({ number, mail }) => number <= state.cursor && mail.type === "message");

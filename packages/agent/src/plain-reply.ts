@@ -3,10 +3,10 @@ import { type JournalEvent, textOf, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end } from "./clone.ts";
 
 /**
- * A reply with no call may be a question, or a way of giving up. With no check to tell, the model is asked once to say
- * which. A question is never taken for a success, even if the check would pass. Null lets the reply finish.
+ * A reply with no call may be a question, or a way of giving up. If no check can tell, the model is asked once to
+ * say which. A question is never taken for a success, even if the check would pass. Null lets the reply finish.
  */
-export function doubtReply(clone: Clone, text: string): JournalEvent | null {
+export function challengeReply(clone: Clone, text: string): JournalEvent | null {
   const { check, tools } = clone.assignment.spec;
   if (!isQuestion(text) && (check !== null || followsReminder(clone))) return null;
   if (followsReminder(clone))
@@ -31,7 +31,7 @@ function followsReminder({ journal: { state } }: Clone): boolean {
   return state.remindedAt === state.steps - 1;
 }
 
-/** By its last paragraph of prose. A list of choices may follow that. */
+/** Judges by the last paragraph of prose, which a list of choices may follow. */
 function isQuestion(text: string): boolean {
   if (/^[[{].*[\]}]$/s.test(text)) return false;
   const paragraphs = text

@@ -2,12 +2,13 @@ import { plural } from "@roslin/base";
 import type { Effect, JournalEvent } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 import { describeResult } from "./commands.ts";
-import { byReference } from "./mail.ts";
+import { inlineOrAttach } from "./mail.ts";
 
-// A broker that does not flush each record can lose the end of a journal in a power cut. The runner's log loses nothing.
-// What the journal still plans to do is answered from that log (see `intend`), and the model is told of the rest.
+// A broker that does not flush each record can lose the end of a journal in a power cut, but the runner's log of
+// effects survives. An effect that the journal still plans is answered from that log (see `intend`), and the model is
+// told of the others.
 
-export async function compareWithRunner(clone: Clone): Promise<void> {
+export async function findUnrecorded(clone: Clone): Promise<void> {
   const effects = await clone.sandbox("effects", { after: clone.journal.state.lastEffect });
   if (effects.length === 0) return;
   clone.journal.append({ type: "effects_found", effects });
@@ -15,7 +16,7 @@ export async function compareWithRunner(clone: Clone): Promise<void> {
   clone.log({ type: "notice", level: "warn", msg });
 }
 
-export async function tellUnrecorded(clone: Clone): Promise<JournalEvent | null> {
+export async function reportUnrecorded(clone: Clone): Promise<JournalEvent | null> {
   const { unrecorded, count } = clone.journal.state;
   if (unrecorded.length === 0) return null;
   const effects: { what: string | null; result: string }[] = [];
@@ -24,7 +25,7 @@ export async function tellUnrecorded(clone: Clone): Promise<JournalEvent | null>
     effects,
     isUndone: unrecorded.some(({ isUndone }) => isUndone),
   });
-  return { type: "effects_reported", note: await byReference(clone, `unrecorded-${count}.md`, text) };
+  return { type: "effects_reported", note: await inlineOrAttach(clone, `unrecorded-${count}.md`, text) };
 }
 
 async function describe(clone: Clone, { result }: Effect): Promise<string> {

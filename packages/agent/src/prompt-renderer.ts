@@ -1,7 +1,7 @@
 import { type Prompts, sectionsOf } from "@roslin/protocol";
 import mustache from "mustache";
 
-/** Turns prompt files into the words that a model reads. No such word is written in code. */
+/** Renders prompt files. All text that a model reads comes from them, and none is written in code. */
 export class PromptRenderer {
   private readonly sections = new Map<string, Map<string, string>>();
 

@@ -14,7 +14,7 @@ import { type JournalState, pendingMessages } from "@roslin/state";
 const cleaned = memoize(clean);
 
 /**
- * The one way from a journal to a request. Whatever a model or a command has produced, the history that comes out is
+ * Builds the request for a journal. Whatever a model or a command has produced, the history that comes out is
  * one that providers accept: JSON arguments, well-formed Unicode, no empty turn and no two user turns in a row.
  */
 export function buildRequest(state: JournalState, tools: ToolDefinition[]): ModelRequest {

@@ -14,9 +14,9 @@ export interface SwarmLink {
   spawn(request: { id: string; child: SpawnRequest }): SpawnResult;
   send(request: { id: string; to: string; text: string; seen: number }): SendResult;
   ask(request: AskedQuestion): AskResult;
-  /** The clones that are waiting for its answer. */
+  /** The clones that are waiting for this clone's answer. */
   askers(request: null): string[];
-  /** Null until it is first in line to merge. Then it has the last merge, and no other will land before it steps aside. */
+  /** Null until the clone is first in the queue. Then `head` is the last merge, and stays so until the clone leaves. */
   joinMergeQueue(request: null): { head: Snapshot | null } | null;
   leaveMergeQueue(request: null): null;
   land(request: { onto: Snapshot | null; snapshot: Snapshot }): boolean;

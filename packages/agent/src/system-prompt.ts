@@ -1,11 +1,11 @@
 import { headOf } from "@roslin/base";
 import { type SandboxFacts, TRAITS } from "@roslin/protocol";
-import { type Clone, fitted } from "./clone.ts";
+import { type Clone, fitToModel } from "./clone.ts";
 import { isIsolated } from "./isolation/copy.ts";
 
 const GUIDE_CHARS = 32_000;
 
-/** What all clones share comes first, so that a provider's cache serves them all. */
+/** What all clones share comes first, so that they share a prefix in the provider's cache. */
 export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<string> {
   const { prompts, assignment, model } = clone;
   const { isChat, instructions } = assignment.spec;
@@ -21,7 +21,7 @@ export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<s
 async function guideOf(clone: Clone): Promise<string | null> {
   const { text: whole } = await clone.sandbox("guide", {});
   if (whole === null) return null;
-  const text = headOf(whole, fitted(clone, GUIDE_CHARS));
+  const text = headOf(whole, fitToModel(clone, GUIDE_CHARS));
   const isCut = text.length < whole.length;
   if (isCut)
     clone.log({

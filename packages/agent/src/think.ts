@@ -14,13 +14,13 @@ import {
 import type { JournalState, Loop } from "@roslin/state";
 import { NO_MODEL } from "./begin.ts";
 import { warnOfLimits } from "./budget.ts";
-import { type Clone, end, halt, leave } from "./clone.ts";
+import { type Clone, end, leave, pauseClone } from "./clone.ts";
 import { compact } from "./compact.ts";
-import { isUrgent, listeningFor } from "./interruptions.ts";
+import { isUrgent, watchMailDuring } from "./interruptions.ts";
 import { takeMail } from "./mail.ts";
-import { tellUnrecorded } from "./power-cut.ts";
+import { reportUnrecorded } from "./power-cut.ts";
 import { buildRequest } from "./request.ts";
-import { toolDefinitions } from "./tools/index.ts";
+import { toolsetOf } from "./tools/index.ts";
 
 const FAULTS: Record<ReplyFault | "empty", string> = {
   cut: "was cut short",
@@ -30,16 +30,16 @@ const FAULTS: Record<ReplyFault | "empty", string> = {
   empty: "was empty",
 };
 
-const RUTS: Record<Loop["kind"], (times: number) => string> = {
+const LOOPS: Record<Loop["kind"], (times: number) => string> = {
   same: (times) => `has done the same thing ${times} times, to the same effect`,
   alike: (times) => `has made the same calls ${times} times`,
   chatter: (times) => `has sent one clone ${times} messages with no work between them`,
 };
 
-/** One turn of the model, once it has been given the mail that has come. */
+/** Asks the model for its next turn, unless there is mail or a warning to record first. */
 export async function think(clone: Clone): Promise<JournalEvent> {
   const { state } = clone.journal;
-  const first = (await takeMail(clone, clone.mailbox.known(state.cursor))) ?? mindRut(clone);
+  const first = (await takeMail(clone, clone.mailbox.known(state.cursor))) ?? checkForLoop(clone);
   if (first) return first;
   if (!clone.model) {
     // A message has reopened a clone that cannot read it, so its outcome stands.
@@ -47,47 +47,49 @@ export async function think(clone: Clone): Promise<JournalEvent> {
     return leave(clone, { type: "paused", pause: { reason: NO_MODEL } });
   }
 
-  const news = await tellUnrecorded(clone);
+  const news = await reportUnrecorded(clone);
   if (news) return news;
-  const request = buildRequest(state, await toolDefinitions(clone));
+  const request = buildRequest(state, (await toolsetOf(clone)).offered);
   const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
-  const thought = await listeningFor(
+  const result = await watchMailDuring(
     clone,
     { cursor: state.cursor, matters: isUrgent },
     clone.model.turn(request, turn),
   );
-  if (thought.type === "low") return warnOfLimits(clone, thought.budget) ?? think(clone);
-  if (thought.type === "cut") return afterCut(clone, thought.said);
-  if (thought.type === "reply") return accept(clone, thought.reply);
-  if (thought.type === "paused") return halt(clone, thought.pause);
-  if (thought.type === "failed") return end(clone, unsuccessful("failed", thought.reason));
+  if (result.type === "low") return warnOfLimits(clone, result.budget) ?? think(clone);
+  if (result.type === "cut") return afterCancel(clone, result.said);
+  if (result.type === "reply") return accept(clone, result.reply);
+  if (result.type === "paused") return pauseClone(clone, result.pause);
+  if (result.type === "failed") return end(clone, unsuccessful("failed", result.reason));
 
-  const compacted = await compact(clone, request, thought);
+  const compacted = await compact(clone, request, result);
   if (compacted) return compacted;
-  if (thought.refusal !== null) return end(clone, unsuccessful("failed", thought.refusal));
+  if (result.refusal !== null) return end(clone, unsuccessful("failed", result.refusal));
   const fix = 'Give the model a larger "context", or resume with another --model';
-  return halt(clone, {
-    reason: `its prompt and goal leave no room in the ${thought.fit} tokens that its model can take. ${fix}`,
+  return pauseClone(clone, {
+    reason: `its prompt and goal leave no room in the ${result.fit} tokens that its model can take. ${fix}`,
   });
 }
 
-/** The person has read those words, and may well refer to them. */
-function afterCut(clone: Clone, said: string): JournalEvent {
+/** The model is told what it had written, because the user has read that and may refer to it. */
+function afterCancel(clone: Clone, said: string): JournalEvent {
   clone.log({ type: "notice", msg: "its reply was cut short by a person", fields: { cut: true } });
   const notes = said ? [{ kind: "remark" as const, text: clone.prompts.render("turns#interrupted", { said }) }] : [];
   return { type: "read", cursor: clone.journal.state.cursor, notes };
 }
 
-/** A clone that goes round in circles is warned half-way to its limit, and paused there. */
-function mindRut(clone: Clone): JournalEvent | null {
+/** A clone that repeats itself is warned half-way to its limit, and paused there. */
+function checkForLoop(clone: Clone): JournalEvent | null {
   const { loops } = clone.journal.state;
   const { kind, times, severity } = loops.worst(clone.assignment.limits.repeats ?? Infinity);
   const isWarned = loops.warned.has(kind);
   if (severity >= 1 && isWarned) {
-    return halt(clone, { reason: `it is stuck: it ${RUTS[kind](times)}. \`roslin tell\` it what to do, then resume` });
+    return pauseClone(clone, {
+      reason: `it is stuck: it ${LOOPS[kind](times)}. \`roslin tell\` it what to do, then resume`,
+    });
   }
   if (severity < 0.5 || times < 2 || isWarned) return null;
-  clone.log({ type: "notice", level: "warn", msg: `it may be stuck: it ${RUTS[kind](times)}` });
+  clone.log({ type: "notice", level: "warn", msg: `it may be stuck: it ${LOOPS[kind](times)}` });
   return { type: "warned", loop: kind, text: clone.prompts.render(`turns#stuck-${kind}`, { times }) };
 }
 
@@ -115,7 +117,7 @@ function accept(clone: Clone, { message, fault: reported }: ModelReply): Journal
   return { type: "replied", message: assistantMessage(textOf(message), calls, native), tasks, notes: [] };
 }
 
-/** Some servers give calls no id, or the same one every turn. An inherited history has ids of another count. */
+/** Some servers give calls no id, or the same one every turn. A forked history holds ids from another journal. */
 function withUniqueIds(calls: ToolCall[], { messages, count }: JournalState): ToolCall[] {
   const given = new Set<string>();
   const isTaken = (id: string) => given.has(id) || messages.some((each) => each.role === "tool" && each.callId === id);

@@ -1,19 +1,13 @@
 import { listNames } from "@roslin/base";
-import type { JournalEvent } from "@roslin/protocol";
-import { textOf } from "@roslin/protocol";
-import type { JournalState } from "@roslin/state";
+import { type JournalEvent, textOf } from "@roslin/protocol";
 import { type Clone, done, leave } from "./clone.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 
-/** A wait that is longer than this is not worth a process. */
+/** A clone that waits for longer than this gives up its process. */
 const PARK_AFTER_MS = 1000;
 
-export function workingChildren({ children }: JournalState): string[] {
-  return [...children].flatMap(([name, report]) => (report === null ? [name] : []));
-}
-
 /** Waits a moment for mail, and otherwise parks. The supervisor runs the clone again for mail, or at `wakeAtMs`. */
-export async function idle(clone: Clone, wakeAtMs: number | null): Promise<JournalEvent> {
+export async function waitOrPark(clone: Clone, wakeAtMs: number | null): Promise<JournalEvent> {
   const leftMs = (wakeAtMs ?? Infinity) - clone.now();
   const mail = await readMail(clone, Math.min(PARK_AFTER_MS, leftMs));
   if (mail) return mail;
@@ -21,21 +15,21 @@ export async function idle(clone: Clone, wakeAtMs: number | null): Promise<Journ
   return leave(clone, { type: "parked", wakeAtMs });
 }
 
-/** A chat's lead has said its piece. It goes on at once only if it has news that the model has not seen. */
+/** Ends a chat's turn. The clone goes on at once only if it has news that the model has not seen. */
 export async function endTurn(clone: Clone, text: string | null): Promise<JournalEvent> {
   const { notes, messages } = clone.journal.state;
-  // Only once in a row, since it may be passing the question on to the person.
+  // The model is not reminded twice in a row, since it may be passing the question on to the user.
   const owed = await owedAnswers(clone);
   if (owed && !messages.slice(-2, -1).some((message) => textOf(message).includes(owed))) return done(owed);
   const hasNews = notes.some(({ kind }) => kind !== "remark") || hasUnseenMessage(clone);
   return done(text, { kind: hasNews ? "plain" : "turn_ended" });
 }
 
-export async function listen(clone: Clone): Promise<JournalEvent> {
+export async function awaitMail(clone: Clone): Promise<JournalEvent> {
   const mail = await readMail(clone);
   if (mail) return mail;
   clone.log({ type: "listening", msg: "waiting for a message" });
-  return idle(clone, null);
+  return waitOrPark(clone, null);
 }
 
 /** A reminder for a clone that is about to wait, or end, while others wait for its answer. */

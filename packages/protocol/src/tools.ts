@@ -1,7 +1,6 @@
 import type { ToolDefinition } from "./conversation.ts";
 
-// What a clone has besides its sandbox: the web, and the tools that its user has added.
-
+/** The names that a goal file may use. The tools themselves are in the agent, which a reader of goal files cannot load. */
 export const BUILT_IN_TOOLS = [
   "shell",
   "job",
@@ -20,6 +19,7 @@ export const BUILT_IN_TOOLS = [
   "browse",
   "finish",
 ] as const;
+export type BuiltInToolName = (typeof BUILT_IN_TOOLS)[number];
 
 export interface ToolsSpec {
   /** The built-in tools that it may not use. */

@@ -1,51 +1,50 @@
 import type { Answer, JournalEvent, Proposal } from "@roslin/protocol";
 import { type Clone, done } from "../clone.ts";
-import { inquire, type Open } from "../inquire.ts";
-import { isOvertaken } from "../interruptions.ts";
+import { isSuperseded } from "../interruptions.ts";
+import { askQuestion, type Unanswered } from "../questions.ts";
 import { needsConsent } from "./patterns.ts";
 
-export type Withheld = Extract<Answer, { type: "denied" | "overtaken" }>;
+/** What a step is about to do, for the goal's `approve` policy to judge. */
+export interface ProposedStep extends Proposal {
+  /** The command that the policy's patterns are matched against. Default: `text`. */
+  command?: string;
+  /** Only patterns whose first word is `action` apply, so `approve: always` does not. */
+  isOptIn?: boolean;
+}
 
-/** Null lets the clone go ahead. `command` is what the policy's patterns are tried on. */
-export async function objection(
-  clone: Clone,
-  proposal: Proposal,
-  command = proposal.text,
-): Promise<Withheld | Open | null> {
+/** The user denied the step, or spoke after the model had chosen it. */
+export type Refusal = Extract<Answer, { type: "denied" | "overtaken" }>;
+
+/** A proposal that needs consent only if a pattern names the tool. `subjects` are the ways to spell what it acts on. */
+export function optIn(tool: string, ...subjects: string[]): ProposedStep {
+  const command = subjects.map((subject) => `${tool} ${JSON.stringify(subject)}`).join("\n");
+  return { action: tool, text: subjects[0] ?? "", command, isOptIn: true };
+}
+
+/** Decides whether the first task's next step may be taken, and asks the user if the policy says so. Null means yes. */
+export async function seekConsent(clone: Clone, step: ProposedStep | null): Promise<Refusal | Unanswered | null> {
   const { intent, question } = clone.journal.state;
-  // An effect that has begun had its consent, and a question that is open must get its answer.
-  if (intent !== null || (question === null && !needsConsent(clone.assignment.spec.approve, command))) return null;
-  const answer = await inquire(clone, { kind: "approval", ...proposal });
-  if (answer.type === "approved" && !isOvertaken(clone)) return null;
+  // An effect that has begun already had its consent.
+  if (intent !== null) return null;
+  if (question === null && isSuperseded(clone)) return { type: "overtaken" };
+  // An open question must get its answer, even if the policy has changed since.
+  if (step === null || (question === null && !isCovered(clone.assignment.spec.approve, step))) return null;
+  const answer = await askQuestion(clone, { kind: "approval", action: step.action, text: step.text });
+  if (answer.type === "approved" && !isSuperseded(clone)) return null;
   return answer.type === "open" || answer.type === "denied" ? answer : { type: "overtaken" };
 }
 
-/** The step to take instead of a tool's own, or null if the tool may go ahead. */
-export async function withoutConsent(clone: Clone, proposal: Proposal, command?: string): Promise<JournalEvent | null> {
-  const found = await objection(clone, proposal, command);
-  return found && (found.type === "open" ? found.next : withhold(clone, found, proposal.text || proposal.action));
+function isCovered(patterns: string[], { action, text, command = text, isOptIn }: ProposedStep): boolean {
+  return needsConsent(isOptIn ? patterns.filter((pattern) => pattern.split(" ")[0] === action) : patterns, command);
 }
 
-/** The same, for a tool that `approve: always` leaves alone. `subjects` are the ways to write what the call is about. */
-export async function withoutNamedConsent(
-  clone: Clone,
-  tool: string,
-  subjects: string[],
-): Promise<JournalEvent | null> {
-  const patterns = clone.assignment.spec.approve.filter((pattern) => pattern.split(" ")[0] === tool);
-  const command = subjects.map((subject) => `${tool} ${JSON.stringify(subject)}`).join("\n");
-  return needsConsent(patterns, command)
-    ? withoutConsent(clone, { action: tool, text: subjects[0] ?? "" }, command)
-    : null;
-}
-
-/** Ends the task, and the others that are waiting: they were planned on the strength of this one. */
-export function withhold(clone: Clone, why: Withheld, what: string, report = ""): JournalEvent {
-  const say = (section: string) =>
-    clone.prompts.render(`questions#${section}`, { ...why, what: what.slice(0, 200).toWellFormed() });
-  return done([report, say(why.type)].filter(Boolean).join("\n"), {
+/** Ends the refused task. The tasks behind it are dropped too, because they were planned on top of it. */
+export function withhold(clone: Clone, refusal: Refusal, what: string, report = ""): JournalEvent {
+  const render = (section: string) =>
+    clone.prompts.render(`questions#${section}`, { ...refusal, what: what.slice(0, 200).toWellFormed() });
+  return done([report, render(refusal.type)].filter(Boolean).join("\n"), {
     kind: "withheld",
-    skipText: say("skipped"),
-    ...(why.type === "denied" && { instruction: say("denied-earlier") }),
+    skipText: render("skipped"),
+    instruction: refusal.type === "denied" ? render("denied-earlier") : undefined,
   });
 }

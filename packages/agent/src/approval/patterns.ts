@@ -15,13 +15,14 @@ const MAX_WRAPPERS = 4;
 
 /**
  * Whether any command in `text` matches one of the patterns. In doubt it says yes: a needless question costs little.
- * It cannot see what a script or an interpreter will do, so it is a guard against mistakes and no boundary.
+ * It cannot see what a script or an interpreter will do, so it guards against mistakes and is not a boundary.
  */
 export function needsConsent(patterns: readonly string[], text: string, depth = 0): boolean {
   if (patterns.length === 0) return false;
   const commands = patterns.includes(EVERYTHING) || depth > MAX_WRAPPERS ? null : simpleCommands(text);
   if (!commands) return true;
-  const spansCommands = (pattern: string) => /[|;&]/.test(pattern) && matchesGlob(`*${tight(pattern)}*`, tight(text));
+  const spansCommands = (pattern: string) =>
+    /[|;&]/.test(pattern) && matchesGlob(`*${withoutSpaces(pattern)}*`, withoutSpaces(text));
   return patterns.some(spansCommands) || commands.some((words) => commandMatches(patterns, words, depth));
 }
 
@@ -50,7 +51,7 @@ function commandMatches(patterns: readonly string[], all: string[], depth: numbe
   );
 }
 
-/** A pattern fits a command's first words, with or without the program's folder, and its options in any place or order. */
+/** A pattern matches a command's first words, with or without the program's folder. Options may be in any order. */
 function matches(patterns: readonly string[], words: string[]): boolean {
   const lines = [words.join(" "), [programOf(words), ...words.slice(1)].join(" ")];
   return patterns.some((typed) => {
@@ -60,29 +61,29 @@ function matches(patterns: readonly string[], words: string[]): boolean {
     return (
       wanted !== undefined &&
       others.length === 0 &&
-      [words, valuesApart(words)].some((each) => fitsWords(wanted, each) || fitsWords(valuesApart(wanted), each))
+      [words, splitValues(words)].some((each) => matchesWords(wanted, each) || matchesWords(splitValues(wanted), each))
     );
   });
 }
 
-/** `--namespace=prod` and `-XPOST` as two words each. */
-function valuesApart(words: string[]): string[] {
+/** Splits `--namespace=prod` and `-XPOST` into two words each. */
+function splitValues(words: string[]): string[] {
   return words.flatMap((word) => (/^(--[^=]+)=(.*)$/s.exec(word) ?? /^(-[A-Z])(.{2,})$/s.exec(word))?.slice(1) ?? word);
 }
 
-function fitsWords(wanted: string[], words: string[]): boolean {
+function matchesWords(wanted: string[], words: string[]): boolean {
   const program = programOf(words);
   // An MCP server's tool may be named without its server.
   if (![program, program.replace(/^.*?__/, "")].some((name) => matchesGlob(programOf(wanted), name))) return false;
   const options = words.filter(isOption);
   const hasOptions = wanted
     .filter(isOption)
-    .flatMap(separated)
-    .every((option) => options.some((each) => spells(each, option)));
+    .flatMap(splitFlags)
+    .every((option) => options.some((each) => matchesOption(each, option)));
   return hasOptions && hasOperands(wanted, words);
 }
 
-/** In order, and from the first. But a word after an option may be its value, and one after `*` may be anywhere. */
+/** Operands must match in order from the first. A possible option value is skipped, and after `*` any word is. */
 function hasOperands(wanted: string[], words: string[]): boolean {
   let at = 1;
   let isFree = false;
@@ -105,12 +106,12 @@ function isOption(word: string | undefined): boolean {
 }
 
 /** `-rf` is `-r` and `-f`. */
-function separated(option: string): string[] {
+function splitFlags(option: string): string[] {
   return /^-[a-z]+$/i.test(option) ? [...option.slice(1)].map((letter) => `-${letter}`) : [option];
 }
 
 /** Nothing here knows a program's options, so a letter is taken for any long option that begins with it. */
-function spells(given: string, option: string): boolean {
+function matchesOption(given: string, option: string): boolean {
   if (matchesGlob(option.replace(/^--/, "-"), given.replace(/^--/, "-"))) return true;
   const isLong = (each: string) => each.startsWith("--");
   if (isLong(given) && isLong(option))
@@ -123,6 +124,6 @@ function programOf([first = ""]: string[]): string {
   return first.slice(first.lastIndexOf("/") + 1);
 }
 
-function tight(text: string): string {
+function withoutSpaces(text: string): string {
   return text.replace(/\s+/g, "");
 }

@@ -15,11 +15,11 @@ export function isIsolated({ assignment }: Clone): boolean {
   return assignment.sandbox.workspace.mode === "isolated";
 }
 
-/** Has the runner find the clone's copy, or make one from its last checkpoint. With `afresh`, it makes one in any case. */
-export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent> {
+/** Has the runner open the clone's copy, or make one from its last checkpoint. With `afresh`, it always makes one. */
+export async function openCopy(clone: Clone, afresh = false): Promise<JournalEvent> {
   const { assignment, journal } = clone;
   const { copy: own, question, round } = journal.state;
-  // The answer to an open question has to be taken before a new copy's setup comes in between.
+  // The answer to an open question has to be read before a new copy's setup suspends the task that asked it.
   const answer = question?.answer === null && (await readMail(clone));
   if (answer) return answer;
 
@@ -40,8 +40,8 @@ export async function arrive(clone: Clone, afresh = false): Promise<JournalEvent
   return { type: "copy_opened", copy, snapshot, setup, note };
 }
 
-/** For an imported clone whose workspace is shared: its sandbox is new, and knows nothing of what was under way. */
-export async function moveIn(clone: Clone): Promise<JournalEvent> {
+/** An imported clone with a shared workspace has a new sandbox, which must be told which effects were lost. */
+export async function replaceSandbox(clone: Clone): Promise<JournalEvent> {
   const answer = clone.journal.state.question?.answer === null && (await readMail(clone));
   if (answer) return answer;
   await clone.sandbox("markLost", { intents: openIntents(clone) });
@@ -57,8 +57,8 @@ function openIntents({ journal: { state } }: Clone): string[] {
   return [state.intent, state.suspended?.intent, ...state.unrecorded].flatMap((open) => open?.id ?? []);
 }
 
-/** Saves what has to be safe before `next` is recorded: the files that it tells of, or a swarm's results. */
-export async function secure(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
+/** Saves the files that `next` depends on, before it is recorded. Returns the event to record, which may differ. */
+export async function saveFilesFor(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
   if (next.type === "left" && isHosted(clone.assignment.sandbox.workspace)) {
     const result = await clone.sandbox("checkpoint", {});
     if ("unsaved" in result) {
@@ -88,7 +88,7 @@ function withFiles({ assignment, journal }: Clone, outcome: Outcome, snapshot: S
   return { ...outcome, reason, snapshot: conflict.own };
 }
 
-/** The latest snapshot that could be taken. */
+/** Takes a snapshot of the copy. If that fails, it records why and returns the last good one. */
 export async function checkpoint(clone: Clone): Promise<Snapshot> {
   const { journal } = clone;
   const { copy } = journal.state;

@@ -2,20 +2,21 @@ import { listNames } from "@roslin/base";
 import { type JournalEvent, type Merge, type Outcome, unsuccessful } from "@roslin/protocol";
 import { type Clone, done, end } from "../clone.ts";
 import { hasUnseenMessage, readMail } from "../mail.ts";
-import { idle, owedAnswers } from "../waiting.ts";
+import { owedAnswers, waitOrPark } from "../waiting.ts";
 import { unsaved, upstreamOf } from "./copy.ts";
 
 const PATHS_SHOWN = 30;
 
-/** Merges a success into the superior's files, when it is this clone's turn, and only then ends. */
-export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEvent> {
+/** Waits for the clone's turn in the merge queue, merges its files into its superior's, and only then ends it. */
+export async function mergeIntoSuperior(clone: Clone, outcome: Outcome): Promise<JournalEvent> {
   const { copy } = clone.journal.state;
-  const first = (await readMail(clone)) ?? (await attendToNews(clone)) ?? (await demandResolution(clone, outcome));
+  const first =
+    (await readMail(clone)) ?? (await leaveQueueForNews(clone)) ?? (await rejectIfUnresolved(clone, outcome));
   if (first) return first;
   const turn = await clone.swarm("joinMergeQueue", null);
   if (!turn) {
     clone.log({ type: "waiting", msg: "waiting for its turn to merge" });
-    return idle(clone, null);
+    return waitOrPark(clone, null);
   }
 
   const merge = await clone.sandbox("merge", { others: [...copy.inbound, ...(await upstreamOf(clone, turn.head))] });
@@ -29,7 +30,7 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
     );
   }
   if (merge.conflicts.length > 0) {
-    // With no model, its check may still mend it, as a package manager does a lock file.
+    // With no model, its check may still fix it, as a package manager does a lock file.
     const recheck = clone.model ? undefined : (outcome.result ?? "");
     return done(describeConflict(clone, "conflict", merge), { kind: "conflict", merge, recheck });
   }
@@ -39,8 +40,8 @@ export async function handIn(clone: Clone, outcome: Outcome): Promise<JournalEve
   return end(clone, { ...outcome, snapshot: merge.merged });
 }
 
-/** Takes into its own copy what other clones have merged for it. */
-export async function absorb(clone: Clone): Promise<JournalEvent> {
+/** Merges other clones' finished work into this clone's copy. */
+export async function mergeInbound(clone: Clone): Promise<JournalEvent> {
   const merge = await clone.sandbox("merge", { others: clone.journal.state.copy.inbound });
   if ("unsaved" in merge) return unsaved(clone, merge);
   return {
@@ -50,14 +51,14 @@ export async function absorb(clone: Clone): Promise<JournalEvent> {
   };
 }
 
-async function attendToNews(clone: Clone): Promise<JournalEvent | null> {
+async function leaveQueueForNews(clone: Clone): Promise<JournalEvent | null> {
   const text = hasUnseenMessage(clone) ? clone.prompts.render("turns#news") : await owedAnswers(clone);
   if (text !== null) await clone.swarm("leaveMergeQueue", null);
   return text === null ? null : done(text);
 }
 
-/** A check need not notice git's marks, and they must not reach the user as a success. */
-async function demandResolution(clone: Clone, outcome: Outcome): Promise<JournalEvent | null> {
+/** A check may not notice conflict markers, and they must not reach the user as a success. */
+async function rejectIfUnresolved(clone: Clone, outcome: Outcome): Promise<JournalEvent | null> {
   const { conflict } = clone.journal.state.copy;
   const paths = conflict ? await clone.sandbox("unresolved", { conflict, untouched: !clone.model }) : [];
   if ("unsaved" in paths || paths.length === 0) return null;
@@ -70,7 +71,7 @@ async function demandResolution(clone: Clone, outcome: Outcome): Promise<Journal
   );
 }
 
-/** It counts as a failed check. */
+/** Sends the model back to work, which uses up an attempt as a failed check does. */
 function sendBack(clone: Clone, { result }: Outcome, reason: string, text: string): JournalEvent {
   const isLast = !clone.model || clone.journal.state.failedChecks + 1 >= clone.assignment.limits.attempts;
   return isLast ? end(clone, { ...unsuccessful("failed", reason), result }) : done(text, { kind: "rejected" });

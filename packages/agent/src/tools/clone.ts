@@ -1,9 +1,7 @@
-import { oneLine } from "@roslin/base";
-import { type Assignment, describeEffect, parseTraits, type SpawnRequest, toName } from "@roslin/protocol";
+import { parseTraits, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
-import { withoutConsent } from "../approval/consent.ts";
-import { type Clone, done, intend } from "../clone.ts";
-import { checkpoint, isIsolated } from "../isolation/copy.ts";
+import { describeSpawn, spawnChild } from "../children.ts";
+import { type Clone, done } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
 export const cloneTool = defineTool({
@@ -18,51 +16,33 @@ export const cloneTool = defineTool({
     model: z.optional(z.string()),
     inherit: z.optional(z.boolean()),
   }),
-  offered: ({ assignment }, argument) =>
-    argument === "model"
-      ? assignment.models.length > 0
-      : argument === "check"
-        ? hasShell(assignment)
-        : argument !== undefined || assignment.maySpawn,
-  async run(clone, { personality: levels, inherit, ...input }) {
+  offered(clone, argument) {
+    if (argument === "model") return clone.assignment.models.length > 0;
+    if (argument === "check") return hasShell(clone);
+    return argument !== undefined || clone.assignment.maySpawn;
+  },
+  // A check is a command that the model wrote, and nobody is asked when it runs.
+  propose: (clone, input) =>
+    input.check && !faultIn(clone, input)
+      ? { action: `start ${toName(input.name, "clone")}, whose check will run`, text: input.check }
+      : null,
+  async run(clone, { inherit, ...input }) {
     const name = toName(input.name, "clone");
-    const personality = levels ? parseTraits(levels) : undefined;
-    if (levels && !personality) return done(say(clone, "bad_personality", name));
-
-    if (input.check && !hasShell(clone.assignment)) return done(say(clone, "no_check", name));
-    // A check is a command that the model wrote, and nobody is asked when it runs.
-    const instead =
-      input.check &&
-      (await withoutConsent(clone, { action: `start ${name}, whose check will run`, text: input.check }));
-    if (instead) return instead;
-
-    const { isSpawned, text } = await startChild(clone, { ...input, name, personality }, inherit);
-    return done(text, isSpawned ? { kind: "spawned", child: name } : { kind: "plain" });
+    const fault = faultIn(clone, input);
+    if (fault) return done(describeSpawn(clone, fault, name));
+    const personality = input.personality ? parseTraits(input.personality) : undefined;
+    const { isSpawned, text } = await spawnChild(clone, { ...input, name, personality }, inherit);
+    return isSpawned ? done(text, { kind: "spawned", child: name }) : done(text);
   },
 });
 
-export async function startChild(clone: Clone, child: SpawnRequest, inherits = false) {
-  const { name, goal } = child;
-  const effect = `clone ${name}: ${goal}`;
-  const { id } = intend(clone, null, effect);
-  await clone.sandbox("logEffect", { id, what: describeEffect(effect), heir: inherits ? name : undefined });
-  const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
-  const result = await clone.swarm("spawn", {
-    id,
-    child: { ...child, base, inherits: inherits ? Number(id) : undefined },
-  });
-  const isSpawned = result.type === "spawned";
-  const text = say(clone, isSpawned ? "spawned" : result.why, name);
-  if (!isSpawned) clone.log({ type: "notice", level: "warn", msg: text });
-  else clone.log({ type: "tool", msg: `clone ${name}: ${oneLine(goal, 200)}`, fields: { tool: "clone", child: name } });
-  return { isSpawned, text };
+/** The section of the prompt that says what is wrong with a call, or null if nothing is. */
+function faultIn(clone: Clone, { personality, check }: { personality?: string; check?: string }): string | null {
+  if (personality && !parseTraits(personality)) return "bad_personality";
+  return check && !hasShell(clone) ? "no_check" : null;
 }
 
-function say({ prompts, assignment }: Clone, section: string, name: string): string {
-  return prompts.render(`tools/clone#${section}`, { name, models: assignment.models.join(", ") });
-}
-
-/** Without it, a child's check would be a way to run commands all the same. */
-function hasShell({ spec }: Assignment): boolean {
-  return !spec.tools.without.includes("shell");
+/** A clone that may not run commands may not give a child a check either, since that is a command. */
+function hasShell({ assignment }: Clone): boolean {
+  return !assignment.spec.tools.without.includes("shell");
 }

@@ -9,10 +9,10 @@ import { defineTool } from "./tool.ts";
 export const finish = defineTool({
   name: "finish",
   input: z.object({ result: z.string(), failed: z.optional(z.boolean()) }),
-  // A simple model may be held to writing calls, and then this is its only way to speak.
+  // A simple model may be constrained to write only calls, and then this is its only way to speak.
   offered: ({ assignment, model }) => !assignment.spec.isChat || model?.isSimple === true,
-  // A reference would be read from the root of the tool's schema, so such a result is asked for as text.
-  shapes: ({ assignment: { spec } }): Record<string, object> =>
+  // A `$ref` would be resolved from the root of the tool's schema, so a result that has one is asked for as text.
+  schemas: ({ assignment: { spec } }): Record<string, object> =>
     spec.result && !JSON.stringify(spec.result).includes('"$ref"')
       ? { result: { ...spec.result, $schema: undefined } }
       : {},

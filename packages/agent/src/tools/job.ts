@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
-import { withoutConsent } from "../approval/consent.ts";
+
 import { done, intend } from "../clone.ts";
-import { describeResult, logResult, maxChars, succeeded } from "../commands.ts";
-import { hurriedByMail } from "../interruptions.ts";
-import { toWaitMs } from "./shell.ts";
+import { describeResult, logResult, maxChars, succeeded, toWaitMs } from "../commands.ts";
+import { interruptOnMail } from "../interruptions.ts";
+
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_WAIT_SECONDS = 10;
@@ -16,16 +16,14 @@ export const job = defineTool({
     kill: z.optional(z.boolean()),
     wait: z.optional(z.number()),
   }),
+  // The job may be a shell, and then the input is a command.
+  propose: (_, { input, kill }) => (input === undefined || kill ? null : { action: "type into a job", text: input }),
   async run(clone, { id: job = null, input = null, kill = false, wait = DEFAULT_WAIT_SECONDS }) {
-    // The job may be a shell, and then the line is a command.
-    const instead =
-      input !== null && !kill && (await withoutConsent(clone, { action: "type into a job", text: input }));
-    if (instead) return instead;
     const { id } = intend(clone, null, input);
     const action = kill ? "kill" : input === null ? "read" : `type ${JSON.stringify(input)}`;
     clone.log({ type: "tool", msg: `job${job === null ? "" : ` ${job}`}: ${action}`, fields: { tool: "job" } });
     const request = { id, job, input, kill, waitMs: toWaitMs(wait), maxChars: maxChars(clone) };
-    const result = await hurriedByMail(clone, id, clone.sandbox("job", request));
+    const result = await interruptOnMail(clone, id, clone.sandbox("job", request));
     if (result.state === "unknown") {
       clone.log({ type: "output", level: "warn", msg: "[there is no such job]" });
       return done(clone.prompts.render("tools/job#unknown", { jobs: result.jobs.join(", ") }));

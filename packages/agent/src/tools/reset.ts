@@ -1,16 +1,15 @@
 import * as z from "zod/mini";
-import { withoutConsent } from "../approval/consent.ts";
+
 import { done, intend } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
 export const reset = defineTool({
   name: "reset",
   input: z.object({}),
-  // A simple model reaches for it whenever anything fails.
+  // A simple model would call it whenever anything fails.
   offered: ({ model }) => !model?.isSimple,
+  propose: () => ({ action: "reset its sandbox", text: "", command: "reset" }),
   async run(clone) {
-    const instead = await withoutConsent(clone, { action: "reset its sandbox", text: "" }, "reset");
-    if (instead) return instead;
     const { id } = intend(clone);
     clone.log({ type: "tool", msg: "reset the sandbox", fields: { tool: "reset" } });
     await clone.sandbox("renew", { id });

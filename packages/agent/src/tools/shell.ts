@@ -1,17 +1,13 @@
 import * as z from "zod/mini";
 import { done } from "../clone.ts";
-import { describeResult } from "../commands.ts";
-import { advance, describePlan, traceOf, withholdPlan } from "../plans.ts";
+import { describeResult, describeSequence, runCommand, succeeded, toTaskResult, toWaitMs } from "../commands.ts";
+import { describeAction } from "../memories.ts";
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_WAIT_SECONDS = 60;
-const MAX_WAIT_SECONDS = 3600;
 const SLEEP = /\bsleep +0*[1-9]/;
 
-export function toWaitMs(seconds: number): number {
-  return Math.min(Math.max(seconds, 0), MAX_WAIT_SECONDS) * 1000;
-}
-
+/** Runs one command, or several until one fails. Each command is a step of its own, with its own consent. */
 export const shell = defineTool({
   name: "shell",
   input: z.object({
@@ -19,18 +15,32 @@ export const shell = defineTool({
     commands: z.optional(z.array(z.string())),
     wait: z.optional(z.number()),
   }),
-  async run(clone, { command, commands = [], wait = DEFAULT_WAIT_SECONDS }) {
-    const plan = command ? [command, ...commands] : commands;
-    if (plan.length === 0) return done(clone.prompts.render("tools/shell#nothing"));
-    const step = await advance(clone, plan, { waitMs: toWaitMs(wait), overdue: "job", attended: true });
-    if (step.type === "withheld") return withholdPlan(clone, step);
-    if (step.type !== "over") return step;
-    return done(
-      await (plan.length === 1 ? describeResult(clone, step.last) : describePlan(clone, step)),
-      traceOf(
-        step,
-        plan.some((each) => SLEEP.test(each)),
-      ),
-    );
+  propose(clone, input) {
+    const text = commandsIn(input)[clone.journal.state.progress.length];
+    return text === undefined ? null : { action: "run", text };
+  },
+  async describeProgress(clone, input) {
+    const commands = commandsIn(input);
+    return commands.length === 1 ? "" : describeSequence(clone, commands, clone.journal.state.progress);
+  },
+  async run(clone, { wait = DEFAULT_WAIT_SECONDS, ...input }) {
+    const { progress } = clone.journal.state;
+    const commands = commandsIn(input);
+    const command = commands[progress.length];
+    if (command === undefined) return done(clone.prompts.render("tools/shell#nothing"));
+
+    const result = await runCommand(clone, command, { waitMs: toWaitMs(wait), overdue: "job", attended: true });
+    // A command that runs on as a job may be the server that the check needs.
+    const isUseful = succeeded(result) || result.state === "running";
+    const action = isUseful ? describeAction(clone, "command", { command }) : undefined;
+    if (succeeded(result) && progress.length + 1 < commands.length) return { type: "ran", result, action };
+
+    const text =
+      commands.length === 1 ? describeResult(clone, result) : describeSequence(clone, commands, [...progress, result]);
+    return done(await text, toTaskResult(result, { action, waited: commands.some((each) => SLEEP.test(each)) }));
   },
 });
+
+function commandsIn({ command, commands = [] }: { command?: string; commands?: string[] }): string[] {
+  return command ? [command, ...commands] : commands;
+}

@@ -1,20 +1,26 @@
-import type { JournalEvent } from "@roslin/protocol";
+import type { BuiltInToolName, JournalEvent } from "@roslin/protocol";
 import type * as z from "zod/mini";
+import type { ProposedStep } from "../approval/consent.ts";
 import type { Clone } from "../clone.ts";
 
-/** A schema and a function. Its words are in `configs/prompts/tools/NAME.md`. */
+/**
+ * A built-in tool. The text that describes it to a model is in `configs/prompts/tools/NAME.md`, which needs a section
+ * `description` and one section for each argument.
+ */
 export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
-  name: string;
+  name: BuiltInToolName;
   input: Input;
-  /** Whether this clone's settings let it use the tool at all. The default is yes. */
+  /** Whether the clone's settings let it call the tool at all. Default: yes. */
   allowed?(clone: Clone): boolean;
-  /** Whether this clone can use the tool, or with `argument`, that argument of it. The default is yes. */
+  /** Whether the model is told of the tool, or with `argument`, of that argument. Default: yes. */
   offered?(clone: Clone, argument?: string): boolean;
-  /** The JSON Schemas that this clone is shown for some arguments, in place of those of `input`. */
-  shapes?(clone: Clone): Record<string, object>;
-  /** For a tool that needs consent only where a pattern of `approve` names it: the ways to write what a call is about. */
-  subjects?(input: z.output<Input>): string[];
-  /** Makes one step. Until that step is a `done` or an end, it is called again with the same input. */
+  /** JSON Schemas to show for some arguments in place of those in `input`. Such an argument reaches `run` as JSON. */
+  schemas?(clone: Clone): Record<string, object>;
+  /** What the next `run` would do, if the user may want to approve it. `callTool` asks, so `run` never has to. */
+  propose?(clone: Clone, input: z.output<Input>): ProposedStep | null;
+  /** For a tool that works in several steps: what it has done so far, for the model to read if a step is refused. */
+  describeProgress?(clone: Clone, input: z.output<Input>): Promise<string>;
+  /** Takes one step. Until it returns `done` or ends the clone, it is called again with the same input. */
   run(clone: Clone, input: z.output<Input>): Promise<JournalEvent>;
 }
 

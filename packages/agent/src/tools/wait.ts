@@ -1,8 +1,9 @@
 import { listNames } from "@roslin/base";
 import * as z from "zod/mini";
+import { workingChildren } from "../children.ts";
 import { done, intend } from "../clone.ts";
 import { readMail } from "../mail.ts";
-import { idle, owedAnswers, workingChildren } from "../waiting.ts";
+import { owedAnswers, waitOrPark } from "../waiting.ts";
 import { defineTool } from "./tool.ts";
 
 /** A job may be a server that never ends, so a wait for one returns after this long to ask the model again. */
@@ -20,7 +21,7 @@ export const wait = defineTool({
     if (stranger !== undefined)
       return done(prompts.render("tools/wait#stranger", { name: stranger, children: listNames(children) }));
 
-    const awaited = workingChildren(state).filter((name) => named.length === 0 || named.includes(name));
+    const awaited = workingChildren(clone).filter((name) => named.length === 0 || named.includes(name));
     const isNew = state.intent === null;
     const { atMs } = intend(clone);
     if (isNew) clone.log({ type: "waiting", msg: `waiting for ${listNames(awaited, 8) || "news"}` });
@@ -36,14 +37,14 @@ export const wait = defineTool({
     const allHaveReported = awaited.length === 0 && (named.length > 0 || (children.length > 0 && wakeAtMs === null));
     if (!hasNews && !isOverdue && !allHaveReported) {
       const owed = wakeAtMs === null && (await owedAnswers(clone));
-      return owed ? done(owed) : idle(clone, wakeAtMs);
+      return owed ? done(owed) : waitOrPark(clone, wakeAtMs);
     }
 
     const news = state.notes.map((note) => note.text).join("\n\n");
     const section = hasNews ? "news" : isOverdue ? "overdue" : "reported";
     const waited =
       state.notes.some(({ kind }) => kind === "outcome" || kind === "job") || (isOverdue && Number(waitSeconds) >= 1);
-    return done(prompts.render(`tools/wait#${section}`, { news, working: listNames(workingChildren(state)) }), {
+    return done(prompts.render(`tools/wait#${section}`, { news, working: listNames(workingChildren(clone)) }), {
       kind: "woke",
       waited,
     });

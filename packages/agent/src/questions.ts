@@ -1,3 +1,4 @@
+import { listNames } from "@roslin/base";
 import {
   type Answer,
   commandsFor,
@@ -6,17 +7,17 @@ import {
   type Question,
   questionVerb,
 } from "@roslin/protocol";
-import type { Clone } from "./clone.ts";
-import { idle } from "./waiting.ts";
+import { type Clone, refuse } from "./clone.ts";
+import { waitOrPark } from "./waiting.ts";
 
-/** There is no answer yet. `next` is the step to take meanwhile, after which the same question is put again. */
-export interface Open {
+/** There is no answer yet. `next` is the event to record meanwhile, after which the task asks again. */
+export interface Unanswered {
   type: "open";
   next: JournalEvent;
 }
 
-/** Puts the first task's question, once however often it is called, and gives its answer when that has come. */
-export async function inquire(clone: Clone, question: Question): Promise<Answer | Misaddressed | Open> {
+/** Asks the first task's question, only once however often this is called, and returns the answer when it has come. */
+export async function askQuestion(clone: Clone, question: Question): Promise<Answer | Misaddressed | Unanswered> {
   const { assignment, journal } = clone;
   const { state } = journal;
   const isNew = state.question === null;
@@ -37,5 +38,10 @@ export async function inquire(clone: Clone, question: Question): Promise<Answer 
     const msg = `${questionVerb(question)}${text && `:${text.includes("\n") ? "\n" : " "}${text}`}`;
     clone.log({ type: "question", msg, fields: { ...fields, number, commands } });
   }
-  return { type: "open", next: await idle(clone, null) };
+  return { type: "open", next: await waitOrPark(clone, null) };
+}
+
+/** Tells the model why a message or a question could not be delivered. */
+export function undeliverable(clone: Clone, to: string, { why, names }: Misaddressed): JournalEvent {
+  return refuse(clone, clone.prompts.render(`addresses#${why}`, { to, names: listNames(names, 50) }));
 }

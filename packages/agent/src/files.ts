@@ -1,0 +1,45 @@
+import type { FileAction, FileChange, JournalEvent } from "@roslin/protocol";
+import type { ProposedStep } from "./approval/consent.ts";
+import { type Clone, done, intend } from "./clone.ts";
+import { describeAction } from "./memories.ts";
+
+/** Reads or changes a file. `text` tells the model what happened. */
+export async function actOnFile(clone: Clone, file: FileAction): Promise<{ isWritten: boolean; text: string }> {
+  const { action, path } = file;
+  const { id } = intend(clone, null, file.action === "read" ? null : file);
+  const result = await clone.sandbox("file", { id, file });
+  clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state } });
+  const section = result.state === "refused" ? result.why : result.state;
+  const text = clone.prompts.render(`files#${section}`, { path, ...result });
+  if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
+  return { isWritten: result.state === "written", text };
+}
+
+/** Makes a change that the model has called for. */
+export async function changeFile(clone: Clone, change: FileChange): Promise<JournalEvent> {
+  const { isWritten, text } = await actOnFile(clone, change);
+  if (!isWritten) return done(text);
+  const action = describeAction(clone, change.action, { ...change, change: describeChange(change) });
+  return done(text, { kind: "executed", succeeded: true, waited: false, action });
+}
+
+export function proposeChange(change: FileChange): ProposedStep {
+  const { action, path } = change;
+  const commands = spellings(path).map((each) => `${action} ${JSON.stringify(each)}`);
+  return { action: `${action} ${path}`, text: describeChange(change), command: commands.join("\n") };
+}
+
+/** The path and each of its endings. A pattern of `approve` may name any of them. */
+export function spellings(path: string): string[] {
+  const parts: string[] = [];
+  for (const part of path.split("/")) {
+    if (part === "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  return [path, ...parts.slice(-30).map((_, at, last) => last.slice(at).join("/"))];
+}
+
+function describeChange(change: FileChange): string {
+  const prefixed = (sign: string, text: string) => `${sign} ${text.replaceAll("\n", `\n${sign} `)}`;
+  return change.action === "write" ? change.content : `${prefixed("-", change.old)}\n${prefixed("+", change.new)}`;
+}

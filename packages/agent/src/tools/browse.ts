@@ -1,0 +1,25 @@
+import { oneLine } from "@roslin/base";
+import * as z from "zod/mini";
+import { optIn } from "../approval/consent.ts";
+import { done, fitToModel } from "../clone.ts";
+import { cancelOnStop } from "../interruptions.ts";
+import { defineTool } from "./tool.ts";
+
+const PAGE_CHARS = 12_000;
+
+export const browse = defineTool({
+  name: "browse",
+  input: z.object({ url: z.string(), page: z.optional(z.number()), scripts: z.optional(z.boolean()) }),
+  allowed: ({ assignment }) => assignment.spec.sandbox.network,
+  propose: (_, { url }) => optIn("browse", url),
+  async run(clone, { url, page = 1, scripts = false }) {
+    const request = { url, page: Math.max(1, Math.floor(page)), scripts, pageChars: fitToModel(clone, PAGE_CHARS) };
+    const msg = `browse ${oneLine(url, 300)}${page > 1 ? `, page ${page}` : ""}`;
+    clone.log({ type: "tool", msg, fields: { tool: "browse" } });
+    const result = await cancelOnStop(clone, clone.equipment("browse", request));
+    if (result.type === "failed")
+      clone.log({ type: "notice", level: "warn", msg: `it could not be read: ${result.why}` });
+    const next = result.type === "found" && result.page < result.pages && result.page + 1;
+    return done(clone.prompts.render(`tools/browse#${result.type}`, { ...result, next }));
+  },
+});
