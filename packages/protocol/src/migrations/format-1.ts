@@ -59,11 +59,11 @@ function ledger(record: LedgerRecord): object {
     case "created": {
       const { holder, spec, ...rest } = record;
       const clones = spec.clones.map(cloneSpec);
-      return { ...rest, holder, swarmHost: holder, spec: { ...spec, clones, defaults: cloneSpec(spec.defaults) } };
+      return { ...rest, swarmHost: holder, spec: { ...spec, clones, defaults: cloneSpec(spec.defaults) } };
     }
     case "resumed": {
       const { holder, ...rest } = record;
-      return { ...rest, holder, swarmHost: holder };
+      return { ...rest, swarmHost: holder };
     }
     case "spawned":
     case "enlisted":
