@@ -18,6 +18,8 @@ const alias = ["testkit", "bench"].flatMap((name) => {
   }));
 });
 
+alias.push({ find: /^roslin$/, replacement: fileURLToPath(new URL("packages/cli/src/library.ts", import.meta.url)) });
+
 function project(name, settings) {
   return {
     test: {

@@ -3,9 +3,9 @@ import {
   type Answer,
   commandsFor,
   type JournalEvent,
-  type Misaddressed,
   type Question,
   questionVerb,
+  type Undeliverable,
 } from "@roslin/protocol";
 import { type Clone, refuse } from "./clone.ts";
 import { waitOrPark } from "./waiting.ts";
@@ -17,7 +17,7 @@ export interface Unanswered {
 }
 
 /** Asks the first task's question, only once however often this is called, and returns the answer when it has come. */
-export async function askQuestion(clone: Clone, question: Question): Promise<Answer | Misaddressed | Unanswered> {
+export async function askQuestion(clone: Clone, question: Question): Promise<Answer | Undeliverable | Unanswered> {
   const { assignment, journal } = clone;
   const { state } = journal;
   const isNew = state.question === null;
@@ -42,6 +42,6 @@ export async function askQuestion(clone: Clone, question: Question): Promise<Ans
 }
 
 /** Tells the model why a message or a question could not be delivered. */
-export function undeliverable(clone: Clone, to: string, { why, names }: Misaddressed): JournalEvent {
+export function undeliverable(clone: Clone, to: string, { why, names }: Undeliverable): JournalEvent {
   return refuse(clone, clone.prompts.render(`addresses#${why}`, { to, names: listNames(names, 50) }));
 }

@@ -41,7 +41,7 @@ export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<bo
   });
 }
 
-/** Wakes one waiting loop. A ring while the loop is busy is kept for its next wait, so none is missed. */
+/** Wakes one waiting loop. A notification that comes while the loop is busy is kept for its next wait. */
 export class Notifier {
   private isPending = false;
   private wake: (() => void) | null = null;

@@ -56,14 +56,14 @@ export function toFailure(error: unknown): Failure {
   return { code: error instanceof RoslinError ? error.code : "internal", message };
 }
 
-/** Only the error at the root is asked. The message of one of Roslin's own may quote any text. */
+/** Only the root cause is examined, since the message of one of Roslin's own errors may quote any text. */
 function stemsFromFullDisk(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   if (error instanceof RoslinError) return error.code === "disk_full" || stemsFromFullDisk(error.cause);
   return "errno" in error && "code" in error ? /^(ENOSPC|EDQUOT)$/.test(String(error.code)) : isDiskFull(error.message);
 }
 
-/** By its words, because it also comes from git and from the broker, which give no code for it. */
+/** Goes by the message, because git and the broker report a full disk with no error code. */
 export function isDiskFull(message: string): boolean {
   return /no space left on device|disk quota exceeded/i.test(message);
 }

@@ -8,7 +8,7 @@ export function formatDuration(ms: number): string {
     .join("");
 }
 
-/** To three figures: 950, 12.3k, 2M. */
+/** Rounds to three figures: 950, 12.3k, 2M. */
 export function formatTokens(count: number): string {
   const rounded = Number(count.toPrecision(3));
   const [unit, size] =
@@ -20,7 +20,7 @@ export function formatUsd(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
-/** In its largest unit alone, for a figure that ticks. */
+/** A duration in its largest unit alone, for a figure that changes on the screen. */
 export function formatAge(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const [unit, size] =

@@ -1,4 +1,4 @@
-/** `compute`, run once for each object. It is for objects that never change, such as the messages of a history. */
+/** Caches `compute` for each object. It is for objects that never change, such as the messages of a history. */
 export function memoize<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
   const known = new WeakMap<Key, T>();
   return (key) => {

@@ -18,7 +18,7 @@ export class Redactor {
     this.secrets = [...this.secrets, secret].sort((a, b) => b.length - a.length);
   }
 
-  /** One that masks the same, and can be added to without changing this one. */
+  /** A redactor with the same secrets, which can be added to without changing this one. */
   copy(): Redactor {
     const copy = new Redactor([]);
     copy.secrets = this.secrets;

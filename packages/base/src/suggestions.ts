@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-/** The candidate that `typed` is most likely a slip for, if any is close. */
+/** The candidate that `typed` is most likely a typo for, if any is close. */
 export function nearest(typed: string, candidates: Iterable<string>): string | undefined {
   const word = typed.toLowerCase().slice(0, 200);
   const bare = word.replace(/^(max|min|num)[-_]?/, "");

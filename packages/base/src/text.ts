@@ -36,7 +36,7 @@ export function sanitize(text: string): string {
   return text.replace(ACTIVE_CHARACTERS, (character) => (character === "\r" ? "" : "\ufffd"));
 }
 
-/** For what a person is to consent to: every character that would not show is spelt out. */
+/** Escapes every character that would not show, for a text that a user is asked to approve. */
 export function escapeInvisible(text: string): string {
   return text.replace(
     /[^\P{Cc}\n\t]|[\p{Cf}\p{Me}\p{Default_Ignorable_Code_Point}]/gu,
@@ -63,12 +63,12 @@ export function splitAt(marks: string[], text: string, length: number): string[]
   return parts;
 }
 
-/** 1234567 as 1,234,567. `toLocaleString` would load ICU's data, which takes longer than most commands do. */
+/** 1234567 as 1,234,567, in any locale. */
 export function grouped(count: number): string {
-  return String(count).replace(/(?<=^-?\d+)(?=(\d{3})+(\.|$))/g, ",");
+  return count.toLocaleString("en-US");
 }
 
-/** For sorting, the same on every machine. Like `grouped`, it leaves ICU alone. */
+/** An order for sorting that is the same in every locale. */
 export function compareTexts(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }

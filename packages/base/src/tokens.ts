@@ -7,7 +7,7 @@ function weightOf(code: number): number {
   return code < 0x800 ? 0.6 : 0.9;
 }
 
-/** A guess that needs no tokenizer. What servers report is used to correct it. */
+/** An estimate that needs no tokenizer. The counts that servers report are used to correct it. */
 export function tokensInText(text: string): number {
   let tokens = 0;
   for (let at = 0; at < text.length; at++) tokens += weightOf(text.charCodeAt(at));

@@ -1,4 +1,5 @@
-// Deals a cluster seeded faults while swarms run on it, checks the promises after each run, and reports the recoveries.
+// Injects seeded faults into a cluster while swarms run on it, checks the promises after each run, and reports the
+// recoveries.
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,12 +7,12 @@ import { parseArgs } from "node:util";
 import { messageOf, sleep } from "@roslin/base";
 import { BWRAP, installed, NATS_SERVER, obtain, runProgram } from "@roslin/system";
 import { FAULTS, type Fault } from "./chaos/faults.ts";
-import { leaveTheMachinesNetwork } from "./chaos/network.ts";
+import { enterOwnNetwork } from "./chaos/network.ts";
 import { Trial } from "./chaos/trial.ts";
 import type { Kind } from "./chaos/workload.ts";
 
 const FAULTS_A_RUN = 50;
-/** Those that wait out no lease take a fifth of the time, so there are more of them. */
+/** Faults that wait out no lease take a fifth of the time, so there are more of them. */
 const QUICK: Fault[] = ["kill a clone", "kill a worker", "kill a runner"];
 const DECKS = [Object.keys(FAULTS) as Fault[], [...QUICK, ...QUICK]];
 const SWARMS_AT_ONCE = 2;
@@ -28,7 +29,7 @@ const { values: flags } = parseArgs({
 });
 const program = flags.nats ?? (await obtain(NATS_SERVER, process.env, console.error));
 await obtain(BWRAP, process.env, console.error);
-leaveTheMachinesNetwork(fileURLToPath(import.meta.url));
+enterOwnNetwork(fileURLToPath(import.meta.url));
 
 /** The faults and their victims follow from the seed. The scheduler has a say in where each falls. */
 function seeded(seed: number) {
@@ -53,7 +54,7 @@ async function keepBusy(trial: Trial, pick: <T>(from: T[]) => T, signal: AbortSi
     );
     if (listeners.length === 0 || Date.now() - toldAtMs < TELL_MS) continue;
     const { subject, name } = pick(listeners);
-    // Each one is another step, so a swarm that was told for ever would never end.
+    // Each instruction adds a step, so a swarm that kept getting them would never end.
     if (subject.told.length < 6) tells.push(subject.tell(name));
     toldAtMs = Date.now();
   }
@@ -71,7 +72,7 @@ async function run(seed: number, count: number): Promise<void> {
   const busy = keepBusy(trial, seeded(seed + 0.5).pick, enough.signal).catch((error) =>
     broken.push(`a swarm could not be started: ${messageOf(error)}`),
   );
-  // Dealt like cards, so that even a short run has every kind.
+  // Drawn without replacement, so that even a short run has every kind.
   for (let dealt = 0, decks = 0, deck: Fault[] = []; dealt < count && broken.length === 0; dealt++) {
     if (deck.length === 0) deck = [...(DECKS[decks++ % DECKS.length] ?? [])];
     const [fault] = deck.splice(Math.floor(random() * deck.length), 1) as [Fault];

@@ -28,7 +28,7 @@ function quit(message: string): never {
   process.exit(2);
 }
 
-/** From the folder that the person is in, so that their `.env` and a relative model path are found. */
+/** From the folder that the user is in, so that their `.env` and a relative model path are found. */
 function run(name: string, goal: object, ...more: string[]): Promise<SwarmView> {
   const file = join(folder, `${name}.yaml`);
   writeFileSync(file, JSON.stringify(goal, null, 2));

@@ -1,7 +1,7 @@
 import { Client, installedVersion, mapStrings, RoslinError, sanitize, toFailure } from "@roslin/client";
 import * as dashboard from "@roslin/dashboard";
 import yargs from "yargs";
-import { refuseFlagsWithin, refuseHelpAfterText, shield, unshield, unshieldMessage } from "./argv.ts";
+import { escapeArgs, refuseFlagsWithin, refuseHelpAfterText, unescapeArg, unescapeMessage } from "./argv.ts";
 import { EXIT, type Invocation, textOption } from "./command.ts";
 import { answer } from "./commands/answer.ts";
 import { approve } from "./commands/approve.ts";
@@ -98,8 +98,8 @@ async function dispatch({ args: words, cwd, env }: CliProcess, { console, interr
   let exitCode = EXIT.succeeded;
   const parser = createParser(words);
   for (const command of COMMANDS) {
-    parser.command(command.usage, command.describe, command.options, async (shielded) => {
-      const args = mapStrings(shielded, unshield);
+    parser.command(command.usage, command.describe, command.options, async (escaped) => {
+      const args = mapStrings(escaped, unescapeArg);
       const { json, envFile, text, feedback, words: typed } = args as Common;
       refuseFlagsWithin(text ?? feedback ?? typed ?? [], words);
       console.isJson = json === true;
@@ -115,7 +115,7 @@ async function dispatch({ args: words, cwd, env }: CliProcess, { console, interr
   else
     await parser
       .demandCommand(1, "Name a command")
-      .parseAsync(shield(words), {}, (_error, _args, output) => print(output));
+      .parseAsync(escapeArgs(words), {}, (_error, _args, output) => print(output));
   return exitCode;
 }
 
@@ -134,7 +134,7 @@ function createParser(words: string[]) {
     .exitProcess(false)
     .fail((message, error) => {
       throw message
-        ? new RoslinError("bad_input", `${unshieldMessage(message).replace(/(?<![.?])$/, ".")} See: roslin --help`)
+        ? new RoslinError("bad_input", `${unescapeMessage(message).replace(/(?<![.?])$/, ".")} See: roslin --help`)
         : error;
     });
   // yargs lays out a command's help before it runs it, and wrapping that takes longer than most commands do.

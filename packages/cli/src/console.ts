@@ -10,7 +10,7 @@ export interface Footer {
 }
 
 /** One of the two output streams. */
-export class Channel {
+export class Output {
   readonly colors: Colors;
   /** Aborts when the reader has gone, as `head` does. That is no reason to stop a swarm, so it is not an error. */
   readonly closed: AbortSignal;
@@ -57,30 +57,30 @@ export interface Streams {
   stderr: NodeJS.WriteStream;
 }
 
-/** Results go to `out`, and everything on the way to them goes to `err`. */
+/** The CLI's streams. Results go to `out`, and progress, notes and warnings to `err`. */
 export class Console {
-  readonly out: Channel;
-  readonly err: Channel;
+  readonly out: Output;
+  readonly err: Output;
   isJson = false;
 
   constructor(
     private readonly streams: Streams,
     env: NodeJS.ProcessEnv,
   ) {
-    this.out = new Channel(streams.stdout, env);
-    this.err = new Channel(streams.stderr, env);
+    this.out = new Output(streams.stdout, env);
+    this.err = new Output(streams.stderr, env);
   }
 
   get stdin(): NodeJS.ReadStream {
     return this.streams.stdin();
   }
 
-  /** Whether a person can be asked something, and can type. */
+  /** Whether a user can be asked something, and can type. */
   get isAttended(): boolean {
     return this.err.isTerminal && this.stdin.isTTY === true && isInForeground();
   }
 
-  /** Prints `data` for --json, and otherwise the lines for a person. */
+  /** Prints `data` for --json, and otherwise the lines for a user. */
   result(data: object, lines: (colors: Colors, columns: number) => string[]): void {
     this.out.print(...(this.isJson ? [toJson(data)] : lines(this.out.colors, this.out.columns)));
   }

@@ -1,7 +1,7 @@
 import { escapeInvisible, hasCode, oneLine, Redactor, reviewDotenv, secretsIn } from "@roslin/client";
 import type { Console } from "./console.ts";
 
-/** Runs a command. If it refuses the folder's `.env`, a person at the terminal is asked, and with a yes it runs again. */
+/** Runs a command. If it refuses the folder's `.env`, a user at the terminal is asked, and with a yes it runs again. */
 export async function withConsentToDotenv(
   console: Console,
   { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv },

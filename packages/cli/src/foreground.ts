@@ -1,9 +1,9 @@
 import { hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/client";
 import { EXIT, type Invocation } from "./command.ts";
-import { Summary } from "./live-status.ts";
+import { openInputPanel } from "./interactive/feedback.ts";
+import { LiveStatus } from "./live-status.ts";
 import { LogPrinter } from "./render/log.ts";
 import { describeEnd } from "./render/swarm.ts";
-import { takeFeedback } from "./talk/feedback.ts";
 
 /** Streams a swarm until it ends or pauses, prints how it stands, and returns the exit code for that. */
 export async function foreground(
@@ -27,17 +27,17 @@ export async function foreground(
   );
   const isLive = console.err.isTerminal && env.TERM !== "dumb" && isInForeground();
   const canType = console.isAttended && !(await roslin.connection()).isWatcher;
-  const live: Summary | null = isLive
-    ? new Summary(console.err, canType ? () => input?.isOpen && input.redraw() : null)
+  const live: LiveStatus | null = isLive
+    ? new LiveStatus(console.err, canType ? () => input?.isOpen && input.redraw() : null)
     : null;
-  const input = canType ? takeFeedback(run, swarm, console, () => live?.rows ?? []) : null;
+  const input = canType ? openInputPanel(run, swarm, console, () => live?.rows ?? []) : null;
   // The input panel shows a question to the user itself, in full.
   const isShownByInput = ({ type, to }: LogLine) => input?.isOpen && type === "question" && !to;
   const { view, files } = await run.finish({
     onLine: (line) => isShownByInput(line) || console.err.print(...printer.lines(line)),
     onState(state) {
-      input?.see(state);
-      live?.see(state);
+      input?.update(state);
+      live?.setState(state);
     },
     onRest: () => Promise.all([live?.close(), input?.close()]),
     isAttended: input !== null,

@@ -1,24 +1,24 @@
 import { clearScreenDown, cursorTo, moveCursor } from "node:readline";
 import { gaugesOf, type SwarmState, viewSwarm } from "@roslin/client";
-import type { Channel, Footer } from "./console.ts";
+import type { Footer, Output } from "./console.ts";
 import { describeProgress } from "./render/progress.ts";
 
 const TICK_MS = 500;
 
-/** The live rows under a run's stream. With `onChange`, someone else draws them, as the line editor does. */
-export class Summary implements Footer {
+/** The status rows under a run's log. With `onChange`, the line editor draws them instead. */
+export class LiveStatus implements Footer {
   rows: string[] = [];
   private swarm: SwarmState | null = null;
   private readonly timer = setInterval(() => this.update(), TICK_MS);
 
   constructor(
-    private readonly channel: Channel,
+    private readonly channel: Output,
     private readonly onChange: (() => void) | null,
   ) {
     if (!onChange) channel.footer = this;
   }
 
-  see(swarm: SwarmState): void {
+  setState(swarm: SwarmState): void {
     this.swarm = swarm;
   }
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { Pastes } from "../src/interactive/paste.ts";
+import { readConsent } from "../src/interactive/question-queue.ts";
 import { ScreenFilter } from "../src/render/screen.ts";
-import { Pastes } from "../src/talk/paste.ts";
-import { readConsent } from "../src/talk/question-queue.ts";
 
 const cut = (text, places) => {
   const ends = [0, ...places.map((place) => place % (text.length + 1)).sort((a, b) => a - b), text.length];

@@ -31,9 +31,9 @@ export async function diagnose(context: Context): Promise<Finding[]> {
   };
   if (env.ROSLIN_NATS_URL || (await check("nats-server", findServer))) await check("stack", () => tryStack(context));
 
-  const pair = new LocalNodes(context);
+  const nodes = new LocalNodes(context);
   try {
-    const kinds = await pair.runner.call("survey", null);
+    const kinds = await nodes.runner.call("survey", null);
     const hasSandbox = kinds.some(({ kind, usable }) => usable && kind !== "host");
     for (const { kind, usable, detail } of kinds)
       findings.push({ name: kind, status: usable ? "ok" : hasSandbox ? "absent" : "broken", detail });
@@ -41,14 +41,14 @@ export async function diagnose(context: Context): Promise<Finding[]> {
     const findModel = () =>
       env.ROSLIN_MODEL && parseModelName(env.ROSLIN_MODEL).provider === "local"
         ? `${env.ROSLIN_MODEL}, which is fetched and loaded by the first run`
-        : pair.worker.call("resolve", { model: null, priced: false }).then((model) => model && modelName(model));
+        : nodes.worker.call("resolve", { model: null, priced: false }).then((model) => model && modelName(model));
     await check(
       "model",
       findModel,
       "None is configured, so only commands can run. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model local.",
     );
   } finally {
-    await pair.stop();
+    await nodes.stop();
   }
   return findings;
 }

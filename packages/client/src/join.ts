@@ -5,7 +5,7 @@ import { ALL_PERMISSIONS, isLabel, LABEL_RULE, type NodePolicy, type Permission 
 import type { Env } from "@roslin/system";
 import type { JoinOptions } from "./api/types.ts";
 
-/** A clone mostly waits for its model. */
+/** The default number of slots for each core. A clone mostly waits for its model. */
 const SLOTS_A_CORE = 8;
 
 /** Lends this machine to a cluster, and with `listen` makes it the hub. */

@@ -23,9 +23,9 @@ const NOTES = "**/*.{md,markdown,mdx,txt,text,rst,org,adoc}";
 
 export interface Added {
   added: number;
-  /** Duplicates that were replaced, and pieces that a file no longer has. */
+  /** How many duplicates were replaced, plus the pieces that a file no longer has. */
   replaced: number;
-  /** Files that were passed over, with the reason. */
+  /** The files that were skipped, each with the reason. */
   skipped: string[];
 }
 
@@ -43,7 +43,7 @@ export async function seedMemories(session: Session, { clones, project }: SwarmS
   for (const piece of texts.flatMap((text) => splitNotes(text))) await namespace.remember(piece, null);
 }
 
-/** A person's access to the namespaces of a stack, from within the project of `folder`. */
+/** A user's access to memory namespaces, from within the project of `folder`. */
 export class Memories {
   private readonly project: Project;
   private readonly isExplicit: boolean;
@@ -57,7 +57,7 @@ export class Memories {
     this.project = projectOf(session.context, resolve(session.context.cwd, folder ?? "."));
   }
 
-  /** Those that can be named from here, or with `everywhere` those of every project. */
+  /** Lists the namespaces that can be named from here, or with `everywhere` those of every project. */
   async namespaces(everywhere = false): Promise<NamespaceSummary[]> {
     const found = new Map<string, NamespaceSummary>();
     const stored = await this.session.bus.memories.names();
@@ -71,7 +71,7 @@ export class Memories {
     return [...found.values()].sort((a, b) => compareTexts(a.namespace, b.namespace));
   }
 
-  /** A name that has never held anything is more likely a slip than what was meant. */
+  /** Refuses a name that has never held anything, since that is most likely a typo. */
   async requireKnown(name: string): Promise<void> {
     if ((await this.named(name)).length > 0) return;
     const names = (await this.namespaces()).map(({ namespace }) => namespace);
@@ -89,7 +89,7 @@ export class Memories {
     return (await Promise.all((await this.named(name)).map((namespace) => namespace.forget(id)))).includes(true);
   }
 
-  /** With null, it is every namespace of every project. Returns how many memories there were. */
+  /** Clears a namespace, or with null every namespace of every project. Returns how many memories there were. */
   async clear(name: string | null): Promise<number> {
     const { session } = this;
     const all =
@@ -97,7 +97,7 @@ export class Memories {
         ? (await session.bus.memories.names()).map((each) => openNamespace(session, each))
         : await this.named(name);
     let count = 0;
-    // One of the same name that belongs to no project may hold what other projects have still to copy.
+    // A namespace of the same name that belongs to no project is spared, since other projects may still copy from it.
     const own = all.filter((each) => name?.includes("/") && parseNamespace(each.name).project);
     for (const namespace of own.length > 0 ? own : all) count += await namespace.clear();
     return count;

@@ -9,7 +9,7 @@ export interface Context {
   /** The files that no sandbox of this machine may read, and no snapshot may hold. */
   secretFiles: string[];
   home: Home;
-  /** For news of anything slow, such as a download. */
+  /** Reports anything slow, such as a download. */
   progress: Progress;
 }
 

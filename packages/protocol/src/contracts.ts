@@ -24,7 +24,7 @@ import type { ExtensionCall, ExtensionResult } from "./tools.ts";
 import type { SwarmSummary } from "./views.ts";
 import type { Conflict, Merge, Snapshot, Unsaved, Workspace } from "./workspace.ts";
 
-/** One life of one clone. Whoever knows of a higher epoch refuses it. */
+/** One incarnation of a clone: one process of it. Whoever knows of a higher epoch refuses it. */
 export interface CloneRef {
   key: string;
   clone: string;
@@ -47,7 +47,7 @@ export interface Assignment extends CloneRef {
   /** Names of the profiles that it may give to a child. */
   models: string[];
   maySpawn: boolean;
-  /** Nobody else is in the swarm, or can be. */
+  /** The swarm has no other clone, and this one cannot spawn any. */
   isAlone: boolean;
   debug: boolean;
   /** A dollar limit applies, so the model must have a price. */
@@ -56,7 +56,7 @@ export interface Assignment extends CloneRef {
   /** The node that serves its `tools.functions`. */
   caller: string | null;
   runner: string;
-  /** The runner's. */
+  /** The machine of that runner. */
   machine: string;
   /** The latest merge into its superior's files, or for a top-level clone into the swarm's. */
   head: Snapshot | null;
@@ -69,7 +69,7 @@ export interface SandboxConfig {
   env: Record<string, string>;
 }
 
-/** A swarm as a person names it, and perhaps one clone of it. */
+/** A swarm as a user names it, and perhaps one clone of it. */
 export interface Target {
   swarm: string;
   clone?: string;
@@ -92,22 +92,22 @@ export type SpawnResult =
 
 export type SendResult =
   /** `reopened` means that the receiver had ended and will report another outcome. */
-  { type: "sent"; reopened: boolean } | Misaddressed;
+  { type: "sent"; reopened: boolean } | Undeliverable;
 
 /** `number` is null if the question was closed as soon as it was asked. */
-export type AskResult = { type: "asked"; number: number | null } | Misaddressed;
+export type AskResult = { type: "asked"; number: number | null } | Undeliverable;
 
 /** `circular`: the receiver is itself waiting for an answer from the sender. */
-export interface Misaddressed {
+export interface Undeliverable {
   type: "refused";
   why: "unknown" | "ended" | "self" | "not_begun" | "circular";
   names: string[];
 }
 
-/** How a swarm stands once a person has given it something to do. */
+/** The supervisor's answer to a call that gives a swarm something to do. */
 export interface Receipt {
   swarm: string;
-  /** There is now work for a local swarm which nothing runs. */
+  /** The swarm is local and has work, but no swarm host. */
   needsHost: boolean;
   /** If it is paused, the command that lets it go on. */
   resume: string | null;
@@ -143,22 +143,22 @@ export interface ReservationRequest extends CloneRef, Quote {
   waitedMs: number;
 }
 
-/** The nodes that a command has started for a swarm. */
-export interface Offer {
+/** The nodes that a command offers for a swarm: its swarm host, and the program that serves its functions. */
+export interface OfferedNodes {
   swarmHost?: string;
   caller?: string;
 }
 
-/** What people, and the programs that act for them, ask of the supervisor. */
+/** What users and their programs ask of the supervisor. */
 export interface UserCalls {
-  run(request: { id: string; name?: string; submission: Submission } & Offer): { swarm: string; key: string };
+  run(request: { id: string; name?: string; submission: Submission } & OfferedNodes): { swarm: string; key: string };
   /** Makes a swarm from a ledger whose first record lacks only its name. Its journals and blobs are stored already. */
   adopt(request: { id: string; name?: string; records: LedgerRecord[] }): { swarm: string; key: string };
   list(request: null): SwarmSummary[];
   nodes(request: null): NodeView[];
   find(request: Target): { swarm: string; key: string; clone: string | null };
   tell(request: Target & { id: string; text: string; now?: boolean }): Receipt & { clones: string[] };
-  /** Stops the turn of a chat's lead. */
+  /** Cancels the turn of a chat's lead. */
   cancelTurn(request: { id: string; swarm: string }): null;
   /** With `question`, it is refused unless that is the one that is open. */
   reply(
@@ -172,10 +172,10 @@ export interface UserCalls {
   pause(request: Target & { id: string; reason: string }): { swarm: string; clones: string[] };
   /** Pauses a swarm if it is stalled, so that its command can exit. An answer lifts that pause. */
   pauseIfStalled(request: { swarm: string }): null;
-  /** Offers a swarmHost to a swarm that needs one. Unlike `resume`, it lifts no pause that a person or a limit made. */
+  /** Offers a swarm host to a swarm that needs one. Unlike `resume`, it lifts no pause that a user or a limit made. */
   wake(request: { swarm: string; swarmHost: string }): { swarmHost: string | null };
-  /** `swarmHost` in the answer is whoever runs the swarm now, which is not the caller if another came first. */
-  resume(request: Target & ResumeChanges & { id: string } & Offer): {
+  /** The answer names the swarm's host, which is not the offered one if another came first. */
+  resume(request: Target & ResumeChanges & { id: string } & OfferedNodes): {
     swarm: string;
     swarmHost: string | null;
   };
@@ -186,7 +186,7 @@ export interface UserCalls {
 /** What clones, workers and runners ask of the supervisor. */
 export interface SwarmCalls {
   spawn(request: CloneRef & { id: string; child: SpawnRequest }): SpawnResult;
-  /** It is the answer to the receiver's question, if that lies within the mail that the sender has `seen`. */
+  /** The message answers the receiver's open question, if that lies within the mail that the sender has `seen`. */
   send(request: CloneRef & { id: string; to: string; text: string; seen: number }): SendResult;
   /** The answer comes as mail. */
   ask(request: CloneRef & { id: string } & AskedQuestion): AskResult;
@@ -211,14 +211,16 @@ export interface SwarmCalls {
   jobEnded(request: { key: string; clone: string; id: string; mail: Extract<Mail, { type: "job" }> }): null;
 }
 
-/** What they ask of it about a workspace that is a copy. */
+/** What clones and runners ask of the supervisor about a workspace that is a copy. */
 export interface MergeCalls {
-  /** Joins the line of those who merge into the same files. Until it is first the answer is null, and mail will come. */
+  /**
+   * Joins the queue of those that merge into the same files. Until it is first the answer is null, and mail will come.
+   */
   joinMergeQueue(request: CloneRef): { head: Snapshot | null } | null;
   leaveMergeQueue(request: CloneRef): null;
   /** False if another has landed since `onto`. */
   land(request: CloneRef & { onto: Snapshot | null; snapshot: Snapshot }): boolean;
-  /** The state of a hosted workspace. Of two, that with the higher `number` is the later. */
+  /** Records a snapshot of a hosted workspace. A higher `number` is a later one. */
   saved(request: { key: string; snapshot: Snapshot; number: number }): null;
 }
 
@@ -227,7 +229,7 @@ export type SupervisorCalls = UserCalls & SwarmCalls & MergeCalls;
 export interface WorkerCalls {
   start(assignment: Assignment): { pid: number };
   halt(request: CloneRef): null;
-  /** Has it leave before its next step. It answers when that has happened, or after a while. */
+  /** Makes the clone exit before its next step. It answers when that has happened, or after a timeout. */
   evict(request: CloneRef): null;
   /** Deletes the log files of a swarm that has been removed. */
   forget(request: { swarm: string }): null;
@@ -259,7 +261,7 @@ export interface RunnerCalls extends CopyCalls {
   guide(request: InSandbox<unknown>): { text: string | null } | Pending;
   /** Ends the wait of the `run` or `job` with this id, and with `kill` its command too. */
   interrupt(request: InSandbox<{ id: string; kill: boolean }>): null | Pending;
-  /** The jobs whose end the clone has still to hear of. */
+  /** The jobs whose end the clone has not been told of yet. */
   jobs(request: InSandbox<unknown>): { job: number; command: string }[] | Pending;
   file(request: InSandbox<{ id: string; file: FileAction }>): FileResult | Pending;
   /** Saves a text where the clone can read it, outside the workspace. */
@@ -270,13 +272,16 @@ export interface RunnerCalls extends CopyCalls {
   ): { text: string; next: number | null } | Pending;
   /** Notes that these effects may have begun on another machine, so that they are answered as lost. */
   markLost(request: InSandbox<{ intents: string[] }>): null | Pending;
-  /** Logs an effect that happens elsewhere. `heir` is a child that starts from this clone's conversation, and so has read what it has. */
+  /**
+   * Logs an effect that happens outside the sandbox. `heir` is a child that starts from this clone's conversation, and
+   * so counts as having read the same files.
+   */
   logEffect(request: InSandbox<{ id: string; what: string; heir?: string }>): null | Pending;
   /** The effects that it has begun with a higher id than `after`. There are some only if the journal has lost records. */
   effects(request: InSandbox<{ after: number }>): Effect[] | Pending;
   /** Replaces the sandbox with a new one over the same workspace. */
   renew(request: InSandbox<{ id: string }>): { state: "renewed" } | Pending;
-  /** From the supervisor, once the life named has ended. */
+  /** Puts the sandbox into `state`. The supervisor calls it once the incarnation has ended. */
   leave(request: InSandbox<{ state: Exclude<SandboxState, "open"> }>): { state: "left" } | Pending;
 }
 
@@ -294,7 +299,7 @@ export interface CopyCalls {
   merge(request: InSandbox<{ others: Snapshot[] }>): Merge | Unsaved | Pending;
   /** The paths that still hold the marks of a conflict, and with `untouched` also those that nothing has changed. */
   unresolved(request: InSandbox<{ conflict: Conflict; untouched: boolean }>): string[] | Unsaved | Pending;
-  /** Lays out what another clone has changed, outside the workspace. Null if it has changed nothing. */
+  /** Writes out the files that another clone has changed, outside the workspace. Null if it has changed nothing. */
   exportChanges(request: InSandbox<{ id: string; snapshot: Snapshot }>): { path: string | null } | Pending;
 }
 
@@ -303,7 +308,7 @@ export interface CleanupCalls {
   discard(request: { key: string }): null;
 }
 
-/** What a person who has attached asks of a runner. `job` narrows either call to that job's terminal. */
+/** What `attach` asks of a runner. `job` narrows either call to that job's terminal. */
 export interface ViewerCalls {
   /** Waits a while for something to show. */
   view(request: {

@@ -8,7 +8,7 @@ import type { SwarmSummary } from "./views.ts";
 import type { Snapshot } from "./workspace.ts";
 
 export interface SwarmPause extends Pause {
-  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its swarmHost went away. */
+  /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its swarm host or its caller went away. */
   cause: "asked" | "limit" | "model" | "idle" | "lost";
 }
 
@@ -24,29 +24,31 @@ export type Release =
 export type SandboxState = "none" | "open" | "idle" | "hibernated" | "kept";
 
 export type LedgerEvent =
-  /** `swarmHost` is the worker and runner that alone may run a local swarm. Null leaves it to the pool. */
+  /** `swarmHost` names the only worker and runner that may run a local swarm. Null leaves it to the pool. */
   | { type: "created"; key: string; name: string; spec: SwarmSpec; swarmHost: string | null; caller?: string }
   | { type: "claimed"; epoch: number }
   /** The records before this were made in another home. A clone that came without its swarm brings its `standing`. */
   | { type: "imported"; local: boolean; standing?: CloneProgress }
   | { type: "paused"; id?: string; pause: SwarmPause }
-  /** A person has paused these clones, and no others. */
+  /** A user has paused these clones, and no others. */
   | { type: "held"; id?: string; clones: string[] }
-  /** Nothing can go on until a person speaks. It lasts until the next record that could change that. */
+  /**
+   * Nothing can go on until a user answers or sends a message. It lasts until the next record that could change that.
+   */
   | { type: "stalled" }
-  /** The same, until a machine takes one of its clones. */
+  /** Nothing can go on until a machine takes one of its clones. */
   | { type: "starved"; reason: string }
   | { type: "queued"; clones: string[]; reason: string }
   /**
-   * `id` is that of a person's request, which also frees the paused clones: all, or those from `clone` down. Without
-   * one, the cause of the pause has gone.
+   * `id` is that of a user's request, which also frees the paused clones: all, or those from `clone` down. Without an
+   * id, the cause of the pause has gone by itself.
    */
   | { type: "resumed"; id?: string; swarmHost: string | null; caller?: string; clone?: string; debug?: boolean }
-  /** In these two, `clone` is null for the swarm. */
+  /** In `limited` and `switched`, a null `clone` means the whole swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }
   | { type: "switched"; clone: string | null; model: ModelProfile }
   | { type: "spawned"; id: string; parent: string; spec: CloneSpec }
-  /** A person has added a top-level clone. */
+  /** A user has added a top-level clone. */
   | { type: "enlisted"; id: string; spec: CloneSpec }
   /** The goal has changed. `swarm` is what a goal file now says of the swarm as a whole. */
   | {
@@ -79,11 +81,11 @@ export type LedgerEvent =
     }
   | { type: "ended"; clone: string; round: number; cursor: number; outcome: Outcome }
   | { type: "reopened"; clone: string; why: Reopening }
-  /** Lets go of the sandboxes that `keep` holds for these clones. */
+  /** Releases the sandboxes that `keep` holds for these clones. */
   | { type: "dropped"; id: string; clones: string[] }
   /**
-   * Nothing runs or is owed. As the last record, it spares a starting supervisor the reading of the others,
-   * unless `watched` says that the coming or going of a node matters to the swarm.
+   * Nothing runs, and nothing is left to do. When this is the last record, a starting supervisor reads no other, unless
+   * `watched` says that the swarm depends on a node staying alive.
    */
   | { type: "rested"; summary: SwarmSummary; watched: boolean };
 
@@ -93,9 +95,9 @@ export interface Amendment {
   isNewWork: boolean;
 }
 
-/** A question as a clone puts it. */
+/** A question as a clone asks it. */
 export interface AskedQuestion {
-  /** Comes back with the answer. */
+  /** The clone's own id for the question, which comes back with the answer. */
   ticket: string;
   question: Question;
   /** How much mail the model had seen when it chose this, or null if it was not the model's choice. */
@@ -107,7 +109,7 @@ export type Reopening = "mail" | "retry";
 export type LedgerRecord = LedgerEvent & { atMs: number };
 
 export interface OpenQuestion extends AskedQuestion {
-  /** From 1, within the swarm. */
+  /** Its number within the swarm, from 1. */
   number: number;
   /** Its number in the mailbox of the clone that was asked, or 0. */
   letter: number;

@@ -4,7 +4,7 @@ import { type CloneSpec, type ModelProfile, modelChain, type SandboxKindName, ty
 /** Raise it when a worker or runner of the last release could not work with this one's supervisor, or the reverse. */
 export const PROTOCOL_VERSION = 2;
 
-/** Every version of Roslin can read these two in any other's lease. */
+/** Every version of Roslin can read these fields in any other version's lease. */
 export interface Versioned {
   version: string;
   protocol: number;
@@ -21,11 +21,13 @@ export const PERMISSIONS = {
 export type Permission = keyof typeof PERMISSIONS;
 export const ALL_PERMISSIONS = Object.keys(PERMISSIONS) as Permission[];
 
-/** What a machine's owner has decided. */
+/** What a node may run, as its machine's owner has decided. */
 export interface NodePolicy {
-  /** It takes any swarm that has no holder. Otherwise it runs only the swarm that it holds. */
+  /**
+   * It belongs to the pool, and takes any swarm that is not local. Otherwise it belongs to the swarm host of its name.
+   */
   pool: boolean;
-  /** Clone processes at once. Null leaves that to each swarm's `parallel`. */
+  /** The most clone processes at once. Null leaves that to each swarm's `parallel`. */
   slots: number | null;
   labels: string[];
   accepts: Permission[];
@@ -38,7 +40,7 @@ export interface NodeInfo extends Versioned, NodePolicy {
   name: string;
   machine: string;
   process: { pid: number; started: string } | null;
-  /** Of a worker, the providers that it has a key or an address for, and "default" if it has a model of its own. */
+  /** For a worker, the providers that it has a key or an address for, and "default" if it has a default model. */
   models: string[];
   sandboxes: SandboxKindName[];
   /** It takes no more clones, and those that it has are moved. */

@@ -4,7 +4,9 @@ import type { ModelProfile, SandboxKindName, SandboxSpec } from "./spec.ts";
 
 /** What a process asks, over their pipe, of a supervisor, worker or runner that it has started. */
 export interface SupervisorControl {
-  /** `sole` promises that no other supervisor is alive, so the lease need not run out first, and it answers when active. */
+  /**
+   * `sole` promises that no other supervisor is alive. It then takes the lease at once, and answers when it is active.
+   */
   serve(request: { connection: Connection; name: string; sole: boolean }): null;
 }
 

@@ -5,7 +5,7 @@ import type { Tokens } from "./spending.ts";
 
 export type Status = "pending" | "running" | "waiting" | "paused" | Outcome["status"];
 
-/** A swarm's line in a list. Like the views below, it is public JSON: fields may be added, never changed. */
+/** A swarm's row in a list. Like the views below, it is public JSON: fields may be added, never changed. */
 export interface SwarmSummary {
   swarm: string;
   goal: string;
@@ -26,7 +26,7 @@ export interface SwarmSummary {
   chat: boolean;
   /** It is run by a command on the broker's machine, and not by the workers of a cluster. */
   local: boolean;
-  /** The command that answers the oldest of its questions to a person. */
+  /** The command that answers its oldest question to a user. */
   answer: string | null;
 }
 
@@ -34,7 +34,7 @@ export interface SwarmView extends SwarmSummary {
   seconds: number;
   /** For a paused swarm, the command that lets it go on. */
   resume: string | null;
-  /** What waits for a person, oldest first. */
+  /** The questions that wait for a user, oldest first. */
   questions: QuestionView[];
   clones: CloneView[];
 }
@@ -47,7 +47,7 @@ export interface CloneView {
   status: Status;
   reason: string | null;
   result: string | null;
-  /** With a `result` schema, the value that `result` spells, once it has succeeded. */
+  /** With a `result` schema, `result` as a value, once the clone has succeeded. */
   data: unknown;
   checked: boolean;
   optional: boolean;

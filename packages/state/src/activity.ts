@@ -3,26 +3,29 @@ import type { LedgerRecord, LogLine } from "@roslin/protocol";
 import { questionInBrief } from "@roslin/protocol";
 import { type SwarmState, superiorOf } from "./ledger/state.ts";
 
-/** `alive` is the life of a process, within which the next two fall. `waiting` is the time between two lives. */
+/**
+ * `alive` is the time in which a clone has a process, and contains `model` and `command`. `waiting` is the time between
+ * two processes.
+ */
 export type SpanKind = "alive" | "model" | "command" | "waiting";
 
 /** From one time to another, or to the present. */
 export type Span = [fromMs: number, toMs: number | null];
 
-export interface Mark {
+export interface Marker {
   kind: "message" | "question" | "restart";
   atMs: number;
   text: string;
 }
 
-/** One clone's time. */
+/** One clone's row of the timeline. */
 export interface Lane {
   spans: Record<SpanKind, Span[]>;
-  marks: Mark[];
+  marks: Marker[];
 }
 
 /** All that a swarm had spent by then, and its limits at that time. */
-export interface Reading {
+export interface SpendingSample {
   atMs: number;
   tokens: number;
   usd: number;
@@ -42,13 +45,13 @@ interface Track extends Lane {
  */
 export class Activity {
   readonly tracks = new Map<string, Track>();
-  readonly readings: Reading[] = [];
-  private readonly thinkers = new Map<string, string>();
+  readonly readings: SpendingSample[] = [];
+  private readonly requesters = new Map<string, string>();
 
-  /** `swarm` has had the record applied. */
+  /** `record` must have been applied to `swarm` already. */
   takeRecord(record: LedgerRecord, swarm: SwarmState): void {
     const { atMs } = record;
-    const mark = (clone: string, kind: Mark["kind"], text: string) =>
+    const mark = (clone: string, kind: Marker["kind"], text: string) =>
       this.touch(clone, atMs).marks.push({ kind, atMs, text: oneLine(text, 160) });
     switch (record.type) {
       case "placed":
@@ -66,12 +69,12 @@ export class Activity {
         break;
       }
       case "reserved":
-        this.thinkers.set(record.id, record.clone);
+        this.requesters.set(record.id, record.clone);
         open(this.touch(record.clone, atMs), "model", atMs);
         break;
       case "settled": {
-        const clone = this.thinkers.get(record.reservation);
-        this.thinkers.delete(record.reservation);
+        const clone = this.requesters.get(record.reservation);
+        this.requesters.delete(record.reservation);
         if (clone !== undefined) close(this.touch(clone, atMs), "model", atMs);
         break;
       }
@@ -140,7 +143,7 @@ export function timeIn({ spans }: Lane, kind: SpanKind, nowMs: number): number {
   return spans[kind].reduce((sum, [fromMs, toMs]) => sum + Math.max(0, (toMs ?? nowMs) - fromMs), 0);
 }
 
-/** Both lists are in order. */
+/** The times that lie in both lists, each of which must be sorted. */
 function overlap(ones: Span[], others: Span[]): Span[] {
   const both: Span[] = [];
   for (let [at, otherAt] = [0, 0]; at < ones.length && otherAt < others.length; ) {

@@ -9,7 +9,7 @@ import { costOf, viewSwarm } from "./ledger/views.ts";
 export interface CloneRow extends CloneView {
   depth: number;
   goal: string;
-  /** Its command, or "thinking". */
+  /** The command that it is running, or "thinking". */
   doing: string | null;
   /** When it last did anything. Null if it has not begun, or has ended. */
   activeMs: number | null;

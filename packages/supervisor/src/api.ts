@@ -2,7 +2,7 @@ import { RoslinError, toFailure } from "@roslin/base";
 import { pack, unpack } from "@roslin/protocol";
 import type { Backend } from "./verbs.ts";
 
-/** Half of a broker's usual limit, over which it would close the sender's connection instead. */
+/** Half of a broker's default limit. A message over that limit would make the broker close the sender's connection. */
 const MAX_REQUEST_BYTES = 512 * 1024;
 
 /** Answers one request of the public API, in the encoding that it came in. Whatever it is sent, it never throws. */

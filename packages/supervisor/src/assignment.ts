@@ -8,7 +8,7 @@ import {
   predecessors,
   type SwarmState,
 } from "@roslin/state";
-import { refOf } from "./lives.ts";
+import { refOf } from "./fencing.ts";
 import { spawnLimit } from "./rules/spawning.ts";
 
 export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {

@@ -3,7 +3,7 @@ import type { Records } from "@roslin/bus";
 import type { LedgerEvent, LedgerRecord } from "@roslin/protocol";
 import { applyToLedger, type SwarmState } from "@roslin/state";
 
-import { Agenda } from "./rules/agenda.ts";
+import { CloneIndex } from "./rules/clone-index.ts";
 
 export interface Owner {
   /** The revision of this supervisor's lease. */
@@ -18,7 +18,7 @@ export interface Owner {
 export type Commit = (...events: LedgerEvent[]) => Promise<void>;
 
 /** A ledger that cannot be read to its end. `state` is from the records before the fault. */
-export class Unreadable extends RoslinError {
+export class UnreadableLedger extends RoslinError {
   constructor(
     { code, message }: RoslinError,
     readonly state: SwarmState | null,
@@ -27,10 +27,10 @@ export class Unreadable extends RoslinError {
   }
 }
 
-/** The writing end of one swarm's ledger. */
+/** The only writer of one swarm's ledger. */
 export class Ledger {
-  readonly agenda: Agenda;
-  private readonly turns = new Serial();
+  readonly index: CloneIndex;
+  private readonly transactions = new Serial();
   private closed: RoslinError | null = null;
 
   private constructor(
@@ -38,7 +38,7 @@ export class Ledger {
     private readonly records: Records<LedgerRecord>,
     private readonly owner: Owner,
   ) {
-    this.agenda = new Agenda(state);
+    this.index = new CloneIndex(state);
   }
 
   static async open(records: Records<LedgerRecord>, owner: Owner): Promise<Ledger> {
@@ -46,7 +46,7 @@ export class Ledger {
     try {
       for await (const record of records.read()) state = applyToLedger(state, record);
     } catch (error) {
-      if (hasCode(error, "corrupt") || hasCode(error, "newer_format")) throw new Unreadable(error, state);
+      if (hasCode(error, "corrupt") || hasCode(error, "newer_format")) throw new UnreadableLedger(error, state);
       throw error;
     }
     if (!state) throw new RoslinError("not_found", "That swarm has been removed.");
@@ -56,7 +56,7 @@ export class Ledger {
 
   /** Runs `change` alone, so that what it reads of the state is still true when it commits. */
   transact<T>(change: (commit: Commit) => T | Promise<T>): Promise<T> {
-    return this.turns.run(() => {
+    return this.transactions.run(() => {
       if (this.closed) throw this.closed;
       return change((...events) => this.append(events));
     });
@@ -79,7 +79,9 @@ export class Ledger {
     }
   }
 
-  /** Made before the first write, so that merely looking at an old swarm leaves its ledger as it is. */
+  /**
+   * Claims the ledger. That waits for the first write, so that only reading an old swarm leaves its ledger unchanged.
+   */
   private async claim(): Promise<void> {
     const { epoch } = this.owner;
     if (this.state.epoch > epoch) throw new RoslinError("fenced", `A later supervisor owns ${this.state.name}.`);
@@ -92,7 +94,7 @@ export class Ledger {
     await this.records.append(records);
     for (const record of records) {
       applyToLedger(this.state, record);
-      this.agenda.note(record);
+      this.index.note(record);
       this.owner.wrote(this.state, record);
     }
   }

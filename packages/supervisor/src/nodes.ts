@@ -4,9 +4,9 @@ import { displayName, type NodeInfo, type NodeView, whyIncompatible } from "@ros
 import { isAlive, type Logger } from "@roslin/system";
 import { Slots } from "./slots.ts";
 
-const SILENT_LOOKS = 8;
-/** A dormant stack looks this much less often. Looking is most of what it costs. */
-const DORMANT_BEATS = 5;
+const SILENT_POLLS = 8;
+/** While idle, the leases are polled this many times less often. Polling is most of an idle supervisor's cost. */
+const IDLE_SLOWDOWN = 5;
 const ROLES = ["supervisor", "worker", "runner"];
 
 /** A supervisor, as its lease describes it. */
@@ -14,14 +14,17 @@ export type Peer = Pick<NodeInfo, "name" | "machine" | "process" | "version" | "
 
 /** The workers, runners and other supervisors whose leases are good. */
 export class Nodes {
-  /** Those that can be given work. */
+  /** The nodes that can be given work. */
   live: readonly NodeInfo[] = [];
   readonly slots = new Slots();
   private others: (NodeInfo | Peer)[] = [];
-  private readonly watch = new LeaseWatcher(SILENT_LOOKS);
-  private readonly looking = new Serial();
+  private readonly watcher = new LeaseWatcher(SILENT_POLLS);
+  private readonly polling = new Serial();
 
-  /** `isSole` says that a node of this machine shares our view of pids, so that its death shows at once. */
+  /**
+   * With `isSole`, this machine's nodes share our process table, so a dead one is noticed without waiting for its
+   * lease.
+   */
   constructor(
     private readonly bus: Bus,
     private readonly self: Peer,
@@ -31,14 +34,14 @@ export class Nodes {
 
   async run(signal: AbortSignal): Promise<void> {
     for (let beat = 0; !signal.aborted; beat++) {
-      if (!this.isDormant || beat % DORMANT_BEATS === 0) await this.look((lease) => this.watch.look(lease));
+      if (!this.isIdle || beat % IDLE_SLOWDOWN === 0) await this.poll((lease) => this.watcher.look(lease));
       await sleep(LOOK_MS, signal);
     }
   }
 
-  /** Finds nodes that have only just come. It is out of rhythm, so it does not count against any lease. */
+  /** Finds nodes that have just joined. This extra poll does not count towards any lease's expiry. */
   refresh(): Promise<void> {
-    return this.look(() => false);
+    return this.poll(() => false);
   }
 
   views(): NodeView[] {
@@ -63,7 +66,7 @@ export class Nodes {
       },
     );
     const pool = slots
-      .on(
+      .withLoad(
         this.live.filter(({ pool }) => pool),
         null,
       )
@@ -83,14 +86,14 @@ export class Nodes {
     );
   }
 
-  /** No swarm is under way, and any node's death would show at the next look. */
-  private get isDormant(): boolean {
+  /** No swarm is running, and every node is on this machine, where its death shows at the next poll. */
+  private get isIdle(): boolean {
     return this.isSole && this.slots.isIdle && this.live.every(({ machine }) => machine === this.self.machine);
   }
 
-  private look(hasRunOut: (lease: LeaseEntry<unknown>) => boolean): Promise<void> {
+  private poll(hasRunOut: (lease: LeaseEntry<unknown>) => boolean): Promise<void> {
     const { leases } = this.bus;
-    return this.looking.run(async () => {
+    return this.polling.run(async () => {
       const present: (NodeInfo | Peer)[] = [];
       for (const lease of await leases.all<NodeInfo | Peer>("node.>")) {
         const { machine, process } = lease.value;
@@ -98,7 +101,7 @@ export class Nodes {
         if (isDead || hasRunOut(lease)) {
           await leases.revoke(lease);
           if (!(await leases.get(lease.name))) {
-            this.watch.forget(lease.name);
+            this.watcher.forget(lease.name);
             continue;
           }
         }

@@ -2,17 +2,17 @@ import { aborted, RoslinError, settlesWithin, sleep } from "@roslin/base";
 import { type Bus, type Lease, LeaseWatcher, LOOK_MS, SUPERVISOR_LEASE } from "@roslin/bus";
 import { type SupervisorCalls, subjects } from "@roslin/protocol";
 import type { Logger } from "@roslin/system";
+import { AdmissionQueues } from "./admission-queues.ts";
 import { answer } from "./api.ts";
 import { mergeCalls } from "./calls/merges.ts";
-import { personCalls } from "./calls/person.ts";
 import { swarmCalls } from "./calls/swarm.ts";
+import { userCalls } from "./calls/user.ts";
 import { Nodes, type Peer } from "./nodes.ts";
-import { Queues } from "./queues.ts";
-import { Roster } from "./roster.ts";
+import { SwarmRegistry } from "./registry.ts";
 
-/** Fewer than for a node: a takeover that was not needed costs little, and until one that is, no swarm can move. */
-const SILENT_LOOKS = 6;
-/** The broker may have gone first. */
+/** Fewer than for a node: a needless takeover costs little, while no swarm can move until a needed one happens. */
+const SILENT_POLLS = 6;
+/** How long to wait for the broker when stopping. It may have stopped first. */
 const LEAVING_MS = 2000;
 
 export interface SupervisorSettings {
@@ -30,11 +30,15 @@ export async function supervise(settings: SupervisorSettings, signal: AbortSigna
   for (const warning of await bus.ensureStreams()) settings.log.warn(warning);
   const presence = isSole ? null : await bus.leases.take(`node.supervisor.${self.name}`, self);
   const lease = await standBy(settings, presence ? AbortSignal.any([signal, presence.lost]) : signal);
-  if (lease) await act(settings, lease, signal);
+  if (lease) await superviseActively(settings, lease, signal);
   if (presence) await settlesWithin(presence.release(), LEAVING_MS);
 }
 
-async function act({ bus, log, self, isSole, onState }: SupervisorSettings, lease: Lease, signal: AbortSignal) {
+async function superviseActively(
+  { bus, log, self, isSole, onState }: SupervisorSettings,
+  lease: Lease,
+  signal: AbortSignal,
+) {
   const failure = new AbortController();
   const fail = (error: unknown) => failure.abort(error);
   lease.lost.addEventListener("abort", () => fail(new RoslinError("fenced", "The supervisor's lease was lost.")));
@@ -43,8 +47,8 @@ async function act({ bus, log, self, isSole, onState }: SupervisorSettings, leas
   const nodes = new Nodes(bus, self, isSole, log);
   await nodes.refresh();
   nodes.run(active).catch(fail);
-  const queues = new Queues();
-  const roster = new Roster(
+  const queues = new AdmissionQueues();
+  const registry = new SwarmRegistry(
     { bus, nodes, log, signal: active },
     {
       epoch: lease.epoch,
@@ -56,21 +60,23 @@ async function act({ bus, log, self, isSole, onState }: SupervisorSettings, leas
       },
     },
   );
-  await roster.takeOver();
+  await registry.takeOver();
 
-  const calls = personCalls(roster, nodes);
-  // One that has been frozen would otherwise answer, from what it knew, in a race with its successor.
+  const calls = userCalls(registry, nodes);
+  // A supervisor that was frozen would otherwise answer from stale state, in a race with its successor.
   const admit = async () => {
     if (!(await lease.confirm())) await new Promise(() => {});
   };
   const servers = [
     bus.serve<SupervisorCalls>(
       subjects.supervisor,
-      { ...calls, ...swarmCalls(roster, queues), ...mergeCalls(roster) },
+      { ...calls, ...swarmCalls(registry, queues), ...mergeCalls(registry) },
       admit,
     ),
     bus.serveWindow(),
-    bus.serveApi((verb, payload) => admit().then(() => answer(verb, payload, { calls, roster }, bus.maxPayloadBytes))),
+    bus.serveApi((verb, payload) =>
+      admit().then(() => answer(verb, payload, { calls, registry }, bus.maxPayloadBytes)),
+    ),
   ];
   await bus.flush();
   onState("active");
@@ -82,10 +88,10 @@ async function act({ bus, log, self, isSole, onState }: SupervisorSettings, leas
 }
 
 async function standBy({ bus, self, isSole, onState }: SupervisorSettings, signal: AbortSignal): Promise<Lease | null> {
-  const watch = new LeaseWatcher(SILENT_LOOKS);
+  const watcher = new LeaseWatcher(SILENT_POLLS);
   for (let looks = 0; !signal.aborted; looks++) {
     const current = await bus.leases.get(SUPERVISOR_LEASE);
-    const isFree = !current || isSole || watch.look(current);
+    const isFree = !current || isSole || watcher.look(current);
     const lease = isFree ? await bus.leases.take(SUPERVISOR_LEASE, self, current) : null;
     if (lease) return lease;
     if (looks === 0) onState("standby");

@@ -13,20 +13,20 @@ import {
 import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
 import type { Logger } from "@roslin/system";
 import { assignmentOf, sandboxConfigOf } from "./assignment.ts";
+import { refOf } from "./fencing.ts";
 import type { Commit, Ledger } from "./ledger.ts";
-import { refOf } from "./lives.ts";
+import { MailDelivery } from "./mail-delivery.ts";
 import type { Nodes } from "./nodes.ts";
-import { Post } from "./post.ts";
-import { overtime } from "./rules/admission.ts";
+import { timeLimitPause } from "./rules/admission.ts";
 import { decide, isLive } from "./rules/decide.ts";
 import { afterExit, ending, released } from "./rules/endings.ts";
 import { dueAtMs, wantedSandbox } from "./rules/placement.ts";
 
 const TICK_MS = 500;
-const ROLL_CALL_MS = 5000;
+const AUDIT_MS = 5000;
 const LONG_SLEEP_MS = 3_600_000;
 
-export interface Surroundings {
+export interface SupervisorContext {
   bus: Bus;
   nodes: Nodes;
   log: Logger;
@@ -34,22 +34,22 @@ export interface Surroundings {
 }
 
 /**
- * Keeps one swarm as its ledger says it should be. Each pass decides from its state, then sends out an errand
- * for every difference. An errand is safe to repeat, and one that fails is simply sent again by a later pass.
+ * Reconciles one swarm with its ledger. Each pass applies the rules to the state, and then starts an action for every
+ * difference from what is running. An action is safe to repeat, and a later pass repeats one that failed.
  */
 export class Swarm {
-  readonly post: Post;
-  private readonly bell = new Notifier();
-  private readonly errands = new Set<string>();
+  readonly mail: MailDelivery;
+  private readonly notifier = new Notifier();
+  private readonly actions = new Set<string>();
   private readonly removed = new AbortController();
-  private rollCallAtMs = 0;
+  private nextAuditAtMs = 0;
 
   constructor(
     readonly ledger: Ledger,
-    private readonly around: Surroundings,
+    private readonly context: SupervisorContext,
   ) {
-    this.post = new Post(around.bus, ledger.state.key);
-    around.nodes.slots.admit(ledger.state, () => this.bell.notify());
+    this.mail = new MailDelivery(context.bus, ledger.state.key);
+    context.nodes.slots.addSwarm(ledger.state, () => this.notifier.notify());
   }
 
   get state(): SwarmState {
@@ -57,29 +57,31 @@ export class Swarm {
   }
 
   async run(): Promise<void> {
-    const signal = AbortSignal.any([this.around.signal, this.removed.signal]);
+    const signal = AbortSignal.any([this.context.signal, this.removed.signal]);
     while (!signal.aborted) {
       await this.ledger.transact((commit) => this.reconcile(commit)).catch((error) => this.report("reconcile", error));
-      await this.bell.wait(this.sleepMs(), signal);
+      await this.notifier.wait(this.sleepMs(), signal);
     }
   }
 
-  /** Changes the ledger, draws the consequences, and only then lets anyone else look. */
+  /** Changes the ledger and applies the rules, in one transaction. */
   change<T>(change: (commit: Commit) => Promise<T>): Promise<T> {
     return this.ledger.transact(async (commit) => {
       const result = await change(commit);
-      await this.settle(commit);
-      this.bell.notify();
+      await this.applyRules(commit);
+      this.notifier.notify();
       return result;
     });
   }
 
-  /** Records what became of a life whose process has gone. The journal is the witness, not the worker. */
-  collect({ clone: name, epoch }: CloneRef, crash: string | null): Promise<void> {
+  /**
+   * Records how an incarnation ended, once its process has gone. That is read from its journal, not from the worker.
+   */
+  recordExit({ clone: name, epoch }: CloneRef, crash: string | null): Promise<void> {
     return this.change(async (commit) => {
       const clone = cloneOf(this.state, name);
       if (!clone.placement || clone.epoch !== epoch) return;
-      const last = await this.around.bus.journal(this.state.key, name).last().catch(ifDamaged);
+      const last = await this.context.bus.journal(this.state.key, name).last().catch(ifDamaged);
       const events =
         last instanceof RoslinError
           ? [...ending(this.state, clone, unsuccessful("failed", last.message)), released(clone, null)]
@@ -87,78 +89,80 @@ export class Swarm {
       await commit(...events);
       // A clone that ended by itself has logged that itself.
       const hasLeft = !(last instanceof RoslinError) && last?.type === "left" && last.epoch === epoch;
-      this.announce(events.filter((event) => !hasLeft || !("clone" in event) || event.clone !== name));
+      this.logEvents(events.filter((event) => !hasLeft || !("clone" in event) || event.clone !== name));
     });
   }
 
   /** Puts what the supervisor has decided into the logs of the clones that it concerns. */
-  announce(events: LedgerEvent[]): void {
+  logEvents(events: LedgerEvent[]): void {
     for (const event of events) {
       if (event.type === "queued") {
         const [first = "", ...others] = event.clones;
         const msg = `queued${others.length > 0 ? `, with ${plural(others.length, "other")}` : ""}: ${event.reason}`;
-        this.errand(`log ${first} ${msg}`, () => this.writeLog(first, { type: "queued", msg }));
+        this.startAction(`log ${first} ${msg}`, () => this.writeLog(first, { type: "queued", msg }));
       }
       if (event.type !== "ended") continue;
-      this.errand(`log ${event.clone} ${event.round}`, () => this.writeLog(event.clone, outcomeEntry(event.outcome)));
+      this.startAction(`log ${event.clone} ${event.round}`, () =>
+        this.writeLog(event.clone, outcomeEntry(event.outcome)),
+      );
     }
   }
 
   close(): void {
     this.ledger.close();
-    this.around.nodes.slots.dismiss(this.state);
+    this.context.nodes.slots.removeSwarm(this.state);
     this.removed.abort();
   }
 
-  private async settle(commit: Commit): Promise<void> {
-    const { nodes } = this.around;
+  private async applyRules(commit: Commit): Promise<void> {
+    const { nodes } = this.context;
     for (;;) {
-      const events = decide(this.ledger.agenda, nodes.slots.on(nodes.live, this.state.key), Date.now());
-      if (events.length === 0) return nodes.slots.settled(this.ledger.agenda);
+      const events = decide(this.ledger.index, nodes.slots.withLoad(nodes.live, this.state.key), Date.now());
+      if (events.length === 0) return nodes.slots.settled(this.ledger.index);
       nodes.slots.note(this.state, events);
       await commit(...events);
-      this.announce(events);
+      this.logEvents(events);
     }
   }
 
   private async reconcile(commit: Commit): Promise<void> {
     const { state } = this;
-    await this.settle(commit);
-    const clones = this.ledger.agenda.current();
+    await this.applyRules(commit);
+    const clones = this.ledger.index.current();
     for (const clone of clones) {
-      if (clone.placement) this.mindProcess(clone, clone.placement);
-      else this.mindSandbox(clone);
-      if (this.post.isOwed(clone)) this.errand(`mail ${clone.spec.name}`, () => this.post.deliver(clone));
+      if (clone.placement) this.reconcileProcess(clone, clone.placement);
+      else this.reconcileSandbox(clone);
+      if (this.mail.hasUndelivered(clone)) this.startAction(`mail ${clone.spec.name}`, () => this.mail.deliver(clone));
     }
-    this.callTheRoll(clones);
+    this.findMissing(clones);
 
-    const isQuiet = this.errands.size === 0 && state.reservations.size === 0;
+    const isQuiet = this.actions.size === 0 && state.reservations.size === 0;
     const isOver = state.pause !== null || state.unfinished === 0;
     if (state.rested || !isOver || !isQuiet || clones.some((clone) => clone.placement)) return;
     const summary = summarize(state);
     await commit({ type: "rested", summary, watched: summary.kept });
   }
 
-  private mindProcess(clone: CloneState, placement: NonNullable<CloneState["placement"]>): void {
-    const { bus, nodes } = this.around;
+  private reconcileProcess(clone: CloneState, placement: NonNullable<CloneState["placement"]>): void {
+    const { bus, nodes } = this.context;
     const ref = refOf(this.state, clone);
     const worker = bus.worker(placement.worker, 0);
-    const life = `life ${ref.clone} ${ref.epoch}`;
+    const incarnation = `incarnation ${ref.clone} ${ref.epoch}`;
     const isOver = clone.outcome || placement.round !== clone.round;
-    const isUnwanted = this.state.pause || clone.held || isOver || overtime(this.state, clone, Date.now());
+    const isUnwanted = this.state.pause || clone.held || isOver || timeLimitPause(this.state, clone, Date.now());
     const isLeaving = nodes.live.some(
       ({ name, draining }) => draining && [placement.worker, clone.sandbox.runner].includes(name),
     );
     if (!isLive(nodes.live, "worker", placement.worker)) {
-      this.errand(`collect ${life}`, () => this.collect(ref, null));
+      this.startAction(`collect ${incarnation}`, () => this.recordExit(ref, null));
     } else if (isUnwanted || !isLive(nodes.live, "runner", clone.sandbox.runner) || (isLeaving && !placement.pid)) {
-      this.errand(`halt ${life}`, () => worker("halt", ref).then(() => this.collect(ref, null)));
+      this.startAction(`halt ${incarnation}`, () => worker("halt", ref).then(() => this.recordExit(ref, null)));
     } else if (isLeaving) {
-      this.errand(life, () => worker("evict", ref).then(() => sleep(TICK_MS)));
+      this.startAction(incarnation, () => worker("evict", ref).then(() => sleep(TICK_MS)));
     } else if (placement.pid === null) {
-      this.errand(life, async () => {
+      this.startAction(incarnation, async () => {
         // A clone may make its first request at once, and that has to hold the mail which it was started for.
-        if (this.post.isOwed(clone)) await this.post.deliver(clone);
+        if (this.mail.hasUndelivered(clone)) await this.mail.deliver(clone);
         const { pid } = await worker("start", assignmentOf(this.state, clone));
         await this.ledger.transact(async (commit) => {
           if (clone.placement === placement) await commit({ type: "started", clone: ref.clone, pid });
@@ -167,8 +171,8 @@ export class Swarm {
     }
   }
 
-  private mindSandbox(clone: CloneState): void {
-    const { bus, nodes } = this.around;
+  private reconcileSandbox(clone: CloneState): void {
+    const { bus, nodes } = this.context;
     const { sandbox } = clone;
     if (sandbox.state === "none") return;
     const runner = isLive(nodes.live, "runner", sandbox.runner) ? sandbox.runner : null;
@@ -177,7 +181,7 @@ export class Swarm {
     const state = runner === null && wanted === "kept" ? "none" : wanted;
     if (state === sandbox.state || state === "open") return;
     const request = { ...refOf(this.state, clone), sandbox: sandboxConfigOf(this.state, clone), state };
-    this.errand(`sandbox ${request.clone}`, async () => {
+    this.startAction(`sandbox ${request.clone}`, async () => {
       if (runner !== null && isPending(await bus.runner(runner, 0)("leave", request))) return;
       await this.ledger.transact(async (commit) => {
         // A new placement has a new `sandbox`, to which this no longer applies.
@@ -187,25 +191,25 @@ export class Swarm {
   }
 
   /** Finds any clone that the ledger has as running and its worker does not. */
-  private callTheRoll(clones: CloneState[]): void {
-    if (Date.now() < this.rollCallAtMs) return;
-    this.rollCallAtMs = Date.now() + ROLL_CALL_MS;
+  private findMissing(clones: CloneState[]): void {
+    if (Date.now() < this.nextAuditAtMs) return;
+    this.nextAuditAtMs = Date.now() + AUDIT_MS;
     const running = clones.filter((clone) => clone.placement?.pid);
     for (const worker of new Set(running.map((clone) => clone.worker ?? ""))) {
       const expected = running.filter((clone) => clone.worker === worker).map((clone) => refOf(this.state, clone));
-      this.errand(`roll ${worker}`, async () => {
-        const held = await this.around.bus.worker(worker, 0)("holding", { key: this.state.key });
+      this.startAction(`roll ${worker}`, async () => {
+        const held = await this.context.bus.worker(worker, 0)("holding", { key: this.state.key });
         const missing = expected.filter(
           (ref) => !held.some(({ clone, epoch }) => clone === ref.clone && epoch === ref.epoch),
         );
-        for (const ref of missing) await this.collect(ref, "went missing");
+        for (const ref of missing) await this.recordExit(ref, "went missing");
       });
     }
   }
 
-  /** Through the clone's worker if it can be, so that the line reaches the log file too. */
+  /** Writes through the clone's worker if that is alive, so that the line reaches the log file too. */
   private async writeLog(clone: string, entry: LogEntry): Promise<void> {
-    const { bus, nodes } = this.around;
+    const { bus, nodes } = this.context;
     const swarm = this.state.name;
     const worker = cloneOf(this.state, clone).worker ?? this.state.swarmHost;
     if (worker !== null && isLive(nodes.live, "worker", worker)) {
@@ -217,28 +221,28 @@ export class Swarm {
     }
   }
 
-  private errand(name: string, work: () => Promise<unknown>): void {
-    if (this.errands.has(name)) return;
-    this.errands.add(name);
+  private startAction(name: string, work: () => Promise<unknown>): void {
+    if (this.actions.has(name)) return;
+    this.actions.add(name);
     void work()
       .catch((error) => {
         this.report(name, error);
         return sleep(TICK_MS);
       })
       .finally(() => {
-        this.errands.delete(name);
-        this.bell.notify();
+        this.actions.delete(name);
+        this.notifier.notify();
       });
   }
 
   private report(what: string, error: unknown): void {
-    if (!hasCode(error, "not_found")) this.around.log.warn({ swarm: this.state.name, err: error }, `${what} failed`);
+    if (!hasCode(error, "not_found")) this.context.log.warn({ swarm: this.state.name, err: error }, `${what} failed`);
   }
 
   private sleepMs(): number {
     if (this.state.rested) return LONG_SLEEP_MS;
     let sleepMs = TICK_MS;
-    for (const clone of this.ledger.agenda.current()) {
+    for (const clone of this.ledger.index.current()) {
       const inMs = clone.release ? dueAtMs(this.state, clone) - Date.now() : Infinity;
       if (inMs > 0) sleepMs = Math.min(sleepMs, inMs);
     }

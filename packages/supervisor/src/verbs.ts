@@ -4,11 +4,11 @@ import { readGoal, readLimits } from "@roslin/goal-file";
 import type { Handlers, Receipt, Reply, Target, UserCalls } from "@roslin/protocol";
 import { narrowView, viewSwarm, whyStillPaused } from "@roslin/state";
 import * as z from "zod";
-import type { Roster } from "./roster.ts";
+import type { SwarmRegistry } from "./registry.ts";
 
 export interface Backend {
   calls: Handlers<UserCalls>;
-  roster: Roster;
+  registry: SwarmRegistry;
 }
 
 type Verb = (request: unknown, name: string, backend: Backend) => Promise<object>;
@@ -54,9 +54,9 @@ const VERBS: Record<string, Verb> = {
     },
   ),
 
-  ps: verb({ swarm: word.optional(), clone: word.optional() }, async ({ swarm, clone }, { roster }) => {
-    if (swarm === undefined) return { swarms: roster.summaries() };
-    const { state, clone: only } = await roster.find({ swarm, clone });
+  ps: verb({ swarm: word.optional(), clone: word.optional() }, async ({ swarm, clone }, { registry }) => {
+    if (swarm === undefined) return { swarms: registry.summaries() };
+    const { state, clone: only } = await registry.find({ swarm, clone });
     return narrowView(viewSwarm(state, Date.now()), only?.spec.name ?? null);
   }),
 
@@ -100,16 +100,16 @@ const VERBS: Record<string, Verb> = {
       goal: z.string().optional(),
       check: z.string().optional(),
     },
-    async ({ goal, check, ...request }, { calls, roster }) => {
+    async ({ goal, check, ...request }, { calls, registry }) => {
       if (check !== undefined && goal === undefined) throw new RoslinError("bad_input", 'A "check" needs a "goal".');
       const revision = goal === undefined ? undefined : { type: "words" as const, goal, check: check?.trim() || null };
       const limits = readLimits(request.limits);
-      const { state, clone } = await roster.find(request);
+      const { state, clone } = await registry.find(request);
       const isUnchanged = !revision && !request.failed && !state.seen.has(request.id);
       const why = isUnchanged && whyStillPaused(state, clone?.spec.name ?? null, limits);
       if (why) throw new RoslinError("conflict", why);
       const { swarm } = await calls.resume({ ...request, limits, revision });
-      const { pause } = (await roster.byName(swarm)).state;
+      const { pause } = (await registry.byName(swarm)).state;
       if (pause?.cause !== "lost") return { swarm };
       throw new RoslinError("conflict", `${swarm} is still paused: ${pause.reason}. Run \`roslin resume ${swarm}\`.`);
     },

@@ -23,7 +23,7 @@ test("however requests come and go, no minute holds more than rpm or tpm, and no
       nowMs += afterMs;
       const ended = ends && open.shift();
       if (ended) gate.leave(ended.id, ended.tokens, ANSWERED, nowMs);
-      if (gate.passage(settings, tokens, nowMs).type !== "open") continue;
+      if (gate.check(settings, tokens, nowMs).type !== "open") continue;
       gate.enter(id, tokens, nowMs);
       for (const list of [begun, open]) list.push({ id, tokens, atMs: nowMs });
       const minute = begun.filter(({ atMs }) => nowMs - atMs < 60_000);
@@ -32,7 +32,7 @@ test("however requests come and go, no minute holds more than rpm or tpm, and no
       expect(open.length).toBeLessThanOrEqual(3);
     }
     for (const { id, tokens } of open) gate.leave(id, tokens, ANSWERED, nowMs);
-    expect(gate.passage(settings, 9999, nowMs + 60_000).type).toBe("open");
+    expect(gate.check(settings, 9999, nowMs + 60_000).type).toBe("open");
   });
   fc.assert(property);
 });
@@ -40,23 +40,23 @@ test("however requests come and go, no minute holds more than rpm or tpm, and no
 test("the first request goes alone, and its refusal bars the others until a person acts", () => {
   const gate = new Gate();
   gate.enter("first", 1, 0);
-  expect([2999, 3000].map((nowMs) => gate.passage({}, 1, nowMs).type)).toEqual(["wait", "open"]);
+  expect([2999, 3000].map((nowMs) => gate.check({}, 1, nowMs).type)).toEqual(["wait", "open"]);
   gate.leave("first", 0, { type: "misconfigured", reason: "wrong key" }, 100);
-  expect(gate.passage({}, 1, 200)).toEqual({ type: "barred", cause: "setup", reason: "wrong key" });
-  gate.unbar();
-  expect(gate.passage({}, 1, 200).type).toBe("open");
+  expect(gate.check({}, 1, 200)).toEqual({ type: "barred", cause: "setup", reason: "wrong key" });
+  gate.unblock();
+  expect(gate.check({}, 1, 200).type).toBe("open");
 });
 
 test("a rush of 429s is one cool-down with jitter, and leaves the concurrency that the provider took", () => {
   const gate = busy(10);
   for (let id = 2; id < 10; id++) gate.leave(id, 0, throttled(2000, id === 5 ? 1 : 0), 0);
-  expect(gate.passage({}, 1, 2499).why).toContain("limiting requests");
-  expect(gate.passage({}, 1, 2500).why).toBe("it takes 2 at once");
+  expect(gate.check({}, 1, 2499).why).toContain("limiting requests");
+  expect(gate.check({}, 1, 2500).why).toBe("it takes 2 at once");
 
   // After a calm minute, each answer at the full width makes room for one more.
   gate.leave(0, 1, ANSWERED, 70_000);
   for (const id of ["a", "b"]) gate.enter(id, 1, 70_000);
-  expect(gate.passage({}, 1, 70_000).why).toBe("it takes 3 at once");
+  expect(gate.check({}, 1, 70_000).why).toBe("it takes 3 at once");
 });
 
 test("with no Retry-After the cool-down doubles, and a very long one counts as an outage", () => {
@@ -64,10 +64,10 @@ test("with no Retry-After the cool-down doubles, and a very long one counts as a
   const waits = [1, 2, 3].map((id) => {
     gate.enter(id, 1, 0);
     gate.leave(id, 0, throttled(null), 0);
-    return /for (.*) more/.exec(gate.passage({}, 1, 0).why)[1];
+    return /for (.*) more/.exec(gate.check({}, 1, 0).why)[1];
   });
   expect(waits).toEqual(["1s", "2s", "4s"]);
   gate.enter(4, 1, 0);
   gate.leave(4, 0, throttled(3_600_000), 0);
-  expect(gate.passage({}, 1, 0)).toEqual({ type: "barred", cause: "outage", reason: "429 (it asks for a wait of 1h)" });
+  expect(gate.check({}, 1, 0)).toEqual({ type: "barred", cause: "outage", reason: "429 (it asks for a wait of 1h)" });
 });

@@ -3,11 +3,11 @@ import { applyToLedger, cloneOf, isInMergeQueue, lineage, subtree, viewSwarm, wo
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { admit } from "../src/rules/admission.ts";
-import { Agenda } from "../src/rules/agenda.ts";
+import { CloneIndex } from "../src/rules/clone-index.ts";
 import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
+import { ALL_FULL } from "../src/rules/node-choice.ts";
 import { restartDelayMs } from "../src/rules/restarts.ts";
-import { ALL_FULL } from "../src/rules/sites.ts";
 import { spawnedSpec, spawnRefusal } from "../src/rules/spawning.ts";
 import { Slots } from "../src/slots.ts";
 
@@ -35,25 +35,25 @@ const tokens = (input, output) => ({ tokens: { input, output, cached: 0 }, usd: 
 const total = ({ tokens }) => tokens.input + tokens.output;
 
 const names = (clones) => [...clones].map(({ spec }) => spec.name);
-const listed = (agenda) => [names(agenda.current()).sort(), names(agenda.backlog())];
+const listed = (index) => [names(index.current()).sort(), names(index.backlog())];
 
 /** A swarm's ledger, driven by the real rules with no processes behind it. Its agenda is held to one made afresh. */
 function simulation() {
   const records = [{ type: "created", key: "k", name: "s", spec, swarmHost: "w", atMs: 0 }];
   const swarm = applyToLedger(null, records[0]);
-  const agenda = new Agenda(swarm);
+  const index = new CloneIndex(swarm);
   let nowMs = 0;
   const commit = (...events) => {
     for (const event of events) {
       records.push({ ...event, atMs: nowMs });
       applyToLedger(swarm, records.at(-1));
-      agenda.note(records.at(-1));
+      index.note(records.at(-1));
     }
-    expect(listed(agenda)).toEqual(listed(new Agenda(swarm)));
+    expect(listed(index)).toEqual(listed(new CloneIndex(swarm)));
   };
   const settle = () => {
     nowMs += 10_000;
-    for (let events = decide(agenda, NODES, nowMs); events.length > 0; events = decide(agenda, NODES, nowMs))
+    for (let events = decide(index, NODES, nowMs); events.length > 0; events = decide(index, NODES, nowMs))
       commit(...events);
   };
   const leave = (clone, departure) => {
@@ -189,11 +189,11 @@ test("whatever the machines, a clone is placed only where it fits, and else is t
         ["worker", "runner"].map((role) => ({ ...usual, ...each, role, name: `m${at}`, machine: `m${at}` })),
       );
       const slots = new Slots();
-      slots.admit(swarm, () => {});
+      slots.addSwarm(swarm, () => {});
       for (
-        let events = decide(new Agenda(swarm), slots.on(nodes, "k"), 0);
+        let events = decide(new CloneIndex(swarm), slots.withLoad(nodes, "k"), 0);
         events.length > 0;
-        events = decide(new Agenda(swarm), slots.on(nodes, "k"), 0)
+        events = decide(new CloneIndex(swarm), slots.withLoad(nodes, "k"), 0)
       ) {
         slots.note(swarm, events);
         for (const event of events) applyToLedger(swarm, { ...event, atMs: 0 });
@@ -204,7 +204,7 @@ test("whatever the machines, a clone is placed only where it fits, and else is t
       const fits = (node, { spec }) => !node.draining && spec.on.every((label) => node.labels.includes(label));
       const holds = (node, clone) =>
         fits(node, clone) && (clone.spec.sandbox.kind !== "host" || node.accepts.length > 0);
-      const loaded = slots.on(nodes, "k");
+      const loaded = slots.withLoad(nodes, "k");
       const named = (name) => loaded.find((node) => node.name === name);
       for (const clone of placed)
         expect(fits(named(clone.worker), clone) && holds(named(clone.sandbox.runner), clone)).toBe(true);
@@ -229,15 +229,15 @@ test("a slot that comes free goes to the swarm that waits with fewer clones runn
   );
   for (const swarm of [large, small])
     applyToLedger(swarm, { type: "queued", clones: ["a-1"], reason: ALL_FULL, atMs: 0 });
-  for (const swarm of [large, small]) slots.admit(swarm, () => {});
+  for (const swarm of [large, small]) slots.addSwarm(swarm, () => {});
   slots.note(
     large,
     ["a", "b"].map((clone) => ({ type: "placed", clone, worker: "w", runner: "w" })),
   );
-  for (const swarm of [large, small]) slots.settled(new Agenda(swarm));
+  for (const swarm of [large, small]) slots.settled(new CloneIndex(swarm));
   vi.useFakeTimers({ toFake: ["performance"] });
   slots.free(large, "a");
-  const freeTo = () => ["large", "small"].map((key) => slots.on([worker], key)[0].free);
+  const freeTo = () => ["large", "small"].map((key) => slots.withLoad([worker], key)[0].free);
   expect(freeTo()).toEqual([0, 1]);
   vi.advanceTimersByTime(1000);
   expect(freeTo()).toEqual([1, 1]);

@@ -15,8 +15,8 @@ export interface Scene {
 export interface Damage {
   /** Whether the clone with this process, on this worker and runner, needs another. Unset, none does but all may be held up. */
   displaces?(life: { pid: number | null; worker: string; runner: string }): boolean;
-  /** Called when the swarms have got over it. */
-  mend?(): Promise<unknown>;
+  /** Repairs the damage, once the swarms have recovered. */
+  repair?(): Promise<unknown>;
 }
 
 const on =
@@ -34,7 +34,7 @@ function freeze(scene: Scene, named: string, ...roles: ("worker" | "runner")[]):
   host.signal("SIGSTOP", named);
   return {
     displaces: on(host, ...roles),
-    mend: () => pastTheLease(scene).finally(() => host.signal("SIGCONT", named)),
+    repair: () => pastTheLease(scene).finally(() => host.signal("SIGCONT", named)),
   };
 }
 
@@ -57,20 +57,20 @@ export const FAULTS = {
   "kill a whole host": async (scene) => {
     const { host } = scene;
     await host.die();
-    return { displaces: on(host, "worker", "runner"), mend: () => host.boot() };
+    return { displaces: on(host, "worker", "runner"), repair: () => host.boot() };
   },
 
   "kill the active supervisor": async ({ stage, nodes }) => {
     const active = await until(async () => (await nodes()).find(({ status }) => status === "active"));
     const machine = stage.supervisors.find(({ name }) => name === active.name) as Machine;
     await machine.die();
-    return { mend: () => machine.boot() };
+    return { repair: () => machine.boot() };
   },
 
   "kill a NATS node": async ({ stage: { brokers }, pick }) => {
     const at = pick([0, 1, 2]);
     await brokers.kill(at);
-    return { mend: () => brokers.revive(at) };
+    return { repair: () => brokers.revive(at) };
   },
 
   "freeze a worker past its lease": (scene) => freeze(scene, "worker.js", "worker"),
@@ -82,7 +82,7 @@ export const FAULTS = {
     host.link?.set("down");
     return {
       displaces: on(host, "worker", "runner"),
-      mend: () => pastTheLease(scene).finally(() => host.link?.set("up")),
+      repair: () => pastTheLease(scene).finally(() => host.link?.set("up")),
     };
   },
 } satisfies Record<string, (scene: Scene) => Damage | Promise<Damage>>;

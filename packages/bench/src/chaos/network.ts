@@ -7,7 +7,7 @@ const INSIDE = "ROSLIN_CHAOS_NAMESPACE";
 export const CENTRE = "10.77.0.1";
 
 /** Runs this program again in a network namespace of its own, and exits with it. There, it returns. */
-export function leaveTheMachinesNetwork(program: string): void {
+export function enterOwnNetwork(program: string): void {
   if (!process.env[INSIDE]) {
     // With pids of its own too, so that however it ends, all that it started ends with it. The shell reaps orphans.
     const init = ["sh", "-c", '"$@"; exit $?', "sh"];

@@ -4,7 +4,7 @@ import { CENTRE, Link } from "./network.ts";
 import { script } from "./workload.ts";
 
 export interface StageSettings {
-  /** A nats-server. */
+  /** The path of a nats-server. */
   program: string;
   brokers: number;
   hosts: number;

@@ -14,7 +14,7 @@ import type { Kind } from "./workload.ts";
 const RECOVERY_MS = 120_000;
 const ENDING_MS = 300_000;
 
-interface Life {
+interface Incarnation {
   subject: Subject;
   clone: CloneState;
   epoch: number;
@@ -23,7 +23,7 @@ interface Life {
   runner: string;
 }
 
-/** One cluster, the swarms that are run on it, and the faults that it is dealt. */
+/** One cluster, the swarms that are run on it, and the faults that are injected. */
 export class Trial {
   readonly subjects: Subject[] = [];
   private readonly over = new AbortController();
@@ -52,7 +52,7 @@ export class Trial {
   }
 
   /** The clones that have processes and can move. One in a shared workspace waits for its machine by design. */
-  lives(): Life[] {
+  lives(): Incarnation[] {
     return this.subjects.flatMap((subject) =>
       [...((subject.state?.spec.workspace.mode === "isolated" && subject.state.clones.values()) || [])].flatMap(
         (clone) =>
@@ -64,24 +64,24 @@ export class Trial {
   }
 
   /**
-   * Deals a fault, and returns how long it was until every clone that it hit had been granted its next model request, or
-   * needed none. Then it mends the damage.
+   * Injects a fault, and returns how long it took until every clone that it hit had been granted its next model
+   * request, or needed none. Then it repairs the damage.
    */
   async deal(fault: Fault, pick: <T>(from: T[]) => T): Promise<number> {
     const target = await until(() => this.lives().length > 0 && pick(this.lives()), ENDING_MS).then(
-      (life) => life as Life,
+      (life) => life as Incarnation,
     );
     const host = this.stage.hosts.find(({ name }) => name === displayName(target.worker)) as Machine;
     const [lives, struckAtMs] = [this.lives(), Date.now()];
     const scene = { stage: this.stage, pid: target.pid ?? 0, host, nodes: () => this.nodes(), pick };
-    const { displaces, mend }: Damage = await FAULTS[fault](scene);
+    const { displaces, repair }: Damage = await FAULTS[fault](scene);
     const hit = lives.filter((life) => displaces?.(life) ?? true);
     const sinceMs = Date.now();
     try {
       await until(() => hit.every((life) => hasGoneOn(life, sinceMs, displaces !== undefined)), RECOVERY_MS);
       return Date.now() - struckAtMs;
     } finally {
-      await mend?.();
+      await repair?.();
       await this.whole();
     }
   }
@@ -139,7 +139,7 @@ export class Trial {
   }
 }
 
-function hasGoneOn({ subject, clone, epoch }: Life, sinceMs: number, needsProcess: boolean): boolean {
+function hasGoneOn({ subject, clone, epoch }: Incarnation, sinceMs: number, needsProcess: boolean): boolean {
   const { name } = clone.spec;
   let isItsProcess = !needsProcess;
   for (const record of subject.records) {

@@ -14,7 +14,7 @@ export type Job = (names: string[]) => Promise<void>;
 
 export interface Contender {
   name: string;
-  /** From nothing running. */
+  /** Runs a job with nothing running beforehand. */
   runCold(lab: Lab, names: string[]): Promise<void>;
   /** Starts what can be started ahead of a job. It runs until the lab closes. */
   stand(lab: Lab): Promise<Job>;

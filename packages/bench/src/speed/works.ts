@@ -6,7 +6,7 @@ import { measureRates } from "./rates.ts";
 import { DONE, echoes, type Figures, named, requireVisits, type Setting } from "./setting.ts";
 
 export interface Work {
-  /** The peers have nothing like it. */
+  /** Only Roslin runs this work, since the peers have nothing like it. */
   isRoslinsAlone?: boolean;
   /** It is too long to be run as often as the others. */
   mostRuns?: number;

@@ -33,7 +33,7 @@ export const attach = defineCommand({
   },
 });
 
-/** Ctrl-C is the command's while there is one, and otherwise leaves. */
+/** Ctrl-C goes to the clone's command while one runs, and otherwise detaches. */
 function sendKeys(attachment: Attachment, leaving: AbortController): void {
   process.stdin
     .setRawMode(true)
@@ -45,7 +45,9 @@ function sendKeys(attachment: Attachment, leaving: AbortController): void {
     });
 }
 
-/** Piped input is typed as soon as a command is there for it, and its end leaves. With no input, it only watches. */
+/**
+ * Types piped input as soon as a command is there to take it, and detaches at its end. With no input, it only watches.
+ */
 async function sendInput(stdin: NodeJS.ReadStream, attachment: Attachment, leaving: AbortController): Promise<void> {
   let hasTyped = false;
   for await (const keys of stdin.setEncoding("utf8")) {

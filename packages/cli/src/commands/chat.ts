@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import { modelName } from "@roslin/client";
 import { defineCommand, EXIT, textOption } from "../command.ts";
-import { Conversation } from "../talk/conversation.ts";
-import { pipedChat } from "../talk/piped.ts";
+import { TerminalChat } from "../interactive/conversation.ts";
+import { pipedChat } from "../interactive/piped.ts";
 import { GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 import { withLocalModelOffer } from "./local-model.ts";
 
@@ -26,7 +26,7 @@ export const chat = defineCommand({
       const { model, workspace } = state.spec;
       const folder = relative(roslin.context.cwd, workspace.path ?? "") || ".";
       console.note(`${state.name}${model ? `, with ${modelName(model)}` : ""}, in ${folder}. /help lists the keys.`);
-      await new Conversation(chat, console, state).run(signal);
+      await new TerminalChat(chat, console, state).run(signal);
       console.note(`The conversation is kept. Go on with: roslin chat ${state.name}`);
       return interrupts.exitCode ?? EXIT.succeeded;
     } finally {

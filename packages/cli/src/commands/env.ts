@@ -10,7 +10,7 @@ export const env = defineCommand({
   },
 });
 
-/** As lines for `eval`, under the names that the official `nats` command reads. */
+/** Prints the connection as lines for `eval`, under the names that the official `nats` command reads. */
 export async function printConnection({ roslin, console }: Invocation): Promise<void> {
   const { url: typed, creds, tls } = await roslin.connection();
   const url = typed.replace(/\?[^,]*/g, "");

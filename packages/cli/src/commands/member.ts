@@ -19,7 +19,7 @@ const many = (describe: string) =>
   ({ type: "string", requiresArg: true, describe, coerce: (value: string | string[]) => [value].flat() }) as const;
 
 export const NAME = textOption("Its name in the cluster. Default: the machine's");
-export const TERMS = {
+export const POLICY_OPTIONS = {
   slots: { type: "number", requiresArg: true, describe: "Clones at once. Default: 8 for each core" },
   label: many("A label that a goal's `on` can ask for"),
   accept: many(`What goals may use here: ${Object.keys(PERMISSIONS).join(", ")}, or all`),
@@ -32,7 +32,7 @@ export const worker = defineCommand({
   options: (yargs) =>
     yargs.options({
       name: NAME,
-      ...TERMS,
+      ...POLICY_OPTIONS,
       grace: GRACE,
       runner: { type: "boolean", default: true, describe: "With --no-runner, it runs no sandboxes" },
     }),
@@ -42,7 +42,8 @@ export const worker = defineCommand({
 export const runner = defineCommand({
   usage: "runner",
   describe: "Run only sandboxes for a cluster",
-  options: (yargs) => yargs.options({ name: NAME, label: TERMS.label, accept: TERMS.accept, grace: GRACE }),
+  options: (yargs) =>
+    yargs.options({ name: NAME, label: POLICY_OPTIONS.label, accept: POLICY_OPTIONS.accept, grace: GRACE }),
   run: (args, invocation) => serve(["runner"], args, invocation),
 });
 
@@ -53,7 +54,7 @@ export const supervisor = defineCommand({
   run: (args, invocation) => serve(["supervisor"], args, invocation),
 });
 
-export function describeTerms({ slots, labels, accepts }: NodePolicy): string {
+export function describePolicy({ slots, labels, accepts }: NodePolicy): string {
   if (slots === 0) return "It runs no clones itself.";
   const refused = Object.keys(PERMISSIONS).filter((each) => !accepts.some((accepted) => accepted === each));
   return [
@@ -73,7 +74,7 @@ async function serve(
     const signal = interrupts.catch();
     try {
       console.note(
-        `${member.name} has joined as a ${roles[0]}.${roles[0] === "worker" ? ` ${describeTerms(member.policy)}` : ""}`,
+        `${member.name} has joined as a ${roles[0]}.${roles[0] === "worker" ? ` ${describePolicy(member.policy)}` : ""}`,
       );
       await aborted(signal);
       const onLoad = (count: number) =>

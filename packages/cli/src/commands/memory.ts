@@ -79,7 +79,7 @@ async function search({ memories, namespace, words, flags, console }: Request): 
 
 async function add({ memories, namespace, words, flags, console, roslin }: Request): Promise<void> {
   if (namespace === undefined || words.length === 0) throw usage("add NAMESPACE TEXT, or a FILE or FOLDER of notes");
-  // A lone word that is shaped like a path is a slip for one, and no fact worth remembering.
+  // A single word that looks like a path is taken as one even if it is missing, since it is no fact worth remembering.
   const isPath = (word: string) =>
     existsSync(resolve(roslin.context.cwd, word)) || /^\.{0,2}\/\S*$|^[^\s:]+(\/|\.md|\.txt)$/.test(word);
   const sources = words.every((word) => word !== "" && isPath(word))

@@ -2,7 +2,7 @@ import { aborted, type JoinOptions, type Role } from "@roslin/client";
 import { defineCommand, EXIT } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { printConnection } from "./env.ts";
-import { describeTerms, NAME, TERMS } from "./member.ts";
+import { describePolicy, NAME, POLICY_OPTIONS } from "./member.ts";
 
 export const up = defineCommand({
   usage: "up",
@@ -14,7 +14,7 @@ export const up = defineCommand({
         describe: "Let other machines join, at [ADDRESS][:PORT]. Default: all addresses, port 4222",
       },
       name: NAME,
-      ...TERMS,
+      ...POLICY_OPTIONS,
     }),
 
   async run({ listen, name, slots, label, accept }, invocation) {
@@ -29,7 +29,7 @@ export const up = defineCommand({
     try {
       if (watchUrl) console.result({ url, watchUrl }, (colors) => invitation(url, watchUrl, colors));
       else await printConnection(invocation);
-      const more = watchUrl ? describeTerms(policy) : "Those settings connect any NATS client to it.";
+      const more = watchUrl ? describePolicy(policy) : "Those settings connect any NATS client to it.";
       console.note(`Roslin is up. ${more} Ctrl-C stops it.`);
       await aborted(signal);
     } finally {

@@ -10,12 +10,12 @@ export const QUESTION = {
   describe: "Only if the question of this number is the one that is open",
 } as const;
 
-/** With what follows `--`, so that a text can begin with a dash. */
+/** Joins the words and what follows `--`, so that a text can begin with a dash. */
 export function joined(words: string[] | undefined, [, ...afterDashes]: (string | number)[]): string {
   return [...(words ?? []), ...afterDashes].join(" ");
 }
 
-/** Says what a person has to know about a swarm that they have just given something to do. */
+/** Says whether a swarm that was just given work has woken, or is still paused. */
 export function noteDelivery({ swarm, woke, resume }: Delivery, console: Console): void {
   if (woke) console.note(`${swarm} is at work again, in the background. Follow it: roslin wait ${swarm}`);
   if (resume) console.note(`${swarm} is paused, and acts on it after: ${resume}`);

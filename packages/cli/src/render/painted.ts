@@ -1,13 +1,13 @@
 import { type ScreenLine, TRUE_COLOR } from "@roslin/client";
 import type { Colors } from "../console.ts";
 
-/** A row of a clone's terminal for a person's, with no code in it but colours. */
+/** A row of a clone's terminal for a user's, with no code in it but colours. */
 export function paintLine(line: ScreenLine, { isColorSupported }: Colors): string {
   const color = (kind: number, value?: number) => {
     if (value === undefined) return [];
     return value < TRUE_COLOR ? [kind, 5, value] : [kind, 2, (value >> 16) & 255, (value >> 8) & 255, value & 255];
   };
-  const strokes = line.map(({ text, fg, bg, bold, dim, italic, underline, inverse }) => {
+  const runs = line.map(({ text, fg, bg, bold, dim, italic, underline, inverse }) => {
     const codes = [
       bold && 1,
       dim && 2,
@@ -19,5 +19,5 @@ export function paintLine(line: ScreenLine, { isColorSupported }: Colors): strin
     ].filter((code) => code !== undefined);
     return isColorSupported && codes.length > 0 ? `\x1b[${codes.join(";")}m${text}\x1b[0m` : text;
   });
-  return strokes.join("");
+  return runs.join("");
 }

@@ -3,7 +3,7 @@ import type { Colors } from "../console.ts";
 
 const BRIEF = { questions: 5, lines: 12, chars: 2000 };
 
-/** The whole of it. What is to be approved is shown exactly. */
+/** A question in full. A command or change that is to be approved is shown exactly. */
 export function describeQuestion(question: QuestionView, { yellow, bold, dim }: Colors): string[] {
   const { clone, kind, text } = question;
   const body =
@@ -12,7 +12,7 @@ export function describeQuestion(question: QuestionView, { yellow, bold, dim }: 
   return [yellow(`? ${bold(clone)} ${verb}${text && ":"}`), ...body.map((line) => `  ${dim("┃")} ${line}`)];
 }
 
-/** Each with the commands that answer it. Unless `isWhole`, long ones are cut and say where to see the rest. */
+/** Questions with the commands that answer them. Unless `isWhole`, long ones are cut and say where to see the rest. */
 export function describeQuestions(
   swarm: string,
   questions: QuestionView[],

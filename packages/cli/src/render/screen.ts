@@ -13,7 +13,7 @@ const ALLOWED = /^(?:\r|[\b]|.\[(?:[\d;:]*m|\d{0,3}[CDGK]|\d?[AB]))$/;
 const UNFINISHED = /^.(?:\[[0-?]*[ -/]*|[ -/]*|[\]PX^_]\P{Cc}*\p{Cc}?)$/su;
 const LONGEST_HELD = 4096;
 
-/** Passes on a command's terminal output, without the codes that could retitle, query or take over a person's terminal. */
+/** Passes on a command's terminal output, without the codes that could retitle, query or take over a user's terminal. */
 export class ScreenFilter {
   private held = "";
 

@@ -64,7 +64,7 @@ export function describeTree(view: SwarmView, colors: Colors, columns: number): 
   ];
 }
 
-/** What `run` ends with. */
+/** The summary that `run` prints at the end. */
 export function describeEnd(
   view: SwarmView,
   { files, report }: { files: string[] | null; report: string | null },
@@ -133,7 +133,7 @@ function facts(view: SwarmView, { dim, bold }: Colors): string[][] {
   return rows;
 }
 
-/** Clones come each before its children, so one pass finds every depth. */
+/** Each clone comes before its children, so one pass finds every depth. */
 function indenter(clones: CloneView[]): (clone: CloneView) => string {
   const depths = new Map<string | null, number>();
   for (const { name, parent } of clones) depths.set(name, (depths.get(parent) ?? -1) + 1);
@@ -143,7 +143,7 @@ function indenter(clones: CloneView[]): (clone: CloneView) => string {
   };
 }
 
-/** Why a clone went wrong is worth a wrapped line. Anything else is cut to fit. */
+/** The reason for a failure may wrap. Any other text is cut to fit the row. */
 function remark({ status, reason, result }: CloneView, length: number): Cell {
   const isWhole = reason !== null && status !== "waiting";
   return (room) => sanitize(oneLine(reason ?? result ?? "", isWhole ? length : Math.max(12, Math.min(length, room))));

@@ -3,15 +3,15 @@ import type { Colors } from "../console.ts";
 import { wrap } from "../render/width.ts";
 import { describeKeys, moved, type Size } from "./view.ts";
 
-/** Something that has the keys, and the foot of the screen, until it is done. */
+/** A dialog takes all keys, and the foot of the screen, until it is done. */
 export interface Dialog {
   draw(size: Size): string[];
-  /** What has the keys next. */
+  /** Handles a key, and returns the dialog that is open afterwards. */
   press(key: string, text: string): Dialog | null;
   paste?(text: string): void;
 }
 
-export function typing(title: string, colors: Colors, send: (text: string) => void): Dialog {
+export function textDialog(title: string, colors: Colors, send: (text: string) => void): Dialog {
   let typed = "";
   const dialog: Dialog = {
     draw: ({ columns }) => [
@@ -34,7 +34,7 @@ export function typing(title: string, colors: Colors, send: (text: string) => vo
   return dialog;
 }
 
-export function confirming(question: string, colors: Colors, act: () => void): Dialog {
+export function confirmDialog(question: string, colors: Colors, act: () => void): Dialog {
   return {
     draw: () => [`${colors.yellow(question)}  ${describeKeys({ y: "yes", "any other key": "no" }, colors)}`],
     press(key) {
@@ -45,12 +45,12 @@ export function confirming(question: string, colors: Colors, act: () => void): D
 }
 
 /** Shows the whole of a question, however long. Consent counts only once its end has been on the screen. */
-export function asking(question: QuestionView, colors: Colors, send: (reply: Reply) => void): Dialog {
+export function questionDialog(question: QuestionView, colors: Colors, send: (reply: Reply) => void): Dialog {
   const { clone, kind, text } = question;
   const isApproval = kind === "approval";
   const answer = isApproval
     ? null
-    : typing(`Answer ${clone}`, colors, (text) => send({ type: "answered", from: null, text }));
+    : textDialog(`Answer ${clone}`, colors, (text) => send({ type: "answered", from: null, text }));
   let [first, hidden, isRead] = [0, 0, false];
   const dialog: Dialog = {
     draw(size) {
@@ -82,7 +82,7 @@ export function asking(question: QuestionView, colors: Colors, send: (reply: Rep
       if (place !== null) return dialog;
       if (answer) return answer.press(key, text) && dialog;
       if (key === "n")
-        return typing(`What should ${clone} do instead?`, colors, (feedback) => send({ type: "denied", feedback }));
+        return textDialog(`What should ${clone} do instead?`, colors, (feedback) => send({ type: "denied", feedback }));
       const isConsent = (key === "y" || key === "!") && isRead;
       if (isConsent) send({ type: "approved", covers: key === "!" ? "all" : 1 });
       return isConsent || key === "escape" ? null : dialog;

@@ -1,9 +1,9 @@
 import { type Client, type SwarmSummary, sanitize } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { describeSwarms } from "../render/swarm.ts";
-import { describeKeys, firstShown, moved, padded, type Scene, type Size } from "./view.ts";
+import { describeKeys, firstShown, moved, padded, type Size, type View } from "./view.ts";
 
-export class SwarmList implements Scene {
+export class SwarmList implements View {
   private swarms: SwarmSummary[] = [];
   private chosen: string | undefined;
   private notice = "";

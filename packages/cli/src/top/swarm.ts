@@ -17,9 +17,9 @@ import { paintLine } from "../render/painted.ts";
 import { describeProgress } from "../render/progress.ts";
 import { paint } from "../render/swarm.ts";
 import { fit, wrap } from "../render/width.ts";
-import { asking, confirming, type Dialog, typing } from "./dialogs.ts";
+import { confirmDialog, type Dialog, questionDialog, textDialog } from "./dialogs.ts";
 import { drawTree } from "./tree.ts";
-import { describeKeys, moved, padded, type Scene, type Size } from "./view.ts";
+import { describeKeys, moved, padded, type Size, type View } from "./view.ts";
 
 const SIDE_BY_SIDE_COLUMNS = 130;
 const CHECK_MS = 2000;
@@ -33,14 +33,14 @@ interface Exits {
 /** The chosen clone's log and terminal. */
 interface Focus {
   clone: string;
-  closeup: CloneMonitor;
+  monitor: CloneMonitor;
   stop: AbortController;
   log: string[];
   screen: ScreenLine[];
 }
 
 /** One swarm: its tree, and beside or below that the chosen clone. */
-export class SwarmScene implements Scene {
+export class SwarmDetail implements View {
   private readonly closed = new AbortController();
   private overview: Overview;
   private focus: Focus | null = null;
@@ -61,8 +61,8 @@ export class SwarmScene implements Scene {
     this.attempt(observation.follow(this.closed.signal), "");
   }
 
-  static async open(swarm: SwarmHandle, colors: Colors, clone: string | null, exits: Exits): Promise<SwarmScene> {
-    return new SwarmScene(swarm, colors, await swarm.observe(), clone, exits);
+  static async open(swarm: SwarmHandle, colors: Colors, clone: string | null, exits: Exits): Promise<SwarmDetail> {
+    return new SwarmDetail(swarm, colors, await swarm.observe(), clone, exits);
   }
 
   async refresh(): Promise<void> {
@@ -73,18 +73,18 @@ export class SwarmScene implements Scene {
       this.focus?.stop.abort();
       const stop = new AbortController();
 
-      this.focus = { clone, stop, closeup: this.observation.monitor(clone, stop.signal), log: [], screen: [] };
+      this.focus = { clone, stop, monitor: this.observation.monitor(clone, stop.signal), log: [], screen: [] };
     }
     const { focus } = this;
     const printer = new LogPrinter(this.colors, "brief", [], clone);
     focus.log = [
       ...focus.log,
-      ...focus.closeup
+      ...focus.monitor
         .takeLines()
         .slice(-KEPT_ROWS)
         .flatMap((line) => printer.lines(line)),
     ].slice(-KEPT_ROWS);
-    focus.screen = (await focus.closeup.takeScreen()) ?? focus.screen;
+    focus.screen = (await focus.monitor.takeScreen()) ?? focus.screen;
   }
 
   draw(size: Size): string[] {
@@ -151,12 +151,12 @@ export class SwarmScene implements Scene {
     const question = questions.find(({ clone }) => clone === row.name) ?? questions[0];
     switch (key.toLowerCase()) {
       case "t":
-        return typing(`Tell ${who}`, colors, (text) => this.act(() => target.tell(text), "Sent."));
+        return textDialog(`Tell ${who}`, colors, (text) => this.act(() => target.tell(text), "Sent."));
       case "a":
         if (!question) this.notice = "Nothing waits for you.";
         this.chosen = question?.clone ?? this.chosen;
         return question
-          ? asking(question, colors, (said) =>
+          ? questionDialog(question, colors, (said) =>
               this.act(() => this.swarm.clone(question.clone).reply(said, { question: question.number }), "Sent."),
             )
           : null;
@@ -166,7 +166,7 @@ export class SwarmScene implements Scene {
         else this.act(() => target.pause("it was paused from top"), `${who} is paused.`);
         return null;
       case "s":
-        return confirming(`Stop ${who}, and all below it?`, colors, () =>
+        return confirmDialog(`Stop ${who}, and all below it?`, colors, () =>
           this.act(() => target.stop(), `${who} has stopped.`),
         );
       default:
@@ -204,8 +204,8 @@ export class SwarmScene implements Scene {
 
   private drawPane(pane: "log" | "terminal", { columns, rows }: Size): string[] {
     const { colors, row } = this;
-    const { log = [], screen = [], closeup } = this.focus?.clone === row.name ? this.focus : {};
-    const words = row.doing === "thinking" && closeup?.words ? wrap(sanitize(closeup.words).slice(-2000), columns) : [];
+    const { log = [], screen = [], monitor } = this.focus?.clone === row.name ? this.focus : {};
+    const words = row.doing === "thinking" && monitor?.words ? wrap(sanitize(monitor.words).slice(-2000), columns) : [];
     const body = pane === "log" ? [...log, ...words] : screen.slice(-rows).map((line) => paintLine(line, colors));
     const title = `── ${row.name}: ${pane} `;
     return padded([colors.dim(title.padEnd(columns, "─")), ...body.slice(Math.max(0, body.length - rows + 1))], rows);

@@ -3,14 +3,17 @@ import { type Client, hasCode, hasEnded, messageOf, sleep, unlessAborted } from 
 import type { Console } from "../console.ts";
 import { cut } from "../render/width.ts";
 import { SwarmList } from "./list.ts";
-import { SwarmScene } from "./swarm.ts";
-import type { Scene } from "./view.ts";
+import { SwarmDetail } from "./swarm.ts";
+import type { View } from "./view.ts";
 
 const TICK_MS = 250;
-/** Its own screen, with no cursor and no wrapping, and with pastes marked so that their letters are not taken for keys. */
+/**
+ * Uses the alternate screen, with no cursor and no wrapping. Pastes are bracketed, so that their letters are not taken
+ * for keys.
+ */
 const MODES = { on: "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h", off: "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l" };
 
-/** Takes over the terminal until the person leaves. With no target it shows the swarms, or the only one that has not ended. */
+/** Takes over the terminal until the user leaves. With no target it shows the swarms, or the only one that has not ended. */
 export async function showTop(
   client: Client,
   console: Console,
@@ -22,17 +25,17 @@ export async function showTop(
   const left = new AbortController();
   const leave = () => left.abort();
   const list = new SwarmList(client, colors, leave, (swarm) => void open(swarm, null));
-  let scene: Scene = list;
+  let view: View = list;
   const open = async (swarm: string, clone: string | null) => {
     const back = () => {
-      scene.close();
-      scene = list;
+      view.close();
+      view = list;
     };
-    const opened = await SwarmScene.open(client.open(swarm), colors, clone, { back, leave }).catch((error) =>
+    const opened = await SwarmDetail.open(client.open(swarm), colors, clone, { back, leave }).catch((error) =>
       list.say(messageOf(error)),
     );
-    if (opened) scene.close();
-    scene = opened ?? scene;
+    if (opened) view.close();
+    view = opened ?? view;
   };
   const live = target ? [target] : (await client.list()).filter(({ status }) => !hasEnded(status));
   if (live[0] && live.length === 1) await open(live[0].swarm, target?.clone ?? null);
@@ -40,7 +43,7 @@ export async function showTop(
   let drawn: string[] = [];
   const draw = () => {
     const size = { columns: stdout.columns || 80, rows: stdout.rows || 24 };
-    const rows = scene.draw(size);
+    const rows = view.draw(size);
     const next = Array.from({ length: size.rows }, (_, at) => cut(rows[at] ?? "", size.columns));
     stdout.write(next.map((row, at) => (row === drawn[at] ? "" : `\x1b[${at + 1}H\x1b[2K${row}\x1b[0m`)).join(""));
     drawn = next;
@@ -49,9 +52,9 @@ export async function showTop(
   const onKey = (text: string | undefined, key: Key) => {
     if (key.name?.startsWith("paste-")) isPasting = key.name === "paste-start";
     else if (key.ctrl && key.name === "c") leave();
-    else if (isPasting) scene.paste?.(text ?? "");
+    else if (isPasting) view.paste?.(text ?? "");
     else
-      scene.press(
+      view.press(
         text?.length === 1 && text >= "!" && text <= "~" ? text : `${key.ctrl ? "^" : ""}${key.name}`,
         text ?? "",
       );
@@ -68,14 +71,14 @@ export async function showTop(
   process.once("exit", restore);
   try {
     for (const over = AbortSignal.any([left.signal, interrupt]); !over.aborted; await sleep(TICK_MS, over)) {
-      // A broker that is away must not keep the person from leaving.
-      await unlessAborted(scene.refresh(), over).catch(
+      // A broker that is away must not keep the user from leaving.
+      await unlessAborted(view.refresh(), over).catch(
         (error) => hasCode(error, "unavailable") || Promise.reject(error),
       );
       draw();
     }
   } finally {
-    scene.close();
+    view.close();
     stdin.off("keypress", onKey).setRawMode(false).pause();
     stdout.off("resize", redraw);
     process.off("exit", restore);

@@ -6,7 +6,7 @@ export interface Size {
 }
 
 /** One screen of `top`. */
-export interface Scene {
+export interface View {
   refresh(): Promise<void>;
   draw(size: Size): string[];
   /** `key` is a printable character, or a name such as "up" or "^u". */
@@ -48,7 +48,7 @@ export function describeKeys(keys: Record<string, string | false>, { bold, dim }
     .join("  ");
 }
 
-/** Exactly `count` rows. */
+/** Pads or cuts to exactly `count` rows. */
 export function padded(rows: string[], count: number): string[] {
   return Array.from({ length: Math.max(0, count) }, (_, at) => rows[at] ?? "");
 }

@@ -48,7 +48,7 @@ export interface Roslin {
 export interface Settings {
   /** Where `.env` and relative paths are looked for. Default: the process's. */
   cwd?: string;
-  /** In place of `process.env`. */
+  /** The environment to use instead of `process.env`. */
   env?: Record<string, string | undefined>;
   /** A `.env` of your own, which may set any variable. It is read in place of the one in `cwd`. */
   envFile?: string;
@@ -75,7 +75,7 @@ export interface ChatOptions extends Omit<StartOptions, "detach"> {
 export interface OpenOptions {
   /** The functions that its goal was given. It cannot go on without them. */
   tools?: readonly FunctionTool[];
-  /** Those of its Zod schemas that have refinements, in the order of the goal. It cannot go on without them either. */
+  /** The goal's Zod schemas that have refinements, in the goal's order. The swarm cannot go on without them either. */
   schemas?: readonly z.ZodType[];
 }
 
@@ -106,9 +106,12 @@ export interface Saved {
   format: number;
 }
 
-/** How a swarm stands once it has ended or paused. */
+/** A swarm's state once it has ended or paused. */
 export interface Ending<Data = unknown> extends SwarmView {
-  /** These two are the lead's, or the only clone's. `data` is set if that has a `result` schema and has succeeded. */
+  /**
+   * `result` and `data` are those of the lead, or of the only clone. `data` is set if it has a `result` schema and has
+   * succeeded.
+   */
   result: string | null;
   data: Data | null;
   /** What it has made or changed in the workspace on this machine. */
@@ -190,14 +193,14 @@ export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
   report(options?: { out?: string }): Promise<string>;
 }
 
-/** How a chat stands when its work is over, or waits for the `questions` to be answered. */
+/** A chat's state when its work is over, or when it waits for the `questions` to be answered. */
 export interface Said extends SwarmView {
   /** What the lead has said since the last such answer. */
   text: string;
 }
 
 export interface Conversation {
-  /** For its events, and to answer its questions. */
+  /** The chat's swarm, for reading its events and answering its questions. */
   readonly swarm: Swarm;
   /** Tells the lead at once, even while it works, and then listens. */
   say(text: string): Promise<Said>;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { SwarmState } from "@roslin/state";
 import type { Home } from "@roslin/system";
 
-/** NamespaceSummary as one entry each, and not entered. */
+/** These folders are listed as one entry each, and not searched. */
 const BULK = new Set([".git", "node_modules", ".venv", "venv", "__pycache__"]);
 
 /**

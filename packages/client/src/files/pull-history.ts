@@ -3,13 +3,13 @@ import type { Snapshot } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
 import { type Home, readJson, replaceFile } from "@roslin/system";
 
-/** `clone` is null for the swarm's results. */
+/** What a folder last received. `clone` is null for the swarm's results. */
 interface FolderVersion {
   snapshot: Snapshot;
   clone: string | null;
 }
 
-/** What each folder of this machine last had of one swarm, by being sent or pulled. */
+/** The snapshot of one swarm that each folder of this machine last sent or pulled. */
 export class PullHistory {
   constructor(
     private readonly home: Home,

@@ -17,10 +17,10 @@ import * as z from "zod";
 import type { FunctionTool } from "../api/definition.ts";
 import { faultsIn, refinementName, toJsonSchema } from "./schemas.ts";
 
-/** Well within the time that a worker waits for an answer. */
+/** Well within a worker's request timeout. */
 const ANSWER_WITHIN_MS = 4000;
 
-export interface Serving {
+export interface FunctionsNode {
   name: string;
   stop(): Promise<void>;
 }
@@ -43,7 +43,7 @@ export class Functions {
     return this.known.size + this.refinements.size > 0;
   }
 
-  /** Returns it as JSON Schema. What that cannot say is checked here. */
+  /** Returns the schema as JSON Schema, and registers a check in this process for what that cannot express. */
   addSchema(schema: z.ZodType): Record<string, unknown> {
     const { json, isWhole } = toJsonSchema(schema);
     if (isWhole) return json;
@@ -59,7 +59,7 @@ export class Functions {
     return [...this.known.values()];
   }
 
-  /** Returns its name. */
+  /** Registers a tool, and returns its name. */
   add(tool: FunctionTool): string {
     const known = this.known.get(tool);
     if (known) return known.name;
@@ -85,15 +85,15 @@ export class Functions {
       throw new RoslinError("bad_input", `${name} needs the functions ${listNames(wanted)}. Give them as "tools".`);
   }
 
-  /** Joins the stack under a lease, by which the supervisor notices that this process has gone. */
-  async serve({ bus, context }: Session): Promise<Serving> {
+  /** Serves the functions as a node with a lease, by which the supervisor notices when this process has gone. */
+  async serve({ bus, context }: Session): Promise<FunctionsNode> {
     const self = describeSelf(context.env);
-    const terms = { pool: false, slots: null, labels: [], accepts: [], models: [], sandboxes: [], draining: false };
-    const info = { role: "caller" as const, name: `caller/${randomId(6)}`, ...self, ...terms };
+    const policy = { pool: false, slots: null, labels: [], accepts: [], models: [], sandboxes: [], draining: false };
+    const info = { role: "caller" as const, name: `caller/${randomId(6)}`, ...self, ...policy };
     const calls: Handlers<CallerCalls> = { call: (request) => this.call(request, self.machine) };
     const stopping = new AbortController();
     const membership = await serveAsNode(bus, info, { calls, stop: async () => {} }, stopping.signal);
-    // The swarm's pause tells of a lost lease.
+    // A lost lease needs no report here: it pauses the swarm.
     const ended = membership.ended.catch(() => {});
     return {
       name: info.name,

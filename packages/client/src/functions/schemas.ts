@@ -27,7 +27,7 @@ export function toJsonSchema(schema: z.ZodType): { json: Record<string, unknown>
   return { json: { ...json }, isWhole };
 }
 
-/** The same in every process, so that a program which resumes the swarm can give the schema again. */
+/** A name that is the same in every process, so that a program which resumes the swarm can give the schema again. */
 export function refinementName(json: object, isTaken: (name: string) => boolean): string {
   const base = REFINEMENT + createHash("sha256").update(JSON.stringify(json)).digest("hex").slice(0, 8);
   let name = base;

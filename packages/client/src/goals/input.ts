@@ -22,7 +22,7 @@ export function readInput(
   options: StartOptions,
   functions: Functions,
 ): Goal | Export {
-  // Passed over in silence, any of these would leave the swarm less bounded than its author thinks.
+  // If any of these were ignored, the swarm would have fewer limits than its author thinks.
   const misplaced = ["check", "tools", "result", "constraints", "web", "memory", "mcp", "template"].find(
     (key) => key in options,
   );

@@ -36,7 +36,10 @@ export function loadExport({ cwd }: Context, file: string): Export {
   return checkExport(jsonIn(readTextFile(resolve(cwd, file), MAX_EXPORT_BYTES), file), file);
 }
 
-/** Null for a text that is to be read as YAML. A program's file is never quoted in an error, since it may hold keys. */
+/**
+ * Parses a JSON file, and returns null for a text that is to be read as YAML. No error quotes it, since it may hold
+ * keys.
+ */
 function jsonIn(text: string, file: string): unknown {
   if (!/^\s*\{/.test(text)) return null;
   try {
@@ -72,7 +75,7 @@ export function editedFile({ file, digest }: Origin): string | null {
   try {
     return file !== null && !file.endsWith(".json") && digestOf(readTextFile(file)) !== digest ? file : null;
   } catch {
-    // One that has gone, or cannot be read, has nothing to adopt.
+    // A file that has gone, or cannot be read, has no changes to adopt.
     return null;
   }
 }

@@ -1,7 +1,7 @@
 import { addressee, type CloneProgress, type CloneSpec, type Mail, unsuccessful } from "@roslin/protocol";
 import type { CloneState, SwarmState } from "@roslin/state";
 
-/** A clone as the only one of a swarm. */
+/** A clone's spec, changed so that it can be the only clone of a swarm. */
 export function specAlone({ spec, limits }: CloneState): CloneSpec {
   return {
     ...spec,
@@ -16,7 +16,10 @@ export function specAlone({ spec, limits }: CloneState): CloneSpec {
   };
 }
 
-/** Whatever it was waiting for from other clones is closed, since they do not come with it. */
+/**
+ * A clone's progress when it is exported alone. Whatever it awaited from other clones is closed, since they stay
+ * behind.
+ */
 export function progressAlone(swarm: SwarmState, clone: CloneState): CloneProgress {
   const { round, reopening, revision, resumes, begun, epoch, cursor, heard, steps, stepsForgiven, spent, outcome } =
     clone;

@@ -20,7 +20,7 @@ export interface ExportOptions {
   workspace?: boolean;
 }
 
-/** These tell of a supervisor, or of a runner's copy. */
+/** Records that are about a supervisor or a runner's copy, and mean nothing in another home. */
 const LOCAL_RECORDS: LedgerRecord["type"][] = ["claimed", "rested", "saved"];
 const SNAPSHOT_BLOB = /^[\da-f]{40}(-\d+)?$/;
 
@@ -79,7 +79,7 @@ export async function exportSwarm(
   if (withheld.length > 0) warn(`Left out, because they may hold secrets: ${listNames(withheld)}.`);
   const hasCopies = state.spec.workspace.mode === "isolated" && members.some(({ epoch }) => epoch > 0);
   const snapshotNames = names.filter((name) => SNAPSHOT_BLOB.test(name));
-  // A snapshot cannot be had without a file that it holds.
+  // Snapshots are left out if any file is, since they contain it.
   const snapshots = hasCopies && files && withheld.length === 0 ? await read(snapshotNames, "base64") : undefined;
   if (hasCopies && !snapshots && members.some(({ outcome, epoch }) => !outcome && epoch > 0))
     warn(`Work that has not been merged is not in this export${files ? "" : ". Add --workspace to carry it"}.`);
@@ -94,7 +94,7 @@ export async function exportSwarm(
   return seal(whole);
 }
 
-/** It is measured in parts, since the whole may be too long for a string. */
+/** Measures the export in parts, since the whole may be too long for one string. */
 function requireImportable(whole: object): void {
   const parts = Object.values(whole).flatMap((part) => Object.entries(part ?? {}));
   if (parts.reduce((bytes, part) => bytes + Buffer.byteLength(JSON.stringify(part)), 0) <= MAX_EXPORT_BYTES) return;

@@ -16,10 +16,10 @@ export const STAND_IN = /«env (\w+)»/g;
  */
 export class Secrets {
   private readonly names = new Map<string, string>();
-  /** The environment's, with the names of their variables. */
+  /** The environment's secrets, each with the name of its variable. */
   private readonly keys: Map<string, string>;
   private readonly neededKeys = new Map<string, string>();
-  /** Those that are secret for sure, and did not merely come from the environment. */
+  /** The values that are certainly secret, and did not merely come from the environment. */
   private readonly sure: string[] = [];
 
   /** `records` are searched for specs. `typed` are a worker's secrets that models have written, which `env` may lack. */
@@ -50,7 +50,7 @@ export class Secrets {
     return [...this.names.values(), ...this.neededKeys.values()].sort();
   }
 
-  /** Masks all of them, for what is only shown. */
+  /** Masks all the secrets, for text that is only shown. */
   get redactor(): Redactor {
     return new Redactor([...this.keys.keys(), ...this.sure]);
   }

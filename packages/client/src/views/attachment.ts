@@ -6,7 +6,7 @@ import { type CloneState, cloneOf, isAtRest, leadOf, namesOf, type SwarmState } 
 
 const RETRY_MS = 50;
 
-/** A person at one clone's terminals. It finds the clone's runner from the ledger, wherever and whenever that is. */
+/** A live view of one clone's terminals. It follows the ledger to find the clone's runner, even when that changes. */
 export class Attachment {
   private readonly presses = new Serial();
 
@@ -17,7 +17,7 @@ export class Attachment {
     private readonly job: number | null,
   ) {}
 
-  /** With no clone named, it is the swarm's only clone at work, or else its lead. */
+  /** With no clone named, it attaches to the only clone that is at work, or else to the lead. */
   static async open(session: Session, target: Target, job: number | null = null): Promise<Attachment> {
     const { clone, state } = await session.find(target);
     const { name } = (clone === null ? defaultClone(state) : cloneOf(state, clone)).spec;
@@ -83,7 +83,7 @@ export function defaultClone(state: SwarmState): CloneState {
   throw new RoslinError("bad_input", `Name a clone, as ${state.name}/CLONE: ${names}.`);
 }
 
-/** A runner that has gone is the supervisor's to notice, and the ledger then says what became of the clone. */
+/** Ignores a runner that has gone. The supervisor notices that, and the ledger then says what became of the clone. */
 function ifUnanswered<T>(value: T): (error: unknown) => T {
   return (error) => {
     if (!hasCode(error, "unavailable")) throw error;

@@ -9,14 +9,14 @@ const UNPLAYED_CHARS = 256 * 1024;
 
 /** One clone's log, its reply as it is written, and its terminal. What a viewer has not taken yet is bounded. */
 export class CloneMonitor {
-  /** The reply under way. */
+  /** The text of the reply that is being streamed. */
   words = "";
   fault: unknown = null;
   private unread: LogLine[] = [];
   private unplayed: RecordedFrame[] = [];
   private unplayedChars = 0;
   private emulator: Promise<Emulator> | undefined;
-  private room: (() => void) | null = null;
+  private onDrained: (() => void) | null = null;
 
   /** With `mostUnread` lines waiting to be taken, it stops reading the log. */
   constructor(
@@ -33,7 +33,7 @@ export class CloneMonitor {
         if (line.type !== "waiting") this.words = "";
         if (this.unread.push(line) >= mostUnread)
           await new Promise<void>((resolve) => {
-            this.room = resolve;
+            this.onDrained = resolve;
           });
       }
     };
@@ -48,7 +48,7 @@ export class CloneMonitor {
         }
       }
     };
-    signal.addEventListener("abort", () => this.room?.());
+    signal.addEventListener("abort", () => this.onDrained?.());
     session.bus.listen(key, clone, (words) => Object.assign(this, { words }), signal);
     Promise.all([readLog, readRecording].map((read) => throughOutages(read, signal))).catch((error) => {
       this.fault = error;
@@ -58,7 +58,7 @@ export class CloneMonitor {
   takeLines(): LogLine[] {
     const lines = this.unread;
     this.unread = [];
-    this.room?.();
+    this.onDrained?.();
     return lines;
   }
 

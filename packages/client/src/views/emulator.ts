@@ -2,7 +2,7 @@ import { sanitize } from "@roslin/base";
 import { SCREEN, type ScreenLine, type TerminalFrame, type TextRun, TRUE_COLOR } from "@roslin/protocol";
 import type { IBufferCell, IBufferLine, Terminal } from "@xterm/headless";
 
-/** These repeat something a given number of times, and "a billion" takes twelve bytes to say. */
+/** The final letters of the escape codes that repeat something. Twelve bytes can ask for a billion repeats. */
 const REPEATING = "b@ILMPSTXZ";
 const MOST_REPEATS = 1000;
 /** Whatever the last command left switched on is switched off. */
@@ -70,7 +70,7 @@ export class Emulator {
 }
 
 function runsOf(row: IBufferLine, cell: IBufferCell): ScreenLine {
-  const strokes: TextRun[] = [];
+  const runs: TextRun[] = [];
   let [last, end] = ["", row.length];
   while (
     end > 0 &&
@@ -86,12 +86,12 @@ function runsOf(row: IBufferLine, cell: IBufferCell): ScreenLine {
     const text = sanitize(cell.getChars() || " ");
     const style = cell.isAttributeDefault() ? null : styleOf(cell);
     const id = style ? JSON.stringify(style) : "";
-    const stroke = strokes.at(-1);
-    if (stroke && id === last) stroke.text += text;
-    else strokes.push({ text, ...style });
+    const run = runs.at(-1);
+    if (run && id === last) run.text += text;
+    else runs.push({ text, ...style });
     last = id;
   }
-  return strokes;
+  return runs;
 }
 
 function styleOf(cell: IBufferCell): Omit<TextRun, "text"> {

@@ -68,7 +68,7 @@ export class Observation {
     return this.session.bus.recording(this.state.key, null).read();
   }
 
-  /** Keeps up until `signal` aborts. */
+  /** Keeps reading the ledger and the log until `signal` aborts. */
   async follow(signal: AbortSignal): Promise<void> {
     await Promise.all([
       throughOutages(() => this.readLedger(signal), signal),

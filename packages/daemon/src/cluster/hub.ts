@@ -48,7 +48,7 @@ export async function openHub({ context, connection, isLocal, bus }: Session, ty
     const fix = "Pause its swarms and stop any `roslin up`, or give the hub a ROSLIN_HOME of its own.";
     throw new RoslinError(
       "conflict",
-      `A worker is running in ${home.path}, on terms that were not meant for others. ${fix}`,
+      `A worker is running in ${home.path}, with an --accept policy that was not meant for other machines. ${fix}`,
     );
   }
   const broker = new URL(connection.url);
@@ -65,7 +65,7 @@ export async function openHub({ context, connection, isLocal, bus }: Session, ty
   const first = await start(wanted.port);
   const kept = keepAlive("gateway", first, () => start(first.port), progress);
 
-  replaceFile(markOf(home), JSON.stringify(identify(process.pid)));
+  replaceFile(markerPath(home), JSON.stringify(identify(process.pid)));
   const [host = ""] = names;
   const urlFor = (user: string, password: string) =>
     `tls://${user}:${password}@${isIPv6(host) ? `[${host}]` : host}:${first.port}?pin=${pinOf(first.ca)}`;
@@ -73,22 +73,22 @@ export async function openHub({ context, connection, isLocal, bus }: Session, ty
     url: urlFor(broker.username, broker.password),
     watchUrl: urlFor("watcher", watcherPassword(home)),
     async close() {
-      rmSync(markOf(home), { force: true });
+      rmSync(markerPath(home), { force: true });
       await kept.stop();
     },
   };
 }
 
 export function isHub(home: Home): boolean {
-  const listener = readJson<ProcessId>(markOf(home));
+  const listener = readJson<ProcessId>(markerPath(home));
   return listener !== null && isAlive(listener);
 }
 
-function markOf(home: Home): string {
+function markerPath(home: Home): string {
   return join(home.path, "hub", "listening.json");
 }
 
-/** A null address is all of them. */
+/** Parses `--listen`. A null address means all addresses. */
 function parseListen(typed: string): { address: string | null; port: number } {
   const text = typed.trim().replace(/^\d+$/, ":$&");
   const [, address, port = DEFAULT_PORT] = isIPv6(text)
@@ -99,7 +99,7 @@ function parseListen(typed: string): { address: string | null; port: number } {
   return { address: ["", "0.0.0.0", "::"].includes(address) ? null : address, port: Number(port) };
 }
 
-/** Those that another machine is likeliest to reach come first. */
+/** This machine's addresses. Those that another machine is most likely to reach come first. */
 function ownAddresses(): string[] {
   const isVirtual = (name: string) => /^(docker|br-|veth|virbr)/.test(name);
   return Object.entries(networkInterfaces())

@@ -39,16 +39,16 @@ export class Member {
   private constructor(
     private readonly session: Session,
     readonly name: string,
-    private readonly terms: NodePolicy,
+    private readonly policy: NodePolicy,
   ) {}
 
-  static async join(session: Session, roles: Role[], terms: NodePolicy, wanted?: string): Promise<Member> {
+  static async join(session: Session, roles: Role[], policy: NodePolicy, wanted?: string): Promise<Member> {
     session.requireWriter();
-    const member = new Member(session, await chooseName(session, roles, wanted), terms);
+    const member = new Member(session, await chooseName(session, roles, wanted), policy);
     if (!roles.includes("supervisor")) await requireCompatible(session, member.name);
-    else await member.keep("supervisor");
+    else await member.supervise("supervisor");
     const tries = await Promise.allSettled(
-      roles.filter((role) => role !== "supervisor").map((role) => member.keep(role)),
+      roles.filter((role) => role !== "supervisor").map((role) => member.supervise(role)),
     );
     const failure = tries.find((tried) => tried.status === "rejected");
     if (!failure) return member;
@@ -65,7 +65,7 @@ export class Member {
         this.session.nodes().catch(() => undefined),
         signal,
       );
-      // With nobody to move them, there is nothing to wait for.
+      // With no supervisor to move the clones, there is nothing to wait for.
       if (!nodes) return;
       // Two machines that join at the same moment can both take one name.
       const here = this.session.context.home.machineId();
@@ -83,7 +83,7 @@ export class Member {
     await Promise.all(this.kept.map(({ stop }) => stop()));
   }
 
-  private async keep(role: Role): Promise<void> {
+  private async supervise(role: Role): Promise<void> {
     const start = (signal?: AbortSignal) => this.start(role, signal);
     this.kept.push(keepAlive(role, await start(), start, this.session.context.progress));
   }
@@ -103,11 +103,11 @@ export class Member {
     try {
       await service.call(
         "serve",
-        (role === "supervisor" ? { ...settings, sole: false } : { ...settings, ...this.terms, ...guarded }) as never,
+        (role === "supervisor" ? { ...settings, sole: false } : { ...settings, ...this.policy, ...guarded }) as never,
       );
       if (role !== "supervisor") this.drains.set(role, () => service.call("drain", null));
       if (this.isDraining) await this.drains.get(role)?.();
-      await this.bury(role);
+      await this.revokeDeadLeases(role);
       return service;
     } catch (error) {
       await service.stop();
@@ -121,14 +121,14 @@ export class Member {
    * Frees the leases of this member's dead processes, which spares everyone the wait for them to run out. It comes after
    * the start of the next, so that clones find a runner beside their files.
    */
-  private async bury(role: Role): Promise<void> {
+  private async revokeDeadLeases(role: Role): Promise<void> {
     const { leases } = this.session.bus;
     const active = role === "supervisor" ? await leases.get<NodeInfo>(SUPERVISOR_LEASE) : null;
     for (const lease of [...(await leases.all<NodeInfo>(`node.${role}.>`)), ...(active ? [active] : [])]) {
       if (displayName(lease.value.name) === this.name && isDeadHere(this.session, lease.value))
         await leases.revoke(lease);
     }
-    // The supervisor looks when it is asked, and so puts the new process to work at once.
+    // Listing the nodes makes the supervisor poll the leases, so it puts the new process to work at once.
     if (role !== "supervisor") void this.session.nodes(0).catch(() => {});
   }
 }

@@ -7,7 +7,7 @@ import { messageOf, RoslinError } from "@roslin/base";
 export const DEFAULT_PORT = 4222;
 const TIMEOUT_MS = 10_000;
 
-/** What a hub's URL says of its certificate authority. */
+/** The fingerprint of a certificate authority, as a hub's URL carries it. */
 export function pinOf(certificate: string | Buffer): string {
   return createHash("sha256").update(new X509Certificate(certificate).raw).digest("hex").slice(0, 32);
 }

@@ -59,7 +59,7 @@ export class Broker {
   }
 
   async start(): Promise<Child> {
-    // Two brokers will open one store, and both acknowledge writes.
+    // An earlier broker is ended first. Two would both open the store, and both acknowledge writes.
     if (this.record.process) await endProcess(this.record.process, GRACE_MS);
     const lack = lackOfRoom(this.home, ROOM.toStart);
     if (lack) throw lack;
@@ -121,7 +121,7 @@ export class Broker {
       `ROSLIN_PASSWORD: "${this.record.password}"`,
       `ROSLIN_WATCHER_PASSWORD: "${this.record.watcherPassword}"`,
       readFileSync(installed("configs", "nats-accounts.conf"), "utf8"),
-      // Its own limit is a share of the space that is free when it starts, which may be less than it has stored.
+      // The default limit is a share of the space that is free at the start, which may be less than is already stored.
       `jetstream { max_file_store: 1000TB\n${canSync ? "sync_interval: always" : ""} }`,
     ].join("\n");
   }

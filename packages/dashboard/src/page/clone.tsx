@@ -1,24 +1,24 @@
 import type { LogLine, ScreenLine } from "@roslin/client/display";
 import { type CloneRow, formatTokens, formatUsd, type Overview, plural, sanitize } from "@roslin/client/display";
+import type { CloneFrame } from "../api.ts";
 import { Badge, Reason } from "../parts/summary.tsx";
 import { Screen } from "../parts/transcript.tsx";
-import type { CloneFrame } from "../wire.ts";
-import { Course, Teller } from "./controls.tsx";
+import { RunControls, TellBox } from "./controls.tsx";
 import { Files } from "./files.tsx";
 import { Question } from "./inbox.tsx";
-import { Log, Trailing, withLines } from "./log.tsx";
+import { AutoScroll, Log, withLines } from "./log.tsx";
 import { linkTo } from "./route.ts";
 import { useFeed } from "./server.ts";
 
 const PARTS = ["transcript", "terminal", "files"];
 
-interface Closeup {
+interface CloneData {
   blocks: LogLine[][];
   words: string;
   screen: ScreenLine[];
 }
 
-function fold(before: Closeup | null, { lines = [], words = "", screen }: CloneFrame): Closeup {
+function fold(before: CloneData | null, { lines = [], words = "", screen }: CloneFrame): CloneData {
   return { blocks: withLines(before?.blocks ?? [], lines), words, screen: screen ?? before?.screen ?? [] };
 }
 
@@ -57,7 +57,7 @@ export function ClonePage({
           <button type="button" onClick={() => navigator.clipboard.writeText(location.href)}>
             Copy link
           </button>
-          <Course swarm={swarm} clone={clone} status={status} />
+          <RunControls swarm={swarm} clone={clone} status={status} />
         </span>
       </header>
       {row.goal && (
@@ -80,7 +80,7 @@ export function ClonePage({
             </a>
           ))}
         </nav>
-        <Trailing label="Transcript" class="card transcript">
+        <AutoScroll label="Transcript" class="card transcript">
           {blocks.length === 0 && value && <p class="gap">Nothing has been logged yet.</p>}
           <Log blocks={blocks} />
           {status === "running" && (words || row.doing === "thinking") && (
@@ -90,18 +90,18 @@ export function ClonePage({
               <div>{sanitize(words)}</div>
             </div>
           )}
-        </Trailing>
+        </AutoScroll>
         {part === "files" ? (
           <Files swarm={swarm} clone={clone} version={`${steps} ${status} ${row.doing}`} />
         ) : (
-          <Trailing label="Terminal" class="terminal side">
+          <AutoScroll label="Terminal" class="terminal side">
             {screen.length === 0 ? <p class="gap">It has run no command yet.</p> : <Screen lines={screen} />}
-          </Trailing>
+          </AutoScroll>
         )}
       </div>
       {question ? <Question key={question.number} swarm={swarm} question={question} /> : null}
       <div hidden={question !== undefined}>
-        <Teller swarm={swarm} clone={clone} hint={`Tell ${clone}…`} />
+        <TellBox swarm={swarm} clone={clone} hint={`Tell ${clone}…`} />
       </div>
     </main>
   );

@@ -2,19 +2,19 @@ import type { Status } from "@roslin/client/display";
 import { hasEnded, messageOf, sanitize } from "@roslin/client/display";
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import type { Action } from "../wire.ts";
+import type { Action } from "../api.ts";
 import { act } from "./server.ts";
 
 const NOTICE_MS = 5000;
 
 type Target = Pick<Action, "swarm" | "clone">;
 
-/** Resolves with whether it was done. Null for a watcher, who is shown no controls. */
-const Acting = createContext<((action: Action, done: string) => Promise<boolean>) | null>(null);
+/** Sends an action, and resolves with whether it succeeded. Null for a watcher, who is shown no controls. */
+const ActionsProvider = createContext<((action: Action, done: string) => Promise<boolean>) | null>(null);
 
-export const useActing = () => useContext(Acting);
+export const useActions = () => useContext(ActionsProvider);
 
-/** Lets what is inside it act, and says at the foot of the page how that went. */
+/** Lets its children send actions, and shows each outcome at the foot of the page. */
 export function Controls({ canAct, children }: { canAct: boolean; children: ComponentChildren }) {
   const [notice, setNotice] = useState<{ text: string; isFault: boolean } | null>(null);
   useEffect(() => {
@@ -32,17 +32,17 @@ export function Controls({ canAct, children }: { canAct: boolean; children: Comp
     }
   });
   return (
-    <Acting.Provider value={canAct ? perform : null}>
+    <ActionsProvider.Provider value={canAct ? perform : null}>
       {children}
       <div role="alert">
         {notice && <p class={notice.isFault ? "notice fault" : "notice"}>{sanitize(notice.text)}</p>}
       </div>
-    </Acting.Provider>
+    </ActionsProvider.Provider>
   );
 }
 
-export function Course({ status, ...target }: Target & { status: Status }) {
-  const perform = useActing();
+export function RunControls({ status, ...target }: Target & { status: Status }) {
+  const perform = useActions();
   const who = target.clone ?? target.swarm;
   if (!perform || hasEnded(status)) return null;
   const stop = () =>
@@ -60,8 +60,8 @@ export function Course({ status, ...target }: Target & { status: Status }) {
   );
 }
 
-export function Teller({ hint, ...target }: Target & { hint: string }) {
-  const perform = useActing();
+export function TellBox({ hint, ...target }: Target & { hint: string }) {
+  const perform = useActions();
   return (
     perform && <Composer hint={hint} verb="Tell" send={(text) => perform({ ...target, verb: "tell", text }, "Sent.")} />
   );

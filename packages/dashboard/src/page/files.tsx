@@ -1,12 +1,12 @@
 import { messageOf, plural, sanitize } from "@roslin/client/display";
 import { useEffect, useState } from "preact/hooks";
-import type { Edits } from "../wire.ts";
+import type { Edits } from "../api.ts";
 import { ask } from "./server.ts";
 
 const MOST_FILES = 1000;
 const KINDS: Record<string, string> = { "+": "added", "-": "deleted", "@": "faint" };
 
-/** It looks again when `version` changes, but not while it is still looking. */
+/** Reloads when `version` changes, but not while a load is under way. */
 export function Files({ swarm, clone, version }: { swarm: string; clone: string; version: string }) {
   const [found, setFound] = useState<{ edits: Edits | string; version: string } | null>(null);
   const [isLooking, setLooking] = useState(false);

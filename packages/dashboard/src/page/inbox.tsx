@@ -1,7 +1,7 @@
 import { escapeInvisible, questionVerb, sanitize } from "@roslin/client/display";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Asked, HomeFrame } from "../wire.ts";
-import { Composer, useActing } from "./controls.tsx";
+import type { Asked, HomeFrame } from "../api.ts";
+import { Composer, useActions } from "./controls.tsx";
 import { linkTo } from "./route.ts";
 
 const STEADY_MS = 700;
@@ -26,7 +26,7 @@ export function Inbox({ inbox }: HomeFrame) {
 
 /** A reply names its question, so it can never go to one that came after. */
 export function Question({ swarm, question, isWithPage = false }: Asked & { isWithPage?: boolean }) {
-  const perform = useActing();
+  const perform = useActions();
   const card = useRef<HTMLElement>(null);
   const isSteady = useSteady(card, isWithPage);
   const consent = (always: boolean, done: string) => (event: MouseEvent) =>

@@ -1,7 +1,7 @@
 import type { NodeView, SwarmSummary } from "@roslin/client/display";
 import { formatAge, formatTokens, formatUsd, sanitize } from "@roslin/client/display";
+import type { HomeFrame } from "../api.ts";
 import { Badge } from "../parts/summary.tsx";
-import type { HomeFrame } from "../wire.ts";
 import { linkTo } from "./route.ts";
 import { Rows } from "./rows.tsx";
 

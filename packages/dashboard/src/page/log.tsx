@@ -33,7 +33,7 @@ interface BlockProps {
   isLast: boolean;
 }
 
-/** Out of sight it is an empty box, of the height that it last had or a guess at that. */
+/** A block of the log. Out of sight it is an empty box of its last height, or of an estimated one. */
 class Block extends Component<BlockProps, { isNear: boolean }> {
   private readonly box = createRef<HTMLDivElement>();
   private observer: IntersectionObserver | undefined;
@@ -68,7 +68,7 @@ class Block extends Component<BlockProps, { isNear: boolean }> {
 }
 
 /** A pane that stays at its end as it grows, unless the reader has scrolled up. */
-export function Trailing({
+export function AutoScroll({
   label,
   class: name,
   children,

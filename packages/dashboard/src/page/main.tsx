@@ -1,6 +1,6 @@
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { HomeFrame } from "../wire.ts";
+import type { HomeFrame } from "../api.ts";
 import { Controls } from "./controls.tsx";
 import { Inbox } from "./inbox.tsx";
 import { Machines, Swarms } from "./lists.tsx";
@@ -66,7 +66,7 @@ function App() {
   );
 }
 
-/** It follows the system until it is first pressed. */
+/** The theme button. The theme follows the system's until the button is first pressed. */
 function Theme() {
   const [chosen, choose] = useState(localStorage.getItem(THEME));
   const isDark = chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;

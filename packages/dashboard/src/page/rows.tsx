@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-/** As the style sheet has it. */
+/** Must match the row height in the style sheet. */
 const ROW_PX = 34;
 const SPARE_ROWS = 8;
 const MOVES: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
-/** A list of links of which only those in sight exist. The arrow keys go from one to the next. */
+/** A virtual list of links: only the rows in sight are rendered. The arrow keys move between them. */
 export function Rows<T>({
   head,
   items,

@@ -1,6 +1,6 @@
 import type { Failure } from "@roslin/client/display";
 import { useEffect, useState } from "preact/hooks";
-import type { Action, FailureFrame } from "../wire.ts";
+import type { Action, FailureFrame } from "../api.ts";
 
 const TOKEN = "roslin-token";
 const RETRY_MS = 1000;
@@ -15,7 +15,7 @@ export async function takeToken(): Promise<void> {
   history.replaceState(null, "", `/${location.hash}`);
 }
 
-/** Whether what answers on this port has the token already. Nothing else is shown it. */
+/** Whether the server on this port proves that it has the token already. The token is sent to no other. */
 async function isKnown(token: string | null): Promise<boolean> {
   const nonce = crypto.randomUUID();
   const { proof } = await (await fetch(`/api/proof?nonce=${nonce}`)).json();
@@ -42,7 +42,7 @@ export function act(action: Action): Promise<{ resume?: string | null }> {
 }
 
 export interface Followed<T> {
-  /** It stays as it was while the feed is down. */
+  /** The latest state, which is kept while the feed is down. */
   value: T | null;
   link: "opening" | "live" | "down" | "refused";
   failure: Failure | null;

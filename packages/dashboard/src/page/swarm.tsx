@@ -1,13 +1,13 @@
-import type { Lane, Reading } from "@roslin/client/display";
+import type { Lane, SpendingSample } from "@roslin/client/display";
 import { type CloneRow, LEAD, type Overview, plural, sanitize } from "@roslin/client/display";
 import { useState } from "preact/hooks";
+import type { SwarmFrame } from "../api.ts";
 import { Spending } from "../parts/spending.tsx";
 import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
 import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
 import { TreeHead, TreeRow } from "../parts/tree.tsx";
-import type { SwarmFrame } from "../wire.ts";
 import { ClonePage } from "./clone.tsx";
-import { Course, Teller } from "./controls.tsx";
+import { RunControls, TellBox } from "./controls.tsx";
 import { linkTo } from "./route.ts";
 import { Rows } from "./rows.tsx";
 import { useFeed } from "./server.ts";
@@ -22,7 +22,7 @@ const ZOOMS = {
 
 interface Swarm extends Overview {
   lanes: Map<string, Lane>;
-  readings: Reading[];
+  readings: SpendingSample[];
 }
 
 function fold(before: Swarm | null, { swarm, order, rows, lanes, readings }: SwarmFrame): Swarm {
@@ -65,7 +65,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
         <h1>{swarm.swarm}</h1>
         <Badge status={status} />
         <span class="actions">
-          <Course swarm={swarm.swarm} status={status} />
+          <RunControls swarm={swarm.swarm} status={status} />
         </span>
       </header>
       {questions.length > 0 ? (
@@ -136,7 +136,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
           row={(each) => <TreeRow key={each.name} row={each} href={href(each)} nowMs={toMs} />}
         />
       )}
-      <Teller swarm={swarm.swarm} hint={hasLead ? "Tell the lead…" : "Tell every top-level clone…"} />
+      <TellBox swarm={swarm.swarm} hint={hasLead ? "Tell the lead…" : "Tell every top-level clone…"} />
     </main>
   );
 }

@@ -1,6 +1,6 @@
-import type { Reading } from "@roslin/client/display";
+import type { SpendingSample } from "@roslin/client/display";
 import { type CloneRow, formatTokens, formatUsd } from "@roslin/client/display";
-import { Axis, type Stretch, shareOf } from "./timeline.tsx";
+import { Axis, shareOf, type TimeRange } from "./timeline.tsx";
 
 const SIZE = { width: 1000, height: 100 };
 /** A limit that is further off than this would flatten the line, so the chart only says where it is. */
@@ -8,7 +8,15 @@ const FARTHEST_LIMIT = 20;
 const SPENDERS = 10;
 const MEASURES = { tokens: { title: "Tokens", format: formatTokens }, usd: { title: "Cost", format: formatUsd } };
 
-export function Spending({ readings, stretch, clones }: { readings: Reading[]; stretch: Stretch; clones: CloneRow[] }) {
+export function Spending({
+  readings,
+  stretch,
+  clones,
+}: {
+  readings: SpendingSample[];
+  stretch: TimeRange;
+  clones: CloneRow[];
+}) {
   const last = readings.at(-1);
   if (!last?.tokens) return <p class="empty">No model has been asked anything, so nothing has been spent.</p>;
   const tokensOf = ({ tokens }: CloneRow) => tokens.input + tokens.output;
@@ -44,14 +52,14 @@ function Chart({
   stretch,
 }: {
   measure: keyof typeof MEASURES;
-  readings: Reading[];
-  stretch: Stretch;
+  readings: SpendingSample[];
+  stretch: TimeRange;
 }) {
   const { title, format } = MEASURES[measure];
   const [used, limit] = [readings.at(-1)?.[measure] ?? 0, readings.at(-1)?.limits[measure] ?? null];
   const isLimitShown = limit !== null && limit <= used * FARTHEST_LIMIT;
   const top = Math.max(isLimitShown ? limit : 0, used) * 1.08 || 1;
-  const steps = (value: (reading: Reading) => number | null) => {
+  const steps = (value: (reading: SpendingSample) => number | null) => {
     const heights = new Map(
       readings.map((each) => [Math.round(shareOf(stretch, each.atMs) * SIZE.width), value(each) ?? top]),
     );

@@ -7,7 +7,7 @@ export function Badge({ status }: { status: Status | string }) {
   return <span class={`badge ${status}`}>{status}</span>;
 }
 
-/** Why it stands as it does, if that needs saying. */
+/** The reason for a swarm's status, if it needs one. */
 export function Reason({ status, reason }: { status: Status; reason: string | null }) {
   return reason === null ? null : <p class={`reason ${status}`}>{sanitize(reason)}</p>;
 }

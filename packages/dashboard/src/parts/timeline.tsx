@@ -2,7 +2,7 @@ import {
   type CloneRow,
   formatDuration,
   type Lane,
-  type Mark,
+  type Marker,
   type Span,
   type SpanKind,
   sanitize,
@@ -10,7 +10,7 @@ import {
 } from "@roslin/client/display";
 import { CloneName } from "./tree.tsx";
 
-/** In the order in which they are drawn. */
+/** The kinds of span, in the order in which they are drawn. */
 const KINDS: SpanKind[] = ["alive", "command", "model", "waiting"];
 const WIDTH = 1000;
 const STEPS_MS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200].map(
@@ -18,13 +18,13 @@ const STEPS_MS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 18
 );
 
 /** The part of a swarm's time that is shown. Times on the axis count from `startMs`. */
-export interface Stretch {
+export interface TimeRange {
   startMs: number;
   fromMs: number;
   toMs: number;
 }
 
-export function shareOf({ fromMs, toMs }: Stretch, atMs: number): number {
+export function shareOf({ fromMs, toMs }: TimeRange, atMs: number): number {
   return Math.min(1, Math.max(0, (atMs - fromMs) / Math.max(1, toMs - fromMs)));
 }
 
@@ -45,7 +45,7 @@ export function Legend() {
   );
 }
 
-export function Axis({ stretch }: { stretch: Stretch }) {
+export function Axis({ stretch }: { stretch: TimeRange }) {
   const { startMs, fromMs, toMs } = stretch;
   const stepMs =
     STEPS_MS.find((step) => (toMs - fromMs) / step <= 7) ?? Math.ceil((toMs - fromMs) / 7 / 86_400_000) * 86_400_000;
@@ -64,7 +64,7 @@ export function Axis({ stretch }: { stretch: Stretch }) {
   );
 }
 
-export function TimelineHead({ stretch }: { stretch: Stretch }) {
+export function TimelineHead({ stretch }: { stretch: TimeRange }) {
   return (
     <div class="lane head">
       <span>Clone</span>
@@ -81,7 +81,7 @@ export function LaneRow({
 }: {
   row: CloneRow;
   lane: Lane | undefined;
-  stretch: Stretch;
+  stretch: TimeRange;
   href: string | undefined;
 }) {
   const times =
@@ -113,7 +113,7 @@ export function LaneRow({
 }
 
 /** Spans that would touch are drawn as one, so a lane costs the same however long its clone has worked. */
-function outline(spans: Span[], stretch: Stretch, inset: number): string {
+function outline(spans: Span[], stretch: TimeRange, inset: number): string {
   const bars: [number, number][] = [];
   for (const [fromMs, toMs] of spans) {
     if ((toMs ?? Infinity) < stretch.fromMs) continue;
@@ -125,8 +125,8 @@ function outline(spans: Span[], stretch: Stretch, inset: number): string {
   return bars.map(([from, to]) => `M${from} ${inset}H${to}V${10 - inset}H${from}z`).join("");
 }
 
-/** Of marks that would cover each other, the last. */
-function thinned(marks: Mark[], stretch: Stretch): [string, Mark][] {
+/** Keeps only the last of the markers that would cover each other. */
+function thinned(marks: Marker[], stretch: TimeRange): [string, Marker][] {
   const shown = marks.filter(({ atMs }) => atMs >= stretch.fromMs);
   return [...new Map(shown.map((mark) => [`${mark.kind} ${Math.round(shareOf(stretch, mark.atMs) * 150)}`, mark]))];
 }

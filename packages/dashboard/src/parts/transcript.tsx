@@ -14,7 +14,7 @@ const PALETTE =
     " ",
   );
 
-/** `painted` is how its terminal looked, which stands for the plain output. */
+/** One log entry. If `painted` is given, that picture of its terminal replaces the plain output. */
 export function Entry({ line, painted }: { line: LogLine; painted?: ScreenLine[] }) {
   const { type, level, time, msg, status, exitCode } = line;
   if (msg === "") return null;

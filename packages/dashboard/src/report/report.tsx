@@ -9,7 +9,7 @@ import { TreeHead, TreeRow } from "../parts/tree.tsx";
 import type { Transcript } from "./transcripts.ts";
 
 const MOST_ROWS = 2000;
-/** It has no script, and can load nothing. */
+/** The report's content security policy: it runs no script, and loads nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
 export function renderReport(observation: Observation, transcripts: Map<string, Transcript>, style: string): string {
@@ -59,7 +59,7 @@ export function renderReport(observation: Observation, transcripts: Map<string, 
       {rows.map((row) => {
         const transcript = transcripts.get(row.name);
         const isOpen = clones.length <= 3 || row.status === "failed";
-        return transcript && <Story key={row.name} {...{ swarm, row, transcript, isOpen }} />;
+        return transcript && <CloneSection key={row.name} {...{ swarm, row, transcript, isOpen }} />;
       })}
       {transcripts.size < clones.length && <p class="faint">{`For those of the others: roslin logs ${swarm}/CLONE`}</p>}
     </main>
@@ -75,7 +75,7 @@ export function renderReport(observation: Observation, transcripts: Map<string, 
   return `<!doctype html><html lang="en">${renderToString(head)}<style>${style}</style><body>${renderToString(body)}</body></html>\n`;
 }
 
-function Story({
+function CloneSection({
   swarm,
   row,
   transcript,

@@ -1,11 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import { type Client, RoslinError } from "@roslin/client";
 import * as z from "zod";
-import type { Action } from "../wire.ts";
+import type { Action } from "../api.ts";
 
 const MAX_BYTES = 512 * 1024;
 
-/** Does what a person has asked for on the page. */
+/** Performs an action that a user has asked for on the page. */
 export async function act(client: Client, request: IncomingMessage): Promise<object> {
   const { swarm, clone, ...action } = parse(await bodyOf(request));
   const target = { swarm, clone };

@@ -1,6 +1,6 @@
 import type { Lane, Target } from "@roslin/client";
 import { type Client, RoslinError, sleep } from "@roslin/client";
-import type { Asked, CloneFrame, HomeFrame, SwarmFrame } from "../wire.ts";
+import type { Asked, CloneFrame, HomeFrame, SwarmFrame } from "../api.ts";
 import type { Observations } from "./observations.ts";
 
 const TICK_MS = { home: 1000, swarm: 300, clone: 120 };
@@ -59,11 +59,11 @@ export async function* cloneFeed(
   signal: AbortSignal,
 ): AsyncGenerator<CloneFrame> {
   const found = await client.open(target).find();
-  const closeup = (await observations.of(found)).monitor(found.clone ?? "", signal, LINES_A_FRAME);
+  const monitor = (await observations.of(found)).monitor(found.clone ?? "", signal, LINES_A_FRAME);
   for (let said = "", sentAtMs = 0; !signal.aborted; ) {
-    if (closeup.fault) throw closeup.fault;
-    const screen = (await closeup.takeScreen()) ?? undefined;
-    const [lines, { words }] = [closeup.takeLines(), closeup];
+    if (monitor.fault) throw monitor.fault;
+    const screen = (await monitor.takeScreen()) ?? undefined;
+    const [lines, { words }] = [monitor.takeLines(), monitor];
     if (lines.length > 0 || screen || words !== said || Date.now() - sentAtMs >= HEARTBEAT_MS) {
       yield { lines, screen, words };
       [said, sentAtMs] = [words, Date.now()];

@@ -2,7 +2,7 @@ import type { Client, Observation } from "@roslin/client";
 
 const IDLE_MS = 60_000;
 
-interface Kept {
+interface CachedObservation {
   opening: Promise<Observation>;
   end: NodeJS.Timeout;
   stop: AbortController;
@@ -10,7 +10,7 @@ interface Kept {
 
 /** One observation of each swarm that any page has asked about in the last minute. */
 export class Observations {
-  private readonly kept = new Map<string, Kept>();
+  private readonly kept = new Map<string, CachedObservation>();
 
   constructor(private readonly client: Client) {}
 
@@ -24,14 +24,14 @@ export class Observations {
     for (const key of this.kept.keys()) this.drop(key);
   }
 
-  private open(swarm: string, key: string): Kept {
+  private open(swarm: string, key: string): CachedObservation {
     const kept = {
       opening: this.client.open(swarm).observe(),
       end: setTimeout(() => this.drop(key), IDLE_MS),
       stop: new AbortController(),
     };
     this.kept.set(key, kept);
-    // One that fails is opened again by the next page to ask, which is then told why.
+    // An observation that fails is dropped. The next page to ask opens it again, and gets the error.
     kept.opening
       .then((observation) => observation.follow(kept.stop.signal))
       .catch(() => this.kept.get(key) === kept && this.drop(key));

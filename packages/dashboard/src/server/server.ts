@@ -10,7 +10,10 @@ import { Observations } from "./observations.ts";
 import { Token } from "./token.ts";
 
 const USUAL_PORT = 7474;
-/** With any port, so that it can be reached through a tunnel. Any other name may be a hostile page's, bound to loopback. */
+/**
+ * The accepted Host headers. Any port is allowed, for tunnels. Any other name may be a hostile page's, rebound to
+ * loopback.
+ */
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 const STATUSES: Record<string, number> = {
   bad_input: 400,

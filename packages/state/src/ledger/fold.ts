@@ -1,8 +1,8 @@
 import type { LedgerRecord, Mail, Release } from "@roslin/protocol";
 import { addSpending, displayName, NOTHING_SPENT } from "@roslin/protocol";
-import { answer, ask, fallSilent, post } from "./mail.ts";
-import { giveWay, land, leaveMergeQueue, losePlace, mergeQueueOf } from "./merges.ts";
-import { beginRound, enlist, enrol, revise, settleIn, switchModel } from "./roster.ts";
+import { addClone, addTopLevel, applyImport, beginRound, revise, switchModel } from "./clones.ts";
+import { answer, ask, closeQuestions, post } from "./mail.ts";
+import { land, leaveMergeQueue, leaveQueueIfAway, leaveQueueUntilResumed, mergeQueueOf } from "./merge-queue.ts";
 import {
   type CloneState,
   cloneOf,
@@ -34,7 +34,7 @@ export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): S
   swarm.rested = record.type === "rested";
   swarm.stalled = record.type === "stalled" || (swarm.stalled && BOOKKEEPING.includes(record.type));
   if (!BOOKKEEPING.includes(record.type)) swarm.starved = record.type === "starved" ? record.reason : null;
-  wind(swarm, record);
+  updateClock(swarm, record);
   return swarm;
 }
 
@@ -71,7 +71,7 @@ function create(record: Of<"created">): SwarmState {
     replies: new Map(),
     rested: false,
   };
-  for (const spec of record.spec.clones) enrol(swarm, spec, null);
+  for (const spec of record.spec.clones) addClone(swarm, spec, null);
   return swarm;
 }
 
@@ -88,7 +88,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       swarm.epoch = record.epoch;
       break;
     case "imported":
-      settleIn(swarm, record);
+      applyImport(swarm, record);
       break;
     case "paused":
       swarm.pause = record.pause;
@@ -106,10 +106,10 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       switchModel(swarm, record.clone, record.model);
       break;
     case "spawned":
-      enrol(swarm, record.spec, cloneOf(swarm, record.parent));
+      addClone(swarm, record.spec, cloneOf(swarm, record.parent));
       break;
     case "enlisted":
-      enlist(swarm, [record.spec]);
+      addTopLevel(swarm, [record.spec]);
       break;
     case "revised":
       revise(swarm, record);
@@ -175,7 +175,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
 
 function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
   clone.held = true;
-  losePlace(swarm, clone);
+  leaveQueueUntilResumed(swarm, clone);
   stopClock(swarm, clone, atMs);
 }
 
@@ -185,7 +185,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
   if (isLocal(swarm)) swarm.swarmHost = record.swarmHost ?? NO_HOST;
   if (record.caller) {
     swarm.caller = record.caller;
-    // Their processes were briefed with the last caller, so they count as those of a past round, and are replaced.
+    // Their assignments name the previous caller, so their processes count as those of a past round, and are replaced.
     for (const { placement } of swarm.clones.values()) if (placement) placement.round = 0;
   }
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
@@ -225,11 +225,11 @@ function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs
   clone.release = why;
   if (why?.type === "parked") {
     clone.cursor = why.cursor;
-    giveWay(swarm, clone);
+    leaveQueueIfAway(swarm, clone);
   }
   if (why?.type === "crashed") clone.crashesAtMs.push(atMs);
   if (why?.type === "paused") {
-    losePlace(swarm, clone);
+    leaveQueueUntilResumed(swarm, clone);
     if (why.pause.limit?.key === "timeMs") stopClock(swarm, clone, atMs);
     tellSuperior(swarm, clone, { type: "paused", from: clone.spec.name, reason: why.pause.reason });
   }
@@ -259,7 +259,7 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   clone.held = false;
   clone.queued = null;
   leaveMergeQueue(swarm, clone);
-  fallSilent(swarm, clone);
+  closeQuestions(swarm, clone);
   tellSuperior(swarm, clone, { type: "outcome", from: clone.spec.name, outcome: record.outcome });
 }
 
@@ -271,7 +271,7 @@ function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
  * Starts or stops the clock. A new supervisor's claim can come days after a machine died, so the time between the
  * record before it and the claim is left out.
  */
-function wind(swarm: SwarmState, record: LedgerRecord): void {
+function updateClock(swarm: SwarmState, record: LedgerRecord): void {
   const untilMs = record.type === "claimed" || record.type === "imported" ? swarm.updatedAtMs : record.atMs;
   const working = swarm.pause === null && !swarm.stalled && swarm.starved === null && swarm.unfinished > 0;
   swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };

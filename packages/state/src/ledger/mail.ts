@@ -2,8 +2,8 @@ import type { AskedQuestion } from "@roslin/protocol";
 import { type Answer, addressee, isFromPerson, type Mail, type Reply } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState } from "./state.ts";
 
-// The parts of the ledger's fold for mail and questions. Every way in which a question can close is one record that
-// also posts the answer, so a clone hears exactly one, and never acts on a question that a person saw withdrawn.
+// The ledger's fold for mail and questions. Each way of closing a question is one record that also posts the answer, so
+// a clone gets exactly one answer, and never acts on a question that a user saw withdrawn.
 
 export function post(swarm: SwarmState, clone: CloneState, id: string, mail: Mail): void {
   clone.mail.push(mail);
@@ -35,7 +35,7 @@ export function answer(swarm: SwarmState, clone: CloneState, id: string, reply: 
 }
 
 /** When a clone ends, its own question lapses, and so do those that were put to it. */
-export function fallSilent(swarm: SwarmState, clone: CloneState): void {
+export function closeQuestions(swarm: SwarmState, clone: CloneState): void {
   clone.question = null;
   for (const mail of clone.mail) {
     const asker = mail.type === "question" ? cloneOf(swarm, mail.from) : null;

@@ -7,7 +7,7 @@ export function beatenBy({ races }: SwarmState, { spec }: CloneState): string | 
 }
 
 /** Whether this clone's lack of success does not count: a rival has won, or still may. */
-export function isExcused(swarm: SwarmState, clone: CloneState): boolean {
+export function hasRivalLeft(swarm: SwarmState, clone: CloneState): boolean {
   const rivals = swarm.races.get(clone.spec.race ?? "")?.racers ?? [];
   return beatenBy(swarm, clone) !== null || rivals.some((name) => !cloneOf(swarm, name).outcome);
 }

@@ -23,22 +23,24 @@ export interface SwarmState {
   limits: Limits;
   /** The only swarm host whose nodes may run it, or null for a swarm that runs on the pool. */
   swarmHost: string | null;
-  /** The node of the program whose functions are its tools. */
+  /** The node of the program that serves its function tools. */
   caller: string | null;
   /** The clones of each race, and the one that has won it. */
   races: Map<string, { racers: string[]; winner: string | null }>;
   /** The machine that holds its shared workspace. */
   machine: string | null;
-  /** What people call that machine. */
+  /** That machine's name, for messages. */
   machineName: string | null;
   pause: SwarmPause | null;
-  /** Nothing can go on until a person speaks. */
+  /** Nothing can go on until a user answers or sends a message. */
   stalled: boolean;
   /** Why nothing can go on until a machine comes, or has room. */
   starved: string | null;
-  /** Of its top-level clones. The head is the swarm's result so far, unless it works in place. */
+  /**
+   * The merge queue of its top-level clones. Its head is the swarm's result so far, unless the swarm works in place.
+   */
   mergeQueue: MergeQueue;
-  /** The number of the last state of a hosted workspace. */
+  /** The sequence number of the latest snapshot of a hosted workspace. */
   saves: number;
   /** Time spent working, which leaves out pauses, stalls, waits for a machine and the time after the end. */
   clock: Clock;
@@ -48,9 +50,9 @@ export interface SwarmState {
   reservations: Map<string, Reservation>;
   /** The secrets that its models have written into calls, by name. Those are stored as typed, so a viewer has to mask them. */
   secrets: Record<string, string>;
-  /** Ids of the requests that have been applied. */
+  /** The ids of the requests that have been applied, so that a repeat changes nothing. */
   seen: Set<string>;
-  /** Of those, the messages that sent a finished clone back to work. */
+  /** The ids of the messages that reopened a finished clone. */
   sendsBack: Set<string>;
   /** How many questions have been asked. */
   questions: number;
@@ -60,15 +62,15 @@ export interface SwarmState {
 }
 
 export interface MergeQueue {
-  /** The last merge. */
+  /** The latest merge that has landed. */
   head: Snapshot | null;
-  /** Only the first may merge. */
+  /** The clones that wait to merge, in order. Only the first may. */
   waiting: string[];
 }
 
 export interface Clock {
   workedMs: number;
-  /** Null while it is stopped. */
+  /** When it last started, or null while it is stopped. */
   sinceMs: number | null;
 }
 
@@ -83,7 +85,7 @@ export interface CloneState {
   reopening: Reopening | null;
   /** How often its goal has been changed. */
   revision: number;
-  /** How often a person has resumed it. */
+  /** How often a user has resumed it. */
   resumes: number;
   /** The last round in which it was placed. */
   begun: number;
@@ -93,23 +95,23 @@ export interface CloneState {
   /** The worker that it last ran on. */
   worker: string | null;
   release: Release | null;
-  /** A person has paused it, apart from its swarm. */
+  /** A user has paused this clone on its own, and not through its swarm. */
   held: boolean;
   crashesAtMs: number[];
   sandbox: { state: SandboxState; runner: string | null; machine: string | null; dropped: boolean };
   /** Why no machine takes it. */
   queued: string | null;
-  /** Of its children. */
+  /** The merge queue of its children. */
   mergeQueue: MergeQueue;
-  /** Runs by the swarm's clock, from when it is placed until it ends or its time is up. */
+  /** Its working time, measured on the swarm's clock, from when it is placed until it ends or its time is up. */
   clock: Clock;
   mail: Mail[];
   /** How much of `mail` it had read when it last parked or ended. */
   cursor: number;
-  /** How much of `mail` is known to have reached its model. Only a person's messages move it. */
+  /** How much of `mail` is known to have reached its model. It is updated only for a user's messages. */
   heard: number;
   question: OpenQuestion | null;
-  /** How many more approvals a person has given it in advance. */
+  /** How many more approvals a user has given it in advance. */
   allowance: number;
   steps: number;
   /** Steps that no longer count against its limit: those of a chat's earlier turns. */
@@ -150,7 +152,7 @@ export function topLevel(swarm: SwarmState): CloneState[] {
   return swarm.spec.clones.map((spec) => cloneOf(swarm, spec.name));
 }
 
-/** The top-level clones that are meant when a person names the swarm. */
+/** The top-level clones, except those that the goal file no longer has. */
 export function activeTopLevel(swarm: SwarmState): CloneState[] {
   return topLevel(swarm).filter(({ spec }) => !spec.removed);
 }
@@ -173,7 +175,7 @@ export function awaitedBy(swarm: SwarmState, clone: CloneState): CloneState[] {
   return isBlocked(swarm, clone) ? predecessors(swarm, clone).filter(({ outcome }) => !outcome) : [];
 }
 
-/** Whether there are any. It looks from the end, since of thousands those are the last to finish. */
+/** Whether it still waits for a predecessor. The search starts at the end, since of thousands those finish last. */
 export function isBlocked(swarm: SwarmState, { begun, round, spec }: CloneState): boolean {
   if (begun === round || (spec.isChat && begun > 0)) return false;
   const isUnfinished = (name: string) => !cloneOf(swarm, name).outcome;

@@ -11,7 +11,7 @@ import {
   type SwarmSummary,
   type SwarmView,
 } from "@roslin/protocol";
-import { isInMergeQueue } from "./merges.ts";
+import { isInMergeQueue } from "./merge-queue.ts";
 import { beatenBy } from "./races.ts";
 import {
   awaitedBy,
@@ -92,7 +92,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
   return {
     name: clone.spec.name,
     parent: clone.parent,
-    ...standing(swarm, clone),
+    ...statusOf(swarm, clone),
     result: clone.outcome?.result ?? null,
     data: clone.outcome?.data ?? null,
     checked: clone.outcome?.checked ?? false,
@@ -107,7 +107,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
   };
 }
 
-/** With nothing spent, no price has been looked up, so the cost is not known to be known. */
+/** `usd` is null if any of it has no price, or if nothing has been spent and so no price has been looked up. */
 export function costOf({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: number | null } {
   return { tokens, usd: unpriced || tokens.input + tokens.output === 0 ? null : usd };
 }
@@ -128,7 +128,7 @@ function hasBegun(swarm: SwarmState): boolean {
   return [...swarm.clones.values()].some((clone) => clone.epoch > 0);
 }
 
-function standing(swarm: SwarmState, clone: CloneState): { status: Status; reason: string | null } {
+function statusOf(swarm: SwarmState, clone: CloneState): { status: Status; reason: string | null } {
   const { outcome, release } = clone;
   if (outcome) return { status: outcome.status, reason: outcome.reason };
   if (clone.question && !clone.held) return { status: "waiting", reason: questionInBrief(clone.question.question) };
@@ -172,7 +172,7 @@ export function whyStillPaused(swarm: SwarmState, clone: string | null, raised: 
   const release = clone === null ? null : cloneOf(swarm, clone).release;
   const pause = release?.type === "paused" && release.pause.limit ? release.pause : swarm.pause;
   if (!pause?.limit || pause.limit.key in raised) return null;
-  // Those that a person has paused can go on, whatever limit another has met.
+  // Clones that a user has paused can go on, whatever limit another clone has reached.
   const members = clone === null ? [...swarm.clones.values()] : subtree(swarm, cloneOf(swarm, clone));
   const isAtLimit = ({ release }: CloneState) => release?.type === "paused" && release.pause.limit;
   const canGoOn = (each: CloneState) =>

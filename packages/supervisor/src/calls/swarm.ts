@@ -1,19 +1,19 @@
 import { addressee, type Handlers, isFromPerson, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
 import { cloneOf, namesOf } from "@roslin/state";
-import { currentLife } from "../lives.ts";
-import type { Queues } from "../queues.ts";
-import type { Roster } from "../roster.ts";
+import type { AdmissionQueues } from "../admission-queues.ts";
+import { requireCurrent } from "../fencing.ts";
+import type { SwarmRegistry } from "../registry.ts";
 import { budgetOf } from "../rules/admission.ts";
-import { askedBy, misaddress } from "../rules/questions.ts";
+import { askedBy, whyUndeliverable } from "../rules/questions.ts";
 import { spawnedSpec, spawnRefusal } from "../rules/spawning.ts";
 
-export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls> {
+export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Handlers<SwarmCalls> {
   return {
     async spawn({ id, child, ...ref }) {
-      const swarm = await roster.byKey(ref.key);
+      const swarm = await registry.byKey(ref.key);
       const { state } = swarm;
       return swarm.change(async (commit) => {
-        const parent = currentLife(state, ref);
+        const parent = requireCurrent(state, ref);
         if (!state.seen.has(id)) {
           const why = spawnRefusal(state, parent, child);
           if (why) return { type: "refused", why };
@@ -24,12 +24,12 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
     },
 
     async send({ id, to, text, seen, ...ref }) {
-      const swarm = await roster.byKey(ref.key);
+      const swarm = await registry.byKey(ref.key);
       const { state } = swarm;
       return swarm.change(async (commit) => {
-        const sender = currentLife(state, ref);
+        const sender = requireCurrent(state, ref);
         if (state.seen.has(id)) return { type: "sent", reopened: state.sendsBack.has(id) };
-        const refusal = misaddress(state, sender, to, "send");
+        const refusal = whyUndeliverable(state, sender, to, "send");
         if (refusal) return refusal;
         const receiver = cloneOf(state, to);
         const reopened = receiver.outcome !== null;
@@ -37,34 +37,34 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
         if (isAnswer)
           await commit({ type: "answered", id, clone: to, reply: { type: "answered", from: ref.clone, text } });
         else await commit({ type: "posted", id, to: [to], mail: { type: "message", from: ref.clone, text } });
-        await swarm.post.deliver(receiver);
+        await swarm.mail.deliver(receiver);
         return { type: "sent", reopened };
       });
     },
 
     async ask({ id, ticket, question, seen, ...ref }) {
-      const swarm = await roster.byKey(ref.key);
+      const swarm = await registry.byKey(ref.key);
       const { state } = swarm;
       return swarm.change(async (commit) => {
-        const asker = currentLife(state, ref);
+        const asker = requireCurrent(state, ref);
         if (!state.seen.has(id)) {
           const to = addressee(question);
-          const refusal = to !== null && misaddress(state, asker, to, "ask");
+          const refusal = to !== null && whyUndeliverable(state, asker, to, "ask");
           if (refusal) return refusal;
           await commit({ type: "asked", id, clone: ref.clone, ticket, question, seen });
         }
-        await swarm.post.deliver(asker);
+        await swarm.mail.deliver(asker);
         return { type: "asked", number: asker.question?.number ?? null };
       });
     },
 
     async askers({ key, clone }) {
-      const { state } = await roster.byKey(key);
+      const { state } = await registry.byKey(key);
       return namesOf([...state.clones.values()].filter((other) => askedBy(other) === clone));
     },
 
     async heard({ key, clone: name, cursor }) {
-      const { ledger, state } = await roster.byKey(key);
+      const { ledger, state } = await registry.byKey(key);
       await ledger.transact(async (commit) => {
         const { mail, heard } = cloneOf(state, name);
         if (mail.slice(heard, cursor).some(isFromPerson)) await commit({ type: "heard", clone: name, cursor });
@@ -72,10 +72,10 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
       return null;
     },
 
-    reserve: async (application) => queues.apply((await roster.byKey(application.key)).ledger, application),
+    reserve: async (request) => queues.request((await registry.byKey(request.key)).ledger, request),
 
     async settle({ key, clone, reservation, spent, step, verdict, secrets }) {
-      const { ledger, state } = await roster.byKey(key);
+      const { ledger, state } = await registry.byKey(key);
       return ledger.transact(async (commit) => {
         if (state.reservations.has(reservation))
           await commit({ type: "settled", reservation, spent, step, verdict, secrets });
@@ -84,14 +84,14 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
     },
 
     async budget({ key, clone }) {
-      const { state } = await roster.byKey(key);
+      const { state } = await registry.byKey(key);
       return budgetOf(state, cloneOf(state, clone), NOTHING_SPENT, Date.now());
     },
 
     async suspend({ reason, ...ref }) {
-      const swarm = await roster.byKey(ref.key);
+      const swarm = await registry.byKey(ref.key);
       return swarm.change(async (commit) => {
-        currentLife(swarm.state, ref);
+        requireCurrent(swarm.state, ref);
         if (swarm.state.pause) return false;
         await commit({ type: "paused", pause: { cause: "model", reason } });
         return true;
@@ -99,16 +99,16 @@ export function swarmCalls(roster: Roster, queues: Queues): Handlers<SwarmCalls>
     },
 
     async exited({ crash, ...ref }) {
-      await (await roster.byKey(ref.key)).collect(ref, crash);
+      await (await registry.byKey(ref.key)).recordExit(ref, crash);
       return null;
     },
 
     async jobEnded({ key, clone, id, mail }) {
-      const swarm = await roster.byKey(key);
+      const swarm = await registry.byKey(key);
       await swarm.change(async (commit) => {
         if (!swarm.state.seen.has(id)) await commit({ type: "posted", id, to: [clone], mail });
       });
-      await swarm.post.deliver(cloneOf(swarm.state, clone));
+      await swarm.mail.deliver(cloneOf(swarm.state, clone));
       return null;
     },
   };

@@ -44,7 +44,7 @@ export function admit(swarm: SwarmState, clone: CloneState, step: number, quote:
   }
   const accounts = accountsAbove(swarm, clone);
   const short = accounts.find(({ of, left }) => of(quote.least) > left);
-  const pause = overtime(swarm, clone, nowMs) ?? (short && overspent(short, quote));
+  const pause = timeLimitPause(swarm, clone, nowMs) ?? (short && spendingLimitPause(short, quote));
   if (pause) return { type: "refused", pause };
 
   const most = affordable(quote, accounts);
@@ -58,7 +58,7 @@ export function admit(swarm: SwarmState, clone: CloneState, step: number, quote:
 }
 
 /** The pause that is due if time is up for the swarm, or for a subtree that `clone` is in. */
-export function overtime(swarm: SwarmState, clone: CloneState | null, nowMs: number): Pause | null {
+export function timeLimitPause(swarm: SwarmState, clone: CloneState | null, nowMs: number): Pause | null {
   const late = timersAbove(swarm, clone, nowMs).find(({ left }) => left <= 0);
   if (!late) return null;
   const { owner, value } = late;
@@ -112,7 +112,7 @@ function timersAbove(swarm: SwarmState, clone: CloneState | null, nowMs: number)
   );
 }
 
-function overspent({ owner, key, value, left, of }: Account, { most, least }: Quote): Pause {
+function spendingLimitPause({ owner, key, value, left, of }: Account, { most, least }: Quote): Pause {
   const { format } = MEASURES[key];
   const whose = owner ? `${owner.spec.name}'s` : "the";
   return {
@@ -121,7 +121,7 @@ function overspent({ owner, key, value, left, of }: Account, { most, least }: Qu
   };
 }
 
-/** The dearest request, between the two of the quote, that every account can pay for. */
+/** The largest request, between the quote's least and most, that every account can pay for. */
 function affordable({ most, least }: Quote, accounts: Account[]): Spending {
   const tight = accounts.filter(({ of, left }) => of(most) > left);
   if (tight.length === 0) return most;

@@ -4,24 +4,25 @@ import {
   beatenBy,
   type CloneState,
   cloneOf,
-  isExcused,
+  hasRivalLeft,
   isLocal,
+  NO_HOST,
   namesOf,
   predecessors,
   type SwarmState,
   superiorOf,
 } from "@roslin/state";
-import { overtime } from "./admission.ts";
-import type { Agenda } from "./agenda.ts";
+import { timeLimitPause } from "./admission.ts";
+import type { CloneIndex } from "./clone-index.ts";
 import { ending, released } from "./endings.ts";
-import { crewOf, dueAtMs, hasWork, isBeingMoved, lacksCaller, placements } from "./placement.ts";
+import type { Node } from "./node-choice.ts";
+import { dueAtMs, hasWork, isBeingMoved, lacksCaller, lacksHost, nodesOf, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
-import type { Node } from "./sites.ts";
 
 interface Situation {
   swarm: SwarmState;
-  agenda: Agenda;
-  /** Those on the agenda. */
+  index: CloneIndex;
+  /** The index's current clones. */
   clones: CloneState[];
   nodes: readonly Node[];
   nowMs: number;
@@ -29,7 +30,7 @@ interface Situation {
 
 type Rule = (situation: Situation) => LedgerEvent[];
 
-/** A request that is left open by a lost worker, or by a life that is over, may have been made. It is charged in full. */
+/** A request that a lost worker or an ended incarnation left open may have been made, so it is charged in full. */
 const chargeLostRequests: Rule = ({ swarm, nodes }) =>
   [...swarm.reservations]
     .filter(([, { worker, clone }]) => !isLive(nodes, "worker", worker) || !cloneOf(swarm, clone).placement)
@@ -59,7 +60,7 @@ const skipDependants: Rule = ({ swarm, clones }) =>
   clones.flatMap((clone) => {
     if (clone.outcome || clone.epoch > 0 || clone.spec.after.length === 0) return [];
     const broken = predecessors(swarm, clone).find(
-      (other) => other.outcome && other.outcome.status !== "succeeded" && !isExcused(swarm, other),
+      (other) => other.outcome && other.outcome.status !== "succeeded" && !hasRivalLeft(swarm, other),
     );
     if (!broken) return [];
     return ending(swarm, clone, unsuccessful("skipped", `it starts after ${broken.spec.name}, which did not succeed`));
@@ -68,7 +69,7 @@ const skipDependants: Rule = ({ swarm, clones }) =>
 /** The swarm's own time is left to `placeOrPause`. A clone that is running is halted first, and so comes here too. */
 const pauseLateSubtrees: Rule = ({ swarm, clones, nowMs }) =>
   clones.flatMap((clone) => {
-    const pause = !swarm.pause && dueAtMs(swarm, clone) <= nowMs && overtime(swarm, clone, nowMs);
+    const pause = !swarm.pause && dueAtMs(swarm, clone) <= nowMs && timeLimitPause(swarm, clone, nowMs);
     if (!pause || pause.limit?.owner === null) return [];
     return [released(clone, { type: "paused", pause })];
   });
@@ -84,25 +85,25 @@ const wakeForLostJobs: Rule = ({ swarm, clones, nodes }) =>
 
 const liftPause: Rule = ({ swarm, nodes, nowMs }) => {
   const isLifted =
-    swarm.pause?.cause === "idle" && crewOf(swarm, nodes) && !lacksCaller(swarm, nodes) && hasWork(swarm, nowMs);
+    swarm.pause?.cause === "idle" && !lacksHost(swarm, nodes) && !lacksCaller(swarm, nodes) && hasWork(swarm, nowMs);
   return isLifted ? [{ type: "resumed", swarmHost: swarm.swarmHost }] : [];
 };
 
-const placeOrPause: Rule = ({ swarm, agenda, clones, nodes, nowMs }) => {
+const placeOrPause: Rule = ({ swarm, index, clones, nodes, nowMs }) => {
   if (swarm.pause || swarm.unfinished === 0) return [];
   const paused = (pause: SwarmPause): LedgerEvent[] => [{ type: "paused", pause }];
-  const crew = crewOf(swarm, nodes);
+
   if (lacksCaller(swarm, nodes)) return paused({ cause: "lost", reason: "the program that has its tools has gone" });
-  if (!crew) return paused({ cause: "lost", reason: whyNoCrew(swarm) });
-  const late = overtime(swarm, null, nowMs);
+  if (lacksHost(swarm, nodes)) return paused({ cause: "lost", reason: whyNoHost(swarm) });
+  const late = timeLimitPause(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
   const isStill =
-    agenda.backlog().size === 0 && clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
+    index.backlog().size === 0 && clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
   if (!isStill) {
-    const events = placements(agenda, crew, nowMs);
-    return events.length > 0 ? events : starvation(agenda, clones);
+    const events = placements(index, nodesOf(swarm, nodes), nowMs);
+    return events.length > 0 ? events : starvation(index, clones);
   }
-  if (!awaitsPerson(clones)) return paused(whyStill(clones));
+  if (!awaitsUser(clones)) return paused(idlePause(clones));
   return swarm.stalled ? [] : [{ type: "stalled" }];
 };
 
@@ -121,8 +122,8 @@ const RULES = [
  * The next records that a swarm's ledger needs, from its state and the live nodes alone. Apply them and ask again,
  * until there are none. It does not matter which event led here.
  */
-export function decide(agenda: Agenda, nodes: readonly Node[], nowMs: number): LedgerEvent[] {
-  const situation = { swarm: agenda.swarm, agenda, clones: agenda.current(), nodes, nowMs };
+export function decide(index: CloneIndex, nodes: readonly Node[], nowMs: number): LedgerEvent[] {
+  const situation = { swarm: index.swarm, index, clones: index.current(), nodes, nowMs };
   for (const rule of RULES) {
     const events = rule(situation);
     if (events.length > 0) return events;
@@ -134,7 +135,7 @@ export function isLive(nodes: readonly NodeInfo[], role: NodeInfo["role"], name:
   return nodes.some((node) => node.role === role && node.name === name);
 }
 
-function awaitsPerson(clones: CloneState[]): boolean {
+function awaitsUser(clones: CloneState[]): boolean {
   return clones.some(
     (clone) =>
       !clone.held &&
@@ -143,21 +144,21 @@ function awaitsPerson(clones: CloneState[]): boolean {
   );
 }
 
-function starvation(agenda: Agenda, clones: CloneState[]): LedgerEvent[] {
-  const { swarm } = agenda;
+function starvation(index: CloneIndex, clones: CloneState[]): LedgerEvent[] {
+  const { swarm } = index;
   const reason = clones.some(({ placement }) => placement)
     ? null
-    : [...clones, ...agenda.backlog()].find((clone) => clone.queued && dueAtMs(swarm, clone) < Infinity)?.queued;
+    : [...clones, ...index.backlog()].find((clone) => clone.queued && dueAtMs(swarm, clone) < Infinity)?.queued;
   return reason && reason !== swarm.starved ? [{ type: "starved", reason }] : [];
 }
 
-function whyNoCrew({ swarmHost }: SwarmState): string {
-  return swarmHost === null
+function whyNoHost({ swarmHost }: SwarmState): string {
+  return swarmHost === NO_HOST
     ? "it has new work, and no command is running it"
     : "the worker or runner that ran it has gone";
 }
 
-function whyStill(clones: CloneState[]): SwarmPause {
+function idlePause(clones: CloneState[]): SwarmPause {
   for (const { release, spec } of clones) {
     if (release?.type !== "paused") continue;
     const { reason, limit } = release.pause;

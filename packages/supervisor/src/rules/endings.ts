@@ -3,8 +3,8 @@ import { type CloneState, type SwarmState, subtree } from "@roslin/state";
 import { restartDelayMs } from "./restarts.ts";
 
 /**
- * Ends a clone, and first stops whatever still works below it.
- * With no `cursor` the ending is not the clone's own, and mail so far will not reopen it.
+ * Ends a clone, after stopping whatever still works below it. With no `cursor` the clone did not end by itself, and the
+ * mail that it has so far will not reopen it.
  */
 export function ending(swarm: SwarmState, clone: CloneState, outcome: Outcome, cursor?: number): LedgerEvent[] {
   const orphaned = unsuccessful("stopped", `${clone.spec.name}, above it, has ended`);

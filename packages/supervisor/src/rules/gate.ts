@@ -9,38 +9,41 @@ const LONGEST_BACKOFF_MS = MINUTE_MS;
 const LONGEST_RETRY_AFTER_MS = 15 * MINUTE_MS;
 /** Cool-downs in a row, with no answer between them, after which the endpoint counts as out. */
 const STRIKES = 8;
-const BAR_MS = 5 * MINUTE_MS;
+const BLOCK_MS = 5 * MINUTE_MS;
 /** For a minute after a refusal, concurrency grows by one in this many rounds: each failed try costs a cool-down. */
 const ROUNDS_PER_RISE = 4;
 
-interface Use {
+interface OpenRequest {
   atMs: number;
   tokens: number;
   /** How many cool-downs there had been when it began. */
-  era: number;
+  coolDowns: number;
 }
 
-export type Passage = { type: "open" } | { type: "wait"; why: string | null } | ({ type: "barred" } & ModelProblem);
+export type GateDecision =
+  { type: "open" } | { type: "wait"; why: string | null } | ({ type: "barred" } & ModelProblem);
 
-/** What all the requests to one endpoint have taught about it. It reads no clock, and does no I/O. */
+/**
+ * Rate limiting for one endpoint, from its settings and from how it has answered. It reads no clock, and does no I/O.
+ */
 export class Gate {
-  private readonly open = new Map<string, Use>();
-  private readonly lastMinute: Use[] = [];
+  private readonly open = new Map<string, OpenRequest>();
+  private readonly lastMinute: OpenRequest[] = [];
   private hasAnswered = false;
   /** The concurrency that the endpoint seems to allow. */
-  private width = Infinity;
-  private era = 0;
+  private concurrency = Infinity;
+  private coolDowns = 0;
   private strikes = 0;
   private coolUntilMs = 0;
-  private bar: { untilMs: number; trouble: ModelProblem } | null = null;
+  private block: { untilMs: number; problem: ModelProblem } | null = null;
 
   /** Whether a request of up to `tokens` may begin now. */
-  passage(
+  check(
     { rpm = Infinity, tpm = Infinity, concurrency = Infinity }: GateSettings,
     tokens: number,
     nowMs: number,
-  ): Passage {
-    if (this.bar && nowMs < this.bar.untilMs) return { type: "barred", ...this.bar.trouble };
+  ): GateDecision {
+    if (this.block && nowMs < this.block.untilMs) return { type: "barred", ...this.block.problem };
     const wait = (why: string | null) => ({ type: "wait" as const, why });
     if (nowMs < this.coolUntilMs)
       return wait(`the provider is limiting requests, for ${formatDuration(this.coolUntilMs - nowMs)} more`);
@@ -50,14 +53,14 @@ export class Gate {
     if (this.lastMinute.length >= rpm) return wait(`its rpm is ${rpm}`);
     // A request that is larger than the whole allowance goes alone, or it would never go.
     if (used > 0 && used + tokens > tpm) return wait(`its tpm is ${tpm}`);
-    const width = Math.min(concurrency, Math.floor(this.width));
+    const width = Math.min(concurrency, Math.floor(this.concurrency));
     if (this.open.size >= width) return wait(`it takes ${width} at once`);
     const [probe] = this.open.values();
     return !this.hasAnswered && probe && nowMs - probe.atMs < PROBE_MS ? wait(null) : { type: "open" };
   }
 
   enter(id: string, tokens: number, nowMs: number): void {
-    const use = { atMs: nowMs, tokens, era: this.era };
+    const use = { atMs: nowMs, tokens, coolDowns: this.coolDowns };
     this.open.set(id, use);
     this.lastMinute.push(use);
   }
@@ -65,43 +68,47 @@ export class Gate {
   leave(id: string, tokens: number, verdict: Verdict | undefined, nowMs: number): void {
     const use = this.open.get(id);
     if (!use) return;
-    const wasFull = this.open.size >= Math.floor(this.width);
+    const wasFull = this.open.size >= Math.floor(this.concurrency);
     this.open.delete(id);
     use.tokens = tokens;
-    if (verdict?.type === "throttled") this.cool(use, verdict, nowMs);
-    if (verdict?.type === "misconfigured") this.shut({ cause: "setup", reason: verdict.reason }, nowMs);
+    if (verdict?.type === "throttled") this.coolDown(use, verdict, nowMs);
+    if (verdict?.type === "misconfigured") this.startBlock({ cause: "setup", reason: verdict.reason }, nowMs);
     if (verdict?.type !== "answered") return;
     this.hasAnswered = true;
     this.strikes = 0;
     const isCalm = nowMs - this.coolUntilMs > MINUTE_MS;
-    if (wasFull) this.width += isCalm ? 1 : 1 / (ROUNDS_PER_RISE * Math.floor(this.width));
+    if (wasFull) this.concurrency += isCalm ? 1 : 1 / (ROUNDS_PER_RISE * Math.floor(this.concurrency));
   }
 
-  /** A person has started or resumed a swarm, and may have mended what was wrong. */
-  unbar(): void {
-    this.bar = null;
+  /** A user has started or resumed a swarm, and may have fixed what was wrong. */
+  unblock(): void {
+    this.block = null;
   }
 
-  private cool(use: Use, { retryAfterMs, jitter, reason }: Extract<Verdict, { type: "throttled" }>, nowMs: number) {
-    // The provider is taking those that are still open, and no more.
-    this.width = Math.max(1, Math.min(this.width, this.open.size));
+  private coolDown(
+    use: OpenRequest,
+    { retryAfterMs, jitter, reason }: Extract<Verdict, { type: "throttled" }>,
+    nowMs: number,
+  ) {
+    // The provider has accepted the requests that are still open, and no more.
+    this.concurrency = Math.max(1, Math.min(this.concurrency, this.open.size));
     // Requests that were under way together are refused together, and that is one strike.
-    if (use.era === this.era) {
-      this.era += 1;
+    if (use.coolDowns === this.coolDowns) {
+      this.coolDowns += 1;
       this.strikes += 1;
     }
     const coolMs = retryAfterMs ?? Math.min(LONGEST_BACKOFF_MS, FIRST_COOL_MS * 2 ** Math.max(0, this.strikes - 1));
     if (this.strikes >= STRIKES || coolMs > LONGEST_RETRY_AFTER_MS) {
       const why =
         this.strikes >= STRIKES ? `${STRIKES} times in a row` : `it asks for a wait of ${formatDuration(coolMs)}`;
-      this.shut({ cause: "outage", reason: `${reason} (${why})` }, nowMs);
+      this.startBlock({ cause: "outage", reason: `${reason} (${why})` }, nowMs);
     } else {
       this.coolUntilMs = Math.max(this.coolUntilMs, nowMs + coolMs * (1 + jitter / 4));
     }
   }
 
-  private shut(trouble: ModelProblem, nowMs: number): void {
-    this.bar = { untilMs: nowMs + BAR_MS, trouble };
+  private startBlock(problem: ModelProblem, nowMs: number): void {
+    this.block = { untilMs: nowMs + BLOCK_MS, problem };
     this.hasAnswered = false;
     this.strikes = 0;
   }

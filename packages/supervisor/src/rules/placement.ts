@@ -1,13 +1,21 @@
 import { type LedgerEvent, type NodeInfo, needsCaller, type SandboxState } from "@roslin/protocol";
 import { type CloneState, isBlocked, isLocal, lineage, type SwarmState } from "@roslin/state";
-import type { Agenda } from "./agenda.ts";
-import { ALL_FULL, type Node, siteOf } from "./sites.ts";
+import type { CloneIndex } from "./clone-index.ts";
+import { ALL_FULL, chooseNodes, type Node } from "./node-choice.ts";
 
-/** The nodes that may run a swarm. Null if it is one that only its holder may run, and that has gone. */
-export function crewOf<T extends NodeInfo>(swarm: SwarmState, nodes: readonly T[]): T[] | null {
-  if (!isLocal(swarm)) return nodes.filter(({ pool }) => pool);
-  const pair = nodes.filter(({ name }) => name === swarm.swarmHost);
-  return pair.length === 2 ? pair : null;
+/** The nodes that may run a swarm: those of its swarm host, or with none those of the pool. */
+export function nodesOf<T extends NodeInfo>({ swarmHost }: SwarmState, nodes: readonly T[]): T[] {
+  return nodes.filter((node) => node.role !== "caller" && swarmHostOf(node) === swarmHost);
+}
+
+/** Whether a local swarm has lost its worker or its runner, or has none. */
+export function lacksHost(swarm: SwarmState, nodes: readonly NodeInfo[]): boolean {
+  return isLocal(swarm) && nodesOf(swarm, nodes).length < 2;
+}
+
+/** A swarm host gives its own name to both its nodes. */
+function swarmHostOf({ pool, name }: NodeInfo): string | null {
+  return pool ? null : name;
 }
 
 /** Its tools are the functions of a program, and that is not running. */
@@ -29,40 +37,39 @@ export function hasWork(swarm: SwarmState, nowMs: number): boolean {
 }
 
 /** Places due clones within every `parallel` limit. Deeper ones go first, because others are waiting for them. */
-export function placements(agenda: Agenda, nodes: Node[], nowMs: number): LedgerEvent[] {
-  const { swarm } = agenda;
+export function placements(index: CloneIndex, nodes: Node[], nowMs: number): LedgerEvent[] {
+  const { swarm } = index;
   const running = new Map<CloneState | null, number>();
   const occupy = (clone: CloneState) => {
     for (const owner of [null, ...lineage(swarm, clone)]) running.set(owner, (running.get(owner) ?? 0) + 1);
   };
   const hasRoom = (owner: CloneState | null) =>
     (running.get(owner) ?? 0) < ((owner ?? swarm).limits.parallel ?? Infinity);
-  const clones = agenda.current();
+  const clones = index.current();
   for (const clone of clones) if (clone.placement) occupy(clone);
   if (!hasRoom(null)) return [];
 
-  const crew = nodes.map((node) => ({ ...node }));
-  const isFull = () => crew.every(({ role, free }) => role !== "worker" || free <= 0);
+  const available = nodes.map((node) => ({ ...node }));
+  const isFull = () => available.every(({ role, free }) => role !== "worker" || free <= 0);
   const events: LedgerEvent[] = [];
   const queued = new Map<string, string[]>();
   let { machine } = swarm;
   const due = clones.filter((each) => dueAtMs(swarm, each) <= nowMs).sort((a, b) => b.depth - a.depth);
-  for (const clone of inTurn(due, agenda.backlog())) {
+  for (const clone of concat(due, index.backlog())) {
     if (!hasRoom(null)) break;
-    // Thousands may be waiting, and for these nothing can have changed that is worth a look.
+    // Thousands may be waiting for a slot, and nothing has changed for them while every worker is full.
     if (clone.queued === ALL_FULL && running.has(null) && isFull()) continue;
-    if (!lineage(swarm, clone).every(hasRoom) || isBeingMoved(clone, crew)) continue;
-    const site = siteOf(swarm, clone, crew, machine);
+    if (!lineage(swarm, clone).every(hasRoom) || isBeingMoved(clone, available)) continue;
+    const choice = chooseNodes(swarm, clone, available, machine);
     const { name } = clone.spec;
-    if (typeof site === "string") {
-      if (site !== clone.queued)
-        queued
-          .set(site, queued.get(site) ?? [])
-          .get(site)
-          ?.push(name);
+    if (typeof choice === "string") {
+      if (choice === clone.queued) continue;
+      const names = queued.get(choice) ?? [];
+      names.push(name);
+      queued.set(choice, names);
       continue;
     }
-    const { worker, runner } = site;
+    const { worker, runner } = choice;
     occupy(clone);
     for (const node of [worker, runner]) Object.assign(node, { load: node.load + 1, free: node.free - 1 });
     if (swarm.spec.workspace.mode === "shared") machine = runner.machine;
@@ -72,11 +79,14 @@ export function placements(agenda: Agenda, nodes: Node[], nowMs: number): Ledger
   return [...events, ...[...queued].map(([reason, names]) => ({ type: "queued" as const, clones: names, reason }))];
 }
 
-function* inTurn(...lists: Iterable<CloneState>[]): Generator<CloneState> {
+function* concat(...lists: Iterable<CloneState>[]): Generator<CloneState> {
   for (const list of lists) yield* list;
 }
 
-/** Its sandbox is open on a runner that is draining. The ledger knows of one sandbox a clone, so that has to go first. */
+/**
+ * Whether its sandbox is up on a draining runner. The ledger tracks one sandbox for each clone, so that one has to
+ * close first.
+ */
 export function isBeingMoved({ sandbox }: CloneState, nodes: readonly NodeInfo[]): boolean {
   const isUp = sandbox.state !== "none" && sandbox.state !== "hibernated";
   return isUp && nodes.some(({ role, name, draining }) => role === "runner" && name === sandbox.runner && draining);

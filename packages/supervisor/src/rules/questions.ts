@@ -1,16 +1,16 @@
 import { listNames, RoslinError } from "@roslin/base";
-import { addressee, type Misaddressed, questionInBrief, type Reply } from "@roslin/protocol";
+import { addressee, questionInBrief, type Reply, type Undeliverable } from "@roslin/protocol";
 import { type CloneState, cloneOf, isBlocked, openQuestions, type SwarmState, superiorOf } from "@roslin/state";
 
 /** Why `sender` cannot send a message to the clone named `to`, or put a question to it. */
-export function misaddress(
+export function whyUndeliverable(
   swarm: SwarmState,
   sender: CloneState,
   to: string,
   what: "send" | "ask",
-): Misaddressed | null {
+): Undeliverable | null {
   const receiver = swarm.clones.get(to);
-  const refuse = (why: Misaddressed["why"]): Misaddressed => {
+  const refuse = (why: Undeliverable["why"]): Undeliverable => {
     const names = [...swarm.clones.keys()].filter((name) => name !== sender.spec.name);
     return { type: "refused", why, names: why === "self" || why === "unknown" ? names : [] };
   };
@@ -18,7 +18,7 @@ export function misaddress(
   if (receiver.outcome) return what === "send" && superiorOf(swarm, receiver) === sender ? null : refuse("ended");
   if (what === "send") return null;
   if (isBlocked(swarm, receiver)) return refuse("not_begun");
-  // No such chain is ever closed into a ring, so this ends.
+  // This check keeps the chain of askers from ever forming a cycle, so the loop ends.
   for (let next = askedBy(receiver); next !== null; next = askedBy(cloneOf(swarm, next))) {
     if (next === sender.spec.name) return refuse("circular");
   }
@@ -30,7 +30,7 @@ export function askedBy({ question }: CloneState): string | null {
   return question && addressee(question.question);
 }
 
-/** The clone that a person's reply is for. With no clone named, there must be only one that it could be for. */
+/** The clone that a user's reply is for. If none is named, only one may be waiting for such a reply. */
 export function askerFor(swarm: SwarmState, named: CloneState | null, reply: Reply, number?: number): string {
   const kind = reply.type === "answered" ? "question" : "approval";
   const open = openQuestions(swarm);

@@ -36,7 +36,7 @@ export function revisions(swarm: SwarmState, target: CloneState | null, revision
   const stops = removed.flatMap((clone) =>
     ending(swarm, clone, unsuccessful("stopped", "the goal file no longer has it")),
   );
-  // What they were skipped for may now succeed. If it does not, they are skipped again.
+  // The predecessor that they were skipped for may now succeed. If it does not, they are skipped again.
   const retries = topLevel(swarm)
     .filter((clone) => clone.outcome?.status === "skipped" && clone.epoch === 0 && !removed.includes(clone))
     .map(({ spec }): LedgerEvent => ({ type: "reopened", clone: spec.name, why: "retry" }));

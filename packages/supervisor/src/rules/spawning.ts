@@ -29,7 +29,9 @@ export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: Spawn
   return spawnLimit(swarm, parent) ?? faultIn(swarm, child);
 }
 
-/** One that its superior's `commands` describe is made as they say, even if a model has taken over and asks for it. */
+/**
+ * A child that its superior's `commands` describe is made as they say, even if a model has taken over and asks for it.
+ */
 export function spawnedSpec(swarm: SwarmState, parent: CloneState, child: SpawnRequest): CloneSpec {
   const usual = childSpec(swarm, parent, child);
   const planned = plannedChildren(parent.spec).find((each) => each.name === child.name && goalOf(each) === child.goal);
@@ -43,8 +45,8 @@ export function spawnedSpec(swarm: SwarmState, parent: CloneState, child: SpawnR
   };
 }
 
-/** A top-level clone that a person adds. It has what the goal file gives every clone. */
-export function enlistedSpec(swarm: SwarmState, clone: SpawnRequest): CloneSpec {
+/** The spec of a top-level clone that a user adds. It starts from the goal file's defaults. */
+export function addedSpec(swarm: SwarmState, clone: SpawnRequest): CloneSpec {
   const refuse = (message: string) => new RoslinError("bad_input", message);
   if (!isName(clone.name)) throw refuse(`A clone's name is ${NAME_RULE}.`);
   if (clone.goal.trim() === "") throw refuse("The goal is empty. Say what is to be done.");

@@ -10,7 +10,10 @@ const YEARS = 20;
  * A certificate for the hub's present names, from an authority that is made once and never changes, so that the URL
  * which members hold stays good. `cert` has both.
  */
-export async function certify(home: Home, names: string[]): Promise<{ key: string; cert: string; ca: string }> {
+export async function issueCertificate(
+  home: Home,
+  names: string[],
+): Promise<{ key: string; cert: string; ca: string }> {
   const common = {
     keyType: "ec" as const,
     algorithm: "sha256",

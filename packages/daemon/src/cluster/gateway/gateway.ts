@@ -11,8 +11,8 @@ export interface GatewayControl {
 }
 
 /**
- * The hub's way in from other machines: TLS in front of a broker that stays on loopback. So listening needs no restart
- * of the broker, local processes pay for no encryption, and nothing in the clear can come from outside.
+ * The hub's entrance for other machines: TLS in front of a broker that stays on loopback. So listening needs no restart
+ * of the broker, local processes pay for no encryption, and no plain-text connection can come from outside.
  */
 export function createGateway(brokerPort: number, secureContext: SecureContext): Server {
   return createServer({ noDelay: true, keepAlive: true }, (member) => {
@@ -31,7 +31,7 @@ export function createGateway(brokerPort: number, secureContext: SecureContext):
   });
 }
 
-/** The broker says nothing more until it is spoken to. */
+/** Reads the broker's greeting. It sends nothing more until the client has answered. */
 function readLine(socket: Socket, then: (line: string) => void): void {
   let line = "";
   const add = (chunk: Buffer) => {

@@ -1,19 +1,19 @@
 import type { Handlers, UserCalls } from "@roslin/protocol";
 import { keyFor } from "@roslin/system";
 import type { Nodes } from "../nodes.ts";
-import type { Roster } from "../roster.ts";
-import { courseCalls } from "./course.ts";
-import { talkCalls } from "./talk.ts";
+import type { SwarmRegistry } from "../registry.ts";
+import { instructionCalls } from "./instructions.ts";
+import { lifecycleCalls } from "./lifecycle.ts";
 
-export function personCalls(roster: Roster, nodes: Nodes): Handlers<UserCalls> {
+export function userCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<UserCalls> {
   const adopt: Handlers<UserCalls>["adopt"] = async ({ id, name, records }) => {
-    const { state } = await roster.create(id, records, name);
+    const { state } = await registry.create(id, records, name);
     return { swarm: state.name, key: state.key };
   };
   return {
     async run({ id, name, submission: { spec, blobs }, swarmHost = null, caller }) {
       const key = keyFor(id);
-      await Promise.all([nodes.refresh(), roster.store(key, blobs)]);
+      await Promise.all([nodes.refresh(), registry.store(key, blobs)]);
       return adopt({
         id,
         name,
@@ -27,16 +27,16 @@ export function personCalls(roster: Roster, nodes: Nodes): Handlers<UserCalls> {
       return nodes.views();
     },
 
-    list: () => roster.summaries(),
+    list: () => registry.summaries(),
 
     async find(target) {
-      const damaged = await roster.damaged(target.swarm);
+      const damaged = await registry.damaged(target.swarm);
       if (damaged) return { ...damaged, clone: target.clone ?? null };
-      const { state, clone } = await roster.find(target);
+      const { state, clone } = await registry.find(target);
       return { swarm: state.name, key: state.key, clone: clone?.spec.name ?? null };
     },
 
-    ...talkCalls(roster),
-    ...courseCalls(roster, nodes),
+    ...instructionCalls(registry),
+    ...lifecycleCalls(registry, nodes),
   };
 }

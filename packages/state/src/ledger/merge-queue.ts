@@ -1,10 +1,10 @@
 import type { Snapshot } from "@roslin/protocol";
 import { type CloneState, cloneOf, type MergeQueue, type SwarmState } from "./state.ts";
 
-// The parts of the ledger's fold for merging. A clone keeps its place at the front of its line while it resolves a
-// conflict. Otherwise others would land meanwhile, and forty clones with one lock file would resolve it 780 times.
+// The ledger's fold for merge queues. A clone keeps its place at the front while it resolves a conflict. Otherwise
+// others would land meanwhile, and forty clones with one lock file would resolve it 780 times.
 
-/** The line of the clones that merge into the same files as this one. */
+/** The queue of the clones that merge into the same files as this one. */
 export function mergeQueueOf(swarm: SwarmState, { parent }: CloneState): MergeQueue {
   return (parent === null ? swarm : cloneOf(swarm, parent)).mergeQueue;
 }
@@ -20,14 +20,17 @@ export function land(swarm: SwarmState, clone: CloneState, snapshot: Snapshot): 
   leaveMergeQueue(swarm, clone);
 }
 
-/** A clone that is paused holds nobody up. Its mail sees to it that it lines up again when it is resumed. */
-export function losePlace(swarm: SwarmState, clone: CloneState): void {
+/** A paused clone must not block the queue. The mail makes it join again when it is resumed. */
+export function leaveQueueUntilResumed(swarm: SwarmState, clone: CloneState): void {
   if (isInMergeQueue(swarm, clone)) clone.mail.push({ type: "turn" });
   leaveMergeQueue(swarm, clone);
 }
 
-/** The first in line has parked. Unless that is for consent to resolve its conflict, it may be waiting for one behind it. */
-export function giveWay(swarm: SwarmState, clone: CloneState): void {
+/**
+ * Removes a clone that has parked at the front of its queue, since it may be waiting for one behind it. One that waits
+ * for consent to resolve its conflict stays.
+ */
+export function leaveQueueIfAway(swarm: SwarmState, clone: CloneState): void {
   const isAway = clone.mail.length <= clone.cursor && clone.question?.question.kind !== "approval";
   if (isAway && mergeQueueOf(swarm, clone).waiting[0] === clone.spec.name) leaveMergeQueue(swarm, clone);
 }

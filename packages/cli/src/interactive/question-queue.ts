@@ -3,15 +3,15 @@ import type { Console } from "../console.ts";
 import { describeQuestion } from "../render/questions.ts";
 
 /** What a typed line asks for. `clone` is null for the lead. */
-export type Intention =
+export type UserInput =
   { type: "reply"; question: QuestionView; reply: Reply } | { type: "tell"; clone: string | null; text: string };
 
-/** The questions that wait for the person at this terminal. They are put one at a time, oldest first. */
-export class Inbox {
+/** The questions that wait for the user at this terminal. They are shown one at a time, oldest first. */
+export class QuestionQueue {
   private current: QuestionView | null = null;
-  private aimedAt: QuestionView | null = null;
+  private answering: QuestionView | null = null;
   private others = 0;
-  /** Answered here, though the ledger may not say so yet. */
+  /** The questions that were answered here, though the ledger may not say so yet. */
   private readonly answered = new Set<number>();
 
   constructor(private readonly console: Console) {}
@@ -33,16 +33,18 @@ export class Inbox {
       : { prompt: "allow?", hint: `y yes · y 5 the next 5 · a always · n no · or say what to do instead${more}` };
   }
 
-  /** A line is for the question that was showing when it was begun, or for none. One that comes later has not been read. */
-  aim(): void {
-    this.aimedAt = this.current;
+  /**
+   * Ties the line to the question that is showing as it begins, if any. The user cannot have read one that comes later.
+   */
+  beginLine(): void {
+    this.answering = this.current;
   }
 
-  read(line: string): Intention {
+  read(line: string): UserInput {
     const [, clone, rest] = /^@(\S+?)[:,]?(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
     if (clone !== undefined) return { type: "tell", clone, text: rest ?? "" };
-    const question = this.aimedAt;
-    this.aimedAt = null;
+    const question = this.answering;
+    this.answering = null;
     if (!question) return { type: "tell", clone: null, text: line };
     this.answered.add(question.number);
     if (this.current?.number === question.number) this.current = null;
@@ -51,7 +53,7 @@ export class Inbox {
     return { type: "reply", question, reply };
   }
 
-  /** The reply did not get through, so the question is put again. */
+  /** The reply did not get through, so the question is shown again. */
   putBack({ number }: QuestionView): void {
     this.answered.delete(number);
   }

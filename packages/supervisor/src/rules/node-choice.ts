@@ -11,26 +11,33 @@ import {
   workerPermissions,
 } from "@roslin/protocol";
 import type { CloneState, SwarmState } from "@roslin/state";
+import { isLocal } from "@roslin/state";
 
 /** A live node, with how many more clones one swarm may put on it. */
 export type Node = NodeInfo & { load: number; free: number };
 
-export interface Site {
+export interface NodePair {
   worker: Node;
   runner: Node;
 }
 
 export const ALL_FULL = "every worker that could take it is full";
 
-/** What a node must be like, and what to say if none is. With no words, it is only a preference. */
-type Sieve = [fits: (node: Node) => boolean, otherwise: string | null];
+/** A requirement on a node, and what to say if no node meets it. With no message it is only a preference. */
+type Filter = [fits: (node: Node) => boolean, otherwise: string | null];
 
 /** Where a clone is to run, or why it can run nowhere. `machine` is the one that holds the swarm's shared workspace. */
-export function siteOf(swarm: SwarmState, clone: CloneState, crew: Node[], machine: string | null): Site | string {
-  const ofRole = (role: Node["role"]) => crew.filter((node) => node.role === role && !node.draining);
-  const isHeld = swarm.swarmHost !== null;
-  const workers = sift(ofRole("worker"), isHeld ? [] : workerSieves(swarm, clone.spec));
-  const runners = sift(ofRole("runner"), isHeld ? [] : runnerSieves(swarm, clone, machine));
+export function chooseNodes(
+  swarm: SwarmState,
+  clone: CloneState,
+  available: Node[],
+  machine: string | null,
+): NodePair | string {
+  const ofRole = (role: Node["role"]) => available.filter((node) => node.role === role && !node.draining);
+  // A swarm host has checked all that its swarm needs before it offered its nodes.
+  const isChecked = isLocal(swarm);
+  const workers = applyFilters(ofRole("worker"), isChecked ? [] : workerFilters(swarm, clone.spec));
+  const runners = applyFilters(ofRole("runner"), isChecked ? [] : runnerFilters(swarm, clone, machine));
   if (typeof runners === "string") return runners;
   if (typeof workers === "string") return workers;
 
@@ -49,7 +56,7 @@ export function siteOf(swarm: SwarmState, clone: CloneState, crew: Node[], machi
   return worker && runner ? { worker, runner } : ALL_FULL;
 }
 
-function workerSieves({ spec: { model: usual } }: SwarmState, spec: CloneSpec): Sieve[] {
+function workerFilters({ spec: { model: usual } }: SwarmState, spec: CloneSpec): Filter[] {
   const [model] = modelsOf(spec, usual);
   const isSelfContained =
     model && (model.baseUrl || model.apiKeyEnv || ["none", "local", "ollama"].includes(model.provider));
@@ -67,7 +74,7 @@ function workerSieves({ spec: { model: usual } }: SwarmState, spec: CloneSpec): 
   ];
 }
 
-function runnerSieves(swarm: SwarmState, { spec }: CloneState, machine: string | null): Sieve[] {
+function runnerFilters(swarm: SwarmState, { spec }: CloneState, machine: string | null): Filter[] {
   const { kind, image } = spec.sandbox;
   const kinds = kind === "auto" ? ["docker", ...(image === null ? ["bwrap"] : [])] : [kind];
   const where = `its workspace is on ${swarm.machineName ?? "the machine that it was run from"}, which`;
@@ -84,26 +91,26 @@ function runnerSieves(swarm: SwarmState, { spec }: CloneState, machine: string |
       ({ sandboxes }) => sandboxes.some((each) => kinds.includes(each)),
       `${say("no worker can", "cannot")} start a ${kinds.join(" or ")} sandbox. \`roslin doctor\` there says why`,
     ],
-    // All the others will have to follow it.
+    // The first clone pins the shared workspace to its machine, so it prefers one that suits all the others too.
     [labelled(allLabels, "")[0], null],
   ];
 }
 
-const ANY: Sieve = [() => true, "there is no worker. `roslin worker` or `roslin up` starts one"];
+const ANY: Filter = [() => true, "there is no worker. `roslin worker` or `roslin up` starts one"];
 
-function labelled(wanted: string[], who: string): Sieve {
+function labelled(wanted: string[], who: string): Filter {
   const words = `${who} the label${wanted.length > 1 ? "s" : ""} ${listNames(wanted)}`;
   return [({ labels }) => wanted.every((label) => labels.includes(label)), words];
 }
 
-function accepting(permission: Permission, who: string): Sieve {
+function accepting(permission: Permission, who: string): Filter {
   const words = `${who} ${PERMISSIONS[permission]}. Its owner can allow that with --accept ${permission}`;
   return [({ accepts }) => accepts.includes(permission), words];
 }
 
-function sift(nodes: Node[], sieves: Sieve[]): Node[] | string {
+function applyFilters(nodes: Node[], filters: Filter[]): Node[] | string {
   let left = nodes;
-  for (const [fits, otherwise] of sieves) {
+  for (const [fits, otherwise] of filters) {
     const fitting = left.filter(fits);
     if (fitting.length > 0) left = fitting;
     else if (otherwise !== null) return otherwise;

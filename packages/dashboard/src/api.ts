@@ -6,8 +6,8 @@ import type {
   NodeView,
   Overview,
   QuestionView,
-  Reading,
   ScreenLine,
+  SpendingSample,
   SwarmSummary,
 } from "@roslin/client/display";
 
@@ -31,7 +31,7 @@ export interface SwarmFrame {
   order?: string[];
   rows: CloneRow[];
   lanes: [clone: string, Lane][];
-  readings: Reading[];
+  readings: SpendingSample[];
 }
 
 export interface CloneFrame {
@@ -40,7 +40,7 @@ export interface CloneFrame {
   screen?: ScreenLine[];
 }
 
-/** It ends the feed. */
+/** The last frame of a feed that has failed. */
 export interface FailureFrame {
   error: Failure;
 }

@@ -3,7 +3,7 @@ import type { Console } from "../console.ts";
 import { LogPrinter } from "../render/log.ts";
 import { wrapWords } from "../render/width.ts";
 
-/** What the person has typed or seen already, or has no use for. */
+/** Log lines that the user has typed or seen already, or has no use for. */
 const UNSHOWN = ["started", "listening", "answer"];
 
 /** A chat as it appears: the lead's words as they come, its commands, and its children under their names. */

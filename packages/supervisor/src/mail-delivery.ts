@@ -3,23 +3,23 @@ import type { Bus, Records } from "@roslin/bus";
 import type { Letter } from "@roslin/protocol";
 import type { CloneState } from "@roslin/state";
 
-interface Route {
+interface MailboxState {
   mailbox: Records<Letter>;
-  /** Null until the mailbox has been looked at. */
+  /** How many letters the mailbox holds, or null until that has been read. */
   delivered: number | null;
   turns: Serial;
 }
 
 /** Copies mail from a swarm's ledger to its clones' mailboxes. A mailbox's last letter says how far that has got. */
-export class Post {
-  private readonly routes = new Map<string, Route>();
+export class MailDelivery {
+  private readonly routes = new Map<string, MailboxState>();
 
   constructor(
     private readonly bus: Bus,
     private readonly key: string,
   ) {}
 
-  isOwed({ spec, mail }: CloneState): boolean {
+  hasUndelivered({ spec, mail }: CloneState): boolean {
     return mail.length > (this.routes.get(spec.name)?.delivered ?? 0);
   }
 

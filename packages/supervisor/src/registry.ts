@@ -10,43 +10,43 @@ import {
 } from "@roslin/protocol";
 import { type CloneState, type SwarmState, summarize } from "@roslin/state";
 import { keyFor } from "@roslin/system";
-import { Ledger, type Owner, Unreadable } from "./ledger.ts";
-import { type Surroundings, Swarm } from "./swarm.ts";
+import { Ledger, type Owner, UnreadableLedger } from "./ledger.ts";
+import { type SupervisorContext, Swarm } from "./swarm.ts";
 
-/** Machines go on tidying up after this, but the caller is not kept waiting. */
-const TIDYING_MS = 3000;
+/** Machines go on cleaning up after this, but the caller is not kept waiting. */
+const CLEANUP_MS = 3000;
 
 /** Every swarm that the broker stores. One that is at rest is known by its summary until somebody wants it. */
-export class Roster {
+export class SwarmRegistry {
   private readonly known = new Map<string, { summary: SwarmSummary; swarm: Swarm | null }>();
   private readonly loads = new Memo<Swarm>();
   private readonly naming = new Serial();
-  /** The fault of a swarm whose very name cannot be read. */
+  /** The error of a swarm that is so damaged that even its name cannot be read. */
   private unreadable: RoslinError | null = null;
   /** No swarm may place a clone until it is known what all the others have placed. */
   private takingOver: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly context: SupervisorContext,
     private readonly owner: Owner,
   ) {}
 
   async takeOver(): Promise<void> {
-    const { bus } = this.around;
+    const { bus } = this.context;
     const adopt = async (key: string) => {
-      // If that fails, so will the reading of the whole, which says more.
+      // If this read fails, reading the whole ledger fails too, with a better error.
       const last = await bus
         .ledger(key)
         .last()
         .catch(() => null);
       if (last?.type === "rested" && !last.watched) this.known.set(key, { summary: last.summary, swarm: null });
-      else await this.byKey(key).catch((error) => error instanceof Unreadable || Promise.reject(error));
+      else await this.byKey(key).catch((error) => error instanceof UnreadableLedger || Promise.reject(error));
     };
     this.takingOver = bus.swarmKeys().then((keys) => Promise.all(keys.map(adopt)));
     await this.takingOver;
   }
 
-  /** Newest first. */
+  /** Lists every swarm, newest first. */
   summaries(): SwarmSummary[] {
     return [...this.known.values()]
       .map(({ summary, swarm }) => (swarm ? summarize(swarm.state) : summary))
@@ -55,11 +55,11 @@ export class Roster {
 
   byKey(key: string): Promise<Swarm> {
     return this.loads.get(key, async () => {
-      const ledger = await Ledger.open(this.around.bus.ledger(key), this.owner).catch((error) => {
-        if (error instanceof Unreadable) this.setAside(key, error);
+      const ledger = await Ledger.open(this.context.bus.ledger(key), this.owner).catch((error) => {
+        if (error instanceof UnreadableLedger) this.markUnreadable(key, error);
         throw error;
       });
-      const swarm = new Swarm(ledger, this.around);
+      const swarm = new Swarm(ledger, this.context);
       this.known.set(key, { summary: summarize(swarm.state), swarm });
       this.takingOver.then(() => swarm.run()).catch(this.owner.fail);
       return swarm;
@@ -78,7 +78,9 @@ export class Roster {
     return isDamaged ? { swarm: name, key } : null;
   }
 
-  /** By its name, or its goal's name for the newest swarm of that goal, or the start of its name. */
+  /**
+   * Finds a swarm by its name, by its goal's name (the newest swarm of that goal), or by a unique prefix of its name.
+   */
   byName(typed: string): Promise<Swarm> {
     const all = [...this.known]
       .map(([key, { summary }]) => ({ key, ...summary }))
@@ -112,7 +114,7 @@ export class Roster {
   }
 
   async store(key: string, blobs: Submission["blobs"]): Promise<void> {
-    for (const [hash, text] of Object.entries(blobs)) await this.around.bus.blobs.put(key, hash, Buffer.from(text));
+    for (const [hash, text] of Object.entries(blobs)) await this.context.bus.blobs.put(key, hash, Buffer.from(text));
   }
 
   /** `records` begin with `created`, whose name is only a suggestion: another is made up if it is taken. */
@@ -122,29 +124,29 @@ export class Roster {
     if (first?.type !== "created") throw new RoslinError("bad_input", 'A ledger begins with "created".');
     return this.naming.run(async () => {
       if (this.known.has(key)) return this.byKey(key);
-      await this.around.bus.ledger(key).append([{ ...first, key, name: this.chooseName(name, first, key) }, ...rest]);
+      await this.context.bus.ledger(key).append([{ ...first, key, name: this.chooseName(name, first, key) }, ...rest]);
       return this.byKey(key);
     });
   }
 
   remove({ key, swarm }: { key: string; swarm: string }): Promise<void> {
-    const { bus, nodes } = this.around;
+    const { bus, nodes } = this.context;
     return this.naming.run(async () => {
       await bus.removeSwarm(key, swarm);
       this.known.get(key)?.swarm?.close();
       this.known.delete(key);
       this.loads.forget(key);
-      const tidying = nodes.live
+      const cleanup = nodes.live
         .filter(({ pool }) => pool)
         .map(({ role, name }) =>
           role === "runner" ? bus.runner(name, 0)("discard", { key }) : bus.worker(name, 0)("forget", { swarm }),
         );
-      await settlesWithin(Promise.allSettled(tidying), TIDYING_MS);
+      await settlesWithin(Promise.allSettled(cleanup), CLEANUP_MS);
     });
   }
 
-  private setAside(key: string, error: Unreadable): void {
-    this.around.log.error(error.message);
+  private markUnreadable(key: string, error: UnreadableLedger): void {
+    this.context.log.error(error.message);
     if (!error.state) this.unreadable = error;
     else {
       const summary = { ...summarize(error.state), status: "paused" as const, reason: error.message, answer: null };
@@ -171,7 +173,7 @@ export class Roster {
   }
 }
 
-/** By its name, or by its item. */
+/** Finds a clone by its name, or by its item. */
 function findClone(swarm: SwarmState, typed: string): CloneState {
   const named = swarm.clones.get(typed);
   const found = named ? [named] : [...swarm.clones.values()].filter((clone) => clone.spec.item === typed);

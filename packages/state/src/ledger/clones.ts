@@ -1,13 +1,13 @@
 import type { Amendment, CloneSpec, LedgerEvent, ModelProfile } from "@roslin/protocol";
 import { NOTHING_SPENT } from "@roslin/protocol";
 import { underRulesOf } from "./inheritance.ts";
-import { fallSilent } from "./mail.ts";
-import { leaveMergeQueue } from "./merges.ts";
+import { closeQuestions } from "./mail.ts";
+import { leaveMergeQueue } from "./merge-queue.ts";
 import { type CloneState, cloneOf, NO_HOST, type SwarmState, subtree } from "./state.ts";
 
 // The parts of the ledger's fold that say which clones there are, and what each is to do.
 
-export function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): void {
+export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): void {
   parent?.children.push(spec.name);
   swarm.unfinished += 1;
   if (spec.race !== null) {
@@ -48,15 +48,15 @@ export function enrol(swarm: SwarmState, spec: CloneSpec, parent: CloneState | n
   });
 }
 
-export function enlist(swarm: SwarmState, specs: CloneSpec[]): void {
+export function addTopLevel(swarm: SwarmState, specs: CloneSpec[]): void {
   const clones = [...swarm.spec.clones, ...specs].sort((a, b) => Number(a.last) - Number(b.last));
   swarm.spec = { ...swarm.spec, clones };
-  for (const spec of specs) enrol(swarm, spec, null);
+  for (const spec of specs) addClone(swarm, spec, null);
 }
 
 export function revise(swarm: SwarmState, { clones, swarm: whole }: Extract<LedgerEvent, { type: "revised" }>): void {
   for (const amendment of clones) if (swarm.clones.has(amendment.spec.name)) amend(swarm, amendment);
-  enlist(
+  addTopLevel(
     swarm,
     clones.flatMap(({ spec }) => (swarm.clones.has(spec.name) ? [] : [spec])),
   );
@@ -75,14 +75,14 @@ function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
       member.spec = underRulesOf(cloneOf(swarm, member.parent).spec, member.spec);
     // Consent that was given ahead was given for the old goal and policy.
     if (isNewWork || !isSamePolicy) member.allowance = 0;
-    // Its process was briefed with the old spec, so it counts as one of a past round, and is replaced.
+    // Its assignment holds the old spec, so its process counts as one of a past round, and is replaced.
     if (member.placement) member.placement.round = 0;
   }
   if (!isNewWork) return;
   clone.revision += 1;
   Object.assign(swarm.races.get(spec.race ?? "") ?? {}, { winner: null });
   // A lead now waits for the others again, so none of them may be waiting for it.
-  if (spec.last) fallSilent(swarm, clone);
+  if (spec.last) closeQuestions(swarm, clone);
   beginRound(swarm, clone, "retry");
 }
 
@@ -102,14 +102,14 @@ export function switchModel(swarm: SwarmState, clone: string | null, model: Mode
   else for (const member of subtree(swarm, cloneOf(swarm, clone))) member.spec = { ...member.spec, model };
 }
 
-/** A limit that a person has raised stays so, unless the file now says something else than it did. */
+/** The entries that differ. A limit that a user has raised thus stays raised, unless the file has changed it too. */
 function changedEntries<T extends object>(before: T, after: T): Partial<T> {
   const entries = Object.entries(after).filter(([key, value]) => before[key as keyof T] !== value);
   return Object.fromEntries(entries) as Partial<T>;
 }
 
-/** Nothing of the old home has come along: no process, sandbox or machine. */
-export function settleIn(swarm: SwarmState, { local, standing }: Extract<LedgerEvent, { type: "imported" }>): void {
+/** An imported swarm has none of its old home's processes, sandboxes or machines. */
+export function applyImport(swarm: SwarmState, { local, standing }: Extract<LedgerEvent, { type: "imported" }>): void {
   const { origin, machine } = swarm.spec.workspace;
   swarm.swarmHost = local ? NO_HOST : null;
   swarm.caller = null;

@@ -11,8 +11,8 @@ import {
 } from "@roslin/client";
 import type { Console } from "../console.ts";
 import { describeTree } from "../render/swarm.ts";
-import { Seat } from "./input-panel.ts";
-import type { Intention } from "./question-queue.ts";
+import { InputPanel } from "./input-panel.ts";
+import type { UserInput } from "./question-queue.ts";
 import { Transcript } from "./transcript.ts";
 
 const HELP = `Type at any time: what you say reaches the model before its next request.
@@ -21,10 +21,10 @@ const HELP = `Type at any time: what you say reaches the model before its next r
   Ctrl-D, /exit leave                  /stop [NAME]  stop its clones, or one`;
 const RECAP_LINES = 6;
 
-/** A chat at a terminal, from its greeting until the person leaves. */
-export class Conversation {
+/** A chat at a terminal, until the user leaves. */
+export class TerminalChat {
   private readonly transcript: Transcript;
-  private readonly seat: Seat;
+  private readonly input: InputPanel;
   private readonly over = new AbortController();
   /** The start of each message that was typed here, and so is on the screen already. */
   private readonly typed: string[] = [];
@@ -38,25 +38,24 @@ export class Conversation {
     private state: SwarmState,
   ) {
     this.transcript = new Transcript(console, true);
-    const listener = {
-      act: async (intention: Intention) => {
+    const handler = {
+      act: async (entry: UserInput) => {
         this.isWarned = false;
-        if (intention.type === "reply")
-          return chat.reply(intention.question.clone, intention.question.number, intention.reply);
-        const clone = intention.clone ?? LEAD;
+        if (entry.type === "reply") return chat.reply(entry.question.clone, entry.question.number, entry.reply);
+        const clone = entry.clone ?? LEAD;
         if (clone === LEAD) {
-          this.typed.push(oneLine(intention.text, 100));
+          this.typed.push(oneLine(entry.text, 100));
           this.setWorking(true);
         }
-        await chat.send(intention.text, clone);
+        await chat.send(entry.text, clone);
       },
       command: (line: string) => this.commandFor(line),
       header: (hint: string | null) => this.header(hint),
       interrupt: () => this.interrupt(),
-      escape: () => this.isWorking && this.hush(),
+      escape: () => this.isWorking && this.cancelTurn(),
       end: () => this.over.abort(),
     };
-    this.seat = new Seat(console, listener, saidTo(state));
+    this.input = new InputPanel(console, handler, saidTo(state));
   }
 
   /** Shows the end of what was said before, and then follows the chat until the user leaves. */
@@ -72,7 +71,7 @@ export class Conversation {
       this.see(state);
       return false;
     };
-    await chat.follow(onState, (line) => this.show(line), this.over.signal).finally(() => this.seat.close());
+    await chat.follow(onState, (line) => this.show(line), this.over.signal).finally(() => this.input.close());
   }
 
   private recap({ type, msg }: LogLine): void {
@@ -92,7 +91,7 @@ export class Conversation {
 
   private see(state: SwarmState): void {
     this.state = state;
-    this.seat.see(state);
+    this.input.update(state);
     if (state.pause && state.pause !== this.shownPause && !this.over.signal.aborted) {
       const how = state.pause.limit ? `Leave, and raise the limit: ${resumeCommand(state)}` : "Say something to go on.";
       this.console.warn(`It is paused: ${state.pause.reason}. ${how}`);
@@ -103,7 +102,7 @@ export class Conversation {
 
   private setWorking(isWorking: boolean): void {
     this.isWorking = isWorking;
-    this.seat.redraw();
+    this.input.redraw();
   }
 
   private header(hint: string | null): string[] {
@@ -121,13 +120,13 @@ export class Conversation {
   }
 
   private interrupt(): void {
-    if (this.isWorking) this.hush();
+    if (this.isWorking) this.cancelTurn();
     else if (this.isWarned) this.over.abort();
     else this.console.note("Press Ctrl-C again to leave.");
     this.isWarned = !this.isWorking;
   }
 
-  private hush(): void {
+  private cancelTurn(): void {
     this.chat.hush().catch((error: Error) => this.console.warn(error.message));
   }
 

@@ -1,23 +1,23 @@
 import { messageOf, Serial, type SwarmState } from "@roslin/client";
 import type { Console } from "../console.ts";
-import { Editor, type Typist } from "./editor.ts";
-import { Inbox, type Intention } from "./question-queue.ts";
+import { Editor, type EditorHandler } from "./editor.ts";
+import { QuestionQueue, type UserInput } from "./question-queue.ts";
 
 /** Lets the log lines that led to a question be printed before it, and spares a busy swarm a redraw for each record. */
 const SETTLE_MS = 120;
 
-export interface Listener extends Omit<Typist, "begin" | "line"> {
-  act(intention: Intention): Promise<void>;
+export interface InputHandler extends Omit<EditorHandler, "begin" | "line"> {
+  act(entry: UserInput): Promise<void>;
   /** What to do for a line that is a command of its own, and no message or answer. */
   command?(line: string): (() => Promise<void> | void) | undefined;
-  /** The rows above the prompt. `hint` is that of a question that is being put. */
+  /** The rows above the prompt. `hint` says how to answer the question that is showing, if there is one. */
   header(hint: string | null): string[];
 }
 
-/** A person at a terminal, beside a swarm: they see its questions, and what they type is acted on in order. */
-export class Seat {
+/** The prompt under a swarm's output. It shows the swarm's questions, and acts on typed lines in order. */
+export class InputPanel {
   isOpen = true;
-  private readonly inbox: Inbox;
+  private readonly questions: QuestionQueue;
   private readonly editor: Editor;
   private readonly turns = new Serial();
   private swarm: SwarmState | null = null;
@@ -25,33 +25,33 @@ export class Seat {
 
   constructor(
     private readonly console: Console,
-    private readonly listener: Listener,
+    private readonly handler: InputHandler,
     history: string[] = [],
   ) {
-    this.inbox = new Inbox(console);
+    this.questions = new QuestionQueue(console);
     this.editor = new Editor(
       console,
-      { ...listener, begin: () => this.inbox.aim(), line: (line) => this.take(line) },
+      { ...handler, begin: () => this.questions.beginLine(), line: (line) => this.take(line) },
       history,
     );
     this.redraw();
   }
 
-  see(swarm: SwarmState): void {
+  update(swarm: SwarmState): void {
     this.swarm = swarm;
     if (!this.isOpen) return;
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      this.inbox.update(swarm);
+      this.questions.update(swarm);
       this.redraw();
     }, SETTLE_MS);
   }
 
   redraw(): void {
     const { cyan, yellow, bold } = this.console.err.colors;
-    const asking = this.inbox.prompt();
+    const asking = this.questions.prompt();
     const prompt = asking ? `${yellow(bold(asking.prompt))} ${cyan("›")} ` : `${cyan("›")} `;
-    this.editor.setPrompt(prompt, this.listener.header(asking?.hint ?? null));
+    this.editor.setPrompt(prompt, this.handler.header(asking?.hint ?? null));
   }
 
   /** Resolves when all that was typed has been acted on. */
@@ -63,17 +63,17 @@ export class Seat {
   }
 
   private take(line: string): void {
-    const command = this.listener.command?.(line);
-    const intention = command ? null : this.inbox.read(line);
+    const command = this.handler.command?.(line);
+    const entry = command ? null : this.questions.read(line);
     this.redraw();
     void this.turns.run(async () => {
       try {
-        await (intention ? this.listener.act(intention) : command?.());
+        await (entry ? this.handler.act(entry) : command?.());
       } catch (error) {
         this.console.warn(messageOf(error));
-        if (intention?.type === "reply") this.inbox.putBack(intention.question);
+        if (entry?.type === "reply") this.questions.putBack(entry.question);
       }
-      if (this.swarm) this.see(this.swarm);
+      if (this.swarm) this.update(this.swarm);
     });
   }
 }

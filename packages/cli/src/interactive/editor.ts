@@ -8,8 +8,8 @@ const MARK_PASTES = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
 const ESCAPE_MS = 50;
 const HISTORY = 500;
 
-export interface Typist {
-  /** The first key of a line is about to be taken. */
+export interface EditorHandler {
+  /** Called before the first key of a line is handled. */
   begin(): void;
   line(text: string): void;
   /** Ctrl-C on an empty line. On any other, it clears the line. */
@@ -32,7 +32,7 @@ export class Editor implements Footer {
   /** `history` is oldest first. */
   constructor(
     private readonly console: Console,
-    private readonly typist: Typist,
+    private readonly handler: EditorHandler,
     history: string[] = [],
   ) {
     this.lines = createInterface({
@@ -48,10 +48,10 @@ export class Editor implements Footer {
         .reverse(),
     });
     this.lines.on("line", (line) => this.submit(line));
-    this.lines.on("SIGINT", () => (this.lines.line === "" ? typist.interrupt() : this.clearLine()));
+    this.lines.on("SIGINT", () => (this.lines.line === "" ? handler.interrupt() : this.clearLine()));
     this.lines.on("SIGTSTP", () => this.suspend());
     this.lines.on("close", () => this.isOpen && this.end());
-    this.keys.on("keypress", (_text: string, key: Key) => key.name === "escape" && typist.escape?.());
+    this.keys.on("keypress", (_text: string, key: Key) => key.name === "escape" && handler.escape?.());
     process.on("exit", this.close).on("SIGCONT", this.wake);
     this.show();
   }
@@ -83,13 +83,13 @@ export class Editor implements Footer {
   };
 
   private readonly read = (chunk: string): void => {
-    if (this.lines.line === "") this.typist.begin();
+    if (this.lines.line === "") this.handler.begin();
     this.keys.write(this.pastes.keysFor(chunk));
   };
 
   private readonly end = (): void => {
     this.close();
-    this.typist.end();
+    this.handler.end();
   };
 
   /** After `bg` it has to leave the terminal alone, until `fg`. */
@@ -134,7 +134,7 @@ export class Editor implements Footer {
     this.erase(this.rowsOf([...this.header, typed].join("\n")));
     if (line.trim() !== "") process.stderr.write(`\n${typed}\n`);
     this.lines.prompt();
-    if (line.trim() !== "") this.typist.line(this.pastes.unfold(line));
+    if (line.trim() !== "") this.handler.line(this.pastes.unfold(line));
   }
 
   private rowsOf(text: string): number {

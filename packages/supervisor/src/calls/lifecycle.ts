@@ -12,21 +12,21 @@ import {
   whyStalled,
 } from "@roslin/state";
 import type { Nodes } from "../nodes.ts";
-import type { Roster } from "../roster.ts";
-import { crewOf, lacksCaller } from "../rules/placement.ts";
+import type { SwarmRegistry } from "../registry.ts";
+import { lacksCaller, lacksHost } from "../rules/placement.ts";
 import { revisions } from "../rules/revision.ts";
 import type { Swarm } from "../swarm.ts";
 
-/** Within the time that a caller waits for an answer. It asks again after that. */
+/** Shorter than a caller's request timeout, after which it asks again. */
 const REST_WAIT_MS = 5000;
 
-type CourseCalls = Pick<UserCalls, "pause" | "pauseIfStalled" | "wake" | "resume" | "stop" | "remove">;
+type LifecycleCalls = Pick<UserCalls, "pause" | "pauseIfStalled" | "wake" | "resume" | "stop" | "remove">;
 
-/** The calls by which a person decides whether a swarm runs, and towards what. */
-export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls> {
+/** The calls by which a user pauses, resumes, revises, stops or removes a swarm. */
+export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<LifecycleCalls> {
   return {
     async pause({ id, reason, ...target }) {
-      const { swarm, state, clone } = await roster.find(target);
+      const { swarm, state, clone } = await registry.find(target);
       const clones = await swarm.change(async (commit) => {
         const unfinished = namesOf(membersOf(state, clone).filter(({ outcome }) => !outcome));
         if (unfinished.length === 0 || state.seen.has(id)) return unfinished;
@@ -39,7 +39,7 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
     },
 
     async pauseIfStalled(target) {
-      const { swarm, state } = await roster.find(target);
+      const { swarm, state } = await registry.find(target);
       await swarm.change(async (commit) => {
         if (state.stalled) await commit({ type: "paused", pause: { cause: "idle", reason: whyStalled(state) } });
       });
@@ -47,12 +47,12 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
     },
 
     async wake({ swarmHost, ...target }) {
-      const { swarm, state } = await roster.find(target);
-      await windingDown(swarm);
+      const { swarm, state } = await registry.find(target);
+      await waitUntilRested(swarm);
       await nodes.refresh();
       await swarm.change(async (commit) => {
         const isAsleep = state.pause?.cause === "idle" || state.pause?.cause === "lost";
-        if (isAsleep && !crewOf(state, nodes.live)) await commit({ type: "resumed", swarmHost });
+        if (isAsleep && lacksHost(state, nodes.live)) await commit({ type: "resumed", swarmHost });
       });
       return { swarmHost: state.swarmHost };
     },
@@ -68,10 +68,10 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
       revision,
       ...target
     }) {
-      const { swarm, state, clone } = await roster.find(target);
+      const { swarm, state, clone } = await registry.find(target);
       const name = clone?.spec.name;
-      if (revision?.type === "file") await roster.store(state.key, revision.blobs);
-      await windingDown(swarm);
+      if (revision?.type === "file") await registry.store(state.key, revision.blobs);
+      await waitUntilRested(swarm);
       await nodes.refresh();
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
@@ -85,25 +85,26 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
         if (revision) {
           const events = revisions(state, clone, revision);
           await commit(...events);
-          swarm.announce(events);
+          swarm.logEvents(events);
         }
         if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: name ?? null, limits });
         if (model) await commit({ type: "switched", clone: name ?? null, model });
         if (failed) await commit(...retries(state, clone ? [clone] : activeTopLevel(state)));
         if (state.unfinished === 0) return;
         if (clone && (state.pause?.cause === "asked" || state.pause?.cause === "lost")) {
-          // They were all stopped short, and the person has asked for only some.
+          // The whole swarm was paused, and the user has resumed only part of it, so the rest are held.
           await commit({ type: "held", clones: namesOf(membersOf(state, null).filter(({ outcome }) => !outcome)) });
         }
-        // Whoever runs it goes on doing so. Of two commands that resume it at once, the second only follows.
-        const swarmHost = crewOf(state, nodes.live) ? state.swarmHost : offered;
+        // A swarm keeps a swarm host that is still alive. Of two commands that resume it at once, the second only
+        // follows.
+        const swarmHost = lacksHost(state, nodes.live) ? offered : state.swarmHost;
         await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug });
       });
       return { swarm: state.name, swarmHost: state.swarmHost };
     },
 
     async stop({ id, ...target }) {
-      const { swarm, state, clone } = await roster.find(target);
+      const { swarm, state, clone } = await registry.find(target);
       const clones = await swarm.change(async (commit) => {
         if (state.seen.has(id)) return [];
         const members = membersOf(state, clone);
@@ -114,21 +115,21 @@ export function courseCalls(roster: Roster, nodes: Nodes): Handlers<CourseCalls>
           id,
           clones: namesOf(members.filter(({ spec }) => spec.sandbox.keep)),
         });
-        swarm.announce(events);
+        swarm.logEvents(events);
         return namesOf(unfinished);
       });
       return { swarm: state.name, clones };
     },
 
     async remove(target) {
-      const damaged = await roster.damaged(target.swarm);
-      if (damaged) return roster.remove(damaged).then(() => damaged);
-      const { swarm, state } = await roster.find(target);
-      await windingDown(swarm);
+      const damaged = await registry.damaged(target.swarm);
+      if (damaged) return registry.remove(damaged).then(() => damaged);
+      const { swarm, state } = await registry.find(target);
+      await waitUntilRested(swarm);
       await swarm.ledger.transact(() => {
         if (isInUse(state))
           throw new RoslinError("conflict", `${state.name} is running. Stop it first: roslin stop ${state.name}`);
-        return roster.remove({ key: state.key, swarm: state.name });
+        return registry.remove({ key: state.key, swarm: state.name });
       });
       return { swarm: state.name, key: state.key };
     },
@@ -151,7 +152,7 @@ function retries(state: SwarmState, clones: CloneState[]): LedgerEvent[] {
     .map(({ spec }) => ({ type: "reopened", clone: spec.name, why: "retry" }));
 }
 
-/** Children before their superiors, as for any ending. */
+/** Children are ended before their superiors, as in any ending. */
 function stops(clones: CloneState[]): LedgerEvent[] {
   const outcome = unsuccessful("stopped", "a person stopped it");
   return clones
@@ -160,7 +161,7 @@ function stops(clones: CloneState[]): LedgerEvent[] {
 }
 
 /** Lets a swarm that is pausing or ending come to rest, so that the command which ran it has seen that and left. */
-async function windingDown({ state }: Swarm): Promise<void> {
+async function waitUntilRested({ state }: Swarm): Promise<void> {
   for (let waitedMs = 0; !state.rested && (state.pause || state.unfinished === 0); waitedMs += 20) {
     if (waitedMs >= REST_WAIT_MS)
       throw new RoslinError("unavailable", `${state.name} is still winding down. Try again.`);

@@ -6,8 +6,10 @@ export function refOf(swarm: SwarmState, clone: CloneState): CloneRef {
   return { key: swarm.key, clone: clone.spec.name, epoch: clone.epoch };
 }
 
-/** A process that was frozen, replaced and thawed must not be able to act. */
-export function currentLife(swarm: SwarmState, { clone: name, epoch }: CloneRef): CloneState {
+/**
+ * The clone that `ref` names, if that is its current incarnation. A process that was frozen and replaced must not act.
+ */
+export function requireCurrent(swarm: SwarmState, { clone: name, epoch }: CloneRef): CloneState {
   const clone = cloneOf(swarm, name);
   if (clone.epoch === epoch && clone.placement?.round === clone.round && !clone.outcome) return clone;
   throw new RoslinError("fenced", `This process no longer runs ${name}.`);
