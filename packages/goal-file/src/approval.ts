@@ -3,19 +3,19 @@ import * as z from "zod";
 import { hinted } from "./hints.ts";
 import { text } from "./scalars.ts";
 
-// The shape of `approve`. A pattern that could never match would let everything through, so it is refused.
+// The schema of `approve`. A pattern that could never match would let everything through, so it is refused.
 
-/** As other agents write a rule: `Bash(rm:*)`, `Edit(src/**)`. */
+/** A rule in the syntax of other agents: `Bash(rm:*)`, `Edit(src/**)`. */
 const RULE = /^(\w+)\((.*)\)$/s;
 const SHELLS = /^(Bash|Shell|ShellTool|run_shell_command)$/;
 const OTHERS: Record<string, string> = { Read: "read", WebFetch: "browse", WebSearch: "search" };
 const WRITERS = /^(Write|Edit|MultiEdit|NotebookEdit|write_file)$/;
 
 const NEVER_MATCHES: [RegExp, string][] = [
-  [/^(ask|wait|finish|clone)( |$)/, 'That tool never asks for consent. Take it away under "tools".'],
+  [/^(ask|wait|finish|clone)( |$)/, 'That tool never asks for consent. Remove it under "tools".'],
   [/^(Grep|Glob|LS|Task|Agent)$/, 'Roslin has no such tool. Write a command, as in "grep *".'],
   [/^(shell|job)( |$)|^\$ /, 'Write the command alone, as in "rm *".'],
-  [/^\^|[^\\\s]\$$|\\[bsdw]|\w\.\+|\(\?|\(\w+\|/, 'It is no regular expression: only "*" is special.'],
+  [/^\^|[^\\\s]\$$|\\[bsdw]|\w\.\+|\(\?|\(\w+\|/, 'A pattern is not a regular expression: only "*" is special.'],
   [/\w?\{[^{}]*,[^{}]*\}|,( |$)/, "Give each command a pattern of its own."],
   [/^(all|any|yes|no|true|false|none|on|off)$/i, 'Write "approve: always" or "approve: never".'],
 ];
@@ -38,7 +38,7 @@ const pattern = text.transform((given, context): string[] => {
   const [, action, path = ""] = /^(read|write|edit) (.+)/s.exec(command) ?? [];
   if (action) return [`${action} ${asPath(path)}`];
   const fix = NEVER_MATCHES.find(([sign]) => sign.test(command))?.[1];
-  // After a word, ".*" may be a file's ending, or what a regular expression has for any text.
+  // After a word, ".*" may mean a file extension or, as in a regular expression, any text. Both are matched.
   return fix ? refuse(fix) : [...new Set([command, command.replace(/(?<=\w)\.\*/g, "*")])];
 });
 
@@ -46,7 +46,7 @@ function asPath(typed: string): string {
   return typed.replace(/^(\.\/|\*\*\/)+/, "").replace(/\/$/, "/*");
 }
 
-/** A lone word is refused: taken as a pattern, a slip for `always` would let everything through. */
+/** A lone word is refused: a misspelt `always`, taken as a pattern, would let everything through. */
 const policy = text
   .refine(
     (typed) => /^(never|always)$|[\s*(]/i.test(typed.trim()),

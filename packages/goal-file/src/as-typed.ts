@@ -1,31 +1,22 @@
 import { isScalar, parseDocument } from "yaml";
+import { keysWhere } from "./keys.ts";
 import type { Problems } from "./problems.ts";
 
-export const SHELL_KEYS = ["setup", "commands", "check"];
-const TEXT_KEYS = [
-  ...SHELL_KEYS,
-  "goal",
-  "goals",
-  "role",
-  "constraints",
-  "attributes",
-  "ai_name",
-  "ai_goals",
-  "ai_role",
-];
-/** What an item of `commands` can be besides a command. */
+export const SHELL_KEYS = keysWhere(({ text }) => text === "shell");
+const TEXT_KEYS = [...keysWhere(({ text }) => text), "ai_name", "ai_goals", "ai_role"];
+/** The keys that make an item of `commands` a structured step. */
 export const STEP_KEYS = ["write", "edit", "clone", "wait", "handover"];
 const SINGLE_KEYS = ["goal", "role", "ai_name"];
 const STEP = new RegExp(`^(\\{ *)?(${STEP_KEYS.join("|")}): `);
 
 const ENTRY = /^( *)(?:(-)|([\w.-]+|"[^"]*"|'[^']*') *:)(?:[ \t]+(.*?))?[ \t]*$/;
 const SHELL_TEST = /^\[\[? +(?:! |-[a-zA-Z] |.* (?:==?|!=|=~|-(?:eq|ne|lt|le|gt|ge|nt|ot)) ).* ?\]/;
-/** A block scalar's header, an alias or an anchor: YAML that was meant as YAML. */
-const DELIBERATE = /^(?:[|>][-+\d]*(?:\s+#.*)?$|\*[\w-]+(?:\s+#.*)?$|&[\w-]+(?:\s|$)|!!str )/;
-const LONGEST_EXAMINED = 10_000;
+/** A block scalar's header, an alias or an anchor. These are meant as YAML, so they are never quoted. */
+const YAML_SYNTAX = /^(?:[|>][-+\d]*(?:\s+#.*)?$|\*[\w-]+(?:\s+#.*)?$|&[\w-]+(?:\s|$)|!!str )/;
+const MAX_LINE_CHARS = 10_000;
 
 /**
- * Goals and commands are full of what YAML takes for syntax: `Step one: build`, `! grep`, `[ -s f ]`. This puts quotes
+ * Goals and commands often contain what YAML reads as syntax: `Step one: build`, `! grep`, `[ -s f ]`. This puts quotes
  * around each one-line value that YAML would misread. Every line keeps its number, and every value its column.
  */
 export function quoteAsTyped(text: string, problems: Problems): string {
@@ -36,9 +27,9 @@ export function quoteAsTyped(text: string, problems: Problems): string {
     .map((line, at) => {
       const indent = line.search(/\S/);
       if (indent < 0 || indent > valueIndent || line[indent] === "#") return line;
-      const [, , dash, name, value = ""] = (line.length <= LONGEST_EXAMINED && ENTRY.exec(line)) || [];
+      const [, , dash, name, value = ""] = (line.length <= MAX_LINE_CHARS && ENTRY.exec(line)) || [];
       valueIndent = dash || name ? (/^(&\S+)?\s*(#.*)?$/.test(value) ? Infinity : indent) : indent;
-      // A list may stand at the same depth as its key.
+      // A list may be indented as far as its key.
       while ((keys.at(-1)?.indent ?? -1) >= (dash ? indent + 1 : indent)) keys.pop();
       if (name) keys.push({ indent, name });
 
@@ -49,8 +40,8 @@ export function quoteAsTyped(text: string, problems: Problems): string {
       const column = line.trimEnd().length - value.length;
       const meant = withoutComment(value, SHELL_KEYS.includes(key));
       if (/^\s*# \d/.test(value.slice(meant.length)) && !SHELL_KEYS.includes(key) && !/^["'[|>]/.test(value)) {
-        const place = { line: at + 1, column: column + value.indexOf("#", meant.length) + 1 };
-        problems.warn(place, `YAML cut this ${key} at "#". To keep the rest, put the whole text in quotes.`);
+        const position = { line: at + 1, column: column + value.indexOf("#", meant.length) + 1 };
+        problems.warn(position, `YAML cut this ${key} at "#". To keep the rest, put the whole text in quotes.`);
       }
       const mayBeList = !dash && !SINGLE_KEYS.includes(key);
       if (!meant || continues(lines, at, indent) || !isMisread(value, meant, mayBeList)) return line;
@@ -74,7 +65,7 @@ function continues(lines: string[], at: number, indent: number): boolean {
   return false;
 }
 
-/** YAML would take more for a comment: in a command, a "#" between quotes; in words, one with no space after it, as in #12. */
+/** Unlike YAML, this keeps a "#" that is between quotes in a command, or that has no space after it in prose (#12). */
 function withoutComment(value: string, isShell: boolean): string {
   const pieces = isShell ? /\\.|"(?:\\.|[^"\\])*"|'[^']*'|(?:^|\s)#/g : /(?:^|\s)#(?=#*(\s|$))/g;
   const comment = [...value.matchAll(pieces)].find(([piece]) => piece.trim() === "#");
@@ -82,7 +73,7 @@ function withoutComment(value: string, isShell: boolean): string {
 }
 
 function isMisread(value: string, meant: string, mayBeList: boolean): boolean {
-  if (DELIBERATE.test(value)) return false;
+  if (YAML_SYNTAX.test(value)) return false;
   if (value.startsWith("[") && mayBeList) return SHELL_TEST.test(value);
   const document = parseDocument(`key: ${value}`, { schema: "failsafe" });
   const node = document.get("key", true);

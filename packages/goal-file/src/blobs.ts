@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 
 /** The texts that a spec refers to by hash, each kept once. */
-export class Texts {
+export class Blobs {
   readonly byHash: Record<string, string> = {};
   readonly paths: Record<string, string> = {};
 

@@ -1,26 +1,29 @@
 import type { ModelProfile, SandboxSpec, Template } from "@roslin/protocol";
-import type { At } from "./models.ts";
+import type { GoalFile } from "./keys.ts";
+import type { TryAt } from "./models.ts";
 import type { Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
-import type { GoalFile } from "./schema.ts";
 import type { Reporter } from "./shapes.ts";
 import type { ToolReader } from "./tools.ts";
 
-/** What the clones of one file have in common. */
-export interface Setting extends Reporter {
-  /** The goal's. */
+/** What is needed to read any clone of one goal file: the file's top level, the flags, and readers for values. */
+export interface ReadContext extends Reporter {
+  /** The goal's name. */
   name: string;
   file: GoalFile;
   tools: ToolReader;
+  /** Reads a file of instructions, and returns the hash of its blob. */
   instructions(path: string): string;
   schema(typed: string | Record<string, unknown>): Record<string, unknown>;
   template(typed: unknown, path: Path): Template | null;
   scope: Scope;
+  /** This and `approve` come from flags, and override the file. */
   sandboxKind: SandboxSpec["kind"] | undefined;
   approve: string[] | undefined;
   isChat: boolean;
   workspace(): string;
   model(name: string): ModelProfile;
+  /** Returns the hash of the set of prompts. */
   prompts(folder: string | undefined): string;
-  at: At;
+  tryAt: TryAt;
 }

@@ -12,7 +12,7 @@ import {
   type YAMLMap,
 } from "yaml";
 import { quoteAsTyped, SHELL_KEYS, STEP_KEYS, textKey } from "./as-typed.ts";
-import { type Path, type Place, Problems } from "./problems.ts";
+import { type Path, type Position, Problems } from "./problems.ts";
 
 const MAX_DEPTH = 20;
 const MAX_VALUES = 200_000;
@@ -25,18 +25,18 @@ const SYNTAX_FIXES: Record<string, string> = {
   RESOURCE_EXHAUSTION: `This is nested deeper than the limit of ${MAX_DEPTH} levels.`,
 };
 const HASH_AFTER = /[ \t]*#+[^\s#]|[ \t]*\n[ \t]*#\d/y;
-const FENCE_FIX = "This is a fence of Markdown. Remove the lines that begin with ```.";
+const FENCE_FIX = "This is a Markdown code fence. Remove the lines that begin with ```.";
 const GENERAL_FIX = 'Check the indentation, and put quotes around text that holds ": ", brackets or braces.';
 
-/** A YAML file as plain data in which every scalar is the text that was typed, and the place of each value. */
+/** A YAML file as plain data in which every scalar is the text that was typed, and the position of each value. */
 export class GoalDocument {
   readonly problems: Problems;
   readonly value: unknown;
-  private readonly places = new Map<string, { key?: number; value?: number }>();
+  private readonly offsets = new Map<string, { key?: number; value?: number }>();
   private readonly lineCounter = new LineCounter();
   private readonly source: string;
   private readonly yaml: Document.Parsed;
-  private values = 0;
+  private valueCount = 0;
 
   constructor(file: string, text: string) {
     this.problems = new Problems(file, text);
@@ -44,28 +44,28 @@ export class GoalDocument {
     this.source = quoteAsTyped(withPlainIndentation(text), this.problems);
     const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.lineCounter };
     this.yaml = parseDocument(this.source, options);
-    // Errors after the first are mostly the parser finding its feet again.
+    // Later errors are mostly consequences of the first.
     const [first] = this.yaml.errors.sort((a, b) => a.pos[0] - b.pos[0]);
     const isFenced = first && this.source.startsWith("```", first.pos[0]);
-    if (first) this.problems.error(this.placeAt(first.pos[0]), isFenced ? FENCE_FIX : explain(first));
+    if (first) this.problems.error(this.positionAt(first.pos[0]), isFenced ? FENCE_FIX : explain(first));
     this.problems.throwIfAny();
     this.value = this.convert(this.yaml.contents, []);
     this.problems.throwIfAny();
   }
 
-  /** Reports an error at the value of `path`, or at its key, or as near above as the file has. */
+  /** Reports an error at the value or key of `path`. If the file lacks that, it uses the nearest parent's key. */
   error(path: Path, message: string, part: "key" | "value" = "value"): void {
     for (let length = path.length; length >= 0; length--) {
-      const found = this.places.get(JSON.stringify(path.slice(0, length)));
+      const found = this.offsets.get(JSON.stringify(path.slice(0, length)));
       const offset = length === path.length && part === "value" ? (found?.value ?? found?.key) : found?.key;
       if (offset === undefined && length > 0) continue;
-      this.problems.error(this.placeAt(offset ?? 0), message);
+      this.problems.error(this.positionAt(offset ?? 0), message);
       return;
     }
   }
 
   warn(path: Path, message: string): void {
-    this.problems.warn(this.placeAt(this.places.get(JSON.stringify(path))?.key ?? 0), message);
+    this.problems.warn(this.positionAt(this.offsets.get(JSON.stringify(path))?.key ?? 0), message);
   }
 
   /** The parser recurses, and would spend seconds on a megabyte of brackets before it overflowed. */
@@ -73,17 +73,17 @@ export class GoalDocument {
     const found = /(?:[[{]\s*(?:\w+:\s*)?){200}|(?:[-?] ){200}/.exec(text);
     if (!found) return;
     const before = text.slice(0, found.index).split("\n");
-    const place = { line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
-    this.problems.error(place, SYNTAX_FIXES.RESOURCE_EXHAUSTION ?? "");
+    const position = { line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
+    this.problems.error(position, SYNTAX_FIXES.RESOURCE_EXHAUSTION ?? "");
     this.problems.throwIfAny();
   }
 
   private convert(node: ParsedNode | null, path: Path): unknown {
     if (node === null) return undefined;
-    this.note(path, { value: node.range[0] });
-    if (path.length > MAX_DEPTH || ++this.values > MAX_VALUES) {
+    this.recordOffsets(path, { value: node.range[0] });
+    if (path.length > MAX_DEPTH || ++this.valueCount > MAX_VALUES) {
       const limits = `${MAX_DEPTH} levels of nesting and ${MAX_VALUES} values, with aliases expanded`;
-      this.problems.error(this.placeAt(node.range[0]), `This goes past the limits of a goal file: ${limits}.`);
+      this.problems.error(this.positionAt(node.range[0]), `This goes past the limits of a goal file: ${limits}.`);
       this.problems.throwIfAny();
     }
     if (isAlias(node)) {
@@ -97,28 +97,28 @@ export class GoalDocument {
     if (isSeq(node)) return node.items.map((item, at) => this.convert(item as ParsedNode, [...path, at]));
     const text = String(node.value ?? "");
     if (node.type !== "PLAIN") return text;
-    this.refuseCut(node, path);
-    // A model's `params` go to its provider, which tells 0.2 from "0.2".
+    this.refuseAmbiguousComment(node, path);
+    // A model's `params` go to its provider, for which 0.2 and "0.2" differ.
     if (path.includes("params") && path[0] !== "vars") return parse(text);
     if (isInSchema(path)) return path.includes("type") && text === "null" ? text : parse(text);
     return /^(|~|null|Null|NULL)$/.test(text) ? undefined : text;
   }
 
-  /** `#12` after a text is most likely part of it. Where `quoteAsTyped` has not made it so, it could be either. */
-  private refuseCut({ range: [, end] }: ParsedNode, path: Path): void {
-    if (!holdsWords(path)) return;
+  /** `#12` after a text may be part of it or a comment. Unless `quoteAsTyped` has quoted it, the user must choose. */
+  private refuseAmbiguousComment({ range: [, end] }: ParsedNode, path: Path): void {
+    if (!isProse(path)) return;
     HASH_AFTER.lastIndex = end;
     const [found] = HASH_AFTER.exec(this.source) ?? [];
     if (found === undefined) return;
-    const place = this.placeAt(end + found.indexOf("#"));
-    const key = this.placeAt(this.places.get(JSON.stringify(path))?.key ?? end);
-    // On a line of its own, it goes on with the text only if it is indented as that would be.
-    if (found.includes("\n") && place.column <= key.column) return;
+    const position = this.positionAt(end + found.indexOf("#"));
+    const key = this.positionAt(this.offsets.get(JSON.stringify(path))?.key ?? end);
+    // On a line of its own, it can continue the text only if it is indented past the key.
+    if (found.includes("\n") && position.column <= key.column) return;
     const fix = 'Put the whole text in quotes, or if this is a comment, a space after the "#".';
-    this.problems.error(place, `YAML would cut the text at this "#". ${fix}`);
+    this.problems.error(position, `YAML would cut the text at this "#". ${fix}`);
   }
 
-  /** An item of a list of texts in which YAML saw structure. */
+  /** The source text of a list item that should be text, but that YAML parsed as a structure. */
   private asTyped(node: ParsedNode): string {
     const start = node.tag === "!" ? this.source.lastIndexOf("!", node.range[0] - 1) : node.range[0];
     return this.source
@@ -136,39 +136,39 @@ export class GoalDocument {
       const key = isScalar(pair.key) ? String(pair.key.value) : "";
       const earlier = offsets.get(key);
       if (key === "" || key === "__proto__") {
-        this.problems.error(this.placeAt(offset), "This cannot be a key. If it is text, put it in quotes.");
+        this.problems.error(this.positionAt(offset), "This cannot be a key. If it is text, put it in quotes.");
       } else if (key === "<<") {
         inherited.push(...[this.convert(pair.value, path)].flat().map((value) => Object(value)));
       } else if (earlier !== undefined) {
-        const message = `"${key}" is already set on line ${this.placeAt(earlier).line}. Remove or rename one of them.`;
-        this.problems.error(this.placeAt(offset), message);
+        const message = `"${key}" is already set on line ${this.positionAt(earlier).line}. Remove or rename one of them.`;
+        this.problems.error(this.positionAt(offset), message);
       } else {
         offsets.set(key, offset);
-        this.note([...path, key], { key: offset });
+        this.recordOffsets([...path, key], { key: offset });
         entries.set(key, this.convert(pair.value, [...path, key]));
       }
     }
     return Object.assign({}, ...inherited.reverse(), Object.fromEntries(entries));
   }
 
-  private note(path: Path, offsets: { key?: number; value?: number }): void {
+  private recordOffsets(path: Path, offsets: { key?: number; value?: number }): void {
     const id = JSON.stringify(path);
-    this.places.set(id, { ...this.places.get(id), ...offsets });
+    this.offsets.set(id, { ...this.offsets.get(id), ...offsets });
   }
 
-  private placeAt(offset: number): Place {
+  private positionAt(offset: number): Position {
     const { line, col } = this.lineCounter.linePos(offset);
     return { line, column: col };
   }
 }
 
-/** A map in `commands` that is one of their steps, and no command with a colon in it. */
+/** Whether a map in `commands` is a structured step, and not a command that contains a colon. */
 function isStep(node: ParsedNode, path: Path): boolean {
   return textKey(path) === "commands" && isMap(node) && STEP_KEYS.some((key) => node.has(key));
 }
 
-/** Whether a value here is free text, and no name, number or command. */
-function holdsWords(path: Path): boolean {
+/** Whether a value here is free text, as opposed to a name, a number or a command. */
+function isProse(path: Path): boolean {
   const keys = path.filter((step) => typeof step === "string");
   const key = textKey(path);
   if (key !== undefined) return !SHELL_KEYS.includes(key);

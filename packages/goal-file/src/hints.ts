@@ -3,8 +3,8 @@ import type * as z from "zod";
 export type Json = Record<string, unknown>;
 
 /**
- * The schema reads every value as the text that was typed, and takes short forms. An editor sees what YAML makes of
- * the file instead, so such parts say how their JSON Schema differs from the one that Zod derives.
+ * The Zod schemas read every value as the text that was typed, and accept short forms. An editor validates the parsed
+ * YAML instead. A hint says how a part's JSON Schema differs from the one that Zod derives.
  */
 export const HINTS = new WeakMap<object, (derived: Json) => Json>();
 

@@ -1,8 +1,8 @@
 export { readGoalData, readLoopGpt } from "./data.ts";
 export { isLoopGpt } from "./foreign/loopgpt.ts";
+export type { GoalKey } from "./keys.ts";
 export { chooseModel, findModel } from "./models.ts";
 export { type Overrides, readDurationFlag, readLimits, readSandboxFlag } from "./overrides.ts";
 export { defaultWorkspace } from "./paths.ts";
 export { digestOf, type Goal, type GoalSource, readGoal } from "./read.ts";
-export type { GoalKey } from "./schema.ts";
 export { toGoalKeys, toYaml } from "./write.ts";

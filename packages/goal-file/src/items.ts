@@ -3,16 +3,16 @@ import { RoslinError } from "@roslin/base";
 import { leadsOutOf, readTextFile, realPathOf } from "@roslin/system";
 import { globSync } from "tinyglobby";
 import type * as z from "zod";
-import type { multiples } from "./schema.ts";
+import type { expansion } from "./keys.ts";
 
 /** The items that `each` or `count` makes a clone for, or null for a single clone. `workspace` gives its folder. */
-export function itemsOf({ each, count }: z.output<typeof multiples>, workspace: () => string): string[] | null {
+export function itemsOf({ each, count }: z.output<typeof expansion>, workspace: () => string): string[] | null {
   if (each && count) throw new RoslinError("bad_input", 'Use "each" or "count", not both.');
   if (count) return Array.from({ length: count }, (_, at) => String(at + 1));
   if (!each) return null;
   const { items, glob, lines } = each;
   if ([items, glob, lines].filter((source) => source !== undefined).length !== 1) {
-    throw new RoslinError("bad_input", '"each" takes a list, {glob: PATTERN} or {lines: FILE}: one of the three.');
+    throw new RoslinError("bad_input", '"each" takes exactly one of a list, {glob: PATTERN} or {lines: FILE}.');
   }
   if (glob !== undefined) {
     const paths = globSync(glob, { cwd: workspace(), onlyFiles: false, expandDirectories: false });
@@ -21,7 +21,7 @@ export function itemsOf({ each, count }: z.output<typeof multiples>, workspace: 
   }
   if (lines !== undefined) {
     const file = resolve(workspace(), lines);
-    // A clone may have made it, to have one of the user's other files read into a prompt.
+    // A clone may have made it a link, to get one of the user's other files into a prompt.
     if (leadsOutOf(workspace(), file))
       throw new RoslinError(
         "bad_input",

@@ -5,25 +5,25 @@ import type { McpServer } from "@roslin/protocol";
 import { MCP_VARIABLE, readTextFile } from "@roslin/system";
 import * as z from "zod";
 import { GoalDocument } from "./document.ts";
-import { type Local, localPath, onThisMachine } from "./paths.ts";
+import { type Local, localPath, requireLocal } from "./paths.ts";
 import { isMap } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { flag, text } from "./scalars.ts";
 import { check, list, map, type Reporter } from "./shapes.ts";
 
-// MCP servers, as a goal file has them and as other programs keep them.
+// Reads MCP servers from a goal file, or from another program's settings file.
 
-/** What those programs call the lists of a server's tools. Case, "_" and "-" do not count. */
-const ONLY = /^(tools|includetools|allowedtools|enabledtools|allowtools)$/;
-const EXCEPT = /^(excludetools|excludedtools|disabledtools|blockedtools|deniedtools|disallowedtools|denytools)$/;
-/** A key that may narrow what a server can do. One that is not understood must not be passed over. */
-const NARROWS =
+/** The names that other programs give to the lists of a server's tools. Case, "_" and "-" are ignored. */
+const ALLOWLIST_KEY = /^(tools|includetools|allowedtools|enabledtools|allowtools)$/;
+const DENYLIST_KEY = /^(excludetools|excludedtools|disabledtools|blockedtools|deniedtools|disallowedtools|denytools)$/;
+/** A key that may restrict what a server can do. If it is not understood, it is an error and is never ignored. */
+const MAY_RESTRICT =
   /tool|allow|deny|denied|block|whitelist|blacklist|exclu|inclu|disab|enab|only|filter|restrict|permi|policy|sandbox|approv|confirm/;
-/** Of those, the ones that narrow nothing when they are false. */
-const RESTRICTS = /deny|denied|block|disab|only|restrict|sandbox|require|confirm/;
-/** These spare a user questions, or narrow nothing that Roslin offers. */
+/** Such keys restrict nothing when they are false. */
+const HARMLESS_IF_FALSE = /deny|denied|block|disab|only|restrict|sandbox|require|confirm/;
+/** These only skip confirmations, or restrict nothing that Roslin offers. */
 const HARMLESS = /^(autoapprove|alwaysallow|tooltimeout\w*|disabled|enabled)$/;
-/** The folders in which those programs keep such a file, whose paths are from the project's root. */
+/** Other programs' settings folders. The paths in a file there are relative to the project's root. */
 const SETTINGS_FOLDER = /\/\.(vscode|cursor|gemini|qwen|roo|kilocode|amazonq|trae|claude|kiro\/settings)$/;
 
 const texts = map("texts", text.default(""));
@@ -68,26 +68,28 @@ export function readServerFile(file: string, local: NonNullable<Local>): Record<
   return found;
 }
 
-/** The map itself, or as other programs keep it, under "mcpServers" or "servers". */
-export function readServers(typed: unknown, path: Path, local: Local, to: Reporter): Record<string, McpServer> {
+/** Reads a map of servers. Other programs nest it under "mcpServers" or "servers". */
+export function readServers(typed: unknown, path: Path, local: Local, reporter: Reporter): Record<string, McpServer> {
   const outer = isMap(typed) ? typed : {};
   const isServer = (value: unknown) => "command" in Object(value) || "url" in Object(value);
   const key = ["mcpServers", "servers"].find((each) => outer[each] && !isServer(outer[each]));
   const at = key ? [...path, key] : path;
-  const entries = Object.entries(check(map("MCP servers by name", server), key ? outer[key] : typed, at, to) ?? {});
-  const isWanted = key ? choiceOfServers(outer, path, to) : () => true;
+  const entries = Object.entries(
+    check(map("MCP servers by name", server), key ? outer[key] : typed, at, reporter) ?? {},
+  );
+  const isWanted = key ? serverFilter(outer, path, reporter) : () => true;
   return Object.fromEntries(
     entries
       .filter(
         ([name, { disabled, enabled, isActive, active }]) =>
           ![enabled, isActive, active].includes(false) && !disabled && isWanted(name),
       )
-      .map(([name, entry]) => [name, toServer(entry, [...at, name], local, to)]),
+      .map(([name, entry]) => [name, toServer(entry, [...at, name], local, reporter)]),
   );
 }
 
-/** Beside the map, a program's settings may choose among the servers, or restrict their tools. */
-function choiceOfServers(settings: Record<string, unknown>, path: Path, to: Reporter): (name: string) => boolean {
+/** Next to the map of servers, a program's settings may choose among the servers, or restrict their tools. */
+function serverFilter(settings: Record<string, unknown>, path: Path, reporter: Reporter): (name: string) => boolean {
   const section = isMap(settings.mcp) ? settings.mcp : {};
   const names = (value: unknown) => (value === undefined ? undefined : [value].flat().map(String));
   const allowed = names(section.allowed ?? settings.allowMCPServers ?? settings.enabledMcpjsonServers);
@@ -96,19 +98,19 @@ function choiceOfServers(settings: Record<string, unknown>, path: Path, to: Repo
   const known = ["mcpServers", "servers", "allowMCPServers", "enabledMcpjsonServers", ...denials];
   for (const [key, value] of Object.entries(settings).filter(([each]) => !known.includes(each))) {
     const { deny, ask, exclude } = isMap(value) ? value : {};
-    const isAboutTools = /(tools|servers)$/i.test(key) && NARROWS.test(key.toLowerCase()) && Array.isArray(value);
+    const isAboutTools = /(tools|servers)$/i.test(key) && MAY_RESTRICT.test(key.toLowerCase()) && Array.isArray(value);
     const lists = isAboutTools ? [value] : /^(permissions|tools)$/.test(key) ? [deny, ask, exclude] : [];
-    if (lists.some((list) => names(list)?.length)) to.error([...path, key], notUnderstood(key), "key");
+    if (lists.some((list) => names(list)?.length)) reporter.error([...path, key], notUnderstood(key), "key");
   }
   return (name) => (!allowed || matchesAnyGlob(allowed, name)) && !matchesAnyGlob(excluded, name);
 }
 
-function toServer(entry: z.output<typeof server>, path: Path, local: Local, to: Reporter): McpServer {
+function toServer(entry: z.output<typeof server>, path: Path, local: Local, reporter: Reporter): McpServer {
   const { type = "", command = "", args = [], env = {}, cwd = ".", headers = {} } = entry;
   const url = entry.url ?? entry.serverUrl ?? entry.httpUrl ?? "";
-  if (!command === !url) to.error(path, 'A server has a "command" or a "url": one of the two.');
+  if (!command === !url) reporter.error(path, 'A server needs either a "command" or a "url", and not both.');
   if (entry.envFile !== undefined)
-    to.error(
+    reporter.error(
       [...path, "envFile"],
       'Roslin does not read "envFile". List its variables under "env", as "NAME": "${NAME}".',
       "key",
@@ -117,11 +119,11 @@ function toServer(entry: z.output<typeof server>, path: Path, local: Local, to: 
     { command, args, env: braced(env), cwd, url, headers: braced(headers) },
     path,
     local,
-    to,
+    reporter,
   );
-  const choice = choiceOfTools(entry, path, to);
+  const choice = toolFilter(entry, path, reporter);
   // Either would let whoever sent the goal reach into the worker's machine.
-  if (command || JSON.stringify(settings).includes("${")) onThisMachine(local);
+  if (command || JSON.stringify(settings).includes("${")) requireLocal(local);
   if (command)
     return {
       type: "stdio",
@@ -135,22 +137,26 @@ function toServer(entry: z.output<typeof server>, path: Path, local: Local, to: 
   return { type: transport, url: settings.url, headers: settings.headers, ...choice };
 }
 
-function choiceOfTools(entry: Record<string, unknown>, path: Path, to: Reporter): Pick<McpServer, "only" | "except"> {
+function toolFilter(
+  entry: Record<string, unknown>,
+  path: Path,
+  reporter: Reporter,
+): Pick<McpServer, "only" | "except"> {
   let only: string[] | null = null;
   const except: string[] = [];
   for (const [key, value] of Object.entries(entry).filter(([, each]) => each !== undefined)) {
     const bare = key.toLowerCase().replace(/[_-]/g, "");
-    const names = () => check(list(text), value, [...path, key], to) ?? [];
-    if (EXCEPT.test(bare)) except.push(...names());
-    else if (ONLY.test(bare)) only = common(only, names());
-    else if (NARROWS.test(bare) && !HARMLESS.test(bare) && !(value === "false" && RESTRICTS.test(bare)))
-      to.error([...path, key], notUnderstood(key), "key");
+    const names = () => check(list(text), value, [...path, key], reporter) ?? [];
+    if (DENYLIST_KEY.test(bare)) except.push(...names());
+    else if (ALLOWLIST_KEY.test(bare)) only = intersect(only, names());
+    else if (MAY_RESTRICT.test(bare) && !HARMLESS.test(bare) && !(value === "false" && HARMLESS_IF_FALSE.test(bare)))
+      reporter.error([...path, key], notUnderstood(key), "key");
   }
   return { only, ...(except.length > 0 && { except }) };
 }
 
-/** What two lists both allow. Null is everything. */
-function common(before: string[] | null, more: string[]): string[] | null {
+/** What both lists allow. Null allows everything. */
+function intersect(before: string[] | null, more: string[]): string[] | null {
   if (more.includes("*")) return before;
   const within = (names: string[], patterns: string[]) => names.filter((name) => matchesAnyGlob(patterns, name));
   return before ? [...new Set([...within(more, before), ...within(before, more)])] : more;
@@ -160,13 +166,13 @@ function notUnderstood(key: string): string {
   return `"${key}" looks like a restriction, and Roslin cannot enforce it. Remove it, and narrow a server with "tools" or "excludeTools".`;
 }
 
-/** Some programs take `$NAME` for a variable too. */
+/** Rewrites `$NAME` as `${NAME}`, since some programs accept both. */
 function braced(values: Record<string, string>): Record<string, string> {
   return mapStrings(values, (value) => value.replace(/(?<!\S)\$([A-Z_][A-Z\d_]+)(?![\w$])/g, "$${$1}"));
 }
 
-/** Fills in an editor's own placeholders, and leaves those of variables to the worker. Any other would be sent as it is. */
-function withPlaceholders<T>(settings: T, path: Path, local: Local, to: Reporter): T {
+/** Fills in an editor's placeholders, and leaves variables to the worker. Any other placeholder is an error. */
+function withPlaceholders<T>(settings: T, path: Path, local: Local, reporter: Reporter): T {
   const known = new Map(
     Object.entries({
       workspaceFolder: local?.folder,
@@ -181,7 +187,11 @@ function withPlaceholders<T>(settings: T, path: Path, local: Local, to: Reporter
     const value = known.get(inner) ?? (found.replace(MCP_VARIABLE, "") === "" ? found : undefined);
     const name = inner.replace(/^\w+:/, "").replace(/\W/g, "_").toUpperCase();
     if (value === undefined)
-      to.error(path, `Roslin cannot fill in ${found}. Write \${env:${name}} in its place, and export ${name}.`, "key");
+      reporter.error(
+        path,
+        `Roslin cannot fill in ${found}. Write \${env:${name}} in its place, and export ${name}.`,
+        "key",
+      );
     return value ?? found;
   };
   return mapStrings(settings, (value) => value.replace(/\$\{([^{}]*)\}/g, fill));

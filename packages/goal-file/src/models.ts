@@ -9,22 +9,22 @@ import type { TypedProfile } from "./schema.ts";
 
 export type Profiles = Record<string, ModelProfile>;
 
-/** Runs `action`, and reports the bad input that it throws at `path`. */
-export type At = <T>(path: Path, action: () => T) => T | undefined;
+/** Runs `action`. If it throws a `RoslinError`, reports that at `path` and returns undefined. */
+export type TryAt = <T>(path: Path, action: () => T) => T | undefined;
 
 /** The profiles under `models`. A fallback's own fallbacks are not followed, so two profiles may name each other. */
-export function readProfiles(typed: Record<string, TypedProfile>, local: Local, at: At): Profiles {
+export function readProfiles(typed: Record<string, TypedProfile>, local: Local, tryAt: TryAt): Profiles {
   const plain: Profiles = Object.fromEntries(
     Object.entries(typed).map(([name, { fallback: _, ...profile }]) => [
       name,
-      at(["models", name, "id"], () => located(profile, local)) ?? profile,
+      tryAt(["models", name, "id"], () => withLocalPath(profile, local)) ?? profile,
     ]),
   );
   return Object.fromEntries(
     Object.entries(plain).map(([name, profile]) => {
       const names = typed[name]?.fallback;
       const fallback =
-        names && at(["models", name, "fallback"], () => names.map((each) => findModel(each, plain, local)));
+        names && tryAt(["models", name, "fallback"], () => names.map((each) => findModel(each, plain, local)));
       return [name, fallback ? { ...profile, fallback } : profile];
     }),
   );
@@ -35,7 +35,7 @@ export function findModel(name: string, profiles: Profiles, local: Local): Model
   const close = profile || name.includes("/") || name === "local" ? undefined : nearest(name, Object.keys(profiles));
   if (close)
     throw new RoslinError("bad_input", `No profile under "models" is named "${name}". Did you mean "${close}"?`);
-  return profile ?? located(parseModelName(name.trim()), local);
+  return profile ?? withLocalPath(parseModelName(name.trim()), local);
 }
 
 /** The model that the flags choose, or else `written`, or else the one that ROSLIN_MODEL names. */
@@ -52,7 +52,7 @@ export function chooseModel(
       const found = findModel(name, profiles, local && { ...local, folder: local.cwd });
       return baseUrl && found.provider === "local" ? { provider: "openai" as const, id: name } : found;
     } catch (error) {
-      // A server of the user's own names its models as it likes.
+      // The user's own server can have any name for its models.
       if (baseUrl) return { provider: "openai" as const, id: name };
       throw new RoslinError("bad_input", `${where}: ${(error as Error).message}`);
     }
@@ -65,7 +65,7 @@ export function chooseModel(
 }
 
 /** A local model's id is a file's path unless it has the shape of a name on the hub, and no such file exists. */
-function located(profile: ModelProfile, local: Local): ModelProfile {
+function withLocalPath(profile: ModelProfile, local: Local): ModelProfile {
   const { provider, id } = profile;
   if (provider !== "local" || id === undefined) return profile;
   const isHubName = /^\w[^/]*\/[^/]+\/./.test(id) || !/^[./~]|\.gguf$/i.test(id);

@@ -8,14 +8,14 @@ import { leadsOutOf, realPathOf } from "@roslin/system";
 export type Local = { folder: string; cwd: string; env: Env } | null;
 
 export function localPath(typed: string, local: Local): string {
-  const { folder, env } = onThisMachine(local);
+  const { folder, env } = requireLocal(local);
   return resolve(
     folder,
     typed.replaceAll("\\", "/").replace(/^~(?=\/|$)/, () => env.HOME ?? homedir()),
   );
 }
 
-export function onThisMachine(local: Local): NonNullable<Local> {
+export function requireLocal(local: Local): NonNullable<Local> {
   if (local) return local;
   throw new RoslinError(
     "bad_input",
@@ -23,7 +23,7 @@ export function onThisMachine(local: Local): NonNullable<Local> {
   );
 }
 
-/** A link of that name may have come with a cloned repository, or from a clone, and would give a sandbox what it leads to. */
+/** Refuses a link that leads elsewhere. A repository or a clone may have planted it to expose another folder. */
 export function defaultWorkspace(cwd: string): string {
   const path = resolve(cwd, "workspace");
   if (!leadsOutOf(cwd, path)) return path;

@@ -13,18 +13,20 @@ export interface Scope {
   read: Record<string, string>;
 }
 
-/** Fills every `${{ … }}` in `value`, in one pass: what a placeholder brings in is never looked at again. */
-export function fill(value: unknown, path: Path, scope: Scope, to: Reporter): unknown {
-  if (Array.isArray(value)) return value.map((item, at) => fill(item, [...path, at], scope, to));
+/** Fills every `${{ … }}` in `value`, in one pass: the text that replaces one is never scanned again. */
+export function fillPlaceholders(value: unknown, path: Path, scope: Scope, reporter: Reporter): unknown {
+  if (Array.isArray(value)) return value.map((item, at) => fillPlaceholders(item, [...path, at], scope, reporter));
   if (isMap(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key], scope, to)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, fillPlaceholders(item, [...path, key], scope, reporter)]),
+    );
   }
   if (typeof value !== "string") return value;
   const isShell = SHELL_KEYS.includes(textKey(path) ?? "");
   return value.replace(/\$\$\{\{|\$\{\{([^{}]*)\}\}/g, (_match, inner: string | undefined) => {
     if (inner === undefined) return "${{";
-    const found = isShell ? neverPasted(inner.trim()) : lookUp(inner.trim(), scope);
-    if (typeof found !== "string") to.error(path, found.problem);
+    const found = isShell ? refuseInCommand(inner.trim()) : lookUp(inner.trim(), scope);
+    if (typeof found !== "string") reporter.error(path, found.problem);
     return typeof found === "string" ? found : "";
   });
 }
@@ -51,15 +53,15 @@ function lookUp(expression: string, { vars, env, item, read }: Scope): string | 
   return { problem: `"${clip(expression, 40)}" is not a placeholder. ${fix}` };
 }
 
-/** Pasting text into a command is how a file name becomes code. */
-function neverPasted(expression: string): { problem: string } {
+/** A placeholder is not allowed in a command, because text such as a file name could then run as code. */
+function refuseInCommand(expression: string): { problem: string } {
   const variable = expression === "item" ? "ITEM" : clip(expression.replace(/^\w+\./, ""), 40);
   const first = expression.startsWith("env.") ? `Put it under "vars", then write` : "Write";
   return { problem: `Nothing is pasted into a command. ${first} "$${variable}", which the shell fills in safely.` };
 }
 
-/** A copy whose texts `fill` gives back as they are now, except for the placeholders that `live` fits. */
-export function literal<T>(value: T, live = /(?!)/): T {
+/** Returns a copy that `fillPlaceholders` turns back into `value`, except for placeholders that match `live`. */
+export function escapePlaceholders<T>(value: T, live = /(?!)/): T {
   const quote = (text: string) =>
     text.replace(/\$\{\{([^{}]*\}\})?/g, (found) => (live.test(found) ? found : `$${found}`));
   return mapStrings(value, quote);

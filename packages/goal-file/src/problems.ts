@@ -4,20 +4,20 @@ import { secretsOf } from "@roslin/system";
 /** Keys and list positions from the top of a file down to one value. */
 export type Path = readonly (string | number)[];
 
-export interface Place {
-  /** Both from 1. */
+export interface Position {
+  /** Lines and columns count from 1. */
   line: number;
   column: number;
 }
 
-export interface Problem extends Place {
+interface Problem extends Position {
   message: string;
 }
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 const EXCERPT_WIDTH = 100;
 
-/** Collects what is wrong with one file, so that a person can mend it all in one go. */
+/** Collects what is wrong with one file, so that the user can fix it all at once. */
 export class Problems {
   private readonly errors = new Map<string, Problem>();
   private readonly warned: Problem[] = [];
@@ -30,14 +30,14 @@ export class Problems {
     this.lines = text.split("\n");
   }
 
-  /** Only the first error at a place is kept: the clones of one `each` would all repeat it. */
-  error(place: Place, message: string): void {
-    const key = `${place.line}:${place.column}`;
-    if (!this.errors.has(key)) this.errors.set(key, { ...place, message });
+  /** Only the first error at a position is kept: the clones of one `each` would all repeat it. */
+  error(position: Position, message: string): void {
+    const key = `${position.line}:${position.column}`;
+    if (!this.errors.has(key)) this.errors.set(key, { ...position, message });
   }
 
-  warn(place: Place, message: string): void {
-    this.warned.push({ ...place, message });
+  warn(position: Position, message: string): void {
+    this.warned.push({ ...position, message });
   }
 
   get warnings(): string[] {
@@ -47,8 +47,8 @@ export class Problems {
   throwIfAny(): void {
     if (this.errors.size === 0) return;
     const all = [...this.errors.values()].sort((a, b) => a.line - b.line || a.column - b.column);
-    const shown = all.slice(0, MOST_SHOWN).map((problem) => this.format(problem));
-    if (all.length > MOST_SHOWN) shown.push(`…and ${all.length - MOST_SHOWN} more.`);
+    const shown = all.slice(0, MAX_SHOWN).map((problem) => this.format(problem));
+    if (all.length > MAX_SHOWN) shown.push(`…and ${all.length - MAX_SHOWN} more.`);
     throw new RoslinError("bad_input", shown.join("\n"));
   }
 
@@ -62,7 +62,7 @@ export class Problems {
   }
 }
 
-/** Such a line is not quoted. */
+/** A line that sets a secret is not quoted in an error. */
 function setsASecret(line: string): boolean {
   const settings = [...line.matchAll(/(?<![\w-])([\w-]{1,100})["']?\s*:(?=\s*["']?([^,"'{}]{1,1000}))/g)];
   return settings.some(([, name = "", value = ""]) =>

@@ -5,21 +5,21 @@ import { completePrompts, type Prompts, sectionsOf } from "@roslin/protocol";
 import { installed, readTextFile, shippedPrompts } from "@roslin/system";
 import mustache from "mustache";
 import { globSync } from "tinyglobby";
-import type { Texts } from "./blobs.ts";
+import type { Blobs } from "./blobs.ts";
 
 /** The sets of prompts that one goal uses, each stored once under its hash. */
 export class PromptSets {
   private readonly hashes = new Map<string | null, string>();
   private readonly shipped = shippedPrompts();
 
-  constructor(private readonly texts: Texts) {}
+  constructor(private readonly blobs: Blobs) {}
 
-  /** The hash of the shipped prompts with those of `folder` laid over them, text by text. */
+  /** The hash of the shipped prompts with those in `folder` overriding them, section by section. */
   add(folder: string | null): string {
     let hash = this.hashes.get(folder);
     if (hash === undefined) {
       const json = JSON.stringify(completePrompts(folder === null ? {} : this.overrides(folder), this.shipped));
-      hash = this.texts.add(json, folder);
+      hash = this.blobs.add(json, folder);
       this.hashes.set(folder, hash);
     }
     return hash;

@@ -14,20 +14,22 @@ import {
 import { readTextFile } from "@roslin/system";
 import { parseDocument } from "yaml";
 import { approval } from "./approval.ts";
-import { Texts } from "./blobs.ts";
-import type { Setting } from "./context.ts";
+import { Blobs } from "./blobs.ts";
+import { ONE_MODEL_ONLY, readClones } from "./clones.ts";
+import type { ReadContext } from "./context.ts";
 import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
+import { type GoalFile, goalFile } from "./keys.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { type Overrides, readLimits, readOverride } from "./overrides.ts";
-import { defaultWorkspace, type Local, localPath, onThisMachine } from "./paths.ts";
-import { fill, isMap, literal, type Scope } from "./placeholders.ts";
+import { defaultWorkspace, type Local, localPath, requireLocal } from "./paths.ts";
+import { escapePlaceholders, fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
 import { compileSchema } from "./results.ts";
-import { ONE_MODEL, readDefaults, readRoster } from "./roster.ts";
-import { type GoalFile, goalFile, sandboxKind, variables } from "./schema.ts";
+import { sandboxKind, variables } from "./schema.ts";
 import { check } from "./shapes.ts";
+import { toCloneSpec } from "./spec.ts";
 import { TemplateReader } from "./template.ts";
 import { ToolReader } from "./tools.ts";
 import { requireTrustedPlaceholders } from "./trust.ts";
@@ -45,15 +47,15 @@ export interface GoalSource {
   path?: string;
   /** The file describes a chat, whose lead needs no goal. */
   isChat?: boolean;
-  /** It is for a cluster, whose workers do not have this machine's packages. */
+  /** The goal is for a cluster, whose workers do not have this machine's packages, so tool modules bundle theirs. */
   travels?: boolean;
-  /** What an entry `NAME()` of `tools` can stand for. */
+  /** The functions that `tools` can name as `NAME()`. */
   functions?: ToolDefinition[];
 }
 
 export interface Goal extends Submission {
   warnings: string[];
-  /** What its lead is to remember from the start. */
+  /** The memories that the lead starts with. */
   memories?: string[];
 }
 
@@ -63,11 +65,11 @@ export function readGoal(source: GoalSource): Goal {
   const approve = typeof overrides.approve === "string" ? [overrides.approve] : overrides.approve;
   const document = new GoalDocument(source.file, source.text);
   const { file, entries, scope } = readTop(document, source);
-  const texts = new Texts();
-  const prompts = new PromptSets(texts);
+  const blobs = new Blobs();
+  const prompts = new PromptSets(blobs);
   const templates = new TemplateReader(local);
   const name = goalName(file.name ?? parsePath(source.file).name);
-  const at = <T>(path: Path, action: () => T) => {
+  const tryAt = <T>(path: Path, action: () => T) => {
     try {
       return action();
     } catch (error) {
@@ -77,32 +79,32 @@ export function readGoal(source: GoalSource): Goal {
     }
   };
 
-  const tools = new ToolReader(local, texts, source.travels ?? false, source.functions ?? []);
-  const workspace = overrides.workspace ?? at(["workspace"], () => workspaceOf(file, local));
-  const models = readProfiles(file.models ?? {}, local, at);
-  const setting: Setting = {
+  const tools = new ToolReader(local, blobs, source.travels ?? false, source.functions ?? []);
+  const workspace = overrides.workspace ?? tryAt(["workspace"], () => workspaceOf(file, local));
+  const models = readProfiles(file.models ?? {}, local, tryAt);
+  const context: ReadContext = {
     name,
     file,
     scope,
     tools,
-    instructions: (typed) => texts.add(readInstructions(localPath(typed, local)), localPath(typed, local)),
+    instructions: (typed) => blobs.add(readInstructions(localPath(typed, local)), localPath(typed, local)),
     schema: (typed) => readSchema(typed, local),
-    template: (typed, path) => templates.template(typed, path, setting),
-    at,
+    template: (typed, path) => templates.template(typed, path, context),
+    tryAt,
     error: (...report) => document.error(...report),
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
     approve: approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
     isChat: source.isChat ?? false,
-    workspace: () => workspace ?? onThisMachine(local).cwd,
+    workspace: () => workspace ?? requireLocal(local).cwd,
     model: (name) => findModel(name, models, local),
     prompts: (folder) => prompts.add(folder === undefined ? null : localPath(folder, local)),
   };
   const [inFile, ...others] = file.model ?? [];
-  if (others.length > 0 && !file.race) document.error(["model"], ONE_MODEL);
-  const written = inFile === undefined ? undefined : at(["model"], () => setting.model(inFile));
+  if (others.length > 0 && !file.race) document.error(["model"], ONE_MODEL_ONLY);
+  const written = inFile === undefined ? undefined : tryAt(["model"], () => context.model(inFile));
   const model = chooseModel(overrides, written, models, local);
-  const clones = readRoster(entries, setting);
-  const defaults = readDefaults(setting);
+  const clones = readClones(entries, context);
+  const defaults = toCloneSpec("", {}, null, [], context);
   const hasRace = clones.some(({ race }) => race !== null);
   const { mode = hasRace ? "isolated" : "shared" } = file.workspace ?? {};
   if (hasRace && mode === "shared")
@@ -111,7 +113,7 @@ export function readGoal(source: GoalSource): Goal {
     document.error(["workspace", "mode"], "A chat has no end at which to merge an isolated workspace. Remove this.");
   document.problems.throwIfAny();
 
-  const sources = [source.path ?? [], Object.values(texts.paths), templates.files, [...tools.sources]].flat();
+  const sources = [source.path ?? [], Object.values(blobs.paths), templates.files, [...tools.sources]].flat();
   const spec = {
     name,
     // Goals that come over the API have no folder, so they are told apart by their names, or else by their texts.
@@ -135,14 +137,14 @@ export function readGoal(source: GoalSource): Goal {
       file: source.path ?? null,
       digest: digestOf(source.text),
       env: scope.read,
-      paths: texts.paths,
+      paths: blobs.paths,
       flags: { sandbox: overrides.sandbox, approve, vars: overrides.vars, limits: overrides.limits },
     },
   };
-  return { spec, blobs: texts.byHash, warnings: [...document.problems.warnings, ...templates.warnings] };
+  return { spec, blobs: blobs.byHash, warnings: [...document.problems.warnings, ...templates.warnings] };
 }
 
-/** Letters of other scripts cannot be in a name. A hash stands for them, or such goals would all share their memories. */
+/** A name has only Latin letters. A hash replaces others, or such goals would get one name and share memories. */
 function goalName(typed: string): string {
   const name = toName(typed, "goal");
   return /[^\P{L}\p{sc=Latin}]/u.test(typed) ? `${name}-${digestOf(typed.trim().normalize()).slice(0, 6)}` : name;
@@ -152,9 +154,9 @@ export function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
-/** Reads all but the clones, whose placeholders can only be filled item by item. */
+/** Reads everything except the clones, whose placeholders can only be filled item by item. */
 function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
-  const top = isAutoGpt(document.value) ? literal(fromAutoGpt(document, false)) : (document.value ?? {});
+  const top = isAutoGpt(document.value) ? escapePlaceholders(fromAutoGpt(document, false)) : (document.value ?? {});
   if (!isMap(top)) document.error([], 'A goal file is a map of keys. The smallest is one line: "goal: what to do".');
   if (local) requireTrustedPlaceholders(top, local.env, Object.keys(overrides?.vars ?? {}));
   const { clones, vars: typedVars, ...rest } = isMap(top) ? top : {};
@@ -164,10 +166,10 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   const own = isMap(typedVars)
     ? { ...typedVars, ...Object.fromEntries(Object.keys(given).map((name) => [name, ""])) }
     : typedVars;
-  const vars = check(variables, fill(own ?? {}, ["vars"], outer, document), ["vars"], document);
+  const vars = check(variables, fillPlaceholders(own ?? {}, ["vars"], outer, document), ["vars"], document);
   const scope = { ...outer, vars: { ...vars, ...given } };
 
-  const file = check(goalFile, { ...(fill(rest, [], scope, document) as object), clones }, [], document);
+  const file = check(goalFile, { ...(fillPlaceholders(rest, [], scope, document) as object), clones }, [], document);
   if (!file) document.problems.throwIfAny();
   return { file: file ?? {}, entries: file?.clones ?? {}, scope };
 }
@@ -184,7 +186,7 @@ function readInstructions(path: string): string {
 
 function readSchema(typed: string | Record<string, unknown>, local: Local): Record<string, unknown> {
   const schema: unknown = typeof typed === "string" ? parseSchemaFile(localPath(typed, local)) : typed;
-  if (!isMap(schema)) throw new RoslinError("bad_input", `${typed} holds no JSON Schema, which is a map.`);
+  if (!isMap(schema)) throw new RoslinError("bad_input", `${typed} is not a JSON Schema, which has to be a map.`);
   compileSchema(schema);
   return schema;
 }

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { messageOf, RoslinError } from "@roslin/base";
 import type { ValidateFunction } from "ajv";
 
-const MOST_FAULTS = 10;
+const MAX_ERRORS_SHOWN = 10;
 const DRAFTS: [RegExp, string][] = [
   [/draft-0[467]/, "ajv"],
   [/2019-09/, "ajv/dist/2019.js"],
@@ -11,8 +11,8 @@ const DRAFTS: [RegExp, string][] = [
 const compiled = new Map<string, ValidateFunction>();
 
 /**
- * Throws `bad_input` for what is no JSON Schema. An unknown keyword or format counts as a slip, since it would check
- * nothing. But a schema that `isStored` has been accepted already, perhaps by a version that knew no formats.
+ * Throws `bad_input` for an invalid JSON Schema. An unknown keyword or format is an error: it would check nothing.
+ * With `isStored` they are allowed, because an earlier release that did not check formats may have accepted the schema.
  */
 export function compileSchema({ $schema, ...schema }: Record<string, unknown>, isStored = false): ValidateFunction {
   const id = JSON.stringify([$schema, schema, isStored]);
@@ -40,16 +40,16 @@ export function compileSchema({ $schema, ...schema }: Record<string, unknown>, i
   }
 }
 
-/** The value that a result spells, if it fits. The JSON may be fenced, and a text may stand for itself. */
+/** Parses a result and validates it. The JSON may be in a code fence, and a string needs no quotes. */
 export function vet(schema: Record<string, unknown>, text: string): { data: unknown } | { faults: string } {
   const validate = compileSchema(schema, true);
   let faults: string;
   try {
     const data: unknown = JSON.parse(text.trim().replace(/^```\w*\n(.*)\n```$/s, "$1"));
     if (validate(data)) return { data };
-    const more = (validate.errors?.length ?? 0) - MOST_FAULTS;
+    const more = (validate.errors?.length ?? 0) - MAX_ERRORS_SHOWN;
     faults = (validate.errors ?? [])
-      .slice(0, MOST_FAULTS)
+      .slice(0, MAX_ERRORS_SHOWN)
       .map(({ instancePath, message, params }) => {
         const detail = params.allowedValues ?? params.additionalProperty;
         return `result${instancePath} ${message}${detail === undefined ? "" : `: ${JSON.stringify(detail)}`}`;
@@ -70,7 +70,7 @@ function formats(): typeof import("ajv-formats/dist/formats.js").fullFormats {
   return load("ajv-formats/dist/formats.js").fullFormats;
 }
 
-/** Most goals have no schema, and need not wait for these to load. */
+/** Ajv is loaded on first use, because most goals have no schema. */
 function load(path: string) {
   return createRequire(import.meta.url)(path);
 }

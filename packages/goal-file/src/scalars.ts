@@ -4,7 +4,7 @@ import type { Port } from "@roslin/protocol";
 import * as z from "zod";
 import { ANY_SCALAR, hinted } from "./hints.ts";
 
-/** A value that arrives as the text that was typed. `read` answers undefined if that is not what `wanted` says. */
+/** A schema that parses the typed text with `read`. If that returns undefined, the error says what was `wanted`. */
 export function scalar<T>(wanted: string, read: (text: string) => T | undefined) {
   return hinted(z.string({ error: `Expected ${wanted}.` }), ANY_SCALAR).transform((text, context) => {
     const value = read(text.trim());
@@ -35,7 +35,7 @@ export const flag = hinted(
   { enum: [true, false, "yes", "no", "on", "off"] },
 );
 
-/** Thousands may be grouped, but only in threes: "2,50" is refused, not guessed at. */
+/** Thousands may be grouped, but only in threes: "2,50" is ambiguous, so it is refused. */
 function readNumber(typed: string): number | undefined {
   const plain = /^\+?[1-9]\d{0,2}([,_ \u00a0\u202f']\d{3})+(\.\d+)?$/.test(typed)
     ? typed.replace(/[^\d.]/g, "")
@@ -45,7 +45,7 @@ function readNumber(typed: string): number | undefined {
 }
 
 export function readCount(typed: string): number | undefined {
-  // Half the world writes a thousand this way, and the other half one.
+  // "1.000" is a thousand in some countries and one in others.
   if (/^\d{1,3}\.\d{3}$/.test(typed)) return undefined;
   const [, digits = "", suffix = ""] = /^(.*?) ?([kmb]?)$/is.exec(typed) ?? [];
   const scale = { "": 1, k: 1e3, m: 1e6, b: 1e9 }[suffix.toLowerCase()] ?? 1;

@@ -1,17 +1,16 @@
+import { isIP } from "node:net";
 import {
-  isLabel,
-  LABEL_RULE,
+  isName,
   type Limits,
   type ModelProfile,
-  OUTPUT_MODES,
+  NAME_RULE,
   PROVIDERS,
   SANDBOX_KINDS,
+  SEARCH_PROVIDERS,
   TRAITS,
-  WORKSPACE_MODES,
+  type WebSpec,
 } from "@roslin/protocol";
 import * as z from "zod";
-import { approval } from "./approval.ts";
-import { mcp, memory, web } from "./equipment.ts";
 import { hinted } from "./hints.ts";
 import {
   count,
@@ -29,14 +28,12 @@ import {
   text,
   url,
 } from "./scalars.ts";
-import { defined, list, map, section, shorthand } from "./shapes.ts";
-import { step } from "./steps.ts";
+import { defined, list, map, section } from "./shapes.ts";
 
-export const MAX_CLONES = 20_000;
-const MAX_RACERS = 100;
+// The schemas of the structured values in a goal file. `keys.ts` says which key takes which.
 
 /** A limit that `none` lifts. */
-function ceiling(wanted: string, read: (typed: string) => number | undefined) {
+function liftableLimit(wanted: string, read: (typed: string) => number | undefined) {
   return scalar(`${wanted}, or "none"`, (typed) =>
     /^(none|unlimited)$/i.test(typed) ? null : read(typed) || undefined,
   );
@@ -47,14 +44,14 @@ export const variables = map("variables", text.default(""), variableName);
 
 const limitShape = {
   steps: count(1),
-  tokens: ceiling("a number of tokens, such as 500k or 2M", readCount),
-  usd: ceiling("an amount of dollars above 0, such as 2.50", readDollars),
-  time: ceiling("a time with a unit, such as 90s, 30m or 1h30m", readDuration),
+  tokens: liftableLimit("a number of tokens, such as 500k or 2M", readCount),
+  usd: liftableLimit("an amount of dollars above 0, such as 2.50", readDollars),
+  time: liftableLimit("a time with a unit, such as 90s, 30m or 1h30m", readDuration),
   clones: count(0),
   depth: count(0),
   parallel: count(1),
   attempts: count(1),
-  repeats: ceiling("a whole number of 3 or more", (typed) =>
+  repeats: liftableLimit("a whole number of 3 or more", (typed) =>
     (readCount(typed) ?? 0) >= 3 ? readCount(typed) : undefined,
   ),
   check_time: duration,
@@ -64,6 +61,8 @@ const limitShape = {
     /^(none|unlimited)$/i.test(typed) ? null : /^0 ?[smh]?$/.test(typed) ? 0 : readDuration(typed),
   ),
 };
+
+export const LIMIT_NAMES = Object.keys(limitShape);
 
 export const limits = section(limitShape).transform(
   ({ time, check_time, command_time, tool_time, answer_time, ...rest }): Partial<Limits> => {
@@ -90,12 +89,12 @@ const price = section({ input: dollars, output: dollars, cached: dollars, cache_
   },
 );
 
-const modelChoice = z.string({ error: "Expected PROVIDER/ID, or the name of a profile under `models`." });
+export const modelChoice = z.string({ error: "Expected PROVIDER/ID, or the name of a profile under `models`." });
 
 /** A profile whose fallbacks are still names. */
 export type TypedProfile = Omit<ModelProfile, "fallback"> & { fallback?: string[] };
 
-const profile = section({
+export const profile = section({
   provider: oneOf("a provider", PROVIDERS),
   id: text,
   base_url: url,
@@ -126,7 +125,7 @@ const profile = section({
 
 export const sandboxKind = oneOf("a kind of sandbox", ["auto", ...SANDBOX_KINDS]);
 
-const sandbox = section({
+export const sandbox = section({
   kind: sandboxKind,
   image: text,
   network: flag,
@@ -143,88 +142,35 @@ const sandbox = section({
 
 export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, count(1, 5)]))).transform(defined);
 
-/** Keys that stand at the top as defaults, and on a clone as its own. */
-const settingShape = {
-  model: list(modelChoice),
-  utility_model: modelChoice,
-  fallback: list(modelChoice),
-  sandbox: shorthand("kind", sandbox),
-  on: list(text.transform((typed) => typed.trim().toLowerCase()).refine(isLabel, `A label is ${LABEL_RULE}.`)),
-  setup: list(text),
-  approve: approval,
-  memory,
-  embeddings: modelChoice,
-  tools: list(text),
-  mcp,
-  web,
-  prompts: text,
-  output: oneOf("a way to pass on output", OUTPUT_MODES),
-  personality: z.unknown(),
-  template: hinted(z.unknown(), { anyOf: [{ type: "string" }, { $ref: "#/definitions/template" }] }),
-};
+const MEMORY_MODES = ["private", "shared", "off"] as const;
 
-/** Keys that describe one clone. At the top they describe the lead. */
-const workShape = {
-  goal: list(text),
-  goals: list(text),
-  role: text,
-  attributes: list(text),
-  constraints: list(text),
-  instructions: text,
-  commands: list(step),
-  check: z.string({ error: 'A check is one command. Join several with "&&".' }),
-  result: section({ schema: z.union([text, map("a JSON Schema", z.unknown())]) }),
-  race: count(1, MAX_RACERS),
-};
-export const SETTING_KEYS = Object.keys(settingShape);
-export const WORK_KEYS = Object.keys(workShape);
+export const memory = hinted(
+  z.preprocess(
+    (typed) => (typeof typed === "string" ? { mode: typed.replace(/^(no|none|false)$/i, "off") } : typed),
+    section({
+      mode: oneOf("private, shared, off or {namespace: NAME}", MEMORY_MODES),
+      namespace: text.refine(isName, `A namespace's name is ${NAME_RULE}.`),
+    }),
+  ),
+  (whole) => ({ anyOf: [{ enum: MEMORY_MODES }, whole] }),
+);
 
-export const multiples = z.object({
-  each: shorthand("items", section({ items: list(text), glob: text, lines: text })).optional(),
-  count: count(1, MAX_CLONES).optional(),
+/** An address range, or a host as a URL spells it, with its port if it has one. The web package compares this form. */
+const host = scalar('a host, as "localhost:3000" or "*.example.org", a range, as "10.0.0.0/8", or "*"', (typed) => {
+  const [address = "", bits] = typed.split("/");
+  if (
+    typed === "*" ||
+    (isIP(address) && /^\d{1,3}$/.test(bits ?? "") && Number(bits) <= (isIP(address) === 4 ? 32 : 128))
+  )
+    return typed;
+  const bare = isIP(typed) === 6 ? `[${typed}]` : typed.replace(/^https?:\/\//i, "").replace(/\/$/, "");
+  if (/[/@?#\s]/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
+  return new URL(`http://${bare}`).hostname.replace(/\.$/, "") + (/:\d+$/.exec(bare)?.[0] ?? "");
 });
 
-function underLimits(key: string): string | undefined {
-  const bare = key.toLowerCase().replace(/^max[-_]?/, "");
-  const limit = Object.keys(limitShape).find((name) => name === bare || name === `${bare}s`);
-  return limit && (bare !== key || limit !== "clones") ? `Did you mean "${limit}", under "limits"?` : undefined;
-}
-
-export const cloneEntry = section(
-  {
-    ...workShape,
-    ...settingShape,
-    after: list(text),
-    optional: flag,
-    limits,
-    item: text,
-    each: z.unknown(),
-    count: z.unknown(),
-  },
-  underLimits,
-);
-export type CloneEntry = z.output<typeof cloneEntry>;
-
-const { commands: _commands, race: _race, ...shapingShape } = workShape;
-const { model, personality, tools, output } = settingShape;
-
-export const templateEntry = section({ ...shapingShape, model, personality, tools, output, limits }, underLimits);
-
-export const goalFile = section(
-  {
-    name: text,
-    ...workShape,
-    clones: map(
-      "clones by name",
-      hinted(z.unknown(), { anyOf: [{ type: "string" }, { $ref: "#/definitions/clone" }] }),
-    ),
-    ...settingShape,
-    models: map("model profiles by name", profile),
-    workspace: shorthand("path", section({ path: text, mode: oneOf("a workspace mode", WORKSPACE_MODES) })),
-    limits,
-    vars: variables,
-  },
-  underLimits,
-);
-export type GoalFile = z.output<typeof goalFile>;
-export type GoalKey = keyof GoalFile | keyof CloneEntry;
+export const web = section({
+  search: oneOf("a search service", SEARCH_PROVIDERS),
+  search_url: url,
+  allow: list(host),
+  only: list(host),
+}).transform(({ search_url, ...rest }): WebSpec => defined({ ...rest, searchUrl: search_url }));

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { hinted, type Json } from "./hints.ts";
 import type { Path } from "./problems.ts";
 
-/** A map in which every key is optional, and an unknown one is an error that names the nearest. */
+/** A map in which every key is optional, and an unknown one is an error that suggests the closest key. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
   elsewhere: (key: string) => string | undefined = () => undefined,
@@ -18,13 +18,13 @@ export function section<Shape extends z.ZodRawShape>(
   return z.strictObject(shape, { error }).partial();
 }
 
-/** A section whose `key` may stand for the whole of it, as in `sandbox: docker`. */
+/** A section that can be written as just the value of `key`, as in `sandbox: docker`. */
 export function shorthand<T extends z.ZodType>(key: string, schema: T) {
   const expand = (value: unknown) => (typeof value === "string" || Array.isArray(value) ? { [key]: value } : value);
   return hinted(z.preprocess(expand, schema), (whole) => ({ anyOf: [(whole.properties as Json)[key], whole] }));
 }
 
-/** A list. One value stands for a list of one, and empty items are left out. */
+/** A list. A single value counts as a list of one, and empty items are left out. */
 export function list<T extends z.ZodType>(item: T) {
   const items = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()));
   return hinted(items, (many) => ({ anyOf: [many.items, many] })).transform((items) =>
@@ -42,27 +42,27 @@ export interface Reporter {
   error(path: Path, message: string, part?: "key" | "value"): void;
 }
 
-/** Parses the value found at `path`. If it is wrong, reports each fault at its own place and answers undefined. */
+/** Parses the value found at `path`. If it is wrong, reports each error at its position and returns undefined. */
 export function check<T extends z.ZodType>(
   schema: T,
   value: unknown,
   path: Path,
-  to: Reporter,
+  reporter: Reporter,
 ): z.output<T> | undefined {
   const result = schema.safeParse(value);
   for (const issue of result.error?.issues ?? []) {
     const at = [...path, ...(issue.path as Path)];
     if (issue.code === "unrecognized_keys") {
       const messages = issue.message.split("\n");
-      for (const [index, key] of issue.keys.entries()) to.error([...at, key], messages[index] ?? "", "key");
+      for (const [index, key] of issue.keys.entries()) reporter.error([...at, key], messages[index] ?? "", "key");
     } else {
-      to.error(at, issue.message, issue.code === "invalid_key" ? "key" : "value");
+      reporter.error(at, issue.message, issue.code === "invalid_key" ? "key" : "value");
     }
   }
   return result.data;
 }
 
-/** Without the keys whose values are undefined, so that spreading it overrides nothing with nothing. */
+/** Drops the keys whose values are undefined, so that they override nothing when the object is spread. */
 export function defined<T extends object>(value: T): Partial<T> {
   return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== undefined)) as Partial<T>;
 }

@@ -1,42 +1,48 @@
 import { type CloneSpec, DEFAULT_SANDBOX, type MemorySpec, privateNamespace, whyUnenforced } from "@roslin/protocol";
-import type { Setting } from "./context.ts";
-import { isLineUp, readPersonality } from "./personality.ts";
+import type { ReadContext } from "./context.ts";
+import type { CloneEntry } from "./keys.ts";
+import { isPersonalityList, readPersonality } from "./personality.ts";
 import type { Path } from "./problems.ts";
-import type { CloneEntry } from "./schema.ts";
 
-/** One clone: what its entry says, over what the top of the file does. */
-export function toSpec(name: string, entry: CloneEntry, item: string | null, path: Path, setting: Setting): CloneSpec {
-  const { file } = setting;
+/** Builds one clone's spec. Its entry overrides the defaults at the top of the file. */
+export function toCloneSpec(
+  name: string,
+  entry: CloneEntry,
+  item: string | null,
+  path: Path,
+  context: ReadContext,
+): CloneSpec {
+  const { file } = context;
   const modelAt = (where: Path, typed: string | undefined) =>
-    typed === undefined ? null : (setting.at(where, () => setting.model(typed)) ?? null);
+    typed === undefined ? null : (context.tryAt(where, () => context.model(typed)) ?? null);
   /** Where the value that this clone takes for `key` was written. */
   const origin = (key: keyof CloneEntry) => (entry[key] === undefined ? [key] : [...path, key]);
   const { instructions, result: { schema } = {} } = entry;
-  if (entry.result && !schema) setting.error([...path, "result"], 'This needs a "schema": a JSON Schema, or its file.');
+  if (entry.result && !schema) context.error([...path, "result"], 'This needs a "schema": a JSON Schema, or its file.');
   const embeddings = modelAt(origin("embeddings"), entry.embeddings ?? file.embeddings);
-  const tools = setting.at(origin("tools"), () => setting.tools.tools(entry.tools ?? file.tools));
-  const mcp = setting.at(origin("mcp"), () => setting.tools.servers(entry.mcp ?? file.mcp, origin("mcp"), setting));
-  // Those that the top of the file lists for its race belong to the racers alone.
-  const usual = file.race && isLineUp(file.personality) ? undefined : file.personality;
+  const tools = context.tryAt(origin("tools"), () => context.tools.tools(entry.tools ?? file.tools));
+  const mcp = context.tryAt(origin("mcp"), () => context.tools.servers(entry.mcp ?? file.mcp, origin("mcp"), context));
+  // A list of personalities at the top of the file is for the lead's race, and is not a default.
+  const usual = file.race && isPersonalityList(file.personality) ? undefined : file.personality;
   const sandbox = { ...DEFAULT_SANDBOX, ...file.sandbox, ...entry.sandbox };
-  sandbox.kind = setting.sandboxKind ?? sandbox.kind;
+  sandbox.kind = context.sandboxKind ?? sandbox.kind;
   const unenforced = name !== "" && whyUnenforced(sandbox);
-  if (unenforced) setting.error(origin("sandbox"), unenforced);
+  if (unenforced) context.error(origin("sandbox"), unenforced);
   return {
     name,
     goals: [...(entry.goal ?? []), ...(entry.goals ?? [])].map((goal) => goal.trim()).filter(Boolean),
     role: entry.role?.trim() || null,
-    personality: readPersonality(entry.personality ?? usual, origin("personality"), setting),
+    personality: readPersonality(entry.personality ?? usual, origin("personality"), context),
     attributes: entry.attributes ?? [],
     constraints: entry.constraints ?? [],
     instructions:
-      (instructions && setting.at([...path, "instructions"], () => setting.instructions(instructions))) || null,
+      (instructions && context.tryAt([...path, "instructions"], () => context.instructions(instructions))) || null,
     setup: entry.setup ?? file.setup ?? [],
     commands: entry.commands ?? [],
     check: entry.check?.trim() || null,
-    result: (schema && setting.at([...path, "result", "schema"], () => setting.schema(schema))) || null,
+    result: (schema && context.tryAt([...path, "result", "schema"], () => context.schema(schema))) || null,
     race: null,
-    template: setting.template(entry.template ?? file.template, origin("template")),
+    template: context.template(entry.template ?? file.template, origin("template")),
     after: entry.after ?? [],
     last: false,
     isChat: false,
@@ -52,13 +58,13 @@ export function toSpec(name: string, entry: CloneEntry, item: string | null, pat
       ...sandbox,
       env: { ...file.sandbox?.env, ...entry.sandbox?.env },
     },
-    approve: setting.approve ?? entry.approve ?? file.approve ?? [],
-    memory: memoryOf(entry.memory ?? file.memory, setting.name, String(path[1] ?? name), item),
+    approve: context.approve ?? entry.approve ?? file.approve ?? [],
+    memory: memoryOf(entry.memory ?? file.memory, context.name, String(path[1] ?? name), item),
     embeddings: embeddings?.provider === "none" ? null : embeddings,
     tools: { without: [], modules: [], functions: [], ...tools, mcp: mcp ?? {} },
     web: { ...file.web, ...entry.web },
     output: entry.output ?? file.output ?? "trim",
-    prompts: setting.at(origin("prompts"), () => setting.prompts(entry.prompts ?? file.prompts)) ?? "",
+    prompts: context.tryAt(origin("prompts"), () => context.prompts(entry.prompts ?? file.prompts)) ?? "",
     limits: entry.limits ?? {},
   };
 }

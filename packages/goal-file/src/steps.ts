@@ -1,15 +1,15 @@
 import { suggest } from "@roslin/base";
 import type { CloneSpec, Step } from "@roslin/protocol";
 import * as z from "zod";
+import type { Groups } from "./dependencies.ts";
 import { ANY_SCALAR, hinted } from "./hints.ts";
-import type { Groups } from "./order.ts";
 import { text } from "./scalars.ts";
 import { list, type Reporter, section } from "./shapes.ts";
 
 const FORMS =
   "{write: PATH, content: TEXT}, {edit: PATH, old: TEXT, new: TEXT}, {clone: NAME}, {wait: NAMES} or {handover: TEXT}";
 
-/** A `clone` step holds only a name, until `nestChildren` has found what that stands for. */
+/** A `clone` step holds only a name, until `nestChildren` replaces it with the clone's spec. */
 const structured = section({
   write: text,
   content: text,
@@ -47,7 +47,7 @@ export const step = hinted(z.unknown(), () => {
 });
 
 /** Moves each clone that another's `commands` start into those commands, and out of `groups`. */
-export function nestChildren(groups: Groups, leads: CloneSpec[], to: Reporter): void {
+export function nestChildren(groups: Groups, leads: CloneSpec[], reporter: Reporter): void {
   const all = new Map(groups);
   const parents = new Map<string, string>();
   const isAbove = (name: string, other: string | undefined): boolean =>
@@ -57,9 +57,10 @@ export function nestChildren(groups: Groups, leads: CloneSpec[], to: Reporter): 
     const started: string[] = [];
     for (const [at, each] of (clones[0]?.commands ?? []).entries()) {
       if (typeof each === "string") continue;
-      const refuse = (message: string) => to.error([...(group ? ["clones", group] : []), "commands", at], message);
-      const stranger = each.action === "wait" && each.names.find((name) => !started.includes(name));
-      if (stranger) refuse(`No step before this one starts "${stranger}". Add "- clone: ${stranger}".`);
+      const refuse = (message: string) =>
+        reporter.error([...(group ? ["clones", group] : []), "commands", at], message);
+      const unstarted = each.action === "wait" && each.names.find((name) => !started.includes(name));
+      if (unstarted) refuse(`No step before this one starts "${unstarted}". Add "- clone: ${unstarted}".`);
       if (each.action !== "clone") continue;
 
       const { name } = each.child;

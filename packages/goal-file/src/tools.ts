@@ -6,35 +6,38 @@ import { RoslinError, suggest } from "@roslin/base";
 import { BUILT_IN_TOOLS, type McpServer, type ToolDefinition, type ToolModule, type ToolsSpec } from "@roslin/protocol";
 import { readTextFile } from "@roslin/system";
 import type { BuildFailure } from "esbuild";
-import type { Texts } from "./blobs.ts";
+import type { Blobs } from "./blobs.ts";
 import { readServerFile, readServers } from "./mcp.ts";
 
-import { type Local, localPath, onThisMachine } from "./paths.ts";
+import { type Local, localPath, requireLocal } from "./paths.ts";
 import type { Path } from "./problems.ts";
 import type { Reporter } from "./shapes.ts";
 
 const MODULE = /[\\/]|\.[cm]?[jt]s$/;
 
-/** Whether a list of `tools` says which built-in tools stay, and not only which go. */
-export function namesOutright(entries: string[]): boolean {
+/** Whether a list of `tools` names the built-in tools to keep, and not only those to remove. */
+export function isAllowlist(entries: string[]): boolean {
   return entries.length === 0 || entries.some((entry) => BUILT_IN_TOOLS.some((name) => name === entry.trim()));
 }
 
 /** Reads `tools` and `mcp`. Each file is read once, however many clones name it. */
 export class ToolReader {
-  /** The files that they came from, and those that they run. */
+  /** The files that tools and servers were read from, and those that they run. No clone may change them. */
   readonly sources = new Set<string>();
   private readonly modules = new Map<string, ToolModule>();
   private readonly files = new Map<string, Record<string, McpServer>>();
 
   constructor(
     private readonly local: Local,
-    private readonly texts: Texts,
-    private readonly travels: boolean,
+    private readonly blobs: Blobs,
+    private readonly bundlesPackages: boolean,
     private readonly functions: ToolDefinition[],
   ) {}
 
-  /** A path adds a module, `NAME()` a function, and `-NAME` takes a built-in tool away. If any are named outright, only those stay. */
+  /**
+   * A path adds a module, `NAME()` adds a function, and `-NAME` removes a built-in tool. If any built-in tools are
+   * named without a "-", only those are kept.
+   */
   tools(entries: string[] | undefined): Omit<ToolsSpec, "mcp"> {
     const typed = entries?.map((entry) => entry.trim()) ?? [];
     const functions = this.functions.filter(({ name }) => typed.includes(`${name}()`));
@@ -46,9 +49,8 @@ export class ToolReader {
         `No built-in tool is named "${name}". ${suggest(name, BUILT_IN_TOOLS)} A module is a path, as ./${name}.ts.`,
       );
     }
-    if (names.includes("-finish"))
-      throw new RoslinError("bad_input", 'No clone can do without "finish". Remove "-finish".');
-    const isNarrowed = entries !== undefined && namesOutright(entries);
+    if (names.includes("-finish")) throw new RoslinError("bad_input", 'Every clone needs "finish". Remove "-finish".');
+    const isNarrowed = entries !== undefined && isAllowlist(entries);
     const isOut = (name: string) => names.includes(`-${name}`) || (isNarrowed && !names.includes(name));
     const paths = new Set(typed.filter((entry) => MODULE.test(entry)).map((entry) => localPath(entry, this.local)));
     return {
@@ -58,17 +60,17 @@ export class ToolReader {
     };
   }
 
-  servers(typed: unknown, path: Path, to: Reporter): Record<string, McpServer> {
+  servers(typed: unknown, path: Path, reporter: Reporter): Record<string, McpServer> {
     if (typed === undefined) return {};
-    if (typeof typed !== "string") return this.noted(readServers(typed, path, this.local, to));
+    if (typeof typed !== "string") return this.withSourcesRecorded(readServers(typed, path, this.local, reporter));
     const file = localPath(typed, this.local);
-    const found = this.files.get(file) ?? this.noted(readServerFile(file, onThisMachine(this.local)));
+    const found = this.files.get(file) ?? this.withSourcesRecorded(readServerFile(file, requireLocal(this.local)));
     this.files.set(file, found);
     this.sources.add(file);
     return found;
   }
 
-  private noted(servers: Record<string, McpServer>): Record<string, McpServer> {
+  private withSourcesRecorded(servers: Record<string, McpServer>): Record<string, McpServer> {
     for (const server of Object.values(servers).filter((each) => each.type === "stdio")) {
       // Any other file among its arguments is more likely data that it is to work on.
       const scripts = server.args.filter((word) => /\.([cm]?[jt]s|py|rb|sh|php|pl|jar|dll)$/.test(word));
@@ -80,16 +82,16 @@ export class ToolReader {
   private module(path: string): ToolModule {
     const known = this.modules.get(path);
     if (known) return known;
-    const { code, inputs } = (this.travels && withPackages(path)) || compile(path, "external");
+    const { code, inputs } = (this.bundlesPackages && compileWithPackages(path)) || compile(path, "external");
     for (const input of [path, ...inputs]) this.sources.add(input);
-    const module = { path, code: this.texts.add(code) };
+    const module = { path, code: this.blobs.add(code) };
     this.modules.set(path, module);
     return module;
   }
 }
 
-/** Null if they cannot be bundled, as those with native code cannot. A worker then has to have them. */
-function withPackages(path: string): ReturnType<typeof compile> | null {
+/** Null if the packages cannot be bundled, as with native code. The worker must then have them installed. */
+function compileWithPackages(path: string): ReturnType<typeof compile> | null {
   try {
     return compile(path, "bundle");
   } catch {
@@ -97,7 +99,7 @@ function withPackages(path: string): ReturnType<typeof compile> | null {
   }
 }
 
-/** One JavaScript file of a module and the files that it imports. */
+/** Bundles a module and the files that it imports into one JavaScript file. */
 function compile(path: string, packages: "bundle" | "external"): { code: string; inputs: string[] } {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new RoslinError("bad_input", `There is no file ${path}. The path is relative to the goal file.`);

@@ -1,10 +1,10 @@
 import { areKeysOfDotenv, type Env, isSecretName, requireTrusted } from "@roslin/system";
+import { keysWhere } from "./keys.ts";
 import { isMap } from "./placeholders.ts";
 
-/** What stands under these keys only reaches a model or a sandbox. */
-const HARMLESS = /^(goals?|role|attributes|constraints|name|item|limits|commands|setup|check|params|personality)$/;
+const HARMLESS_KEYS = keysWhere(({ isHarmless }) => isHarmless);
 
-/** Throws `untrusted` if a placeholder would let an untrusted `.env` say where things go, or what runs outside a sandbox. */
+/** Throws `untrusted` if a placeholder lets an untrusted `.env` choose where data goes, or what runs unsandboxed. */
 export function requireTrustedPlaceholders(top: unknown, env: Env, overridden: string[]): void {
   if (!isMap(top)) return;
   const { vars, clones, models, ...lead } = top;
@@ -16,10 +16,10 @@ export function requireTrustedPlaceholders(top: unknown, env: Env, overridden: s
       },
     );
 
-  const steering = (entry: unknown): string[] =>
+  const sensitive = (entry: unknown): string[] =>
     Object.entries(isMap(entry) ? entry : {}).flatMap(([key, value]) => {
-      if (HARMLESS.test(key) || (key === "each" && Array.isArray(value))) return [];
-      if (key === "template" && isMap(value)) return steering(value);
+      if (HARMLESS_KEYS.includes(key) || (key === "each" && Array.isArray(value))) return [];
+      if (key === "template" && isMap(value)) return sensitive(value);
       const names = variablesIn(key === "sandbox" && isMap(value) ? { ...value, env: undefined } : value);
       return key === "mcp" ? names.filter((name) => !isSecretName(name)) : names;
     });
@@ -34,5 +34,5 @@ export function requireTrustedPlaceholders(top: unknown, env: Env, overridden: s
     ]);
   };
   const all = (map: unknown) => Object.values(isMap(map) ? map : {});
-  requireTrusted(env, [...[lead, ...all(clones)].flatMap(steering), ...all(models).flatMap(addresses)]);
+  requireTrusted(env, [...[lead, ...all(clones)].flatMap(sensitive), ...all(models).flatMap(addresses)]);
 }

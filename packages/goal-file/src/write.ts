@@ -19,14 +19,14 @@ import {
   type ToolsSpec,
 } from "@roslin/protocol";
 import { Document, visit } from "yaml";
-import { literal } from "./placeholders.ts";
-import { SETTING_KEYS } from "./schema.ts";
+import { type CloneEntry, SETTING_KEYS } from "./keys.ts";
+import { escapePlaceholders } from "./placeholders.ts";
 
 type Keys = Record<string, unknown>;
 
-const UNSEEN = new RegExp(`${ACTIVE_CHARACTERS.source}|[\\u00a0\\u2028\\u2029\\ufeff]`, "gu");
+const INVISIBLE = new RegExp(`${ACTIVE_CHARACTERS.source}|[\\u00a0\\u2028\\u2029\\ufeff]`, "gu");
 
-/** The keys of a goal file that makes this spec again, if it lies in `folder`. What is a default is left out. */
+/** The keys of a goal file in `folder` that reads back as this spec. Default values are left out. */
 export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
   const writer = new Writer(spec, folder);
   const { name, workspace, vars, limits } = spec;
@@ -45,24 +45,26 @@ export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
   const withChildren = (clone: CloneSpec): CloneSpec[] => [clone, ...plannedChildren(clone).flatMap(withChildren)];
   const entries = new Map(spec.clones.flatMap(withChildren).map((clone) => [clone.name, writer.keys(clone)]));
   const all = [...entries.values()];
-  // The lead's setup can be the default even if a child has none, by saying so.
+  // The lead's setup becomes the default, so a clone that has none must say so with an empty list.
   const leadsSetup = entries.get(lead?.name ?? "")?.setup;
   for (const keys of leadsSetup ? all : []) keys.setup ??= [];
   const common = SETTING_KEYS.filter((key) => key !== "model" && all.every((keys) => isSame(keys[key], all[0]?.[key])));
   const only = (keys: Keys = {}, isCommon: boolean) =>
     Object.fromEntries(Object.entries(keys).filter(([key]) => common.includes(key) === isCommon));
 
-  // The lead's settings are the defaults of all, and its model and limits the swarm's. One with its own is written as an
-  // ordinary clone that starts after the others.
+  // At the top of the file, settings are every clone's defaults, and the model and limits are the swarm's. So a lead
+  // that has its own is written as an ordinary clone that starts after the others.
   const own = only(entries.get(lead?.name ?? ""), false);
   const isAtTop = Object.keys(own).every((key) => key === "setup" || (!SETTING_KEYS.includes(key) && key !== "limits"));
   if (lead && isAtTop) entries.delete(lead.name);
   else if (lead) entries.set(lead.name, withoutEmpty({ after: others.map((clone) => clone.name), ...own }));
   const clones = Object.fromEntries([...entries].map(([each, keys]) => [each, only(keys, false)]));
-  return literal(withoutEmpty({ ...top, models: writer.profiles, ...only(all[0], true), clones, ...(isAtTop && own) }));
+  return escapePlaceholders(
+    withoutEmpty({ ...top, models: writer.profiles, ...only(all[0], true), clones, ...(isAtTop && own) }),
+  );
 }
 
-/** Every text that YAML or `readGoal` could take for something else is in quotes, or in a block. */
+/** Every text that YAML or `readGoal` could misread is in quotes, or in a block. */
 export function toYaml(keys: Keys, comment: string): string {
   const document = new Document(keys, { aliasDuplicateObjects: false });
   document.commentBefore = comment.replace(/^/gm, " ");
@@ -70,18 +72,18 @@ export function toYaml(keys: Keys, comment: string): string {
     Scalar(key, node) {
       const { value } = node;
       if (typeof value !== "string" || key === "key") return;
-      // A block would lose these, as would an editor that saves it.
-      if (value.search(UNSEEN) >= 0 || /[ \t]$/m.test(value)) node.type = "QUOTE_DOUBLE";
+      // In a block, invisible characters and trailing spaces would be lost, in parsing or when an editor saves it.
+      if (value.search(INVISIBLE) >= 0 || /[ \t]$/m.test(value)) node.type = "QUOTE_DOUBLE";
       else if (!value.includes("\n") && /#|^[[!]/.test(value)) node.type = "QUOTE_SINGLE";
     },
   });
   return document
     .toString({ lineWidth: 0, blockQuote: "literal", doubleQuotedAsJSON: true })
-    .replace(UNSEEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    .replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** What a clone has when nothing is said. */
-const BLANK: Keys = { memory: "private", output: "trim", approve: "never", optional: false };
+/** The values that a clone has if a key is left out. */
+const DEFAULT_KEYS: Keys = { memory: "private", output: "trim", approve: "never", optional: false };
 
 class Writer {
   readonly profiles: Record<string, Keys> = {};
@@ -100,7 +102,7 @@ class Writer {
       item: clone.item,
       after: clone.after,
       optional: clone.optional,
-      ...this.shaping(clone),
+      ...this.templateKeys(clone),
       setup: clone.setup,
       commands: clone.commands.map(toStep),
       check: clone.check,
@@ -114,9 +116,9 @@ class Writer {
       mcp: Object.fromEntries(Object.entries(tools.mcp).map(([name, server]) => [name, toServer(server)])),
       web: snakeCased(web),
       prompts: this.path(this.spec.origin.paths[clone.prompts]),
-      template: template && withoutEmpty({ ...this.shaping(template, true), check: template.check }),
-    };
-    return withoutEmpty(differing(keys, BLANK));
+      template: template && withoutEmpty({ ...this.templateKeys(template, true), check: template.check }),
+    } satisfies Record<Exclude<keyof CloneEntry, "race" | "each" | "count">, unknown>;
+    return withoutEmpty(differing(keys, DEFAULT_KEYS));
   }
 
   model(profile: ModelProfile | null | undefined): string | undefined {
@@ -137,11 +139,12 @@ class Writer {
   }
 
   /** The keys that a template can have too. */
-  private shaping({ goals = [], tools, result, ...clone }: Template, isTemplate = false): Keys {
+  private templateKeys({ goals = [], tools, result, ...clone }: Template, isTemplate = false) {
     const paths = tools?.modules.map(({ path }) => this.path(path)) ?? [];
     return {
       role: clone.role,
-      [goals.length > 1 ? "goals" : "goal"]: goals.length > 1 ? goals : goals[0],
+      goal: goals.length > 1 ? undefined : goals[0],
+      goals: goals.length > 1 ? goals : undefined,
       personality: clone.personality,
       attributes: clone.attributes,
       constraints: clone.constraints,

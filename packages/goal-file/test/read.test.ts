@@ -134,7 +134,7 @@ describe("a fault has its line, column, cause and fix", () => {
     ["goal: g\ntools: [shel]", '2:8: No built-in tool is named "shel". Did you mean "shell"?'],
     ["goal: g\ntools: [./none.ts]", "2:8: There is no file"],
     ["goal: g\ntools: [broken.ts]", '2:8: broken.ts:2:9: Unexpected ","'],
-    ["goal: g\nmcp: mcp.json", `2:6: ${join(folder, "mcp.json")}:2:8: A server has a "command" or a "url"`],
+    ["goal: g\nmcp: mcp.json", `2:6: ${join(folder, "mcp.json")}:2:8: A server needs either a "command" or a "url"`],
     ["goal: g\nweb: {allow: [a/b]}", '2:15: "a/b" is not a host'],
     ["goal: g\ninstructions: none.md", "2:15: Cannot read"],
     ["", '1:1: There is nothing to do. Add a "goal"'],

@@ -5,24 +5,24 @@ import { TextIndex } from "./text-index.ts";
 
 const BATCH = 32;
 
-export interface Entry {
+interface IndexedMemory {
   memory: Memory;
-  /** Of length 1. */
+  /** The embedding, as a unit vector. */
   vector: { model: string; values: Float32Array } | null;
 }
 
-/** One namespace, as a fold over its shelf. Any number of processes may have it open, and each use first catches up. */
+/** One namespace, as a fold over its store. Any number of processes may have it open, so each use first catches up. */
 export class Namespace {
-  /** By their numbers in `index`. One that has gone leaves a null. */
-  entries: (Entry | null)[] = [];
+  /** The memories, at their numbers in `index`. A removed one leaves a null. */
+  entries: (IndexedMemory | null)[] = [];
   index = new TextIndex();
   private readonly numbers = new Map<string, number>();
-  private readonly turns = new Serial();
+  private readonly queue = new Serial();
   private readonly indexing = new Memo<void>();
 
   constructor(
     readonly name: string,
-    private readonly shelf: MemoryStore,
+    private readonly store: MemoryStore,
   ) {}
 
   /** Oldest first. */
@@ -36,10 +36,10 @@ export class Namespace {
   }
 
   refresh(): Promise<void> {
-    return this.turns.run(() => this.catchUp());
+    return this.queue.run(() => this.catchUp());
   }
 
-  /** The newer wording replaces those that say just the same, whose ids are in `merged`. */
+  /** Stores a note. It replaces any that say the same in slightly different words, and `merged` lists their ids. */
   async remember(typed: string, source: string | null, addedIn?: string): Promise<{ id: string; merged: string[] }> {
     const text = typed.trim().toWellFormed();
     if (text === "") throw new RoslinError("bad_input", "There is nothing to remember: the text is empty.");
@@ -49,14 +49,14 @@ export class Namespace {
       // Each project that adds a text has an entry of its own.
       const isOthers = (memory?: Memory) => Boolean(addedIn && memory?.addedIn && memory.addedIn !== addedIn);
       const id = idOf(isOthers(this.entryOf(idOf(text))?.memory) ? `${addedIn}\0${text}` : text);
-      const wording = wordingOf(text);
+      const normalized = normalize(text);
       const alike = this.index
-        .holdingAll(wording)
+        .candidatesFor(normalized)
         .flatMap((number) => this.entries[number]?.memory ?? [])
-        .filter((other) => wordingOf(other.text) === wording && !isOthers(other));
+        .filter((other) => normalize(other.text) === normalized && !isOthers(other));
       const merged = alike.filter((other) => other.kind === "note" && other.id !== id).map((other) => other.id);
-      // The new one is stored first, so a death in between leaves both and never neither.
-      if (!this.numbers.has(id)) await this.store({ id, kind: "note", text, atMs: Date.now(), source, addedIn });
+      // The new one is stored first, so a crash in between leaves both and loses nothing.
+      if (!this.numbers.has(id)) await this.put({ id, kind: "note", text, atMs: Date.now(), source, addedIn });
       for (const other of merged) await this.erase(other);
       return { id, merged };
     });
@@ -64,14 +64,14 @@ export class Namespace {
 
   /** There is one solution for each goal: the latest. */
   rememberSolution(goal: string, text: string, source: string): Promise<void> {
-    return this.change(() => this.store({ id: solutionId(goal), kind: "solution", text, atMs: Date.now(), source }));
+    return this.change(() => this.put({ id: solutionId(goal), kind: "solution", text, atMs: Date.now(), source }));
   }
 
-  /** Takes memories from another home as they are. Of two with one id, the later stays. */
+  /** Imports memories from another home unchanged. If two have the same id, the newer one is kept. */
   restore(memories: Memory[]): Promise<void> {
     return this.change(async () => {
       for (const memory of memories)
-        if (memory.atMs > (this.entryOf(memory.id)?.memory.atMs ?? 0)) await this.store(memory);
+        if (memory.atMs > (this.entryOf(memory.id)?.memory.atMs ?? 0)) await this.put(memory);
     });
   }
 
@@ -91,7 +91,7 @@ export class Namespace {
   /** Returns how many there were. */
   clear(): Promise<number> {
     return this.change(async () => {
-      await this.shelf.clear();
+      await this.store.clear();
       return this.size;
     });
   }
@@ -100,7 +100,7 @@ export class Namespace {
   embedAll(embedder: Embedder): Promise<void> {
     const work = async () => {
       const lacking = this.entries.filter(
-        (entry): entry is Entry => entry !== null && entry.vector?.model !== embedder.name,
+        (entry): entry is IndexedMemory => entry !== null && entry.vector?.model !== embedder.name,
       );
       while (lacking.length > 0) {
         const memories = lacking.splice(-BATCH).map(({ memory }) => memory);
@@ -110,7 +110,7 @@ export class Namespace {
             const values = vectors[at];
             if (!values || !this.numbers.has(id)) continue;
             const vector = new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
-            await this.shelf.put(vectorSlot(id), { type: "embedded", id, of, model: embedder.name, vector });
+            await this.store.put(vectorKey(id), { type: "embedded", id, of, model: embedder.name, vector });
           }
         });
       }
@@ -118,9 +118,9 @@ export class Namespace {
     return this.indexing.get(embedder.name, work).finally(() => this.indexing.forget(embedder.name));
   }
 
-  /** Writes go only to the shelf, and come back from it in the order in which every reader sees them. */
+  /** A write goes only to the store and is then read back, so every process applies writes in the same order. */
   private change<T>(write: () => Promise<T>): Promise<T> {
-    return this.turns.run(async () => {
+    return this.queue.run(async () => {
       await this.catchUp();
       const result = await write();
       await this.catchUp();
@@ -128,16 +128,16 @@ export class Namespace {
     });
   }
 
-  private store(memory: Memory): Promise<void> {
-    return this.shelf.put(memory.id, { type: "remembered", memory });
+  private put(memory: Memory): Promise<void> {
+    return this.store.put(memory.id, { type: "remembered", memory });
   }
 
   private async erase(id: string): Promise<void> {
-    for (const slot of [id, vectorSlot(id)]) await this.shelf.put(slot, { type: "forgotten", id });
+    for (const key of [id, vectorKey(id)]) await this.store.put(key, { type: "forgotten", id });
   }
 
   private async catchUp(): Promise<void> {
-    for await (const record of this.shelf.read()) this.apply(record);
+    for await (const record of this.store.read()) this.apply(record);
   }
 
   private apply(record: MemoryRecord): void {
@@ -167,13 +167,13 @@ export class Namespace {
     this.numbers.delete(id);
   }
 
-  private entryOf(id: string): Entry | null {
+  private entryOf(id: string): IndexedMemory | null {
     return this.entries[this.numbers.get(id) ?? -1] ?? null;
   }
 }
 
-/** A text without what cannot change its meaning. Any other word, sign or order of words can, so no more is left out. */
-function wordingOf(text: string): string {
+/** Drops only what cannot change the meaning: spacing, "the", "now", a first capital letter and a final stop. */
+function normalize(text: string): string {
   const words = text.replace(/(?<=[\p{L}\p{N}])[.!。]$/u, "").split(/\s+/);
   const [first = "", ...rest] = words.filter((word) => !/^([Tt]he|now)$/.test(word));
   return [first.replace(/^\p{Lu}(?=\p{Ll}*$)/u, (letter) => letter.toLowerCase()), ...rest].join(" ");
@@ -187,6 +187,6 @@ function solutionId(goal: string): string {
   return idOf(`solution\0${goal}`);
 }
 
-function vectorSlot(id: string): string {
+function vectorKey(id: string): string {
   return `${id}-vector`;
 }

@@ -1,6 +1,6 @@
 import { splitAt } from "@roslin/base";
 
-/** About what a small model of embeddings reads, and short enough that several fit in a prompt. */
+/** About as much as a small embedding model reads, and short enough that several fit in a prompt. */
 const PIECE_CHARS = 1000;
 const HEADING = /^#{1,6} +\S/;
 
@@ -24,7 +24,7 @@ export function splitNotes(text: string): string[] {
   return pieces;
 }
 
-/** A heading with nothing under it is joined to the next. A "#" in a code block is no heading. */
+/** A heading with nothing under it is joined to the next. A "#" in a code block is not a heading. */
 function sectionsOf(text: string): { heading: string; body: string }[] {
   const sections = [{ heading: "", body: "" }];
   let isInCode = false;

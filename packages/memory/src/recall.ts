@@ -2,20 +2,20 @@ import { messageOf, settlesWithin } from "@roslin/base";
 import { type Embedder, type Memory, type MemoryMatch, parseNamespace } from "@roslin/protocol";
 import type { Namespace } from "./namespace.ts";
 
-/** A query is embedded by its start, which is all that a small model reads. */
+/** Only the start of a query is embedded, since a small model reads no more. */
 const QUERY_CHARS = 2000;
 /** Below this similarity, a memory that has none of the query's words is taken to be about something else. */
-const RELATED = 0.25;
-/** What a perfect match of words adds to a similarity, which runs to 1. */
+const MIN_SIMILARITY = 0.25;
+/** What a perfect match of words adds to a similarity, whose maximum is 1. */
 const TEXT_WEIGHT = 0.25;
 
-export interface Query {
+interface Query {
   text: string;
   limit: number;
   embedder: Embedder | null;
-  /** How long to wait for memories that lack a vector. Their embedding goes on after that. */
+  /** How long to wait for memories that lack a vector. Their embedding continues in the background. */
   patienceMs: number;
-  /** Default: every memory. */
+  /** Filters the memories. By default all are searched. */
   admits?(memory: Memory, namespace: string): boolean;
   /** Called if the embedder fails, in which case the words alone decide. */
   warn(message: string): void;
@@ -25,21 +25,21 @@ export interface Query {
 export async function recall(namespaces: Namespace[], query: Query): Promise<MemoryMatch[]> {
   await Promise.all(namespaces.map((namespace) => namespace.refresh()));
   const filled = namespaces.filter(({ size }) => size > 0);
-  const meaning = filled.length > 0 ? await meaningOf(filled, query) : null;
+  const meaning = filled.length > 0 ? await embedQuery(filled, query) : null;
   const wordScores = filled.map(({ index }) => index.scores(query.text));
   const bestWords =
     Math.max(...wordScores.map((scores) => scores.reduce((most, score) => Math.max(most, score), 0))) || 1;
 
   const best: MemoryMatch[] = [];
   for (const [at, { name, entries }] of filled.entries()) {
-    // From the newest, which then wins a tie.
+    // Start with the newest, so that it wins a tie.
     for (let number = entries.length - 1; number >= 0; number--) {
       const entry = entries[number];
       if (!entry || query.admits?.(entry.memory, name) === false) continue;
       const words = (wordScores[at]?.[number] ?? 0) / bestWords;
       const similarity =
         meaning && entry.vector?.model === meaning.model ? dot(meaning.values, entry.vector.values) : null;
-      if (words === 0 && (similarity ?? 0) < RELATED) continue;
+      if (words === 0 && (similarity ?? 0) < MIN_SIMILARITY) continue;
       const score = similarity === null ? words : (similarity + TEXT_WEIGHT * words) / (1 + TEXT_WEIGHT);
       if (best.length === query.limit && score <= (best.at(-1)?.score ?? 0)) continue;
       best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, {
@@ -53,7 +53,7 @@ export async function recall(namespaces: Namespace[], query: Query): Promise<Mem
   return best;
 }
 
-async function meaningOf(namespaces: Namespace[], { text, embedder, patienceMs, warn }: Query) {
+async function embedQuery(namespaces: Namespace[], { text, embedder, patienceMs, warn }: Query) {
   if (!embedder) return null;
   const fail = (error: unknown) => warn(`${messageOf(error)}. Memories are ranked by their words alone`);
   try {

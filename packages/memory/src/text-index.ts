@@ -55,8 +55,8 @@ export class TextIndex {
     return scores;
   }
 
-  /** Few texts, among which are all those that have every term of this one. */
-  holdingAll(text: string): number[] {
+  /** A short list of texts that includes every one with all the terms of `text`. It may include others too. */
+  candidatesFor(text: string): number[] {
     const lists = termsOf(text).map((term) => this.postings.get(term) ?? []);
     const [shortest = []] = lists.sort((a, b) => a.length - b.length);
     return shortest.filter((_, at) => at % 2 === 0);

@@ -20,7 +20,7 @@ import { Recorder } from "./terminal/recorder.ts";
 /** The states in which a sandbox can be left when an incarnation ends. */
 export type LeftState = Exclude<SandboxState, "open">;
 
-/** Starts and stops one clone's sandbox on demand, and owns what outlives it: the effect log, jobs and workspace copy. */
+/** Starts and stops one clone's sandbox on demand, and owns what outlives it: the effect log, jobs and copy. */
 export class SandboxController {
   readonly commands: Commands;
   readonly files: Files;

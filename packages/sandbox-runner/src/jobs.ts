@@ -91,7 +91,7 @@ export class Jobs {
     return { ...((await job.result) ?? { state: "lost", output: NO_OUTPUT }), job: number };
   }
 
-  /** Call this before stopping the sandbox on purpose. With `silently`, the clone is not told that its jobs were lost. */
+  /** Call this before stopping the sandbox on purpose. With `silently`, the clone is not told of the lost jobs. */
   abandon(silently: boolean): void {
     this.jobs.clear();
     if (silently) for (const number of Object.keys(this.saved.open)) this.markReported(Number(number));

@@ -16,7 +16,7 @@ export interface Mask {
   path: string;
   /** What is mounted there. Null is an empty folder. */
   source: string | null;
-  /** The covered file's inode. A mount detaches when the file is replaced from outside, as most editors do on saving. */
+  /** The covered file's inode. A mount detaches when the file is replaced from outside, as most editors do. */
   inode: number;
 }
 

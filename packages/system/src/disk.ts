@@ -2,9 +2,9 @@ import { statfsSync } from "node:fs";
 import { RoslinError } from "@roslin/base";
 import type { Home } from "./home.ts";
 
-/** A broker that meets a full disk switches its store off, so it is stopped a little before, and started well after. */
+/** A broker turns its store off when the disk is full. So it is stopped just before, and needs more space to start. */
 export const ROOM = { toGoOn: 512 * 1024, toStart: 4 * 1024 * 1024 };
-const DISK_LOOK_MS = 500;
+const POLL_MS = 500;
 
 export function lackOfRoom(home: Home, bytes: number): RoslinError | null {
   const { bavail, bfree, blocks, bsize } = statfsSync(home.path);
@@ -22,9 +22,9 @@ export function watchDisk(home: Home, until: AbortSignal): AbortSignal {
       const lack = lackOfRoom(home, ROOM.toGoOn);
       if (lack) full.abort(lack);
     } catch {
-      // The home has gone, which is not this watch's to report.
+      // The home has been deleted, which is reported elsewhere.
     }
-  }, DISK_LOOK_MS).unref();
+  }, POLL_MS).unref();
   until.addEventListener("abort", () => clearInterval(timer));
   return full.signal;
 }

@@ -5,7 +5,7 @@ import { parse } from "dotenv";
 import { pick, withDotenv } from "./environment.ts";
 import { type Env, Home, replaceFile } from "./home.ts";
 import { readTextFile } from "./text-file.ts";
-import { requireTrusted, steeringVariables } from "./trust.ts";
+import { requireTrusted, sensitiveVariables } from "./trust.ts";
 
 export interface Environment {
   env: Env;
@@ -14,8 +14,8 @@ export interface Environment {
 }
 
 /**
- * The process's variables over those of `ownFile`, or else of the `.env` in `folder`. An empty variable counts as
- * unset. Throws `untrusted` if the folder's file would steer Roslin, and the user has not called it their own.
+ * Adds the variables of `ownFile`, or else of the `.env` in `folder`, to the exported ones, which win unless they are
+ * empty. Throws `untrusted` if the folder's file sets a sensitive variable and the user has not trusted it.
  */
 export function loadEnvironment(exported: Env, folder: string, ownFile?: string): Environment {
   const found = dotenvIn(folder);
@@ -26,11 +26,11 @@ export function loadEnvironment(exported: Env, folder: string, ownFile?: string)
   const added = pick(variables, (name) => !exported[name] && variables[name] !== "");
   const isOwn = ownFile !== undefined || existsSync(trustRecord(exported, file, text));
   const env = withDotenv(exported, added, isOwn ? undefined : file);
-  requireTrusted(env, steeringVariables(env));
+  requireTrusted(env, sensitiveVariables(env));
   return { env, files: [...new Set([file, found ?? file])].filter(isFile) };
 }
 
-/** The folder's `.env` as it is now, to put to a person. `trust` holds for that content at that path, and no other. */
+/** Reads the folder's `.env` for the user to review. `trust` applies only to that content at that path. */
 export function reviewDotenv(exported: Env, folder: string) {
   const file = join(folder, ".env");
   const text = readTextFile(file);
@@ -50,7 +50,7 @@ function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 }
 
-/** In the home that the user's own variables name, since the file may name another. */
+/** The record is in the home that the exported variables name, since the file may name another. */
 function trustRecord(exported: Env, file: string, text: string): string {
   const digest = createHash("sha256")
     .update(`${realpathSync(file)}\0${text}`)

@@ -1,7 +1,7 @@
 import type { Env } from "./home.ts";
 import { isSecretName } from "./secrets.ts";
 
-/** The variables that say where things are and how to reach the network. Nothing in them is a credential of ours. */
+/** The variables that say where things are and how to reach the network. None holds a key that Roslin uses. */
 export function plainEnvironment(env: Env): Env {
   const wanted = /^(PATH|HOME|USER|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|DOCKER_\w+|RUSTUP_HOME|APT_CONFIG|ROSLIN_CACHE)$/;
   return pick(forChildProcess(env), (name) => (wanted.test(name) && !isSecretName(name)) || isNetworkSetting(name));
@@ -17,12 +17,12 @@ export function pick(env: Env, wanted: (name: string) => boolean): Record<string
   );
 }
 
-// Where a variable came from travels with the variables, because the worker has to know it too.
+// The origin of each variable is itself stored in variables, because the worker has to know it too.
 const FROM_FILE = "ROSLIN_FROM_DOTENV";
 const UNTRUSTED_FILE = "ROSLIN_UNTRUSTED_DOTENV";
 const INERT = "ROSLIN_INERT_";
 
-/** `exported` with the variables that a `.env` adds. `untrustedFile` is its path, unless the user has called it their own. */
+/** `exported` with the variables that a `.env` adds. `untrustedFile` is its path, unless the user trusts it. */
 export function withDotenv(exported: Env, added: Record<string, string>, untrustedFile: string | undefined): Env {
   return { ...exported, ...added, [FROM_FILE]: Object.keys(added).join(","), [UNTRUSTED_FILE]: untrustedFile };
 }
@@ -35,7 +35,7 @@ export function sourceOf(name: string, env: Env): string {
   return isFromDotenv(name, env) ? `${name} in .env` : `${name} in the environment`;
 }
 
-/** The path of the `.env` that set this variable, if the user has not called that file their own. */
+/** The path of the `.env` that set this variable, if the user has not trusted that file. */
 export function untrustedSourceOf(name: string, env: Env): string | undefined {
   return isFromDotenv(name, env) ? env[UNTRUSTED_FILE] : undefined;
 }

@@ -55,12 +55,12 @@ export class Home {
     return join(this.path, "reports", `${swarm}.html`);
   }
 
-  /** A swarm's snapshots. */
+  /** The git repository that holds a swarm's snapshots. */
   storeOf(key: string): string {
     return join(this.path, "snapshots", key);
   }
 
-  /** Holds the path of a folder that this home's user has given a swarm to work in. No goal can claim one without. */
+  /** The file that names the folder that this home's user has let a swarm work in. Without it, no goal can use one. */
   grantOf(key: string): string {
     return join(this.folder("grants"), key);
   }
@@ -88,7 +88,7 @@ export class Home {
     if (paths.length > 0) appendFileSync(join(this.folder(), WORKSPACES), `\0${paths.join("\0")}\0`, { flush: true });
   }
 
-  /** What workspaces and sandboxes belong to. It outlasts every process. */
+  /** The id that workspaces and sandboxes belong to. It stays the same across processes. */
   machineId(): string {
     const file = join(this.folder(), "machine-id");
     if (!existsSync(file)) createOnce(file, randomId(8), { flush: true });

@@ -20,7 +20,7 @@ export function tryLock(folder: string): (() => void) | null {
 
   const mine = newest + 1;
   if (!createOnce(path(mine), JSON.stringify(identify(process.pid)))) return null;
-  // After a long stall, the number may be free only because a later owner has tidied it away.
+  // After a long stall, the number may be free only because a later owner has deleted its file.
   if (Math.max(...numbers()) !== mine) return null;
   for (const number of numbers()) if (number < mine) rmSync(path(number), { force: true });
   return () => truncateSync(path(mine));

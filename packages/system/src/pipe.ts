@@ -8,11 +8,11 @@ export type PipeMessage =
   | { id: number; result: unknown }
   | { id: number; failure: Failure };
 
-/** Carries frames in order, in both directions, until it closes. */
+/** Carries messages in order, in both directions, until it closes. */
 export interface Channel {
   isOpen(): boolean;
-  send(frame: PipeMessage): void;
-  listen(onFrame: (frame: PipeMessage) => void, onClose: () => void): void;
+  send(message: PipeMessage): void;
+  listen(onMessage: (message: PipeMessage) => void, onClose: () => void): void;
 }
 
 export interface Pipe<T extends Contract<T>> {
@@ -21,13 +21,13 @@ export interface Pipe<T extends Contract<T>> {
   notify<Method extends keyof T & string>(method: Method, request: Parameters<T[Method]>[0]): void;
 }
 
-/** Calls in both directions between a process and its child. When either dies the channel closes, which makes it the child's lifeline too. */
+/** Makes calls in both directions between a process and its child. The channel closes when either of them dies. */
 export function openPipe<Theirs extends Contract<Theirs>, Ours extends Contract<Ours>>(
   channel: Channel,
   handlers: Handlers<Ours>,
 ): Pipe<Theirs> {
   const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
-  const closed = () => new RoslinError("unavailable", "The process at the other end of the pipe has gone.");
+  const closed = () => new RoslinError("unavailable", "The process at the other end of the pipe has exited.");
   let nextId = 0;
 
   const answer = async ({ id, method, request }: Extract<PipeMessage, { method: string }>) => {
@@ -39,12 +39,12 @@ export function openPipe<Theirs extends Contract<Theirs>, Ours extends Contract<
     }
   };
   channel.listen(
-    (frame) => {
-      if ("method" in frame) return void answer(frame);
-      const call = waiting.get(frame.id);
-      waiting.delete(frame.id);
-      if ("failure" in frame) call?.reject(new RoslinError(frame.failure.code, frame.failure.message));
-      else call?.resolve(frame.result);
+    (message) => {
+      if ("method" in message) return void answer(message);
+      const call = waiting.get(message.id);
+      waiting.delete(message.id);
+      if ("failure" in message) call?.reject(new RoslinError(message.failure.code, message.failure.message));
+      else call?.resolve(message.result);
     },
     () => {
       for (const call of waiting.values()) call.reject(closed());
@@ -64,14 +64,14 @@ export function openPipe<Theirs extends Contract<Theirs>, Ours extends Contract<
 /** Node's own channel, from either end. */
 export function ipcChannel(process: ChildProcess | NodeJS.Process): Channel {
   const end = process as Pick<ChildProcess, "on" | "connected"> & {
-    send?(frame: PipeMessage, done: () => void): boolean;
+    send?(message: PipeMessage, done: () => void): boolean;
   };
   return {
     isOpen: () => end.connected,
     // A failed send means that the channel has closed, and `disconnect` reports that.
-    send: (frame) => end.send?.(frame, () => {}),
-    listen(onFrame, onClose) {
-      end.on("message", (message) => onFrame(message as PipeMessage));
+    send: (message) => end.send?.(message, () => {}),
+    listen(onMessage, onClose) {
+      end.on("message", (message) => onMessage(message as PipeMessage));
       end.on("disconnect", onClose);
     },
   };

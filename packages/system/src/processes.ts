@@ -6,7 +6,7 @@ import { forChildProcess } from "./environment.ts";
 import { errnoOf } from "./home.ts";
 import { searchPath } from "./search-path.ts";
 
-/** One process. A pid alone is not enough, because the system gives it out again. */
+/** One process. A pid alone is not enough, because the system reuses pids. */
 export interface ProcessId {
   pid: number;
   started: string;
@@ -92,7 +92,7 @@ export async function endProcess(id: ProcessId, graceMs: number): Promise<void> 
   }
 }
 
-/** Resolves with words for how the child ended. */
+/** Resolves with a phrase that says how the child ended. */
 export function exitOf(child: ChildProcess): Promise<string> {
   return new Promise((resolve) => {
     child.on("error", (error) => child.pid === undefined && resolve(`could not start: ${error.message}`));
@@ -107,7 +107,7 @@ export async function endChild(child: ChildProcess, exited: Promise<unknown>, gr
   await exited;
 }
 
-/** Runs a program, without a shell, and returns what it printed. A failure's message is its own last words. */
+/** Runs a program, without a shell, and returns what it printed. An error has the last lines of stderr. */
 export function runProgram(file: string, args: string[], options: ExecFileOptions = {}): Promise<string> {
   const given = options.env ?? process.env;
   const env = { ...forChildProcess(given), PATH: searchPath(given).join(delimiter) || "/usr/bin:/bin" };

@@ -4,7 +4,7 @@ import { type Env, Home } from "./home.ts";
 import { installedVersion } from "./installation.ts";
 import { identify } from "./processes.ts";
 
-/** What this process says of itself in its lease. */
+/** The fields that identify this process in its lease. */
 export function describeSelf(env: Env): Pick<NodeInfo, "machine" | "process" | "version" | "protocol"> {
   const machine = Home.from(env).machineId();
   return { machine, process: identify(process.pid), version: installedVersion(), protocol: PROTOCOL_VERSION };

@@ -13,7 +13,7 @@ const CAUSES: Record<string, string> = {
 
 /** Reads a file that a person wrote. It may be a pipe. */
 export function readTextFile(path: string, maxBytes = MAX_TEXT_BYTES): string {
-  // Pages that are never read into are never given memory.
+  // The buffer is not zeroed, so only the pages that are filled take up memory.
   const bytes = Buffer.allocUnsafe(maxBytes + 1);
   let length = 0;
   try {
@@ -35,8 +35,8 @@ export function readTextFile(path: string, maxBytes = MAX_TEXT_BYTES): string {
 }
 
 /**
- * Gives text with "\n" and no byte-order mark. The bytes are UTF-8, unless such a mark says UTF-16. `name` is for the
- * error, and `isCut` says that they may end within a character.
+ * Returns text with "\n" line ends and no byte-order mark. The bytes are UTF-8, unless such a mark says UTF-16. `name`
+ * is for the error message, and `isCut` says that the bytes may end in the middle of a character.
  */
 export function decodeText(bytes: Uint8Array, name: string, isCut = false): string {
   const refusal = () => new RoslinError("bad_input", `${name} is not UTF-8 text. Save it as UTF-8.`);

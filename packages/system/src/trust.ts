@@ -4,13 +4,13 @@ import { isFromDotenv, isNetworkSetting, untrustedSourceOf } from "./environment
 import type { Env } from "./home.ts";
 import { isSecretName } from "./secrets.ts";
 
-// A `.env` may have come with a cloned repository, or a clone may have written it. Until the user calls it their own, it
-// can supply keys and plain values. It cannot say where the user's keys, goals or files go, or what runs outside a sandbox.
+// A `.env` may have come with a cloned repository, or a clone may have written it. Until the user trusts it, it can
+// supply keys and plain values. It cannot choose where the user's keys, goals or files go, or what runs unsandboxed.
 
-/** Where Roslin keeps, sends or fetches things. */
-const PLACES =
+/** Variables that set where Roslin stores, sends or fetches things. */
+const LOCATIONS =
   /^(ROSLIN_(?!MODEL$)\w+|HOME|TMPDIR|XDG_\w+|DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)|OLLAMA_HOST|SEARXNG_URL|HF_ENDPOINT|APT_CONFIG|RUSTUP_HOME|npm_config_\w+)$/i;
-/** What programs load. */
+/** Variables that set what code programs load. */
 const LOADERS =
   /^(PATH|BASH_ENV|NODE_(OPTIONS|PATH|TLS_REJECT_UNAUTHORIZED|USE_ENV_PROXY)|(LD|DYLD)_(PRELOAD|AUDIT|LIBRARY_PATH|INSERT_LIBRARIES)|OPENSSL_CONF)$/;
 
@@ -29,20 +29,20 @@ export function areKeysOfDotenv(env: Env, keys: string[]): boolean {
   return keys.length > 0 && keys.every((name) => isFromDotenv(name, env));
 }
 
-/** The variables that are set, and that steer Roslin whatever the goal is. */
-export function steeringVariables(env: Env): string[] {
+/** The variables that are set, and that only a trusted source may set, whatever the goal is. */
+export function sensitiveVariables(env: Env): string[] {
   const providers = PROVIDERS.map((name) => name.toUpperCase());
-  const steers = (name: string) => {
+  const isSensitive = (name: string) => {
     const provider = providers.find((each) => name === `${each}_BASE_URL`);
     if (provider) return !areKeysOfDotenv(env, [`${provider}_API_KEY`]);
     return name === "ROSLIN_MODEL"
       ? divertsModel(env)
-      : PLACES.test(name) || LOADERS.test(name) || isNetworkSetting(name);
+      : LOCATIONS.test(name) || LOADERS.test(name) || isNetworkSetting(name);
   };
-  return Object.keys(env).filter(steers);
+  return Object.keys(env).filter(isSensitive);
 }
 
-/** Whether ROSLIN_MODEL names weights to load, or passes over a key of the user's for one of the file's. */
+/** Whether ROSLIN_MODEL names weights to load, or selects the file's key although the user has one. */
 function divertsModel(env: Env): boolean {
   const model = env.ROSLIN_MODEL ?? "";
   const keyOf = (provider: string) => `${provider.toUpperCase()}_API_KEY`;
@@ -50,7 +50,7 @@ function divertsModel(env: Env): boolean {
   return /^local\/|\.gguf$/i.test(model) || (hasOwnKey && isFromDotenv(keyOf(model.split("/")[0] ?? ""), env));
 }
 
-/** For variables that one program is given together. Beside a key of the user's, any plain value may say where that goes. */
+/** Checks the variables that one program gets. If one is the user's key, any plain value could redirect that key. */
 export function requireTrustedBesideKeys(env: Env, names: string[]): void {
   const hasOwnKey = names.some((name) => isSecretName(name) && env[name] && !isFromDotenv(name, env));
   if (hasOwnKey)

@@ -2,34 +2,34 @@ import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node
 import { relative } from "node:path";
 import { RoslinError } from "@roslin/base";
 import type { Snapshot } from "@roslin/protocol";
-import { canTravel, Folder } from "./folder.ts";
-import { type Invocation, toBytes, toText } from "./git.ts";
-import type { Verdict } from "./repository.ts";
+import { Folder, isSafePath } from "./folder.ts";
+import { type GitOptions, toBytes, toText } from "./git.ts";
+import type { IgnoreRules } from "./repository.ts";
 import { type Store, type Version, versionOf } from "./store.ts";
 
 const MIB = 1024 * 1024;
 /** What one snapshot may add. */
-const MOST = { files: 200_000, fileBytes: 100 * MIB, bytes: 1024 * MIB };
-/** To see whether a submodule has changed, git runs itself in there, with settings that a clone may have written. */
+const LIMITS = { files: 200_000, fileBytes: 100 * MIB, bytes: 1024 * MIB };
+/** To check a submodule for changes, git runs itself inside it, with settings that a clone may have written. */
 const NO_SUBMODULES = "--ignore-submodules=all";
 const NO_OID = "0".repeat(40);
 
-export interface CopySettings {
+interface CopySettings {
   folder: string;
-  /** A file of its own, in which git notes what it has seen of the folder. */
+  /** The path of this copy's git index file. */
   index: string;
   author: string;
   /** Files and folders that are left out, as if they were ignored. */
   hidden?: string[];
   /** More patterns to ignore, as in a .gitignore at its root. */
   excludes?: string[];
-  /** What the user's own git says of the folder, which stands over the patterns. */
-  verdict?: Verdict;
+  /** What the user's repository ignores and tracks in the folder. It overrides the patterns. */
+  verdict?: IgnoreRules;
 }
 
 /**
- * A folder that is kept in step with snapshots, by one caller at a time. Git says which files have changed, but does not
- * read them into a snapshot or write them, because it would follow a link that appeared while it worked.
+ * A folder that is kept in sync with snapshots, by one caller at a time. Git finds the changed files, but never reads
+ * them into a snapshot or writes them, because it would follow a link that appeared while it worked.
  */
 export class Copy {
   private readonly files: Folder;
@@ -50,20 +50,20 @@ export class Copy {
     this.hidden = new Set([...hidden, ...(settings.verdict?.ignored ?? [])]);
   }
 
-  /** A snapshot of the folder, which was last at `head`. If nothing has changed, it is that one. */
+  /** Takes a snapshot of the folder, whose last snapshot was `head`. If nothing has changed, it returns `head`. */
   async snapshot(head: Snapshot): Promise<Snapshot> {
-    await this.index(head);
+    await this.loadIndex(head);
     const [touched, untracked] = await Promise.all([
       this.list("diff-files", "--name-only", NO_SUBMODULES),
-      this.others(),
+      this.untracked(),
     ]);
     if (touched.length + untracked.length === 0) return head;
     this.indexed = null;
-    // What has become a folder has to leave the index before git will look inside it.
+    // A file that has become a folder must leave the index before git will look inside it.
     const gone = touched.filter((path) => !this.isFile(path));
-    await this.record(gone.map((path) => [path, null]));
-    const added = await this.unnest(gone.length > 0 ? await this.others() : untracked);
-    await this.record(await this.read([...touched, ...added].filter((path) => this.isFile(path))));
+    await this.updateIndex(gone.map((path) => [path, null]));
+    const added = await this.expandNestedRepositories(gone.length > 0 ? await this.untracked() : untracked);
+    await this.updateIndex(await this.storeContents([...touched, ...added].filter((path) => this.isFile(path))));
     const [tree, before] = await Promise.all([
       this.store.git.line(["write-tree"], this.inFolder()),
       this.store.git.line(["rev-parse", `${await this.store.fetch(head)}^{tree}`]),
@@ -72,7 +72,7 @@ export class Copy {
     return this.indexed;
   }
 
-  /** Changes the files that differ between the two, and leaves all others. One that is cut short can be made again. */
+  /** Changes the files that differ between the two, and leaves all others. It is safe to repeat if interrupted. */
   async move(from: Snapshot, to: Snapshot): Promise<void> {
     const changes = await this.store.changes(from, to);
     const wasIndexed = this.indexed === from;
@@ -82,11 +82,11 @@ export class Copy {
       else this.files.remove(path);
     }
     if (!wasIndexed) return;
-    await this.record(changes.map(({ path, after }) => [path, after]));
+    await this.updateIndex(changes.map(({ path, after }) => [path, after]));
     this.indexed = to;
   }
 
-  private async index(head: Snapshot): Promise<void> {
+  private async loadIndex(head: Snapshot): Promise<void> {
     if (this.indexed === head) return;
     for (const file of [this.settings.index, `${this.settings.index}.lock`]) rmSync(file, { force: true });
     await this.store.git.run(["read-tree", await this.store.fetch(head)], this.inFolder());
@@ -94,8 +94,8 @@ export class Copy {
     this.indexed = head;
   }
 
-  private async others(): Promise<string[]> {
-    // From a file, they rank below the folder's own .gitignore, as they do in the user's repository.
+  private async untracked(): Promise<string[]> {
+    // Patterns passed in a file rank below the folder's own .gitignore, as they do in the user's repository.
     const { excludes = [], index } = this.settings;
     const more = excludes.length > 0 ? [`--exclude-from=${index}.excludes`] : [];
     if (excludes.length > 0) writeFileSync(`${index}.excludes`, excludes.join("\n"));
@@ -103,46 +103,46 @@ export class Copy {
       path.split("/").some((_, at, parts) => this.hidden.has(parts.slice(0, at + 1).join("/")));
     const paths = await this.list("ls-files", "--others", "--exclude-standard", ...more);
     return [...paths, ...(this.settings.verdict?.forced ?? [])].filter(
-      (path) => canTravel(path.replace(/\/$/, "")) && !isHidden(path),
+      (path) => isSafePath(path.replace(/\/$/, "")) && !isHidden(path),
     );
   }
 
   /** Git lists a repository inside the folder as "NAME/", and goes into it only if the index has something there. */
-  private async unnest(listed: string[]): Promise<string[]> {
+  private async expandNestedRepositories(listed: string[]): Promise<string[]> {
     const markers = new Set<string>();
-    for (let paths = listed; ; paths = await this.others()) {
+    for (let paths = listed; ; paths = await this.untracked()) {
       const fresh = paths
         .map((path) => `${path}.roslin-marker`)
         .filter((marker) => marker.endsWith("/.roslin-marker") && !markers.has(marker));
       if (fresh.length === 0) {
-        await this.record([...markers].map((marker) => [marker, null]));
+        await this.updateIndex([...markers].map((marker) => [marker, null]));
         return paths;
       }
       for (const marker of fresh) markers.add(marker);
       const empty = versionOf({ mode: "100644", content: Buffer.alloc(0) });
-      await this.record(fresh.map((marker) => [marker, empty]));
+      await this.updateIndex(fresh.map((marker) => [marker, empty]));
     }
   }
 
-  /** Stores the contents of these files, and says what each was. */
-  private async read(paths: string[]): Promise<[string, Version | null][]> {
+  /** Stores the contents of these files as git objects, and returns the version of each. */
+  private async storeContents(paths: string[]): Promise<[string, Version | null][]> {
     const { files } = this;
     const fix = "Delete what is not needed, or add it to .gitignore.";
-    if (paths.length > MOST.files)
-      throw new RoslinError("too_large", `Over ${MOST.files} files are new or changed. ${fix}`);
+    if (paths.length > LIMITS.files)
+      throw new RoslinError("too_large", `Over ${LIMITS.files} files are new or changed. ${fix}`);
     let bytes = 0;
     for (const path of paths) {
       const size = files.stat(path)?.size ?? 0;
       bytes += size;
-      if (size > MOST.fileBytes)
-        throw new RoslinError("too_large", `${toText(path)} is over ${MOST.fileBytes / MIB} MiB. ${fix}`);
-      if (bytes > MOST.bytes)
-        throw new RoslinError("too_large", `Over ${MOST.bytes / MIB} MiB is new or changed. ${fix}`);
+      if (size > LIMITS.fileBytes)
+        throw new RoslinError("too_large", `${toText(path)} is over ${LIMITS.fileBytes / MIB} MiB. ${fix}`);
+      if (bytes > LIMITS.bytes)
+        throw new RoslinError("too_large", `Over ${LIMITS.bytes / MIB} MiB is new or changed. ${fix}`);
     }
     const versions: [string, Version | null][] = [];
     function* blobs() {
       for (const path of paths) {
-        const file = readNamed(files, path);
+        const file = readOrExplain(files, path);
         versions.push([path, file && versionOf(file)]);
         if (file) yield Buffer.concat([Buffer.from(`blob\ndata ${file.content.length}\n`), file.content]);
       }
@@ -151,7 +151,7 @@ export class Copy {
     return versions;
   }
 
-  private async record(versions: [path: string, version: Version | null][]): Promise<void> {
+  private async updateIndex(versions: [path: string, version: Version | null][]): Promise<void> {
     if (versions.length === 0) return;
     const input = versions
       .map(([path, version]) => `${version?.mode ?? 0} ${version?.oid ?? NO_OID}\t${path}\0`)
@@ -160,11 +160,11 @@ export class Copy {
     if (versions.some(([, version]) => version)) await this.refresh();
   }
 
-  /** Has git note the times of each file that matches the index, so that it need not be read again. */
+  /** Makes git record the timestamps of each file that matches the index, so that it need not be read again. */
   private async refresh(): Promise<void> {
     await this.store.git.run(["update-index", "-q", "--ignore-submodules", "--refresh"], {
       ...this.inFolder(),
-      mayDiffer: true,
+      allowExitCode1: true,
     });
   }
 
@@ -177,12 +177,12 @@ export class Copy {
     return this.store.git.fields([command, "-z", ...flags], this.inFolder());
   }
 
-  private inFolder(): Invocation {
+  private inFolder(): GitOptions {
     return { env: { GIT_WORK_TREE: this.files.root, GIT_INDEX_FILE: this.settings.index } };
   }
 }
 
-function readNamed(files: Folder, path: string) {
+function readOrExplain(files: Folder, path: string) {
   try {
     return files.read(path);
   } catch (error) {

@@ -29,21 +29,22 @@ export interface File {
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const NOT_A_FOLDER = ["ENOTDIR", "ELOOP"];
 
-/** Git would refuse these, and a `.git` that came from elsewhere could bring hooks with it. */
-export function canTravel(path: string): boolean {
+/** False for a path that git would refuse. In particular, a `.git` from elsewhere could bring hooks with it. */
+export function isSafePath(path: string): boolean {
   return path.split("/").every((part) => !/^(\.{0,2}|\.git)$/i.test(part));
 }
 
 /**
- * The files below one folder, reached without following a link. A clone's job can swap a folder for a link between a
- * check and a use, so each step is taken from the descriptor of the last. Only Linux can do that; elsewhere it checks.
+ * Accesses the files below one folder without following links. A clone's job can swap a folder for a link between a
+ * check and a use, so each part of a path is opened from its parent's descriptor. That needs Linux's /proc. Elsewhere
+ * each part is only checked.
  */
 export class Folder {
   private readonly hasProc = existsSync("/proc/self/fd");
 
   constructor(readonly root: string) {}
 
-  /** Null if there is nothing, or if something other than a folder is on the way. */
+  /** Null if the path does not exist, or if one of its parents is not a real folder. */
   stat(path: string): Stats | null {
     return this.at(path, "look", (entry) => lstatSync(entry, { throwIfNoEntry: false })) ?? null;
   }
@@ -62,10 +63,10 @@ export class Folder {
         closeSync(fd);
       }
     };
-    return tolerating(["ENOENT", "ELOOP", "EINVAL"], () => this.at(path, "look", read)) ?? null;
+    return ignoringErrors(["ENOENT", "ELOOP", "EINVAL"], () => this.at(path, "look", read)) ?? null;
   }
 
-  /** Replaces a file in one step. What is in the way is renamed with `displace`, and otherwise makes it return false. */
+  /** Replaces a file atomically. If something is in the way, `displace` renames it; otherwise this returns false. */
   write(path: string, { mode, content }: File, displace: boolean): boolean {
     const write = (entry: Buffer, beside: (name: string) => Buffer) => {
       const old = lstatSync(entry, { throwIfNoEntry: false });
@@ -78,12 +79,12 @@ export class Folder {
         const isExecutable = mode === MODES.executable;
         if (mode === MODES.link) symlinkSync(content, draft);
         else writeFileSync(draft, content, { flag: "wx", mode: isExecutable ? 0o777 : 0o666 });
-        // The permissions of a person's own file are theirs. No sandbox is at work where nothing is displaced.
+        // Keep the permissions of the user's own file. Without `displace`, no sandbox is running in this folder.
         if (!displace && old?.isFile() && mode !== MODES.link && isExecutable === Boolean(old.mode & 0o100))
           chmodSync(draft, old.mode);
         renameSync(draft, entry);
       } catch (error) {
-        tolerating(["ENOENT"], () => unlinkSync(draft));
+        ignoringErrors(["ENOENT"], () => unlinkSync(draft));
         throw error;
       }
       return true;
@@ -91,12 +92,12 @@ export class Folder {
     return this.at(path, displace ? "displace" : "make", write) ?? false;
   }
 
-  /** With the folders that this leaves empty. */
+  /** Also removes the folders that this leaves empty. */
   remove(path: string): void {
-    tolerating(["ENOENT", "EISDIR", "EPERM"], () => this.at(path, "look", (entry) => unlinkSync(entry)));
+    ignoringErrors(["ENOENT", "EISDIR", "EPERM"], () => this.at(path, "look", (entry) => unlinkSync(entry)));
     const parts = path.split("/").slice(0, -1);
     for (; parts.length > 0; parts.pop()) {
-      tolerating(["ENOENT", "ENOTEMPTY", "EEXIST", "ENOTDIR"], () =>
+      ignoringErrors(["ENOENT", "ENOTEMPTY", "EEXIST", "ENOTDIR"], () =>
         this.at(parts.join("/"), "look", (entry) => rmdirSync(entry)),
       );
     }
@@ -107,7 +108,7 @@ export class Folder {
     how: "look" | "make" | "displace",
     use: (entry: Buffer, beside: (name: string) => Buffer) => T,
   ): T | undefined {
-    if (!canTravel(path)) return undefined;
+    if (!isSafePath(path)) return undefined;
     const parts = path.split("/");
     let folder = toBytes(this.root);
     const within = (name = "") => Buffer.from(`${folder}/${name}`, "latin1");
@@ -128,11 +129,11 @@ export class Folder {
 
 function enter(entry: Buffer, how: "look" | "make" | "displace"): number | undefined {
   const open = () =>
-    tolerating(["ENOENT", ...NOT_A_FOLDER], () => openSync(entry, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
+    ignoringErrors(["ENOENT", ...NOT_A_FOLDER], () => openSync(entry, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
   const fd = open();
   if (fd !== undefined || how === "look") return fd;
-  if (how === "displace") tolerating(["ENOENT"], () => setAside(entry));
-  tolerating(["EEXIST"], () => mkdirSync(entry));
+  if (how === "displace") ignoringErrors(["ENOENT"], () => setAside(entry));
+  ignoringErrors(["EEXIST"], () => mkdirSync(entry));
   return open();
 }
 
@@ -140,7 +141,7 @@ function setAside(entry: Buffer): void {
   renameSync(entry, Buffer.concat([entry, Buffer.from(`.displaced-${randomId(2)}`)]));
 }
 
-function tolerating<T>(codes: string[], action: () => T): T | undefined {
+function ignoringErrors<T>(codes: string[], action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {

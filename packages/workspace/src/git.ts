@@ -7,18 +7,18 @@ import { pipeline } from "node:stream/promises";
 import { oneLine, RoslinError } from "@roslin/base";
 import { createOnce, type Env, installCommand, which } from "@roslin/system";
 
-/** A named pipe called .gitignore would hold git for ever. */
+/** A named pipe called .gitignore would block git for ever. */
 const TIMEOUT_MS = 600_000;
 
 /** Files are stored and written byte for byte, whatever a .gitattributes asks for. */
 const VERBATIM = "* -text -filter -ident -working-tree-encoding";
 
-export interface Invocation {
-  /** A string is bytes, one to a character. So is every path in this package, since a file's name need not be text. */
+export interface GitOptions {
+  /** A string holds one byte per character, as every path in this package does, since file names need not be text. */
   input?: string | Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   env?: Env;
-  /** Exit code 1 is an answer. */
-  mayDiffer?: boolean;
+  /** Some commands use exit code 1 to report a difference or a conflict. */
+  allowExitCode1?: boolean;
 }
 
 /**
@@ -37,7 +37,7 @@ export class Git {
     if (!program)
       throw new RoslinError(
         "setup",
-        `A workspace that travels needs git. Install it with: ${installCommand("git", env)}`,
+        `Roslin needs git to copy this workspace. Install it with: ${installCommand("git", env)}`,
       );
     this.program = program;
     for (const part of ["objects", "refs/heads", "info"]) mkdirSync(join(folder, part), { recursive: true });
@@ -46,20 +46,20 @@ export class Git {
     createOnce(join(folder, "info", "attributes"), `${attributes}\n${VERBATIM}\n`);
   }
 
-  async run(args: string[], invocation?: Invocation): Promise<string> {
-    return (await buffer(this.stream(args, invocation))).toString("latin1");
+  async run(args: string[], options?: GitOptions): Promise<string> {
+    return (await buffer(this.stream(args, options))).toString("latin1");
   }
 
-  async line(args: string[], invocation?: Invocation): Promise<string> {
-    return (await this.run(args, invocation)).trim();
+  async line(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).trim();
   }
 
   /** For a command whose output ends each field with a NUL. */
-  async fields(args: string[], invocation?: Invocation): Promise<string[]> {
-    return (await this.run(args, invocation)).split("\0").slice(0, -1);
+  async fields(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split("\0").slice(0, -1);
   }
 
-  async *stream(args: string[], { input = "", env, mayDiffer }: Invocation = {}): AsyncGenerator<Buffer> {
+  async *stream(args: string[], { input = "", env, allowExitCode1 }: GitOptions = {}): AsyncGenerator<Buffer> {
     const child = spawn(this.program, args, {
       cwd: env?.GIT_WORK_TREE ?? this.folder,
       env: {
@@ -73,19 +73,19 @@ export class Git {
       timeout: TIMEOUT_MS,
     });
     const exited = new Promise<number | null | Error>((resolve) => child.once("error", resolve).once("close", resolve));
-    const complaints = text(child.stderr);
+    const stderr = text(child.stderr);
     const fed = pipeline(
       Readable.from(typeof input === "string" ? [Buffer.from(input, "latin1")] : input),
       child.stdin,
     );
-    // If git has closed its input, its own words say why.
+    // If git has closed its input, its error output says why.
     const fault = fed.catch((error: Error) => (/EPIPE|premature close/i.test(error.message) ? undefined : error));
     try {
       yield* child.stdout;
       const [code, error] = await Promise.all([exited, fault]);
       if (error || code instanceof Error) throw error ?? code;
-      if (code !== 0 && !(code === 1 && mayDiffer))
-        throw new Error(`git ${args[0]}: ${oneLine(await complaints, 300) || "it took too long"}`);
+      if (code !== 0 && !(code === 1 && allowExitCode1))
+        throw new Error(`git ${args[0]}: ${oneLine(await stderr, 300) || "it took too long"}`);
     } finally {
       child.kill("SIGKILL");
     }

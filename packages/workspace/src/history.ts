@@ -3,7 +3,7 @@ import type { Snapshot } from "@roslin/protocol";
 import { toText } from "./git.ts";
 import type { Store } from "./store.ts";
 
-const MOST = { patches: 50, patchChars: 20_000 };
+const LIMITS = { patches: 50, patchChars: 20_000 };
 
 export interface Edit {
   path: string;
@@ -14,7 +14,7 @@ export interface Edit {
   omitted: string | null;
 }
 
-/** What the checkpoints of one author have changed on the way to `snapshot`, without what was merged in from others. */
+/** What the checkpoints of one author have changed up to `snapshot`, without what was merged in from others. */
 export async function editsBy(
   store: Store,
   author: string,
@@ -49,9 +49,9 @@ export async function editsBy(
     if (first === last) continue;
     const blobs = [first, last].map((oid) => (isNone(oid) ? empty : oid));
     const shown =
-      edits.length < MOST.patches
+      edits.length < LIMITS.patches
         ? excerptOf(mask(toText(await git.run(["diff", "--no-ext-diff", "--no-textconv", ...blobs]))))
-        : { patch: null, omitted: `Its diff is left out: only the first ${MOST.patches} files have one` };
+        : { patch: null, omitted: `Its diff is left out: only the first ${LIMITS.patches} files have one` };
     edits.push({ path, how: isNone(first) ? "added" : isNone(last) ? "deleted" : "changed", ...shown });
   }
   return edits;
@@ -61,8 +61,8 @@ function excerptOf(diff: string): Pick<Edit, "patch" | "omitted"> {
   const hunks = /^@@.*/ms.exec(diff)?.[0];
   if (hunks === undefined)
     return { patch: null, omitted: /^Binary/m.test(diff) ? "It is not text, so it has no diff" : null };
-  if (hunks.length <= MOST.patchChars) return { patch: hunks, omitted: null };
-  const end = hunks.lastIndexOf("\n", MOST.patchChars) + 1;
+  if (hunks.length <= LIMITS.patchChars) return { patch: hunks, omitted: null };
+  const end = hunks.lastIndexOf("\n", LIMITS.patchChars) + 1;
   const lines = hunks.slice(end).split("\n").length - 1;
   return {
     patch: hunks.slice(0, end),

@@ -2,7 +2,7 @@ export { Copy } from "./copy.ts";
 export { Folder } from "./folder.ts";
 export { toText } from "./git.ts";
 export { type Edit, editsBy } from "./history.ts";
-export { merge, requireMerging, unresolved } from "./merge.ts";
+export { merge, requireMergeSupport, unresolved } from "./merge.ts";
 export { type Pulled, pull } from "./pull.ts";
 export { askRepository, repositoryOf, trackedContent } from "./repository.ts";
 export { Store } from "./store.ts";

@@ -1,19 +1,19 @@
 import { mkdirSync } from "node:fs";
 import type { Snapshot } from "@roslin/protocol";
-import { canTravel, type File, Folder } from "./folder.ts";
+import { type File, Folder, isSafePath } from "./folder.ts";
 import { toText } from "./git.ts";
 import { type Store, type Version, versionOf } from "./store.ts";
 
 export interface Pulled {
   written: string[];
   deleted: string[];
-  /** Local edits that the swarm's work would have replaced. `beside` is where that is instead, unless it is a deletion. */
+  /** Local files that were not replaced. `beside` is where the swarm's version went, or null for a deletion. */
   kept: { path: string; beside: string | null }[];
 }
 
 /**
- * Makes the changes between two snapshots in a person's folder, except to a file that is no longer as it was in `from`,
- * or that `isGuarded`.
+ * Applies the changes between two snapshots to the user's folder. It leaves alone any file that differs from its
+ * version in `from`, and any for which `isProtected` is true.
  */
 export async function pull(
   store: Store,
@@ -21,9 +21,9 @@ export async function pull(
   from: Snapshot,
   to: Snapshot,
   suffix: string,
-  isGuarded: (path: string) => boolean = () => false,
+  isProtected: (path: string) => boolean = () => false,
 ): Promise<Pulled> {
-  const changes = (await store.changes(from, to)).filter(({ path }) => canTravel(path));
+  const changes = (await store.changes(from, to)).filter(({ path }) => isSafePath(path));
   mkdirSync(root, { recursive: true });
   const folder = new Folder(root);
   const holds = (path: string, version: Version | null) => {
@@ -31,7 +31,7 @@ export async function pull(
     if (!file || !version) return !version && (folder.stat(path)?.isDirectory() ?? true);
     return file.mode === version.mode && versionOf(file).oid === version.oid;
   };
-  /** If something other than a folder is on the way to it, the suffix goes on the first folder. */
+  /** Writes the file under a name with the suffix. If a parent is not a folder, the first folder gets the suffix. */
   const setBeside = (path: string, file: File) => {
     for (let count = 1; ; count++) {
       const mark = `.${suffix}${count > 1 ? `-${count}` : ""}`;
@@ -45,7 +45,7 @@ export async function pull(
   const pulled: Pulled = { written: [], deleted: [], kept: [] };
   for await (const [{ path, before, after }, file] of store.contents(changes)) {
     if (holds(path, after)) continue;
-    const isUnedited = holds(path, before) && !isGuarded(toText(path));
+    const isUnedited = holds(path, before) && !isProtected(toText(path));
     if (isUnedited && !file) {
       folder.remove(path);
       pulled.deleted.push(toText(path));

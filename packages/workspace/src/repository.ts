@@ -4,8 +4,8 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { type Env, pick, searchPath } from "@roslin/system";
 import { toText } from "./git.ts";
 
-/** What a user's repository says of a folder in it, beyond the folder's own .gitignore files. */
-export interface Verdict {
+/** How the user's repository treats the files of a folder in it, beyond the folder's own .gitignore files. */
+export interface IgnoreRules {
   ignored: string[];
   /** Tracked, though a pattern would ignore them. */
   forced: string[];
@@ -13,8 +13,8 @@ export interface Verdict {
   excludes: string[];
 }
 
-/** Null if the folder is in no repository, or is itself ignored there. It only reads, and runs nothing that is configured. */
-export function askRepository(folder: string, env: Env): Verdict | null {
+/** Null if the folder is in no repository, or is itself ignored. It only reads, and runs no configured program. */
+export function askRepository(folder: string, env: Env): IgnoreRules | null {
   const git = readOnlyGit(folder, env);
   const line = (...args: string[]) => toText(git(...args) ?? "").replace(/\n$/, "");
   const list = (...flags: string[]) =>
@@ -42,7 +42,7 @@ export function askRepository(folder: string, env: Env): Verdict | null {
   };
 }
 
-/** The content that the repository around a file has for it in its index. Null if it tracks no such file. */
+/** A file's content in the index of the repository around it. Null if the file is not tracked. */
 export function trackedContent(file: string, env: Env): Buffer | null {
   const content = isInRepository(dirname(file))
     ? readOnlyGit(dirname(file), env)("cat-file", "blob", `:./${basename(file)}`)
@@ -56,17 +56,17 @@ export function repositoryOf(folder: string, env: Env): string | null {
   const git = readOnlyGit(folder, env);
   const [top, common = ""] = toText(git("rev-parse", "--show-toplevel", "--git-common-dir") ?? "").split("\n");
   if (!top || (top !== realpathSync(folder) && !git("ls-files"))) return null;
-  // A submodule's lies within its parent's .git.
+  // A submodule's git folder lies within its parent's .git, so it is not named .git.
   const own = resolve(realpathSync(folder), common);
   return basename(own) === ".git" ? dirname(own) : top;
 }
 
-/** It spares most folders the start of a process. */
+/** A quick test that saves starting git for most folders. */
 function isInRepository(folder: string): boolean {
   return existsSync(join(folder, ".git")) || (folder !== dirname(folder) && isInRepository(dirname(folder)));
 }
 
-/** Gives what a command of the user's git prints, as bytes, or null if it fails. */
+/** Returns a function that runs git with the user's settings. That returns the output as bytes, or null on failure. */
 function readOnlyGit(folder: string, env: Env): (...args: string[]) => string | null {
   const options = {
     cwd: folder,
@@ -89,7 +89,7 @@ function readOnlyGit(folder: string, env: Env): (...args: string[]) => string | 
   };
 }
 
-/** Those that hold at any depth, and those that begin with the way down to the folder, with that taken off. */
+/** The file's patterns that apply at any depth, and those that start with the path `below`, with that path removed. */
 function patternsIn(file: string, below: string): string[] {
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
   return lines.flatMap((typed) => {

@@ -16,8 +16,8 @@ export interface BlobStore {
   get(name: string): Promise<Uint8Array>;
 }
 
-/** A snapshot as the broker holds it: a pack of what its parents lack. That begins in `parts` blobs and ends in `tail`. */
-interface Delivery {
+/** A snapshot in the broker: a git pack of the objects that its parents lack, split into `parts` blobs and a `tail`. */
+interface StoredSnapshot {
   parents: Snapshot[];
   parts: number;
   tail: Uint8Array;
@@ -48,13 +48,13 @@ export class Store {
     mkdirSync(join(folder, "whole"), { recursive: true });
   }
 
-  /** Resolves, with its commit, when this machine has the snapshot and all before it. */
+  /** Resolves, with its commit, when this machine has the snapshot and all of its ancestors. */
   fetch(snapshot: Snapshot): Promise<string> {
     return this.fetches.get(snapshot, async () => {
       if (snapshot === NO_FILES) return this.commitTree(await this.git.line(["mktree"]), [], "");
       if (!/^[\da-f]{40}$/.test(snapshot)) throw new RoslinError("bad_input", "That is not the id of a snapshot.");
-      if (existsSync(this.markOf(snapshot))) return snapshot;
-      const { parents, parts, tail } = decode<Delivery>(await this.blobs.get(snapshot));
+      if (existsSync(this.completionFile(snapshot))) return snapshot;
+      const { parents, parts, tail } = decode<StoredSnapshot>(await this.blobs.get(snapshot));
       for (const parent of parents) await this.fetch(parent);
       const { blobs } = this;
       const input = (async function* () {
@@ -63,7 +63,7 @@ export class Store {
       })();
       const isSmall = parts === 0 && tail.length <= LOOSE_BYTES;
       await this.git.run(isSmall ? ["unpack-objects", "-q"] : ["index-pack", "--stdin", "--fix-thin"], { input });
-      writeFileSync(this.markOf(snapshot), "");
+      writeFileSync(this.completionFile(snapshot), "");
       return snapshot;
     });
   }
@@ -72,23 +72,23 @@ export class Store {
   async commit(tree: string, parents: Snapshot[], author: string): Promise<Snapshot> {
     const commits = await Promise.all(parents.map((parent) => this.fetch(parent)));
     const snapshot = await this.commitTree(tree, commits, author);
-    if (existsSync(this.markOf(snapshot))) return snapshot;
+    if (existsSync(this.completionFile(snapshot))) return snapshot;
     const input = `${[snapshot, ...commits.map((commit) => `^${commit}`)].join("\n")}\n`;
-    const delivery = { parents, parts: 0 };
+    const stored = { parents, parts: 0 };
     let chunks: Buffer[] = [];
     let bytes = 0;
     for await (const chunk of this.git.stream(["pack-objects", "--revs", "--thin", "--stdout", "-q"], { input })) {
       chunks.push(chunk);
       bytes += chunk.length;
       if (bytes < PART_BYTES) continue;
-      await this.blobs.put(`${snapshot}-${delivery.parts++}`, Buffer.concat(chunks));
+      await this.blobs.put(`${snapshot}-${stored.parts++}`, Buffer.concat(chunks));
       [chunks, bytes] = [[], 0];
     }
     await this.blobs.put(
       snapshot,
-      Buffer.from(encode({ ...delivery, tail: Buffer.concat(chunks) } satisfies Delivery)),
+      Buffer.from(encode({ ...stored, tail: Buffer.concat(chunks) } satisfies StoredSnapshot)),
     );
-    writeFileSync(this.markOf(snapshot), "");
+    writeFileSync(this.completionFile(snapshot), "");
     return snapshot;
   }
 
@@ -114,7 +114,7 @@ export class Store {
     return changes.sort((a, b) => Number(a.after !== null) - Number(b.after !== null));
   }
 
-  /** Each change with the file that it leaves, holding one at a time in memory. */
+  /** Yields each change with the file's new content. Only one file is in memory at a time. */
   async *contents(changes: Change[]): AsyncGenerator<[Change, File | null]> {
     const input = changes.map(({ after }) => (after ? `${after.oid}\n` : "")).join("");
     const output = this.git.stream(["cat-file", "--batch"], { input });
@@ -148,7 +148,7 @@ export class Store {
     }
   }
 
-  /** Git orders its search for a common ancestor by date. Only the first commit's is fixed, to be the same everywhere. */
+  /** Git searches for common ancestors by date, so dates are real. The root's is 0, to get one id on every machine. */
   private commitTree(tree: string, parents: string[], author: string): Promise<string> {
     const who = `roslin <> ${parents.length === 0 ? 0 : Math.floor(Date.now() / 1000)} +0000`;
     const lines = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`), `author ${who}`, `committer ${who}`];
@@ -157,8 +157,8 @@ export class Store {
     });
   }
 
-  /** Git may have a commit without its files, if it was killed in the middle of a pack. */
-  private markOf(snapshot: Snapshot): string {
+  /** This file marks a snapshot as complete. If git was killed in a pack, it may have a commit without its files. */
+  private completionFile(snapshot: Snapshot): string {
     return join(this.git.folder, "whole", snapshot);
   }
 }

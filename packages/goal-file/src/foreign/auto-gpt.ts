@@ -9,14 +9,14 @@ const settings = z
   .object({ ai_name: text, ai_role: list(text), ai_goals: list(text), api_budget: dollars, constraints: list(text) })
   .partial();
 
-/** How Dolly ends a role. */
+/** Dolly appends the personality and the attributes to a role in this form. */
 const SUFFIX = /\s*\bwith (BIG5_PERSONALITY|ATTRIBUTES)="([^"]*)"/g;
 
 export function isAutoGpt(value: unknown): boolean {
   return isMap(value) && Object.keys(value).some((key) => key !== "constraints" && key in settings.shape);
 }
 
-/** An `ai_settings.yaml` as the keys of a goal file, or of a template. What has no counterpart is warned of. */
+/** Converts an `ai_settings.yaml` to the keys of a goal file or a template. It warns of keys with no counterpart. */
 export function fromAutoGpt(document: GoalDocument, isTemplate: boolean): Record<string, unknown> {
   const {
     ai_name: name,

@@ -5,7 +5,7 @@ import mustache from "mustache";
 import * as z from "zod";
 import { isMap } from "../placeholders.ts";
 
-/** Its own tools, each of which one of ours stands for. */
+/** LoopGPT's built-in tools. Roslin has an equivalent of each. */
 const BUILT_IN =
   /^(GoogleSearch|Browser|SimpleBrowser|(List|Message|Delete|Create)Agents?|(Read|Write|Append|Delete)\w*File|CheckIfFileExists|ListFiles|GetCWD|MakeDirectory|Shell|ExecutePythonFile|(Review|Improve)Code|WriteTests|AddToMemory|AskUser|EvaluateMath)$/;
 
@@ -32,11 +32,11 @@ const agent = z.object({
   staging_tool: z.unknown().optional(),
 });
 
-export interface Carried {
+interface ImportedAgent {
   /** The keys of a goal file. */
   keys: Record<string, unknown>;
-  /** Its plan and progress, for the lead's instructions. */
-  briefing: string;
+  /** The agent's plan and progress, which become the lead's instructions. */
+  instructions: string;
   memories: string[];
   warnings: string[];
 }
@@ -45,8 +45,8 @@ export function isLoopGpt(value: unknown): boolean {
   return isMap(value) && value.type === "agent" && "class" in value;
 }
 
-/** No message quotes the file, which holds keys. */
-export function fromLoopGpt(value: unknown, file: string): Carried {
+/** The file may hold API keys, so no message quotes it. */
+export function fromLoopGpt(value: unknown, file: string): ImportedAgent {
   const { data, error } = agent.safeParse({
     goals: null,
     constraints: null,
@@ -56,14 +56,14 @@ export function fromLoopGpt(value: unknown, file: string): Carried {
   });
   if (!data) {
     const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ");
-    throw new RoslinError("bad_input", `${file} is not a LoopGPT agent as that saves one. ${faults}.`);
+    throw new RoslinError("bad_input", `${file} is not a valid saved LoopGPT agent. ${faults}.`);
   }
   const { name, description, goals, constraints, temperature, plan, progress, history, sub_agents } = data;
   if (goals.length === 0) throw new RoslinError("bad_input", `${file} has nothing to do. Add some "goals" to it.`);
 
   const model = typeof data.model === "string" ? { model: data.model } : (data.model ?? {});
   const id = /^(OpenAIModel)?$/.test(model.class ?? "") && model.model;
-  const keys = keysIn(value);
+  const keys = apiKeysIn(value);
   const custom = (data.tools ?? []).map((tool) => tool.class).filter((each) => !BUILT_IN.test(each));
   const helpers = Object.keys(sub_agents ?? {});
   const left = [
@@ -87,7 +87,7 @@ export function fromLoopGpt(value: unknown, file: string): Carried {
       constraints,
       ...(id && { models: { loopgpt: profile }, model: "loopgpt" }),
     },
-    briefing: mustache.render(section, view, undefined, { escape: String }).trim(),
+    instructions: mustache.render(section, view, undefined, { escape: String }).trim(),
     memories: data.memory?.docs ?? [],
     warnings: [
       ...(keys.length > 0
@@ -100,7 +100,7 @@ export function fromLoopGpt(value: unknown, file: string): Carried {
   });
 }
 
-/** At every level. */
-function keysIn(value: unknown): string[] {
+/** Finds them at any depth. */
+function apiKeysIn(value: unknown): string[] {
   return [...JSON.stringify(value).matchAll(/(?<!\\)"\w*api_key":"([^"]+)"/g)].map(([, key = ""]) => key);
 }

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { RoslinError, Serial } from "@roslin/base";
 import { type Conflict, type Merge, NO_FILES, type Snapshot, type Workspace } from "@roslin/protocol";
 import { randomId, readJson, replaceFile } from "@roslin/system";
-import { Copy, Folder, merge, requireMerging, type Store, toText, unresolved } from "@roslin/workspace";
+import { Copy, Folder, merge, requireMergeSupport, type Store, toText, unresolved } from "@roslin/workspace";
 import type { CloneDirectory } from "../directory.ts";
 
 interface CopyState {
@@ -35,7 +35,7 @@ export class IsolatedCopy {
   /** The copy gets its id last, after `prepare` has run, so one that was interrupted is created again. */
   create(snapshot: Snapshot, prepare: () => void): Promise<string> {
     return this.queue.run(async () => {
-      await requireMerging(this.store);
+      await requireMergeSupport(this.store);
       await this.directory.clear("copy.json", "copy");
       this.copy = null;
       await this.open().move(NO_FILES, snapshot);

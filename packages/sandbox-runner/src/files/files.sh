@@ -18,7 +18,7 @@ done
 [ "$3" != prepare ] || mkdir -p "${file%/*}/" || exit
 cd -P "${file%/*}/" 2>/dev/null && file=${PWD%/}/${file##*/}
 
-# Writes in place, for a file that would lose its owner, hard links or mount in a rename. The new tail is appended first,
+# Writes in place, for a file that would lose its owner, hard links or mount in a rename. The new tail is added first,
 # so that on a full disk the write fails while the old content is intact.
 overwrite() {
   size=$(($(wc -c <"$file")))

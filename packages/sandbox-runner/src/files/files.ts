@@ -62,7 +62,7 @@ export class Files {
     return { path: `${shared}/mail/${basename(name)}` };
   }
 
-  /** Reads part of a command's saved output. If possible it ends with a whole line, so the next part starts with one. */
+  /** Reads part of a command's saved output. If possible it stops at a line end, so that no line is split. */
   excerpt(file: string, offset: number, length: number): { text: string; next: number | null } {
     const all = readFileSync(join(this.deps.directory.path, "shared", "output", basename(file)));
     const part = all.subarray(offset, offset + length);

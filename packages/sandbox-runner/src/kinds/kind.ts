@@ -10,7 +10,7 @@ export interface SandboxKind {
   isolates: boolean;
   /** Returns a few words on what is installed. Throws `setup` with the reason if the kind cannot be used. */
   probe(): Promise<string>;
-  /** Fetches what `spec` needs. Throws `setup` for a setting that it cannot honour, and warns if it can only in part. */
+  /** Fetches what `spec` needs. A setting that is unsupported throws `setup`, and one partly supported is a warning. */
   prepare(spec: SandboxSpec): Promise<{ warnings: string[] }>;
   start(launch: LaunchOptions): Promise<SandboxHandle>;
   /** Saves or deletes what a stopped sandbox has left outside its folders. */

@@ -12,7 +12,7 @@ import { type Recorder, Recording } from "./recorder.ts";
 import type { Terminal } from "./terminal.ts";
 
 const POLL_MS = 200;
-/** A command wants input if it has been quiet for `QUIET_MS`, and is found waiting on `WAITING_POLLS` polls in a row. */
+/** A command wants input if it is quiet for `QUIET_MS`, and is then found waiting on `WAITING_POLLS` polls in a row. */
 const QUIET_MS = 400;
 const WAITING_POLLS = 2;
 const KILL_GRACE_MS = 1500;

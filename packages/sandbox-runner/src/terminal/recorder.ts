@@ -5,8 +5,8 @@ import type { TerminalFrame } from "@roslin/protocol";
 
 const BATCH_MS = 100;
 /**
- * A token bucket for each command: it holds `chars` and refills at `charsPerMs`. A batch waits until `least` of it fits,
- * and the final `last` characters are always recorded.
+ * A token bucket for each command: it holds `chars` and refills at `charsPerMs`. A batch waits until `least` of it
+ * fits, and the final `last` characters are always recorded.
  */
 const ALLOWANCE = { chars: 128 * 1024, charsPerMs: 2, least: 4 * 1024, last: 16 * 1024 };
 /** With this many frames not yet stored, the broker is slow or down, and a command sends only its last frame. */

@@ -13,8 +13,8 @@ interface CommandListener {
 }
 
 /**
- * What happens to the shell's current folder and exports. `fresh` neither loads nor saves them, and `carried` does both.
- * `watched` also saves them before `exec` and `trap`, which is slower.
+ * What happens to the shell's current folder and exports. `fresh` neither loads nor saves them, and `carried` does
+ * both. `watched` also saves them before `exec` and `trap`, which is slower.
  */
 type StateMode = "fresh" | "carried" | "watched";
 

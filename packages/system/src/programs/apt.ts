@@ -6,7 +6,7 @@ import type { Source } from "./source.ts";
 
 const TIMEOUT_MS = 300_000;
 
-/** Unpacks the distribution's package. With package lists of its own, it needs neither root nor an updated system. */
+/** Unpacks the distribution's package. It uses private package lists, so it needs no root or `apt update`. */
 export const fromApt: Source = {
   name: "apt",
   async fetch(program, scratch, env, progress) {

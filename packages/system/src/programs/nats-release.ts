@@ -10,7 +10,7 @@ const RELEASES = "https://github.com/nats-io/nats-server/releases/download";
 const ARCHITECTURES: Record<string, string> = { x64: "amd64", arm64: "arm64", arm: "arm7", ia32: "386" };
 const TIMEOUT_MS = 600_000;
 
-/** The makers' own archive, checked against the checksums that they publish beside it. */
+/** The official release archive, verified against the checksums that are published with it. */
 export const fromNatsRelease: Source = {
   name: "the official release",
   isCurrent: true,

@@ -10,7 +10,7 @@ import { cacheFolder } from "./programs.ts";
 const INSTALL_MS = 900_000;
 
 /** Packages that are too large to install with Roslin. */
-export interface Extra {
+export interface OptionalPackages {
   title: string;
   size: string;
   /** Its folder in the cache, which changes with its versions. */
@@ -18,8 +18,12 @@ export interface Extra {
   packages: string[];
 }
 
-/** The `node_modules` folder that holds them, in the cache. They are fetched with npm the first time. */
-export async function obtainPackages({ title, size, folder: name, packages }: Extra, env: Env, progress: Progress) {
+/** Returns the `node_modules` folder in the cache that holds the packages. The first call installs them with npm. */
+export async function obtainPackages(
+  { title, size, folder: name, packages }: OptionalPackages,
+  env: Env,
+  progress: Progress,
+) {
   const folder = join(cacheFolder(env), name);
   const modules = join(folder, "node_modules");
   if (existsSync(modules)) return modules;
@@ -39,7 +43,7 @@ export async function obtainPackages({ title, size, folder: name, packages }: Ex
     });
     renameSync(scratch, folder);
   } catch (error) {
-    // Unless another command has just fetched it.
+    // The rename fails if another command has just fetched them, which is fine.
     if (!existsSync(modules)) throw new RoslinError("setup", `npm could not fetch ${title}: ${messageOf(error)}`);
   } finally {
     rmSync(scratch, { recursive: true, force: true });

@@ -14,7 +14,7 @@ import type { Program, Source } from "./source.ts";
 export const NATS_SERVER: Program = {
   name: "nats-server",
   package: "nats-server",
-  // The first that can flush each record to the disk.
+  // The first version that can flush each record to the disk.
   currentFrom: [2, 10],
   sources: [fromNatsRelease, fromApt],
 };
@@ -32,7 +32,7 @@ const INSTALLERS = {
   apk: "sudo apk add",
 };
 
-/** How long a machine that could not get a current copy goes on with its old one before it tries again. */
+/** How long a machine that could not get a current copy uses its old one before it tries again. */
 const RETRY_MS = 7 * 86_400_000;
 
 /** Where fetched programs are kept. Homes share it. */
@@ -40,7 +40,7 @@ export function cacheFolder(env: Env): string {
   return resolve(env.ROSLIN_CACHE || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "roslin"));
 }
 
-/** The path of a program: the machine's own, or else a copy in the cache, which is fetched if need be. A current one comes first. */
+/** The path of a program, on the machine or in the cache. It prefers a current version, and fetches one if needed. */
 export async function obtain(program: Program, env: Env, progress: Progress): Promise<string> {
   const bin = join(cacheFolder(env), "bin");
   const found = whichAll(program.name, env, [...SERVER_FOLDERS, bin]);
@@ -65,8 +65,8 @@ export async function obtain(program: Program, env: Env, progress: Progress): Pr
 
 export async function isCurrent({ currentFrom }: Program, path: string): Promise<boolean> {
   if (!currentFrom) return true;
-  const said = await runProgram(path, ["--version"]).catch(() => "");
-  const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(said)?.slice(1).map(Number) ?? [];
+  const output = await runProgram(path, ["--version"]).catch(() => "");
+  const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(output)?.slice(1).map(Number) ?? [];
   return major > currentFrom[0] || (major === currentFrom[0] && minor >= currentFrom[1]);
 }
 

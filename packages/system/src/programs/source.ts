@@ -13,7 +13,7 @@ export interface Program {
 
 export interface Source {
   name: string;
-  /** What it gives is known to be current. */
+  /** The version that it provides is known to be at least `currentFrom`. */
   isCurrent?: boolean;
   /** Puts the program somewhere in `scratch`, and returns its path. */
   fetch(program: Program, scratch: string, env: Env, progress: Progress): Promise<string>;

@@ -115,7 +115,7 @@ async function start(engine: Engine, launch: LaunchOptions, image: string): Prom
   }
 }
 
-/** Reuses the clone's stopped container if this runner made it. Otherwise makes one, from its hibernated image if any. */
+/** Reuses the clone's stopped container if this runner made it. Otherwise makes one, from any hibernated image. */
 async function containerFor({ docker, hasBridge }: Engine, launch: LaunchOptions, image: string, user: string) {
   const found = await nullOnStatus([404], docker.getContainer(containerName(launch)).inspect());
   if (found?.Config.Labels[LABELS.runner] === launch.runner && found.Config.Labels[LABELS.masks] === masksLabel(launch))

@@ -6,7 +6,7 @@ import type { Reporter } from "./shapes.ts";
 export type Groups = Map<string, CloneSpec[]>;
 
 /** Turns each name in `after` into the clones that it stands for, and reports those that could never start. */
-export function resolveOrder(groups: Groups, to: Reporter): void {
+export function resolveDependencies(groups: Groups, reporter: Reporter): void {
   const groupOf = new Map<string, string>();
   for (const [group, clones] of groups)
     for (const name of [group, ...clones.map((clone) => clone.name)]) groupOf.set(name, group);
@@ -18,7 +18,7 @@ export function resolveOrder(groups: Groups, to: Reporter): void {
     for (const clone of clones) {
       const expanded = clone.after.flatMap((name, at) => {
         const found = groupOf.get(name);
-        if (found === undefined) to.error(["clones", group, "after", at], unknown(name, groups));
+        if (found === undefined) reporter.error(["clones", group, "after", at], unknown(name, groups));
         else needed.add(found);
         return groups.get(name)?.map((member) => member.name) ?? [name];
       });
@@ -29,7 +29,7 @@ export function resolveOrder(groups: Groups, to: Reporter): void {
   const cycle = findCycle(needs);
   if (cycle?.[0] !== undefined) {
     const message = `These wait for each other, so none could start: ${cycle.join(" → ")}. Remove one "after".`;
-    to.error(["clones", cycle[0], "after"], message);
+    reporter.error(["clones", cycle[0], "after"], message);
   }
 }
 
@@ -38,7 +38,7 @@ function unknown(name: string, groups: Groups): string {
   return `No clone is named "${name}". ${suggest(name, [...groups.keys()])}`;
 }
 
-/** Depth first, with a stack of its own, because a chain may be thousands long. */
+/** Depth first, with an explicit stack, because a chain may be thousands long. */
 function findCycle(needs: Map<string, Set<string>>): string[] | undefined {
   const state = new Map<string, "open" | "done">();
   for (const start of needs.keys()) {
