@@ -351,6 +351,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@roslin/state':
+        specifier: workspace:*
+        version: link:../state
       '@types/mustache':
         specifier: 'catalog:'
         version: 4.2.6

@@ -145,7 +145,7 @@ test.each([
   ["ai_name: Idle", 'List some "ai_goals"'],
 ])("%j is refused", (text, message) => expect(() => read(text)).toThrow(message));
 
-test("a race deals out its models and personalities in turn", () => {
+test("a race assigns its models and personalities in turn", () => {
   const { spec } = read(
     "clones: {fix: {race: 3, goal: g, check: x, model: [openai/a, openai/b], personality: [auditor, '1,1,1,1,1']}}",
   );
@@ -157,7 +157,7 @@ test("a race deals out its models and personalities in turn", () => {
   ]);
 });
 
-test("a result is held to all of its schema, as that was typed", () => {
+test("a result is validated against its whole schema, as that was typed", () => {
   const { result } = read(
     "goal: g\nresult: {schema: {type: object, required: [n], properties: {n: {type: [integer, null], minimum: 2}}}}",
   ).spec.clones[0];
@@ -256,6 +256,6 @@ test("a line that sets a secret is not quoted in a message about it", () => {
   expect(warnings).toEqual(['goal.yaml:2:1: "openai_api_key" has no counterpart in Roslin, and was not carried over.']);
 });
 
-test("a file that was pasted with its Markdown fence is told so", () => {
-  expect(() => read("```yaml\ngoal: g\n```\n")).toThrow("goal.yaml:1:1: This is a fence of Markdown");
+test("a pasted Markdown code fence gets its own error", () => {
+  expect(() => read("```yaml\ngoal: g\n```\n")).toThrow("goal.yaml:1:1: This is a Markdown code fence");
 });

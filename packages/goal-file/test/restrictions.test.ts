@@ -41,7 +41,7 @@ test.for([
   ["sandbox: {kind: bwrap, memory: 1G}", 'cannot enforce "memory"'],
   ["mcp: {a: {command: x, allowWrite: false}}", "looks like a restriction"],
   ["mcp: {servers: {a: {command: x}}, disabledTools: [wipe]}", "looks like a restriction"],
-  ["tools: [-finish]", "can do without"],
+  ["tools: [-finish]", 'Every clone needs "finish"'],
   ["result: {schema: {type: string, format: dat}}", 'unknown format "dat"'],
   ['mcp: {a: {url: "http://x", toolFilter: {deny: [wipe]}}}', "looks like a restriction"],
   ['mcp: {a: {url: "http://x", headers: {k: "${input:api-token}"}}}', "export API_TOKEN"],

@@ -101,7 +101,7 @@ test("every reader, old or new, comes to the same memories and ranking, and what
   );
 });
 
-test("vectors are made once for each model, and a model that fails leaves the words", async () => {
+test("vectors are made once for each model, and a failing model falls back to word search", async () => {
   const { open } = store();
   for (const text of ["a fast car", "a slow snail"]) await open().remember(text, null);
   const asked = [];

@@ -47,7 +47,7 @@ test.for([
   ["ROSLIN_MODEL=anthropic/x", { ANTHROPIC_API_KEY: "mine" }],
 ])("%j just works", ([text, exported]) => expect(() => load(text, exported)).not.toThrow());
 
-test("a yes holds for that content alone", () => {
+test("trusting a .env applies only to that content", () => {
   expect(() => load("OLLAMA_HOST=a")).toThrow();
   reviewDotenv(HOME, folder).trust();
   expect(load("OLLAMA_HOST=a").OLLAMA_HOST).toBe("a");

@@ -84,7 +84,7 @@ test("whatever is done to a folder, a copy that follows its snapshots on another
   await fc.assert(property, { numRuns: 8 });
 });
 
-test("ignored and hidden files stay behind, a repository inside travels as files, and none of its settings is run", async () => {
+test("ignored and hidden files stay behind, a nested repository is sent as files, and none of its settings is run", async () => {
   const { machine, checkout } = world();
   const folder = fresh();
   const trap = join(root, "sprung");

@@ -4,6 +4,7 @@ import type { SandboxId } from "../kind.ts";
 import { nullOnStatus } from "./engine.ts";
 import { containerName, LABELS } from "./request.ts";
 
+/** Engines hold images under this name, so it must not change. */
 const REPOSITORY = "roslin-shelf";
 const REMOVAL_MS = 30_000;
 
