@@ -13,11 +13,7 @@ export function goalJsonSchema(): Json {
 }
 
 function described(section: z.ZodObject): Json {
-  const {
-    properties = {},
-    $schema: _,
-    ...rest
-  } = z.toJSONSchema(section, {
+  const derived = z.toJSONSchema(section, {
     io: "input",
     target: "draft-7",
     unrepresentable: "any",
@@ -27,6 +23,7 @@ function described(section: z.ZodObject): Json {
       Object.assign(jsonSchema, hinted);
     },
   });
+  const { properties = {}, $schema: _, ...rest } = derived;
   const entries = Object.entries(properties).map(([key, value]) => [
     key,
     { description: KEYS[key as GoalKey].description, ...Object(value) },

@@ -1,10 +1,10 @@
-import { isLabel, LABEL_RULE, OUTPUT_MODES, SANDBOX_KINDS, WORKSPACE_MODES } from "@roslin/protocol";
+import { SANDBOX_KINDS } from "@roslin/protocol";
 import * as z from "zod";
 import { approval } from "./approval.ts";
-import { hinted } from "./hints.ts";
-import { count, flag, oneOf, text } from "./scalars.ts";
-import { LIMIT_NAMES, limits, memory, modelChoice, profile, sandbox, variables, web } from "./schema.ts";
-import { list, map, section, shorthand } from "./shapes.ts";
+import { count, flag, text } from "./scalars.ts";
+import * as values from "./schema.ts";
+import { LIMIT_NAMES, limits, modelChoice, textOr } from "./schema.ts";
+import { list, map, section } from "./shapes.ts";
 import { step } from "./steps.ts";
 
 // Every key of a goal file is declared here. `spec.ts` reads a clone's keys into its spec, and `write.ts` writes them.
@@ -33,96 +33,54 @@ const WORK = {
   attributes: { schema: list(text), ...PROSE, description: "Words that describe how the clone works and writes." },
   constraints: { schema: list(text), ...PROSE, description: "Rules that the clone must follow." },
   instructions: { schema: text, description: "A file whose text is added to the clone's system prompt." },
-  commands: {
-    schema: list(step),
-    ...SHELL,
-    description: "Commands that try the whole job without a model. If they fail, the model takes over.",
-  },
-  check: {
-    schema: z.string({ error: 'A check is one command. Join several with "&&".' }),
-    ...SHELL,
-    description: "One command that succeeds when the goal is met.",
-  },
-  result: {
-    schema: section({ schema: z.union([text, map("a JSON Schema", z.unknown())]) }),
-    description: "The JSON Schema that the clone's result must match.",
-  },
-  race: {
-    schema: count(1, MAX_RACERS),
-    description: "How many clones try the goal at once. The first to pass the check is merged.",
-  },
+  commands: { schema: list(step), ...SHELL, description: "Commands to try first. If they fail, the model takes over." },
+  check: { schema: values.check, ...SHELL, description: "One command that succeeds when the goal is met." },
+  result: { schema: values.result, description: "The JSON Schema that the clone's result must match." },
+  race: { schema: count(1, MAX_RACERS), description: "How many clones try at once. The first to pass the check wins." },
 } satisfies Record<string, Key>;
 
 /** The keys that a clone can set for itself. At the top of the file they are the defaults for every clone. */
 const SETTINGS = {
-  model: {
-    schema: list(modelChoice),
-    description: "PROVIDER/ID, local, none, or the name of a profile. A race may list several.",
-  },
+  model: { schema: list(modelChoice), description: "PROVIDER/ID, local, none, or a profile. A race may list several." },
   utility_model: { schema: modelChoice, description: "A cheaper model for summaries." },
   fallback: { schema: list(modelChoice), description: "Models to try when the clone's model cannot be used." },
-  sandbox: {
-    schema: shorthand("kind", sandbox),
-    description: `auto, ${SANDBOX_KINDS.join(", ")}, or a map of settings.`,
-  },
-  on: {
-    schema: list(text.transform((typed) => typed.trim().toLowerCase()).refine(isLabel, `A label is ${LABEL_RULE}.`)),
-    description: "The labels that the clone's worker must have.",
-  },
+  sandbox: { schema: values.sandbox, description: `auto, ${SANDBOX_KINDS.join(", ")}, or a map of settings.` },
+  on: { schema: list(values.label), description: "The labels that the clone's worker must have." },
   setup: { schema: list(text), ...SHELL, description: "Commands that run before the clone starts its work." },
   approve: { schema: approval, description: "never, always, or patterns of the commands that need your consent." },
-  memory: { schema: memory, description: "private, shared, off or {namespace: NAME}." },
+  memory: { schema: values.memory, description: "private, shared, off or {namespace: NAME}." },
   embeddings: { schema: modelChoice, description: "A model that ranks memories by meaning." },
   tools: { schema: list(text), description: "Tool modules to add, and built-in tools to keep. -NAME removes one." },
-  mcp: {
-    schema: hinted(z.unknown(), { type: ["string", "object"] }),
-    description: "MCP servers by name, or a file that lists them.",
-  },
-  web: { schema: web, description: "The search service, and the addresses that may be browsed." },
+  mcp: { schema: values.mcp, description: "MCP servers by name, or a file that lists them." },
+  web: { schema: values.web, description: "The search service, and the addresses that may be browsed." },
   prompts: { schema: text, description: "A folder of prompt files that override the shipped ones." },
-  output: {
-    schema: oneOf("a way to pass on output", OUTPUT_MODES),
-    description: "What the model is shown of long output.",
-  },
+  output: { schema: values.output, description: "What the model is shown of long output." },
   personality: {
     schema: z.unknown(),
     isHarmless: true,
     description: 'The Big Five traits from 1 to 5: a map, "5,5,3,5,1", or a name. A race may list several.',
   },
   template: {
-    schema: hinted(z.unknown(), { anyOf: [{ type: "string" }, { $ref: "#/definitions/template" }] }),
-    description: "The keys for every clone that a model spawns: a map, or a file.",
+    schema: textOr("template"),
+    description: "The keys of every clone that a model spawns: a map or a file.",
   },
 } satisfies Record<string, Key>;
 
-/** All the keys. The sections below say where each of those that are not in a group may appear. */
+/** All the keys. For those in neither group, `goalFile` and `cloneEntry` say where they may appear. */
 export const KEYS = {
   ...WORK,
   ...SETTINGS,
   name: { schema: text, isHarmless: true, description: "The goal's name. The default is the file's name." },
-  clones: {
-    schema: map(
-      "clones by name",
-      hinted(z.unknown(), { anyOf: [{ type: "string" }, { $ref: "#/definitions/clone" }] }),
-    ),
-    description: "Clones by name.",
-  },
-  models: { schema: map("model profiles by name", profile), description: "Model profiles by name." },
-  workspace: {
-    schema: shorthand("path", section({ path: text, mode: oneOf("a workspace mode", WORKSPACE_MODES) })),
-    description: "The folder to work in, relative to this file.",
-  },
-  limits: {
-    schema: limits,
-    isHarmless: true,
-    description: "Limits on the swarm, or on a clone and those that it spawns.",
-  },
-  vars: { schema: variables, description: "Values for ${{ vars.NAME }}. Commands get them as environment variables." },
+  clones: { schema: map("clones by name", textOr("clone")), description: "Clones by name." },
+  models: { schema: map("model profiles by name", values.profile), description: "Model profiles by name." },
+  workspace: { schema: values.workspace, description: "The folder to work in, relative to this file." },
+  limits: { schema: limits, isHarmless: true, description: "Limits on the swarm, or on a clone and its descendants." },
+  vars: { schema: values.variables, description: "Values for ${{ vars.NAME }}. Commands get them as variables." },
   after: { schema: list(text), description: "Clones that must succeed before this one starts." },
   optional: { schema: flag, description: "The swarm can succeed even if this clone fails." },
   item: { schema: text, isHarmless: true, description: "The value of ${{ item }} and $ITEM for a single clone." },
   each: {
-    schema: shorthand("items", section({ items: list(text), glob: text, lines: text })),
+    schema: values.each,
     description: "Makes one clone for each item: a list, {glob: PATTERN} or {lines: FILE}.",
   },
   count: { schema: count(1, MAX_CLONES), description: "How many copies of this clone to make." },

@@ -1,14 +1,18 @@
 import { isIP } from "node:net";
 import {
+  isLabel,
   isName,
+  LABEL_RULE,
   type Limits,
   type ModelProfile,
   NAME_RULE,
+  OUTPUT_MODES,
   PROVIDERS,
   SANDBOX_KINDS,
   SEARCH_PROVIDERS,
   TRAITS,
   type WebSpec,
+  WORKSPACE_MODES,
 } from "@roslin/protocol";
 import * as z from "zod";
 import { hinted } from "./hints.ts";
@@ -28,7 +32,7 @@ import {
   text,
   url,
 } from "./scalars.ts";
-import { defined, list, map, section } from "./shapes.ts";
+import { defined, list, map, section, shorthand } from "./shapes.ts";
 
 // The schemas of the structured values in a goal file. `keys.ts` says which key takes which.
 
@@ -65,26 +69,23 @@ const limitShape = {
 export const LIMIT_NAMES = Object.keys(limitShape);
 
 export const limits = section(limitShape).transform(
-  ({ time, check_time, command_time, tool_time, answer_time, ...rest }): Partial<Limits> => {
-    return defined({
+  ({ time, check_time, command_time, tool_time, answer_time, ...rest }): Partial<Limits> =>
+    defined({
       ...rest,
       timeMs: time,
       checkTimeMs: check_time,
       commandTimeMs: command_time,
       toolTimeMs: tool_time,
       answerTimeMs: answer_time,
-    });
-  },
+    }),
 );
 
 const price = section({ input: dollars, output: dollars, cached: dollars, cache_write: dollars }).transform(
   (typed, context) => {
     const { input, output, cached, cache_write: cacheWrite } = typed;
     if (input !== undefined && output !== undefined) return { input, output, ...defined({ cached, cacheWrite }) };
-    context.addIssue({
-      code: "custom",
-      message: "A price needs `input` and `output`, in dollars for a million tokens.",
-    });
+    const message = "A price needs `input` and `output`, in dollars for a million tokens.";
+    context.addIssue({ code: "custom", message });
     return z.NEVER;
   },
 );
@@ -125,7 +126,7 @@ export const profile = section({
 
 export const sandboxKind = oneOf("a kind of sandbox", ["auto", ...SANDBOX_KINDS]);
 
-export const sandbox = section({
+const sandboxSettings = section({
   kind: sandboxKind,
   image: text,
   network: flag,
@@ -140,7 +141,22 @@ export const sandbox = section({
   keep: flag,
 }).transform(({ memory, ...rest }) => defined({ ...rest, memoryBytes: memory }));
 
+export const sandbox = shorthand("kind", sandboxSettings);
+export const workspace = shorthand("path", section({ path: text, mode: oneOf("a workspace mode", WORKSPACE_MODES) }));
+export const each = shorthand("items", section({ items: list(text), glob: text, lines: text }));
+export const label = text.transform((typed) => typed.trim().toLowerCase()).refine(isLabel, `A label is ${LABEL_RULE}.`);
+export const check = z.string({ error: 'A check is one command. Join several with "&&".' });
+export const result = section({ schema: z.union([text, map("a JSON Schema", z.unknown())]) });
+export const output = oneOf("a way to pass on output", OUTPUT_MODES);
 export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, count(1, 5)]))).transform(defined);
+
+/** The servers, or the path of a file that lists them. `mcp.ts` validates them. */
+export const mcp = hinted(z.unknown(), { type: ["string", "object"] });
+
+/** A value that is validated later. For editors, it is text or the named definition of the JSON Schema. */
+export function textOr(definition: "clone" | "template") {
+  return hinted(z.unknown(), { anyOf: [{ type: "string" }, { $ref: `#/definitions/${definition}` }] });
+}
 
 const MEMORY_MODES = ["private", "shared", "off"] as const;
 

@@ -185,10 +185,8 @@ function toLimits(limits: Partial<Limits>): Keys {
 
 /** Exact, unlike the durations that are shown to people. */
 function toDuration(ms: number): string {
-  const [unit, size] = Object.entries({ h: 3_600_000, m: 60_000, s: 1000 }).find(([, each]) => ms % each === 0) ?? [
-    "ms",
-    1,
-  ];
+  const units = Object.entries({ h: 3_600_000, m: 60_000, s: 1000 });
+  const [unit, size] = units.find(([, each]) => ms % each === 0) ?? ["ms", 1];
   return `${ms / size}${unit}`;
 }
 

@@ -52,11 +52,10 @@ export class ControlShell {
       while (!this.isClosed && performance.now() < untilMs) {
         const last = Buffer.concat(this.chunks.slice(-24).map((chunk) => chunk.subarray(-24)));
         const [match, exitCode] = trailer.exec(last.toString("latin1")) ?? [];
-        if (match)
-          return {
-            exitCode: Number(exitCode),
-            output: Buffer.concat(this.chunks.splice(0)).subarray(0, -match.length),
-          };
+        if (match) {
+          const output = Buffer.concat(this.chunks.splice(0)).subarray(0, -match.length);
+          return { exitCode: Number(exitCode), output };
+        }
         await this.notifier.wait(untilMs - performance.now());
       }
       this.isClosed = true;

@@ -5,9 +5,6 @@ import type { Command } from "./terminal/command.ts";
 
 const LAST_OUTPUT_CHARS = 3000;
 
-/** Resolves once the supervisor has received the mail. */
-type ReportJob = (mail: Extract<Mail, { type: "job" }>) => Promise<void>;
-
 interface JobsFile {
   count: number;
   /** The command of each job whose end the clone has not been told of. */
@@ -30,7 +27,8 @@ export class Jobs {
 
   constructor(
     private readonly file: string,
-    private readonly report: ReportJob,
+    /** Resolves once the supervisor has received the mail. */
+    private readonly report: (mail: Extract<Mail, { type: "job" }>) => Promise<void>,
   ) {
     this.saved = readJson<JobsFile>(file) ?? { count: 0, open: {} };
     this.orphansReported = Promise.all(Object.keys(this.saved.open).map((job) => this.reportEnd(Number(job), null)));
@@ -78,13 +76,10 @@ export class Jobs {
     const status = await command.wait(waitMs, "all", interrupt);
     if (interrupt.reason === "kill") await command.kill();
     job.isWatched = command.ending !== null;
-    if (!command.ending)
-      return {
-        state: "running",
-        job: number,
-        waiting: status === "waiting",
-        output: await command.capture.take(maxChars),
-      };
+    if (!command.ending) {
+      const output = await command.capture.take(maxChars);
+      return { state: "running", job: number, waiting: status === "waiting", output };
+    }
 
     if (!job.result) this.markReported(number);
     job.result ??= command.result(maxChars);

@@ -27,10 +27,8 @@ export async function forwardPorts(ports: Port[]): Promise<() => void> {
   try {
     await Promise.all(servers.map((server) => once(server, "listening")));
     return close;
-  } catch (error) {
+  } catch (cause) {
     close();
-    throw new RoslinError("setup", `A port cannot be published: ${messageOf(error)}. Choose another.`, {
-      cause: error,
-    });
+    throw new RoslinError("setup", `A port cannot be published: ${messageOf(cause)}. Choose another.`, { cause });
   }
 }

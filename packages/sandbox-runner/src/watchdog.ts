@@ -29,11 +29,9 @@ export class Watchdog {
   }
 
   async stop(): Promise<void> {
-    const waiting = [...this.watchers.values()].filter(
-      (watcher) => watcher.exitCode === null && watcher.signalCode === null,
-    );
-    await Promise.all(
-      waiting.map((watcher) => new Promise((resolve) => watcher.once("exit", resolve).stdin?.end("goodbye\n"))),
-    );
+    for (const watcher of this.watchers.values()) {
+      if (watcher.exitCode !== null || watcher.signalCode !== null) continue;
+      await new Promise((resolve) => watcher.once("exit", resolve).stdin?.end("goodbye\n"));
+    }
   }
 }

@@ -18,13 +18,8 @@ export function isAutoGpt(value: unknown): boolean {
 
 /** Converts an `ai_settings.yaml` to the keys of a goal file or a template. It warns of keys with no counterpart. */
 export function fromAutoGpt(document: GoalDocument, isTemplate: boolean): Record<string, unknown> {
-  const {
-    ai_name: name,
-    ai_role = [],
-    ai_goals: goals = [],
-    api_budget,
-    constraints,
-  } = check(settings, document.value, [], document) ?? {};
+  const parsed = check(settings, document.value, [], document) ?? {};
+  const { ai_name: name, ai_role = [], ai_goals: goals = [], api_budget, constraints } = parsed;
   document.problems.throwIfAny();
   if (goals.length === 0 && !isTemplate) document.error(["ai_goals"], 'There is nothing to do. List some "ai_goals".');
   for (const key of Object.keys(Object(document.value)).filter((each) => !Object.hasOwn(settings.shape, each)))

@@ -47,13 +47,8 @@ export function isLoopGpt(value: unknown): boolean {
 
 /** The file may hold API keys, so no message quotes it. */
 export function fromLoopGpt(value: unknown, file: string): ImportedAgent {
-  const { data, error } = agent.safeParse({
-    goals: null,
-    constraints: null,
-    progress: null,
-    plan: null,
-    ...Object(value),
-  });
+  const missing = { goals: null, constraints: null, progress: null, plan: null };
+  const { data, error } = agent.safeParse({ ...missing, ...Object(value) });
   if (!data) {
     const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ");
     throw new RoslinError("bad_input", `${file} is not a valid saved LoopGPT agent. ${faults}.`);

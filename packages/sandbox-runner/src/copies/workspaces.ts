@@ -23,10 +23,8 @@ export class Workspaces {
   /** Anyone who can reach the broker can name a path, so a runner of the pool requires a grant from its own user. */
   inPlace(key: string, { path }: Workspace): string {
     if (path !== null && (!this.runner.pool || readJson<string>(this.home.grantOf(key)) === path)) return path;
-    throw new RoslinError(
-      "setup",
-      `${path} was not given to this swarm by the user of ${displayName(this.runner.name)}.`,
-    );
+    const runner = displayName(this.runner.name);
+    throw new RoslinError("setup", `${path} was not given to this swarm by the user of ${runner}.`);
   }
 
   isolatedCopy(directory: CloneDirectory, workspace: Workspace): IsolatedCopy | null {

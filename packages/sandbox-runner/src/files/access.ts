@@ -10,7 +10,7 @@ import script from "./files.sh";
 
 const EXIT = { missing: 70, notAFile: 71, changed: 72 };
 
-export interface Loaded {
+interface Loaded {
   state: "loaded";
   /** The path inside the sandbox, with links resolved. */
   realPath: string;

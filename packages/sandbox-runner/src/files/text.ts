@@ -9,10 +9,8 @@ export function rewritten(before: string, typed: string): string {
   return mark + withLineEnds(typed, before.slice(mark.length), before);
 }
 
-export type Edited = { text: string } | { matches: number };
-
 /** `text` with the one occurrence of `old` replaced, or the number of occurrences if it is not one. */
-export function edited(text: string, old: string, replacement: string): Edited {
+export function edited(text: string, old: string, replacement: string): { text: string } | { matches: number } {
   const isLiteral = old.includes("\r") && (!isAllCrlf(text) || withoutReturns(old) === withoutReturns(replacement));
   const [plain, wanted] = isLiteral ? [text, old] : [withoutReturns(text), withoutReturns(old)];
   const at = wanted === "" ? -1 : plain.indexOf(wanted);

@@ -11,6 +11,9 @@ const MAX_BYTES = 8 * 1024 * 1024;
 /** A user or a command can change a file while it is being edited. The edit is then applied to the new content. */
 const MAX_EDIT_TRIES = 5;
 
+type FileRead = Extract<FileAction, { action: "read" }>;
+type FileWrite = Extract<FileAction, { action: "write" }>;
+
 const refused = (why: FileRefusal): FileResult => ({ state: "refused", why });
 
 /** The `read`, `write` and `edit` tools. A change is made exactly as it was asked for, or not at all. */
@@ -21,7 +24,7 @@ export class FileTools {
     private readonly redactor: Redactor,
   ) {}
 
-  read(file: Extract<FileAction, { action: "read" }>): Promise<FileResult> {
+  read(file: FileRead): Promise<FileResult> {
     return this.readPage(file).catch(ifLost);
   }
 
@@ -34,7 +37,7 @@ export class FileTools {
     }
   }
 
-  private async readPage({ path, firstLine, maxChars }: Extract<FileAction, { action: "read" }>): Promise<FileResult> {
+  private async readPage({ path, firstLine, maxChars }: FileRead): Promise<FileResult> {
     const found = await load(this.sandbox, path, 1, MAX_BYTES + 1);
     if (found.state !== "loaded") return found;
     const { realPath, bytes } = found;
@@ -91,11 +94,7 @@ export class FileTools {
     };
   }
 
-  private toWrite(
-    file: Extract<FileChange, { action: "write" }>,
-    path: string,
-    before: Buffer | null,
-  ): string | FileResult {
+  private toWrite(file: FileWrite, path: string, before: Buffer | null): string | FileResult {
     if (!before || file.outright) return file.content;
     const refusal =
       this.seen.whyNotWritable(path, before) ?? (before.length <= MAX_BYTES && !isText(before) ? "binary" : null);

@@ -18,23 +18,8 @@ export const SYSTEM_SECRETS = [
 
 /** What a toolchain keeps beside its `bin` or `shims`. The rest may hold credentials, as in ~/.cargo. */
 const TOOLCHAIN_PARTS = [
-  "bin",
-  "lib",
-  "lib64",
-  "libexec",
-  "include",
-  "share",
-  "ssl",
-  "pyvenv.cfg",
-  "version",
-  "versions",
-  "installs",
-  "plugins",
-  "pyenv.d",
-  "rbenv.d",
-  "tools",
-  "pkg",
-  "src",
+  ...["bin", "lib", "lib64", "libexec", "include", "share", "ssl", "tools", "pyvenv.cfg"],
+  ...["version", "versions", "installs", "plugins", "pyenv.d", "rbenv.d"],
 ];
 
 /** The parts of the machine that a bwrap sandbox sees, read-only and at their own paths. */
@@ -72,12 +57,9 @@ function toolchainOf(folder: string, home: string): string[] {
   const prefix = dirname(folder);
   if (prefix === home || prefix === "/" || !/\/(bin|shims)$/.test(folder)) return [folder];
   // Every program keeps its data, and often its credentials, in ~/.local/share.
-  const parts = prefix === join(home, ".local") ? ["lib"] : TOOLCHAIN_PARTS;
-  const isGo = existsSync(join(prefix, "VERSION"));
-  return [
-    folder,
-    ...parts.filter((part) => isGo || (part !== "pkg" && part !== "src")).map((part) => join(prefix, part)),
-  ];
+  if (prefix === join(home, ".local")) return [folder, join(prefix, "lib")];
+  const goParts = existsSync(join(prefix, "VERSION")) ? ["pkg", "src"] : [];
+  return [folder, ...[...TOOLCHAIN_PARTS, ...goParts].map((part) => join(prefix, part))];
 }
 
 /** The `bin` folders that links in `folder` lead to, as those of pipx and uv do. */

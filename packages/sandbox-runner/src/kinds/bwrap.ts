@@ -43,10 +43,8 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
     memo.get("", async () => {
       if (process.platform !== "linux") throw new RoslinError("setup", "bubblewrap runs only on Linux.");
       if (!which("script", env, ["/usr/bin"]) || !which("setsid", env, ["/usr/bin"])) {
-        throw new RoslinError(
-          "setup",
-          `It needs \`script\` and \`setsid\`. Install them with: ${installCommand("util-linux", env)}`,
-        );
+        const install = installCommand("util-linux", env);
+        throw new RoslinError("setup", `It needs \`script\` and \`setsid\`. Install them with: ${install}`);
       }
       const program = await obtain(BWRAP, env, progress);
       const mounts = hostMounts(env);

@@ -5,6 +5,8 @@ import { docker } from "./docker/docker.ts";
 import { host } from "./host.ts";
 import type { KindContext, SandboxKind } from "./kind.ts";
 
+const PORTS_NEED_NETWORK = 'A sandbox with "network: false" cannot publish "ports". Remove one of the two.';
+
 interface Choice {
   kind: SandboxKind;
   warnings: string[];
@@ -33,12 +35,7 @@ export class SandboxKinds {
   /** Chooses and prepares the kind for `spec`. Throws `setup`, with the reason why each candidate cannot be used. */
   choose(spec: SandboxSpec): Promise<Choice> {
     return this.choices.get(JSON.stringify({ ...spec, env: null }), async () => {
-      if (spec.ports.length > 0 && !spec.network) {
-        throw new RoslinError(
-          "setup",
-          'A sandbox with "network: false" cannot publish "ports". Remove one of the two.',
-        );
-      }
+      if (spec.ports.length > 0 && !spec.network) throw new RoslinError("setup", PORTS_NEED_NETWORK);
       const reasons: string[] = [];
       // Running without isolation is never a fallback.
       const candidates = Object.values(this.all).filter(({ name, isolates }) =>

@@ -2,22 +2,12 @@ import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } fr
 import { stripVTControlCharacters } from "node:util";
 import { errnoOf, type ProcessStat, readStat } from "@roslin/system";
 
-type Wait = "read" | "select" | "poll" | "epoll";
+type Syscalls = Record<"read" | "select" | "poll" | "epoll", number[]>;
 
-/** The system calls in which a thread can wait for input, by their numbers. */
-const SYSCALLS: Record<string, Record<string, Wait>> = {
-  x64: {
-    0: "read",
-    19: "read",
-    23: "select",
-    270: "select",
-    7: "poll",
-    271: "poll",
-    232: "epoll",
-    281: "epoll",
-    441: "epoll",
-  },
-  arm64: { 63: "read", 65: "read", 72: "select", 73: "poll", 22: "epoll", 441: "epoll" },
+/** The numbers of the system calls in which a thread can wait for input. */
+const SYSCALLS: Record<string, Syscalls> = {
+  x64: { read: [0, 19], select: [23, 270], poll: [7, 271], epoll: [232, 281, 441] },
+  arm64: { read: [63, 65], select: [72], poll: [73], epoll: [22, 441] },
 };
 /** The device number of /dev/tty. */
 const OWN_TERMINAL = 5 << 8;
@@ -39,7 +29,7 @@ export function isWaitingForInput(procRoot: string | null, shell: number, lastOu
   return /[:?>$#\])] ?$/.test(stripVTControlCharacters(lastOutput));
 }
 
-function isBlockedOnTerminal(procRoot: string, shell: number, calls: Record<string, Wait>): boolean {
+function isBlockedOnTerminal(procRoot: string, shell: number, calls: Syscalls): boolean {
   const family = descendants(procRoot, shell);
   if (family.some(({ state }) => state === "R" || state === "D")) return false;
   const terminal = statSync(`${procRoot}/${shell}/fd/0`).rdev;
@@ -64,31 +54,25 @@ function descendants(procRoot: string, ancestor: number): (ProcessStat & { folde
 }
 
 /** The descriptors that a thread is waiting to read. */
-function awaitedBy(folder: string, thread: string, calls: Record<string, Wait>): number[] {
+function awaitedBy(folder: string, thread: string, calls: Syscalls): number[] {
   const [call = "", first = "0", second = "0"] = readFileSync(`${folder}/task/${thread}/syscall`, "utf8").split(" ");
   const count = (text: string) => Math.min(Number(BigInt.asUintN(32, BigInt(text))), MAX_DESCRIPTORS);
   const upTo = (length: number) => Array.from({ length }, (_, at) => at);
-  switch (calls[call]) {
-    case "read":
-      return [Number(first)];
-    case "select": {
-      const bits = readMemory(folder, second, Math.ceil(count(first) / 8));
-      return upTo(count(first)).filter((fd) => ((bits[fd >> 3] ?? 0) >> (fd & 7)) & 1);
-    }
-    case "poll": {
-      const entries = readMemory(folder, first, count(second) * 8);
-      const wanted = upTo(count(second)).filter((at) => entries.readUInt16LE(at * 8 + 4) & READABLE);
-      return wanted.map((at) => entries.readInt32LE(at * 8)).filter((fd) => fd >= 0);
-    }
-    case "epoll": {
-      const watched = readFileSync(`${folder}/fdinfo/${Number(first)}`, "utf8").matchAll(
-        /^tfd:\s+(\d+) events:\s+(\w+)/gm,
-      );
-      return [...watched].filter(([, , events]) => Number(`0x${events}`) & READABLE).map(([, fd]) => Number(fd));
-    }
-    default:
-      return [];
+  const isIn = (numbers: number[]) => numbers.includes(Number.parseInt(call, 10));
+  if (isIn(calls.read)) return [Number(first)];
+  if (isIn(calls.select)) {
+    const bits = readMemory(folder, second, Math.ceil(count(first) / 8));
+    return upTo(count(first)).filter((fd) => ((bits[fd >> 3] ?? 0) >> (fd & 7)) & 1);
   }
+  if (isIn(calls.poll)) {
+    const entries = readMemory(folder, first, count(second) * 8);
+    const wanted = upTo(count(second)).filter((at) => entries.readUInt16LE(at * 8 + 4) & READABLE);
+    return wanted.map((at) => entries.readInt32LE(at * 8)).filter((fd) => fd >= 0);
+  }
+  if (!isIn(calls.epoll)) return [];
+  const info = readFileSync(`${folder}/fdinfo/${Number(first)}`, "utf8");
+  const watched = [...info.matchAll(/^tfd:\s+(\d+) events:\s+(\w+)/gm)];
+  return watched.filter(([, , events]) => Number(`0x${events}`) & READABLE).map(([, fd]) => Number(fd));
 }
 
 function readMemory(folder: string, address: string, length: number): Buffer {
