@@ -523,6 +523,9 @@ importers:
 
   packages/web:
     dependencies:
+      '@exodus/bytes':
+        specifier: 1.16.0
+        version: 1.16.0(@noble/hashes@1.8.0)
       '@mozilla/readability':
         specifier: 0.6.0
         version: 0.6.0
@@ -535,6 +538,9 @@ importers:
       '@roslin/system':
         specifier: workspace:*
         version: link:../system
+      html-encoding-sniffer:
+        specifier: 6.0.0
+        version: 6.0.0(@noble/hashes@1.8.0)
       ipaddr.js:
         specifier: 2.5.0
         version: 2.5.0
@@ -548,6 +554,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@types/html-encoding-sniffer':
+        specifier: 3.0.2
+        version: 3.0.2
       '@types/turndown':
         specifier: 5.0.6
         version: 5.0.6
@@ -1178,6 +1187,9 @@ packages:
   '@types/estree@1.0.11':
     resolution: {integrity: sha512-YBdNe5JcjYR0sPhJW1QIeRCmI11YhYvaRuGCs9+WCeTTb+Yhb2BE2XMe5/wAqF10FK5g3+q1PDhQABfT7aX0gg==}
 
+  '@types/html-encoding-sniffer@3.0.2':
+    resolution: {integrity: sha512-hwXoWqg8F+kACZdKHGUFxmyNsMB/q0MKgAh011Pzwpb9bUEH98RVb05DQPxUafF5qQkEYEWzXJL/9ynV+eq8yg==}
+
   '@types/mustache@4.2.6':
     resolution: {integrity: sha512-t+8/QWTAhOFlrF1IVZqKnMRJi84EgkIK5Kh0p2JV4OLywUvCwJPFxbJAl7XAow7DVIHsF+xW9f1MVzg0L6Szjw==}
 
@@ -1777,6 +1789,10 @@ packages:
   hono@4.13.28:
     resolution: {integrity: sha512-LasKPaq2ZPkVTAOZj374th7lD1UXJx3Pl6dBmGzMi1KAoLd9JIiRABP8mlA3oKKF5JQmVD3EtBMUjVY6CtCwtw==}
     engines: {node: '>=16.9.0'}
+
+  html-encoding-sniffer@6.0.0:
+    resolution: {integrity: sha512-CV9TW3Y3f8/wT0BRFc1/KAVQ3TUHiXmaAb6VW9vtiMFf7SLoMd1PdAc4W3KFOFETBJUb90KatHqlsZMWV+R9Gg==}
+    engines: {node: ^20.19.0 || ^22.12.0 || >=24.0.0}
 
   html-escaper@3.0.3:
     resolution: {integrity: sha512-RuMffC89BOWQoY0WKGpIhn5gX3iI54O6nRA0yC124NYVtzjmFWBIiFd8M0x+ZdX0P9R4lADg1mgP8C7PxGOWuQ==}
@@ -3035,6 +3051,8 @@ snapshots:
 
   '@types/estree@1.0.11': {}
 
+  '@types/html-encoding-sniffer@3.0.2': {}
+
   '@types/mustache@4.2.6': {}
 
   '@types/node@18.19.130':
@@ -3605,6 +3623,12 @@ snapshots:
       function-bind: 1.1.2
 
   hono@4.13.28: {}
+
+  html-encoding-sniffer@6.0.0(@noble/hashes@1.8.0):
+    dependencies:
+      '@exodus/bytes': 1.16.0(@noble/hashes@1.8.0)
+    transitivePeerDependencies:
+      - '@noble/hashes'
 
   html-escaper@3.0.3: {}
 

@@ -3,12 +3,12 @@ import { type Model, openEmbedder, resolveModel } from "@roslin/models";
 import type { Embedder, ModelProfile } from "@roslin/protocol";
 import { type Env, keyFor, type Progress, plainEnvironment, secretsIn, secretVariables } from "@roslin/system";
 
-/** The models that this worker's environment gives access to. */
+/** The models and embedders that this worker's environment gives access to, and the secrets that go with them. */
 export class Endpoints {
   /** Masks every secret of the environment, and every one that a goal, a profile or a tool has named. */
   readonly redactor: Redactor;
   /** Whether its keys may be sent to an address that a goal names. */
-  lendsKeys = true;
+  sharesKeys = true;
   private readonly embedders = new Memo<Embedder>();
   private readonly resolved = new Memo<Model | null>();
 
@@ -19,10 +19,10 @@ export class Endpoints {
     this.redactor = new Redactor(secretsIn(env));
   }
 
-  /** With `priced`, a model whose cost cannot be counted is refused: a dollar limit on it would limit nothing. */
+  /** With `priced`, a model of unknown price is refused, because a dollar limit could not be enforced on it. */
   async resolve(profile: ModelProfile | null, priced: boolean): Promise<Model | null> {
     const env = this.envFor(profile?.baseUrl);
-    this.concealKeyOf(profile);
+    this.maskKeyOf(profile);
     const model = await this.resolved
       .get(keyOf(profile), () => resolveModel(profile, env, this.progress))
       .catch((error: Error) => {
@@ -39,13 +39,13 @@ export class Endpoints {
   }
 
   embedder(profile: ModelProfile): Promise<Embedder> {
-    this.concealKeyOf(profile);
+    this.maskKeyOf(profile);
     return this.embedders.get(keyOf(profile), () => openEmbedder(profile, this.envFor(profile.baseUrl), this.progress));
   }
 
-  /** The variables for a request to the address that a goal has named, if it has. */
+  /** The variables to use for a request. `address` is set if the goal chose where the request goes. */
   envFor(address: string | undefined): Env {
-    return address === undefined || this.lendsKeys ? this.env : plainEnvironment(this.env);
+    return address === undefined || this.sharesKeys ? this.env : plainEnvironment(this.env);
   }
 
   /** The secrets in a text, by the names of their variables. Undefined if it has none. */
@@ -56,7 +56,7 @@ export class Endpoints {
     return found.length === 0 ? undefined : Object.fromEntries(found.map((secret) => [nameOf(secret), secret]));
   }
 
-  private concealKeyOf(profile: ModelProfile | null): void {
+  private maskKeyOf(profile: ModelProfile | null): void {
     this.redactor.add(this.env[profile?.apiKeyEnv ?? ""]?.trim() ?? "");
   }
 }

@@ -2,10 +2,10 @@ import { Bus, type Membership, serveAsNode } from "@roslin/bus";
 import { modelsOffered } from "@roslin/models";
 import type { WorkerControl } from "@roslin/protocol";
 import { describeSelf, Home, runService } from "@roslin/system";
+import { WorkerContext } from "./context.ts";
 import { Endpoints } from "./endpoints.ts";
-import { Spares } from "./life/spares.ts";
+import { Spares } from "./spares.ts";
 import { Worker } from "./worker.ts";
-import { Workplace } from "./workplace.ts";
 
 runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
   const endpoints = new Endpoints(env, progress);
@@ -16,16 +16,16 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
     prepareEmbeddings: (profile) => endpoints.embedder(profile).then(() => null),
 
     async serve(settings) {
-      const { name, connection, ...terms } = settings;
-      endpoints.lendsKeys = terms.accepts.includes("variables");
+      const { name, connection, ...policy } = settings;
+      endpoints.sharesKeys = policy.accepts.includes("variables");
       const bus = await Bus.connect(connection, `roslin worker ${name}`);
-      const worker = new Worker(new Workplace(bus, settings, endpoints, Home.from(env), log), spares);
-      spares.keep(terms.slots);
-      const models = terms.pool ? await modelsOffered(env) : [];
+      const worker = new Worker(new WorkerContext(name, bus, endpoints, Home.from(env), log), policy, spares);
+      spares.setSlots(policy.slots);
+      const models = policy.pool ? await modelsOffered(env) : [];
       const node = {
         role: "worker" as const,
         name,
-        ...terms,
+        ...policy,
         ...describeSelf(env),
         models,
         sandboxes: [],

@@ -1,82 +1,68 @@
 import { setImmediate } from "node:timers/promises";
 import { RoslinError, Serial, settlesWithin } from "@roslin/base";
 import {
+  type Assignment,
   type CloneRef,
   type Handlers,
   isName,
+  type NodePolicy,
   type WorkerCalls,
   whyRefused,
   workerPermissions,
 } from "@roslin/protocol";
-import { Life } from "./life/life.ts";
-import type { Spares } from "./life/spares.ts";
-import type { Workplace } from "./workplace.ts";
+import type { WorkerContext } from "./context.ts";
+import { Incarnation } from "./incarnation/incarnation.ts";
+import type { Spares } from "./spares.ts";
 
 const STOP_MS = 2000;
 
-/** Holds the clone processes of one machine. It starts and halts them when told to, and reports each one's end. */
+/** Runs the clone processes of one machine. It starts and halts them when told to, and reports each exit. */
 export class Worker {
-  /** A life stays here after it has ended, until the supervisor has acknowledged that. */
-  private readonly held = new Map<string, { life: Life; reported: Promise<void> }>();
+  /** An incarnation stays here until the supervisor has acknowledged its exit. */
+  private readonly held = new Map<string, { incarnation: Incarnation; reported: Promise<void> }>();
   /** The highest epoch of each clone that has been started or halted here. */
   private readonly epochs = new Map<string, number>();
   private readonly starts = new Serial();
   private isStopping = false;
 
   constructor(
-    private readonly place: Workplace,
+    private readonly context: WorkerContext,
+    private readonly policy: NodePolicy,
     private readonly spares: Spares,
   ) {}
 
   readonly calls: Handlers<WorkerCalls> = {
     start: (assignment) =>
       this.starts.run(async () => {
-        // Starting a process blocks this one. Fifty in a row, on a busy machine, would outlast the lease.
+        // Spawning blocks the event loop. Fifty spawns in a row, on a busy machine, would let the lease run out.
         await setImmediate();
-        const current = this.held.get(idOf(assignment))?.life;
-        if (current?.assignment.epoch === assignment.epoch) return { pid: current.pid };
-        if (this.isStopping) throw new RoslinError("unavailable", `The worker ${this.place.name} is stopping.`);
-        const refusal = whyRefused(
-          this.place.name,
-          workerPermissions(assignment.spec, assignment.model),
-          this.place.terms,
-        );
-        if (refusal) throw new RoslinError("setup", refusal);
-        if (!isName(assignment.swarm) || !isName(assignment.clone))
-          throw new RoslinError("bad_input", "That is not a clone's name.");
-        if (this.isPast(assignment)) throw new RoslinError("fenced", `That life of ${assignment.clone} is over.`);
-        void current?.halt();
-        const life = new Life(assignment, this.spares.take(), this.place);
-        // Only now, so that a start which failed can be made again.
-        this.epochs.set(idOf(assignment), assignment.epoch);
-        this.held.set(idOf(assignment), { life, reported: this.report(life) });
-        return { pid: life.pid };
+        return { pid: this.start(assignment).pid };
       }),
 
     halt: async (ref) => {
-      // Noted even with no process, so that a `start` which is still on its way is refused.
+      // Recorded even if there is no process, so that a `start` which arrives late is refused.
       if (!this.isPast(ref)) this.epochs.set(idOf(ref), ref.epoch);
-      const current = this.held.get(idOf(ref))?.life;
+      const current = this.current(ref);
       if (current && current.assignment.epoch <= ref.epoch) await current.halt();
       return null;
     },
 
     evict: async (ref) => {
-      const current = this.held.get(idOf(ref))?.life;
+      const current = this.current(ref);
       if (current?.assignment.epoch === ref.epoch) await settlesWithin(current.evict(), STOP_MS);
       return null;
     },
 
-    forget: ({ swarm }) => this.place.logbook.forget(swarm).then(() => null),
+    forget: ({ swarm }) => this.context.logs.remove(swarm).then(() => null),
 
     holding: ({ key }) =>
-      [...this.held.values()].flatMap(({ life: { assignment } }) =>
+      [...this.held.values()].flatMap(({ incarnation: { assignment } }) =>
         assignment.key === key ? [{ key, clone: assignment.clone, epoch: assignment.epoch }] : [],
       ),
 
     log: async ({ swarm, clone, entry }) => {
-      this.place.logbook.write(swarm, clone, entry, this.place.endpoints.redactor);
-      await this.place.logbook.flush();
+      this.context.logs.write(swarm, clone, entry);
+      await this.context.logs.flush();
       return null;
     },
   };
@@ -84,20 +70,43 @@ export class Worker {
   async stop(): Promise<void> {
     this.isStopping = true;
     const held = [...this.held.values()];
-    for (const { life } of held) void life.halt();
+    for (const { incarnation } of held) void incarnation.halt();
     await settlesWithin(Promise.all(held.map(({ reported }) => reported)), STOP_MS);
-    await Promise.all([this.place.toolboxes.closeAll(), this.spares.close()]);
+    await Promise.all([this.context.extensions.closeAll(), this.spares.close()]);
+  }
+
+  private start(assignment: Assignment): Incarnation {
+    const { name } = this.context;
+    const { swarm, clone, epoch, spec, model } = assignment;
+    const current = this.current(assignment);
+    if (current?.assignment.epoch === epoch) return current;
+    if (this.isStopping) throw new RoslinError("unavailable", `The worker ${name} is stopping.`);
+    const refusal = whyRefused(name, workerPermissions(spec, model), this.policy);
+    if (refusal) throw new RoslinError("setup", refusal);
+    if (!isName(swarm) || !isName(clone)) throw new RoslinError("bad_input", "That is not a clone's name.");
+    if (this.isPast(assignment)) throw new RoslinError("fenced", `That incarnation of ${clone} has ended.`);
+    void current?.halt();
+    const incarnation = new Incarnation(this.context, assignment, this.spares.take());
+    // Recorded only once there is a process, so that a start which failed can be repeated.
+    this.epochs.set(idOf(assignment), epoch);
+    this.held.set(idOf(assignment), { incarnation, reported: this.reportExit(incarnation) });
+    return incarnation;
+  }
+
+  private current(ref: CloneRef): Incarnation | undefined {
+    return this.held.get(idOf(ref))?.incarnation;
   }
 
   private isPast(ref: CloneRef): boolean {
     return (this.epochs.get(idOf(ref)) ?? 0) >= ref.epoch;
   }
 
-  private async report(life: Life): Promise<void> {
-    const { key, clone, epoch } = life.assignment;
-    const crash = await life.ended;
-    await this.place.bus.report("exited", { key, clone, epoch, crash });
-    if (this.held.get(idOf(life.assignment))?.life === life) this.held.delete(idOf(life.assignment));
+  private async reportExit(incarnation: Incarnation): Promise<void> {
+    const { assignment } = incarnation;
+    const { key, clone, epoch } = assignment;
+    const crash = await incarnation.ended;
+    await this.context.bus.report("exited", { key, clone, epoch, crash });
+    if (this.current(assignment) === incarnation) this.held.delete(idOf(assignment));
   }
 }
 

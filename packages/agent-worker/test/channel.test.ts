@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { channelTo } from "../src/life/channel.ts";
+import { channelTo } from "../src/incarnation/channel.ts";
 
 test("a clone that writes anything but frames is killed, and nothing after that is taken from it", async () => {
   const child = spawn("sh", ["-c", `printf '{"id":1}\\nwords\\n{"id":2}\\n'; exec cat`]);

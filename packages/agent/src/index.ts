@@ -1,8 +1,8 @@
 export type { Clone, ModelFacts, SandboxCaller } from "./clone.ts";
 export type { Equipment } from "./equipment.ts";
 export { type Eviction, live } from "./live.ts";
+export * from "./process/calls.ts";
 export * from "./process/frames.ts";
-export * from "./process/link.ts";
 export * from "./process/request-change.ts";
 export { PromptRenderer } from "./prompt-renderer.ts";
 export type { SwarmLink } from "./swarm-link.ts";

@@ -1,10 +1,10 @@
 import { hasCode } from "@roslin/base";
 import { isPending, type ToolDefinition, type ToolSource } from "@roslin/protocol";
-import type { Setting } from "./setting.ts";
+import type { ExtensionContext } from "./context.ts";
 
-/** The functions of the program that runs the swarm. If that has gone, the swarm is about to pause, so a call waits. */
-export function openFunctions(definitions: ToolDefinition[], setting: Setting): ToolSource {
-  const { caller, swarm, clone, vars, workspace, home } = setting;
+/** The functions of the program that runs the swarm. If it has exited, a call waits, since the swarm will pause. */
+export function openFunctions(definitions: ToolDefinition[], context: ExtensionContext): ToolSource {
+  const { caller, swarm, clone, vars, workspace, home } = context;
   return {
     definitions,
     async call(call, signal) {

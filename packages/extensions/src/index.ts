@@ -1,1 +1,1 @@
-export { Toolbox } from "./toolbox.ts";
+export { Extensions } from "./extensions.ts";

@@ -15,23 +15,28 @@ import {
   requireTrustedServer,
   secretsIn,
 } from "@roslin/system";
-import type { Setting } from "./setting.ts";
+import type { ExtensionContext } from "./context.ts";
 
-/** `npx` may have to fetch the server first. */
+/** The time that a server has to start, and again to list its tools. `npx` may have to fetch it first. */
 const CONNECT_MS = 120_000;
-/** The toolbox keeps the time. */
+/** `Extensions` enforces the time limit of a call. */
 const NO_TIMEOUT = 2 ** 31 - 1;
-const MOST_PAGES = 50;
+const MAX_PAGES = 50;
+/**
+ * Each request gets a new connection. A server that was slow to be scheduled can close an idle connection with a
+ * request already in it, and that request cannot safely be repeated, since a tool may have run.
+ */
+const NO_KEEP_ALIVE = { connection: "close" };
 
 /** One MCP server's tools, each named SERVER__TOOL. If the connection is lost, the next call makes another. */
-export async function openServer(name: string, typed: McpServer, setting: Setting): Promise<ToolSource> {
+export async function openServer(name: string, spec: McpServer, context: ExtensionContext): Promise<ToolSource> {
   const explain = (error: unknown) =>
     new Error(`The MCP server ${name} cannot be used: ${messageOf((error as Error).cause ?? error)}`);
   let client: Client | null = null;
   const changes = new Serial();
   const open = () =>
     changes.run(async () => {
-      if (!client?.transport) client = await connect(expanded(typed, setting), setting);
+      if (!client?.transport) client = await connect(expanded(spec, context), context);
       return client;
     });
   const close = async () => {
@@ -47,7 +52,7 @@ export async function openServer(name: string, typed: McpServer, setting: Settin
   const tools = new Map<string, Tool>();
   try {
     const listed = await listTools(await open());
-    for (const tool of chosen(listed, typed)) {
+    for (const tool of chosen(listed, spec)) {
       const own = `${name}__${tool.name}`.replace(/[^\w-]/g, "_").slice(-64);
       const other = tools.get(own)?.name;
       if (other) throw new Error(`${other} and ${tool.name} would both be named ${own}. Choose one under "tools"`);
@@ -67,7 +72,7 @@ export async function openServer(name: string, typed: McpServer, setting: Settin
       const live = await open().catch((error) => Promise.reject(explain(error)));
       const request = { name: tools.get(own)?.name ?? own, arguments: input };
       const result = await live.callTool(request, undefined, { signal, timeout: NO_TIMEOUT }).catch(async (error) => {
-        // Anything but the server's own refusal leaves the session in doubt.
+        // After any error but the server's own, the session may be broken.
         if (!(error instanceof McpError)) await close();
         throw error;
       });
@@ -78,8 +83,8 @@ export async function openServer(name: string, typed: McpServer, setting: Settin
   };
 }
 
-async function connect(server: McpServer, { env, workspace, home }: Setting): Promise<Client> {
-  const over = async (transport: Transport) => {
+async function connect(server: McpServer, { env, workspace, home }: ExtensionContext): Promise<Client> {
+  const connectOver = async (transport: Transport) => {
     const client = new Client({ name: "roslin", version: installedVersion() });
     const connecting = client.connect(transport, { timeout: CONNECT_MS });
     try {
@@ -107,50 +112,52 @@ async function connect(server: McpServer, { env, workspace, home }: Setting): Pr
     transport.stderr?.on("data", (chunk: Buffer) => {
       stderr = tailOf(stderr + chunk, 400);
     });
-    return over(transport).catch((error) =>
+    return connectOver(transport).catch((error) =>
       Promise.reject(new Error(`${messageOf(error)}${stderr && ` (${oneLine(stderr, 400)})`}`)),
     );
   }
-  const [url, options] = [new URL(server.url), { requestInit: { headers: server.headers } }];
-  if (server.type === "sse") return over(new SSEClientTransport(url, options));
-  return over(new StreamableHTTPClientTransport(url, options)).catch((error) => {
-    const isOlder = error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0);
-    return server.type === "auto" && isOlder ? over(new SSEClientTransport(url, options)) : Promise.reject(error);
+  const [url, options] = [new URL(server.url), { requestInit: { headers: { ...NO_KEEP_ALIVE, ...server.headers } } }];
+  if (server.type === "sse") return connectOver(new SSEClientTransport(url, options));
+  return connectOver(new StreamableHTTPClientTransport(url, options)).catch((error) => {
+    const speaksOnlySse = error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0);
+    return server.type === "auto" && speaksOnlySse
+      ? connectOver(new SSEClientTransport(url, options))
+      : Promise.reject(error);
   });
 }
 
 async function listTools(client: Client): Promise<Tool[]> {
   const tools: Tool[] = [];
   if (!client.getServerCapabilities()?.tools) return tools;
-  for (let cursor: string | undefined, pages = 0; pages < MOST_PAGES; pages++) {
-    const page = await client.listTools({ cursor });
+  for (let cursor: string | undefined, pages = 0; pages < MAX_PAGES; pages++) {
+    const page = await client.listTools({ cursor }, { timeout: CONNECT_MS });
     tools.push(...page.tools);
     cursor = page.nextCursor;
     if (!cursor) return tools;
   }
-  throw new Error(`its list of tools has over ${MOST_PAGES} pages`);
+  throw new Error(`its list of tools has over ${MAX_PAGES} pages`);
 }
 
 function chosen(listed: Tool[], { only, except = [] }: McpServer): Tool[] {
   const names = listed.map(({ name }) => name);
   const isAbsent = (pattern: string) => !names.some((name) => matchesGlob(pattern, name));
-  // A list of exclusions may outlive a tool. But a slip in it would leave the tool that was meant.
+  // An exclusion may name a tool that the server has dropped. But a likely typo is an error: the tool would stay on.
   const unknown = only?.find(isAbsent) ?? except.find((each) => isAbsent(each) && nearest(each, names));
   if (unknown) throw new Error(`it has no tool named ${unknown}. It has: ${names.join(", ")}`);
   return listed.filter(({ name }) => (only === null || matchesAnyGlob(only, name)) && !matchesAnyGlob(except, name));
 }
 
 /** Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}` here, so that a token is never stored with the goal. */
-function expanded(server: McpServer, { env, conceal }: Setting): McpServer {
+function expanded(server: McpServer, { env, addSecret }: ExtensionContext): McpServer {
   requireTrustedServer(env, server);
   const fill = (text: string, field = "") => {
     const filled = text.replace(MCP_VARIABLE, (_match, name: string, otherwise?: string) => {
       const value = env[name] || otherwise;
       if (value === undefined) throw new Error(`the variable ${name} is not set. Export it, or add it to .env`);
-      secretsIn({ [name]: value, [field]: value }).forEach(conceal);
+      secretsIn({ [name]: value, [field]: value }).forEach(addSecret);
       return value;
     });
-    secretsIn({ [field]: filled }).forEach(conceal);
+    secretsIn({ [field]: filled }).forEach(addSecret);
     return filled;
   };
   const each = (map: Record<string, string>) =>

@@ -2,25 +2,25 @@ import { messageOf, oneLine, Redactor } from "@roslin/base";
 import type { Usage } from "@roslin/protocol";
 import type { Endpoint } from "./endpoint.ts";
 
-export type Next =
+/** What the caller should do about an error. */
+export type ModelErrorKind =
   /** The same request may work later. */
   | "retry"
-  /** It may, once everyone has slowed down. */
+  /** The same request may work once all clones have slowed down. */
   | "throttled"
-  /** A person must mend something. */
+  /** The user has to fix something. */
   | "setup"
   /** The request is too long for the model. */
   | "overflow"
   /** The model wrote a call that its server could not read. */
   | "malformed"
-  /** The server will never take this request as it stands. */
+  /** The server will never accept this request as it is. */
   | "rejected";
 
 interface Details {
-  /** The server turned the request away, and so has not charged for it. */
+  /** The server refused the request before it began a reply, so it charged nothing. */
   refused: boolean;
-  /** The server's own words. */
-  said?: string;
+  serverMessage?: string;
   retryAfterMs?: number;
   usage?: Usage | null;
   cause?: unknown;
@@ -30,7 +30,7 @@ export class ModelError extends Error {
   override readonly name = "ModelError";
 
   constructor(
-    readonly next: Next,
+    readonly kind: ModelErrorKind,
     message: string,
     readonly details: Details,
   ) {
@@ -45,7 +45,7 @@ export function brokenStream(endpoint: Endpoint, what = "stopped in the middle o
 interface Body {
   code?: unknown;
   type?: unknown;
-  /** Where OpenRouter puts the words of the provider behind it. */
+  /** OpenRouter puts the upstream provider's message here. */
   metadata?: { raw?: unknown };
   error?: Body;
 }
@@ -57,8 +57,8 @@ interface SdkError {
   error?: Body;
 }
 
-/** By the `code` or `type` in an error's body, which says more than its status and is there within a stream too. */
-const BY_CODE: Record<string, Next> = {
+/** The `code` or `type` in an error's body is more precise than its status, and errors within a stream have one too. */
+const BY_CODE: Record<string, ModelErrorKind> = {
   context_length_exceeded: "overflow",
   exceed_context_size_error: "overflow",
   request_too_large: "overflow",
@@ -69,7 +69,7 @@ const BY_CODE: Record<string, Next> = {
   overloaded_error: "throttled",
 };
 
-const BY_STATUS: Record<number, Next> = {
+const BY_STATUS: Record<number, ModelErrorKind> = {
   401: "setup",
   402: "setup",
   403: "setup",
@@ -84,13 +84,14 @@ const BY_STATUS: Record<number, Next> = {
 const CREDIT = /credit balance|usage limits|insufficient_quota/i;
 const BAD_KEY = /API key not valid|invalid API key/i;
 
-/** For answers whose status misleads, and that have no code. An overflow in other words still gets one smaller try. */
-const BY_WORDS: [RegExp, Next][] = [
+/** These match errors that have no code, and a misleading status or none. */
+const BY_MESSAGE: [RegExp, ModelErrorKind][] = [
   [/(error parsing|failed to parse) tool call/i, "malformed"],
   [/request too large/i, "overflow"],
   [CREDIT, "setup"],
   [BAD_KEY, "setup"],
   [/not a valid model|decommissioned/i, "setup"],
+  [/^(it redirects to|Redirect loop detected)/, "rejected"],
 ];
 const OVERFLOW = /context (length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens/i;
 
@@ -99,30 +100,44 @@ export function classify(error: unknown, endpoint: Endpoint, began: boolean): Mo
   const { status: sent, headers, error: outer } = Object(error) as SdkError;
   const { code, type, metadata } = outer?.error ?? outer ?? {};
   const status = sent ?? (typeof code === "number" && code >= 400 ? code : undefined);
-  const words = `${innermostMessage(error)} ${typeof metadata?.raw === "string" ? metadata.raw : ""}`;
-  // Masked before it is cut short, or the cut could leave the first half of a key.
-  const said = oneLine(new Redactor([endpoint.key ?? ""]).text(words), 600);
+  const full = `${innermostMessage(error)} ${typeof metadata?.raw === "string" ? metadata.raw : ""}`;
+  // The key is masked before the text is clipped, or the first half of it could remain.
+  const serverMessage = oneLine(new Redactor([endpoint.key ?? ""]).text(full), 600);
 
-  const [coded] = [code, type].flatMap((name) => (Object.hasOwn(BY_CODE, String(name)) && BY_CODE[String(name)]) || []);
-  const isPassing = status === undefined || status >= 500;
-  const [, worded] = BY_WORDS.find(([pattern]) => pattern.test(said)) ?? [];
-  const plain =
-    code === "rate_limit_exceeded" ? "throttled" : isPassing ? "retry" : OVERFLOW.test(said) ? "overflow" : "rejected";
-  const next = coded ?? worded ?? BY_STATUS[status ?? 0] ?? plain;
+  const [byCode] = [code, type].flatMap(
+    (name) => (Object.hasOwn(BY_CODE, String(name)) && BY_CODE[String(name)]) || [],
+  );
+  const isTransient = status === undefined || status >= 500;
+  const [, byMessage] = BY_MESSAGE.find(([pattern]) => pattern.test(serverMessage)) ?? [];
+  const otherwise =
+    code === "rate_limit_exceeded"
+      ? "throttled"
+      : isTransient
+        ? "retry"
+        : OVERFLOW.test(serverMessage)
+          ? "overflow"
+          : "rejected";
+  const kind = byCode ?? byMessage ?? BY_STATUS[status ?? 0] ?? otherwise;
 
-  const details = { refused: !began && next !== "malformed", said, retryAfterMs: retryAfterOf(headers), cause: error };
+  const details = {
+    refused: !began && kind !== "malformed",
+    serverMessage,
+    retryAfterMs: retryAfterOf(headers),
+    cause: error,
+  };
   const what = status === undefined ? `failed at ${new URL(endpoint.baseUrl).host}:` : "answered";
-  const fix = next === "setup" ? `. ${fixFor(status, `${code} ${said}`, endpoint)}` : "";
-  return new ModelError(next, `${endpoint.name} ${what} ${said.replace(/\.$/, "")}${fix}`, details);
+  const fix = kind === "setup" ? `. ${fixFor(status, `${code} ${serverMessage}`, endpoint)}` : "";
+  return new ModelError(kind, `${endpoint.name} ${what} ${serverMessage.replace(/\.$/, "")}${fix}`, details);
 }
 
-function fixFor(status: number | undefined, said: string, { keySource }: Endpoint): string {
-  if (status === 402 || CREDIT.test(said)) return "Check the account's credit";
-  const isKey = status === 401 || BAD_KEY.test(said) || (status === 403 && !said.startsWith("model_not_found"));
+function fixFor(status: number | undefined, serverMessage: string, { keySource }: Endpoint): string {
+  if (status === 402 || CREDIT.test(serverMessage)) return "Check the account's credit";
+  const isKey =
+    status === 401 || BAD_KEY.test(serverMessage) || (status === 403 && !serverMessage.startsWith("model_not_found"));
   return isKey ? `Check ${keySource}` : "Check the model's id and the base URL; `resume` takes --model";
 }
 
-/** "Connection error" says less than the ECONNREFUSED that lies three causes below it. */
+/** The message of the root cause. An SDK's "Connection error" hides the ECONNREFUSED several causes below it. */
 export function innermostMessage(error: unknown): string {
   const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error ? error.cause : undefined;
   return (cause instanceof Error && innermostMessage(cause)) || messageOf(error);

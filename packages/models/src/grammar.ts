@@ -23,7 +23,7 @@ const RULES: Record<string, string> = {
   object: "object",
 };
 
-/** In llama.cpp's GBNF: a few words, and then exactly one call of one of `tools`, with the arguments that it takes. */
+/** A grammar in llama.cpp's GBNF that allows a short preamble, and then exactly one valid call of one of `tools`. */
 export function callGrammar(tools: ToolDefinition[]): string {
   const calls = tools.map((tool) => `${literal(`"${tool.name}", "arguments": {`)} ${members(parametersOf(tool))}`);
   return [
@@ -33,7 +33,7 @@ export function callGrammar(tools: ToolDefinition[]): string {
   ].join("\n");
 }
 
-/** Required arguments first. Where there are none, any one may come first, or none at all. */
+/** Required arguments come first. If there are none, any one may come first, or none at all. */
 function members(parameters: Parameter[]): string {
   const member = ({ name, type, items }: Parameter) =>
     `${literal(`${JSON.stringify(name)}: `)} ${items === "string" ? "strings" : (RULES[type] ?? "value")}`;

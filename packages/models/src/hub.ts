@@ -18,11 +18,11 @@ import { innermostMessage } from "./errors.ts";
 const HUB = "https://huggingface.co";
 const STALL_MS = 120_000;
 const PROGRESS_STEP = 5;
-const WORTH_A_WORD_BYTES = 1e6;
+const MIN_PROGRESS_BYTES = 1e6;
 
 const downloads = new Memo<void>();
 
-/** The path of a file of the Hugging Face hub, in the cache. `otherwise` is what a person can do if it cannot be had. */
+/** Returns the cached path of a file of the Hugging Face hub. `otherwise` tells the user what to do if that fails. */
 export async function obtainFromHub(
   repository: string,
   file: string,
@@ -57,7 +57,7 @@ async function download(url: string, path: string, env: Env, progress: Progress)
     const checksum = /[\da-f]{64}/.exec(headers.get("x-linked-etag") ?? headers.get("etag") ?? "")?.[0];
     const part = claimPart(path);
     let received = statSync(part, { throwIfNoEntry: false })?.size ?? 0;
-    // From one byte back, so that the range is valid even if all of the file is there.
+    // The range starts one byte back, so that it is valid even if the whole file is there.
     const response = await ask({}, received > 0 ? { range: `bytes=${received - 1}-` } : {});
     received = response.status === 206 ? received - 1 : 0;
     const total = received + Number(response.headers.get("content-length"));
@@ -69,7 +69,7 @@ async function download(url: string, path: string, env: Env, progress: Progress)
         timer.refresh();
         received += chunk.length;
         const percent = Math.floor((100 * received) / total / PROGRESS_STEP) * PROGRESS_STEP;
-        if (percent > shown && percent <= 100 && total >= WORTH_A_WORD_BYTES)
+        if (percent > shown && percent <= 100 && total >= MIN_PROGRESS_BYTES)
           progress(`Fetching ${basename(path)}: ${percent}% of ${Math.ceil(total / 1e6)} MB`);
         shown = percent;
         yield chunk;
@@ -85,7 +85,7 @@ async function download(url: string, path: string, env: Env, progress: Progress)
   }
 }
 
-/** A file that only this process writes. It takes over what a dead process left, so that a download goes on. */
+/** Returns a partial file that only this process writes. It takes over one from a dead process, to resume from. */
 function claimPart(path: string): string {
   const [folder, prefix] = [dirname(path), `${basename(path)}.part-`];
   const part = join(folder, prefix + process.pid);

@@ -7,7 +7,7 @@ const PARAMETER = /<parameter=([^>\s]+)>\n?(.*?)\n?<\/parameter>/gs;
 
 const CALL_LIKE = /"name"\s*:\s*"[\w-]+"\s*,\s*"(arguments|parameters)"|<function=/;
 
-interface Reading {
+interface Parsed {
   text: string;
   calls: ToolCall[];
   isMalformed: boolean;
@@ -15,7 +15,7 @@ interface Reading {
 
 /**
  * Takes thinking out of a reply's text, and turns the calls that are written there into real ones. A call that cannot
- * be read spoils the reply: taken as plain text, it would finish the clone.
+ * be read makes the reply malformed, because as plain text it would finish the clone.
  */
 export function readMarkup(reply: ModelReply, tools: ToolDefinition[]): ModelReply {
   const { message } = reply;
@@ -30,43 +30,43 @@ export function readMarkup(reply: ModelReply, tools: ToolDefinition[]): ModelRep
   // Small models often leave the tags out, and write only the call, perhaps in a code block.
   const bare = takesCalls ? callsIn(text.trim().replace(/^```\w*\s*|\s*```$/g, "")) : null;
   if (bare?.every(isKnown) && calls.length === 0) return replace("", bare);
-  const isAstray = takesCalls && calls.length === 0 && CALL_LIKE.test(text);
-  if (isMalformed || isAstray) return { ...reply, fault: reply.fault ?? "malformed" };
+  const isMisplaced = takesCalls && calls.length === 0 && CALL_LIKE.test(text);
+  if (isMalformed || isMisplaced) return { ...reply, fault: reply.fault ?? "malformed" };
   return replace(text, [...given, ...calls]);
 }
 
-/** What can be shown already of a reply that is still coming. An ending that may become a tag is held back. */
-export function spokenPart(start: string): string {
+/** The part of an unfinished reply that can be shown. An ending that may become a tag is held back. */
+export function visibleText(start: string): string {
   return scan(start.replace(/<\/?\w*$|[\ud800-\udbff]$/, "").replace(/(?<!`)<tool_call>.*/s, ""), false).text;
 }
 
-function scan(source: string, takesCalls: boolean): Reading {
-  let reading: Reading = { text: "", calls: [], isMalformed: false };
+function scan(source: string, takesCalls: boolean): Parsed {
+  let parsed: Parsed = { text: "", calls: [], isMalformed: false };
   let at = 0;
   for (;;) {
     TAG.lastIndex = at;
     const match = TAG.exec(source);
-    reading.text += source.slice(at, match?.index);
-    if (!match) return reading;
+    parsed.text += source.slice(at, match?.index);
+    if (!match) return parsed;
     const [tag] = match;
     at = match.index + tag.length;
     const isQuoted = source[match.index - 1] === "`" && source[at] === "`";
     if (isQuoted || (tag.includes("tool") && !takesCalls)) {
-      reading.text += tag;
+      parsed.text += tag;
     } else if (tag.startsWith("<think")) {
       const end = source.indexOf(`</${tag.slice(1)}`, at);
-      if (end < 0) return reading;
+      if (end < 0) return parsed;
       at = end + tag.length + 1;
     } else if (tag.startsWith("</think")) {
       // Some chat templates write the opening tag themselves, so all until now was thinking.
-      reading = { text: "", calls: [], isMalformed: false };
+      parsed = { text: "", calls: [], isMalformed: false };
     } else if (tag === "<tool_response>") {
       // The model has gone on to make up its own results.
-      return { ...reading, isMalformed: reading.isMalformed || reading.calls.length === 0 };
+      return { ...parsed, isMalformed: parsed.isMalformed || parsed.calls.length === 0 };
     } else {
       const found = tag === "<tool_call>" ? callsAt(source.slice(at)) : null;
-      reading.calls.push(...(found?.calls ?? []));
-      reading.isMalformed ||= !found;
+      parsed.calls.push(...(found?.calls ?? []));
+      parsed.isMalformed ||= !found;
       at += found?.length ?? 0;
     }
   }
@@ -84,7 +84,7 @@ function callsAt(rest: string): { calls: ToolCall[]; length: number } | null {
   return calls && closing && { calls, length: length + closing[0].length };
 }
 
-/** Up to the bracket that closes the first. A tag within a string is part of the call, not the end of it. */
+/** The length up to the bracket that closes the first one. A tag within a string does not end the call. */
 function jsonLength(text: string): number {
   let depth = 0;
   let isInString = false;

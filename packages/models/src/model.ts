@@ -1,58 +1,58 @@
 import { createHash } from "node:crypto";
 import type { GateSettings, Quote, Spending, Usage } from "@roslin/protocol";
-import type { Adapter, Endpoint, Manners } from "./endpoint.ts";
-import type { Facts } from "./survey.ts";
+import type { Adapter, Capabilities, Endpoint } from "./endpoint.ts";
+import type { ServerFacts } from "./probe.ts";
 
-const USUAL_OUTPUT = 8192;
-/** A reply that is held to less than this is likely to be cut off, and so wasted. */
-const LEAST_OUTPUT = 1024;
-/** Unless a profile asks for more. Every step pays for its whole history, and some rates double from here. */
-const LARGEST_CONTEXT = 200_000;
-/** Of the window that is left beside the reply, the share to fill. The rest is for the error of the estimate. */
+const DEFAULT_OUTPUT = 8192;
+/** A reply with a lower limit than this is likely to be cut off, and so wasted. */
+const MIN_OUTPUT = 1024;
+/** A profile can ask for more. Every step pays for its whole history, and some prices double above this size. */
+const MAX_CONTEXT = 200_000;
+/** The share of the context, less the reply, that a request may fill. The rest allows for error in the estimate. */
 const FILL = 0.9;
 const SHRINK = 0.8;
-/** A refusal in unknown words is taken as a lasting limit only from this size up. */
-const LEAST_CEILING = 2500;
+/** An unexplained rejection is taken as a size limit only for a request of more tokens than this. */
+const MIN_CEILING = 2500;
 
-interface Known extends Facts {
+interface ModelFacts extends ServerFacts {
   guessedContext?: number;
-  /** To be asked after the first reply. */
-  askAgain?: () => Promise<Facts>;
+  /** Called after the first reply, for a server that states its context only once the model is loaded. */
+  probeAgain?: () => Promise<ServerFacts>;
 }
 
 /** An endpoint, and what one worker has learnt about it. All of the worker's clones share this. */
 export class Model {
-  manners: Manners;
+  capabilities: Capabilities;
   readonly gate: GateSettings;
   hasAnswered = false;
-  /** Until then it is passed over, by a clone that has another model to go to. */
-  restsUntilMs = 0;
-  /** The server's count of input tokens, over our estimate. */
+  /** Until this time, clones that have a fallback skip this model. */
+  skipUntilMs = 0;
+  /** The ratio of the server's count of input tokens to Roslin's estimate. */
   private scale = 1;
-  private largestTaken = 0;
+  private largestAccepted = 0;
   private ceiling = Infinity;
 
   constructor(
     readonly endpoint: Endpoint,
-    readonly adapter: () => Promise<Adapter>,
-    private readonly known: Known,
+    readonly loadAdapter: () => Promise<Adapter>,
+    private readonly facts: ModelFacts,
   ) {
     const {
       context,
       maxOutput,
-      toolCalls = known.ignoresTools ? "text" : "native",
+      toolCalls = facts.ignoresTools ? "text" : "native",
       rpm,
       tpm,
       concurrency,
     } = endpoint.profile;
-    const guess = Math.max(known.guessedContext ?? 0, 2 * (maxOutput ?? 0));
-    this.manners = {
+    const guess = Math.max(facts.guessedContext ?? 0, 2 * (maxOutput ?? 0));
+    this.capabilities = {
       toolCalls,
-      takesGrammar: known.takesGrammar ?? false,
+      takesGrammar: facts.takesGrammar ?? false,
       limitField: null,
       omitted: [],
-      context: context ?? Math.min(LARGEST_CONTEXT, known.context ?? guess),
-      maxOutput: maxOutput ?? USUAL_OUTPUT + this.thinkingBudget,
+      context: context ?? Math.min(MAX_CONTEXT, facts.context ?? guess),
+      maxOutput: maxOutput ?? DEFAULT_OUTPUT + this.thinkingBudget,
     };
     const name = createHash("sha256").update(`${endpoint.baseUrl} ${endpoint.id} ${endpoint.key}`).digest("hex");
     this.gate = { name: name.slice(0, 12), rpm, tpm, concurrency };
@@ -63,21 +63,22 @@ export class Model {
   }
 
   get maxOutput(): number {
-    const { context, maxOutput } = this.manners;
+    const { context, maxOutput } = this.capabilities;
     return Math.min(maxOutput, Math.floor(context / (this.endpoint.profile.maxOutput === undefined ? 4 : 2)));
   }
 
   /** The most that a request may hold, in estimated tokens. */
   get room(): number {
-    const room = ((this.manners.context - this.maxOutput) * FILL) / Math.min(this.scale, 2);
+    const room = ((this.capabilities.context - this.maxOutput) * FILL) / Math.min(this.scale, 2);
     return Math.floor(Math.min(this.ceiling, room));
   }
 
+  /** What a request of `estimate` tokens could cost, with the usual limit on its reply and with the lowest. */
   quote(estimate: number): Quote {
     const input = Math.ceil(estimate * this.scale);
     const withOutput = (output: number) => this.charge({ input, output, cached: 0, written: input }, true);
     const most = withOutput(this.maxOutput);
-    return { most, least: withOutput(Math.min(this.maxOutput, LEAST_OUTPUT + this.thinkingBudget)) };
+    return { most, least: withOutput(Math.min(this.maxOutput, MIN_OUTPUT + this.thinkingBudget)) };
   }
 
   charge(usage: Usage, estimated: boolean): Spending {
@@ -86,31 +87,31 @@ export class Model {
     return { tokens, usd: cost?.(usage) ?? 0, unpriced: cost === null, estimated };
   }
 
-  /** It has answered a turn of `estimate` tokens, which it counted as `counted`. */
-  async took(estimate: number, counted: number | undefined): Promise<void> {
-    this.largestTaken = Math.max(this.largestTaken, estimate);
+  /** Records that the model answered a turn of `estimate` tokens, which it counted as `counted`. */
+  async recordAccepted(estimate: number, counted: number | undefined): Promise<void> {
+    this.largestAccepted = Math.max(this.largestAccepted, estimate);
     if (counted) this.scale = Math.max(1, counted / estimate);
-    const { askAgain } = this.known;
-    this.known.askAgain = undefined;
-    const context = (await askAgain?.())?.context;
-    if (context) this.manners = { ...this.manners, context: Math.min(LARGEST_CONTEXT, context) };
+    const { probeAgain } = this.facts;
+    this.facts.probeAgain = undefined;
+    const context = (await probeAgain?.())?.context;
+    if (context) this.capabilities = { ...this.capabilities, context: Math.min(MAX_CONTEXT, context) };
   }
 
-  /** It has said that a request of `tokens`, its reply included, was too long. `said` may hold the real window. */
-  overflowed(tokens: number, said: string): void {
-    const stated = Number(/(?:context (?:length|size) (?:is |of |\()|tokens > )(\d{3,})/.exec(said)?.[1]);
+  /** Records that a request of `tokens`, including its reply, was too long. The message may state the real context. */
+  recordOverflow(tokens: number, serverMessage: string): void {
+    const stated = Number(/(?:context (?:length|size) (?:is |of |\()|tokens > )(\d{3,})/.exec(serverMessage)?.[1]);
     const context = stated < tokens ? stated : Math.floor(tokens * SHRINK);
-    this.manners = { ...this.manners, context: Math.min(context, this.manners.context) };
+    this.capabilities = { ...this.capabilities, context: Math.min(context, this.capabilities.context) };
   }
 
-  /** It refused a request of `estimate` tokens in unknown words, and then took a shorter one. */
-  balkedAt(estimate: number): void {
-    const isGuess = this.known.context === undefined && this.endpoint.profile.context === undefined;
-    if (!isGuess || estimate <= Math.max(this.largestTaken, LEAST_CEILING)) return;
+  /** Records that the model rejected a request of `estimate` tokens for no known reason, and accepted a shorter one. */
+  recordRejected(estimate: number): void {
+    const isGuess = this.facts.context === undefined && this.endpoint.profile.context === undefined;
+    if (!isGuess || estimate <= Math.max(this.largestAccepted, MIN_CEILING)) return;
     this.ceiling = Math.min(this.ceiling, estimate * SHRINK);
   }
 
-  /** Anthropic refuses a limit on the reply that is not above this. */
+  /** Anthropic requires the limit on a reply to be higher than this. */
   private get thinkingBudget(): number {
     return Number(Object(this.endpoint.params.thinking).budget_tokens) || 0;
   }

@@ -8,7 +8,7 @@ export interface Listing {
 const FREE: Price = { input: 0, output: 0 };
 
 /** A model's price and window, from its profile or else from the data that the price library ships. */
-export async function listingOf({ provider, id = "", price }: ModelProfile): Promise<Listing> {
+export async function priceListing({ provider, id = "", price }: ModelProfile): Promise<Listing> {
   if (provider === "local" || provider === "ollama") return { cost: costAt(price ?? FREE), context: undefined };
   const { calcPrice } = await import("@pydantic/genai-prices");
   // The library works out each request, because a rate can depend on the request's size or on the time of day.

@@ -1,18 +1,18 @@
 import type { ProviderName } from "@roslin/protocol";
-import type { Wire } from "./endpoint.ts";
+import type { AdapterName } from "./endpoint.ts";
 
 export type HostedProvider = Exclude<ProviderName, "local">;
 
 export interface Provider {
-  wire: Wire;
+  adapter: AdapterName;
   baseUrl: string;
   /** The variable that overrides `baseUrl`. */
   baseUrlEnv?: string;
   /** Unset if it needs no key. */
   keyEnv?: string;
-  /** Unset takes the first model that the server lists. */
+  /** If unset, the first model that the server lists is used. */
   defaultId?: string;
-  /** For a model whose window nobody states. */
+  /** The context to assume when neither the server nor the price library states one. */
   context: number;
 }
 
@@ -22,7 +22,7 @@ export const UNKNOWN_CONTEXT = 32_768;
 /** With no model named, the first of these whose key is set is used. */
 export const PRESETS: Record<HostedProvider, Provider> = {
   anthropic: {
-    wire: "anthropic",
+    adapter: "anthropic",
     baseUrl: "https://api.anthropic.com",
     baseUrlEnv: "ANTHROPIC_BASE_URL",
     keyEnv: "ANTHROPIC_API_KEY",
@@ -31,7 +31,7 @@ export const PRESETS: Record<HostedProvider, Provider> = {
     context: 200_000,
   },
   openai: {
-    wire: "responses",
+    adapter: "responses",
     baseUrl: "https://api.openai.com/v1",
     baseUrlEnv: "OPENAI_BASE_URL",
     keyEnv: "OPENAI_API_KEY",
@@ -39,19 +39,19 @@ export const PRESETS: Record<HostedProvider, Provider> = {
     context: 128_000,
   },
   openrouter: {
-    wire: "chat",
+    adapter: "chat",
     baseUrl: "https://openrouter.ai/api/v1",
     keyEnv: "OPENROUTER_API_KEY",
     defaultId: "openrouter/auto",
     context: 128_000,
   },
   groq: {
-    wire: "chat",
+    adapter: "chat",
     baseUrl: "https://api.groq.com/openai/v1",
     keyEnv: "GROQ_API_KEY",
     defaultId: "openai/gpt-oss-120b",
     context: 128_000,
   },
   // Ollama's smallest default. It drops the start of a longer prompt, and does not say so.
-  ollama: { wire: "chat", baseUrl: "http://127.0.0.1:11434/v1", baseUrlEnv: "OLLAMA_HOST", context: 4096 },
+  ollama: { adapter: "chat", baseUrl: "http://127.0.0.1:11434/v1", baseUrlEnv: "OLLAMA_HOST", context: 4096 },
 };

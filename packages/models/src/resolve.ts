@@ -2,55 +2,55 @@ import { RoslinError } from "@roslin/base";
 import { type ModelProfile, modelName, parseModelName } from "@roslin/protocol";
 import type { Env, Progress } from "@roslin/system";
 import { isFromDotenv } from "@roslin/system";
-import type { Adapter, Endpoint, Wire } from "./endpoint.ts";
+import type { Adapter, AdapterName, Endpoint } from "./endpoint.ts";
 import { innermostMessage } from "./errors.ts";
 import { Model } from "./model.ts";
-import { listingOf } from "./prices.ts";
+import { priceListing } from "./prices.ts";
+import { listModels, probe, type ServerFacts } from "./probe.ts";
 import { type HostedProvider, PRESETS, UNKNOWN_CONTEXT } from "./providers.ts";
 import { baseUrlOf, type Server, serverOf } from "./server.ts";
-import { type Facts, listModels, survey } from "./survey.ts";
 
 const LIST_TIMEOUT_MS = 10_000;
 const OLLAMA_TIMEOUT_MS = 1000;
-/** A model may think, or a local one read its prompt, for minutes without a word. */
+/** A model may think, or a local one read its prompt, for minutes without sending anything. */
 const DEFAULT_TIMEOUT_MS = 290_000;
 
 /** An SDK is loaded when it is first needed: each takes longer to load than the rest of the worker. */
-const ADAPTERS: Record<Exclude<Wire, "local">, () => Promise<Adapter>> = {
-  anthropic: async () => (await import("./wires/anthropic.ts")).anthropic,
-  responses: async () => (await import("./wires/responses.ts")).responses,
-  chat: async () => (await import("./wires/chat.ts")).chat,
+const ADAPTERS: Record<Exclude<AdapterName, "local">, () => Promise<Adapter>> = {
+  anthropic: async () => (await import("./adapters/anthropic.ts")).anthropic,
+  responses: async () => (await import("./adapters/responses.ts")).responses,
+  chat: async () => (await import("./adapters/chat.ts")).chat,
 };
 
-/** The model of a profile, or for null whatever the environment offers. Null if there is none to be had. */
+/** Resolves a profile, or for null the default model of the environment. Returns null if there is no model. */
 export async function resolveModel(choice: ModelProfile | null, env: Env, progress: Progress): Promise<Model | null> {
   const profile = choice ?? (await discover(env));
   if (profile === null || profile.provider === "none") return null;
   if (profile.provider === "local") {
     const { id, origin, context, adapter } = await (await import("./local/open.ts")).openLocal(profile, env, progress);
     const settings = { ...profile, id, context, toolCalls: "text" as const, concurrency: 1 };
-    const endpoint = describe(settings, { wire: "local", baseUrl: origin, key: null, keySource: "" });
-    return new Model({ ...endpoint, cost: (await listingOf(profile)).cost }, async () => adapter, {});
+    const endpoint = describe(settings, { adapter: "local", baseUrl: origin, key: null, keySource: "" });
+    return new Model({ ...endpoint, cost: (await priceListing(profile)).cost }, async () => adapter, {});
   }
 
   const preset = PRESETS[profile.provider];
   const server = serverOf(profile, profile.provider, env);
   const isOfficial = server.baseUrl === preset.baseUrl;
-  const wire = profile.api ?? (preset.wire === "responses" && !isOfficial ? "chat" : preset.wire);
-  const usual = isOfficial || wire === "anthropic" ? preset.defaultId : undefined;
-  const pinned = { ...profile, id: profile.id ?? usual ?? (await firstModel(server)) };
-  const { cost, context: listed } = await listingOf(pinned);
-  const endpoint = { ...describe(pinned, { ...server, wire }), cost };
+  const adapter = profile.api ?? (preset.adapter === "responses" && !isOfficial ? "chat" : preset.adapter);
+  const defaultId = isOfficial || adapter === "anthropic" ? preset.defaultId : undefined;
+  const pinned = { ...profile, id: profile.id ?? defaultId ?? (await firstModel(server)) };
+  const { cost, context: listed } = await priceListing(pinned);
+  const endpoint = { ...describe(pinned, { ...server, adapter }), cost };
 
   const isOllama = profile.provider === "ollama";
-  const facts: Facts = wire !== "anthropic" && (isOllama || !isOfficial) ? await survey(endpoint) : {};
+  const facts: ServerFacts = adapter !== "anthropic" && (isOllama || !isOfficial) ? await probe(endpoint) : {};
   const isUnloaded = isOllama && (profile.context ?? facts.context) === undefined;
-  return new Model(endpoint, ADAPTERS[wire as keyof typeof ADAPTERS], {
+  return new Model(endpoint, ADAPTERS[adapter as keyof typeof ADAPTERS], {
     ...facts,
     context: facts.context ?? listed,
-    guessedContext: isOfficial || isOllama || wire === "anthropic" ? preset.context : UNKNOWN_CONTEXT,
-    // Ollama says only once the model is loaded.
-    askAgain: isUnloaded ? () => survey(endpoint) : undefined,
+    guessedContext: isOfficial || isOllama || adapter === "anthropic" ? preset.context : UNKNOWN_CONTEXT,
+    // Ollama states the context only once the model is loaded.
+    probeAgain: isUnloaded ? () => probe(endpoint) : undefined,
   });
 }
 
@@ -59,14 +59,14 @@ export async function modelsOffered(env: Env): Promise<string[]> {
   const providers = Object.entries(PRESETS).filter(
     ([, { keyEnv = "", baseUrlEnv = "" }]) => env[keyEnv]?.trim() || env[baseUrlEnv],
   );
-  const usual = await discover(env);
-  return [...providers.map(([name]) => name), ...(usual && usual.provider !== "none" ? ["default"] : [])];
+  const discovered = await discover(env);
+  return [...providers.map(([name]) => name), ...(discovered && discovered.provider !== "none" ? ["default"] : [])];
 }
 
 async function discover(env: Env): Promise<ModelProfile | null> {
   if (env.ROSLIN_MODEL) return parseModelName(env.ROSLIN_MODEL);
   const keyed = Object.entries(PRESETS).filter(([, { keyEnv = "" }]) => env[keyEnv]?.trim());
-  // A key that lies in the folder must not draw the user's work away from their own account.
+  // The user's own key comes before one from the folder's .env, which could send their work to another account.
   const [provider] = keyed.find(([, { keyEnv = "" }]) => !isFromDotenv(keyEnv, env)) ?? keyed[0] ?? [];
   if (provider) return { provider: provider as HostedProvider };
   if (env.OPENAI_BASE_URL) return { provider: "openai" };
@@ -74,7 +74,10 @@ async function discover(env: Env): Promise<ModelProfile | null> {
   return id ? { provider: "ollama", id } : null;
 }
 
-function describe(profile: ModelProfile & { id: string }, server: Server & { wire: Wire }): Omit<Endpoint, "cost"> {
+function describe(
+  profile: ModelProfile & { id: string },
+  server: Server & { adapter: AdapterName },
+): Omit<Endpoint, "cost"> {
   // A limit that is given as a parameter has to be known to the budget, and named as the server wants it.
   const { max_tokens, max_completion_tokens, max_output_tokens, ...params } = profile.params ?? {};
   const maxOutput =
@@ -83,7 +86,7 @@ function describe(profile: ModelProfile & { id: string }, server: Server & { wir
     ...server,
     name: modelName(profile),
     profile: { ...profile, maxOutput },
-    origin: `${server.wire} ${profile.id} ${new URL(server.baseUrl).host}`,
+    origin: `${server.adapter} ${profile.id} ${new URL(server.baseUrl).host}`,
     id: profile.id,
     params,
     timeoutMs: profile.timeoutMs ?? DEFAULT_TIMEOUT_MS,

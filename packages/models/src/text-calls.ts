@@ -11,36 +11,36 @@ import {
 } from "@roslin/protocol";
 
 /** Renders a section of the prompt file for text calls. */
-export type Say = (section: string, view: object) => string;
+export type Render = (section: string, view: object) => string;
 
 const EXAMPLE = ["goal", "call", "result", "finish"];
 
 /** The same request for a model with no tool calling: its tools, calls and results are all in its text. */
-export function withTextCalls({ system, messages, tools }: ModelRequest, say: Say): ModelRequest {
+export function withTextCalls({ system, messages, tools }: ModelRequest, render: Render): ModelRequest {
   // A small model copies what it has seen done far better than it follows a description.
   const turns = (tools.length === 0 ? [] : EXAMPLE).map((section, at): Message => {
-    const text = say(`example-${section}`, {});
+    const text = render(`example-${section}`, {});
     return at % 2 === 0 ? userMessage(text) : assistantMessage(text);
   });
   for (const message of messages) {
     const previous = turns.at(-1);
     if (message.role === "assistant") {
       const calls = callsOf(message).map((call) =>
-        say("call", { name: call.name, arguments: spaced(parseArguments(call) ?? {}) }),
+        render("call", { name: call.name, arguments: spaced(parseArguments(call) ?? {}) }),
       );
       turns.push(assistantMessage([textOf(message).trim(), ...calls].filter(Boolean).join("\n")));
       continue;
     }
-    const text = message.role === "tool" ? say("result", flatten(message)) : textOf(message);
+    const text = message.role === "tool" ? render("result", flatten(message)) : textOf(message);
     // Many chat templates insist that the roles alternate.
     if (previous?.role === "user") turns.splice(-1, 1, userMessage(`${textOf(previous)}\n${text}`));
     else turns.push(userMessage(text));
   }
-  const listing = tools.length === 0 ? "" : `${say("tools", { tools: tools.map(outline) })}\n\n`;
+  const listing = tools.length === 0 ? "" : `${render("tools", { tools: tools.map(outline) })}\n\n`;
   return { system: listing + system, messages: turns, tools: [] };
 }
 
-/** With a space after each colon and comma, as models write it. A server then finds its own reply in its cache. */
+/** JSON with a space after each colon and comma, as models write it, so that a server's cache matches its own reply. */
 function spaced(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(spaced).join(", ")}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);

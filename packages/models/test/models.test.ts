@@ -2,7 +2,7 @@ import { assistantMessage, callsOf, textOf } from "@roslin/protocol";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { classify } from "../src/errors.ts";
-import { lessonOf, resolveModel, withTextCalls } from "../src/index.ts";
+import { correctionFor, resolveModel, withTextCalls } from "../src/index.ts";
 import { readMarkup } from "../src/markup.ts";
 
 const TOOLS = [{ name: "shell", description: "", parameters: {} }];
@@ -51,14 +51,14 @@ test("whatever a call's arguments hold, it reads back as it was written", () => 
     "\n",
     "é",
   );
-  const say = (section, view) =>
+  const render = (section, view) =>
     section === "call" ? `<tool_call>{"name": "shell", "arguments": ${view.arguments}}</tool_call>` : "";
   fc.assert(
     fc.property(
       fc.array(fc.record({ a: fc.string({ unit }), b: fc.array(fc.string({ unit })) }), { minLength: 1 }),
       (inputs) => {
         const calls = inputs.map((input) => ({ id: "", name: "shell", arguments: JSON.stringify(input) }));
-        const { messages } = withTextCalls({ system: "", tools: [], messages: [assistantMessage("", calls)] }, say);
+        const { messages } = withTextCalls({ system: "", tools: [], messages: [assistantMessage("", calls)] }, render);
         expect(read(textOf(messages[0]))).toEqual(["", ...calls.map((call) => `shell ${call.arguments}`)]);
       },
     ),
@@ -71,10 +71,10 @@ test.for([
   ["OPENAI_API_KEY", "responses", "https://api.openai.com/v1", true],
   ["GROQ_API_KEY", "chat", "https://api.groq.com/openai/v1", true],
   ["OPENROUTER_API_KEY", "chat", "https://openrouter.ai/api/v1", false],
-])("%s alone chooses a model, its protocol and its price", async ([variable, wire, baseUrl, isPriced]) => {
-  const { endpoint, manners } = await resolveModel(null, { [variable]: "a-key-for-tests" }, () => {});
-  expect([endpoint.wire, endpoint.baseUrl, endpoint.cost !== null]).toEqual([wire, baseUrl, isPriced]);
-  expect(manners.context).toBeGreaterThan(100_000);
+])("%s alone chooses a model, its protocol and its price", async ([variable, adapter, baseUrl, isPriced]) => {
+  const { endpoint, capabilities } = await resolveModel(null, { [variable]: "a-key-for-tests" }, () => {});
+  expect([endpoint.adapter, endpoint.baseUrl, endpoint.cost !== null]).toEqual([adapter, baseUrl, isPriced]);
+  expect(capabilities.context).toBeGreaterThan(100_000);
 });
 
 const openai = () => resolveModel({ provider: "openai", api: "chat" }, { OPENAI_API_KEY: "a-key-for-tests" }, () => {});
@@ -94,8 +94,8 @@ test.for([
   [400, "Provider returned error", { metadata: { raw: "prompt is too long" } }, "overflow"],
   [500, "context size", {}, "retry"],
   [400, "odd", { code: "constructor" }, "rejected"],
-])("%s %s is classified", async ([status, message, body, next]) => {
-  expect(classify(refusal(status, message, body), (await openai()).endpoint, false).next).toBe(next);
+])("%s %s is classified", async ([status, message, body, kind]) => {
+  expect(classify(refusal(status, message, body), (await openai()).endpoint, false).kind).toBe(kind);
 });
 
 test("a key in an error is masked wherever the error is cut short", async () => {
@@ -108,11 +108,11 @@ test("a key in an error is masked wherever the error is cut short", async () => 
 });
 
 test("max_completion_tokens is swapped for max_tokens too, and never back", async () => {
-  const { endpoint, manners } = await openai();
-  const teach = (now) => {
+  const { endpoint, capabilities } = await openai();
+  const correct = (now) => {
     const error = classify(refusal(400, "Unknown fields: max_completion_tokens, max_tokens"), endpoint, false);
-    return lessonOf(error, { endpoint, manners: now, hadTools: false, maxOutput: 100 })?.change;
+    return correctionFor(error, { endpoint, capabilities: now, hadTools: false, maxOutput: 100 })?.change;
   };
-  expect(teach(manners)).toEqual({ limitField: "max_tokens" });
-  expect(teach({ ...manners, ...teach(manners) })).toBeUndefined();
+  expect(correct(capabilities)).toEqual({ limitField: "max_tokens" });
+  expect(correct({ ...capabilities, ...correct(capabilities) })).toBeUndefined();
 });

@@ -4,17 +4,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Serial } from "@roslin/base";
 import { type Env, exitOf, pick, signalProcess, which } from "@roslin/system";
-import { openCheckpoint } from "./checkpoint.ts";
 import { MAX_BYTES, readUpTo } from "./download.ts";
 import type { Guard } from "./guard.ts";
+import { openProxy } from "./proxy.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const ON_MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 /** Chromium stops loading after `loadMs` by itself, so it ends even if this process has been killed. */
 const TIME = { scriptsMs: 5000, loadMs: 20_000, killMs: 40_000 };
 
-/** It takes hundreds of megabytes, so a worker runs one at a time. */
-const visits = new Serial();
+/** Chromium takes hundreds of megabytes, so a worker runs one at a time. */
+const renders = new Serial();
 
 export function findChromium(env: Env): string | undefined {
   return env.ROSLIN_CHROMIUM || NAMES.map((name) => which(name, env)).find(Boolean) || [ON_MAC].find(existsSync);
@@ -22,11 +22,11 @@ export function findChromium(env: Env): string | undefined {
 
 /** A page's HTML once its scripts have run, in a profile that is thrown away. */
 export function render(program: string, url: URL, guard: Guard, env: Env, signal: AbortSignal): Promise<string> {
-  return visits.run(async () => {
+  return renders.run(async () => {
     signal.throwIfAborted();
-    const checkpoint = await openCheckpoint(guard);
+    const proxy = await openProxy(guard);
     const profile = mkdtempSync(join(tmpdir(), "roslin-browser-"));
-    const child = spawn(program, [...flags(checkpoint.port, profile), url.href], {
+    const child = spawn(program, [...flags(proxy.port, profile), url.href], {
       env: { ...pick(env, (name) => /^(PATH|LANG|TZ)$/.test(name)), HOME: profile, TMPDIR: profile },
       stdio: ["ignore", "pipe", "ignore"],
       detached: true,
@@ -43,7 +43,7 @@ export function render(program: string, url: URL, guard: Guard, env: Env, signal
       kill();
       clearTimeout(deadline);
       signal.removeEventListener("abort", kill);
-      checkpoint.close();
+      proxy.close();
       await exited;
       rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
     }
@@ -57,7 +57,7 @@ function flags(port: number, profile: string): string[] {
     `--virtual-time-budget=${TIME.scriptsMs}`,
     `--timeout=${TIME.loadMs}`,
     `--user-data-dir=${profile}`,
-    // These five leave it no way out but the checkpoint. By default, loopback would bypass a proxy.
+    // These five leave it no way out but the proxy. By default, loopback would bypass a proxy.
     `--proxy-server=http://127.0.0.1:${port}`,
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

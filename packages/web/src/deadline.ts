@@ -1,6 +1,6 @@
 import { formatDuration } from "@roslin/base";
 
-/** Runs `work` with a signal that aborts when `signal` does or the time is up, and says so if it was the time. */
+/** Runs `work` with a signal that aborts when `signal` does, or after `ms`. A timeout is reported as such. */
 export async function withDeadline<T>(
   ms: number,
   signal: AbortSignal,

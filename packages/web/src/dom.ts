@@ -1,6 +1,6 @@
 import { parseHTML } from "linkedom";
 
-/** The little of the DOM that is used here. The project is built without the browser's types. */
+/** The part of the DOM that is used here. The project is built without the browser's types. */
 export interface Element {
   textContent: string | null;
   innerHTML: string;

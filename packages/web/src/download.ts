@@ -31,7 +31,12 @@ export async function download(start: URL, guard: Guard, signal: AbortSignal): P
     const response = await get(url, addresses ?? [], signal);
     const { statusCode: status = 0, headers } = response;
     if (status < 300 || status >= 400 || !headers.location) {
-      return { url, status, type: headers["content-type"] ?? "", ...(await readUpTo(unpacked(response), MAX_BYTES)) };
+      return {
+        url,
+        status,
+        type: headers["content-type"] ?? "",
+        ...(await readUpTo(decompressed(response), MAX_BYTES)),
+      };
     }
     response.destroy();
     url = new URL(headers.location, url);
@@ -39,7 +44,7 @@ export async function download(start: URL, guard: Guard, signal: AbortSignal): P
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-/** For a connection that goes where the guard has looked. A second look-up could be given another answer. */
+/** Makes a connection use the addresses that the guard checked. A second DNS look-up could return different ones. */
 export function pinnedTo(addresses: Address[]): LookupFunction {
   return (_host, { all }, done) =>
     all ? done(null, addresses) : done(null, addresses[0]?.address ?? "", addresses[0]?.family);
@@ -68,10 +73,10 @@ function get(url: URL, addresses: Address[], signal: AbortSignal): Promise<Incom
   );
 }
 
-/** The cap is on what comes out, so a small download cannot unpack into a huge one. */
-function unpacked(response: IncomingMessage): Readable {
+/** The size limit is applied to this stream's output, so a small download cannot expand into a huge one. */
+function decompressed(response: IncomingMessage): Readable {
   const encoding = response.headers["content-encoding"]?.toLowerCase() ?? "";
   if (!/gzip|deflate|br/.test(encoding)) return response;
-  const unpacker = encoding === "br" ? createBrotliDecompress() : createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
-  return pipeline(response, unpacker, () => {});
+  const decoder = encoding === "br" ? createBrotliDecompress() : createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
+  return pipeline(response, decoder, () => {});
 }

@@ -7,7 +7,7 @@ export interface Address {
   family: number;
 }
 
-/** Decides where a model's requests may go. A connection must be made to the addresses that it returns, and no others. */
+/** Decides where a model's requests may go. A caller must connect only to the addresses that `admit` returns. */
 export class Guard {
   constructor(
     private readonly spec: Pick<WebSpec, "allow" | "only">,
@@ -31,13 +31,13 @@ export class Guard {
   }
 }
 
-/** Whatever is set aside for any special use is not public, and neither is an IPv6 address that stands for one of those. */
+/** An address in any special-purpose range is not public, and neither is an IPv6 address that maps to one. */
 function isPublic(address: string): boolean {
   const parsed = ipaddr.process(address);
   return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(ipaddr.parseCIDR("2000::/3")));
 }
 
-/** An entry is `*`, a range, or a host with or without a port. `*.` before a name takes the names below it. */
+/** An entry is `*`, a range, or a host with or without a port. `*.` before a name matches its subdomains. */
 function covers(entry: string, host: string, port: string): boolean {
   if (entry === "*") return true;
   if (ipaddr.isValidCIDR(entry)) {

@@ -5,8 +5,8 @@ import { encodeFrame, frameReader } from "./frames.ts";
 const READ_BYTES = 64 * 1024;
 
 /**
- * The clone's end. A clone has no timer and no socket, so when it has nothing left to run it can simply block on its
- * input. That spares it Node's streams, which would add a quarter to its start-up, and it sends a whole step in one write.
+ * The clone's end of the pipe. A clone has no timers and no sockets, so when it has nothing to run it blocks on its
+ * input. Node's streams or its IPC channel would take about a tenth more memory for each clone.
  */
 export function blockingChannel(onClose: () => never): Channel {
   let unsent = "";

@@ -1,20 +1,20 @@
 import type { Caller, Letter, Mail } from "@roslin/protocol";
 import type { Clone } from "../clone.ts";
-import type { WorkerLink } from "./link.ts";
+import type { CloneToWorker } from "./calls.ts";
 
-type Reading = Clone["mailbox"];
+type CloneMailbox = Clone["mailbox"];
 
-/** A clone's letters, which its worker brings as they come. */
-export class Mailbox implements Reading {
-  /** All of them, so that letter number N is at N - 1. */
+/** A clone's letters, which its worker delivers as they arrive. */
+export class Mailbox implements CloneMailbox {
+  /** Every letter from the first, so letter number N is at index N - 1. */
   private readonly letters: Letter[] = [];
   private readonly watchers = new Set<() => void>();
 
-  constructor(private readonly worker: Caller<WorkerLink>) {}
+  constructor(private readonly worker: Caller<CloneToWorker>) {}
 
   add(letters: Letter[]): void {
     for (const letter of letters) this.letters.push(letter);
-    for (const look of this.watchers) look();
+    for (const check of this.watchers) check();
   }
 
   known(cursor: number): Letter[] {
@@ -22,31 +22,31 @@ export class Mailbox implements Reading {
   }
 
   async after(cursor: number, waitMs: number): Promise<Letter[]> {
-    await this.worker("collect", { cursor, waitMs });
+    await this.worker("waitForMail", { cursor, waitMs });
     return this.known(cursor);
   }
 
   watch(cursor: number, matters: (mail: Mail) => boolean, onMail: (mail: Mail) => void, againAtMs = 0): () => void {
-    let isAlarmSet = false;
-    const stop = () => void this.watchers.delete(look);
-    const look = () => {
-      if (!this.watchers.has(look) || this.letters.length <= cursor) return;
+    let isTimerSet = false;
+    const stop = () => void this.watchers.delete(check);
+    const check = () => {
+      if (!this.watchers.has(check) || this.letters.length <= cursor) return;
       const waitMs = againAtMs - Date.now();
       const found = this.known(cursor).findLast(({ mail }) => matters(mail));
       if (found) {
         stop();
         onMail(found.mail);
-      } else if (waitMs > 0 && !isAlarmSet) {
-        isAlarmSet = true;
-        const ring = () => {
-          isAlarmSet = false;
-          look();
+      } else if (waitMs > 0 && !isTimerSet) {
+        isTimerSet = true;
+        const checkAgain = () => {
+          isTimerSet = false;
+          check();
         };
-        this.worker("sleep", waitMs).then(ring, stop);
+        this.worker("sleep", waitMs).then(checkAgain, stop);
       }
     };
-    this.watchers.add(look);
-    look();
+    this.watchers.add(check);
+    check();
     return stop;
   }
 }

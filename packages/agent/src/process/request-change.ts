@@ -1,8 +1,12 @@
 import type { Message, ModelRequest } from "@roslin/protocol";
 import { textOf } from "@roslin/protocol";
 
-/** How a request differs from the one before. Most only add to it, so a step costs the pipe the same however long the history. */
+/**
+ * How a request differs from the one before. Most requests only add messages, so a step sends the same amount through
+ * the pipe however long the history is.
+ */
 export interface RequestChange extends Partial<Omit<ModelRequest, "messages">> {
+  /** How many messages at the start are unchanged. */
   kept: number;
   added: Message[];
 }
@@ -24,7 +28,7 @@ export function applyChange(before: ModelRequest, { kept, added, ...rest }: Requ
   return { ...before, ...rest, messages: before.messages.slice(0, kept).concat(added) };
 }
 
-/** A user's message may be made anew from its parts for each request. */
+/** A user message may be rebuilt for each request, so it is compared by its text. */
 function isSame(a: Message | undefined, b: Message | undefined): boolean {
   return a === b || (a?.role === "user" && b?.role === "user" && textOf(a) === textOf(b));
 }

@@ -1,37 +1,41 @@
 import { hasCode } from "@roslin/base";
-import { type Caller, type ExitReason, type LogEntry, outcomeEntry } from "@roslin/protocol";
+import type { Caller } from "@roslin/protocol";
 import { applyToJournal } from "@roslin/state";
 import type { Clone, SandboxCaller } from "../clone.ts";
 import type { Equipment } from "../equipment.ts";
 import { type Eviction, live } from "../live.ts";
 import { PromptRenderer } from "../prompt-renderer.ts";
 import type { SwarmLink } from "../swarm-link.ts";
+import { EXIT_RESTART, type StartMessage } from "./calls.ts";
 import { claimJournal, readJournal } from "./journal.ts";
-import type { Greeting } from "./link.ts";
 import type { Mailbox } from "./mailbox.ts";
 import { changeBetween, NO_REQUEST } from "./request-change.ts";
 import type { WorkerPipe } from "./worker-pipe.ts";
 
-/** Null means that it is to go on in another process. */
+/** Runs the clone's loop, and returns the exit code for its process. */
 export async function runClone(
   worker: WorkerPipe,
-  greeting: Greeting,
+  message: StartMessage,
   mailbox: Mailbox,
   eviction: Eviction,
-): Promise<ExitReason | null> {
+): Promise<number> {
   try {
-    const departure = await live(await equip(worker, greeting, mailbox), eviction);
-    await worker.call("log", farewell(departure));
-    return departure;
+    const reason = await live(await createClone(worker, message, mailbox), eviction);
+    await worker.call("exiting", reason);
+    return reason ? 0 : EXIT_RESTART;
   } catch (error) {
     if (!hasCode(error, "unavailable")) throw error;
-    await worker.call("giveUp", error.message);
-    return null;
+    await worker.call("outage", error.message);
+    return EXIT_RESTART;
   }
 }
 
-/** Gives the agent its effects. */
-async function equip(worker: WorkerPipe, { assignment, prompts, model }: Greeting, mailbox: Mailbox): Promise<Clone> {
+/** Claims the journal, and implements each of the clone's effects as a call to the worker. */
+async function createClone(
+  worker: WorkerPipe,
+  { assignment, prompts, model }: StartMessage,
+  mailbox: Mailbox,
+): Promise<Clone> {
   const { call } = worker;
   const state = await claimJournal(call, assignment.clone, assignment.epoch);
   let last = NO_REQUEST;
@@ -63,11 +67,4 @@ async function equip(worker: WorkerPipe, { assignment, prompts, model }: Greetin
     log: (entry) => worker.log(entry),
     now: Date.now,
   };
-}
-
-function farewell(departure: ExitReason | null): LogEntry {
-  if (!departure) return { type: "notice", msg: "moving, because its machine is draining" };
-  if (departure.type === "ended") return outcomeEntry(departure.outcome);
-  if (departure.type === "paused") return { type: "paused", level: "warn", msg: `paused: ${departure.pause.reason}` };
-  return { type: "parked", msg: "parked: it has no process until there is news" };
 }

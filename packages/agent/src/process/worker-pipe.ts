@@ -1,14 +1,14 @@
 import type { Caller, JournalRecord, LogEntry } from "@roslin/protocol";
 import type { Pipe } from "@roslin/system";
-import type { WorkerLink } from "./link.ts";
+import type { CloneToWorker } from "./calls.ts";
 
-/** A clone's end of its pipe. Records wait for its next call, so that those of one step are stored as one message. */
+/** A clone's end of its pipe. Records are held until the next call, so a step's records are stored as one message. */
 export class WorkerPipe {
   private readonly records: JournalRecord[] = [];
 
-  constructor(private readonly pipe: Pipe<WorkerLink>) {}
+  constructor(private readonly pipe: Pipe<CloneToWorker>) {}
 
-  readonly call: Caller<WorkerLink> = (method, request) => {
+  readonly call: Caller<CloneToWorker> = (method, request) => {
     this.sendRecords();
     return this.pipe.call(method, request);
   };

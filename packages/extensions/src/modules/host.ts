@@ -10,7 +10,7 @@ const MAX_RESULT_CHARS = 2_000_000;
 export interface HostControl {
   /** `env` names the variables that the tools have asked for. */
   load(modules: { path: string; file: string }[]): { definitions: ToolDefinition[]; env: string[] };
-  equip(request: { env: Record<string, string>; context: Omit<ToolContext<never>, "state"> }): null;
+  configure(request: { env: Record<string, string>; context: Omit<ToolContext<never>, "state"> }): null;
   call(call: ExtensionCall): ExtensionResult;
 }
 
@@ -38,20 +38,20 @@ export class Host {
     return { definitions, env: [...this.tools.values()].flatMap(({ tool }) => tool.env ?? []) };
   }
 
-  equip({ env, context }: Parameters<HostControl["equip"]>[0]): null {
+  configure({ env, context }: Parameters<HostControl["configure"]>[0]): null {
     Object.assign(process.env, env);
     this.context = context;
     return null;
   }
 
-  async call({ name, input: given, state }: ExtensionCall, whereabouts = this.context): Promise<ExtensionResult> {
+  async call({ name, input: given, state }: ExtensionCall, base = this.context): Promise<ExtensionResult> {
     const found = this.tools.get(name);
     if (!found) throw new Error(`no tool is named ${name}`);
     const { tool, input } = found;
     const parsed = await input.safeParseAsync(given);
     if (!parsed.success) throw new Error(`it was not run, because of its arguments:\n${z.prettifyError(parsed.error)}`);
     const before = JSON.stringify(state === undefined ? (tool.state ?? {}) : state);
-    const context = { ...whereabouts, state: JSON.parse(before) };
+    const context = { ...base, state: JSON.parse(before) };
     const returned = await tool.run(parsed.data, context);
     const after = JSON.stringify(context.state ?? null);
     if (Buffer.byteLength(after) > MAX_STATE_BYTES)

@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import { ipcChannel, openPipe } from "@roslin/system";
 import { Host, type HostControl } from "./host.ts";
 
-// A tool that spins never sees the pipe close, so a thread of its own ends this process group when its parent has gone.
+// A tool in an endless loop blocks `disconnect`, so another thread ends this process group when its parent has gone.
 const WATCHDOG = `setInterval(() => process.ppid === ${process.ppid} || process.kill(0, "SIGKILL"), 1000)`;
 new Worker(WATCHDOG, { eval: true }).unref();
 process.on("disconnect", () => process.kill(0, "SIGKILL"));
@@ -10,6 +10,6 @@ process.on("disconnect", () => process.kill(0, "SIGKILL"));
 const host = new Host();
 openPipe<object, HostControl>(ipcChannel(process), {
   load: (modules) => host.load(modules),
-  equip: (request) => host.equip(request),
+  configure: (request) => host.configure(request),
   call: (call) => host.call(call),
 });

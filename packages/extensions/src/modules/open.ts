@@ -17,23 +17,23 @@ import {
   requireTrustedBesideKeys,
   signalProcess,
 } from "@roslin/system";
-import type { Setting } from "../setting.ts";
+import type { ExtensionContext } from "../context.ts";
 import type { HostControl } from "./host.ts";
 
 const LOAD_MS = 60_000;
 
 /** A clone's tool modules, in a process of their own. One that hangs or dies is replaced at the next call. */
-export async function openModules(modules: ToolModule[], setting: Setting): Promise<ToolSource> {
+export async function openModules(modules: ToolModule[], context: ExtensionContext): Promise<ToolSource> {
   const files = await Promise.all(
-    modules.map(async (module) => ({ path: module.path, file: await unpack(module, setting) })),
+    modules.map(async (module) => ({ path: module.path, file: await unpack(module, context) })),
   );
   const changes = new Serial();
-  let current = await startHost(files, setting);
+  let current = await startHost(files, context);
   return {
     definitions: current.definitions,
     async call(call, signal) {
       const { kill, ask } = await changes.run(async () => {
-        if (!current.isUp()) current = await startHost(files, setting);
+        if (!current.isUp()) current = await startHost(files, context);
         return current;
       });
       signal.throwIfAborted();
@@ -44,11 +44,11 @@ export async function openModules(modules: ToolModule[], setting: Setting): Prom
   };
 }
 
-async function startHost(files: Parameters<HostControl["load"]>[0], setting: Setting) {
-  const { swarm, clone, vars, env } = setting;
-  const workspace = setting.workspace !== null && existsSync(setting.workspace) ? setting.workspace : null;
+async function startHost(files: Parameters<HostControl["load"]>[0], context: ExtensionContext) {
+  const { swarm, clone, vars, env } = context;
+  const workspace = context.workspace !== null && existsSync(context.workspace) ? context.workspace : null;
   const child = spawn(process.execPath, [installed("dist", "tool-host.js"), `${swarm}/${clone}`], {
-    cwd: workspace ?? setting.home.folder("tools"),
+    cwd: workspace ?? context.home.folder("tools"),
     env: plainEnvironment(env),
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     detached: true,
@@ -60,7 +60,7 @@ async function startHost(files: Parameters<HostControl["load"]>[0], setting: Set
   const drained = new Promise((resolve) => child.stderr?.once("close", resolve));
   const exited = exitOf(child);
   let isUp = true;
-  /** With whatever its tools have started. */
+  /** Kills the process group, which includes whatever the tools have started. */
   const kill = () => {
     if (isUp && child.pid) signalProcess(-child.pid, "SIGKILL");
     isUp = false;
@@ -72,8 +72,8 @@ async function startHost(files: Parameters<HostControl["load"]>[0], setting: Set
     pipe(method, request).catch(async (error) => {
       if (!hasCode(error, "unavailable")) throw error;
       await settlesWithin(Promise.all([exited, drained]), 1000);
-      const lastWords = /^\w*Error\b.*/m.exec(stderr)?.[0];
-      throw new Error(`its process ${await kill()}${lastWords ? ` (${oneLine(lastWords, 300)})` : ""}`);
+      const thrown = /^\w*Error\b.*/m.exec(stderr)?.[0];
+      throw new Error(`its process ${await kill()}${thrown ? ` (${oneLine(thrown, 300)})` : ""}`);
     });
 
   try {
@@ -83,8 +83,8 @@ async function startHost(files: Parameters<HostControl["load"]>[0], setting: Set
     const { definitions, env: names } = await loading;
     const wanted = pick(env, (name) => names.includes(name));
     requireTrustedBesideKeys(env, names);
-    Object.values(wanted).forEach(setting.conceal);
-    await ask("equip", { env: wanted, context: { swarm, clone, workspace, vars } });
+    Object.values(wanted).forEach(context.addSecret);
+    await ask("configure", { env: wanted, context: { swarm, clone, workspace, vars } });
     return { definitions, ask, kill, isUp: () => isUp };
   } catch (error) {
     await kill();
@@ -93,10 +93,10 @@ async function startHost(files: Parameters<HostControl["load"]>[0], setting: Set
 }
 
 /**
- * Writes a module where Node will resolve its imports as it would have at home: below a link to each `node_modules`
+ * Writes a module where Node will resolve its imports as in its original place: below a link to each `node_modules`
  * above its own folder, and beside a "roslin" that is this installation's.
  */
-async function unpack({ path, code }: ToolModule, { home, blob }: Setting): Promise<string> {
+async function unpack({ path, code }: ToolModule, { home, blob }: ExtensionContext): Promise<string> {
   const toolkit = pathToFileURL(installed("dist", "toolkit.mjs")).href;
   const found: string[] = [];
   for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {

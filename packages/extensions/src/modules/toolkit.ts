@@ -17,13 +17,13 @@ export interface ToolContext<State> {
 export interface Tool<Input extends z.ZodType = z.ZodType, State = Record<string, unknown>> {
   name: string;
   description: string;
-  /** A `z.object`. Unset takes no arguments. */
+  /** A `z.object`. If unset, the tool takes no arguments. */
   input?: Input;
   /** The state before the first call. Default: an empty object. */
   state?: State;
   /** The variables of the worker that it needs in `process.env`. Their values are masked as keys are. */
   env?: string[];
-  /** Returns text, or a value that is sent as JSON. What it throws is the model's to read. */
+  /** Returns text, or a value that is sent as JSON. The model is shown the message of anything that it throws. */
   run(input: z.output<Input>, context: ToolContext<State>): unknown;
 }
 

@@ -11,9 +11,9 @@ import {
 } from "@roslin/system";
 import { obtainFromHub } from "../hub.ts";
 
-/** 23 MB, under the Apache licence, and made for English. */
-const USUAL = "Xenova/all-MiniLM-L6-v2";
-/** The WebAssembly build: a third of the native one's download, and the same on every machine. */
+/** This model is 23 MB, has the Apache licence, and is made for English. */
+const DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2";
+/** The WebAssembly build is a third of the size of the native one, and is the same on every machine. */
 const RUNTIME = {
   title: "ONNX Runtime",
   size: "35 MB",
@@ -28,9 +28,12 @@ export interface EmbedderControl {
 
 /** Fetches a model of the hub. It is loaded when it is first used, in a process that ends with this one. */
 export async function openLocal(id: string | undefined, env: Env, progress: Progress): Promise<Embedder> {
-  const repository = id ?? USUAL;
+  const repository = id ?? DEFAULT_MODEL;
   if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(repository))
-    throw new RoslinError("setup", `For embeddings, write local, or local/OWNER/REPOSITORY as in local/${USUAL}.`);
+    throw new RoslinError(
+      "setup",
+      `For embeddings, write local, or local/OWNER/REPOSITORY as in local/${DEFAULT_MODEL}.`,
+    );
   const fetched = (file: string) => obtainFromHub(repository, file, 'remove "embeddings"', env, progress);
   const files = {
     tokenizer: await fetched("tokenizer.json"),

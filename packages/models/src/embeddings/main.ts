@@ -5,10 +5,10 @@ import { RoslinError, Serial } from "@roslin/base";
 import { runService } from "@roslin/system";
 import type { EmbedderControl } from "./local.ts";
 
-/** What such models were trained on. */
+/** Such models are trained on texts of up to this length. */
 const MAX_TOKENS = 256;
 
-// The little that is used of the two libraries, which are not there when Roslin is built.
+// The parts of the two libraries that are used here. They are fetched on first use, so their types are not available.
 interface Onnx {
   env: { wasm: { numThreads: number } };
   Tensor: new (type: "int64", data: BigInt64Array, shape: number[]) => unknown;
@@ -28,13 +28,13 @@ async function load({ modules, weights, tokenizer, settings }: Parameters<Embedd
   const onnx = fetched("onnxruntime-web") as Onnx;
   const { Tokenizer } = fetched("@huggingface/tokenizers") as Tokenizers;
   const json = (path: string): unknown => JSON.parse(readFileSync(path, "utf8"));
-  const words = new Tokenizer(json(tokenizer), json(settings));
+  const encoder = new Tokenizer(json(tokenizer), json(settings));
   onnx.env.wasm.numThreads = 1;
   const session = await onnx.InferenceSession.create(readFileSync(weights));
 
-  /** The mean of its tokens' vectors. One text at a time, because padding would change a quantized model's results. */
+  /** The mean of a text's token vectors. Texts are not batched, because padding changes a quantized model's results. */
   return async (text: string): Promise<number[]> => {
-    const all = words.encode(text).ids;
+    const all = encoder.encode(text).ids;
     const ids = all.length > MAX_TOKENS ? [...all.slice(0, MAX_TOKENS - 1), ...all.slice(-1)] : all;
     const cell = (input: string, id: number) => (input === "input_ids" ? id : Number(input === "attention_mask"));
     const tensor = (input: string) =>
@@ -51,11 +51,11 @@ async function load({ modules, weights, tokenizer, settings }: Parameters<Embedd
   };
 }
 
-// A process of its own, because the model computes without a pause, and the worker has leases to renew.
+// The embedder is a separate process, because the model blocks the event loop, and the worker has a lease to renew.
 runService<EmbedderControl>("embedder", ({ signal }) => {
   // An orderly exit would wait for V8 to finish compiling the runtime, and there is nothing to save.
   signal.addEventListener("abort", () => process.kill(process.pid, "SIGKILL"));
-  const turns = new Serial();
+  const queue = new Serial();
   let embed: Awaited<ReturnType<typeof load>> | undefined;
   return {
     async load(files) {
@@ -63,7 +63,7 @@ runService<EmbedderControl>("embedder", ({ signal }) => {
       return null;
     },
     embed: (texts) =>
-      turns.run(async () => {
+      queue.run(async () => {
         if (!embed) throw new RoslinError("internal", "No model has been loaded.");
         const vectors: number[][] = [];
         for (const text of texts) vectors.push(await embed(text));

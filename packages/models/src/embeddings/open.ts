@@ -3,9 +3,9 @@ import type { Embedder, ModelProfile } from "@roslin/protocol";
 import type { Env, Progress } from "@roslin/system";
 import { innermostMessage } from "../errors.ts";
 import { type Server, serverOf } from "../server.ts";
-import { askForJson } from "../transport.ts";
+import { fetchJson } from "../transport.ts";
 
-const USUAL: Partial<Record<ModelProfile["provider"], string>> = {
+const DEFAULT_IDS: Partial<Record<ModelProfile["provider"], string>> = {
   openai: "text-embedding-3-small",
   ollama: "nomic-embed-text",
 };
@@ -19,7 +19,7 @@ interface Embeddings {
 export async function openEmbedder(profile: ModelProfile, env: Env, progress: Progress): Promise<Embedder> {
   const { provider, params } = profile;
   if (provider === "local") return normalized(await (await import("./local.ts")).openLocal(profile.id, env, progress));
-  const id = profile.id ?? USUAL[provider];
+  const id = profile.id ?? DEFAULT_IDS[provider];
   if (provider === "none" || provider === "anthropic" || id === undefined) {
     const forms = "local, openai/ID, ollama/ID, or a profile for any server that has OpenAI's /embeddings";
     throw new RoslinError("setup", `"embeddings" takes ${forms}.`);
@@ -36,11 +36,11 @@ export async function openEmbedder(profile: ModelProfile, env: Env, progress: Pr
 }
 
 async function request({ baseUrl, key }: Server, body: { input: string[]; model: string }, timeoutMs: number) {
-  const { data } = await askForJson<Embeddings>(`${baseUrl}/embeddings`, key, timeoutMs, body);
+  const { data } = await fetchJson<Embeddings>(`${baseUrl}/embeddings`, key, timeoutMs, body);
   const rows = Array.isArray(data) ? data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)) : [];
   const vectors = rows.map(({ embedding }) => Float32Array.from(Array.isArray(embedding) ? embedding : []));
-  const isSound = (vector: Float32Array) => vector.length > 0 && vector.every(Number.isFinite);
-  if (vectors.length === body.input.length && vectors.every(isSound)) return vectors;
+  const isValid = (vector: Float32Array) => vector.length > 0 && vector.every(Number.isFinite);
+  if (vectors.length === body.input.length && vectors.every(isValid)) return vectors;
   throw new Error("its answer does not hold a vector for each text");
 }
 

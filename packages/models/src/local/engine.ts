@@ -6,16 +6,16 @@ import type { ChatItem, ChatWrapper, Llama, LlamaLibrary, LlamaModel, Sampling, 
 /** Between batches the engine shows that it is alive, and can be interrupted. */
 const BATCH_TOKENS = 128;
 
-export interface Loading {
+export interface LoadRequest {
   runtime: string;
   weights: string;
-  /** The most context to make room for. */
+  /** The largest context to allocate. */
   context: number;
 }
 
 export interface Generation {
   chat: ChatItem[];
-  /** In GBNF. Null leaves the reply free. */
+  /** A GBNF grammar, or null for an unconstrained reply. */
   grammar: string | null;
   maxOutput: number;
   sampling: Sampling;
@@ -25,7 +25,7 @@ export type Generated = { type: "reply"; text: string; isCut: boolean; usage: Us
 
 /** What a worker asks of the process that runs its local model. */
 export interface EngineControl {
-  load(request: Loading): { context: number };
+  load(request: LoadRequest): { context: number };
   generate(request: Generation & { id: number }): Generated;
   cancel(request: { id: number }): null;
 }
@@ -41,13 +41,13 @@ export class Engine {
     readonly context: number,
   ) {}
 
-  static async load({ runtime, weights, context: most }: Loading): Promise<Engine> {
+  static async load({ runtime, weights, context: maxContext }: LoadRequest): Promise<Engine> {
     const library: LlamaLibrary = await import(pathToFileURL(runtime).href);
     // The library's default is at least four threads, which on fewer cores only wait for each other.
     const maxThreads = availableParallelism() < 4 ? availableParallelism() : undefined;
     const llama = await library.getLlama({ build: "never", skipDownload: true, progressLogs: false, maxThreads });
     const model = await llama.loadModel({ modelPath: weights });
-    const context = await model.createContext({ contextSize: { max: Math.min(most, model.trainContextSize) } });
+    const context = await model.createContext({ contextSize: { max: Math.min(maxContext, model.trainContextSize) } });
     const template = library.resolveChatWrapper(model);
     return new Engine(library, llama, model, template, context.getSequence(), context.contextSize);
   }

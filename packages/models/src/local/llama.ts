@@ -1,4 +1,4 @@
-/** The part of node-llama-cpp that is used here. The library is fetched on first use, so its own types are not at hand. */
+/** The part of node-llama-cpp that is used here. It is fetched on first use, so its own types are not available. */
 export interface LlamaLibrary {
   getLlama(options: { build: "never"; skipDownload: true; progressLogs: false; maxThreads?: number }): Promise<Llama>;
   resolveChatWrapper(model: LlamaModel): ChatWrapper;

@@ -2,9 +2,9 @@ import { RoslinError, Serial } from "@roslin/base";
 import { runService } from "@roslin/system";
 import { Engine, type EngineControl } from "./engine.ts";
 
-// A process of its own, so that a model which runs out of memory or crashes takes no clone with it.
+// The engine is a separate process, so that a model which crashes or runs out of memory takes no clone with it.
 runService<EngineControl>("engine", ({ signal, progress }) => {
-  const turns = new Serial();
+  const queue = new Serial();
   const cancelled = new Set<number>();
   let engine: Engine | undefined;
   // An orderly exit would wait for llama.cpp's threads, and there is nothing to save.
@@ -15,7 +15,7 @@ runService<EngineControl>("engine", ({ signal, progress }) => {
       return { context: engine.context };
     },
     generate: ({ id, ...request }) =>
-      turns.run(() => {
+      queue.run(() => {
         if (!engine) throw new RoslinError("internal", "No model has been loaded.");
         return engine.generate(request, () => {
           if (cancelled.delete(id)) throw new RoslinError("conflict", "The request was cancelled.");

@@ -16,9 +16,9 @@ import type { EngineControl } from "./engine.ts";
 import type { ChatItem, Sampling } from "./llama.ts";
 import { obtainRuntime, obtainWeights } from "./runtime.ts";
 
-/** Memory for the context is taken at the start, and can be as much again as the weights. */
-const USUAL_CONTEXT = 16_384;
-const USUAL_SAMPLING = { temperature: 0.3, top_p: 0.9 };
+/** Memory for the context is allocated at the start, and can be as large as the weights. */
+const DEFAULT_CONTEXT = 16_384;
+const DEFAULT_SAMPLING = { temperature: 0.3, top_p: 0.9 };
 
 interface Opened {
   id: string;
@@ -32,7 +32,7 @@ const opened = new Memo<Opened>();
 
 /** Fetches what a local model needs and loads it, in an engine that ends with this process. */
 export function openLocal(profile: ModelProfile, env: Env, progress: Progress): Promise<Opened> {
-  const { id = DEFAULT_LOCAL_MODEL.id, context = USUAL_CONTEXT } = profile;
+  const { id = DEFAULT_LOCAL_MODEL.id, context = DEFAULT_CONTEXT } = profile;
   return opened.get(`${context} ${id}`, () => open(id, context, env, progress));
 }
 
@@ -45,7 +45,7 @@ async function open(id: string, context: number, env: Env, progress: Progress): 
   const engines = new Memo<{ service: Service<EngineControl>; context: number }>();
   let requests = 0;
 
-  /** One that has died is started again by the next request. */
+  /** An engine that has died is started again by the next request. */
   const engine = () =>
     engines.get("", async () => {
       const service = startService<EngineControl>("engine", home, plainEnvironment(env), (of) => listeners.get(of)?.());
@@ -59,14 +59,14 @@ async function open(id: string, context: number, env: Env, progress: Progress): 
     });
 
   const adapter: Adapter = {
-    async complete({ params }, { system, messages }, { tools, maxOutput, signal, sent, heard }) {
+    async complete({ params }, { system, messages }, { tools, maxOutput, signal, onSend, onChunk }) {
       const chat = [{ type: "system" as const, text: system }, ...messages.map(toItem)];
       const grammar = tools.length > 0 ? callGrammar(tools) : null;
       const request = { id: ++requests, chat, grammar, maxOutput, sampling: samplingOf(params) };
-      sent(request);
+      onSend(request);
       const { service } = await engine();
       signal.throwIfAborted();
-      listeners.set(String(request.id), heard);
+      listeners.set(String(request.id), onChunk);
       const cancelled = once(signal, "abort").then(async () => {
         await service.call("cancel", { id: request.id });
         throw signal.reason;
@@ -90,7 +90,7 @@ function toItem(message: Message): ChatItem {
 }
 
 function samplingOf(params: Record<string, unknown>): Sampling {
-  const given: Record<string, unknown> = { ...USUAL_SAMPLING, ...params };
+  const given: Record<string, unknown> = { ...DEFAULT_SAMPLING, ...params };
   const read = (name: string) => (given[name] === undefined ? undefined : Number(given[name]));
   return {
     temperature: read("temperature"),

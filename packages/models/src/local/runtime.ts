@@ -6,7 +6,7 @@ import { obtainFromHub } from "../hub.ts";
 
 const VERSION = "3.21.1";
 
-/** The prebuilt llama.cpp for each machine. Named here, because npm would also fetch a gigabyte of GPU builds. */
+/** The prebuilt llama.cpp for each machine. It is named, or npm would also fetch a gigabyte of GPU builds. */
 const BUILDS: Record<string, string> = {
   "linux x64": "linux-x64",
   "linux arm64": "linux-arm64",

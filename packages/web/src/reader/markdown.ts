@@ -1,17 +1,17 @@
 import { Readability } from "@mozilla/readability";
 import Turndown from "turndown";
 import { type Element, parseDocument, textOf } from "../dom.ts";
-import type { Reading } from "./read.ts";
+import type { Article } from "./read.ts";
 
 const UNREADABLE = "script, style, noscript, template, svg, iframe, object, canvas, title, [hidden]";
 /** With less text than this, a page that has scripts is probably an empty frame that they fill. */
 const BARE_CHARS = 200;
 /** An article that is a smaller share of the page's text than this is probably the wrong part of it. */
 const ARTICLE_SHARE = 0.3;
-const MOST_OTHER_LINKS = 60;
+const MAX_OTHER_LINKS = 60;
 
 /** The main text of a page, with its links made absolute, followed by the links that lay outside it. */
-export function toMarkdown(html: string, url: string): Reading {
+export function toMarkdown(html: string, url: string): Article {
   // Wrapped, because this parser does not supply the elements that HTML lets a page leave out.
   const document = parseDocument(
     `<html><body>${html.replace(/<\/?(html|head|body)\b[^>]{0,2000}>|<!doctype[^>]{0,200}>/gi, "")}</body></html>`,
@@ -24,9 +24,9 @@ export function toMarkdown(html: string, url: string): Reading {
   const [whole, length] = [body?.innerHTML ?? "", textOf(body).length];
 
   const article = new Readability(document as never, { keepClasses: true }).parse();
-  const isFair = (article?.textContent?.replace(/\s+/g, " ").length ?? 0) >= length * ARTICLE_SHARE;
-  const main = converter().turndown((isFair && article?.content) || whole);
-  const others = [...links].filter(([href]) => !main.includes(`(${href})`)).slice(0, MOST_OTHER_LINKS);
+  const isMainPart = (article?.textContent?.replace(/\s+/g, " ").length ?? 0) >= length * ARTICLE_SHARE;
+  const main = converter().turndown((isMainPart && article?.content) || whole);
+  const others = [...links].filter(([href]) => !main.includes(`(${href})`)).slice(0, MAX_OTHER_LINKS);
   const text = [
     main,
     others.length > 0 ? "---" : "",
@@ -35,7 +35,7 @@ export function toMarkdown(html: string, url: string): Reading {
   return { title, text: text.filter(Boolean).join("\n\n"), needsScripts: hasScripts && length < BARE_CHARS };
 }
 
-/** Returns the words of each link that leads to another page. Any other link is left with no target. */
+/** Returns the text of each link that leads to another page. Any other link is left with no target. */
 function absoluteLinks(document: Element, url: string): Map<string, string> {
   const resolve = (href: string | null | undefined, base: string) =>
     href && URL.canParse(href, base) ? new URL(href, base).href : "";

@@ -1,21 +1,21 @@
 import { oneLine } from "@roslin/base";
 import * as z from "zod";
-import { MOST_HITS, type SearchProvider } from "./provider.ts";
+import { MAX_HITS, type SearchProvider } from "./provider.ts";
 
-const words = z.string().catch("");
-const complaint = z.object({
+const text = z.string().catch("");
+const errorBody = z.object({
   error: z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]),
 });
 
 export const searxng: SearchProvider = {
   needs: ["SEARXNG_URL"],
-  usualUrl: (env) => env.SEARXNG_URL ?? "",
+  defaultUrl: (env) => env.SEARXNG_URL ?? "",
   request: (q, url) =>
     new Request(`${url.replace(/\/search$/, "")}/search?${new URLSearchParams({ q, format: "json" })}`),
   read(status, body) {
     if (status === 403) throw new Error('it answered 403. Add "json" to search.formats in its settings.yml');
     const shape = z.object({
-      results: z.array(z.object({ title: words, url: words, content: words })),
+      results: z.array(z.object({ title: text, url: text, content: text })),
       unresponsive_engines: z.array(z.array(z.unknown())).catch([]),
     });
     const { results, unresponsive_engines: silent } = parse(shape, status, body);
@@ -27,15 +27,15 @@ export const searxng: SearchProvider = {
 
 export const google: SearchProvider = {
   needs: ["GOOGLE_API_KEY", "GOOGLE_CSE_ID"],
-  usualUrl: () => "https://www.googleapis.com",
+  defaultUrl: () => "https://www.googleapis.com",
   request(q, url, { GOOGLE_API_KEY: key = "", GOOGLE_CSE_ID: cx = "" }) {
-    return new Request(`${url}/customsearch/v1?${new URLSearchParams({ key, cx, q, num: String(MOST_HITS) })}`);
+    return new Request(`${url}/customsearch/v1?${new URLSearchParams({ key, cx, q, num: String(MAX_HITS) })}`);
   },
   read(status, body) {
     // With no results there is no `items`.
     const shape = z.object({
       kind: z.string(),
-      items: z.array(z.object({ title: words, link: words, snippet: words })).default([]),
+      items: z.array(z.object({ title: text, link: text, snippet: text })).default([]),
     });
     return parse(shape, status, body).items.map(({ link, ...hit }) => ({ ...hit, url: link }));
   },
@@ -43,15 +43,15 @@ export const google: SearchProvider = {
 
 export const perplexity: SearchProvider = {
   needs: ["PERPLEXITY_API_KEY"],
-  usualUrl: () => "https://api.perplexity.ai",
+  defaultUrl: () => "https://api.perplexity.ai",
   request: (query, url, env) =>
     new Request(`${url}/search`, {
       method: "POST",
       headers: { authorization: `Bearer ${env.PERPLEXITY_API_KEY?.trim()}`, "content-type": "application/json" },
-      body: JSON.stringify({ query, max_results: MOST_HITS }),
+      body: JSON.stringify({ query, max_results: MAX_HITS }),
     }),
   read: (status, body) =>
-    parse(z.object({ results: z.array(z.object({ title: words, url: words, snippet: words })) }), status, body).results,
+    parse(z.object({ results: z.array(z.object({ title: text, url: text, snippet: text })) }), status, body).results,
 };
 
 function parse<T>(shape: z.ZodType<T>, status: number, body: string): T {
@@ -59,10 +59,10 @@ function parse<T>(shape: z.ZodType<T>, status: number, body: string): T {
   try {
     json = JSON.parse(body);
   } catch {
-    // A gateway's error page, which the status says enough about.
+    // The body may be a gateway's error page, in which case the status is reported.
   }
-  const said = complaint.safeParse(json).data?.error;
-  if (status !== 200) throw new Error(`it answered ${status}${said ? `: ${oneLine(said, 300)}` : ""}`);
+  const detail = errorBody.safeParse(json).data?.error;
+  if (status !== 200) throw new Error(`it answered ${status}${detail ? `: ${oneLine(detail, 300)}` : ""}`);
   const { data } = shape.safeParse(json);
   if (data === undefined) throw new Error("its answer is not the JSON that it documents");
   return data;

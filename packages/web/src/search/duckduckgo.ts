@@ -4,7 +4,7 @@ import type { SearchProvider } from "./provider.ts";
 /** DuckDuckGo has no API for web results, so this reads the page that it serves to browsers without scripts. */
 export const duckduckgo: SearchProvider = {
   needs: [],
-  usualUrl: () => "https://html.duckduckgo.com",
+  defaultUrl: () => "https://html.duckduckgo.com",
   request: (q, url) => new Request(`${url}/html/`, { method: "POST", body: new URLSearchParams({ q }) }),
   read(status, body) {
     const page = parseDocument(body);

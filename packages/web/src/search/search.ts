@@ -5,28 +5,30 @@ import { withDeadline } from "../deadline.ts";
 import { readUpTo, userAgent } from "../download.ts";
 import { google, perplexity, searxng } from "./apis.ts";
 import { duckduckgo } from "./duckduckgo.ts";
-import { MOST_HITS, type SearchProvider } from "./provider.ts";
+import { MAX_HITS, type SearchProvider } from "./provider.ts";
 
 /** With none named, the first that has its variables is used. */
 const PROVIDERS: Record<SearchProviderName, SearchProvider> = { searxng, google, perplexity, duckduckgo };
 const LIMITS = { timeMs: 20_000, bytes: 1024 * 1024 };
 
-/** The service is the user's choice and no model's, so its address does not go before the guard. */
+/** The user chooses the service, and a model cannot, so the guard does not check its address. */
 export async function search(
   query: string,
   spec: WebSpec,
   env: Env,
   signal: AbortSignal,
 ): Promise<WebResult<{ hits: SearchHit[] }>> {
-  const lacking = ({ needs }: SearchProvider) =>
+  const missing = ({ needs }: SearchProvider) =>
     needs.filter((name) => !env[name] && !(spec.searchUrl && name.endsWith("_URL")));
   const names = Object.keys(PROVIDERS) as SearchProviderName[];
-  const name = spec.search ?? names.find((each) => lacking(PROVIDERS[each]).length === 0) ?? "duckduckgo";
+  const name = spec.search ?? names.find((each) => missing(PROVIDERS[each]).length === 0) ?? "duckduckgo";
   const provider = PROVIDERS[name];
   try {
-    if (lacking(provider).length > 0) throw new Error(`the user has to set ${lacking(provider).join(" and ")}`);
-    const request = provider.request(query, (spec.searchUrl ?? provider.usualUrl(env)).replace(/\/+$/, ""), env);
+    if (missing(provider).length > 0) throw new Error(`the user has to set ${missing(provider).join(" and ")}`);
+    const request = provider.request(query, (spec.searchUrl ?? provider.defaultUrl(env)).replace(/\/+$/, ""), env);
     request.headers.set("user-agent", userAgent());
+    // A search is not retried, so it must not use an idle connection that the server is about to close.
+    request.headers.set("connection", "close");
     const hits = await withDeadline(LIMITS.timeMs, signal, async (limited) => {
       const response = await fetch(request, { signal: limited });
       return provider.read(
@@ -43,7 +45,7 @@ export async function search(
       type: "found",
       hits: hits
         .filter(({ url }) => /^https?:/.test(url))
-        .slice(0, MOST_HITS)
+        .slice(0, MAX_HITS)
         .map(tidy),
     };
   } catch (error) {

@@ -1,0 +1,87 @@
+import { applyChange, type ModelFacts, NO_REQUEST, type RequestChange } from "@roslin/agent";
+import type { CancelledReply, ModelRequest, ModelResult, RunningLow, Turn } from "@roslin/protocol";
+import { textOf, withText } from "@roslin/protocol";
+import type { CloneContext } from "../context.ts";
+import type { ModelCall, ModelContext } from "./attempt.ts";
+import { BudgetClient } from "./budget.ts";
+import { withFallback } from "./fallback.ts";
+import { TextStream } from "./text-stream.ts";
+
+/**
+ * Answers the model calls of one incarnation. A call passes through `withFallback`, which picks a model, `withRetry`,
+ * which repeats it on that model, and `attempt`, which reserves the cost, runs the adapter and settles.
+ */
+export class ModelClient {
+  private readonly context: ModelContext;
+  /** The request of the last turn. The clone sends only how the next one differs. */
+  private request = NO_REQUEST;
+  private running: Promise<unknown> = Promise.resolve();
+
+  constructor(clone: CloneContext, journalStored: () => Promise<void>) {
+    const warned = new Set<string>();
+    this.context = {
+      ...clone,
+      journalStored,
+      budget: new BudgetClient(clone),
+      rejectedSizes: new Map(),
+      warnOnce(key, msg) {
+        if (!warned.has(key)) clone.log({ type: "notice", level: "warn", msg });
+        warned.add(key);
+      },
+    };
+  }
+
+  /** A model that is named but cannot be used is described too, so that the first call reports what is wrong. */
+  describe(): Promise<ModelFacts | null> {
+    const { worker, assignment } = this.context;
+    return worker.endpoints.resolve(assignment.model, assignment.priced).then(
+      (model) => model && { room: model.room, isSimple: model.capabilities.toolCalls === "text" },
+      () => ({ room: Number.MAX_SAFE_INTEGER, isSimple: false }),
+    );
+  }
+
+  /** The next turn of the conversation. Its text is streamed to whoever follows the clone. */
+  async turn(
+    change: RequestChange,
+    turn: Turn,
+    signal: AbortSignal,
+  ): Promise<ModelResult | CancelledReply | RunningLow> {
+    const { worker, assignment, budget, log } = this.context;
+    const { key, clone, spec } = assignment;
+    this.request = applyChange(this.request, change);
+    const low = await budget.newlyLow();
+    if (low) return { type: "low", budget: low };
+
+    const stream = new TextStream(worker.endpoints.redactor, (text, offset) => {
+      worker.bus.say(key, clone, { text, offset });
+      if (spec.isChat) log({ type: "words", msg: text, fields: { offset } });
+    });
+    return this.run({ request: this.request, turn, stream, signal }).catch((error) => {
+      if (!signal.aborted) throw error;
+      return { type: "cut", said: spec.isChat ? stream.published : "" };
+    });
+  }
+
+  /** A request outside the conversation, such as one for a summary. */
+  aside(request: ModelRequest, signal: AbortSignal): Promise<ModelResult> {
+    return this.run({ request, turn: null, stream: null, signal });
+  }
+
+  /** Resolves when the running call has ended and its cost is settled. */
+  async settled(): Promise<void> {
+    await this.running;
+    await this.context.budget.latest;
+  }
+
+  private async run(call: ModelCall): Promise<ModelResult> {
+    const { budget, worker } = this.context;
+    const { redactor } = worker.endpoints;
+    const running = budget.latest.then(() => withFallback(this.context, call));
+    this.running = running.catch(() => {});
+    const result = await running;
+    if (result.type !== "reply") return redactor.deep(result);
+    // Only the text is masked. Tool calls have to run as written, and signed parts have to go back unchanged.
+    const { message } = result.reply;
+    return { type: "reply", reply: { ...result.reply, message: withText(message, redactor.text(textOf(message))) } };
+  }
+}

@@ -1,0 +1,104 @@
+import { PromptRenderer } from "@roslin/agent";
+import { formatDuration, sleep } from "@roslin/base";
+import { type Model, withTextCalls } from "@roslin/models";
+import { type ModelProblem, type ModelRequest, type ModelResult, tokensInRequest } from "@roslin/protocol";
+import { attempt, type ModelCall, type ModelContext } from "./attempt.ts";
+
+/** About a minute and a half of retrying, or a few seconds when there is a fallback. */
+const MAX_FAILURES = { alone: 8, withFallback: 3 };
+/** The rate gate detects a provider's outage. This limit is for one request that is throttled while others pass. */
+const MAX_THROTTLES = 30;
+const FIRST_DELAY_MS = 500;
+const MAX_DELAY_MS = 120_000;
+/** A server that counts under this share of the estimate, in a request of at least this size, has dropped part of it. */
+const TRUNCATED = { share: 0.45, minTokens: 3000 };
+
+export type Unusable = { type: "unusable" } & ModelProblem;
+
+export function unusable(cause: ModelProblem["cause"], reason: string): Unusable {
+  return { type: "unusable", cause, reason };
+}
+
+/** Sends a call to one model until it is answered, or until another attempt would not help. */
+export async function withRetry(
+  context: ModelContext,
+  model: Model,
+  call: ModelCall,
+  hasFallback: boolean,
+): Promise<ModelResult | Unusable> {
+  const { log, rejectedSizes } = context;
+  const maxFailures = hasFallback ? MAX_FAILURES.withFallback : MAX_FAILURES.alone;
+  const overflow = (excess: number, refusal: string | null): ModelResult => ({
+    type: "overflow",
+    fit: Math.max(0, tokensInRequest(call.request) - excess),
+    refusal,
+  });
+  for (let failures = 0, throttles = 0; ; ) {
+    const request = await convert(context, model, call.request);
+    const estimate = tokensInRequest(request);
+    if (estimate > model.room) return overflow(estimate - model.room, null);
+
+    const result = await attempt(context, model, { ...call, request, estimate, tools: call.request.tools });
+    call.signal.throwIfAborted();
+    if (result.type === "corrected") continue;
+    if (result.type === "refused") return { type: "paused", pause: result.pause };
+    if (result.type === "barred") return unusable(result.cause, result.reason);
+    if (result.type === "reply") {
+      if (call.turn) await calibrate(context, model, estimate, result.reply.usage?.input);
+      return result;
+    }
+
+    const { kind, message: reason, details } = result.error;
+    switch (kind) {
+      case "setup":
+        return unusable("setup", reason);
+      case "overflow":
+        model.recordOverflow(result.tokens, details.serverMessage ?? "");
+        log({
+          type: "notice",
+          level: "warn",
+          msg: `${reason}; taking its context as ${model.capabilities.context} tokens`,
+        });
+        break;
+      case "rejected":
+        if (!call.turn || rejectedSizes.has(model))
+          return hasFallback ? unusable("outage", reason) : { type: "failed", reason };
+        // It may be an overflow in unfamiliar words, so the clone gets one chance to send a shorter turn.
+        rejectedSizes.set(model, estimate);
+        return overflow(0, reason);
+      case "throttled":
+        // The rate gate delays the next attempt.
+        if (++throttles === MAX_THROTTLES) return unusable("outage", `${reason} (${MAX_THROTTLES} times)`);
+        if (throttles === 1) log({ type: "waiting", msg: `${reason}; slowing down` });
+        break;
+      default: {
+        if (++failures === maxFailures) return unusable("outage", `${reason} (tried ${failures} times)`);
+        const backoffMs = details.retryAfterMs ?? FIRST_DELAY_MS * 2 ** (failures - 1);
+        const delayMs = Math.min(MAX_DELAY_MS, backoffMs * (1 + Math.random() / 2));
+        log({ type: "notice", level: "warn", msg: `${reason}; trying again in ${formatDuration(delayMs)}` });
+        await sleep(delayMs, call.signal);
+      }
+    }
+  }
+}
+
+/** A model without tool calling gets the tools, the calls and their results as text. */
+async function convert({ worker, assignment }: ModelContext, model: Model, request: ModelRequest) {
+  if (model.capabilities.toolCalls === "native") return request;
+  const prompts = new PromptRenderer(await worker.prompts(assignment));
+  return withTextCalls(request, (section, view) => prompts.render(`text-calls#${section}`, view));
+}
+
+/** Updates what is known of the model's context from a turn that it accepted, and counted as `counted` tokens. */
+async function calibrate(context: ModelContext, model: Model, estimate: number, counted: number | undefined) {
+  const rejectedSize = context.rejectedSizes.get(model);
+  context.rejectedSizes.delete(model);
+  if (rejectedSize !== undefined) model.recordRejected(rejectedSize);
+  await model.recordAccepted(estimate, counted);
+  if (!counted || estimate < TRUNCATED.minTokens || counted > estimate * TRUNCATED.share) return;
+  const fix = 'Give the server a larger window, or set "context" in the model\'s profile.';
+  context.warnOnce(
+    `truncated ${model.gate.name}`,
+    `${model.name} counted ${counted} tokens in a request of about ${estimate}, so it may be dropping the start. ${fix}`,
+  );
+}

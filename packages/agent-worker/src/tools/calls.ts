@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import type { Equipment } from "@roslin/agent";
+import { messageOf, RoslinError } from "@roslin/base";
+import { type Handlers, refinementOf } from "@roslin/protocol";
+import type { Browser } from "@roslin/web";
+import type { CloneContext } from "../context.ts";
+import { memoryCalls } from "./memory.ts";
+
+/**
+ * The parts of a clone's tools that run in its worker. `newSignal` gives a signal that aborts when the clone cancels
+ * the call, or its process exits.
+ */
+export function toolCalls(context: CloneContext, newSignal: () => AbortSignal): Handlers<Omit<Equipment, "cut">> {
+  const { worker, assignment } = context;
+  const { endpoints, extensions } = worker;
+  const { env, redactor } = endpoints;
+  const { spec, key, limits } = assignment;
+  let browser: Browser | undefined;
+  return {
+    ...memoryCalls(context),
+    async search({ query }) {
+      const signal = newSignal();
+      const { search } = await import("@roslin/web");
+      return redactor.deep(await search(query, spec.web, endpoints.envFor(spec.web.searchUrl), signal));
+    },
+    async browse(request) {
+      const signal = newSignal();
+      browser ??= new (await import("@roslin/web")).Browser(spec.web, env);
+      return redactor.deep(await browser.browse(request, signal));
+    },
+    async vet({ text }) {
+      // The user receives the result masked, so the masked text is what has to match the schema.
+      const checked = (await import("@roslin/goal-file/results")).vet(spec.result ?? {}, redactor.text(text));
+      const name = refinementOf(spec.result);
+      if (name === null || "faults" in checked) return checked;
+      const call = { id: randomUUID(), name, input: checked, isRepeat: false };
+      const result = await (await extensions.of(assignment)).callFunction(call, newSignal());
+      if (result.type === "returned" && result.text === "") return checked;
+      const faults = result.type === "returned" ? result.text : "message" in result ? result.message : result.type;
+      return { faults: redactor.text(faults) };
+    },
+    instructions: async () =>
+      spec.instructions === null ? "" : redactor.text(await worker.text(key, spec.instructions)),
+    addedTools: async () =>
+      (await extensions.of(assignment)).definitions().catch((error) => {
+        throw new RoslinError("setup", redactor.text(messageOf(error)));
+      }),
+    async callAdded(call) {
+      const result = await (await extensions.of(assignment)).call(call, limits.toolTimeMs);
+      // A tool's state is not masked: it is never shown, and has to go back to the tool unchanged.
+      return result.type === "returned" ? { ...result, text: redactor.text(result.text) } : redactor.deep(result);
+    },
+  };
+}

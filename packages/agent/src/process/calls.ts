@@ -1,0 +1,58 @@
+import type {
+  Assignment,
+  CancelledReply,
+  ExitReason,
+  JournalRecord,
+  Letter,
+  LogEntry,
+  ModelRequest,
+  ModelResult,
+  Prompts,
+  RunningLow,
+  Turn,
+} from "@roslin/protocol";
+import type { ModelFacts, SandboxCaller } from "../clone.ts";
+import type { Equipment } from "../equipment.ts";
+import type { SwarmLink } from "../swarm-link.ts";
+import type { RequestChange } from "./request-change.ts";
+
+/**
+ * The calls that a clone makes to its worker, which is its only way to reach anything. No call takes effect until the
+ * records appended before it are stored, except that a turn is reserved meanwhile. So a clone never waits for `append`.
+ */
+export interface CloneToWorker extends Equipment, SwarmLink {
+  /** Returns the next page of a clone's journal, which is empty at the end. */
+  read(request: { clone: string; fromStart: boolean }): JournalRecord[];
+  /** Appends the record that claims the journal. Returns false if the journal has records that were not read yet. */
+  claim(record: JournalRecord): boolean;
+  append(records: JournalRecord[]): null;
+  /** Returns once all stored mail is delivered, and either some of it is past `cursor` or `waitMs` has passed. */
+  waitForMail(request: { cursor: number; waitMs: number }): null;
+  sleep(ms: number): null;
+  sandbox(call: { method: Parameters<SandboxCaller>[0]; request: object }): unknown;
+  turn(request: { change: RequestChange; turn: Turn }): ModelResult | CancelledReply | RunningLow;
+  aside(request: ModelRequest): ModelResult;
+  log(entry: LogEntry): null;
+  /** Says why the process is about to exit. Null means that the clone was evicted. */
+  exiting(reason: ExitReason | null): null;
+  /** Reports that a service did not answer. Returns when the process may exit, to be started again. */
+  outage(message: string): null;
+}
+
+export interface StartMessage {
+  assignment: Assignment;
+  prompts: Prompts;
+  model: ModelFacts | null;
+}
+
+export interface WorkerToClone {
+  /** Gives a spare process its clone. */
+  start(message: StartMessage): null;
+  /** Delivers the clone's letters, in order from the first. */
+  mail(letters: Letter[]): null;
+  /** Asks the clone to exit before its next step. */
+  evict(request: null): null;
+}
+
+/** The exit code after an eviction or an outage. The clone is started again, and this does not count as a crash. */
+export const EXIT_RESTART = 75;

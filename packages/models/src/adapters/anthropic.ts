@@ -1,0 +1,183 @@
+import { createHash } from "node:crypto";
+import Anthropic from "@anthropic-ai/sdk";
+import { memoize } from "@roslin/base";
+import {
+  type AssistantMessage,
+  assistantMessage,
+  callsOf,
+  type Message,
+  type ModelRequest,
+  nativeOf,
+  parseArguments,
+  type ReplyFault,
+  type ToolCall,
+  textOf,
+  type Usage,
+} from "@roslin/protocol";
+import type { Adapter, Call, Endpoint } from "../endpoint.ts";
+import { brokenStream, ModelError } from "../errors.ts";
+import { clientOptions } from "./shared.ts";
+
+type Block = Anthropic.ContentBlockParam;
+
+/** `prefix` is a hash of all that came before the reply. */
+interface Native {
+  prefix: string;
+  blocks: Block[];
+}
+
+const COMPLETE: Anthropic.StopReason[] = ["end_turn", "tool_use", "stop_sequence"];
+const FAULTS: Partial<Record<Anthropic.StopReason, ReplyFault>> = { max_tokens: "cut", refusal: "filtered" };
+
+const clientOf = memoize((endpoint: Endpoint) => {
+  // The SDK adds "/v1" itself, and people who are used to other servers add it too.
+  const baseURL = endpoint.baseUrl.replace(/\/v1$/, "");
+  return new Anthropic({ ...clientOptions(endpoint), baseURL, authToken: null });
+});
+
+/** Anthropic's Messages API. */
+export const anthropic: Adapter = {
+  async complete(endpoint, request, call) {
+    const { body, prefix } = toBody(endpoint, request, call);
+    call.onSend(body);
+    const reply = new ReplyAssembler();
+    for await (const event of await clientOf(endpoint).messages.create(body, {
+      headers: call.headers,
+      signal: call.signal,
+    })) {
+      call.onChunk(reply.add(event));
+      if (event.type === "content_block_delta" && event.delta.type === "text_delta") call.onText(event.delta.text);
+    }
+    const { stop } = reply;
+    const usage = reply.usage();
+    // The SDK's stream ends without an error when the connection does.
+    if (stop === null) throw brokenStream(endpoint);
+    if (stop === "model_context_window_exceeded") {
+      throw new ModelError("overflow", `${endpoint.name} ran out of context`, { refused: false, usage });
+    }
+    const fault = COMPLETE.includes(stop) ? null : (FAULTS[stop] ?? "unfinished");
+    return { message: reply.message(endpoint.origin, prefix), fault, usage };
+  },
+};
+
+function toBody(endpoint: Endpoint, request: ModelRequest, call: Call) {
+  const tools = request.tools.map(({ parameters, ...tool }) => ({
+    ...tool,
+    input_schema: { ...parameters, type: "object" as const },
+  }));
+  const soFar = createHash("sha256").update(JSON.stringify([tools, request.system]));
+  const prefix = () => soFar.copy().digest("hex").slice(0, 16);
+  const messages: { role: "user" | "assistant"; content: Block[] }[] = [];
+  for (const message of request.messages) {
+    // All the results of one turn's calls have to come in the one message that follows it.
+    const role = message.role === "assistant" ? "assistant" : "user";
+    if (messages.at(-1)?.role !== role) messages.push({ role, content: [] });
+    const blocks = toBlocks(message, endpoint, prefix);
+    messages.at(-1)?.content.push(...blocks);
+    soFar.update(JSON.stringify(blocks));
+  }
+  // The last cache mark stores this request. The one before it finds the previous request, however far back that ends.
+  for (const { content } of messages.filter(({ role }) => role === "user").slice(-2)) {
+    Object.assign(content.at(-1) ?? {}, { cache_control: { type: "ephemeral" } });
+  }
+  const body: Anthropic.MessageCreateParamsStreaming = {
+    ...endpoint.params,
+    model: endpoint.id,
+    ...(tools.length > 0 && { tools }),
+    system: request.system,
+    messages,
+    max_tokens: call.maxOutput,
+    stream: true,
+  };
+  return { body, prefix: prefix() };
+}
+
+function toBlocks(message: Message, endpoint: Endpoint, prefix: () => string): Block[] {
+  if (message.role === "user") return [{ type: "text", text: textOf(message) }];
+  if (message.role === "tool")
+    return [{ type: "tool_result", tool_use_id: plainId(message.callId), content: textOf(message) }];
+  const calls = callsOf(message).map(toToolUse);
+  const text: Block[] = textOf(message).trim() ? [{ type: "text", text: textOf(message) }] : [];
+  const part = nativeOf(message);
+  const native = part?.origin === endpoint.origin ? (part.data as Native) : null;
+  // Thinking is signed together with all that came before it, so after a compaction it would be refused.
+  if (!native || native.prefix !== prefix()) return [...text, ...calls];
+  // The blocks keep their order, and the calls are the journal's, whose ids are known to be unique.
+  const blocks = native.blocks.flatMap((block) => (block.type === "tool_use" ? calls.splice(0, 1) : [block]));
+  return [...blocks, ...calls];
+}
+
+function toToolUse(call: ToolCall): Block {
+  return { type: "tool_use", id: plainId(call.id), name: call.name, input: parseArguments(call) ?? {} };
+}
+
+/** Another provider's ids can hold characters that this one refuses. */
+function plainId(id: string): string {
+  return id.replace(/[^\w-]/g, "_");
+}
+
+class ReplyAssembler {
+  stop: Anthropic.StopReason | null = null;
+  private readonly blocks: Anthropic.ContentBlock[] = [];
+  private readonly json: string[] = [];
+  private readonly counts = {
+    input_tokens: 0,
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: 0,
+    output_tokens: 0,
+  };
+
+  /** Returns the text that the event held. */
+  add(event: Anthropic.RawMessageStreamEvent): string {
+    if (event.type === "message_start") this.count(event.message.usage);
+    if (event.type === "content_block_start") this.blocks[event.index] = event.content_block;
+    if (event.type === "message_delta") {
+      this.stop = event.delta.stop_reason;
+      this.count(event.usage);
+    }
+    return event.type === "content_block_delta" ? this.extend(event.index, event.delta) : "";
+  }
+
+  /** A reply that holds thinking keeps its blocks as they came: they are signed, and so is their order. */
+  message(origin: string, prefix: string): AssistantMessage {
+    const calls: ToolCall[] = [];
+    const blocks = this.blocks.flatMap((block, at): Block[] => {
+      if (block.type === "text") return block.text.trim() ? [{ type: "text", text: block.text }] : [];
+      if (block.type === "thinking" || block.type === "redacted_thinking") return [block];
+      if (block.type !== "tool_use") return [];
+      const call = { id: block.id, name: block.name, arguments: this.json[at] || JSON.stringify(block.input ?? {}) };
+      calls.push(call);
+      return [toToolUse(call)];
+    });
+    const text = blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+    const thought = blocks.some((block) => block.type.endsWith("thinking"));
+    return assistantMessage(text, calls, thought ? { origin, data: { prefix, blocks } } : undefined);
+  }
+
+  usage(): Usage {
+    const { input_tokens, cache_creation_input_tokens: written, cache_read_input_tokens: cached } = this.counts;
+    return { input: input_tokens + written + cached, output: this.counts.output_tokens, cached, written };
+  }
+
+  private extend(at: number, delta: Anthropic.RawContentBlockDelta): string {
+    const block = this.blocks[at];
+    if (delta.type === "input_json_delta") this.json[at] = (this.json[at] ?? "") + delta.partial_json;
+    if (delta.type === "text_delta" && block?.type === "text") block.text += delta.text;
+    if (delta.type === "thinking_delta" && block?.type === "thinking") block.thinking += delta.thinking;
+    if (delta.type === "signature_delta" && block?.type === "thinking") block.signature = delta.signature;
+    return "text" in delta
+      ? delta.text
+      : "thinking" in delta
+        ? delta.thinking
+        : "partial_json" in delta
+          ? delta.partial_json
+          : "";
+  }
+
+  /** Each figure is a running total, and an event leaves out those that have not changed. */
+  private count(usage: Anthropic.Usage | Anthropic.MessageDeltaUsage | undefined): void {
+    for (const key of Object.keys(this.counts) as (keyof typeof this.counts)[]) {
+      this.counts[key] = usage?.[key] || this.counts[key];
+    }
+  }
+}

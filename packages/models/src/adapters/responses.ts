@@ -1,0 +1,100 @@
+import { memoize } from "@roslin/base";
+import type { Message, ModelReply, ModelRequest, ReplyFault } from "@roslin/protocol";
+import { assistantMessage, callsOf, nativeOf, textOf } from "@roslin/protocol";
+import OpenAI from "openai";
+import type { Adapter, Call, Endpoint } from "../endpoint.ts";
+import { brokenStream } from "../errors.ts";
+import { clientOptions, withoutRefused } from "./shared.ts";
+
+type Item = OpenAI.Responses.ResponseInputItem;
+
+const clientOf = memoize((endpoint: Endpoint) => new OpenAI(clientOptions(endpoint)));
+
+/** OpenAI's Responses API, with nothing stored at OpenAI: the journal holds the reasoning, encrypted. */
+export const responses: Adapter = {
+  async complete(endpoint, request, call) {
+    const body = toBody(endpoint, request, call);
+    call.onSend(body);
+    for await (const event of await clientOf(endpoint).responses.create(body, {
+      headers: call.headers,
+      signal: call.signal,
+    })) {
+      // These are thrown in the shape of the SDK's own errors, so that they are classified in the same way.
+      if (event.type === "error") throw Object.assign(new Error(event.message), { error: { code: event.code } });
+      if (event.type === "response.failed") {
+        const { error } = event.response;
+        throw Object.assign(new Error(error?.message), { error });
+      }
+      call.onChunk("delta" in event ? event.delta : undefined);
+      if (event.type === "response.output_text.delta") call.onText(event.delta);
+      if (event.type === "response.completed" || event.type === "response.incomplete") {
+        return toReply(event.response, endpoint);
+      }
+    }
+    throw brokenStream(endpoint);
+  },
+};
+
+function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): OpenAI.Responses.ResponseCreateParamsStreaming {
+  // Strict schemas would make every optional argument a required one.
+  const tools = request.tools.map((tool) => ({ type: "function" as const, ...tool, strict: false }));
+  const body: OpenAI.Responses.ResponseCreateParamsStreaming = {
+    ...endpoint.params,
+    model: endpoint.id,
+    instructions: request.system,
+    ...(tools.length > 0 && { tools }),
+    input: request.messages.flatMap((message) => toItems(message, endpoint)),
+    max_output_tokens: call.maxOutput,
+    include: ["reasoning.encrypted_content"],
+    store: false,
+    stream: true,
+  };
+  return withoutRefused(body, call.capabilities);
+}
+
+function toItems(message: Message, { origin }: Endpoint): Item[] {
+  if (message.role === "user") return [{ role: "user", content: textOf(message) }];
+  if (message.role === "tool")
+    return [{ type: "function_call_output", call_id: message.callId, output: textOf(message) }];
+  const calls = callsOf(message).map(({ id, ...call }) => ({ type: "function_call" as const, call_id: id, ...call }));
+  const native = nativeOf(message);
+  if (native?.origin !== origin) {
+    return [...(textOf(message).trim() ? [{ role: "assistant" as const, content: textOf(message) }] : []), ...calls];
+  }
+  // The items keep their order, and the calls are the journal's, whose ids and arguments are known to be valid.
+  const items = (native.data as Item[]).flatMap((item): Item[] =>
+    item.type === "function_call" ? calls.splice(0, 1).map((call) => ({ ...item, ...call })) : [item],
+  );
+  return [...items, ...calls];
+}
+
+function toReply(
+  { output, usage, status, incomplete_details }: OpenAI.Responses.Response,
+  { origin }: Endpoint,
+): ModelReply {
+  const text = output
+    .flatMap((item) => (item.type === "message" ? item.content : []))
+    .map((part) => (part.type === "output_text" ? part.text : part.refusal))
+    .join("\n");
+  const calls = output.flatMap((item) =>
+    item.type === "function_call" ? [{ id: item.call_id, name: item.name, arguments: item.arguments }] : [],
+  );
+  // Reasoning that came without its content could be sent back only by an id, which OpenAI has not stored.
+  const data = output.filter((item) => item.type !== "reasoning" || item.encrypted_content);
+  const last = output.at(-1);
+  const isCommentary = calls.length === 0 && last?.type === "message" && last.phase === "commentary";
+  const early: ReplyFault = incomplete_details?.reason === "content_filter" ? "filtered" : "cut";
+  const details = usage?.input_tokens_details;
+  return {
+    message: assistantMessage(text, calls, { origin, data }),
+    fault: status === "incomplete" ? early : isCommentary ? "unfinished" : null,
+    usage: usage
+      ? {
+          input: usage.input_tokens,
+          output: usage.output_tokens,
+          cached: details?.cached_tokens ?? 0,
+          written: details?.cache_write_tokens ?? 0,
+        }
+      : null,
+  };
+}
