@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { call, finish, freePort, installed, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, installed, shell, test, together, until } from "@roslin/testkit";
 import { expect, onTestFinished } from "vitest";
 
 const reference = (name) => installed("node_modules", "@modelcontextprotocol", `server-${name}`, "dist", "index.js");
@@ -141,27 +142,48 @@ test("tools narrows the built-in set for a clone and its children, and a module 
   expect(clone("c").reason).toMatch(/empty.js cannot be loaded: it exports no tool/);
 });
 
-test("the reference MCP servers work over stdio, HTTP and SSE, from a file as people have it", async ({ lab }) => {
+/** The server has no setting for its address. This binds it to a free port on loopback, and reports the port. */
+const LOOPBACK = `const { Server } = require("node:net");
+const { listen } = Server.prototype;
+Server.prototype.listen = function () {
+  return listen.call(this, 0, "127.0.0.1", () => process.send(this.address().port));
+};`;
+
+/** A server whose idle timer fires late closes a connection with the next request already in it. This one always does. */
+const CLOSES_IDLE_CONNECTIONS = `const { emit } = require("node:http").Server.prototype;
+const used = new WeakSet();
+require("node:http").Server.prototype.emit = function (event, ...args) {
+  if (event === "request" && used.has(args[0].socket)) return args[0].socket.resetAndDestroy();
+  if (event === "request") used.add(args[0].socket);
+  return emit.call(this, event, ...args);
+};`;
+
+/** Starts the reference server over HTTP and over SSE, each running `patch` first, and returns their two URLs. */
+function serveReference(lab, patch = "") {
+  const preload = lab.write("loopback.cjs", LOOPBACK + patch);
   const serve = async (transport) => {
-    const port = await freePort();
-    // The server has no setting for its address, so it is bound to loopback from outside.
-    const preload = lab.write(
-      "loopback.cjs",
-      'const { Server } = require("node:net"); const { listen } = Server.prototype; Server.prototype.listen = function (port, done) { return listen.call(this, port, "127.0.0.1", done); };',
-    );
     const server = spawn(process.execPath, ["-r", preload, reference("everything"), transport], {
-      env: { PORT: port },
-      stdio: ["ignore", "ignore", "pipe"],
+      env: {},
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
     onTestFinished(() => server.kill("SIGKILL"));
-    let said = "";
-    server.stderr.on("data", (chunk) => {
-      said += chunk;
-    });
-    await until(() => said.includes(String(port)));
+    const [port] = await once(server, "message");
     return `http://127.0.0.1:${port}`;
   };
-  const [http, sse] = await Promise.all([serve("streamableHttp"), serve("sse")]);
+  return Promise.all([serve("streamableHttp"), serve("sse")]);
+}
+
+test("an MCP server that closes its idle connections fails neither the clone nor a call", async ({ lab }) => {
+  const [http, sse] = await serveReference(lab, CLOSES_IDLE_CONNECTIONS);
+  const echoes = ["remote", "older", "remote", "older"].map((server) => call(`${server}__echo`, { message: server }));
+  const model = await lab.model({ lead: [together(...echoes), finish()] });
+  const { clone } = await lab.run(`goal: g\nmcp: {remote: {url: "${http}/mcp"}, older: {url: "${sse}/sse"}}`);
+  expect(clone("lead")).toMatchObject({ status: "succeeded", reason: null });
+  expect(resultsOf(model.turns[1])).toEqual(["Echo: remote", "Echo: older", "Echo: remote", "Echo: older"]);
+});
+
+test("the reference MCP servers work over stdio, HTTP and SSE, from a file as people have it", async ({ lab }) => {
+  const [http, sse] = await serveReference(lab);
   lab.write("config/shared/note.txt", "from the file server");
   const mcpServers = {
     files: {
@@ -198,6 +220,7 @@ test("the reference MCP servers work over stdio, HTTP and SSE, from a file as pe
   const { clone } = await lab.run(
     "goal: g\nmcp: config/mcp.json\nclones: {bad: {goal: g, optional: true, mcp: {gone: {command: sh, args: [-c, 'echo no licence >&2']}}}}",
   );
+  expect(clone("lead")).toMatchObject({ status: "succeeded", reason: null });
   expect(resultsOf(model.turns[1])).toEqual(
     matching(
       /^from the file server$/,
