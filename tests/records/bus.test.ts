@@ -99,3 +99,58 @@ test("an append that a cluster has stored twice is read once", async ({ lab }) =
   expect(await all(bus.journal("key", "clone"))).toEqual([record(1), record(1)]);
   await close();
 });
+
+test("records of two formats in one subject are read in the current one, also from a blob", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const stream = (await lab.nats()).jetstream();
+  const store = (body) => stream.publish("roslin.private.journal.key.clone", pack({ v: 1, body }));
+  const long = "x".repeat(300_000);
+  const compacted = { type: "compacted", messages: [{ role: "user", text: long }] };
+  await store({ value: [{ type: "done", text: null, failedCheck: true }], number: 1 });
+  await bus.blobs.put("key", "large", Buffer.from(pack({ v: 1, body: { value: [compacted], number: 2 } })));
+  await store({ blob: "key/large" });
+  const writer = bus.journal("key", "clone");
+  await all(writer);
+  await writer.append([{ type: "done", text: null, kind: "reminded" }]);
+  expect(await all(bus.journal("key", "clone"))).toEqual([
+    { type: "done", text: null, kind: "rejected" },
+    { type: "compacted", messages: [{ role: "user", content: [{ type: "text", text: long }] }] },
+    { type: "done", text: null, kind: "reminded" },
+  ]);
+  await close();
+});
+
+test("an unknown event stops its reader, with a message that names it", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  await bus.journal("key", "clone").append([record(1), { type: "teleported" }]);
+  await expect(all(bus.journal("key", "clone"))).rejects.toThrow(/message \d+ of ROSLIN_JOURNAL.*"teleported"/);
+  await bus.memories.open("notes").put("slot", { type: "teleported" });
+  await expect(all(bus.memories.open("notes"))).rejects.toThrow(/stored memory.*"teleported"/);
+  await close();
+});
+
+test("an existing stream is reconfigured, and keeps its messages and an operator's retention", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const { streams } = await (await lab.nats()).jetstreamManager();
+  const configOf = async (name) => (await streams.info(name)).config;
+  expect(await bus.ensureStreams()).toEqual([]);
+
+  await bus.journal("key", "clone").append([record(1)]);
+  await streams.update("ROSLIN_JOURNAL", { subjects: ["elsewhere"] });
+  await streams.update("ROSLIN_MEMORY", { max_msgs_per_subject: 5 });
+  await streams.update("ROSLIN_LOGS", { max_bytes: 2 ** 29 });
+  expect(await bus.ensureStreams()).toEqual([]);
+  expect((await configOf("ROSLIN_JOURNAL")).subjects).toEqual(["elsewhere", "roslin.private.journal.*.*"]);
+  expect(await configOf("ROSLIN_MEMORY")).toMatchObject({ max_msgs_per_subject: 1 });
+  expect(await configOf("ROSLIN_LOGS")).toMatchObject({ max_bytes: 2 ** 29 });
+  expect(await all(bus.journal("key", "clone"))).toEqual([record(1)]);
+
+  // Only newer servers can add `republish`. An older one's refusal must not hold back the other settings.
+  await streams.delete("ROSLIN_MAIL");
+  await streams.add({ name: "ROSLIN_MAIL", subjects: ["old"] });
+  const warnings = await bus.ensureStreams();
+  const { republish, subjects } = await configOf("ROSLIN_MAIL");
+  expect(warnings).toEqual(republish ? [] : [expect.stringContaining("republish of the stream ROSLIN_MAIL")]);
+  expect(subjects).toContain("roslin.private.mail.*.*");
+  await close();
+});
