@@ -136,11 +136,11 @@ test("an existing stream is reconfigured, and keeps its messages and an operator
   expect(await bus.ensureStreams()).toEqual([]);
 
   await bus.journal("key", "clone").append([record(1)]);
-  await streams.update("ROSLIN_JOURNAL", { subjects: ["elsewhere"] });
+  await streams.update("ROSLIN_JOURNAL", { subjects: ["roslin.private.journal.key.*"] });
   await streams.update("ROSLIN_MEMORY", { max_msgs_per_subject: 5 });
   await streams.update("ROSLIN_LOGS", { max_bytes: 2 ** 29 });
   expect(await bus.ensureStreams()).toEqual([]);
-  expect((await configOf("ROSLIN_JOURNAL")).subjects).toEqual(["elsewhere", "roslin.private.journal.*.*"]);
+  expect((await configOf("ROSLIN_JOURNAL")).subjects).toEqual(["roslin.private.journal.*.*"]);
   expect(await configOf("ROSLIN_MEMORY")).toMatchObject({ max_msgs_per_subject: 1 });
   expect(await configOf("ROSLIN_LOGS")).toMatchObject({ max_bytes: 2 ** 29 });
   expect(await all(bus.journal("key", "clone"))).toEqual([record(1)]);

@@ -16,7 +16,6 @@ export type StreamKind = keyof typeof SUBJECTS | "blobs";
 
 /** A stream's configuration, as JetStream's API spells it. */
 export interface StreamConfig {
-  subjects?: string[];
   num_replicas: number;
   [setting: string]: unknown;
 }
@@ -56,13 +55,9 @@ export function wantedConfig(kind: StreamKind, replicas: number): StreamConfig {
   };
 }
 
-/** The settings that an existing stream needs changed, with their new values. It never loses a replica or a subject. */
+/** The settings that an existing stream needs changed, with their new values. It never loses a replica. */
 export function configChanges(existing: StreamConfig, wanted: StreamConfig): [string, unknown][] {
-  const target = {
-    ...wanted,
-    subjects: [...new Set([...(existing.subjects ?? []), ...(wanted.subjects ?? [])])],
-    num_replicas: Math.max(existing.num_replicas, wanted.num_replicas),
-  };
+  const target = { ...wanted, num_replicas: Math.max(existing.num_replicas, wanted.num_replicas) };
   return Object.entries(target).filter(
     ([setting, value]) => !INITIAL_ONLY.includes(setting) && !isDeepStrictEqual(existing[setting], value),
   );
