@@ -8,7 +8,7 @@ import type {
   WebResult,
 } from "@roslin/protocol";
 
-/** What a clone's worker does for it besides thinking. No call names a namespace or an address rule: its brief does. */
+/** What a clone's worker does for its tools. Namespaces and address rules come from the assignment, never from a call. */
 export interface Equipment {
   remember(request: { text: string }): { id: string; merged: string[] };
   rememberSolution(request: { goal: string; text: string }): null;
@@ -17,11 +17,11 @@ export interface Equipment {
   forget(request: { id: string }): boolean;
   search(request: { query: string }): WebResult<{ hits: SearchHit[] }>;
   browse(request: { url: string; page: number; scripts: boolean; pageChars: number }): WebResult<Page>;
-  /** Tries a result against the clone's schema. */
+  /** Validates a result against the clone's schema. */
   vet(request: { text: string }): { data: unknown } | { faults: string };
   instructions(request: null): string;
   addedTools(request: null): ToolDefinition[];
   callAdded(call: ExtensionCall): ExtensionResult;
-  /** Gives up the turn, search, page or added tool's call that is under way. */
+  /** Cancels the model turn, search, page or extension call that is under way. */
   cut(request: null): null;
 }

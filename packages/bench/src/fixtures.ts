@@ -44,7 +44,7 @@ const expect = (code: number, ended: { code: number | null; stderr: string }) =>
   if (ended.code !== code) throw new Error(ended.stderr);
 };
 try {
-  // Nothing of the machine that makes them is to be stored in them.
+  // The fixtures must hold nothing from the machine that makes them.
   Object.assign(lab.env, { PATH: "/usr/bin:/bin", HOME: lab.folder });
   expect(0, await lab.run(FINISHED, "--name", "finished"));
   await lab.model(SCRIPT);

@@ -30,7 +30,7 @@ import { ProxiedStream, serveReads } from "./read-proxy.ts";
 import { Records } from "./records.ts";
 import { Stream } from "./streams.ts";
 
-/** One process's connection to the broker, in the product's own terms. */
+/** One process's connection to the broker, with a method for each store and service. */
 export class Bus {
   readonly blobs: Blobs;
   readonly leases: Leases;
@@ -142,8 +142,8 @@ export class Bus {
     void aborted(signal).then(() => subscription.unsubscribe());
   }
 
-  supervisor(patienceMs?: number): Caller<SupervisorCalls> {
-    return caller(this.nats, this.blobs, subjects.supervisor, patienceMs);
+  supervisor(retryForMs?: number): Caller<SupervisorCalls> {
+    return caller(this.nats, this.blobs, subjects.supervisor, retryForMs);
   }
 
   /** Tells the supervisor, and waits for as long as there is none. A refusal means that the news is out of date. */
@@ -151,16 +151,16 @@ export class Bus {
     await this.supervisor(Infinity)(method, news).catch(() => {});
   }
 
-  worker(node: string, patienceMs?: number): Caller<WorkerCalls> {
-    return caller(this.nats, this.blobs, subjects.worker(node), patienceMs);
+  worker(node: string, retryForMs?: number): Caller<WorkerCalls> {
+    return caller(this.nats, this.blobs, subjects.worker(node), retryForMs);
   }
 
-  runner(node: string, patienceMs?: number): Caller<RunnerCalls & ViewerCalls & CleanupCalls> {
-    return caller(this.nats, this.blobs, subjects.runner(node), patienceMs);
+  runner(node: string, retryForMs?: number): Caller<RunnerCalls & ViewerCalls & CleanupCalls> {
+    return caller(this.nats, this.blobs, subjects.runner(node), retryForMs);
   }
 
-  caller(node: string, patienceMs?: number): Caller<CallerCalls> {
-    return caller(this.nats, this.blobs, subjects.caller(node), patienceMs);
+  caller(node: string, retryForMs?: number): Caller<CallerCalls> {
+    return caller(this.nats, this.blobs, subjects.caller(node), retryForMs);
   }
 
   serve<T extends Contract<T>>(subject: string, handlers: Handlers<T>, admit?: () => Promise<void>): StopServing {

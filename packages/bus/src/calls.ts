@@ -16,7 +16,7 @@ export function caller<T extends Contract<T>>(
   nats: NatsConnection,
   blobs: Blobs,
   subject: string,
-  patienceMs?: number,
+  retryForMs?: number,
 ): Caller<T> {
   const send = async (method: string, body: unknown) => {
     const payload = await blobs.wrapCall(body);
@@ -27,7 +27,7 @@ export function caller<T extends Contract<T>>(
     return reply.result;
   };
   const who = `the ${subject.split(".").slice(2).join(" ")}`;
-  return ((method, body) => retryUnanswered(who, () => send(method, body), patienceMs)) as Caller<T>;
+  return ((method, body) => retryUnanswered(who, () => send(method, body), retryForMs)) as Caller<T>;
 }
 
 export function serve<T extends Contract<T>>(
@@ -56,7 +56,7 @@ export function listen(
   pattern: string,
   respond: (token: string, payload: Uint8Array) => Promise<Uint8Array>,
 ): StopServing {
-  const underWay = new Set<Promise<unknown>>();
+  const inFlight = new Set<Promise<unknown>>();
   const subscription = nats.subscribe(pattern, {
     callback(error, message) {
       if (error) return;
@@ -64,12 +64,12 @@ export function listen(
         .then((reply) => message.respond(reply))
         // The connection has gone, and the caller will repeat its request.
         .catch(() => {})
-        .finally(() => underWay.delete(work));
-      underWay.add(work);
+        .finally(() => inFlight.delete(work));
+      inFlight.add(work);
     },
   });
   return async () => {
     subscription.unsubscribe();
-    await Promise.all(underWay);
+    await Promise.all(inFlight);
   };
 }

@@ -11,7 +11,7 @@ import {
 } from "nats";
 
 /** How long a process goes on trying through a broker's restart or a supervisor's takeover. */
-const PATIENCE_MS = 30_000;
+const RETRY_FOR_MS = 30_000;
 export const REQUEST_TIMEOUT_MS = 10_000;
 
 export async function openConnection(connection: Connection, name: string): Promise<NatsConnection> {
@@ -24,7 +24,7 @@ export async function openConnection(connection: Connection, name: string): Prom
       maxReconnectAttempts: -1,
       reconnectTimeWait: 200,
       timeout: REQUEST_TIMEOUT_MS,
-      // A network that has gone quiet closes no socket. This is how it is noticed, and another server tried.
+      // A network that goes silent closes no socket. Pings detect that, so that another server is tried.
       pingInterval: 5000,
       // Taking a stack trace for every request would cost more than the request.
       noAsyncTraces: true,
@@ -75,8 +75,8 @@ function isUnanswered(error: unknown): boolean {
   return ["TIMEOUT", "503", "DISCONNECT"].includes(error.code);
 }
 
-/** A cluster answers so while it elects a leader, or while an earlier write to the subject is still on its way. */
-const PASSING = [10008, 10009, 10118, 10158, 10164, 10167];
+/** A cluster answers with these codes while it elects a leader, or while an earlier write to the subject is still on its way. */
+const TRANSIENT_CODES = [10008, 10009, 10118, 10158, 10164, 10167];
 const OUT_OF_ROOM = /insufficient (storage )?resources|resource limits exceeded|maximum bytes exceeded/i;
 
 export function refusalOf({ err_code = 0, description }: { err_code?: number; description: string }): RoslinError {
@@ -87,15 +87,15 @@ export function refusalOf({ err_code = 0, description }: { err_code?: number; de
       "unavailable",
       `The broker has too few servers for its replicas (${description}). Start more, or set ROSLIN_NATS_REPLICAS.`,
     );
-  const isPassing = PASSING.includes(err_code) || /not leader|raft|store is closed/i.test(description);
-  return new RoslinError(isPassing ? "unavailable" : "internal", `The broker refused a request: ${description}.`);
+  const isTransient = TRANSIENT_CODES.includes(err_code) || /not leader|raft|store is closed/i.test(description);
+  return new RoslinError(isTransient ? "unavailable" : "internal", `The broker refused a request: ${description}.`);
 }
 
-/** Repeats `attempt` for as long as nobody answers it, up to `patienceMs`. */
+/** Repeats `attempt` for as long as nobody answers it, up to `retryForMs`. */
 export async function retryUnanswered<T>(
   what: string,
   attempt: () => Promise<T>,
-  patienceMs = PATIENCE_MS,
+  retryForMs = RETRY_FOR_MS,
 ): Promise<T> {
   const startMs = performance.now();
   for (let delayMs = 10; ; delayMs = Math.min(delayMs * 2, 500)) {
@@ -104,7 +104,7 @@ export async function retryUnanswered<T>(
     } catch (error) {
       if (!isUnanswered(error))
         throw error instanceof NatsError && error.api_error ? refusalOf(error.api_error) : error;
-      if (performance.now() - startMs >= patienceMs) {
+      if (performance.now() - startMs >= retryForMs) {
         const said = error instanceof RoslinError ? ` ${error.message}` : "";
         throw new RoslinError("unavailable", `No answer from ${what}.${said}`, { cause: error });
       }

@@ -34,8 +34,8 @@ export type LogReader = Feed<LogLine>;
 /** The log subjects are public, so anything may have been published to them. */
 export function parseLine(data: Uint8Array): LogLine | null {
   const line = JSON.parse(Buffer.from(data).toString()) as LogLine;
-  const isSound = [line.msg, line.clone, line.type].every((field) => typeof field === "string");
-  return isSound && [line.time, line.level].every(Number.isFinite) && Number.isFinite(new Date(line.time).getTime())
+  const isValid = [line.msg, line.clone, line.type].every((field) => typeof field === "string");
+  return isValid && [line.time, line.level].every(Number.isFinite) && Number.isFinite(new Date(line.time).getTime())
     ? line
     : null;
 }

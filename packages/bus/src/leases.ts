@@ -11,9 +11,9 @@ const RENEW_MS = 1500;
 const ANSWER_MS = 2000;
 /** A holder gives up after this many renewals in a row with no answer. That outlasts an election in the broker's cluster. */
 const MISSED_RENEWALS = 12;
-/** For this long after a renewal, nobody can have taken the lease to have run out. */
-const SURE_MS = 6000;
-/** How often to call `Watch.look`. */
+/** For this long after a renewal, no watcher can have concluded that the lease has run out. */
+const SAFE_MS = 6000;
+/** How often to call `LeaseWatcher.look`. */
 export const LOOK_MS = 1000;
 
 export interface LeaseEntry<T> {
@@ -55,7 +55,7 @@ export class LeaseWatcher {
   }
 }
 
-/** Their values carry no format version, so that any two versions of Roslin can tell that they do not fit. */
+/** A lease's value has no envelope, so any two versions of Roslin can read each other's and report a mismatch. */
 export class Leases {
   private readonly buckets = new Memo<KV>();
 
@@ -81,18 +81,18 @@ export class Leases {
   async take<T>(name: string, value: T, from: LeaseEntry<unknown> | null = null): Promise<Lease | null> {
     const written = [Buffer.from(pack(value))];
     let renewedAtMs = performance.now();
-    const first = await retryUnanswered("the broker", () => this.swap(name, written, from?.revision ?? 0));
+    const first = await retryUnanswered("the broker", () => this.compareAndSet(name, written, from?.revision ?? 0));
     if (first === null) return null;
     let revision = first;
     const lost = new AbortController();
     const released = new AbortController();
-    const early = new Notifier();
+    const updated = new Notifier();
     const renewing = (async () => {
       for (let missed = 0, sentAtMs = renewedAtMs; missed < MISSED_RENEWALS; ) {
-        await early.wait(sentAtMs + RENEW_MS - performance.now(), released.signal);
+        await updated.wait(sentAtMs + RENEW_MS - performance.now(), released.signal);
         if (released.signal.aborted) return;
         sentAtMs = performance.now();
-        const next = await this.swap(name, written, revision).catch(() => undefined);
+        const next = await this.compareAndSet(name, written, revision).catch(() => undefined);
         if (next === null) break;
         missed = next === undefined ? missed + 1 : 0;
         if (next !== undefined) [revision, renewedAtMs] = [next, sentAtMs];
@@ -104,12 +104,12 @@ export class Leases {
       epoch: first,
       lost: lost.signal,
       async confirm() {
-        while (!over.aborted && performance.now() - renewedAtMs > SURE_MS) await sleep(100);
+        while (!over.aborted && performance.now() - renewedAtMs > SAFE_MS) await sleep(100);
         return !over.aborted;
       },
       update(next) {
         written.unshift(Buffer.from(pack(next)));
-        early.notify();
+        updated.notify();
       },
       release: async () => {
         released.abort();
@@ -128,7 +128,7 @@ export class Leases {
   }
 
   /** Writes the first of a holder's values, if the lease is still at `revision`. */
-  private async swap(name: string, written: Buffer[], revision: number): Promise<number | null> {
+  private async compareAndSet(name: string, written: Buffer[], revision: number): Promise<number | null> {
     const kv = await this.bucket();
     try {
       return await kv.put(name, written[0] ?? "", { previousSeq: revision });

@@ -28,7 +28,7 @@ export class MemoryStores {
     return {
       async *read() {
         for await (const { data, sequence } of stream.read(everything, position)) {
-          const record = readable(data);
+          const record = parseRecord(data);
           position = sequence;
           if (!record) continue;
           if (record.type === "named" || record.type === "cleared") isNamed = record.type === "named";
@@ -51,7 +51,7 @@ export class MemoryStores {
     const names: string[] = [];
     for (const subject of await this.stream.subjects(subjects.memory("*", NAME_SLOT))) {
       const stored = await this.stream.last(subject);
-      const record = stored && readable(stored.data);
+      const record = stored && parseRecord(stored.data);
       if (record?.type === "named") names.push(record.name);
     }
     return names.sort();
@@ -62,7 +62,7 @@ export class MemoryStores {
  * No memory depends on another, so damaged bytes are skipped. An unknown event is an error, because it might withdraw
  * other memories.
  */
-function readable(data: Uint8Array): MemoryRecord | null {
+function parseRecord(data: Uint8Array): MemoryRecord | null {
   let envelope: Envelope<unknown>;
   try {
     envelope = storageCodec.decode(data);

@@ -17,7 +17,7 @@ export async function serveAsNode<T extends Contract<T>>(
   node: { calls: Handlers<T>; stop(): Promise<void> },
   signal: AbortSignal,
 ): Promise<Membership> {
-  // A request that has lain in the socket of a frozen process may be for a clone that has moved since.
+  // A request that waited in the socket of a frozen process may be for a clone that has since moved.
   const admit = async () => {
     if (await (await leasing)?.confirm()) return;
     throw new RoslinError("unavailable", `The ${info.role} ${info.name} has lost its lease.`);
@@ -31,7 +31,7 @@ export async function serveAsNode<T extends Contract<T>>(
     await Promise.race([aborted(signal), aborted(lease.lost)]);
     void stopServing();
     await node.stop();
-    // The broker may have gone first, and then the lease will be found dead.
+    // The broker may have gone first, and then the lease just runs out.
     await settlesWithin(lease.release(), 1000);
     if (lease.lost.aborted) throw new RoslinError("fenced", `The ${info.role} ${info.name} lost its lease.`);
   };

@@ -12,14 +12,14 @@ import { Stream } from "./streams.ts";
 /** With one more message of the largest size, a reply is still within the broker's limit. */
 const REPLY_BYTES = 256 * 1024;
 
-/** With no `after`, it asks for the last message. */
+/** Asks for the messages past `after`, or without it for the last one. */
 interface Query {
   subject: string;
   after?: number;
 }
 
 export function serveReads(nats: NatsConnection, streams: Stream[]): StopServing {
-  return listen(nats, `${subjects.window}.*`, async (kind, payload) => {
+  return listen(nats, `${subjects.readProxy}.*`, async (kind, payload) => {
     const stream = streams.find((each) => each.kind === kind);
     return callCodec.encode(stream ? await answerQuery(stream, callCodec.decode<Query>(payload).body) : []);
   });
@@ -59,7 +59,7 @@ export class ProxiedStream extends Stream {
     return retryUnanswered("the supervisor", async () => {
       const reply = await request(
         this.nats,
-        `${subjects.window}.${this.kind}`,
+        `${subjects.readProxy}.${this.kind}`,
         callCodec.encode(query),
         REQUEST_TIMEOUT_MS,
       );

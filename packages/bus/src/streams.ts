@@ -88,18 +88,18 @@ export class Stream {
 
   protected async *catchUp(subject: string, after: number): AsyncGenerator<StoredMessage> {
     let at = after;
-    for (let count = 1, patience = SINGLE_GETS; ; count++) {
+    for (let count = 1, maxGets = SINGLE_GETS; ; count++) {
       const next = await this.next(subject, at);
       if (!next) return;
       yield next;
       at = next.sequence;
-      if (count <= patience) continue;
+      if (count <= maxGets) continue;
       for await (const stored of this.consume(subject, at)) {
         yield stored;
         at = stored.sequence;
       }
       // Failing to create a consumer takes seconds, so after a failure the next try is put off.
-      if (at === next.sequence) patience = count * 8;
+      if (at === next.sequence) maxGets = count * 8;
     }
   }
 

@@ -10,7 +10,7 @@ export interface GateSettings {
   concurrency?: number;
 }
 
-/** What a request could cost, with a reply of the usual limit, and with the shortest limit that is of any use. */
+/** What a request could cost: `most` with the usual limit on its reply, and `least` with the shortest useful one. */
 export interface Quote {
   most: Spending;
   least: Spending;
@@ -23,13 +23,13 @@ export type Admission =
   | { type: "refused"; pause: Pause }
   | ({ type: "barred" } & ModelProblem);
 
-/** Why a model cannot be used. `setup` needs a person. An `outage` may pass. */
+/** Why a model cannot be used. A `setup` problem needs the user. An `outage` may pass. */
 export interface ModelProblem {
   cause: "setup" | "outage";
   reason: string;
 }
 
-/** What an endpoint's answer says about it, for everyone at its gate. */
+/** What a response says about the endpoint's health. It applies to every request at the same gate. */
 export type Verdict =
   | { type: "answered" }
   /** `jitter` is from 0 to 1. */

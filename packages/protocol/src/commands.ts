@@ -1,11 +1,11 @@
 import { clipMiddle } from "@roslin/base";
 
-/** What a command printed, as a person would see it. When it was too long, `omitted` bytes lie between the two parts. */
+/** What a command printed, as a terminal shows it. If it was too long, `omitted` bytes lie between the two parts. */
 export interface Output {
   head: string;
   omitted: number;
   tail: string;
-  /** Where the sandbox can read more than is shown. */
+  /** The file in the sandbox that holds more of the output. */
   file: string | null;
 }
 
@@ -17,7 +17,7 @@ export type CommandResult =
   /** `waiting` means that it seems to want input. */
   | { state: "running"; job: number; output: Output; waiting: boolean }
   | { state: "killed"; output: Output }
-  /** It began, and its sandbox went away before it ended. */
+  /** The command began, and its sandbox went away before it ended. */
   | { state: "lost"; output: Output };
 
 export interface CommandRequest {
@@ -47,7 +47,7 @@ export interface JobRequest {
 export type JobResult = (CommandResult & { job: number }) | { state: "unknown"; jobs: number[] };
 
 export type FileChange =
-  /** With `outright`, the content does not rest on what the clone has seen of the file, as a goal file's does not. */
+  /** With `outright`, the file is replaced even if the clone has not read it, as in a goal file's step. */
   | { action: "write"; path: string; content: string; outright?: boolean }
   /** With `unlessMade`, a file that already has the edit is left as it is. */
   | { action: "edit"; path: string; old: string; new: string; unlessMade?: boolean };
@@ -77,7 +77,7 @@ export interface Effect {
   result: CommandResult | FileResult | null;
 }
 
-/** How an effect is described in the runner's log, which is also how a clone knows it again. */
+/** How an effect is described in the runner's log, and how a clone recognises it there. */
 export function describeEffect(effect: string | FileChange): string {
   return clipMiddle(typeof effect === "string" ? effect : `${effect.action} ${effect.path}`, 2000);
 }
@@ -85,11 +85,11 @@ export function describeEffect(effect: string | FileChange): string {
 export type FileResult =
   /** `nextLine` is where to go on reading, if the file goes on. */
   | { state: "read"; text: string; nextLine: number | null }
-  /** `kept` says that the text was given the file's own line ends, or its byte-order mark. `hasMask` that it has gained a mask. */
+  /** `kept`: the file's line endings or byte-order mark were preserved. `hasMask`: the new text holds a mask. */
   | { state: "written"; bytes: number; kept?: true; hasMask?: true }
   | { state: "refused"; why: FileRefusal }
   | { state: "ambiguous"; matches: number }
-  /** `message` is the system's own. */
+  /** `message` is the operating system's error. */
   | { state: "failed"; message: string };
 
 /** What a clone is told about the computer that it works on. */
@@ -100,7 +100,7 @@ export interface SandboxFacts {
   workspace: string;
   /** The first few names in the workspace. A folder's ends in "/". */
   files: string[];
-  /** The files of the workspace that the sandbox is not shown as they are, and those that it cannot change. */
+  /** The files of the workspace that are masked in the sandbox, and those that it cannot change. */
   hidden: string[];
   readOnly: string[];
   /** The workspace has an AGENTS.md. */
@@ -108,11 +108,11 @@ export interface SandboxFacts {
   network: boolean;
   /** The system package manager, if the clone can use one. */
   installer: string | null;
-  /** Settings that this kind could not honour in full, for the person to read. */
+  /** Settings that this kind could not honour in full, for the user to read. */
   warnings: string[];
 }
 
-/** A stretch of one command's output, as its terminal got it. */
+/** A chunk of one command's raw terminal output. */
 export interface TerminalFrame {
   /** Tells the clone's commands apart. */
   terminal: number;
@@ -120,7 +120,7 @@ export interface TerminalFrame {
   text: string;
 }
 
-/** A frame as its clone was given it, without what a person typed. Its `terminal` is also in the command's log lines. */
+/** A stored frame, without what the user typed. Its `terminal` is also in the command's log lines. */
 export interface RecordedFrame extends TerminalFrame {
   clone: string;
   atMs: number;

@@ -2,10 +2,10 @@ export interface Connection {
   url: string;
   /** The path of a NATS credentials file. */
   creds?: string;
-  /** In PEM. `isPinned` says that `ca` belongs to one hub alone, so the name by which that is reached does not matter. */
+  /** In PEM. `isPinned` says that `ca` belongs to one hub alone, so the host name need not be verified. */
   tls?: { ca?: string; cert?: string; key?: string; isPinned?: boolean };
-  /** For the stores that it has to make. Default: 3 on a cluster. */
+  /** The number of replicas of each store. Default: 3 on a cluster, and otherwise 1. */
   replicas?: number;
-  /** Its credentials do not reach JetStream, so it reads through the supervisor. */
+  /** The credentials do not reach JetStream, so stores are read through the supervisor. */
   isWatcher?: boolean;
 }

@@ -30,7 +30,7 @@ export interface CallPart {
   call: ToolCall;
 }
 
-/** What a provider needs to see again, such as signed thinking. It goes back only to `origin`, the model that wrote it. */
+/** Provider data that must be sent back, such as signed thinking. It goes only to `origin`, the model that wrote it. */
 export interface NativePart {
   type: "native";
   origin: string;
@@ -60,13 +60,13 @@ export interface ModelRequest {
 
 export interface ModelReply {
   message: AssistantMessage;
-  /** Why nothing in it may be acted on. */
+  /** If set, the reply's calls must not be made. */
   fault: ReplyFault | null;
   /** Null when the server reported none. */
   usage: Usage | null;
 }
 
-/** `cut` by the output limit, with a `malformed` call, `filtered` by the provider, or `unfinished` for another reason. */
+/** The reply was `cut` by the output limit, had a `malformed` call, was `filtered`, or is otherwise `unfinished`. */
 export type ReplyFault = "cut" | "malformed" | "filtered" | "unfinished";
 
 /** `written` is the part of `input` that was stored in the provider's cache, which can cost extra. */

@@ -3,14 +3,14 @@ import type { Answer } from "./question.ts";
 
 /** What a clone can find in its mailbox. */
 export type Mail =
-  /** `from` is null for a person. With `now`, the reply under way is cut, and calls that have not begun are dropped. */
+  /** `from` is null for the user. `now` cancels the reply under way, and the calls that have not begun. */
   | { type: "message"; from: string | null; text: string; now?: boolean }
-  /** A person has stopped the turn. The clone does nothing more until it is told something. */
+  /** The user has stopped the turn. The clone does nothing more until it is told something. */
   | { type: "hush"; from: null }
   | { type: "question"; from: string; text: string }
   /** `ticket` is the one that the clone gave its question. */
   | { type: "answer"; ticket: string; answer: Answer }
-  /** It may now be first in line to merge. The model is not told. */
+  /** The clone may have reached the head of the merge queue. The model is not told. */
   | { type: "turn" }
   | { type: "outcome"; from: string; outcome: Outcome }
   | { type: "paused"; from: string; reason: string }

@@ -1,16 +1,16 @@
 export interface Memory {
-  /** From its text, or for a solution from its goal, so that saying it again replaces it. */
+  /** Derived from the text, or for a solution from the goal, so that a repeat replaces the memory. */
   id: string;
   kind: "note" | "solution";
   text: string;
   atMs: number;
   /** The clone that remembered it, as SWARM/CLONE, or the file that it came from. */
   source: string | null;
-  /** The folder of the project that a person added it from, to a namespace that belongs to no project. */
+  /** In a namespace that belongs to no project: the project folder in which the user added the memory. */
   addedIn?: string;
 }
 
-/** A memory that fits a query. `score` is from 0 to 1, and means something only beside the others of one search. */
+/** A memory that fits a query. `score` is from 0 to 1, and is comparable only within one search. */
 export interface MemoryMatch extends Memory {
   namespace: string;
   score: number;
@@ -49,7 +49,7 @@ export interface MemorySpec {
   isNamed?: boolean;
 }
 
-/** What default namespaces belong to: a repository or a folder, on one machine. A goal sent over the API has no machine. */
+/** The owner of default namespaces: a repository or a folder on one machine. A goal sent over the API has no machine. */
 export interface Project {
   machine: string;
   folder: string;
@@ -74,7 +74,7 @@ export function namespacesOf({ own, superior, isNamed }: MemorySpec, project: Pr
 
 export const MAX_MEMORY_CHARS = 4000;
 
-// A goal's or a clone's name holds none of "/", ":" and "~", and an item has its "~" escaped, so no two of these clash.
+// Names of goals and clones hold no "/", ":" or "~", and an item's "~" is escaped, so these namespaces never clash.
 
 export function privateNamespace(goal: string, group: string, item: string | null): string {
   return `${goal}/${group}${item === null ? "" : `:${item.replace(/[%~]/g, (sign) => (sign === "%" ? "%25" : "%7E"))}`}`;

@@ -18,7 +18,7 @@ export function unsuccessful(status: Exclude<Outcome["status"], "succeeded">, re
   return { status, result: null, reason, checked: false };
 }
 
-/** Why work stands still until someone resumes it. */
+/** Why a clone or a swarm is paused. */
 export interface Pause {
   reason: string;
   /** The limit that was reached, and the clone that set it, or null for the swarm. */

@@ -1,6 +1,6 @@
 import type { CloneSpec, Step } from "./spec.ts";
 
-/** A step in one line, unless it is a command of several. */
+/** A step in one line. A shell command is returned as it is, and may have several. */
 export function describeStep(step: Step): string {
   if (typeof step === "string") return step;
   if (step.action === "handover") return "hand over to the model";
@@ -8,7 +8,7 @@ export function describeStep(step: Step): string {
   return step.action === "clone" ? `clone ${step.child.name}: ${goalOf(step.child)}` : `${step.action} ${step.path}`;
 }
 
-/** A clone's goals, or with none, the commands that stand for them. */
+/** A clone's goals, or its commands if it has no goals. */
 export function goalOf({ goals, commands }: CloneSpec): string {
   return (goals.length > 0 ? goals : commands.map(describeStep)).join("\n");
 }

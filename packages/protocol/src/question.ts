@@ -6,22 +6,22 @@ export interface Proposal {
   text: string;
 }
 
-/** What a clone stands still for. It has at most one open at a time. */
+/** Something that a clone waits to have answered. It has at most one open question. */
 export type Question =
   | ({ kind: "approval" } & Proposal)
-  /** `to` is null for a person. */
+  /** `to` is null for the user. */
   | { kind: "question"; to: string | null; text: string };
 
-/** What a person can say to a question. `covers` is how many approvals it stands for, this one included. */
+/** A reply to a question. `covers` is how many approvals it grants, this one included. */
 export type Reply =
   | { type: "approved"; covers: number | "all" }
   | { type: "denied"; feedback: string }
   | { type: "answered"; from: string | null; text: string };
 
-/** How a question was closed. `overtaken`: by an instruction. `unanswered`: the clone that was asked has ended. */
+/** How a question was closed. `overtaken`: a message superseded it. `unanswered`: the addressee has ended. */
 export type Answer = Reply | { type: "overtaken" } | { type: "unanswered" };
 
-/** Who has to answer. Null is a person. */
+/** Who has to answer. Null is the user. */
 export function addressee(question: Question): string | null {
   return question.kind === "approval" ? null : question.to;
 }

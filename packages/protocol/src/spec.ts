@@ -8,7 +8,7 @@ export interface SwarmSpec {
   /** The goal's name. A swarm's own name adds a suffix to it. */
   name: string;
   workspace: Workspace;
-  /** Whose memories its clones have. A swarm of format 1 has none, and uses the namespaces that belong to no project. */
+  /** The project whose memories the clones use. A swarm without one uses the namespaces that belong to no project. */
   project?: Project;
   /** Null leaves the choice to the worker's environment. */
   model: ModelProfile | null;
@@ -20,18 +20,18 @@ export interface SwarmSpec {
   debug: boolean;
   /** The top-level clones, with the lead last. */
   clones: CloneSpec[];
-  /** What the file gives a clone that says nothing of its own. One that a person adds starts from this. */
+  /** The goal file's defaults for a clone. A clone that the user adds starts from these. */
   defaults: CloneSpec;
   origin: Origin;
 }
 
-/** Where a spec came from, so that the same goal can be recognised, and a changed one read as this one was. */
+/** Where a spec came from, so that the same goal can be recognised, and a changed one read with the same flags. */
 export interface Origin {
   /** An absolute path, or null for a goal that was given as text. */
   file: string | null;
   /** A hash of the goal's text. */
   digest: string;
-  /** The variables that it read, so that an export can leave their values out. */
+  /** The environment variables that the goal read, so that an export can leave their values out. */
   env: Record<string, string>;
   /** The file or folder that each blob of instructions or prompts was read from, by its hash. */
   paths: Record<string, string>;
@@ -65,17 +65,17 @@ export interface CloneSpec {
   after: string[];
   /** Starts when every other clone of the file has ended, however they ended. */
   last: boolean;
-  /** A chat's lead. Where another would finish, it waits to be told more. */
+  /** The clone is a chat's lead. It never finishes, and waits for the next message instead. */
   isChat: boolean;
-  /** A person added it, so no goal file has it. */
+  /** The user added the clone, so no goal file has it. */
   enlisted?: boolean;
-  /** The goal file no longer has it, so only a person who names it puts it to work again. */
+  /** The clone was removed from the goal file. It runs again only if the user names it. */
   removed?: boolean;
   optional: boolean;
   item: string | null;
-  /** Null takes the swarm's. */
+  /** Null means the swarm's model. */
   model: ModelProfile | null;
-  /** Writes its summaries. Null leaves them to its own model. */
+  /** The model that writes the clone's summaries. Null means its own. */
   utilityModel: ModelProfile | null;
   /** Tried in turn when its model cannot be used, after those that the model's profile names. */
   fallback: ModelProfile[];
@@ -86,7 +86,7 @@ export interface CloneSpec {
   /** The labels that its worker and runner must have. */
   on: string[];
   sandbox: SandboxSpec;
-  /** Patterns of the commands that need a person's consent. */
+  /** Patterns of the commands that need the user's consent. */
   approve: string[];
   memory: MemorySpec | null;
   /** Null ranks memories by their text alone. */
@@ -126,9 +126,9 @@ export interface Limits {
   checkTimeMs: number;
   /** For each of a goal file's `setup` and `commands`. */
   commandTimeMs: number;
-  /** For each call of a user's or an MCP tool. */
+  /** For each call of an extension. */
   toolTimeMs: number;
-  /** How long a command with no terminal waits for a person, once nothing else can go on. */
+  /** How long a command with no terminal waits for the user, once nothing else can go on. */
   answerTimeMs: number | null;
 }
 

@@ -14,7 +14,7 @@ export function addTokens(a: Tokens, b: Tokens): Tokens {
 /** What a number of model requests cost. */
 export interface Spending {
   tokens: Tokens;
-  /** For those whose price is known. */
+  /** The cost of the requests whose price is known. `unpriced` says that there were others. */
   usd: number;
   unpriced: boolean;
   /** Some of it was worked out from the length of the text, because no server reported it. */

@@ -13,13 +13,13 @@ export const subjects = {
   terminal: (key: string, clone: string) => `${PRIVATE}.terminal.${key}.${clone}`,
   /** A reply as it is being written. Nothing stores these. */
   words: (key: string, clone: string) => `${PRIVATE}.words.${key}.${clone}`,
-  /** `shelf` is a hash of the namespace's name, which may be any text. */
-  memory: (shelf: string, slot: string) => `${PRIVATE}.memory.${shelf}.${slot}`,
+  /** `hash` is that of the namespace's name, which may be any text. */
+  memory: (hash: string, slot: string) => `${PRIVATE}.memory.${hash}.${slot}`,
   /** Where the broker announces that it has stored a message of `subject`. */
   stored: (subject: string) => `${PRIVATE}.stored.${subject}`,
   supervisor: `${PRIVATE}.supervisor`,
-  /** Where the supervisor reads the stores for those who may only watch. */
-  window: `${PRIVATE}.window`,
+  /** Where the supervisor answers the reads of watchers. */
+  readProxy: `${PRIVATE}.window`,
   worker: (node: string) => `${PRIVATE}.worker.${node}`,
   caller: (node: string) => `${PRIVATE}.caller.${node}`,
   runner: (node: string) => `${PRIVATE}.runner.${node}`,

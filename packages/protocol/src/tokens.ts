@@ -1,19 +1,19 @@
 import { memoize, tokensInText } from "@roslin/base";
 import type { Message, ModelRequest, Part, ToolDefinition } from "./conversation.ts";
 
-/** What a chat template puts around each message or call. */
-const FRAME = 5;
+/** The tokens that a chat template puts around each message or call. */
+const OVERHEAD = 5;
 /** Signatures and encrypted reasoning are far longer than what is charged for them. */
 const NATIVE_CHARS_PER_TOKEN = 8;
 
 function tokensInPart(part: Part): number {
   if (part.type === "text") return tokensInText(part.text);
-  if (part.type === "call") return FRAME + tokensInText(part.call.name + part.call.arguments);
+  if (part.type === "call") return OVERHEAD + tokensInText(part.call.name + part.call.arguments);
   return Math.ceil(JSON.stringify(part.data).length / NATIVE_CHARS_PER_TOKEN);
 }
 
 const tokensInMessage = /* @__PURE__ */ memoize(({ content }: Message) =>
-  content.map(tokensInPart).reduce((sum, tokens) => sum + tokens, FRAME),
+  content.map(tokensInPart).reduce((sum, tokens) => sum + tokens, OVERHEAD),
 );
 
 const tokensInTools = /* @__PURE__ */ memoize((tools: ToolDefinition[]) =>

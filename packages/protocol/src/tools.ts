@@ -1,6 +1,6 @@
 import type { ToolDefinition } from "./conversation.ts";
 
-/** The names that a goal file may use. The tools themselves are in the agent, which a reader of goal files cannot load. */
+/** The names that a goal file may use. The tools themselves are in `agent`, which `goal-file` does not load. */
 export const BUILT_IN_TOOLS = [
   "shell",
   "job",
@@ -22,7 +22,7 @@ export const BUILT_IN_TOOLS = [
 export type BuiltInToolName = (typeof BUILT_IN_TOOLS)[number];
 
 export interface ToolsSpec {
-  /** The built-in tools that it may not use. */
+  /** The built-in tools that the clone may not use. */
   without: string[];
   /** `without` lists only what was taken away. In a template, a child then also lacks whatever its superior lacks. */
   isRelative?: boolean;
@@ -56,7 +56,7 @@ export interface ExtensionCall {
   input: Record<string, unknown>;
   /** What the tool left after its last call. */
   state?: unknown;
-  /** An earlier life may have made this call, so it must not be made now. */
+  /** An earlier incarnation may have made this call, so it must not be made now. */
   isRepeat: boolean;
 }
 
@@ -64,10 +64,10 @@ export type ExtensionResult =
   | { type: "returned"; text: string; state?: unknown }
   | { type: "threw"; message: string }
   | { type: "overdue" }
-  /** Nobody knows how far it got. */
+  /** The call was interrupted, and its outcome is unknown. */
   | { type: "lost" };
 
-/** One source of added tools: a clone's modules, its caller's functions, or one MCP server. */
+/** One source of extensions: a clone's modules, its caller's functions, or one MCP server. */
 export interface ToolSource {
   definitions: ToolDefinition[];
   call(call: ExtensionCall, signal: AbortSignal): Promise<ExtensionResult>;
@@ -100,9 +100,9 @@ export interface Page {
   /** From 1. */
   page: number;
   pages: number;
-  /** Only its start was read. */
+  /** Only the start of the document was read. */
   isCut: boolean;
-  /** It seems to need scripts, and why they were not run. */
+  /** If the page seems to need scripts, why they were not run. */
   unscripted: string | null;
 }
 

@@ -2,12 +2,12 @@ import type { Budget } from "./admission.ts";
 import type { ModelReply } from "./conversation.ts";
 import type { Pause } from "./outcome.ts";
 
-/** What comes of asking the model, once the worker has done its retrying. */
+/** The result of a model request, after the worker's retries and fallbacks. */
 export type ModelResult =
   | { type: "reply"; reply: ModelReply }
-  /** The request has to shrink to `fit` tokens. With `refusal`, that is only a guess at why the server said that. */
+  /** The request has to shrink to `fit` tokens. With `refusal`, size is only a guess at why the server refused it. */
   | { type: "overflow"; fit: number; refusal: string | null }
-  /** A person can mend the cause, and the clone can then go on. */
+  /** The user can fix the cause, and the clone can then go on. */
   | { type: "paused"; pause: Pause }
   | { type: "failed"; reason: string };
 
@@ -24,7 +24,7 @@ export interface RunningLow {
   budget: Budget;
 }
 
-/** A reply that was given up. `said` is what had been streamed of it. */
+/** A reply that was cancelled. `said` is what had been streamed of it. */
 export interface CancelledReply {
   type: "cut";
   said: string;

@@ -1,4 +1,4 @@
-/** The id of a state of a workspace, which any machine can fetch. It is a git commit, and knows those before it. */
+/** The id of a state of a workspace, which any machine can fetch. It is a git commit, with its history. */
 export type Snapshot = string;
 
 /** The snapshot that all others descend from. */
@@ -22,15 +22,15 @@ export interface Workspace {
   excludes?: string[];
 }
 
-/** One runner's machine holds a copy that all the clones share. */
+/** Whether the clones share one copy of the workspace, on a runner's machine. */
 export function isHosted({ mode, origin }: Workspace): boolean {
   return mode === "shared" && origin !== null;
 }
 
-/** A merge that left marks in `paths`. */
+/** A merge that left conflict markers in `paths`. */
 export interface Conflict {
   paths: string[];
-  /** The work that the clone was handing in. Null if it was only taking that of others. */
+  /** The clone's own work, if it was merging that into its superior's. Null if it was merging others' into its copy. */
   own: Snapshot | null;
   merged: Snapshot;
 }
@@ -43,7 +43,7 @@ export interface Merge {
   theirs: string | null;
 }
 
-/** Why a copy could not be saved, in words for whoever can mend it. */
+/** Why a copy could not be saved, worded for whoever can fix it. */
 export interface Unsaved {
   unsaved: string;
 }

@@ -82,9 +82,9 @@ const CHECKS: Record<string, Check> = {
 /** Each broken promise, as "CHECK: SWARM: what was found". */
 export async function check(subject: Subject, stage: Stage, client: Session): Promise<string[]> {
   const found: string[] = [];
-  for (const [name, look] of Object.entries(CHECKS)) {
+  for (const [name, findFaults] of Object.entries(CHECKS)) {
     try {
-      for await (const what of look({ subject, state: subject.state as SwarmState, stage, client }))
+      for await (const what of findFaults({ subject, state: subject.state as SwarmState, stage, client }))
         found.push(`${name}: ${subject.name}: ${what}`);
     } catch (error) {
       found.push(`${name}: ${subject.name}: ${messageOf(error)}`);
@@ -104,7 +104,7 @@ async function succeededTags(client: Session, { key }: Subject, clone: string): 
   return calls.flatMap((call) => (succeeded.has(call.id) && tagIn(String(parseArguments(call)?.command))) || []);
 }
 
-/** All that was in a clone's last request, as the model got it. */
+/** The text of a clone's last request, as the model received it. */
 function lastHeard({ model }: Stage, { name }: Subject, clone: string): string {
   return model.turns.findLast((turn) => turn.swarm === name && turn.clone === clone)?.heard.join("\n") ?? "";
 }

@@ -9,7 +9,7 @@ import { HANDOVER } from "./inputs.ts";
 import { StepCollector } from "./step-collector.ts";
 import { withVariables } from "./variables.ts";
 
-/** A goal file, for `folder`, whose clones start with what worked in this swarm. */
+/** Writes a goal file whose clones start with what worked in this swarm. Its paths are relative to `folder`. */
 export async function distill(
   session: Session,
   typed: string,
@@ -30,7 +30,7 @@ export async function distill(
 
   const clones: CloneSpec[] = [];
   const nameOf = (name: string) => cloneOf(state, name).spec.race ?? name;
-  for (const clone of activeTopLevel(state).filter((each) => standsForItsRace(state, each))) {
+  for (const clone of activeTopLevel(state).filter((each) => representsItsRace(state, each))) {
     const spec = await distillClone(session, state, clone, warn);
     clones.push({ ...spec, name: nameOf(spec.name), race: null, after: [...new Set(spec.after.map(nameOf))] });
   }
@@ -42,7 +42,7 @@ export async function distill(
   return toYaml(withVariables(keys, warn), `${schemaLink()}\n${heading}`);
 }
 
-function standsForItsRace({ races }: SwarmState, { spec }: CloneState): boolean {
+function representsItsRace({ races }: SwarmState, { spec }: CloneState): boolean {
   const race = races.get(spec.race ?? "");
   return !race || (race.winner ?? race.racers[0]) === spec.name;
 }

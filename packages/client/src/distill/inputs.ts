@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Step } from "@roslin/protocol";
 
-// A text that a model wrote may be its answer to what it had seen. Written again over other input, it would be stale, and
-// a check rarely notices. So what the model saw is compared before the text is written.
+// A text that a model wrote may be its answer to what it had seen. Replayed over different input it would be stale, and
+// a check rarely notices. So a distilled plan verifies what the model saw before it writes the text.
 
 /** Something that the model was shown. `command` shows it again, and is null if no command can. */
 export interface Input {
@@ -16,10 +16,13 @@ export interface Input {
 
 const PROGRAM =
   /(\.([cm]?[jt]sx?|py|rb|sh|bash|awk|jq|sql|pl|php|go|rs|java|kt|cs|swift|lua|[ch](pp)?|cc|r)|Makefile|Dockerfile)$/i;
-/** A command that puts words of its own into a file. */
-const DICTATION = /(^|&&|;|\n)\s*((echo|printf) [^\n]*(>|\| *tee )|(cat|tee) [^|\n]*<<)/;
+/** A command that writes literal text to a file. */
+const WRITES_LITERAL = /(^|&&|;|\n)\s*((echo|printf) [^\n]*(>|\| *tee )|(cat|tee) [^|\n]*<<)/;
 
-/** `steps`, with a comparison for each input that a later answer rests on. The model takes over where none can be made, or after `repeatable` steps. */
+/**
+ * Returns `steps` with a comparison for each input that a later answer depends on. The model takes over where no
+ * comparison can be made, or after `repeatable` steps.
+ */
 export function withInputsCompared<T extends Step | { action: "clone" }>(
   steps: (T | null)[],
   inputs: Input[],
@@ -40,14 +43,14 @@ export function withInputsCompared<T extends Step | { action: "clone" }>(
   for (const { command, text, isRead, at } of inputs) {
     const words = new Set(wordsIn(text));
     const rewrites = changes("write", isRead ? command : null);
-    const restsOnIt = (answer: string | null) =>
+    const dependsOnIt = (answer: string | null) =>
       answer !== null && (isRead || wordsIn(answer).some((each) => words.has(each)));
-    const first = answers.findIndex((answer, place) => place >= at && (rewrites[place] || restsOnIt(answer)));
+    const first = answers.findIndex((answer, place) => place >= at && (rewrites[place] || dependsOnIt(answer)));
     // A file that the clone edits would differ on every later run, and an edit finds its own place in it.
     if (first < 0 || (isRead && changes("edit", command).includes(true) && !rewrites.includes(true))) continue;
     if (command === null) handoverAt = Math.min(handoverAt, first);
     else if (steps[at] !== command) result[at]?.unshift(comparison(command, text, ";"));
-    else if (answers.slice(at + 1).some(restsOnIt)) result[at]?.splice(-1, 1, comparison(command, text, " &&"));
+    else if (answers.slice(at + 1).some(dependsOnIt)) result[at]?.splice(-1, 1, comparison(command, text, " &&"));
   }
   const kept = result.slice(0, handoverAt).flat();
   return handoverAt <= steps.length ? [...kept, HANDOVER] : kept;
@@ -58,11 +61,11 @@ export const HANDOVER = {
   text: "The recorded steps end here. Do the rest, and work out the result anew.",
 };
 
-/** The model's own words in a step, unless they are a program. */
+/** The text that the model wrote in a step. Null if there is none, or if it is a program. */
 function answerIn(step: Step | { action: "clone" }): string | null {
   if (typeof step === "string") {
     const target = /(?:>|tee (?:-a)?)\s*["']?([^\s"'<>]+)/.exec(step)?.[1] ?? "";
-    return DICTATION.test(step) && !PROGRAM.test(target) ? step : null;
+    return WRITES_LITERAL.test(step) && !PROGRAM.test(target) ? step : null;
   }
   if (!("path" in step) || PROGRAM.test(step.path)) return null;
   const text = step.action === "write" ? step.content : step.new;
@@ -73,7 +76,10 @@ function wordsIn(text: string): string[] {
   return text.match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-/** A command that fails unless `command` prints `text` again. A terminal changes white space, so that does not count. With "&&", it has to succeed too. */
+/**
+ * A command that fails unless `command` prints `text` again. White space is ignored, because a terminal changes it.
+ * With "&&", `command` has to succeed too.
+ */
 function comparison(command: string, text: string, then: ";" | " &&"): string {
   const digest = createHash("sha256")
     .update(text.replace(/[ \t-\r]/g, ""))

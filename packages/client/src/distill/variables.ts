@@ -19,12 +19,12 @@ export function withVariables(keys: Record<string, unknown>, warn: (text: string
   const forShell = (key: string, value: unknown) => {
     if (key === "check" && typeof value === "string") return inShell(value);
     const isShell = (key === "commands" || key === "setup") && Array.isArray(value);
-    // The shell may not fill a variable in within a here-document, and would write its name instead.
-    const isUnfit = (step: unknown) => typeof step === "string" && step.includes("<<") && step.search(STAND_IN) >= 0;
-    const unfit = key === "commands" && isShell ? value.findIndex(isUnfit) : -1;
-    if (isShell && unfit >= 0) {
-      warn(`The step \`${oneLine(value[unfit], 60)}\` has a secret in a here-document, so the model takes over there.`);
-      value.splice(unfit, Infinity, { handover: HANDOVER.text });
+    // The shell may not expand a variable in a here-document, and would write its name instead.
+    const hasSecretInHeredoc = (step: unknown) => typeof step === "string" && step.includes("<<") && step.search(STAND_IN) >= 0;
+    const handoverAt = key === "commands" && isShell ? value.findIndex(hasSecretInHeredoc) : -1;
+    if (isShell && handoverAt >= 0) {
+      warn(`The step \`${oneLine(value[handoverAt], 60)}\` has a secret in a here-document, so the model takes over there.`);
+      value.splice(handoverAt, Infinity, { handover: HANDOVER.text });
     }
     return isShell ? value.map((step) => (typeof step === "string" ? inShell(step) : step)) : value;
   };

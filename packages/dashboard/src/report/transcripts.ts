@@ -1,8 +1,8 @@
 import type { LogLine, ScreenLine } from "@roslin/client";
 import { clipMiddle, Emulator, type RecordedFrame } from "@roslin/client";
 
-/** A report has to open in a browser, and go in a mail. */
-const MOST = { clones: 300, chars: 4_000_000, lineChars: 4000, rawChars: 32_000, paintedRows: 200 };
+/** A report has to open in a browser, and fit in an email. */
+const MAX = { clones: 300, chars: 4_000_000, lineChars: 4000, rawChars: 32_000, paintedRows: 200 };
 /** What an entry costs beyond its text. */
 const MARKUP_CHARS = 120;
 
@@ -18,7 +18,7 @@ export class Transcript {
   constructor(private readonly chars: number) {}
 
   add(whole: LogLine): void {
-    const line = { ...whole, msg: clipMiddle(whole.msg, MOST.lineChars) };
+    const line = { ...whole, msg: clipMiddle(whole.msg, MAX.lineChars) };
     if (this.headChars < this.chars / 3) {
       this.head.push(line);
       this.headChars += sizeOf(line);
@@ -31,15 +31,15 @@ export class Transcript {
   }
 }
 
-/** An empty transcript for each clone that is to have one. Of too many, those that did not succeed come first. */
+/** An empty transcript for each clone that is to have one. If there are too many, failures come first. */
 export function chooseTranscripts(clones: { name: string; status: string }[]): Map<string, Transcript> {
   const chosen = clones
     .toSorted((a, b) => Number(a.status === "succeeded") - Number(b.status === "succeeded"))
-    .slice(0, MOST.clones);
-  return new Map(chosen.map(({ name }) => [name, new Transcript(MOST.chars / chosen.length)]));
+    .slice(0, MAX.clones);
+  return new Map(chosen.map(({ name }) => [name, new Transcript(MAX.chars / chosen.length)]));
 }
 
-/** Gives their colours back to the outputs that had any, and that were short enough to be recorded whole. */
+/** Restores the colours of outputs from their recordings, if they had any and were recorded whole. */
 export async function paint(frames: AsyncIterable<RecordedFrame>, transcripts: Map<string, Transcript>): Promise<void> {
   const outputs = new Map<string, { line: LogLine; raw: string }>();
   for (const [clone, { head, tail }] of transcripts) {
@@ -48,19 +48,19 @@ export async function paint(frames: AsyncIterable<RecordedFrame>, transcripts: M
   }
   for await (const { clone, terminal, text } of frames) {
     const output = outputs.get(`${clone} ${terminal}`);
-    if (output && output.raw.length <= MOST.rawChars) output.raw += text;
+    if (output && output.raw.length <= MAX.rawChars) output.raw += text;
   }
-  let left = MOST.chars / 4;
+  let left = MAX.chars / 4;
   for (const { line, raw } of outputs.values()) {
     if (
       !/\p{Cc}\[[\d;:]+m/u.test(raw) ||
-      raw.length > Math.min(MOST.rawChars, left) ||
-      raw.split("\n").length > MOST.paintedRows
+      raw.length > Math.min(MAX.rawChars, left) ||
+      raw.split("\n").length > MAX.paintedRows
     )
       continue;
     if (raw.includes("were not recorded]")) continue;
     left -= raw.length;
-    transcripts.get(line.clone)?.painted.set(line.terminal, await Emulator.paint(raw, 2 * MOST.paintedRows));
+    transcripts.get(line.clone)?.painted.set(line.terminal, await Emulator.paint(raw, 2 * MAX.paintedRows));
   }
 }
 
