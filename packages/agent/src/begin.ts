@@ -95,7 +95,9 @@ export function describeTask(clone: Clone): string {
     : clone.prompts.render("turns#inherited", { superior, identity: identityOf(clone), task });
 }
 
-/** The superior's last request and its reply, unchanged. The calls of that reply were the superior's, not this clone's. */
+/**
+ * The superior's last request and its reply, unchanged. The calls of that reply were the superior's, not this clone's.
+ */
 function forkHistory({ prompts }: Clone, { messages, instructions }: JournalState): ForkedHistory {
   const shared = messages.slice(0, messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const reply = shared.at(-1);

@@ -114,7 +114,9 @@ export function end(clone: Clone, outcome: Outcome): JournalEvent {
   return leave(clone, { type: "ended", outcome });
 }
 
-/** Pauses the clone. An optional clone fails instead, so that it does not block the others, unless a limit is the cause. */
+/**
+ * Pauses the clone. An optional clone fails instead, so that it does not block the others, unless a limit is the cause.
+ */
 export function pauseClone(clone: Clone, pause: Pause): JournalEvent {
   if (clone.assignment.spec.optional && !pause.limit) return end(clone, unsuccessful("failed", pause.reason));
   return leave(clone, { type: "paused", pause });

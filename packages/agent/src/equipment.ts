@@ -8,7 +8,9 @@ import type {
   WebResult,
 } from "@roslin/protocol";
 
-/** What a clone's worker does for its tools. Namespaces and address rules come from the assignment, never from a call. */
+/**
+ * What a clone's worker does for its tools. Namespaces and address rules come from the assignment, never from a call.
+ */
 export interface Equipment {
   remember(request: { text: string }): { id: string; merged: string[] };
   rememberSolution(request: { goal: string; text: string }): null;

@@ -18,7 +18,6 @@ test("however a text is split into chunks, it is redacted as if it were whole", 
   );
 });
 
-
 test("a number's digits are grouped as in American English", () => {
   const number = fc.oneof(
     fc.maxSafeInteger(),
@@ -27,17 +26,14 @@ test("a number's digits are grouped as in American English", () => {
   fc.assert(fc.property(number, (count) => grouped(count) === count.toLocaleString("en-US")));
 });
 
-
 test("durations read as a person would say them", () => {
   expect([40, 1500, 59_990, 90_000, 3_600_000].map(formatDuration)).toEqual(["40ms", "1.5s", "1m", "1m30s", "1h"]);
 });
-
 
 test("a secret that a clip has cut in two is still masked", () => {
   const redactor = new Redactor(["sk-0123456789abcdefghij"]);
   expect(redactor.text("a sk-01234567… b … c\n…\n89abcdefghij d")).toBe("a [redacted]… b … c\n…\n[redacted] d");
 });
-
 
 test("only the system's own error means a full disk", () => {
   const full = Object.assign(new Error("ENOSPC"), { errno: -28, code: "ENOSPC" });

@@ -75,7 +75,10 @@ function isUnanswered(error: unknown): boolean {
   return ["TIMEOUT", "503", "DISCONNECT"].includes(error.code);
 }
 
-/** A cluster answers with these codes while it elects a leader, or while an earlier write to the subject is still on its way. */
+/**
+ * A cluster answers with these codes while it elects a leader, or while an earlier write to the subject is still on its
+ * way.
+ */
 const TRANSIENT_CODES = [10008, 10009, 10118, 10158, 10164, 10167];
 const OUT_OF_ROOM = /insufficient (storage )?resources|resource limits exceeded|maximum bytes exceeded/i;
 

@@ -1,76 +1,66 @@
-import { createInbox, type Msg, type NatsConnection } from "nats";
+import { AckPolicy, DeliverPolicy, type NatsConnection, nanos } from "nats";
 import { REQUEST_TIMEOUT_MS } from "./connection.ts";
-import { request } from "./requests.ts";
+
+const BUFFER_BYTES = 4 * 1024 * 1024;
+const ANSWER_MS = 4000;
+/** A subject that has had no message for this long is quiet. */
+export const QUIET_MS = 500;
 
 export interface StoredMessage {
   sequence: number;
   data: Uint8Array;
 }
 
-const BATCH_BYTES = 4 * 1024 * 1024;
-const ANSWER_MS = 4000;
-
-/** A short-lived consumer, for reading many messages of a subject. At any fault it gives up, since single gets will do. */
-export class Consumer {
-  isBroken = false;
-  private delivered = 0;
-
-  private constructor(
-    private readonly nats: NatsConnection,
-    private readonly path: string,
-  ) {}
-
-  /** Null if the broker makes none. A consumer needs more of a cluster than a get does. */
-  static async open(nats: NatsConnection, stream: string, subject: string, after: number): Promise<Consumer | null> {
-    const config = {
-      filter_subject: subject,
-      deliver_policy: "by_start_sequence",
-      opt_start_seq: after + 1,
-      ack_policy: "none",
-      mem_storage: true,
-      num_replicas: 1,
-      inactive_threshold: REQUEST_TIMEOUT_MS * 1e6,
-    };
-    const body = JSON.stringify({ stream_name: stream, config });
-    const made = await request(nats, `$JS.API.CONSUMER.CREATE.${stream}`, body, ANSWER_MS).catch(() => null);
-    const name = made?.json<{ name?: string }>().name;
-    return name ? new Consumer(nats, `${stream}.${name}`) : null;
-  }
-
-  /** Some of the messages that it has not given yet, in order and without gaps. */
-  pull(): Promise<StoredMessage[]> {
-    return new Promise((resolve) => {
-      const found: StoredMessage[] = [];
-      const end = (isBroken: boolean) => {
-        clearTimeout(giveUp);
-        inbox.unsubscribe();
-        this.isBroken ||= isBroken;
-        resolve(found);
-      };
-      const inbox = this.nats.subscribe(createInbox(), {
-        callback: (error, message) => {
-          const delivery = !error && deliveryOf(message);
-          // A status ends the batch: there are no more messages, or no room for the next.
-          if (!delivery) return end(Boolean(error) || ![404, 408, 409].includes(message.headers?.code ?? 0));
-          if (delivery.number !== ++this.delivered) return end(true);
-          found.push({ sequence: delivery.sequence, data: message.data });
-        },
-      });
-      const giveUp = setTimeout(end, ANSWER_MS, true);
-      const pull = JSON.stringify({ batch: 1e6, max_bytes: BATCH_BYTES, no_wait: true });
-      this.nats.publish(`$JS.API.CONSUMER.MSG.NEXT.${this.path}`, pull, { reply: inbox.getSubject() });
-    });
-  }
-
-  close(): void {
-    if (!this.nats.isClosed()) this.nats.publish(`$JS.API.CONSUMER.DELETE.${this.path}`, "", { reply: createInbox() });
+/**
+ * Reads messages past `after` through a short-lived consumer, in order and without gaps. It ends at the newest, or with
+ * `signal` when the subject goes quiet. It also ends at any fault, silently: the caller goes on with single gets, which
+ * need less of a cluster than a consumer does.
+ */
+export async function* consume(
+  nats: NatsConnection,
+  stream: string,
+  subject: string,
+  after: number,
+  signal?: AbortSignal,
+): AsyncGenerator<StoredMessage> {
+  const opened = signal?.aborted ? null : await open(nats, stream, subject, after).catch(() => null);
+  if (!opened) return;
+  const { consumer, messages, pending } = opened;
+  const stop = () => messages.stop();
+  // This also stops the consumer of a reader that has gone away without closing the generator.
+  const silence = setTimeout(stop, signal ? QUIET_MS : ANSWER_MS);
+  signal?.addEventListener("abort", stop);
+  try {
+    if (signal ? signal.aborted : pending === 0) return;
+    let delivered = 0;
+    for await (const { info, data } of messages) {
+      if (info.deliverySequence !== ++delivered) return;
+      silence.refresh();
+      yield { sequence: info.streamSequence, data };
+      if (!signal && info.pending === 0) return;
+    }
+  } catch {
+    // The caller goes on from the last message that it was given.
+  } finally {
+    clearTimeout(silence);
+    signal?.removeEventListener("abort", stop);
+    stop();
+    consumer.delete().catch(() => {});
   }
 }
 
-/** Reads `$JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.number.time.pending`. A status has none. */
-function deliveryOf(message: Msg): { sequence: number; number: number } | null {
-  const tokens = message.reply?.split(".") ?? [];
-  if (tokens.length < 9) return null;
-  const [sequence = 0, number = 0] = tokens.slice(tokens.length === 9 ? 5 : 7).map(Number);
-  return { sequence, number };
+async function open(nats: NatsConnection, stream: string, subject: string, after: number) {
+  const manager = await nats.jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
+  const info = await manager.consumers.add(stream, {
+    filter_subject: subject,
+    deliver_policy: DeliverPolicy.StartSequence,
+    opt_start_seq: after + 1,
+    ack_policy: AckPolicy.None,
+    mem_storage: true,
+    num_replicas: 1,
+    inactive_threshold: nanos(REQUEST_TIMEOUT_MS),
+  });
+  const consumer = manager.jetstream().consumers.getPullConsumerFor(info);
+  const messages = await consumer.consume({ max_bytes: BUFFER_BYTES, abort_on_missing_resource: true });
+  return { consumer, messages, pending: info.num_pending };
 }

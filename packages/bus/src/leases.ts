@@ -9,7 +9,10 @@ const WRONG_LAST_SEQUENCE = 10071;
 
 const RENEW_MS = 1500;
 const ANSWER_MS = 2000;
-/** A holder gives up after this many renewals in a row with no answer. That outlasts an election in the broker's cluster. */
+/**
+ * A holder gives up after this many renewals in a row with no answer. That outlasts an election in the broker's
+ * cluster.
+ */
 const MISSED_RENEWALS = 12;
 /** For this long after a renewal, no watcher can have concluded that the lease has run out. */
 const SAFE_MS = 6000;

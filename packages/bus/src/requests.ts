@@ -10,7 +10,10 @@ interface Open {
 
 const inboxOf = memoize((nats: NatsConnection) => new Inbox(nats));
 
-/** Request and reply. The library's own makes an error with a stack trace for every request, which is half of its cost. */
+/**
+ * Sends a request and waits for its reply. The library's `request` builds an error with a stack trace for every reply,
+ * even with `noAsyncTraces`, which makes a step measurably slower (`pnpm bench --only steps`).
+ */
 export function request(
   nats: NatsConnection,
   subject: string,

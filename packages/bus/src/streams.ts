@@ -1,8 +1,8 @@
-import { messageOf, Notifier, sleep } from "@roslin/base";
+import { messageOf, Notifier } from "@roslin/base";
 import { subjects } from "@roslin/protocol";
 import { headers, type Msg, type NatsConnection } from "nats";
 import { refusalOf, retryUnanswered } from "./connection.ts";
-import { Consumer, type StoredMessage } from "./consumer.ts";
+import { consume, QUIET_MS, type StoredMessage } from "./consumer.ts";
 import { request } from "./requests.ts";
 import { configChanges, type StreamConfig, type StreamKind, streamName, wantedConfig } from "./stream-config.ts";
 
@@ -12,9 +12,7 @@ const WRONG_LAST_SEQUENCE = 10071;
 
 /** Up to this many messages are fetched one by one. For more, a consumer is worth creating. */
 const SINGLE_GETS = 24;
-/** A busy subject is read this often, until it has been quiet for a while. */
-const GATHER_MS = 40;
-const QUIET_MS = 500;
+
 /** A follower looks again this often, in case it missed an announcement. */
 const POLL_MS = 2000;
 /** A request to a leader that has died gets no answer, and the sooner it is repeated the sooner work goes on. */
@@ -136,20 +134,8 @@ export class Stream {
     }
   }
 
-  /** Messages past `after`, in order and without gaps. With `signal` it goes on until the subject has gone quiet. */
-  protected async *consume(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<StoredMessage> {
-    const consumer = signal?.aborted ? null : await Consumer.open(this.nats, this.name, subject, after);
-    try {
-      for (let heardAtMs = performance.now(); consumer && !consumer.isBroken && !signal?.aborted; ) {
-        const batch = await consumer.pull();
-        yield* batch;
-        if (batch.length > 0) heardAtMs = performance.now();
-        else if (!signal || performance.now() - heardAtMs > QUIET_MS) return;
-        if (signal) await sleep(GATHER_MS, signal);
-      }
-    } finally {
-      consumer?.close();
-    }
+  protected consume(subject: string, after: number, signal?: AbortSignal): AsyncGenerator<StoredMessage> {
+    return consume(this.nats, this.name, subject, after, signal);
   }
 
   /** Calls `listener` when a message of `subject` has been stored. It is a hint, which can be lost. */

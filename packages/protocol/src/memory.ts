@@ -49,7 +49,9 @@ export interface MemorySpec {
   isNamed?: boolean;
 }
 
-/** The owner of default namespaces: a repository or a folder on one machine. A goal sent over the API has no machine. */
+/**
+ * The owner of default namespaces: a repository or a folder on one machine. A goal sent over the API has no machine.
+ */
 export interface Project {
   machine: string;
   folder: string;

@@ -1,6 +1,8 @@
 import { oneLine } from "@roslin/base";
 
-/** Something that a clone means to do. `action` completes "it wants to …", and `text` is the exact command or change. */
+/**
+ * Something that a clone means to do. `action` completes "it wants to …", and `text` is the exact command or change.
+ */
 export interface Proposal {
   action: string;
   text: string;

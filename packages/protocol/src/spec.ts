@@ -199,7 +199,9 @@ export const DEFAULT_SANDBOX: SandboxSpec = {
 export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "ollama", "local"] as const;
 export type ProviderName = (typeof PROVIDERS)[number];
 
-/** Small enough for a laptop with no GPU, under the Apache licence, and trained to call tools in the form we ask for. */
+/**
+ * Small enough for a laptop with no GPU, under the Apache licence, and trained to call tools in the form we ask for.
+ */
 export const DEFAULT_LOCAL_MODEL = {
   id: "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
   size: "2.5 GB",

@@ -11,13 +11,10 @@ test("a record comes back as it went in, in plain MessagePack", () => {
   expect([...pack({ a: 1, b: undefined })]).toEqual([0x81, 0xa1, 0x61, 0x01]);
 });
 
-
 test("a record of a newer format is refused", () => {
   expect(() => decode(pack({ v: STORAGE_VERSION + 1, body: {} }))).toThrow("Upgrade Roslin");
 });
 
-
 test("any text gives a valid name", () => {
   fc.assert(fc.property(fc.string({ unit: "binary", maxLength: 200 }), (text) => isName(toName(text, "clone"))));
 });
-

@@ -54,7 +54,9 @@ function coerceArguments(clone: Clone, tool: Tool, given: Input): Input {
   return Object.fromEntries(entries);
 }
 
-/** Models send null for "not given", and quote or unquote scalars freely. What they mean is clear, so it is accepted. */
+/**
+ * Models send null for "not given", and quote or unquote scalars freely. What they mean is clear, so it is accepted.
+ */
 function coerce(value: unknown, type: unknown): unknown {
   if (type === "string") return typeof value === "number" || typeof value === "boolean" ? String(value) : value;
   if (typeof value !== "string") return value;

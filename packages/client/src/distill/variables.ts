@@ -20,10 +20,13 @@ export function withVariables(keys: Record<string, unknown>, warn: (text: string
     if (key === "check" && typeof value === "string") return inShell(value);
     const isShell = (key === "commands" || key === "setup") && Array.isArray(value);
     // The shell may not expand a variable in a here-document, and would write its name instead.
-    const hasSecretInHeredoc = (step: unknown) => typeof step === "string" && step.includes("<<") && step.search(STAND_IN) >= 0;
+    const hasSecretInHeredoc = (step: unknown) =>
+      typeof step === "string" && step.includes("<<") && step.search(STAND_IN) >= 0;
     const handoverAt = key === "commands" && isShell ? value.findIndex(hasSecretInHeredoc) : -1;
     if (isShell && handoverAt >= 0) {
-      warn(`The step \`${oneLine(value[handoverAt], 60)}\` has a secret in a here-document, so the model takes over there.`);
+      warn(
+        `The step \`${oneLine(value[handoverAt], 60)}\` has a secret in a here-document, so the model takes over there.`,
+      );
       value.splice(handoverAt, Infinity, { handover: HANDOVER.text });
     }
     return isShell ? value.map((step) => (typeof step === "string" ? inShell(step) : step)) : value;

@@ -130,7 +130,9 @@ function message({ text, calls = [], native, ...rest }: Message): object {
   return { ...rest, content };
 }
 
-/** Format 1 had no tag. Each writer set its own combination of fields, and the order of these tests tells them apart. */
+/**
+ * Format 1 had no tag. Each writer set its own combination of fields, and the order of these tests tells them apart.
+ */
 function taskResult(done: Done): object {
   const { next, merge, job, child, sentTo, instruction, toolState, instead: skipText, deed: action } = done;
   const waited = done.waited ?? false;
