@@ -496,6 +496,9 @@ importers:
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
+      '@roslin/cli':
+        specifier: workspace:*
+        version: link:../cli
       '@roslin/client':
         specifier: workspace:*
         version: link:../client

@@ -8,6 +8,14 @@ const REAL_MODELS = "tests/models/real-models.slow.test.ts";
 const DOCKER = "tests/sandbox/docker.test.ts";
 const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
 
+/** These run again with no shared stack, through dist/cli.js and a swarm host of their own. */
+const END_TO_END = [
+  "tests/agents/{approval,ask,isolated-workspaces,steering,swarm,tell}.test.ts",
+  "tests/interfaces/cli.test.ts",
+  "tests/records/export.test.ts",
+];
+const PENDING = ["tests/records/{bus,stored}.test.ts", ];
+
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
 const alias = ["testkit", "bench"].flatMap((name) => {
   const folder = new URL(`packages/${name}/`, import.meta.url);
@@ -20,14 +28,14 @@ const alias = ["testkit", "bench"].flatMap((name) => {
 
 alias.push({ find: /^roslin$/, replacement: fileURLToPath(new URL("packages/cli/src/library.ts", import.meta.url)) });
 
-function project(name, settings) {
+function project(name, { provide, ...settings }) {
   return {
     test: {
       name,
       alias,
       globalSetup: "packages/testkit/src/global-setup.ts",
       setupFiles: "packages/testkit/src/seed.ts",
-      provide: { sandboxKinds: ["bwrap", "host"] },
+      provide: { sandboxKinds: ["bwrap", "host"], sharesStack: true, ...provide },
       // These only end a test that has hung. No test measures time.
       testTimeout: 180_000,
       hookTimeout: 120_000,
@@ -53,7 +61,9 @@ export default defineConfig({
     sequence: { sequencer: SlowFirst },
     // "fast" is the first tier, and the others are the second.
     projects: [
-      project("fast", { include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"], exclude: [SLOW, DOCKER] }),
+      project("fast", { include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"], exclude: [SLOW, DOCKER, ...PENDING] }),
+      project("pending", { include: PENDING, provide: { sharesStack: false } }),
+      project("end-to-end", { include: END_TO_END, provide: { sharesStack: false } }),
       project("slow", { include: [SLOW], exclude: [REAL_MODELS] }),
       project("docker", { include: [DOCKER, EACH_SANDBOX_KIND], provide: { sandboxKinds: ["docker"] } }),
       // These run last and alone: llama.cpp's threads spin while they wait, and crawl when they have to share cores.

@@ -1,52 +1,6 @@
 import { call, finish, httpError, shell, test, together, until, using } from "@roslin/testkit";
-import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect } from "vitest";
-
-const sizeOf = ({ tools = [], messages }) => encode(JSON.stringify([tools, messages])).length;
-const FORGETFUL = { text: "Things were done." };
-
-/** A model with a real window, which counts as OpenAI does. It numbers each clone's turns itself, across compactions. */
-async function windowed(lab, window, reply, { refusal = "E4711", summary = () => FORGETFUL } = {}) {
-  const steps = new Map();
-  const refused = [];
-  const model = await lab.model(async (turn) => {
-    const input = sizeOf(turn.body);
-    if (input + turn.body.max_tokens > window) {
-      refused.push(turn);
-      return httpError(400, refusal);
-    }
-    const usage = { input, output: 20 };
-    if (turn.tools.length === 0) return { ...summary(turn), usage };
-    steps.set(turn.clone, (steps.get(turn.clone) ?? 0) + 1);
-    return { ...(await reply({ ...turn, step: steps.get(turn.clone) })), usage };
-  });
-  return { model, refused };
-}
-
-test("500 steps fit an 8k window, and the goal, instructions, children, jobs and budget survive", async ({ lab }) => {
-  const spawn = (name) => call("clone", { name, goal: "g" });
-  const { model, refused } = await windowed(lab, 8192, async ({ clone, step, news }) => {
-    if (clone !== "lead") return clone === "idler" && step === 1 ? call("wait") : finish(`${clone} found 42`);
-    if (step === 1)
-      return together(spawn("idler"), spawn("scout"), shell("sleep 6000", 0), call("wait", { for: ["scout"] }));
-    if (step === 5) await lab.roslin("tell", "test", "Never touch the red folder");
-    if (step === 500) return call("send", { to: "idler", text: "go home" });
-    if (step > 500) return finish(news);
-    return together(shell(`echo ${step} >> n; seq ${step} ${step + (step % 50 ? 20 : 2000)}`), shell(`: ${step}`));
-  });
-  const { code, stderr } = await lab.run(
-    using("context: 8192", "goal: Count the stars\ncheck: test -s n\nlimits: {steps: 600}"),
-  );
-  expect([code, refused], stderr.slice(-500)).toEqual([0, []]);
-  expect(lab.read("n")).toBe(Array.from({ length: 498 }, (_, at) => `${at + 2}\n`).join(""));
-
-  const late = model.turnsOf("lead").filter(({ tools }) => tools.length > 0)[498];
-  expect(late.heard[0]).toMatch(
-    /test -s n.*Count the stars.*Never touch the red folder.*Things were done.*still working: idler.*scout found 42.*Job 1 is running: sleep 6000.*Left to spend: 1\d\d steps/s,
-  );
-  expect(late.news).toMatch(/^498\n499\n/);
-  expect(lab.said("lead", "compacted").length).toBeLessThan(60);
-});
+import { FORGETFUL, windowed } from "./windowed-model.ts";
 
 test.for([
   ["in words that nobody knows", "E4711"],

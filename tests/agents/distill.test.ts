@@ -26,7 +26,6 @@ test("a distilled swarm repeats its job with no request, and wakes only the mode
     lab.write(`workspace/${name}`, numbers);
   };
   start("numbers.txt", "1\n2\n");
-  await lab.client();
   await lab.run("clones: {side: {each: [x], goal: g, check: test -s side}}\ngoal: Report\ncheck: test -s out/report");
   const report = lab.read("out/report");
   expect(report).toBe("# ${{ raw }}\nTotal: below\n3\n");
@@ -78,7 +77,6 @@ test("the first of a race to pass its check is merged, and the rest stop at once
 });
 
 test("of racers that all pass together, exactly one is merged, and a race that nobody wins fails", async ({ lab }) => {
-  await lab.client();
   const { view } = await lab.run('race: 4\ncommands: [touch "$CLONE"]\ncheck: test -e "$CLONE"');
   expect(view.status).toBe("succeeded");
   expect(view.files).toHaveLength(1);
@@ -91,7 +89,6 @@ test("a template shapes what a model spawns, and a LoopGPT agent runs with what 
     lead: [together(call("clone", { name: "kid", goal: "count", role: "a clerk" }), call("wait")), finish()],
     kid: [finish("12"), shell("touch kid.txt"), finish("12")],
   });
-  await lab.client();
   const { clone } = await lab.run(`goal: g
 template:
   role: <ROLE> named <NAME>
@@ -135,7 +132,6 @@ test("a distilled goal never repeats an answer over other input", async ({ lab }
     return call("write", { path: `${clone}.txt`, content: `${count(news)} in all` });
   });
   lab.write("workspace/rows", "a\nb\n");
-  await lab.client();
   await lab.run(`clones:
   typed: {goal: g, check: test -s rows, result: {schema: {type: object, required: [count]}}}
   looked: {goal: g, check: test -s looked.txt}
@@ -182,7 +178,6 @@ test("a distilled goal wakes its model for any input that a text came from, and 
   const prepare = (files) => Object.entries(files).map(([name, text]) => lab.write(`workspace/${name}`, text));
   const original = { "d/one": "", rows: "a\nb\n", "code.js": "old\n" };
   prepare(original);
-  await lab.client();
   await lab.run(`clones: {${Object.keys(steps).map((name) => `${name}: g`)}}`);
   await lab.roslin("distill", "test", "--out", "again.yaml");
   script = () => finish();

@@ -1,41 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { call, finish, gate, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const ISOLATED = "workspace: {mode: isolated}\n";
 const RESOLVE = shell("sed -i.old '/^[<=>]\\{7\\}/d' lock; rm lock.old");
-
-test("forty clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({
-  lab,
-}) => {
-  const git = (...words) =>
-    execFileSync("git", ["-C", lab.path("workspace"), "-c", "user.name=a", "-c", "user.email=a@b", ...words], {
-      encoding: "utf8",
-    });
-  lab.write("workspace/lock", "start\n");
-  lab.write("workspace/staged", "staged");
-  git("init", "-q");
-  git("add", "lock");
-  git("commit", "-qm", "first");
-  git("add", "staged");
-  const repository = () => [
-    git("for-each-ref"),
-    git("count-objects"),
-    readFileSync(lab.path("workspace/.git/index"), "hex"),
-  ];
-  const before = repository();
-  const model = await lab.model(() => together(RESOLVE, finish()));
-  const { code } = await lab.run(
-    `${ISOLATED}clones: {c: {count: 40, commands: ['echo $CLONE >> lock'], check: grep -qx $CLONE lock}}`,
-  );
-  expect(code).toBe(0);
-  const names = Array.from({ length: 40 }, (_, at) => `c-${at + 1}`);
-  expect(lab.read("lock").trim().split("\n").sort()).toEqual([...names, "start"].sort());
-  expect(model.turns.length).toBeGreaterThanOrEqual(19);
-  expect(new Set(model.turns.map(({ clone }) => clone)).size).toBe(model.turns.length);
-  expect(repository()).toEqual(before);
-});
 
 test("a child starts from its superior's files and its own setup, and only a success is merged into them", async ({
   lab,
@@ -107,7 +76,6 @@ test("results wait for a pull, which spares local edits, and a clone that is reo
       finish(),
     ],
   });
-  await lab.client();
   await lab.run(`${ISOLATED}clones: {a: g, b: {after: a, commands: [echo b > b]}}`, "--detach");
   lab.write("workspace/notes", "mine\n");
   edited.open();

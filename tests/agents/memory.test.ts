@@ -17,8 +17,7 @@ test("a solution is remembered, and the next run starts from it, by item, after 
   const goal = (items, more = "") =>
     `name: job\n${more}\nclones: {maker: {each: [${items}], goal: Make the output, check: test -e out/$ITEM}}`;
   await lab.run(goal("a"));
-  expect(lab.processes()).toEqual([]);
-  await lab.client();
+  expect(lab.leftovers()).toEqual([]);
   // This time a's check passes from the start, so what it does is no solution.
   await lab.run(goal("a"), "--name", "idle");
   await lab.run(goal("b, a"), "--name", "again");
@@ -85,7 +84,6 @@ clones:
 });
 
 test("a person adds notes, searches and forgets, and a clone starts with the few that fit", async ({ lab }) => {
-  await lab.client();
   const sections = Array.from(
     { length: 30 },
     (_, at) => `# Release step ${at}\n${`Sign release artefact ${at} with key k${at}. `.repeat(24)}`,
@@ -123,7 +121,6 @@ test("embeddings come from an endpoint or Ollama, are made once for each model, 
     };
   };
   const site = await lab.site({ "/v1/embeddings": embed });
-  await lab.client();
   for (const text of ["The car is in the shed", "Bread needs yeast"]) await memory(lab, "add", "team", text);
   const model = await lab.model(() => finish());
   lab.env.OLLAMA_HOST = site.host;
@@ -153,9 +150,8 @@ test("default namespaces belong to a project, and a named one to all", async ({ 
   const model = await lab.model(({ swarm, step }) =>
     swarm.startsWith("first") && step === 1 ? remember("The database password is swordfish") : finish(),
   );
-  await lab.client();
   const within = async (folder, ...args) =>
-    JSON.parse((await lab.start([...args, "--json"], { cwd: lab.path(folder) }).ended).stdout);
+    JSON.parse((await lab.command([...args, "--json"], lab.path(folder)).ended).stdout);
   let runs = 0;
   lab.write("d/.keep", "");
   const recalls = async (folder, setting, ...flags) => {

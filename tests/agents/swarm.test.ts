@@ -1,11 +1,11 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { call, finish, gate, installed, shell, test, together, until } from "@roslin/testkit";
+import { readFileSync } from "node:fs";
+import { call, finish, gate, installed, processTest, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const QUICKSTART = readFileSync(installed("configs", "goals", "quickstart.yaml"), "utf8");
 const statuses = ({ clones }) => Object.fromEntries(clones.map(({ name, status }) => [name, status]));
 
-test("the quickstart succeeds with no model, says how to set one, and leaves no process", async ({ lab }) => {
+processTest("the quickstart succeeds with no model, says how to set one, and leaves no process", async ({ lab }) => {
   const { code, stdout, stderr } = await lab.roslin(
     "run",
     installed("configs", "goals", "quickstart.yaml"),
@@ -66,7 +66,7 @@ test.for(["openai", "anthropic"])(
     const ask = async (verb, request) =>
       (await nats.request(`roslin.v1.api.${verb}`, JSON.stringify(request), { timeout: 30_000 })).json();
     const { clones } = await ask("ps", { swarm: "test" });
-    const live = lab.processes("roslin clone").map(({ pid }) => pid);
+    const live = lab.cloneProcesses().map(({ pid }) => pid);
     expect(clones.map(({ pid }) => pid).sort()).toEqual(live.sort());
     expect(new Set(live).size).toBe(3);
     expect(await ask("tell", { swarm: "test", clone: "b", text: "Make it about rain" })).toEqual({
@@ -181,7 +181,7 @@ test("when every clone spawns three more, depth and count hold", async ({ lab })
 test("waiting parents give up their processes, so parallel: 2 does not deadlock", async ({ lab }) => {
   let most = 0;
   const model = await lab.model(({ clone, step }) => {
-    most = Math.max(most, lab.processes("roslin clone").length);
+    most = Math.max(most, lab.cloneProcesses().length);
     if (clone.endsWith("child")) return finish(`from ${clone}`);
     return [call("clone", { name: `${clone}-child`, goal: "g" }), call("wait"), finish()][step - 1];
   });
@@ -211,7 +211,7 @@ test("a swarm in which all wait is paused, and an instruction wakes it", async (
   const stuck = await lab.run("clones: {a: g, b: g}");
   expect(stuck.code).toBe(3);
   expect(stuck.view.reason).toContain("every clone is waiting (a, b)");
-  expect(lab.processes()).toEqual([]);
+  expect(lab.leftovers()).toEqual([]);
 
   expect((await lab.roslin("tell", "test/a", "wake", "up")).code).toBe(0);
   const { code, clone } = await lab.json("wait", "test");
@@ -219,7 +219,7 @@ test("a swarm in which all wait is paused, and an instruction wakes it", async (
   expect(clone("b").result).toBe(
     "Message from a:\nNo clone is named bb. The others are: b. To report to the user, call finish.",
   );
-  await until(() => lab.processes().length === 0);
+  await until(() => lab.leftovers().length === 0);
 });
 
 test("an instruction that comes during the last reply is still read, once", async ({ lab }) => {
@@ -254,7 +254,7 @@ test("a clone cannot finish ahead of its children, and one that gives up stops t
   const { view, clone } = await lab.run("clones: {hasty: g, quitter: g}");
   expect(clone("hasty").result).toContain("at last");
   expect(statuses(view)).toEqual({ hasty: "succeeded", slow: "succeeded", quitter: "failed", orphan: "stopped" });
-  expect(lab.processes()).toEqual([]);
+  expect(lab.leftovers()).toEqual([]);
 });
 
 test("a 2 MB result is passed by reference", async ({ lab }) => {
@@ -343,10 +343,4 @@ test("a reply with no call is answered once, and a question is never a success",
   ]);
   expect(view.clones[3].result).toBe("It is 4.");
   expect(model.turnsOf("plain")[1].news).toMatch(/call finish.*failed: true.*call ask/);
-});
-
-test("the list of changed files is whole, however many others there are", async ({ lab }) => {
-  mkdirSync(lab.path("workspace/z/deep"), { recursive: true });
-  for (let at = 0; at < 100_100; at++) writeFileSync(lab.path("workspace", String(at)), "");
-  expect((await lab.run("commands: [touch z/deep/made]")).view.files).toContain("z/deep/made");
 });

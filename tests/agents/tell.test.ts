@@ -87,7 +87,6 @@ test.for([
 
 test("words are sent as they were typed, or the command fails", async ({ lab }) => {
   const model = await lab.model(() => call("ask", { text: "Well" }));
-  await lab.client();
   await lab.run("goal: g", "--name", "help", "--detach");
   const texts = [
     ["please", "help"],

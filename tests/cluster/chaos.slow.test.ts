@@ -85,7 +85,7 @@ test.concurrent("with fencing switched off, the checker finds that a host which 
     });
     await until(() => subject.isOver);
     host.signal("SIGCONT");
-    await until(() => host.lab.processes("roslin clone").length === 0);
+    await until(() => host.lab.cloneProcesses().length === 0);
     // Its runner was never told to put that sandbox away, and the checker would wait a minute for it.
     host.signal("SIGKILL", "bwrap");
     expect((await trial.verdict()).join("\n")).toContain("no command ran twice: single-1: single-1/a/2 ran 2 times");

@@ -1,4 +1,4 @@
-import { Brokers, call, finish, NATS_SERVER, obtain, pack, test, unpack, until } from "@roslin/testkit";
+import { Brokers, call, finish, NATS_SERVER, obtain, pack, processTest, unpack, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 async function up(lab) {
@@ -12,7 +12,7 @@ async function up(lab) {
   return { running, nats, send, ask, reaches };
 }
 
-test("a plain JSON client runs, watches, tells, pauses, resumes and stops a swarm", async ({ lab }) => {
+processTest("a plain JSON client runs, watches, tells, pauses, resumes and stops a swarm", async ({ lab }) => {
   const model = await lab.model({ lead: [call("wait"), ({ news }) => finish(news)] });
   const { running, nats, ask, reaches } = await up(lab);
   const lines = [];
@@ -51,7 +51,7 @@ test("a plain JSON client runs, watches, tells, pauses, resumes and stops a swar
   expect(lab.processes()).toEqual([]);
 });
 
-test("a bad request gets an error in its own encoding, and harms nothing", async ({ lab }) => {
+processTest("a bad request gets an error in its own encoding, and harms nothing", async ({ lab }) => {
   const { send, ask } = await up(lab);
   const refusals = [
     ["frob", {}, "not_found", "There is no verb"],
@@ -81,7 +81,7 @@ test("a bad request gets an error in its own encoding, and harms nothing", async
   expect(unpack(await send("ps", pack({})))).toEqual({ ok: true, swarms: [] });
 });
 
-test("with ROSLIN_NATS_URL a command is only a client, and the broker wants its password", async ({ lab }) => {
+processTest("with ROSLIN_NATS_URL a command is only a client, and the broker wants its password", async ({ lab }) => {
   const { running } = await up(lab);
   const url = /'(.*)'/.exec(running.output.stdout)[1];
   lab.env.ROSLIN_NATS_URL = url;
@@ -91,7 +91,7 @@ test("with ROSLIN_NATS_URL a command is only a client, and the broker wants its 
   expect(await lab.roslin("ps")).toMatchObject({ code: 2, stderr: expect.stringMatching(/Authorization Violation/i) });
 });
 
-test("up runs a supervisor on a broker that has none", async ({ lab }) => {
+processTest("up runs a supervisor on a broker that has none", async ({ lab }) => {
   const program = await obtain(NATS_SERVER, lab.env, () => {});
   const brokers = await Brokers.start({ program, folder: lab.path("nats"), count: 1 });
   lab.env.ROSLIN_NATS_URL = brokers.url;

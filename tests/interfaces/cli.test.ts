@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
-import { finish, installed, test, until } from "@roslin/testkit";
+import { finish, installed, processTest, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const HELD = "echo started; touch started; until [ -e go ]; do sleep 0.05; done; echo released";
 
-test("a bad file is exit 2 with its place, cause and fix, and nothing starts", async ({ lab }) => {
+processTest("a bad file is exit 2 with its place, cause and fix, and nothing starts", async ({ lab }) => {
   lab.write("bad.yaml", "goal: g\nlimits:\n  max_clone: 2\n");
   const { code, stdout, stderr } = await lab.roslin("run", "bad.yaml");
   expect([code, stdout]).toEqual([2, ""]);
@@ -31,7 +31,7 @@ test("every mistake on the command line is exit 2, and with --json one object", 
     const { code, view } = await lab.json(...args);
     expect([code, view.error.message], args.join(" ")).toEqual([2, expect.stringContaining(message)]);
   }
-  expect(lab.processes()).toEqual([]);
+  expect(lab.leftovers()).toEqual([]);
 });
 
 test("init writes a valid file and overwrites none, and every shipped goal is valid", async ({ lab }) => {
@@ -55,7 +55,7 @@ test("a detached swarm is followed by logs -f and wait, and its log stays afterw
   lab.write("workspace/go", "");
   expect((await following.ended).stdout).toMatch(/│ +first\n.*released\n.*succeeded \(unchecked\)\n$/s);
   expect([(await lab.roslin("wait", "test/a")).code, (await lab.roslin("wait", "test")).code]).toEqual([0, 1]);
-  await until(() => lab.processes().length === 0);
+  await until(() => lab.leftovers().length === 0);
 
   const lines = async (...flags) =>
     (await lab.roslin("logs", ...flags, "--json")).stdout.split("\n").slice(0, -1).map(JSON.parse);

@@ -1,57 +1,11 @@
 import { createServer, get } from "node:http";
 import { pathToFileURL } from "node:url";
-import {
-  test as base,
-  call,
-  finish,
-  gate,
-  needsProgram,
-  shell,
-  signalProcess,
-  speaking,
-  together,
-  until,
-  using,
-} from "@roslin/testkit";
-import { openBrowser } from "@roslin/testkit/browser";
-import { afterAll, expect } from "vitest";
+import { call, finish, gate, shell, signalProcess, speaking, together, until, using } from "@roslin/testkit";
+import { expect } from "vitest";
+
+import { sees, serve, test } from "./browser.ts";
 
 const MARKUP = `<img src=x onerror="window.hacked=1"></script></style><script>window.hacked=1</script>`;
-
-let browser = null;
-afterAll(async () => (await browser)?.close());
-
-/** A page that may load nothing from elsewhere, throw nothing, and run nothing that it was given as text. */
-const test = base.extend({
-  page: async ({ skip }, use) => {
-    needsProgram(skip, "Chromium", "chromium", "--version");
-    browser ??= openBrowser();
-    const page = await (await browser).newPage({ viewport: { width: 1200, height: 800 } });
-    page.setDefaultTimeout(90_000);
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on(
-      "request",
-      (request) =>
-        /^(http:\/\/127\.0\.0\.1:\d+\/(\?|$|api\/)|file:.*\.html)/.test(request.url()) || faults.push(request.url()),
-    );
-    page.on("dialog", (dialog) => dialog.accept());
-    await use(page);
-    expect([faults, await page.evaluate("window.hacked"), await page.locator("img").count()]).toEqual([
-      [],
-      undefined,
-      0,
-    ]);
-    await page.close();
-  },
-});
-
-async function serve(lab, port = "0") {
-  const running = await lab.serve("ui", "--port", port);
-  return { running, url: new URL(running.output.stdout.trim()) };
-}
-
-const sees = (within, text) => within.getByText(text).first().waitFor();
 
 test("a person follows a swarm and steers it from the page, which survives a restart of its server", async ({
   lab,
@@ -173,38 +127,6 @@ test("the dashboard wants its token, its own host and its own origin", async ({ 
     400, 400, 413,
   ]);
   expect(url.hostname).toBe("127.0.0.1");
-});
-
-test("of 1,000 clones and 100,000 lines only those in sight are on the page, and a viewer that stalls holds nothing up", async ({
-  lab,
-  page,
-}) => {
-  const { url } = await serve(lab);
-  await lab.model({ first: [call("wait"), call("finish", { result: "no", failed: true })] });
-  await lab.run("clones: {first: g, many: {count: 999, after: first, goal: g}}");
-  const nats = await lab.nats();
-  for (let number = 1; number <= 100_000; number++) {
-    const line = { level: 30, time: Date.now(), swarm: "test", clone: "first", type: "notice", msg: `line ${number}.` };
-    nats.publish("roslin.v1.logs.test.first", JSON.stringify(line));
-    if (number % 2000 === 0) await nats.jetstream().publish("roslin.v1.logs.test.first", "", { timeout: 60_000 });
-  }
-  const headers = { authorization: `Bearer ${url.searchParams.get("token")}` };
-  const stalled = get(new URL("/api/clone?swarm=test&clone=first", url), { headers }, (response) => response.pause());
-
-  const elements = () => page.locator("*").count();
-  await page.goto(`${url.href}#/swarms/test`);
-  await page.locator(".rows").evaluate((list) => list.scrollTo(0, 1e6));
-  await sees(page, "many-999");
-  expect(await elements()).toBeLessThan(1000);
-  await page.goto(`${url.origin}/#/swarms/test/clones/first`);
-  await sees(page, "line 100000.");
-  await page.getByRole("region", { name: "Transcript" }).evaluate((pane) => pane.scrollTo(0, 0));
-  await sees(page, "line 1.");
-  expect(await elements()).toBeLessThan(4000);
-
-  await lab.roslin("tell", "test/first", "Give up");
-  await lab.reaches("failed");
-  stalled.destroy();
 });
 
 test("a run writes a report that stands alone, with its outcome, timeline, costs and colours", async ({

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
-import { call, finish, gate, KEY, shell, test, together, until, using } from "@roslin/testkit";
+import { call, finish, gate, KEY, processTest, shell, test, together, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
 /** Sets the title, copies to the clipboard, asks for a report, switches screens, and repeats a letter a billion times. */
@@ -20,7 +20,6 @@ test("top shows who does and spends what, beside a clone's log and terminal, and
     ],
     asker: [shell(`rm -rf 'x'${"\n:".repeat(30)}`), finish()],
   });
-  await lab.client();
   await lab.run(using("price: {input: 1000, output: 0}", "goal: g\napprove: ['rm *']\nlimits: {usd: 50}"), "--detach");
   const top = lab.tty("top");
   await top.shows(/lead +waiting +\d+s +1 +110\/330 +\$0\.10\/\$0\.30 +for busy, asker/);
@@ -74,7 +73,6 @@ test("logs --terminal replays what a clone saw, in colour, bounded, and with not
     "read word; echo got it",
   ];
   const model = await lab.model({ lead: [call("shell", { commands }), call("wait"), finish()] });
-  await lab.client();
   const run = lab.launch("goal: g");
   await until(() => model.turns.length === 2);
   const following = lab.start(["logs", "test", "--terminal", "--tail", "1", "-f"]);
@@ -99,7 +97,7 @@ test("logs --terminal replays what a clone saw, in colour, bounded, and with not
   expect(coloured).not.toMatch(ACTS);
 });
 
-test("logs are kept for a stated time, and rm frees all that a swarm stored", async ({ lab }) => {
+processTest("logs are kept for a stated time, and rm frees all that a swarm stored", async ({ lab }) => {
   for (const swarm of ["old", "recent"]) lab.write(`home/logs/${swarm}/lead.log`, "");
   utimesSync(lab.home("logs/old/lead.log"), 0, new Date(Date.now() - 31 * 86_400_000));
   await lab.model({ lead: [shell("echo 1 > f"), call("wait"), finish("x".repeat(400_000))] });

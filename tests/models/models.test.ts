@@ -1,5 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { call, finish, frames, httpError, KEY, ModelServer, shell, test, together, using } from "@roslin/testkit";
+import {
+  call,
+  finish,
+  frames,
+  httpError,
+  KEY,
+  ModelServer,
+  processTest,
+  shell,
+  test,
+  together,
+  using,
+} from "@roslin/testkit";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished } from "vitest";
 
@@ -58,7 +70,7 @@ test.for(["openai", "anthropic", "responses"])(
   },
 );
 
-test("a refused key pauses, names where it came from, and appears nowhere", async ({ lab }) => {
+processTest("a refused key pauses, names where it came from, and appears nowhere", async ({ lab }) => {
   const model = await lab.model(({ headers, step }) => {
     if (headers.authorization.endsWith(KEY) && step === 2) return httpError(401, `Incorrect API key: ${KEY}`);
     return step === 1 ? { text: `The key is ${KEY}.`, ...shell("env") } : finish();
@@ -79,7 +91,8 @@ test("a refused key pauses, names where it came from, and appears nowhere", asyn
   expect(model.turns).toHaveLength(3);
 });
 
-test("--base-url alone, or a running Ollama, gives the server's first model", async ({ lab }) => {
+processTest("--base-url alone, or a running Ollama, gives the server's first model", async ({ lab }) => {
+  await lab.client();
   const model = await lab.model(() => finish());
   for (const name of ["ROSLIN_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"]) delete lab.env[name];
   lab.env.OLLAMA_HOST = new URL(model.url).host;

@@ -1,8 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import { call, finish, gate, httpError, shell, test, together, tokensInText, until, using } from "@roslin/testkit";
+import { call, finish, gate, httpError, processTest, shell, test, together, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
-
-const spent = ({ tokens }) => tokens.input + tokens.output;
 
 test("a limit pauses with the work kept, and prints the command that goes on", async ({ lab }) => {
   const model = await lab.model({ lead: [shell("echo x >> n"), shell("echo x >> n"), finish()] });
@@ -33,21 +31,6 @@ clones: {c: {goal: g, count: 4}}`);
 test("the time limit pauses a swarm in the middle of a command", async ({ lab }) => {
   const { code, view } = await lab.run("commands: [sleep 600]\nlimits: {time: 1s}");
   expect([code, view.resume]).toEqual([3, "roslin resume test --limit time=2s"]);
-});
-
-test("50 clones at once, each writing all that it may, stay within a limit on tokens", async ({ lab }) => {
-  let reported = 0;
-  await lab.model(({ body, step, system, heard }) => {
-    const input = tokensInText(system + JSON.stringify(body.tools) + heard.join(""));
-    reported += input + body.max_tokens;
-    return { ...call("nothing", { step }), usage: { input, output: body.max_tokens } };
-  });
-  const { code, view } = await lab.run(
-    using("max_output: 2000", "limits: {tokens: 250k, parallel: 50}\nclones: {c: {goal: g, count: 50}}"),
-  );
-  expect([code, view.resume, spent(view)]).toEqual([3, "roslin resume test --limit tokens=500000", reported]);
-  expect(reported).toBeLessThanOrEqual(250_000);
-  expect(reported).toBeGreaterThan(247_000);
 });
 
 test("clones wait for reserved tokens to come back, and a reply is held to what is left", async ({ lab }) => {
@@ -137,7 +120,7 @@ test("a provider that takes two at once and sends Retry-After fails nobody", asy
   expect(refused).toBeLessThanOrEqual(8 + 4);
 });
 
-test("concurrency holds across swarms that have workers of their own", async ({ lab }) => {
+processTest("concurrency holds across swarms that have workers of their own", async ({ lab }) => {
   let [open, most] = [0, 0];
   const queued = gate();
   await lab.model(async () => {
@@ -262,7 +245,6 @@ test("a resume that nobody follows is refused while the limit stands, with the c
   lab,
 }) => {
   await lab.model(({ step }) => (step === 1 ? shell("true") : finish()));
-  await lab.client();
   await lab.run("goal: g\nlimits: {steps: 1}");
   const refusal = { code: "conflict", message: expect.stringContaining("roslin resume test --limit steps=2") };
   for (const target of ["test", "test/lead"])

@@ -1,4 +1,4 @@
-import { finish, gate, shell, signalProcess, test, until } from "@roslin/testkit";
+import { finish, gate, processTest, shell, signalProcess, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const HELD = "echo x >> n; until [ -e go ]; do sleep 0.05; done; echo released";
@@ -34,7 +34,7 @@ test("a clone that keeps crashing is given up on", async ({ lab }) => {
   expect(lab.log("lead").at(-1)).toMatchObject({ type: "outcome", status: "failed" });
 });
 
-test.for([
+processTest.for([
   ["SIGINT", 130],
   ["SIGTERM", 143],
 ])("%s pauses, and resume goes on from the interrupted command", async ([signal, code], { lab }) => {
@@ -51,28 +51,29 @@ test.for([
   expect([lab.read("before"), lab.read("n")]).toEqual(["x\n", "x\nx\n"]);
 });
 
-test("a model is told that an interrupted command's outcome is unknown, and its folder and exports are kept", async ({
-  lab,
-}) => {
-  const model = await lab.model({
-    lead: [
-      shell("mkdir d; cd d; export A=1; sleep 600 &"),
-      shell(`cd ..; ${HELD}`),
-      shell("echo ${PWD##*/} $A"),
-      ({ news }) => finish(news),
-    ],
-  });
-  const run = lab.launch("goal: g");
-  await until(() => lab.read("n"));
-  run.kill("SIGINT");
-  await run.outcome;
-  const { clone } = await lab.json("resume", "test");
-  expect(model.turns[2].news).toContain("its outcome is unknown");
-  expect(model.turns.at(-1).heard.join()).toContain("Job 1 (mkdir d; cd d; export A=1; sleep 600 &) was lost");
-  expect([clone("lead").result.split("\n")[0], lab.read("n")]).toEqual(["d 1", "x\n"]);
-});
+processTest(
+  "a model is told that an interrupted command's outcome is unknown, and its folder and exports are kept",
+  async ({ lab }) => {
+    const model = await lab.model({
+      lead: [
+        shell("mkdir d; cd d; export A=1; sleep 600 &"),
+        shell(`cd ..; ${HELD}`),
+        shell("echo ${PWD##*/} $A"),
+        ({ news }) => finish(news),
+      ],
+    });
+    const run = lab.launch("goal: g");
+    await until(() => lab.read("n"));
+    run.kill("SIGINT");
+    await run.outcome;
+    const { clone } = await lab.json("resume", "test");
+    expect(model.turns[2].news).toContain("its outcome is unknown");
+    expect(model.turns.at(-1).heard.join()).toContain("Job 1 (mkdir d; cd d; export A=1; sleep 600 &) was lost");
+    expect([clone("lead").result.split("\n")[0], lab.read("n")]).toEqual(["d 1", "x\n"]);
+  },
+);
 
-test("a killed run leaves no process, and can be resumed", async ({ lab }) => {
+processTest("a killed run leaves no process, and can be resumed", async ({ lab }) => {
   const run = lab.launch(HELD_GOAL);
   await until(() => lab.read("n"));
   run.kill("SIGKILL");
@@ -83,7 +84,7 @@ test("a killed run leaves no process, and can be resumed", async ({ lab }) => {
   expect(lab.read("before")).toBe("x\n");
 });
 
-test("after every process is killed at once, the swarm goes on from where it was", async ({ lab }) => {
+processTest("after every process is killed at once, the swarm goes on from where it was", async ({ lab }) => {
   const model = await lab.model({ lead: [shell("echo x >> before"), shell(HELD), finish()] });
   lab.launch("goal: g");
   await until(() => lab.read("n"));
@@ -93,7 +94,7 @@ test("after every process is killed at once, the swarm goes on from where it was
   expect([lab.read("before"), lab.read("n"), model.turns.length]).toEqual(["x\n", "x\n", 3]);
 });
 
-test.for(["supervisor.js", "nats-server", "daemon.js"])(
+processTest.for(["supervisor.js", "nats-server", "daemon.js"])(
   "a swarm does not notice the death of %s",
   async (victim, { lab }) => {
     const model = await lab.model({ lead: [shell(HELD), shell("echo x >> after"), finish()] });
@@ -113,19 +114,20 @@ test.for(["supervisor.js", "nats-server", "daemon.js"])(
   },
 );
 
-test("a killed runner pauses the swarm and names the command, which is not run again until a resume", async ({
-  lab,
-}) => {
-  const run = lab.launch(HELD_GOAL);
-  await until(() => lab.read("n"));
-  await kill(lab, "runner.js");
-  const { code, clone } = await run.outcome;
-  expect([code, lab.read("n")]).toEqual([3, "x\n"]);
-  expect(clone("lead").reason).toContain("echo x >> n");
-  await until(() => lab.processes().length === 0);
-});
+processTest(
+  "a killed runner pauses the swarm and names the command, which is not run again until a resume",
+  async ({ lab }) => {
+    const run = lab.launch(HELD_GOAL);
+    await until(() => lab.read("n"));
+    await kill(lab, "runner.js");
+    const { code, clone } = await run.outcome;
+    expect([code, lab.read("n")]).toEqual([3, "x\n"]);
+    expect(clone("lead").reason).toContain("echo x >> n");
+    await until(() => lab.processes().length === 0);
+  },
+);
 
-test("the request of a killed worker is charged in full", async ({ lab }) => {
+processTest("the request of a killed worker is charged in full", async ({ lab }) => {
   const model = await lab.model(() => new Promise(() => {}));
   const run = lab.launch("goal: g\nmodel: m\nmodels: {m: {id: scripted, max_output: 777}}");
   await until(() => model.turns.length === 1);
@@ -135,7 +137,7 @@ test("the request of a killed worker is charged in full", async ({ lab }) => {
   expect(lab.processes()).toEqual([]);
 });
 
-test("a worker that is frozen past its lease can do nothing once it thaws", async ({ lab }) => {
+processTest("a worker that is frozen past its lease can do nothing once it thaws", async ({ lab }) => {
   const thawed = gate();
   const model = await lab.model({
     lead: [
@@ -145,7 +147,7 @@ test("a worker that is frozen past its lease can do nothing once it thaws", asyn
   });
   const first = lab.launch("goal: g");
   await until(() => model.turns.length === 1);
-  const frozen = [...lab.processes("worker.js"), ...lab.processes("roslin clone"), { pid: first.pid }];
+  const frozen = [...lab.processes("worker.js"), ...lab.cloneProcesses(), { pid: first.pid }];
   for (const { pid } of frozen) signalProcess(pid, "SIGSTOP");
   await until(async () => (await lab.json("ps", "test")).view.status === "paused");
 
@@ -158,7 +160,7 @@ test("a worker that is frozen past its lease can do nothing once it thaws", asyn
   expect([(await second.ended).code, lab.read("n")]).toEqual([0, "x\n"]);
 });
 
-test("runs at once share a home and a broker, and each uses its own key", async ({ lab }) => {
+processTest("runs at once share a home and a broker, and each uses its own key", async ({ lab }) => {
   const all = gate();
   const model = await lab.model(async () => {
     if (model.turns.length === 3) all.open();
@@ -174,7 +176,7 @@ test("runs at once share a home and a broker, and each uses its own key", async 
   expect(lab.processes()).toEqual([]);
 });
 
-test("two resumes at once run one swarm, with the goal that it started with", async ({ lab }) => {
+processTest("two resumes at once run one swarm, with the goal that it started with", async ({ lab }) => {
   const model = await lab.model({ lead: [shell("true"), shell(HELD), finish()] });
   await lab.roslin("run", lab.write("g.yaml", "goal: the old goal\nlimits: {steps: 1}"), "--sandbox", lab.sandbox);
   lab.write("g.yaml", "goal: a new goal");
@@ -186,14 +188,17 @@ test("two resumes at once run one swarm, with the goal that it started with", as
   expect(model.turns[2].heard[0]).toContain("the old goal");
 });
 
-test("a worker and runner that are dead but not yet reaped do not keep their swarm from a resume", async ({ lab }) => {
-  const run = lab.launch("commands: [echo x >> n; test -e go || sleep 600]");
-  await until(() => lab.read("n"));
-  // A frozen parent cannot reap, so its worker and runner stay in the process table.
-  const [host] = lab.processes("swarm-host.js");
-  for (const pid of [run.pid, host.pid]) process.kill(pid, "SIGSTOP");
-  for (const named of ["worker.js", "runner.js"]) await kill(lab, named);
-  await until(() => lab.processes("worker.js").length + lab.processes("runner.js").length === 0);
-  lab.write("workspace/go", "");
-  expect((await lab.json("resume", "test")).code).toBe(0);
-});
+processTest(
+  "a worker and runner that are dead but not yet reaped do not keep their swarm from a resume",
+  async ({ lab }) => {
+    const run = lab.launch("commands: [echo x >> n; test -e go || sleep 600]");
+    await until(() => lab.read("n"));
+    // A frozen parent cannot reap, so its worker and runner stay in the process table.
+    const [host] = lab.processes("swarm-host.js");
+    for (const pid of [run.pid, host.pid]) process.kill(pid, "SIGSTOP");
+    for (const named of ["worker.js", "runner.js"]) await kill(lab, named);
+    await until(() => lab.processes("worker.js").length + lab.processes("runner.js").length === 0);
+    lab.write("workspace/go", "");
+    expect((await lab.json("resume", "test")).code).toBe(0);
+  },
+);

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { call, finish, KEY, shell, test, together } from "@roslin/testkit";
+import { call, finish, KEY, processTest, shell, together } from "@roslin/testkit";
 import { expect } from "vitest";
 
-test("what a model writes is run and written as typed, and is masked wherever it is shown", async ({ lab }) => {
+processTest("what a model writes is run and written as typed, and is masked wherever it is shown", async ({ lab }) => {
+  await lab.client();
   lab.write(".env", "WORKER_API_KEY=acme-worker\nPOSTGRES_PASSWORD=postgres\n");
   lab.env.GITHUB_TOKEN = "ghp_0123456789abcdef";
   lab.write("workspace/image", "acme/old:1\npostgres\nghp_0123456789abcdef\n");
@@ -43,7 +44,8 @@ test("what a model writes is run and written as typed, and is masked wherever it
   expect(commands[2].stdout).toContain("write: ${{ env.WORKER_API_KEY }}.md");
 });
 
-test("a call that waits for consent, and a tool's state, come through an export unchanged", async ({ lab }) => {
+processTest("a call that waits for consent, and a tool's state, come through an export unchanged", async ({ lab }) => {
+  await lab.client();
   lab.env.WORKER_API_KEY = "acme-worker";
   lab.write(
     "keep.js",

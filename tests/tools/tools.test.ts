@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { call, finish, installed, shell, test, together, until } from "@roslin/testkit";
+import {call, finish, installed, processTest, shell, test, together, until} from "@roslin/testkit";
 import { expect, onTestFinished } from "vitest";
 
 const reference = (name) => installed("node_modules", "@modelcontextprotocol", `server-${name}`, "dist", "index.js");
@@ -41,7 +41,7 @@ function writeWeather(lab) {
   lab.env.WEATHER_TOKEN = "token-0123456789";
 }
 
-test("a TypeScript tool needs no build, keeps its state across a resume, and a broken one is only an error", async ({
+processTest("a TypeScript tool needs no build, keeps its state across a resume, and a broken one is only an error", async ({
   lab,
 }) => {
   writeWeather(lab);
@@ -85,7 +85,7 @@ test("a TypeScript tool needs no build, keeps its state across a resume, and a b
   });
 });
 
-test("an added tool asks for consent, and runs once though its clone or its worker is killed", async ({ lab }) => {
+processTest("an added tool asks for consent, and runs once though its clone or its worker is killed", async ({ lab }) => {
   lab.write(
     "slow.js",
     `import { appendFileSync, existsSync } from "node:fs";
@@ -101,7 +101,7 @@ test("an added tool asks for consent, and runs once though its clone or its work
   expect((await lab.reaches("waiting")).questions).toMatchObject([{ action: "call slow" }]);
   await lab.roslin("approve", "test", "--always");
   await until(() => lab.read("n") === "x");
-  process.kill(lab.processes("roslin clone")[0].pid, "SIGKILL");
+  process.kill(lab.cloneProcesses()[0].pid, "SIGKILL");
   lab.write("workspace/go", "");
   await until(() => lab.read("n") === "xx");
   process.kill(lab.processes("worker.js")[0].pid, "SIGKILL");
@@ -182,7 +182,7 @@ test("an MCP server that closes its idle connections fails neither the clone nor
   expect(resultsOf(model.turns[1])).toEqual(["Echo: remote", "Echo: older", "Echo: remote", "Echo: older"]);
 });
 
-test("the reference MCP servers work over stdio, HTTP and SSE, from a file as people have it", async ({ lab }) => {
+processTest("the reference MCP servers work over stdio, HTTP and SSE, from a file as people have it", async ({ lab }) => {
   const [http, sse] = await serveReference(lab);
   lab.write("config/shared/note.txt", "from the file server");
   const mcpServers = {
@@ -236,7 +236,7 @@ test("the reference MCP servers work over stdio, HTTP and SSE, from a file as pe
   );
   expect(model.turns[0].tools.filter((name) => /^(files|off)_/.test(name))).toEqual(["files__read_text_file"]);
   expect(clone("bad").reason).toMatch(/The MCP server gone cannot be used: .*no licence/);
-  const stored = readdirSync(lab.path("home"), { recursive: true }).map((name) => lab.path("home", name));
+  const stored = readdirSync(lab.home(), { recursive: true }).map((name) => lab.home(name));
   expect([
     lab.processes().filter(({ command }) => !command.includes("loopback.cjs")),
     stored.filter((path) => statSync(path).isFile() && readFileSync(path).includes("token-0123")),

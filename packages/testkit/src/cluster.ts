@@ -1,6 +1,7 @@
-// What a program needs to build a cluster. Unlike the index, it does not bring Vitest.
+// What the benchmarks and the chaos suite use. Unlike the index, this does not import Vitest.
 export { Brokers } from "./brokers.ts";
-export { KEY, Lab, type Running } from "./lab.ts";
+export type { Running } from "./command.ts";
+export { KEY, Lab } from "./lab.ts";
 export { chat } from "./model/chat.ts";
 export { call, finish, type Reply, shell, type Turn, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";

@@ -10,6 +10,8 @@ declare module "vitest" {
   interface ProvidedContext {
     /** The kinds of sandbox that this Vitest project tests. */
     sandboxKinds: SandboxKindName[];
+    /** Whether its `test`s use a shared stack. */
+    sharesStack: boolean;
     /** For each kind of sandbox that this machine cannot start, the reason. */
     missing: Partial<Record<SandboxKindName, string>>;
   }
@@ -20,15 +22,15 @@ export default async function setup(project: TestProject): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "roslin-setup-"));
   const context = createContext(folder, { ...process.env, ROSLIN_HOME: folder, ROSLIN_NATS_URL: "" }, console.error);
   await (await Session.connect(context)).close();
-  const pair = new LocalNodes(context);
+  const nodes = new LocalNodes(context);
   const missing: Partial<Record<SandboxKindName, string>> = {};
   for (const kind of new Set(["bwrap" as const, ...project.getProvidedContext().sandboxKinds])) {
-    await pair.runner.call("prepare", { ...DEFAULT_SANDBOX, kind }).catch((error) => {
+    await nodes.runner.call("prepare", { ...DEFAULT_SANDBOX, kind }).catch((error) => {
       missing[kind] = messageOf(error).split("\n")[1]?.trim();
       console.error(`The tests that need ${kind} will be skipped: ${missing[kind]}`);
     });
   }
-  await pair.stop();
+  await nodes.stop();
   rmSync(folder, { recursive: true });
   project.provide("missing", missing);
 }

@@ -1,7 +1,3 @@
-import { test as base } from "vitest";
-import { Lab } from "./lab.ts";
-import { usualSandbox } from "./needs.ts";
-
 export { tokensInText } from "@roslin/base";
 export { Bus } from "@roslin/bus";
 export { loadGoalFile } from "@roslin/client";
@@ -9,6 +5,7 @@ export { Session } from "@roslin/daemon";
 export { installed, isCurrent, NATS_SERVER, obtain, signalProcess } from "@roslin/system";
 export { pack, unpack } from "msgpackr";
 export { Brokers } from "./brokers.ts";
+export { processTest, test } from "./fixtures.ts";
 export { convertToGguf } from "./gguf.ts";
 export { KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";
@@ -17,13 +14,3 @@ export { needsProgram, needsSandbox, sandboxKinds, skipFor, usualSandbox } from 
 export { processesWith } from "./processes.ts";
 export { Rig } from "./rig.ts";
 export { freePort, gate, until } from "./until.ts";
-
-/** Vitest's `test`, with a `lab` that is cleared away afterwards. */
-export const test = base.extend<{ lab: Lab }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's dependencies from this pattern.
-  lab: async ({}, use) => {
-    const lab = new Lab(usualSandbox());
-    await use(lab);
-    await lab.close();
-  },
-});

@@ -9,6 +9,7 @@ import { createContext, Session } from "@roslin/daemon";
 import type { CloneView, LogLine, Status, SwarmView } from "@roslin/protocol";
 import { cacheFolder, type Env, installed, plainEnvironment, signalProcess } from "@roslin/system";
 import { connect, type NatsConnection } from "nats";
+import { type Exit, type Running, startProcess } from "./command.ts";
 import type { Script } from "./model/script.ts";
 import { ModelServer } from "./model/server.ts";
 import { type Found, processesWith } from "./processes.ts";
@@ -18,46 +19,53 @@ import { until } from "./until.ts";
 
 export const KEY = "sk-test-0123456789abcdefghij";
 
-export interface Ended {
-  code: number | null;
-  stdout: string;
-  stderr: string;
+/** The result of a command that prints a swarm as JSON. */
+export type Outcome = Exit & { view: SwarmView; clone(name: string): CloneView | undefined };
+
+/** A home that is already running, and that a lab uses in place of one of its own. */
+export interface Stack {
+  home: string;
+  /** Calls the CLI as a function. */
+  call(args: string[], cwd: string, env: Env): Running;
+  /** Removes every swarm and memory, so that the next lab finds the home empty. */
+  reset(): Promise<void>;
 }
 
-export interface Running {
-  pid: number;
-  output: { stdout: string; stderr: string };
-  ended: Promise<Ended>;
-  kill(signal: NodeJS.Signals): void;
-}
-
-export type Outcome = Ended & { view: SwarmView; clone(name: string): CloneView | undefined };
-
-/** A user of the real product: a folder, a home and an environment of their own, with no key and no Docker engine. */
-export class Lab {
-  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "roslin-lab-")));
-  readonly env: Env = {
+/** The environment of a user who has no key and no model. */
+export function testEnvironment(home: string): Env {
+  return {
     ...plainEnvironment(process.env),
     // Reading these costs each process a tenth of a second. A test that downloads something puts them back.
     NODE_EXTRA_CA_CERTS: undefined,
-    ROSLIN_HOME: join(this.folder, "home"),
+    ROSLIN_HOME: home,
     ROSLIN_CACHE: cacheFolder(process.env),
     ROSLIN_MODEL: "none",
-    // The tests' set-up has fetched a server. No test is to look for a newer one.
+    // The tests' set-up has fetched a server, so no test looks for a newer one.
     ROSLIN_NATS_MIRROR: "none:",
   };
+}
+
+/** One user of the real product, with a working folder, a home and an environment. */
+export class Lab {
+  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "roslin-lab-")));
+  readonly env: Env;
   /** A command that does not end. No other lab has the same, so `sleepers` can count it inside any sandbox. */
   readonly sleep = `sleep 600.${randomInt(1e8, 1e9)}`;
-  /** What its commands are run under, such as `nsenter` and its flags. */
+  /** The program that its commands are run under, such as `nsenter` and its flags. */
   prefix: string[] = [];
   private readonly others: Lab[] = [];
-  private joined: Promise<Session> | undefined;
+  private session: Promise<Session> | undefined;
   private readonly models: ModelServer[] = [];
   private readonly sites: Site[] = [];
   private readonly connections: NatsConnection[] = [];
 
   /** `sandbox` is what `run` and `launch` use unless told otherwise. */
-  constructor(public sandbox: string) {}
+  constructor(
+    public sandbox: string,
+    private readonly stack?: Stack,
+  ) {
+    this.env = testEnvironment(stack?.home ?? this.path("home"));
+  }
 
   get context(): Context {
     return createContext(this.folder, this.env, () => {});
@@ -83,7 +91,10 @@ export class Lab {
     return existsSync(this.path("workspace", file)) ? readFileSync(this.path("workspace", file), "utf8") : "";
   }
 
-  /** Runs its commands where `folder` is a disk of this size, or skips the test. Returns that folder as seen from here. */
+  /**
+   * Runs later commands in a mount namespace where `folder` is a disk of this size, or skips the test. Returns a path
+   * by which this process can reach that disk.
+   */
   async smallDisk(folder: string, size: string, needs: (what: string, ...command: string[]) => void): Promise<string> {
     const isRoot = process.getuid?.() === 0;
     const own = ["--mount", ...(isRoot ? [] : ["--map-root-user"])];
@@ -120,33 +131,29 @@ export class Lab {
     return site;
   }
 
+  /** Starts a command as a process, even on a shared stack. */
   start(args: string[], options: SpawnOptions = {}): Running {
-    const settings = { cwd: this.folder, env: this.env, ...options };
-    const [program = "", ...words] = [...this.prefix, process.execPath, installed("dist", "cli.js"), ...args];
-    const child = spawn(program, words, {
-      ...settings,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    const output = { stdout: "", stderr: "" };
-    for (const name of ["stdout", "stderr"] as const) {
-      child[name].setEncoding("utf8").on("data", (text: string) => {
-        output[name] += text;
-      });
-    }
-    const ended = new Promise<Ended>((resolve) => child.on("close", (code) => resolve({ code, ...output })));
-    return { pid: child.pid ?? 0, output, ended, kill: (signal) => child.kill(signal) };
+    const command = [...this.prefix, process.execPath, installed("dist", "cli.js"), ...args];
+    return startProcess(command, { cwd: this.folder, env: this.env, ...options });
   }
 
-  /** Starts `up`, `ui`, `worker`, `supervisor` or `runner`, and waits until it says that it is there. */
+  /** Starts a command: as a function on a shared stack, and otherwise as a process. */
+  command(args: string[], cwd = this.folder): Running {
+    // A resume stores a new model as it was given, with no address, so it needs a worker with this lab's environment.
+    const changesModel = args[0] === "resume" && args.some((arg) => ["--model", "--file"].includes(arg));
+    return this.stack && !changesModel ? this.stack.call(args, cwd, this.env) : this.start(args, { cwd });
+  }
+
+  /** Starts `up`, `ui`, `worker`, `supervisor` or `runner`, and waits until it says that it is ready. */
   async serve(...args: string[]): Promise<Running> {
     const running = this.start(args);
-    const isThere = () => / is up|has joined/.test(running.output.stderr);
+    const isReady = () => / is up|has joined/.test(running.output.stderr);
     let hasEnded = false;
     void running.ended.then(() => {
       hasEnded = true;
     });
-    await until(() => hasEnded || isThere());
-    if (!isThere()) throw new Error(`roslin ${args[0]} did not start:\n${running.output.stderr}`);
+    await until(() => hasEnded || isReady());
+    if (!isReady()) throw new Error(`roslin ${args[0]} did not start:\n${running.output.stderr}`);
     return running;
   }
 
@@ -158,8 +165,8 @@ export class Lab {
     return other;
   }
 
-  roslin(...args: string[]): Promise<Ended> {
-    return this.start(args).ended;
+  roslin(...args: string[]): Promise<Exit> {
+    return this.command(args).ended;
   }
 
   /** A command at a terminal. */
@@ -176,26 +183,26 @@ export class Lab {
   /** Starts `roslin run` on a goal, as the swarm "test" unless `flags` name another. */
   launch(goal: string, ...flags: string[]): Running & { outcome: Promise<Outcome> } {
     const file = this.write(`goal-${Math.random().toString(36).slice(2)}.yaml`, goal);
-    const running = this.start(["run", file, "--name", "test", "--sandbox", this.sandbox, "--json", ...flags]);
+    const running = this.command(["run", file, "--name", "test", "--sandbox", this.sandbox, "--json", ...flags]);
     const outcome = running.ended.then(toOutcome);
     // A test that kills the command does not look at this.
     outcome.catch(() => {});
-    return { ...running, outcome };
+    return Object.assign(running, { outcome });
   }
 
   run(goal: string, ...flags: string[]): Promise<Outcome> {
     return this.launch(goal, ...flags).outcome;
   }
 
-  /** Any command that prints a swarm. */
+  /** Runs a command with `--json`, and parses what it prints. */
   async json(...args: string[]): Promise<Outcome> {
     return toOutcome(await this.roslin(...args, "--json"));
   }
 
-  /** The library's client. While it is open the stack stays up, and commands start faster. */
+  /** A session with the lab's stack. While it is open the stack stays up, and commands start faster. */
   client(): Promise<Session> {
-    this.joined ??= Session.connect(this.context);
-    return this.joined;
+    this.session ??= Session.connect(this.context);
+    return this.session;
   }
 
   /** Waits until a swarm, or with "test/CLONE" one clone, has this status. */
@@ -219,7 +226,7 @@ export class Lab {
       : [];
   }
 
-  /** What a clone's log says, of one type. */
+  /** The messages of one type in a clone's log. */
   said(clone: string, type = "notice"): string[] {
     return this.log(clone).flatMap((line) => (line.type === type ? [line.msg] : []));
   }
@@ -229,12 +236,26 @@ export class Lab {
     return until(() => this.log(clone).find((line) => line.type === "started" && line.epoch === epoch)?.pid as number);
   }
 
+  /** The lab's live processes whose command line has this text. */
   processes(named = ""): Found[] {
-    return processesWith(this.folder).filter(({ command }) => command.includes(named));
+    // Those of a shared stack outlive the test, so an assertion that none is left could never fail.
+    if (this.stack) throw new Error("A lab on a shared stack has no processes of its own. Use processTest.");
+    return processesWith(this.folder, named);
   }
 
+  /** The processes that its commands have left: all of them, or on a shared stack those of clones and sandboxes. */
+  leftovers(): Found[] {
+    return this.stack ? [...this.cloneProcesses(), ...processesWith(this.folder)] : this.processes();
+  }
+
+  /** The processes that run a clone. Spares are not among them. */
+  cloneProcesses(): Found[] {
+    return processesWith(this.home(), "roslin clone");
+  }
+
+  /** How many processes run `sleep`. */
   sleepers(): number {
-    return processesWith(this.sleep).filter(({ command }) => command.startsWith(this.sleep)).length;
+    return processesWith(this.sleep, this.sleep).filter(({ command }) => command.startsWith(this.sleep)).length;
   }
 
   /** A plain NATS client, connected as the docs say to. */
@@ -249,18 +270,19 @@ export class Lab {
   /** Throws if a model was sent something that a provider would refuse. */
   async close(): Promise<void> {
     for (const connection of this.connections) await connection.close();
-    // First, or it would start another keeper when this one is killed.
-    await (await this.joined)?.close();
+    // First, or it would start another daemon when this one is killed.
+    await (await this.session)?.close();
     for (const other of this.others.toReversed()) await other.close();
+    await this.stack?.reset();
     for (const server of [...this.models, ...this.sites]) server.close();
-    await until(() => this.processes().filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
+    await until(() => processesWith(this.folder).filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
     const faults = this.models.flatMap((model) => model.faults);
     if (faults.length > 0) throw new Error(`The model server refused requests:\n${faults.join("\n")}`);
   }
 }
 
-function toOutcome(ended: Ended): Outcome {
+function toOutcome(ended: Exit): Outcome {
   if (!ended.stdout.startsWith("{")) throw new Error(`roslin exited with ${ended.code} and no JSON:\n${ended.stderr}`);
   const view = JSON.parse(ended.stdout) as SwarmView;
   return { ...ended, view, clone: (name) => view.clones.find((clone) => clone.name === name) };

@@ -6,14 +6,14 @@ export interface Found {
   command: string;
 }
 
-/** The live processes that have `marker` in their command line, environment or working folder. */
-export function processesWith(marker: string): Found[] {
+/** The live processes that have `marker` in their command line, environment or folder, and `named` in the first. */
+export function processesWith(marker: string, named = ""): Found[] {
   if (!existsSync("/proc/self/cmdline")) {
     const lines = execFileSync("ps", ["-axEww", "-o", "pid=,command="], { encoding: "utf8", maxBuffer: 1 << 28 }).split(
       "\n",
     );
     return lines
-      .filter((line) => line.includes(marker))
+      .filter((line) => line.includes(marker) && line.includes(named))
       .map((line) => ({ pid: Number.parseInt(line, 10), command: line }));
   }
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
@@ -21,7 +21,7 @@ export function processesWith(marker: string): Found[] {
     try {
       const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
       // Most are the kernel's threads, which have no command line.
-      if (!command) return [];
+      if (command === "" || !command.includes(named)) return [];
       const traces = [command, readFileSync(`/proc/${pid}/environ`, "utf8"), readlinkSync(`/proc/${pid}/cwd`)];
       return traces.some((trace) => trace.includes(marker)) ? [{ pid, command }] : [];
     } catch {

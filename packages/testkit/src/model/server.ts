@@ -14,7 +14,10 @@ const DIALECTS: Record<string, Dialect> = {
   "/v1/responses": responses,
 };
 
-/** A model that follows a script, on loopback, in each provider's protocols and as strict about histories as they are. */
+/** A shared stack remembers what it has learned about an address, so no two servers of this process get the same. */
+const usedUrls = new Set<string>();
+
+/** A model server that follows a script. It speaks each provider's protocol, and refuses the histories that they do. */
 export class ModelServer {
   readonly turns: Turn[] = [];
   /** Requests that a provider would have refused, and turns that the script did not foresee. */
@@ -36,6 +39,8 @@ export class ModelServer {
   static async start(script: Script, address = "127.0.0.1"): Promise<ModelServer> {
     const model = new ModelServer(script);
     await once(model.server.listen(0, address), "listening");
+    if (usedUrls.has(model.url)) return ModelServer.start(script, address).finally(() => model.close());
+    usedUrls.add(model.url);
     return model;
   }
 
