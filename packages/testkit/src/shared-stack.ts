@@ -8,9 +8,11 @@ import { type CliProcess, runCli } from "@roslin/cli";
 import { type Context, createContext, LocalNodes, Session, SwarmHost } from "@roslin/daemon";
 import { parseModelName, type SwarmSpec } from "@roslin/protocol";
 import { type Env, pick } from "@roslin/system";
-import { vi } from "vitest";
+
 import { collectOutput, type Running } from "./command.ts";
 import { KEY, type Stack, testEnvironment } from "./lab.ts";
+
+const startSwarmHost = SwarmHost.start;
 
 const MODEL_VARIABLE = /^(ROSLIN_MODEL|(OPENAI|ANTHROPIC)_(BASE_URL|API_KEY))$/;
 const PROVIDERS = ["OPENAI", "ANTHROPIC"];
@@ -29,10 +31,8 @@ export class SharedStack implements Stack {
     private readonly session: Session,
     private readonly nodes: LocalNodes,
   ) {
-    const start = SwarmHost.start;
-    vi.spyOn(SwarmHost, "start").mockImplementation((context) =>
-      this.canServe(context) ? (this.lend(context.env) as SwarmHost) : start(context),
-    );
+        SwarmHost.start = (context) =>
+      this.canServe(context) ? (this.lend(context.env) as SwarmHost) : startSwarmHost(context);
   }
 
   static async start(): Promise<SharedStack> {
@@ -79,7 +79,7 @@ export class SharedStack implements Stack {
   }
 
   async close(): Promise<void> {
-    vi.mocked(SwarmHost.start).mockRestore();
+        SwarmHost.start = startSwarmHost;
     await this.nodes.stop();
     await this.session.close();
     rmSync(this.home, { recursive: true, force: true });
