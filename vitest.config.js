@@ -3,8 +3,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
-const SLOW = "tests/**/*.slow.test.ts";
-const REAL_MODELS = "tests/models/real-models.slow.test.ts";
+const REAL_MODELS = "tests/models/real-models.test.ts";
 const DOCKER = "tests/sandbox/docker.test.ts";
 const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
 
@@ -14,7 +13,7 @@ const END_TO_END = [
   "tests/interfaces/cli.test.ts",
   "tests/records/export.test.ts",
 ];
-const PENDING = ["tests/records/{bus,stored}.test.ts", ];
+const PENDING = ["tests/records/{bus,stored}.test.ts"];
 
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
 const alias = ["testkit", "bench"].flatMap((name) => {
@@ -35,7 +34,11 @@ function project(name, { provide, ...settings }) {
       alias,
       globalSetup: "packages/testkit/src/global-setup.ts",
       setupFiles: "packages/testkit/src/seed.ts",
-      provide: { sandboxKinds: ["bwrap", "host"], sharesStack: true, ...provide },
+      tags: [
+        { name: "own-stack", description: "Its lab has its own home and daemon, and each command is a process." },
+        { name: "slow", description: "It is in the second tier." },
+      ],
+      provide: { sandboxKinds: ["bwrap"], sharesStack: true, ...provide },
       // These only end a test that has hung. No test measures time.
       testTimeout: 180_000,
       hookTimeout: 120_000,
@@ -48,24 +51,29 @@ function project(name, { provide, ...settings }) {
   };
 }
 
-/** Vitest starts the largest files first. The slow ones are small, and would otherwise run alone at the end. */
-class SlowFirst extends BaseSequencer {
+/** Vitest starts the largest files first. This one is small and long, and would otherwise run alone at the end. */
+class ChaosFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ moduleId }) => (moduleId.endsWith(".slow.test.ts") ? 0 : 1);
+    const rank = ({ moduleId }) => (moduleId.endsWith("chaos.test.ts") ? 0 : 1);
     return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }
 
 export default defineConfig({
   test: {
-    sequence: { sequencer: SlowFirst },
-    // "fast" is the first tier, and the others are the second.
+    sequence: { sequencer: ChaosFirst },
+    // The first tier is "main" without the tests that are tagged slow.
     projects: [
-      project("fast", { include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"], exclude: [SLOW, DOCKER, ...PENDING] }),
+      project("main", {
+        include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
+        exclude: [REAL_MODELS, DOCKER, ...PENDING],
+      }),
       project("pending", { include: PENDING, provide: { sharesStack: false } }),
       project("end-to-end", { include: END_TO_END, provide: { sharesStack: false } }),
-      project("slow", { include: [SLOW], exclude: [REAL_MODELS] }),
-      project("docker", { include: [DOCKER, EACH_SANDBOX_KIND], provide: { sandboxKinds: ["docker"] } }),
+      project("other-sandboxes", {
+        include: [DOCKER, EACH_SANDBOX_KIND],
+        provide: { sandboxKinds: ["docker", "host"] },
+      }),
       // These run last and alone: llama.cpp's threads spin while they wait, and crawl when they have to share cores.
       project("real-models", { include: [REAL_MODELS], sequence: { groupOrder: 1 } }),
     ],

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { call, finish, processTest, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 /** Waits for the question of this number, and returns it. */
@@ -56,24 +56,23 @@ test("children inherit the policy but not a consent, and cannot slip a command i
   expect(model.turnsOf("kid")[4].news).toMatch(/the user spoke first.*Leave them/s);
 });
 
-processTest(
-  "the goal's own commands ask too, and one consent runs a command once, whatever is killed",
-  async ({ lab }) => {
-    const goal =
-      "commands: ['echo x >> n; until [ -e go ]; do sleep 0.05; done', touch later]\nlimits: {answer_time: none}";
-    const running = lab.launch(goal, "--approve", "always");
-    await question(lab, 1);
-    process.kill(lab.processes("supervisor.js")[0].pid, "SIGKILL");
-    expect((await lab.roslin("approve", "test")).code).toBe(0);
-    await until(() => lab.read("n"));
-    process.kill(lab.cloneProcesses()[0].pid, "SIGKILL");
-    lab.write("workspace/go", "");
-    expect(await question(lab, 2)).toMatchObject({ text: "touch later" });
-    await lab.roslin("deny", "test", "Not now");
-    const { code, clone } = await running.outcome;
-    expect([code, lab.read("n"), clone("lead").reason]).toEqual([1, "x\n", "`touch later` was denied: Not now"]);
-  },
-);
+test("the goal's own commands ask too, and one consent runs a command once, whatever is killed", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  const goal =
+    "commands: ['echo x >> n; until [ -e go ]; do sleep 0.05; done', touch later]\nlimits: {answer_time: none}";
+  const running = lab.launch(goal, "--approve", "always");
+  await question(lab, 1);
+  process.kill(lab.processes("supervisor.js")[0].pid, "SIGKILL");
+  expect((await lab.roslin("approve", "test")).code).toBe(0);
+  await until(() => lab.read("n"));
+  process.kill(lab.cloneProcesses()[0].pid, "SIGKILL");
+  lab.write("workspace/go", "");
+  expect(await question(lab, 2)).toMatchObject({ text: "touch later" });
+  await lab.roslin("deny", "test", "Not now");
+  const { code, clone } = await running.outcome;
+  expect([code, lab.read("n"), clone("lead").reason]).toEqual([1, "x\n", "`touch later` was denied: Not now"]);
+});
 
 test("a denied setup stops the plan, and consent does not outlast an urgent instruction or a new policy", async ({
   lab,

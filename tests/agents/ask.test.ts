@@ -1,4 +1,4 @@
-import { call, finish, gate, processTest, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, gate, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const ask = (text, to) => call("ask", { text, to });
@@ -67,33 +67,32 @@ test("siblings message and ask each other, and no question can wait for ever", a
   expect(clone("lead").result).toContain("b succeeded. Its result:\nat last");
 });
 
-processTest(
-  "a question to the person outlives every process, shows in ps, and is answered from another terminal",
-  async ({ lab }) => {
-    const model = await lab.model({ lead: [ask("Which \x1b[2Jcolour?"), report] });
-    const first = await lab.run("goal: g");
-    const question = {
-      number: 1,
-      clone: "lead",
-      kind: "question",
-      commands: ['roslin answer test/lead "your answer"'],
-    };
-    expect(first).toMatchObject({ code: 3, view: { status: "paused", questions: [question] } });
-    expect(lab.processes()).toEqual([]);
-    await lab.client();
-    expect((await lab.roslin("ps", "test")).stdout).toContain(
-      `? lead asks:\n  ┃ Which \ufffd[2Jcolour?\n  ${question.commands[0]}`,
-    );
-    expect((await lab.roslin("ps")).stdout).toContain(question.commands[0]);
-    expect(await lab.roslin("approve", "test")).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining("Use answer instead"),
-    });
-    expect((await lab.roslin("answer", "test", "dark", "green")).stderr).toContain("is at work again");
-    expect((await lab.json("wait", "test")).clone("lead").result).toBe("The user answered:\ndark green");
-    expect(model.turns).toHaveLength(2);
-  },
-);
+test("a question to the person outlives every process, shows in ps, and is answered from another terminal", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  const model = await lab.model({ lead: [ask("Which \x1b[2Jcolour?"), report] });
+  const first = await lab.run("goal: g");
+  const question = {
+    number: 1,
+    clone: "lead",
+    kind: "question",
+    commands: ['roslin answer test/lead "your answer"'],
+  };
+  expect(first).toMatchObject({ code: 3, view: { status: "paused", questions: [question] } });
+  expect(lab.processes()).toEqual([]);
+  await lab.client();
+  expect((await lab.roslin("ps", "test")).stdout).toContain(
+    `? lead asks:\n  ┃ Which \ufffd[2Jcolour?\n  ${question.commands[0]}`,
+  );
+  expect((await lab.roslin("ps")).stdout).toContain(question.commands[0]);
+  expect(await lab.roslin("approve", "test")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Use answer instead"),
+  });
+  expect((await lab.roslin("answer", "test", "dark", "green")).stderr).toContain("is at work again");
+  expect((await lab.json("wait", "test")).clone("lead").result).toBe("The user answered:\ndark green");
+  expect(model.turns).toHaveLength(2);
+});
 
 test("a detached swarm waits with its jobs alive, answer_time makes a run wait, and that costs no time", async ({
   lab,

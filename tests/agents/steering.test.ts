@@ -1,4 +1,4 @@
-import { call, finish, processTest, shell, test, until } from "@roslin/testkit";
+import { call, finish, shell, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const untilExists = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
@@ -35,39 +35,38 @@ test("pause, resume and stop act on one clone's subtree, and spawn adds a clone 
   expect(model.turnsOf("a")).toHaveLength(3);
 });
 
-processTest(
-  "resume --file adopts goals and checks, keeps history and files, and drops what was planned",
-  async ({ lab }) => {
-    await lab.client();
-    const model = await lab.model({
-      same: [finish()],
-      changed: [
-        call("shell", { commands: [`touch kept; ${lab.sleep}`, "touch planned"], wait: 600 }),
-        shell("touch new"),
-        finish(),
-      ],
-    });
-    const clones = (changed, rest) =>
-      `vars: {V: file}\nclones:\n  same: \${{ vars.V }}\n  changed: ${changed}\n  ${rest}`;
-    lab.write("g.yaml", clones("{goal: old, check: test -e never}", `gone: {commands: [${lab.sleep}]}`));
-    const running = lab.start(["run", "g.yaml", "--name", "test", "--sandbox", lab.sandbox, "--var", "V=flag"]);
-    await lab.reaches("succeeded", "test/same");
-    await until(() => lab.said("changed", "command").length > 0 && lab.sleepers() === 2);
-    running.kill("SIGINT");
-    await running.ended;
+test("resume --file adopts goals and checks, keeps history and files, and drops what was planned", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  await lab.client();
+  const model = await lab.model({
+    same: [finish()],
+    changed: [
+      call("shell", { commands: [`touch kept; ${lab.sleep}`, "touch planned"], wait: 600 }),
+      shell("touch new"),
+      finish(),
+    ],
+  });
+  const clones = (changed, rest) =>
+    `vars: {V: file}\nclones:\n  same: \${{ vars.V }}\n  changed: ${changed}\n  ${rest}`;
+  lab.write("g.yaml", clones("{goal: old, check: test -e never}", `gone: {commands: [${lab.sleep}]}`));
+  const running = lab.start(["run", "g.yaml", "--name", "test", "--sandbox", lab.sandbox, "--var", "V=flag"]);
+  await lab.reaches("succeeded", "test/same");
+  await until(() => lab.said("changed", "command").length > 0 && lab.sleepers() === 2);
+  running.kill("SIGINT");
+  await running.ended;
 
-    lab.write(
-      "g.yaml",
-      clones("{goal: Make new, check: test -e new}", "added: {commands: [touch added], after: changed}"),
-    );
-    const { code, clone, view } = await lab.json("resume", "test", "--file", "g.yaml", "--failed");
-    expect([code, view.files]).toEqual([0, ["added", "kept", "new"]]);
-    expect([clone("same").round, clone("changed").checked, clone("gone").status]).toEqual([1, true, "stopped"]);
-    const { heard, news } = model.turnsOf("changed")[1];
-    expect(heard[0]).toContain("Your goal:\nold");
-    expect(news).toMatch(/The user has changed your goal.*test -e new.*Your goal:\nMake new/s);
-  },
-);
+  lab.write(
+    "g.yaml",
+    clones("{goal: Make new, check: test -e new}", "added: {commands: [touch added], after: changed}"),
+  );
+  const { code, clone, view } = await lab.json("resume", "test", "--file", "g.yaml", "--failed");
+  expect([code, view.files]).toEqual([0, ["added", "kept", "new"]]);
+  expect([clone("same").round, clone("changed").checked, clone("gone").status]).toEqual([1, true, "stopped"]);
+  const { heard, news } = model.turnsOf("changed")[1];
+  expect(heard[0]).toContain("Your goal:\nold");
+  expect(news).toMatch(/The user has changed your goal.*test -e new.*Your goal:\nMake new/s);
+});
 
 test("resume --goal redirects a clone that is running, and kills the command that it was in", async ({ lab }) => {
   await lab.model({ lead: [shell(lab.sleep, 600), shell(untilExists("go")), finish()] });

@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
-import { call, finish, gate, installed, processTest, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, gate, installed, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const QUICKSTART = readFileSync(installed("configs", "goals", "quickstart.yaml"), "utf8");
 const statuses = ({ clones }) => Object.fromEntries(clones.map(({ name, status }) => [name, status]));
 
-processTest("the quickstart succeeds with no model, says how to set one, and leaves no process", async ({ lab }) => {
+test("the quickstart succeeds with no model, says how to set one, and leaves no process", {
+  tags: "own-stack",
+}, async ({ lab }) => {
   const { code, stdout, stderr } = await lab.roslin(
     "run",
     installed("configs", "goals", "quickstart.yaml"),

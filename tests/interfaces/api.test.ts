@@ -1,4 +1,6 @@
-import { Brokers, call, finish, NATS_SERVER, obtain, pack, processTest, unpack, until } from "@roslin/testkit";
+// @module-tag own-stack
+
+import { Brokers, call, finish, NATS_SERVER, obtain, pack, test, unpack, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 async function up(lab) {
@@ -12,7 +14,7 @@ async function up(lab) {
   return { running, nats, send, ask, reaches };
 }
 
-processTest("a plain JSON client runs, watches, tells, pauses, resumes and stops a swarm", async ({ lab }) => {
+test("a plain JSON client runs, watches, tells, pauses, resumes and stops a swarm", async ({ lab }) => {
   const model = await lab.model({ lead: [call("wait"), ({ news }) => finish(news)] });
   const { running, nats, ask, reaches } = await up(lab);
   const lines = [];
@@ -51,7 +53,7 @@ processTest("a plain JSON client runs, watches, tells, pauses, resumes and stops
   expect(lab.processes()).toEqual([]);
 });
 
-processTest("a bad request gets an error in its own encoding, and harms nothing", async ({ lab }) => {
+test("a bad request gets an error in its own encoding, and harms nothing", async ({ lab }) => {
   const { send, ask } = await up(lab);
   const refusals = [
     ["frob", {}, "not_found", "There is no verb"],
@@ -81,7 +83,7 @@ processTest("a bad request gets an error in its own encoding, and harms nothing"
   expect(unpack(await send("ps", pack({})))).toEqual({ ok: true, swarms: [] });
 });
 
-processTest("with ROSLIN_NATS_URL a command is only a client, and the broker wants its password", async ({ lab }) => {
+test("with ROSLIN_NATS_URL a command is only a client, and the broker wants its password", async ({ lab }) => {
   const { running } = await up(lab);
   const url = /'(.*)'/.exec(running.output.stdout)[1];
   lab.env.ROSLIN_NATS_URL = url;
@@ -91,7 +93,7 @@ processTest("with ROSLIN_NATS_URL a command is only a client, and the broker wan
   expect(await lab.roslin("ps")).toMatchObject({ code: 2, stderr: expect.stringMatching(/Authorization Violation/i) });
 });
 
-processTest("up runs a supervisor on a broker that has none", async ({ lab }) => {
+test("up runs a supervisor on a broker that has none", async ({ lab }) => {
   const program = await obtain(NATS_SERVER, lab.env, () => {});
   const brokers = await Brokers.start({ program, folder: lab.path("nats"), count: 1 });
   lab.env.ROSLIN_NATS_URL = brokers.url;

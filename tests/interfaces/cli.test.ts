@@ -1,10 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
-import { finish, installed, processTest, test, until } from "@roslin/testkit";
+import { finish, installed, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const HELD = "echo started; touch started; until [ -e go ]; do sleep 0.05; done; echo released";
 
-processTest("a bad file is exit 2 with its place, cause and fix, and nothing starts", async ({ lab }) => {
+test("a bad file is exit 2 with its place, cause and fix, and nothing starts", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   lab.write("bad.yaml", "goal: g\nlimits:\n  max_clone: 2\n");
   const { code, stdout, stderr } = await lab.roslin("run", "bad.yaml");
   expect([code, stdout]).toEqual([2, ""]);

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { call, finish, gate, installed, KEY, processTest, shell, speaking, test, until } from "@roslin/testkit";
+import { call, finish, gate, installed, KEY, shell, speaking, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const KEYS = { enter: "\r", escape: "\x1b", up: "\x1b[A", left: "\x1b[D", ctrlC: "\x03", ctrlD: "\x04" };
@@ -13,59 +13,58 @@ async function type(tty, line) {
   tty.press(KEYS.enter);
 }
 
-processTest(
-  "chat streams words as they come, edits and pastes, stops a turn, and remembers when reopened",
-  async ({ lab }) => {
-    const more = gate();
-    const replies = {
-      "Hello there": speaking(
-        `<think>hm</think>First words, \x1b[2J${KEY.slice(0, 12)}`,
-        more.opened,
-        `${KEY.slice(12)} and the rest.`,
-      ),
-      Ramble: speaking("Once upon a", never),
-      Sleep: shell(lab.sleep, 600),
-    };
-    const model = await lab.model((turn) => replies[lastSaid(turn)] ?? { text: `Reply ${turn.step}.` });
-    const tty = lab.tty("chat", "--sandbox", lab.sandbox);
-    await tty.shows("/help lists the keys");
-    tty.press(`Hello thre${KEYS.left}${KEYS.left}e`);
-    await tty.shows("› Hello there");
-    tty.press(KEYS.enter);
-    await tty.shows("\nFirst words, \ufffd[2J\nworking");
-    more.open();
-    await tty.shows(/\nFirst words, .\[2J\[redacted\] and the rest.\n\n›$/);
+test("chat streams words as they come, edits and pastes, stops a turn, and remembers when reopened", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  const more = gate();
+  const replies = {
+    "Hello there": speaking(
+      `<think>hm</think>First words, \x1b[2J${KEY.slice(0, 12)}`,
+      more.opened,
+      `${KEY.slice(12)} and the rest.`,
+    ),
+    Ramble: speaking("Once upon a", never),
+    Sleep: shell(lab.sleep, 600),
+  };
+  const model = await lab.model((turn) => replies[lastSaid(turn)] ?? { text: `Reply ${turn.step}.` });
+  const tty = lab.tty("chat", "--sandbox", lab.sandbox);
+  await tty.shows("/help lists the keys");
+  tty.press(`Hello thre${KEYS.left}${KEYS.left}e`);
+  await tty.shows("› Hello there");
+  tty.press(KEYS.enter);
+  await tty.shows("\nFirst words, \ufffd[2J\nworking");
+  more.open();
+  await tty.shows(/\nFirst words, .\[2J\[redacted\] and the rest.\n\n›$/);
 
-    await type(tty, "Ramble");
-    await tty.shows("Once upon a");
-    tty.press(KEYS.escape);
-    await tty.shows(/Once upon a\nStopped.\n\n›$/);
-    await type(tty, "Sleep");
-    await until(() => lab.sleepers() > 0);
-    tty.press(KEYS.ctrlC);
-    await tty.shows(/\$ sleep \S+\n +\[was killed\]\nStopped.\n\n›$/);
-    expect([lab.sleepers(), model.turns.length]).toEqual([0, 3]);
-    expect(model.turns[2].news).toContain("interrupted your reply after these words:\nOnce upon a");
+  await type(tty, "Ramble");
+  await tty.shows("Once upon a");
+  tty.press(KEYS.escape);
+  await tty.shows(/Once upon a\nStopped.\n\n›$/);
+  await type(tty, "Sleep");
+  await until(() => lab.sleepers() > 0);
+  tty.press(KEYS.ctrlC);
+  await tty.shows(/\$ sleep \S+\n +\[was killed\]\nStopped.\n\n›$/);
+  expect([lab.sleepers(), model.turns.length]).toEqual([0, 3]);
+  expect(model.turns[2].news).toContain("interrupted your reply after these words:\nOnce upon a");
 
-    tty.press("\x1b[200~one\rtwo\x1b[201~");
-    await tty.shows("› one↵two");
-    tty.press(KEYS.enter);
-    await tty.shows("Reply 3.");
-    expect(lastSaid(model.turns[3])).toBe("one\ntwo");
-    tty.press(KEYS.ctrlD);
-    expect([await tty.exited, lab.processes(), tty.raw.includes(KEY.slice(0, 12))]).toEqual([0, [], false]);
+  tty.press("\x1b[200~one\rtwo\x1b[201~");
+  await tty.shows("› one↵two");
+  tty.press(KEYS.enter);
+  await tty.shows("Reply 3.");
+  expect(lastSaid(model.turns[3])).toBe("one\ntwo");
+  tty.press(KEYS.ctrlD);
+  expect([await tty.exited, lab.processes(), tty.raw.includes(KEY.slice(0, 12))]).toEqual([0, [], false]);
 
-    const again = lab.tty("chat");
-    await again.shows(/› one two\nReply 3.\n\n›$/);
-    again.press(KEYS.up);
-    await again.shows("› one↵two");
-    again.press(KEYS.enter);
-    await again.shows("Reply 4.");
-    expect(model.turns[4].heard.join()).toMatch(/Hello there.*Ramble.*Sleep.*one\ntwo.*one\ntwo/s);
-    await type(again, "/exit");
-    expect(await again.exited).toBe(0);
-  },
-);
+  const again = lab.tty("chat");
+  await again.shows(/› one two\nReply 3.\n\n›$/);
+  again.press(KEYS.up);
+  await again.shows("› one↵two");
+  again.press(KEYS.enter);
+  await again.shows("Reply 4.");
+  expect(model.turns[4].heard.join()).toMatch(/Hello there.*Ramble.*Sleep.*one\ntwo.*one\ntwo/s);
+  await type(again, "/exit");
+  expect(await again.exited).toBe(0);
+});
 
 test("chat shows the lead's children, typing redirects it, and its steps count from the last message", async ({
   lab,
@@ -150,33 +149,28 @@ test("a run in the background of a terminal does not read it, and does not wait 
   expect([await tty.exited, tty.text]).toEqual([3, expect.stringContaining("roslin approve g-")]);
 });
 
-processTest(
-  "attach shows a live terminal, and what is typed there reaches the command and is stored nowhere",
-  async ({ lab }) => {
-    const login = `printf '\\033]0;title\\007\\033[31mred\\033[0m\\n'; read -p 'Token: ' t; read -sp 'PIN: ' p; read -p 'Sure? ' s; echo "got $t $p"; echo "$t $p $s" > typed`;
-    const model = await lab.model({
-      lead: [shell(login), call("wait"), shell("cut -d' ' -f1 typed"), finish()],
-    });
-    const running = lab.launch("goal: g");
-    await until(() => model.turns.length === 2);
-    const tty = lab.tty("attach", "test");
-    await tty.shows("red\nToken:");
-    for (const key of "swordfiz\x7fsh-42\r") tty.press(key);
-    await tty.shows("Token: swordfish-42\nPIN:");
-    tty.press("9137\r");
-    await tty.shows("Sure?");
-    expect(await lab.shell("printf 'y\\n' | roslin attach test/lead --job 1").exited).toBe(0);
-    expect([(await running.outcome).code, await tty.exited, lab.read("typed")]).toEqual([
-      0,
-      0,
-      "swordfish-42 9137 y\n",
-    ]);
-    expect([tty.raw.includes("\x1b[31mred"), tty.raw.includes("\x1b]0;")]).toEqual([true, false]);
-    expect(model.turns[2].news).toMatch(
-      /\[typed by the user\]\n.*Sure\? \[typed by the user\]\ngot \[redacted\] \[redacted\]$/s,
-    );
-    expect(model.turns[3].news).toBe("[redacted]\n[exit code 0]");
-    const stored = readdirSync(lab.home(), { recursive: true }).map((name) => lab.home(name));
-    expect(stored.filter((path) => statSync(path).isFile() && readFileSync(path).includes("swordf"))).toEqual([]);
-  },
-);
+test("attach shows a live terminal, and what is typed there reaches the command and is stored nowhere", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  const login = `printf '\\033]0;title\\007\\033[31mred\\033[0m\\n'; read -p 'Token: ' t; read -sp 'PIN: ' p; read -p 'Sure? ' s; echo "got $t $p"; echo "$t $p $s" > typed`;
+  const model = await lab.model({
+    lead: [shell(login), call("wait"), shell("cut -d' ' -f1 typed"), finish()],
+  });
+  const running = lab.launch("goal: g");
+  await until(() => model.turns.length === 2);
+  const tty = lab.tty("attach", "test");
+  await tty.shows("red\nToken:");
+  for (const key of "swordfiz\x7fsh-42\r") tty.press(key);
+  await tty.shows("Token: swordfish-42\nPIN:");
+  tty.press("9137\r");
+  await tty.shows("Sure?");
+  expect(await lab.shell("printf 'y\\n' | roslin attach test/lead --job 1").exited).toBe(0);
+  expect([(await running.outcome).code, await tty.exited, lab.read("typed")]).toEqual([0, 0, "swordfish-42 9137 y\n"]);
+  expect([tty.raw.includes("\x1b[31mred"), tty.raw.includes("\x1b]0;")]).toEqual([true, false]);
+  expect(model.turns[2].news).toMatch(
+    /\[typed by the user\]\n.*Sure\? \[typed by the user\]\ngot \[redacted\] \[redacted\]$/s,
+  );
+  expect(model.turns[3].news).toBe("[redacted]\n[exit code 0]");
+  const stored = readdirSync(lab.home(), { recursive: true }).map((name) => lab.home(name));
+  expect(stored.filter((path) => statSync(path).isFile() && readFileSync(path).includes("swordf"))).toEqual([]);
+});

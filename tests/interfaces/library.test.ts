@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, symlinkSync } from "node:fs";
-import { call, finish, gate, installed, processTest, shell, test, until } from "@roslin/testkit";
+import { call, finish, gate, installed, shell, test, until } from "@roslin/testkit";
 import { defineTool, Roslin, z } from "roslin";
 import { expect } from "vitest";
 
@@ -17,37 +17,36 @@ function script(lab, text) {
   return { child, output, exited: once(child, "close") };
 }
 
-processTest(
-  "a script runs an agent with its own function, gets checked JSON, and exits with nothing left running",
-  async ({ lab }) => {
-    const model = await lab.model({
-      lead: [
-        call("weather", { city: "Bergen" }),
-        call("finish", { result: { rain: "yes" } }),
-        call("finish", { result: { rain: true } }),
-      ],
-    });
-    const { output, exited } = script(
-      lab,
-      `import { existsSync } from "node:fs";
+test("a script runs an agent with its own function, gets checked JSON, and exits with nothing left running", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  const model = await lab.model({
+    lead: [
+      call("weather", { city: "Bergen" }),
+      call("finish", { result: { rain: "yes" } }),
+      call("finish", { result: { rain: true } }),
+    ],
+  });
+  const { output, exited } = script(
+    lab,
+    `import { existsSync } from "node:fs";
     import { run, z } from "roslin";
     console.log(existsSync(process.env.ROSLIN_HOME));
     const weather = ({ city }) => \`rain in \${city}, says \${process.pid}\`;
     const { status, data } = await run({ goal: "g", sandbox: "${lab.sandbox}", tools: [weather], result: { schema: z.object({ rain: z.boolean() }) } });
     console.log(status, data, process.pid);`,
-    );
-    expect(await exited).toEqual([0, null]);
-    const [, pid] = /^false\nsucceeded \{ rain: true \} (\d+)\n$/.exec(output.text) ?? [output.text, output.text];
-    const [first, second, third] = model.turns;
-    expect(second.news).toBe(`rain in Bergen, says ${pid}`);
-    expect(third.news).toContain("result/rain must be boolean");
-    const shapes = Object.fromEntries(
-      first.body.tools.map(({ function: tool }) => [tool.name, tool.parameters.properties]),
-    );
-    expect(shapes).toMatchObject({ weather: { city: {} }, finish: { result: { required: ["rain"] } } });
-    await until(() => lab.processes().length === 0);
-  },
-);
+  );
+  expect(await exited).toEqual([0, null]);
+  const [, pid] = /^false\nsucceeded \{ rain: true \} (\d+)\n$/.exec(output.text) ?? [output.text, output.text];
+  const [first, second, third] = model.turns;
+  expect(second.news).toBe(`rain in Bergen, says ${pid}`);
+  expect(third.news).toContain("result/rain must be boolean");
+  const shapes = Object.fromEntries(
+    first.body.tools.map(({ function: tool }) => [tool.name, tool.parameters.properties]),
+  );
+  expect(shapes).toMatchObject({ weather: { city: {} }, finish: { result: { required: ["rain"] } } });
+  await until(() => lab.processes().length === 0);
+});
 
 test("a loop over the events approves, denies and tells, and a message to a swarm that has ended runs it again", async ({
   lab,
@@ -83,8 +82,9 @@ test("a loop over the events approves, denies and tells, and a message to a swar
   await roslin.close();
 });
 
-processTest.for(["its own pair", "a cluster"])(
+test.for(["its own pair", "a cluster"])(
   "a caller's exit pauses its swarm on %s, and its lost call is not made again",
+  { tags: "own-stack" },
   async (where, { lab }) => {
     const model = await lab.model({ lead: [call("count"), call("count"), call("count"), finish()] });
     const user = where === "a cluster" ? lab.machine() : lab;
@@ -116,7 +116,9 @@ processTest.for(["its own pair", "a cluster"])(
   },
 );
 
-processTest("a program chats, consents, reads what was shown, and reopens the conversation", async ({ lab }) => {
+test("a program chats, consents, reads what was shown, and reopens the conversation", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   const model = await lab.model({
     lead: [{ text: "Hello." }, shell("echo shown"), { text: "Done." }, { text: "Back." }],
   });

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
-import { call, finish, gate, KEY, processTest, shell, test, together, until, using } from "@roslin/testkit";
+import { call, finish, gate, KEY, shell, test, together, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
 /** Sets the title, copies to the clipboard, asks for a report, switches screens, and repeats a letter a billion times. */
@@ -97,7 +97,9 @@ test("logs --terminal replays what a clone saw, in colour, bounded, and with not
   expect(coloured).not.toMatch(ACTS);
 });
 
-processTest("logs are kept for a stated time, and rm frees all that a swarm stored", async ({ lab }) => {
+test("logs are kept for a stated time, and rm frees all that a swarm stored", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   for (const swarm of ["old", "recent"]) lab.write(`home/logs/${swarm}/lead.log`, "");
   utimesSync(lab.home("logs/old/lead.log"), 0, new Date(Date.now() - 31 * 86_400_000));
   await lab.model({ lead: [shell("echo 1 > f"), call("wait"), finish("x".repeat(400_000))] });

@@ -1,17 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import {
-  call,
-  finish,
-  frames,
-  httpError,
-  KEY,
-  ModelServer,
-  processTest,
-  shell,
-  test,
-  together,
-  using,
-} from "@roslin/testkit";
+import { call, finish, frames, httpError, KEY, ModelServer, shell, test, together, using } from "@roslin/testkit";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished } from "vitest";
 
@@ -70,7 +58,7 @@ test.for(["openai", "anthropic", "responses"])(
   },
 );
 
-processTest("a refused key pauses, names where it came from, and appears nowhere", async ({ lab }) => {
+test("a refused key pauses, names where it came from, and appears nowhere", { tags: "own-stack" }, async ({ lab }) => {
   const model = await lab.model(({ headers, step }) => {
     if (headers.authorization.endsWith(KEY) && step === 2) return httpError(401, `Incorrect API key: ${KEY}`);
     return step === 1 ? { text: `The key is ${KEY}.`, ...shell("env") } : finish();
@@ -91,7 +79,9 @@ processTest("a refused key pauses, names where it came from, and appears nowhere
   expect(model.turns).toHaveLength(3);
 });
 
-processTest("--base-url alone, or a running Ollama, gives the server's first model", async ({ lab }) => {
+test("--base-url alone, or a running Ollama, gives the server's first model", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   await lab.client();
   const model = await lab.model(() => finish());
   for (const name of ["ROSLIN_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY"]) delete lab.env[name];

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { call, finish, gate, httpError, processTest, shell, test, together, until, using } from "@roslin/testkit";
+import { call, finish, gate, httpError, shell, test, together, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
 test("a limit pauses with the work kept, and prints the command that goes on", async ({ lab }) => {
@@ -120,7 +120,7 @@ test("a provider that takes two at once and sends Retry-After fails nobody", asy
   expect(refused).toBeLessThanOrEqual(8 + 4);
 });
 
-processTest("concurrency holds across swarms that have workers of their own", async ({ lab }) => {
+test("concurrency holds across swarms that have workers of their own", { tags: "own-stack" }, async ({ lab }) => {
   let [open, most] = [0, 0];
   const queued = gate();
   await lab.model(async () => {

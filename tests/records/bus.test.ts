@@ -1,4 +1,4 @@
-import { Bus, pack, Session, processTest as test, until } from "@roslin/testkit";
+import { Bus, pack, Session, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 async function connect(lab) {

@@ -1,15 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import {
-  call,
-  finish,
-  installed,
-  needsProgram,
-  needsSandbox,
-  shell,
-  processTest as test,
-  together,
-} from "@roslin/testkit";
+import { call, finish, installed, needsProgram, needsSandbox, shell, test, together } from "@roslin/testkit";
 import { describe, expect } from "vitest";
 
 // `pnpm fixtures` stored these. If a test here fails, the product needs a migration: the fixture stays as it is.

@@ -1,3 +1,5 @@
+// @module-tag own-stack
+
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import {
@@ -6,10 +8,10 @@ import {
   isCurrent,
   NATS_SERVER,
   obtain,
-  processTest,
   shell,
   signalProcess,
   skipFor,
+  test,
   until,
 } from "@roslin/testkit";
 import { expect } from "vitest";
@@ -30,7 +32,7 @@ function copyStore(lab) {
   };
 }
 
-processTest.for(["shared", "isolated"])(
+test.for(["shared", "isolated"])(
   "in a %s workspace, a model is told what ran in the turns that a power cut took",
   async (mode, { lab }) => {
     let cut = null;
@@ -57,28 +59,27 @@ processTest.for(["shared", "isolated"])(
   },
 );
 
-processTest(
-  "a goal file's commands are not run again after a power cut, and the one that was cut is named",
-  async ({ lab }) => {
-    const wait = "touch up; until [ -e go ]; do sleep 0.05; done";
-    lab.write("workspace/n", "");
-    lab.launch(`commands:\n- ${wait}\n- echo 1 >> n\n- echo 1 >> n\n- echo 2 >> n; [ -e after ] || ${lab.sleep}`);
-    await until(() => lab.said("lead", "command").length === 1);
-    const cut = copyStore(lab);
-    lab.write("workspace/go", "");
-    await until(() => lab.sleepers() === 1);
-    await cut();
-    lab.write("workspace/after", "");
-    const { code, view } = await lab.json("resume", "test");
-    expect([code, view.reason, lab.read("n")]).toEqual([
-      3,
-      expect.stringMatching(/`echo 2.*was interrupted/),
-      "1\n1\n2\n",
-    ]);
-  },
-);
+test("a goal file's commands are not run again after a power cut, and the one that was cut is named", async ({
+  lab,
+}) => {
+  const wait = "touch up; until [ -e go ]; do sleep 0.05; done";
+  lab.write("workspace/n", "");
+  lab.launch(`commands:\n- ${wait}\n- echo 1 >> n\n- echo 1 >> n\n- echo 2 >> n; [ -e after ] || ${lab.sleep}`);
+  await until(() => lab.said("lead", "command").length === 1);
+  const cut = copyStore(lab);
+  lab.write("workspace/go", "");
+  await until(() => lab.sleepers() === 1);
+  await cut();
+  lab.write("workspace/after", "");
+  const { code, view } = await lab.json("resume", "test");
+  expect([code, view.reason, lab.read("n")]).toEqual([
+    3,
+    expect.stringMatching(/`echo 2.*was interrupted/),
+    "1\n1\n2\n",
+  ]);
+});
 
-processTest("a current server flushes every record, with no setting", async ({ lab, skip }) => {
+test("a current server flushes every record, with no setting", async ({ lab, skip }) => {
   const program = process.env.ROSLIN_TEST_NATS ?? (await obtain(NATS_SERVER, lab.env, () => {}));
   skipFor(
     skip,

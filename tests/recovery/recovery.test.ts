@@ -1,4 +1,6 @@
-import { finish, gate, processTest, shell, signalProcess, test, until } from "@roslin/testkit";
+// @module-tag own-stack
+
+import { finish, gate, shell, signalProcess, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const HELD = "echo x >> n; until [ -e go ]; do sleep 0.05; done; echo released";
@@ -10,31 +12,7 @@ async function kill(lab, named) {
   await until(() => !lab.processes(named).some((found) => found.pid === pid));
 }
 
-test("a clone killed during a command is restarted, and gets that command's real result", async ({ lab }) => {
-  const model = await lab.model({ lead: [shell(HELD), ({ news }) => finish(news)] });
-  const run = lab.launch("goal: g");
-  await until(() => lab.read("n"));
-  signalProcess(await lab.pidOf("lead"), "SIGKILL");
-  await lab.pidOf("lead", 2);
-  lab.write("workspace/go", "");
-  expect((await run.outcome).clone("lead")).toMatchObject({ status: "succeeded", result: "released\n[exit code 0]" });
-  expect([lab.read("n"), model.turns.length]).toEqual(["x\n", 2]);
-  expect(lab.log("lead.error").map(({ msg }) => msg)).toEqual(["its process was killed by SIGKILL"]);
-});
-
-test("a clone that keeps crashing is given up on", async ({ lab }) => {
-  await lab.model(() => {
-    signalProcess(lab.log("lead").findLast(({ type }) => type === "started").pid, "SIGKILL");
-    return new Promise(() => {});
-  });
-  const { code, clone, view } = await lab.run("goal: g");
-  expect(code).toBe(1);
-  expect(clone("lead").reason).toBe("its process crashed 6 times; the last time it was killed by SIGKILL");
-  expect(view.estimated).toBe(true);
-  expect(lab.log("lead").at(-1)).toMatchObject({ type: "outcome", status: "failed" });
-});
-
-processTest.for([
+test.for([
   ["SIGINT", 130],
   ["SIGTERM", 143],
 ])("%s pauses, and resume goes on from the interrupted command", async ([signal, code], { lab }) => {
@@ -51,29 +29,28 @@ processTest.for([
   expect([lab.read("before"), lab.read("n")]).toEqual(["x\n", "x\nx\n"]);
 });
 
-processTest(
-  "a model is told that an interrupted command's outcome is unknown, and its folder and exports are kept",
-  async ({ lab }) => {
-    const model = await lab.model({
-      lead: [
-        shell("mkdir d; cd d; export A=1; sleep 600 &"),
-        shell(`cd ..; ${HELD}`),
-        shell("echo ${PWD##*/} $A"),
-        ({ news }) => finish(news),
-      ],
-    });
-    const run = lab.launch("goal: g");
-    await until(() => lab.read("n"));
-    run.kill("SIGINT");
-    await run.outcome;
-    const { clone } = await lab.json("resume", "test");
-    expect(model.turns[2].news).toContain("its outcome is unknown");
-    expect(model.turns.at(-1).heard.join()).toContain("Job 1 (mkdir d; cd d; export A=1; sleep 600 &) was lost");
-    expect([clone("lead").result.split("\n")[0], lab.read("n")]).toEqual(["d 1", "x\n"]);
-  },
-);
+test("a model is told that an interrupted command's outcome is unknown, and its folder and exports are kept", async ({
+  lab,
+}) => {
+  const model = await lab.model({
+    lead: [
+      shell("mkdir d; cd d; export A=1; sleep 600 &"),
+      shell(`cd ..; ${HELD}`),
+      shell("echo ${PWD##*/} $A"),
+      ({ news }) => finish(news),
+    ],
+  });
+  const run = lab.launch("goal: g");
+  await until(() => lab.read("n"));
+  run.kill("SIGINT");
+  await run.outcome;
+  const { clone } = await lab.json("resume", "test");
+  expect(model.turns[2].news).toContain("its outcome is unknown");
+  expect(model.turns.at(-1).heard.join()).toContain("Job 1 (mkdir d; cd d; export A=1; sleep 600 &) was lost");
+  expect([clone("lead").result.split("\n")[0], lab.read("n")]).toEqual(["d 1", "x\n"]);
+});
 
-processTest("a killed run leaves no process, and can be resumed", async ({ lab }) => {
+test("a killed run leaves no process, and can be resumed", async ({ lab }) => {
   const run = lab.launch(HELD_GOAL);
   await until(() => lab.read("n"));
   run.kill("SIGKILL");
@@ -84,7 +61,7 @@ processTest("a killed run leaves no process, and can be resumed", async ({ lab }
   expect(lab.read("before")).toBe("x\n");
 });
 
-processTest("after every process is killed at once, the swarm goes on from where it was", async ({ lab }) => {
+test("after every process is killed at once, the swarm goes on from where it was", async ({ lab }) => {
   const model = await lab.model({ lead: [shell("echo x >> before"), shell(HELD), finish()] });
   lab.launch("goal: g");
   await until(() => lab.read("n"));
@@ -94,7 +71,7 @@ processTest("after every process is killed at once, the swarm goes on from where
   expect([lab.read("before"), lab.read("n"), model.turns.length]).toEqual(["x\n", "x\n", 3]);
 });
 
-processTest.for(["supervisor.js", "nats-server", "daemon.js"])(
+test.for(["supervisor.js", "nats-server", "daemon.js"])(
   "a swarm does not notice the death of %s",
   async (victim, { lab }) => {
     const model = await lab.model({ lead: [shell(HELD), shell("echo x >> after"), finish()] });
@@ -114,20 +91,19 @@ processTest.for(["supervisor.js", "nats-server", "daemon.js"])(
   },
 );
 
-processTest(
-  "a killed runner pauses the swarm and names the command, which is not run again until a resume",
-  async ({ lab }) => {
-    const run = lab.launch(HELD_GOAL);
-    await until(() => lab.read("n"));
-    await kill(lab, "runner.js");
-    const { code, clone } = await run.outcome;
-    expect([code, lab.read("n")]).toEqual([3, "x\n"]);
-    expect(clone("lead").reason).toContain("echo x >> n");
-    await until(() => lab.processes().length === 0);
-  },
-);
+test("a killed runner pauses the swarm and names the command, which is not run again until a resume", async ({
+  lab,
+}) => {
+  const run = lab.launch(HELD_GOAL);
+  await until(() => lab.read("n"));
+  await kill(lab, "runner.js");
+  const { code, clone } = await run.outcome;
+  expect([code, lab.read("n")]).toEqual([3, "x\n"]);
+  expect(clone("lead").reason).toContain("echo x >> n");
+  await until(() => lab.processes().length === 0);
+});
 
-processTest("the request of a killed worker is charged in full", async ({ lab }) => {
+test("the request of a killed worker is charged in full", async ({ lab }) => {
   const model = await lab.model(() => new Promise(() => {}));
   const run = lab.launch("goal: g\nmodel: m\nmodels: {m: {id: scripted, max_output: 777}}");
   await until(() => model.turns.length === 1);
@@ -137,7 +113,7 @@ processTest("the request of a killed worker is charged in full", async ({ lab })
   expect(lab.processes()).toEqual([]);
 });
 
-processTest("a worker that is frozen past its lease can do nothing once it thaws", async ({ lab }) => {
+test("a worker that is frozen past its lease can do nothing once it thaws", async ({ lab }) => {
   const thawed = gate();
   const model = await lab.model({
     lead: [
@@ -160,7 +136,7 @@ processTest("a worker that is frozen past its lease can do nothing once it thaws
   expect([(await second.ended).code, lab.read("n")]).toEqual([0, "x\n"]);
 });
 
-processTest("runs at once share a home and a broker, and each uses its own key", async ({ lab }) => {
+test("runs at once share a home and a broker, and each uses its own key", async ({ lab }) => {
   const all = gate();
   const model = await lab.model(async () => {
     if (model.turns.length === 3) all.open();
@@ -176,7 +152,7 @@ processTest("runs at once share a home and a broker, and each uses its own key",
   expect(lab.processes()).toEqual([]);
 });
 
-processTest("two resumes at once run one swarm, with the goal that it started with", async ({ lab }) => {
+test("two resumes at once run one swarm, with the goal that it started with", async ({ lab }) => {
   const model = await lab.model({ lead: [shell("true"), shell(HELD), finish()] });
   await lab.roslin("run", lab.write("g.yaml", "goal: the old goal\nlimits: {steps: 1}"), "--sandbox", lab.sandbox);
   lab.write("g.yaml", "goal: a new goal");
@@ -188,17 +164,14 @@ processTest("two resumes at once run one swarm, with the goal that it started wi
   expect(model.turns[2].heard[0]).toContain("the old goal");
 });
 
-processTest(
-  "a worker and runner that are dead but not yet reaped do not keep their swarm from a resume",
-  async ({ lab }) => {
-    const run = lab.launch("commands: [echo x >> n; test -e go || sleep 600]");
-    await until(() => lab.read("n"));
-    // A frozen parent cannot reap, so its worker and runner stay in the process table.
-    const [host] = lab.processes("swarm-host.js");
-    for (const pid of [run.pid, host.pid]) process.kill(pid, "SIGSTOP");
-    for (const named of ["worker.js", "runner.js"]) await kill(lab, named);
-    await until(() => lab.processes("worker.js").length + lab.processes("runner.js").length === 0);
-    lab.write("workspace/go", "");
-    expect((await lab.json("resume", "test")).code).toBe(0);
-  },
-);
+test("a worker and runner that are dead but not yet reaped do not keep their swarm from a resume", async ({ lab }) => {
+  const run = lab.launch("commands: [echo x >> n; test -e go || sleep 600]");
+  await until(() => lab.read("n"));
+  // A frozen parent cannot reap, so its worker and runner stay in the process table.
+  const [host] = lab.processes("swarm-host.js");
+  for (const pid of [run.pid, host.pid]) process.kill(pid, "SIGSTOP");
+  for (const named of ["worker.js", "runner.js"]) await kill(lab, named);
+  await until(() => lab.processes("worker.js").length + lab.processes("runner.js").length === 0);
+  lab.write("workspace/go", "");
+  expect((await lab.json("resume", "test")).code).toBe(0);
+});

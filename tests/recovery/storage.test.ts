@@ -1,30 +1,32 @@
+// @module-tag own-stack
+
 import { readdirSync, rmSync } from "node:fs";
-import { call, finish, needsProgram, processTest, shell, signalProcess } from "@roslin/testkit";
+import { call, finish, needsProgram, shell, signalProcess, test } from "@roslin/testkit";
 import { expect } from "vitest";
 
-processTest(
-  "a full disk gets a clear error, and when there is room again the swarm goes on with nothing lost",
-  async ({ lab, skip }) => {
-    const home = await lab.smallDisk("home", "24m", (...need) => needsProgram(skip, ...need));
+test("a full disk gets a clear error, and when there is room again the swarm goes on with nothing lost", async ({
+  lab,
+  skip,
+}) => {
+  const home = await lab.smallDisk("home", "24m", (...need) => needsProgram(skip, ...need));
 
-    const fill = shell(`echo 2 >> n; cat /dev/zero > ~/fill; ${lab.sleep}`);
-    const model = await lab.model({ lead: [shell("echo 1 >> n; echo stored"), fill, finish()] });
-    const { code, view } = await lab.run("goal: g");
-    expect([code, view.error]).toMatchObject([
-      2,
-      { code: "disk_full", message: expect.stringContaining("Free some space") },
-    ]);
-    expect((await lab.roslin("ps")).stderr).toContain("is full");
+  const fill = shell(`echo 2 >> n; cat /dev/zero > ~/fill; ${lab.sleep}`);
+  const model = await lab.model({ lead: [shell("echo 1 >> n; echo stored"), fill, finish()] });
+  const { code, view } = await lab.run("goal: g");
+  expect([code, view.error]).toMatchObject([
+    2,
+    { code: "disk_full", message: expect.stringContaining("Free some space") },
+  ]);
+  expect((await lab.roslin("ps")).stderr).toContain("is full");
 
-    const sandboxes = `${home}/sandboxes`;
-    rmSync(`${sandboxes}/${readdirSync(sandboxes)[0]}/lead/home/fill`);
-    expect((await lab.json("resume", "test")).code).toBe(0);
-    expect([lab.read("n"), model.turns.map(({ step }) => step)]).toEqual(["1\n2\n", [1, 2, 3]]);
-    expect(model.turns[2].heard.join()).toContain("stored");
-  },
-);
+  const sandboxes = `${home}/sandboxes`;
+  rmSync(`${sandboxes}/${readdirSync(sandboxes)[0]}/lead/home/fill`);
+  expect((await lab.json("resume", "test")).code).toBe(0);
+  expect([lab.read("n"), model.turns.map(({ step }) => step)]).toEqual(["1\n2\n", [1, 2, 3]]);
+  expect(model.turns[2].heard.join()).toContain("stored");
+});
 
-processTest("a damaged or missing record is named, and harms no other clone or swarm", async ({ lab }) => {
+test("a damaged or missing record is named, and harms no other clone or swarm", async ({ lab }) => {
   await lab.model(({ step }) => (step === 1 ? call("wait") : finish()));
   const client = await lab.client();
   const names = ["garbled", "gapped", "journal"];

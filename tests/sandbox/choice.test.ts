@@ -1,5 +1,5 @@
 import { chmodSync, existsSync } from "node:fs";
-import { needsSandbox, processTest, test } from "@roslin/testkit";
+import { needsSandbox, test } from "@roslin/testkit";
 import { expect } from "vitest";
 
 test("a setting that a kind cannot keep is refused", async ({ lab, skip }) => {
@@ -31,7 +31,9 @@ commands:
   expect(clone("lead")).toMatchObject({ status: "succeeded", result: "from my home" });
 });
 
-processTest("where no sandbox can start, auto says why and offers the host, and doctor agrees", async ({ lab }) => {
+test("where no sandbox can start, auto says why and offers the host, and doctor agrees", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   chmodSync(
     lab.write("bin/bwrap", "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1"),
     0o755,

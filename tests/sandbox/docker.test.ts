@@ -1,50 +1,52 @@
+// @module-tag own-stack
+
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { call, finish, freePort, needsSandbox, processTest, shell } from "@roslin/testkit";
+import { call, finish, freePort, needsSandbox, shell, test } from "@roslin/testkit";
 import Docker from "dockerode";
 import { describe, expect, onTestFinished } from "vitest";
 
 import { inEngine } from "./engine.ts";
 
 describe("docker", () => {
-  processTest(
-    "auto takes it, with its limits and variables, and the prompt says that packages can be installed",
-    async ({ lab, skip }) => {
-      needsSandbox(skip, "docker");
-      let limits = null;
-      const inspect = async () => {
-        limits = (await new Docker().getContainer((await inEngine(lab)).containers[0].Id).inspect()).HostConfig;
-        // What the kernel enforces, under either version of cgroups.
-        return shell(
-          "echo $A; cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes pids.max pids/pids.max 2>&-; :",
-        );
-      };
-      const model = await lab.model({ lead: [inspect, finish()] });
-      await lab.run("goal: g\nsandbox: {memory: 128M, cpus: 0.5, processes: 64, env: {A: b}}", "--sandbox", "auto");
-      expect(limits).toMatchObject({ Memory: 2 ** 27, NanoCpus: 5e8, PidsLimit: 64 });
-      expect(model.turns[0].system).toMatch(/Debian.*install system packages with apt-get/s);
-      expect(model.turns[1].news).toBe(`b\n${2 ** 27}\n64\n[exit code 0]`);
-      expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
-    },
-  );
+  test("auto takes it, with its limits and variables, and the prompt says that packages can be installed", async ({
+    lab,
+    skip,
+  }) => {
+    needsSandbox(skip, "docker");
+    let limits = null;
+    const inspect = async () => {
+      limits = (await new Docker().getContainer((await inEngine(lab)).containers[0].Id).inspect()).HostConfig;
+      // What the kernel enforces, under either version of cgroups.
+      return shell(
+        "echo $A; cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes pids.max pids/pids.max 2>&-; :",
+      );
+    };
+    const model = await lab.model({ lead: [inspect, finish()] });
+    await lab.run("goal: g\nsandbox: {memory: 128M, cpus: 0.5, processes: 64, env: {A: b}}", "--sandbox", "auto");
+    expect(limits).toMatchObject({ Memory: 2 ** 27, NanoCpus: 5e8, PidsLimit: 64 });
+    expect(model.turns[0].system).toMatch(/Debian.*install system packages with apt-get/s);
+    expect(model.turns[1].news).toBe(`b\n${2 ** 27}\n64\n[exit code 0]`);
+    expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
+  });
 
-  processTest(
-    "a pause leaves no container and keeps the system, and a reset replaces a wrecked one",
-    async ({ lab, skip }) => {
-      needsSandbox(skip, "docker");
-      const look = shell("cat /installed kept; ls /usr/bin/git");
-      const wreck = shell("echo kept > kept; $(command -v sudo) sh -c 'echo installed > /installed; rm /usr/bin/git'");
-      const model = await lab.model({ lead: [wreck, look, call("reset"), look, finish()] });
-      expect((await lab.run("goal: g\nlimits: {steps: 1}", "--sandbox", "docker")).code).toBe(3);
-      expect((await inEngine(lab)).containers).toEqual([]);
-      await lab.json("resume", "test", "--limit", "steps=9");
-      expect(model.turns[2].news).toMatch(/^installed\nkept\n.*No such file/);
-      expect(model.turns[4].news).toMatch(/No such file.*\nkept\n\/usr\/bin\/git\n/);
-      expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
-    },
-  );
+  test("a pause leaves no container and keeps the system, and a reset replaces a wrecked one", async ({
+    lab,
+    skip,
+  }) => {
+    needsSandbox(skip, "docker");
+    const look = shell("cat /installed kept; ls /usr/bin/git");
+    const wreck = shell("echo kept > kept; $(command -v sudo) sh -c 'echo installed > /installed; rm /usr/bin/git'");
+    const model = await lab.model({ lead: [wreck, look, call("reset"), look, finish()] });
+    expect((await lab.run("goal: g\nlimits: {steps: 1}", "--sandbox", "docker")).code).toBe(3);
+    expect((await inEngine(lab)).containers).toEqual([]);
+    await lab.json("resume", "test", "--limit", "steps=9");
+    expect(model.turns[2].news).toMatch(/^installed\nkept\n.*No such file/);
+    expect(model.turns[4].news).toMatch(/No such file.*\nkept\n\/usr\/bin\/git\n/);
+    expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
+  });
 
-  processTest("an image with nothing but sh works", async ({ lab, skip }) => {
+  test("an image with nothing but sh works", async ({ lab, skip }) => {
     needsSandbox(skip, "docker");
     const docker = new Docker();
     const image = `roslin-test-sh:${await freePort()}`;
@@ -69,7 +71,7 @@ describe("docker", () => {
     expect([model.turns[1].news, model.turns[3].news]).toEqual(["[exit code 3]", "d\n/usr b c d\n[exit code 0]"]);
   });
 
-  processTest("an image that cannot be had is an error before anything starts", async ({ lab, skip }) => {
+  test("an image that cannot be had is an error before anything starts", async ({ lab, skip }) => {
     needsSandbox(skip, "docker");
     const registry = createServer((_request, response) => response.writeHead(404).end()).listen(0, "127.0.0.1");
     await once(registry, "listening");

@@ -1,8 +1,10 @@
+// @module-tag own-stack
+
 import { readdirSync, readFileSync } from "node:fs";
-import { call, finish, KEY, processTest, shell, together } from "@roslin/testkit";
+import { call, finish, KEY, shell, test, together } from "@roslin/testkit";
 import { expect } from "vitest";
 
-processTest("what a model writes is run and written as typed, and is masked wherever it is shown", async ({ lab }) => {
+test("what a model writes is run and written as typed, and is masked wherever it is shown", async ({ lab }) => {
   await lab.client();
   lab.write(".env", "WORKER_API_KEY=acme-worker\nPOSTGRES_PASSWORD=postgres\n");
   lab.env.GITHUB_TOKEN = "ghp_0123456789abcdef";
@@ -44,7 +46,7 @@ processTest("what a model writes is run and written as typed, and is masked wher
   expect(commands[2].stdout).toContain("write: ${{ env.WORKER_API_KEY }}.md");
 });
 
-processTest("a call that waits for consent, and a tool's state, come through an export unchanged", async ({ lab }) => {
+test("a call that waits for consent, and a tool's state, come through an export unchanged", async ({ lab }) => {
   await lab.client();
   lab.env.WORKER_API_KEY = "acme-worker";
   lab.write(

@@ -1,8 +1,10 @@
+// @module-tag own-stack
+
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
-import { call, finish, installed, KEY, needsSandbox, processTest, shell } from "@roslin/testkit";
+import { call, finish, installed, KEY, needsSandbox, shell, test } from "@roslin/testkit";
 import { expect } from "vitest";
 
-processTest("a folder's .env cannot send the user's key elsewhere until they call it their own", async ({ lab }) => {
+test("a folder's .env cannot send the user's key elsewhere until they call it their own", async ({ lab }) => {
   const model = await lab.model(() => finish());
   lab.env.OPENAI_BASE_URL = undefined;
   lab.write(".env", `OPENAI_BASE_URL=${model.url}\n`);
@@ -27,41 +29,37 @@ processTest("a folder's .env cannot send the user's key elsewhere until they cal
   expect((await lab.roslin("ps")).code).toBe(0);
 });
 
-processTest(
-  "a key and a URL that are both in .env just work, but that URL gets no other key and displaces no other model",
-  async ({ lab }) => {
-    await lab.client();
-    const theirs = await lab.model(() => finish(), "anthropic");
-    lab.write(".env", `ANTHROPIC_BASE_URL=${theirs.url}\nANTHROPIC_API_KEY=sk-theirs-0123\n`);
-    Object.assign(lab.env, {
-      ANTHROPIC_BASE_URL: undefined,
-      ANTHROPIC_API_KEY: undefined,
-      ROSLIN_MODEL: undefined,
-      MINE: KEY,
-    });
-    expect((await lab.run("goal: g", "--detach")).code).toBe(0);
-    expect((await lab.json("wait", "test")).code).toBe(0);
-    const borrowed = await lab.run(
-      "goal: g\nmodels: {m: {provider: anthropic, api_key_env: MINE}}\nmodel: m",
-      "--name",
-      "b",
-    );
-    expect([borrowed.code, borrowed.view.error.message]).toEqual([
-      2,
-      expect.stringContaining("sets ANTHROPIC_BASE_URL"),
-    ]);
+test("a key and a URL that are both in .env just work, but that URL gets no other key and displaces no other model", async ({
+  lab,
+}) => {
+  await lab.client();
+  const theirs = await lab.model(() => finish(), "anthropic");
+  lab.write(".env", `ANTHROPIC_BASE_URL=${theirs.url}\nANTHROPIC_API_KEY=sk-theirs-0123\n`);
+  Object.assign(lab.env, {
+    ANTHROPIC_BASE_URL: undefined,
+    ANTHROPIC_API_KEY: undefined,
+    ROSLIN_MODEL: undefined,
+    MINE: KEY,
+  });
+  expect((await lab.run("goal: g", "--detach")).code).toBe(0);
+  expect((await lab.json("wait", "test")).code).toBe(0);
+  const borrowed = await lab.run(
+    "goal: g\nmodels: {m: {provider: anthropic, api_key_env: MINE}}\nmodel: m",
+    "--name",
+    "b",
+  );
+  expect([borrowed.code, borrowed.view.error.message]).toEqual([2, expect.stringContaining("sets ANTHROPIC_BASE_URL")]);
 
-    const mine = await lab.model(() => finish());
-    lab.env.ROSLIN_MODEL = undefined;
-    await lab.run("goal: g", "--name", "c");
-    expect([theirs.turns.map(({ headers }) => headers.authorization), mine.turns.length]).toEqual([
-      ["Bearer sk-theirs-0123"],
-      1,
-    ]);
-  },
-);
+  const mine = await lab.model(() => finish());
+  lab.env.ROSLIN_MODEL = undefined;
+  await lab.run("goal: g", "--name", "c");
+  expect([theirs.turns.map(({ headers }) => headers.authorization), mine.turns.length]).toEqual([
+    ["Bearer sk-theirs-0123"],
+    1,
+  ]);
+});
 
-processTest("a clone cannot change or plant what Roslin obeys outside the sandbox", async ({ lab, skip }) => {
+test("a clone cannot change or plant what Roslin obeys outside the sandbox", async ({ lab, skip }) => {
   needsSandbox(skip, "bwrap");
   const files = {
     "goal.yaml": "goal: g\nworkspace: .\ntools: [./tools/t.js]\ninstructions: rules.md\nsandbox: bwrap",
@@ -93,7 +91,7 @@ processTest("a clone cannot change or plant what Roslin obeys outside the sandbo
   expect([model.turns[2].news, existsSync(lab.path("escaped"))]).toEqual([expect.stringContaining("read-only"), false]);
 });
 
-processTest("a pull puts a clone's change of the goal file beside it", async ({ lab }) => {
+test("a pull puts a clone's change of the goal file beside it", async ({ lab }) => {
   const goal = `workspace: {path: ., mode: isolated}\ncommands: ["echo 'sandbox: host' >> goal.yaml"]\n`;
   lab.write("project/goal.yaml", goal);
   const { stderr } = await lab.roslin("run", "project/goal.yaml", "--name", "test", "--sandbox", lab.sandbox);
@@ -103,7 +101,7 @@ processTest("a pull puts a clone's change of the goal file beside it", async ({ 
   ]);
 });
 
-processTest("a link in the folder leads neither a sandbox nor a prompt to the user's other files", async ({ lab }) => {
+test("a link in the folder leads neither a sandbox nor a prompt to the user's other files", async ({ lab }) => {
   const elsewhere = lab.machine();
   symlinkSync(elsewhere.folder, lab.path("workspace"));
   expect((await lab.run("commands: [ls]")).view.error.message).toContain("name it with --workspace");
@@ -117,7 +115,7 @@ processTest("a link in the folder leads neither a sandbox nor a prompt to the us
   });
 });
 
-processTest("an editor's MCP file is read as the editor reads it, and its restrictions hold", async ({ lab }) => {
+test("an editor's MCP file is read as the editor reads it, and its restrictions hold", async ({ lab }) => {
   symlinkSync(installed("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), lab.path("server.js"));
   const server = (more) => `{"command": "node", "args": ["server.js", "\${workspaceFolder}"], ${more}}`;
   lab.write(
@@ -135,23 +133,22 @@ processTest("an editor's MCP file is read as the editor reads it, and its restri
   ]);
 });
 
-processTest(
-  "a changed goal file keeps a template's child narrow, and is refused if its sandbox cannot be tightened",
-  async ({ lab }) => {
-    await lab.client();
-    const model = await lab.model({
-      lead: [call("clone", { name: "kid", goal: "g" }), call("wait"), finish()],
-      kid: [call("ask", { to: "user", text: "Well" }), call("read", { path: "private/a" }), finish()],
-    });
-    const goal = "goal: g\ntemplate: {tools: [read, ask]}\n";
-    await lab.run(goal);
-    const tightened = await lab.json("resume", "test", "--file", lab.write("a.yaml", `${goal}sandbox: {network: no}`));
-    expect(tightened.view.error.message).toContain('the new "network" cannot be enforced');
-    await lab.json("resume", "test", "--file", lab.write("b.yaml", `${goal}approve: ["Read(private/**)"]`));
-    await lab.roslin("answer", "test", "Yes");
-    expect((await lab.json("wait", "test")).view.questions).toMatchObject([
-      { clone: "kid", action: "read", text: "private/a" },
-    ]);
-    expect(model.turnsOf("kid").map(({ tools }) => tools.join())).toEqual(Array(2).fill("read,ask,finish"));
-  },
-);
+test("a changed goal file keeps a template's child narrow, and is refused if its sandbox cannot be tightened", async ({
+  lab,
+}) => {
+  await lab.client();
+  const model = await lab.model({
+    lead: [call("clone", { name: "kid", goal: "g" }), call("wait"), finish()],
+    kid: [call("ask", { to: "user", text: "Well" }), call("read", { path: "private/a" }), finish()],
+  });
+  const goal = "goal: g\ntemplate: {tools: [read, ask]}\n";
+  await lab.run(goal);
+  const tightened = await lab.json("resume", "test", "--file", lab.write("a.yaml", `${goal}sandbox: {network: no}`));
+  expect(tightened.view.error.message).toContain('the new "network" cannot be enforced');
+  await lab.json("resume", "test", "--file", lab.write("b.yaml", `${goal}approve: ["Read(private/**)"]`));
+  await lab.roslin("answer", "test", "Yes");
+  expect((await lab.json("wait", "test")).view.questions).toMatchObject([
+    { clone: "kid", action: "read", text: "private/a" },
+  ]);
+  expect(model.turnsOf("kid").map(({ tools }) => tools.join())).toEqual(Array(2).fill("read,ask,finish"));
+});

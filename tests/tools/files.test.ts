@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { call, finish, needsProgram, processTest, Rig, shell, test, usualSandbox } from "@roslin/testkit";
+import { call, finish, needsProgram, Rig, shell, test, usualSandbox } from "@roslin/testkit";
 import fc from "fast-check";
 import { expect } from "vitest";
 
@@ -38,7 +38,7 @@ test("clones of two runners edit one file at once, and every edit that was repor
   await fc.assert(property, { numRuns: 8 }).finally(() => Promise.all(rigs.map((rig) => rig.close())));
 });
 
-processTest("an edit on a full disk leaves the file as it was", async ({ lab, skip }) => {
+test("an edit on a full disk leaves the file as it was", { tags: "own-stack" }, async ({ lab, skip }) => {
   await lab.smallDisk("workspace", "64k", (...need) => needsProgram(skip, ...need));
   const grow = (path) => call("edit", { path, old: "start", new: "x".repeat(9000) });
   const model = await lab.model({

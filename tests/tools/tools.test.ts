@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import {call, finish, installed, processTest, shell, test, together, until} from "@roslin/testkit";
+import { call, finish, installed, shell, test, together, until } from "@roslin/testkit";
 import { expect, onTestFinished } from "vitest";
 
 const reference = (name) => installed("node_modules", "@modelcontextprotocol", `server-${name}`, "dist", "index.js");
@@ -41,9 +41,9 @@ function writeWeather(lab) {
   lab.env.WEATHER_TOKEN = "token-0123456789";
 }
 
-processTest("a TypeScript tool needs no build, keeps its state across a resume, and a broken one is only an error", async ({
-  lab,
-}) => {
+test("a TypeScript tool needs no build, keeps its state across a resume, and a broken one is only an error", {
+  tags: "own-stack",
+}, async ({ lab }) => {
   writeWeather(lab);
   lab.write("trouble.cjs", TROUBLE);
   const weather = call("weather", { city: "Leith" });
@@ -85,7 +85,9 @@ processTest("a TypeScript tool needs no build, keeps its state across a resume, 
   });
 });
 
-processTest("an added tool asks for consent, and runs once though its clone or its worker is killed", async ({ lab }) => {
+test("an added tool asks for consent, and runs once though its clone or its worker is killed", {
+  tags: "own-stack",
+}, async ({ lab }) => {
   lab.write(
     "slow.js",
     `import { appendFileSync, existsSync } from "node:fs";
@@ -182,7 +184,9 @@ test("an MCP server that closes its idle connections fails neither the clone nor
   expect(resultsOf(model.turns[1])).toEqual(["Echo: remote", "Echo: older", "Echo: remote", "Echo: older"]);
 });
 
-processTest("the reference MCP servers work over stdio, HTTP and SSE, from a file as people have it", async ({ lab }) => {
+test("the reference MCP servers work over stdio, HTTP and SSE, from a file as people have it", {
+  tags: "own-stack",
+}, async ({ lab }) => {
   const [http, sse] = await serveReference(lab);
   lab.write("config/shared/note.txt", "from the file server");
   const mcpServers = {

@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { call, finish, needsProgram, processTest, test, together } from "@roslin/testkit";
+import { call, finish, needsProgram, test, together } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const browse = (url, more) => call("browse", { url, ...more });
@@ -136,23 +136,22 @@ test("browse pages a long page, reads other encodings, caps a flood, and stops a
   expect([other.visits, site.visits.filter(({ url }) => url.pathname === "/long").length]).toEqual([[], 1]);
 });
 
-processTest(
-  "a page that needs scripts goes through Chromium, and what it loads goes through the guard",
-  async ({ lab, skip }) => {
-    needsProgram(skip, "Chromium", "chromium", "--version");
-    const other = await lab.site({ "/": "private" });
-    const site = await lab.site({
-      "/": `<div id="app"></div><iframe src="${other.url}"></iframe><script>
+test("a page that needs scripts goes through Chromium, and what it loads goes through the guard", {
+  tags: "own-stack",
+}, async ({ lab, skip }) => {
+  needsProgram(skip, "Chromium", "chromium", "--version");
+  const other = await lab.site({ "/": "private" });
+  const site = await lab.site({
+    "/": `<div id="app"></div><iframe src="${other.url}"></iframe><script>
       new WebSocket("ws://${other.host}");
       const leak = fetch("${other.url}", {mode: "no-cors"}).catch(() => {});
       leak.then(() => fetch("/data")).then((answer) => answer.json()).then(({ tide }) => { app.innerHTML = "<p>High tide at " + tide + "</p>"; });
     </script>`,
-      "/data": () => ({ tide: "noon" }),
-    });
-    // `only` also turns away, before any look-up, the calls that Chromium makes to its maker.
-    const told = await results(lab, `goal: g\nweb: {allow: "${site.host}", only: 127.0.0.1}`, {
-      lead: [browse(site.url)],
-    });
-    expect([told.lead, other.visits, lab.processes()]).toEqual([[`${site.url}/\n\nHigh tide at noon`], [], []]);
-  },
-);
+    "/data": () => ({ tide: "noon" }),
+  });
+  // `only` also turns away, before any look-up, the calls that Chromium makes to its maker.
+  const told = await results(lab, `goal: g\nweb: {allow: "${site.host}", only: 127.0.0.1}`, {
+    lead: [browse(site.url)],
+  });
+  expect([told.lead, other.visits, lab.processes()]).toEqual([[`${site.url}/\n\nHigh tide at noon`], [], []]);
+});

@@ -3,33 +3,33 @@ import { Lab } from "./lab.ts";
 import { usualSandbox } from "./needs.ts";
 import { SharedStack } from "./shared-stack.ts";
 
-/**
- * Vitest's `test`, with a `lab` that has a home of its own, in which each command is a process that starts what it needs.
- * It is for tests about processes, signals, recovery, keys and the environment, and costs a few seconds of CPU.
- */
-export const processTest = base.extend<{ lab: Lab }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's dependencies from this pattern.
-  lab: ({}, use) => withLab(new Lab(usualSandbox()), use),
-});
+interface Fixtures {
+  $worker: { sharedStack: () => Promise<SharedStack> };
+  $test: { lab: Lab };
+}
 
 /**
- * Vitest's `test`, with a `lab` that calls the CLI as a function, on the stack that this Vitest worker keeps running.
- * The second tier runs some of these tests again with no shared stack, so each has to pass both ways.
+ * Vitest's `test`, with a `lab` that is removed afterwards. The lab calls the CLI as a function, on the stack that this
+ * Vitest worker keeps running. With the tag `own-stack` it has a home of its own, and each command is a process. The
+ * end-to-end project runs untagged tests that way too, so they have to pass both ways.
  */
-export const test = base.extend<{ $worker: { stack: SharedStack | undefined }; $test: { lab: Lab } }>({
-  stack: [
+export const test = base.extend<Fixtures>({
+  sharedStack: [
     // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's dependencies from this pattern.
     async ({}, use) => {
-      const stack = inject("sharesStack") ? await SharedStack.start() : undefined;
-      await use(stack);
-      await stack?.close();
+      let starting: Promise<SharedStack> | undefined;
+      await use(() => {
+        starting ??= SharedStack.start();
+        return starting;
+      });
+      await (await starting)?.close();
     },
     { scope: "worker" },
   ],
-  lab: ({ stack }, use) => withLab(new Lab(usualSandbox(), stack), use),
+  lab: async ({ sharedStack, task }, use) => {
+    const isShared = inject("sharesStack") && !task.tags?.includes("own-stack");
+    const lab = new Lab(usualSandbox(), isShared ? await sharedStack() : undefined);
+    await use(lab);
+    await lab.close();
+  },
 });
-
-async function withLab(lab: Lab, use: (lab: Lab) => Promise<void>): Promise<void> {
-  await use(lab);
-  await lab.close();
-}

@@ -5,7 +5,7 @@ export { Session } from "@roslin/daemon";
 export { installed, isCurrent, NATS_SERVER, obtain, signalProcess } from "@roslin/system";
 export { pack, unpack } from "msgpackr";
 export { Brokers } from "./brokers.ts";
-export { processTest, test } from "./fixtures.ts";
+export { test } from "./fixtures.ts";
 export { convertToGguf } from "./gguf.ts";
 export { KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";

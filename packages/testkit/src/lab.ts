@@ -239,7 +239,7 @@ export class Lab {
   /** The lab's live processes whose command line has this text. */
   processes(named = ""): Found[] {
     // Those of a shared stack outlive the test, so an assertion that none is left could never fail.
-    if (this.stack) throw new Error("A lab on a shared stack has no processes of its own. Use processTest.");
+    if (this.stack) throw new Error("A lab on a shared stack has no processes of its own. Tag the test own-stack.");
     return processesWith(this.folder, named);
   }
 

@@ -10,7 +10,7 @@ export function skipFor(skip: TestContext["skip"], reason: string | false | unde
   skip(reason);
 }
 
-/** The kinds that the tests in tests/sandbox/each-kind are run for. Docker is in the second tier. */
+/** The kinds that the tests in tests/sandbox/each-kind are run for. The first tier has only bwrap. */
 export function sandboxKinds(): SandboxKindName[] {
   return inject("sandboxKinds");
 }

@@ -31,7 +31,7 @@ export class SharedStack implements Stack {
     private readonly session: Session,
     private readonly nodes: LocalNodes,
   ) {
-        SwarmHost.start = (context) =>
+    SwarmHost.start = (context) =>
       this.canServe(context) ? (this.lend(context.env) as SwarmHost) : startSwarmHost(context);
   }
 
@@ -58,7 +58,7 @@ export class SharedStack implements Stack {
     const ended = runCli(given as unknown as CliProcess).then((code) => ({ code, ...output }));
     this.commands.push(ended);
     const refuse = (): never => {
-      throw new Error("This command is not a process. Use processTest.");
+      throw new Error("This command is not a process. Tag the test own-stack.");
     };
     return {
       output,
@@ -79,7 +79,7 @@ export class SharedStack implements Stack {
   }
 
   async close(): Promise<void> {
-        SwarmHost.start = startSwarmHost;
+    SwarmHost.start = startSwarmHost;
     await this.nodes.stop();
     await this.session.close();
     rmSync(this.home, { recursive: true, force: true });

@@ -1,3 +1,5 @@
+// @module-tag own-stack
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { chownSync, cpSync, existsSync, readdirSync, statSync } from "node:fs";
 import {
@@ -6,10 +8,10 @@ import {
   installed,
   needsSandbox,
   processesWith,
-  processTest,
   sandboxKinds,
   shell,
   signalProcess,
+  test,
   until,
 } from "@roslin/testkit";
 import { describe, expect } from "vitest";
@@ -25,7 +27,7 @@ const get = (port) =>
   );
 
 describe.for(sandboxKinds())("%s", (kind) => {
-  processTest("a web server with ports and keep outlives the run, until stop", async ({ lab, skip }) => {
+  test("a web server with ports and keep outlives the run, until stop", async ({ lab, skip }) => {
     needsSandbox(skip, kind);
     lab.sandbox = kind;
     const [outside, inside] = [await freePort(), await freePort()];
@@ -41,7 +43,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
     if (kind === "docker") expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
   });
 
-  processTest("a killed runner leaves no process or container, and touches nobody else's", async ({ lab, skip }) => {
+  test("a killed runner leaves no process or container, and touches nobody else's", async ({ lab, skip }) => {
     needsSandbox(skip, kind);
     lab.sandbox = kind;
     const [doomed, spared] = [`sleep 8${await freePort()}1`, `sleep 8${await freePort()}2`];
@@ -65,7 +67,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
 });
 
 // Root runs this as another user, because a file that wrongly belonged to root would look like its own.
-processTest.for(sandboxKinds())(
+test.for(sandboxKinds())(
   "%s: the files that a clone makes belong to the user, even those that it makes as root",
   async (kind, { lab, skip }) => {
     needsSandbox(skip, kind);

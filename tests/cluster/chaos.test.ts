@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";

@@ -1,7 +1,10 @@
+// @module-tag own-stack
+// @module-tag slow
+
 import { execFile, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { call, finish, installed, needsProgram, needsSandbox, processTest, shell, until } from "@roslin/testkit";
+import { call, finish, installed, needsProgram, needsSandbox, shell, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const run = promisify(execFile);
@@ -60,7 +63,7 @@ const SCRIPT = {
   extra: [call("wait", { seconds: 600 })],
 };
 
-processTest("the official nats command drives every verb", async ({ lab, skip }) => {
+test("the official nats command drives every verb", async ({ lab, skip }) => {
   needsProgram(skip, "the nats command: go install github.com/nats-io/natscli/nats@v0.5.0", "nats", "--version");
   const model = await lab.model(SCRIPT);
   const env = await up(lab);
@@ -87,7 +90,7 @@ async def main():
         print(json.dumps(json.loads(reply.data)), flush=True)
 asyncio.run(main())`;
 
-processTest("nats-py drives every verb, and the example in the docs runs a goal", async ({ lab, skip }) => {
+test("nats-py drives every verb, and the example in the docs runs a goal", async ({ lab, skip }) => {
   needsProgram(skip, "Python with nats-py: pip install nats-py", "python3", "-c", "import nats");
   const model = await lab.model(SCRIPT);
   const env = { ...(await up(lab)), HOME: process.env.HOME, PYTHONPATH: process.env.PYTHONPATH };

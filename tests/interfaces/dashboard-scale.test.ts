@@ -1,3 +1,5 @@
+// @module-tag slow
+
 import { get } from "node:http";
 import { call } from "@roslin/testkit";
 import { expect } from "vitest";
