@@ -1,3 +1,4 @@
+// @module-tag own-stack
 import { Bus, pack, Session, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 

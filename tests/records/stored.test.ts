@@ -1,3 +1,4 @@
+// @module-tag own-stack
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { call, finish, installed, needsProgram, needsSandbox, shell, test, together } from "@roslin/testkit";
