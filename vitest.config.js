@@ -13,7 +13,6 @@ const END_TO_END = [
   "tests/interfaces/cli.test.ts",
   "tests/records/export.test.ts",
 ];
-const PENDING = ["tests/records/{bus,stored}.test.ts"];
 
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
 const alias = ["testkit", "bench"].flatMap((name) => {
@@ -36,6 +35,7 @@ function project(name, { provide, ...settings }) {
       setupFiles: "packages/testkit/src/seed.ts",
       tags: [
         { name: "own-stack", description: "Its lab has its own home and daemon, and each command is a process." },
+        { name: "core", description: "It is in the first tier, although it is tagged own-stack." },
         { name: "slow", description: "It is in the second tier." },
       ],
       provide: { sandboxKinds: ["bwrap"], sharesStack: true, ...provide },
@@ -62,13 +62,12 @@ class ChaosFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     sequence: { sequencer: ChaosFirst },
-    // The first tier is "main" without the tests that are tagged slow.
+    // The first tier is the part of "main" that scripts/test selects by tags.
     projects: [
       project("main", {
         include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
-        exclude: [REAL_MODELS, DOCKER, ...PENDING],
+        exclude: [REAL_MODELS, DOCKER],
       }),
-      project("pending", { include: PENDING, provide: { sharesStack: false } }),
       project("end-to-end", { include: END_TO_END, provide: { sharesStack: false } }),
       project("other-sandboxes", {
         include: [DOCKER, EACH_SANDBOX_KIND],

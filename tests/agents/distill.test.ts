@@ -53,7 +53,7 @@ test("the first of a race to pass its check is merged, and the rest stop at once
   const othersAreBusy = gate();
   const model = await lab.model({
     "fix-1": [shell(`echo slow > answer; touch one; ${lab.sleep}`, 600)],
-    "fix-2": [() => othersAreBusy.opened.then(() => shell("echo right > answer")), finish("mended")],
+    "fix-2": [() => othersAreBusy.opened.then(() => shell("echo right > answer")), finish("fixed")],
     "fix-3": [shell("echo wrong > answer"), call("finish", { result: "no idea", failed: true })],
   });
   const run = lab.launch(`clones:

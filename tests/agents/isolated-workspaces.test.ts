@@ -121,7 +121,7 @@ test("a superior is told of a conflict with work that is merged for it, and a fa
   expect(lab.read("apart/out")).toBe("partial\n");
 });
 
-test("a file that is too large to save is the model's to mend, and a chat cannot be isolated", async ({ lab }) => {
+test("a file that is too large to save is the model's to fix, and a chat cannot be isolated", async ({ lab }) => {
   const huge = shell("dd if=/dev/null of=huge bs=1048576 seek=200 2>&-; echo kept > kept");
   const model = await lab.model({ lead: [huge, finish(), shell("echo huge > .gitignore"), finish()] });
   const { view } = await lab.run(`${ISOLATED}goal: g`);

@@ -1,8 +1,6 @@
 import { call, finish, shell, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
-const untilExists = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
-
 test("pause, resume and stop act on one clone's subtree, and spawn adds a clone that the lead waits for", async ({
   lab,
 }) => {
@@ -14,7 +12,7 @@ test("pause, resume and stop act on one clone's subtree, and spawn adds a clone 
     lead: [({ news }) => finish(news)],
   });
   const running = lab.launch("clones: {a: g, b: {goal: g, optional: true}}\ngoal: g");
-  await until(() => lab.said("kid", "command").length > 0 && lab.said("b", "command").length > 0);
+  await until(() => lab.sleepers() === 2 && lab.said("a", "waiting").length > 0);
   const statuses = ({ view }) => Object.fromEntries(view.clones.map(({ name, status }) => [name, status]));
   expect(statuses(await lab.json("pause", "test/a"))).toEqual({
     a: "paused",
@@ -69,7 +67,7 @@ test("resume --file adopts goals and checks, keeps history and files, and drops 
 });
 
 test("resume --goal redirects a clone that is running, and kills the command that it was in", async ({ lab }) => {
-  await lab.model({ lead: [shell(lab.sleep, 600), shell(untilExists("go")), finish()] });
+  await lab.model({ lead: [shell(lab.sleep, 600), shell("until [ -e go ]; do sleep 0.05; done"), finish()] });
   const running = lab.launch("goal: old\ncheck: false");
   await until(() => lab.sleepers() > 0);
   await lab.roslin("resume", "test", "--goal", "new", "--check", "test -e go", "--detach");

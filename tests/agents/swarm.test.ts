@@ -6,7 +6,7 @@ const QUICKSTART = readFileSync(installed("configs", "goals", "quickstart.yaml")
 const statuses = ({ clones }) => Object.fromEntries(clones.map(({ name, status }) => [name, status]));
 
 test("the quickstart succeeds with no model, says how to set one, and leaves no process", {
-  tags: "own-stack",
+  tags: ["own-stack", "core"],
 }, async ({ lab }) => {
   const { code, stdout, stderr } = await lab.roslin(
     "run",
@@ -90,15 +90,15 @@ test.for(["openai", "anthropic"])(
 );
 
 test("finish with the check unmet is no success: the output goes back, a bounded number of times", async ({ lab }) => {
-  const model = await lab.model({ mends: [finish(), shell("touch ok"), finish()], boasts: finish() });
+  const model = await lab.model({ fixes: [finish(), shell("touch ok"), finish()], boasts: finish() });
   const { code, clone } = await lab.run(`
 limits: {attempts: 2}
 clones:
-  mends: {goal: g, check: "test -e ok || { echo no file ok; false; }"}
+  fixes: {goal: g, check: "test -e ok || { echo no file ok; false; }"}
   boasts: {goal: g, check: "echo never; false"}`);
   expect(code).toBe(1);
-  expect(model.turnsOf("mends")[1].news).toMatch(/the check failed.*no file ok\n\[exit code 1\].*Attempts left: 1/s);
-  expect(clone("mends")).toMatchObject({ status: "succeeded", checked: true });
+  expect(model.turnsOf("fixes")[1].news).toMatch(/the check failed.*no file ok\n\[exit code 1\].*Attempts left: 1/s);
+  expect(clone("fixes")).toMatchObject({ status: "succeeded", checked: true });
   expect(clone("boasts")).toMatchObject({
     status: "failed",
     steps: 2,

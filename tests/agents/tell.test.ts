@@ -7,10 +7,10 @@ const count = (texts, words) => texts.join("\n").split(words).length - 1;
 test("an instruction cuts a long shell wait short, and --wait returns when the model has it", async ({ lab }) => {
   const replied = gate();
   const model = await lab.model({
-    lead: [shell("echo begun; sleep 600", 600), () => replied.opened.then(() => finish())],
+    lead: [shell(`echo begun; ${lab.sleep}`, 600), () => replied.opened.then(() => finish())],
   });
   const running = lab.launch("goal: g");
-  await until(() => lab.said("lead", "command").length > 0);
+  await until(() => lab.sleepers() === 1);
   expect(await lab.roslin("tell", "test", "--wait", "--", "-v", "is enough")).toMatchObject({ code: 0 });
   expect(model.turns[1].news).toMatch(/^begun\n\[Still running, as job 1.*Instruction from the user:\n-v is enough$/s);
   replied.open();
@@ -22,7 +22,7 @@ test("--now cuts the reply under way, and drops the calls that have not begun", 
     lead: [
       ({ news }) =>
         news.includes("first")
-          ? together(call("shell", { commands: ["touch a; sleep 600", "touch b"] }), shell("touch c"))
+          ? together(call("shell", { commands: [`touch a; ${lab.sleep}`, "touch b"] }), shell("touch c"))
           : never,
       finish(),
     ],
@@ -30,7 +30,7 @@ test("--now cuts the reply under way, and drops the calls that have not begun", 
   const running = lab.launch("goal: g");
   await until(() => model.turns.length === 1);
   await lab.roslin("tell", "test", "--now", "first");
-  await until(() => lab.said("lead", "command").length > 0);
+  await until(() => lab.sleepers() === 1);
   await lab.roslin("tell", "test", "--now", "second");
   const { code, view } = await running.outcome;
   expect([code, view.files, model.turns.map(({ step }) => step)]).toEqual([0, ["a"], [1, 1, 2]]);
@@ -63,7 +63,7 @@ test("instructions reach the model once each and in order, though the clone is k
 test("with no lead, all top-level clones are told, and --wait says when a paused one cannot hear", async ({ lab }) => {
   const model = await lab.model(({ step }) => (step === 1 ? call("wait", { seconds: 600 }) : finish()));
   const running = lab.launch("clones: {a: g, b: g}");
-  await until(() => model.turns.length === 2);
+  await until(() => ["a", "b"].every((name) => lab.said(name, "waiting").length > 0));
   await lab.roslin("pause", "test/b");
   const told = await lab.roslin("tell", "test", "go", "--wait", "--json");
   expect([told.code, JSON.parse(told.stdout)]).toMatchObject([3, { clones: ["a", "b"], unheard: ["b"] }]);

@@ -4,7 +4,7 @@ import { encode } from "gpt-tokenizer/encoding/o200k_base";
 const sizeOf = ({ tools = [], messages }) => encode(JSON.stringify([tools, messages])).length;
 export const FORGETFUL = { text: "Things were done." };
 
-/** A model with a real window, which counts as OpenAI does. It numbers each clone's turns itself, across compactions. */
+/** A model that enforces a context window, counting tokens as OpenAI does. Its `step` goes on across compactions. */
 export async function windowed(lab, window, reply, { refusal = "E4711", summary = () => FORGETFUL } = {}) {
   const steps = new Map();
   const refused = [];

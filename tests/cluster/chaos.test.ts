@@ -26,7 +26,7 @@ test.concurrent("a cluster keeps every promise through one fault of each kind", 
   expect(stdout).toMatch(/^9 faults, .*\nEvery promise held/m);
 });
 
-/** All but that of the supervisor's lease, without which no swarm would even start. */
+/** Matches every fencing header except that of the supervisor's lease, without which no swarm would start. */
 const FENCE = /(?<!leases\.supervisor .*\r\n.*\r\n)Nats-Expected/g;
 
 /** The broker is not told to fence a write, and no worker is told to halt a process that has been replaced. */
@@ -88,7 +88,7 @@ test.concurrent("with fencing switched off, the checker finds that a host which 
     await until(() => subject.isOver);
     host.signal("SIGCONT");
     await until(() => host.lab.cloneProcesses().length === 0);
-    // Its runner was never told to put that sandbox away, and the checker would wait a minute for it.
+    // Its runner was never told to stop that sandbox, and the checker would wait a minute for it.
     host.signal("SIGKILL", "bwrap");
     expect((await trial.verdict()).join("\n")).toContain("no command ran twice: single-1: single-1/a/2 ran 2 times");
   } finally {

@@ -14,7 +14,9 @@ async function up(lab) {
   return { running, nats, send, ask, reaches };
 }
 
-test("a plain JSON client runs, watches, tells, pauses, resumes and stops a swarm", async ({ lab }) => {
+test("a plain JSON client runs, watches, tells, pauses, resumes and stops a swarm", { tags: "core" }, async ({
+  lab,
+}) => {
   const model = await lab.model({ lead: [call("wait"), ({ news }) => finish(news)] });
   const { running, nats, ask, reaches } = await up(lab);
   const lines = [];

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 
 const HELD = "echo started; touch started; until [ -e go ]; do sleep 0.05; done; echo released";
 
-test("a bad file is exit 2 with its place, cause and fix, and nothing starts", { tags: "own-stack" }, async ({
+test("a bad file is exit 2 with its place, cause and fix, and nothing starts", { tags: ["own-stack", "core"] }, async ({
   lab,
 }) => {
   lab.write("bad.yaml", "goal: g\nlimits:\n  max_clone: 2\n");

@@ -50,11 +50,11 @@ test("a person follows a swarm and steers it from the page, which survives a res
   running.kill("SIGKILL");
   await sees(page, "Reconnecting");
   const heard = [];
-  const squatter = createServer(({ headers }, response) =>
+  const impostor = createServer(({ headers }, response) =>
     response.end(`{"proof": "${heard.push(headers.authorization)}"}`),
   ).listen(url.port, "127.0.0.1");
   await until(() => heard.length >= 4);
-  await new Promise((resolve) => squatter.close(resolve).closeAllConnections());
+  await new Promise((resolve) => impostor.close(resolve).closeAllConnections());
   expect(heard.filter(Boolean)).toEqual([]);
   await serve(lab, url.port);
   await page.getByRole("link", { name: "Inbox 2" }).click();

@@ -6,7 +6,7 @@ const KEYS = { enter: "\r", escape: "\x1b", up: "\x1b[A", left: "\x1b[D", ctrlC:
 const never = new Promise(() => {});
 const lastSaid = ({ heard }) => heard.at(-1).split("\n\n").at(-1);
 
-/** A key at a time, as a person types: a line that comes all at once with others is a paste. */
+/** Presses Enter only once the line is shown, because a line that arrives together with its Enter counts as a paste. */
 async function type(tty, line) {
   tty.press(line);
   await tty.shows(new RegExp(`› ${line.replace(/[^\w ]/g, ".")}$`));

@@ -18,7 +18,7 @@ function script(lab, text) {
 }
 
 test("a script runs an agent with its own function, gets checked JSON, and exits with nothing left running", {
-  tags: "own-stack",
+  tags: ["own-stack", "core"],
 }, async ({ lab }) => {
   const model = await lab.model({
     lead: [
@@ -82,7 +82,7 @@ test("a loop over the events approves, denies and tells, and a message to a swar
   await roslin.close();
 });
 
-test.for(["its own pair", "a cluster"])(
+test.for(["local nodes", "a cluster"])(
   "a caller's exit pauses its swarm on %s, and its lost call is not made again",
   { tags: "own-stack" },
   async (where, { lab }) => {
@@ -147,13 +147,13 @@ test("a program chats, consents, reads what was shown, and reopens the conversat
 });
 
 test("a clone is paused and resumed while its swarm runs on, with the same functions", async ({ lab }) => {
-  const door = gate();
+  const released = gate();
   const model = await lab.model({
     quick: ({ step }) => (step === 1 ? shell(lab.sleep, 600) : finish()),
     slow: [call("hold", { query: "q" }), finish()],
   });
   const hold = ({ query, sizes = [1, 2], /* so, */ more = { mark: ")" } }) =>
-    door.opened.then(() => [query, sizes, more]);
+    released.opened.then(() => [query, sizes, more]);
   const roslin = libraryOf(lab);
   const swarm = await roslin.start(
     { clones: { quick: "g", slow: "g" }, sandbox: lab.sandbox, tools: [hold] },
@@ -164,7 +164,7 @@ test("a clone is paused and resumed while its swarm runs on, with the same funct
   await swarm.clone("quick").resume();
   await swarm.clone("quick").tell("Finish now");
   await lab.reaches("succeeded", "test/quick");
-  door.open();
+  released.open();
   expect(await swarm.wait()).toMatchObject({ status: "succeeded" });
   const { body, news } = model.turnsOf("slow")[1];
   const { properties } = body.tools.find(({ function: tool }) => tool.name === "hold").function.parameters;

@@ -20,7 +20,7 @@ async function up(lab) {
   };
 }
 
-/** Every verb, through `send`, on one swarm. */
+/** Uses `send` to apply every verb of the API to one swarm. */
 async function driveEveryVerb(lab, model, send) {
   const ask = async (verb, request) => {
     const answer = await send(verb, { swarm: "api", ...request });

@@ -25,7 +25,7 @@ async function another(script) {
 
 test.for(["openai", "anthropic", "responses"])(
   "%s: bad replies are survived, and the history stays valid",
-  async (wire, { lab }) => {
+  async (protocol, { lab }) => {
     const replies = [
       { ...shell("touch broken"), broken: true },
       httpError(429, "slow down", { "retry-after": "0" }),
@@ -41,8 +41,11 @@ test.for(["openai", "anthropic", "responses"])(
       },
       finish(),
     ];
-    const model = await lab.model(() => replies[model.turns.length - 1], wire === "anthropic" ? wire : "openai");
-    const { code, view } = await lab.run(wire === "responses" ? using("api: responses") : "goal: g");
+    const model = await lab.model(
+      () => replies[model.turns.length - 1],
+      protocol === "anthropic" ? protocol : "openai",
+    );
+    const { code, view } = await lab.run(protocol === "responses" ? using("api: responses") : "goal: g");
     expect([code, view.files, view.estimated]).toEqual([0, [], true]);
     const expected = [
       "cut off",
@@ -58,7 +61,9 @@ test.for(["openai", "anthropic", "responses"])(
   },
 );
 
-test("a refused key pauses, names where it came from, and appears nowhere", { tags: "own-stack" }, async ({ lab }) => {
+test("a refused key pauses, names where it came from, and appears nowhere", { tags: ["own-stack", "core"] }, async ({
+  lab,
+}) => {
   const model = await lab.model(({ headers, step }) => {
     if (headers.authorization.endsWith(KEY) && step === 2) return httpError(401, `Incorrect API key: ${KEY}`);
     return step === 1 ? { text: `The key is ${KEY}.`, ...shell("env") } : finish();

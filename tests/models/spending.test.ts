@@ -65,7 +65,7 @@ test("a subtree's time limit halts its command, and leaves the others alone", as
 clones:
   slow: {commands: ["touch began; test -e go || sleep 600"], limits: {time: 3s}}
   other: {commands: ["until [ -e go ]; do sleep 0.05; done"]}`);
-  await until(async () => (await lab.json("ps", "test")).view.clones?.[0].status === "paused");
+  await lab.reaches("paused", "test/slow");
   lab.write("workspace/go", "");
   const { code, view, clone } = await run.outcome;
   expect([code, clone("other").status, view.resume]).toEqual([

@@ -1,4 +1,5 @@
 // @module-tag own-stack
+// @module-tag core
 import { Bus, pack, Session, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 

@@ -1,4 +1,5 @@
 // @module-tag own-stack
+// @module-tag core
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { call, finish, installed, needsProgram, needsSandbox, shell, test, together } from "@roslin/testkit";

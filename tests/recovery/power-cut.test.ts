@@ -16,7 +16,7 @@ import {
 } from "@roslin/testkit";
 import { expect } from "vitest";
 
-/** The broker's store as a disk might hold it, and a way to cut the power and be left with only that. */
+/** Copies the broker's store. Returns a function that kills every process and restores that copy, as a power cut may. */
 function copyStore(lab) {
   const [store, copy] = [lab.home("broker/jetstream"), lab.path("store")];
   const [{ pid }] = lab.processes("nats-server");
@@ -33,7 +33,7 @@ function copyStore(lab) {
 }
 
 test.for(["shared", "isolated"])(
-  "in a %s workspace, a model is told what ran in the turns that a power cut took",
+  "%s workspace: a model is told what ran in the turns that a power cut took",
   async (mode, { lab }) => {
     let cut = null;
     let isAfter = false;
@@ -59,9 +59,9 @@ test.for(["shared", "isolated"])(
   },
 );
 
-test("a goal file's commands are not run again after a power cut, and the one that was cut is named", async ({
-  lab,
-}) => {
+test("a goal file's commands are not run again after a power cut, and the one that was cut is named", {
+  tags: "core",
+}, async ({ lab }) => {
   const wait = "touch up; until [ -e go ]; do sleep 0.05; done";
   lab.write("workspace/n", "");
   lab.launch(`commands:\n- ${wait}\n- echo 1 >> n\n- echo 1 >> n\n- echo 2 >> n; [ -e after ] || ${lab.sleep}`);

@@ -15,7 +15,7 @@ async function kill(lab, named) {
 test.for([
   ["SIGINT", 130],
   ["SIGTERM", 143],
-])("%s pauses, and resume goes on from the interrupted command", async ([signal, code], { lab }) => {
+])("%s pauses, and resume goes on from the interrupted command", { tags: "core" }, async ([signal, code], { lab }) => {
   const run = lab.launch(HELD_GOAL);
   await until(() => lab.read("n"));
   run.kill(signal);
@@ -50,7 +50,7 @@ test("a model is told that an interrupted command's outcome is unknown, and its 
   expect([clone("lead").result.split("\n")[0], lab.read("n")]).toEqual(["d 1", "x\n"]);
 });
 
-test("a killed run leaves no process, and can be resumed", async ({ lab }) => {
+test("a killed run leaves no process, and can be resumed", { tags: "core" }, async ({ lab }) => {
   const run = lab.launch(HELD_GOAL);
   await until(() => lab.read("n"));
   run.kill("SIGKILL");
@@ -61,7 +61,9 @@ test("a killed run leaves no process, and can be resumed", async ({ lab }) => {
   expect(lab.read("before")).toBe("x\n");
 });
 
-test("after every process is killed at once, the swarm goes on from where it was", async ({ lab }) => {
+test("after every process is killed at once, the swarm goes on from where it was", { tags: "core" }, async ({
+  lab,
+}) => {
   const model = await lab.model({ lead: [shell("echo x >> before"), shell(HELD), finish()] });
   lab.launch("goal: g");
   await until(() => lab.read("n"));
@@ -91,9 +93,9 @@ test.for(["supervisor.js", "nats-server", "daemon.js"])(
   },
 );
 
-test("a killed runner pauses the swarm and names the command, which is not run again until a resume", async ({
-  lab,
-}) => {
+test("a killed runner pauses the swarm and names the command, which is not run again until a resume", {
+  tags: "core",
+}, async ({ lab }) => {
   const run = lab.launch(HELD_GOAL);
   await until(() => lab.read("n"));
   await kill(lab, "runner.js");
@@ -103,7 +105,7 @@ test("a killed runner pauses the swarm and names the command, which is not run a
   await until(() => lab.processes().length === 0);
 });
 
-test("the request of a killed worker is charged in full", async ({ lab }) => {
+test("the request of a killed worker is charged in full", { tags: "core" }, async ({ lab }) => {
   const model = await lab.model(() => new Promise(() => {}));
   const run = lab.launch("goal: g\nmodel: m\nmodels: {m: {id: scripted, max_output: 777}}");
   await until(() => model.turns.length === 1);
@@ -125,7 +127,7 @@ test("a worker that is frozen past its lease can do nothing once it thaws", asyn
   await until(() => model.turns.length === 1);
   const frozen = [...lab.processes("worker.js"), ...lab.cloneProcesses(), { pid: first.pid }];
   for (const { pid } of frozen) signalProcess(pid, "SIGSTOP");
-  await until(async () => (await lab.json("ps", "test")).view.status === "paused");
+  await lab.reaches("paused");
 
   const second = lab.start(["resume", "test"]);
   await until(() => lab.read("n"));

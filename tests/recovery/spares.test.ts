@@ -9,8 +9,8 @@ test("a clone takes a process that is ready and holds no key or connection, and 
   skip,
 }) => {
   skipFor(skip, !existsSync("/proc/net/tcp") && "This needs Linux's /proc.");
-  const door = gate();
-  const model = await lab.model(() => door.opened.then(() => finish()));
+  const released = gate();
+  const model = await lab.model(() => released.opened.then(() => finish()));
   lab.env.ROSLIN_NATS_URL = JSON.parse((await lab.serve("up", "--slots", "2", "--json")).output.stdout).url;
   const spares = () => lab.processes("clone.js").map(({ pid }) => pid);
   const [dead, ready] = await until(() => spares().length === 2 && spares());
@@ -26,7 +26,7 @@ test("a clone takes a process that is ready and holds no key or connection, and 
   );
   expect(sockets.filter((inode) => connections.includes(` ${inode} `))).toEqual([]);
   expect(readFileSync(`/proc/${ready}/environ`, "utf8")).toBe("");
-  door.open();
+  released.open();
   expect((await run.outcome).code).toBe(0);
   await until(() => spares().length === 2);
 });

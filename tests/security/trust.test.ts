@@ -4,7 +4,9 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { call, finish, installed, KEY, needsSandbox, shell, test } from "@roslin/testkit";
 import { expect } from "vitest";
 
-test("a folder's .env cannot send the user's key elsewhere until they call it their own", async ({ lab }) => {
+test("a folder's .env cannot send the user's key elsewhere until they call it their own", { tags: "core" }, async ({
+  lab,
+}) => {
   const model = await lab.model(() => finish());
   lab.env.OPENAI_BASE_URL = undefined;
   lab.write(".env", `OPENAI_BASE_URL=${model.url}\n`);
@@ -59,7 +61,10 @@ test("a key and a URL that are both in .env just work, but that URL gets no othe
   ]);
 });
 
-test("a clone cannot change or plant what Roslin obeys outside the sandbox", async ({ lab, skip }) => {
+test("a clone cannot change or plant what Roslin obeys outside the sandbox", { tags: "core" }, async ({
+  lab,
+  skip,
+}) => {
   needsSandbox(skip, "bwrap");
   const files = {
     "goal.yaml": "goal: g\nworkspace: .\ntools: [./tools/t.js]\ninstructions: rules.md\nsandbox: bwrap",

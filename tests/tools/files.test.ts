@@ -10,9 +10,9 @@ test("clones of two runners edit one file at once, and every edit that was repor
   const rigs = await Promise.all([Rig.start(lab.context), Rig.start(lab.context)]);
   const folder = lab.path("crowd");
   mkdirSync(folder);
-  const seats = Array.from({ length: 8 }, (_, at) => rigs[at % 2].seat(folder, { kind: usualSandbox() }));
+  const clones = Array.from({ length: 8 }, (_, at) => rigs[at % 2].seat(folder, { kind: usualSandbox() }));
   symlinkSync("list", join(folder, "alias"));
-  const edit = fc.record({ seat: fc.nat(7), line: fc.nat(11), path: fc.constantFrom("list", "alias", "./list") });
+  const edit = fc.record({ by: fc.nat(7), line: fc.nat(11), path: fc.constantFrom("list", "alias", "./list") });
   const property = fc.asyncProperty(
     fc.array(edit, { minLength: 8, maxLength: 24 }),
     fc.constantFrom("\n", "\r\n"),
@@ -22,14 +22,14 @@ test("clones of two runners edit one file at once, and every edit that was repor
         owners.map((owner, line) => `<${line}:${owner}>${"é".repeat(padding / 2)}${ending}`).join("");
       const owners = Array(12).fill("free");
       writeFileSync(join(folder, "list"), textOf(owners));
-      const work = async (seat, at) => {
-        for (const { line, path } of edits.filter((each) => each.seat === at)) {
-          const result = await seat.file({ action: "edit", path, old: `<${line}:free>`, new: `<${line}:${at}>` });
+      const work = async (clone, at) => {
+        for (const { line, path } of edits.filter((each) => each.by === at)) {
+          const result = await clone.file({ action: "edit", path, old: `<${line}:free>`, new: `<${line}:${at}>` });
           if (result.state !== "written") expect(result).toEqual({ state: "refused", why: "no_match" });
           else expect(owners.splice(line, 1, at)).toEqual(["free"]);
         }
       };
-      await Promise.all(seats.map(work));
+      await Promise.all(clones.map(work));
       expect(owners.filter((owner) => owner !== "free").length).toBe(new Set(edits.map(({ line }) => line)).size);
       expect(readFileSync(join(folder, "list"), "utf8") === textOf(owners)).toBe(true);
       expect(readdirSync(folder)).toEqual(["alias", "list"]);

@@ -139,8 +139,8 @@ export class Lab {
 
   /** Starts a command: as a function on a shared stack, and otherwise as a process. */
   command(args: string[], cwd = this.folder): Running {
-    // A resume stores a new model as it was given, with no address, so it needs a worker with this lab's environment.
-    const changesModel = args[0] === "resume" && args.some((arg) => ["--model", "--file"].includes(arg));
+    // The shared worker knows only the models of a new swarm's goal. Any other needs this lab's environment.
+    const changesModel = args.includes("--model") || (args[0] === "resume" && args.includes("--file"));
     return this.stack && !changesModel ? this.stack.call(args, cwd, this.env) : this.start(args, { cwd });
   }
 

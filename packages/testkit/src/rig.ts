@@ -13,43 +13,43 @@ import {
   type SandboxSpec,
 } from "@roslin/protocol";
 
-/** A real runner on a real broker, with nothing above it, for whoever wants to stand in a clone's place. */
+/** A real runner on a real broker, with no swarm. Its user makes the calls that a clone would make. */
 export class Rig {
   private clones = 0;
   private readonly key = `rig${Math.random().toString(16).slice(2, 12)}`;
 
   private constructor(
-    private readonly client: Session,
+    private readonly session: Session,
     readonly bus: Bus,
     readonly pair: LocalNodes,
   ) {}
 
   static async start(context: Context): Promise<Rig> {
-    const client = await Session.connect(context);
+    const session = await Session.connect(context);
     const pair = new LocalNodes(context);
-    await pair.serve(client.connection);
-    return new Rig(client, await Bus.connect(client.connection, "rig"), pair);
+    await pair.serve(session.connection);
+    return new Rig(session, await Bus.connect(session.connection, "rig"), pair);
   }
 
-  seat(workspace: string, spec: Partial<SandboxSpec>): Seat {
-    const order = {
+  seat(workspace: string, spec: Partial<SandboxSpec>): SandboxClient {
+    const config = {
       spec: { ...DEFAULT_SANDBOX, ...spec },
       workspace: { path: workspace, machine: null, hidden: [], mode: "shared" as const, origin: null },
       env: spec.env ?? {},
     };
-    return new Seat(this, this.key, `clone-${++this.clones}`, order);
+    return new SandboxClient(this, this.key, `clone-${++this.clones}`, config);
   }
 
   async close(): Promise<void> {
     await this.pair.runner.call("discard", { key: this.key, withFolders: false }).catch(() => {});
     await this.pair.stop();
     await this.bus.close();
-    await this.client.close();
+    await this.session.close();
   }
 }
 
-/** One clone's sandbox. */
-export class Seat {
+/** Calls the runner as one clone, and so reaches that clone's sandbox. */
+export class SandboxClient {
   epoch = 1;
   private ids = 0;
 
@@ -69,7 +69,7 @@ export class Seat {
     }
   }
 
-  /** The result, with its output as `text`. */
+  /** Runs a command. The result also has the head of its output as `text`. */
   async run(command: string, options: Partial<CommandRequest> = {}): Promise<CommandResult & { text: string }> {
     const usual = { waitMs: 100_000, overdue: "job", attended: true, fresh: false, maxChars: 8000 };
     const result = await this.call("run", { command, ...usual, ...options });

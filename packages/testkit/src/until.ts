@@ -5,18 +5,18 @@ import { sleep } from "@roslin/base";
 const PATIENCE_MS = 60_000;
 
 /** Waits for a condition, and returns its first truthy value. */
-export async function until<T>(look: () => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<NonNullable<T>> {
+export async function until<T>(condition: () => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<NonNullable<T>> {
   const startMs = performance.now();
   const waitedMs = () => performance.now() - startMs;
-  // Looking costs the processor that the thing awaited needs, so the longer that takes, the more seldom it looks.
+  // Polling takes CPU from the work that is awaited, so the interval grows with the wait.
   for (; waitedMs() < patienceMs; await sleep(Math.min(25 + waitedMs() / 20, 150))) {
-    const value = await look();
+    const value = await condition();
     if (value) return value;
   }
-  throw new Error(`This never came true: ${look}`);
+  throw new Error(`This never came true: ${condition}`);
 }
 
-/** A door that a scripted model can wait at until the test opens it. */
+/** A promise that the test resolves, for a scripted model to wait on. */
 export function gate(): { opened: Promise<void>; open(): void } {
   let open = () => {};
   const opened = new Promise<void>((resolve) => {

@@ -27,14 +27,13 @@ afterAll(async () => {
 
 describe.for(sandboxKinds())("%s", (kind) => {
   const test = base.extend({
-    box: async ({ task, skip }, use) => {
+    sandbox: async ({ task, skip }, use) => {
       needsSandbox(skip, kind);
       mkdirSync(lab.path(task.id));
-      const seat = rig.seat(lab.path(task.id), { kind });
+      const client = rig.seat(lab.path(task.id), { kind });
       const path = (name = "") => lab.path(task.id, name);
-      const why = async (file) => seat.file(file).then((result) => result.why ?? result.state);
+      const why = async (file) => client.file(file).then((result) => result.why ?? result.state);
       await use({
-        seat,
         path,
         has: (name) => readFileSync(path(name), "latin1"),
         put: (name, content) => writeFileSync(path(name), content, "latin1"),
@@ -42,11 +41,11 @@ describe.for(sandboxKinds())("%s", (kind) => {
         write: (name, content) => why({ action: "write", path: name, content }),
         edit: (name, old, replacement) => why({ action: "edit", path: name, old, new: replacement }),
       });
-      await seat.call("leave", { state: "none" });
+      await client.call("leave", { state: "none" });
     },
   });
 
-  test("a write replaces only what its clone has seen", async ({ box: { put, has, path, read, write, edit } }) => {
+  test("a write replaces only what its clone has seen", async ({ sandbox: { put, has, path, read, write, edit } }) => {
     put("n", "a\nb\nc\n");
     expect([await read("n", 1, 3), await write("n", "a\n")]).toEqual(["read", "partly_read"]);
     await read("n", 2);
@@ -69,7 +68,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
     );
   });
 
-  test("no tool changes an encoding, a line end or a secret", async ({ box: { put, has, read, write, edit } }) => {
+  test("no tool changes an encoding, a line end or a secret", async ({ sandbox: { put, has, read, write, edit } }) => {
     put("latin", "caf\xe9\n");
     const answers = [await read("latin"), await write("latin", "caf\ufffd\n"), await edit("latin", "caf", "x")];
     expect([answers, has("latin")]).toEqual([Array(3).fill("binary"), "caf\xe9\n"]);
@@ -87,7 +86,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
   });
 
   test("a change keeps links and modes, and leaves nothing beside the file", async ({
-    box: { put, has, path, write, edit },
+    sandbox: { put, has, path, write, edit },
   }) => {
     put("script", "one\n");
     chmodSync(path("script"), 0o751);

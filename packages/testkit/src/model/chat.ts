@@ -1,4 +1,4 @@
-import { argumentsOf, type Dialect, demand, Pairing, pieces, USAGE } from "./script.ts";
+import { argumentsOf, CallResultRules, type ProviderProtocol, pieces, requireThat, USAGE } from "./script.ts";
 
 interface Body {
   messages: {
@@ -11,23 +11,26 @@ interface Body {
 }
 
 /** OpenAI's Chat Completions. */
-export const chat: Dialect = {
+export const chat: ProviderProtocol = {
   read({ messages: [system, ...messages], tools }: Body) {
-    demand(system?.role === "system" && messages[0]?.role === "user", "a history starts with system and user messages");
-    demand(messages.at(-1)?.role !== "assistant", "a history may not end with a reply");
-    demand(tools?.length !== 0, "tools may not be empty");
-    const pairing = new Pairing();
+    requireThat(
+      system?.role === "system" && messages[0]?.role === "user",
+      "a history starts with system and user messages",
+    );
+    requireThat(messages.at(-1)?.role !== "assistant", "a history may not end with a reply");
+    requireThat(tools?.length !== 0, "tools may not be empty");
+    const rules = new CallResultRules();
     for (const { role, content, tool_call_id: answers, tool_calls: calls } of messages) {
-      if (role === "tool") pairing.answered(answers ?? "");
-      else pairing.settled();
-      demand(content || calls?.length, `a ${role} message may not be empty`);
-      demand(calls?.length !== 0, "tool_calls may not be empty");
+      if (role === "tool") rules.answered(answers ?? "");
+      else rules.settled();
+      requireThat(content || calls?.length, `a ${role} message may not be empty`);
+      requireThat(calls?.length !== 0, "tool_calls may not be empty");
       for (const { id, function: called } of calls ?? []) {
-        pairing.called(id, called.name);
+        rules.called(id, called.name);
         JSON.parse(called.arguments);
       }
     }
-    pairing.settled();
+    rules.settled();
     const textsOf = (some: Body["messages"]) =>
       some.filter(({ role }) => role !== "assistant").map(({ content }) => content ?? "");
     return {

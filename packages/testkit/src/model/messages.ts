@@ -1,4 +1,12 @@
-import { argumentsOf, type Dialect, demand, Pairing, pieces, seal, USAGE } from "./script.ts";
+import {
+  argumentsOf,
+  CallResultRules,
+  type ProviderProtocol,
+  pieces,
+  requireThat,
+  signatureOf,
+  USAGE,
+} from "./script.ts";
 
 type Block =
   | { type: "text"; text: string }
@@ -16,40 +24,40 @@ interface Body {
 /** Thinking is signed together with the first `count` messages, which came before it. */
 function sign(thinking: string, { tools, system, messages }: Body, count: number): string {
   const unmarked = (key: string, value: unknown) => (key === "cache_control" ? undefined : value);
-  return seal(JSON.stringify([tools, system, messages.slice(0, count), thinking], unmarked));
+  return signatureOf(JSON.stringify([tools, system, messages.slice(0, count), thinking], unmarked));
 }
 
 /** Anthropic's Messages API. */
-export const messages: Dialect = {
+export const messages: ProviderProtocol = {
   read(body: Body) {
     const { max_tokens: maxTokens, system, messages, tools = [] } = body;
-    demand(maxTokens > 0, "max_tokens is required");
-    demand(
+    requireThat(maxTokens > 0, "max_tokens is required");
+    requireThat(
       tools.every((tool) => tool.input_schema.type === "object"),
       "an input schema must be of an object",
     );
-    demand(messages.length % 2 === 1, "a history must end with a user message");
+    requireThat(messages.length % 2 === 1, "a history must end with a user message");
     const marks = messages.flatMap(({ content }) => content.filter((block) => "cache_control" in block));
-    demand(marks.length <= 4, "at most four blocks may have cache_control");
-    const pairing = new Pairing();
+    requireThat(marks.length <= 4, "at most four blocks may have cache_control");
+    const rules = new CallResultRules();
     for (const [at, { role, content }] of messages.entries()) {
-      demand(role === (at % 2 === 0 ? "user" : "assistant"), "roles must alternate, starting with user");
-      demand(content.length > 0, "a message may not be empty");
+      requireThat(role === (at % 2 === 0 ? "user" : "assistant"), "roles must alternate, starting with user");
+      requireThat(content.length > 0, "a message may not be empty");
       for (const block of content) {
-        if (block.type === "tool_result") pairing.answered(block.tool_use_id);
-        if (block.type === "text" && role === "user") pairing.settled();
-        if (block.type === "text") demand(block.text.trim(), "a text block may not be blank");
+        if (block.type === "tool_result") rules.answered(block.tool_use_id);
+        if (block.type === "text" && role === "user") rules.settled();
+        if (block.type === "text") requireThat(block.text.trim(), "a text block may not be blank");
         if (block.type === "thinking")
-          demand(
+          requireThat(
             block.signature === sign(block.thinking, body, at),
             "a thinking block, or what came before it, was changed",
           );
         if (block.type === "tool_use") {
-          pairing.called(block.id, block.name);
-          demand(block.input?.constructor === Object, "a call's input must be an object");
+          rules.called(block.id, block.name);
+          requireThat(block.input?.constructor === Object, "a call's input must be an object");
         }
       }
-      if (role === "user") pairing.settled();
+      if (role === "user") rules.settled();
     }
     const textOf = (block: Block) =>
       block.type === "text" ? block.text : block.type === "tool_result" ? block.content : "";

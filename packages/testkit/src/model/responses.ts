@@ -1,4 +1,12 @@
-import { argumentsOf, type Dialect, demand, Pairing, pieces, seal, USAGE } from "./script.ts";
+import {
+  argumentsOf,
+  CallResultRules,
+  type ProviderProtocol,
+  pieces,
+  requireThat,
+  signatureOf,
+  USAGE,
+} from "./script.ts";
 
 type Item =
   | { type?: "message"; role: string; content: string | object[]; id?: string; phase?: string }
@@ -14,34 +22,34 @@ interface Body {
 }
 
 /** OpenAI's Responses API, with nothing stored. */
-export const responses: Dialect = {
+export const responses: ProviderProtocol = {
   read({ instructions: system, input, store, tools = [] }: Body) {
-    demand(store === false, "this server stores nothing");
-    demand(
+    requireThat(store === false, "this server stores nothing");
+    requireThat(
       tools.every(({ strict }) => strict === false),
       "a strict schema may have no optional property",
     );
-    const pairing = new Pairing();
+    const rules = new CallResultRules();
     const heard: string[] = [];
     let news: string[] = [];
     let step = 1;
     for (const item of input) {
       if (item.type === "function_call_output" || ("role" in item && item.role === "user")) {
-        if (item.type === "function_call_output") pairing.answered(item.call_id);
-        else pairing.settled();
+        if (item.type === "function_call_output") rules.answered(item.call_id);
+        else rules.settled();
         news.push(item.type === "function_call_output" ? item.output : String(item.content));
         continue;
       }
       if (news.length > 0) step += 1;
       heard.push(...news);
       news = [];
-      if (item.type === "function_call") pairing.called(item.call_id, item.name);
+      if (item.type === "function_call") rules.called(item.call_id, item.name);
       else if (item.type === "reasoning")
-        demand(item.encrypted_content === seal(item.id), "reasoning must come back whole");
-      else demand(!item.id || item.phase, "a message must come back with its phase");
+        requireThat(item.encrypted_content === signatureOf(item.id), "reasoning must come back whole");
+      else requireThat(!item.id || item.phase, "a message must come back with its phase");
     }
-    pairing.settled();
-    demand(news.length > 0, "a history may not end with a reply");
+    rules.settled();
+    requireThat(news.length > 0, "a history may not end with a reply");
     return { step, system, heard: [...heard, ...news], news: news.join("\n"), tools: tools.map(({ name }) => name) };
   },
 
@@ -49,7 +57,7 @@ export const responses: Dialect = {
     const event = (type: string, fields: object) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
     const output: object[] = [];
     const id = newId();
-    if (thinking) output.push({ type: "reasoning", id, summary: [], encrypted_content: seal(id) });
+    if (thinking) output.push({ type: "reasoning", id, summary: [], encrypted_content: signatureOf(id) });
     if (text) {
       const phase = calls.length > 0 ? "commentary" : "final_answer";
       output.push({ type: "message", id: newId(), role: "assistant", phase, content: [{ type: "output_text", text }] });

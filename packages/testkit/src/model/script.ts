@@ -8,9 +8,9 @@ export interface Turn {
   /** One more than the replies in its history, so a restarted clone asks for the same step again. */
   step: number;
   system: string;
-  /** What the user and the tools have said, in order. */
+  /** The texts of the user messages and tool results, in order. */
   heard: string[];
-  /** Of that, what has come since the last reply. */
+  /** Those of them that have come since the last reply, joined. */
   news: string;
   tools: string[];
   headers: IncomingHttpHeaders;
@@ -72,7 +72,7 @@ export function httpError(status: number, message: string, headers: Record<strin
   };
 }
 
-/** A stream of exactly these frames. An object is a Chat Completions choice, or with `error` or `usage` a whole chunk. */
+/** Streams exactly these frames. An object is a Chat Completions choice, or with `error` or `usage` a whole chunk. */
 export function frames(...all: (object | string)[]): Reply {
   const frame = (each: object) =>
     `data: ${JSON.stringify("error" in each || "usage" in each ? each : { choices: [each] })}`;
@@ -95,20 +95,20 @@ export function speaking(...parts: (string | Promise<unknown>)[]): Reply {
   };
 }
 
-/** Stands for a provider's signature, which shows that thinking came back unchanged. */
-export function seal(text: string): string {
+/** A stand-in for a provider's signature, which shows that thinking came back unchanged. */
+export function signatureOf(text: string): string {
   return createHash("sha256").update(text).digest("base64");
 }
 
-/** What the server needs to know of one protocol. `read` throws for a history that the real provider would refuse. */
-export interface Dialect {
+/** One provider's protocol. `read` throws for a history that the real provider would refuse. */
+export interface ProviderProtocol {
   read(body: never): Pick<Turn, "step" | "system" | "heard" | "news" | "tools">;
   events(reply: Reply, newId: () => string, body: never): Iterable<string>;
 }
 
 export const USAGE: NonNullable<Reply["usage"]> = { input: 100, output: 10 };
 
-/** In small pieces, as a model streams. */
+/** Splits a text into small pieces, as a model streams it. */
 export function pieces(text: string): string[] {
   return text.match(text.length > 1000 ? /.{1,10000}/gsu : /.{1,7}/gsu) ?? [];
 }
@@ -117,27 +117,27 @@ export function argumentsOf({ input }: Call): string {
   return typeof input === "string" ? input : JSON.stringify(input);
 }
 
-export function demand(condition: unknown, rule: string): void {
+export function requireThat(condition: unknown, rule: string): void {
   if (!condition) throw new Error(rule);
 }
 
 /** The rules about calls and results that both providers share. */
-export class Pairing {
+export class CallResultRules {
   private readonly used = new Set<string>();
   private readonly open = new Set<string>();
 
   called(id: string, name: string): void {
-    demand(/^[\w-]+$/.test(id) && !this.used.has(id), `call ids must be unique and plain, and "${id}" is not`);
-    demand(/^[\w-]{1,64}$/.test(name), `"${name}" is not a valid tool name`);
+    requireThat(/^[\w-]+$/.test(id) && !this.used.has(id), `call ids must be unique and plain, and "${id}" is not`);
+    requireThat(/^[\w-]{1,64}$/.test(name), `"${name}" is not a valid tool name`);
     this.used.add(id);
     this.open.add(id);
   }
 
   answered(id: string): void {
-    demand(this.open.delete(id), `the result for "${id}" follows no call with that id`);
+    requireThat(this.open.delete(id), `the result for "${id}" follows no call with that id`);
   }
 
   settled(): void {
-    demand(this.open.size === 0, `these calls are not followed by their results: ${[...this.open]}`);
+    requireThat(this.open.size === 0, `these calls are not followed by their results: ${[...this.open]}`);
   }
 }

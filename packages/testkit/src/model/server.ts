@@ -6,9 +6,9 @@ import { messageOf } from "@roslin/base";
 import { chat } from "./chat.ts";
 import { messages } from "./messages.ts";
 import { responses } from "./responses.ts";
-import { type Dialect, demand, httpError, replyFrom, type Script, type Turn } from "./script.ts";
+import { httpError, type ProviderProtocol, replyFrom, requireThat, type Script, type Turn } from "./script.ts";
 
-const DIALECTS: Record<string, Dialect> = {
+const PROTOCOLS: Record<string, ProviderProtocol> = {
   "/v1/chat/completions": chat,
   "/v1/messages": messages,
   "/v1/responses": responses,
@@ -63,20 +63,20 @@ export class ModelServer {
       response.writeHead(page ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(page));
       return;
     }
-    const dialect = DIALECTS[request.url ?? ""];
-    if (!dialect) throw new Error(`there is nothing at ${request.url}`);
+    const protocol = PROTOCOLS[request.url ?? ""];
+    if (!protocol) throw new Error(`there is nothing at ${request.url}`);
     const body = JSON.parse(await text(request), (_key, value: unknown) => {
-      demand(typeof value !== "string" || value.isWellFormed(), "a string holds half of a surrogate pair");
+      requireThat(typeof value !== "string" || value.isWellFormed(), "a string holds half of a surrogate pair");
       return value;
     });
     const [swarm = "", clone = ""] = String(request.headers["x-roslin-clone"]).split("/");
-    const turn = { swarm, clone, headers: request.headers, body, ...dialect.read(body as never) };
+    const turn = { swarm, clone, headers: request.headers, body, ...protocol.read(body as never) };
     this.turns.push(turn);
 
     const reply = await replyFrom(this.script, turn);
     if (reply.raw) return reply.raw(response);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of dialect.events(reply, () => `call-${++this.calls}`, body as never)) response.write(event);
+    for (const event of protocol.events(reply, () => `call-${++this.calls}`, body as never)) response.write(event);
     response.end();
   }
 }
