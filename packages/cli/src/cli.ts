@@ -1,8 +1,8 @@
 import { Client, installedVersion, mapStrings, RoslinError, sanitize, toFailure } from "@roslin/client";
 import * as dashboard from "@roslin/dashboard";
-import yargs from "yargs";
+import yargs, { type Argv } from "yargs";
 import { escapeArgs, refuseFlagsWithin, refuseHelpAfterText, unescapeArg, unescapeMessage } from "./argv.ts";
-import { EXIT, type Invocation, textOption } from "./command.ts";
+import { declareArgs, EXIT, type Invocation, textOption } from "./command.ts";
 import { answer } from "./commands/answer.ts";
 import { approve } from "./commands/approve.ts";
 import { attach } from "./commands/attach.ts";
@@ -98,7 +98,8 @@ async function dispatch({ args: words, cwd, env }: CliProcess, { console, interr
   let exitCode = EXIT.succeeded;
   const parser = createParser(words);
   for (const command of COMMANDS) {
-    parser.command(command.usage, command.describe, command.options, async (escaped) => {
+    const declare = (own: Argv) => declareArgs(own, command);
+    parser.command(command.usage, command.describe, declare, async (escaped) => {
       const args = mapStrings(escaped, unescapeArg);
       const { json, envFile, text, feedback, words: typed } = args as Common;
       refuseFlagsWithin(text ?? feedback ?? typed ?? [], words);
@@ -106,7 +107,9 @@ async function dispatch({ args: words, cwd, env }: CliProcess, { console, interr
       const settings = { cwd, env, envFile, onProgress: console.note, onWarning: once(console.warn) };
       exitCode = await withConsentToDotenv(console, { cwd, env }, async () => {
         const roslin = new Client(settings, dashboard, true);
-        return command.run(args, { roslin, console, interrupts }).finally(() => roslin.close());
+        return (
+          (await command.run(args, { roslin, console, interrupts }).finally(() => roslin.close())) ?? EXIT.succeeded
+        );
       });
     });
   }

@@ -1,5 +1,5 @@
 import { type Client, RoslinError } from "@roslin/client";
-import type { ArgumentsCamelCase, Argv } from "yargs";
+import type { ArgumentsCamelCase, Argv, InferredOptionTypes, Options, PositionalOptions } from "yargs";
 import type { Console } from "./console.ts";
 import type { Interrupts } from "./interrupt.ts";
 
@@ -11,19 +11,31 @@ export interface Invocation {
   interrupts: Interrupts;
 }
 
-/** One command of the CLI. `run` returns the exit code. */
-export interface Command<Args> {
+type ArgSpecs = Record<string, Options & PositionalOptions>;
+
+export interface Command<Specs extends ArgSpecs = ArgSpecs> {
   usage: string;
   describe: string;
-  options(yargs: Argv<{ json: boolean | undefined }>): Argv<Args>;
-  run(args: ArgumentsCamelCase<Args>, invocation: Invocation): Promise<number>;
+  /** Those that `usage` names are positional, and the rest are flags. */
+  args?: Specs;
+  /** Returns the exit code, or nothing for success. */
+  run(args: ArgumentsCamelCase<InferredOptionTypes<Specs>>, invocation: Invocation): Promise<number> | Promise<void>;
 }
 
-export function defineCommand<Args>(command: Command<Args>): Command<unknown> {
-  return command as Command<unknown>;
+export function defineCommand<const Specs extends ArgSpecs>(command: Command<Specs>): Command {
+  return command as Command;
 }
 
-export const TARGET = { type: "string", demandOption: true, describe: "SWARM or SWARM/CLONE" } as const;
+export function declareArgs(parser: Argv, { usage, args = {} }: Command): void {
+  const positional: string[] = usage.match(/(?<=[<[])\w+/g) ?? [];
+  for (const [name, spec] of Object.entries(args)) {
+    if (positional.includes(name)) parser.positional(name, spec);
+    else parser.option(name, spec);
+  }
+}
+
+export const REQUIRED = { type: "string", demandOption: true } as const;
+export const TARGET = { ...REQUIRED, describe: "SWARM or SWARM/CLONE" } as const;
 
 /** A flag that takes one text. Given twice, the last counts. */
 export function textOption(describe: string) {

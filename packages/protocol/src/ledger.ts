@@ -119,15 +119,22 @@ export interface OpenQuestion extends AskedQuestion {
 export interface CloneProgress {
   round: number;
   reopening: Reopening | null;
+  /** How often its goal has been changed. */
   revision: number;
+  /** How often a user has resumed it. */
   resumes: number;
+  /** The last round in which it was placed. */
   begun: number;
+  /** How often it has been placed. */
   epoch: number;
   mail: Mail[];
+  /** How much of `mail` it had read when it last parked or ended. */
   cursor: number;
+  /** How much of `mail` is known to have reached its model. It is updated only for a user's messages. */
   heard: number;
   question: OpenQuestion | null;
   steps: number;
+  /** Steps that no longer count against its limit: those of a chat's earlier turns. */
   stepsForgiven: number;
   spent: Spending;
   outcome: Outcome | null;

@@ -1,5 +1,6 @@
 import { compareTexts, hasCode, listNames, Memo, RoslinError, Serial, settlesWithin, suggest } from "@roslin/base";
 import {
+  type CloneRef,
   isName,
   type LedgerRecord,
   NAME_RULE,
@@ -10,7 +11,8 @@ import {
 } from "@roslin/protocol";
 import { type CloneState, type SwarmState, summarize } from "@roslin/state";
 import { keyFor } from "@roslin/system";
-import { Ledger, type Owner, UnreadableLedger } from "./ledger.ts";
+import { requireCurrent } from "./fencing.ts";
+import { type Commit, Ledger, type Owner, UnreadableLedger } from "./ledger.ts";
 import { type SupervisorContext, Swarm } from "./swarm.ts";
 
 /** Machines go on cleaning up after this, but the caller is not kept waiting. */
@@ -111,6 +113,15 @@ export class SwarmRegistry {
     const swarm = await this.byName(target.swarm);
     const { state } = swarm;
     return { swarm, state, clone: target.clone === undefined ? null : findClone(state, target.clone) };
+  }
+
+  /** Changes a swarm on behalf of a clone's process. That is refused unless it is the clone's current incarnation. */
+  async changeFor<T>(
+    ref: CloneRef,
+    change: (swarm: Swarm, clone: CloneState, commit: Commit) => Promise<T>,
+  ): Promise<T> {
+    const swarm = await this.byKey(ref.key);
+    return swarm.change((commit) => change(swarm, requireCurrent(swarm.state, ref), commit));
   }
 
   async store(key: string, blobs: Submission["blobs"]): Promise<void> {

@@ -1,14 +1,13 @@
-import { defineCommand, EXIT, TARGET } from "../command.ts";
+import { defineCommand, TARGET } from "../command.ts";
 import { joined, noteDelivery, QUESTION, WORDS } from "./words.ts";
 
 export const answer = defineCommand({
   usage: "answer <target> [text..]",
   describe: "Answer the question that a clone is waiting with",
-  options: (yargs) => yargs.positional("target", TARGET).positional("text", WORDS).options({ question: QUESTION }),
+  args: { target: TARGET, text: WORDS, question: QUESTION },
   async run({ target, text, question, _ }, { roslin, console }) {
     const given = await roslin.open(target).answer(joined(text, _), { question });
     console.result(given, () => [`Answered ${given.clone}.`]);
     noteDelivery(given, console);
-    return EXIT.succeeded;
   },
 });

@@ -1,5 +1,5 @@
 import { type Attachment, sleep } from "@roslin/client";
-import { defineCommand, EXIT, TARGET } from "../command.ts";
+import { defineCommand, TARGET } from "../command.ts";
 import { Screen } from "../render/screen.ts";
 
 const CTRL = { bracket: "\x1d", c: "\x03" };
@@ -8,11 +8,11 @@ const RETRY_MS = 200;
 export const attach = defineCommand({
   usage: "attach <target>",
   describe: "Watch a clone's terminal, and type to it unseen by its model",
-  options: (yargs) =>
-    yargs.positional("target", TARGET).options({
-      job: { type: "number", requiresArg: true, describe: "Only this job's terminal" },
-      watch: { type: "boolean", describe: "Only watch, and send no keys" },
-    }),
+  args: {
+    target: TARGET,
+    job: { type: "number", requiresArg: true, describe: "Only this job's terminal" },
+    watch: { type: "boolean", describe: "Only watch, and send no keys" },
+  },
   async run({ target, job, watch }, { roslin, console, interrupts }) {
     const attachment = await roslin.open(target).openTerminal(job);
     const leaving = new AbortController();
@@ -29,7 +29,6 @@ export const attach = defineCommand({
     screen.endLine();
     if (hasKeys) process.stdin.setRawMode(false);
     console.note(leaving.signal.aborted ? "Detached." : `${attachment.clone} has ended or paused.`);
-    return EXIT.succeeded;
   },
 });
 

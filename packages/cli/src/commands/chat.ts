@@ -9,14 +9,14 @@ import { withLocalModelOffer } from "./local-model.ts";
 export const chat = defineCommand({
   usage: "chat [name]",
   describe: "Talk with an assistant that has a terminal and can start clones",
-  options: (yargs) =>
-    yargs.positional("name", { type: "string", describe: "Default: the last chat in this workspace" }).options({
-      new: { type: "boolean", describe: "Start another conversation" },
-      file: textOption("A goal file, for the lead's role and settings"),
-      ...GOAL_OPTIONS,
-    }),
+  args: {
+    name: { type: "string", describe: "Default: the last chat in this workspace" },
+    new: { type: "boolean", describe: "Start another conversation" },
+    file: textOption("A goal file, for the lead's role and settings"),
+    ...GOAL_OPTIONS,
+  },
 
-  async run(args, { roslin, console, interrupts }) {
+  async run(args, { roslin, console, interrupts }): Promise<number> {
     const chat = await withLocalModelOffer(console, goalOptions(args), (options) => roslin.chat(options));
     const signal = interrupts.catch();
     try {

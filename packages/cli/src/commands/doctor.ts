@@ -4,7 +4,6 @@ import { defineCommand, EXIT } from "../command.ts";
 export const doctor = defineCommand({
   usage: "doctor",
   describe: "Check that this machine can run a swarm",
-  options: (yargs) => yargs,
   async run(_args, { roslin, console }) {
     const findings = await roslin.doctor();
     const ok = findings.every(({ status }) => status !== "broken");

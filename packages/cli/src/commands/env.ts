@@ -1,12 +1,10 @@
-import { defineCommand, EXIT, type Invocation } from "../command.ts";
+import { defineCommand, type Invocation } from "../command.ts";
 
 export const env = defineCommand({
   usage: "env",
   describe: "Print the settings that connect a NATS client",
-  options: (yargs) => yargs,
   async run(_args, invocation) {
     await printConnection(invocation);
-    return EXIT.succeeded;
   },
 });
 

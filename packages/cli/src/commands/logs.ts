@@ -1,19 +1,19 @@
 import { LOG_LEVELS, type LogLine, RoslinError, readDurationFlag } from "@roslin/client";
-import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
+import { defineCommand, TARGET, textOption } from "../command.ts";
 import { LogPrinter } from "../render/log.ts";
 import { replay } from "../replay.ts";
 
 export const logs = defineCommand({
   usage: "logs <target>",
   describe: "Print a clone's log, or a whole swarm's",
-  options: (yargs) =>
-    yargs.positional("target", TARGET).options({
-      follow: { alias: "f", type: "boolean", describe: "Go on until the swarm ends or pauses" },
-      errors: { type: "boolean", describe: "Only warnings and errors" },
-      terminal: { type: "boolean", describe: "Replay its terminal instead, in colour" },
-      tail: { type: "number", requiresArg: true, describe: "Only the last N entries" },
-      since: textOption("Only since 10m ago, or since a date and time"),
-    }),
+  args: {
+    target: TARGET,
+    follow: { alias: "f", type: "boolean", describe: "Go on until the swarm ends or pauses" },
+    errors: { type: "boolean", describe: "Only warnings and errors" },
+    terminal: { type: "boolean", describe: "Replay its terminal instead, in colour" },
+    tail: { type: "number", requiresArg: true, describe: "Only the last N entries" },
+    since: textOption("Only since 10m ago, or since a date and time"),
+  },
 
   async run({ target, follow, errors, terminal, tail, since }, { roslin, console }) {
     if (tail !== undefined && !(Number.isInteger(tail) && tail >= 0))
@@ -22,7 +22,7 @@ export const logs = defineCommand({
     if (terminal && errors) throw new RoslinError("bad_input", "--errors is for the log. A terminal has no levels.");
     if (terminal) {
       await replay(roslin.open(target), console, { follow, tail, sinceMs });
-      return EXIT.succeeded;
+      return;
     }
 
     const log = await roslin.open(target).openLog();
@@ -37,7 +37,6 @@ export const logs = defineCommand({
     }
     last.forEach(print);
     if (follow) await log.follow((line) => isWanted(line) && print(line), console.out.closed);
-    return EXIT.succeeded;
   },
 });
 

@@ -10,7 +10,7 @@ import {
   readDurationFlag,
   sleep,
 } from "@roslin/client";
-import { defineCommand, EXIT, type Invocation, textOption } from "../command.ts";
+import { defineCommand, type Invocation, textOption } from "../command.ts";
 
 const GRACE_MS = 600_000;
 const RETRY_MS = 3000;
@@ -29,28 +29,26 @@ const GRACE = textOption("How long its clones have to move when it is stopped. D
 export const worker = defineCommand({
   usage: "worker",
   describe: "Run clones and their sandboxes for a cluster",
-  options: (yargs) =>
-    yargs.options({
-      name: NAME,
-      ...POLICY_OPTIONS,
-      grace: GRACE,
-      runner: { type: "boolean", default: true, describe: "With --no-runner, it runs no sandboxes" },
-    }),
+  args: {
+    name: NAME,
+    ...POLICY_OPTIONS,
+    grace: GRACE,
+    runner: { type: "boolean", default: true, describe: "With --no-runner, it runs no sandboxes" },
+  },
   run: (args, invocation) => serve(args.runner ? ["worker", "runner"] : ["worker"], args, invocation),
 });
 
 export const runner = defineCommand({
   usage: "runner",
   describe: "Run only sandboxes for a cluster",
-  options: (yargs) =>
-    yargs.options({ name: NAME, label: POLICY_OPTIONS.label, accept: POLICY_OPTIONS.accept, grace: GRACE }),
+  args: { name: NAME, label: POLICY_OPTIONS.label, accept: POLICY_OPTIONS.accept, grace: GRACE },
   run: (args, invocation) => serve(["runner"], args, invocation),
 });
 
 export const supervisor = defineCommand({
   usage: "supervisor",
   describe: "Supervise a cluster, or stand by to",
-  options: (yargs) => yargs.options({ name: NAME }),
+  args: { name: NAME },
   run: (args, invocation) => serve(["supervisor"], args, invocation),
 });
 
@@ -67,7 +65,7 @@ async function serve(
   roles: Role[],
   { grace, accept = [], ...options }: Omit<JoinOptions, "accept"> & { grace?: string; accept?: string[] },
   { roslin, console, interrupts }: Invocation,
-): Promise<number> {
+): Promise<void> {
   const graceMs = readDurationFlag("--grace", grace) ?? GRACE_MS;
   const work = async () => {
     const member = await roslin.join({ ...options, roles, accept: accept as JoinOptions["accept"] });
@@ -84,7 +82,6 @@ async function serve(
       await member.close();
     }
     console.note(`${member.name} has left.`);
-    return EXIT.succeeded;
   };
   // Machines start in any order, so a hub that is not there yet is waited for.
   for (let last = ""; ; await sleep(RETRY_MS)) {

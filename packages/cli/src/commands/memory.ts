@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Memories, type Memory, oneLine, plural, RoslinError, sanitize } from "@roslin/client";
-import { defineCommand, EXIT, type Invocation, textOption } from "../command.ts";
+import { defineCommand, type Invocation, textOption } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { table } from "../render/table.ts";
 import { WORDS } from "./words.ts";
@@ -18,24 +18,22 @@ const ACTIONS = { list, search, add, forget, copy };
 export const memory = defineCommand({
   usage: "memory <action> [namespace] [words..]",
   describe: "List, search, add to or forget what clones remember",
-  options: (yargs) =>
-    yargs
-      .positional("action", { choices: ["list", "search", "add", "forget", "copy"] as const, demandOption: true })
-      .positional("namespace", {
-        type: "string",
-        describe: "GOAL/CLONE, a goal's name for its shared one, or a named one",
-      })
-      .positional("words", { ...WORDS, describe: "A query; a text, file or folder to add; or ids to forget" })
-      .options({
-        all: {
-          type: "boolean",
-          describe: "List every project's namespaces; forget all of a namespace, or with none named, of every one",
-        },
-        project: textOption("A folder of the project whose namespaces are meant. Default: this one"),
-        from: textOption("The project to copy from. Default: the namespace of that name that belongs to none"),
-        embeddings: textOption("Also rank or index with this model: local, openai/ID or ollama/ID"),
-        limit: { type: "number", default: 10, requiresArg: true, describe: "The most that a search prints" },
-      }),
+  args: {
+    action: { choices: ["list", "search", "add", "forget", "copy"] as const, demandOption: true },
+    namespace: {
+      type: "string",
+      describe: "GOAL/CLONE, a goal's name for its shared one, or a named one",
+    },
+    words: { ...WORDS, describe: "A query; a text, file or folder to add; or ids to forget" },
+    all: {
+      type: "boolean",
+      describe: "List every project's namespaces; forget all of a namespace, or with none named, of every one",
+    },
+    project: textOption("A folder of the project whose namespaces are meant. Default: this one"),
+    from: textOption("The project to copy from. Default: the namespace of that name that belongs to none"),
+    embeddings: textOption("Also rank or index with this model: local, openai/ID or ollama/ID"),
+    limit: { type: "number", default: 10, requiresArg: true, describe: "The most that a search prints" },
+  },
   run: ({ action, namespace, words, _, ...flags }, invocation) =>
     invocation.roslin.withMemories(flags.project, async (memories) => {
       await ACTIONS[action]({
@@ -45,7 +43,6 @@ export const memory = defineCommand({
         words: [...(words ?? []), ..._.slice(1).map(String)],
         flags,
       });
-      return EXIT.succeeded;
     }),
 });
 

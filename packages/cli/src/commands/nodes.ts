@@ -1,17 +1,15 @@
 import type { NodeView } from "@roslin/client";
 import { sanitize } from "@roslin/client";
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { table } from "../render/table.ts";
 
 export const nodes = defineCommand({
   usage: "nodes",
   describe: "List a cluster's supervisors, workers and runners",
-  options: (yargs) => yargs,
   async run(_args, { roslin, console }) {
     const nodes = await roslin.nodes();
     console.result({ nodes }, (colors) => describe(nodes, colors));
-    return EXIT.succeeded;
   },
 });
 

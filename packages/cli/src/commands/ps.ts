@@ -1,10 +1,10 @@
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import { describeSwarms, describeTree } from "../render/swarm.ts";
 
 export const ps = defineCommand({
   usage: "ps [swarm]",
   describe: "List swarms, or one swarm's clones",
-  options: (yargs) => yargs.positional("swarm", { type: "string" }),
+  args: { swarm: { type: "string" } },
   async run({ swarm }, { roslin, console }) {
     if (swarm === undefined) {
       const swarms = await roslin.list();
@@ -13,6 +13,5 @@ export const ps = defineCommand({
       const view = await roslin.open(swarm).status();
       console.result(view, (colors, columns) => describeTree(view, colors, columns));
     }
-    return EXIT.succeeded;
   },
 });

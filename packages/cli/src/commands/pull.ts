@@ -1,10 +1,10 @@
 import { listNames, sanitize } from "@roslin/client";
-import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
+import { defineCommand, TARGET, textOption } from "../command.ts";
 
 export const pull = defineCommand({
   usage: "pull <target>",
   describe: "Bring a swarm's results, or one clone's files, into a folder",
-  options: (yargs) => yargs.positional("target", TARGET).options({ to: textOption("Default: the swarm's workspace") }),
+  args: { target: TARGET, to: textOption("Default: the swarm's workspace") },
   async run({ target, to }, { roslin, console }) {
     const pulled = await roslin.open(target).pull({ to });
     const { written, deleted, kept, folder } = pulled;
@@ -12,6 +12,5 @@ export const pull = defineCommand({
       paths.length === 0 ? [] : [`${verb} ${listNames(paths, 12)} (in ${folder})`];
     const lines = [...say("Wrote", written), ...say("Deleted", deleted)];
     console.result(pulled, () => (lines.length + kept.length > 0 ? lines : [`${folder} is up to date.`]).map(sanitize));
-    return EXIT.succeeded;
   },
 });

@@ -7,17 +7,17 @@ import { DETACH, GOAL_OPTIONS, goalOptions, MODEL_OPTIONS } from "./goal-options
 export const resume = defineCommand({
   usage: "resume <target>",
   describe: "Go on with a paused swarm or clone, or change its goal",
-  options: (yargs) =>
-    yargs.positional("target", TARGET).options({
-      failed: { type: "boolean", describe: "Retry the clones that failed, were skipped or were stopped" },
-      file: textOption("Adopt this changed goal file"),
-      var: GOAL_OPTIONS.var,
-      goal: textOption("Adopt this goal, for the clone or the lead"),
-      check: textOption("The check of the new --goal"),
-      limit: GOAL_OPTIONS.limit,
-      ...MODEL_OPTIONS,
-      detach: DETACH,
-    }),
+  args: {
+    target: TARGET,
+    failed: { type: "boolean", describe: "Retry the clones that failed, were skipped or were stopped" },
+    file: textOption("Adopt this changed goal file"),
+    var: GOAL_OPTIONS.var,
+    goal: textOption("Adopt this goal, for the clone or the lead"),
+    check: textOption("The check of the new --goal"),
+    limit: GOAL_OPTIONS.limit,
+    ...MODEL_OPTIONS,
+    detach: DETACH,
+  },
 
   async run(args, invocation) {
     const { roslin, console } = invocation;

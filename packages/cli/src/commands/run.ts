@@ -8,15 +8,13 @@ import { withLocalModelOffer } from "./local-model.ts";
 export const run = defineCommand({
   usage: "run [file]",
   describe: "Run a swarm and stream it",
-  options: (yargs) =>
-    yargs
-      .positional("file", { type: "string", describe: "A goal file, an export, or the settings of an earlier agent" })
-      .options({
-        goal: textOption("A goal in words, instead of a file"),
-        name: textOption("The swarm's name"),
-        ...GOAL_OPTIONS,
-        detach: DETACH,
-      }),
+  args: {
+    file: { type: "string", describe: "A goal file, an export, or the settings of an earlier agent" },
+    goal: textOption("A goal in words, instead of a file"),
+    name: textOption("The swarm's name"),
+    ...GOAL_OPTIONS,
+    detach: DETACH,
+  },
 
   async run(args, invocation) {
     const { roslin, console } = invocation;

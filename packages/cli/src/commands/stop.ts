@@ -1,16 +1,15 @@
 import { listNames } from "@roslin/client";
-import { defineCommand, EXIT, TARGET } from "../command.ts";
+import { defineCommand, TARGET } from "../command.ts";
 
 export const stop = defineCommand({
   usage: "stop <target>",
   describe: "Stop a swarm, or a clone and those below it",
-  options: (yargs) => yargs.positional("target", TARGET),
+  args: { target: TARGET },
   async run({ target }, { roslin, console }) {
     const stopped = await roslin.open(target).stop();
     const { swarm, clones } = stopped;
     console.result(stopped, () => [
       clones.length > 0 ? `Stopped ${listNames(clones)}.` : `Nothing of that runs in ${swarm} now.`,
     ]);
-    return EXIT.succeeded;
   },
 });

@@ -5,14 +5,12 @@ import { joined, noteDelivery, WORDS } from "./words.ts";
 export const tell = defineCommand({
   usage: "tell <target> [text..]",
   describe: "Send an instruction to a clone, or to a swarm's lead",
-  options: (yargs) =>
-    yargs
-      .positional("target", TARGET)
-      .positional("text", WORDS)
-      .options({
-        wait: { type: "boolean", describe: "Return only when the model has it" },
-        now: { type: "boolean", describe: "Cut the reply under way, and drop the calls that have not begun" },
-      }),
+  args: {
+    target: TARGET,
+    text: WORDS,
+    wait: { type: "boolean", describe: "Return only when the model has it" },
+    now: { type: "boolean", describe: "Cut the reply under way, and drop the calls that have not begun" },
+  },
   async run({ target, text, wait, now, _ }, { roslin, console }) {
     const told = await roslin.open(target).tell(joined(text, _), { now, wait });
     const { unheard = [] } = told;

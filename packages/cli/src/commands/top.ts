@@ -1,11 +1,11 @@
 import { RoslinError } from "@roslin/client";
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import { showTop } from "../top/top.ts";
 
 export const top = defineCommand({
   usage: "top [target]",
   describe: "Watch swarms live, and steer them",
-  options: (yargs) => yargs.positional("target", { type: "string", describe: "SWARM or SWARM/CLONE" }),
+  args: { target: { type: "string", describe: "SWARM or SWARM/CLONE" } },
   async run({ target }, { roslin, console, interrupts }) {
     if (!console.isJson && !(console.isAttended && console.out.isTerminal))
       throw new RoslinError("bad_input", "`top` needs a terminal. `roslin ps`, or --json, prints the same once.");
@@ -14,6 +14,5 @@ export const top = defineCommand({
       const state = found ? (await roslin.open(found.swarm).observe()).overview() : { swarms: await roslin.list() };
       console.result(state, () => []);
     } else await showTop(roslin, console, found, interrupts.catch());
-    return EXIT.succeeded;
   },
 });

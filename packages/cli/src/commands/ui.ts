@@ -1,11 +1,10 @@
 import { aborted, RoslinError } from "@roslin/client";
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand } from "../command.ts";
 
 export const ui = defineCommand({
   usage: "ui",
   describe: "Serve the dashboard on this machine's loopback",
-  options: (yargs) =>
-    yargs.options({ port: { type: "number", requiresArg: true, describe: "Default: 7474, or any that is free" } }),
+  args: { port: { type: "number", requiresArg: true, describe: "Default: 7474, or any that is free" } },
   async run({ port }, { roslin, console, interrupts }) {
     if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port <= 65535))
       throw new RoslinError("bad_input", "--port takes a number up to 65535.");
@@ -15,6 +14,5 @@ export const ui = defineCommand({
     console.note("The dashboard is up. That link holds its token. Ctrl-C stops it.");
     await aborted(signal);
     await close();
-    return EXIT.succeeded;
   },
 });

@@ -1,5 +1,5 @@
 import { aborted, type JoinOptions, type Role } from "@roslin/client";
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { printConnection } from "./env.ts";
 import { describePolicy, NAME, POLICY_OPTIONS } from "./member.ts";
@@ -7,15 +7,14 @@ import { describePolicy, NAME, POLICY_OPTIONS } from "./member.ts";
 export const up = defineCommand({
   usage: "up",
   describe: "Keep everything running, for the NATS API or as a cluster's hub",
-  options: (yargs) =>
-    yargs.options({
-      listen: {
-        type: "string",
-        describe: "Let other machines join, at [ADDRESS][:PORT]. Default: all addresses, port 4222",
-      },
-      name: NAME,
-      ...POLICY_OPTIONS,
-    }),
+  args: {
+    listen: {
+      type: "string",
+      describe: "Let other machines join, at [ADDRESS][:PORT]. Default: all addresses, port 4222",
+    },
+    name: NAME,
+    ...POLICY_OPTIONS,
+  },
 
   async run({ listen, name, slots, label, accept }, invocation) {
     const { roslin, console } = invocation;
@@ -35,7 +34,6 @@ export const up = defineCommand({
     } finally {
       await close();
     }
-    return EXIT.succeeded;
   },
 });
 

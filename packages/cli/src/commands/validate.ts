@@ -1,11 +1,11 @@
 import { listNames, plural, sanitize } from "@roslin/client";
-import { defineCommand, EXIT } from "../command.ts";
+import { defineCommand, REQUIRED } from "../command.ts";
 import { GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 
 export const validate = defineCommand({
   usage: "validate <file>",
   describe: "Check a goal file, and start nothing",
-  options: (yargs) => yargs.positional("file", { type: "string", demandOption: true }).options(GOAL_OPTIONS),
+  args: { file: REQUIRED, ...GOAL_OPTIONS },
   async run(args, { roslin, console }) {
     const { spec, warnings } = roslin.readGoalFile(args.file, goalOptions(args));
     for (const warning of warnings) console.warn(warning);
@@ -13,6 +13,5 @@ export const validate = defineCommand({
     console.result({ spec, warnings }, () => [
       `${sanitize(args.file)} is valid. It makes ${plural(names.length, "clone")}: ${listNames(names)}.`,
     ]);
-    return EXIT.succeeded;
   },
 });

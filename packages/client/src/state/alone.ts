@@ -21,8 +21,6 @@ export function specAlone({ spec, limits }: CloneState): CloneSpec {
  * behind.
  */
 export function progressAlone(swarm: SwarmState, clone: CloneState): CloneProgress {
-  const { round, reopening, revision, resumes, begun, epoch, cursor, heard, steps, stepsForgiven, spent, outcome } =
-    clone;
   const outcomeOf = (from: string): Mail => ({
     type: "outcome",
     from,
@@ -35,21 +33,8 @@ export function progressAlone(swarm: SwarmState, clone: CloneState): CloneProgre
   ];
   if (clone.question && isForClone)
     mail.push({ type: "answer", ticket: clone.question.ticket, answer: { type: "unanswered" } });
-  const question = isForClone ? null : clone.question;
-  return {
-    round,
-    reopening,
-    revision,
-    resumes,
-    begun,
-    epoch,
-    mail,
-    cursor,
-    heard,
-    question,
-    steps,
-    stepsForgiven,
-    spent,
-    outcome,
-  };
+  const { round, reopening, revision, resumes, begun, epoch, cursor, heard, steps, stepsForgiven, spent, outcome } =
+    clone;
+  const counters = { round, revision, resumes, begun, epoch, cursor, heard, steps, stepsForgiven };
+  return { ...counters, reopening, spent, outcome, mail, question: isForClone ? null : clone.question };
 }

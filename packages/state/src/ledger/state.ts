@@ -1,11 +1,8 @@
 import type {
+  CloneProgress,
   CloneSpec,
   Limits,
-  Mail,
-  OpenQuestion,
-  Outcome,
   Release,
-  Reopening,
   SandboxState,
   Snapshot,
   Spending,
@@ -74,23 +71,13 @@ export interface Clock {
   sinceMs: number | null;
 }
 
-export interface CloneState {
+export interface CloneState extends CloneProgress {
   spec: CloneSpec;
   parent: string | null;
   children: string[];
   /** 0 for a top-level clone. */
   depth: number;
   limits: Partial<Limits>;
-  round: number;
-  reopening: Reopening | null;
-  /** How often its goal has been changed. */
-  revision: number;
-  /** How often a user has resumed it. */
-  resumes: number;
-  /** The last round in which it was placed. */
-  begun: number;
-  /** How often it has been placed. */
-  epoch: number;
   placement: { worker: string; round: number; pid: number | null } | null;
   /** The worker that it last ran on. */
   worker: string | null;
@@ -105,20 +92,9 @@ export interface CloneState {
   mergeQueue: MergeQueue;
   /** Its working time, measured on the swarm's clock, from when it is placed until it ends or its time is up. */
   clock: Clock;
-  mail: Mail[];
-  /** How much of `mail` it had read when it last parked or ended. */
-  cursor: number;
-  /** How much of `mail` is known to have reached its model. It is updated only for a user's messages. */
-  heard: number;
-  question: OpenQuestion | null;
   /** How many more approvals a user has given it in advance. */
   allowance: number;
-  steps: number;
-  /** Steps that no longer count against its limit: those of a chat's earlier turns. */
-  stepsForgiven: number;
-  spent: Spending;
   subtreeSpent: Spending;
-  outcome: Outcome | null;
 }
 
 export interface Reservation {

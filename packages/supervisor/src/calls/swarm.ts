@@ -1,7 +1,6 @@
 import { addressee, type Handlers, isFromPerson, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
 import { cloneOf, namesOf } from "@roslin/state";
 import type { AdmissionQueues } from "../admission-queues.ts";
-import { requireCurrent } from "../fencing.ts";
 import type { SwarmRegistry } from "../registry.ts";
 import { budgetOf } from "../rules/admission.ts";
 import { askedBy, whyUndeliverable } from "../rules/questions.ts";
@@ -9,25 +8,18 @@ import { spawnedSpec, spawnRefusal } from "../rules/spawning.ts";
 
 export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Handlers<SwarmCalls> {
   return {
-    async spawn({ id, child, ...ref }) {
-      const swarm = await registry.byKey(ref.key);
-      const { state } = swarm;
-      return swarm.change(async (commit) => {
-        const parent = requireCurrent(state, ref);
+    spawn: ({ id, child, ...ref }) =>
+      registry.changeFor(ref, async ({ state }, parent, commit) => {
         if (!state.seen.has(id)) {
           const why = spawnRefusal(state, parent, child);
           if (why) return { type: "refused", why };
           await commit({ type: "spawned", id, parent: ref.clone, spec: spawnedSpec(state, parent, child) });
         }
         return { type: "spawned", name: child.name };
-      });
-    },
+      }),
 
-    async send({ id, to, text, seen, ...ref }) {
-      const swarm = await registry.byKey(ref.key);
-      const { state } = swarm;
-      return swarm.change(async (commit) => {
-        const sender = requireCurrent(state, ref);
+    send: ({ id, to, text, seen, ...ref }) =>
+      registry.changeFor(ref, async ({ state, mail }, sender, commit) => {
         if (state.seen.has(id)) return { type: "sent", reopened: state.sendsBack.has(id) };
         const refusal = whyUndeliverable(state, sender, to, "send");
         if (refusal) return refusal;
@@ -37,26 +29,21 @@ export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Ha
         if (isAnswer)
           await commit({ type: "answered", id, clone: to, reply: { type: "answered", from: ref.clone, text } });
         else await commit({ type: "posted", id, to: [to], mail: { type: "message", from: ref.clone, text } });
-        await swarm.mail.deliver(receiver);
+        await mail.deliver(receiver);
         return { type: "sent", reopened };
-      });
-    },
+      }),
 
-    async ask({ id, ticket, question, seen, ...ref }) {
-      const swarm = await registry.byKey(ref.key);
-      const { state } = swarm;
-      return swarm.change(async (commit) => {
-        const asker = requireCurrent(state, ref);
+    ask: ({ id, ticket, question, seen, ...ref }) =>
+      registry.changeFor(ref, async ({ state, mail }, asker, commit) => {
         if (!state.seen.has(id)) {
           const to = addressee(question);
           const refusal = to !== null && whyUndeliverable(state, asker, to, "ask");
           if (refusal) return refusal;
           await commit({ type: "asked", id, clone: ref.clone, ticket, question, seen });
         }
-        await swarm.mail.deliver(asker);
+        await mail.deliver(asker);
         return { type: "asked", number: asker.question?.number ?? null };
-      });
-    },
+      }),
 
     async askers({ key, clone }) {
       const { state } = await registry.byKey(key);
@@ -88,15 +75,12 @@ export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Ha
       return budgetOf(state, cloneOf(state, clone), NOTHING_SPENT, Date.now());
     },
 
-    async suspend({ reason, ...ref }) {
-      const swarm = await registry.byKey(ref.key);
-      return swarm.change(async (commit) => {
-        requireCurrent(swarm.state, ref);
-        if (swarm.state.pause) return false;
+    suspend: ({ reason, ...ref }) =>
+      registry.changeFor(ref, async ({ state }, _clone, commit) => {
+        if (state.pause) return false;
         await commit({ type: "paused", pause: { cause: "model", reason } });
         return true;
-      });
-    },
+      }),
 
     async exited({ crash, ...ref }) {
       await (await registry.byKey(ref.key)).recordExit(ref, crash);
