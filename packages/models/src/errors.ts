@@ -84,13 +84,14 @@ const BY_STATUS: Record<number, ModelErrorKind> = {
 const CREDIT = /credit balance|usage limits|insufficient_quota/i;
 const BAD_KEY = /API key not valid|invalid API key/i;
 
-/** These match errors that have no code, and a misleading status. */
+/** These match errors that have no code, and a misleading status or none. */
 const BY_MESSAGE: [RegExp, ModelErrorKind][] = [
   [/(error parsing|failed to parse) tool call/i, "malformed"],
   [/request too large/i, "overflow"],
   [CREDIT, "setup"],
   [BAD_KEY, "setup"],
   [/not a valid model|decommissioned/i, "setup"],
+  [/^(it redirects to|Redirect loop detected)/, "rejected"],
 ];
 const OVERFLOW = /context (length|window|size|limit)|(prompt|input) is too long|too many (input )?tokens/i;
 

@@ -1,102 +1,80 @@
-import type { Agent, IncomingMessage } from "node:http";
-import { text } from "node:stream/consumers";
 import { oneLine } from "@roslin/base";
+import type { Agent, Dispatcher } from "undici";
 
 const MAX_REDIRECTS = 5;
 const KEY_HEADERS = ["authorization", "x-api-key"];
 
-/** Many servers close a connection after five idle seconds, and a request sent at that moment would fail. */
-const IDLE_MS = 4000;
+const AGENT_OPTIONS: Agent.Options = {
+  // The callers keep time. A slow model can be silent for longer than undici's default of five minutes.
+  connectTimeout: 0,
+  headersTimeout: 0,
+  bodyTimeout: 0,
+  // Many servers close a connection after five idle seconds, and a request sent at that moment would fail.
+  keepAliveMaxTimeout: 4000,
+};
 
-const agents = new Map<string, Agent>();
+let agent: Agent | undefined;
 
-interface Outgoing {
+interface Init {
   method?: string;
   headers?: Iterable<[string, string]>;
   body?: string;
   signal?: AbortSignal;
 }
 
-/** As much of a `Response` as the SDKs use for a streamed reply. */
-interface Incoming {
-  ok: boolean;
-  status: number;
-  url: string;
-  readonly headers: Headers;
-  body: AsyncIterable<Uint8Array>;
-  text(): Promise<string>;
-}
-
 /**
- * Stands in for `fetch`. Node's own gives up after five minutes without a byte, which a slow model can exceed. The
- * undici package has no such limit, but loading it and its WebAssembly parser slows a run's start by about a tenth.
+ * Stands in for `fetch`, and returns as much of a `Response` as the SDKs use for a streamed reply. A real `fetch`, with
+ * its web streams, makes each step about 5% slower.
  */
-export async function send(address: string, outgoing: Outgoing = {}, redirects = 0): Promise<Incoming> {
+export async function send(address: string, { method = "GET", headers = [], body, signal }: Init = {}) {
+  const { Agent, interceptors, request } = await import("undici");
+  agent ??= new Agent(AGENT_OPTIONS);
   const url = new URL(address);
-  const response = await exchange(url, outgoing);
-  const { statusCode: status = 0, headers } = response;
-  const keepsMethod =
-    status === 307 || status === 308 || (outgoing.body === undefined && status >= 301 && status <= 303);
-  if (keepsMethod && headers.location && redirects < MAX_REDIRECTS) {
-    response.resume();
-    const next = new URL(headers.location, url);
-    const kept = [...(outgoing.headers ?? [])].filter(
-      ([name]) => next.origin === url.origin || !KEY_HEADERS.includes(name),
-    );
-    return send(next.href, { ...outgoing, headers: kept }, redirects + 1);
-  }
-
-  let parsed: Headers | undefined;
+  const dispatcher = agent.compose(
+    checkHop(url.origin, method, { ...basicAuth(url), ...Object.fromEntries(headers) }),
+    interceptors.redirect({ maxRedirections: MAX_REDIRECTS }),
+  );
+  const response = await request(url, { dispatcher, method, body, signal });
   return {
-    ok: status >= 200 && status < 300,
-    status,
+    ok: response.statusCode < 300,
+    status: response.statusCode,
     url: address,
-    get headers() {
-      parsed ??= new Headers(Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]));
-      return parsed;
-    },
-    body: chunksOf(response),
-    text: () => text(response),
+    headers: new Headers(Object.entries(response.headers).map(([name, value]) => [name, String(value)])),
+    body: response.body,
+    text: () => response.body.text(),
   };
 }
 
-async function exchange(url: URL, { method = "GET", headers = [], body, signal }: Outgoing): Promise<IncomingMessage> {
-  const { request, Agent } = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
-  const agent = agents.get(url.protocol) ?? new Agent({ keepAlive: true, timeout: IDLE_MS });
-  agents.set(url.protocol, agent);
-  return new Promise((resolve, reject) => {
-    let response: IncomingMessage | undefined;
-    const sent = request(url, { method, agent, headers: Object.fromEntries(headers) }, (begun) => {
-      response = begun;
-      resolve(begun);
-    }).on("error", reject);
-    const abort = () => response?.complete || sent.destroy(signal?.reason);
-    signal?.addEventListener("abort", abort, { once: true });
-    if (signal?.aborted) abort();
-    sent.end(body);
-  });
+/** Runs for the request and for each redirect. Keys go only to `origin`, and a POST is never turned into a GET. */
+function checkHop(
+  origin: string,
+  method: string,
+  headers: Record<string, string>,
+): Dispatcher.DispatcherComposeInterceptor {
+  return (dispatch) => (hop, handler) => {
+    if (hop.method !== method) throw new Error(`it redirects to ${hop.origin}${hop.path}`);
+    const allowed = Object.entries(headers).filter(([name]) => hop.origin === origin || !KEY_HEADERS.includes(name));
+    return dispatch({ ...hop, headers: allowed.flat() }, handler);
+  };
 }
 
-/** If a reader stops early but the whole response has arrived, the connection is kept for the next request. */
-async function* chunksOf(response: IncomingMessage): AsyncGenerator<Uint8Array> {
-  try {
-    yield* response.iterator({ destroyOnReturn: false });
-  } finally {
-    if (response.complete) response.resume();
-    else response.destroy();
-  }
+/** undici ignores the user name and password in a URL. */
+function basicAuth({ username, password }: URL): Record<string, string> {
+  const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`));
+  return username || password ? { authorization: `Basic ${credentials.toString("base64")}` } : {};
 }
 
 /** Makes a GET request, or with `body` a POST, and parses its answer. */
 export async function fetchJson<T>(url: string, key: string | null, timeoutMs: number, body?: object): Promise<T> {
   const headers: [string, string][] = key ? [["authorization", `Bearer ${key}`]] : [];
   if (body) headers.push(["content-type", "application/json"]);
+
+  // Loaded before the timer starts, so that a busy machine does not spend the server's time on it.
+  await import("undici");
   const post = body && { method: "POST", body: JSON.stringify(body) };
   const response = await send(url, { ...post, headers, signal: AbortSignal.timeout(timeoutMs) });
-  const answer = await response.text();
-  if (response.ok) return JSON.parse(answer) as T;
+  const text = await response.text();
+  if (response.ok) return JSON.parse(text) as T;
   // The key is masked before the text is clipped, or the first half of it could remain.
-  throw new Error(
-    `it answered ${response.status} ${oneLine(key ? answer.replaceAll(key, "[redacted]") : answer, 200)}`,
-  );
+  throw new Error(`it answered ${response.status} ${oneLine(key ? text.replaceAll(key, "[redacted]") : text, 200)}`);
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { classify } from "../src/errors.ts";
 import { send } from "../src/transport.ts";
 
 async function serve(handle) {
@@ -23,7 +24,27 @@ test("a redirect keeps the body, and takes keys only to the same origin", async 
   });
   expect(await (await send(`${url}/near`, POST)).text()).toBe("key,key,words");
   expect(await (await send(`${url}/far`, POST)).text()).toBe(",,words");
-  expect(await send(`${url}/round`, POST)).toMatchObject({ ok: false, status: 307 });
+  await expect(send(`${url}/round`, POST)).rejects.toThrow("Redirect loop");
+});
+
+test("a redirect that would turn a POST into a GET is not followed, and the request is not retried", async () => {
+  const paths = [];
+  const url = await serve((request, response) => {
+    paths.push(request.url);
+    response.writeHead(301, { location: "/moved" }).end();
+  });
+  const error = await send(url, POST).catch((thrown) => thrown);
+  expect(classify(error, { name: "m", baseUrl: url, key: null }, false)).toMatchObject({
+    kind: "rejected",
+    message: expect.stringContaining(`it redirects to ${url}/moved`),
+  });
+  expect(paths).toEqual(["/"]);
+});
+
+test("a user name and password in the URL are sent, unless there is a key", async () => {
+  const url = await serve((request, response) => response.end(request.headers.authorization));
+  const sent = async (init) => (await send(url.replace("//", "//me:a%40b@"), init)).text();
+  expect([await sent(), await sent(POST)]).toEqual([`Basic ${btoa("me:a@b")}`, "key"]);
 });
 
 test("an abort ends a reply that has begun, at both ends", async () => {
