@@ -3,7 +3,6 @@ import { type Caller, type Contract, callCodec, type Handlers } from "@roslin/pr
 import type { NatsConnection } from "nats";
 import type { Blobs } from "./blobs.ts";
 import { REQUEST_TIMEOUT_MS, retryUnanswered } from "./connection.ts";
-import { request } from "./requests.ts";
 
 const MAX_FAILURE_CHARS = 10_000;
 
@@ -20,7 +19,7 @@ export function caller<T extends Contract<T>>(
 ): Caller<T> {
   const send = async (method: string, body: unknown) => {
     const payload = await blobs.wrapCall(body);
-    const message = await request(nats, `${subject}.${method}`, payload, REQUEST_TIMEOUT_MS);
+    const message = await nats.request(`${subject}.${method}`, payload, { timeout: REQUEST_TIMEOUT_MS });
     const { value: reply } = await blobs.unwrap<Reply>(callCodec, message.data);
     for (const each of [payload, message.data]) if (blobs.mayDrop(each)) await blobs.drop(each).catch(() => {});
     if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);

@@ -3,7 +3,6 @@ import type { NatsConnection } from "nats";
 import { listen, type StopServing } from "./calls.ts";
 import { REQUEST_TIMEOUT_MS, retryUnanswered } from "./connection.ts";
 import type { StoredMessage } from "./consumer.ts";
-import { request } from "./requests.ts";
 import { Stream } from "./streams.ts";
 
 // No permission makes JetStream's API read-only: whoever may make a consumer can have it deliver to any subject, a
@@ -57,12 +56,8 @@ export class ProxiedStream extends Stream {
 
   private query(query: Query): Promise<StoredMessage[]> {
     return retryUnanswered("the supervisor", async () => {
-      const reply = await request(
-        this.nats,
-        `${subjects.readProxy}.${this.kind}`,
-        callCodec.encode(query),
-        REQUEST_TIMEOUT_MS,
-      );
+      const subject = `${subjects.readProxy}.${this.kind}`;
+      const reply = await this.nats.request(subject, callCodec.encode(query), { timeout: REQUEST_TIMEOUT_MS });
       return callCodec.decode<StoredMessage[]>(reply.data).body;
     });
   }

@@ -3,7 +3,6 @@ import { subjects } from "@roslin/protocol";
 import { headers, type Msg, type NatsConnection } from "nats";
 import { refusalOf, retryUnanswered } from "./connection.ts";
 import { consume, QUIET_MS, type StoredMessage } from "./consumer.ts";
-import { request } from "./requests.ts";
 import { configChanges, type StreamConfig, type StreamKind, streamName, wantedConfig } from "./stream-config.ts";
 
 const NO_MESSAGE = 10037;
@@ -178,7 +177,7 @@ export class Stream {
 
   /** Answers null for the one error code that the caller expects. */
   private async ask<T>(subject: string, data: Uint8Array | string, tolerated?: number, head?: Msg["headers"]) {
-    const reply = await request(this.nats, subject, data, ANSWER_MS, head);
+    const reply = await this.nats.request(subject, data, { timeout: ANSWER_MS, headers: head });
     const answer = reply.json<Answer<T>>();
     if (!answer.error) return answer;
     if (answer.error.err_code === tolerated) return null;
