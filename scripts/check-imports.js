@@ -1,5 +1,5 @@
 // Checks that imports run one way, between packages and between files, and that each library stays in the package that wraps it.
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -84,6 +84,8 @@ function report(fault) {
 const imports = new Map();
 for (const name of readdirSync(packages)) {
   const source = join(packages, name, "src");
+  // Git leaves the `node_modules` of a package that has been renamed.
+  if (!existsSync(source)) continue;
   for (const path of readdirSync(source, { recursive: true }).filter((each) => /\.tsx?$/.test(each))) {
     const file = join(source, path);
     imports.set(file, new Set());

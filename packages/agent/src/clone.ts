@@ -22,9 +22,9 @@ import {
   unsuccessful,
 } from "@roslin/protocol";
 import type { JournalState } from "@roslin/state";
-import type { Equipment } from "./equipment.ts";
 import type { PromptRenderer } from "./prompt-renderer.ts";
 import type { SwarmLink } from "./swarm-link.ts";
+import type { WorkerServices } from "./worker-services.ts";
 
 export interface ModelFacts {
   /** How many tokens a request may hold. */
@@ -67,7 +67,7 @@ export interface Clone {
   /** Another clone's state, as it was after `count` records. */
   journalOf(name: string, count: number): Promise<JournalState>;
   sandbox: SandboxCaller;
-  equipment: Caller<Equipment>;
+  worker: Caller<WorkerServices>;
   swarm: Caller<SwarmLink>;
   log(entry: LogEntry): void;
   now(): number;

@@ -43,7 +43,7 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
     if (doubt) return doubt;
   }
   const { check, result: schema } = clone.assignment.spec;
-  const validated = schema && (await clone.equipment("vet", { text: result }));
+  const validated = schema && (await clone.worker("validateResult", { text: result }));
   if (validated && "faults" in validated) {
     const reason = `its result does not fit the schema: ${oneLine(validated.faults, 300)}`;
     clone.log({ type: "notice", level: "warn", msg: reason });

@@ -25,7 +25,7 @@ interface MailWatch {
 
 /** Waits for `work`, and interrupts it if mail that matters arrives first. */
 export async function watchMailDuring<T>(clone: Clone, watch: MailWatch, work: Promise<T>): Promise<T> {
-  const { cursor, matters, againAtMs, interrupt = () => clone.equipment("cut", null) } = watch;
+  const { cursor, matters, againAtMs, interrupt = () => clone.worker("cancel", null) } = watch;
   let interruption: Promise<unknown> | undefined;
   const onMail = (mail: Mail) => {
     interruption = interrupt(mail);

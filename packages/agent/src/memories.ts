@@ -18,7 +18,7 @@ export const MEMORY_TOOL = {
 export async function recallAtStart(clone: Clone, query = subjectOf(clone)): Promise<string | null> {
   const { assignment, model } = clone;
   if (!assignment.spec.memory || !model || query.trim() === "") return null;
-  const found = await clone.equipment("recall", { query, limit: AT_START.most, goal: subjectOf(clone) });
+  const found = await clone.worker("recall", { query, limit: AT_START.most, goal: subjectOf(clone) });
   const fitting = found.filter(({ score }) => score >= (found[0]?.score ?? 0) * AT_START.shareOfBest);
   const memories = fitMemories(fitting, Math.min(AT_START.tokens, model.room * AT_START.shareOfRoom));
   if (memories.length === 0) return null;
@@ -59,7 +59,7 @@ export async function rememberSolution(clone: Clone): Promise<void> {
     });
   let from = Math.max(0, all.length - 100);
   while (from < all.length - 1 && render(from).length > MAX_MEMORY_CHARS) from++;
-  await clone.equipment("rememberSolution", { goal, text: render(from) });
+  await clone.worker("rememberSolution", { goal, text: render(from) });
   clone.log({ type: "notice", msg: `remembered its solution, in ${plural(all.length - from, "step")}` });
 }
 

@@ -12,7 +12,7 @@ export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<s
   const parts = [
     prompts.render("system", { ...facts, [facts.kind]: true, stays: isChat, isolated: isIsolated(clone) }),
     model && facts.hasGuide && (await guideOf(clone)),
-    instructions && prompts.render("guidance#instructions", { text: await clone.equipment("instructions", null) }),
+    instructions && prompts.render("guidance#instructions", { text: await clone.worker("instructions", null) }),
     identityOf(clone),
   ];
   return parts.filter(Boolean).join("\n\n");

@@ -114,7 +114,7 @@ export class FakeClone {
       model: this.script && { room: 100_000, isSimple: false, turn: async (...turn) => this.reply(...turn) },
       sandbox: dispatch(this.sandbox),
       swarm: dispatch(this.swarm),
-      equipment: dispatch(this.worker),
+      worker: dispatch(this.worker),
       log: (entry) => this.logs.push(entry),
       now: () => 0,
     };
@@ -228,9 +228,9 @@ export class FakeClone {
   };
 
   private readonly worker = {
-    cut: () => null,
-    addedTools: () => this.spec.tools.functions,
-    callAdded: ({ name, state = 0, isRepeat }) => {
+    cancel: () => null,
+    extensionTools: () => this.spec.tools.functions,
+    callExtension: ({ name, state = 0, isRepeat }) => {
       if (isRepeat) return { type: "lost" };
       this.happen(name);
       return { type: "returned", text: `call ${state + 1}`, state: state + 1 };

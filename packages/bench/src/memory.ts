@@ -44,7 +44,7 @@ async function spread(count: number, action: (at: number) => Promise<unknown>): 
 }
 
 const ask = (namespace: Namespace, text: string, embedder: Embedder | null) =>
-  recall([namespace], { text, limit: 5, embedder, patienceMs: Infinity, warn: console.error });
+  recall([namespace], { text, limit: 5, embedder, waitMs: Infinity, warn: console.error });
 
 async function measureSpeed(open: (name: string) => Namespace): Promise<void> {
   const namespace = open("speed");

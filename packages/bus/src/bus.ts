@@ -124,17 +124,17 @@ export class Bus {
   }
 
   /** Publishes part of a reply as the model writes it. `offset` is where in the reply the text begins. */
-  say(key: string, clone: string, words: { text: string; offset: number }): void {
+  publishText(key: string, clone: string, words: { text: string; offset: number }): void {
     this.nats.publish(subjects.words(key, clone), Buffer.from(callCodec.encode(words)));
   }
 
   /** Calls `listener` with a clone's reply so far, until `signal` aborts. */
-  listen(key: string, clone: string, listener: (reply: string) => void, signal: AbortSignal): void {
+  followText(key: string, clone: string, listener: (reply: string) => void, signal: AbortSignal): void {
     let reply = "";
     const subscription = this.nats.subscribe(subjects.words(key, clone), {
       callback(error, message) {
         if (error) return;
-        const { text, offset } = callCodec.decode<Parameters<Bus["say"]>[2]>(message.data).body;
+        const { text, offset } = callCodec.decode<Parameters<Bus["publishText"]>[2]>(message.data).body;
         reply = (offset === 0 ? "" : reply) + text;
         listener(reply);
       },
@@ -168,7 +168,7 @@ export class Bus {
   }
 
   /** Answers the reads of watchers, whose credentials do not reach JetStream. */
-  serveWindow(): StopServing {
+  serveReads(): StopServing {
     const { ledger, journal, logs, terminal, blobs } = this.streams;
     return serveReads(this.nats, [ledger, journal, logs, terminal, blobs]);
   }

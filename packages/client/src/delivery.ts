@@ -1,12 +1,15 @@
 import { RoslinError, toFailure } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
-import { isFromPerson, type Receipt } from "@roslin/protocol";
+import { isFromUser, type Receipt } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState } from "@roslin/state";
 
-/** Waits until the models of `clones` have all that people have told them so far, or cannot. Returns those that lack it. */
+/**
+ * Waits until the models of `clones` have all that users have told them so far, or cannot get it. Returns the clones
+ * that lack it.
+ */
 export async function waitForDelivery(session: Session, swarm: string, clones: string[]): Promise<string[]> {
   const { key, state: before } = await session.find({ swarm });
-  const told = new Map(clones.map((name) => [name, cloneOf(before, name).mail.findLastIndex(isFromPerson) + 1]));
+  const told = new Map(clones.map((name) => [name, cloneOf(before, name).mail.findLastIndex(isFromUser) + 1]));
   const lacks = ({ heard, spec }: CloneState) => heard < (told.get(spec.name) ?? 0);
   const isDeaf = ({ outcome, cursor, spec, held, release }: CloneState) =>
     held || release?.type === "paused" || (outcome !== null && cursor >= (told.get(spec.name) ?? 0));

@@ -43,6 +43,7 @@ export {
   questionVerb,
   type RecordedFrame,
   type Reply,
+  SANDBOX_KINDS,
   type ScreenLine,
   type Status,
   type SwarmSummary,

@@ -1,7 +1,7 @@
 import { messageOf } from "@roslin/base";
 import type { Context } from "@roslin/daemon";
 import { LocalNodes, Session } from "@roslin/daemon";
-import { modelName, parseModelName } from "@roslin/protocol";
+import { isolates, modelName, parseModelName } from "@roslin/protocol";
 import { isCurrent, NATS_SERVER, obtain, runProgram } from "@roslin/system";
 import type { Finding } from "./api/types.ts";
 
@@ -33,8 +33,8 @@ export async function diagnose(context: Context): Promise<Finding[]> {
 
   const nodes = new LocalNodes(context);
   try {
-    const kinds = await nodes.runner.call("survey", null);
-    const hasSandbox = kinds.some(({ kind, usable }) => usable && kind !== "host");
+    const kinds = await nodes.runner.call("probe", null);
+    const hasSandbox = kinds.some(({ kind, usable }) => usable && isolates(kind));
     for (const { kind, usable, detail } of kinds)
       findings.push({ name: kind, status: usable ? "ok" : hasSandbox ? "absent" : "broken", detail });
     // A local model is gigabytes, which only a run should fetch.

@@ -119,7 +119,7 @@ export class Memories {
   async search(name: string, text: string, limit: number, embeddings?: string): Promise<MemoryMatch[]> {
     await this.requireKnown(name);
     const [namespaces, embedder] = [await this.named(name), await this.embedder(embeddings)];
-    return recall(namespaces, { text, limit, embedder, patienceMs: Infinity, warn: this.session.context.progress });
+    return recall(namespaces, { text, limit, embedder, waitMs: Infinity, warn: this.session.context.progress });
   }
 
   /** Adds a text, or the notes of a file or folder. Added again, a file replaces what it gave before. */

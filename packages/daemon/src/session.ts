@@ -71,8 +71,8 @@ export class Session {
     return this.call("list", null);
   }
 
-  nodes(patienceMs?: number): Promise<NodeView[]> {
-    return this.bus.supervisor(patienceMs)("nodes", null);
+  nodes(timeoutMs?: number): Promise<NodeView[]> {
+    return this.bus.supervisor(timeoutMs)("nodes", null);
   }
 
   /** The swarm and the clone that a user's words name, with the swarm's present state. */

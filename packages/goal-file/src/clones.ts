@@ -6,7 +6,7 @@ import { type CloneEntry, cloneEntry, expansion, MAX_CLONES, WORK_KEYS } from ".
 import { isPersonalityList } from "./personality.ts";
 import { fillPlaceholders, isMap } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
-import { check } from "./shapes.ts";
+import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
 import { nestChildren } from "./steps.ts";
 
@@ -66,7 +66,7 @@ function namingProblem(group: string, clones: CloneSpec[], taken: Set<string>): 
 function readGroup(group: string, entry: unknown, context: ReadContext): CloneSpec[] {
   const path = ["clones", group];
   const typed = isMap(entry) ? { each: entry.each, count: entry.count } : {};
-  const many = check(expansion, fillPlaceholders(typed, path, context.scope, context), path, context);
+  const many = parseAt(expansion, fillPlaceholders(typed, path, context.scope, context), path, context);
   const items = many && context.tryAt([...path, "each"], () => itemsOf(many, context.workspace));
   if (items === undefined) return [];
 
@@ -74,7 +74,12 @@ function readGroup(group: string, entry: unknown, context: ReadContext): CloneSp
   for (const [at, given] of (items ?? [null]).slice(0, MAX_CLONES).entries()) {
     const rest = isMap(entry) ? { ...entry, each: undefined } : entry;
     const item = given ?? (isMap(entry) && typeof entry.item === "string" ? entry.item : null);
-    const parsed = check(cloneEntry, fillPlaceholders(rest, path, { ...context.scope, item }, context), path, context);
+    const parsed = parseAt(
+      cloneEntry,
+      fillPlaceholders(rest, path, { ...context.scope, item }, context),
+      path,
+      context,
+    );
     if (!parsed) return [];
     if (!hasWork(parsed)) context.error(path, 'This clone has nothing to do. Give it a "goal" or "commands".', "key");
     clones.push(...expandRace(items ? `${group}-${at + 1}` : group, parsed, item, path, context));

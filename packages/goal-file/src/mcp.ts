@@ -9,7 +9,7 @@ import { type Local, localPath, requireLocal } from "./paths.ts";
 import { isMap } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { flag, text } from "./scalars.ts";
-import { check, list, map, type Reporter } from "./shapes.ts";
+import { list, map, parseAt, type Reporter } from "./shapes.ts";
 
 // Reads MCP servers from a goal file, or from another program's settings file.
 
@@ -75,7 +75,7 @@ export function readServers(typed: unknown, path: Path, local: Local, reporter: 
   const key = ["mcpServers", "servers"].find((each) => outer[each] && !isServer(outer[each]));
   const at = key ? [...path, key] : path;
   const entries = Object.entries(
-    check(map("MCP servers by name", server), key ? outer[key] : typed, at, reporter) ?? {},
+    parseAt(map("MCP servers by name", server), key ? outer[key] : typed, at, reporter) ?? {},
   );
   const isWanted = key ? serverFilter(outer, path, reporter) : () => true;
   return Object.fromEntries(
@@ -146,7 +146,7 @@ function toolFilter(
   const except: string[] = [];
   for (const [key, value] of Object.entries(entry).filter(([, each]) => each !== undefined)) {
     const bare = key.toLowerCase().replace(/[_-]/g, "");
-    const names = () => check(list(text), value, [...path, key], reporter) ?? [];
+    const names = () => parseAt(list(text), value, [...path, key], reporter) ?? [];
     if (DENYLIST_KEY.test(bare)) except.push(...names());
     else if (ALLOWLIST_KEY.test(bare)) only = intersect(only, names());
     else if (MAY_RESTRICT.test(bare) && !HARMLESS.test(bare) && !(value === "false" && HARMLESS_IF_FALSE.test(bare)))

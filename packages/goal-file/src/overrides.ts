@@ -3,7 +3,7 @@ import type { Limits, SandboxSpec } from "@roslin/protocol";
 import type * as z from "zod";
 import { duration } from "./scalars.ts";
 import { limits, sandboxKind } from "./schema.ts";
-import { check } from "./shapes.ts";
+import { parseAt } from "./shapes.ts";
 
 /**
  * The options that override a goal, as the flags of `roslin run` do. Values are text, as they would be in the file.
@@ -23,7 +23,7 @@ export interface Overrides {
 
 export function readOverride<T extends z.ZodType>(flag: string, schema: T, value: unknown): z.output<T> | undefined {
   if (value === undefined) return undefined;
-  return check(schema, value, [], {
+  return parseAt(schema, value, [], {
     error(path, message) {
       throw new RoslinError("bad_input", `${[flag, ...path].join(" ")}: ${message}`);
     },

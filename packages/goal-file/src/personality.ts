@@ -5,7 +5,7 @@ import { installed, readTextFile } from "@roslin/system";
 import { parse } from "yaml";
 import type { Path } from "./problems.ts";
 import { traits } from "./schema.ts";
-import { check, type Reporter } from "./shapes.ts";
+import { parseAt, type Reporter } from "./shapes.ts";
 
 /** Whether this lists several personalities, for a race, and is not one personality's five levels. */
 export function isPersonalityList(value: unknown): value is unknown[] {
@@ -15,7 +15,7 @@ export function isPersonalityList(value: unknown): value is unknown[] {
 /** Takes a map of traits, five levels in a row, or the name of a file in `configs/personalities/`. */
 export function readPersonality(value: unknown, path: Path, reporter: Reporter): Personality {
   if (value === undefined) return {};
-  if (typeof value !== "string" && !Array.isArray(value)) return check(traits, value, path, reporter) ?? {};
+  if (typeof value !== "string" && !Array.isArray(value)) return parseAt(traits, value, path, reporter) ?? {};
   const typed = String(value).trim();
   const levels = parseTraits(typed);
   if (levels) return levels;

@@ -28,7 +28,7 @@ import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
 import { compileSchema } from "./results.ts";
 import { sandboxKind, variables } from "./schema.ts";
-import { check } from "./shapes.ts";
+import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
 import { TemplateReader } from "./template.ts";
 import { ToolReader } from "./tools.ts";
@@ -48,7 +48,7 @@ export interface GoalSource {
   /** The file describes a chat, whose lead needs no goal. */
   isChat?: boolean;
   /** The goal is for a cluster, whose workers do not have this machine's packages, so tool modules bundle theirs. */
-  travels?: boolean;
+  isForCluster?: boolean;
   /** The functions that `tools` can name as `NAME()`. */
   functions?: ToolDefinition[];
 }
@@ -79,7 +79,7 @@ export function readGoal(source: GoalSource): Goal {
     }
   };
 
-  const tools = new ToolReader(local, blobs, source.travels ?? false, source.functions ?? []);
+  const tools = new ToolReader(local, blobs, source.isForCluster ?? false, source.functions ?? []);
   const workspace = overrides.workspace ?? tryAt(["workspace"], () => workspaceOf(file, local));
   const models = readProfiles(file.models ?? {}, local, tryAt);
   const context: ReadContext = {
@@ -166,10 +166,10 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   const own = isMap(typedVars)
     ? { ...typedVars, ...Object.fromEntries(Object.keys(given).map((name) => [name, ""])) }
     : typedVars;
-  const vars = check(variables, fillPlaceholders(own ?? {}, ["vars"], outer, document), ["vars"], document);
+  const vars = parseAt(variables, fillPlaceholders(own ?? {}, ["vars"], outer, document), ["vars"], document);
   const scope = { ...outer, vars: { ...vars, ...given } };
 
-  const file = check(goalFile, { ...(fillPlaceholders(rest, [], scope, document) as object), clones }, [], document);
+  const file = parseAt(goalFile, { ...(fillPlaceholders(rest, [], scope, document) as object), clones }, [], document);
   if (!file) document.problems.throwIfAny();
   return { file: file ?? {}, entries: file?.clones ?? {}, scope };
 }

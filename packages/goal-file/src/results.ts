@@ -41,7 +41,7 @@ export function compileSchema({ $schema, ...schema }: Record<string, unknown>, i
 }
 
 /** Parses a result and validates it. The JSON may be in a code fence, and a string needs no quotes. */
-export function vet(schema: Record<string, unknown>, text: string): { data: unknown } | { faults: string } {
+export function validateResult(schema: Record<string, unknown>, text: string): { data: unknown } | { faults: string } {
   const validate = compileSchema(schema, true);
   let faults: string;
   try {

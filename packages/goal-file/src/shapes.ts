@@ -43,7 +43,7 @@ export interface Reporter {
 }
 
 /** Parses the value found at `path`. If it is wrong, reports each error at its position and returns undefined. */
-export function check<T extends z.ZodType>(
+export function parseAt<T extends z.ZodType>(
   schema: T,
   value: unknown,
   path: Path,

@@ -6,7 +6,7 @@ import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { templateEntry } from "./keys.ts";
 import { type Local, localPath } from "./paths.ts";
 import type { Path } from "./problems.ts";
-import { check } from "./shapes.ts";
+import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
 import { isAllowlist } from "./tools.ts";
 
@@ -40,7 +40,7 @@ export class TemplateReader {
 }
 
 function fromMap(typed: unknown, path: Path, context: ReadContext): Template | null {
-  const entry = check(templateEntry, typed, path, context);
+  const entry = parseAt(templateEntry, typed, path, context);
   if (!entry) return null;
   if (entry.check?.match(TEMPLATE_PLACEHOLDER))
     context.error([...path, "check"], 'Nothing is pasted into a command. For the name, write "$CLONE".');

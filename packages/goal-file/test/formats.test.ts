@@ -9,7 +9,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { readGoal, readGoalData, readLoopGpt, toGoalKeys, toYaml } from "../src/index.ts";
 import { goalJsonSchema } from "../src/json-schema.ts";
-import { vet } from "../src/results.ts";
+import { validateResult } from "../src/results.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "roslin-formats-"));
 const source = { file: "goal.yaml", local: { folder, cwd: folder, env: {} } };
@@ -161,10 +161,10 @@ test("a result is validated against its whole schema, as that was typed", () => 
   const { result } = read(
     "goal: g\nresult: {schema: {type: object, required: [n], properties: {n: {type: [integer, null], minimum: 2}}}}",
   ).spec.clones[0];
-  expect(vet(result, '```json\n{"n": null}\n```')).toEqual({ data: { n: null } });
-  expect(vet(result, '{"n": 1}')).toEqual({ faults: "result/n must be >= 2" });
-  expect(vet(result, "done")).toHaveProperty("faults");
-  expect(vet({ type: "string" }, "42")).toEqual({ data: "42" });
+  expect(validateResult(result, '```json\n{"n": null}\n```')).toEqual({ data: { n: null } });
+  expect(validateResult(result, '{"n": 1}')).toEqual({ faults: "result/n must be >= 2" });
+  expect(validateResult(result, "done")).toHaveProperty("faults");
+  expect(validateResult({ type: "string" }, "42")).toEqual({ data: "42" });
 });
 
 test("an Auto-GPT settings file runs as it is", () => {

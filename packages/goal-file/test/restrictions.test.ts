@@ -6,7 +6,7 @@ import { applyTemplate } from "@roslin/state";
 import { withDotenv } from "@roslin/system";
 import { afterAll, expect, test } from "vitest";
 import { readGoal } from "../src/index.ts";
-import { vet } from "../src/results.ts";
+import { validateResult } from "../src/results.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "roslin-goal-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -115,11 +115,11 @@ test.for([
 
 test("a format is checked, and a stored schema with an unknown one still works", () => {
   const day = { type: "string", format: "date" };
-  expect([vet(day, '"2026-02-03"'), vet(day, '"2026-02-30"')]).toEqual([
+  expect([validateResult(day, '"2026-02-03"'), validateResult(day, '"2026-02-30"')]).toEqual([
     { data: "2026-02-03" },
     { faults: 'result must match format "date"' },
   ]);
-  expect(vet({ type: "string", format: "ours" }, '"x"')).toEqual({ data: "x" });
+  expect(validateResult({ type: "string", format: "ours" }, '"x"')).toEqual({ data: "x" });
 });
 
 test("an override takes the texts that it lacks from the shipped ones, and a misspelt heading is an error", () => {

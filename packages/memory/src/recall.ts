@@ -14,9 +14,9 @@ interface Query {
   limit: number;
   embedder: Embedder | null;
   /** How long to wait for memories that lack a vector. Their embedding continues in the background. */
-  patienceMs: number;
+  waitMs: number;
   /** Filters the memories. By default all are searched. */
-  admits?(memory: Memory, namespace: string): boolean;
+  filter?(memory: Memory, namespace: string): boolean;
   /** Called if the embedder fails, in which case the words alone decide. */
   warn(message: string): void;
 }
@@ -35,7 +35,7 @@ export async function recall(namespaces: Namespace[], query: Query): Promise<Mem
     // Start with the newest, so that it wins a tie.
     for (let number = entries.length - 1; number >= 0; number--) {
       const entry = entries[number];
-      if (!entry || query.admits?.(entry.memory, name) === false) continue;
+      if (!entry || query.filter?.(entry.memory, name) === false) continue;
       const words = (wordScores[at]?.[number] ?? 0) / bestWords;
       const similarity =
         meaning && entry.vector?.model === meaning.model ? dot(meaning.values, entry.vector.values) : null;
@@ -53,13 +53,13 @@ export async function recall(namespaces: Namespace[], query: Query): Promise<Mem
   return best;
 }
 
-async function embedQuery(namespaces: Namespace[], { text, embedder, patienceMs, warn }: Query) {
+async function embedQuery(namespaces: Namespace[], { text, embedder, waitMs, warn }: Query) {
   if (!embedder) return null;
   const fail = (error: unknown) => warn(`${messageOf(error)}. Memories are ranked by their words alone`);
   try {
     const [values] = await embedder.embed([text.slice(0, QUERY_CHARS).toWellFormed()]);
     const indexing = Promise.all(namespaces.map((namespace) => namespace.embedAll(embedder))).catch(fail);
-    await (patienceMs === Infinity ? indexing : settlesWithin(indexing, patienceMs));
+    await (waitMs === Infinity ? indexing : settlesWithin(indexing, waitMs));
     return values ? { model: embedder.name, values } : null;
   } catch (error) {
     fail(error);

@@ -29,7 +29,7 @@ function store() {
 }
 
 const search = async (namespace, text, embedder = null, warn = expect.unreachable) =>
-  (await recall([namespace], { text, limit: 3, embedder, patienceMs: Infinity, warn })).map((found) => found.text);
+  (await recall([namespace], { text, limit: 3, embedder, waitMs: Infinity, warn })).map((found) => found.text);
 
 const FACTS = {
   cafe: "Le Café de la Gare ferme à minuit",

@@ -17,7 +17,7 @@ export type Mail =
   /** `exitCode` is null for a job that was lost with its sandbox. */
   | { type: "job"; job: number; command: string; exitCode: number | null; output: string };
 
-export function isFromPerson(mail: Mail): boolean {
+export function isFromUser(mail: Mail): boolean {
   return "from" in mail && mail.from === null;
 }
 

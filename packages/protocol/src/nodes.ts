@@ -1,5 +1,12 @@
 import { plannedChildren } from "./plan.ts";
-import { type CloneSpec, type ModelProfile, modelChain, type SandboxKindName, type SwarmSpec } from "./spec.ts";
+import {
+  type CloneSpec,
+  isolates,
+  type ModelProfile,
+  modelChain,
+  type SandboxKindName,
+  type SwarmSpec,
+} from "./spec.ts";
 
 /** Raise it when a worker or runner of the last release could not work with this one's supervisor, or the reverse. */
 export const PROTOCOL_VERSION = 2;
@@ -109,7 +116,7 @@ export function needsCaller(spec: SwarmSpec): boolean {
 }
 
 export function sandboxPermissions({ kind, ports }: CloneSpec["sandbox"]): Permission[] {
-  return [...(kind === "host" ? (["host"] as const) : []), ...(ports.length > 0 ? (["endpoints"] as const) : [])];
+  return [...(isolates(kind) ? [] : (["host"] as const)), ...(ports.length > 0 ? (["endpoints"] as const) : [])];
 }
 
 export function workerPermissions(spec: CloneSpec, usual: ModelProfile | null): Permission[] {

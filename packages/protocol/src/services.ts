@@ -30,7 +30,7 @@ export interface WorkerControl extends NodeControl {
 
 export interface RunnerControl extends NodeControl {
   /** Reports on each kind of sandbox, and fetches only what is small. */
-  survey(request: null): { kind: SandboxKindName; usable: boolean; detail: string }[];
+  probe(request: null): { kind: SandboxKindName; usable: boolean; detail: string }[];
   /** Fetches or builds what the sandbox needs, and says which kind it will be. */
   prepare(request: SandboxSpec): SandboxKindName;
   /** `secrets` are values to mask in whatever comes out of a sandbox, and `hidden` are files to cover. */

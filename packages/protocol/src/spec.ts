@@ -148,8 +148,20 @@ export const DEFAULT_LIMITS: Limits = {
   answerTimeMs: 0,
 };
 
-export const SANDBOX_KINDS = ["docker", "bwrap", "host"] as const;
-export type SandboxKindName = (typeof SANDBOX_KINDS)[number];
+/** Every kind of sandbox. Only a container can run an image, and enforce resource limits. */
+const ISOLATION = { docker: "container", bwrap: "namespaces", host: "none" } as const;
+
+export type SandboxKindName = keyof typeof ISOLATION;
+export const SANDBOX_KINDS = /* @__PURE__ */ Object.keys(ISOLATION) as SandboxKindName[];
+
+/** `auto` never chooses a kind that does not isolate. */
+export function isolates(kind: SandboxSpec["kind"]): boolean {
+  return kind === "auto" || ISOLATION[kind] !== "none";
+}
+
+export function isContainer(kind: SandboxKindName): boolean {
+  return ISOLATION[kind] === "container";
+}
 
 export interface SandboxSpec {
   kind: SandboxKindName | "auto";
@@ -173,7 +185,7 @@ export function resourceLimits({ memoryBytes, cpus, processes }: SandboxSpec): R
 
 /** Why a sandbox of this kind would leave one of its limits unenforced, if it would. */
 export function whyUnenforced(spec: SandboxSpec): string | null {
-  const [limit] = spec.kind === "bwrap" || spec.kind === "host" ? Object.keys(resourceLimits(spec)) : [];
+  const [limit] = spec.kind === "auto" || isContainer(spec.kind) ? [] : Object.keys(resourceLimits(spec));
   return limit ? `A ${spec.kind} sandbox cannot enforce "${limit}". Use docker, or remove it.` : null;
 }
 

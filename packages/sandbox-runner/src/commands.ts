@@ -39,7 +39,10 @@ export class Commands {
     return effects.once<CommandResult>(request.id, what, { state: "lost", output: NO_OUTPUT }, async (begin) => {
       const sandbox = await openSandbox();
       const terminal = await sandbox.acquireTerminal();
-      await begin();
+      await begin().catch((error) => {
+        sandbox.releaseTerminal(terminal);
+        throw error;
+      });
       return this.interruptible(request.id, async (interrupt) => {
         if (interrupt.reason === "kill") {
           sandbox.releaseTerminal(terminal);

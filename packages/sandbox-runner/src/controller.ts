@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, RoslinError, Serial } from "@roslin/base";
 import type { CopyCalls, SandboxConfig, SandboxFacts, SandboxState, Snapshot } from "@roslin/protocol";
+import { isolates } from "@roslin/protocol";
 import { secretsIn } from "@roslin/system";
 import { Commands } from "./commands.ts";
 import type { RunnerContext } from "./context.ts";
@@ -162,7 +163,7 @@ export class SandboxController {
       folders: directory.foldersFor(folder),
       env: config.env,
       hidden: protectedPaths.hidden,
-      masks: kind.isolates ? planMasks(folder, protectedPaths, join(directory.path, "masks"), env) : [],
+      masks: isolates(kind.name) ? planMasks(folder, protectedPaths, join(directory.path, "masks"), env) : [],
     };
     return { kind, warnings, launch };
   }

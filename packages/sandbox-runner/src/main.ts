@@ -15,7 +15,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
   const kinds = new SandboxKinds({ env, progress });
   let membership: Membership | undefined;
   return {
-    survey: () => kinds.probeAll(),
+    probe: () => kinds.probeAll(),
 
     prepare: async (spec) => (await kinds.choose(spec)).kind.name,
 

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { settlesWithin } from "@roslin/base";
+import { isolates } from "@roslin/protocol";
 import { quote } from "./control-shell.ts";
 import type { LaunchOptions, SandboxHandle, SandboxKind } from "./kinds/kind.ts";
 import { ignoreInGit, isExposed, type ProtectedPaths } from "./masks.ts";
@@ -115,7 +116,7 @@ export class Sandbox {
   async needsRestart({ hidden, readOnly }: ProtectedPaths): Promise<boolean> {
     const { folders, masks } = this.launch;
     if (this.handle.control.isClosed) return true;
-    if (!this.kind.isolates) return false;
+    if (!isolates(this.kind.name)) return false;
     if (isExposed(folders.workspace, hidden, masks)) return true;
     return isExposed(folders.workspace, readOnly, masks) && !(await this.isBusy());
   }
@@ -124,7 +125,7 @@ export class Sandbox {
     this.isStopping = true;
     this.closePorts();
     // Without isolation, a process that has cleared its environment can be found only by its session.
-    if (!this.kind.isolates) await Promise.all([...this.terminals].map((each) => this.signal(each, "KILL")));
+    if (!isolates(this.kind.name)) await Promise.all([...this.terminals].map((each) => this.signal(each, "KILL")));
     await this.handle.stop();
     for (const terminal of this.terminals) terminal.close();
   }

@@ -73,7 +73,7 @@ async function superviseActively(
       { ...calls, ...swarmCalls(registry, queues), ...mergeCalls(registry) },
       admit,
     ),
-    bus.serveWindow(),
+    bus.serveReads(),
     bus.serveApi((verb, payload) =>
       admit().then(() => answer(verb, payload, { calls, registry }, bus.maxPayloadBytes)),
     ),

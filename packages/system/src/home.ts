@@ -41,7 +41,7 @@ export class Home {
   }
 
   /** Writes a file in it, and returns the path. */
-  keep(name: string, content: string): string {
+  writeFile(name: string, content: string): string {
     const path = join(this.folder(), name);
     replaceFile(path, content);
     return path;
@@ -82,7 +82,7 @@ export class Home {
     return existsSync(file) ? readFileSync(file, "utf8").split("\0").filter(Boolean) : [];
   }
 
-  noteWorkspace(folder: string): void {
+  recordWorkspace(folder: string): void {
     const known = this.workspaces();
     const paths = [...new Set([folder, realPathOf(folder)])].filter((path) => !known.includes(path));
     if (paths.length > 0) appendFileSync(join(this.folder(), WORKSPACES), `\0${paths.join("\0")}\0`, { flush: true });

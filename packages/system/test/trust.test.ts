@@ -118,7 +118,7 @@ test("a helper is not taken from a folder that clones have worked in", () => {
   const [planted, real] = [program("project/.venv/bin", "git", ""), program("bin", "git", "")];
   const env = { ...HOME, PATH: `${folder}/project/.venv/bin:${folder}/bin` };
   expect(which("git", env)).toBe(planted);
-  Home.from(env).noteWorkspace(join(folder, "project"));
+  Home.from(env).recordWorkspace(join(folder, "project"));
   expect(which("git", env)).toBe(real);
 });
 

@@ -24,7 +24,7 @@ interface CopySettings {
   /** More patterns to ignore, as in a .gitignore at its root. */
   excludes?: string[];
   /** What the user's repository ignores and tracks in the folder. It overrides the patterns. */
-  verdict?: IgnoreRules;
+  ignoreRules?: IgnoreRules;
 }
 
 /**
@@ -47,7 +47,7 @@ export class Copy {
     const hidden = (settings.hidden ?? [])
       .filter(existsSync)
       .map((path) => toBytes(relative(root, realpathSync(path))));
-    this.hidden = new Set([...hidden, ...(settings.verdict?.ignored ?? [])]);
+    this.hidden = new Set([...hidden, ...(settings.ignoreRules?.ignored ?? [])]);
   }
 
   /** Takes a snapshot of the folder, whose last snapshot was `head`. If nothing has changed, it returns `head`. */
@@ -102,7 +102,7 @@ export class Copy {
     const isHidden = (path: string) =>
       path.split("/").some((_, at, parts) => this.hidden.has(parts.slice(0, at + 1).join("/")));
     const paths = await this.list("ls-files", "--others", "--exclude-standard", ...more);
-    return [...paths, ...(this.settings.verdict?.forced ?? [])].filter(
+    return [...paths, ...(this.settings.ignoreRules?.forced ?? [])].filter(
       (path) => isSafePath(path.replace(/\/$/, "")) && !isHidden(path),
     );
   }

@@ -14,7 +14,7 @@ export interface IgnoreRules {
 }
 
 /** Null if the folder is in no repository, or is itself ignored. It only reads, and runs no configured program. */
-export function askRepository(folder: string, env: Env): IgnoreRules | null {
+export function readIgnoreRules(folder: string, env: Env): IgnoreRules | null {
   const git = readOnlyGit(folder, env);
   const line = (...args: string[]) => toText(git(...args) ?? "").replace(/\n$/, "");
   const list = (...flags: string[]) =>

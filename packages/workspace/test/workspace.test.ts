@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { NO_FILES } from "@roslin/protocol";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { askRepository, Copy, merge, pull, Store, unresolved } from "../src/index.ts";
+import { Copy, merge, pull, readIgnoreRules, Store, unresolved } from "../src/index.ts";
 
 const root = fs.mkdtempSync(join(tmpdir(), "roslin-workspace-"));
 afterAll(() => fs.rmSync(root, { recursive: true }));
@@ -266,12 +266,12 @@ test("a folder within a repository is sent as the user's git sees it, and its co
   put(top, { "app/dist": "", "app/lib.min": "", "app/a.swp": "", "app/x/keys": "", "app/a.pem": "", "scratch/f": "" });
   execFileSync("sh", ["-c", "git init -q && git add -f app/lib.min"], { cwd: top });
   const env = { PATH: process.env.PATH, HOME };
-  const verdict = askRepository(join(top, "app"), env);
-  const origin = await machine({ folder: join(top, "app"), verdict }).copy.snapshot(NO_FILES);
-  const there = machine({ excludes: verdict.excludes });
+  const ignoreRules = readIgnoreRules(join(top, "app"), env);
+  const origin = await machine({ folder: join(top, "app"), ignoreRules }).copy.snapshot(NO_FILES);
+  const there = machine({ excludes: ignoreRules.excludes });
   await there.copy.move(NO_FILES, origin);
   put(there.folder, { "node_modules/p": "", "y/keys": "", "kept.swp": "", "b.swp": "", made: "" });
   const files = filesIn((await checkout(await there.copy.snapshot(origin))).folder);
   expect(Object.keys(files).sort()).toEqual([".gitignore", "dist", "kept.swp", "lib.min", "made"]);
-  expect([askRepository(join(top, "scratch"), env), askRepository(HOME, env)]).toEqual([null, null]);
+  expect([readIgnoreRules(join(top, "scratch"), env), readIgnoreRules(HOME, env)]).toEqual([null, null]);
 });

@@ -105,7 +105,7 @@ export class Incarnation {
         sleep: (ms) => sleep(ms).then(() => null),
         sandbox: (call) => afterMail(sandbox(call)),
         aside: (request) => model.aside(request, newSignal()),
-        cut: async () => {
+        cancel: async () => {
           this.cancellation.abort();
           await worker.extensions.cancel(assignment);
           return null;

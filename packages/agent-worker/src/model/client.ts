@@ -53,7 +53,7 @@ export class ModelClient {
     if (low) return { type: "low", budget: low };
 
     const stream = new TextStream(worker.endpoints.redactor, (text, offset) => {
-      worker.bus.say(key, clone, { text, offset });
+      worker.bus.publishText(key, clone, { text, offset });
       if (spec.isChat) log({ type: "words", msg: text, fields: { offset } });
     });
     return this.run({ request: this.request, turn, stream, signal }).catch((error) => {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Equipment } from "@roslin/agent";
+import type { WorkerServices } from "@roslin/agent";
 import { messageOf, RoslinError } from "@roslin/base";
 import { type Handlers, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
@@ -10,7 +10,10 @@ import { memoryCalls } from "./memory.ts";
  * The parts of a clone's tools that run in its worker. `newSignal` gives a signal that aborts when the clone cancels
  * the call, or its process exits.
  */
-export function toolCalls(context: CloneContext, newSignal: () => AbortSignal): Handlers<Omit<Equipment, "cut">> {
+export function toolCalls(
+  context: CloneContext,
+  newSignal: () => AbortSignal,
+): Handlers<Omit<WorkerServices, "cancel">> {
   const { worker, assignment } = context;
   const { endpoints, extensions } = worker;
   const { env, redactor } = endpoints;
@@ -28,9 +31,12 @@ export function toolCalls(context: CloneContext, newSignal: () => AbortSignal): 
       browser ??= new (await import("@roslin/web")).Browser(spec.web, env);
       return redactor.deep(await browser.browse(request, signal));
     },
-    async vet({ text }) {
+    async validateResult({ text }) {
       // The user receives the result masked, so the masked text is what has to match the schema.
-      const checked = (await import("@roslin/goal-file/results")).vet(spec.result ?? {}, redactor.text(text));
+      const checked = (await import("@roslin/goal-file/results")).validateResult(
+        spec.result ?? {},
+        redactor.text(text),
+      );
       const name = refinementOf(spec.result);
       if (name === null || "faults" in checked) return checked;
       const call = { id: randomUUID(), name, input: checked, isRepeat: false };
@@ -41,11 +47,11 @@ export function toolCalls(context: CloneContext, newSignal: () => AbortSignal): 
     },
     instructions: async () =>
       spec.instructions === null ? "" : redactor.text(await worker.text(key, spec.instructions)),
-    addedTools: async () =>
+    extensionTools: async () =>
       (await extensions.of(assignment)).definitions().catch((error) => {
         throw new RoslinError("setup", redactor.text(messageOf(error)));
       }),
-    async callAdded(call) {
+    async callExtension(call) {
       const result = await (await extensions.of(assignment)).call(call, limits.toolTimeMs);
       // A tool's state is not masked: it is never shown, and has to go back to the tool unchanged.
       return result.type === "returned" ? { ...result, text: redactor.text(result.text) } : redactor.deep(result);

@@ -26,7 +26,7 @@ export function memoryCalls({
   // `roslin memory add NAME` cannot tell a goal's name from a named namespace, and stores under the latter. So the
   // namespace with the goal's name is read too, but only for what the user added to it from this project.
   const namesake = memory && !memory.isPrivate && memory.own !== ownName ? memory.own : null;
-  const admits = ({ addedIn }: Memory, namespace: string) =>
+  const filter = ({ addedIn }: Memory, namespace: string) =>
     namespace !== namesake || addedIn === assignment.project?.folder;
   const embedder = async () =>
     embeddings && endpoints.embedder(embeddings).catch((error) => void warn(messageOf(error)));
@@ -44,8 +44,8 @@ export function memoryCalls({
         text,
         limit,
         embedder: (await embedder()) ?? null,
-        patienceMs: INDEXING_MS,
-        admits,
+        waitMs: INDEXING_MS,
+        filter,
         warn,
       });
       const solution = goal === undefined ? undefined : first.solutionOf(goal);

@@ -12,15 +12,15 @@ import type {
   Turn,
 } from "@roslin/protocol";
 import type { ModelFacts, SandboxCaller } from "../clone.ts";
-import type { Equipment } from "../equipment.ts";
 import type { SwarmLink } from "../swarm-link.ts";
+import type { WorkerServices } from "../worker-services.ts";
 import type { RequestChange } from "./request-change.ts";
 
 /**
  * The calls that a clone makes to its worker, which is its only way to reach anything. No call takes effect until the
  * records appended before it are stored, except that a turn is reserved meanwhile. So a clone never waits for `append`.
  */
-export interface CloneToWorker extends Equipment, SwarmLink {
+export interface CloneToWorker extends WorkerServices, SwarmLink {
   /** Returns the next page of a clone's journal, which is empty at the end. */
   read(request: { clone: string; fromStart: boolean }): JournalRecord[];
   /** Appends the record that claims the journal. Returns false if the journal has records that were not read yet. */

@@ -2,10 +2,10 @@ import { hasCode } from "@roslin/base";
 import type { Caller } from "@roslin/protocol";
 import { applyToJournal } from "@roslin/state";
 import type { Clone, SandboxCaller } from "../clone.ts";
-import type { Equipment } from "../equipment.ts";
 import { type Eviction, live } from "../live.ts";
 import { PromptRenderer } from "../prompt-renderer.ts";
 import type { SwarmLink } from "../swarm-link.ts";
+import type { WorkerServices } from "../worker-services.ts";
 import { EXIT_RESTART, type StartMessage } from "./calls.ts";
 import { claimJournal, readJournal } from "./journal.ts";
 import type { Mailbox } from "./mailbox.ts";
@@ -60,7 +60,7 @@ async function createClone(
       },
       aside: (request) => call("aside", request),
     },
-    equipment: call as Caller<Equipment>,
+    worker: call as Caller<WorkerServices>,
     swarm: call as Caller<SwarmLink>,
     sandbox: ((method, request) => call("sandbox", { method, request })) as SandboxCaller,
     journalOf: (name, count) => readJournal(call, name, count),

@@ -16,7 +16,7 @@ export const browse = defineTool({
     const request = { url, page: Math.max(1, Math.floor(page)), scripts, pageChars: fitToModel(clone, PAGE_CHARS) };
     const msg = `browse ${oneLine(url, 300)}${page > 1 ? `, page ${page}` : ""}`;
     clone.log({ type: "tool", msg, fields: { tool: "browse" } });
-    const result = await cancelOnStop(clone, clone.equipment("browse", request));
+    const result = await cancelOnStop(clone, clone.worker("browse", request));
     if (result.type === "failed")
       clone.log({ type: "notice", level: "warn", msg: `it could not be read: ${result.why}` });
     const next = result.type === "found" && result.page < result.pages && result.page + 1;

@@ -7,9 +7,9 @@ import { describeAction } from "../memories.ts";
 import type { Tool } from "./tool.ts";
 
 /** The tools of the user's modules, functions and MCP servers. A clone that has none asks its worker nothing. */
-export async function extensionsOf({ assignment, equipment }: Clone): Promise<ToolDefinition[]> {
+export async function extensionsOf({ assignment, worker }: Clone): Promise<ToolDefinition[]> {
   const { modules, functions, mcp } = assignment.spec.tools;
-  return modules.length + functions.length + Object.keys(mcp).length === 0 ? [] : equipment("addedTools", null);
+  return modules.length + functions.length + Object.keys(mcp).length === 0 ? [] : worker("extensionTools", null);
 }
 
 /** An extension, in the form of a built-in tool. Its own process validates the input. */
@@ -35,7 +35,7 @@ async function callExtension(clone: Clone, name: string, input: Record<string, u
   if (!isRepeat) clone.log({ type: "tool", msg: `${name} ${oneLine(given, 200)}`, fields: { tool: name } });
   const result = await cancelOnStop(
     clone,
-    clone.equipment("callAdded", { id, name, input, state: state.toolStates.get(name), isRepeat }),
+    clone.worker("callExtension", { id, name, input, state: state.toolStates.get(name), isRepeat }),
   );
   const limit = formatDuration(clone.assignment.limits.toolTimeMs);
   const text = clone.prompts.render(`calls#${result.type}`, { ...result, name, limit });

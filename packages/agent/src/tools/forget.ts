@@ -13,7 +13,7 @@ export const forget = defineTool({
   async run(clone, input) {
     const id = oneLine(input.id, 40).replace(/^\[|\]$/g, "");
     clone.log({ type: "tool", msg: `forget ${id}`, fields: { tool: "forget" } });
-    const wasKnown = await clone.equipment("forget", { id });
+    const wasKnown = await clone.worker("forget", { id });
     return done(clone.prompts.render(`tools/forget#${wasKnown ? "forgotten" : "unknown"}`, { id }));
   },
 });

@@ -15,7 +15,7 @@ export const recall = defineTool({
   propose: (_, { query }) => optIn("recall", query),
   async run(clone, { query }) {
     clone.log({ type: "tool", msg: `recall: ${oneLine(query, 200)}`, fields: { tool: "recall" } });
-    const found = await clone.equipment("recall", { query, limit: MAX_MEMORIES });
+    const found = await clone.worker("recall", { query, limit: MAX_MEMORIES });
     const memories = fitMemories(found, fitToModel(clone, MAX_TOKENS * 4) / 4);
     return done(clone.prompts.render("tools/recall#found", { memories }));
   },

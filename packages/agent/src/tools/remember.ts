@@ -15,7 +15,7 @@ export const remember = defineTool({
     if (text.length > MAX_MEMORY_CHARS)
       return done(clone.prompts.render("tools/remember#too-long", { most: MAX_MEMORY_CHARS }));
     clone.log({ type: "tool", msg: `remember: ${oneLine(text, 200)}`, fields: { tool: "remember" } });
-    const { id, merged } = await clone.equipment("remember", { text });
+    const { id, merged } = await clone.worker("remember", { text });
     return done(clone.prompts.render("tools/remember#stored", { id, merged: merged.join(", ") }));
   },
 });

@@ -12,7 +12,7 @@ export const search = defineTool({
   propose: (_, { query }) => optIn("search", query),
   async run(clone, { query }) {
     clone.log({ type: "tool", msg: `search: ${oneLine(query, 200)}`, fields: { tool: "search" } });
-    const result = await cancelOnStop(clone, clone.equipment("search", { query: oneLine(query, 500) }));
+    const result = await cancelOnStop(clone, clone.worker("search", { query: oneLine(query, 500) }));
     if (result.type === "failed") clone.log({ type: "notice", level: "warn", msg: `the search failed: ${result.why}` });
     return done(clone.prompts.render(`tools/search#${result.type}`, result));
   },

@@ -12,7 +12,7 @@ export const env = defineCommand({
 export async function printConnection({ roslin, console }: Invocation): Promise<void> {
   const { url: typed, creds, tls } = await roslin.connection();
   const url = typed.replace(/\?[^,]*/g, "");
-  const ca = tls?.ca && roslin.context.home.keep("authority.pem", tls.ca);
+  const ca = tls?.ca && roslin.context.home.writeFile("authority.pem", tls.ca);
   const exported = (name: string, value: string) => `export ${name}='${value.replaceAll("'", "'\\''")}'`;
   const settings = Object.entries({ NATS_URL: url, NATS_CREDS: creds, NATS_CA: ca });
   console.result({ url, creds, ca }, () => settings.flatMap(([name, value]) => (value ? [exported(name, value)] : [])));

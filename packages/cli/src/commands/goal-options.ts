@@ -1,3 +1,4 @@
+import { SANDBOX_KINDS } from "@roslin/client";
 import { pairsOption, textOption } from "../command.ts";
 
 export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;
@@ -11,7 +12,7 @@ export const MODEL_OPTIONS = {
 /** The flags that override a goal file. Each reaches the client as the option of the same name. */
 export const GOAL_OPTIONS = {
   ...MODEL_OPTIONS,
-  sandbox: textOption("auto, docker, bwrap or host"),
+  sandbox: textOption(`auto, ${SANDBOX_KINDS.slice(0, -1).join(", ")} or ${SANDBOX_KINDS.at(-1)}`),
   workspace: textOption("The folder to work in"),
   var: pairsOption("var", "KEY=VALUE: set a variable of the goal file"),
   limit: pairsOption("limit", "KEY=VALUE: set a limit, such as steps=100"),

@@ -47,7 +47,7 @@ export async function pullFiles(
   if (snapshot === null)
     throw new RoslinError("conflict", `${clone} has no files of its own. Pull ${swarm} as a whole.`);
   const { home, env } = session.context;
-  home.noteWorkspace(folder);
+  home.recordWorkspace(folder);
   const guarded = [...(state.spec.workspace.readOnly ?? []), home.path, cacheFolder(env)].filter(
     (each) => !isWithin(folder, each),
   );

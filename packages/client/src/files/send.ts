@@ -4,7 +4,7 @@ import type { Session } from "@roslin/daemon";
 import { isOnCluster } from "@roslin/daemon";
 import { NO_FILES, type SwarmSpec, sandboxPermissions, type Workspace } from "@roslin/protocol";
 import { replaceFile } from "@roslin/system";
-import { askRepository, Copy, Store } from "@roslin/workspace";
+import { Copy, readIgnoreRules, Store } from "@roslin/workspace";
 import { PullHistory } from "./pull-history.ts";
 
 /** Makes a workspace reachable for the swarm that is about to have this key: where it lies, or else as a snapshot. */
@@ -38,13 +38,13 @@ export function storeOf({ context: { home, env }, bus }: Session, key: string): 
 
 async function snapshot(session: Session, key: string, folder: string, hidden: string[]) {
   const { home, env, progress } = session.context;
-  const verdict = askRepository(folder, env) ?? undefined;
+  const ignoreRules = readIgnoreRules(folder, env) ?? undefined;
   const store = storeOf(session, key);
   const index = join(store.git.folder, "sent.index");
-  const copy = new Copy(store, { folder, index, author: "user", hidden: [...hidden, home.path], verdict });
+  const copy = new Copy(store, { folder, index, author: "user", hidden: [...hidden, home.path], ignoreRules });
   const slow = setTimeout(() => progress(`Sending ${folder}…`), 1000);
   try {
-    return { origin: await copy.snapshot(NO_FILES), excludes: verdict?.excludes };
+    return { origin: await copy.snapshot(NO_FILES), excludes: ignoreRules?.excludes };
   } finally {
     clearTimeout(slow);
     rmSync(index, { force: true });

@@ -1,7 +1,7 @@
 import { listNames, messageOf, RoslinError, settlesWithin } from "@roslin/base";
 import { serveAsNode } from "@roslin/bus";
 import type { Session } from "@roslin/daemon";
-import { Host } from "@roslin/extensions/host";
+import { ToolHost } from "@roslin/extensions/host";
 import type { Tool } from "@roslin/extensions/toolkit";
 import {
   type CallerCalls,
@@ -27,7 +27,7 @@ export interface FunctionsNode {
 
 /** The tools and refinements of one swarm that run in this process. */
 export class Functions {
-  private readonly host = new Host();
+  private readonly host = new ToolHost();
   private readonly known = new Map<FunctionTool, ToolDefinition>();
   /** Each clone's latest call, so that a repeat of the request joins it. */
   private readonly latest = new Map<string, { id: string; result: Promise<ExtensionResult> }>();

@@ -20,7 +20,7 @@ export function loadFile(context: Context, file: string, overrides?: Overrides, 
   if (isLoopGpt(json)) return readLoopGpt(json, source);
   if (text.length > MAX_TEXT_BYTES)
     throw new RoslinError("too_large", `Cannot read ${path}: it is over the limit of 2 MiB.`);
-  return readGoal({ ...source, text, travels: isOnCluster(context) });
+  return readGoal({ ...source, text, isForCluster: isOnCluster(context) });
 }
 
 export function loadGoalFile(...source: Parameters<typeof loadFile>): Goal {
@@ -58,7 +58,7 @@ export function goalFromData(context: Context, keys: object, functions: ToolDefi
     local: { folder: cwd, cwd, env },
     overrides,
     functions,
-    travels: isOnCluster(context),
+    isForCluster: isOnCluster(context),
   };
   return readGoalData(keys, source, /\{\s*(item|vars\.\w+)\s*\}/);
 }

@@ -21,7 +21,7 @@ export async function startSwarm(shared: SharedSession, goal: Goal, name?: strin
   const { home, secretFiles: hidden } = context;
   const { workspace, model } = goal.spec;
   for (const warning of goal.warnings) shared.warn(warning);
-  if (workspace.path !== null) home.noteWorkspace(workspace.path);
+  if (workspace.path !== null) home.recordWorkspace(workspace.path);
   const host = isOnCluster(context) ? null : SwarmHost.start(context);
 
   const prepare = async () => {

@@ -59,7 +59,7 @@ export async function importSwarm(
     const unenforced = whyUnenforced({ ...spec.sandbox, kind: kind ?? "auto" });
     if (unenforced) throw new RoslinError("bad_input", unenforced);
   }
-  context.home.noteWorkspace(folder);
+  context.home.recordWorkspace(folder);
   const unpacked = files ? unpackFolder(folder, files) : [];
   const id = randomUUID();
   const key = keyFor(id);

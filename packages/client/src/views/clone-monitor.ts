@@ -49,7 +49,7 @@ export class CloneMonitor {
       }
     };
     signal.addEventListener("abort", () => this.onDrained?.());
-    session.bus.listen(key, clone, (words) => Object.assign(this, { words }), signal);
+    session.bus.followText(key, clone, (words) => Object.assign(this, { words }), signal);
     Promise.all([readLog, readRecording].map((read) => throughOutages(read, signal))).catch((error) => {
       this.fault = error;
     });

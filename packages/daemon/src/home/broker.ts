@@ -3,6 +3,7 @@ import { closeSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { RoslinError, settlesWithin } from "@roslin/base";
 import {
+  diskFullError,
   endChild,
   endProcess,
   exitOf,
@@ -10,11 +11,10 @@ import {
   identify,
   installed,
   isCurrent,
-  lackOfRoom,
+  MIN_FREE_BYTES,
   NATS_SERVER,
   openServiceLog,
   type ProcessId,
-  ROOM,
   randomId,
   readJson,
   replaceFile,
@@ -61,8 +61,8 @@ export class Broker {
   async start(): Promise<Child> {
     // An earlier broker is ended first. Two would both open the store, and both acknowledge writes.
     if (this.record.process) await endProcess(this.record.process, GRACE_MS);
-    const lack = lackOfRoom(this.home, ROOM.toStart);
-    if (lack) throw lack;
+    const full = diskFullError(this.home, MIN_FREE_BYTES.toStart);
+    if (full) throw full;
     const started = await this.launch(this.record.port).catch((error) => {
       // Once clients know the port, another would be of no use to them.
       if (this.current || this.record.port === ANY_PORT) throw error;

@@ -1,5 +1,5 @@
 import { messageOf, RoslinError, sleep } from "@roslin/base";
-import { lackOfRoom, NATS_SERVER, obtain, ROOM, serviceLog, startService } from "@roslin/system";
+import { diskFullError, MIN_FREE_BYTES, NATS_SERVER, obtain, serviceLog, startService } from "@roslin/system";
 import type { Context } from "../context.ts";
 import { loopbackEnvironment } from "../environment.ts";
 import { connectToDaemon, type DaemonConnection } from "./control-socket.ts";
@@ -35,8 +35,8 @@ async function connectOrStart({ home, env, progress }: Context): Promise<DaemonC
     if (typeof answer !== "string") return answer;
     if (answer === "absent") {
       home.folder();
-      const lack = lackOfRoom(home, ROOM.toStart);
-      if (lack) throw lack;
+      const full = diskFullError(home, MIN_FREE_BYTES.toStart);
+      if (full) throw full;
       const program = await obtain(NATS_SERVER, env, progress);
       const daemon = startService<DaemonControl>("daemon", home, loopbackEnvironment(env));
       if (await daemon.call("serve", { program }).finally(daemon.abandon)) continue;

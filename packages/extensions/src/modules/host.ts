@@ -22,7 +22,7 @@ const shape = z.object({
 });
 
 /** A user's tools, in the process that runs them. */
-export class Host {
+export class ToolHost {
   private readonly tools = new Map<string, { tool: Tool; input: z.ZodType }>();
   private context = { swarm: "", clone: "", workspace: null as string | null, vars: {} as Record<string, string> };
 

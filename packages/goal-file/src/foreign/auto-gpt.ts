@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { GoalDocument } from "../document.ts";
 import { isMap } from "../placeholders.ts";
 import { dollars, text } from "../scalars.ts";
-import { check, defined, list } from "../shapes.ts";
+import { defined, list, parseAt } from "../shapes.ts";
 
 const settings = z
   .object({ ai_name: text, ai_role: list(text), ai_goals: list(text), api_budget: dollars, constraints: list(text) })
@@ -18,7 +18,7 @@ export function isAutoGpt(value: unknown): boolean {
 
 /** Converts an `ai_settings.yaml` to the keys of a goal file or a template. It warns of keys with no counterpart. */
 export function fromAutoGpt(document: GoalDocument, isTemplate: boolean): Record<string, unknown> {
-  const parsed = check(settings, document.value, [], document) ?? {};
+  const parsed = parseAt(settings, document.value, [], document) ?? {};
   const { ai_name: name, ai_role = [], ai_goals: goals = [], api_budget, constraints } = parsed;
   document.problems.throwIfAny();
   if (goals.length === 0 && !isTemplate) document.error(["ai_goals"], 'There is nothing to do. List some "ai_goals".');

@@ -56,7 +56,6 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
 
   return {
     name: "bwrap",
-    isolates: true,
     async probe() {
       const { program } = await ready();
       return `${(await runProgram(program, ["--version"])).trim()} at ${program}`;

@@ -12,7 +12,6 @@ const MAX_KILL_ROUNDS = 50;
 export function host({ env: machineEnv }: KindContext): SandboxKind {
   return {
     name: "host",
-    isolates: false,
     probe: async () => "no isolation, so it is used only when asked for",
 
     async prepare(spec) {

@@ -1,5 +1,5 @@
 import { hasCode, Memo, messageOf, RoslinError } from "@roslin/base";
-import { type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
+import { isolates, type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
 import { bwrap } from "./bwrap.ts";
 import { docker } from "./docker/docker.ts";
 import { host } from "./host.ts";
@@ -38,8 +38,8 @@ export class SandboxKinds {
       if (spec.ports.length > 0 && !spec.network) throw new RoslinError("setup", PORTS_NEED_NETWORK);
       const reasons: string[] = [];
       // Running without isolation is never a fallback.
-      const candidates = Object.values(this.all).filter(({ name, isolates }) =>
-        spec.kind === "auto" ? isolates : name === spec.kind,
+      const candidates = Object.values(this.all).filter(({ name }) =>
+        spec.kind === "auto" ? isolates(name) : name === spec.kind,
       );
       for (const kind of candidates) {
         const { name } = kind;

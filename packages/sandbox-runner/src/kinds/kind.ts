@@ -6,8 +6,6 @@ import type { Mask } from "../masks.ts";
 /** One way to run a sandbox. Terminals, jobs and file tools are built on top of it, and are the same for all kinds. */
 export interface SandboxKind {
   name: SandboxKindName;
-  /** It has its own file system and processes. A kind that does not gets no masks, and `auto` never chooses it. */
-  isolates: boolean;
   /** Returns a few words on what is installed. Throws `setup` with the reason if the kind cannot be used. */
   probe(): Promise<string>;
   /** Fetches what `spec` needs. A setting that is unsupported throws `setup`, and one partly supported is a warning. */

@@ -1,5 +1,5 @@
 import type { AskedQuestion } from "@roslin/protocol";
-import { type Answer, addressee, isFromPerson, type Mail, type Reply } from "@roslin/protocol";
+import { type Answer, addressee, isFromUser, type Mail, type Reply } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState } from "./state.ts";
 
 // The ledger's fold for mail and questions. Each way of closing a question is one record that also posts the answer, so
@@ -8,7 +8,7 @@ import { type CloneState, cloneOf, type SwarmState } from "./state.ts";
 export function post(swarm: SwarmState, clone: CloneState, id: string, mail: Mail): void {
   clone.mail.push(mail);
   if (clone.outcome && mail.type === "message") swarm.sendsBack.add(id);
-  if (!isFromPerson(mail)) return;
+  if (!isFromUser(mail)) return;
   if (clone.spec.isChat) clone.stepsForgiven = clone.steps;
   if (clone.question && clone.question.seen !== null) close(clone, { type: "overtaken" });
 }
@@ -19,7 +19,7 @@ export function ask(swarm: SwarmState, clone: CloneState, { ticket, question, se
   if (question.kind === "approval" && clone.allowance > 0) {
     clone.allowance -= 1;
     close(clone, { type: "approved", covers: 1 });
-  } else if (seen !== null && clone.mail.slice(seen).some(isFromPerson)) {
+  } else if (seen !== null && clone.mail.slice(seen).some(isFromUser)) {
     close(clone, { type: "overtaken" });
   } else if (to !== null) {
     const letter = { type: "question" as const, from: clone.spec.name, text: question.text };

@@ -1,4 +1,4 @@
-import { addressee, type Handlers, isFromPerson, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
+import { addressee, type Handlers, isFromUser, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
 import { cloneOf, namesOf } from "@roslin/state";
 import type { AdmissionQueues } from "../admission-queues.ts";
 import type { SwarmRegistry } from "../registry.ts";
@@ -54,7 +54,7 @@ export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Ha
       const { ledger, state } = await registry.byKey(key);
       await ledger.transact(async (commit) => {
         const { mail, heard } = cloneOf(state, name);
-        if (mail.slice(heard, cursor).some(isFromPerson)) await commit({ type: "heard", clone: name, cursor });
+        if (mail.slice(heard, cursor).some(isFromUser)) await commit({ type: "heard", clone: name, cursor });
       });
       return null;
     },

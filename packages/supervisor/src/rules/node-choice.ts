@@ -2,11 +2,14 @@ import { listNames } from "@roslin/base";
 import {
   type CloneSpec,
   displayName,
+  isContainer,
+  isolates,
   modelsOf,
   type NodeInfo,
   needsModel,
   PERMISSIONS,
   type Permission,
+  SANDBOX_KINDS,
   sandboxPermissions,
   workerPermissions,
 } from "@roslin/protocol";
@@ -76,7 +79,7 @@ function workerFilters({ spec: { model: usual } }: SwarmState, spec: CloneSpec):
 
 function runnerFilters(swarm: SwarmState, { spec }: CloneState, machine: string | null): Filter[] {
   const { kind, image } = spec.sandbox;
-  const kinds = kind === "auto" ? ["docker", ...(image === null ? ["bwrap"] : [])] : [kind];
+  const kinds = kind === "auto" ? SANDBOX_KINDS.filter(image === null ? isolates : isContainer) : [kind];
   const where = `its workspace is on ${swarm.machineName ?? "the machine that it was run from"}, which`;
   const say = (free: string, pinned: string) => (machine === null ? free : `${where} ${pinned}`);
   const isFirst = machine === null && swarm.spec.workspace.mode === "shared";

@@ -2,6 +2,8 @@ import { listNames, RoslinError } from "@roslin/base";
 import {
   type Amendment,
   type CloneSpec,
+  isContainer,
+  isolates,
   type LedgerEvent,
   type Revision,
   resourceLimits,
@@ -106,8 +108,8 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
 
 function tightenedSetting(has: SandboxSpec, wants: SandboxSpec): string | undefined {
   if (has.network && !wants.network) return "network";
-  if (wants.kind !== "host" && (has.kind === "host" || (wants.kind === "docker" && has.kind === "bwrap")))
-    return "kind";
+  if (isolates(wants.kind) && !isolates(has.kind)) return "kind";
+  if (wants.kind !== "auto" && has.kind !== "auto" && isContainer(wants.kind) && !isContainer(has.kind)) return "kind";
   if (has.ports.some((port) => !wants.ports.some((other) => JSON.stringify(other) === JSON.stringify(port))))
     return "ports";
   const before = resourceLimits(has);

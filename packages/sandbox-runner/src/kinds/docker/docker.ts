@@ -27,7 +27,6 @@ export function docker({ env, progress }: KindContext): SandboxKind {
 
   return {
     name: "docker",
-    isolates: true,
     probe: async () => (await engine()).version,
 
     async prepare(spec) {

@@ -11,7 +11,7 @@ import type {
 /**
  * What a clone's worker does for its tools. Namespaces and address rules come from the assignment, never from a call.
  */
-export interface Equipment {
+export interface WorkerServices {
   remember(request: { text: string }): { id: string; merged: string[] };
   rememberSolution(request: { goal: string; text: string }): null;
   /** With `goal`, the solution of that very goal comes first. */
@@ -20,10 +20,10 @@ export interface Equipment {
   search(request: { query: string }): WebResult<{ hits: SearchHit[] }>;
   browse(request: { url: string; page: number; scripts: boolean; pageChars: number }): WebResult<Page>;
   /** Validates a result against the clone's schema. */
-  vet(request: { text: string }): { data: unknown } | { faults: string };
+  validateResult(request: { text: string }): { data: unknown } | { faults: string };
   instructions(request: null): string;
-  addedTools(request: null): ToolDefinition[];
-  callAdded(call: ExtensionCall): ExtensionResult;
+  extensionTools(request: null): ToolDefinition[];
+  callExtension(call: ExtensionCall): ExtensionResult;
   /** Cancels the model turn, search, page or extension call that is under way. */
-  cut(request: null): null;
+  cancel(request: null): null;
 }
