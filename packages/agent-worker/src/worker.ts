@@ -3,6 +3,7 @@ import { RoslinError, Serial, settlesWithin } from "@roslin/base";
 import {
   type Assignment,
   type CloneRef,
+  cloneId,
   type Handlers,
   isName,
   type NodePolicy,
@@ -41,7 +42,7 @@ export class Worker {
 
     halt: async (ref) => {
       // Recorded even if there is no process, so that a `start` which arrives late is refused.
-      if (!this.isPast(ref)) this.epochs.set(idOf(ref), ref.epoch);
+      if (!this.isPast(ref)) this.epochs.set(cloneId(ref), ref.epoch);
       const current = this.current(ref);
       if (current && current.assignment.epoch <= ref.epoch) await current.halt();
       return null;
@@ -88,17 +89,17 @@ export class Worker {
     void current?.halt();
     const incarnation = new Incarnation(this.context, assignment, this.spares.take());
     // Recorded only once there is a process, so that a start which failed can be repeated.
-    this.epochs.set(idOf(assignment), epoch);
-    this.held.set(idOf(assignment), { incarnation, reported: this.reportExit(incarnation) });
+    this.epochs.set(cloneId(assignment), epoch);
+    this.held.set(cloneId(assignment), { incarnation, reported: this.reportExit(incarnation) });
     return incarnation;
   }
 
   private current(ref: CloneRef): Incarnation | undefined {
-    return this.held.get(idOf(ref))?.incarnation;
+    return this.held.get(cloneId(ref))?.incarnation;
   }
 
   private isPast(ref: CloneRef): boolean {
-    return (this.epochs.get(idOf(ref)) ?? 0) >= ref.epoch;
+    return (this.epochs.get(cloneId(ref)) ?? 0) >= ref.epoch;
   }
 
   private async reportExit(incarnation: Incarnation): Promise<void> {
@@ -106,10 +107,6 @@ export class Worker {
     const { key, clone, epoch } = assignment;
     const crash = await incarnation.ended;
     await this.context.bus.report("exited", { key, clone, epoch, crash });
-    if (this.current(assignment) === incarnation) this.held.delete(idOf(assignment));
+    if (this.current(assignment) === incarnation) this.held.delete(cloneId(assignment));
   }
-}
-
-function idOf({ key, clone }: CloneRef): string {
-  return `${key}/${clone}`;
 }

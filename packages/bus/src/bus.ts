@@ -7,7 +7,6 @@ import {
   type Connection,
   type Contract,
   callCodec,
-  encode,
   type Handlers,
   type JournalRecord,
   type LedgerRecord,
@@ -15,6 +14,7 @@ import {
   type RecordedFrame,
   type RunnerCalls,
   type SupervisorCalls,
+  storageCodec,
   subjects,
   type ViewerCalls,
   type WorkerCalls,
@@ -114,7 +114,7 @@ export class Bus {
   }
 
   async record(key: string, frame: RecordedFrame): Promise<void> {
-    await this.streams.terminal.append(subjects.terminal(key, frame.clone), Buffer.from(encode(frame)), {
+    await this.streams.terminal.append(subjects.terminal(key, frame.clone), Buffer.from(storageCodec.encode(frame)), {
       id: randomUUID(),
     });
   }

@@ -1,14 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { hasCode, messageOf, RoslinError } from "@roslin/base";
-import {
-  type Envelope,
-  encode,
-  type MemoryRecord,
-  type MemoryStore,
-  migrate,
-  storageCodec,
-  subjects,
-} from "@roslin/protocol";
+import { type Envelope, type MemoryRecord, type MemoryStore, migrate, storageCodec, subjects } from "@roslin/protocol";
 import type { Stream } from "./streams.ts";
 
 const NAME_SLOT = "name";
@@ -22,7 +14,7 @@ export class MemoryStores {
     const hash = createHash("sha256").update(namespace).digest("hex").slice(0, 24);
     const everything = subjects.memory(hash, "*");
     const store = (slot: string, record: MemoryRecord) =>
-      stream.append(subjects.memory(hash, slot), Buffer.from(encode(record)), { id: randomUUID() });
+      stream.append(subjects.memory(hash, slot), Buffer.from(storageCodec.encode(record)), { id: randomUUID() });
     let position = 0;
     let isNamed = false;
     return {

@@ -1,12 +1,13 @@
-import { oneLine } from "@roslin/base";
+import { oneLine, unlessAborted } from "@roslin/base";
 import type { Agent, Dispatcher } from "undici";
 
 const MAX_REDIRECTS = 5;
 const KEY_HEADERS = ["authorization", "x-api-key"];
 
 const AGENT_OPTIONS: Agent.Options = {
+  // An abort does not reach a socket that is still connecting, so this is what frees one.
+  connectTimeout: 60_000,
   // The callers keep time. A slow model can be silent for longer than undici's default of five minutes.
-  connectTimeout: 0,
   headersTimeout: 0,
   bodyTimeout: 0,
   // Many servers close a connection after five idle seconds, and a request sent at that moment would fail.
@@ -34,7 +35,10 @@ export async function send(address: string, { method = "GET", headers = [], body
     checkHop(url.origin, method, { ...basicAuth(url), ...Object.fromEntries(headers) }),
     interceptors.redirect({ maxRedirections: MAX_REDIRECTS }),
   );
-  const response = await request(url, { dispatcher, method, body, signal });
+  // undici acts on an abort only once it has connected. It then sends nothing.
+  const pending = request(url, { dispatcher, method, body, signal });
+  const response = await (signal ? unlessAborted(pending, signal) : pending);
+  if (!response) throw signal?.reason;
   return {
     ok: response.statusCode < 300,
     status: response.statusCode,

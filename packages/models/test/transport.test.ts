@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { classify } from "../src/errors.ts";
@@ -45,6 +46,19 @@ test("a user name and password in the URL are sent, unless there is a key", asyn
   const url = await serve((request, response) => response.end(request.headers.authorization));
   const sent = async (init) => (await send(url.replace("//", "//me:a%40b@"), init)).text();
   expect([await sent(), await sent(POST)]).toEqual([`Basic ${btoa("me:a@b")}`, "key"]);
+});
+
+test("an abort ends a request that is still connecting", async () => {
+  const silent = createTcpServer().listen(0, "127.0.0.1");
+  onTestFinished(() => silent.close());
+  await once(silent, "listening");
+  const stopping = new AbortController();
+  const sending = send(`https://127.0.0.1:${silent.address().port}`, { ...POST, signal: stopping.signal });
+  const [socket] = await once(silent, "connection");
+  stopping.abort(new Error("stopped"));
+  const outcome = await Promise.race([sending.catch((error) => error.message), new Promise(setImmediate)]);
+  socket.destroy();
+  expect(outcome).toBe("stopped");
 });
 
 test("an abort ends a reply that has begun, at both ends", async () => {

@@ -55,15 +55,6 @@ export const callCodec: Codec = {
   },
 };
 
-export function encode(body: unknown): Uint8Array {
-  return storageCodec.encode(body);
-}
-
-/** For stored data that is not a record, and whose shape is the same in every version. */
-export function decode<T>(bytes: Uint8Array): T {
-  return storageCodec.decode<T>(bytes).body;
-}
-
 function envelopeOf<T>(bytes: Uint8Array): Envelope<T> {
   try {
     const envelope = unpack(bytes) as Envelope<T>;

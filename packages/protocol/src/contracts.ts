@@ -31,6 +31,11 @@ export interface CloneRef {
   epoch: number;
 }
 
+/** Identifies a clone among those of every swarm. */
+export function cloneId({ key, clone }: Omit<CloneRef, "epoch">): string {
+  return `${key}/${clone}`;
+}
+
 /** All that a clone needs to know besides its journal. */
 export interface Assignment extends CloneRef {
   swarm: string;

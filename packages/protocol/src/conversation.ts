@@ -127,5 +127,7 @@ export function withText<T extends Message>(message: T, text: string): T {
 /** A message as prompt templates and the debug log show it: its text in one string, and its calls in one list. */
 export function flatten(message: Message) {
   const { content: _, ...rest } = message;
-  return { ...rest, text: textOf(message), calls: callsOf(message) };
+  const part = message.role === "assistant" ? nativeOf(message) : undefined;
+  const native = part && { origin: part.origin, data: part.data };
+  return { ...rest, text: textOf(message), calls: callsOf(message), native };
 }

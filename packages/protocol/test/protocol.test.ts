@@ -1,13 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decode, encode, isName, pack, STORAGE_VERSION, toName } from "../src/index.ts";
+import { isName, pack, STORAGE_VERSION, storageCodec, toName } from "../src/index.ts";
+
+const { encode, decode } = storageCodec;
 
 test("a record comes back as it went in, in plain MessagePack", () => {
   const value = fc.dictionary(
     fc.stringMatching(/^[a-z]+$/),
     fc.oneof(fc.string({ unit: "grapheme" }), fc.maxSafeInteger(), fc.constant(null)),
   );
-  fc.assert(fc.property(value, (body) => void expect(decode(encode(body))).toEqual(body)));
+  fc.assert(fc.property(value, (body) => void expect(decode(encode(body)).body).toEqual(body)));
   expect([...pack({ a: 1, b: undefined })]).toEqual([0x81, 0xa1, 0x61, 0x01]);
 });
 

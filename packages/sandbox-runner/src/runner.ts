@@ -2,6 +2,7 @@ import { RoslinError, sleep } from "@roslin/base";
 import {
   type CleanupCalls,
   type CloneRef,
+  cloneId,
   type Handlers,
   isName,
   type RunnerCalls,
@@ -145,14 +146,14 @@ export class Runner {
   }
 
   private slotOf({ key, clone }: SandboxId): Slot {
-    const id = `${key}/${clone}`;
+    const id = cloneId({ key, clone });
     const slot = this.slots.get(id) ?? { controller: null, epoch: 0, hasEnded: false, leaving: Promise.resolve() };
     this.slots.set(id, slot);
     return slot;
   }
 
   private liveViewOf({ key, clone }: SandboxId) {
-    return this.slots.get(`${key}/${clone}`)?.controller?.commands.liveView;
+    return this.slots.get(cloneId({ key, clone }))?.controller?.commands.liveView;
   }
 
   private throwIfStopping(): void {

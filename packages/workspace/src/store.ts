@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Memo, RoslinError } from "@roslin/base";
-import { decode, encode, NO_FILES, type Snapshot } from "@roslin/protocol";
+import { NO_FILES, type Snapshot, storageCodec } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { type File, MODES } from "./folder.ts";
 import { Git } from "./git.ts";
@@ -54,7 +54,7 @@ export class Store {
       if (snapshot === NO_FILES) return this.commitTree(await this.git.line(["mktree"]), [], "");
       if (!/^[\da-f]{40}$/.test(snapshot)) throw new RoslinError("bad_input", "That is not the id of a snapshot.");
       if (existsSync(this.completionFile(snapshot))) return snapshot;
-      const { parents, parts, tail } = decode<StoredSnapshot>(await this.blobs.get(snapshot));
+      const { parents, parts, tail } = storageCodec.decode<StoredSnapshot>(await this.blobs.get(snapshot)).body;
       for (const parent of parents) await this.fetch(parent);
       const { blobs } = this;
       const input = (async function* () {
@@ -86,7 +86,7 @@ export class Store {
     }
     await this.blobs.put(
       snapshot,
-      Buffer.from(encode({ ...stored, tail: Buffer.concat(chunks) } satisfies StoredSnapshot)),
+      Buffer.from(storageCodec.encode({ ...stored, tail: Buffer.concat(chunks) } satisfies StoredSnapshot)),
     );
     writeFileSync(this.completionFile(snapshot), "");
     return snapshot;

@@ -7,7 +7,6 @@ import {
   type ModelReply,
   type ModelRequest,
   NOTHING_SPENT,
-  nativeOf,
   type Spending,
   type ToolDefinition,
   type Turn,
@@ -157,7 +156,7 @@ async function send(
   await mailReported;
 
   if (!(result instanceof ModelError)) {
-    debug({ type: "reply", id, ...result, message: { ...flatten(result.message), native: nativeOf(result.message) } });
+    debug({ type: "reply", id, ...result, message: flatten(result.message) });
     const output = Math.max(streamedTokens, tokensInMessages([result.message]));
     return { result, spent: costOf(model, most, result.usage, output) };
   }

@@ -1,6 +1,7 @@
 import type { Bus } from "@roslin/bus";
 import type { Extensions } from "@roslin/extensions";
 import type { Assignment } from "@roslin/protocol";
+import { cloneId } from "@roslin/protocol";
 import type { Home } from "@roslin/system";
 import type { Endpoints } from "../endpoints.ts";
 
@@ -26,7 +27,7 @@ export class ExtensionCache {
   ) {}
 
   of(assignment: Assignment): Promise<Extensions> {
-    const id = idOf(assignment);
+    const id = cloneId(assignment);
     const settings = JSON.stringify([assignment.spec.tools, assignment.caller]);
     if (this.entries.get(id)?.settings !== settings) void this.close(id);
     const entry = this.entries.get(id) ?? { settings, extensions: this.open(assignment) };
@@ -37,12 +38,12 @@ export class ExtensionCache {
 
   /** Cancels the clone's running call, if it has one. */
   async cancel(assignment: Assignment): Promise<void> {
-    (await this.entries.get(idOf(assignment))?.extensions)?.cancel();
+    (await this.entries.get(cloneId(assignment))?.extensions)?.cancel();
   }
 
   /** Called when an incarnation has ended. With `mayReturn`, its extensions stay open for a while for the next one. */
   async release(assignment: Assignment, mayReturn: boolean): Promise<void> {
-    const id = idOf(assignment);
+    const id = cloneId(assignment);
     const entry = this.entries.get(id);
     if (!entry || !mayReturn) return this.close(id);
     clearTimeout(entry.closeTimer);
@@ -75,8 +76,4 @@ export class ExtensionCache {
     clearTimeout(entry?.closeTimer);
     await (await entry?.extensions)?.close();
   }
-}
-
-function idOf({ key, clone }: Assignment): string {
-  return `${key}/${clone}`;
 }
