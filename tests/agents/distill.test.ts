@@ -123,7 +123,7 @@ template:
   });
 });
 
-test("a distilled goal never repeats an answer over other input", async ({ lab }) => {
+test("a distilled goal never repeats an answer over other input", { tags: "slow" }, async ({ lab }) => {
   const count = (news) => Number(/\d+(?= rows\n)/.exec(news)?.[0] ?? /^\d+/.exec(news)[0]);
   const model = await lab.model(({ clone, step, news }) => {
     if (step === 1) return shell(clone === "piped" ? "cat rows | wc -l" : "wc -l rows");
@@ -163,9 +163,9 @@ test("a distilled goal hands over where a step cannot be repeated, and for a res
   expect(view.clones[0]).toMatchObject({ status: "failed", reason: expect.stringContaining("Count them") });
 });
 
-test("a distilled goal wakes its model for any input that a text came from, and spares the user's later edits", async ({
-  lab,
-}) => {
+test("a distilled goal wakes its model for any input that a text came from, and spares the user's later edits", {
+  tags: "slow",
+}, async ({ lab }) => {
   const write = (path, content) => call("write", { path, content });
   const steps = {
     listed: [shell("ls d"), write("list", "one")],

@@ -112,7 +112,9 @@ test("a person adds notes, searches and forgets, and a clone starts with the few
   expect(await memory(lab, "list")).toEqual({ namespaces: [] });
 });
 
-test("embeddings come from an endpoint or Ollama, are made once for each model, and may fail", async ({ lab }) => {
+test("embeddings come from an endpoint or Ollama, are made once for each model, and may fail", {
+  tags: "slow",
+}, async ({ lab }) => {
   const embed = ({ body }, response) => {
     const { model, input } = JSON.parse(body);
     if (model === "broken") return response.writeHead(500).end(`no ${KEY}`);
@@ -146,7 +148,7 @@ test("embeddings come from an endpoint or Ollama, are made once for each model, 
   expect(await lab.run("goal: g\nembeddings: anthropic/x", "--name", "no")).toMatchObject({ code: 2 });
 });
 
-test("default namespaces belong to a project, and a named one to all", async ({ lab }) => {
+test("default namespaces belong to a project, and a named one to all", { tags: "slow" }, async ({ lab }) => {
   const model = await lab.model(({ swarm, step }) =>
     swarm.startsWith("first") && step === 1 ? remember("The database password is swordfish") : finish(),
   );

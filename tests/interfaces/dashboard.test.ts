@@ -7,10 +7,9 @@ import { sees, serve, test } from "./browser.ts";
 
 const MARKUP = `<img src=x onerror="window.hacked=1"></script></style><script>window.hacked=1</script>`;
 
-test("a person follows a swarm and steers it from the page, which survives a restart of its server", async ({
-  lab,
-  page,
-}) => {
+test("a person follows a swarm and steers it from the page, which survives a restart of its server", {
+  tags: "slow",
+}, async ({ lab, page }) => {
   const spoken = gate();
   const model = await lab.model({
     lead: [
@@ -155,10 +154,9 @@ test("a run writes a report that stands alone, with its outcome, timeline, costs
   expect((await lab.roslin("report", "test", "--out", "out/r.html")).stdout).toBe(`${lab.path("out/r.html")}\n`);
 });
 
-test("a double click approves one request, Resume says why it cannot, and a diff says what it leaves out", async ({
-  lab,
-  page,
-}) => {
+test("a double click approves one request, Resume says why it cannot, and a diff says what it leaves out", {
+  tags: "slow",
+}, async ({ lab, page }) => {
   await lab.model(({ clone }) =>
     shell(clone === "lead" ? "seq 20000 > a-long; for n in $(seq 60); do echo > f$n; done" : `touch ${clone}`),
   );

@@ -7,7 +7,9 @@ import { hub, ownCache } from "./model-hub.ts";
 
 const SMALL = "local/maker/small/small.gguf";
 
-test("weights that are missing, misnamed or damaged are an error before anything starts", async ({ lab }) => {
+test("weights that are missing, misnamed or damaged are an error before anything starts", { tags: "slow" }, async ({
+  lab,
+}) => {
   await hub(lab, Buffer.from("weights"), { checksum: "0".repeat(64) });
   ownCache(lab);
   const errorOf = async (model) => (await lab.run("goal: g", "--model", model)).view.error.message;
@@ -43,7 +45,10 @@ test.for([
   },
 );
 
-test("each task of the evaluation fails as it starts, and passes once it is solved", async ({ lab, skip }) => {
+test("each task of the evaluation fails as it starts, and passes once it is solved", { tags: "slow" }, async ({
+  lab,
+  skip,
+}) => {
   skipFor(skip, !existsSync("/usr/bin/python3") && "it needs Python");
   needsSandbox(skip, "bwrap");
   const clones = TASKS.map((task) => {

@@ -103,7 +103,9 @@ test("one clone travels alone, and without its state it starts again", async ({ 
   expect((await lab.roslin("import", "b.json", "--name", "fresh")).stderr).toContain("is in use");
 });
 
-test("isolated work that is not merged yet travels with the files, to a cluster too", async ({ lab }) => {
+test("isolated work that is not merged yet travels with the files, to a cluster too", { tags: "slow" }, async ({
+  lab,
+}) => {
   await lab.model({
     a: [shell("echo a > a"), finish()],
     b: [shell("echo b > b"), shell("cat a b given > both"), finish()],

@@ -50,7 +50,7 @@ test("a model is told that an interrupted command's outcome is unknown, and its 
   expect([clone("lead").result.split("\n")[0], lab.read("n")]).toEqual(["d 1", "x\n"]);
 });
 
-test("a killed run leaves no process, and can be resumed", { tags: "core" }, async ({ lab }) => {
+test("a killed run leaves no process, and can be resumed", async ({ lab }) => {
   const run = lab.launch(HELD_GOAL);
   await until(() => lab.read("n"));
   run.kill("SIGKILL");

@@ -4,9 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { call, finish, KEY, shell, test, together } from "@roslin/testkit";
 import { expect } from "vitest";
 
-test("what a model writes is run and written as typed, and is masked wherever it is shown", { tags: "core" }, async ({
-  lab,
-}) => {
+test("what a model writes is run and written as typed, and is masked wherever it is shown", async ({ lab }) => {
   await lab.client();
   lab.write(".env", "WORKER_API_KEY=acme-worker\nPOSTGRES_PASSWORD=postgres\n");
   lab.env.GITHUB_TOKEN = "ghp_0123456789abcdef";

@@ -4,9 +4,9 @@ import { call, finish, needsProgram, Rig, shell, test, usualSandbox } from "@ros
 import fc from "fast-check";
 import { expect } from "vitest";
 
-test("clones of two runners edit one file at once, and every edit that was reported as saved is there", async ({
-  lab,
-}) => {
+test("clones of two runners edit one file at once, and every edit that was reported as saved is there", {
+  tags: "slow",
+}, async ({ lab }) => {
   const rigs = await Promise.all([Rig.start(lab.context), Rig.start(lab.context)]);
   const folder = lab.path("crowd");
   mkdirSync(folder);
