@@ -81,7 +81,7 @@ function hasCheckToTry({ assignment: { spec, superior } }: Clone): boolean {
 export function describeTask(clone: Clone): string {
   const { spec, superior } = clone.assignment;
   // A simple model runs a check that it is shown instead of doing the work, so it sees one only when it has failed.
-  const check = clone.model?.isSimple && spec.goals.length > 0 ? null : spec.check;
+  const check = clone.model?.lacksToolCalling && spec.goals.length > 0 ? null : spec.check;
   const task = clone.prompts.render("task", {
     ...spec,
     stays: spec.isChat,

@@ -30,7 +30,7 @@ export interface ModelFacts {
   /** How many tokens a request may hold. */
   room: number;
   /** The model has no native tool calling. Such models are the easiest to distract, so they are offered less. */
-  isSimple: boolean;
+  lacksToolCalling: boolean;
 }
 
 interface ModelCalls {

@@ -27,6 +27,7 @@ export function toWaitMs(seconds: number): number {
 export async function runCommand(clone: Clone, command: string, options: CommandOptions): Promise<CommandResult> {
   const isRepeat = clone.journal.state.intent !== null;
   const { fresh = false } = options;
+  // Only a check runs in a fresh shell. It is safe to repeat, so it need not be recognised after a power cut.
   const { id } = intend(clone, command, fresh ? null : command);
   if (!isRepeat) clone.log({ type: fresh ? "check" : "command", msg: command });
   const running = clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });

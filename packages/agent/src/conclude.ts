@@ -106,7 +106,7 @@ async function runCheck(clone: Clone, check: string, claim: Claim): Promise<Jour
 
   const limit = checked.state === "killed" ? formatDuration(checkTimeMs) : null;
   const reason = `check: ${explainFailure(check, checked)}${limit ? ` (the limit check_time is ${limit})` : ""}`;
-  const goal = clone.model?.isSimple && clone.assignment.spec.goals.join("\n");
+  const goal = clone.model?.lacksToolCalling && clone.assignment.spec.goals.join("\n");
   return reject(clone, claim, reason, async (left) =>
     clone.prompts.render("turns#check-failed", {
       check,

@@ -26,13 +26,13 @@ type Action =
 export type Eviction = Pick<AbortSignal, "aborted">;
 
 /**
- * Runs a clone until it ends, parks or pauses. Each turn of the loop adds to the journal, and what comes next depends
- * on the journal alone. So recovery needs no code of its own: a new process folds the journal and enters this loop.
- * Returns null if the clone was evicted.
+ * Runs a clone until it ends, parks or pauses. Each pass of the loop performs one action and adds to the journal, and
+ * the next action depends on the journal alone. So recovery needs no code of its own: a new process folds the journal
+ * and enters this loop. Returns null if the clone was evicted.
  */
 export async function live(clone: Clone, eviction: Eviction): Promise<ExitReason | null> {
   for (let isFirst = true; !eviction.aborted; isFirst = false) {
-    const event = await step(clone, isFirst).catch((error) => afterFault(clone, error));
+    const event = await advance(clone, isFirst).catch((error) => afterFault(clone, error));
     clone.journal.append(event);
     if (event.type === "left") return event.departure;
   }
@@ -41,7 +41,7 @@ export async function live(clone: Clone, eviction: Eviction): Promise<ExitReason
   return null;
 }
 
-async function step(clone: Clone, isFirst: boolean): Promise<JournalEvent> {
+async function advance(clone: Clone, isFirst: boolean): Promise<JournalEvent> {
   if (isFirst && nextAction(clone).type !== "end") await findUnrecorded(clone);
   return saveFilesFor(clone, await perform(clone, nextAction(clone)));
 }

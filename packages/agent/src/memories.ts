@@ -11,7 +11,7 @@ const ACTION_CHARS = 1200;
 /** Who gets the memory tools. A simple model does better with few tools, and still gets its memories at the start. */
 export const MEMORY_TOOL = {
   allowed: ({ assignment }: Clone) => assignment.spec.memory !== null,
-  offered: ({ model }: Clone) => !model?.isSimple,
+  offered: ({ model }: Clone) => !model?.lacksToolCalling,
 };
 
 /** A note with the memories that best match the clone's goal, or a chat's first message. Null if none match. */

@@ -11,7 +11,7 @@ export function challengeReply(clone: Clone, text: string): JournalEvent | null 
   if (!isQuestion(text) && (check !== null || followsReminder(clone))) return null;
   if (followsReminder(clone))
     return end(clone, { ...unsuccessful("failed", `it ended with a question: ${oneLine(text, 300)}`), result: text });
-  const canAsk = !clone.model?.isSimple && !tools.without.includes("ask");
+  const canAsk = !clone.model?.lacksToolCalling && !tools.without.includes("ask");
   return done(clone.prompts.render("turns#no-call", { canAsk }), { kind: "reminded" });
 }
 

@@ -57,11 +57,12 @@ export async function think(clone: Clone): Promise<JournalEvent> {
     clone.model.turn(request, turn),
   );
   if (result.type === "low") return warnOfLimits(clone, result.budget) ?? think(clone);
-  if (result.type === "cut") return afterCancel(clone, result.said);
+  if (result.type === "cancelled") return afterCancel(clone, result.said);
   if (result.type === "reply") return accept(clone, result.reply);
   if (result.type === "paused") return pauseClone(clone, result.pause);
   if (result.type === "failed") return end(clone, unsuccessful("failed", result.reason));
 
+  // The request does not fit the model's context.
   const compacted = await compact(clone, request, result);
   if (compacted) return compacted;
   if (result.refusal !== null) return end(clone, unsuccessful("failed", result.refusal));

@@ -1,3 +1,6 @@
+/** The longest delay that a timer takes. A longer one would fire at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** Resolves after `ms`, or as soon as `signal` aborts. It never rejects: loops test the signal themselves. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

@@ -152,8 +152,10 @@ export class Chat implements Conversation {
     const { clones, status } = await this.swarm.clone(LEAD).status();
     if (status !== "paused" && clones[0]?.status !== "paused") return;
     const next = await resumeSwarm(this.shared, { swarm: this.swarm.name });
-    const unneeded = next.isHosted ? this.run : next;
-    if (next.isHosted) this.run = next;
+    // `close` ends the run that it found, so one that begins after that must not take its place.
+    const isKept = next.isHosted && !this.closing.signal.aborted;
+    const unneeded = isKept ? this.run : next;
+    if (isKept) this.run = next;
     await unneeded.release();
   }
 }

@@ -1,7 +1,6 @@
 import { RoslinError, toFailure } from "@roslin/base";
 import type { Context, Session } from "@roslin/daemon";
-import type { Goal } from "@roslin/goal-file";
-import { readLimits } from "@roslin/goal-file";
+import { type Goal, readLimits } from "@roslin/goal-file";
 import type { Connection, NodeView, SwarmSummary, Target } from "@roslin/protocol";
 import type { GoalInput } from "./api/definition.ts";
 import type {

@@ -13,6 +13,7 @@ export {
   grouped,
   hasCode,
   listNames,
+  MAX_TIMER_MS,
   mapStrings,
   messageOf,
   oneLine,

@@ -1,6 +1,5 @@
 import { messageOf } from "@roslin/base";
-import type { Context } from "@roslin/daemon";
-import { LocalNodes, Session } from "@roslin/daemon";
+import { type Context, LocalNodes, Session } from "@roslin/daemon";
 import { isolates, modelName, parseModelName } from "@roslin/protocol";
 import { isCurrent, NATS_SERVER, obtain, runProgram } from "@roslin/system";
 import type { Finding } from "./api/types.ts";

@@ -1,4 +1,4 @@
-export { type Hub, isHub, isOnCluster, openHub } from "./cluster/hub.ts";
+export { isHub, isOnCluster, openHub } from "./cluster/hub.ts";
 export { Member, type Role } from "./cluster/member.ts";
 export { type Context, createContext } from "./context.ts";
 export { throughOutages } from "./outages.ts";

@@ -1,4 +1,4 @@
-import { Memo, messageOf, RoslinError, unlessAborted } from "@roslin/base";
+import { MAX_TIMER_MS, Memo, messageOf, RoslinError, unlessAborted } from "@roslin/base";
 import type { ExtensionCall, ExtensionResult, ToolDefinition, ToolSource, ToolsSpec } from "@roslin/protocol";
 import type { ExtensionContext } from "./context.ts";
 import { openFunctions } from "./functions.ts";
@@ -27,7 +27,7 @@ export class Extensions {
     if (this.last?.id === call.id) return this.last.result;
     if (call.isRepeat) return Promise.resolve({ type: "lost" });
     const controller = new AbortController();
-    const timer = setTimeout(() => controller.abort("overdue"), Math.min(timeMs, 2 ** 31 - 1));
+    const timer = setTimeout(() => controller.abort("overdue"), Math.min(timeMs, MAX_TIMER_MS));
     const result = unlessAborted(this.run(call, controller.signal), controller.signal)
       .catch((error): ExtensionResult => ({ type: "threw", message: messageOf(error) }))
       .then((found): ExtensionResult => found ?? { type: controller.signal.reason === "overdue" ? "overdue" : "lost" })

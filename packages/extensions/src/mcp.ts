@@ -5,7 +5,17 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type CallToolResult, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
-import { matchesAnyGlob, matchesGlob, messageOf, nearest, oneLine, Serial, settlesWithin, tailOf } from "@roslin/base";
+import {
+  MAX_TIMER_MS,
+  matchesAnyGlob,
+  matchesGlob,
+  messageOf,
+  nearest,
+  oneLine,
+  Serial,
+  settlesWithin,
+  tailOf,
+} from "@roslin/base";
 import type { McpServer, ToolSource } from "@roslin/protocol";
 import {
   installedVersion,
@@ -19,8 +29,6 @@ import type { ExtensionContext } from "./context.ts";
 
 /** The time that a server has to start, and again to list its tools. `npx` may have to fetch it first. */
 const CONNECT_MS = 120_000;
-/** `Extensions` enforces the time limit of a call. */
-const NO_TIMEOUT = 2 ** 31 - 1;
 const MAX_PAGES = 50;
 /**
  * Each request gets a new connection. A server that was slow to be scheduled can close an idle connection with a
@@ -71,7 +79,7 @@ export async function openServer(name: string, spec: McpServer, context: Extensi
     async call({ name: own, input }, signal) {
       const live = await open().catch((error) => Promise.reject(explain(error)));
       const request = { name: tools.get(own)?.name ?? own, arguments: input };
-      const result = await live.callTool(request, undefined, { signal, timeout: NO_TIMEOUT }).catch(async (error) => {
+      const result = await live.callTool(request, undefined, { signal, timeout: MAX_TIMER_MS }).catch(async (error) => {
         // After any error but the server's own, the session may be broken.
         if (!(error instanceof McpError)) await close();
         throw error;

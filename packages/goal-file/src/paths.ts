@@ -1,8 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { RoslinError } from "@roslin/base";
-import type { Env } from "@roslin/system";
-import { leadsOutOf, realPathOf } from "@roslin/system";
+import { type Env, leadsOutOf, realPathOf } from "@roslin/system";
 
 /** Where a goal was written, and where it is run from. Null for one that did not come from this machine. */
 export type Local = { folder: string; cwd: string; env: Env } | null;

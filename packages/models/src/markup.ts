@@ -1,5 +1,12 @@
-import type { ModelReply, ToolCall, ToolDefinition } from "@roslin/protocol";
-import { assistantMessage, callsOf, nativeOf, textOf } from "@roslin/protocol";
+import {
+  assistantMessage,
+  callsOf,
+  type ModelReply,
+  nativeOf,
+  type ToolCall,
+  type ToolDefinition,
+  textOf,
+} from "@roslin/protocol";
 
 const TAG = /<\/?(think|thinking|tool_call)>|<tool_response>/g;
 const FUNCTION = /^\s*<function=([^>\s]+)>(.*?)<\/function>/s;

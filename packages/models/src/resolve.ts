@@ -1,7 +1,6 @@
 import { RoslinError } from "@roslin/base";
 import { type ModelProfile, modelName, parseModelName } from "@roslin/protocol";
-import type { Env, Progress } from "@roslin/system";
-import { isFromDotenv } from "@roslin/system";
+import { type Env, isFromDotenv, type Progress } from "@roslin/system";
 import type { Adapter, AdapterName, Endpoint } from "./endpoint.ts";
 import { innermostMessage } from "./errors.ts";
 import { Model } from "./model.ts";

@@ -20,7 +20,9 @@ export type Admission =
   /** `most` is what was reserved. Its output is the limit for the reply. */
   | { type: "granted"; most: Spending }
   | { type: "wait"; why: string | null }
+  /** A limit of the swarm or the clone has been reached. */
   | { type: "refused"; pause: Pause }
+  /** The endpoint has failed others, so no request is sent to it for a while. */
   | ({ type: "barred" } & ModelProblem);
 
 /** Why a model cannot be used. A `setup` problem needs the user. An `outage` may pass. */

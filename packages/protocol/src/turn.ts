@@ -26,6 +26,6 @@ export interface RunningLow {
 
 /** A reply that was cancelled. `said` is what had been streamed of it. */
 export interface CancelledReply {
-  type: "cut";
+  type: "cancelled";
   said: string;
 }

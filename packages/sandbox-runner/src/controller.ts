@@ -1,8 +1,14 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, RoslinError, Serial } from "@roslin/base";
-import type { CopyCalls, SandboxConfig, SandboxFacts, SandboxState, Snapshot } from "@roslin/protocol";
-import { isolates } from "@roslin/protocol";
+import {
+  type CopyCalls,
+  isolates,
+  type SandboxConfig,
+  type SandboxFacts,
+  type SandboxState,
+  type Snapshot,
+} from "@roslin/protocol";
 import { secretsIn } from "@roslin/system";
 import { Commands } from "./commands.ts";
 import type { RunnerContext } from "./context.ts";

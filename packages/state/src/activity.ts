@@ -1,6 +1,5 @@
 import { oneLine } from "@roslin/base";
-import type { LedgerRecord, LogLine } from "@roslin/protocol";
-import { questionInBrief } from "@roslin/protocol";
+import { type LedgerRecord, type LogLine, questionInBrief } from "@roslin/protocol";
 import { type SwarmState, superiorOf } from "./ledger/state.ts";
 
 /**

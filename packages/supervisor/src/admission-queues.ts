@@ -68,8 +68,8 @@ export class AdmissionQueues {
 }
 
 /**
- * The requests that wait at one gate. They are considered one at a time, so the gate's answer still holds at the
- * reservation.
+ * The requests that wait at one gate. They are handled one at a time, so nothing can take a request's place between the
+ * gate's yes and its reservation.
  */
 class Queue {
   readonly gate = new Gate();

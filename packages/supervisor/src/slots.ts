@@ -1,6 +1,5 @@
 import type { LedgerEvent, NodeInfo } from "@roslin/protocol";
-import type { CloneState, SwarmState } from "@roslin/state";
-import { isLocal } from "@roslin/state";
+import { type CloneState, isLocal, type SwarmState } from "@roslin/state";
 import type { CloneIndex } from "./rules/clone-index.ts";
 import { ALL_FULL, type Node } from "./rules/node-choice.ts";
 

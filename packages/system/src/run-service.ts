@@ -6,8 +6,7 @@ import { fromParentProcess } from "./environment.ts";
 import type { Env } from "./home.ts";
 import { ipcChannel, openPipe } from "./pipe.ts";
 import type { Progress, ServiceName } from "./start-service.ts";
-
-const STOP_DEADLINE_MS = 30_000;
+import { stopDeadlineMs } from "./start-service.ts";
 
 export type Logger = Pick<pino.Logger, "info" | "warn" | "error">;
 
@@ -34,7 +33,7 @@ export function runService<T extends Contract<T>>(name: ServiceName, define: (co
   const stop = async () => {
     if (stopping.signal.aborted) return;
     stopping.abort();
-    if (!(await settlesWithin(Promise.all(works), STOP_DEADLINE_MS))) log.error("gave up on stopping in order");
+    if (!(await settlesWithin(Promise.all(works), stopDeadlineMs(name)))) log.error("gave up on stopping in order");
     // An answer that says why it is stopping may still be on its way into the pipe.
     setImmediate(() => process.exit());
   };

@@ -12,8 +12,8 @@ import { endChild, exitOf } from "./processes.ts";
 export type ServiceName =
   "daemon" | "swarm-host" | "gateway" | "supervisor" | "worker" | "runner" | "engine" | "embedder";
 
-/** Longer than the deadline that a service sets itself. */
-const GRACE_MS = 35_000;
+/** A starter kills a service this long after the service's own deadline. */
+const GRACE_MS = 5000;
 const LOG_BYTES = 5 * 1024 * 1024;
 
 export interface Service<T extends Contract<T>> {
@@ -58,12 +58,17 @@ export function startService<T extends Contract<T>>(
         if (!hasCode(error, "unavailable") || child.connected) throw error;
         throw new RoslinError("setup", `The ${name} ${await exited}. Its log is ${serviceLog(home, name)}.`);
       }),
-    stop: () => endChild(child, exited, GRACE_MS),
+    stop: () => endChild(child, exited, stopDeadlineMs(name) + GRACE_MS),
     abandon() {
       if (child.connected) child.disconnect();
       child.unref();
     },
   };
+}
+
+/** How long a service takes to stop before it gives up and exits. A swarm host has to outlast the kill of its nodes. */
+export function stopDeadlineMs(name: ServiceName): number {
+  return name === "swarm-host" ? stopDeadlineMs("worker") + 2 * GRACE_MS : 30_000;
 }
 
 export function serviceLog(home: Home, name: string): string {

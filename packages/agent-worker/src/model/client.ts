@@ -1,6 +1,13 @@
 import { applyChange, type ModelFacts, NO_REQUEST, type RequestChange } from "@roslin/agent";
-import type { CancelledReply, ModelRequest, ModelResult, RunningLow, Turn } from "@roslin/protocol";
-import { textOf, withText } from "@roslin/protocol";
+import {
+  type CancelledReply,
+  type ModelRequest,
+  type ModelResult,
+  type RunningLow,
+  type Turn,
+  textOf,
+  withText,
+} from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
 import type { ModelCall, ModelContext } from "./attempt.ts";
 import { BudgetClient } from "./budget.ts";
@@ -58,7 +65,7 @@ export class ModelClient {
     });
     return this.run({ request: this.request, turn, stream, signal }).catch((error) => {
       if (!signal.aborted) throw error;
-      return { type: "cut", said: spec.isChat ? stream.published : "" };
+      return { type: "cancelled", said: spec.isChat ? stream.published : "" };
     });
   }
 

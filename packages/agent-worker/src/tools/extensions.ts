@@ -1,7 +1,6 @@
 import type { Bus } from "@roslin/bus";
 import type { Extensions } from "@roslin/extensions";
-import type { Assignment } from "@roslin/protocol";
-import { cloneId } from "@roslin/protocol";
+import { type Assignment, cloneId } from "@roslin/protocol";
 import type { Home } from "@roslin/system";
 import type { Endpoints } from "../endpoints.ts";
 

@@ -17,8 +17,9 @@ import type { WorkerServices } from "../worker-services.ts";
 import type { RequestChange } from "./request-change.ts";
 
 /**
- * The calls that a clone makes to its worker, which is its only way to reach anything. No call takes effect until the
- * records appended before it are stored, except that a turn is reserved meanwhile. So a clone never waits for `append`.
+ * The calls that a clone makes to its worker, which is its only way to reach anything. The worker holds each call back
+ * until the records appended before it are stored, so a clone never has to wait for `append`. To save time, a turn's
+ * cost is reserved during that wait.
  */
 export interface CloneToWorker extends WorkerServices, SwarmLink {
   /** Returns the next page of a clone's journal, which is empty at the end. */

@@ -1,5 +1,4 @@
-import type { Message, ModelRequest } from "@roslin/protocol";
-import { textOf } from "@roslin/protocol";
+import { type Message, type ModelRequest, textOf } from "@roslin/protocol";
 
 /**
  * How a request differs from the one before. Most requests only add messages, so a step sends the same amount through

@@ -10,7 +10,7 @@ export const ask = defineTool({
   name: "ask",
   input: z.object({ to: z.optional(z.string()), text: z.string().check(z.minLength(1)) }),
   // A simple model asks instead of working.
-  offered: ({ model, assignment }, argument) => !model?.isSimple && (argument !== "to" || !assignment.isAlone),
+  offered: ({ model, assignment }, argument) => !model?.lacksToolCalling && (argument !== "to" || !assignment.isAlone),
   async run(clone, { to: named, text }) {
     const render = (section: string, view: object) => clone.prompts.render(`questions#${section}`, view);
     const to = !named || named === "superior" ? clone.assignment.superior : USER.test(named) ? null : named;

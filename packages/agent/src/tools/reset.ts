@@ -7,7 +7,7 @@ export const reset = defineTool({
   name: "reset",
   input: z.object({}),
   // A simple model would call it whenever anything fails.
-  offered: ({ model }) => !model?.isSimple,
+  offered: ({ model }) => !model?.lacksToolCalling,
   propose: () => ({ action: "reset its sandbox", text: "", command: "reset" }),
   async run(clone) {
     const { id } = intend(clone);

@@ -7,7 +7,7 @@ import { defineTool } from "./tool.ts";
 const DEFAULT_WAIT_SECONDS = 60;
 const SLEEP = /\bsleep +0*[1-9]/;
 
-/** Runs one command, or several until one fails. Each command is a step of its own, with its own consent. */
+/** Runs one command, or several until one fails. Each command is one `run`, and needs its own consent. */
 export const shell = defineTool({
   name: "shell",
   input: z.object({

@@ -20,7 +20,9 @@ export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   propose?(clone: Clone, input: z.output<Input>): ProposedStep | null;
   /** For a tool that works in several steps: what it has done so far, for the model to read if a step is refused. */
   describeProgress?(clone: Clone, input: z.output<Input>): Promise<string>;
-  /** Takes one step. Until it returns `done` or ends the clone, it is called again with the same input. */
+  /**
+   * Does the next part of the call. Until it returns `done` or ends the clone, it is called again with the same input.
+   */
   run(clone: Clone, input: z.output<Input>): Promise<JournalEvent>;
 }
 

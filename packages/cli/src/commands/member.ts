@@ -3,6 +3,7 @@ import {
   hasCode,
   type JoinOptions,
   listNames,
+  MAX_TIMER_MS,
   type NodePolicy,
   PERMISSIONS,
   plural,
@@ -77,7 +78,7 @@ async function serve(
       await aborted(signal);
       const onLoad = (count: number) =>
         console.note(`Draining: ${plural(count, "clone")} still to move. A second signal stops it now.`);
-      await member.drain(AbortSignal.timeout(Math.min(graceMs, 2 ** 31 - 1)), onLoad);
+      await member.drain(AbortSignal.timeout(Math.min(graceMs, MAX_TIMER_MS)), onLoad);
     } finally {
       await member.close();
     }

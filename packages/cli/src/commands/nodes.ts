@@ -1,5 +1,4 @@
-import type { NodeView } from "@roslin/client";
-import { sanitize } from "@roslin/client";
+import { type NodeView, sanitize } from "@roslin/client";
 import { defineCommand } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { table } from "../render/table.ts";

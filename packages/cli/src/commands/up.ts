@@ -23,8 +23,11 @@ export const up = defineCommand({
     const roles: Role[] = roslin.context.env.ROSLIN_NATS_URL ? ["supervisor"] : [];
     if (slots !== 0) roles.push("worker", "runner");
     const options = { roles, name, slots, label, accept: accept as JoinOptions["accept"], listen: listen?.toString() };
-    const { url, watchUrl, policy, close } = await roslin.join(options);
+    // Connecting may download nats-server, which Ctrl-C can simply end. From then on it has to stop in order.
+    await roslin.connection();
     const signal = invocation.interrupts.catch();
+    const { url, watchUrl, policy, close } = await roslin.join(options);
+
     try {
       if (watchUrl) console.result({ url, watchUrl }, (colors) => invitation(url, watchUrl, colors));
       else await printConnection(invocation);

@@ -1,5 +1,4 @@
-import type { TerminalFrame } from "@roslin/client";
-import { sanitize } from "@roslin/client";
+import { sanitize, type TerminalFrame } from "@roslin/client";
 import type { Console } from "../console.ts";
 
 const ESC = "\x1b";

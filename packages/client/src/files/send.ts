@@ -1,7 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Session } from "@roslin/daemon";
-import { isOnCluster } from "@roslin/daemon";
+import { isOnCluster, type Session } from "@roslin/daemon";
 import { NO_FILES, type SwarmSpec, sandboxPermissions, type Workspace } from "@roslin/protocol";
 import { replaceFile } from "@roslin/system";
 import { Copy, readIgnoreRules, Store } from "@roslin/workspace";

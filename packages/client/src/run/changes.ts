@@ -39,7 +39,11 @@ function revisionFor(
   if (goal !== undefined) return { type: "words", goal, check: check?.trim() || null };
   if (file === undefined) return undefined;
   const { flags } = spec.origin;
-  const overrides = { ...flags, vars: { ...flags.vars, ...vars }, workspace: spec.workspace.path ?? undefined };
+  const overrides = {
+    ...flags,
+    vars: { ...flags.vars, ...asTexts(vars) },
+    workspace: spec.workspace.path ?? undefined,
+  };
   const { warnings, spec: changed, blobs } = loadGoalFile(context, file, overrides, spec.clones.at(-1)?.isChat);
   for (const warning of warnings) warn(warning);
   return { type: "file", spec: changed, blobs };

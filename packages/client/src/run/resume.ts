@@ -45,7 +45,7 @@ export async function wakeSwarm(session: Session, swarm: string): Promise<void> 
   const host = await offerHost(session, state, {}, async (swarmHost) =>
     swarmHost === undefined ? { swarmHost: null } : session.call("wake", { swarm, swarmHost }),
   );
-  await host?.detach(key);
+  await host?.detach(key).catch((error) => host.stop().then(() => Promise.reject(error)));
 }
 
 /** Calls `offer`, with a new swarm host if the swarm is local and has work. Returns that host if it was accepted. */

@@ -1,3 +1,4 @@
+import { MAX_TIMER_MS } from "@roslin/base";
 import type { Session, SwarmHost } from "@roslin/daemon";
 import type { LogLine, SwarmSpec, SwarmView } from "@roslin/protocol";
 import { activeTopLevel, isAtRest, type SwarmState, summarize, viewSwarm } from "@roslin/state";
@@ -5,9 +6,6 @@ import { changedInPlace } from "../files/changed.ts";
 import { pullBack } from "../files/pull.ts";
 import { pauseSwarm } from "../lifecycle.ts";
 import type { SharedSession } from "../shared-session.ts";
-
-/** The longest delay that a timer takes. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Watcher {
   onLine?(line: LogLine): void;

@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { hasCode, mapStrings, messageOf, RoslinError } from "@roslin/base";
-import type { Session } from "@roslin/daemon";
-import { isOnCluster } from "@roslin/daemon";
+import { isOnCluster, type Session } from "@roslin/daemon";
 import { defaultWorkspace, readSandboxFlag } from "@roslin/goal-file";
 import {
   isName,

@@ -1,5 +1,4 @@
-import type { Session } from "@roslin/daemon";
-import { throughOutages } from "@roslin/daemon";
+import { type Session, throughOutages } from "@roslin/daemon";
 import type { LogLine, RecordedFrame, ScreenLine } from "@roslin/protocol";
 import { Emulator } from "./emulator.ts";
 

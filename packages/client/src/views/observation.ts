@@ -1,7 +1,6 @@
 import { type Redactor, RoslinError } from "@roslin/base";
 import type { LogReader, Records } from "@roslin/bus";
-import type { Session } from "@roslin/daemon";
-import { throughOutages } from "@roslin/daemon";
+import { type Session, throughOutages } from "@roslin/daemon";
 import type { LedgerRecord, LogLine, RecordedFrame, SwarmSpec } from "@roslin/protocol";
 import { Activity, applyToLedger, type Overview, overviewOf, type SwarmState } from "@roslin/state";
 import { Secrets } from "../state/secrets.ts";

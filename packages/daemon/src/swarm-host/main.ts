@@ -1,9 +1,12 @@
 import { aborted } from "@roslin/base";
 import { Home, installed, runProgram, runService } from "@roslin/system";
 import type { Context } from "../context.ts";
+import { throughOutages } from "../outages.ts";
 import type { Session } from "../session.ts";
 import { LocalNodes } from "./local-nodes.ts";
 import type { SwarmHostControl } from "./swarm-host.ts";
+
+const CONNECT_MS = 30_000;
 
 runService<SwarmHostControl>("swarm-host", ({ signal, progress, live, outliveStarter, env: ownEnv }) => {
   let context: Context;
@@ -27,7 +30,9 @@ runService<SwarmHostControl>("swarm-host", ({ signal, progress, live, outliveSta
 
     // Until now the command's session has kept the daemon running. From here on the host needs its own.
     async detach({ key }) {
-      session = await (await import("../session.ts")).Session.connect(context);
+      const { Session } = await import("../session.ts");
+      // The broker may be restarting at this moment.
+      session = await throughOutages(() => Session.connect(context), AbortSignal.timeout(CONNECT_MS));
       outliveStarter();
       const released = session.stateWhen(key, ({ swarmHost }) => swarmHost !== nodes.name, signal);
       live(released.then(({ name }) => (signal.aborted ? undefined : writeReport(name))));

@@ -16,23 +16,27 @@ export interface SwarmHostControl {
  * command, which pauses the swarm, unless it has been detached. Foreground and background runs differ only in that.
  */
 export class SwarmHost {
-  private constructor(private readonly service: Service<SwarmHostControl>) {}
+  private constructor(
+    private readonly service: Service<SwarmHostControl>,
+    private readonly started: Promise<null>,
+  ) {}
 
   static start({ home, env, secretFiles, progress }: Context): SwarmHost {
     const service = startService<SwarmHostControl>("swarm-host", home, loopbackEnvironment(env), progress);
-    // If this fails, the process has gone, and the next call says why.
-    service.call("start", { env, secretFiles }).catch(() => {});
-    return new SwarmHost(service);
+    const started = service.call("start", { env, secretFiles });
+    // A failure is reported by the next call.
+    started.catch(() => {});
+    return new SwarmHost(service, started);
   }
 
   /** Checks that every model and sandbox of `spec` is available, and returns it with each choice pinned. */
   prepare(spec: SwarmSpec): Promise<SwarmSpec> {
-    return this.service.call("prepare", spec);
+    return this.started.then(() => this.service.call("prepare", spec));
   }
 
   /** Connects the worker and the runner to the broker, and returns the name by which the supervisor knows them. */
   serve(connection: Connection): Promise<string> {
-    return this.service.call("serve", connection);
+    return this.started.then(() => this.service.call("serve", connection));
   }
 
   /** Leaves it running in the background for as long as it hosts the swarm with this key. */

@@ -1,5 +1,13 @@
-import type { LogLine, ScreenLine } from "@roslin/client/display";
-import { type CloneRow, formatTokens, formatUsd, type Overview, plural, sanitize } from "@roslin/client/display";
+import {
+  type CloneRow,
+  formatTokens,
+  formatUsd,
+  type LogLine,
+  type Overview,
+  plural,
+  type ScreenLine,
+  sanitize,
+} from "@roslin/client/display";
 import type { CloneFrame } from "../api.ts";
 import { Badge, Reason } from "../parts/summary.tsx";
 import { Screen } from "../parts/transcript.tsx";

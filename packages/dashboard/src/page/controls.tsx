@@ -1,5 +1,4 @@
-import type { Status } from "@roslin/client/display";
-import { hasEnded, messageOf, sanitize } from "@roslin/client/display";
+import { hasEnded, messageOf, type Status, sanitize } from "@roslin/client/display";
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Action } from "../api.ts";

@@ -1,5 +1,4 @@
-import type { NodeView, SwarmSummary } from "@roslin/client/display";
-import { formatAge, formatTokens, formatUsd, sanitize } from "@roslin/client/display";
+import { formatAge, formatTokens, formatUsd, type NodeView, type SwarmSummary, sanitize } from "@roslin/client/display";
 import type { HomeFrame } from "../api.ts";
 import { Badge } from "../parts/summary.tsx";
 import { linkTo } from "./route.ts";

@@ -1,5 +1,12 @@
-import type { Lane, SpendingSample } from "@roslin/client/display";
-import { type CloneRow, LEAD, type Overview, plural, sanitize } from "@roslin/client/display";
+import {
+  type CloneRow,
+  type Lane,
+  LEAD,
+  type Overview,
+  plural,
+  type SpendingSample,
+  sanitize,
+} from "@roslin/client/display";
 import { useState } from "preact/hooks";
 import type { SwarmFrame } from "../api.ts";
 import { Spending } from "../parts/spending.tsx";

@@ -1,5 +1,4 @@
-import type { SpendingSample } from "@roslin/client/display";
-import { type CloneRow, formatTokens, formatUsd } from "@roslin/client/display";
+import { type CloneRow, formatTokens, formatUsd, type SpendingSample } from "@roslin/client/display";
 import { Axis, shareOf, type TimeRange } from "./timeline.tsx";
 
 const SIZE = { width: 1000, height: 100 };

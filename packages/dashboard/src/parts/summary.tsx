@@ -1,5 +1,4 @@
-import type { Status } from "@roslin/client/display";
-import { countByStatus, type Gauge, type Overview, plural, sanitize } from "@roslin/client/display";
+import { countByStatus, type Gauge, type Overview, plural, type Status, sanitize } from "@roslin/client/display";
 
 const NEAR = 0.8;
 

@@ -1,5 +1,4 @@
-import type { Observation } from "@roslin/client";
-import { type CloneRow, clip, LEAD, plural, sanitize } from "@roslin/client";
+import { type CloneRow, clip, LEAD, type Observation, plural, sanitize } from "@roslin/client";
 import { renderToString } from "preact-render-to-string";
 import { Spending } from "../parts/spending.tsx";
 import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";

@@ -1,5 +1,4 @@
-import type { LogLine, ScreenLine } from "@roslin/client";
-import { clipMiddle, Emulator, type RecordedFrame } from "@roslin/client";
+import { clipMiddle, Emulator, type LogLine, type RecordedFrame, type ScreenLine } from "@roslin/client";
 
 /** A report has to open in a browser, and fit in an email. */
 const MAX = { clones: 300, chars: 4_000_000, lineChars: 4000, rawChars: 32_000, paintedRows: 200 };

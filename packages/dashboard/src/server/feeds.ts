@@ -1,5 +1,4 @@
-import type { Lane, Target } from "@roslin/client";
-import { type Client, RoslinError, sleep } from "@roslin/client";
+import { type Client, type Lane, RoslinError, sleep, type Target } from "@roslin/client";
 import type { Asked, CloneFrame, HomeFrame, SwarmFrame } from "../api.ts";
 import type { Observations } from "./observations.ts";
 

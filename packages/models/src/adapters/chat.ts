@@ -1,6 +1,16 @@
 import { memoize } from "@roslin/base";
-import type { AssistantMessage, Message, ModelRequest, ReplyFault, ToolCall, Usage } from "@roslin/protocol";
-import { assistantMessage, callsOf, nativeOf, textOf } from "@roslin/protocol";
+import {
+  type AssistantMessage,
+  assistantMessage,
+  callsOf,
+  type Message,
+  type ModelRequest,
+  nativeOf,
+  type ReplyFault,
+  type ToolCall,
+  textOf,
+  type Usage,
+} from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";

@@ -1,6 +1,14 @@
 import { memoize } from "@roslin/base";
-import type { Message, ModelReply, ModelRequest, ReplyFault } from "@roslin/protocol";
-import { assistantMessage, callsOf, nativeOf, textOf } from "@roslin/protocol";
+import {
+  assistantMessage,
+  callsOf,
+  type Message,
+  type ModelReply,
+  type ModelRequest,
+  nativeOf,
+  type ReplyFault,
+  textOf,
+} from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";

@@ -1,16 +1,17 @@
 import { oneLine } from "@roslin/base";
-import type {
-  Answer,
-  CommandResult,
-  Effect,
-  JournalRecord,
-  Message,
-  Note,
-  Outcome,
-  Task,
-  TaskResult,
+import {
+  type Answer,
+  type CommandResult,
+  type Effect,
+  type JournalRecord,
+  type Message,
+  type Note,
+  type Outcome,
+  type Task,
+  type TaskResult,
+  toolMessage,
+  userMessage,
 } from "@roslin/protocol";
-import { toolMessage, userMessage } from "@roslin/protocol";
 import { applyMerge, type CopyState, noCopy } from "./copy.ts";
 import { LoopDetector } from "./loop-detector.ts";
 

@@ -1,5 +1,4 @@
-import type { AssistantMessage } from "@roslin/protocol";
-import { callsOf } from "@roslin/protocol";
+import { type AssistantMessage, callsOf } from "@roslin/protocol";
 
 /** The longest cycle of turns that is looked for. */
 const LONGEST_CYCLE = 4;

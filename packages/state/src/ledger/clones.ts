@@ -1,5 +1,4 @@
-import type { Amendment, CloneSpec, LedgerEvent, ModelProfile } from "@roslin/protocol";
-import { NOTHING_SPENT } from "@roslin/protocol";
+import { type Amendment, type CloneSpec, type LedgerEvent, type ModelProfile, NOTHING_SPENT } from "@roslin/protocol";
 import { underRulesOf } from "./inheritance.ts";
 import { closeQuestions } from "./mail.ts";
 import { leaveMergeQueue } from "./merge-queue.ts";

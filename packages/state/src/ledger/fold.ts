@@ -1,5 +1,4 @@
-import type { LedgerRecord, Mail, Release } from "@roslin/protocol";
-import { addSpending, displayName, NOTHING_SPENT } from "@roslin/protocol";
+import { addSpending, displayName, type LedgerRecord, type Mail, NOTHING_SPENT, type Release } from "@roslin/protocol";
 import { addClone, addTopLevel, applyImport, beginRound, revise, switchModel } from "./clones.ts";
 import { answer, ask, closeQuestions, post } from "./mail.ts";
 import { land, leaveMergeQueue, leaveQueueIfAway, leaveQueueUntilResumed, mergeQueueOf } from "./merge-queue.ts";

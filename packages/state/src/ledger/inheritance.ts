@@ -1,5 +1,13 @@
-import type { SpawnRequest, ToolsSpec } from "@roslin/protocol";
-import { type CloneSpec, goalOf, plannedChildren, TEMPLATE_PLACEHOLDER, type Template, TRAITS } from "@roslin/protocol";
+import {
+  type CloneSpec,
+  goalOf,
+  plannedChildren,
+  type SpawnRequest,
+  TEMPLATE_PLACEHOLDER,
+  type Template,
+  type ToolsSpec,
+  TRAITS,
+} from "@roslin/protocol";
 
 /** Nothing that a model asks for lifts the template's check, constraints, limits or choice of tools. */
 export function applyTemplate(spec: CloneSpec, template: Template, asked: SpawnRequest): CloneSpec {

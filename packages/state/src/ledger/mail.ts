@@ -1,5 +1,4 @@
-import type { AskedQuestion } from "@roslin/protocol";
-import { type Answer, addressee, isFromUser, type Mail, type Reply } from "@roslin/protocol";
+import { type Answer, type AskedQuestion, addressee, isFromUser, type Mail, type Reply } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState } from "./state.ts";
 
 // The ledger's fold for mail and questions. Each way of closing a question is one record that also posts the answer, so

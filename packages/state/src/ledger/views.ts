@@ -1,15 +1,17 @@
 import { formatDuration, listNames, oneLine } from "@roslin/base";
-import type { Limits, Spending, Tokens } from "@roslin/protocol";
 import {
   addressee,
   type CloneView,
   commandsFor,
   displayName,
+  type Limits,
   type QuestionView,
   questionInBrief,
+  type Spending,
   type Status,
   type SwarmSummary,
   type SwarmView,
+  type Tokens,
 } from "@roslin/protocol";
 import { isInMergeQueue } from "./merge-queue.ts";
 import { beatenBy } from "./races.ts";

@@ -66,7 +66,10 @@ const skipDependants: Rule = ({ swarm, clones }) =>
     return ending(swarm, clone, unsuccessful("skipped", `it starts after ${broken.spec.name}, which did not succeed`));
   });
 
-/** The swarm's own time is left to `placeOrPause`. A clone that is running is halted first, and so comes here too. */
+/**
+ * Pauses the clones under a clone whose own time limit is up. A running one is halted first, which makes it due, so
+ * this catches it too. `placeOrPause` handles the swarm's time limit.
+ */
 const pauseLateSubtrees: Rule = ({ swarm, clones, nowMs }) =>
   clones.flatMap((clone) => {
     const pause = !swarm.pause && dueAtMs(swarm, clone) <= nowMs && timeLimitPause(swarm, clone, nowMs);

@@ -13,8 +13,7 @@ import {
   sandboxPermissions,
   workerPermissions,
 } from "@roslin/protocol";
-import type { CloneState, SwarmState } from "@roslin/state";
-import { isLocal } from "@roslin/state";
+import { type CloneState, isLocal, type SwarmState } from "@roslin/state";
 
 /** A live node, with how many more clones one swarm may put on it. */
 export type Node = NodeInfo & { load: number; free: number };
