@@ -76,7 +76,9 @@ test("the first of a race to pass its check is merged, and the rest stop at once
   expect((await lab.roslin("distill", "test")).stdout).toMatch(/ fix:\n.*echo right/s);
 });
 
-test("of racers that all pass together, exactly one is merged, and a race that nobody wins fails", async ({ lab }) => {
+test("of racers that all pass together, exactly one is merged, and a race that nobody wins fails", {
+  tags: "slow",
+}, async ({ lab }) => {
   const { view } = await lab.run('race: 4\ncommands: [touch "$CLONE"]\ncheck: test -e "$CLONE"');
   expect(view.status).toBe("succeeded");
   expect(view.files).toHaveLength(1);

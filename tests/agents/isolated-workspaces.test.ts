@@ -31,9 +31,9 @@ test("a child starts from its superior's files and its own setup, and only a suc
   ).toBe(0);
 });
 
-test("marks that are left, or a check that then fails, send a conflict to the superior with both versions", async ({
-  lab,
-}) => {
+test("marks that are left, or a check that then fails, send a conflict to the superior with both versions", {
+  tags: "slow",
+}, async ({ lab }) => {
   lab.write("workspace/lock", "start\n");
   const merged = () => until(() => lab.said("first", "merge").length > 0);
   const late = (name) => () => merged().then(() => together(shell(`echo ${name} > lock; touch ${name}`), finish()));
@@ -98,9 +98,9 @@ test("results wait for a pull, which spares local edits, and a clone that is reo
   expect(await (await (await lab.nats()).jetstream().views.os("roslin_blobs")).status()).toMatchObject({ size: 0 });
 });
 
-test("a superior is told of a conflict with work that is merged for it, and a failed command's files are kept", async ({
-  lab,
-}) => {
+test("a superior is told of a conflict with work that is merged for it, and a failed command's files are kept", {
+  tags: "slow",
+}, async ({ lab }) => {
   lab.write("workspace/lock", "start\n");
   const reopen = (text) => call("send", { to: "a", text });
   await lab.model({

@@ -6,9 +6,9 @@ const recall = (query) => call("recall", { query });
 const report = ({ news }) => finish(news);
 const memory = async (lab, ...args) => JSON.parse((await lab.roslin("memory", ...args, "--json")).stdout);
 
-test("a solution is remembered, and the next run starts from it, by item, after every process has gone", async ({
-  lab,
-}) => {
+test("a solution is remembered, and the next run starts from it, by item, after every process has gone", {
+  tags: "slow",
+}, async ({ lab }) => {
   const model = await lab.model(({ step, swarm }) => {
     if (swarm === "idle") return step === 1 ? shell("ls") : finish();
     const plan = call("shell", { commands: ["mkdir -p out", "touch out/$ITEM"] });

@@ -24,7 +24,7 @@ test("the quickstart succeeds with no model, says how to set one, and leaves no 
   expect(lab.processes()).toEqual([]);
 });
 
-test("with a model, the quickstart's optional clone works too", async ({ lab }) => {
+test("with a model, the quickstart's optional clone works too", { tags: "slow" }, async ({ lab }) => {
   const model = await lab.model({
     explainer: [call("write", { path: "explained.md", content: "They thin out.\n" }), finish()],
   });

@@ -335,7 +335,7 @@ test("a hub will not expose a swarm of the machine's own, and a swarm cannot cla
 }) => {
   const own = lab.launch(`commands: [${lab.sleep}]`);
   await until(() => lab.sleepers() === 1);
-  expect((await lab.roslin("up", "--listen", "127.0.0.1:0")).stderr).toContain("terms that were not meant for others");
+  expect((await lab.roslin("up", "--listen", "127.0.0.1:0")).stderr).toContain("not meant for other machines");
   own.kill("SIGINT");
   await own.ended;
   await lab.serve("up", "--listen", "127.0.0.1:0", "--accept", "host");

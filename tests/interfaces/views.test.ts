@@ -61,9 +61,9 @@ test.for(["", "< /dev/null"])(
   },
 );
 
-test("logs --terminal replays what a clone saw, in colour, bounded, and with nothing in it that acts", async ({
-  lab,
-}) => {
+test("logs --terminal replays what a clone saw, in colour, bounded, and with nothing in it that acts", {
+  tags: "slow",
+}, async ({ lab }) => {
   lab.write("workspace/key", KEY);
   const commands = [
     String.raw`printf '\033[32mgreen\033[0m\n10%%\r100%%\n'`,

@@ -40,7 +40,7 @@ async function goesOn(lab, start = async () => {}) {
 describe.for(FORMATS)("what was stored in %s", (format) => {
   const fixture = (name) => installed("tests", "fixtures", format, name);
 
-  test("as a home opens whole, and its swarm goes on", async ({ lab, skip }) => {
+  test("as a home opens whole, and its swarm goes on", { tags: "slow" }, async ({ lab, skip }) => {
     needsSandbox(skip, "bwrap");
     needsProgram(skip, "tar", "tar", "--version");
     execFileSync("tar", ["-xzf", fixture("home.tar.gz"), "-C", lab.folder]);

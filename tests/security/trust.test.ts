@@ -61,10 +61,7 @@ test("a key and a URL that are both in .env just work, but that URL gets no othe
   ]);
 });
 
-test("a clone cannot change or plant what Roslin obeys outside the sandbox", { tags: "core" }, async ({
-  lab,
-  skip,
-}) => {
+test("a clone cannot change or plant what Roslin obeys outside the sandbox", async ({ lab, skip }) => {
   needsSandbox(skip, "bwrap");
   const files = {
     "goal.yaml": "goal: g\nworkspace: .\ntools: [./tools/t.js]\ninstructions: rules.md\nsandbox: bwrap",

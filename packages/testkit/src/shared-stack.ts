@@ -74,6 +74,7 @@ export class SharedStack implements Stack {
     await this.stopSwarms();
     await Promise.allSettled(this.commands.splice(0));
     await this.removeSwarms();
+    if ((await this.session.bus.memories.names()).length === 0) return;
     const { code, stderr } = await this.call(["memory", "forget", "--all"], this.home, this.session.context.env).ended;
     if (code !== 0) throw new Error(stderr);
   }
