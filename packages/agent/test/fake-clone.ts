@@ -111,7 +111,7 @@ export class FakeClone {
       prompts: new PromptRenderer(PROMPTS),
       journal: { state, append },
       mailbox: { known, after: async (cursor) => known(cursor), watch: (...watch) => this.watch(...watch) },
-      model: this.script && { room: 100_000, isSimple: false, turn: async (...turn) => this.reply(...turn) },
+      model: this.script && { room: 100_000, lacksToolCalling: false, turn: async (...turn) => this.reply(...turn) },
       sandbox: dispatch(this.sandbox),
       swarm: dispatch(this.swarm),
       worker: dispatch(this.worker),

@@ -42,8 +42,8 @@ export class ModelClient {
   describe(): Promise<ModelFacts | null> {
     const { worker, assignment } = this.context;
     return worker.endpoints.resolve(assignment.model, assignment.priced).then(
-      (model) => model && { room: model.room, isSimple: model.capabilities.toolCalls === "text" },
-      () => ({ room: Number.MAX_SAFE_INTEGER, isSimple: false }),
+      (model) => model && { room: model.room, lacksToolCalling: model.capabilities.toolCalls === "text" },
+      () => ({ room: Number.MAX_SAFE_INTEGER, lacksToolCalling: false }),
     );
   }
 

@@ -80,12 +80,12 @@ export class Command {
         live.write(liveRedactor.write(chunk));
         this.capture.write(this.keyboard.withoutEcho(chunk));
       },
-      exited: (exitCode, isShared) => {
+      exited: (exitCode, hasLeftovers) => {
         this.exitCode = exitCode;
         live.write(liveRedactor.end());
         this.capture.flush();
         this.notifier.notify();
-        if (isShared) return;
+        if (hasLeftovers) return;
         if (!this.isBeingKilled) sandbox.releaseTerminal(terminal);
         this.end({ state: "exited", exitCode });
       },

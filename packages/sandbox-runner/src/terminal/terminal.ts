@@ -7,8 +7,8 @@ const READY_MS = 30_000;
 
 interface CommandListener {
   output(text: string): void;
-  /** `isShared` means that processes remain, and that the terminal will close when they have ended. */
-  exited(exitCode: number, isShared: boolean): void;
+  /** `hasLeftovers` means that processes remain, and that the terminal will close when they have ended. */
+  exited(exitCode: number, hasLeftovers: boolean): void;
   closed(): void;
 }
 
