@@ -17,7 +17,7 @@ test.for([
   ["SIGTERM", 143],
 ])("%s pauses, and resume goes on from the interrupted command", { tags: "core" }, async ([signal, code], { lab }) => {
   const run = lab.launch(HELD_GOAL);
-  await until(() => lab.read("n"));
+  await until(() => lab.read("n") && run.output.stderr.includes("echo x >> n"));
   run.kill(signal);
   const paused = await run.outcome;
   expect([paused.code, paused.view.status]).toEqual([code, "paused"]);

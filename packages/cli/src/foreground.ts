@@ -1,4 +1,4 @@
-import { hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/client";
+import { aborted, hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/client";
 import { EXIT, type Invocation } from "./command.ts";
 import { openInputPanel } from "./interactive/feedback.ts";
 import { LiveStatus } from "./live-status.ts";
@@ -14,7 +14,7 @@ export async function foreground(
   const { cwd, env, home } = roslin.context;
   const swarm = roslin.open(run.swarm);
   const signal = interrupts.catch();
-  signal.addEventListener("abort", () => {
+  void aborted(signal).then(() => {
     if (onInterrupt === "leave") return;
     console.note("Pausing…");
     void run.pause("it was interrupted");

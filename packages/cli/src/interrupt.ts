@@ -10,8 +10,7 @@ export class Interrupts {
 
   /** Takes over both signals. The first to come aborts the returned signal, and a second ends the process at once. */
   catch(): AbortSignal {
-    this.close();
-    for (const name of SIGNALS) process.on(name, this.onSignal);
+    for (const name of SIGNALS) if (!process.listeners(name).includes(this.onSignal)) process.on(name, this.onSignal);
     return this.interrupted.signal;
   }
 
@@ -19,7 +18,7 @@ export class Interrupts {
     for (const name of SIGNALS) process.off(name, this.onSignal);
   }
 
-  private readonly onSignal = (name: (typeof SIGNALS)[number]): void => {
+  private readonly onSignal = (name: NodeJS.Signals): void => {
     if (this.exitCode !== undefined) process.exit(this.exitCode);
     this.exitCode = 128 + constants.signals[name];
     this.interrupted.abort();

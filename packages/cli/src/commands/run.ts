@@ -20,6 +20,8 @@ export const run = defineCommand({
     const { roslin, console } = invocation;
     const goal = chooseGoal(args.file, args.goal);
     const run = await withLocalModelOffer(console, goalOptions(args), (options) => roslin.startRun(goal, options));
+    // The swarm is under way, so from here on an interrupt has to pause it in order.
+    if (!args.detach) invocation.interrupts.catch();
     if (run.isNew) {
       await pointOutPaused(run, invocation);
       introduce(run, invocation);
