@@ -5,9 +5,11 @@ import { describeSelf, Home, runService } from "@roslin/system";
 import { WorkerContext } from "./context.ts";
 import { Endpoints } from "./endpoints.ts";
 import { Spares } from "./spares.ts";
+import { skipOptimisingHttpParser } from "./wasm-flags.ts";
 import { Worker } from "./worker.ts";
 
 runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
+  skipOptimisingHttpParser();
   const endpoints = new Endpoints(env, progress);
   const spares = new Spares();
   let membership: Membership | undefined;

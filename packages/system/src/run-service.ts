@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { settlesWithin } from "@roslin/base";
 import type { Contract, Handlers, StarterCalls } from "@roslin/protocol";
-import pino from "pino";
+import type pino from "pino";
 import { fromParentProcess } from "./environment.ts";
 import type { Env } from "./home.ts";
 import { ipcChannel, openPipe } from "./pipe.ts";
@@ -24,7 +24,7 @@ export interface ServiceContext {
 
 /** The body of a service's `main.ts`. The service stops on a signal, or when the pipe to its starter closes. */
 export function runService<T extends Contract<T>>(name: ServiceName, define: (context: ServiceContext) => Handlers<T>) {
-  const log = pino({ name }, pino.destination({ fd: 2, sync: true }));
+  const log = lazyLogger(name);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const works: Promise<unknown>[] = [];
@@ -60,4 +60,16 @@ export function runService<T extends Contract<T>>(name: ServiceName, define: (co
   });
   const starter = openPipe<StarterCalls, T>(ipcChannel(process), handlers);
   if (!process.connected) void stop();
+}
+
+/** Most services never log anything, and loading pino would add a fifth to the start of each. */
+function lazyLogger(name: ServiceName): Logger {
+  let loading: Promise<pino.Logger> | undefined;
+  const at =
+    (level: keyof Logger) =>
+    (...line: unknown[]) => {
+      loading ??= import("pino").then(({ default: pino }) => pino({ name }, pino.destination({ fd: 2, sync: true })));
+      void loading.then((logger) => Reflect.apply(logger[level], logger, line));
+    };
+  return { info: at("info"), warn: at("warn"), error: at("error") };
 }
