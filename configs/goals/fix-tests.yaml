@@ -8,7 +8,7 @@ limits: { steps: 80, tokens: 3M, attempts: 5 }
 
 role: a maintainer of this project
 personality: pragmatist
-goal: Make `${{ vars.TEST }}` pass. Find the cause of each failure, and mend that.
+goal: Make `${{ vars.TEST }}` pass. Find the cause of each failure, and fix that.
 constraints:
   - Do not delete, skip or weaken a test.
   - Change no more than the failures call for.

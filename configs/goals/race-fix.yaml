@@ -12,6 +12,6 @@ race: 3
 personality: [auditor, explorer, pragmatist]
 # model: [anthropic/claude-sonnet-5-5, local]   # as with personalities, each clone takes the next entry
 
-goal: "Find the cause of this, and mend it: ${{ vars.BUG }}"
+goal: "Find the cause of this, and fix it: ${{ vars.BUG }}"
 constraints: [Do not delete or weaken a test.]
 check: for try in 1 2 3 4 5; do sh -c "$TEST" || exit; done

@@ -10,7 +10,7 @@ test("clones of two runners edit one file at once, and every edit that was repor
   const rigs = await Promise.all([Rig.start(lab.context), Rig.start(lab.context)]);
   const folder = lab.path("crowd");
   mkdirSync(folder);
-  const clones = Array.from({ length: 8 }, (_, at) => rigs[at % 2].seat(folder, { kind: usualSandbox() }));
+  const clones = Array.from({ length: 8 }, (_, at) => rigs[at % 2].sandbox(folder, { kind: usualSandbox() }));
   symlinkSync("list", join(folder, "alias"));
   const edit = fc.record({ by: fc.nat(7), line: fc.nat(11), path: fc.constantFrom("list", "alias", "./list") });
   const property = fc.asyncProperty(

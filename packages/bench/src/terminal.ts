@@ -34,16 +34,16 @@ async function measure(kind: SandboxKindName) {
   const lab = new Lab(kind);
   const rig = await Rig.start(lab.context);
   try {
-    const seat = rig.seat(lab.path("workspace"), { kind });
+    const sandbox = rig.sandbox(lab.path("workspace"), { kind });
     const run = (command: string, expected: string) => async () => {
-      const { state } = await seat.run(command);
+      const { state } = await sandbox.run(command);
       if (state !== expected) throw new Error(`\`${command}\` came back as ${state}.`);
     };
     await timesMs(WARM_UP, run("true", "exited"));
     const quick = await timesMs(RUNS.true, run("true", "exited"));
-    const dismiss = async () => void (await seat.job({ kill: true }));
+    const dismiss = async () => void (await sandbox.job({ kill: true }));
     const prompt = await timesMs(RUNS.prompt, run("read -p 'go on? ' x", "running"), dismiss);
-    const before = peakMegabytes(rig.pair.runner.pid);
+    const before = peakMegabytes(rig.nodes.runner.pid);
     const flood = await timesMs(RUNS.flood, run(FLOOD, "exited"));
     return {
       "true, median ms": quantile(quick, 0.5),
@@ -51,7 +51,7 @@ async function measure(kind: SandboxKindName) {
       "prompt noticed, ms": quantile(prompt, 0.5),
       "300 MB flood, s": quantile(flood, 0.5) / 1000,
       "runner's peak MB before": before,
-      after: peakMegabytes(rig.pair.runner.pid),
+      after: peakMegabytes(rig.nodes.runner.pid),
     };
   } finally {
     await rig.close();

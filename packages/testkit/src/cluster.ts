@@ -5,5 +5,5 @@ export { KEY, Lab } from "./lab.ts";
 export { chat } from "./model/chat.ts";
 export { call, finish, type Reply, shell, type Turn, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
-export type { Found } from "./processes.ts";
+export type { ProcessInfo } from "./processes.ts";
 export { gate, until } from "./until.ts";

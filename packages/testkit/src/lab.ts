@@ -12,7 +12,7 @@ import { connect, type NatsConnection } from "nats";
 import { type Exit, type Running, startProcess } from "./command.ts";
 import type { Script } from "./model/script.ts";
 import { ModelServer } from "./model/server.ts";
-import { type Found, processesWith } from "./processes.ts";
+import { type ProcessInfo, processesWith } from "./processes.ts";
 import { type Route, Site } from "./site.ts";
 import { Tty } from "./tty.ts";
 import { until } from "./until.ts";
@@ -237,19 +237,19 @@ export class Lab {
   }
 
   /** The lab's live processes whose command line has this text. */
-  processes(named = ""): Found[] {
+  processes(named = ""): ProcessInfo[] {
     // Those of a shared stack outlive the test, so an assertion that none is left could never fail.
     if (this.stack) throw new Error("A lab on a shared stack has no processes of its own. Tag the test own-stack.");
     return processesWith(this.folder, named);
   }
 
   /** The processes that its commands have left: all of them, or on a shared stack those of clones and sandboxes. */
-  leftovers(): Found[] {
+  leftovers(): ProcessInfo[] {
     return this.stack ? [...this.cloneProcesses(), ...processesWith(this.folder)] : this.processes();
   }
 
   /** The processes that run a clone. Spares are not among them. */
-  cloneProcesses(): Found[] {
+  cloneProcesses(): ProcessInfo[] {
     return processesWith(this.home(), "roslin clone");
   }
 

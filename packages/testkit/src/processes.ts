@@ -1,13 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 
-export interface Found {
+export interface ProcessInfo {
   pid: number;
   command: string;
 }
 
 /** The live processes that have `marker` in their command line, environment or folder, and `named` in the first. */
-export function processesWith(marker: string, named = ""): Found[] {
+export function processesWith(marker: string, named = ""): ProcessInfo[] {
   if (!existsSync("/proc/self/cmdline")) {
     const lines = execFileSync("ps", ["-axEww", "-o", "pid=,command="], { encoding: "utf8", maxBuffer: 1 << 28 }).split(
       "\n",

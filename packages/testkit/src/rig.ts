@@ -21,17 +21,17 @@ export class Rig {
   private constructor(
     private readonly session: Session,
     readonly bus: Bus,
-    readonly pair: LocalNodes,
+    readonly nodes: LocalNodes,
   ) {}
 
   static async start(context: Context): Promise<Rig> {
     const session = await Session.connect(context);
-    const pair = new LocalNodes(context);
-    await pair.serve(session.connection);
-    return new Rig(session, await Bus.connect(session.connection, "rig"), pair);
+    const nodes = new LocalNodes(context);
+    await nodes.serve(session.connection);
+    return new Rig(session, await Bus.connect(session.connection, "rig"), nodes);
   }
 
-  seat(workspace: string, spec: Partial<SandboxSpec>): SandboxClient {
+  sandbox(workspace: string, spec: Partial<SandboxSpec>): SandboxClient {
     const config = {
       spec: { ...DEFAULT_SANDBOX, ...spec },
       workspace: { path: workspace, machine: null, hidden: [], mode: "shared" as const, origin: null },
@@ -41,8 +41,8 @@ export class Rig {
   }
 
   async close(): Promise<void> {
-    await this.pair.runner.call("discard", { key: this.key, withFolders: false }).catch(() => {});
-    await this.pair.stop();
+    await this.nodes.runner.call("discard", { key: this.key, withFolders: false }).catch(() => {});
+    await this.nodes.stop();
     await this.bus.close();
     await this.session.close();
   }
@@ -64,7 +64,7 @@ export class SandboxClient {
     const { key, clone, epoch, sandbox } = this;
     const full = { key, clone, epoch, sandbox, id: String(++this.ids), ...request };
     for (;;) {
-      const answer = await this.rig.bus.runner(this.rig.pair.name)(method, full as never);
+      const answer = await this.rig.bus.runner(this.rig.nodes.name)(method, full as never);
       if (!isPending(answer)) return answer as Exclude<typeof answer, { state: "pending" }>;
     }
   }

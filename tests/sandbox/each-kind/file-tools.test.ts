@@ -30,7 +30,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
     sandbox: async ({ task, skip }, use) => {
       needsSandbox(skip, kind);
       mkdirSync(lab.path(task.id));
-      const client = rig.seat(lab.path(task.id), { kind });
+      const client = rig.sandbox(lab.path(task.id), { kind });
       const path = (name = "") => lab.path(task.id, name);
       const why = async (file) => client.file(file).then((result) => result.why ?? result.state);
       await use({

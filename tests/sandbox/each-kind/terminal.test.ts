@@ -26,7 +26,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
       await use(lab.path(task.id));
     },
     sandbox: async ({ workspace }, use) => {
-      const sandbox = rig.seat(workspace, { kind });
+      const sandbox = rig.sandbox(workspace, { kind });
       await use(sandbox);
       await sandbox.call("leave", { state: "none" });
     },
@@ -287,7 +287,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
   });
 
   test("no key is shown, even in a workspace that holds Roslin's own .env and home", async ({ workspace: _ }) => {
-    const sandbox = rig.seat(lab.folder, { kind });
+    const sandbox = rig.sandbox(lab.folder, { kind });
     const { text } = await sandbox.run(
       `env; cat .env; grep --color=always test .env; printf ${KEY.slice(0, 9)}; sleep 0.1; echo ${KEY.slice(9)}`,
     );
@@ -300,7 +300,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
 
   test("no other sandbox's terminal is among a clone's descriptors", async ({ sandbox, workspace, skip }) => {
     skipFor(skip, process.platform !== "linux" && "descriptors are listed through /proc");
-    const neighbour = rig.seat(workspace, { kind: "host" });
+    const neighbour = rig.sandbox(workspace, { kind: "host" });
     await neighbour.run("true");
     const { text } = await sandbox.run(
       `ls -l /proc/self/fd/ /proc/$$/fd/ ${kind === "host" ? "" : "/proc/1/fd/"} | grep -o '/dev/pt.*' | sort -u; tty`,
@@ -314,7 +314,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
 
   test("a clone that signals processes by name hits nothing outside", async ({ sandbox, workspace }) => {
     const sleep = uniqueSleep();
-    const neighbour = rig.seat(workspace, { kind: "host" });
+    const neighbour = rig.sandbox(workspace, { kind: "host" });
     await neighbour.run(`${sleep} &`);
     await until(() => processesWith(sleep).length > 0);
     expect(await sandbox.run(`pkill -9 -xf '${sleep}'`)).toMatchObject({ exitCode: 1 });
@@ -344,7 +344,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
   });
 
   test("network: false leaves only loopback", async ({ workspace }) => {
-    const sandbox = rig.seat(workspace, { kind, network: false });
+    const sandbox = rig.sandbox(workspace, { kind, network: false });
     const { text } = await sandbox.run("awk 'NR > 1' /proc/net/route | wc -l; readlink /proc/self/ns/net");
     expect(text).toMatch(/^0\n/);
     expect(text).not.toContain(readlinkSync("/proc/self/ns/net"));

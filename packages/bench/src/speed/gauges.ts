@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
-import type { Found } from "@roslin/testkit/cluster";
+import type { ProcessInfo } from "@roslin/testkit/cluster";
 
 /** Proportional set size: a page that several processes share is divided between them. */
-export function pssMegabytes({ pid }: Found): number {
+export function pssMegabytes({ pid }: ProcessInfo): number {
   return kilobytes(`/proc/${pid}/smaps_rollup`, "Pss") / 1024;
 }
 
@@ -11,7 +11,7 @@ export function peakMegabytes(pid: number): number {
 }
 
 /** From the scheduler's count for each thread, which is finer than the ticks in `stat`. */
-export function processorMs({ pid }: Found): number {
+export function processorMs({ pid }: ProcessInfo): number {
   const threads = attempt(() => readdirSync(`/proc/${pid}/task`)) ?? [];
   return sum(threads.map((thread) => Number.parseInt(read(`/proc/${pid}/task/${thread}/schedstat`) || "0", 10))) / 1e6;
 }
