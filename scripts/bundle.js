@@ -112,11 +112,7 @@ writeFileSync(`${root}dist/package.json`, '{"type": "commonjs"}\n');
 copyFileSync(`${root}scripts/launch.cjs`, `${root}dist/launch.cjs`);
 for (const name of [...Object.keys(CACHED), "clone"]) {
   const file = `${root}dist/bundles/${name}.js`;
-  // A few regular expressions are not ASCII. Escaped, the file needs no decoding, and a run starts about 5% sooner.
-  const source = readFileSync(file, "utf8").replace(
-    /[^\0-~]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  const source = readFileSync(file, "utf8");
   writeFileSync(file, `(function (exports, require, module, __filename, __dirname) {${source}\n})`);
   const hash = createHash("sha256").update(source).digest("hex").slice(0, 12);
   writeFileSync(`${root}dist/${name}.js`, `#!/usr/bin/env node\nrequire("./launch.cjs")("${name}", "${hash}");\n`, {
