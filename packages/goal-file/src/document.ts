@@ -1,13 +1,16 @@
 import {
+  type Alias,
   type Document,
   isAlias,
   isMap,
   isScalar,
   isSeq,
   LineCounter,
+  type Node,
   type ParsedNode,
   parse,
   parseDocument,
+  visit,
   type YAMLError,
   type YAMLMap,
 } from "yaml";
@@ -35,7 +38,7 @@ export class GoalDocument {
   private readonly offsets = new Map<string, { key?: number; value?: number }>();
   private readonly lineCounter = new LineCounter();
   private readonly source: string;
-  private readonly yaml: Document.Parsed;
+  private readonly aliasTargets = new Map<Alias, Node | undefined>();
   private valueCount = 0;
 
   constructor(file: string, text: string) {
@@ -43,13 +46,14 @@ export class GoalDocument {
     this.refuseDeepNesting(text);
     this.source = quoteAsTyped(withPlainIndentation(text), this.problems);
     const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.lineCounter };
-    this.yaml = parseDocument(this.source, options);
+    const yaml = parseDocument(this.source, options);
     // Later errors are mostly consequences of the first.
-    const [first] = this.yaml.errors.sort((a, b) => a.pos[0] - b.pos[0]);
+    const [first] = yaml.errors.sort((a, b) => a.pos[0] - b.pos[0]);
     const isFenced = first && this.source.startsWith("```", first.pos[0]);
     if (first) this.problems.error(this.positionAt(first.pos[0]), isFenced ? FENCE_FIX : explain(first));
     this.problems.throwIfAny();
-    this.value = this.convert(this.yaml.contents, []);
+    this.resolveAliases(yaml);
+    this.value = this.convert(yaml.contents, []);
     this.problems.throwIfAny();
   }
 
@@ -78,6 +82,22 @@ export class GoalDocument {
     this.problems.throwIfAny();
   }
 
+  /** Finds each alias's anchor in one pass. The library's `resolve` walks the whole document for each. */
+  private resolveAliases(yaml: Document.Parsed): void {
+    const anchors = new Map<string, Node>();
+    visit(yaml, {
+      Value: (_key, node) => void (node.anchor && anchors.set(node.anchor, node)),
+      Alias: (_key, alias, ancestors) => {
+        const target = anchors.get(alias.source);
+        this.aliasTargets.set(alias, target);
+        if (!target || !ancestors.includes(target)) return;
+        const message = `"*${alias.source}" is inside the value that it names. Remove it, or name another anchor.`;
+        this.problems.error(this.positionAt(alias.range?.[0] ?? 0), message);
+      },
+    });
+    this.problems.throwIfAny();
+  }
+
   private convert(node: ParsedNode | null, path: Path): unknown {
     if (node === null) return undefined;
     this.recordOffsets(path, { value: node.range[0] });
@@ -87,7 +107,7 @@ export class GoalDocument {
       this.problems.throwIfAny();
     }
     if (isAlias(node)) {
-      const target = node.resolve(this.yaml) as ParsedNode | undefined;
+      const target = this.aliasTargets.get(node) as ParsedNode | undefined;
       if (!target) this.error(path, `No anchor is named "${node.source}". If this is text, put it in quotes.`);
       return this.convert(target ?? null, path);
     }

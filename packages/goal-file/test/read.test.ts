@@ -49,6 +49,7 @@ describe("text is taken as it was typed", () => {
     ["clones:\n  a:\n    check: ! false\n", { name: "a", check: "! false" }],
     ["clones:\n  check:\n    goal: a: b\n", { name: "check", goals: ["a: b"] }],
     ["clones:\n\u00a0\u00a0a:\u00a0g", { name: "a", goals: ["g"] }],
+    ["clones:\n  a: &g one\n  b: &g two\n  c: *g", { name: "c", goals: ["two"] }],
     ["clones:\n  a: &base {goal: g, role: r}\n  b: {<<: *base, role: s}", { name: "b", goals: ["g"], role: "s" }],
   ])("%j", (text, expected) => expect(lead(text)).toMatchObject(expected));
 
@@ -174,7 +175,9 @@ describe("a fault has its line, column, cause and fix", () => {
       '2:8: "antropic/x" is not a model. Write PROVIDER/ID, as in openai/gpt-5.4. Did you mean "anthropic"?',
     ],
     ["goal: g\nprompts: p", `2:10: ${folder}/p/sytem.md overrides no prompt. Did you mean "system.md"?`],
-    ["goal: g\nvars: &a {b: *a}", "This goes past the limits"],
+    ["goal: g\nvars: &a {b: *a}", '2:14: "*a" is inside the value that it names'],
+    ["clones:\n  a: &a\n    <<: *a\n    goal: g", '3:9: "*a" is inside the value that it names'],
+    ["clones:\n  a: *later\n  b: &later g", '2:6: No anchor is named "later"'],
     [`goal: ${"[".repeat(100_000)}`, "1:7: This is nested deeper than the limit"],
   ])("%#", (text, expected) => expect(errorOf(text)).toContain(/^\d/.test(expected) ? `g.yaml:${expected}` : expected));
 
