@@ -21,6 +21,9 @@ catalogs:
     pino:
       specifier: 10.4.0
       version: 10.4.0
+    undici:
+      specifier: 7.30.0
+      version: 7.30.0
     zod:
       specifier: 4.6.7
       version: 4.6.7
@@ -314,6 +317,9 @@ importers:
       '@roslin/system':
         specifier: workspace:*
         version: link:../system
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -391,7 +397,7 @@ importers:
         specifier: 6.49.0
         version: 6.49.0(zod@4.6.7)
       undici:
-        specifier: 7.30.0
+        specifier: 'catalog:'
         version: 7.30.0
 
   packages/protocol:

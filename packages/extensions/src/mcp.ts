@@ -3,7 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { type CallToolResult, McpError, type Tool } from "@modelcontextprotocol/sdk/types.js";
 import {
   MAX_TIMER_MS,
@@ -25,6 +25,7 @@ import {
   requireTrustedServer,
   secretsIn,
 } from "@roslin/system";
+import { Agent, fetch } from "undici";
 import type { ExtensionContext } from "./context.ts";
 
 /** The time that a server has to start, and again to list its tools. `npx` may have to fetch it first. */
@@ -124,7 +125,11 @@ async function connect(server: McpServer, { env, workspace, home }: ExtensionCon
       Promise.reject(new Error(`${messageOf(error)}${stderr && ` (${oneLine(stderr, 400)})`}`)),
     );
   }
-  const [url, options] = [new URL(server.url), { requestInit: { headers: { ...NO_KEEP_ALIVE, ...server.headers } } }];
+  const url = new URL(server.url);
+  // `tool_time` limits a call. By default, a request or an event stream would also end after five silent minutes.
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  const send = (address: string | URL, init?: object) => fetch(address, { ...init, dispatcher });
+  const options = { fetch: send as FetchLike, requestInit: { headers: { ...NO_KEEP_ALIVE, ...server.headers } } };
   if (server.type === "sse") return connectOver(new SSEClientTransport(url, options));
   return connectOver(new StreamableHTTPClientTransport(url, options)).catch((error) => {
     const speaksOnlySse = error instanceof StreamableHTTPError && [400, 404, 405].includes(error.code ?? 0);
