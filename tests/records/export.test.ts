@@ -40,9 +40,10 @@ test("a swarm that is paused in mid-command goes on in another home, with nothin
   );
   await until(() => lab.read("n"));
   expect((await lab.roslin("export", "test")).stderr).toContain("First: roslin pause test");
-  await lab.roslin("tell", "test", `my key is ${KEY}`);
   run.kill("SIGINT");
   await run.ended;
+  // Before the pause, an instruction would turn the command into a job and let the clone take its next step.
+  await lab.roslin("tell", "test", `my key is ${KEY}`);
 
   const { stdout: text, stderr } = await lab.roslin("export", "test", "--workspace");
   expect(stderr).toContain("may hold secrets: keys.txt");
@@ -76,6 +77,7 @@ test("a swarm that is paused in mid-command goes on in another home, with nothin
     Buffer.of(255, 0),
   );
   expect(statSync(other.path("workspace", "bin")).mode & 0o100).toBeTruthy();
+  expect(model.turnsOf("lead").at(-2).news).toContain("my key is [redacted]");
   expect(model.turnsOf("lead").at(-1).news).toMatch(/n=2.*door code is blue/s);
   expect((await other.roslin("logs", "test/kid")).stdout).toContain("succeeded");
 });
