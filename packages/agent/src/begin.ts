@@ -4,7 +4,7 @@ import type { JournalState } from "@roslin/state";
 import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end } from "./clone.ts";
 import { isIsolated, upstreamOf } from "./isolation/copy.ts";
-import { describeOutcome, inlineOrAttach } from "./mail.ts";
+import { describeOutcome, inlineOrAttach, receiveOutputs } from "./mail.ts";
 import { recallAtStart } from "./memories.ts";
 import { identityOf, systemPrompt } from "./system-prompt.ts";
 
@@ -28,6 +28,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   if (isRevised && state.intent) await clone.sandbox("interrupt", { id: state.intent.id, kill: true });
   const tasks: Task[] = [];
   if (spec.setup.length > 0 && spec.setup.join("\0") !== state.completedSetup.join("\0")) tasks.push({ type: "setup" });
+  if (assignment.checksBase) tasks.push({ type: "checkBase" });
   if ((isFirst || isRevised) && hasCheckToTry(clone)) tasks.push({ type: "precheck" });
   if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
 
@@ -36,11 +37,13 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
     notes.push(prompts.render("turns#workspace", { files: facts.files.join("  ") }));
   const [hidden, readOnly] = [listNames(facts.hidden), listNames(facts.readOnly)];
   if (isFirst && (hidden || readOnly)) notes.push(prompts.render("turns#guarded", { hidden, readOnly }));
+  if ((isFirst || isRevised) && spec.protect?.length) notes.push(prompts.render("turns#protected", { patterns: spec.protect.join("  ") }));
   const recalled = (isFirst || isRevised) && spec.inherits === null && (await recallAtStart(clone));
   if (recalled) notes.push(recalled);
   if (isFirst) notes.push(describeTask(clone));
   else if (isRevised) notes.push(prompts.render("turns#revised", { task: describeTask(clone) }));
   else if (fromTheTop) notes.push(prompts.render("turns#retry", { reason: state.outcome?.reason }));
+  for (const { name, outcome } of clone.model ? [] : assignment.predecessors) await receiveOutputs(clone, name, outcome);
   if (fromTheTop && assignment.predecessors.length > 0 && clone.model) {
     const reports: string[] = [];
     for (const { name, outcome } of assignment.predecessors) reports.push(await describeOutcome(clone, name, outcome));
@@ -86,6 +89,7 @@ export function describeTask(clone: Clone): string {
     ...spec,
     stays: spec.isChat,
     check,
+    guard: superior === null && !clone.model?.lacksToolCalling && clone.assignment.sandbox.workspace.check,
     schema: spec.result && JSON.stringify(spec.result),
     hasGoals: spec.goals.length > 0,
     several: spec.goals.length > 1,

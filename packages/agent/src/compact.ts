@@ -15,11 +15,15 @@ import { pendingMessages } from "@roslin/state";
 import { describeTask } from "./begin.ts";
 import { describeBudget } from "./budget.ts";
 import { type Clone, pauseClone } from "./clone.ts";
+import { buildRequest } from "./request.ts";
 import { summarize } from "./summarize.ts";
+import { toolsetOf } from "./tools/index.ts";
 
 /** Shares of the tokens that are free. They leave room to work in, so that the next compaction is some way off. */
 const SHARE = { instructions: 0.4, reports: 0.15, summary: 0.2, turns: 0.25, lastTurn: 0.6 };
 const MAX_TOKENS = { summary: 2000, turns: 20_000 };
+/** The room for the briefing and the latest turns, when the user asks for a compaction. */
+const ON_REQUEST_TOKENS = 6000;
 /** With less than this free, no work could be done. */
 const MIN_FREE_TOKENS = 200;
 /** Below this, a clipped result says nothing. */
@@ -70,6 +74,22 @@ export async function compact(
     fields: { before, after },
   });
   return { type: "compacted", messages: [first, ...kept] };
+}
+
+/** Summarises or forgets a chat's conversation, as its user has asked. */
+export async function compactOnRequest(clone: Clone): Promise<JournalEvent> {
+  const { state } = clone.journal;
+  if (state.compaction === "clear") {
+    clone.log({ type: "compacted", msg: "cleared its conversation" });
+    return { type: "cleared" };
+  }
+  const request = buildRequest(state, (await toolsetOf(clone)).offered);
+  const fixed = tokensInRequest({ ...request, messages: [] });
+  const fit = Math.min(clone.model?.room ?? 0, fixed + ON_REQUEST_TOKENS);
+  const compacted = state.messages.length > 0 && (await compact(clone, request, { type: "overflow", fit, refusal: null }));
+  if (compacted) return compacted;
+  clone.log({ type: "compacted", msg: "its conversation is too short to compact" });
+  return { type: "compacted", messages: [...state.messages, ...pendingMessages(state)] };
 }
 
 /** The parts of a briefing that come from state. */

@@ -1,8 +1,9 @@
-import { formatDuration, oneLine } from "@roslin/base";
+import { oneLine } from "@roslin/base";
 import type { JournalEvent } from "@roslin/protocol";
+import { checkOptions, describeCheckFailure } from "./check.ts";
 import { failedChildren, workingChildren } from "./children.ts";
 import { type Clone, done, end, intend } from "./clone.ts";
-import { describeResult, explainFailure, runCommand, succeeded } from "./commands.ts";
+import { runCommand, succeeded } from "./commands.ts";
 import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 import { rememberSolution } from "./memories.ts";
@@ -63,9 +64,9 @@ async function reject(clone: Clone, { result, by }: Claim, reason: string, expla
   return end(clone, { status: "failed", result: result || null, reason, checked: false });
 }
 
-function succeed(clone: Clone, { result, data }: Claim, checked: boolean): JournalEvent {
+async function succeed(clone: Clone, { result, data }: Claim, checked: boolean): Promise<JournalEvent> {
   const outcome = { status: "succeeded" as const, result: result || null, data, reason: null, checked };
-  if (!isIsolated(clone)) return end(clone, outcome);
+  if (!isIsolated(clone)) return end(clone, { ...outcome, solution: checked ? await rememberSolution(clone) : undefined });
   const isCall = clone.journal.state.tasks[0]?.type === "call";
   return done(isCall ? clone.prompts.render("workspace#merging") : null, {
     kind: "accepted",
@@ -89,31 +90,11 @@ export async function precheck(clone: Clone): Promise<JournalEvent> {
 }
 
 async function runCheck(clone: Clone, check: string, claim: Claim): Promise<JournalEvent> {
-  const { checkTimeMs } = clone.assignment.limits;
   const { intent } = clone.journal.state;
-  const checked = await runCommand(clone, check, {
-    waitMs: checkTimeMs,
-    overdue: "kill",
-    attended: false,
-    fresh: true,
-  });
+  const checked = await runCommand(clone, check, checkOptions(clone));
   // A check that is lost in the incarnation that began it has wrecked its own sandbox, and would do so again.
   if (checked.state === "lost" && intent !== null) return { type: "abandoned" };
-  if (succeeded(checked)) {
-    await rememberSolution(clone);
-    return succeed(clone, claim, true);
-  }
-
-  const limit = checked.state === "killed" ? formatDuration(checkTimeMs) : null;
-  const reason = `check: ${explainFailure(check, checked)}${limit ? ` (the limit check_time is ${limit})` : ""}`;
-  const goal = clone.model?.lacksToolCalling && clone.assignment.spec.goals.join("\n");
-  return reject(clone, claim, reason, async (left) =>
-    clone.prompts.render("turns#check-failed", {
-      check,
-      output: await describeResult(clone, checked),
-      left,
-      limit,
-      goal,
-    }),
-  );
+  if (succeeded(checked)) return succeed(clone, claim, true);
+  const { reason, explain } = describeCheckFailure(clone, check, checked);
+  return reject(clone, claim, reason, explain);
 }

@@ -9,9 +9,12 @@ import {
 } from "@roslin/protocol";
 import { begin } from "./begin.ts";
 import { type Clone, end, leave } from "./clone.ts";
+import { compactOnRequest } from "./compact.ts";
 import { conclude, precheck } from "./conclude.ts";
 import { checkpoint, isIsolated, openCopy, replaceSandbox, saveFilesFor } from "./isolation/copy.ts";
 import { mergeInbound, mergeIntoSuperior } from "./isolation/merging.ts";
+import { checkBase } from "./isolation/trials.ts";
+import { retractIfFailed } from "./memories.ts";
 import { runPlan, runSetup } from "./plan/run.ts";
 import { findUnrecorded } from "./power-cut.ts";
 import { think } from "./think.ts";
@@ -20,7 +23,7 @@ import { awaitMail } from "./waiting.ts";
 
 type Action =
   | Task
-  | { type: "openCopy" | "replaceSandbox" | "begin" | "mergeInbound" | "think" | "awaitMail" }
+  | { type: "openCopy" | "replaceSandbox" | "begin" | "mergeInbound" | "compact" | "think" | "awaitMail" }
   | { type: "end"; outcome: Outcome };
 
 export type Eviction = Pick<AbortSignal, "aborted">;
@@ -43,7 +46,7 @@ export async function live(clone: Clone, eviction: Eviction): Promise<ExitReason
 
 async function advance(clone: Clone, isFirst: boolean): Promise<JournalEvent> {
   if (isFirst && nextAction(clone).type !== "end") await findUnrecorded(clone);
-  return saveFilesFor(clone, await perform(clone, nextAction(clone)));
+  return retractIfFailed(clone, await saveFilesFor(clone, await perform(clone, nextAction(clone))));
 }
 
 /** Turns the errors that a restart cannot fix into an end or a pause. Any other error crashes the process. */
@@ -62,7 +65,7 @@ function nextAction(clone: Clone): Action {
   if (state.isImported) return { type: "replaceSandbox" };
   if (isNewRound) return { type: "begin" };
   if (state.copy.inbound.length > 0 && state.intent === null && !state.copy.unsaved) return { type: "mergeInbound" };
-  return state.tasks[0] ?? { type: state.awaitsMailFrom ? "awaitMail" : "think" };
+  return state.tasks[0] ?? { type: state.compaction ? "compact" : state.awaitsMailFrom ? "awaitMail" : "think" };
 }
 
 async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
@@ -79,6 +82,10 @@ async function perform(clone: Clone, action: Action): Promise<JournalEvent> {
       return begin(clone);
     case "setup":
       return runSetup(clone);
+    case "checkBase":
+      return checkBase(clone);
+    case "compact":
+      return compactOnRequest(clone);
     case "precheck":
       return precheck(clone);
     case "plan":

@@ -1,19 +1,21 @@
 import { headOf, oneLine } from "@roslin/base";
-import type { Answer, JournalEvent, Letter, Mail, Note, Outcome } from "@roslin/protocol";
+import { type Answer, isBranchPerClone, type JournalEvent, type Letter, type Mail, type Note, type Outcome } from "@roslin/protocol";
 import { type Clone, fitToModel } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
 
 /** A text longer than this reaches the model as its start and the path of a file. */
 const INLINE_CHARS = 8000;
 
-type News = Exclude<Mail, { type: "answer" | "turn" }>;
+type News = Exclude<Mail, { type: "answer" | "turn" | "compact" }>;
 
 /** Returns the event that adds new mail to the conversation and moves the cursor, or null if there is no new mail. */
 export async function readMail(clone: Clone, waitMs = 0): Promise<JournalEvent | null> {
   return takeMail(clone, await clone.mailbox.after(clone.journal.state.cursor, waitMs));
 }
 
-export async function takeMail(clone: Clone, letters: Letter[]): Promise<JournalEvent | null> {
+export async function takeMail(clone: Clone, all: Letter[]): Promise<JournalEvent | null> {
+  // What the user says after asking for a compaction is not part of it.
+  const letters = all.slice(0, all.findIndex(({ mail }) => mail.type === "compact") + 1 || all.length);
   const last = letters.at(-1);
   if (!last) return null;
   const notes: Note[] = [];
@@ -23,12 +25,13 @@ export async function takeMail(clone: Clone, letters: Letter[]): Promise<Journal
     const isOpening = mail.type === "message" && number === 1 && clone.assignment.spec.isChat;
     const recalled = isOpening && (await recallAtStart(clone, mail.text));
     if (recalled) notes.push({ kind: "remark", text: recalled });
-    if (mail.type === "turn") continue;
+    if (mail.type === "turn" || mail.type === "compact") continue;
     if (mail.type !== "answer") notes.push(await noteOf(clone, number, mail));
     else if (mail.ticket === clone.journal.state.question?.ticket) answer = mail.answer;
   }
   if (answer) clone.log({ type: "answer", msg: describeAnswer(answer), fields: { answer: answer.type } });
-  return { type: "read", cursor: last.number, notes, answer };
+  const compaction = last.mail.type === "compact" ? (last.mail.clear ? "clear" : "summary") : undefined;
+  return { type: "read", cursor: last.number, notes, answer, compaction };
 }
 
 async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
@@ -39,8 +42,13 @@ async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
   if (mail.type === "message" && !clone.model) {
     clone.log({ type: "notice", level: "warn", msg: "no model is configured, so nothing can act on that message" });
   }
-  const snapshot = mail.type === "outcome" && mail.outcome.status === "succeeded" ? mail.outcome.snapshot : undefined;
-  return { text, kind: mail.type, from, keep, snapshot };
+  const work = mail.type === "outcome" && isMergedFor(clone, mail.outcome) ? mail.outcome : null;
+  return { text, kind: mail.type, from, keep, snapshot: work?.snapshot, commits: work?.commits };
+}
+
+/** With a branch for each, a lead gets only its own children's work, which alone comes with commits. */
+function isMergedFor({ assignment }: Clone, { status, commits }: Outcome): boolean {
+  return status === "succeeded" && (commits !== undefined || !isBranchPerClone(assignment.sandbox.workspace));
 }
 
 function describeAnswer(answer: Answer): string {
@@ -59,15 +67,23 @@ function describeAnswer(answer: Answer): string {
 }
 
 export async function describeOutcome(
-  { prompts, sandbox, journal }: Clone,
+  clone: Clone,
   name: string,
   outcome: Outcome,
 ): Promise<string> {
+  const { prompts, sandbox, journal } = clone;
   const { status, snapshot } = outcome;
+  await receiveOutputs(clone, name, outcome);
   const report = prompts.render("mail#outcome", { name, ...outcome });
   const isUnmerged = status === "failed" && snapshot && journal.state.copy.isCurrent;
   const { path } = isUnmerged ? await sandbox("exportChanges", { id: name, snapshot }) : { path: null };
   return path === null ? report : `${report}\n${prompts.render("workspace#unmerged", { path })}`;
+}
+
+/** Puts the ignored files that another clone made into this one's copy. It is safe to repeat. */
+export async function receiveOutputs(clone: Clone, name: string, outcome: Outcome): Promise<void> {
+  if (outcome.outputs && isMergedFor(clone, outcome) && clone.journal.state.copy.isCurrent)
+    await clone.sandbox("addOutputs", { id: name, snapshot: outcome.outputs });
 }
 
 /** Returns a short text as it is. A long one is saved in the sandbox as `name`, and its start and path are returned. */

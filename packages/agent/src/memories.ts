@@ -1,5 +1,5 @@
 import { clipMiddle, clipToTokens, oneLine, plural, tokensInText } from "@roslin/base";
-import { goalOf, MAX_MEMORY_CHARS, type MemoryMatch } from "@roslin/protocol";
+import { goalOf, type JournalEvent, type Outcome, MAX_MEMORY_CHARS, type MemoryMatch } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 
 const AT_START = { most: 5, tokens: 1000, shareOfRoom: 0.12, shareOfBest: 0.4 };
@@ -46,9 +46,9 @@ export function describeAction({ assignment, prompts }: Clone, kind: string, vie
 }
 
 /** Stores the goal with the actions that solved it. If not all fit, the early ones go, since they mostly explore. */
-export async function rememberSolution(clone: Clone): Promise<void> {
+export async function rememberSolution(clone: Clone): Promise<Outcome["solution"]> {
   const { actions, steps } = clone.journal.state;
-  if (!clone.assignment.spec.memory || steps === 0 || !actions?.length) return;
+  if (!clone.assignment.spec.memory || steps === 0 || !actions?.length) return undefined;
   const goal = subjectOf(clone);
   const all = actions.filter((action, at) => action !== actions[at - 1]);
   const render = (from: number) =>
@@ -59,8 +59,18 @@ export async function rememberSolution(clone: Clone): Promise<void> {
     });
   let from = Math.max(0, all.length - 100);
   while (from < all.length - 1 && render(from).length > MAX_MEMORY_CHARS) from++;
-  await clone.worker("rememberSolution", { goal, text: render(from) });
+  const solution = await clone.worker("rememberSolution", { goal, text: render(from) });
   clone.log({ type: "notice", msg: `remembered its solution, in ${plural(all.length - from, "step")}` });
+  return solution;
+}
+
+/** The work that a lead fails on has not worked after all. */
+export async function retractIfFailed(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
+  const { spec, predecessors } = clone.assignment;
+  const hasFailed = next.type === "left" && next.departure.type === "ended" && next.departure.outcome.status === "failed";
+  if (hasFailed && spec.last && spec.race === null && predecessors.some(({ outcome }) => outcome.solution))
+    await clone.worker("retractSolutions", null);
+  return next;
 }
 
 function subjectOf({ assignment: { spec } }: Clone): string {

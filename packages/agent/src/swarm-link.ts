@@ -2,6 +2,8 @@ import type {
   AskedQuestion,
   AskResult,
   Budget,
+  Candidate,
+  MergeTurn,
   SendResult,
   Snapshot,
   SpawnRequest,
@@ -16,8 +18,8 @@ export interface SwarmLink {
   ask(request: AskedQuestion): AskResult;
   /** The clones that are waiting for this clone's answer. */
   askers(request: null): string[];
-  /** Null until the clone is first in the queue. Then `head` is the last merge, and stays so until the clone leaves. */
-  joinMergeQueue(request: null): { head: Snapshot | null } | null;
+  joinMergeQueue(request: { own: Snapshot }): MergeTurn;
+  offerMerge(request: { candidate: Candidate }): MergeTurn;
   leaveMergeQueue(request: null): null;
-  land(request: { onto: Snapshot | null; snapshot: Snapshot }): boolean;
+  baseChecked(request: { failure: string | null }): null;
 }

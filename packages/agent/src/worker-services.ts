@@ -13,7 +13,9 @@ import type {
  */
 export interface WorkerServices {
   remember(request: { text: string }): { id: string; merged: string[] };
-  rememberSolution(request: { goal: string; text: string }): null;
+  rememberSolution(request: { goal: string; text: string }): { namespace: string; id: string };
+  /** Forgets the solutions of the clones that this one started after. */
+  retractSolutions(request: null): null;
   /** With `goal`, the solution of that very goal comes first. */
   recall(request: { query: string; limit: number; goal?: string }): MemoryMatch[];
   forget(request: { id: string }): boolean;

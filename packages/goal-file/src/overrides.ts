@@ -17,6 +17,10 @@ export interface Overrides {
   /** `always`, `never`, or patterns of commands. */
   approve?: string | string[];
   workspace?: string;
+  /** The branch that gets the results. */
+  branch?: string;
+  /** The lead's check. */
+  check?: string;
   vars?: Record<string, string>;
   limits?: Record<string, string>;
 }

@@ -1,4 +1,5 @@
 import { clip, mapStrings, suggest } from "@roslin/base";
+import { BRANCH_PLACEHOLDER } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { SHELL_KEYS, textKey } from "./as-typed.ts";
 import type { Path } from "./problems.ts";
@@ -23,8 +24,10 @@ export function fillPlaceholders(value: unknown, path: Path, scope: Scope, repor
   }
   if (typeof value !== "string") return value;
   const isShell = SHELL_KEYS.includes(textKey(path) ?? "");
-  return value.replace(/\$\$\{\{|\$\{\{([^{}]*)\}\}/g, (_match, inner: string | undefined) => {
+  return value.replace(/\$\$\{\{|\$\{\{([^{}]*)\}\}/g, (match, inner: string | undefined) => {
     if (inner === undefined) return "${{";
+    // These are filled in when the branches are made.
+    if (path.join(".") === "workspace.branch" && match.search(BRANCH_PLACEHOLDER) === 0) return match;
     const found = isShell ? refuseInCommand(inner.trim()) : lookUp(inner.trim(), scope);
     if (typeof found !== "string") reporter.error(path, found.problem);
     return typeof found === "string" ? found : "";

@@ -33,6 +33,7 @@ import { toCloneSpec } from "./spec.ts";
 import { TemplateReader } from "./template.ts";
 import { ToolReader } from "./tools.ts";
 import { requireTrustedPlaceholders } from "./trust.ts";
+import { readWorkspaceMode } from "./workspace.ts";
 
 const MAX_INSTRUCTIONS_CHARS = 64_000;
 
@@ -105,12 +106,7 @@ export function readGoal(source: GoalSource): Goal {
   const model = chooseModel(overrides, written, models, local);
   const clones = readClones(entries, context);
   const defaults = toCloneSpec("", {}, null, [], context);
-  const hasRace = clones.some(({ race }) => race !== null);
-  const { mode = hasRace ? "isolated" : "shared" } = file.workspace ?? {};
-  if (hasRace && mode === "shared")
-    document.error(["workspace", "mode"], "The clones of a race need isolated workspaces. Remove this.");
-  if (mode === "isolated" && source.isChat)
-    document.error(["workspace", "mode"], "A chat has no end at which to merge an isolated workspace. Remove this.");
+  const { mode, ...delivery } = readWorkspaceMode(file.workspace ?? {}, overrides.branch, clones, context);
   document.problems.throwIfAny();
 
   const sources = [source.path ?? [], Object.values(blobs.paths), templates.files, [...tools.sources]].flat();
@@ -124,6 +120,7 @@ export function readGoal(source: GoalSource): Goal {
       hidden: [],
       readOnly: [...new Set(sources)],
       mode,
+      ...delivery,
       origin: local && mode === "shared" ? null : NO_FILES,
     },
     model,
@@ -138,7 +135,7 @@ export function readGoal(source: GoalSource): Goal {
       digest: digestOf(source.text),
       env: scope.read,
       paths: blobs.paths,
-      flags: { sandbox: overrides.sandbox, approve, vars: overrides.vars, limits: overrides.limits },
+      flags: { sandbox: overrides.sandbox, branch: overrides.branch, check: overrides.check, approve, vars: overrides.vars, limits: overrides.limits },
     },
   };
   return { spec, blobs: blobs.byHash, warnings: [...document.problems.warnings, ...templates.warnings] };
@@ -171,6 +168,7 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
 
   const file = parseAt(goalFile, { ...(fillPlaceholders(rest, [], scope, document) as object), clones }, [], document);
   if (!file) document.problems.throwIfAny();
+  if (file && overrides?.check !== undefined) file.check = overrides.check;
   return { file: file ?? {}, entries: file?.clones ?? {}, scope };
 }
 

@@ -142,10 +142,17 @@ const sandboxSettings = section({
 }).transform(({ memory, ...rest }) => defined({ ...rest, memoryBytes: memory }));
 
 export const sandbox = shorthand("kind", sandboxSettings);
-export const workspace = shorthand("path", section({ path: text, mode: oneOf("a workspace mode", WORKSPACE_MODES) }));
 export const each = shorthand("items", section({ items: list(text), glob: text, lines: text }));
 export const label = text.transform((typed) => typed.trim().toLowerCase()).refine(isLabel, `A label is ${LABEL_RULE}.`);
 export const check = z.string({ error: 'A check is one command. Join several with "&&".' });
+export const workspace = shorthand(
+  "path",
+  section({ path: text, mode: oneOf("a workspace mode", WORKSPACE_MODES), branch: text, check }),
+);
+/** A pattern of paths, as `protect` holds it: with slashes, and relative to the workspace. */
+export const pathPattern = text
+  .transform((typed) => typed.trim().replaceAll("\\", "/").replace(/^(\.?\/)+|\/+$/g, "").replace(/^\.?$/, "**"))
+  .refine((pattern) => !/^[!~]|(^|\/)\.\.(\/|$)/.test(pattern), 'Name paths within the workspace, as in "tests/**", with no "!" or "..".');
 export const result = section({ schema: z.union([text, map("a JSON Schema", z.unknown())]) });
 export const output = oneOf("a way to pass on output", OUTPUT_MODES);
 export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, count(1, 5)]))).transform(defined);

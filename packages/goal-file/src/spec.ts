@@ -28,6 +28,7 @@ export function toCloneSpec(
   sandbox.kind = context.sandboxKind ?? sandbox.kind;
   const unenforced = name !== "" && whyUnenforced(sandbox);
   if (unenforced) context.error(origin("sandbox"), unenforced);
+  const protect = [...new Set([...(file.protect ?? []), ...(entry.protect ?? [])])];
   return {
     name,
     goals: [...(entry.goal ?? []), ...(entry.goals ?? [])].map((goal) => goal.trim()).filter(Boolean),
@@ -58,6 +59,7 @@ export function toCloneSpec(
       ...sandbox,
       env: { ...file.sandbox?.env, ...entry.sandbox?.env },
     },
+    ...(protect.length > 0 && { protect }),
     approve: context.approve ?? entry.approve ?? file.approve ?? [],
     memory: memoryOf(entry.memory ?? file.memory, context.name, String(path[1] ?? name), item),
     embeddings: embeddings?.provider === "none" ? null : embeddings,

@@ -35,7 +35,7 @@ export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
     workspace:
       workspace.mode === "shared"
         ? writer.path(workspace.path)
-        : { path: writer.path(workspace.path), mode: workspace.mode },
+        : withoutEmpty({ path: writer.path(workspace.path), mode: workspace.mode, check: workspace.check }),
     model: writer.model(spec.model),
     vars,
     limits: toLimits(differing(limits, { ...DEFAULT_LIMITS, ...(limits.usd && { tokens: null }) })),
@@ -59,9 +59,11 @@ export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
   if (lead && isAtTop) entries.delete(lead.name);
   else if (lead) entries.set(lead.name, withoutEmpty({ after: others.map((clone) => clone.name), ...own }));
   const clones = Object.fromEntries([...entries].map(([each, keys]) => [each, only(keys, false)]));
-  return escapePlaceholders(
+  const keys = escapePlaceholders(
     withoutEmpty({ ...top, models: writer.profiles, ...only(all[0], true), clones, ...(isAtTop && own) }),
   );
+  // A branch's placeholders are still to be filled in, so they are not escaped.
+  return workspace.branch ? { ...keys, workspace: { ...Object(keys.workspace), branch: workspace.branch } } : keys;
 }
 
 /** Every text that YAML or `readGoal` could misread is in quotes, or in a block. */
@@ -111,6 +113,7 @@ class Writer {
       embeddings: this.model(clone.embeddings),
       sandbox: toSandbox(clone.sandbox),
       on: clone.on,
+      protect: clone.protect,
       approve: approve.length === 0 ? "never" : approve.includes(EVERYTHING) ? "always" : approve,
       memory: memory ? (memory.isPrivate ? "private" : common) : "off",
       mcp: Object.fromEntries(Object.entries(tools.mcp).map(([name, server]) => [name, toServer(server)])),

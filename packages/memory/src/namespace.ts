@@ -62,9 +62,11 @@ export class Namespace {
     });
   }
 
-  /** There is one solution for each goal: the latest. */
-  rememberSolution(goal: string, text: string, source: string): Promise<void> {
-    return this.change(() => this.put({ id: solutionId(goal), kind: "solution", text, atMs: Date.now(), source }));
+  /** There is one solution for each goal: the latest. Returns its id. */
+  async rememberSolution(goal: string, text: string, source: string): Promise<string> {
+    const id = solutionId(goal);
+    await this.change(() => this.put({ id, kind: "solution", text, atMs: Date.now(), source }));
+    return id;
   }
 
   /** Imports memories from another home unchanged. If two have the same id, the newer one is kept. */

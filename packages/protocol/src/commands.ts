@@ -1,4 +1,5 @@
 import { clipMiddle } from "@roslin/base";
+import type { Snapshot } from "./workspace.ts";
 
 /** What a command printed, as a terminal shows it. If it was too long, `omitted` bytes lie between the two parts. */
 export interface Output {
@@ -31,6 +32,8 @@ export interface CommandRequest {
   attended: boolean;
   /** Run at the workspace root with the starting environment, and leave no change to either. */
   fresh: boolean;
+  /** In an isolated workspace, run on these files, and leave the clone's own as they were. */
+  snapshot?: Snapshot;
   maxChars: number;
 }
 
@@ -103,6 +106,8 @@ export interface SandboxFacts {
   /** The files of the workspace that are masked in the sandbox, and those that it cannot change. */
   hidden: string[];
   readOnly: string[];
+  /** The workspace is in a git repository. */
+  hasGit: boolean;
   /** The workspace has an AGENTS.md. */
   hasGuide: boolean;
   network: boolean;

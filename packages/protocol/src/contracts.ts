@@ -10,9 +10,10 @@ import type {
   JobResult,
   SandboxFacts,
 } from "./commands.ts";
-import type { AskedQuestion, LedgerRecord, Reopening, SandboxState } from "./ledger.ts";
+import type { AskedQuestion, LedgerRecord, Rebase, Reopening, SandboxState } from "./ledger.ts";
 import type { LogEntry } from "./logs.ts";
 import type { Mail } from "./mail.ts";
+import type { Candidate, MergeTurn } from "./merge-queue.ts";
 import type { Project } from "./memory.ts";
 import type { NodeView } from "./nodes.ts";
 import type { Outcome } from "./outcome.ts";
@@ -22,7 +23,7 @@ import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submiss
 import type { Spending } from "./spending.ts";
 import type { ExtensionCall, ExtensionResult } from "./tools.ts";
 import type { SwarmSummary } from "./views.ts";
-import type { Conflict, Merge, Snapshot, Unsaved, Workspace } from "./workspace.ts";
+import type { Commit, Conflict, Merge, Snapshot, Unsaved, Workspace } from "./workspace.ts";
 
 /** One incarnation of a clone: one process of it. Whoever knows of a higher epoch refuses it. */
 export interface CloneRef {
@@ -65,6 +66,8 @@ export interface Assignment extends CloneRef {
   machine: string;
   /** The latest merge into its superior's files, or for a top-level clone into the swarm's. */
   head: Snapshot | null;
+  /** The workspace has a check, and nobody has tried it on the base yet. */
+  checksBase: boolean;
   sandbox: SandboxConfig;
 }
 
@@ -72,6 +75,9 @@ export interface SandboxConfig {
   spec: SandboxSpec;
   workspace: Workspace;
   env: Record<string, string>;
+  protect: string[];
+  /** Its copy has to be a plain folder, and no overlay. */
+  needsPlainCopy: boolean;
 }
 
 /** A swarm as a user names it, and perhaps one clone of it. */
@@ -136,6 +142,8 @@ export interface ResumeChanges {
   model?: ModelProfile;
   debug?: boolean;
   revision?: Revision;
+  /** It is dropped unless the swarm's results are still `onto`. */
+  rebase?: Rebase & { onto: Snapshot };
 }
 
 export interface ReservationRequest extends CloneRef, Quote {
@@ -165,6 +173,8 @@ export interface UserCalls {
   tell(request: Target & { id: string; text: string; now?: boolean }): Receipt & { clones: string[] };
   /** Cancels the turn of a chat's lead. */
   cancelTurn(request: { id: string; swarm: string }): null;
+  /** Has a chat's lead summarise its conversation, or with `clear` forget it. */
+  compact(request: { id: string; swarm: string; clear: boolean }): null;
   /** With `question`, it is refused unless that is the one that is open. */
   reply(
     request: Target & { id: string; question?: number; reply: Reply },
@@ -218,13 +228,12 @@ export interface SwarmCalls {
 
 /** What clones and runners ask of the supervisor about a workspace that is a copy. */
 export interface MergeCalls {
-  /**
-   * Joins the queue of those that merge into the same files. Until it is first the answer is null, and mail will come.
-   */
-  joinMergeQueue(request: CloneRef): { head: Snapshot | null } | null;
+  /** Joins the queue of those that merge into the same files, unless it is there. `own` is the clone's work. */
+  joinMergeQueue(request: CloneRef & { own: Snapshot }): MergeTurn;
+  /** Replaces the clone's candidate. */
+  offerMerge(request: CloneRef & { candidate: Candidate }): MergeTurn;
   leaveMergeQueue(request: CloneRef): null;
-  /** False if another has landed since `onto`. */
-  land(request: CloneRef & { onto: Snapshot | null; snapshot: Snapshot }): boolean;
+  baseChecked(request: CloneRef & { failure: string | null }): null;
   /** Records a snapshot of a hosted workspace. A higher `number` is a later one. */
   saved(request: { key: string; snapshot: Snapshot; number: number }): null;
 }
@@ -299,9 +308,25 @@ export interface CopyCalls {
   openCopy(
     request: InSandbox<{ copy: string | null; isBehind?: boolean; snapshot: Snapshot; intents: string[] }>,
   ): { copy: string } | Pending;
-  checkpoint(request: InSandbox<unknown>): { snapshot: Snapshot } | Unsaved | Pending;
-  /** Works out a merge of `others` into the copy, which `arrive` can then carry out. */
-  merge(request: InSandbox<{ others: Snapshot[] }>): Merge | Unsaved | Pending;
+  /** `restored` are the protected files that had been changed. In a shared workspace, it ends the clone's turn. */
+  checkpoint(request: InSandbox<unknown>): { snapshot: Snapshot; restored?: string[] } | Unsaved | Pending;
+  /**
+   * Works out a merge of `others` with `own`, or by default with a new checkpoint. The copy stays as it is. Of a merge
+   * that `isSpeculative`, nothing is written where a model could read it.
+   */
+  merge(
+    request: InSandbox<{ own: Snapshot | null; others: Snapshot[]; isSpeculative?: boolean }>,
+  ): Merge | Unsaved | Pending;
+  /** Says whether a merge has the same files as either of its sides, and whether its dependencies differ from `own`'s. */
+  compare(
+    request: InSandbox<{ merged: Snapshot; own: Snapshot; onto: Snapshot | null }>,
+  ): { tree: string; isOwn: boolean; isOnto: boolean; needsSetup: boolean } | Pending;
+  /** Saves the clone's own commits and its ignored files. Those that are too large stay in a folder of the machine. */
+  collect(request: InSandbox<{ own: Snapshot }>):
+    | { commits: Commit[]; outputs: Snapshot | null; oversize: { folder: string; paths: string[] } | null }
+    | Pending;
+  /** Adds another clone's ignored files to the copy, where it has none of the same name. */
+  addOutputs(request: InSandbox<{ id: string; snapshot: Snapshot }>): null | Pending;
   /** The paths that still hold the marks of a conflict, and with `untouched` also those that nothing has changed. */
   unresolved(request: InSandbox<{ conflict: Conflict; untouched: boolean }>): string[] | Unsaved | Pending;
   /** Writes out the files that another clone has changed, outside the workspace. Null if it has changed nothing. */

@@ -9,6 +9,7 @@ export * from "./ledger.ts";
 export * from "./logs.ts";
 export * from "./mail.ts";
 export * from "./memory.ts";
+export * from "./merge-queue.ts";
 export * from "./migrations/index.ts";
 export * from "./names.ts";
 export * from "./nodes.ts";

@@ -3,11 +3,13 @@ import type { AssistantMessage, Message, ToolCall } from "./conversation.ts";
 import type { Mail } from "./mail.ts";
 import type { Outcome, Pause } from "./outcome.ts";
 import type { Answer } from "./question.ts";
-import type { Merge, Snapshot } from "./workspace.ts";
+import type { Commit, Merge, Snapshot } from "./workspace.ts";
 
 /** Something that a clone has to do before it next asks its model. */
 export type Task =
   | { type: "setup" }
+  /** Try the workspace's check on the files that all clones start from. */
+  | { type: "checkBase" }
   | { type: "precheck" }
   /** Run the goal file's `commands`. */
   | { type: "plan" }
@@ -30,6 +32,7 @@ export interface Note {
   keep?: boolean;
   /** The sender's work, which has been merged into the receiver's. */
   snapshot?: Snapshot;
+  commits?: Commit[];
 }
 
 /** The part of its superior's conversation that a true clone starts from. */
@@ -37,6 +40,8 @@ export interface ForkedHistory {
   messages: Message[];
   instructions: string[];
 }
+
+export type Compaction = "summary" | "clear";
 
 export type JournalEvent =
   | { type: "claimed"; epoch: number }
@@ -64,14 +69,16 @@ export type JournalEvent =
     }
   /** The isolated workspace is ready. If `copy` is a new one, `setup` says whether that has to be run in it. */
   | { type: "copy_opened"; copy: string; snapshot: Snapshot; setup: boolean; note: string | null }
-  /** A checkpoint was taken. */
-  | { type: "saved"; snapshot: Snapshot }
+  /** A checkpoint was taken. `note` tells the model of changes to protected files, which were taken back. */
+  | { type: "saved"; snapshot: Snapshot; note?: string }
+  /** A check has run on a merged tree. `key` names the two. */
+  | { type: "tested"; key: string; failure: CommandResult | null }
   /** A checkpoint failed. */
   | { type: "unsaved"; why: string; note: string }
   /** All inbound snapshots have been merged into the clone's copy. */
   | { type: "merged"; merge: Merge; note: string | null }
-  /** Mail has been read up to `cursor`. `answer` closes the open question. */
-  | { type: "read"; cursor: number; notes: Note[]; answer?: Answer }
+  /** Mail has been read up to `cursor`. `answer` closes the open question. `compaction` is one that the user asks for. */
+  | { type: "read"; cursor: number; notes: Note[]; answer?: Answer; compaction?: Compaction }
   | { type: "replied"; message: AssistantMessage; tasks: Task[]; notes: string[] }
   /** `text` warns the model that `limits` are nearly used up. */
   | { type: "ran_low"; limits: string[]; text: string }
@@ -79,6 +86,8 @@ export type JournalEvent =
   | { type: "warned"; loop: string; text: string }
   /** `messages` replace the conversation so far, and the notes that were waiting. */
   | { type: "compacted"; messages: Message[] }
+  /** The conversation so far is forgotten. */
+  | { type: "cleared" }
   /** Written before a question is asked. The record's position is the question's ticket. */
   | { type: "asked" }
   /** Written before an effect. `resumes` is how often the clone had been resumed by then. */
@@ -133,7 +142,9 @@ export type TaskResult =
   | { kind: "reminded" }
   /** A claim of success was accepted, and the clone's files are merged next. */
   | { kind: "accepted"; outcome: Outcome; skipText: string }
-  /** Another merge landed first, so this one is made again. */
+  /** The merged tree failed a check, and is now the clone's copy. That uses up one attempt. */
+  | { kind: "merge_failed"; merge: Merge }
+  /** The merge is made again. */
   | { kind: "merge_superseded"; outcome: Outcome }
   /** The merge has conflicts. A clone with no model tries to finish again, with `recheck` as its result. */
   | { kind: "conflict"; merge: Merge; recheck?: string }

@@ -1,5 +1,6 @@
 import type { Verdict } from "./admission.ts";
 import type { Mail } from "./mail.ts";
+import type { Candidate } from "./merge-queue.ts";
 import type { Outcome, Pause } from "./outcome.ts";
 import type { Question, Reply } from "./question.ts";
 import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "./spec.ts";
@@ -62,7 +63,11 @@ export type LedgerEvent =
   | { type: "released"; clone: string; release: Release | null }
   | { type: "sandboxed"; clone: string; state: SandboxState }
   | { type: "lined_up" | "stepped_aside"; clone: string }
+  | { type: "offered"; clone: string; candidate: Candidate }
   | { type: "landed"; clone: string; snapshot: Snapshot }
+  /** The workspace's check was tried on the files that the clones start from. */
+  | { type: "base_checked"; failure: string | null }
+  | ({ type: "rebased" } & Rebase)
   | { type: "saved"; snapshot: Snapshot; number: number }
   | { type: "posted"; id: string; to: string[]; mail: Mail }
   /** A request with the clone's mail up to `cursor` has reached its model. */
@@ -88,6 +93,15 @@ export type LedgerEvent =
    * `watched` says that the swarm depends on a node staying alive.
    */
   | { type: "rested"; summary: SwarmSummary; watched: boolean };
+
+/** The user's folder has been sent again. `merged` is that `base` with the swarm's results so far. */
+export interface Rebase {
+  base: Snapshot;
+  merged: Snapshot;
+  /** The commit that the user now has checked out. */
+  commit: string | null;
+  dependencies: string[];
+}
 
 /** A new or changed clone. With `isNewWork`, it drops what it was doing and begins another round. */
 export interface Amendment {

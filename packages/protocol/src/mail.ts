@@ -10,8 +10,10 @@ export type Mail =
   | { type: "question"; from: string; text: string }
   /** `ticket` is the one that the clone gave its question. */
   | { type: "answer"; ticket: string; answer: Answer }
-  /** The clone may have reached the head of the merge queue. The model is not told. */
+  /** The clone may have something to do in the merge queue. The model is not told. */
   | { type: "turn" }
+  /** The user wants a chat's conversation summarised, or with `clear` forgotten. */
+  | { type: "compact"; clear: boolean }
   | { type: "outcome"; from: string; outcome: Outcome }
   | { type: "paused"; from: string; reason: string }
   /** `exitCode` is null for a job that was lost with its sandbox. */

@@ -1,5 +1,5 @@
 import type { Limits } from "./spec.ts";
-import type { Snapshot } from "./workspace.ts";
+import type { Commit, Snapshot } from "./workspace.ts";
 
 /** How one round of a clone ended. */
 export interface Outcome {
@@ -12,6 +12,12 @@ export interface Outcome {
   checked: boolean;
   /** In an isolated workspace: the merge of a success, or else the clone's own files, which nothing has merged. */
   snapshot?: Snapshot;
+  /** A child's work, as the commits that it becomes. */
+  commits?: Commit[];
+  /** The ignored files that it made in an isolated workspace. */
+  outputs?: Snapshot;
+  /** The memory of its solution. */
+  solution?: { namespace: string; id: string };
 }
 
 export function unsuccessful(status: Exclude<Outcome["status"], "succeeded">, reason: string): Outcome {

@@ -35,7 +35,7 @@ export interface Origin {
   env: Record<string, string>;
   /** The file or folder that each blob of instructions or prompts was read from, by its hash. */
   paths: Record<string, string>;
-  flags: { sandbox?: string; approve?: string[]; vars?: Record<string, string>; limits?: Record<string, string> };
+  flags: { sandbox?: string; branch?: string; check?: string; approve?: string[]; vars?: Record<string, string>; limits?: Record<string, string> };
 }
 
 /** A spec, and the texts that it refers to by hash. */
@@ -86,6 +86,8 @@ export interface CloneSpec {
   /** The labels that its worker and runner must have. */
   on: string[];
   sandbox: SandboxSpec;
+  /** Patterns of the workspace's paths that the clone cannot change. */
+  protect?: string[];
   /** Patterns of the commands that need the user's consent. */
   approve: string[];
   memory: MemorySpec | null;

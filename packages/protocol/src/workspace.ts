@@ -20,6 +20,52 @@ export interface Workspace {
   origin: Snapshot | null;
   /** What the user's git ignores by rules that lie outside the folder, and so did not travel with it. */
   excludes?: string[];
+  /** The branch that gets the results. It may hold the placeholders of `BRANCH_PLACEHOLDER`. */
+  branch?: string;
+  /** The command that every merged tree of the top-level clones has to pass. */
+  check?: string;
+  /** The repository that the copies come from. */
+  repository?: SourceRepository;
+  /** The user's ignored folders of installed dependencies, which copies on their machine see. */
+  dependencies?: string[];
+}
+
+/** The user's repository, as it was when the workspace was sent. */
+export interface SourceRepository {
+  /** What was checked out. Each is null if there was none. */
+  commit: string | null;
+  branch: string | null;
+  /** The workspace's path in it, with a slash at its end unless it is empty. */
+  prefix: string;
+  /** The commits at which its history is cut. */
+  shallow: string[];
+  /** The user's git settings that hold in a copy. */
+  settings: [key: string, value: string][];
+}
+
+export const BRANCH_PLACEHOLDER = /\$\{\{\s*(clone|item)\s*\}\}/g;
+
+/** Whether each top-level clone gets a branch of its own, and is merged with no other. */
+export function isBranchPerClone({ branch }: Workspace): boolean {
+  return branch !== undefined && branch.search(BRANCH_PLACEHOLDER) >= 0;
+}
+
+/** The change from one snapshot to another. */
+export interface Span {
+  before: Snapshot;
+  after: Snapshot;
+}
+
+export interface Commit extends Span {
+  message: string;
+}
+
+/** How one file has changed. A file that is not text has no counts of lines. */
+export interface FileStat {
+  path: string;
+  how: "added" | "changed" | "deleted";
+  added: number | null;
+  removed: number | null;
 }
 
 /** Whether the clones share one copy of the workspace, on a runner's machine. */

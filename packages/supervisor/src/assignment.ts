@@ -1,5 +1,6 @@
 import type { Assignment, SandboxConfig } from "@roslin/protocol";
 import {
+  awaitsBaseCheck,
   type CloneState,
   cloneOf,
   lineage,
@@ -47,6 +48,7 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     runner: clone.sandbox.runner ?? "",
     machine: clone.sandbox.machine ?? "",
     head: mergeQueueOf(swarm, clone).head,
+    checksBase: clone.parent === null && awaitsBaseCheck(swarm),
     sandbox: sandboxConfigOf(swarm, clone),
   };
 }
@@ -58,5 +60,8 @@ function original(swarm: SwarmState, clone: CloneState): CloneState {
 
 export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spec }: CloneState): SandboxConfig {
   const env = { ...vars, ...spec.sandbox.env, CLONE: spec.name, ...(spec.item !== null && { ITEM: spec.item }) };
-  return { spec: spec.sandbox, workspace, env };
+  // Extensions reach its files from outside the sandbox, and a plan has no model to repeat what an overlay refuses.
+  const { modules, functions, mcp } = spec.tools;
+  const needsPlainCopy = [modules, functions, Object.keys(mcp), spec.commands].some(({ length }) => length > 0);
+  return { spec: spec.sandbox, workspace, env, protect: spec.protect ?? [], needsPlainCopy };
 }

@@ -52,3 +52,10 @@ export function secretVariables(env: Env, declared: string[] = []): { name: stri
 export function secretsIn(env: Env, declared: string[] = []): string[] {
   return secretVariables(env, declared).map(({ value }) => value);
 }
+
+/** The text with every credential taken out of the URLs in it. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(/\b(https?:\/\/)[^/\s"']*@|\b([a-z+]+:\/\/[^/:\s]*):[^/\s"']*@/gi, (_, web, other) => web ?? `${other}@`)
+    .replace(/([?&])([\w-]+)=[^&\s"']*/g, (whole, mark, name) => (isSecretName(name) ? mark : whole));
+}

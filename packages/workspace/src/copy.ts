@@ -1,188 +1,162 @@
-import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { relative } from "node:path";
+import type { Stats } from "node:fs";
 import { RoslinError } from "@roslin/base";
 import type { Snapshot } from "@roslin/protocol";
-import { Folder, isSafePath } from "./folder.ts";
-import { type GitOptions, toBytes, toText } from "./git.ts";
-import type { IgnoreRules } from "./repository.ts";
-import { type Store, type Version, versionOf } from "./store.ts";
+import { type File, type Folder, isSafePath } from "./folder.ts";
+import { toText } from "./git.ts";
+import type { Scanner } from "./scanner.ts";
+import { type Change, type Store, type Version, versionOf } from "./store.ts";
 
 const MIB = 1024 * 1024;
 /** What one snapshot may add. */
-const LIMITS = { files: 200_000, fileBytes: 100 * MIB, bytes: 1024 * MIB };
-/** To check a submodule for changes, git runs itself inside it, with settings that a clone may have written. */
-const NO_SUBMODULES = "--ignore-submodules=all";
-const NO_OID = "0".repeat(40);
+export const LIMITS = { files: 200_000, fileBytes: 100 * MIB, bytes: 1024 * MIB };
+/** The coarsest clock of a file system. A file that is younger could change again without a new timestamp. */
+const TICK_MS = 2000;
 
 interface CopySettings {
-  folder: string;
-  /** The path of this copy's git index file. */
-  index: string;
   author: string;
-  /** Files and folders that are left out, as if they were ignored. */
-  hidden?: string[];
-  /** More patterns to ignore, as in a .gitignore at its root. */
-  excludes?: string[];
-  /** What the user's repository ignores and tracks in the folder. It overrides the patterns. */
-  ignoreRules?: IgnoreRules;
+  /** Whether a snapshot leaves this path as it was, whatever the folder holds. */
+  isFrozen?(path: string): boolean;
 }
 
 /**
- * A folder that is kept in sync with snapshots, by one caller at a time. Git finds the changed files, but never reads
- * them into a snapshot or writes them, because it would follow a link that appeared while it worked.
+ * A folder that is kept in sync with snapshots, by one caller at a time. Git never reads its files into a snapshot, or
+ * changes them, because it would follow a link that appeared while it worked.
  */
 export class Copy {
-  private readonly files: Folder;
-  private readonly hidden: Set<string>;
-  /** The snapshot that the index is known to hold. */
-  private indexed: Snapshot | null = null;
+  /** The snapshot that `versions` describes. */
+  private head: Snapshot | null = null;
+  /** What `head` holds at each path that may differ from the scanner's base. */
+  private versions = new Map<string, Version | null>();
+  /** The size and timestamps with which each file is known to match `versions`. */
+  private readonly stamps = new Map<string, string>();
 
   constructor(
     private readonly store: Store,
+    readonly files: Folder,
+    private readonly scanner: Scanner,
     private readonly settings: CopySettings,
-  ) {
-    mkdirSync(settings.folder, { recursive: true });
-    const root = realpathSync(settings.folder);
-    this.files = new Folder(root);
-    const hidden = (settings.hidden ?? [])
-      .filter(existsSync)
-      .map((path) => toBytes(relative(root, realpathSync(path))));
-    this.hidden = new Set([...hidden, ...(settings.ignoreRules?.ignored ?? [])]);
-  }
+  ) {}
 
   /** Takes a snapshot of the folder, whose last snapshot was `head`. If nothing has changed, it returns `head`. */
   async snapshot(head: Snapshot): Promise<Snapshot> {
-    await this.loadIndex(head);
-    const [touched, untracked] = await Promise.all([
-      this.list("diff-files", "--name-only", NO_SUBMODULES),
-      this.untracked(),
-    ]);
-    if (touched.length + untracked.length === 0) return head;
-    this.indexed = null;
-    // A file that has become a folder must leave the index before git will look inside it.
-    const gone = touched.filter((path) => !this.isFile(path));
-    await this.updateIndex(gone.map((path) => [path, null]));
-    const added = await this.expandNestedRepositories(gone.length > 0 ? await this.untracked() : untracked);
-    await this.updateIndex(await this.storeContents([...touched, ...added].filter((path) => this.isFile(path))));
-    const [tree, before] = await Promise.all([
-      this.store.git.line(["write-tree"], this.inFolder()),
-      this.store.git.line(["rev-parse", `${await this.store.fetch(head)}^{tree}`]),
-    ]);
-    this.indexed = tree === before ? head : await this.store.commit(tree, [head], this.settings.author);
-    return this.indexed;
+    const snapshot = await this.localSnapshot(head);
+    if (snapshot !== head) await this.store.publish(snapshot, [head]);
+    return snapshot;
+  }
+
+  /** Like `snapshot`, but the broker does not get it. */
+  async localSnapshot(head: Snapshot): Promise<Snapshot> {
+    const suspects = await this.suspects(head);
+    requireWithinLimits(suspects);
+    this.head = null;
+    const edits = this.read(suspects);
+    this.head = suspects.length === 0 ? head : await this.store.edit(head, edits, this.settings.author);
+    return this.head;
   }
 
   /** Changes the files that differ between the two, and leaves all others. It is safe to repeat if interrupted. */
   async move(from: Snapshot, to: Snapshot): Promise<void> {
-    const changes = await this.store.changes(from, to);
-    const wasIndexed = this.indexed === from;
-    this.indexed = null;
-    for await (const [{ path }, file] of this.store.contents(changes)) {
+    if (from !== to) await this.apply(await this.store.changes(from, to));
+  }
+
+  /** Makes the files that `isWanted` accepts what they are in `head`, and returns the paths that it had to change. */
+  async restore(head: Snapshot, isWanted: (path: string) => boolean = () => true): Promise<string[]> {
+    const suspects = (await this.suspects(head)).filter(([path]) => isWanted(path));
+    const held = await this.store.versionsIn(head, suspects.flatMap(([path]) => (this.versions.has(path) ? [] : path)));
+    const changes = suspects
+      .map(([path]) => ({ path, before: null, after: this.versions.get(path) ?? held.get(path) ?? null }))
+      .filter(({ path, after }) => !this.holds(path, after))
+      .sort((a, b) => Number(a.after !== null) - Number(b.after !== null));
+    await this.apply(changes);
+    return changes.map(({ path }) => path);
+  }
+
+  /** The files that git ignores and `head` lacks, except those of dependencies and caches. */
+  async outputs(head: Snapshot): Promise<string[]> {
+    await this.follow(head);
+    return (await this.scanner.outputs()).filter((path) => !this.versions.get(path));
+  }
+
+  private async apply(changes: Change[]): Promise<void> {
+    for await (const [{ path }, file] of changes.length > 0 ? this.store.contents(changes) : []) {
+      // Python trusts its compiled copy of a file whose size and time, in whole seconds, are unchanged.
+      const earliestMs = path.endsWith(".py") ? (this.files.stat(path)?.mtimeMs ?? 0) + 1000 : 0;
       if (file) this.files.write(path, file, true);
       else this.files.remove(path);
-    }
-    if (!wasIndexed) return;
-    await this.updateIndex(changes.map(({ path, after }) => [path, after]));
-    this.indexed = to;
-  }
-
-  private async loadIndex(head: Snapshot): Promise<void> {
-    if (this.indexed === head) return;
-    for (const file of [this.settings.index, `${this.settings.index}.lock`]) rmSync(file, { force: true });
-    await this.store.git.run(["read-tree", await this.store.fetch(head)], this.inFolder());
-    await this.refresh();
-    this.indexed = head;
-  }
-
-  private async untracked(): Promise<string[]> {
-    // Patterns passed in a file rank below the folder's own .gitignore, as they do in the user's repository.
-    const { excludes = [], index } = this.settings;
-    const more = excludes.length > 0 ? [`--exclude-from=${index}.excludes`] : [];
-    if (excludes.length > 0) writeFileSync(`${index}.excludes`, excludes.join("\n"));
-    const isHidden = (path: string) =>
-      path.split("/").some((_, at, parts) => this.hidden.has(parts.slice(0, at + 1).join("/")));
-    const paths = await this.list("ls-files", "--others", "--exclude-standard", ...more);
-    return [...paths, ...(this.settings.ignoreRules?.forced ?? [])].filter(
-      (path) => isSafePath(path.replace(/\/$/, "")) && !isHidden(path),
-    );
-  }
-
-  /** Git lists a repository inside the folder as "NAME/", and goes into it only if the index has something there. */
-  private async expandNestedRepositories(listed: string[]): Promise<string[]> {
-    const markers = new Set<string>();
-    for (let paths = listed; ; paths = await this.untracked()) {
-      const fresh = paths
-        .map((path) => `${path}.roslin-marker`)
-        .filter((marker) => marker.endsWith("/.roslin-marker") && !markers.has(marker));
-      if (fresh.length === 0) {
-        await this.updateIndex([...markers].map((marker) => [marker, null]));
-        return paths;
-      }
-      for (const marker of fresh) markers.add(marker);
-      const empty = versionOf({ mode: "100644", content: Buffer.alloc(0) });
-      await this.updateIndex(fresh.map((marker) => [marker, empty]));
+      if (file && earliestMs > Date.now()) this.files.setTime(path, new Date(earliestMs));
     }
   }
 
-  /** Stores the contents of these files as git objects, and returns the version of each. */
-  private async storeContents(paths: string[]): Promise<[string, Version | null][]> {
-    const { files } = this;
-    const fix = "Delete what is not needed, or add it to .gitignore.";
-    if (paths.length > LIMITS.files)
-      throw new RoslinError("too_large", `Over ${LIMITS.files} files are new or changed. ${fix}`);
-    let bytes = 0;
+  private async follow(head: Snapshot): Promise<void> {
+    if (this.head === head) return;
+    const changes = await this.store.changes(await this.scanner.base(head), head);
+    this.versions = new Map(changes.map(({ path, after }) => [path, after]));
+    this.stamps.clear();
+    this.head = head;
+  }
+
+  /** The paths that may differ from `head`, with null for each that is not a file. Those come first. */
+  private async suspects(head: Snapshot): Promise<[string, Stats | null][]> {
+    await this.follow(head);
+    const paths = new Set([...(await this.scanner.scan()), ...this.versions.keys()]);
+    const suspects: [string, Stats | null][] = [];
     for (const path of paths) {
-      const size = files.stat(path)?.size ?? 0;
-      bytes += size;
-      if (size > LIMITS.fileBytes)
-        throw new RoslinError("too_large", `${toText(path)} is over ${LIMITS.fileBytes / MIB} MiB. ${fix}`);
-      if (bytes > LIMITS.bytes)
-        throw new RoslinError("too_large", `Over ${LIMITS.bytes / MIB} MiB is new or changed. ${fix}`);
+      if (!isSafePath(path) || this.settings.isFrozen?.(path)) continue;
+      const stat = this.fileStat(path);
+      const isKnown = stat ? this.stamps.get(path) === stampOf(stat) : this.versions.get(path) === null;
+      if (!isKnown) suspects.push([path, stat]);
     }
-    const versions: [string, Version | null][] = [];
-    function* blobs() {
-      for (const path of paths) {
-        const file = readOrExplain(files, path);
-        versions.push([path, file && versionOf(file)]);
-        if (file) yield Buffer.concat([Buffer.from(`blob\ndata ${file.content.length}\n`), file.content]);
-      }
+    // A file has to go before a folder can take its name.
+    return suspects.sort(([, a], [, b]) => Number(a !== null) - Number(b !== null));
+  }
+
+  /** Yields the files that do differ. Only one is in memory at a time. */
+  private *read(suspects: [string, Stats | null][]): Generator<[string, File | null]> {
+    for (const [path, stat] of suspects) {
+      const file = stat && readOrExplain(this.files, path);
+      const [version, known] = [file && versionOf(file), this.versions.get(path)];
+      this.versions.set(path, version);
+      if (stat && stat.ctimeMs < Date.now() - TICK_MS) this.stamps.set(path, stampOf(stat));
+      else this.stamps.delete(path);
+      if (known === undefined || !isSameVersion(known, version)) yield [path, file];
     }
-    if (paths.length > 0) await this.store.git.run(["fast-import", "--quiet"], { input: blobs() });
-    return versions;
   }
 
-  private async updateIndex(versions: [path: string, version: Version | null][]): Promise<void> {
-    if (versions.length === 0) return;
-    const input = versions
-      .map(([path, version]) => `${version?.mode ?? 0} ${version?.oid ?? NO_OID}\t${path}\0`)
-      .join("");
-    await this.store.git.run(["update-index", "-z", "--replace", "--index-info"], { ...this.inFolder(), input });
-    if (versions.some(([, version]) => version)) await this.refresh();
+  private holds(path: string, version: Version | null): boolean {
+    const stat = this.fileStat(path);
+    if (!stat || !version) return !stat && !version;
+    const file = stat.size <= LIMITS.fileBytes && readOrExplain(this.files, path);
+    return file ? isSameVersion(versionOf(file), version) : false;
   }
 
-  /** Makes git record the timestamps of each file that matches the index, so that it need not be read again. */
-  private async refresh(): Promise<void> {
-    await this.store.git.run(["update-index", "-q", "--ignore-submodules", "--refresh"], {
-      ...this.inFolder(),
-      allowExitCode1: true,
-    });
-  }
-
-  private isFile(path: string): boolean {
+  private fileStat(path: string): Stats | null {
     const stat = this.files.stat(path);
-    return stat !== null && (stat.isFile() || stat.isSymbolicLink());
-  }
-
-  private list(command: string, ...flags: string[]): Promise<string[]> {
-    return this.store.git.fields([command, "-z", ...flags], this.inFolder());
-  }
-
-  private inFolder(): GitOptions {
-    return { env: { GIT_WORK_TREE: this.files.root, GIT_INDEX_FILE: this.settings.index } };
+    return stat?.isFile() || stat?.isSymbolicLink() ? stat : null;
   }
 }
 
-function readOrExplain(files: Folder, path: string) {
+export function isSameVersion(one: Version | null, other: Version | null): boolean {
+  return one?.oid === other?.oid && one?.mode === other?.mode;
+}
+
+export function stampOf(stat: Stats | null | undefined): string {
+  return stat ? [stat.ino, stat.size, stat.mode, stat.mtimeMs, stat.ctimeMs].join() : "";
+}
+
+function requireWithinLimits(suspects: [string, Stats | null][]): void {
+  const tooLarge = (what: string) =>
+    new RoslinError("too_large", `${what}. Delete what is not needed, or add it to .gitignore.`);
+  let [files, bytes] = [0, 0];
+  for (const [path, stat] of suspects) {
+    if (!stat) continue;
+    bytes += stat.size;
+    if (++files > LIMITS.files) throw tooLarge(`Over ${LIMITS.files} files are new or changed`);
+    if (stat.size > LIMITS.fileBytes) throw tooLarge(`${toText(path)} is over ${LIMITS.fileBytes / MIB} MiB`);
+    if (bytes > LIMITS.bytes) throw tooLarge(`Over ${LIMITS.bytes / MIB} MiB is new or changed`);
+  }
+}
+
+function readOrExplain(files: Folder, path: string): File | null {
   try {
     return files.read(path);
   } catch (error) {

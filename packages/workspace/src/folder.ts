@@ -1,7 +1,11 @@
 import {
-  chmodSync,
   closeSync,
   constants,
+  createReadStream,
+  linkSync,
+  lutimesSync,
+  readdirSync,
+  type ReadStream,
   existsSync,
   fstatSync,
   lstatSync,
@@ -26,7 +30,14 @@ export interface File {
   content: Buffer;
 }
 
+export interface Entry {
+  name: string;
+  isFolder: boolean;
+}
+
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
+/** Every write uses this name, so the repeat of an interrupted one removes its draft. */
+const DRAFT = ".roslin-draft";
 const NOT_A_FOLDER = ["ENOTDIR", "ELOOP"];
 
 /** False for a path that git would refuse. In particular, a `.git` from elsewhere could bring hooks with it. */
@@ -42,7 +53,11 @@ export function isSafePath(path: string): boolean {
 export class Folder {
   private readonly hasProc = existsSync("/proc/self/fd");
 
-  constructor(readonly root: string) {}
+  /** Only a caller that inspects repositories may pass an `accepts` that lets paths into a `.git`. */
+  constructor(
+    readonly root: string,
+    private readonly accepts = isSafePath,
+  ) {}
 
   /** Null if the path does not exist, or if one of its parents is not a real folder. */
   stat(path: string): Stats | null {
@@ -66,6 +81,55 @@ export class Folder {
     return ignoringErrors(["ENOENT", "ELOOP", "EINVAL"], () => this.at(path, "look", read)) ?? null;
   }
 
+  /** For a file of any size. Null for anything else. */
+  stream(path: string): ReadStream | null {
+    const open = (entry: Buffer) => openSync(entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    const fd = ignoringErrors(["ENOENT", "ELOOP"], () => this.at(path, "look", open));
+    if (fd !== undefined && fstatSync(fd).isFile()) return createReadStream("", { fd });
+    if (fd !== undefined) closeSync(fd);
+    return null;
+  }
+
+  /** The entries of a folder, or with "" of the root. Anything that is not a readable folder has none. */
+  list(path: string): Entry[] {
+    const list = (_entry: Buffer, beside: (name: string) => Buffer) =>
+      readdirSync(beside(""), { withFileTypes: true, encoding: "latin1" });
+    const entries = ignoringErrors(["ENOENT", "EACCES"], () => this.at(path ? `${path}/-` : "-", "look", list)) ?? [];
+    return entries.map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }));
+  }
+
+  /** False if something that is not a folder is in the way. */
+  makeFolder(path: string): boolean {
+    return this.at(`${path}/-`, "make", () => true) ?? false;
+  }
+
+  setTime(path: string, time: Date): void {
+    this.at(path, "look", (entry) => lutimesSync(entry, time, time));
+  }
+
+  /** Renames an entry within its folder. */
+  rename(path: string, name: string): void {
+    this.at(path, "look", (entry, beside) => renameSync(entry, beside(name)));
+  }
+
+  /** Gives a file a second name elsewhere. False if the disk does not allow it. */
+  link(path: string, other: string): boolean {
+    const link = (entry: Buffer) => {
+      linkSync(entry, other);
+      return true;
+    };
+    return ignoringErrors(["EXDEV", "EPERM", "ENOTSUP", "EMLINK"], () => this.at(path, "look", link)) ?? false;
+  }
+
+  /** Moves a file from elsewhere on the same disk to `path`. False if a parent is not a folder. */
+  adopt(path: string, source: string): boolean {
+    const adopt = (entry: Buffer) => {
+      renameSync(source, entry);
+      return true;
+    };
+    return this.at(path, "make", adopt) ?? false;
+  }
+
   /** Replaces a file atomically. If something is in the way, `displace` renames it; otherwise this returns false. */
   write(path: string, { mode, content }: File, displace: boolean): boolean {
     const write = (entry: Buffer, beside: (name: string) => Buffer) => {
@@ -74,14 +138,12 @@ export class Folder {
         if (!displace) return false;
         setAside(entry);
       }
-      const draft = beside(`.roslin-${randomId(6)}`);
+      const draft = beside(DRAFT);
+      ignoringErrors(["ENOENT"], () => unlinkSync(draft));
       try {
         const isExecutable = mode === MODES.executable;
         if (mode === MODES.link) symlinkSync(content, draft);
         else writeFileSync(draft, content, { flag: "wx", mode: isExecutable ? 0o777 : 0o666 });
-        // Keep the permissions of the user's own file. Without `displace`, no sandbox is running in this folder.
-        if (!displace && old?.isFile() && mode !== MODES.link && isExecutable === Boolean(old.mode & 0o100))
-          chmodSync(draft, old.mode);
         renameSync(draft, entry);
       } catch (error) {
         ignoringErrors(["ENOENT"], () => unlinkSync(draft));
@@ -97,7 +159,7 @@ export class Folder {
     ignoringErrors(["ENOENT", "EISDIR", "EPERM"], () => this.at(path, "look", (entry) => unlinkSync(entry)));
     const parts = path.split("/").slice(0, -1);
     for (; parts.length > 0; parts.pop()) {
-      ignoringErrors(["ENOENT", "ENOTEMPTY", "EEXIST", "ENOTDIR"], () =>
+      ignoringErrors(["ENOENT", "ENOTEMPTY", "EEXIST", "ENOTDIR", "EBUSY"], () =>
         this.at(parts.join("/"), "look", (entry) => rmdirSync(entry)),
       );
     }
@@ -108,7 +170,7 @@ export class Folder {
     how: "look" | "make" | "displace",
     use: (entry: Buffer, beside: (name: string) => Buffer) => T,
   ): T | undefined {
-    if (!isSafePath(path)) return undefined;
+    if (!this.accepts(path)) return undefined;
     const parts = path.split("/");
     let folder = toBytes(this.root);
     const within = (name = "") => Buffer.from(`${folder}/${name}`, "latin1");

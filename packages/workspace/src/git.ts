@@ -1,49 +1,69 @@
 import { spawn } from "node:child_process";
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { oneLine, RoslinError } from "@roslin/base";
-import { createOnce, type Env, installCommand, which } from "@roslin/system";
+import { createOnce, type Env, forChildProcess, installCommand, pick, searchPath, which } from "@roslin/system";
 
 /** A named pipe called .gitignore would block git for ever. */
 const TIMEOUT_MS = 600_000;
 
 /** Files are stored and written byte for byte, whatever a .gitattributes asks for. */
-const VERBATIM = "* -text -filter -ident -working-tree-encoding";
+export const VERBATIM = "* -text -filter -ident -working-tree-encoding";
 
 export interface GitOptions {
   /** A string holds one byte per character, as every path in this package does, since file names need not be text. */
   input?: string | Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   env?: Env;
+  /** Settings for this command, as KEY=VALUE. */
+  config?: string[];
   /** Some commands use exit code 1 to report a difference or a conflict. */
   allowExitCode1?: boolean;
+  /** Gets what a command that succeeded wrote to its error output. */
+  onWarning?(text: string): void;
 }
 
-/**
- * Git's plumbing, on a repository of Roslin's own that no sandbox can see. It reads no configuration, the user's or a
- * workspace's, so there is no hook, filter or driver for it to run.
- */
+/** Git's plumbing, on one repository. */
 export class Git {
   private readonly program: string;
 
-  constructor(
+  private constructor(
     readonly folder: string,
     readonly env: Env,
-    attributes = "",
+    private readonly defaults: { env: Env; config: string[] },
   ) {
     const program = which("git", env, ["/usr/bin"]);
     if (!program)
-      throw new RoslinError(
-        "setup",
-        `Roslin needs git to copy this workspace. Install it with: ${installCommand("git", env)}`,
-      );
+      throw new RoslinError("setup", `Roslin needs git for this. Install it with: ${installCommand("git", env)}`);
     this.program = program;
-    for (const part of ["objects", "refs/heads", "info"]) mkdirSync(join(folder, part), { recursive: true });
+  }
+
+  /**
+   * A repository of Roslin's own, which no sandbox can change. It reads no configuration, the user's or a workspace's,
+   * so there is no hook, filter or driver for it to run.
+   */
+  static own(folder: string, env: Env, attributes = ""): Git {
+    const isolated = { PATH: "/usr/bin:/bin", GIT_DIR: folder, GIT_CONFIG_NOSYSTEM: "1", GIT_ATTR_NOSYSTEM: "1" };
+    const git = new Git(folder, env, { env: isolated, config: [] });
+    for (const part of ["objects/info", "refs/heads", "info"]) mkdirSync(join(folder, part), { recursive: true });
     createOnce(join(folder, "HEAD"), "ref: refs/heads/none\n");
     createOnce(join(folder, "config"), "[core]\nbare = true\nprotectNTFS = false\n");
     createOnce(join(folder, "info", "attributes"), `${attributes}\n${VERBATIM}\n`);
+    return git;
+  }
+
+  /** The user's repository around `folder`, with their settings, but with no hook, file monitor or network. */
+  static users(folder: string, env: Env): Git {
+    const own = {
+      ...pick(forChildProcess(env), isGitSetting),
+      PATH: searchPath(env).join(delimiter),
+      GIT_OPTIONAL_LOCKS: "0",
+      // A missing object would make a partial clone run its remote's transport, which the repository's settings choose.
+      GIT_ALLOW_PROTOCOL: "",
+    };
+    return new Git(folder, env, { env: own, config: ["core.fsmonitor=false", "core.hooksPath=/dev/null"] });
   }
 
   async run(args: string[], options?: GitOptions): Promise<string> {
@@ -51,7 +71,12 @@ export class Git {
   }
 
   async line(args: string[], options?: GitOptions): Promise<string> {
-    return (await this.run(args, options)).trim();
+    return (await this.run(args, options)).replace(/\n+$/, "");
+  }
+
+  /** Like `line`, for a command that answers "no" by failing. That gives null. */
+  ask(args: string[], options?: GitOptions): Promise<string | null> {
+    return this.line(args, options).catch(() => null);
   }
 
   /** For a command whose output ends each field with a NUL. */
@@ -59,17 +84,12 @@ export class Git {
     return (await this.run(args, options)).split("\0").slice(0, -1);
   }
 
-  async *stream(args: string[], { input = "", env, allowExitCode1 }: GitOptions = {}): AsyncGenerator<Buffer> {
-    const child = spawn(this.program, args, {
+  async *stream(args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
+    const { input = "", env, config = [], allowExitCode1, onWarning } = options;
+    const settings = [...this.defaults.config, ...config].flatMap((setting) => ["-c", setting]);
+    const child = spawn(this.program, [...settings, ...args], {
       cwd: env?.GIT_WORK_TREE ?? this.folder,
-      env: {
-        PATH: "/usr/bin:/bin",
-        LC_ALL: "C",
-        GIT_DIR: this.folder,
-        GIT_CONFIG_NOSYSTEM: "1",
-        GIT_ATTR_NOSYSTEM: "1",
-        ...env,
-      },
+      env: { LC_ALL: "C", ...this.defaults.env, ...env },
       timeout: TIMEOUT_MS,
     });
     const exited = new Promise<number | null | Error>((resolve) => child.once("error", resolve).once("close", resolve));
@@ -86,10 +106,15 @@ export class Git {
       if (error || code instanceof Error) throw error ?? code;
       if (code !== 0 && !(code === 1 && allowExitCode1))
         throw new Error(`git ${args[0]}: ${oneLine(await stderr, 300) || "it took too long"}`);
+      onWarning?.(await stderr);
     } finally {
       child.kill("SIGKILL");
     }
   }
+}
+
+function isGitSetting(name: string): boolean {
+  return /^(HOME|XDG_CONFIG_HOME|EMAIL|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM))$/.test(name);
 }
 
 export function toText(path: string): string {
@@ -98,4 +123,19 @@ export function toText(path: string): string {
 
 export function toBytes(text: string): string {
   return Buffer.from(text).toString("latin1");
+}
+
+/** Paths as the input of a command that was given `-z`. */
+export function nulTerminated(paths: string[]): string {
+  return paths.map((path) => `${path}\0`).join("");
+}
+
+/** A test for whether a path is one of `roots`, or lies below one. */
+export function withinAny(roots: Iterable<string>): (path: string) => boolean {
+  const set = new Set(roots);
+  return (path) => {
+    for (let end = path.length; end > 0 && set.size > 0; end = path.lastIndexOf("/", end - 1))
+      if (set.has(path.slice(0, end))) return true;
+    return false;
+  };
 }

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { type Env, pick, searchPath } from "@roslin/system";
-import { toText } from "./git.ts";
+import { Git, toBytes, toText } from "./git.ts";
 
 /** How the user's repository treats the files of a folder in it, beyond the folder's own .gitignore files. */
 export interface IgnoreRules {
@@ -11,6 +11,53 @@ export interface IgnoreRules {
   forced: string[];
   /** The patterns from outside the folder that can be applied to a copy of it. */
   excludes: string[];
+}
+
+/** The user's repository, as seen from one folder of it. */
+export interface Repository {
+  /** Runs at `top`. */
+  git: Git;
+  top: string;
+  /** The folder's path from `top`, with a slash at its end unless it is empty. */
+  prefix: string;
+  /** The folder of this worktree's HEAD and index, and that of all that its worktrees share. */
+  gitDir: string;
+  commonDir: string;
+}
+
+/** Null unless the folder is the top of a repository, or one that a repository tracks something in. */
+export async function findRepository(folder: string, env: Env): Promise<Repository | null> {
+  if (!existsSync(folder) || !isInRepository(realpathSync(folder))) return null;
+  const here = Git.users(folder, env);
+  const paths = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
+  const found = await here.ask(["rev-parse", "--path-format=absolute", ...paths]);
+  const [top, gitDir = "", commonDir = "", prefix = ""] = toText(found ?? "").split("\n");
+  if (!top || (prefix !== "" && !(await here.ask(["ls-files"])))) return null;
+  return { git: Git.users(top, env), top, prefix, gitDir, commonDir };
+}
+
+/** The commit and the branch that are checked out. Each is null if there is none. */
+export async function headOf({ git }: Repository): Promise<{ commit: string | null; branch: string | null }> {
+  const [commit, ref] = await Promise.all([
+    git.ask(["rev-parse", "-q", "--verify", "HEAD^{commit}"]),
+    git.ask(["symbolic-ref", "-q", "HEAD"]),
+  ]);
+  return { commit, branch: ref && toText(ref).replace(/^refs\/heads\//, "") };
+}
+
+/** The paths below the folder that differ from HEAD or are untracked. An untracked folder is one entry. */
+export async function uncommittedPaths({ git, prefix }: Repository): Promise<string[]> {
+  const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all"];
+  const entries = await git.fields(["status", ...flags, "--", `:(top,literal)${prefix}`]);
+  return entries.map((entry) => entry.slice("XY ".length + toBytes(prefix).length).replace(/\/$/, ""));
+}
+
+/** The folders in which the repository finds objects: its own, and then those that it borrows from. */
+export async function objectFolders({ git, commonDir }: Repository): Promise<string[]> {
+  const own = join(commonDir, "objects");
+  if (!existsSync(join(own, "info", "alternates"))) return [own];
+  const report = toText(await git.run(["count-objects", "-v"], { config: ["core.quotePath=false"] }));
+  return [own, ...[...report.matchAll(/^alternate: (.*)$/gm)].map(([, path = ""]) => path)];
 }
 
 /** Null if the folder is in no repository, or is itself ignored. It only reads, and runs no configured program. */

@@ -2,26 +2,11 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Memo, RoslinError } from "@roslin/base";
-import { NO_FILES, type Snapshot, storageCodec } from "@roslin/protocol";
+import { NO_FILES, type Snapshot } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { type File, MODES } from "./folder.ts";
-import { Git } from "./git.ts";
-
-const PART_BYTES = 4 * 1024 * 1024;
-/** A smaller pack is unpacked, or a long run would leave thousands for git to search. */
-const LOOSE_BYTES = 256 * 1024;
-
-export interface BlobStore {
-  put(name: string, data: Uint8Array): Promise<void>;
-  get(name: string): Promise<Uint8Array>;
-}
-
-/** A snapshot in the broker: a git pack of the objects that its parents lack, split into `parts` blobs and a `tail`. */
-interface StoredSnapshot {
-  parents: Snapshot[];
-  parts: number;
-  tail: Uint8Array;
-}
+import { Git, toBytes } from "./git.ts";
+import { type BlobStore, getPack, putPack } from "./packs.ts";
 
 export interface Version {
   mode: string;
@@ -34,18 +19,30 @@ export interface Change {
   after: Version | null;
 }
 
+interface StoreOptions {
+  /** The objects folder of a repository whose objects it may use without holding them. */
+  borrowed?: string;
+}
+
 /** One swarm's snapshots on one machine. Any number of processes may have it open. */
 export class Store {
   readonly git: Git;
   private readonly fetches = new Memo<string>();
 
+  /** With no `blobs`, its snapshots stay on this machine. */
   constructor(
     folder: string,
     env: Env,
-    private readonly blobs: BlobStore,
+    private readonly blobs: BlobStore | null,
+    { borrowed }: StoreOptions = {},
   ) {
-    this.git = new Git(folder, env);
+    this.git = Git.own(folder, env);
     mkdirSync(join(folder, "whole"), { recursive: true });
+    if (borrowed) writeFileSync(join(this.objects, "info", "alternates"), `${borrowed}\n`);
+  }
+
+  get objects(): string {
+    return join(this.git.folder, "objects");
   }
 
   /** Resolves, with its commit, when this machine has the snapshot and all of its ancestors. */
@@ -53,15 +50,9 @@ export class Store {
     return this.fetches.get(snapshot, async () => {
       if (snapshot === NO_FILES) return this.commitTree(await this.git.line(["mktree"]), [], "");
       if (!/^[\da-f]{40}$/.test(snapshot)) throw new RoslinError("bad_input", "That is not the id of a snapshot.");
-      if (existsSync(this.completionFile(snapshot))) return snapshot;
-      const { parents, parts, tail } = storageCodec.decode<StoredSnapshot>(await this.blobs.get(snapshot)).body;
+      if (!this.blobs || existsSync(this.completionFile(snapshot))) return snapshot;
+      const { parents, isSmall, input } = await getPack(this.blobs, snapshot);
       for (const parent of parents) await this.fetch(parent);
-      const { blobs } = this;
-      const input = (async function* () {
-        for (let part = 0; part < parts; part++) yield await blobs.get(`${snapshot}-${part}`);
-        yield tail;
-      })();
-      const isSmall = parts === 0 && tail.length <= LOOSE_BYTES;
       await this.git.run(isSmall ? ["unpack-objects", "-q"] : ["index-pack", "--stdin", "--fix-thin"], { input });
       writeFileSync(this.completionFile(snapshot), "");
       return snapshot;
@@ -70,26 +61,58 @@ export class Store {
 
   /** Makes a snapshot of a tree, and resolves when the broker has it. */
   async commit(tree: string, parents: Snapshot[], author: string): Promise<Snapshot> {
-    const commits = await Promise.all(parents.map((parent) => this.fetch(parent)));
-    const snapshot = await this.commitTree(tree, commits, author);
-    if (existsSync(this.completionFile(snapshot))) return snapshot;
-    const input = `${[snapshot, ...commits.map((commit) => `^${commit}`)].join("\n")}\n`;
-    const stored = { parents, parts: 0 };
-    let chunks: Buffer[] = [];
-    let bytes = 0;
-    for await (const chunk of this.git.stream(["pack-objects", "--revs", "--thin", "--stdout", "-q"], { input })) {
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes < PART_BYTES) continue;
-      await this.blobs.put(`${snapshot}-${stored.parts++}`, Buffer.concat(chunks));
-      [chunks, bytes] = [[], 0];
-    }
-    await this.blobs.put(
-      snapshot,
-      Buffer.from(storageCodec.encode({ ...stored, tail: Buffer.concat(chunks) } satisfies StoredSnapshot)),
-    );
-    writeFileSync(this.completionFile(snapshot), "");
+    const snapshot = await this.localCommit(tree, parents, author);
+    await this.publish(snapshot, parents);
     return snapshot;
+  }
+
+  /** Makes a snapshot that only this object knows of, until it is published. */
+  async localCommit(tree: string, parents: Snapshot[], author: string): Promise<Snapshot> {
+    const commits = await Promise.all(parents.map((parent) => this.fetch(parent)));
+    return this.remember(await this.commitTree(tree, commits, author));
+  }
+
+  /** Makes a local snapshot of `parent` with some files replaced, or deleted by null. If that changes nothing, it is `parent`. */
+  async edit(parent: Snapshot, edits: Iterable<[string, File | Version | null]>, author: string): Promise<Snapshot> {
+    const from = await this.fetch(parent);
+    function* script(): Generator<Buffer> {
+      const bytes = (text: string) => Buffer.from(text, "latin1");
+      const message = toBytes(`${author}\n`);
+      yield bytes(`commit refs/new\nmark :1\ncommitter ${signature(false)}\ndata ${message.length}\n${message}from ${from}\n`);
+      for (const [path, file] of edits) {
+        const quoted = `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+        if (!file) yield bytes(`D ${quoted}\n`);
+        else if ("oid" in file) yield bytes(`M ${file.mode} ${file.oid} ${quoted}\n`);
+        else yield Buffer.concat([bytes(`M ${file.mode} inline ${quoted}\ndata ${file.content.length}\n`), file.content]);
+      }
+      // The reset keeps the ref from being written.
+      yield bytes(`\nget-mark :1\nls :1 ""\nls ${from} ""\nreset refs/new\ndone\n`);
+    }
+    const output = await this.git.line(["fast-import", "--quiet", "--done"], { input: script() });
+    const [commit = "", tree, treeBefore] = output.split("\n");
+    return tree === treeBefore ? parent : this.remember(commit);
+  }
+
+  /** Sends a local snapshot to the broker, which must have its parents. */
+  async publish(snapshot: Snapshot, parents: Snapshot[]): Promise<void> {
+    if (!this.blobs || existsSync(this.completionFile(snapshot))) return;
+    const commits = await Promise.all(parents.map((parent) => this.fetch(parent)));
+    const input = `${[snapshot, ...commits.map((commit) => `^${commit}`)].join("\n")}\n`;
+    const pack = this.git.stream(["pack-objects", "--revs", "--thin", "--stdout", "-q"], { input });
+    await putPack(this.blobs, snapshot, parents, pack);
+    writeFileSync(this.completionFile(snapshot), "");
+  }
+
+  async treesOf(...snapshots: Snapshot[]): Promise<string[]> {
+    const commits = await Promise.all(snapshots.map((snapshot) => this.fetch(snapshot)));
+    return (await this.git.line(["rev-parse", ...commits.map((commit) => `${commit}^{tree}`)])).split("\n");
+  }
+
+  /** The versions of those of `paths` that the snapshot holds. */
+  async versionsIn(snapshot: Snapshot, paths: string[]): Promise<Map<string, Version | null>> {
+    const wanted = new Set(paths);
+    const all = paths.length === 0 ? [] : await this.changes(NO_FILES, snapshot);
+    return new Map(all.flatMap(({ path, after }) => (wanted.has(path) ? [[path, after]] : [])));
   }
 
   /** The latest snapshot that both descend from. */
@@ -148,9 +171,12 @@ export class Store {
     }
   }
 
-  /** Git searches for common ancestors by date, so dates are real. The root's is 0, to get one id on every machine. */
+  private remember(commit: string): Promise<Snapshot> {
+    return this.fetches.get(commit, async () => commit);
+  }
+
   private commitTree(tree: string, parents: string[], author: string): Promise<string> {
-    const who = `roslin <> ${parents.length === 0 ? 0 : Math.floor(Date.now() / 1000)} +0000`;
+    const who = signature(parents.length === 0);
     const lines = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`), `author ${who}`, `committer ${who}`];
     return this.git.line(["hash-object", "-w", "-t", "commit", "--stdin"], {
       input: `${lines.join("\n")}\n\n${author}\n`,
@@ -161,6 +187,11 @@ export class Store {
   private completionFile(snapshot: Snapshot): string {
     return join(this.git.folder, "whole", snapshot);
   }
+}
+
+/** Git searches for common ancestors by date, so dates are real. A root's is 0, to get one id on every machine. */
+function signature(isRoot: boolean): string {
+  return `roslin <> ${isRoot ? 0 : Math.floor(Date.now() / 1000)} +0000`;
 }
 
 export function versionOf({ mode, content }: File): Version {

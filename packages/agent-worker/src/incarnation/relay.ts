@@ -20,9 +20,10 @@ export function swarmCalls({ worker, assignment: { key, clone, epoch } }: CloneC
       return supervisor("ask", { ...request, question: shown, ...ref, id: globalId(request.ticket) });
     },
     askers: () => supervisor("askers", ref),
-    joinMergeQueue: () => supervisor("joinMergeQueue", ref),
+    joinMergeQueue: (request) => supervisor("joinMergeQueue", { ...request, ...ref }),
+    offerMerge: (request) => supervisor("offerMerge", { ...request, ...ref }),
     leaveMergeQueue: () => supervisor("leaveMergeQueue", ref),
-    land: (merge) => supervisor("land", { ...merge, ...ref }),
+    baseChecked: (request) => supervisor("baseChecked", { ...request, ...ref }),
   };
 }
 

@@ -7,7 +7,7 @@ import type { CloneContext } from "../context.ts";
 /** How long a recall waits for memories that have no vector yet. */
 const INDEXING_MS = 10_000;
 
-type MemoryCalls = Pick<CloneToWorker, "remember" | "rememberSolution" | "recall" | "forget">;
+type MemoryCalls = Pick<CloneToWorker, "remember" | "rememberSolution" | "retractSolutions" | "recall" | "forget">;
 
 export function memoryCalls({
   worker: { namespaces, endpoints },
@@ -32,10 +32,15 @@ export function memoryCalls({
     embeddings && endpoints.embedder(embeddings).catch((error) => void warn(messageOf(error)));
   return {
     remember: ({ text }) => own().remember(redactor.text(text), source),
-    rememberSolution: ({ goal, text }) =>
-      own()
-        .rememberSolution(goal, redactor.text(text), source)
-        .then(() => null),
+    rememberSolution: async ({ goal, text }) => ({
+      namespace: own().name,
+      id: await own().rememberSolution(goal, redactor.text(text), source),
+    }),
+    async retractSolutions() {
+      for (const { solution } of assignment.predecessors.map(({ outcome }) => outcome))
+        if (solution) await namespaces.get(solution.namespace).forget(solution.id);
+      return null;
+    },
     forget: ({ id }) => own().forget(id),
     async recall({ query: text, limit, goal }) {
       const first = own();

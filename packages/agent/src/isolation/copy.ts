@@ -69,12 +69,15 @@ export async function saveFilesFor(clone: Clone, next: JournalEvent): Promise<Jo
       clone.log({ type: "notice", level: "warn", msg: reason });
     }
   }
+  // What a chat's turn has changed can then be undone by itself.
+  if (next.type === "done" && next.kind === "turn_ended") await clone.sandbox("checkpoint", {});
   if (!clone.journal.state.copy.isCurrent) return next;
   const ending = next.type === "left" && next.departure.type === "ended" ? next.departure.outcome : null;
   const hasFailed = ending?.status === "failed" && !ending.snapshot;
   const endsEffect = clone.journal.state.intent !== null && (next.type === "ran" || next.type === "done");
   const endsJob = next.type === "read" && next.notes.some(({ kind }) => kind === "job");
-  if (!hasFailed && !endsEffect && !endsJob) return next;
+  const endsWork = next.type === "done" && next.kind === "accepted";
+  if (!hasFailed && !endsEffect && !endsJob && !endsWork) return next;
   const snapshot = await checkpoint(clone);
   return ending ? end(clone, withFiles(clone, ending, snapshot)) : next;
 }
@@ -94,7 +97,11 @@ export async function checkpoint(clone: Clone): Promise<Snapshot> {
   const { copy } = journal.state;
   const result = await clone.sandbox("checkpoint", {});
   if ("snapshot" in result) {
-    if (result.snapshot !== copy.snapshot || copy.unsaved) journal.append({ type: "saved", ...result });
+    const { snapshot, restored = [] } = result;
+    const paths = listNames(restored, 10);
+    if (paths) clone.log({ type: "notice", level: "warn", msg: `its changes to protected files are taken back: ${paths}` });
+    const note = paths ? clone.prompts.render("workspace#restored", { paths }) : undefined;
+    if (snapshot !== copy.snapshot || copy.unsaved || note) journal.append({ type: "saved", snapshot, note });
   } else if (result.unsaved !== copy.unsaved) {
     journal.append(unsaved(clone, result));
   }

@@ -98,6 +98,7 @@ interface WorkDefinition<Data> extends TemplateDefinition<Data> {
   sandbox?: SandboxDefinition["kind"] | SandboxDefinition;
   on?: Many<string>;
   setup?: Many<string>;
+  protect?: Many<string>;
   approve?: "never" | "always" | readonly string[];
   memory?: "private" | "shared" | "off" | { namespace: string };
   embeddings?: string;
@@ -118,7 +119,7 @@ export interface CloneDefinition extends WorkDefinition<unknown> {
 /** `Data` is what the lead's `result` schema makes. */
 export interface GoalDefinition<Data = unknown> extends WorkDefinition<Data> {
   name?: string;
-  workspace?: string | { path?: string; mode?: "shared" | "isolated" };
+  workspace?: string | { path?: string; mode?: "shared" | "isolated"; branch?: string; check?: string };
   vars?: Record<string, Amount | boolean>;
   models?: Record<string, ProfileDefinition>;
   clones?: Record<string, string | CloneDefinition>;

@@ -1,4 +1,4 @@
-import type { Conflict, Merge, Snapshot } from "@roslin/protocol";
+import type { CommandResult, Commit, Conflict, Merge, Snapshot } from "@roslin/protocol";
 
 /** What a clone knows of its isolated workspace. */
 export interface CopyState {
@@ -13,10 +13,20 @@ export interface CopyState {
   conflict: Conflict | null;
   /** Why the last checkpoint failed. */
   unsaved: string | null;
+  /** The checkpoint that last passed the clone's own check. */
+  checked: Snapshot | null;
+  /** How each check did on each merged tree, by `trialKey`: its failure, or null if it passed. */
+  trials: Map<string, CommandResult | null>;
+  /** The commits of the children whose work it has been sent. */
+  commits: Commit[];
+}
+
+export function trialKey(tree: string, check: string): string {
+  return `${tree} ${check}`;
 }
 
 export function noCopy(): CopyState {
-  return { id: null, snapshot: null, isCurrent: false, inbound: [], conflict: null, unsaved: null };
+  return { id: null, snapshot: null, isCurrent: false, inbound: [], conflict: null, unsaved: null, checked: null, trials: new Map(), commits: [] };
 }
 
 /** An earlier conflict may still be unresolved, so its paths are kept beside the new ones. */

@@ -2,6 +2,7 @@ import { oneLine } from "@roslin/base";
 import {
   type Answer,
   type CommandResult,
+  type Compaction,
   type Effect,
   type JournalRecord,
   type Message,
@@ -48,6 +49,8 @@ export interface JournalState {
   system: string;
   messages: Message[];
   notes: Note[];
+  /** What the user has asked to be done with the conversation. */
+  compaction: Compaction | null;
   /** Everything that the user and the superior have told the clone. */
   instructions: string[];
   /** The limits that the model has been told are nearly used up. */
@@ -95,6 +98,7 @@ export function emptyJournal(): JournalState {
     system: "",
     messages: [],
     notes: [],
+    compaction: null,
     instructions: [],
     low: new Set(),
     actions: [],
@@ -144,6 +148,11 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "saved":
       Object.assign(state.copy, { snapshot: record.snapshot, unsaved: null });
+      if (record.note) note(record.note);
+      break;
+    case "tested":
+      state.copy.trials.set(record.key, record.failure);
+      closeEffect(state);
       break;
     case "unsaved":
       state.copy.unsaved = record.why;
@@ -174,6 +183,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.remindedAt = null;
       state.loops = new LoopDetector();
       state.progress = [];
+      state.copy.trials.clear();
       state.copy.inbound.push(...(record.inbound ?? []));
       closeEffect(state);
       break;
@@ -181,6 +191,8 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.cursor = record.cursor;
       for (const each of record.notes) applyNote(state, each);
       if (state.question && record.answer) state.question.answer = record.answer;
+      state.compaction = record.compaction ?? state.compaction;
+      if (record.compaction === "clear") [state.notes, state.instructions] = [[], []];
       break;
     case "replied":
       state.messages.push(...pendingMessages(state), record.message);
@@ -203,6 +215,11 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
     case "compacted":
       state.messages = [...record.messages];
       state.notes = [];
+      if (state.compaction === "summary") state.compaction = null;
+      break;
+    case "cleared":
+      state.messages = [];
+      state.compaction = null;
       break;
     case "asked":
       state.question = { ticket: String(state.count), answer: null };
@@ -238,7 +255,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       break;
     case "left":
       if (record.departure.type === "ended") state.outcome = record.departure.outcome;
-      if (state.outcome?.status === "succeeded") state.copy.conflict = null;
+      if (state.outcome?.status === "succeeded") Object.assign(state.copy, { conflict: null, commits: [] });
       if (state.outcome) state.unrecorded = [];
       // Only the user can end a pause, and the count of repeats then starts again.
       if (record.departure.type === "paused") state.loops = new LoopDetector();
@@ -251,6 +268,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
 function applyNote(state: JournalState, note: Note): void {
   state.notes.push(note);
   if (note.snapshot) state.copy.inbound.push(note.snapshot);
+  if (note.commits) state.copy.commits.push(...note.commits);
   if (note.keep) state.instructions.push(note.text);
   if (note.from === null) state.loops = new LoopDetector();
   if (note.kind === "question") state.wasAsked = true;
@@ -326,6 +344,12 @@ function applyResult(state: JournalState, result: TaskResult): void {
     case "accepted":
       dropTasks(state, result.skipText);
       state.tasks.unshift({ type: "merge", outcome: result.outcome });
+      state.copy.checked = result.outcome.checked ? state.copy.snapshot : null;
+      break;
+    case "merge_failed":
+      state.failedChecks += 1;
+      state.copy.trials = new Map([...state.copy.trials].filter(([, failure]) => failure === null));
+      applyMerge(state.copy, result.merge, null);
       break;
     case "merge_superseded":
       state.tasks.unshift({ type: "merge", outcome: result.outcome });

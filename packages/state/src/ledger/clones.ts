@@ -1,7 +1,7 @@
 import { type Amendment, type CloneSpec, type LedgerEvent, type ModelProfile, NOTHING_SPENT } from "@roslin/protocol";
 import { underRulesOf } from "./inheritance.ts";
 import { closeQuestions } from "./mail.ts";
-import { leaveMergeQueue } from "./merge-queue.ts";
+import { leaveMergeQueue, newMergeQueue } from "./merge-queue.ts";
 import { type CloneState, cloneOf, NO_HOST, type SwarmState, subtree } from "./state.ts";
 
 // The parts of the ledger's fold that say which clones there are, and what each is to do.
@@ -32,7 +32,8 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
     crashesAtMs: [],
     sandbox: { state: "none", runner: null, machine: null, dropped: false },
     queued: null,
-    mergeQueue: { head: null, waiting: [] },
+    mergeQueue: newMergeQueue(null),
+    landed: null,
     clock: { workedMs: 0, sinceMs: null },
     mail: [],
     cursor: 0,
@@ -88,7 +89,9 @@ function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
 export function beginRound(swarm: SwarmState, clone: CloneState, why: CloneState["reopening"]): void {
   if (clone.outcome) swarm.unfinished += 1;
   leaveMergeQueue(swarm, clone);
+  if (swarm.baseCheck?.failure) swarm.baseCheck = null;
   clone.outcome = null;
+  clone.landed = null;
   clone.round += 1;
   clone.reopening = why;
   clone.release = null;

@@ -1,7 +1,7 @@
 import { addSpending, displayName, type LedgerRecord, type Mail, NOTHING_SPENT, type Release } from "@roslin/protocol";
 import { addClone, addTopLevel, applyImport, beginRound, revise, switchModel } from "./clones.ts";
 import { answer, ask, closeQuestions, post } from "./mail.ts";
-import { land, leaveMergeQueue, leaveQueueIfAway, leaveQueueUntilResumed, mergeQueueOf } from "./merge-queue.ts";
+import { land, leaveMergeQueue, leaveQueueIfAway, leaveQueueUntilResumed, lineUp, newMergeQueue, offer } from "./merge-queue.ts";
 import {
   type CloneState,
   cloneOf,
@@ -38,7 +38,7 @@ export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): S
 }
 
 function create(record: Of<"created">): SwarmState {
-  const { origin, machine } = record.spec.workspace;
+  const { origin, machine, repository } = record.spec.workspace;
   const swarm: SwarmState = {
     key: record.key,
     name: record.name,
@@ -56,7 +56,10 @@ function create(record: Of<"created">): SwarmState {
     pause: null,
     stalled: false,
     starved: null,
-    mergeQueue: { head: origin, waiting: [] },
+    mergeQueue: newMergeQueue(origin),
+    branchQueues: new Map(),
+    base: origin === null ? null : { snapshot: origin, commit: repository?.commit ?? null },
+    baseCheck: null,
     saves: 0,
     clock: { workedMs: 0, sinceMs: record.atMs },
     clones: new Map(),
@@ -128,13 +131,22 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       cloneOf(swarm, record.clone).sandbox.state = record.state;
       break;
     case "lined_up":
-      mergeQueueOf(swarm, cloneOf(swarm, record.clone)).waiting.push(record.clone);
+      lineUp(swarm, cloneOf(swarm, record.clone));
+      break;
+    case "offered":
+      offer(swarm, cloneOf(swarm, record.clone), record.candidate);
       break;
     case "stepped_aside":
       leaveMergeQueue(swarm, cloneOf(swarm, record.clone));
       break;
     case "landed":
-      land(swarm, cloneOf(swarm, record.clone), record.snapshot);
+      land(swarm, cloneOf(swarm, record.clone), record.snapshot, record.atMs);
+      break;
+    case "base_checked":
+      swarm.baseCheck = { failure: record.failure };
+      break;
+    case "rebased":
+      rebase(swarm, record);
       break;
     case "saved":
       [swarm.mergeQueue.head, swarm.saves] = [record.snapshot, record.number];
@@ -170,6 +182,15 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       if (isLocal(swarm) && !record.summary.kept) swarm.swarmHost = NO_HOST;
       break;
   }
+}
+
+function rebase(swarm: SwarmState, { base, merged, commit, dependencies, atMs }: Of<"rebased">): void {
+  const queue = swarm.mergeQueue;
+  queue.landings.push({ clone: null, before: queue.head ?? merged, after: merged, base, commit, atMs });
+  queue.head = merged;
+  swarm.base = { snapshot: base, commit };
+  swarm.baseCheck = null;
+  swarm.spec = { ...swarm.spec, workspace: { ...swarm.spec.workspace, dependencies } };
 }
 
 function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {

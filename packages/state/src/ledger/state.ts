@@ -1,4 +1,8 @@
 import type {
+  Candidate,
+  MergeTurn,
+  Span,
+  Work,
   CloneProgress,
   CloneSpec,
   Limits,
@@ -37,6 +41,12 @@ export interface SwarmState {
    * The merge queue of its top-level clones. Its head is the swarm's result so far, unless the swarm works in place.
    */
   mergeQueue: MergeQueue;
+  /** With a branch for each top-level clone, the queue of each, by the name of the clone or of its race. */
+  branchQueues: Map<string, MergeQueue>;
+  /** The user's files as they were last sent, and the commit that was then checked out. */
+  base: { snapshot: Snapshot; commit: string | null } | null;
+  /** How the base did in the workspace's check. Null until that has been tried. */
+  baseCheck: { failure: string | null } | null;
   /** The sequence number of the latest snapshot of a hosted workspace. */
   saves: number;
   /** Time spent working, which leaves out pauses, stalls, waits for a machine and the time after the end. */
@@ -61,9 +71,21 @@ export interface SwarmState {
 export interface MergeQueue {
   /** The latest merge that has landed. */
   head: Snapshot | null;
-  /** The clones that wait to merge, in order. Only the first may. */
+  /** The clones that wait to merge, in order. Only the first can land. */
   waiting: string[];
+  candidates: Map<string, Candidate>;
+  /** What each of the clones that need not wait is to do. */
+  turns: Map<string, MergeTurn>;
+  /** How many candidates may be tested at once. */
+  width: number;
+  landings: Landing[];
 }
+
+/** A change of a queue's head: a clone's work, or the user's own newer files, which `base` holds. */
+export type Landing = Span & { atMs: number } & (
+    | ({ clone: string } & Work)
+    | { clone: null; base: Snapshot; commit: string | null }
+  );
 
 export interface Clock {
   workedMs: number;
@@ -90,6 +112,8 @@ export interface CloneState extends CloneProgress {
   queued: string | null;
   /** The merge queue of its children. */
   mergeQueue: MergeQueue;
+  /** Its work of this round that has landed, and the merge that it landed as. */
+  landed: { own: Snapshot; snapshot: Snapshot; work: Work } | null;
   /** Its working time, measured on the swarm's clock, from when it is placed until it ends or its time is up. */
   clock: Clock;
   /** How many more approvals a user has given it in advance. */
@@ -188,6 +212,11 @@ export function workedMs({ clock }: { clock: Clock }, nowMs: number): number {
 export function isAtRest(swarm: SwarmState, clone: string | null): boolean {
   const one = swarm.clones.get(clone ?? "");
   return swarm.rested || Boolean(one?.outcome) || (one?.held === true && !one.placement);
+}
+
+/** Whether no clone but one may work, since the workspace's check has yet to pass on the base. */
+export function awaitsBaseCheck({ spec, baseCheck }: SwarmState): boolean {
+  return spec.workspace.check !== undefined && baseCheck === null;
 }
 
 /** The `swarmHost` of a local swarm that nothing runs at present. No node has this name. */

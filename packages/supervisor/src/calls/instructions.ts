@@ -1,5 +1,5 @@
 import { RoslinError } from "@roslin/base";
-import { type Handlers, type LedgerEvent, needsCaller, type Receipt, type UserCalls } from "@roslin/protocol";
+import { type Handlers, type LedgerEvent, type Mail, needsCaller, type Receipt, type UserCalls } from "@roslin/protocol";
 import {
   activeTopLevel,
   beatenBy,
@@ -19,7 +19,14 @@ import type { Swarm } from "../swarm.ts";
 /** The calls by which a user gives a swarm something to do. */
 export function instructionCalls(
   registry: SwarmRegistry,
-): Handlers<Pick<UserCalls, "tell" | "cancelTurn" | "reply" | "addClone">> {
+): Handlers<Pick<UserCalls, "tell" | "cancelTurn" | "compact" | "reply" | "addClone">> {
+  const postToChat = async (id: string, name: string, mail: Mail) => {
+    const { swarm, state } = await registry.find({ swarm: name });
+    const lead = leadOf(state);
+    if (!lead?.spec.isChat) throw new RoslinError("conflict", `${state.name} is not a chat.`);
+    await submit(swarm, id, () => ({ type: "posted", id, to: [lead.spec.name], mail }), [lead]);
+    return null;
+  };
   return {
     async tell({ id, text, now, ...target }) {
       if (text.trim() === "") throw new RoslinError("bad_input", "There is nothing to tell: the text is empty.");
@@ -31,14 +38,9 @@ export function instructionCalls(
       return { ...(await submit(swarm, id, () => ({ type: "posted", id, to, mail }), receivers)), clones: to };
     },
 
-    async cancelTurn({ id, ...target }) {
-      const { swarm, state } = await registry.find(target);
-      const lead = leadOf(state);
-      if (!lead?.spec.isChat) throw new RoslinError("conflict", `${state.name} is not a chat.`);
-      const mail = { type: "hush" as const, from: null };
-      await submit(swarm, id, () => ({ type: "posted", id, to: [lead.spec.name], mail }), [lead]);
-      return null;
-    },
+    cancelTurn: ({ id, swarm }) => postToChat(id, swarm, { type: "hush", from: null }),
+
+    compact: ({ id, swarm, clear }) => postToChat(id, swarm, { type: "compact", clear }),
 
     async reply({ id, question, reply, ...target }) {
       if (reply.type === "answered" && reply.text.trim() === "")

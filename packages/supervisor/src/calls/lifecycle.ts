@@ -66,6 +66,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
       model,
       debug,
       revision,
+      rebase,
       ...target
     }) {
       const { swarm, state, clone } = await registry.find(target);
@@ -75,6 +76,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
       await nodes.refresh();
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
+        const wasAtRest = state.rested;
         if (caller === undefined && lacksCaller(state, nodes.live) && (state.unfinished > 0 || failed || revision)) {
           const fix = "Resume it from a program that gives it those again.";
           throw new RoslinError(
@@ -89,6 +91,10 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
         }
         if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: name ?? null, limits });
         if (model) await commit({ type: "switched", clone: name ?? null, model });
+        if (rebase && wasAtRest && rebase.onto === state.mergeQueue.head) {
+          const { onto: _onto, ...sent } = rebase;
+          await commit({ type: "rebased", ...sent });
+        }
         if (failed) await commit(...retries(state, clone ? [clone] : activeTopLevel(state)));
         if (state.unfinished === 0) return;
         if (clone && (state.pause?.cause === "asked" || state.pause?.cause === "lost")) {

@@ -20,6 +20,7 @@ const ROUTINE = new Set<LedgerRecord["type"]>([
   "spawned",
   "queued",
   "lined_up",
+  "offered",
   "stepped_aside",
   "saved",
   "landed",

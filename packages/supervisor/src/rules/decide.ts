@@ -6,6 +6,8 @@ import {
   cloneOf,
   hasRivalLeft,
   isLocal,
+  landing,
+  topLevel,
   NO_HOST,
   namesOf,
   predecessors,
@@ -55,6 +57,13 @@ const stopLosers: Rule = ({ swarm, clones }) =>
     const winner = clone.outcome ? null : beatenBy(swarm, clone);
     return winner === null ? [] : ending(swarm, clone, unsuccessful("stopped", `${winner} won the race`));
   });
+
+const landPassed: Rule = ({ swarm, clones }) => clones.flatMap((clone) => landing(swarm, clone));
+
+const skipIfBaseFails: Rule = ({ swarm }) =>
+  (swarm.baseCheck?.failure ? topLevel(swarm) : [])
+    .filter(({ outcome, placement }) => !outcome && !placement)
+    .flatMap((clone) => ending(swarm, clone, unsuccessful("skipped", "the workspace fails its check before any work")));
 
 const skipDependants: Rule = ({ swarm, clones }) =>
   clones.flatMap((clone) => {
@@ -114,6 +123,8 @@ const RULES = [
   chargeLostRequests,
   reopenForMail,
   stopLosers,
+  landPassed,
+  skipIfBaseFails,
   skipDependants,
   pauseLateSubtrees,
   wakeForLostJobs,

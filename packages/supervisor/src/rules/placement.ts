@@ -1,5 +1,5 @@
 import { type LedgerEvent, type NodeInfo, needsCaller, type SandboxState } from "@roslin/protocol";
-import { type CloneState, isBlocked, isLocal, lineage, type SwarmState } from "@roslin/state";
+import { awaitsBaseCheck, type CloneState, isBlocked, isLocal, lineage, mergeQueueOf, type SwarmState } from "@roslin/state";
 import type { CloneIndex } from "./clone-index.ts";
 import { ALL_FULL, chooseNodes, type Node } from "./node-choice.ts";
 
@@ -36,7 +36,7 @@ export function hasWork(swarm: SwarmState, nowMs: number): boolean {
   return [...swarm.clones.values()].some((clone) => dueAtMs(swarm, clone) <= nowMs);
 }
 
-/** Places due clones within every `parallel` limit. Deeper ones go first, because others are waiting for them. */
+/** Places due clones within every `parallel` limit. Others wait for those in a merge queue and for deeper ones, so they go first. */
 export function placements(index: CloneIndex, nodes: Node[], nowMs: number): LedgerEvent[] {
   const { swarm } = index;
   const running = new Map<CloneState | null, number>();
@@ -44,7 +44,7 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
     for (const owner of [null, ...lineage(swarm, clone)]) running.set(owner, (running.get(owner) ?? 0) + 1);
   };
   const hasRoom = (owner: CloneState | null) =>
-    (running.get(owner) ?? 0) < ((owner ?? swarm).limits.parallel ?? Infinity);
+    (running.get(owner) ?? 0) < (awaitsBaseCheck(swarm) ? 1 : ((owner ?? swarm).limits.parallel ?? Infinity));
   const clones = index.current();
   for (const clone of clones) if (clone.placement) occupy(clone);
   if (!hasRoom(null)) return [];
@@ -54,7 +54,11 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
   const events: LedgerEvent[] = [];
   const queued = new Map<string, string[]>();
   let { machine } = swarm;
-  const due = clones.filter((each) => dueAtMs(swarm, each) <= nowMs).sort((a, b) => b.depth - a.depth);
+  const placeInLine = (clone: CloneState) => {
+    const { turns } = mergeQueueOf(swarm, clone);
+    return turns.has(clone.spec.name) ? [...turns.keys()].indexOf(clone.spec.name) : Number.MAX_SAFE_INTEGER;
+  };
+  const due = clones.filter((each) => dueAtMs(swarm, each) <= nowMs).sort((a, b) => placeInLine(a) - placeInLine(b) || b.depth - a.depth);
   for (const clone of concat(due, index.backlog())) {
     if (!hasRoom(null)) break;
     // Thousands may be waiting for a slot, and nothing has changed for them while every worker is full.

@@ -1,0 +1,30 @@
+import { RoslinError } from "@roslin/base";
+import type { CloneSpec, Workspace } from "@roslin/protocol";
+import type { ReadContext } from "./context.ts";
+import type { GoalFile } from "./keys.ts";
+
+/** Whether the clones work in copies, and how their work is tested and handed back. `flag` is `--branch`. */
+export function readWorkspaceMode(
+  typed: NonNullable<GoalFile["workspace"]>,
+  flag: string | undefined,
+  clones: CloneSpec[],
+  { isChat, error }: ReadContext,
+): Pick<Workspace, "mode" | "branch" | "check"> {
+  const branch = (flag ?? typed.branch)?.trim();
+  const check = typed.check?.trim() || undefined;
+  if (flag?.trim() === "") throw new RoslinError("bad_input", "--branch is empty. Name the branch.");
+  if (branch === "") error(["workspace", "branch"], "This is empty. Name the branch.");
+  const needsCopies = [
+    clones.some(({ race }) => race !== null) && "The clones of a race need",
+    branch !== undefined && "A branch needs",
+    check !== undefined && "A check of merged trees needs",
+  ].find(Boolean);
+  // The flag overrides the file's mode, as it does the file's branch.
+  const mode = (flag === undefined ? typed.mode : undefined) ?? (needsCopies ? "isolated" : "shared");
+  if (needsCopies && mode === "shared") error(["workspace", "mode"], `${needsCopies} isolated workspaces. Remove this.`);
+  if (mode === "isolated" && isChat) {
+    const key = (["mode", "branch", "check"] as const).find((each) => typed[each] !== undefined) ?? "mode";
+    error(["workspace", key], "A chat has no end at which to merge an isolated workspace. Remove this.");
+  }
+  return { mode, ...(branch && { branch }), ...(check && { check }) };
+}

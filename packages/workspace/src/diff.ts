@@ -1,0 +1,28 @@
+import { buffer } from "node:stream/consumers";
+import type { FileStat, Span } from "@roslin/protocol";
+import { toText } from "./git.ts";
+import type { Store } from "./store.ts";
+
+/** The files that a span changes, with their counts of lines. */
+export async function diffStat(store: Store, span: Span): Promise<FileStat[]> {
+  if (span.before === span.after) return [];
+  const fields = await store.git.fields(await diffTree(store, span, "-z", "--raw", "--numstat"));
+  // Each file has two raw fields, and after all of those, one with its counts.
+  const count = fields.length / 3;
+  return fields.slice(2 * count).map((counts, at) => {
+    const [added, removed] = counts.split("\t", 2).map((lines) => (lines === "-" ? null : Number(lines)));
+    const letter = fields[2 * at]?.at(-1);
+    const how = letter === "A" ? "added" : letter === "D" ? "deleted" : "changed";
+    return { path: toText(fields[2 * at + 1] ?? ""), how, added: added ?? null, removed: removed ?? null };
+  });
+}
+
+/** A patch that `git apply` takes. It is bytes, since the files need not be UTF-8. */
+export async function diffPatch(store: Store, span: Span): Promise<Buffer> {
+  const args = await diffTree(store, span, "--patch", "--binary", "--find-renames");
+  return buffer(store.git.stream(args, { config: ["core.quotePath=false"] }));
+}
+
+async function diffTree(store: Store, { before, after }: Span, ...flags: string[]): Promise<string[]> {
+  return ["diff-tree", "-r", ...flags, await store.fetch(before), await store.fetch(after)];
+}
