@@ -1,6 +1,6 @@
 import { createServer, get } from "node:http";
 import { pathToFileURL } from "node:url";
-import { call, finish, gate, shell, signalProcess, speaking, together, until, using } from "@roslin/testkit";
+import { call, finish, gate, KEY, shell, signalProcess, speaking, together, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
 import { sees, serve, test } from "./browser.ts";
@@ -128,17 +128,23 @@ test("the dashboard wants its token, its own host and its own origin", async ({ 
   expect(url.hostname).toBe("127.0.0.1");
 });
 
-test("a run writes a report that stands alone, with its outcome, timeline, costs and colours", async ({
+test("a run writes a report that stands alone, with its outcome, timeline, costs, colours and diffs", async ({
   lab,
   page,
 }) => {
-  await lab.model({
+  const model = await lab.model({
     lead: [
-      shell(`printf '\\033[32m%s\\033[0m\\n' '${MARKUP}'`),
+      together(
+        shell(`printf '\\033[32m%s\\033[0m\\n' '${MARKUP}'`),
+        call("write", { path: "f", content: `${MARKUP}\x1b[2J${KEY}\n` }),
+      ),
       call("finish", { result: `\x1b[2J${MARKUP}`, failed: true }),
     ],
   });
-  const { view } = await lab.run(using("price: {input: 1000, output: 0}"));
+  const { view, stderr } = await lab.run(using("price: {input: 1000, output: 0}"));
+  const added = `+${MARKUP}\ufffd[2J[redacted]`;
+  for (const text of [stderr, (await lab.roslin("logs", "test")).stdout]) expect(text).toContain(`│   ${added}\n`);
+  expect(model.turns[1].news).not.toContain("@@");
   await page.goto(pathToFileURL(view.report).href);
   expect(await page.title()).toBe("test failed · Roslin");
   await sees(page, `lead failed: it gave up`);
@@ -150,6 +156,7 @@ test("a run writes a report that stands alone, with its outcome, timeline, costs
       .first()
       .evaluate((span) => [span.textContent, getComputedStyle(span).color]),
   ).toEqual([MARKUP, "rgb(87, 171, 90)"]);
+  expect(await page.locator(".diff .added").textContent()).toBe(added);
   expect([await page.locator("script").count(), (await page.content()).includes("\x1b")]).toEqual([0, false]);
   expect((await lab.roslin("report", "test", "--out", "out/r.html")).stdout).toBe(`${lab.path("out/r.html")}\n`);
 });

@@ -8,7 +8,8 @@ export async function actOnFile(clone: Clone, file: FileAction): Promise<{ isWri
   const { action, path } = file;
   const { id } = intend(clone, null, file.action === "read" ? null : file);
   const result = await clone.sandbox("file", { id, file });
-  clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state } });
+  const diff = result.state === "written" ? result.diff : undefined;
+  clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state, diff } });
   const section = result.state === "refused" ? result.why : result.state;
   const text = clone.prompts.render(`files#${section}`, { path, ...result });
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });

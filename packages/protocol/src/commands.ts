@@ -85,8 +85,11 @@ export function describeEffect(effect: string | FileChange): string {
 export type FileResult =
   /** `nextLine` is where to go on reading, if the file goes on. */
   | { state: "read"; text: string; nextLine: number | null }
-  /** `kept`: the file's line endings or byte-order mark were preserved. `hasMask`: the new text holds a mask. */
-  | { state: "written"; bytes: number; kept?: true; hasMask?: true }
+  /**
+   * `kept`: the file's line endings or byte-order mark were preserved. `hasMask`: the new text holds a mask.
+   * `diff`: the change as the hunks of a unified diff, masked and bounded, for the log and not for the model.
+   */
+  | { state: "written"; bytes: number; kept?: true; hasMask?: true; diff?: string }
   | { state: "refused"; why: FileRefusal }
   | { state: "ambiguous"; matches: number }
   /** `message` is the operating system's error. */

@@ -270,6 +270,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect(await sandbox.file({ action: "write", path: odd, content: "x $& 'y'\n" })).toEqual({
       state: "written",
       bytes: 9,
+      diff: "@@ -0,0 +1,1 @@\n+x $& 'y'",
     });
     await sandbox.file({ action: "edit", path: odd, old: "x", new: "$&$1" });
     expect((await sandbox.run("cat ./-n*/*")).text).toBe("$&$1 $& 'y'");

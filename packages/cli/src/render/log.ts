@@ -1,9 +1,11 @@
 import { clip, LOG_LEVELS, type LogLine, plural, sanitize } from "@roslin/client";
 import type { Colors } from "../console.ts";
+import { paintPatch } from "./patch.ts";
 
 const PALETTE = ["cyan", "magenta", "blue", "green", "yellow"] as const;
 const MAX_NAME_WIDTH = 20;
 const BRIEF_LINES = { output: 8, command: 6, check: 6, text: 20, question: 20 };
+const BRIEF_DIFF_LINES = 16;
 const BRIEF_WIDTH = 240;
 
 /** Turns log lines into text with a prefix for each clone. `brief` shortens them and leaves out the routine ones. */
@@ -29,7 +31,16 @@ export class LogPrinter {
     const name = `${color(sanitize(line.clone).padEnd(this.width))} ${colors.dim("│")} `;
     const prefix = clock + (line.clone === this.plain ? "" : name);
     const [mark, paint] = this.styleOf(line);
-    return this.shorten(line).map((text, at) => prefix + paint((at === 0 ? mark : " ".repeat(mark.length)) + text));
+    const indent = " ".repeat(mark.length);
+    return [
+      ...this.shorten(line).map((text, at) => prefix + paint((at === 0 ? mark : indent) + text)),
+      ...this.diffOf(line).map((text) => prefix + indent + text),
+    ];
+  }
+
+  private diffOf({ diff }: LogLine): string[] {
+    if (typeof diff !== "string") return [];
+    return paintPatch(this.detail === "brief" ? startOfDiff(diff) : diff, this.colors);
   }
 
   private meet(name: string): number {
@@ -62,6 +73,13 @@ export class LogPrinter {
         : [...all.slice(0, most / 2), `… ${plural(all.length - most, "more line")}`, ...all.slice(-most / 2)];
     return type === "text" ? kept : kept.map((text) => clip(text, BRIEF_WIDTH));
   }
+}
+
+function startOfDiff(diff: string): string {
+  const all = diff.split("\n");
+  const rest = all.length - BRIEF_DIFF_LINES;
+  const kept = rest <= 1 ? all : [...all.slice(0, BRIEF_DIFF_LINES), `… ${plural(rest, "more line")} in the log`];
+  return kept.map((text) => clip(text, BRIEF_WIDTH)).join("\n");
 }
 
 function isRoutine({ type, epoch, passes }: LogLine): boolean {

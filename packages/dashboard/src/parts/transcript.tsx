@@ -7,6 +7,7 @@ import {
   type TextRun,
   TRUE_COLOR,
 } from "@roslin/client/display";
+import { Diff } from "./diff.tsx";
 
 const MARKS: Record<string, string> = { command: "$", check: "$", tool: "→", question: "?", mail: "←", answer: "←" };
 const PALETTE =
@@ -33,6 +34,7 @@ export function Entry({ line, painted }: { line: LogLine; painted?: ScreenLine[]
         <div>
           {sanitize(msg)}
           {type === "outcome" && typeof line.result === "string" && <p>{sanitize(line.result)}</p>}
+          {typeof line.diff === "string" && <Diff hunks={line.diff} />}
         </div>
       )}
     </div>

@@ -4,6 +4,7 @@ import { clipMiddle, Emulator, type LogLine, type RecordedFrame, type ScreenLine
 const MAX = { clones: 300, chars: 4_000_000, lineChars: 4000, rawChars: 32_000, paintedRows: 200 };
 /** What an entry costs beyond its text. */
 const MARKUP_CHARS = 120;
+const DIFF_ROW_CHARS = 25;
 
 /** The start and the end of a clone's log, with how many lines lie between them. */
 export class Transcript {
@@ -17,7 +18,8 @@ export class Transcript {
   constructor(private readonly chars: number) {}
 
   add(whole: LogLine): void {
-    const line = { ...whole, msg: clipMiddle(whole.msg, MAX.lineChars) };
+    const diff = typeof whole.diff === "string" ? shortenDiff(whole.diff) : undefined;
+    const line = { ...whole, msg: clipMiddle(whole.msg, MAX.lineChars), diff };
     if (this.headChars < this.chars / 3) {
       this.head.push(line);
       this.headChars += sizeOf(line);
@@ -68,6 +70,13 @@ function isPaintable({ state, terminal, msg }: LogLine): boolean {
   return state === "exited" && typeof terminal === "number" && !msg.includes("[redacted]");
 }
 
+/** Cuts between lines, since the rest of a line could begin with another line's sign. */
+function shortenDiff(diff: string): string {
+  if (diff.length <= MAX.lineChars) return diff;
+  return `${diff.slice(0, diff.lastIndexOf("\n", MAX.lineChars) + 1)}… the rest is in the log`;
+}
+
 function sizeOf(line: LogLine | undefined): number {
-  return (line?.msg.length ?? 0) + MARKUP_CHARS;
+  const diff = typeof line?.diff === "string" ? line.diff : "";
+  return (line?.msg.length ?? 0) + MARKUP_CHARS + diff.length + (diff.split("\n").length - 1) * DIFF_ROW_CHARS;
 }

@@ -1,7 +1,13 @@
 // How `write` and `edit` change a file's text. A model writes "\n" and no byte-order mark, whatever the file has, so
 // both tools convert its text to the file's own conventions.
 
+import { isUtf8 } from "node:buffer";
+
 const BOM = "\ufeff";
+
+export function isText(bytes: Buffer): boolean {
+  return isUtf8(bytes) && !bytes.includes(0);
+}
 
 /** The text to write over `before`, with that file's line ends and byte-order mark. */
 export function rewritten(before: string, typed: string): string {

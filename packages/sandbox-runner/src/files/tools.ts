@@ -1,10 +1,10 @@
-import { isUtf8 } from "node:buffer";
 import { hasCode, headOf, MASK, type Redactor } from "@roslin/base";
 import type { FileAction, FileChange, FileRefusal, FileResult } from "@roslin/protocol";
 import { isWithin } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
 import { load, replace } from "./access.ts";
-import { edited, hasEdit, rewritten } from "./text.ts";
+import { diffOf } from "./diff.ts";
+import { edited, hasEdit, isText, rewritten } from "./text.ts";
 import type { SeenVersions } from "./versions.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -87,8 +87,10 @@ export class FileTools {
 
     if (file.action === "write") this.seen.wrote(realPath, content);
     else if (before) this.seen.edited(realPath, before, content);
+    const diff = diffOf(before, content, this.redactor);
     return {
       ...result,
+      ...(diff !== "" && { diff }),
       ...(file.action === "write" && text !== file.content && { kept: true }),
       ...(countRedactions(text) > countRedactions(before?.toString() ?? "") && { hasMask: true }),
     };
@@ -130,10 +132,6 @@ function toEdit(file: Extract<FileChange, { action: "edit" }>, before: Buffer | 
 
 function countRedactions(text: string): number {
   return text.split(MASK).length - 1;
-}
-
-function isText(bytes: Buffer): boolean {
-  return isUtf8(bytes) && !bytes.includes(0);
 }
 
 function fromLine(bytes: Buffer, line: number): Buffer {
