@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { call, finish, gate, installed, KEY, shell, speaking, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
@@ -101,6 +102,70 @@ test("a piped chat takes a message a line, prints only the replies, and does not
   const tty = lab.shell(`printf 'a\\n\\nb\\nc\\nd\\n' | roslin chat talk --sandbox ${lab.sandbox} > said.txt`);
   expect([await tty.exited, readFileSync(lab.path("said.txt"), "utf8")]).toEqual([3, "First.\nSecond.\n"]);
   expect(tty.text).toMatch(/\$ echo noise.*roslin answer talk\/lead/s);
+});
+
+test("in a repository, chat works there, renders Markdown, and has !command, @path, /cost and /model", async ({
+  lab,
+}) => {
+  const more = gate();
+  const model = await lab.model({
+    lead: [
+      call("edit", { path: "a.txt", old: "old", new: "new" }),
+      speaking("## Done\n\n- it is **ne", more.opened, "w**"),
+      { text: "Switched." },
+    ],
+  });
+  execFileSync("git", ["init", "-q", lab.folder]);
+  lab.write("a.txt", "old\n");
+  lab.write(".env", "NOTE=private\n");
+  const tty = lab.tty("chat", "--sandbox", lab.sandbox);
+  await tty.shows("instead of in ./workspace? [y/N]");
+  tty.press(`y${KEYS.enter}`);
+  await tty.shows("in this folder");
+
+  await type(tty, `!echo $OPENAI_API_KEY; ${lab.sleep}`);
+  await tty.shows("\n[redacted]\n");
+  tty.press(KEYS.escape);
+  await tty.shows("[was killed by SIGTERM]");
+  await type(tty, "@a.txt and @.env are stale");
+  await tty.shows(/@.env is not attached.*→ edit a.txt\n +@@.*\n +-old\n +\+new\nDone\n\n• it is \*\*ne\nworking/s);
+  await type(tty, "/undo");
+  await tty.shows("The lead is working.");
+  more.open();
+  await tty.shows(/• it is new\n\n›$/);
+  expect(model.turns[0].news).toMatch(
+    /are stale\n.*\$ echo.*\n\[redacted\]\n.*The file a.txt">\nold\n<\/attachment>$/s,
+  );
+  expect([model.turns[0].news.includes("private"), tty.text.includes("←"), lab.sleepers()]).toEqual([false, false, 0]);
+
+  await type(tty, "/model anthropic/no-key");
+  await tty.shows("ANTHROPIC_API_KEY");
+  await type(tty, "/model openai/other");
+  await tty.shows(/The model is now openai\/other.\n\n›$/);
+  await type(tty, "Again");
+  await tty.shows("Switched.");
+  expect(model.turns.map(({ body }) => body.model)).toEqual(["scripted", "scripted", "other"]);
+  await type(tty, "/cost");
+  await tty.shows(/\d+ tokens in, \d+ out/);
+  tty.press(KEYS.ctrlD);
+  await tty.exited;
+
+  const again = lab.tty("chat");
+  await again.shows(/with openai\/other, in this folder.*\n› @a.txt and @.env are stale\nDone\n.*›$/s);
+  again.press(KEYS.ctrlD);
+  expect(await again.exited).toBe(0);
+});
+
+test("a piped chat has /diff, /undo, /compact and /clear, and prints Markdown as it is", async ({ lab }) => {
+  const model = await lab.model((turn) =>
+    lastSaid(turn) === "Write" ? call("write", { path: "f", content: "made\n" }) : { text: "**Yes**" },
+  );
+  lab.write("input", ["Write", "/diff", "/undo", "Next", "/compact", "/clear", "Afresh", "/exit", "Unsent"].join("\n"));
+  const tty = lab.shell(`roslin chat --sandbox ${lab.sandbox} < input > said.txt`);
+  expect([await tty.exited, readFileSync(lab.path("said.txt"), "utf8")]).toEqual([0, "**Yes**\n".repeat(3)]);
+  expect([tty.text, lab.read("f")]).toEqual([expect.stringMatching(/\n\+made\n.*added +f +\+1 -0\nDeleted f/s), ""]);
+  expect(model.turns[2].news).toMatch(/Next\n.*the user undid your last turn.*\nf\n/s);
+  expect(model.turns.at(-1).heard.join()).toMatch(/^(?!.*undid).*Afresh$/s);
 });
 
 test("at a terminal, a run takes feedback, consent and answers, even with its output piped", async ({ lab }) => {

@@ -16,7 +16,8 @@ import type {
   Settings,
   StartOptions,
 } from "./api/types.ts";
-import { Chat, startOrReopenChat } from "./chat.ts";
+import { Chat } from "./chat/chat.ts";
+import { startOrReopenChat } from "./chat/open.ts";
 import { diagnose } from "./doctor.ts";
 import { Functions } from "./functions/functions.ts";
 import { readInput } from "./goals/input.ts";

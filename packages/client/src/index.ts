@@ -10,7 +10,9 @@ export {
   secretsIn,
 } from "@roslin/system";
 export type { JoinOptions, Service, StartOptions } from "./api/types.ts";
-export { type Chat, saidTo } from "./chat.ts";
+export type { Chat } from "./chat/chat.ts";
+export { saidTo, typedPart } from "./chat/message.ts";
+export { chooseChatWorkspace } from "./chat/open.ts";
 export { Client, parseTarget } from "./client.ts";
 export * from "./display.ts";
 export { editedFile, loadGoalFile } from "./goals/load.ts";

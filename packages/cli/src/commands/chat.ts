@@ -1,10 +1,13 @@
 import { relative } from "node:path";
-import { modelName } from "@roslin/client";
+import { chooseChatWorkspace } from "@roslin/client";
 import { defineCommand, EXIT, textOption } from "../command.ts";
 import { TerminalChat } from "../interactive/conversation.ts";
 import { pipedChat } from "../interactive/piped.ts";
+import { MarkdownStream } from "../render/markdown-stream.ts";
 import { GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 import { withLocalModelOffer } from "./local-model.ts";
+
+const OFFER = "This is a git repository. Work on its files here, instead of in ./workspace?";
 
 export const chat = defineCommand({
   usage: "chat [name]",
@@ -17,16 +20,20 @@ export const chat = defineCommand({
   },
 
   async run(args, { roslin, console, interrupts }): Promise<number> {
-    const chat = await withLocalModelOffer(console, goalOptions(args), (options) => roslin.chat(options));
+    const workspace = console.isAttended
+      ? await chooseChatWorkspace(roslin, goalOptions(args), () => console.confirm(OFFER))
+      : args.workspace;
+    const chat = await withLocalModelOffer(console, { ...goalOptions(args), workspace }, (options) =>
+      roslin.chat(options),
+    );
     const signal = interrupts.catch();
     try {
       if (!console.isAttended)
         return await pipedChat(chat, console, signal).then((code) => interrupts.exitCode ?? code);
       const state = await chat.state();
-      const { model, workspace } = state.spec;
-      const folder = relative(roslin.context.cwd, workspace.path ?? "") || ".";
-      console.note(`${state.name}${model ? `, with ${modelName(model)}` : ""}, in ${folder}. /help lists the keys.`);
-      await new TerminalChat(chat, console, state).run(signal);
+      const folder = relative(roslin.context.cwd, state.spec.workspace.path ?? "") || "this folder";
+      console.note(`${state.name}, with ${await chat.model()}, in ${folder}. /help lists the keys.`);
+      await new TerminalChat(chat, console, state, await MarkdownStream.open(console.err)).run(signal);
       console.note(`The conversation is kept. Go on with: roslin chat ${state.name}`);
       return interrupts.exitCode ?? EXIT.succeeded;
     } finally {

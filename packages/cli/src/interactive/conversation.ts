@@ -2,23 +2,24 @@ import {
   type Chat,
   LEAD,
   type LogLine,
-  listNames,
   oneLine,
   plural,
+  RoslinError,
   resumeCommand,
   type SwarmState,
   saidTo,
+  typedPart,
 } from "@roslin/client";
 import type { Console } from "../console.ts";
-import { describeTree } from "../render/swarm.ts";
+import type { MarkdownStream } from "../render/markdown-stream.ts";
+import { wrap } from "../render/width.ts";
+import { hasClone } from "./address.ts";
+import { type ChatContext, childrenOf, findCommand } from "./chat-commands.ts";
 import { InputPanel } from "./input-panel.ts";
 import type { UserInput } from "./question-queue.ts";
+import { send } from "./send.ts";
 import { Transcript } from "./transcript.ts";
 
-const HELP = `Type at any time: what you say reaches the model before its next request.
-  Esc, Ctrl-C   stop the turn          @name TEXT    tell one of its clones
-  Alt-Enter     break a line           /ps           show the clones
-  Ctrl-D, /exit leave                  /stop [NAME]  stop its clones, or one`;
 const RECAP_LINES = 6;
 
 /** A chat at a terminal, until the user leaves. */
@@ -28,6 +29,8 @@ export class TerminalChat {
   private readonly over = new AbortController();
   /** The start of each message that was typed here, and so is on the screen already. */
   private readonly typed: string[] = [];
+  /** Stops the user's command, while one runs. */
+  private command: AbortController | null = null;
   private isWorking = false;
   private isWarned = false;
   private shownPause: SwarmState["pause"] = null;
@@ -36,8 +39,9 @@ export class TerminalChat {
     private readonly chat: Chat,
     private readonly console: Console,
     private state: SwarmState,
+    markdown: MarkdownStream,
   ) {
-    this.transcript = new Transcript(console, true);
+    this.transcript = new Transcript(console, markdown);
     const handler = {
       act: async (entry: UserInput) => {
         this.isWarned = false;
@@ -47,12 +51,16 @@ export class TerminalChat {
           this.typed.push(oneLine(entry.text, 100));
           this.setWorking(true);
         }
-        await chat.send(entry.text, clone);
+        await send(chat, console, entry.text, clone);
       },
-      command: (line: string) => this.commandFor(line),
+      command: (line: string) => {
+        const command = findCommand(line);
+        return command && (() => this.runCommand(command));
+      },
+      isClone: (name: string) => hasClone(this.state, name),
       header: (hint: string | null) => this.header(hint),
       interrupt: () => this.interrupt(),
-      escape: () => this.isWorking && this.cancelTurn(),
+      escape: () => this.stop(),
       end: () => this.over.abort(),
     };
     this.input = new InputPanel(console, handler, saidTo(state));
@@ -65,7 +73,7 @@ export class TerminalChat {
     signal.addEventListener("abort", () => this.over.abort());
     const lines: LogLine[] = [];
     for await (const line of chat.unread()) if (line.time >= sinceMs || isSpoken(line)) lines.push(line);
-    for (const line of lines.filter(({ time }) => time < sinceMs).slice(-RECAP_LINES)) this.recap(line);
+    for (const line of lines.filter(({ time }) => time < sinceMs).slice(-RECAP_LINES)) this.transcript.recap(line);
     for (const line of lines.filter(({ time }) => time >= sinceMs)) this.show(line);
     const onState = (state: SwarmState) => {
       this.see(state);
@@ -74,16 +82,11 @@ export class TerminalChat {
     await chat.follow(onState, (line) => this.show(line), this.over.signal).finally(() => this.input.close());
   }
 
-  private recap({ type, msg }: LogLine): void {
-    const { err } = this.console;
-    err.print(...this.transcript.rows(type === "mail" ? `› ${msg}` : msg).map(err.colors.dim));
-  }
-
   private show(line: LogLine): void {
     const { clone, type } = line;
     const isTold = clone === LEAD && type === "mail" && line.from === null && line.kind !== "job";
     if (isTold && line.kind === "hush") this.transcript.show({ ...line, type: "notice", msg: "Stopped." });
-    else if (isTold && this.typed[0] === oneLine(line.msg, 100)) this.typed.shift();
+    else if (isTold && this.typed[0] === oneLine(typedPart(line.msg), 100)) this.typed.shift();
     else this.transcript.show(line);
     if (clone !== LEAD) return;
     if (type !== "started" && type !== "parked") this.setWorking(!["listening", "paused", "outcome"].includes(type));
@@ -106,51 +109,48 @@ export class TerminalChat {
   }
 
   private header(hint: string | null): string[] {
-    const { unfinished } = this.transcript;
-    const busy = this.children().length;
-    const status = [this.isWorking && "working (Esc stops it)", busy > 0 && `${plural(busy, "clone")} at work`];
-    return [
-      ...(unfinished ? [unfinished] : []),
-      this.console.err.colors.dim(hint ?? status.filter(Boolean).join(" · ")),
-    ];
+    const busy = childrenOf(this.state).length;
+    const activity = this.command ? "running your command" : this.isWorking && "working (Esc stops it)";
+    const status = [activity, busy > 0 && `${plural(busy, "clone")} at work`];
+    return [...this.preview(), this.console.err.colors.dim(hint ?? status.filter(Boolean).join(" · "))];
   }
 
-  private children(): string[] {
-    return [...this.state.clones].flatMap(([name, { outcome }]) => (outcome || name === LEAD ? [] : [name]));
+  /** The end of the reply that is being written. Rows that scroll off the screen could not be redrawn. */
+  private preview(): string[] {
+    const most = Math.ceil((process.stderr.rows || 24) / 2);
+    const rows = this.transcript.unfinished.slice(-most).flatMap((row) => wrap(row, this.console.err.columns - 1));
+    return rows.slice(-most);
   }
 
   private interrupt(): void {
-    if (this.isWorking) this.cancelTurn();
+    const isBusy = this.isWorking || this.command !== null;
+    if (isBusy) this.stop();
     else if (this.isWarned) this.over.abort();
     else this.console.note("Press Ctrl-C again to leave.");
-    this.isWarned = !this.isWorking;
+    this.isWarned = !isBusy;
   }
 
-  private cancelTurn(): void {
-    this.chat.hush().catch((error: Error) => this.console.warn(error.message));
+  /** Stops the user's command, or else the lead's turn. */
+  private stop(): void {
+    if (this.command) this.command.abort();
+    else if (this.isWorking) this.chat.hush().catch((error: Error) => this.console.warn(error.message));
   }
 
-  /** Only these words are commands, so a message may begin with a path. */
-  private commandFor(line: string): (() => Promise<void> | void) | undefined {
-    const { console } = this;
-    const { swarm } = this.chat;
-    const [word = "", ...names] = line.trim().split(/\s+/);
-    const stop = async () => {
-      const stopped: string[] = [];
-      for (const clone of names.length > 0 ? names : this.children())
-        stopped.push(...(await swarm.clone(clone).stop()).clones);
-      console.note(stopped.length > 0 ? `Stopped ${listNames(stopped)}.` : "None of its clones is at work.");
+  private async runCommand(command: (context: ChatContext) => Promise<void>): Promise<void> {
+    const { chat, console, over } = this;
+    const requireIdle = () => {
+      if (this.isWorking) throw new RoslinError("conflict", "The lead is working. Wait for it, or stop it with Esc.");
     };
-    return new Map([
-      ["/help", () => console.note(HELP)],
-      ["/exit", () => this.over.abort()],
-      ["/quit", () => this.over.abort()],
-      [
-        "/ps",
-        async () => console.err.print(...describeTree(await swarm.status(), console.err.colors, console.err.columns)),
-      ],
-      ["/stop", stop],
-    ]).get(word);
+    this.isWarned = false;
+    this.command = new AbortController();
+    const signal = AbortSignal.any([over.signal, this.command.signal]);
+    this.input.redraw();
+    try {
+      await command({ chat, console, signal, requireIdle, leave: () => over.abort() });
+    } finally {
+      this.command = null;
+      this.input.redraw();
+    }
   }
 }
 

@@ -10,6 +10,8 @@ export interface InputHandler extends Omit<EditorHandler, "begin" | "line"> {
   act(entry: UserInput): Promise<void>;
   /** What to do for a line that is a command of its own, and no message or answer. */
   command?(line: string): (() => Promise<void> | void) | undefined;
+  /** Whether a line that starts with `@name` is for that clone. By default it always is. */
+  isClone?(name: string): boolean;
   /** The rows above the prompt. `hint` says how to answer the question that is showing, if there is one. */
   header(hint: string | null): string[];
 }
@@ -64,7 +66,7 @@ export class InputPanel {
 
   private take(line: string): void {
     const command = this.handler.command?.(line);
-    const entry = command ? null : this.questions.read(line);
+    const entry = command ? null : this.questions.read(line, this.handler.isClone ?? (() => true));
     this.redraw();
     void this.turns.run(async () => {
       try {

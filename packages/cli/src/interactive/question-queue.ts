@@ -1,6 +1,7 @@
 import { openQuestions, plural, type QuestionView, type Reply, type SwarmState } from "@roslin/client";
 import type { Console } from "../console.ts";
 import { describeQuestion } from "../render/questions.ts";
+import { readAddress } from "./address.ts";
 
 /** What a typed line asks for. `clone` is null for the lead. */
 export type UserInput =
@@ -40,9 +41,9 @@ export class QuestionQueue {
     this.answering = this.current;
   }
 
-  read(line: string): UserInput {
-    const [, clone, rest] = /^@(\S+?)[:,]?(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
-    if (clone !== undefined) return { type: "tell", clone, text: rest ?? "" };
+  read(line: string, isClone: (name: string) => boolean): UserInput {
+    const addressed = readAddress(line, isClone);
+    if (addressed) return { type: "tell", ...addressed };
     const question = this.answering;
     this.answering = null;
     if (!question) return { type: "tell", clone: null, text: line };

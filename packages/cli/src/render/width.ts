@@ -25,6 +25,11 @@ export function wrapWords(line: string, width: number): string[] {
     .split("\n");
 }
 
+/** Breaks text between words, and within a word that is wider than `width`. */
+export function wrapWithin(text: string, width: number): string[] {
+  return wrapAnsi(withoutTabs(text), width, { hard: true }).split("\n");
+}
+
 function withoutTabs(text: string): string {
   return text.replaceAll("\t", "    ");
 }
