@@ -124,3 +124,8 @@ test("a table that cannot fit becomes a list", async () => {
     Array(4).fill("title: a rather long cell").join("\n"),
   );
 });
+
+test("text that is nested too deeply to parse is shown as it is", async () => {
+  const text = ">".repeat(20_000);
+  expect(render(await open(), text)).toBe(text);
+});

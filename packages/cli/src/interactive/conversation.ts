@@ -117,9 +117,10 @@ export class TerminalChat {
 
   /** The end of the reply that is being written. Rows that scroll off the screen could not be redrawn. */
   private preview(): string[] {
+    const { colors, columns } = this.console.err;
     const most = Math.ceil((process.stderr.rows || 24) / 2);
-    const rows = this.transcript.unfinished.slice(-most).flatMap((row) => wrap(row, this.console.err.columns - 1));
-    return rows.slice(-most);
+    const rows = this.transcript.unfinished.slice(-most - 1).flatMap((row) => wrap(row, columns - 1));
+    return rows.length > most ? [colors.dim("…"), ...rows.slice(-most)] : rows;
   }
 
   private interrupt(): void {

@@ -34,7 +34,8 @@ export class Transcript {
     } else {
       if (clone === LEAD) this.flush();
       const isShown = !UNSHOWN.includes(type) && !line.cut && !(type === "question" && !line.to);
-      if (isShown) this.console.err.print(...this.printer.lines(line));
+      if (isShown)
+        this.console.err.print(...this.printer.lines(type === "mail" ? { ...line, msg: typedPart(msg) } : line));
     }
   }
 

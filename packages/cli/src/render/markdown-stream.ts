@@ -36,7 +36,8 @@ export class MarkdownStream {
 
   write(chunk: string): string[] {
     this.source += sanitize(chunk);
-    const blocks = this.lex(this.source).filter(({ type }) => type !== "space");
+    const tokens = unlessTooDeep(() => this.lex(this.source)) ?? [{ type: "plain", raw: this.source }];
+    const blocks = tokens.filter(({ type }) => type !== "space");
     const finished = this.finishAllButLast(blocks);
     const rows = this.paint(blocks);
     const [only] = blocks;
@@ -65,7 +66,19 @@ export class MarkdownStream {
   }
 
   private paint(blocks: Token[]): string[] {
-    const rows = this.painter.blocks(blocks, this.terminal.columns - 1);
+    const rows =
+      unlessTooDeep(() => this.painter.blocks(blocks, this.terminal.columns - 1)) ??
+      blocks.flatMap(({ raw }) => raw.split("\n"));
     return this.isFirstBlock ? rows : ["", ...rows];
+  }
+}
+
+/** A model that repeats ">" or "*" can nest text deeply enough to overflow the stack. That text is shown as it is. */
+function unlessTooDeep<T>(work: () => T): T | null {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof RangeError) return null;
+    throw error;
   }
 }

@@ -130,6 +130,7 @@ export class Chat implements Conversation {
       await host.prepare(work).finally(() => host.stop());
     }
     await this.resume({ model }, clone);
+    if (state.pause) return;
     // A clone's process keeps the model that it started with.
     const { epoch } = cloneOf(await this.state(), LEAD);
     const hasLeft = (now: SwarmState) => !cloneOf(now, LEAD).placement || cloneOf(now, LEAD).epoch > epoch;
