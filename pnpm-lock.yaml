@@ -441,8 +441,14 @@ importers:
       dockerode:
         specifier: 5.0.1
         version: 5.0.1
+      picomatch:
+        specifier: 4.0.7
+        version: 4.0.7
     devDependencies:
       '@types/dockerode':
+        specifier: 4.0.2
+        version: 4.0.2
+      '@types/picomatch':
         specifier: 4.0.2
         version: 4.0.2
 
@@ -1213,6 +1219,9 @@ packages:
 
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
+
+  '@types/picomatch@4.0.2':
+    resolution: {integrity: sha512-qHHxQ+P9PysNEGbALT8f8YOSHW0KJu6l2xU8DYY0fu/EmGxXdVnuTLvFUvBgPJMSqXq29SYHveejeAha+4AYgA==}
 
   '@types/ssh2@1.15.6':
     resolution: {integrity: sha512-oGdxhBqcRTwSTKFm+9EiKzkNVYRLEFkcW44lhguvBalGJbWfGnDt/ezwSUZc+SF9m9bMc3VyklNAtp7zICjS5w==}
@@ -3085,6 +3094,8 @@ snapshots:
   '@types/node@20.19.43':
     dependencies:
       undici-types: 6.21.0
+
+  '@types/picomatch@4.0.2': {}
 
   '@types/ssh2@1.15.6':
     dependencies:

@@ -37,13 +37,15 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
     notes.push(prompts.render("turns#workspace", { files: facts.files.join("  ") }));
   const [hidden, readOnly] = [listNames(facts.hidden), listNames(facts.readOnly)];
   if (isFirst && (hidden || readOnly)) notes.push(prompts.render("turns#guarded", { hidden, readOnly }));
-  if ((isFirst || isRevised) && spec.protect?.length) notes.push(prompts.render("turns#protected", { patterns: spec.protect.join("  ") }));
+  if ((isFirst || isRevised) && spec.protect?.length)
+    notes.push(prompts.render("turns#protected", { patterns: spec.protect.join("  ") }));
   const recalled = (isFirst || isRevised) && spec.inherits === null && (await recallAtStart(clone));
   if (recalled) notes.push(recalled);
   if (isFirst) notes.push(describeTask(clone));
   else if (isRevised) notes.push(prompts.render("turns#revised", { task: describeTask(clone) }));
   else if (fromTheTop) notes.push(prompts.render("turns#retry", { reason: state.outcome?.reason }));
-  for (const { name, outcome } of clone.model ? [] : assignment.predecessors) await receiveOutputs(clone, name, outcome);
+  for (const { name, outcome } of clone.model ? [] : assignment.predecessors)
+    await receiveOutputs(clone, name, outcome);
   if (fromTheTop && assignment.predecessors.length > 0 && clone.model) {
     const reports: string[] = [];
     for (const { name, outcome } of assignment.predecessors) reports.push(await describeOutcome(clone, name, outcome));

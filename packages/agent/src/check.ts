@@ -16,6 +16,12 @@ export function describeCheckFailure(clone: Clone, check: string, result: Comman
   return {
     reason: `check: ${explainFailure(check, result)}${limit ? ` (the limit check_time is ${limit})` : ""}`,
     explain: async (left: number) =>
-      clone.prompts.render("turns#check-failed", { check, output: await describeResult(clone, result), left, limit, goal }),
+      clone.prompts.render("turns#check-failed", {
+        check,
+        output: await describeResult(clone, result),
+        left,
+        limit,
+        goal,
+      }),
   };
 }

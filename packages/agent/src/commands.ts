@@ -59,7 +59,10 @@ export async function describeResult(clone: Clone, result: CommandResult): Promi
     clone.assignment.spec.output === "summary" && output.omitted > 0 ? await summarizeOutput(clone, output) : null;
   const trimmed = output.omitted > 0 ? clone.prompts.render("commands#trimmed", output) : output.head;
   const section = result.state === "running" && result.waiting ? "waiting" : result.state;
-  return clone.prompts.render(`commands#${section}`, { ...result, output: summary ?? trimmed });
+  const notices = (result.notices ?? []).map((notice) => clone.prompts.render("commands#notice", { notice }));
+  return [clone.prompts.render(`commands#${section}`, { ...result, output: summary ?? trimmed }), ...notices].join(
+    "\n",
+  );
 }
 
 export function plainOutput({ head, omitted, tail }: Output): string {
@@ -78,13 +81,14 @@ export function logResult(clone: Clone, result: CommandResult, terminal?: number
     clipMiddle(plainOutput(result.output), MAX_CHARS.trim),
     succeeded(result) ? "" : `[${endingOf(result)}]`,
   ];
-  const { output: _output, ...fields } = result;
+  const { output: _output, notices = [], ...fields } = result;
   clone.log({
     type: "output",
     level: isFailure ? "warn" : "info",
     msg: text.filter(Boolean).join("\n"),
     fields: { ...fields, terminal },
   });
+  for (const msg of notices) clone.log({ type: "notice", level: "warn", msg });
 }
 
 function endingOf(result: CommandResult): string {

@@ -86,7 +86,8 @@ export async function compactOnRequest(clone: Clone): Promise<JournalEvent> {
   const request = buildRequest(state, (await toolsetOf(clone)).offered);
   const fixed = tokensInRequest({ ...request, messages: [] });
   const fit = Math.min(clone.model?.room ?? 0, fixed + ON_REQUEST_TOKENS);
-  const compacted = state.messages.length > 0 && (await compact(clone, request, { type: "overflow", fit, refusal: null }));
+  const compacted =
+    state.messages.length > 0 && (await compact(clone, request, { type: "overflow", fit, refusal: null }));
   if (compacted) return compacted;
   clone.log({ type: "compacted", msg: "its conversation is too short to compact" });
   return { type: "compacted", messages: [...state.messages, ...pendingMessages(state)] };

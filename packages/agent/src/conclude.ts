@@ -66,7 +66,8 @@ async function reject(clone: Clone, { result, by }: Claim, reason: string, expla
 
 async function succeed(clone: Clone, { result, data }: Claim, checked: boolean): Promise<JournalEvent> {
   const outcome = { status: "succeeded" as const, result: result || null, data, reason: null, checked };
-  if (!isIsolated(clone)) return end(clone, { ...outcome, solution: checked ? await rememberSolution(clone) : undefined });
+  if (!isIsolated(clone))
+    return end(clone, { ...outcome, solution: checked ? await rememberSolution(clone) : undefined });
   const isCall = clone.journal.state.tasks[0]?.type === "call";
   return done(isCall ? clone.prompts.render("workspace#merging") : null, {
     kind: "accepted",

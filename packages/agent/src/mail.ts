@@ -1,5 +1,13 @@
 import { headOf, oneLine } from "@roslin/base";
-import { type Answer, isBranchPerClone, type JournalEvent, type Letter, type Mail, type Note, type Outcome } from "@roslin/protocol";
+import {
+  type Answer,
+  isBranchPerClone,
+  type JournalEvent,
+  type Letter,
+  type Mail,
+  type Note,
+  type Outcome,
+} from "@roslin/protocol";
 import { type Clone, fitToModel } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
 
@@ -66,11 +74,7 @@ function describeAnswer(answer: Answer): string {
   }
 }
 
-export async function describeOutcome(
-  clone: Clone,
-  name: string,
-  outcome: Outcome,
-): Promise<string> {
+export async function describeOutcome(clone: Clone, name: string, outcome: Outcome): Promise<string> {
   const { prompts, sandbox, journal } = clone;
   const { status, snapshot } = outcome;
   await receiveOutputs(clone, name, outcome);

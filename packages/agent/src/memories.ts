@@ -1,5 +1,5 @@
 import { clipMiddle, clipToTokens, oneLine, plural, tokensInText } from "@roslin/base";
-import { goalOf, type JournalEvent, type Outcome, MAX_MEMORY_CHARS, type MemoryMatch } from "@roslin/protocol";
+import { goalOf, type JournalEvent, MAX_MEMORY_CHARS, type MemoryMatch, type Outcome } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 
 const AT_START = { most: 5, tokens: 1000, shareOfRoom: 0.12, shareOfBest: 0.4 };
@@ -67,7 +67,8 @@ export async function rememberSolution(clone: Clone): Promise<Outcome["solution"
 /** The work that a lead fails on has not worked after all. */
 export async function retractIfFailed(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
   const { spec, predecessors } = clone.assignment;
-  const hasFailed = next.type === "left" && next.departure.type === "ended" && next.departure.outcome.status === "failed";
+  const hasFailed =
+    next.type === "left" && next.departure.type === "ended" && next.departure.outcome.status === "failed";
   if (hasFailed && spec.last && spec.race === null && predecessors.some(({ outcome }) => outcome.solution))
     await clone.worker("retractSolutions", null);
   return next;

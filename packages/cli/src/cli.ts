@@ -8,6 +8,7 @@ import { approve } from "./commands/approve.ts";
 import { attach } from "./commands/attach.ts";
 import { chat } from "./commands/chat.ts";
 import { deny } from "./commands/deny.ts";
+import { diff } from "./commands/diff.ts";
 import { distill } from "./commands/distill.ts";
 import { doctor } from "./commands/doctor.ts";
 import { env } from "./commands/env.ts";
@@ -30,6 +31,7 @@ import { stop } from "./commands/stop.ts";
 import { tell } from "./commands/tell.ts";
 import { top } from "./commands/top.ts";
 import { ui } from "./commands/ui.ts";
+import { undo } from "./commands/undo.ts";
 import { up } from "./commands/up.ts";
 import { validate } from "./commands/validate.ts";
 import { wait } from "./commands/wait.ts";
@@ -57,6 +59,8 @@ const COMMANDS = [
   rm,
   memory,
   pull,
+  diff,
+  undo,
   report,
   exportCommand,
   importCommand,

@@ -41,7 +41,7 @@ export class Output {
     if (lines.length > 0) this.write(`${lines.join("\n")}\n`);
   }
 
-  write(text: string): void {
+  write(text: string | Uint8Array): void {
     if (this.footer) this.footer.above(() => this.stream.write(text));
     else this.stream.write(text);
   }

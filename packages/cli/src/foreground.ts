@@ -1,4 +1,13 @@
-import { aborted, hasEnded, isInForeground, type LogLine, messageOf, type Run, type Status } from "@roslin/client";
+import {
+  aborted,
+  ELSEWHERE,
+  hasEnded,
+  isInForeground,
+  type LogLine,
+  messageOf,
+  type Run,
+  type Status,
+} from "@roslin/client";
 import { EXIT, type Invocation } from "./command.ts";
 import { openInputPanel } from "./interactive/feedback.ts";
 import { LiveStatus } from "./live-status.ts";
@@ -33,7 +42,7 @@ export async function foreground(
   const input = canType ? openInputPanel(run, swarm, console, () => live?.rows ?? []) : null;
   // The input panel shows a question to the user itself, in full.
   const isShownByInput = ({ type, to }: LogLine) => input?.isOpen && type === "question" && !to;
-  const { view, files } = await run.finish({
+  const { view, delivered } = await run.finish({
     onLine: (line) => isShownByInput(line) || console.err.print(...printer.lines(line)),
     onState(state) {
       input?.update(state);
@@ -44,18 +53,20 @@ export async function foreground(
     signal: onInterrupt === "leave" ? signal : undefined,
   });
 
-  if (files === null && run.spec.workspace.origin !== null)
-    console.note(`To get its files: roslin pull ${run.swarm} --to FOLDER`);
   const report = await swarm.report().catch((error) => {
     console.warn(messageOf(error));
     return null;
   });
   const logs = home.logsOf(view.swarm);
-  console.result({ ...view, files: files ?? [], logs, report }, (colors, columns) =>
-    describeEnd(view, { files, report }, cwd, colors, columns),
+  console.result({ ...view, ...delivered, logs, report }, (colors, columns) =>
+    describeEnd(view, { delivered, report }, cwd, colors, columns),
   );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
-  return exitCodeOf(status, interrupts.exitCode);
+  const isUndelivered =
+    delivered.unapplied.length > 0 || (delivered.withheld !== null && delivered.withheld !== ELSEWHERE);
+  return status === "succeeded" && isUndelivered && run.clone === null
+    ? EXIT.failed
+    : exitCodeOf(status, interrupts.exitCode);
 }
 
 /** Leaves a swarm running in the background, and says how to find it again. */

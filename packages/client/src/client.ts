@@ -165,6 +165,8 @@ export class Client implements Roslin {
     if (!isExport(found)) return startSwarm(shared, found, options.name, caller);
     if (options.vars || options.approve)
       throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
+    if (options.branch !== undefined || options.check !== undefined)
+      throw new RoslinError("bad_input", "An export keeps its checks and its branch. Remove --branch and --check.");
     const { model, baseUrl, debug, detach, limits } = options;
     // A mistake in these is reported before anything is stored.
     readLimits(asTexts(limits));

@@ -31,6 +31,7 @@ export {
   type Color,
   DEFAULT_LOCAL_MODEL,
   type Delivery,
+  type FileStat,
   LEAD,
   LOG_LEVELS,
   type LogLine,

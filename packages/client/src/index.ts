@@ -9,12 +9,13 @@ export {
   reviewDotenv,
   secretsIn,
 } from "@roslin/system";
-export type { JoinOptions, Service, StartOptions } from "./api/types.ts";
+export type { Branch, Delivered, JoinOptions, Service, StartOptions } from "./api/types.ts";
 export type { Chat } from "./chat/chat.ts";
 export { saidTo, typedPart } from "./chat/message.ts";
 export { chooseChatWorkspace } from "./chat/open.ts";
 export { Client, parseTarget } from "./client.ts";
 export * from "./display.ts";
+export { ELSEWHERE } from "./files/deliver.ts";
 export { editedFile, loadGoalFile } from "./goals/load.ts";
 export type { Memories } from "./memories.ts";
 export type { Run } from "./run/run.ts";

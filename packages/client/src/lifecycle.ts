@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { hasCode, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import type { RunnerControl, Target } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
-import { plainEnvironment, startService } from "@roslin/system";
+import { plainEnvironment, removeTree, startService } from "@roslin/system";
+import { discardInterruptedPull } from "@roslin/workspace";
 import { PullHistory } from "./files/pull-history.ts";
 
 /** Resolves when the processes of the swarm, or of the clone and those below it, have gone. */
@@ -42,9 +42,10 @@ export async function removeSwarm(session: Session, name: string, isForced: bool
   }
   if (state?.rested && summarize(state).kept) await stopSwarm(session, { swarm });
   await session.call("remove", { swarm });
+  for (const folder of new PullHistory(home, key).folders()) discardInterruptedPull(folder);
   await discardSandboxes(session, key, true);
   for (const path of [home.logsOf(swarm), home.reportOf(swarm), home.storeOf(key), home.grantOf(key)])
-    rmSync(path, { recursive: true, force: true });
+    await removeTree(path);
   return swarm;
 }
 

@@ -6,10 +6,21 @@ import type { Session } from "@roslin/daemon";
 import type { LogLine, Receipt, Reply, Target } from "@roslin/protocol";
 import { isAtRest, type SwarmState } from "@roslin/state";
 import { replaceFile } from "@roslin/system";
-import type { Ending, ReplyOptions, ResumeOptions, SaveOptions, Swarm, SwarmEvent, Terminal } from "./api/types.ts";
+import type {
+  Ending,
+  PullOptions,
+  ReplyOptions,
+  ResumeOptions,
+  SaveOptions,
+  Swarm,
+  SwarmEvent,
+  Terminal,
+  UndoOptions,
+} from "./api/types.ts";
 import { toDelivery, waitForDelivery } from "./delivery.ts";
 import { distill } from "./distill/distill.ts";
 import { pullFiles } from "./files/pull.ts";
+import { undo } from "./files/undo.ts";
 import { pauseSwarm, removeSwarm, stopSwarm } from "./lifecycle.ts";
 import type { RunOwner } from "./run/owner.ts";
 import { followSwarm, resumeSwarm, wakeSwarm } from "./run/resume.ts";
@@ -19,6 +30,7 @@ import { exportSwarm } from "./state/export.ts";
 import { Attachment } from "./views/attachment.ts";
 import { openLog } from "./views/log.ts";
 import { Observation } from "./views/observation.ts";
+import { patchOf } from "./views/patch.ts";
 import { openRecording } from "./views/recording.ts";
 
 /** What the handles of one swarm share. */
@@ -176,9 +188,32 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
     return text;
   }
 
-  pull({ to }: { to?: string } = {}) {
+  pull({ to, ...options }: PullOptions = {}) {
     const folder = to === undefined ? to : this.path(to);
-    return this.shared.use((session) => pullFiles(session, this.target, folder, this.shared.warn));
+    return this.shared.use((session) => pullFiles(session, this.target, { ...options, to: folder }));
+  }
+
+  async diff() {
+    const { bytes, ...diff } = await this.rawDiff();
+    return { ...diff, patch: bytes.toString() };
+  }
+
+  /** Like `diff`, with the patch as bytes. */
+  rawDiff() {
+    return this.shared.use((session) => patchOf(session, this.target));
+  }
+
+  async undo(options: UndoOptions = {}) {
+    if (this.target.clone !== undefined)
+      throw new RoslinError(
+        "bad_input",
+        "Only a whole swarm can be undone. `roslin diff SWARM/CLONE | git apply -R` takes out one clone's changes.",
+      );
+    return this.shared.use((session) => undo(session, this.name, options));
+  }
+
+  async compact({ clear = false }: { clear?: boolean } = {}): Promise<void> {
+    await this.shared.use(({ call }) => call("compact", { id: randomUUID(), swarm: this.name, clear }));
   }
 
   report({ out }: { out?: string } = {}) {

@@ -52,6 +52,7 @@ export function quoteAsTyped(text: string, problems: Problems): string {
 
 /** The key, if `path` leads to the text of the lead, a clone or a template. */
 export function textKey(path: readonly (string | number)[]): string | undefined {
+  if (path.join(".") === "workspace.check") return "check";
   const own = path.slice(path[0] === "clones" ? 2 : 0);
   const [key, ...rest] = own.slice(own[0] === "template" ? 1 : 0);
   return TEXT_KEYS.find((name) => name === key && rest.every((step) => typeof step === "number"));

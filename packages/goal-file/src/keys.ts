@@ -74,7 +74,10 @@ export const KEYS = {
   name: { schema: text, isHarmless: true, description: "The goal's name. The default is the file's name." },
   clones: { schema: map("clones by name", textOr("clone")), description: "Clones by name." },
   models: { schema: map("model profiles by name", values.profile), description: "Model profiles by name." },
-  workspace: { schema: values.workspace, description: "The folder to work in, or a map of its path, mode, branch and check." },
+  workspace: {
+    schema: values.workspace,
+    description: "The folder to work in, or a map of its path, mode, branch and check.",
+  },
   limits: { schema: limits, isHarmless: true, description: "Limits on the swarm, or on a clone and its descendants." },
   vars: { schema: values.variables, description: "Values for ${{ vars.NAME }}. Commands get them as variables." },
   after: { schema: list(text), description: "Clones that must succeed before this one starts." },

@@ -135,7 +135,14 @@ export function readGoal(source: GoalSource): Goal {
       digest: digestOf(source.text),
       env: scope.read,
       paths: blobs.paths,
-      flags: { sandbox: overrides.sandbox, branch: overrides.branch, check: overrides.check, approve, vars: overrides.vars, limits: overrides.limits },
+      flags: {
+        sandbox: overrides.sandbox,
+        branch: overrides.branch,
+        check: overrides.check,
+        approve,
+        vars: overrides.vars,
+        limits: overrides.limits,
+      },
     },
   };
   return { spec, blobs: blobs.byHash, warnings: [...document.problems.warnings, ...templates.warnings] };

@@ -151,8 +151,17 @@ export const workspace = shorthand(
 );
 /** A pattern of paths, as `protect` holds it: with slashes, and relative to the workspace. */
 export const pathPattern = text
-  .transform((typed) => typed.trim().replaceAll("\\", "/").replace(/^(\.?\/)+|\/+$/g, "").replace(/^\.?$/, "**"))
-  .refine((pattern) => !/^[!~]|(^|\/)\.\.(\/|$)/.test(pattern), 'Name paths within the workspace, as in "tests/**", with no "!" or "..".');
+  .transform((typed) =>
+    typed
+      .trim()
+      .replaceAll("\\", "/")
+      .replace(/^(\.?\/)+|\/+$/g, "")
+      .replace(/^\.?$/, "**"),
+  )
+  .refine(
+    (pattern) => !/^[!~]|(^|\/)\.\.(\/|$)/.test(pattern),
+    'Name paths within the workspace, as in "tests/**", with no "!" or "..".',
+  );
 export const result = section({ schema: z.union([text, map("a JSON Schema", z.unknown())]) });
 export const output = oneOf("a way to pass on output", OUTPUT_MODES);
 export const traits = section(Object.fromEntries(TRAITS.map((trait) => [trait, count(1, 5)]))).transform(defined);

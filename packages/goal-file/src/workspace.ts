@@ -21,7 +21,8 @@ export function readWorkspaceMode(
   ].find(Boolean);
   // The flag overrides the file's mode, as it does the file's branch.
   const mode = (flag === undefined ? typed.mode : undefined) ?? (needsCopies ? "isolated" : "shared");
-  if (needsCopies && mode === "shared") error(["workspace", "mode"], `${needsCopies} isolated workspaces. Remove this.`);
+  if (needsCopies && mode === "shared")
+    error(["workspace", "mode"], `${needsCopies} isolated workspaces. Remove this.`);
   if (mode === "isolated" && isChat) {
     const key = (["mode", "branch", "check"] as const).find((each) => typed[each] !== undefined) ?? "mode";
     error(["workspace", key], "A chat has no end at which to merge an isolated workspace. Remove this.");

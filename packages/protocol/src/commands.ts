@@ -12,14 +12,15 @@ export interface Output {
 
 export const NO_OUTPUT: Output = { head: "", omitted: 0, tail: "", file: null };
 
-export type CommandResult =
-  /** `job` is set when the command left processes running. */
+/** `notices` say what Roslin did because of the command. */
+export type CommandResult = { notices?: string[] } /** `job` is set when the command left processes running. */ & (
   | { state: "exited"; exitCode: number; output: Output; job: number | null }
   /** `waiting` means that it seems to want input. */
   | { state: "running"; job: number; output: Output; waiting: boolean }
   | { state: "killed"; output: Output }
   /** The command began, and its sandbox went away before it ended. */
-  | { state: "lost"; output: Output };
+  | { state: "lost"; output: Output }
+);
 
 export interface CommandRequest {
   /** A repeat of an id is answered with the first one's result, and runs nothing. */
@@ -71,6 +72,7 @@ export type FileRefusal =
   /** The change would put a mask in the place of a secret. */
   | "masked"
   | "hidden"
+  | "protected"
   | "read_only";
 
 /** An effect that a runner has begun. `what` is its command or call, and `result` is null if it left none. */

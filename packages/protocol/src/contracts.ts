@@ -13,8 +13,8 @@ import type {
 import type { AskedQuestion, LedgerRecord, Rebase, Reopening, SandboxState } from "./ledger.ts";
 import type { LogEntry } from "./logs.ts";
 import type { Mail } from "./mail.ts";
-import type { Candidate, MergeTurn } from "./merge-queue.ts";
 import type { Project } from "./memory.ts";
+import type { Candidate, MergeTurn } from "./merge-queue.ts";
 import type { NodeView } from "./nodes.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Reply } from "./question.ts";
@@ -322,9 +322,9 @@ export interface CopyCalls {
     request: InSandbox<{ merged: Snapshot; own: Snapshot; onto: Snapshot | null }>,
   ): { tree: string; isOwn: boolean; isOnto: boolean; needsSetup: boolean } | Pending;
   /** Saves the clone's own commits and its ignored files. Those that are too large stay in a folder of the machine. */
-  collect(request: InSandbox<{ own: Snapshot }>):
-    | { commits: Commit[]; outputs: Snapshot | null; oversize: { folder: string; paths: string[] } | null }
-    | Pending;
+  collect(
+    request: InSandbox<{ own: Snapshot }>,
+  ): { commits: Commit[]; outputs: Snapshot | null; oversize: { folder: string; paths: string[] } | null } | Pending;
   /** Adds another clone's ignored files to the copy, where it has none of the same name. */
   addOutputs(request: InSandbox<{ id: string; snapshot: Snapshot }>): null | Pending;
   /** The paths that still hold the marks of a conflict, and with `untouched` also those that nothing has changed. */

@@ -35,7 +35,14 @@ export interface Origin {
   env: Record<string, string>;
   /** The file or folder that each blob of instructions or prompts was read from, by its hash. */
   paths: Record<string, string>;
-  flags: { sandbox?: string; branch?: string; check?: string; approve?: string[]; vars?: Record<string, string>; limits?: Record<string, string> };
+  flags: {
+    sandbox?: string;
+    branch?: string;
+    check?: string;
+    approve?: string[];
+    vars?: Record<string, string>;
+    limits?: Record<string, string>;
+  };
 }
 
 /** A spec, and the texts that it refers to by hash. */

@@ -25,6 +25,7 @@ interface Dependencies {
 export class Commands {
   readonly liveView: LiveView;
   private readonly interrupts = new Map<string, AbortController>();
+  private readonly trials = new Set<string>();
 
   constructor(
     readonly jobs: Jobs,
@@ -34,6 +35,11 @@ export class Commands {
   }
 
   run(request: CommandRequest): Promise<CommandResult> {
+    if (request.snapshot !== undefined) this.trials.add(request.id);
+    return this.runOnce(request).finally(() => this.trials.delete(request.id));
+  }
+
+  private runOnce(request: CommandRequest): Promise<CommandResult> {
     const { openSandbox, effects, recorder, redactor } = this.deps;
     const what = request.fresh ? null : describeEffect(request.command);
     return effects.once<CommandResult>(request.id, what, { state: "lost", output: NO_OUTPUT }, async (begin) => {
@@ -68,6 +74,11 @@ export class Commands {
   interrupt(id: string, kill: boolean): null {
     this.interruptOf(id).abort(kill ? "kill" : "stop waiting");
     return null;
+  }
+
+  /** Kills every command that runs on other files than the clone's own. */
+  endTrials(): void {
+    for (const id of this.trials) this.interrupt(id, true);
   }
 
   private async waitFor(command: Command, request: CommandRequest, interrupt: AbortSignal): Promise<CommandResult> {

@@ -2,12 +2,13 @@ import type { Redactor } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import type { NodePolicy } from "@roslin/protocol";
 import type { Env, Home, Logger } from "@roslin/system";
-import type { Workspaces } from "./copies/workspaces.ts";
 import type { WorkspaceLocks } from "./files/locks.ts";
 import type { SandboxKinds } from "./kinds/index.ts";
+import type { SwarmFolders } from "./launch.ts";
 import type { ProtectedPaths } from "./masks.ts";
 import type { SystemInfoCache } from "./system-info.ts";
 import type { Watchdog } from "./watchdog.ts";
+import type { Workspaces } from "./workspaces/workspaces.ts";
 
 /** What all the clones on one runner share. */
 export interface RunnerContext {
@@ -22,6 +23,7 @@ export interface RunnerContext {
   locks: WorkspaceLocks;
   redactor: Redactor;
   protectedPaths: ProtectedPaths;
+  swarmFolders: SwarmFolders;
   systems: SystemInfoCache;
   watchdog: Watchdog;
   workspaces: Workspaces;

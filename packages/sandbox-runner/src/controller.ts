@@ -1,9 +1,13 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, RoslinError, Serial } from "@roslin/base";
+import { RoslinError, Serial } from "@roslin/base";
 import {
+  type CommandRequest,
+  type CommandResult,
   type CopyCalls,
-  isolates,
+  isHosted,
+  type JobRequest,
+  type JobResult,
+  NO_FILES,
   type SandboxConfig,
   type SandboxFacts,
   type SandboxState,
@@ -12,17 +16,21 @@ import {
 import { secretsIn } from "@roslin/system";
 import { Commands } from "./commands.ts";
 import type { RunnerContext } from "./context.ts";
-import type { HostedCopy } from "./copies/hosted.ts";
-import type { IsolatedCopy } from "./copies/isolated.ts";
 import { CloneDirectory } from "./directory.ts";
 import { EffectLog } from "./effect-log.ts";
 import { Files } from "./files/files.ts";
 import { listWorkspace } from "./files/listing.ts";
 import { Jobs } from "./jobs.ts";
-import type { LaunchOptions, SandboxId } from "./kinds/kind.ts";
-import { type Mask, type ProtectedPaths, planMasks } from "./masks.ts";
+import type { SandboxId } from "./kinds/kind.ts";
+import { planLaunch } from "./launch.ts";
+import type { Mask, ProtectedPaths } from "./masks.ts";
+import { Protection } from "./protect.ts";
 import { Sandbox } from "./sandbox.ts";
 import { Recorder } from "./terminal/recorder.ts";
+import type { HostedCopy } from "./workspaces/hosted.ts";
+import type { IsolatedCopy } from "./workspaces/isolated.ts";
+import { runOnOverlay } from "./workspaces/renames.ts";
+import type { SandboxWorkspace } from "./workspaces/workspace.ts";
 
 /** The states in which a sandbox can be left when an incarnation ends. */
 export type LeftState = Exclude<SandboxState, "open">;
@@ -41,6 +49,7 @@ export class SandboxController {
   /** Everything that starts or stops the sandbox runs in this queue. */
   private readonly lifecycle = new Serial();
   private sandbox: Sandbox | null = null;
+  private protection = new Protection([]);
   private isClosed = false;
 
   constructor(
@@ -53,8 +62,8 @@ export class SandboxController {
     const directory = new CloneDirectory(context.home, { key, clone });
     this.directory = directory;
     this.effects = new EffectLog(directory.folder("notes"));
-    this.isolated = workspaces.isolatedCopy(directory, workspace);
-    this.hosted = workspaces.hostedCopy(key, workspace);
+    this.isolated = workspace.mode === "isolated" ? workspaces.isolatedCopy(directory, config) : null;
+    this.hosted = isHosted(workspace) ? workspaces.hostedCopy(key, workspace) : null;
     this.recorder = new Recorder((frame) => bus.record(key, { ...frame, clone, atMs: Date.now() }));
     this.protectedPaths = {
       hidden: [...workspace.hidden, ...protectedPaths.hidden],
@@ -72,27 +81,57 @@ export class SandboxController {
     this.files = new Files({ ...common, directory, locks: this.isolated ? null : context.locks });
   }
 
+  /** A changed goal file can protect other paths. */
+  protect(patterns: string[]): void {
+    if (patterns.join("\0") !== this.protection.typed.join("\0")) this.protection = new Protection(patterns);
+  }
+
   async describe(): Promise<SandboxFacts> {
-    const { warnings, launch } = await this.prepare();
-    const { spec, folders, masks } = launch;
+    const { warnings, launch, attached } = await this.lifecycle.run(() => this.prepare());
+    const { spec, masks } = launch;
     // If a port is taken, the clone must fail before any model call has been paid for.
     if (spec.ports.length > 0) await this.open();
-    const { mount, ...system } = await this.context.systems.get(launch, async () => (await this.open()).system);
+    const system = await this.context.systems.get(launch, async () => (await this.open()).system);
     const masked = (...kinds: Mask["kind"][]) => masks.flatMap(({ kind, path }) => (kinds.includes(kind) ? path : []));
     return {
       kind: spec.kind,
       network: spec.network,
-      warnings,
+      warnings: [...warnings, ...(attached.warnings ?? [])],
       ...system,
-      workspace: mount ?? folders.workspace,
-      ...(await listWorkspace(folders.workspace)),
+      workspace: launch.workspacePath,
+      ...listWorkspace(attached.files),
+      hasGit: attached.hasGit,
       hidden: masked("hidden"),
       readOnly: masked("committed", "read-only"),
     };
   }
 
+  async run(request: CommandRequest): Promise<CommandResult> {
+    const run = (each: CommandRequest) => {
+      const work = () => this.commands.run(each);
+      return each.snapshot === undefined ? work() : this.copy.tryOut(each.snapshot, work);
+    };
+    if (!this.isolated) return this.withNotices(await run(request));
+    const flatten = async (mayEndJobs: boolean) => {
+      await this.copy.settled();
+      await this.lifecycle.run(async () => {
+        if (!mayEndJobs && (await this.sandbox?.isBusy())) return;
+        await this.stop();
+        await this.copy.flatten();
+      });
+    };
+    return runOnOverlay(request, { copy: this.isolated, effects: this.effects, run, flatten });
+  }
+
+  async job(request: JobRequest): Promise<JobResult> {
+    const result = await this.commands.job(request);
+    return result.state === "unknown" ? result : this.withNotices(result);
+  }
+
   async logEffect({ id, what, heir }: { id: string; what: string; heir?: string }): Promise<null> {
     if (heir !== undefined) this.directory.copyTo("seen", heir);
+    // An extension can change the workspace too.
+    await this.workspace.beforeEffect?.();
     await this.effects.begin(id, what);
     return null;
   }
@@ -105,15 +144,23 @@ export class SandboxController {
   /** Any copy here but the one asked for is out of date. It is deleted with its sandbox, except for the home folder. */
   async openCopy({ copy, isBehind, snapshot, intents }: Parameters<CopyCalls["openCopy"]>[0]): Promise<string> {
     const wanted = isBehind ? this.copy.id : copy;
+    // A trial that an earlier incarnation began would hold the copy until its check ends.
+    this.commands.endTrials();
     if (wanted !== null && wanted === this.copy.id) return this.copy.advance(snapshot).then(() => wanted);
+    const { kind } = await this.chooseKind();
+    await this.copy.settled();
     return this.lifecycle.run(async () => {
       await this.reset("state", "temp");
-      return this.copy.create(snapshot, () => this.effects.markLost(intents));
+      this.directory.kind = kind.name;
+      return this.copy.create(snapshot, kind.name, () => this.effects.markLost(intents));
     });
   }
 
-  async checkpoint(): Promise<Snapshot> {
-    return this.hosted ? this.hosted.save() : this.copy.checkpoint();
+  async checkpoint(): Promise<{ snapshot: Snapshot; restored?: string[] }> {
+    const { isolated, hosted, protection } = this;
+    if (isolated) return isolated.checkpoint(protection.typed.length > 0 ? protection.covers : null);
+    await this.workspace.endTurn?.();
+    return { snapshot: (await hosted?.save()) ?? NO_FILES };
   }
 
   /** An interrupted renewal is safe to repeat, so it is never logged as begun, only as done. */
@@ -124,54 +171,72 @@ export class SandboxController {
   }
 
   /** After `hibernated` or `none`, this controller starts no more sandboxes. */
-  leave(state: LeftState): Promise<void> {
-    return this.lifecycle.run(async () => {
-      if (state === "kept" || (state === "idle" && (await this.sandbox?.isBusy()))) return;
-      if (state === "idle") return this.stop();
+  async leave(state: LeftState): Promise<void> {
+    const hasStopped = await this.lifecycle.run(async () => {
+      if (state === "kept" || (state === "idle" && (await this.sandbox?.isBusy()))) return false;
+      if (state === "idle") return this.stop().then(() => true);
       this.isClosed = true;
       this.commands.jobs.abandon(state === "none");
       await this.stop();
       await this.directory.release(this.context.kinds, state);
-      if (state === "none") await this.directory.clear("temp", "copy.json", "copy.index", "copy");
+      return true;
     });
+    // A trial holds the copy and may be waiting for the lifecycle, so the workspace is left outside of that.
+    if (state === "kept") await this.workspace.endTurn?.();
+    if (hasStopped) await this.workspace.detach?.();
+    if (state === "none") await Promise.all([this.directory.clear("temp"), this.isolated?.delete()]);
+  }
+
+  private get workspace(): SandboxWorkspace {
+    const { key, clone } = this.directory.id;
+    const { hidden } = this.protectedPaths;
+    return (
+      this.isolated ?? this.hosted ?? this.context.workspaces.inPlace(key, this.config.workspace, hidden).for(clone)
+    );
+  }
+
+  private async withNotices<Result extends CommandResult>(result: Result): Promise<Result> {
+    const notices = (await this.workspace.afterCommand?.()) ?? [];
+    return notices.length > 0 ? { ...result, notices } : result;
   }
 
   /** Returns the running sandbox, after starting or replacing it if necessary. */
   private open(): Promise<Sandbox> {
     return this.lifecycle.run(async () => {
-      if (this.isClosed) throw new RoslinError("fenced", "This clone's sandbox has been closed.");
-      if (this.sandbox && (await this.sandbox.needsRestart(this.protectedPaths))) await this.stop();
+      if (this.sandbox && (await this.sandbox.needsRestart(this.protectedPaths, this.protection.covers)))
+        await this.stop();
       this.sandbox ??= await this.start();
+      await this.workspace.beforeEffect?.();
       return this.sandbox;
     });
   }
 
   private async start(): Promise<Sandbox> {
-    const { kind, launch } = await this.prepare();
+    const { kind, launch, attached } = await this.prepare();
     this.directory.kind = kind.name;
     this.context.watchdog.watch(kind);
     this.directory.createFolders(launch.folders);
-    return Sandbox.start(kind, launch, this.context.systems);
+    return Sandbox.start(kind, launch, attached, this.context.systems);
   }
 
-  /** Chooses the kind, creates the workspace and works out the mounts. It starts nothing. */
+  private chooseKind() {
+    const { spec } = this.config;
+    return this.context.kinds.choose({ ...spec, kind: this.directory.kind ?? spec.kind });
+  }
+
+  /** Chooses the kind, makes the workspace ready and works out the mounts. It starts no sandbox. */
   private async prepare() {
-    const { runner, kinds, workspaces, env } = this.context;
-    const { directory, protectedPaths, config } = this;
-    const { kind, warnings } = await kinds.choose({ ...config.spec, kind: directory.kind ?? config.spec.kind });
-    await this.hosted?.ensureCreated();
-    const folder = (this.isolated ?? this.hosted)?.folder ?? workspaces.inPlace(directory.id.key, config.workspace);
-    createWorkspace(folder);
-    const launch: LaunchOptions = {
-      ...directory.id,
-      runner,
-      spec: { ...config.spec, kind: kind.name },
-      folders: directory.foldersFor(folder),
-      env: config.env,
-      hidden: protectedPaths.hidden,
-      masks: isolates(kind.name) ? planMasks(folder, protectedPaths, join(directory.path, "masks"), env) : [],
-    };
-    return { kind, warnings, launch };
+    if (this.isClosed) throw new RoslinError("fenced", "This clone's sandbox has been closed.");
+    const { directory, config, protectedPaths, protection } = this;
+    const { kind, warnings } = await this.chooseKind();
+    const attached = await this.workspace.attach(kind.name);
+    const launch = await planLaunch(
+      this.context,
+      { directory, config, protectedPaths, protection },
+      kind.name,
+      attached,
+    );
+    return { kind, warnings, launch, attached };
   }
 
   private async stop(): Promise<void> {
@@ -187,13 +252,5 @@ export class SandboxController {
     await this.stop();
     await this.directory.release(this.context.kinds, "none");
     await this.directory.clear(...folders);
-  }
-}
-
-function createWorkspace(folder: string): void {
-  try {
-    mkdirSync(folder, { recursive: true });
-  } catch (cause) {
-    throw new RoslinError("setup", `The workspace cannot be made: ${messageOf(cause)}. Choose another.`, { cause });
   }
 }

@@ -1,9 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { isName, type SandboxKindName } from "@roslin/protocol";
-import { type Home, readJson, replaceFile, runProgram } from "@roslin/system";
+import { type Home, readJson, removeTree, replaceFile } from "@roslin/system";
 import type { SandboxKinds } from "./kinds/index.ts";
 import type { Folders, SandboxId } from "./kinds/kind.ts";
 
@@ -69,10 +68,4 @@ export async function discardSwarm(home: Home, kinds: SandboxKinds, key: string,
   for (const clone of readdirSync(folder).filter(isName))
     await new CloneDirectory(home, { key, clone }).release(kinds, "none");
   if (withFolders) await removeTree(folder);
-}
-
-export async function removeTree(path: string): Promise<void> {
-  const remove = () => rm(path, { recursive: true, force: true });
-  // Some tools, such as Go, make their folders read-only.
-  await remove().catch(() => runProgram("chmod", ["-R", "u+rwX", path]).then(remove));
 }

@@ -24,6 +24,10 @@ export class EffectLog {
     return null;
   }
 
+  hasBegun(id: string): boolean {
+    return this.begun.has(id);
+  }
+
   /** `what` is null for an effect that does no harm if it is repeated, such as a check. */
   async begin(id: string, what: string | null): Promise<void> {
     if (this.begun.has(id)) return;

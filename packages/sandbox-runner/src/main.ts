@@ -2,13 +2,14 @@ import { Redactor } from "@roslin/base";
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
 import type { RunnerControl } from "@roslin/protocol";
 import { cacheFolder, describeSelf, Home, installed, runService } from "@roslin/system";
-import { Workspaces } from "./copies/workspaces.ts";
 import { discardSwarm } from "./directory.ts";
 import { WorkspaceLocks } from "./files/locks.ts";
 import { SandboxKinds } from "./kinds/index.ts";
+import { SwarmFolders } from "./launch.ts";
 import { Runner } from "./runner.ts";
 import { SystemInfoCache } from "./system-info.ts";
 import { Watchdog } from "./watchdog.ts";
+import { Workspaces } from "./workspaces/workspaces.ts";
 
 runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
   const home = Home.from(env);
@@ -38,6 +39,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
           // Roslin runs code from these folders outside any sandbox.
           readOnly: [cacheFolder(env), installed(), installed("dist"), installed("configs")],
         },
+        swarmFolders: new SwarmFolders(home, env),
         systems: new SystemInfoCache(),
         watchdog: new Watchdog(name, env),
         workspaces: new Workspaces(bus, home, env, { name, pool: policy.pool }),

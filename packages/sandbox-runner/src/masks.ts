@@ -2,16 +2,15 @@ import { lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Env, errnoOf, isWithin, realPathOf } from "@roslin/system";
 import { trackedContent } from "@roslin/workspace";
-import type { ControlShell } from "./control-shell.ts";
 
 /** A mount over one path of the workspace. */
 export interface Mask {
   /**
    * `hidden` shows an empty file or folder. `committed` shows a hidden or read-only file as git has it, because if git
-   * saw a change, a commit would include it and a stash would fail half-way. `pinned` is a parent folder of another
-   * mask, which could otherwise be renamed and created again without the mask.
+   * saw a change, a commit would include it and a stash would fail half-way. `protected` is read-only by the goal's
+   * `protect`. `pinned` is a parent folder of another mask, which could otherwise be renamed and created again without the mask.
    */
-  kind: "hidden" | "committed" | "read-only" | "pinned";
+  kind: "hidden" | "committed" | "read-only" | "protected" | "pinned";
   /** Relative to the workspace's root. */
   path: string;
   /** What is mounted there. Null is an empty folder. */
@@ -72,20 +71,18 @@ export function isExposed(workspace: string, paths: string[], masks: Mask[]): bo
 }
 
 /**
- * Makes the sandbox's git ignore the masked files that it does not track. Otherwise `git add -A` would commit an empty
- * stand-in, so that the user's next `git commit -a` would commit their keys, and `git stash -u` would fail half-way.
+ * The patterns by which the sandbox's git ignores the masked files that it does not track. Otherwise `git add -A` would
+ * commit an empty stand-in, so that the user's next `git commit -a` would commit their keys, and `git stash -u` would
+ * fail half-way.
  */
-export async function ignoreInGit(control: ControlShell, masks: Mask[]): Promise<void> {
-  // One pattern for each parent folder, since any of them may be the root of a repository.
+export function ignorePatterns(masks: Mask[], prefix: string): string[] {
+  // One pattern for each parent folder, including those of `prefix`, since any may be the root of a repository.
   const endings = (path: string) => path.split("/").map((_, at, parts) => `/${parts.slice(at).join("/")}`);
-  const patterns = masks
+  return masks
     .filter(
       ({ kind, source }) => (kind === "hidden" || kind === "read-only") && source !== null && statSync(source).isFile(),
     )
-    .flatMap(({ path }) => endings(path.replace(/[\\*?[ ]/g, "\\$&")));
-  const script = `mkdir -p "$HOME/.config/git" && cd "$HOME/.config/git" &&
-for pattern; do grep -qsxF -e "$pattern" ignore || printf '%s\\n' "$pattern" >>ignore; done`;
-  if (patterns.length > 0) await control.run(script, ...patterns);
+    .flatMap(({ path }) => endings(`${prefix}${path}`.replace(/[\\*?[ ]/g, "\\$&")));
 }
 
 /** Those of `paths` that exist below `root`, with their links followed, shortest first. */

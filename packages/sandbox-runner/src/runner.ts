@@ -13,10 +13,10 @@ import {
 } from "@roslin/protocol";
 import type { RunnerContext } from "./context.ts";
 import { type LeftState, SandboxController } from "./controller.ts";
-import { toUnsaved } from "./copies/workspaces.ts";
 import { discardSwarm } from "./directory.ts";
 import type { SandboxId } from "./kinds/kind.ts";
 import { orPending } from "./pending.ts";
+import { toUnsaved } from "./workspaces/workspaces.ts";
 
 /** How often a viewer polls for a clone that has no sandbox here yet. */
 const VIEW_RETRY_MS = 200;
@@ -42,8 +42,8 @@ export class Runner {
   constructor(private readonly context: RunnerContext) {}
 
   readonly calls: Handlers<RunnerCalls & ViewerCalls & CleanupCalls> = {
-    run: this.route(({ commands }, request) => commands.run(request)),
-    job: this.route(({ commands }, request) => commands.job(request)),
+    run: this.route((controller, request) => controller.run(request)),
+    job: this.route((controller, request) => controller.job(request)),
     interrupt: this.route(({ commands }, { id, kill }) => commands.interrupt(id, kill)),
     jobs: this.route(({ commands }) => commands.jobs.unreported()),
     view: (request) =>
@@ -63,8 +63,23 @@ export class Runner {
       async (controller, request) => ({ copy: await controller.openCopy(request) }),
       ({ copy, snapshot }) => [copy, snapshot],
     ),
-    checkpoint: this.route((controller) => controller.checkpoint().then((snapshot) => ({ snapshot }), toUnsaved)),
-    merge: this.route(({ copy, files }, { others }) => copy.merge(others, () => files.sharedFolder()).catch(toUnsaved)),
+    checkpoint: this.route((controller) => controller.checkpoint().catch(toUnsaved)),
+    merge: this.route(
+      async (controller, { own, others, isSpeculative }) => {
+        const { copy, files } = controller;
+        const saved = own === null ? await controller.checkpoint().catch(toUnsaved) : { snapshot: own };
+        return "unsaved" in saved
+          ? saved
+          : copy.merge(saved.snapshot, others, isSpeculative ? null : () => files.sharedFolder());
+      },
+      ({ own, others, isSpeculative }) => [own, ...others, isSpeculative],
+    ),
+    compare: this.route(
+      ({ copy }, request) => copy.compare(request),
+      ({ merged }) => [merged],
+    ),
+    collect: this.route(({ copy }, { own }) => copy.collect(own)),
+    addOutputs: this.route(({ copy }, { snapshot }) => copy.addOutputs(snapshot).then(() => null)),
     unresolved: this.route(({ copy }, { conflict, untouched }) =>
       copy.unresolved(conflict, untouched).catch(toUnsaved),
     ),
@@ -109,6 +124,7 @@ export class Runner {
           throw new RoslinError("fenced", `That incarnation of ${request.clone} has ended.`);
         [slot.epoch, slot.hasEnded] = [request.epoch, false];
         slot.controller ??= new SandboxController(this.context, request, request.sandbox);
+        slot.controller.protect(request.sandbox.protect);
         const result = await work(slot.controller, request);
         // Stopping may have cut the work short. The next incarnation gets that result from the next runner.
         this.throwIfStopping();

@@ -2,13 +2,15 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { settlesWithin } from "@roslin/base";
 import { isolates } from "@roslin/protocol";
+import { toBytes } from "@roslin/workspace";
 import { quote } from "./control-shell.ts";
 import type { LaunchOptions, SandboxHandle, SandboxKind } from "./kinds/kind.ts";
-import { ignoreInGit, isExposed, type ProtectedPaths } from "./masks.ts";
+import { ignorePatterns, isExposed, type ProtectedPaths } from "./masks.ts";
 import { forwardPorts } from "./ports.ts";
 import type { SystemInfo, SystemInfoCache } from "./system-info.ts";
 import terminalScript from "./terminal/terminal.sh";
 import { Terminal } from "./terminal/terminal.ts";
+import type { Attached } from "./workspaces/workspace.ts";
 
 /** Keeps programs from stopping to show a pager or open an editor. */
 const NONINTERACTIVE_ENV = {
@@ -31,6 +33,12 @@ const SIGNAL_SESSION = `
     [ "$6" = "$2" ] && [ "$5" != "$2" ] && kill -s "$1" "\${process#/proc/}"
   done`;
 
+/** Copies the files of $1 to the home folder, unless the clone has its own. The rest are patterns for git to ignore. */
+const FURNISH_HOME = `
+  cp -Rn "$1/." "$HOME"; shift
+  [ $# -gt 0 ] && mkdir -p "$HOME/.config/git" && cd "$HOME/.config/git" &&
+    for pattern; do grep -qsxF -e "$pattern" ignore || printf '%s\\n' "$pattern" >>ignore; done`;
+
 /** A running sandbox of any kind, with its terminals. */
 export class Sandbox {
   private readonly terminals = new Set<Terminal>();
@@ -42,18 +50,24 @@ export class Sandbox {
     private readonly kind: SandboxKind,
     readonly handle: SandboxHandle,
     readonly launch: LaunchOptions,
+    private readonly attached: Attached,
     readonly system: SystemInfo,
     private readonly closePorts: () => void,
   ) {}
 
-  static async start(kind: SandboxKind, launch: LaunchOptions, systems: SystemInfoCache): Promise<Sandbox> {
+  static async start(
+    kind: SandboxKind,
+    launch: LaunchOptions,
+    attached: Attached,
+    systems: SystemInfoCache,
+  ): Promise<Sandbox> {
     writeFileSync(join(launch.folders.shared, "terminal.sh"), terminalScript);
     const handle = await kind.start({ ...launch, env: { ...NONINTERACTIVE_ENV, ...launch.env } });
     try {
       const system = await systems.forRunning(launch, handle);
-      await ignoreInGit(handle.control, launch.masks);
+      await handle.control.run(FURNISH_HOME, launch.homeFiles, ...ignorePatterns(launch.masks, prefixOf(launch)));
       const closePorts = await forwardPorts(handle.sharesNetwork ? launch.spec.ports : []);
-      return new Sandbox(kind, handle, launch, system, closePorts);
+      return new Sandbox(kind, handle, launch, attached, system, closePorts);
     } catch (error) {
       await handle.stop();
       throw error;
@@ -111,14 +125,23 @@ export class Sandbox {
 
   /**
    * Whether the sandbox has died, or a protected path has no mask. An exposed hidden path forces a restart at once. For
-   * a read-only path the restart waits until it would kill no job.
+   * a read-only path, or dependencies that have changed, the restart waits until it would kill no job.
    */
-  async needsRestart({ hidden, readOnly }: ProtectedPaths): Promise<boolean> {
+  async needsRestart(
+    { hidden, readOnly }: ProtectedPaths,
+    isProtected: LaunchOptions["isProtected"],
+  ): Promise<boolean> {
     const { folders, masks } = this.launch;
     if (this.handle.control.isClosed) return true;
     if (!isolates(this.kind.name)) return false;
     if (isExposed(folders.workspace, hidden, masks)) return true;
-    return isExposed(folders.workspace, readOnly, masks) && !(await this.isBusy());
+    if (isProtected !== this.launch.isProtected) return true;
+    const { files, readOnly: more = [], isStale } = this.attached;
+    const hasDetached = masks.some(
+      ({ kind, path, inode }) => kind === "protected" && files.stat(toBytes(path))?.ino !== inode,
+    );
+    const isOutdated = hasDetached || isStale?.() || isExposed(folders.workspace, [...readOnly, ...more], masks);
+    return isOutdated && !(await this.isBusy());
   }
 
   async stop(): Promise<void> {
@@ -129,4 +152,11 @@ export class Sandbox {
     await this.handle.stop();
     for (const terminal of this.terminals) terminal.close();
   }
+}
+
+/** The workspace's path from the top of a repository that lies above it in the sandbox. */
+function prefixOf({ workspacePath, mounts }: LaunchOptions): string {
+  const tops = mounts.flatMap(({ target }) => (target.endsWith("/.git") ? target.slice(0, -".git".length) : []));
+  const top = tops.find((each) => workspacePath.startsWith(each));
+  return top === undefined ? "" : `${workspacePath.slice(top.length)}/`;
 }

@@ -1,6 +1,6 @@
 import { Memo, RoslinError } from "@roslin/base";
 import type { SandboxFacts } from "@roslin/protocol";
-import { INSIDE, type LaunchOptions, type SandboxHandle } from "./kinds/kind.ts";
+import type { LaunchOptions, SandboxHandle } from "./kinds/kind.ts";
 
 const INSPECT_SCRIPT = `
   PRETTY_NAME=$(uname -s); [ -r /etc/os-release ] && . /etc/os-release
@@ -9,10 +9,7 @@ const INSPECT_SCRIPT = `
   for manager in apt-get dnf apk yum zypper pacman ""; do command -v "$manager" >/dev/null && break; done
   echo "$manager"`;
 
-export interface SystemInfo extends Pick<SandboxFacts, "system" | "shell" | "installer"> {
-  /** Where a sandbox sees its workspace. Null means at the same path as on the machine. */
-  mount: string | null;
-}
+export type SystemInfo = Pick<SandboxFacts, "system" | "shell" | "installer">;
 
 /**
  * Sandboxes with the same settings have the same system, so only the first is inspected. The others need not start
@@ -48,11 +45,11 @@ function keyOf({ spec, env }: LaunchOptions): string {
   return JSON.stringify({ ...spec, env: env.PATH });
 }
 
-async function inspect({ control, folders, asRoot }: SandboxHandle, { spec }: LaunchOptions): Promise<SystemInfo> {
+async function inspect({ control, asRoot }: SandboxHandle, { spec }: LaunchOptions): Promise<SystemInfo> {
   const { output } = await control.run(INSPECT_SCRIPT).catch((error) => {
     throw new RoslinError("setup", `The ${spec.kind} sandbox stopped as soon as it started.`, { cause: error });
   });
   const [system = "", shell = "/bin/sh", manager] = output.toString().trim().split("\n");
   const installer = (spec.network && asRoot !== null && manager) || null;
-  return { system, shell, installer, mount: folders === INSIDE ? INSIDE.workspace : null };
+  return { system, shell, installer };
 }

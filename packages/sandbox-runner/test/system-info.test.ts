@@ -15,5 +15,5 @@ test("a fresh sandbox's system is cached for all with the same settings, and a r
   expect(await shellOf(handleWith("/bin/bash", true))).toBe("/bin/bash");
   expect(await shellOf(handleWith("/bin/sh", false))).toBe("/bin/sh");
   expect(await shellOf(handleWith("/usr/bin/bash", true))).toBe("/usr/bin/bash");
-  expect(await cache.get(launch, expect.unreachable)).toMatchObject({ shell: "/bin/sh", mount: "/workspace" });
+  expect(await cache.get(launch, expect.unreachable)).toMatchObject({ shell: "/bin/sh" });
 });

@@ -7,6 +7,26 @@ export function plainEnvironment(env: Env): Env {
   return pick(forChildProcess(env), (name) => (wanted.test(name) && !isSecretName(name)) || isNetworkSetting(name));
 }
 
+/** What a sandbox-runner gets: also the settings of the user's tools, which it passes on without their credentials. */
+export function runnerEnvironment(env: Env): Env {
+  const wanted = /^(ROSLIN_OVERLAYS|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM)|PIP_CONFIG_FILE|NPM_CONFIG_USERCONFIG)$/i;
+  return {
+    ...pick(forChildProcess(env), (name) => wanted.test(name) || isRegistrySetting(name)),
+    ...plainEnvironment(env),
+  };
+}
+
+/** Whether a variable tells a tool where to get packages, which certificates to trust, or whose name to commit under. */
+export function isRegistrySetting(name: string): boolean {
+  return [
+    /^npm_config_((@[\w.-]+:)?registry|cafile|strict_ssl)$/i,
+    /^(YARN_(NPM_REGISTRY_SERVER|REGISTRY)|COREPACK_NPM_REGISTRY)$/,
+    /^(PIP_((EXTRA_)?INDEX_URL|TRUSTED_HOST|CERT)|UV_((EXTRA_)?INDEX_URL|(DEFAULT_)?INDEX|NATIVE_TLS))$/,
+    /^(GO(PROXY|PRIVATE|NOPROXY|SUMDB|NOSUMDB|INSECURE)|CARGO_(REGISTRIES_\w+_INDEX|HTTP_CAINFO))$/,
+    /^GIT_((AUTHOR|COMMITTER)_(NAME|EMAIL)|SSL_CAINFO)$/,
+  ].some((pattern) => pattern.test(name));
+}
+
 export function isNetworkSetting(name: string): boolean {
   return /^((https?|no|all)_proxy|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE)$/i.test(name);
 }

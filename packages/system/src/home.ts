@@ -60,6 +60,16 @@ export class Home {
     return join(this.path, "snapshots", key);
   }
 
+  /** What a swarm has changed in a folder of this machine that it works in directly. */
+  historyOf(key: string): string {
+    return join(this.storeOf(key), "in-place");
+  }
+
+  /** A swarm's files that have no place in the user's folder. They are the user's, so `rm` leaves them. */
+  resultsOf(key: string): string {
+    return join(this.path, "results", key.slice(0, 10));
+  }
+
   /** The file that names the folder that this home's user has let a swarm work in. Without it, no goal can use one. */
   grantOf(key: string): string {
     return join(this.folder("grants"), key);
@@ -71,8 +81,9 @@ export class Home {
   }
 
   /** Where a clone works, if its sandbox is on this machine. */
-  folderOf({ mode, origin, path }: Workspace, key: string, clone: string): string {
-    if (mode === "isolated") return join(this.path, "sandboxes", key, clone, "copy");
+  folderOf({ mode, origin, path, repository }: Workspace, key: string, clone: string): string {
+    if (mode === "isolated")
+      return join(this.path, "sandboxes", key, clone, "copy", repository?.prefix.slice(0, -1) ?? "");
     return (origin === null && path) || this.workspaceOf(key);
   }
 

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { RoslinError } from "@roslin/base";
-import type { Commit, Snapshot, Span } from "@roslin/protocol";
+import type { Commit, Snapshot } from "@roslin/protocol";
 import { Folder, isSafePath } from "./folder.ts";
 import { type GitOptions, nulTerminated, toBytes, toText, withinAny } from "./git.ts";
 import { cherryPick } from "./merge.ts";
@@ -70,17 +70,35 @@ export class CommitWriter {
     await this.commit(messages.join("\n\n"), atMs);
   }
 
-  /** Goes on from a newer commit of the user's. `span` leads from its files to their merge with the work so far. */
-  async moveOnto(commit: string, span: Span, atMs: number): Promise<void> {
+  /** Commits whatever `snapshot` has and the tip lacks: the changes that the user had not committed. */
+  async catchUp(snapshot: Snapshot, atMs: number): Promise<void> {
+    await this.stageAll(snapshot);
+    await this.commit("Add the uncommitted changes that the swarm started from", atMs);
+  }
+
+  /** Goes on from a newer commit of the user's. `merged` is their files with the work so far. */
+  async moveOnto(commit: string, merged: Snapshot, atMs: number): Promise<void> {
     const earlier = this.tip;
-    await this.startFrom(commit);
-    if (this.count === 0) return;
-    await this.stage(await this.store.changes(span.before, span.after));
+    const isNew = (await this.repository.git.ask(["merge-base", "--is-ancestor", commit, earlier])) === null;
+    if (isNew) await this.startFrom(commit);
+    if (!isNew || this.count === 0) return this.catchUp(merged, atMs);
+    await this.stageAll(merged);
     await this.commit(`Merge commit '${commit.slice(0, 12)}'`, atMs, [earlier, commit]);
   }
 
   close(): void {
     rmSync(this.scratch, { recursive: true, force: true });
+  }
+
+  private async stageAll(snapshot: Snapshot): Promise<void> {
+    const { git, prefix, commonDir } = this.repository;
+    const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, "objects")) };
+    const changes = await this.store.diffTrees(`${this.tip}:${prefix}`, await this.store.fetch(snapshot), { env });
+    // A snapshot lacks the files that a sparse checkout does.
+    const isSparse = (await git.ask(["config", "--bool", "core.sparseCheckout"])) === "true";
+    await this.stage(
+      changes.filter(({ path, after }) => (after || !isSparse) && !this.isInSubmodule(toBytes(prefix) + path)),
+    );
   }
 
   private async stage(changes: Change[]): Promise<void> {
@@ -131,8 +149,15 @@ export async function isBranchName({ git }: Repository, name: string): Promise<b
 
 /** Each branch's commit, and the worktree that has it checked out, if any. */
 export async function branchesOf({ git }: Repository): Promise<Map<string, { commit: string; worktree: string }>> {
-  const lines = await git.line(["for-each-ref", "--format=%(refname:strip=2) %(objectname) %(worktreepath)", "refs/heads"]);
-  const rows = toText(lines).split("\n").filter(Boolean).map((line) => line.split(" "));
+  const lines = await git.line([
+    "for-each-ref",
+    "--format=%(refname:strip=2) %(objectname) %(worktreepath)",
+    "refs/heads",
+  ]);
+  const rows = toText(lines)
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split(" "));
   return new Map(rows.map(([name = "", commit = "", ...path]) => [name, { commit, worktree: path.join(" ") }]));
 }
 

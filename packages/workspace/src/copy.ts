@@ -16,6 +16,8 @@ interface CopySettings {
   author: string;
   /** Whether a snapshot leaves this path as it was, whatever the folder holds. */
   isFrozen?(path: string): boolean;
+  /** If this is given, a file that is too large is left as it was, and is no error. */
+  onOversize?(path: string): void;
 }
 
 /**
@@ -62,7 +64,10 @@ export class Copy {
   /** Makes the files that `isWanted` accepts what they are in `head`, and returns the paths that it had to change. */
   async restore(head: Snapshot, isWanted: (path: string) => boolean = () => true): Promise<string[]> {
     const suspects = (await this.suspects(head)).filter(([path]) => isWanted(path));
-    const held = await this.store.versionsIn(head, suspects.flatMap(([path]) => (this.versions.has(path) ? [] : path)));
+    const held = await this.store.versionsIn(
+      head,
+      suspects.flatMap(([path]) => (this.versions.has(path) ? [] : path)),
+    );
     const changes = suspects
       .map(([path]) => ({ path, before: null, after: this.versions.get(path) ?? held.get(path) ?? null }))
       .filter(({ path, after }) => !this.holds(path, after))
@@ -78,7 +83,7 @@ export class Copy {
   }
 
   private async apply(changes: Change[]): Promise<void> {
-    for await (const [{ path }, file] of changes.length > 0 ? this.store.contents(changes) : []) {
+    for await (const [{ path }, file] of this.store.contents(changes)) {
       // Python trusts its compiled copy of a file whose size and time, in whole seconds, are unchanged.
       const earliestMs = path.endsWith(".py") ? (this.files.stat(path)?.mtimeMs ?? 0) + 1000 : 0;
       if (file) this.files.write(path, file, true);
@@ -104,7 +109,8 @@ export class Copy {
       if (!isSafePath(path) || this.settings.isFrozen?.(path)) continue;
       const stat = this.fileStat(path);
       const isKnown = stat ? this.stamps.get(path) === stampOf(stat) : this.versions.get(path) === null;
-      if (!isKnown) suspects.push([path, stat]);
+      if (stat && stat.size > LIMITS.fileBytes && this.settings.onOversize) this.settings.onOversize(path);
+      else if (!isKnown) suspects.push([path, stat]);
     }
     // A file has to go before a folder can take its name.
     return suspects.sort(([, a], [, b]) => Number(a !== null) - Number(b !== null));

@@ -23,6 +23,20 @@ export async function diffPatch(store: Store, span: Span): Promise<Buffer> {
   return buffer(store.git.stream(args, { config: ["core.quotePath=false"] }));
 }
 
+/** The part of a span that changes these paths, or with null all of it. */
+export async function narrowSpan(store: Store, span: Span, paths: Set<string> | null): Promise<Span> {
+  if (paths === null) return span;
+  const changes = (await store.changes(span.before, span.after)).filter(({ path }) => paths.has(toText(path)));
+  return {
+    ...span,
+    after: await store.edit(
+      span.before,
+      changes.map(({ path, after }) => [path, after]),
+      "part",
+    ),
+  };
+}
+
 async function diffTree(store: Store, { before, after }: Span, ...flags: string[]): Promise<string[]> {
   return ["diff-tree", "-r", ...flags, await store.fetch(before), await store.fetch(after)];
 }

@@ -35,7 +35,8 @@ export function outputsAmong(files: Folder, ignored: string[]): string[] {
     const stat = files.stat(path);
     if (!stat || CACHES.includes(nameOf(path)) || /\.py[co]$/.test(path) || holdsDependencies(files, path)) continue;
     if (stat.isFile() || stat.isSymbolicLink()) outputs.push(path);
-    else if (!files.stat(`${path}/CACHEDIR.TAG`)) for (const { name } of files.list(path)) queue.push(`${path}/${name}`);
+    else if (!files.stat(`${path}/CACHEDIR.TAG`))
+      for (const { name } of files.list(path)) queue.push(`${path}/${name}`);
   }
   return outputs;
 }

@@ -17,8 +17,8 @@ export interface GitOptions {
   /** A string holds one byte per character, as every path in this package does, since file names need not be text. */
   input?: string | Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   env?: Env;
-  /** Settings for this command, as KEY=VALUE. */
-  config?: string[];
+  /** Settings for this command, as KEY=VALUE. Null leaves out Roslin's usual ones too. */
+  config?: string[] | null;
   /** Some commands use exit code 1 to report a difference or a conflict. */
   allowExitCode1?: boolean;
   /** Gets what a command that succeeded wrote to its error output. */
@@ -86,7 +86,7 @@ export class Git {
 
   async *stream(args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
     const { input = "", env, config = [], allowExitCode1, onWarning } = options;
-    const settings = [...this.defaults.config, ...config].flatMap((setting) => ["-c", setting]);
+    const settings = (config ? [...this.defaults.config, ...config] : []).flatMap((setting) => ["-c", setting]);
     const child = spawn(this.program, [...settings, ...args], {
       cwd: env?.GIT_WORK_TREE ?? this.folder,
       env: { LC_ALL: "C", ...this.defaults.env, ...env },
@@ -114,7 +114,9 @@ export class Git {
 }
 
 function isGitSetting(name: string): boolean {
-  return /^(HOME|XDG_CONFIG_HOME|EMAIL|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM))$/.test(name);
+  return /^(HOME|XDG_CONFIG_HOME|EMAIL|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM))$/.test(
+    name,
+  );
 }
 
 export function toText(path: string): string {

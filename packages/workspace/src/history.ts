@@ -1,7 +1,8 @@
 import { compareTexts, plural } from "@roslin/base";
-import type { Snapshot } from "@roslin/protocol";
+import { NO_FILES, type Snapshot, type Span } from "@roslin/protocol";
+import { MODES } from "./folder.ts";
 import { toText } from "./git.ts";
-import type { Store } from "./store.ts";
+import { type Change, parseChanges, type Store, type Version } from "./store.ts";
 
 const LIMITS = { patches: 50, patchChars: 20_000 };
 
@@ -35,26 +36,53 @@ export async function editsBy(
     "-z",
   ];
   const fields = await git.fields([...log, await store.fetch(snapshot)]);
-  const versions = new Map<string, { first: string; last: string }>();
-  for (let at = 0; at + 1 < fields.length; at += 2) {
-    const [, , before = "", last = ""] = fields[at]?.trim().split(" ") ?? [];
-    const path = toText(fields[at + 1] ?? "");
-    versions.set(path, { first: versions.get(path)?.first ?? before, last });
+  const [first, last] = [new Map<string, Version | null>(), new Map<string, Version | null>()];
+  for (const { path, before, after } of parseChanges(fields)) {
+    if (!first.has(path)) first.set(path, before);
+    last.set(path, after);
   }
+  const [before, after] = await Promise.all([store.edit(NO_FILES, first, author), store.edit(NO_FILES, last, author)]);
+  return editsIn(store, { before, after }, mask, null);
+}
 
-  const empty = await git.line(["hash-object", "-w", "--stdin"]);
-  const isNone = (oid: string) => /^0+$/.test(oid);
-  const edits: Edit[] = [];
-  for (const [path, { first, last }] of [...versions].sort(([a], [b]) => compareTexts(a, b))) {
-    if (first === last) continue;
-    const blobs = [first, last].map((oid) => (isNone(oid) ? empty : oid));
-    const shown =
-      edits.length < LIMITS.patches
-        ? excerptOf(mask(toText(await git.run(["diff", "--no-ext-diff", "--no-textconv", ...blobs]))))
-        : { patch: null, omitted: `Its diff is left out: only the first ${LIMITS.patches} files have one` };
-    edits.push({ path, how: isNone(first) ? "added" : isNone(last) ? "deleted" : "changed", ...shown });
-  }
-  return edits;
+/** The changes of a span to `paths`, or with null to any file, with as much of their diffs as a page can show. */
+export async function editsIn(
+  store: Store,
+  span: Span,
+  mask: (text: string) => string,
+  paths: Set<string> | null,
+): Promise<Edit[]> {
+  const changes = (await store.changes(span.before, span.after))
+    .filter(({ path }) => paths?.has(toText(path)) ?? true)
+    .sort((a, b) => compareTexts(a.path, b.path));
+  const patches = await patchesOf(store, changes.slice(0, LIMITS.patches));
+  const leftOut = { patch: null, omitted: `Its diff is left out: only the first ${LIMITS.patches} files have one` };
+  return changes.map(({ path, before, after }, at) => ({
+    path: toText(path),
+    how: !before ? "added" : !after ? "deleted" : "changed",
+    ...(at < LIMITS.patches ? excerptOf(mask(patches[at] ?? "")) : leftOut),
+  }));
+}
+
+/** One patch for each change, from one run of git. The files are named by their positions, which needs no quoting. */
+async function patchesOf(store: Store, changes: Change[]): Promise<string[]> {
+  if (changes.length === 0) return [];
+  const side = (key: "before" | "after") =>
+    store.edit(
+      NO_FILES,
+      changes.map((change, at): [string, Version | null] => [
+        String(at),
+        change[key] && { ...change[key], mode: MODES.plain },
+      ]),
+      key,
+    );
+  const commits = await Promise.all([side("before"), side("after")].map(async (made) => store.fetch(await made)));
+  const patches: string[] = [];
+  for (const patch of toText(await store.git.run(["diff-tree", "-r", "-p", ...commits]))
+    .split(/(?<=^|\n)diff --git a\//)
+    .slice(1))
+    patches[Number.parseInt(patch, 10)] = patch;
+  return patches;
 }
 
 function excerptOf(diff: string): Pick<Edit, "patch" | "omitted"> {

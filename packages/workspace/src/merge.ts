@@ -78,7 +78,8 @@ async function mergeTrees(store: Store, sides: Record<"yours" | "theirs", string
   const folder = mkdtempSync(join(store.git.folder, "merge-"));
   try {
     const git = Git.own(folder, store.git.env, attributes);
-    for (const [name, commit] of Object.entries(sides)) writeFileSync(join(folder, "refs", "heads", name), `${commit}\n`);
+    for (const [name, commit] of Object.entries(sides))
+      writeFileSync(join(folder, "refs", "heads", name), `${commit}\n`);
     const [tree = "", ...conflicts] = await git.fields(
       ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "yours", "theirs"],
       { env: { GIT_OBJECT_DIRECTORY: store.objects }, allowExitCode1: true },

@@ -51,7 +51,8 @@ export async function pull(store: Store, root: string, span: Span, options: Pull
     if (kept.length > 0 && !options.isPartial) return { written: [], deleted: [], kept };
     if (options.backUpIn) for (const { path } of steps) saveIn(options.backUpIn, path, folder.read(path));
     applyAll(steps, folder, staging);
-    const paths = (isWritten: boolean) => steps.flatMap(({ path, draft }) => (isWritten === !!draft ? toText(path) : []));
+    const paths = (isWritten: boolean) =>
+      steps.flatMap(({ path, draft }) => (isWritten === !!draft ? toText(path) : []));
     return { written: paths(true), deleted: paths(false), kept };
   } catch (cause) {
     if (cause instanceof RoslinError) throw cause;

@@ -52,6 +52,20 @@ export async function uncommittedPaths({ git, prefix }: Repository): Promise<str
   return entries.map((entry) => entry.slice("XY ".length + toBytes(prefix).length).replace(/\/$/, ""));
 }
 
+/** What the user's git runs or obeys besides its `.git`: a folder of hooks, and files of settings. */
+export async function obeyedPaths({ git, top }: Repository): Promise<{ hooks: string | null; settings: string[] }> {
+  const [hooks, fields] = await Promise.all([
+    git.ask(["config", "--path", "core.hooksPath"], { config: null }),
+    git.fields(["config", "--show-origin", "--name-only", "--list", "-z"]),
+  ]);
+  const files = fields.flatMap((field, at) =>
+    at % 2 === 0 && field.startsWith("file:") ? toText(field.slice(5)) : [],
+  );
+  // Husky's hooks in .husky/_ only run those in .husky.
+  const folder = hooks && resolve(top, toText(hooks)).replace(/\/_$/, "");
+  return { hooks: folder || null, settings: [...new Set(files)].map((file) => resolve(top, file)) };
+}
+
 /** The folders in which the repository finds objects: its own, and then those that it borrows from. */
 export async function objectFolders({ git, commonDir }: Repository): Promise<string[]> {
   const own = join(commonDir, "objects");

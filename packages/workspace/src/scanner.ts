@@ -36,6 +36,7 @@ export interface ScanSettings {
 /** Has git compare the whole folder with an index of the base. */
 export class IndexScanner implements Scanner {
   private loaded: Snapshot | null = null;
+  private isLarge = false;
 
   constructor(
     private readonly store: Store,
@@ -50,12 +51,15 @@ export class IndexScanner implements Scanner {
   async checkOut(snapshot: Snapshot): Promise<void> {
     const startMs = Date.now();
     await this.readTree(snapshot, "--reset", "-u");
-    // Git reads again every file that is as new as its index, to the second. So the index is made a second newer.
-    if (Date.now() - startMs > LARGE_CHECKOUT_MS) {
-      await sleep(1020 - (Date.now() % 1000));
-      utimesSync(this.settings.index, new Date(), new Date());
-    }
+    this.isLarge = Date.now() - startMs > LARGE_CHECKOUT_MS;
     this.loaded = snapshot;
+  }
+
+  /** Git reads again every file that is as new as its index, to the second. This makes a checkout's index newer. */
+  async ageIndex(): Promise<void> {
+    if (!this.isLarge) return;
+    await sleep(1020 - (Date.now() % 1000));
+    utimesSync(this.settings.index, new Date(), new Date());
   }
 
   async base(head: Snapshot): Promise<Snapshot> {
@@ -119,8 +123,8 @@ export class IndexScanner implements Scanner {
 }
 
 /**
- * Finds an overlay's changes in its upper layer, so a scan costs the same however many files lie beneath. The overlay
- * must have had `liftIgnoreFiles` called on it.
+ * Finds an overlay's changes in its upper layer, so a scan costs the same however many files lie beneath. That layer
+ * must hold every .gitignore.
  */
 export class OverlayScanner implements Scanner {
   private readonly added: IndexScanner;
@@ -134,15 +138,6 @@ export class OverlayScanner implements Scanner {
   ) {
     this.added = new IndexScanner(store, settings);
     this.upper = new Folder(settings.folder);
-  }
-
-  /** Git looks at the upper layer alone, so every .gitignore has to be there. */
-  liftIgnoreFiles(paths: string[]): void {
-    const { merged } = this.layers;
-    for (const path of paths) {
-      const file = merged.read(path);
-      if (file) merged.write(path, file, true);
-    }
   }
 
   async base(): Promise<Snapshot> {
@@ -176,7 +171,11 @@ export class OverlayScanner implements Scanner {
 /** Git skips a folder that it cannot open, and its files would be lost without a word. */
 function refuseUnreadable(warnings: string): void {
   const [, path, why] = /could not open directory '(.*)': (Permission denied)/.exec(warnings) ?? [];
-  if (path) throw new RoslinError("bad_input", `${oneLine(path, 200)} cannot be read (${why}). Change its permissions.`);
+  if (path)
+    throw new RoslinError("bad_input", `${oneLine(path, 200)} cannot be read (${why}). Change its permissions.`);
   if (/File name too long|could not open directory '.{4000}/.test(warnings))
-    throw new RoslinError("bad_input", "A path is longer than the 4,095 bytes that git can read. Shorten or delete it.");
+    throw new RoslinError(
+      "bad_input",
+      "A path is longer than the 4,095 bytes that git can read. Shorten or delete it.",
+    );
 }

@@ -5,7 +5,7 @@ import { Memo, RoslinError } from "@roslin/base";
 import { NO_FILES, type Snapshot } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { type File, MODES } from "./folder.ts";
-import { Git, toBytes } from "./git.ts";
+import { Git, type GitOptions, toBytes } from "./git.ts";
 import { type BlobStore, getPack, putPack } from "./packs.ts";
 
 export interface Version {
@@ -78,12 +78,15 @@ export class Store {
     function* script(): Generator<Buffer> {
       const bytes = (text: string) => Buffer.from(text, "latin1");
       const message = toBytes(`${author}\n`);
-      yield bytes(`commit refs/new\nmark :1\ncommitter ${signature(false)}\ndata ${message.length}\n${message}from ${from}\n`);
+      yield bytes(
+        `commit refs/new\nmark :1\ncommitter ${signature(false)}\ndata ${message.length}\n${message}from ${from}\n`,
+      );
       for (const [path, file] of edits) {
         const quoted = `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
         if (!file) yield bytes(`D ${quoted}\n`);
         else if ("oid" in file) yield bytes(`M ${file.mode} ${file.oid} ${quoted}\n`);
-        else yield Buffer.concat([bytes(`M ${file.mode} inline ${quoted}\ndata ${file.content.length}\n`), file.content]);
+        else
+          yield Buffer.concat([bytes(`M ${file.mode} inline ${quoted}\ndata ${file.content.length}\n`), file.content]);
       }
       // The reset keeps the ref from being written.
       yield bytes(`\nget-mark :1\nls :1 ""\nls ${from} ""\nreset refs/new\ndone\n`);
@@ -127,18 +130,19 @@ export class Store {
 
   /** Deletions come first, so that a folder has gone before a file takes its name. */
   async changes(from: Snapshot, to: Snapshot): Promise<Change[]> {
-    const fields = await this.git.fields(["diff-tree", "-r", "-z", await this.fetch(from), await this.fetch(to)]);
-    const version = (mode = "", oid = "") => (Object.values(MODES).includes(mode) ? { mode, oid } : null);
-    const changes: Change[] = [];
-    for (let at = 0; at < fields.length; at += 2) {
-      const [oldMode, newMode, oldOid, newOid] = fields[at]?.slice(1).split(" ") ?? [];
-      changes.push({ path: fields[at + 1] ?? "", before: version(oldMode, oldOid), after: version(newMode, newOid) });
-    }
+    return this.diffTrees(await this.fetch(from), await this.fetch(to));
+  }
+
+  /** Like `changes`, for any two trees that git can find. */
+  async diffTrees(from: string, to: string, options?: GitOptions): Promise<Change[]> {
+    const changes =
+      from === to ? [] : parseChanges(await this.git.fields(["diff-tree", "-r", "-z", from, to], options));
     return changes.sort((a, b) => Number(a.after !== null) - Number(b.after !== null));
   }
 
   /** Yields each change with the file's new content. Only one file is in memory at a time. */
   async *contents(changes: Change[]): AsyncGenerator<[Change, File | null]> {
+    if (changes.length === 0) return;
     const input = changes.map(({ after }) => (after ? `${after.oid}\n` : "")).join("");
     const output = this.git.stream(["cat-file", "--batch"], { input });
     let rest: Buffer = Buffer.alloc(0);
@@ -192,6 +196,17 @@ export class Store {
 /** Git searches for common ancestors by date, so dates are real. A root's is 0, to get one id on every machine. */
 function signature(isRoot: boolean): string {
   return `roslin <> ${isRoot ? 0 : Math.floor(Date.now() / 1000)} +0000`;
+}
+
+/** Reads git's raw format. A submodule counts as no file. */
+export function parseChanges(fields: string[]): Change[] {
+  const version = (mode = "", oid = "") => (Object.values(MODES).includes(mode) ? { mode, oid } : null);
+  const changes: Change[] = [];
+  for (let at = 0; at + 1 < fields.length; at += 2) {
+    const [oldMode, newMode, oldOid, newOid] = fields[at]?.trim().slice(1).split(" ") ?? [];
+    changes.push({ path: fields[at + 1] ?? "", before: version(oldMode, oldOid), after: version(newMode, newOid) });
+  }
+  return changes;
 }
 
 export function versionOf({ mode, content }: File): Version {

@@ -19,6 +19,7 @@ interface UserFolderSettings {
   frozen?: string[];
   /** More patterns to ignore. */
   excludes?: string[];
+  onOversize?(path: string): void;
 }
 
 /** Reads the user's own folder into snapshots, as their git sees it. It never changes the folder. */
@@ -35,7 +36,7 @@ export function openUserFolder(store: Store, { folder, index, hidden, frozen = [
   const isFrozen = withinAny([...secret, ...frozen, ...(rules?.ignored ?? [])]);
   const files = new Folder(root);
   return {
-    copy: new Copy(store, files, scanner, { author: "user", isFrozen }),
+    copy: new Copy(store, files, scanner, { author: "user", isFrozen, onOversize: more.onOversize }),
     /** What the user's git ignores by rules that lie outside the folder. */
     excludes: rules?.excludes,
     /** The ignored folders that hold installed dependencies. It must be called after a snapshot. */
@@ -52,7 +53,13 @@ export async function committedFiles(store: Store, prefix: string, commit: strin
   if (!tree) return NO_FILES;
   const whole = await store.localCommit(tree, [NO_FILES], "user");
   const submodules = submodulesAmong(await store.git.fields(["ls-tree", "-r", "-d", "-z", tree]));
-  return submodules.length === 0 ? whole : store.edit(whole, submodules.map((path) => [path, null]), "user");
+  return submodules.length === 0
+    ? whole
+    : store.edit(
+        whole,
+        submodules.map((path) => [path, null]),
+        "user",
+      );
 }
 
 /** The paths of the submodules in the output of `ls-tree`. */

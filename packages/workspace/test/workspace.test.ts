@@ -5,8 +5,19 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { NO_FILES } from "@roslin/protocol";
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
-import { Copy, merge, pull, readIgnoreRules, Store, unresolved } from "../src/index.ts";
+import { afterAll, expect, test, vi } from "vitest";
+import {
+  Copy,
+  Folder,
+  IndexScanner,
+  merge,
+  netChange,
+  openUserFolder,
+  pull,
+  readIgnoreRules,
+  Store,
+  unresolved,
+} from "../src/index.ts";
 
 const root = fs.mkdtempSync(join(tmpdir(), "roslin-workspace-"));
 afterAll(() => fs.rmSync(root, { recursive: true }));
@@ -17,9 +28,11 @@ function world() {
   const blobs = new Map();
   const shared = { put: async (name, data) => void blobs.set(name, data), get: async (name) => blobs.get(name) };
   const machine = (settings = {}) => {
-    const [store, folder] = [new Store(fresh(), process.env, shared), settings.folder ?? fresh()];
-    const copy = new Copy(store, { folder, index: join(fresh(), "index"), author: "test", ...settings });
-    return { store, folder, copy };
+    const [store, folder] = [new Store(fresh(), settings.env ?? process.env, shared), settings.folder ?? fresh()];
+    const index = join(fresh(), "index");
+    if (settings.folder) return { store, folder, ...openUserFolder(store, { index, hidden: [], ...settings }) };
+    const scanner = new IndexScanner(store, { folder, index, ...settings });
+    return { store, folder, copy: new Copy(store, new Folder(folder), scanner, { author: "test" }) };
   };
   const checkout = async (snapshot) => {
     const there = machine();
@@ -199,46 +212,70 @@ test("a merge follows renames, heeds only the user's attributes, and keeps both 
   expect(await merge(store, { yours: mended, theirs, origin }, "test")).toEqual({ snapshot: mended, conflicts: [] });
 });
 
-test("a pull never replaces a local edit, follows no link, and can be repeated", async () => {
+const LINES = "1\n2\n3\n4\n5\n";
+
+test("a pull merges with local edits, follows no link, and applies all of its changes or none", async () => {
   const { checkout, changed } = world();
-  const origin = await changed(NO_FILES, {
-    plain: "0",
-    edited: "0",
-    gone: "0",
-    needed: "0",
-    removed: "0",
-    "linked/f": "0",
+  const long = "n".repeat(254);
+  const files = { plain: "0", [long]: "0", gone: "0", needed: "0", removed: "0", "linked/f": "0", "was/folder": "0" };
+  const before = await changed(NO_FILES, { ...files, both: LINES });
+  const after = await changed(before, {
+    ...{ plain: "1", [long]: "1", gone: null, needed: null, removed: "1", "linked/f": "1", made: "1", same: "1" },
+    ...{ was: "file", both: LINES.replace("1", "theirs") },
   });
-  const result = await changed(origin, {
-    plain: "1",
-    edited: "1",
-    gone: null,
-    needed: null,
-    removed: "1",
-    "linked/f": "1",
-    made: "1",
-    same: "1",
-  });
-  const { folder, store } = await checkout(origin);
-  const outside = fresh();
-  put(folder, {
-    edited: "mine",
-    "edited.s": "mine too",
-    needed: "mine",
-    removed: null,
-    linked: `->${outside}`,
-    made: "mine",
-    same: "1",
-  });
+  const { folder, store } = await checkout(before);
+  const [outside, keepIn] = [fresh(), fresh()];
+  const mine = { [long]: "mine", needed: "mine", linked: `->${outside}`, made: "mine", same: "1" };
+  put(folder, { ...mine, removed: null, both: LINES.replace("5", "mine") });
   fs.chmodSync(join(folder, "plain"), 0o600);
-  expect(await pull(store, folder, origin, result, "s")).toMatchObject({ written: ["plain"], deleted: ["gone"] });
-  await pull(store, folder, origin, result, "s");
-  expect(filesIn(folder)).toEqual({
-    ...{ plain: "1", same: "1", needed: "mine", "removed.s": "1" },
-    ...{ edited: "mine", "edited.s": "mine too", "edited.s-2": "1", made: "mine", "made.s": "1" },
-    ...{ linked: `->${outside}`, "linked.s/f": "1" },
+  const untouched = filesIn(folder);
+
+  const { kept, ...rest } = await pull(store, folder, { before, after }, { keepIn });
+  expect([rest, filesIn(folder)]).toEqual([{ written: [], deleted: [] }, untouched]);
+  expect(kept.map(({ path }) => path).sort()).toEqual(["linked/f", "made", "needed", long, "removed"]);
+  expect(filesIn(keepIn)).toEqual({ "linked/f": "1", made: "1", [long]: "1", removed: "1" });
+
+  expect(await pull(store, folder, { before, after }, { isPartial: true })).toMatchObject({
+    written: ["both", "plain", "was"],
+    deleted: ["gone", "was/folder"],
   });
+  expect(await pull(store, folder, { before, after }, { isPartial: true })).toMatchObject({ written: [], deleted: [] });
+  expect(filesIn(folder)).toEqual({ ...mine, plain: "1", was: "file", both: "theirs\n2\n3\n4\nmine\n" });
   expect([filesIn(outside), fs.statSync(join(folder, "plain")).mode & 0o777]).toEqual([{}, 0o600]);
+});
+
+test("a pull that fails half-way takes back what it has done, and leaves no draft", async () => {
+  const { checkout, changed } = world();
+  const before = await changed(NO_FILES, { a: "0", b: "0", gone: "0" });
+  const after = await changed(before, { a: "1", "added/f": "1", b: "1", gone: null });
+  const { folder, store } = await checkout(before);
+  const { adopt } = Folder.prototype;
+  const failing = (method) =>
+    vi.spyOn(Folder.prototype, method).mockImplementation(function (path, ...rest) {
+      if (path === "b") throw new Error("no room");
+      return (method === "adopt" ? adopt : write).call(this, path, ...rest);
+    });
+  const { write } = Folder.prototype;
+  const spies = [failing("adopt"), failing("write")];
+  await expect(pull(store, folder, { before, after })).rejects.toThrow("no room. Nothing there has been changed");
+  for (const spy of spies) spy.mockRestore();
+  expect(filesIn(folder)).toEqual({ a: "0", b: "0", gone: "0" });
+});
+
+test("the net change of several periods leaves out what the user did between them", async () => {
+  const { checkout, changed, machine } = world();
+  const start = await changed(NO_FILES, { f: LINES, g: "0" });
+  const first = await changed(start, { f: LINES.replace("1", "one"), g: "swarm" });
+  const edited = await changed(first, { f: "one\n2\nuser\n4\n5\n", g: "user", mine: "user" });
+  const second = await changed(edited, { f: "one\n2\nuser\n4\nfive\n" });
+  const { store } = machine();
+  const net = await netChange(store, [
+    { before: start, after: first },
+    { before: edited, after: second },
+  ]);
+  const { folder } = await checkout(second);
+  await pull(store, folder, { before: net.after, after: net.before });
+  expect([filesIn(folder), net.entangled]).toEqual([{ f: "1\n2\nuser\n4\n5\n", g: "0", mine: "user" }, ["g"]]);
 });
 
 test("a submodule in a snapshot does not lead git into a repository that a clone has made", async () => {
@@ -267,7 +304,7 @@ test("a folder within a repository is sent as the user's git sees it, and its co
   execFileSync("sh", ["-c", "git init -q && git add -f app/lib.min"], { cwd: top });
   const env = { PATH: process.env.PATH, HOME };
   const ignoreRules = readIgnoreRules(join(top, "app"), env);
-  const origin = await machine({ folder: join(top, "app"), ignoreRules }).copy.snapshot(NO_FILES);
+  const origin = await machine({ folder: join(top, "app"), env }).copy.snapshot(NO_FILES);
   const there = machine({ excludes: ignoreRules.excludes });
   await there.copy.move(NO_FILES, origin);
   put(there.folder, { "node_modules/p": "", "y/keys": "", "kept.swp": "", "b.swp": "", made: "" });

@@ -99,7 +99,8 @@ export async function checkpoint(clone: Clone): Promise<Snapshot> {
   if ("snapshot" in result) {
     const { snapshot, restored = [] } = result;
     const paths = listNames(restored, 10);
-    if (paths) clone.log({ type: "notice", level: "warn", msg: `its changes to protected files are taken back: ${paths}` });
+    if (paths)
+      clone.log({ type: "notice", level: "warn", msg: `its changes to protected files are taken back: ${paths}` });
     const note = paths ? clone.prompts.render("workspace#restored", { paths }) : undefined;
     if (snapshot !== copy.snapshot || copy.unsaved || note) journal.append({ type: "saved", snapshot, note });
   } else if (result.unsaved !== copy.unsaved) {

@@ -24,7 +24,7 @@ const PATHS_SHOWN = 30;
 /** Takes the clone's next step through the merge queue. It ends only once a tree with its work has passed and landed. */
 export async function mergeIntoSuperior(clone: Clone, outcome: Outcome): Promise<JournalEvent> {
   const first =
-    (await dropTrial(clone)) ??
+    dropTrial(clone) ??
     (await readMail(clone)) ??
     (await leaveQueueForNews(clone)) ??
     (await rejectIfUnfit(clone, outcome));
@@ -155,7 +155,13 @@ async function rejectIfUnfit(clone: Clone, outcome: Outcome): Promise<JournalEve
 }
 
 /** Sends the model back to work, which uses up an attempt as a failed check does. */
-function sendBack(clone: Clone, { result }: Outcome, reason: string, text: string, how: TaskResult = { kind: "rejected" }) {
+function sendBack(
+  clone: Clone,
+  { result }: Outcome,
+  reason: string,
+  text: string,
+  how: TaskResult = { kind: "rejected" },
+) {
   const isLast = !clone.model || attemptsLeft(clone) <= 0;
   return isLast ? end(clone, { ...unsuccessful("failed", reason), result }) : done(text, how);
 }

@@ -22,7 +22,11 @@ export async function runTrial(
     isCancelled = await isObsolete();
     if (isCancelled) await clone.sandbox("interrupt", { id, kill: true });
   };
-  const watch = { cursor: clone.journal.state.cursor, matters: ({ type }: { type: string }) => type === "turn", interrupt };
+  const watch = {
+    cursor: clone.journal.state.cursor,
+    matters: ({ type }: { type: string }) => type === "turn",
+    interrupt,
+  };
   const setup = needsSetup ? clone.journal.state.completedSetup : [];
   const result = await watchMailDuring(clone, watch, runOn(clone, id, merged, check, setup));
   if (isCancelled && !succeeded(result)) return { type: "abandoned" };
@@ -32,7 +36,7 @@ export async function runTrial(
 /** Tries the workspace's check before any clone works. If the base fails it, so would every merge. */
 export async function checkBase(clone: Clone): Promise<JournalEvent> {
   const { assignment, journal } = clone;
-  const dropped = await dropTrial(clone);
+  const dropped = dropTrial(clone);
   if (dropped) return dropped;
   const check = assignment.sandbox.workspace.check ?? "";
   const { id } = intend(clone, check, null);
@@ -42,15 +46,14 @@ export async function checkBase(clone: Clone): Promise<JournalEvent> {
   if (!succeeded(result)) logResult(clone, result, Number(id));
   const failure = succeeded(result) ? null : describeCheckFailure(clone, check, result).reason;
   await clone.swarm("baseChecked", { failure });
-  return failure === null ? done(null) : end(clone, unsuccessful("failed", `before any work, the workspace fails its ${failure}`));
+  return failure === null
+    ? done(null)
+    : end(clone, unsuccessful("failed", `before any work, the workspace fails its ${failure}`));
 }
 
-/** Ends a trial that an earlier incarnation began. Its result may be of another tree than is now to be tested. */
-export async function dropTrial(clone: Clone): Promise<JournalEvent | null> {
-  const { intent } = clone.journal.state;
-  if (intent === null) return null;
-  await clone.sandbox("interrupt", { id: intent.id, kill: true });
-  return { type: "abandoned" };
+/** Forgets a trial that an earlier incarnation began, and the runner has ended. It may have been of another tree. */
+export function dropTrial({ journal }: Clone): JournalEvent | null {
+  return journal.state.intent && { type: "abandoned" };
 }
 
 /** A setup that fails when it is run again is not the clone's fault, so only the check decides. */

@@ -19,7 +19,10 @@ export async function collectWork(clone: Clone, own: Snapshot, { result }: Outco
 function commitMessage({ assignment: { spec, swarm }, journal }: Clone, result: string | null): string {
   const goal = goalOf(spec).trim();
   const steps = spec.commands.map(describeStep);
-  const subject = oneLine(goal.split(/(?<=\.)\s|\n/)[0]?.replace(/\.$/, "") || `Run ${steps.join("; ")}`, SUBJECT_CHARS);
+  const subject = oneLine(
+    goal.split(/(?<=\.)\s|\n/)[0]?.replace(/\.$/, "") || `Run ${steps.join("; ")}`,
+    SUBJECT_CHARS,
+  );
   const what = journal.state.steps > 0 ? result : steps.map((step) => `$ ${step}`).join("\n");
   const isWhole = goal === "" || goal.replace(/\.$/, "") === subject;
   const trailers = [`Roslin-Clone: ${swarm}/${spec.name}`, spec.item && `Roslin-Item: ${oneLine(spec.item, 200)}`];

@@ -1,16 +1,33 @@
 import { listNames, sanitize } from "@roslin/client";
-import { defineCommand, TARGET, textOption } from "../command.ts";
+import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
+import { branchRows, describeKept, outputRows } from "../render/changes.ts";
+import { table } from "../render/table.ts";
 
 export const pull = defineCommand({
   usage: "pull <target>",
-  describe: "Bring a swarm's results, or one clone's files, into a folder",
-  args: { target: TARGET, to: textOption("Default: the swarm's workspace") },
-  async run({ target, to }, { roslin, console }) {
-    const pulled = await roslin.open(target).pull({ to });
+  describe: "Bring a swarm's results, or one clone's files, into a folder or onto a branch",
+  args: {
+    target: TARGET,
+    to: textOption("Default: the swarm's workspace"),
+    branch: textOption("Make them commits on this new branch, and change no file"),
+    "keep-mine": { type: "boolean", describe: "Keep your version of each file that conflicts, and apply the rest" },
+  },
+  async run({ target, to, branch, keepMine }, { roslin, console }) {
+    const pulled = await roslin.open(target).pull({ to, branch, keepMine });
     const { written, deleted, kept, folder } = pulled;
     const say = (verb: string, paths: string[]) =>
-      paths.length === 0 ? [] : [`${verb} ${listNames(paths, 12)} (in ${folder})`];
-    const lines = [...say("Wrote", written), ...say("Deleted", deleted)];
-    console.result(pulled, () => (lines.length + kept.length > 0 ? lines : [`${folder} is up to date.`]).map(sanitize));
+      paths.length === 0 ? [] : [sanitize(`${verb} ${listNames(paths, 12)} (in ${folder})`)];
+    console.result(pulled, (colors) => {
+      const lines = [
+        ...say("Wrote", written),
+        ...say("Deleted", deleted),
+        ...table([...branchRows(pulled.branches, folder, roslin.context.cwd, colors), ...outputRows(pulled, colors)]),
+        ...describeKept({ ...pulled, unapplied: kept }, `roslin pull ${target}`, keepMine ?? false, colors),
+      ];
+      return lines.length > 0
+        ? lines
+        : [sanitize(branch === undefined ? `${folder} is up to date.` : "There is no change to commit.")];
+    });
+    return kept.length > 0 && !keepMine ? EXIT.failed : EXIT.succeeded;
   },
 });

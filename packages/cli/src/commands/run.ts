@@ -13,6 +13,8 @@ export const run = defineCommand({
     goal: textOption("A goal in words, instead of a file"),
     name: textOption("The swarm's name"),
     ...GOAL_OPTIONS,
+    branch: textOption("Hand the results back as commits on this new branch"),
+    check: textOption("The lead's check: a command that succeeds when the goal is met"),
     detach: DETACH,
   },
 

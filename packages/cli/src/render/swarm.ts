@@ -1,10 +1,10 @@
-import { relative } from "node:path";
 import {
   type CloneView,
   clip,
+  type Delivered,
+  ELSEWHERE,
   formatDuration,
   grouped,
-  listNames,
   oneLine,
   type Port,
   plural,
@@ -15,6 +15,7 @@ import {
   type Tokens,
 } from "@roslin/client";
 import type { Colors } from "../console.ts";
+import { deliveryRows, describeKept } from "./changes.ts";
 import { describeQuestions } from "./questions.ts";
 import { type Cell, table } from "./table.ts";
 
@@ -67,7 +68,7 @@ export function describeTree(view: SwarmView, colors: Colors, columns: number): 
 /** The summary that `run` prints at the end. */
 export function describeEnd(
   view: SwarmView,
-  { files, report }: { files: string[] | null; report: string | null },
+  { delivered, report }: { delivered: Delivered; report: string | null },
   cwd: string,
   colors: Colors,
   columns: number,
@@ -88,9 +89,6 @@ export function describeEnd(
     remark(answer && clone.result === answer ? { ...clone, result: null } : clone, clone.reason ? 400 : 60),
   ]);
   const rest = view.clones.length - shown.length;
-  const folder = view.workspace === null ? "" : relative(cwd, view.workspace) || ".";
-  const where = folder.startsWith("../..") ? view.workspace : folder;
-  const made = files?.length ? listNames(files, 12) : "none changed";
   return [
     "",
     headline(view, colors),
@@ -99,11 +97,12 @@ export function describeEnd(
     ...(answer ? ["", sanitize(clip(answer, RESULT_CHARS))] : []),
     "",
     ...table([
-      ...(files === null ? [] : [[colors.dim("files"), sanitize(`${made} (in ${where})`.replaceAll("\n", " "))]]),
+      ...deliveryRows(delivered, view.swarm, delivered.withheld === ELSEWHERE ? null : view.workspace, cwd, colors),
       [colors.dim("logs"), `roslin logs ${view.swarm}`],
       ...(report === null ? [] : [[colors.dim("report"), sanitize(report)]]),
       ...facts(view, colors),
     ]),
+    ...describeKept(delivered, `roslin pull ${view.swarm}`, false, colors),
     ...describeQuestions(view.swarm, view.questions, false, colors),
   ];
 }

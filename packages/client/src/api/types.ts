@@ -2,6 +2,7 @@ import type { z } from "@roslin/extensions/toolkit";
 import type { Overrides } from "@roslin/goal-file/overrides";
 import type {
   Delivery,
+  FileStat,
   LogLine,
   LogType,
   Memory,
@@ -65,7 +66,7 @@ export interface StartOptions extends Omit<Overrides, "limits"> {
   detach?: boolean;
 }
 
-export interface ChatOptions extends Omit<StartOptions, "detach"> {
+export interface ChatOptions extends Omit<StartOptions, "detach" | "branch" | "check"> {
   /** A goal file, for the lead's role and settings. */
   file?: string;
   /** Start afresh, even if there is a chat to go on with. */
@@ -107,15 +108,24 @@ export interface Saved {
 }
 
 /** A swarm's state once it has ended or paused. */
-export interface Ending<Data = unknown> extends SwarmView {
+export interface Ending<Data = unknown> extends SwarmView, Delivered {
   /**
    * `result` and `data` are those of the lead, or of the only clone. `data` is set if it has a `result` schema and has
    * succeeded.
    */
   result: string | null;
   data: Data | null;
+}
+
+/** What has become of a swarm's files on this machine. */
+export interface Delivered extends Pick<Pulled, "branches" | "outputs"> {
+  unapplied: Pulled["kept"];
   /** What it has made or changed in the workspace on this machine. */
   files: string[];
+  /** Its changes to files that git does not ignore. Null if they could not be recorded. */
+  changes: FileStat[] | null;
+  /** Why its results have not been pulled, if there are any. */
+  withheld: string | null;
 }
 
 /** One line of a clone's log. */
@@ -139,8 +149,40 @@ export interface Pulled {
   folder: string;
   written: string[];
   deleted: string[];
-  /** Your own edits, which stay. `beside` is where the swarm's version is. */
+  /** The changes that could not be applied. `beside` is the whole path of the swarm's version, unless it is a deletion. */
   kept: { path: string; beside: string | null }[];
+  branches: Branch[];
+  /** The folder of the ignored files that were not put in yours, if there are any. */
+  outputs: string | null;
+}
+
+export interface Branch {
+  name: string;
+  commit: string;
+  /** Your commit that it starts from. */
+  base: string;
+  commits: number;
+  /** The remote that it would be pushed to. */
+  remote: string | null;
+}
+
+export interface PullOptions {
+  /** The folder, or with `branch` the repository. Default: the swarm's workspace. */
+  to?: string;
+  /** Make commits on this new branch, and change no file. */
+  branch?: string;
+  /** Keep your version of each file that conflicts, and apply the rest. By default a conflict lets nothing be applied. */
+  keepMine?: boolean;
+}
+
+export interface UndoOptions extends Pick<PullOptions, "keepMine"> {
+  /** Undo only the last turn, run or merge that changed a file. */
+  last?: boolean;
+}
+
+export interface Undone extends Omit<Pulled, "branches" | "outputs"> {
+  /** The folder that holds each file that was replaced or deleted, if any was. */
+  saved: string | null;
 }
 
 export interface Terminal {
@@ -188,7 +230,11 @@ export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
   save(options?: SaveOptions): Promise<Saved>;
   /** The text of a goal file that repeats what worked. */
   distill(options?: { out?: string }): Promise<string>;
-  pull(options?: { to?: string }): Promise<Pulled>;
+  pull(options?: PullOptions): Promise<Pulled>;
+  /** What it has changed, as a list and as a patch for `git apply`. */
+  diff(): Promise<{ swarm: string; files: FileStat[]; patch: string }>;
+  /** Takes the swarm's changes out of its folder, and keeps what you have done there since. */
+  undo(options?: UndoOptions): Promise<Undone>;
   /** Writes its HTML report, and returns the path. */
   report(options?: { out?: string }): Promise<string>;
 }
@@ -207,6 +253,16 @@ export interface Conversation {
   listen(): Promise<Said>;
   /** Stops the lead's turn, and keeps the conversation. */
   hush(): Promise<void>;
+  /** Runs a command in your own shell, in the workspace. The lead reads its output with your next message. */
+  shell(
+    command: string,
+    options?: { onOutput?(text: string): void; signal?: AbortSignal },
+  ): Promise<{ exitCode: number | null; output: string }>;
+  /** Takes back the last turn that changed files. */
+  undo(): Promise<Undone>;
+  /** Summarises the conversation, or with `clear` forgets it. */
+  compact(options?: { clear?: boolean }): Promise<void>;
+  switchModel(name: string): Promise<unknown>;
   /** Pauses its swarm. */
   close(): Promise<void>;
 }

@@ -4,7 +4,7 @@ import type { SwarmState } from "@roslin/state";
 import type { Home } from "@roslin/system";
 
 /** These folders are listed as one entry each, and not searched. */
-const BULK = new Set([".git", "node_modules", ".venv", "venv", "__pycache__"]);
+const BULK = new Set(["node_modules", ".venv", "venv", "__pycache__"]);
 
 /**
  * The files that have been made or changed since a swarm began, shallowest first. Null unless the swarm works directly
@@ -16,6 +16,7 @@ export function changedInPlace(home: Home, { spec, createdAtMs: sinceMs }: Swarm
   const changed: string[] = [];
   const queue = namesIn(workspace);
   for (const path of queue) {
+    if (path === ".git" || path.endsWith("/.git")) continue;
     const stat = attempt(() => lstatSync(join(workspace, path)));
     const isBulk = BULK.has(path.slice(path.lastIndexOf("/") + 1));
     if (stat?.isDirectory() && !isBulk)

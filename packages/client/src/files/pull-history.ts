@@ -1,7 +1,19 @@
 import { join } from "node:path";
-import type { Snapshot } from "@roslin/protocol";
+import { isBranchPerClone, type Snapshot } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
 import { type Home, readJson, replaceFile } from "@roslin/system";
+import { landedWork, resultQueues } from "./results.ts";
+
+const DELIVERIES = "deliveries.json";
+
+interface Deliveries {
+  /** How many of the clones' landings the last whole pull had. */
+  landings: number;
+  /** The branches that Roslin has made, each as it left it. */
+  branches: Record<string, { name: string; commit: string }>;
+  /** For a swarm that works in place, the end of each period that has been undone. */
+  undone: Snapshot[];
+}
 
 /** What a folder last received. `clone` is null for the swarm's results. */
 interface FolderVersion {
@@ -25,10 +37,37 @@ export class PullHistory {
     return path !== null && this.of(path)?.clone === null ? path : null;
   }
 
-  /** Whether removing the swarm would lose results that no folder here has had. */
-  hasUnpulledResults({ spec: { workspace }, mergeQueue }: SwarmState): boolean {
-    const hasResults = workspace.path !== null && mergeQueue.head !== workspace.origin;
-    return hasResults && !this.all().some(([, { snapshot }]) => snapshot === mergeQueue.head);
+  /** Whether the swarm has results that no folder or branch here has had. */
+  hasUnpulledResults(state: SwarmState): boolean {
+    const { path, origin } = state.spec.workspace;
+    const { head } = state.mergeQueue;
+    const work = landedWork(resultQueues(state));
+    const { landings } = this.deliveries;
+    if (path === null || (work.length > 0 && landings === work.length)) return false;
+    if (work.slice(landings).some(({ outputs }) => outputs !== null)) return true;
+    if (isBranchPerClone(state.spec.workspace)) return work.some(({ before, after }) => before !== after);
+    return head !== origin && !this.all().some(([, { snapshot }]) => snapshot === head);
+  }
+
+  get deliveries(): Deliveries {
+    return {
+      landings: 0,
+      branches: {},
+      undone: [],
+      ...readJson<Deliveries>(join(this.home.storeOf(this.key), DELIVERIES)),
+    };
+  }
+
+  update(changes: Partial<Deliveries>): void {
+    replaceFile(
+      join(this.home.folder("snapshots", this.key), DELIVERIES),
+      JSON.stringify({ ...this.deliveries, ...changes }),
+    );
+  }
+
+  /** The folders that have sent or received the swarm's files. */
+  folders(): string[] {
+    return this.all().map(([folder]) => folder);
   }
 
   note(folder: string, held: FolderVersion): void {

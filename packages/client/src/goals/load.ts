@@ -59,7 +59,7 @@ export function goalFromData(context: Context, keys: object, functions: ToolDefi
     functions,
     isForCluster: isOnCluster(context),
   };
-  return readGoalData(keys, source, /\{\s*(item|vars\.\w+)\s*\}/);
+  return readGoalData(keys, source, /\{\s*(item|clone|vars\.\w+)\s*\}/);
 }
 
 /** A lead with no goal of its own, which waits to be told things. */

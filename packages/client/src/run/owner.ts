@@ -73,8 +73,8 @@ export class RunOwner {
       // A loop takes its next event within a turn of the event loop.
       for (; this.handling.size > 0; await new Promise(setImmediate)) await Promise.all(this.handling);
     };
-    const { view, result, data, files } = await run.finish({ beforePausing });
-    return { ...view, result, data, files: files ?? [] };
+    const { view, result, data, delivered } = await run.finish({ beforePausing });
+    return { ...view, result, data, ...delivered };
   }
 
   /** Keeps an unanswered question from pausing the swarm, until the returned function is called. */

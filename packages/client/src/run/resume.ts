@@ -4,6 +4,7 @@ import { isHub, type Session, SwarmHost } from "@roslin/daemon";
 import type { ResumeChanges, Target } from "@roslin/protocol";
 import { isLocal, NO_HOST, type SwarmState, whyStillPaused } from "@roslin/state";
 import type { ResumeOptions } from "../api/types.ts";
+import { noteRebase, rebaseFor } from "../files/rebase.ts";
 import type { SharedSession } from "../shared-session.ts";
 import { changesFor, remainingWork } from "./changes.ts";
 import { Run } from "./run.ts";
@@ -23,9 +24,11 @@ export function resumeSwarm(
     const isUnchanged = options.detach && !changes.model && !changes.revision && !changes.failed;
     const why = isUnchanged && whyStillPaused(state, clone, changes.limits);
     if (why) throw new RoslinError("conflict", why);
+    if (changes.failed) changes.rebase = await rebaseFor(session, state, shared.warn);
     const host = await offerHost(session, state, changes, (swarmHost) =>
       session.call("resume", { id: randomUUID(), swarm, clone: clone ?? undefined, swarmHost, caller, ...changes }),
     );
+    if (changes.rebase) await noteRebase(session, state, changes.rebase);
     return new Run(shared, session, { swarm, key, spec: state.spec, clone: host ? null : clone, sinceMs }, host);
   });
 }

@@ -1,9 +1,9 @@
-import { MAX_TIMER_MS } from "@roslin/base";
+import { MAX_TIMER_MS, RoslinError } from "@roslin/base";
 import type { Session, SwarmHost } from "@roslin/daemon";
 import type { LogLine, SwarmSpec, SwarmView } from "@roslin/protocol";
 import { activeTopLevel, isAtRest, type SwarmState, summarize, viewSwarm } from "@roslin/state";
-import { changedInPlace } from "../files/changed.ts";
-import { pullBack } from "../files/pull.ts";
+import type { Delivered } from "../api/types.ts";
+import { deliver } from "../files/deliver.ts";
 import { pauseSwarm } from "../lifecycle.ts";
 import type { SharedSession } from "../shared-session.ts";
 
@@ -25,8 +25,7 @@ export interface RunResult {
   /** The result of the followed clone, or else of the lead or the only clone. */
   result: string | null;
   data: unknown;
-  /** The files that it has changed on this machine, or null if it works elsewhere. */
-  files: string[] | null;
+  delivered: Delivered;
 }
 
 interface RunSubject {
@@ -52,7 +51,7 @@ export class Run implements RunSubject {
   private readonly releaseSession: () => void;
 
   constructor(
-    private readonly shared: SharedSession,
+    shared: SharedSession,
     private readonly session: Session,
     subject: RunSubject,
     private host: SwarmHost | null,
@@ -73,18 +72,19 @@ export class Run implements RunSubject {
 
   /** Follows the swarm until it ends or pauses, and then ends the run. */
   async finish(watcher: Watcher): Promise<RunResult> {
-    const { state, pulled } = await this.end(this.follow(watcher).finally(watcher.onRest));
+    const { state, delivered } = await this.end(this.follow(watcher).finally(watcher.onRest));
+    if (state.baseCheck?.failure) throw baseFailure(state.name, state.baseCheck.failure);
     const view = viewSwarm(state, Date.now());
     const name = this.clone ?? resultOwner(state);
     const { result = null, data = null } = view.clones.find((clone) => clone.name === name) ?? {};
-    return { view, result, data, files: pulled ?? changedInPlace(this.shared.context.home, state) };
+    return { view, result, data, delivered };
   }
 
   /** Once the swarm has come to rest, stops the swarm host and pulls the swarm's results. */
-  async end(resting: Promise<SwarmState>): Promise<{ state: SwarmState; pulled: string[] | null }> {
+  async end(resting: Promise<SwarmState>): Promise<{ state: SwarmState; delivered: Delivered }> {
     try {
       const state = await resting.finally(() => this.stopHost());
-      return { state, pulled: await pullBack(this.session, state, this.shared.warn) };
+      return { state, delivered: await deliver(this.session, state) };
     } finally {
       this.releaseSession();
     }
@@ -146,6 +146,14 @@ export class Run implements RunSubject {
     await this.host?.stop();
     this.host = null;
   }
+}
+
+function baseFailure(swarm: string, failure: string): RoslinError {
+  const fix = `If the goal is to make it pass, give it to the lead instead, as \`check\` or --check. Otherwise fix it, and then: roslin resume ${swarm} --failed`;
+  return new RoslinError(
+    "bad_input",
+    `Before any work, the workspace fails its ${failure}\nNo merge could pass it. ${fix}`,
+  );
 }
 
 /** The clone whose result is the swarm's, if there is exactly one. */

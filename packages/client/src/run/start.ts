@@ -3,6 +3,7 @@ import { hasCode, RoslinError } from "@roslin/base";
 import { isOnCluster, SwarmHost } from "@roslin/daemon";
 import type { Goal } from "@roslin/goal-file";
 import { keyFor } from "@roslin/system";
+import { requireBranchable } from "../files/branch-names.ts";
 import { discardUnused, sendWorkspace } from "../files/send.ts";
 import { seedMemories } from "../memories.ts";
 import { noteRunFromHere, projectOf } from "../project.ts";
@@ -25,6 +26,7 @@ export async function startSwarm(shared: SharedSession, goal: Goal, name?: strin
   const host = isOnCluster(context) ? null : SwarmHost.start(context);
 
   const prepare = async () => {
+    await requireBranchable(goal.spec, context.env);
     const project = projectOf(context, workspace.path ?? context.cwd);
     noteRunFromHere(context, project);
     const located = { ...goal.spec, project, workspace: { ...workspace, machine: home.machineId(), hidden } };
@@ -36,7 +38,7 @@ export async function startSwarm(shared: SharedSession, goal: Goal, name?: strin
     const [session, prepared] = await Promise.all([shared.use((opened) => opened), prepare()]);
     session.requireWriter();
     const id = randomUUID();
-    const spec = { ...prepared, workspace: await sendWorkspace(session, keyFor(id), prepared) };
+    const spec = { ...prepared, workspace: await sendWorkspace(session, keyFor(id), prepared, shared.warn) };
     const swarmHost = await host?.serve(session.connection);
     await seedMemories(session, spec, goal.memories ?? []);
     const request = { id, name, submission: { spec, blobs: goal.blobs }, swarmHost, caller };

@@ -164,7 +164,7 @@ async function filesOf(session: Session, { key, name, spec }: SwarmState, head: 
   }
   const folder = mkdtempSync(join(context.home.folder("snapshots", key), "export-"));
   try {
-    await pull(storeOf(session, key), folder, NO_FILES, head, name);
+    await pull(storeOf(session, key), folder, { before: NO_FILES, after: head });
     return pack(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -1,11 +1,13 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { Redactor } from "@roslin/base";
+import { hasCode, type Redactor } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { type Activity, cloneOf, type SwarmState } from "@roslin/state";
-import { type Edit, editsBy } from "@roslin/workspace";
+import { realPathOf } from "@roslin/system";
+import { type Edit, editsBy, editsIn, netChange } from "@roslin/workspace";
 import { changedInPlace } from "../files/changed.ts";
-import { filesOf } from "../files/pull.ts";
+import { changesOf } from "../files/diff.ts";
+import { filesOf } from "../files/results.ts";
 import { storeOf } from "../files/send.ts";
 
 /** A file's time comes from a coarser clock than a log line's. */
@@ -17,34 +19,53 @@ export interface Edits {
   files: Edit[];
 }
 
-/** The files that one clone has changed. */
-export async function editsOf(
-  session: Session,
-  { state, activity, redactor }: { state: SwarmState; activity: Activity; redactor: Redactor },
-  clone: string,
-): Promise<Edits> {
-  const { mode, path: folder } = state.spec.workspace;
-  if (mode === "isolated") {
-    const snapshot = cloneOf(state, clone).epoch > 0 && (await filesOf(session, state, clone));
-    return {
-      isExact: true,
-      files: snapshot ? await editsBy(storeOf(session, state.key), clone, snapshot, (text) => redactor.text(text)) : [],
-    };
-  }
+interface Observed {
+  state: SwarmState;
+  activity: Activity;
+  redactor: Redactor;
+}
 
+/** The files that one clone has changed, or with null the swarm. */
+export async function editsOf(session: Session, observed: Observed, clone: string | null): Promise<Edits> {
+  const { state, redactor } = observed;
+  const mask = (text: string) => redactor.text(text);
+  if (clone !== null && state.spec.workspace.mode === "isolated") {
+    const snapshot = cloneOf(state, clone).epoch > 0 && (await filesOf(session, state, clone));
+    return { isExact: true, files: snapshot ? await editsBy(storeOf(session, state.key), clone, snapshot, mask) : [] };
+  }
+  const paths = await pathsChangedBy(session, observed, clone);
+  const changes = await changesOf(session, state, null).catch((error) =>
+    hasCode(error, "unavailable") ? Promise.reject(error) : null,
+  );
+  if (!changes)
+    return {
+      isExact: false,
+      files: [...(paths ?? [])].sort().map((path) => ({ path, how: "changed", patch: null, omitted: null })),
+    };
+  const { store, spans } = changes;
+  const files = spans.length === 0 ? [] : await editsIn(store, await netChange(store, spans), mask, paths);
+  return { isExact: paths === null, files };
+}
+
+/** The files that one clone of a shared workspace seems to have changed. Null stands for all that the swarm has. */
+export async function pathsChangedBy(
+  session: Session,
+  { state, activity }: Omit<Observed, "redactor">,
+  clone: string | null,
+) {
+  if (clone === null || state.clones.size === 1) return null;
+  const folder = state.spec.workspace.path ?? "/workspace";
+  const roots = ["/workspace", folder, realPathOf(folder), "."].map((root) => `${root}/`);
   const paths = new Set<string>();
   for await (const { state: how, path } of session.bus.log(state.name, clone).read()) {
-    if (how === "written" && typeof path === "string") paths.add(path.replace(/^(\/workspace\/|\.\/)/, ""));
+    if (how === "written" && typeof path === "string")
+      paths.add(path.slice(roots.find((root) => path.startsWith(root))?.length));
   }
-
   const { command: spans } = activity.laneOf(clone).spans;
   for (const path of changedInPlace(session.context.home, state) ?? []) {
-    const atMs = lstatSync(join(folder ?? "", path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
+    const atMs = lstatSync(join(folder, path), { throwIfNoEntry: false })?.ctimeMs ?? 0;
     if (spans.some(([fromMs, toMs]) => atMs >= fromMs - SLACK_MS && atMs <= (toMs ?? Infinity) + SLACK_MS))
       paths.add(path);
   }
-  return {
-    isExact: false,
-    files: [...paths].sort().map((path) => ({ path, how: "changed", patch: null, omitted: null })),
-  };
+  return paths;
 }

@@ -57,8 +57,8 @@ export class Observation {
     return new CloneMonitor(this.session, { swarm: this.state.name, key: this.state.key, clone }, signal, mostUnread);
   }
 
-  /** The files that one clone has changed. */
-  editsOf(clone: string): Promise<Edits> {
+  /** The files that one clone has changed, or with null the swarm. */
+  editsOf(clone: string | null): Promise<Edits> {
     return editsOf(this.session, this, clone);
   }
 

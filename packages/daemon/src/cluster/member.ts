@@ -19,6 +19,7 @@ import {
   machineName,
   plainEnvironment,
   randomId,
+  runnerEnvironment,
   type Service,
   secretsIn,
   startService,
@@ -95,7 +96,7 @@ export class Member {
     const service: Service<WorkerControl & RunnerControl & SupervisorControl> = startService(
       role,
       home,
-      role === "worker" ? env : plainEnvironment(env),
+      role === "worker" ? env : role === "runner" ? runnerEnvironment(env) : plainEnvironment(env),
       progress,
     );
     const guarded = role === "runner" ? { secrets: secretsIn(env), hidden: context.secretFiles } : {};

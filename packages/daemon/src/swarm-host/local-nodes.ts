@@ -12,9 +12,9 @@ import {
   type WorkerControl,
 } from "@roslin/protocol";
 import {
-  plainEnvironment,
   randomId,
   requireTrustedServer,
+  runnerEnvironment,
   type Service,
   secretsIn,
   startService,
@@ -38,7 +38,7 @@ export class LocalNodes {
   constructor(private readonly context: Context) {
     const { home, env, progress } = context;
     this.worker = startService("worker", home, env, progress);
-    this.runner = startService("runner", home, plainEnvironment(env), progress);
+    this.runner = startService("runner", home, runnerEnvironment(env), progress);
   }
 
   /** Checks that every model and sandbox of `spec` is available, and returns it with each choice pinned. */

@@ -1,5 +1,6 @@
-import { type CloneRow, clip, LEAD, type Observation, plural, sanitize } from "@roslin/client";
+import { type CloneRow, clip, type Edits, LEAD, type Observation, plural, sanitize } from "@roslin/client";
 import { renderToString } from "preact-render-to-string";
+import { EditList } from "../parts/edits.tsx";
 import { Spending } from "../parts/spending.tsx";
 import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
 import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
@@ -11,7 +12,12 @@ const MOST_ROWS = 2000;
 /** The report's content security policy: it runs no script, and loads nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
-export function renderReport(observation: Observation, transcripts: Map<string, Transcript>, style: string): string {
+export function renderReport(
+  observation: Observation,
+  transcripts: Map<string, Transcript>,
+  edits: Edits,
+  style: string,
+): string {
   const { activity } = observation;
   const overview = observation.overview();
   const { swarm, status, clones, fromMs, toMs } = overview;
@@ -30,6 +36,15 @@ export function renderReport(observation: Observation, transcripts: Map<string, 
       <Failures {...overview} />
       <Figures {...overview} />
       {result && <p class="card result">{sanitize(clip(result, 20_000))}</p>}
+
+      {edits.files.length > 0 && (
+        <>
+          <h2>Changes</h2>
+          <div class="card files">
+            <EditList {...edits} />
+          </div>
+        </>
+      )}
 
       <h2>Clones</h2>
       <div class="card">

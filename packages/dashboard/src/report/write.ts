@@ -13,6 +13,7 @@ export async function writeReport(client: Client, typed: string, file?: string):
   const html = renderReport(
     observation,
     transcripts,
+    await observation.editsOf(null),
     readFileSync(installed("dist", "dashboard", "style.css"), "utf8"),
   );
   const path = file ?? client.context.home.reportOf(swarm);

@@ -1,20 +1,16 @@
-import { lstat, readdir } from "node:fs/promises";
-import { join } from "node:path";
 import type { SandboxFacts } from "@roslin/protocol";
+import { type Folder, toText } from "@roslin/workspace";
 
 export const GUIDE = "AGENTS.md";
 const FILES_SHOWN = 20;
 
 /** This runs outside the sandbox, so it reads only names and follows no link. */
-export async function listWorkspace(workspace: string): Promise<Pick<SandboxFacts, "files" | "hasGuide">> {
-  const [entries, guide] = await Promise.all([
-    readdir(workspace, { withFileTypes: true }).catch(() => []),
-    lstat(join(workspace, GUIDE)).catch(() => null),
-  ]);
-  const files = entries
+export function listWorkspace(workspace: Folder): Pick<SandboxFacts, "files" | "hasGuide"> {
+  const files = workspace
+    .list("")
     .filter(({ name }) => !name.startsWith("."))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .slice(0, FILES_SHOWN)
-    .map((entry) => entry.name.replace(/\p{Cc}/gu, "?") + (entry.isDirectory() ? "/" : ""));
-  return { files, hasGuide: guide !== null };
+    .map(({ name, isFolder }) => toText(name).replace(/\p{Cc}/gu, "?") + (isFolder ? "/" : ""));
+  return { files, hasGuide: workspace.stat(GUIDE) !== null };
 }

@@ -75,7 +75,8 @@ export class FileTools {
     if (found.state !== "loaded") return found;
     const { realPath, bytes: before } = found;
     const mask = this.maskOver(realPath);
-    if (mask) return refused(mask.kind === "hidden" ? "hidden" : "read_only");
+    if (mask) return refused(mask.kind === "hidden" ? "hidden" : mask.kind === "protected" ? "protected" : "read_only");
+    if (this.isProtected(realPath)) return refused("protected");
 
     const text = file.action === "write" ? this.toWrite(file, realPath, before) : toEdit(file, before);
     if (typeof text !== "string") return text;
@@ -108,6 +109,12 @@ export class FileTools {
   private replacesSecret(before: string, after: string): boolean {
     const secretsIn = (text: string) => countRedactions(this.redactor.text(text)) - countRedactions(text);
     return countRedactions(after) > countRedactions(before) && secretsIn(after) < secretsIn(before);
+  }
+
+  private isProtected(realPath: string): boolean {
+    const { launch, handle } = this.sandbox;
+    const root = `${handle.folders.workspace}/`;
+    return realPath.startsWith(root) && launch.isProtected(realPath.slice(root.length));
   }
 
   private maskOver(realPath: string) {

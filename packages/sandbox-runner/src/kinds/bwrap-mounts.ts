@@ -41,6 +41,9 @@ export function hostMounts(env: Env): HostMounts {
     ...SYSTEM_DATA.filter(existsSync).map((path) => realpathSync(path)),
     ...[...tools, ...tools.flatMap(linkedFolders)].flatMap((folder) => toolchainOf(folder, home)),
     rustup,
+    // A virtual environment links to its Python, which need not be on the PATH.
+    join(env.XDG_DATA_HOME || join(home, ".local", "share"), "uv", "python"),
+    join(home, ".pyenv", "versions"),
   ];
   const paths = present.filter((path) => !links.includes(path));
   for (const path of [...new Set(wanted)].sort()) {

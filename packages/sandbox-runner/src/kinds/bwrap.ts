@@ -24,12 +24,14 @@ import { ControlShell, quote } from "../control-shell.ts";
 import { type HostMounts, hostMounts, SYSTEM_SECRETS } from "./bwrap-mounts.ts";
 import { checkWithoutContainer, closingDescriptors, hasOtherProcesses, ptyOver } from "./common.ts";
 import {
+  foldersInside,
   INSIDE,
   type KindContext,
   type LaunchOptions,
   type Pty,
   type SandboxHandle,
   type SandboxKind,
+  workspaceMounts,
 } from "./kind.ts";
 
 const ISOLATION = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"];
@@ -68,7 +70,7 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
     async start(launch) {
       const { program, mounts } = await ready();
       const variables = { ...pick(env, isNetworkSetting), ...mounts.env, HOME: INSIDE.home };
-      const argv = [program, "--args", String(ARGS_FD), ...sandboxArguments(launch, mounts)];
+      const argv = [...launch.launcher, program, "--args", String(ARGS_FD), ...sandboxArguments(launch, mounts)];
       return spawnSandbox(closingDescriptors(ARGS_FD, argv, env), variables, launch);
     },
   };
@@ -87,7 +89,13 @@ function mountArguments({ paths, links }: HostMounts): string[] {
   ];
 }
 
-function sandboxArguments({ folders, hidden, masks, spec }: LaunchOptions, mounts: HostMounts): string[] {
+function sandboxArguments(launch: LaunchOptions, mounts: HostMounts): string[] {
+  const { folders, hidden, spec, workspacePath } = launch;
+  const binds = workspaceMounts(launch);
+  // A clone can write to its temporary folder, and could redirect a mount there by a link. A mount point stays put.
+  const anchors = [...new Set(binds.flatMap(({ target }) => /^\/tmp\/[^/]+(?=\/)/.exec(target) ?? []))].filter(
+    (anchor) => anchor !== workspacePath,
+  );
   const toHide = [...hidden, ...(process.getuid?.() === 0 ? SYSTEM_SECRETS : [])].filter(existsSync).flatMap((path) => {
     const real = realPathOf(path);
     const isAbove = (folder: string) => real !== realPathOf(folder) && isWithin(real, realPathOf(folder));
@@ -96,19 +104,24 @@ function sandboxArguments({ folders, hidden, masks, spec }: LaunchOptions, mount
   return [
     ...ISOLATION,
     ...(spec.network ? ["--share-net"] : []),
-    ...(["temp", "home", "state", "workspace"] as const).flatMap((name) => ["--bind", folders[name], INSIDE[name]]),
+    // Under a launcher, bubblewrap would otherwise take itself for root.
+    ...["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())],
+    ...(["temp", "home", "state"] as const).flatMap((name) => ["--bind", folders[name], INSIDE[name]]),
     ...["--ro-bind", folders.shared, INSIDE.shared],
+    ...anchors.flatMap((anchor) => ["--tmpfs", anchor]),
     ...mountArguments(mounts),
     ...[...new Set(toHide)].flatMap((path) =>
       statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", join(folders.shared, "empty"), path],
     ),
-    ...masks.flatMap(({ kind, path, source }) => [
-      ...(source === null ? ["--tmpfs"] : [kind === "pinned" ? "--bind" : "--ro-bind", source]),
-      join(INSIDE.workspace, path),
+    ...binds.flatMap(({ source, target, isReadOnly }) => [
+      ...(source === null ? ["--tmpfs"] : [isReadOnly ? "--ro-bind" : "--bind", source]),
+      target,
     ]),
+    ...(workspacePath === INSIDE.workspace ? [] : ["--symlink", workspacePath, INSIDE.workspace]),
+    ...anchors.flatMap((anchor) => ["--remount-ro", anchor]),
     // Root can write these without any capability, and the writes would affect the whole machine.
     ...["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]),
-    ...["--remount-ro", "/", "--chdir", INSIDE.workspace, "--info-fd", String(INFO_FD), "/bin/sh"],
+    ...["--remount-ro", "/", "--chdir", workspacePath, "--info-fd", String(INFO_FD), "/bin/sh"],
   ];
 }
 
@@ -138,7 +151,7 @@ async function spawnSandbox(
   );
   const init = (JSON.parse(info) as { "child-pid": number })["child-pid"];
   return {
-    folders: INSIDE,
+    folders: foldersInside(launch),
     control,
     procRoot: `/proc/${init}/root/proc`,
     asRoot: null,

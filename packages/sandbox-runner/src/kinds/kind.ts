@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { SandboxKindName, SandboxSpec } from "@roslin/protocol";
 import type { Env, Progress } from "@roslin/system";
 import type { ControlShell } from "../control-shell.ts";
@@ -46,6 +47,30 @@ export const INSIDE: Folders = {
   temp: "/tmp",
 };
 
+export interface Mount {
+  source: string;
+  target: string;
+  isReadOnly: boolean;
+}
+
+/** The folders' paths in a sandbox that has its own file system. */
+export function foldersInside({ workspacePath }: LaunchOptions): Folders {
+  return { ...INSIDE, workspace: workspacePath };
+}
+
+/** All that is mounted in and around the workspace, parents first. A null `source` is an empty folder. */
+export function workspaceMounts({ folders, workspacePath, mounts, masks }: LaunchOptions) {
+  return [
+    { source: folders.workspace, target: workspacePath, isReadOnly: false },
+    ...masks.map(({ kind, path, source }) => ({
+      source,
+      target: join(workspacePath, path),
+      isReadOnly: kind !== "pinned",
+    })),
+    ...mounts,
+  ].sort((a, b) => a.target.length - b.target.length);
+}
+
 /** Everything that a kind needs to start one sandbox. */
 export interface LaunchOptions extends SandboxId {
   runner: string;
@@ -55,6 +80,15 @@ export interface LaunchOptions extends SandboxId {
   /** Files and folders of the machine that the sandbox must not see. */
   hidden: string[];
   masks: Mask[];
+  /** The workspace's path in the sandbox. `INSIDE.workspace` is a link to it. */
+  workspacePath: string;
+  mounts: Mount[];
+  /** The command that the sandbox has to be started under, to see the workspace's overlays. */
+  launcher: string[];
+  /** The folder, in the sandbox, of the files that its home starts with. */
+  homeFiles: string;
+  /** Whether the goal protects a path of the workspace. */
+  isProtected(path: string): boolean;
   env: Record<string, string>;
 }
 

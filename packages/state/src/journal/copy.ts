@@ -26,7 +26,17 @@ export function trialKey(tree: string, check: string): string {
 }
 
 export function noCopy(): CopyState {
-  return { id: null, snapshot: null, isCurrent: false, inbound: [], conflict: null, unsaved: null, checked: null, trials: new Map(), commits: [] };
+  return {
+    id: null,
+    snapshot: null,
+    isCurrent: false,
+    inbound: [],
+    conflict: null,
+    unsaved: null,
+    checked: null,
+    trials: new Map(),
+    commits: [],
+  };
 }
 
 /** An earlier conflict may still be unresolved, so its paths are kept beside the new ones. */

@@ -1,7 +1,15 @@
 import { addSpending, displayName, type LedgerRecord, type Mail, NOTHING_SPENT, type Release } from "@roslin/protocol";
 import { addClone, addTopLevel, applyImport, beginRound, revise, switchModel } from "./clones.ts";
 import { answer, ask, closeQuestions, post } from "./mail.ts";
-import { land, leaveMergeQueue, leaveQueueIfAway, leaveQueueUntilResumed, lineUp, newMergeQueue, offer } from "./merge-queue.ts";
+import {
+  land,
+  leaveMergeQueue,
+  leaveQueueIfAway,
+  leaveQueueUntilResumed,
+  lineUp,
+  newMergeQueue,
+  offer,
+} from "./merge-queue.ts";
 import {
   type CloneState,
   cloneOf,

@@ -53,6 +53,7 @@ export function underRulesOf(superior: CloneSpec, child: CloneSpec): CloneSpec {
       : { ...superior, tools: toolsUnder(superior.tools, superior.template) };
   const { approve, tools, web, template, memory } = rules;
   const constraints = [...new Set([...child.constraints, ...rules.constraints])];
-  const protect = superior.protect || rules.protect ? [...new Set([superior.protect ?? [], rules.protect ?? []].flat())] : undefined;
+  const protect =
+    superior.protect || rules.protect ? [...new Set([superior.protect ?? [], rules.protect ?? []].flat())] : undefined;
   return { ...child, approve, protect, tools, web, template, constraints, memory: memory && child.memory };
 }

@@ -1,17 +1,17 @@
 import type {
   Candidate,
-  MergeTurn,
-  Span,
-  Work,
   CloneProgress,
   CloneSpec,
   Limits,
+  MergeTurn,
   Release,
   SandboxState,
   Snapshot,
+  Span,
   Spending,
   SwarmPause,
   SwarmSpec,
+  Work,
 } from "@roslin/protocol";
 
 export interface SwarmState {

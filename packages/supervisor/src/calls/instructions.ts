@@ -1,5 +1,12 @@
 import { RoslinError } from "@roslin/base";
-import { type Handlers, type LedgerEvent, type Mail, needsCaller, type Receipt, type UserCalls } from "@roslin/protocol";
+import {
+  type Handlers,
+  type LedgerEvent,
+  type Mail,
+  needsCaller,
+  type Receipt,
+  type UserCalls,
+} from "@roslin/protocol";
 import {
   activeTopLevel,
   beatenBy,

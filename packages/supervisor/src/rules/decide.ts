@@ -7,12 +7,12 @@ import {
   hasRivalLeft,
   isLocal,
   landing,
-  topLevel,
   NO_HOST,
   namesOf,
   predecessors,
   type SwarmState,
   superiorOf,
+  topLevel,
 } from "@roslin/state";
 import { timeLimitPause } from "./admission.ts";
 import type { CloneIndex } from "./clone-index.ts";

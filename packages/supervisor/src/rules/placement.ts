@@ -1,5 +1,13 @@
 import { type LedgerEvent, type NodeInfo, needsCaller, type SandboxState } from "@roslin/protocol";
-import { awaitsBaseCheck, type CloneState, isBlocked, isLocal, lineage, mergeQueueOf, type SwarmState } from "@roslin/state";
+import {
+  awaitsBaseCheck,
+  type CloneState,
+  isBlocked,
+  isLocal,
+  lineage,
+  mergeQueueOf,
+  type SwarmState,
+} from "@roslin/state";
 import type { CloneIndex } from "./clone-index.ts";
 import { ALL_FULL, chooseNodes, type Node } from "./node-choice.ts";
 
@@ -58,7 +66,9 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
     const { turns } = mergeQueueOf(swarm, clone);
     return turns.has(clone.spec.name) ? [...turns.keys()].indexOf(clone.spec.name) : Number.MAX_SAFE_INTEGER;
   };
-  const due = clones.filter((each) => dueAtMs(swarm, each) <= nowMs).sort((a, b) => placeInLine(a) - placeInLine(b) || b.depth - a.depth);
+  const due = clones
+    .filter((each) => dueAtMs(swarm, each) <= nowMs)
+    .sort((a, b) => placeInLine(a) - placeInLine(b) || b.depth - a.depth);
   for (const clone of concat(due, index.backlog())) {
     if (!hasRoom(null)) break;
     // Thousands may be waiting for a slot, and nothing has changed for them while every worker is full.

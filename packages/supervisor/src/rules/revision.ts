@@ -68,6 +68,13 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
     );
   if (swarm.spec.workspace.mode === "shared" && file.workspace.mode === "isolated")
     throw new RoslinError("conflict", `${swarm.name} has a shared workspace, and keeps it. Run the file afresh.`);
+  for (const key of ["branch", "check"] as const) {
+    if (file.workspace[key] !== swarm.spec.workspace[key])
+      throw new RoslinError(
+        "conflict",
+        `${swarm.name} keeps the workspace's "${key}" that it began with. Run the file afresh.`,
+      );
+  }
   const known = new Map([...swarm.clones].map(([name, clone]) => [name.toLowerCase(), clone]));
   const changes = file.clones.flatMap((spec): Amendment[] => {
     const clone = known.get(spec.name.toLowerCase());
@@ -93,11 +100,13 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
   const removals = absentFrom(swarm, file).flatMap((clone) =>
     amended(clone, { ...clone.spec, optional: true, removed: true }),
   );
-  const { approve, tools, web, template } = file.defaults;
+  const { approve, protect, tools, web, template } = file.defaults;
   const enlisted = topLevel(swarm).filter(
     ({ spec }) => spec.enlisted && !file.clones.some(({ name }) => name === spec.name),
   );
-  const policies = enlisted.flatMap((clone) => amended(clone, { ...clone.spec, approve, tools, web, template }));
+  const policies = enlisted.flatMap((clone) =>
+    amended(clone, { ...clone.spec, approve, protect, tools, web, template }),
+  );
   const { models, limits, vars, defaults, origin } = file;
   return {
     type: "revised",
@@ -123,7 +132,7 @@ function absentFrom(swarm: SwarmState, file: SwarmSpec): CloneState[] {
 
 function amended({ spec: before }: CloneState, spec: CloneSpec): Amendment[] {
   const differs = (key: keyof CloneSpec) => JSON.stringify(before[key]) !== JSON.stringify(spec[key]);
-  const keys = Object.keys(spec) as (keyof CloneSpec)[];
+  const keys = Object.keys({ ...before, ...spec }) as (keyof CloneSpec)[];
   return keys.some(differs)
     ? [{ spec, isNewWork: WORK.some(differs) || (before.removed === true && !spec.removed) }]
     : [];

@@ -24,7 +24,7 @@ const FOR_SANDBOX = /^(alias\.[^.]+|url\..+\.(push)?insteadof|http\.(.+\.)?(sslv
 
 /** `scope` is one of git's flags that say which file to read, such as `--global`. */
 export async function readConfig(git: Git, ...scope: string[]): Promise<Setting[]> {
-  const entries = await git.fields(["config", ...scope, "--list", "-z"]).catch(() => []);
+  const entries = await git.fields(["config", ...scope, "--list", "-z"], { config: null }).catch(() => []);
   return entries.map(toText).map((entry) => {
     const end = entry.indexOf("\n");
     return end < 0 ? [entry, "true"] : [entry.slice(0, end), entry.slice(end + 1)];

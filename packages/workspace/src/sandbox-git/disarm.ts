@@ -8,8 +8,12 @@ import { formatConfig, isInert, readConfig, type Setting } from "./config.ts";
 
 const SUFFIX = ".untrusted";
 
-/** Every `.git` below `root`, and every other folder that git would take for a repository. It enters none of `known`. */
-export async function findGitEntries(root: string, known: Set<string>, skipped: string[]): Promise<string[]> {
+/** Every `.git` below `root`, and every other folder that git would take for a repository. It enters no `isKnown` one. */
+export async function findGitEntries(
+  root: string,
+  isKnown: (path: string) => boolean,
+  skipped: string[],
+): Promise<string[]> {
   const found: string[] = [];
   const skip = new Set(skipped.map(toBytes));
   const visit = async (path: string): Promise<void> => {
@@ -18,11 +22,12 @@ export async function findGitEntries(root: string, known: Set<string>, skipped: 
     const options = { withFileTypes: true, encoding: "latin1" } as const;
     const entries = await readdir(Buffer.from(whole, "latin1"), options).catch(() => []);
     const has = (name: string) => entries.some((entry) => entry.name.toLowerCase() === name);
-    if (path && !isDotGit(path) && has("head") && (has("commondir") || (has("objects") && has("refs")))) found.push(path);
+    if (path && !isDotGit(path) && has("head") && (has("commondir") || (has("objects") && has("refs"))))
+      found.push(path);
     const below = entries.flatMap((entry) => {
       const child = path ? `${path}/${entry.name}` : entry.name;
       if (isDotGit(child)) found.push(child);
-      return entry.isDirectory() && !known.has(child) ? child : [];
+      return entry.isDirectory() && !isKnown(child) ? child : [];
     });
     await Promise.all(below.map(visit));
   };

@@ -11,7 +11,8 @@ import { forSandbox, readConfig } from "./config.ts";
 /** Of a larger history, other machines get only the newest commit. */
 const MAX_HISTORY_BYTES = 256 * 1024 * 1024;
 /** A copy's files are stored byte for byte, on a disk that may not be like the user's. */
-const NOT_FOR_COPIES = /^(filter\.|core\.(autocrlf|eol|filemode|ignorecase|symlinks)$|remote\..*\.(promisor|partialclonefilter)$)/;
+const NOT_FOR_COPIES =
+  /^(filter\.|core\.(autocrlf|eol|filemode|ignorecase|symlinks)$|remote\..*\.(promisor|partialclonefilter)$)/;
 
 /** What a copy needs to know of the repository that its files came from. */
 export async function describeSource(repository: Repository): Promise<SourceRepository> {

@@ -57,7 +57,8 @@ export class IndexMirror {
   async take(isForced: boolean): Promise<void> {
     const { git, prefix } = this.repository;
     const isInUse = this.own.files.stat("index.lock") !== null;
-    if (!isForced && (isInUse || (this.isCurrent() && (this.own.files.stat("index") || !existsSync(this.users))))) return;
+    if (!isForced && (isInUse || (this.isCurrent() && (this.own.files.stat("index") || !existsSync(this.users)))))
+      return;
     const stamp = this.userStamp();
     rmSync(this.base, { force: true });
     if (existsSync(this.users)) {

@@ -66,7 +66,8 @@ export class GitMirror {
     const notices: string[] = [];
     const mine = this.privateRefs();
     // A clone that has wrecked its repository, as `rm -rf .git` does, has not asked for the user's to be wrecked too.
-    const isWrecked = !mine.has("HEAD") || ["packed-refs", "objects/info/alternates"].some((path) => !this.private.files.stat(path));
+    const isWrecked =
+      !mine.has("HEAD") || ["packed-refs", "objects/info/alternates"].some((path) => !this.private.files.stat(path));
     if (base && !isWrecked) {
       // Objects are taken last, so that they include those of the refs and the index that were read.
       this.index.stage();
@@ -152,7 +153,9 @@ export class GitMirror {
 
   /** Only refs that differ are touched, since another clone's git may be changing others at this moment. */
   private takeRefs(mine: Refs, theirs: Refs): void {
-    const stale = [...new Set([...mine.keys(), ...theirs.keys()])].filter((name) => mine.get(name) !== theirs.get(name));
+    const stale = [...new Set([...mine.keys(), ...theirs.keys()])].filter(
+      (name) => mine.get(name) !== theirs.get(name),
+    );
     if (stale.length === 0 && this.private.files.stat("packed-refs")) return;
     const packed = [...theirs].flatMap(([name, oid]) => (name === "HEAD" ? [] : `${oid} ${name}\n`));
     this.private.write("packed-refs", packed.join(""));
@@ -173,7 +176,9 @@ export class GitMirror {
   }
 
   private privateRefs(): Refs {
-    const refs = new Map([...this.private.refs()].filter(([name]) => SHARED_REFS.some((top) => name.startsWith(`${top}/`))));
+    const refs = new Map(
+      [...this.private.refs()].filter(([name]) => SHARED_REFS.some((top) => name.startsWith(`${top}/`))),
+    );
     const head = /^(ref: refs\/heads\/\S+|[\da-f]{40,64})$/.exec(this.private.read("HEAD")?.trim() ?? "");
     return head ? refs.set("HEAD", head[0]) : refs;
   }

@@ -1,5 +1,12 @@
 # Runs as root in a new container. Commands there run as the machine's user ($1:$2), so that the user owns the files in
 # the workspace. This gives that user a name and, if the image has setpriv, a sudo, so the clone can install packages.
+# It also makes /workspace a link to the workspace's own path, $3.
+if [ "$3" != /workspace ]; then
+  rm -f /workspace || rmdir /workspace || mv /workspace /workspace.image
+  ln -s "$3" /workspace
+fi 2>/dev/null
+[ "$1" != 0 ] || exit 0
+
 grep -q "^[^:]*:[^:]*:$1:" /etc/passwd || echo "clone:x:$1:$2::/home/clone:/bin/sh" >>/etc/passwd
 grep -q "^[^:]*:[^:]*:$2:" /etc/group || echo "clone:x:$2:" >>/etc/group
 
@@ -18,7 +25,7 @@ cat >/usr/local/bin/sudo <<END
 while case \$1 in -E | -H | -n | --) ;; *) false ;; esac; do shift; done
 /usr/local/lib/roslin/as-root "\$@"
 status=\$?
-/usr/local/lib/roslin/as-root find /workspace -xdev -user 0 -cnewer /usr/local/bin/sudo -exec chown -h $1:$2 {} + 2>/dev/null
+/usr/local/lib/roslin/as-root find /workspace/ /workspace/.git/ -xdev -user 0 -cnewer /usr/local/bin/sudo -exec chown -h $1:$2 {} + 2>/dev/null
 exit \$status
 END
 chmod 755 /usr/local/bin/sudo /usr/local/lib/roslin/as-root

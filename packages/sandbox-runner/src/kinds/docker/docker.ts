@@ -6,7 +6,14 @@ import { pick } from "@roslin/system";
 import type Docker from "dockerode";
 import { ControlShell } from "../../control-shell.ts";
 import { hasOtherProcesses, ptyOver, SHARED_NETWORK_WARNING } from "../common.ts";
-import { INSIDE, type KindContext, type LaunchOptions, type SandboxHandle, type SandboxKind } from "../kind.ts";
+import {
+  foldersInside,
+  INSIDE,
+  type KindContext,
+  type LaunchOptions,
+  type SandboxHandle,
+  type SandboxKind,
+} from "../kind.ts";
 import adoptUser from "./adopt-user.sh";
 import { connectEngine, type Engine, nullOnStatus, withTimeout } from "./engine.ts";
 import { discard, hibernate, hibernationImage } from "./hibernate.ts";
@@ -85,15 +92,16 @@ async function start(engine: Engine, launch: LaunchOptions, image: string): Prom
 
   try {
     await container.start();
-    if (isNew && ids[0] !== "0")
-      await text(await exec(container, { User: "0", Cmd: ["/bin/sh", "-c", adoptUser, "sh", ...ids] }));
+    const args = [...ids, launch.workspacePath];
+    if (isNew && ids[0] === "0") await control.run(adoptUser, ...args);
+    else if (isNew) await text(await exec(container, { User: "0", Cmd: ["/bin/sh", "-c", adoptUser, "sh", ...args] }));
     if ((await control.run('[ -f "$1/empty" ]', INSIDE.shared)).exitCode !== 0) {
       throw new Error("the engine cannot see this machine's folders; it has to run on the same machine as Roslin");
     }
     const root = `/proc/${(await container.inspect()).State.Pid}/root`;
     const canElevate = (await control.run('[ -x "$1" ]', AS_ROOT)).exitCode === 0;
     return {
-      folders: INSIDE,
+      folders: foldersInside(launch),
       control,
       // An engine in a virtual machine reports a pid that means nothing here.
       procRoot: existsSync(`${root}${INSIDE.shared}/empty`) ? `${root}/proc` : null,

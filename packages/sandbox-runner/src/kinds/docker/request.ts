@@ -1,7 +1,7 @@
-import { join } from "node:path";
+import { createHash } from "node:crypto";
 import type Docker from "dockerode";
 
-import { INSIDE, type LaunchOptions, type SandboxId } from "../kind.ts";
+import { INSIDE, type LaunchOptions, type SandboxId, workspaceMounts } from "../kind.ts";
 
 export const LABELS = { runner: "roslin.runner", key: "roslin.swarm", clone: "roslin.clone", masks: "roslin.masks" };
 
@@ -13,8 +13,10 @@ export function containerName({ key, clone }: SandboxId): string {
 }
 
 /** A container's mounts are fixed when it is made, so it can be reused only while this label is unchanged. */
-export function masksLabel({ masks }: LaunchOptions): string {
-  return JSON.stringify(masks.map(({ kind, path }) => [kind, path]));
+export function masksLabel(launch: LaunchOptions): string {
+  return createHash("sha256")
+    .update(JSON.stringify(workspaceMounts(launch)))
+    .digest("hex");
 }
 
 /** What the engine is asked to create for a clone. `user` is "UID:GID". */
@@ -47,7 +49,7 @@ export function containerRequest(
     AttachStdin: true,
     AttachStdout: true,
     User: user,
-    WorkingDir: INSIDE.workspace,
+    WorkingDir: launch.workspacePath,
     Env: Object.entries({ HOME: INSIDE.home, ...launch.env }).map(([name, value]) => `${name}=${value}`),
     Labels: {
       [LABELS.runner]: launch.runner,
@@ -60,12 +62,10 @@ export function containerRequest(
     HostConfig: {
       Init: true,
       Mounts: [
-        ...(["workspace", "home", "state"] as const).map((name) => bind(folders[name], INSIDE[name])),
+        ...(["home", "state"] as const).map((name) => bind(folders[name], INSIDE[name])),
         bind(folders.shared, INSIDE.shared, true),
-        ...launch.masks.map(({ kind, path, source }) =>
-          source === null
-            ? { Type: "tmpfs" as const, Source: "", Target: join(INSIDE.workspace, path) }
-            : bind(source, join(INSIDE.workspace, path), kind !== "pinned"),
+        ...workspaceMounts(launch).map(({ source, target, isReadOnly }) =>
+          source === null ? { Type: "tmpfs" as const, Source: "", Target: target } : bind(source, target, isReadOnly),
         ),
       ],
       NetworkMode: spec.network ? (hasBridge ? "bridge" : "host") : "none",

@@ -1,0 +1,151 @@
+import { join } from "node:path";
+import { RoslinError } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
+import { goalOf, isHosted, NO_FILES, type Snapshot } from "@roslin/protocol";
+import { cloneOf, type Landing, type SwarmState } from "@roslin/state";
+import {
+  branchesOf,
+  CommitWriter,
+  findRepository,
+  isBranchName,
+  type Repository,
+  requireIdentity,
+  saveIn,
+  setBranch,
+  toText,
+} from "@roslin/workspace";
+import type { Pulled } from "../api/types.ts";
+import { Secrets } from "../state/secrets.ts";
+import { blockerOf, branchNameFor } from "./branch-names.ts";
+import { PullHistory } from "./pull-history.ts";
+import { landedWork, resultQueues } from "./results.ts";
+import { storeOf } from "./send.ts";
+
+interface Wanted {
+  pattern: string;
+  /** The user has just typed the name, so if it is taken they can choose another. */
+  isChosenNow: boolean;
+  /** One clone's files, instead of the swarm's results. */
+  own: { clone: string; snapshot: Snapshot } | null;
+}
+
+/** Turns a swarm's results into commits in the repository around `folder`, and points branches at them. */
+export async function pullBranches(session: Session, state: SwarmState, folder: string, wanted: Wanted) {
+  const { home, env } = session.context;
+  const { repository, base } = await repositoryFor(state, folder, env);
+  const store = storeOf(session, state.key);
+  const { redactor } = new Secrets([{ spec: state.spec }], env, state.secrets);
+  const mask = <T extends { message: string }>(commit: T) => ({ ...commit, message: redactor.text(commit.message) });
+  const pulled: Pick<Pulled, "branches" | "kept"> = { branches: [], kept: [] };
+  const remote = await remoteOf(repository);
+  const { origin, branch } = state.spec.workspace;
+
+  for (const { owner, landings } of linesOf(state, wanted.own)) {
+    const name = branchNameFor(wanted.pattern, cloneOf(state, owner).spec);
+    const writer = new CommitWriter(store, repository);
+    let start = base;
+    try {
+      await writer.startFrom(base);
+      // Without a branch, the clones started from the user's folder, and their work was tested with all that was there.
+      if (branch === undefined) await writer.catchUp(origin ?? NO_FILES, state.createdAtMs);
+      for (const landing of landings) {
+        if (landing.clone !== null) await writer.write(mask(landing), landing.parts.map(mask), landing.atMs);
+        else await writer.moveOnto(landing.commit ?? start, landing.after, landing.atMs);
+        if (landing.clone === null) start = landing.commit ?? start;
+      }
+    } finally {
+      writer.close();
+    }
+    for await (const [{ path }, file] of store.contents([...writer.leftOut.values()]))
+      pulled.kept.push({
+        path: toText(path),
+        beside: saveIn(join(home.resultsOf(state.key), "not-applied"), path, file),
+      });
+    if (writer.count === 0) continue;
+    const id = [repository.commonDir, name, owner, wanted.own !== null].join(" ");
+    const placed = await place(
+      repository,
+      new PullHistory(home, state.key),
+      { id, name, commit: writer.tip },
+      wanted.isChosenNow,
+    );
+    pulled.branches.push({ name: placed, commit: writer.tip, base: start, commits: writer.count, remote });
+  }
+  return pulled;
+}
+
+async function repositoryFor({ name, spec }: SwarmState, folder: string, env: Session["context"]["env"]) {
+  const source = spec.workspace.repository;
+  const found = await findRepository(folder, env);
+  const fix = "Pull it into a folder instead, with --to.";
+  if (!source?.commit)
+    throw new RoslinError("conflict", `${name} did not start from a commit, so it cannot have a branch. ${fix}`);
+  if (
+    !found ||
+    !/^[\da-f]{40}$/.test(source.commit) ||
+    (await found.git.ask(["cat-file", "-e", source.commit])) === null
+  ) {
+    const why = `${name} started from the commit ${source.commit.slice(0, 12)}, which no repository in ${folder} has`;
+    throw new RoslinError("bad_input", `${why}. Fetch it, or name a clone of that repository with --to.`);
+  }
+  await requireIdentity(found);
+  return { repository: { ...found, prefix: source.prefix }, base: source.commit };
+}
+
+/** The history of each branch. `owner` is a clone whose name or item the branch may be named after. */
+function linesOf(state: SwarmState, own: Wanted["own"]): { owner: string; landings: Landing[] }[] {
+  const { spec, mergeQueue, name } = state;
+  const whole = (clone: string, after: Snapshot | null) => {
+    const message = `${goalOf(cloneOf(state, clone).spec).trim() || `Add the work of ${name}`}\n\nRoslin-Clone: ${name}/${clone}`;
+    const span = { before: spec.workspace.origin ?? NO_FILES, after: after ?? NO_FILES };
+    return [
+      { owner: clone, landings: [{ clone, ...span, message, parts: [], outputs: null, atMs: state.createdAtMs }] },
+    ];
+  };
+  if (own) return whole(own.clone, own.snapshot);
+  if (isHosted(spec.workspace)) return whole(spec.clones.at(-1)?.name ?? "", mergeQueue.head);
+  return resultQueues(state).flatMap((queue) => {
+    const [first] = landedWork([queue]);
+    return first ? [{ owner: first.clone, landings: queue.landings }] : [];
+  });
+}
+
+/** Returns the branch's name. Roslin moves a branch only forwards, and only if it made it and nobody has touched it. */
+async function place(
+  repository: Repository,
+  history: PullHistory,
+  { id, name, commit }: { id: string; name: string; commit: string },
+  isChosenNow: boolean,
+): Promise<string> {
+  const existing = await branchesOf(repository);
+  const earlier = history.deliveries.branches[id];
+  const held = existing.get(earlier?.name ?? name);
+  const isAncestor = async (one: string, other: string) =>
+    (await repository.git.ask(["merge-base", "--is-ancestor", one, other])) !== null;
+  if (held && (held.commit === commit || (earlier && (await isAncestor(commit, held.commit)))))
+    return earlier?.name ?? name;
+
+  const isOwn = earlier && held?.commit === earlier.commit && !held.worktree && (await isAncestor(held.commit, commit));
+  const blocker = isOwn ? undefined : blockerOf(name, existing.keys());
+  if (blocker && isChosenNow && !earlier)
+    throw new RoslinError(
+      "conflict",
+      `The branch ${blocker} exists, and Roslin never overwrites one. Choose another name.`,
+    );
+  const stem = name.startsWith(`${blocker}/`) ? name.replaceAll("/", "-") : name;
+  let placed = isOwn ? earlier.name : stem;
+  for (let count = 2; !isOwn && blockerOf(placed, existing.keys()); count++) placed = `${stem}-${count}`;
+  if (!(await isBranchName(repository, placed)))
+    throw new RoslinError(
+      "bad_input",
+      `Git does not allow a branch named "${placed}". Choose another name, with --branch.`,
+    );
+  await setBranch(repository, placed, commit, isOwn ? earlier.commit : "");
+  history.update({ branches: { ...history.deliveries.branches, [id]: { name: placed, commit } } });
+  return placed;
+}
+
+async function remoteOf({ git }: Repository): Promise<string | null> {
+  const remotes = toText(await git.line(["remote"])).split("\n");
+  return remotes.find((name) => name === "origin") ?? (remotes[0] || null);
+}

@@ -1,0 +1,104 @@
+import { join, relative } from "node:path";
+import { Memo, RoslinError } from "@roslin/base";
+import { isolates, type SandboxConfig, type SandboxKindName } from "@roslin/protocol";
+import type { Env, Home } from "@roslin/system";
+import type { RunnerContext } from "./context.ts";
+import type { CloneDirectory } from "./directory.ts";
+import type { LaunchOptions } from "./kinds/kind.ts";
+import { type Mask, type ProtectedPaths, planMasks } from "./masks.ts";
+import type { Protection } from "./protect.ts";
+import { cacheVariables, writeToolSettings } from "./tool-settings.ts";
+import type { Attached } from "./workspaces/workspace.ts";
+
+/** Where a sandbox finds what all the sandboxes of its swarm share. */
+const INSIDE_SWARM = { cache: "/run/roslin-cache", settings: "/run/roslin-settings" };
+
+/** The package caches and the tool settings of each swarm on this runner. */
+export class SwarmFolders {
+  private readonly settings = new Memo<Record<string, string>>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly env: Env,
+  ) {}
+
+  /** Without mounts, a sandbox sees the folders where they are. */
+  async prepare(key: string, hasMounts: boolean): Promise<Pick<LaunchOptions, "mounts" | "env" | "homeFiles">> {
+    const cache = this.home.folder("sandboxes", key, ".cache");
+    const settings = this.home.folder("sandboxes", key, hasMounts ? ".settings" : ".host-settings");
+    const inside = hasMounts ? INSIDE_SWARM : { cache, settings };
+    const variables = await this.settings.get(settings, () => writeToolSettings(settings, inside.settings, this.env));
+    return {
+      mounts: [
+        { source: cache, target: inside.cache, isReadOnly: false },
+        { source: settings, target: inside.settings, isReadOnly: true },
+      ],
+      env: { ...variables, ...cacheVariables(inside.cache) },
+      homeFiles: join(inside.settings, "home"),
+    };
+  }
+}
+
+interface Subject {
+  directory: CloneDirectory;
+  config: SandboxConfig;
+  protectedPaths: ProtectedPaths;
+  protection: Protection;
+}
+
+/** Works out what a clone's sandbox is made of. It starts nothing. */
+export async function planLaunch(
+  { runner, env, swarmFolders }: RunnerContext,
+  { directory, config, protectedPaths, protection }: Subject,
+  kind: SandboxKindName,
+  attached: Attached,
+): Promise<LaunchOptions> {
+  const { folder, files, path, readOnly = [] } = attached;
+  const isShared = config.workspace.mode === "shared";
+  if (isShared && !isolates(kind) && protection.typed.length > 0) {
+    const fix = "Use docker or bwrap, or an isolated workspace.";
+    throw new RoslinError("setup", `The host cannot honour "protect" in a shared workspace. ${fix}`);
+  }
+  const masks = (): Mask[] => {
+    const guarded = { ...protectedPaths, readOnly: [...protectedPaths.readOnly, ...readOnly] };
+    const own = planMasks(folder, guarded, join(directory.path, "masks"), env);
+    return orderMasks([...own, ...protection.masks(files, folder, isShared), ...(isShared ? pinsFor(attached) : [])]);
+  };
+  const shared = await swarmFolders.prepare(directory.id.key, isolates(kind));
+  return {
+    ...directory.id,
+    runner,
+    spec: { ...config.spec, kind },
+    folders: directory.foldersFor(folder),
+    workspacePath: isolates(kind) ? path : folder,
+    launcher: attached.launcher ?? [],
+    mounts: [...shared.mounts, ...attached.mounts],
+    homeFiles: shared.homeFiles,
+    env: { ...shared.env, ...config.env },
+    hidden: protectedPaths.hidden,
+    masks: isolates(kind) ? masks() : [],
+    isProtected: protection.covers,
+  };
+}
+
+/** The folders above each mount in the workspace. A clone could otherwise rename one, and what is covered with it. */
+function pinsFor({ folder, path, mounts }: Attached): Mask[] {
+  return mounts.flatMap(({ target }) => {
+    const parts = target.startsWith(`${path}/`) ? relative(path, target).split("/") : [];
+    const parents = parts.slice(1).map((_, at) => parts.slice(0, at + 1).join("/"));
+    return parents.map((parent): Mask => ({ kind: "pinned", path: parent, source: join(folder, parent), inode: 0 }));
+  });
+}
+
+/** Parents come first. A pin is left out where it would open up another mask, and any mask below a hidden folder. */
+function orderMasks(masks: Mask[]): Mask[] {
+  const placed = new Map<string, Mask>();
+  const rank = ({ kind }: Mask) => ["hidden", "committed", "read-only", "protected", "pinned"].indexOf(kind);
+  for (const mask of masks.toSorted((a, b) => a.path.length - b.path.length || rank(a) - rank(b))) {
+    const above = mask.path.split("/").flatMap((_, at, parts) => placed.get(parts.slice(0, at + 1).join("/")) ?? []);
+    const hidesContent = mask.kind === "hidden" || mask.kind === "committed";
+    const isCovered = above.some(({ kind }) => kind === "hidden" || (kind !== "pinned" && !hidesContent));
+    if (!isCovered && !placed.has(mask.path)) placed.set(mask.path, mask);
+  }
+  return [...placed.values()];
+}
