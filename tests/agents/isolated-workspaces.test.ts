@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { call, finish, gate, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -91,8 +91,11 @@ test("results wait for a pull, which spares local edits, and a clone that is reo
     code: 2,
     stderr: expect.stringContaining("have not been pulled"),
   });
-  expect((await lab.roslin("pull", "test")).stderr).toContain("The swarm's version is notes.test");
-  expect(["notes", "notes.test", "again"].map((file) => lab.read(file))).toEqual(["mine\n", "theirs\n", "b\ntheirs\n"]);
+  const refused = await lab.roslin("pull", "test", "--json");
+  const [{ path, beside }] = JSON.parse(refused.stdout).kept;
+  expect([refused.code, path, readFileSync(beside, "utf8"), lab.read("again")]).toEqual([1, "notes", "theirs\n", ""]);
+  expect((await lab.roslin("pull", "test", "--keep-mine")).code).toBe(0);
+  expect(["notes", "again"].map((file) => lab.read(file))).toEqual(["mine\n", "b\ntheirs\n"]);
   expect((await lab.roslin("pull", "test")).stdout).toContain("up to date");
   expect((await lab.roslin("rm", "test")).code).toBe(0);
   expect(await (await (await lab.nats()).jetstream().views.os("roslin_blobs")).status()).toMatchObject({ size: 0 });

@@ -19,7 +19,7 @@ test("the quickstart succeeds with no model, says how to set one, and leaves no 
     "# The primes below 100000\nThere are 9592, and the last is 99991.\n1224 pairs are twins.\nThe widest gap is 72, after 31397.\n",
   );
   expect(stdout).toMatch(/explainer +skipped .*Set ANTHROPIC_API_KEY/);
-  expect(stdout).toMatch(/files +count.md, gaps.md, report.md, twins.md/);
+  expect(stdout).toMatch(/files +4 files changed, \+7 -0 \(in workspace\)\n +count.md +\+1 added/);
   expect(stderr).toMatch(/^twins +│ +1224 pairs are twins.$/m);
   expect(lab.processes()).toEqual([]);
 });

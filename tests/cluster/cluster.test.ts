@@ -73,7 +73,8 @@ test("a machine joins by the printed command, and a goal travels to it from one 
     lab.write(file, text);
   await lab.run("goal: g\ninstructions: rules.md\nprompts: prompts\ntools: [./shout.ts]", "--detach");
   await until(() => model.turns.length === 2);
-  expect(lab.processes()).toEqual([]);
+  // The other machine's sandbox has this one's path in it, so processes are told by their home.
+  expect(processesWith(lab.home())).toEqual([]);
   expect(model.turns[1].system).toMatch(/Be brief.*A prompt of my own/s);
   expect(model.turns[1].news).toContain("HI");
 
@@ -271,7 +272,7 @@ test("a goal cannot take a worker's keys or files unless its owner accepts that"
     const workspace = { path, machine: runner.machine, hidden: [], mode: "shared", origin: null };
     return bus.runner(runner.name)("describe", {
       ...ref,
-      sandbox: { spec: { ...spec.clones[0].sandbox, kind }, workspace, env: {} },
+      sandbox: { spec: { ...spec.clones[0].sandbox, kind }, workspace, env: {}, protect: [] },
     });
   };
   await expect(describe("host", careful.folder)).rejects.toThrow("does not accept the host sandbox");
@@ -349,7 +350,7 @@ test("a hub will not expose a swarm of the machine's own, and a swarm cannot cla
   await client.call("run", { id: "1", name: "claim", submission: { spec: { ...spec, workspace, clones }, blobs } });
   expect(await lab.roslin("wait", "claim")).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining("--to FOLDER"),
+    stdout: expect.stringContaining("--to FOLDER"),
   });
   expect(existsSync(lab.path("victim"))).toBe(false);
 });

@@ -156,7 +156,8 @@ test("a run writes a report that stands alone, with its outcome, timeline, costs
       .first()
       .evaluate((span) => [span.textContent, getComputedStyle(span).color]),
   ).toEqual([MARKUP, "rgb(87, 171, 90)"]);
-  expect(await page.locator(".diff .added").textContent()).toBe(added);
+  for (const part of [".files", ".entries"])
+    expect(await page.locator(`${part} .diff .added`).textContent()).toBe(added);
   expect([await page.locator("script").count(), (await page.content()).includes("\x1b")]).toEqual([0, false]);
   expect((await lab.roslin("report", "test", "--out", "out/r.html")).stdout).toBe(`${lab.path("out/r.html")}\n`);
 });

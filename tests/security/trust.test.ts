@@ -93,13 +93,14 @@ test("a clone cannot change or plant what Roslin obeys outside the sandbox", asy
   expect([model.turns[2].news, existsSync(lab.path("escaped"))]).toEqual([expect.stringContaining("read-only"), false]);
 });
 
-test("a pull puts a clone's change of the goal file beside it", async ({ lab }) => {
+test("a pull does not apply a clone's change of the goal file", async ({ lab }) => {
   const goal = `workspace: {path: ., mode: isolated}\ncommands: ["echo 'sandbox: host' >> goal.yaml"]\n`;
   lab.write("project/goal.yaml", goal);
-  const { stderr } = await lab.roslin("run", "project/goal.yaml", "--name", "test", "--sandbox", lab.sandbox);
-  expect([readFileSync(lab.path("project/goal.yaml"), "utf8"), stderr]).toEqual([
+  const { code, stdout } = await lab.roslin("run", "project/goal.yaml", "--name", "test", "--sandbox", lab.sandbox);
+  expect([readFileSync(lab.path("project/goal.yaml"), "utf8"), code, stdout]).toEqual([
     goal,
-    expect.stringContaining("goal.yaml.test"),
+    1,
+    expect.stringContaining("not-applied/goal.yaml"),
   ]);
 });
 

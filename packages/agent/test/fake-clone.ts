@@ -5,7 +5,7 @@ import { live } from "../src/live.ts";
 import { PromptRenderer } from "../src/prompt-renderer.ts";
 
 const PROMPTS_FOLDER = new URL("../../../configs/prompts/", import.meta.url);
-const PROMPTS = Object.fromEntries(
+export const PROMPTS = Object.fromEntries(
   readdirSync(PROMPTS_FOLDER, { recursive: true })
     .filter((file) => file.endsWith(".md"))
     .map((file) => [file.slice(0, -".md".length), readFileSync(new URL(file, PROMPTS_FOLDER), "utf8")]),
@@ -204,6 +204,7 @@ export class FakeClone {
       }),
     renew: ({ id }) => this.logged(id, null, () => this.happen("reset")),
     logEffect: ({ id, what }) => this.logged(id, what, () => null),
+    checkpoint: () => ({ snapshot: "empty" }),
     interrupt: () => null,
     jobs: () => [],
   };

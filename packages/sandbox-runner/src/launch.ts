@@ -1,43 +1,12 @@
 import { join, relative } from "node:path";
-import { Memo, RoslinError } from "@roslin/base";
+import { RoslinError } from "@roslin/base";
 import { isolates, type SandboxConfig, type SandboxKindName } from "@roslin/protocol";
-import type { Env, Home } from "@roslin/system";
 import type { RunnerContext } from "./context.ts";
 import type { CloneDirectory } from "./directory.ts";
 import type { LaunchOptions } from "./kinds/kind.ts";
 import { type Mask, type ProtectedPaths, planMasks } from "./masks.ts";
 import type { Protection } from "./protect.ts";
-import { cacheVariables, writeToolSettings } from "./tool-settings.ts";
 import type { Attached } from "./workspaces/workspace.ts";
-
-/** Where a sandbox finds what all the sandboxes of its swarm share. */
-const INSIDE_SWARM = { cache: "/run/roslin-cache", settings: "/run/roslin-settings" };
-
-/** The package caches and the tool settings of each swarm on this runner. */
-export class SwarmFolders {
-  private readonly settings = new Memo<Record<string, string>>();
-
-  constructor(
-    private readonly home: Home,
-    private readonly env: Env,
-  ) {}
-
-  /** Without mounts, a sandbox sees the folders where they are. */
-  async prepare(key: string, hasMounts: boolean): Promise<Pick<LaunchOptions, "mounts" | "env" | "homeFiles">> {
-    const cache = this.home.folder("sandboxes", key, ".cache");
-    const settings = this.home.folder("sandboxes", key, hasMounts ? ".settings" : ".host-settings");
-    const inside = hasMounts ? INSIDE_SWARM : { cache, settings };
-    const variables = await this.settings.get(settings, () => writeToolSettings(settings, inside.settings, this.env));
-    return {
-      mounts: [
-        { source: cache, target: inside.cache, isReadOnly: false },
-        { source: settings, target: inside.settings, isReadOnly: true },
-      ],
-      env: { ...variables, ...cacheVariables(inside.cache) },
-      homeFiles: join(inside.settings, "home"),
-    };
-  }
-}
 
 interface Subject {
   directory: CloneDirectory;
@@ -74,7 +43,8 @@ export async function planLaunch(
     launcher: attached.launcher ?? [],
     mounts: [...shared.mounts, ...attached.mounts],
     homeFiles: shared.homeFiles,
-    env: { ...shared.env, ...config.env },
+    // The workspace is a mount of its own, and its repository may lie above it.
+    env: { ...shared.env, ...(isolates(kind) && { GIT_DISCOVERY_ACROSS_FILESYSTEM: "1" }), ...config.env },
     hidden: protectedPaths.hidden,
     masks: isolates(kind) ? masks() : [],
     isProtected: protection.covers,

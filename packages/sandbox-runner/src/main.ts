@@ -5,8 +5,8 @@ import { cacheFolder, describeSelf, Home, installed, runService } from "@roslin/
 import { discardSwarm } from "./directory.ts";
 import { WorkspaceLocks } from "./files/locks.ts";
 import { SandboxKinds } from "./kinds/index.ts";
-import { SwarmFolders } from "./launch.ts";
 import { Runner } from "./runner.ts";
+import { SwarmFolders } from "./swarm-folders.ts";
 import { SystemInfoCache } from "./system-info.ts";
 import { Watchdog } from "./watchdog.ts";
 import { Workspaces } from "./workspaces/workspaces.ts";

@@ -90,6 +90,8 @@ test("the engine is asked for GPUs and for ports on the right addresses", () => 
         folders,
         hidden: [],
         masks: [],
+        mounts: [],
+        workspacePath: "/w",
         env: {},
         spec: { ...DEFAULT_SANDBOX, ...spec },
       },

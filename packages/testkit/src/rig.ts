@@ -16,7 +16,8 @@ import {
 /** A real runner on a real broker, with no swarm. Its user makes the calls that a clone would make. */
 export class Rig {
   private clones = 0;
-  private readonly key = `rig${Math.random().toString(16).slice(2, 12)}`;
+  /** A swarm has one workspace, so each folder gets a key of its own. */
+  private readonly keys = new Map<string, string>();
 
   private constructor(
     private readonly session: Session,
@@ -36,12 +37,17 @@ export class Rig {
       spec: { ...DEFAULT_SANDBOX, ...spec },
       workspace: { path: workspace, machine: null, hidden: [], mode: "shared" as const, origin: null },
       env: spec.env ?? {},
+      protect: [],
+      needsPlainCopy: false,
     };
-    return new SandboxClient(this, this.key, `clone-${++this.clones}`, config);
+    const key = this.keys.get(workspace) ?? `rig${Math.random().toString(16).slice(2, 12)}`;
+    this.keys.set(workspace, key);
+    return new SandboxClient(this, key, `clone-${++this.clones}`, config);
   }
 
   async close(): Promise<void> {
-    await this.nodes.runner.call("discard", { key: this.key, withFolders: false }).catch(() => {});
+    for (const key of this.keys.values())
+      await this.nodes.runner.call("discard", { key, withFolders: false }).catch(() => {});
     await this.nodes.stop();
     await this.bus.close();
     await this.session.close();

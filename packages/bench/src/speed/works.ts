@@ -3,6 +3,7 @@ import { call, gate, type Lab, until } from "@roslin/testkit/cluster";
 import { goalFor, LIMITS, ROSLIN, startStack, succeed } from "./contenders.ts";
 import { peakMegabytes, processorMs, pssMegabytes, quantile, sum } from "./gauges.ts";
 import { measureRates } from "./rates.ts";
+import { measureMergeQueue, measureRepository, measureTreeSize } from "./repositories.ts";
 import { DONE, echoes, type Figures, named, requireVisits, type Setting } from "./setting.ts";
 
 export interface Work {
@@ -68,6 +69,12 @@ export const WORKS: Record<string, Work> = {
   start: {
     measure: async (setting) => ({ "from nothing running to the first request, ms": await timeStart(setting) }),
   },
+
+  repository: { isRoslinsAlone: true, mostRuns: 3, measure: measureRepository },
+
+  "tree-size": { isRoslinsAlone: true, mostRuns: 3, measure: measureTreeSize },
+
+  queue: { isRoslinsAlone: true, mostRuns: 3, measure: measureMergeQueue },
 
   thousand: { isRoslinsAlone: true, mostRuns: 3, measure: (setting) => timeMany(setting, 1000) },
 

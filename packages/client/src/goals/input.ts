@@ -23,7 +23,7 @@ export function readInput(
   functions: Functions,
 ): Goal | Export {
   // If any of these were ignored, the swarm would have fewer limits than its author thinks.
-  const misplaced = ["check", "tools", "result", "constraints", "web", "memory", "mcp", "template"].find(
+  const misplaced = ["protect", "tools", "result", "constraints", "web", "memory", "mcp", "template"].find(
     (key) => key in options,
   );
   if (misplaced)

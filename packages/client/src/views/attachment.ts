@@ -1,13 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { hasCode, listNames, RoslinError, Serial, sleep, unlessAborted } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
-import type { Caller, FrameBatch, Target, TerminalFrame, ViewerCalls } from "@roslin/protocol";
+import {
+  type Caller,
+  type FrameBatch,
+  LOG_LEVELS,
+  type Target,
+  type TerminalFrame,
+  type ViewerCalls,
+} from "@roslin/protocol";
 import { type CloneState, cloneOf, isAtRest, leadOf, namesOf, type SwarmState } from "@roslin/state";
 
 const RETRY_MS = 50;
 
 /** A live view of one clone's terminals. It follows the ledger to find the clone's runner, even when that changes. */
 export class Attachment {
+  private hasTyped = false;
   private readonly presses = new Serial();
 
   private constructor(
@@ -63,7 +71,19 @@ export class Attachment {
   press(keys: string): Promise<boolean> {
     if (this.session.connection.isWatcher) return Promise.resolve(false);
     const request = { key: this.state.key, clone: this.clone, job: this.job, id: randomUUID(), keys };
-    return this.presses.run(() => this.viewer()?.("press", request).catch(ifUnanswered(false)) ?? false);
+    return this.presses.run(async () => {
+      await this.noteTyping();
+      return this.viewer()?.("press", request).catch(ifUnanswered(false)) ?? false;
+    });
+  }
+
+  /** What is typed may be a password, and a command may write that to a file. The report then shows no file. */
+  private async noteTyping(): Promise<void> {
+    if (this.hasTyped) return;
+    const { swarm, clone } = this;
+    const line = { level: LOG_LEVELS.info, time: Date.now(), swarm, clone, type: "notice", typed: true };
+    await this.session.bus.writeLog(swarm, clone, JSON.stringify({ ...line, msg: "a person typed in its terminal" }));
+    this.hasTyped = true;
   }
 
   private viewer() {

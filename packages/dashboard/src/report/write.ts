@@ -8,12 +8,19 @@ import { chooseTranscripts, paint } from "./transcripts.ts";
 export async function writeReport(client: Client, typed: string, file?: string): Promise<string> {
   const { swarm, clones } = await client.open({ swarm: typed }).status();
   const transcripts = chooseTranscripts(clones);
-  const observation = await client.open(swarm).observe((line) => transcripts.get(line.clone)?.add(line));
+  let hasTypedInput = false;
+  const observation = await client.open(swarm).observe((line) => {
+    hasTypedInput ||= line.typed === true;
+    transcripts.get(line.clone)?.add(line);
+  });
+  const edits = await observation.editsOf(null);
+  const omitted = "Its diff is left out: it may hold what a person typed in a terminal";
+  if (hasTypedInput) edits.files = edits.files.map((file) => ({ ...file, patch: null, omitted }));
   await paint(observation.frames(), transcripts);
   const html = renderReport(
     observation,
     transcripts,
-    await observation.editsOf(null),
+    edits,
     readFileSync(installed("dist", "dashboard", "style.css"), "utf8"),
   );
   const path = file ?? client.context.home.reportOf(swarm);

@@ -1,0 +1,34 @@
+import { join } from "node:path";
+import { Memo } from "@roslin/base";
+import type { Env, Home } from "@roslin/system";
+import type { LaunchOptions } from "./kinds/kind.ts";
+import { cacheVariables, writeToolSettings } from "./tool-settings.ts";
+
+/** Where a sandbox finds what all the sandboxes of its swarm share. */
+const INSIDE_SWARM = { cache: "/run/roslin-cache", settings: "/run/roslin-settings" };
+
+/** The package caches and the tool settings of each swarm on this runner. */
+export class SwarmFolders {
+  private readonly settings = new Memo<Record<string, string>>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly env: Env,
+  ) {}
+
+  /** Without mounts, a sandbox sees the folders where they are. */
+  async prepare(key: string, hasMounts: boolean): Promise<Pick<LaunchOptions, "mounts" | "env" | "homeFiles">> {
+    const cache = this.home.folder("sandboxes", key, ".cache");
+    const settings = this.home.folder("sandboxes", key, hasMounts ? ".settings" : ".host-settings");
+    const inside = hasMounts ? INSIDE_SWARM : { cache, settings };
+    const variables = await this.settings.get(settings, () => writeToolSettings(settings, inside.settings, this.env));
+    return {
+      mounts: [
+        { source: cache, target: inside.cache, isReadOnly: false },
+        { source: settings, target: inside.settings, isReadOnly: true },
+      ],
+      env: { ...variables, ...cacheVariables(inside.cache) },
+      homeFiles: join(inside.settings, "home"),
+    };
+  }
+}
