@@ -7,6 +7,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import {
   Brokers,
+  processesWith,
   Bus,
   call,
   finish,

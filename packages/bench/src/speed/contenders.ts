@@ -56,8 +56,8 @@ function filled(lab: Lab): Promise<boolean> {
   return until(() => lab.processes("clone.js").length === SLOTS || sleep(1000).then(() => false), 120_000);
 }
 
-export async function succeed(lab: Lab, goal: string): Promise<void> {
-  const { code, stderr } = await lab.run(goal);
+export async function succeed(lab: Lab, goal: string, ...flags: string[]): Promise<void> {
+  const { code, stderr } = await lab.run(goal, ...flags);
   if (code !== 0) throw new Error(`roslin run exited with ${code}:\n${stderr.slice(-2000)}`);
 }
 

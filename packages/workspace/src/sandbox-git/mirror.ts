@@ -100,18 +100,18 @@ export class GitMirror {
 
   /** Returns whether the user's HEAD is now at the same commit as the private one. */
   private async giveRefs(base: Refs, mine: Refs, notices: string[]): Promise<boolean> {
-    const { top } = this.repository;
     const changed = [...new Set([...mine.keys(), ...base.keys()])].filter((name) => mine.get(name) !== base.get(name));
     const theirs = await this.userRefs();
     const branches = changed.length > 0 ? await branchesOf(this.repository) : null;
+    const own = theirs.get("HEAD")?.replace(/^ref: /, "");
     const isElsewhere = (ref = "") =>
-      ![undefined, "", top].includes(branches?.get(toText(ref).replace(/^(ref: )?refs\/heads\//, ""))?.worktree);
+      ref !== own && Boolean(branches?.get(toText(ref).replace("refs/heads/", ""))?.worktree);
     // HEAD moves before a deletion, and after the branch that it names has been made.
     const rank = (name: string) => (name === "HEAD" ? 1 : mine.has(name) ? 0 : 2);
     for (const name of changed.sort((a, b) => rank(a) - rank(b))) {
       const [wanted, held] = [mine.get(name), theirs.get(name)];
       if (wanted === held) continue;
-      const isInUse = isElsewhere(name) || isElsewhere(wanted);
+      const isInUse = isElsewhere(name) || isElsewhere(wanted?.replace(/^ref: /, ""));
       if (held === base.get(name) && !isInUse && (await this.setRef(name, wanted, held))) {
         if (wanted === undefined) theirs.delete(name);
         else theirs.set(name, wanted);
