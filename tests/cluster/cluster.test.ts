@@ -7,7 +7,6 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import {
   Brokers,
-  processesWith,
   Bus,
   call,
   finish,
@@ -18,6 +17,7 @@ import {
   needsProgram,
   needsSandbox,
   obtain,
+  processesWith,
   shell,
   signalProcess,
   test,

@@ -1,6 +1,5 @@
 import { type ChildProcess, type ExecFileOptions, execFile, execFileSync } from "node:child_process";
-import { existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter } from "node:path";
 import { settlesWithin, sleep } from "@roslin/base";
 import { forChildProcess } from "./environment.ts";
@@ -125,16 +124,4 @@ export function runProgram(file: string, args: string[], options: ExecFileOption
     );
     child.stdin?.end();
   });
-}
-
-/** Deletes a file or a folder, even one that is too deep for Node to name its files, or that a tool made read-only. */
-export async function removeTree(path: string): Promise<void> {
-  const stat = lstatSync(path, { throwIfNoEntry: false });
-  if (!stat) return;
-  if (!stat.isDirectory()) return rmSync(path, { force: true });
-  // Most are empty, and need no process.
-  if ((await readdir(path).catch(() => null))?.length === 0) return rmSync(path, { recursive: true, force: true });
-  const run = (file: string, ...args: string[]) =>
-    runProgram(file, [...args, path], { timeout: 0, env: { PATH: "/usr/bin:/bin" } });
-  await run("rm", "-rf").catch(() => run("chmod", "-R", "u+rwX").then(() => run("rm", "-rf")));
 }

@@ -52,6 +52,16 @@ export async function uncommittedPaths({ git, prefix }: Repository): Promise<str
   return entries.map((entry) => entry.slice("XY ".length + toBytes(prefix).length).replace(/\/$/, ""));
 }
 
+/** Whether a clean checkout holds just what HEAD does: it is not sparse, and has no submodule or converted file. */
+export async function isCheckoutVerbatim({ git }: Repository): Promise<boolean> {
+  const files = [":(glob)**/.gitattributes", ".gitmodules"];
+  const found = await Promise.all([
+    git.ask(["grep", "-qE", "filter=|eol=crlf|encoding=|\\bident\\b|\\[submodule", "HEAD", "--", ...files]),
+    git.ask(["config", "--get-regexp", "^core\\.(sparsecheckout|attributesfile)$"]),
+  ]);
+  return found.every((answer) => answer === null);
+}
+
 /** What the user's git runs or obeys besides its `.git`: a folder of hooks, and files of settings. */
 export async function obeyedPaths({ git, top }: Repository): Promise<{ hooks: string | null; settings: string[] }> {
   const [hooks, fields] = await Promise.all([

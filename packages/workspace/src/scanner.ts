@@ -109,7 +109,10 @@ export class IndexScanner implements Scanner {
 
   private async readTree(snapshot: Snapshot, ...flags: string[]): Promise<void> {
     for (const file of [this.settings.index, `${this.settings.index}.lock`]) rmSync(file, { force: true });
-    await this.store.git.run(["read-tree", ...flags, await this.store.fetch(snapshot)], this.inFolder());
+    await this.store.git.run(["read-tree", ...flags, await this.store.fetch(snapshot)], {
+      ...this.inFolder(),
+      config: ["checkout.workers=0"],
+    });
   }
 
   private list(command: string, ...flags: string[]): Promise<string[]> {
@@ -146,7 +149,10 @@ export class OverlayScanner implements Scanner {
   }
 
   async scan(): Promise<string[]> {
-    return [...(await this.added.scan()), ...this.replaced("")];
+    const found = { hasAdditions: false };
+    const replaced = [...this.replaced("", found)];
+    // Only git can tell which of the new files are ignored.
+    return found.hasAdditions ? [...(await this.added.scan()), ...replaced] : replaced;
   }
 
   async outputs(): Promise<string[]> {
@@ -154,15 +160,19 @@ export class OverlayScanner implements Scanner {
   }
 
   /** The files of the lower layer, below `folder`, that the upper one hides or covers. */
-  private *replaced(folder: string): Generator<string> {
+  private *replaced(folder: string, found: { hasAdditions: boolean }): Generator<string> {
     const { lower, merged } = this.layers;
     const covering = new Map(this.upper.list(folder).map(({ name, isFolder }) => [name, isFolder]));
     // A folder that was deleted and made again hides all that lies beneath it, with no entry for each.
     const visible = new Set(merged.list(folder).map(({ name }) => name));
-    for (const { name, isFolder } of lower.list(folder)) {
+    const beneath = new Map(lower.list(folder).map(({ name, isFolder }) => [name, isFolder]));
+    found.hasAdditions ||= [...covering].some(
+      ([name, isFolder]) => name !== ".git" && visible.has(name) && beneath.get(name) !== isFolder,
+    );
+    for (const [name, isFolder] of beneath) {
       if (visible.has(name) && !covering.has(name)) continue;
       const path = folder ? `${folder}/${name}` : name;
-      if (isFolder) yield* this.replaced(path);
+      if (isFolder) yield* this.replaced(path, found);
       else yield path;
     }
   }

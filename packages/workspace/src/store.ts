@@ -28,6 +28,7 @@ interface StoreOptions {
 export class Store {
   readonly git: Git;
   private readonly fetches = new Memo<string>();
+  private readonly revisions = new Memo<string>();
 
   /** With no `blobs`, its snapshots stay on this machine. */
   constructor(
@@ -39,6 +40,11 @@ export class Store {
     this.git = Git.own(folder, env);
     mkdirSync(join(folder, "whole"), { recursive: true });
     if (borrowed) writeFileSync(join(this.objects, "info", "alternates"), `${borrowed}\n`);
+  }
+
+  /** What the broker has can be fetched again. Otherwise a power cut must not take the only copy of a file. */
+  private get durability(): string[] {
+    return this.blobs ? ["core.fsync=none"] : ["core.fsync=objects", "core.fsyncMethod=batch"];
   }
 
   get objects(): string {
@@ -69,7 +75,7 @@ export class Store {
   /** Makes a snapshot that only this object knows of, until it is published. */
   async localCommit(tree: string, parents: Snapshot[], author: string): Promise<Snapshot> {
     const commits = await Promise.all(parents.map((parent) => this.fetch(parent)));
-    return this.remember(await this.commitTree(tree, commits, author));
+    return this.remember(await this.commitTree(tree, commits, author), tree);
   }
 
   /** Makes a local snapshot of `parent` with some files replaced, or deleted by null. If that changes nothing, it is `parent`. */
@@ -91,9 +97,12 @@ export class Store {
       // The reset keeps the ref from being written.
       yield bytes(`\nget-mark :1\nls :1 ""\nls ${from} ""\nreset refs/new\ndone\n`);
     }
-    const output = await this.git.line(["fast-import", "--quiet", "--done"], { input: script() });
+    const output = await this.git.line(["fast-import", "--quiet", "--done"], {
+      input: script(),
+      config: this.durability,
+    });
     const [commit = "", tree, treeBefore] = output.split("\n");
-    return tree === treeBefore ? parent : this.remember(commit);
+    return tree === treeBefore ? parent : this.remember(commit, tree?.split(/\s/)[2] ?? "");
   }
 
   /** Sends a local snapshot to the broker, which must have its parents. */
@@ -106,9 +115,13 @@ export class Store {
     writeFileSync(this.completionFile(snapshot), "");
   }
 
-  async treesOf(...snapshots: Snapshot[]): Promise<string[]> {
-    const commits = await Promise.all(snapshots.map((snapshot) => this.fetch(snapshot)));
-    return (await this.git.line(["rev-parse", ...commits.map((commit) => `${commit}^{tree}`)])).split("\n");
+  treesOf(...snapshots: Snapshot[]): Promise<string[]> {
+    return Promise.all(snapshots.map(async (snapshot) => this.resolve(`${await this.fetch(snapshot)}^{tree}`)));
+  }
+
+  /** The object that a revision names. That must be one that never changes, since the answer is kept. */
+  resolve(revision: string, options?: GitOptions): Promise<string> {
+    return this.revisions.get(revision, () => this.git.line(["rev-parse", "--verify", revision], options));
   }
 
   /** The versions of those of `paths` that the snapshot holds. */
@@ -175,7 +188,8 @@ export class Store {
     }
   }
 
-  private remember(commit: string): Promise<Snapshot> {
+  private remember(commit: string, tree: string): Promise<Snapshot> {
+    void this.revisions.get(`${commit}^{tree}`, async () => tree);
     return this.fetches.get(commit, async () => commit);
   }
 

@@ -39,7 +39,7 @@ export function openUserFolder(store: Store, { folder, index, hidden, frozen = [
     copy: new Copy(store, files, scanner, { author: "user", isFrozen, onOversize: more.onOversize }),
     /** What the user's git ignores by rules that lie outside the folder. */
     excludes: rules?.excludes,
-    /** The ignored folders that hold installed dependencies. It must be called after a snapshot. */
+    /** The ignored folders that hold installed dependencies. */
     dependencies: async () => dependenciesAmong(files, rules?.ignored ?? (await scanner.ignored())).map(toText),
   };
 }

@@ -1,6 +1,6 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { runProgram } from "@roslin/system";
-import { type Lab, shell } from "@roslin/testkit/cluster";
+import { type Lab, shell, until } from "@roslin/testkit/cluster";
 import { LIMITS, succeed } from "./contenders.ts";
 import { quantile } from "./gauges.ts";
 import { DONE, type Figures, named, requireVisits, type Setting } from "./setting.ts";
@@ -19,15 +19,19 @@ const WORKTREE_SCRIPT = `
     git commit -qam "$name"
   ) & done; wait
   git worktree add -q -b script ../script
-  for name; do git -C ../script merge -q --no-edit "$name"; git worktree remove "../$name"; done
-  git worktree remove ../script`;
+  for name; do git -C ../script merge -q --no-edit "$name"; done`;
+const CLEAN_UP_SCRIPT = 'for name; do git worktree remove "../$name"; done; git worktree remove ../script';
 
 /** Ten clones change a large repository, with overlays and without, against a script that does the same. */
 export async function measureRepository({ lab, server }: Setting): Promise<Figures> {
   const sh = await makeRepository(lab, "workspace", 20_000);
   const names = named(CLONES);
-  const script = await seconds(() => sh(WORKTREE_SCRIPT, ...names));
-  const figures: Figures = { "10 clones, 20,000 files: git worktree and git merge, s": script };
+  const merging = await seconds(() => sh(WORKTREE_SCRIPT, ...names));
+  const script = merging + (await seconds(() => sh(CLEAN_UP_SCRIPT, ...names)));
+  const figures: Figures = {
+    "10 clones, 20,000 files: the script, s": script,
+    "10 clones, 20,000 files: the script, before it removes its worktrees, s": merging,
+  };
   for (const overlays of ["on", "off"]) {
     lab.env.ROSLIN_OVERLAYS = overlays;
     server.follow(({ agent, step }) =>
@@ -35,6 +39,7 @@ export async function measureRepository({ lab, server }: Setting): Promise<Figur
     );
     const own = await seconds(() => succeed(lab, goalFor(names, `{branch: ${overlays}}`), "--name", overlays));
     await sh(`git diff --quiet script ${overlays}`);
+    await until(() => readdirSync(lab.home("trash")).length === 0, 300_000);
     figures[`10 clones, 20,000 files: overlays ${overlays}, s`] = own;
     figures[`10 clones, 20,000 files: overlays ${overlays}, over the script`] = own / script;
   }

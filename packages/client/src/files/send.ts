@@ -9,6 +9,7 @@ import {
   committedFiles,
   describeSource,
   findRepository,
+  isCheckoutVerbatim,
   openUserFolder,
   type Repository,
   Store,
@@ -56,9 +57,10 @@ export async function sendFolder(session: Session, key: string, { folder, hidden
   const { home, env, progress } = session.context;
   const blobs = session.bus.blobs.of(key);
   const repository = await findRepository(folder, env);
-  const [source, frozen] = await Promise.all([
+  const [source, frozen, isVerbatim] = await Promise.all([
     repository ? describeSource(repository) : undefined,
     repository && onUncommitted ? uncommittedPaths(repository) : [],
+    repository && onUncommitted && isCheckoutVerbatim(repository),
   ]);
   const own = frozen.filter((path) => !hidden.includes(join(folder, toText(path))));
   if (own.length > 0) onUncommitted?.(listNames(own.map(toText), 5));
@@ -75,7 +77,10 @@ export async function sendFolder(session: Session, key: string, { folder, hidden
       frozen,
     });
     const committed = await committedFiles(store, source?.prefix ?? "", source?.commit ?? null);
-    const [tree = "", before] = await store.treesOf(await files.copy.localSnapshot(committed), parent);
+    const [tree = "", before] = await store.treesOf(
+      isVerbatim ? committed : await files.copy.localSnapshot(committed),
+      parent,
+    );
     const snapshot = tree === before ? parent : await store.commit(tree, [parent], "user");
     if (parent === NO_FILES && source && repository)
       source.shallow.push(...(await shareHistory(session, key, repository, source.commit)));

@@ -8,8 +8,6 @@ import type { CloneDirectory } from "../directory.ts";
 import { MountNamespace } from "./mount-namespace.ts";
 import type { CopySource } from "./source.ts";
 
-/** A plain copy of fewer files is made and scanned so fast that an overlay would gain nothing. */
-const MIN_OVERLAY_FILES = 2000;
 const COPY_TIMEOUT_MS = 1_800_000;
 
 /** How a copy is stored. With no layout, it is a plain folder. */
@@ -38,11 +36,13 @@ interface BuildOptions {
 /** The folder of an isolated copy, on disk: a plain one or an overlay, with the user's dependencies in it. */
 export class CopyFolder {
   readonly path: string;
-  /** A git index with the timestamps that its files were made with. */
-  index: string;
+  /** A git index with the timestamps that its files were made with, and the snapshot that it lists. */
+  index: { file: string; snapshot: Snapshot } | null = null;
   private readonly queue = new Serial();
   private opened: OpenFolder | null = null;
   private plainCopy: Copy | null = null;
+  /** It is known to hold so many files that nobody should wait for them to be deleted. */
+  private isLarge = false;
 
   constructor(
     private readonly directory: CloneDirectory,
@@ -51,7 +51,6 @@ export class CopyFolder {
     private readonly env: Env,
   ) {
     this.path = join(directory.path, "copy", workspace.repository?.prefix ?? "").replace(/\/$/, "");
-    this.index = join(directory.path, "copy.index");
     if (!`${this.path}/`.startsWith(join(directory.path, "copy/")))
       throw new RoslinError("bad_input", "That is not the path of a folder in a repository.");
   }
@@ -61,7 +60,7 @@ export class CopyFolder {
     await this.delete();
     mkdirSync(this.path, { recursive: true });
     const dependencies = this.dependencies(isAtOwnPath);
-    const isOverlay = canOverlay && mayBeOverlay && (await source.files()).length >= MIN_OVERLAY_FILES;
+    const isOverlay = canOverlay && mayBeOverlay && (await source.isLarge());
     const layout = { isOverlay, overlaid: canOverlay ? dependencies : [] };
     if (isOverlay) {
       const { copy } = await this.open(layout);
@@ -73,8 +72,10 @@ export class CopyFolder {
       await copy.move(source.origin, snapshot);
     } else {
       const scanner = new IndexScanner(source.store, this.scanSettings(this.path));
+      this.isLarge = (await source.isLarge()) || (!canOverlay && dependencies.length > 0);
       await scanner.checkOut(snapshot);
       await Promise.all([scanner.ageIndex(), canOverlay || this.copyDependencies(dependencies, new Folder(this.path))]);
+      this.index = { file: this.scanSettings(this.path).index, snapshot };
       this.plainCopy = this.copyOf(this.path, scanner);
     }
     return layout;
@@ -102,6 +103,7 @@ export class CopyFolder {
     const { copy } = await this.open({ ...layout, overlaid: [] });
     await copyTree(`${copy.files.root}/.`, this.path, this.env);
     await this.close();
+    this.isLarge = true;
     return { ...layout, isOverlay: false };
   }
 
@@ -115,6 +117,8 @@ export class CopyFolder {
   async delete(): Promise<void> {
     await this.close();
     this.plainCopy = null;
+    if (this.isLarge) this.source.trash(join(this.directory.path, "copy"));
+    this.isLarge = false;
     await this.directory.clear("copy", "copy.index", "layers");
     await this.source.releaseLower(this.directory.id.clone);
   }
@@ -149,7 +153,7 @@ export class CopyFolder {
     const layer = join(directory.path, "layers", "files");
     if (!(await namespace.overlay(lower.folder, layer, path)))
       throw new RoslinError("setup", `The overlay of ${path} can no longer be mounted.`);
-    this.index = lower.index;
+    this.index = { file: lower.index, snapshot: source.origin };
     const layers = {
       snapshot: source.origin,
       lower: new Folder(lower.folder),

@@ -42,7 +42,12 @@ export class HostedCopy implements SandboxWorkspace {
       const git = isolates(kind) ? await source.git(join(source.store.git.folder, "hosted-git")) : null;
       if (!readJson<Saved>(this.file)) {
         await this.scanner.checkOut(origin);
-        await git?.create(origin, this.index, await source.borrowed(true), this.workspace.excludes ?? []);
+        await git?.create(
+          origin,
+          { file: this.index, snapshot: origin },
+          await source.borrowed(true),
+          this.workspace.excludes ?? [],
+        );
         this.saveState({ snapshot: origin, number: 0 });
       }
       const mounts = await source.gitMounts(git);

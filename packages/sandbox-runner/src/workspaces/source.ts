@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { Memo, Serial } from "@roslin/base";
 import { NO_FILES, type Workspace } from "@roslin/protocol";
-import { type Env, randomId, realPathOf, removeTree } from "@roslin/system";
+import { type Env, type Home, realPathOf, removeTree, trashTree } from "@roslin/system";
 import {
   type BlobStore,
   CopyGit,
@@ -17,6 +17,7 @@ import {
 import type { Mount } from "../kinds/kind.ts";
 import { GIT_FOLDER, gitMounts, mountPointFor, objectMounts, topFor } from "./mount-point.ts";
 
+const LARGE_FILES = 2000;
 const BORROWED = [join(GIT_FOLDER, "history"), join(GIT_FOLDER, "snapshots")] as const;
 
 /** What all the copies of one swarm's workspace on this machine are made from. */
@@ -32,11 +33,12 @@ export class CopySource {
   constructor(
     private readonly workspace: Workspace,
     readonly userFolder: string | null,
-    folder: string,
+    key: string,
+    private readonly home: Home,
     private readonly blobs: BlobStore,
     private readonly env: Env,
   ) {
-    this.store = new Store(folder, env, blobs);
+    this.store = new Store(home.storeOf(key), env, blobs);
     this.path = mountPointFor(userFolder === null ? workspace.path : realPathOf(userFolder));
   }
 
@@ -78,14 +80,17 @@ export class CopySource {
   releaseLower(user: string): Promise<void> {
     if (!this.lowerUsers.delete(user)) return Promise.resolve();
     return this.lowerQueue.run(async () => {
-      const [lower, doomed] = [
-        join(this.store.git.folder, "lower"),
-        join(this.store.git.folder, `lower-${randomId(4)}`),
-      ];
-      if (this.lowerUsers.size > 0 || !existsSync(lower)) return;
-      renameSync(lower, doomed);
-      await removeTree(doomed);
+      if (this.lowerUsers.size === 0) this.trash(join(this.store.git.folder, "lower"));
     });
+  }
+
+  /** Whether so many files were sent that making, scanning or deleting a copy of them takes a while. */
+  async isLarge(): Promise<boolean> {
+    return (await this.files()).length >= LARGE_FILES;
+  }
+
+  trash(path: string): void {
+    trashTree(this.home, path);
   }
 
   /** The `.git` of a copy, kept in `folder`. Null if the workspace came from no repository whose history is at hand. */

@@ -67,8 +67,7 @@ export class Workspaces {
 
   private sourceOf(key: string, workspace: Workspace): CopySource {
     const { home, bus, env } = this;
-    const make = () =>
-      new CopySource(workspace, this.grantedFolder(key, workspace), home.storeOf(key), bus.blobs.of(key), env);
+    const make = () => new CopySource(workspace, this.grantedFolder(key, workspace), key, home, bus.blobs.of(key), env);
     return getOrMake(this.sources, key, make);
   }
 }

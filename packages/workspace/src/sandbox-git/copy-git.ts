@@ -36,7 +36,12 @@ export class CopyGit {
    * `index` is one that has the timestamps of the copy's files, if there is one. `borrowed` are the paths, in the
    * sandbox, of the user's objects and the store's.
    */
-  async create(snapshot: Snapshot, index: string, borrowed: string[], excludes: string[]): Promise<void> {
+  async create(
+    snapshot: Snapshot,
+    index: { file: string; snapshot: Snapshot } | null,
+    borrowed: string[],
+    excludes: string[],
+  ): Promise<void> {
     const { git } = this.store;
     const { prefix, branch, settings, shallow } = this.source;
     const start = await this.startingCommit(snapshot);
@@ -53,9 +58,9 @@ export class CopyGit {
     const empty = join(git.folder, "no-files");
     mkdirSync(empty, { recursive: true });
     for (const file of [draft, `${draft}.lock`]) rmSync(file, { force: true });
-    if (existsSync(index)) copyFileSync(index, draft);
+    if (index) copyFileSync(index.file, draft);
     const options = { env: { ...this.options.env, GIT_INDEX_FILE: draft, GIT_WORK_TREE: empty } };
-    await git.run(["read-tree", "-i", "--reset", start], options);
+    if (prefix !== "" || index?.snapshot !== snapshot) await git.run(["read-tree", "-i", "--reset", start], options);
     await skipFilesOutside(git, prefix, options);
     renameSync(draft, join(this.private.folder, "index"));
     replaceFile(this.startFile, JSON.stringify(start));
@@ -94,7 +99,7 @@ export class CopyGit {
   private async startingCommit(snapshot: Snapshot): Promise<string> {
     const { store, source, options } = this;
     const [files = ""] = await store.treesOf(snapshot);
-    const committed = await store.git.ask(["rev-parse", `${source.commit}:${source.prefix}`], options);
+    const committed = await store.resolve(`${source.commit}:${source.prefix}`, options).catch(() => null);
     if (committed === files || (committed === null && snapshot === NO_FILES)) return source.commit;
     const path = toBytes(source.prefix.slice(0, -1)).replace(/["\\]/g, "\\$&");
     const script = [
