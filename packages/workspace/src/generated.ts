@@ -13,6 +13,9 @@ const CACHES = [
 /** Patterns for what is no source even in a folder that has no .gitignore. */
 export const NEVER_SOURCE = [...DEPENDENCIES, ...CACHES.filter((name) => name !== ".yarn"), "*.egg-info"];
 
+/** What a test run leaves behind, and would conflict between any two clones if it were merged. */
+export const TEST_CACHES = ["__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/"];
+
 /** The files whose change calls for the dependencies to be installed again. */
 export const MANIFEST =
   /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|requirements[^/]*\.txt|pyproject\.toml|setup\.(py|cfg)|(uv|poetry|Pipfile|Cargo|Gemfile|composer)\.lock|go\.(mod|sum))$/;

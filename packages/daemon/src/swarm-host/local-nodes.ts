@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Memo, RoslinError } from "@roslin/base";
 import {
   ALL_PERMISSIONS,
@@ -8,8 +10,10 @@ import {
   modelsOf,
   needsModel,
   type RunnerControl,
+  type SandboxSpec,
   type SwarmSpec,
   type WorkerControl,
+  whyUnenforced,
 } from "@roslin/protocol";
 import {
   randomId,
@@ -21,6 +25,8 @@ import {
 } from "@roslin/system";
 
 import type { Context } from "../context.ts";
+
+const INSTALLED = ["node_modules", ".venv", "venv"];
 
 const HOW_TO_SET_A_MODEL = `Do one of these:
   export ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY or GROQ_API_KEY, or put it in a .env file here
@@ -53,11 +59,14 @@ export class LocalNodes {
     );
     for (const profile of embeddings.values()) if (profile) await this.worker.call("prepareEmbeddings", profile);
     const kinds = new Map<string, CloneSpec["sandbox"]["kind"]>();
+    const { path } = spec.workspace;
+    const hasInstalled = path !== null && INSTALLED.some((name) => existsSync(join(path, name)));
     const clones: CloneSpec[] = [];
     for (const clone of spec.clones) {
       const { sandbox } = clone;
-      const id = JSON.stringify({ ...sandbox, env: null });
-      const kind = kinds.get(id) ?? (await this.runner.call("prepare", sandbox));
+      const isOwnToolsFirst = hasInstalled && clone.setup.length === 0;
+      const id = JSON.stringify({ ...sandbox, env: null, isOwnToolsFirst });
+      const kind = kinds.get(id) ?? (await this.chooseKind(sandbox, isOwnToolsFirst));
       kinds.set(id, kind);
       clones.push({ ...clone, sandbox: { ...sandbox, kind } });
     }
@@ -75,6 +84,14 @@ export class LocalNodes {
 
   async stop(): Promise<void> {
     await Promise.all([this.worker.stop(), this.runner.stop()]);
+  }
+
+  /** Dependencies that were installed with this machine's tools need those tools, which only bwrap has. */
+  private async chooseKind(sandbox: SandboxSpec, isOwnToolsFirst: boolean) {
+    const own = { ...sandbox, kind: "bwrap" as const };
+    const isSuitable = isOwnToolsFirst && sandbox.kind === "auto" && sandbox.ports.length === 0 && !whyUnenforced(own);
+    const kind = isSuitable ? await this.runner.call("prepare", own).catch(() => null) : null;
+    return kind ?? this.runner.call("prepare", sandbox);
   }
 
   /** Returns the swarm's model, as the worker's environment decides it. */

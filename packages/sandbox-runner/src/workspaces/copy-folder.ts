@@ -3,7 +3,16 @@ import { join } from "node:path";
 import { RoslinError, Serial } from "@roslin/base";
 import type { Snapshot, Workspace } from "@roslin/protocol";
 import { type Env, removeTree, runProgram } from "@roslin/system";
-import { Copy, Folder, IndexScanner, isVirtualEnvironment, OverlayScanner, stampOf, toBytes } from "@roslin/workspace";
+import {
+  Copy,
+  Folder,
+  IndexScanner,
+  isVirtualEnvironment,
+  OverlayScanner,
+  stampOf,
+  TEST_CACHES,
+  toBytes,
+} from "@roslin/workspace";
 import type { CloneDirectory } from "../directory.ts";
 import { MountNamespace } from "./mount-namespace.ts";
 import type { CopySource } from "./source.ts";
@@ -206,7 +215,7 @@ export class CopyFolder {
 
 /** The user's dependencies stay ignored, whatever a clone does to a .gitignore. */
 export function excludesOf({ excludes = [], dependencies = [] }: Workspace): string[] {
-  return [...excludes, ...dependencies.map((folder) => `/${folder.replace(/[\\*?[]/g, "\\$&")}/`)];
+  return [...TEST_CACHES, ...excludes, ...dependencies.map((folder) => `/${folder.replace(/[\\*?[]/g, "\\$&")}/`)];
 }
 
 /** It shares the files' blocks where the disk can. */
