@@ -25,6 +25,7 @@ import {
   until,
 } from "@roslin/testkit";
 import { describe, expect } from "vitest";
+import { repository } from "../repositories/repository.ts";
 
 const ISOLATED = "workspace: {mode: isolated}\n";
 
@@ -51,6 +52,21 @@ async function cluster(lab, script = {}) {
     );
   return { model, hub, url, watchUrl, join, client, waitsFor, printed: output.stdout };
 }
+
+test("a branch comes back from a machine that has only the history that was sent", async ({ lab }) => {
+  const sh = repository(lab, { f: "0\n", ".gitignore": "node_modules/\n" });
+  sh("echo 1 > f; git commit -qam second; mkdir node_modules; touch node_modules/mine");
+  await (await cluster(lab)).join("far");
+  const commands = ["git log --format=%s > log; ls node_modules >> log", "git add -A; git commit -qm own; touch more"];
+  const goal = {
+    workspace: { branch: "fix" },
+    model: "none",
+    setup: "mkdir node_modules; touch node_modules/set-up",
+    commands,
+  };
+  expect((await lab.run(JSON.stringify(goal))).code).toBe(0);
+  expect(sh("git show fix:log; git log --format=%an:%s fix~ -1")).toBe("second\nfirst\nset-up\nTest User:own");
+});
 
 test("a machine joins by the printed command, and a goal travels to it from one that runs nothing", async ({ lab }) => {
   const { model, join, printed, url, hub } = await cluster(lab, {

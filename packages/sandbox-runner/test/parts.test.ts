@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Redactor } from "@roslin/base";
 import { DEFAULT_SANDBOX } from "@roslin/protocol";
+import { withoutCredentials } from "@roslin/system";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { hostMounts } from "../src/kinds/bwrap-mounts.ts";
@@ -12,6 +13,8 @@ import { isWaitingForInput } from "../src/terminal/input-wait.ts";
 import { Keyboard } from "../src/terminal/keyboard.ts";
 import { MarkerReader } from "../src/terminal/markers.ts";
 import { render } from "../src/terminal/screen.ts";
+import { filterSettings } from "../src/tool-settings.ts";
+import { mountPointFor } from "../src/workspaces/mount-point.ts";
 
 const chunked = (text, size) =>
   Array.from({ length: Math.ceil(text.length / size) }, (_, at) => text.slice(at * size, (at + 1) * size));
@@ -127,4 +130,30 @@ test("what a person types is masked key by key, so a prompt that redraws its lin
     seen.push(redactors.own.text(keyboard.withoutEcho(`\rToken: ${"hunter2".slice(0, length)}`)));
   }
   expect(new Set(seen)).toEqual(new Set(["\rToken: [redacted]"]));
+});
+
+test.for([
+  [
+    "ini",
+    "[global]\r\nindex-url = https://me:t@a.org/s?token=t\r\nextra-index-url =\r\n  https://t0123@b.org\r\nclient-cert = /k\r\n",
+    "[global]\nindex-url = https://a.org/s?\nextra-index-url =\n  https://b.org\n",
+  ],
+  [
+    "toml",
+    '[registries.a]\nindex-url = "sparse+https://a.org"\ntoken = "t"\n# index-url = t\n',
+    '[registries.a]\nindex-url = "sparse+https://a.org"\n',
+  ],
+  ["yarn", 'index-url "https://a.org"\n"//a.org/:_authToken" "t"\npassword =\n  t\n', 'index-url "https://a.org"\n'],
+])("only known keys of an %s file reach a sandbox, without the credentials in their URLs", ([, text, kept]) => {
+  expect(filterSettings(text, /index-url$/, (_key, value) => withoutCredentials(value))).toBe(kept);
+});
+
+test.for([
+  ["/home/me/app", "/home/me/app"],
+  ["/tmp/app", "/tmp/app"],
+  ...[null, "/", "/home", "/tmp", "/workspace/app", "/home/clone/app", "/usr", "/opt/absent", "/a/../etc", "C:/a"].map(
+    (path) => [path, "/workspace"],
+  ),
+])("a workspace at %s is at %s in a sandbox", ([path, inside]) => {
+  expect(mountPointFor(path)).toBe(inside);
 });

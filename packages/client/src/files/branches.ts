@@ -140,7 +140,10 @@ async function place(
       "bad_input",
       `Git does not allow a branch named "${placed}". Choose another name, with --branch.`,
     );
-  await setBranch(repository, placed, commit, isOwn ? earlier.commit : "");
+  await setBranch(repository, placed, commit, isOwn ? earlier.commit : "").catch(async (error) => {
+    // Another command that follows the swarm may have just made the same branch.
+    if ((await branchesOf(repository)).get(placed)?.commit !== commit) throw error;
+  });
   history.update({ branches: { ...history.deliveries.branches, [id]: { name: placed, commit } } });
   return placed;
 }

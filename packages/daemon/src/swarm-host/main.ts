@@ -1,4 +1,5 @@
 import { aborted } from "@roslin/base";
+import type { SwarmState } from "@roslin/state";
 import { Home, installed, runProgram, runService } from "@roslin/system";
 import type { Context } from "../context.ts";
 import { throughOutages } from "../outages.ts";
@@ -7,15 +8,20 @@ import { LocalNodes } from "./local-nodes.ts";
 import type { SwarmHostControl } from "./swarm-host.ts";
 
 const CONNECT_MS = 30_000;
+const CONCLUDE_MS = 600_000;
 
 runService<SwarmHostControl>("swarm-host", ({ signal, progress, live, outliveStarter, env: ownEnv }) => {
   let context: Context;
   let nodes: LocalNodes;
   let session: Session | undefined;
 
-  // No command is there to write the report. That code lies in a package above this one, so the CLI is run for it.
-  const writeReport = (swarm: string) =>
-    runProgram(process.execPath, [installed("dist", "cli.js"), "report", swarm], { env: context.env }).catch(() => {});
+  // No command is there to write the report or make the branch. That code lies in a package above this one, so the CLI
+  // is run for it. Files are not pulled into a folder that the user may be working in.
+  const conclude = ({ name, spec, unfinished }: SwarmState) => {
+    const command = spec.workspace.branch !== undefined && unfinished === 0 ? "wait" : "report";
+    const options = { env: context.env, timeout: CONCLUDE_MS };
+    return runProgram(process.execPath, [installed("dist", "cli.js"), command, name], options).catch(() => {});
+  };
 
   return {
     start({ env, secretFiles }) {
@@ -35,7 +41,7 @@ runService<SwarmHostControl>("swarm-host", ({ signal, progress, live, outliveSta
       session = await throughOutages(() => Session.connect(context), AbortSignal.timeout(CONNECT_MS));
       outliveStarter();
       const released = session.stateWhen(key, ({ swarmHost }) => swarmHost !== nodes.name, signal);
-      live(released.then(({ name }) => (signal.aborted ? undefined : writeReport(name))));
+      live(released.then((state) => (signal.aborted ? undefined : conclude(state))));
       return null;
     },
   };
