@@ -40,6 +40,7 @@ test("init writes a valid file and overwrites none, and every shipped goal is va
   expect((await lab.roslin("init")).code).toBe(0);
   expect((await lab.roslin("init")).stderr).toContain("goal.yaml exists already");
   lab.write("workspace/api/to-review", "");
+  lab.write("workspace/src/to-migrate.js", "");
   const shipped = readdirSync(installed("configs", "goals")).map((file) => installed("configs", "goals", file));
   for (const file of ["goal.yaml", ...shipped])
     expect(await lab.roslin("validate", file)).toMatchObject({ code: 0, stderr: "" });

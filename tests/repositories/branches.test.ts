@@ -64,7 +64,9 @@ test("a broken merge goes back to the clone that broke it, and the branch has a 
   expect(view.changes).toContainEqual({ path: "lib.sh", how: "changed", added: 1, removed: 1 });
 
   const again = await lab.roslin("wait", "test");
-  expect(again.stdout).toMatch(/lib.sh +\+1 -1.*fix, with 4 commits.*log -p \w+\.\.fix.*push -u origin fix/s);
+  expect(again.stdout).toMatch(
+    /lib.sh +\+1 -1.*passed +sh t.sh.*fix, with 4 commits.*log -p \w+\.\.fix.*push -u origin fix/s,
+  );
   expect((await lab.run(goal, "--branch", "fix", "--name", "other")).view.error.message).toContain("never overwrites");
   expect([sh("git branch --format='%(refname:short)'"), (await lab.roslin("rm", "test")).code]).toEqual([
     "fix\nmain",

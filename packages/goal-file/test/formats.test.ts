@@ -18,6 +18,8 @@ const rewritten = (spec) => read(toYaml(toGoalKeys(spec, folder), "again")).spec
 const examples = readdirSync(installed("configs", "goals"));
 const example = (name) => readFileSync(installed("configs", "goals", name), "utf8");
 mkdirSync(join(folder, "workspace", "api"), { recursive: true });
+mkdirSync(join(folder, "workspace", "src"));
+writeFileSync(join(folder, "workspace", "src", "a.js"), "");
 afterAll(() => rmSync(folder, { recursive: true }));
 
 describe("the JSON Schema of a goal file", () => {

@@ -101,6 +101,23 @@ limits: {tokens: 500k, usd: $2.50, time: 1h 30min, steps: "1,000"}`);
   expect(lead("goal: g\npersonality: auditor").personality.agreeableness).toBe(1);
 });
 
+test("a branch or a check isolates the workspace, and a clone's protected paths add to the file's", () => {
+  expect(read("goal: g\nworkspace: {check: ! grep -r x .}").spec.workspace).toMatchObject({ mode: "isolated" });
+  expect(read("goal: g\nworkspace:\n  branch: fix/${{ item }}").spec.workspace).toMatchObject({
+    mode: "isolated",
+    branch: "fix/${{ item }}",
+  });
+  const flagged = read("goal: g\nworkspace: {mode: shared}", { branch: "1.10" });
+  expect(flagged.spec.workspace).toMatchObject({ mode: "isolated", branch: "1.10" });
+  const { clones } = read(
+    "protect:\n  - ./tests/\n  - '*.snap'\nclones: {a: g, b: {goal: g, protect: docs\\api}}",
+  ).spec;
+  expect(clones.map(({ protect }) => protect)).toEqual([
+    ["tests", "*.snap"],
+    ["tests", "*.snap", "docs/api"],
+  ]);
+});
+
 test("each and count make numbered clones, and after waits for a whole group", () => {
   for (const path of ["w/b", "w/a"]) mkdirSync(join(folder, path), { recursive: true });
   const { clones } = read(`workspace: w
@@ -130,6 +147,8 @@ describe("a fault has its line, column, cause and fix", () => {
   writeFileSync(join(folder, "mcp.json"), '{"mcpServers": {\n  "a": {"args": []}\n}}');
   test.each([
     ["goal: g\napprove: alway", "2:10: Expected always, never, or command patterns"],
+    ["goal: g\nworkspace: {mode: shared, branch: b}", "2:19: A branch needs isolated workspaces"],
+    ["goal: g\nprotect: [../tests]", "2:11: Name paths within the workspace"],
     ["goal: g\napprove: yes", "2:10: Expected always, never, or command patterns"],
     ["goal: g\nmemory: shard", '2:1: "shard" is not private, shared, off or {namespace: NAME}. Did you mean "shared"?'],
     ["goal: g\ntools: [shel]", '2:8: No built-in tool is named "shel". Did you mean "shell"?'],

@@ -13,7 +13,7 @@ export function deliveryRows(
   cwd: string,
   colors: Colors,
 ): string[][] {
-  const { changes, files, branches, withheld, unapplied } = delivered;
+  const { changes, passed, files, branches, withheld, unapplied } = delivered;
   const { dim, bold } = colors;
   const near = folder === null ? "" : relative(cwd, folder) || ".";
   const isInFolder = branches.length === 0 && withheld === null && unapplied.length === 0;
@@ -30,6 +30,7 @@ export function deliveryRows(
     [dim("files"), sanitize(total) + where],
     ...shown.map(([path = "", counts]) => ["", `${path.padEnd(width)}  ${counts}`]),
     ...(rest > 0 ? [["", dim(`and ${plural(rest, "more file")}`)]] : []),
+    ...(passed === null ? [] : [[dim("passed"), sanitize(oneLine(passed, 200))]]),
     ...(shown.length > 0 && branches.length === 0 ? [[dim("diff"), `roslin diff ${swarm}`]] : []),
     ...branchRows(branches, folder ?? cwd, cwd, colors),
     ...outputRows(delivered, colors),

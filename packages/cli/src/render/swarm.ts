@@ -89,11 +89,12 @@ export function describeEnd(
     remark(answer && clone.result === answer ? { ...clone, result: null } : clone, clone.reason ? 400 : 60),
   ]);
   const rest = view.clones.length - shown.length;
+  const others = shown.length > 0 ? `and ${plural(rest, "more clone")}` : `${plural(rest, "clone")} succeeded`;
   return [
     "",
     headline(view, colors),
     ...table(rows, "  ", columns),
-    ...(rest > 0 ? [colors.dim(`  and ${plural(rest, "more clone")}: roslin ps ${view.swarm}`)] : []),
+    ...(rest > 0 ? [colors.dim(`  ${others}: roslin ps ${view.swarm}`)] : []),
     ...(answer ? ["", sanitize(clip(answer, RESULT_CHARS))] : []),
     "",
     ...table([

@@ -124,6 +124,8 @@ export interface Delivered extends Pick<Pulled, "branches" | "outputs"> {
   files: string[];
   /** Its changes to files that git does not ignore. Null if they could not be recorded. */
   changes: FileStat[] | null;
+  /** The `workspace.check` that those changes have passed, if there is one. */
+  passed: string | null;
   /** Why its results have not been pulled, if there are any. */
   withheld: string | null;
 }

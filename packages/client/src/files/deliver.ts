@@ -17,8 +17,9 @@ export async function deliver(session: Session, state: SwarmState): Promise<Deli
   const history = new PullHistory(home, state.key);
   const folder = history.folderOf(state.spec);
   const changes = await summarizeChanges(session, state);
-  const none: Delivered = { files: [], changes, branches: [], unapplied: [], outputs: null, withheld: null };
-  const { origin } = state.spec.workspace;
+  const { origin, check } = state.spec.workspace;
+  const passed = check && changes?.length ? check : null;
+  const none: Delivered = { files: [], changes, passed, branches: [], unapplied: [], outputs: null, withheld: null };
   if (origin === null) return { ...none, files: changedInPlace(home, state) ?? [] };
   const withhold = (withheld: string) => (history.hasUnpulledResults(state) ? { ...none, withheld } : none);
   if (folder === null) return { ...none, withheld: ELSEWHERE };
