@@ -9,8 +9,6 @@ import { type Store, versionOf } from "./store.ts";
 /** To check a submodule for changes, git runs itself inside it, with settings that a clone may have written. */
 const NO_SUBMODULES = "--ignore-submodules=all";
 const MARKER = ".roslin-marker";
-/** A checkout that takes longer has more files than are worth reading again at every step. */
-const LARGE_CHECKOUT_MS = 200;
 
 /** Finds the paths at which a folder may differ from one snapshot, its base. */
 export interface Scanner {
@@ -36,7 +34,6 @@ export interface ScanSettings {
 /** Has git compare the whole folder with an index of the base. */
 export class IndexScanner implements Scanner {
   private loaded: Snapshot | null = null;
-  private isLarge = false;
 
   constructor(
     private readonly store: Store,
@@ -49,15 +46,12 @@ export class IndexScanner implements Scanner {
 
   /** Fills the folder with a snapshot, which becomes the base. Nothing else may be writing there. */
   async checkOut(snapshot: Snapshot): Promise<void> {
-    const startMs = Date.now();
     await this.readTree(snapshot, "--reset", "-u");
-    this.isLarge = Date.now() - startMs > LARGE_CHECKOUT_MS;
     this.loaded = snapshot;
   }
 
   /** Git reads again every file that is as new as its index, to the second. This makes a checkout's index newer. */
   async ageIndex(): Promise<void> {
-    if (!this.isLarge) return;
     await sleep(1020 - (Date.now() % 1000));
     utimesSync(this.settings.index, new Date(), new Date());
   }

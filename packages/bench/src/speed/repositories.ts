@@ -26,22 +26,30 @@ const CLEAN_UP_SCRIPT = 'for name; do git worktree remove "../$name"; done; git 
 export async function measureRepository({ lab, server }: Setting): Promise<Figures> {
   const sh = await makeRepository(lab, "workspace", 20_000);
   const names = named(CLONES);
-  const merging = await seconds(() => sh(WORKTREE_SCRIPT, ...names));
-  const script = merging + (await seconds(() => sh(CLEAN_UP_SCRIPT, ...names)));
-  const figures: Figures = {
-    "10 clones, 20,000 files: the script, s": script,
-    "10 clones, 20,000 files: the script, before it removes its worktrees, s": merging,
+  const script = await timePhases(
+    () => sh(WORKTREE_SCRIPT, ...names),
+    () => sh(CLEAN_UP_SCRIPT, ...names),
+  );
+  const figures: Figures = {};
+  const record = (who: string, times: typeof script) => {
+    for (const phase of ["ready", "cleaned up"] as const) {
+      figures[`10 clones, 20,000 files, ${phase}: ${who}, s`] = times[phase];
+      if (times !== script)
+        figures[`10 clones, 20,000 files, ${phase}: ${who}, over the script`] = times[phase] / script[phase];
+    }
   };
+  record("the script", script);
   for (const overlays of ["on", "off"]) {
     lab.env.ROSLIN_OVERLAYS = overlays;
     server.follow(({ agent, step }) =>
       step > STEPS ? DONE : shell(`echo ${agent} >> src/${step}/${agent.slice(1)}.txt`),
     );
-    const own = await seconds(() => succeed(lab, goalFor(names, `{branch: ${overlays}}`), "--name", overlays));
+    const own = await timePhases(
+      () => succeed(lab, goalFor(names, `{branch: ${overlays}}`), "--name", overlays),
+      () => until(() => readdirSync(lab.home("trash")).length === 0, 300_000),
+    );
     await sh(`git diff --quiet script ${overlays}`);
-    await until(() => readdirSync(lab.home("trash")).length === 0, 300_000);
-    figures[`10 clones, 20,000 files: overlays ${overlays}, s`] = own;
-    figures[`10 clones, 20,000 files: overlays ${overlays}, over the script`] = own / script;
+    record(`overlays ${overlays}`, own);
   }
   return figures;
 }
@@ -99,6 +107,12 @@ async function makeRepository(lab: Lab, folder: string, files: number) {
 function goalFor(names: string[], workspace: string): string {
   const clones = names.map((name) => `${name}: Work as ${name}.`);
   return `workspace: ${workspace}\nlimits: {${LIMITS}}\nclones: {${clones.join(", ")}}`;
+}
+
+/** The seconds until the branch is ready, and until the copies that it was made in are deleted too. */
+async function timePhases(work: () => Promise<unknown>, cleanUp: () => Promise<unknown>) {
+  const ready = await seconds(work);
+  return { ready, "cleaned up": ready + (await seconds(cleanUp)) };
 }
 
 async function seconds(work: () => Promise<unknown>): Promise<number> {

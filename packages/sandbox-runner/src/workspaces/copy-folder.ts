@@ -69,7 +69,8 @@ export class CopyFolder {
     await this.delete();
     mkdirSync(this.path, { recursive: true });
     const dependencies = this.dependencies(isAtOwnPath);
-    const isOverlay = canOverlay && mayBeOverlay && (await source.isLarge());
+    const hasManyFiles = await source.isLarge();
+    const isOverlay = canOverlay && mayBeOverlay && hasManyFiles;
     const layout = { isOverlay, overlaid: canOverlay ? dependencies : [] };
     if (isOverlay) {
       const { copy } = await this.open(layout);
@@ -81,9 +82,12 @@ export class CopyFolder {
       await copy.move(source.origin, snapshot);
     } else {
       const scanner = new IndexScanner(source.store, this.scanSettings(this.path));
-      this.isLarge = (await source.isLarge()) || (!canOverlay && dependencies.length > 0);
+      this.isLarge = hasManyFiles || (!canOverlay && dependencies.length > 0);
       await scanner.checkOut(snapshot);
-      await Promise.all([scanner.ageIndex(), canOverlay || this.copyDependencies(dependencies, new Folder(this.path))]);
+      await Promise.all([
+        hasManyFiles && scanner.ageIndex(),
+        canOverlay || this.copyDependencies(dependencies, new Folder(this.path)),
+      ]);
       this.index = { file: this.scanSettings(this.path).index, snapshot };
       this.plainCopy = this.copyOf(this.path, scanner);
     }
