@@ -8,6 +8,11 @@ export function checkOptions({ assignment }: Clone) {
   return { waitMs: assignment.limits.checkTimeMs, overdue: "kill" as const, attended: false, fresh: true };
 }
 
+/** How many attempts the model has after the failure at hand. */
+export function attemptsLeft({ assignment, journal }: Clone, isAttempt = true): number {
+  return assignment.limits.attempts - journal.state.failedChecks - Number(isAttempt);
+}
+
 /** `reason` is for the user. `explain` words the failure for a model that has `left` more attempts. */
 export function describeCheckFailure(clone: Clone, check: string, result: CommandResult) {
   const { limits, spec } = clone.assignment;

@@ -1,6 +1,6 @@
 import { oneLine } from "@roslin/base";
 import type { JournalEvent } from "@roslin/protocol";
-import { checkOptions, describeCheckFailure } from "./check.ts";
+import { attemptsLeft, checkOptions, describeCheckFailure } from "./check.ts";
 import { failedChildren, workingChildren } from "./children.ts";
 import { type Clone, done, end, intend } from "./clone.ts";
 import { runCommand, succeeded } from "./commands.ts";
@@ -59,7 +59,7 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
 /** Sends the model back to work with the reason, unless its attempts are used up. A plan's attempt does not count. */
 async function reject(clone: Clone, { result, by }: Claim, reason: string, explain: (left: number) => Promise<string>) {
   const isAttempt = by === "model";
-  const left = clone.assignment.limits.attempts - clone.journal.state.failedChecks - Number(isAttempt);
+  const left = attemptsLeft(clone, isAttempt);
   if (clone.model && left > 0) return done(await explain(left), { kind: isAttempt ? "rejected" : "plain" });
   return end(clone, { status: "failed", result: result || null, reason, checked: false });
 }

@@ -1,6 +1,7 @@
 import { headOf, oneLine } from "@roslin/base";
 import {
   type Answer,
+  INLINE_CHARS,
   isBranchPerClone,
   type JournalEvent,
   type Letter,
@@ -10,9 +11,6 @@ import {
 } from "@roslin/protocol";
 import { type Clone, fitToModel } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
-
-/** A text longer than this reaches the model as its start and the path of a file. */
-const INLINE_CHARS = 8000;
 
 type News = Exclude<Mail, { type: "answer" | "turn" | "compact" }>;
 

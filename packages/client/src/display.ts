@@ -22,6 +22,7 @@ export {
   RoslinError,
   Serial,
   sanitize,
+  shellQuote,
   sleep,
   toFailure,
   unlessAborted,

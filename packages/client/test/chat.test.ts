@@ -4,10 +4,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Redactor } from "@roslin/base";
 import { createContext } from "@roslin/daemon";
+import { INLINE_CHARS } from "@roslin/protocol";
 import { withDotenv } from "@roslin/system";
 import { expect, onTestFinished, test } from "vitest";
 import { readMentions } from "../src/chat/mentions.ts";
-import { composeMessage, MESSAGE_CHARS, typedPart } from "../src/chat/message.ts";
+import { composeMessage, typedPart } from "../src/chat/message.ts";
 import { chooseChatWorkspace } from "../src/chat/open.ts";
 import { runInShell } from "../src/chat/shell.ts";
 
@@ -74,7 +75,7 @@ test("attachments share a message's room, and say where they are cut", () => {
     { about: "output", text: `${"o".repeat(50_000)}error`, keep: "ends" },
     { about: "short", text: "whole", keep: "start" },
   ]);
-  expect([message.length <= MESSAGE_CHARS, message.length > MESSAGE_CHARS - 500]).toEqual([true, true]);
+  expect([message.length <= INLINE_CHARS, message.length > INLINE_CHARS - 500]).toEqual([true, true]);
   expect(message).toMatch(/^Look\n.*f\n\[That is only the start.*error\n\[The middle is left out.*>\nwhole\n</s);
   expect([typedPart(message), typedPart(message.replace(/\s+/g, " "))]).toEqual(["Look", "Look"]);
 });

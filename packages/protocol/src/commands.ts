@@ -12,8 +12,8 @@ export interface Output {
 
 export const NO_OUTPUT: Output = { head: "", omitted: 0, tail: "", file: null };
 
-/** `notices` say what Roslin did because of the command. */
-export type CommandResult = { notices?: string[] } /** `job` is set when the command left processes running. */ & (
+/** `notices` say what Roslin did because of the command. An exited one has a `job` if it left processes running. */
+export type CommandResult = { notices?: string[] } & (
   | { state: "exited"; exitCode: number; output: Output; job: number | null }
   /** `waiting` means that it seems to want input. */
   | { state: "running"; job: number; output: Output; waiting: boolean }

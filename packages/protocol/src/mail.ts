@@ -1,6 +1,9 @@
 import type { Outcome } from "./outcome.ts";
 import type { Answer } from "./question.ts";
 
+/** Of a longer text, a clone shows its model only the start, and saves the whole in a file. */
+export const INLINE_CHARS = 8000;
+
 /** What a clone can find in its mailbox. */
 export type Mail =
   /** `from` is null for the user. `now` cancels the reply under way, and the calls that have not begun. */

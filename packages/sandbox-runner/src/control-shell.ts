@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import { Notifier, RoslinError, Serial } from "@roslin/base";
+import { Notifier, RoslinError, Serial, shellQuote } from "@roslin/base";
 import { randomId } from "@roslin/system";
 
 const TIMEOUT_MS = 60_000;
@@ -7,7 +7,7 @@ const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
 /** Quotes `text` as one shell word. */
 export function quote(text: string): string {
-  return `'${text.replaceAll("\0", "").replaceAll("'", "'\\''")}'`;
+  return shellQuote(text.replaceAll("\0", ""));
 }
 
 /**

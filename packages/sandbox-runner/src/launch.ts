@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { isolates, type SandboxConfig, type SandboxKindName } from "@roslin/protocol";
+import { parentsOf } from "@roslin/workspace";
 import type { RunnerContext } from "./context.ts";
 import type { CloneDirectory } from "./directory.ts";
 import type { LaunchOptions } from "./kinds/kind.ts";
@@ -54,8 +55,7 @@ export async function planLaunch(
 /** The folders above each mount in the workspace. A clone could otherwise rename one, and what is covered with it. */
 function pinsFor({ folder, path, mounts }: Attached): Mask[] {
   return mounts.flatMap(({ target }) => {
-    const parts = target.startsWith(`${path}/`) ? relative(path, target).split("/") : [];
-    const parents = parts.slice(1).map((_, at) => parts.slice(0, at + 1).join("/"));
+    const parents = target.startsWith(`${path}/`) ? parentsOf(relative(path, target)) : [];
     return parents.map((parent): Mask => ({ kind: "pinned", path: parent, source: join(folder, parent), inode: 0 }));
   });
 }
@@ -65,7 +65,7 @@ function orderMasks(masks: Mask[]): Mask[] {
   const placed = new Map<string, Mask>();
   const rank = ({ kind }: Mask) => ["hidden", "committed", "read-only", "protected", "pinned"].indexOf(kind);
   for (const mask of masks.toSorted((a, b) => a.path.length - b.path.length || rank(a) - rank(b))) {
-    const above = mask.path.split("/").flatMap((_, at, parts) => placed.get(parts.slice(0, at + 1).join("/")) ?? []);
+    const above = [...parentsOf(mask.path), mask.path].flatMap((path) => placed.get(path) ?? []);
     const hidesContent = mask.kind === "hidden" || mask.kind === "committed";
     const isCovered = above.some(({ kind }) => kind === "hidden" || (kind !== "pinned" && !hidesContent));
     if (!isCovered && !placed.has(mask.path)) placed.set(mask.path, mask);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { RoslinError } from "@roslin/base";
-import { type Folder, toBytes, toText } from "@roslin/workspace";
+import { type Folder, parentsOf, toBytes, toText } from "@roslin/workspace";
 import picomatch from "picomatch";
 import type { Mask } from "./masks.ts";
 
@@ -34,8 +34,7 @@ export class Protection {
       if (isShared && glob === "**" && base) files.makeFolder(toBytes(base));
       for (const path of this.matchesBelow(files, toBytes(base))) paths.add(path);
     }
-    const parents = [...paths].flatMap((path) => path.split("/").map((_, at, parts) => parts.slice(0, at).join("/")));
-    const pins = new Set(isShared ? parents.filter((path) => path && !this.covers(toText(path))) : []);
+    const pins = new Set(isShared ? [...paths].flatMap(parentsOf).filter((path) => !this.covers(toText(path))) : []);
     if (paths.size + pins.size > MAX_MOUNTS && !isShared) return [];
     if (paths.size + pins.size > MAX_MOUNTS) {
       const fix = "Protect whole folders, or use an isolated workspace.";

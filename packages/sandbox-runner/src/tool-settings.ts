@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Env, isRegistrySetting, pick, withoutCredentials } from "@roslin/system";
 import { formatConfig, forSandbox, Git, readConfig } from "@roslin/workspace";
@@ -141,8 +141,8 @@ async function readGitSettings(env: Env) {
 
 function readIfFile(path: string): string | null {
   try {
-    const stat = existsSync(path) ? statSync(path) : null;
-    return stat?.isFile() && stat.size <= MAX_FILE_BYTES ? new TextDecoder().decode(readFileSync(path)) : null;
+    const stat = statSync(path);
+    return stat.isFile() && stat.size <= MAX_FILE_BYTES ? new TextDecoder().decode(readFileSync(path)) : null;
   } catch {
     return null;
   }

@@ -5,7 +5,7 @@ import type { Commit, Snapshot } from "@roslin/protocol";
 import { Folder, isSafePath } from "./folder.ts";
 import { type GitOptions, nulTerminated, toBytes, toText, withinAny } from "./git.ts";
 import { cherryPick } from "./merge.ts";
-import type { Repository } from "./repository.ts";
+import { isAncestor, type Repository } from "./repository.ts";
 import type { Change, Store } from "./store.ts";
 import { submodulesAmong } from "./user-folder.ts";
 
@@ -79,7 +79,7 @@ export class CommitWriter {
   /** Goes on from a newer commit of the user's. `merged` is their files with the work so far. */
   async moveOnto(commit: string, merged: Snapshot, atMs: number): Promise<void> {
     const earlier = this.tip;
-    const isNew = (await this.repository.git.ask(["merge-base", "--is-ancestor", commit, earlier])) === null;
+    const isNew = !(await isAncestor(this.repository, commit, earlier));
     if (isNew) await this.startFrom(commit);
     if (!isNew || this.count === 0) return this.catchUp(merged, atMs);
     await this.stageAll(merged);

@@ -141,3 +141,8 @@ export function withinAny(roots: Iterable<string>): (path: string) => boolean {
     return false;
   };
 }
+
+/** The folders above a relative path, outermost first. */
+export function parentsOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

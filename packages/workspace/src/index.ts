@@ -4,7 +4,7 @@ export { diffPatch, diffStat, narrowSpan } from "./diff.ts";
 export { type File, Folder, isSafePath } from "./folder.ts";
 export { FolderHistory } from "./folder-history.ts";
 export { isVirtualEnvironment, MANIFEST, TEST_CACHES } from "./generated.ts";
-export { Git, toBytes, toText } from "./git.ts";
+export { Git, parentsOf, toBytes, toText } from "./git.ts";
 export { type Edit, editsBy, editsIn } from "./history.ts";
 export { merge, netChange, requireMergeSupport, unresolved } from "./merge.ts";
 export type { BlobStore } from "./packs.ts";

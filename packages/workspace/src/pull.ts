@@ -4,7 +4,7 @@ import { messageOf, RoslinError } from "@roslin/base";
 import type { Span } from "@roslin/protocol";
 import { isSameVersion } from "./copy.ts";
 import { type File, Folder, isSafePath, MODES } from "./folder.ts";
-import { toText } from "./git.ts";
+import { parentsOf, toText } from "./git.ts";
 import { type Change, type Store, type Version, versionOf } from "./store.ts";
 
 /** New files wait here, on the folder's own disk, until all of them are ready. */
@@ -105,9 +105,8 @@ async function stage(store: Store, changes: Change[], folder: Folder, staging: F
 
 /** Whether a file can be put at `path` once the `deleted` files have gone. */
 function hasRoom(folder: Folder, path: string, deleted: Set<string>): boolean {
-  const parts = path.split("/");
-  const parents = parts.slice(1).map((_, at) => parts.slice(0, at + 1).join("/"));
-  if (parents.some((parent) => folder.stat(parent)?.isDirectory() === false && !deleted.has(parent))) return false;
+  if (parentsOf(path).some((parent) => folder.stat(parent)?.isDirectory() === false && !deleted.has(parent)))
+    return false;
   const willGo = (each: string): boolean => {
     const entries = folder.list(each);
     return deleted.has(each) || (entries.length > 0 && entries.every(({ name }) => willGo(`${each}/${name}`)));

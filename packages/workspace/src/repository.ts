@@ -45,6 +45,14 @@ export async function headOf({ git }: Repository): Promise<{ commit: string | nu
   return { commit, branch: ref && toText(ref).replace(/^refs\/heads\//, "") };
 }
 
+export async function hasCommit({ git }: Repository, commit: string): Promise<boolean> {
+  return (await git.ask(["cat-file", "-e", commit])) !== null;
+}
+
+export async function isAncestor({ git }: Repository, commit: string, descendant: string): Promise<boolean> {
+  return (await git.ask(["merge-base", "--is-ancestor", commit, descendant])) !== null;
+}
+
 /** The paths below the folder that differ from HEAD or are untracked. An untracked folder is one entry. */
 export async function uncommittedPaths({ git, prefix }: Repository): Promise<string[]> {
   const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all"];

@@ -69,7 +69,7 @@ export function submodulesAmong(entries: string[]): string[] {
 
 /** Snapshots are SHA-1 commits, so they can share no objects with a repository that uses SHA-256. */
 export function isSha1(oid: string): boolean {
-  return oid.length === 40;
+  return /^[\da-f]{40}$/.test(oid);
 }
 
 /** The objects that a store can borrow to hold `commit`. */

@@ -10,7 +10,7 @@ import {
   unsuccessful,
 } from "@roslin/protocol";
 import { trialKey } from "@roslin/state";
-import { describeCheckFailure } from "../check.ts";
+import { attemptsLeft, describeCheckFailure } from "../check.ts";
 import { type Clone, done, end } from "../clone.ts";
 import { hasUnseenMessage, readMail } from "../mail.ts";
 import { rememberSolution } from "../memories.ts";
@@ -164,10 +164,6 @@ function sendBack(
 ) {
   const isLast = !clone.model || attemptsLeft(clone) <= 0;
   return isLast ? end(clone, { ...unsuccessful("failed", reason), result }) : done(text, how);
-}
-
-function attemptsLeft({ assignment, journal }: Clone): number {
-  return assignment.limits.attempts - journal.state.failedChecks - 1;
 }
 
 function describeConflict(clone: Clone, section: string, { conflicts, theirs }: Merge): string {

@@ -1,6 +1,6 @@
-import { listNames, sanitize } from "@roslin/client";
+import { sanitize } from "@roslin/client";
 import { defineCommand, EXIT, TARGET, textOption } from "../command.ts";
-import { branchRows, describeKept, outputRows } from "../render/changes.ts";
+import { branchRows, describeKept, describePaths, outputRows } from "../render/changes.ts";
 import { table } from "../render/table.ts";
 
 export const pull = defineCommand({
@@ -15,12 +15,10 @@ export const pull = defineCommand({
   async run({ target, to, branch, keepMine }, { roslin, console }) {
     const pulled = await roslin.open(target).pull({ to, branch, keepMine });
     const { written, deleted, kept, folder } = pulled;
-    const say = (verb: string, paths: string[]) =>
-      paths.length === 0 ? [] : [sanitize(`${verb} ${listNames(paths, 12)} (in ${folder})`)];
     console.result(pulled, (colors) => {
       const lines = [
-        ...say("Wrote", written),
-        ...say("Deleted", deleted),
+        ...describePaths("Wrote", written, folder),
+        ...describePaths("Deleted", deleted, folder),
         ...table([...branchRows(pulled.branches, folder, roslin.context.cwd, colors), ...outputRows(pulled, colors)]),
         ...describeKept({ ...pulled, unapplied: kept }, `roslin pull ${target}`, keepMine ?? false, colors),
       ];

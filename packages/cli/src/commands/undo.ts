@@ -1,5 +1,6 @@
-import { listNames, sanitize } from "@roslin/client";
+import { sanitize } from "@roslin/client";
 import { defineCommand, EXIT, REQUIRED } from "../command.ts";
+import { describePaths } from "../render/changes.ts";
 
 export const undo = defineCommand({
   usage: "undo <swarm>",
@@ -14,16 +15,15 @@ export const undo = defineCommand({
   async run({ swarm, keepMine }, { roslin, console }) {
     const undone = await roslin.open(swarm).undo({ keepMine });
     const { written, deleted, kept, folder, saved } = undone;
-    const say = (text: string, paths: string[]) =>
-      paths.length === 0 ? [] : [`${text} ${listNames(paths, 12)} (in ${folder})`];
     const isRefused = kept.length > 0 && !keepMine;
     const lines = [
-      ...say("Restored", written),
-      ...say("Deleted", deleted),
+      ...describePaths("Restored", written, folder),
+      ...describePaths("Deleted", deleted, folder),
       ...(saved === null ? [] : [`What was there before is saved in ${saved}`]),
-      ...say(
+      ...describePaths(
         isRefused ? "Nothing is undone, since you have changed the same lines of" : "Left as you have them:",
         kept.map(({ path }) => path),
+        folder,
       ),
       ...(isRefused ? [`To undo the rest: roslin undo ${undone.swarm} --keep-mine`] : []),
     ];

@@ -1,5 +1,14 @@
 import { relative } from "node:path";
-import { type Branch, type Delivered, type FileStat, listNames, oneLine, plural, sanitize } from "@roslin/client";
+import {
+  type Branch,
+  type Delivered,
+  type FileStat,
+  listNames,
+  oneLine,
+  plural,
+  sanitize,
+  shellQuote,
+} from "@roslin/client";
 import type { Colors } from "../console.ts";
 
 const MOST_FILES = 12;
@@ -41,6 +50,11 @@ export function deliveryRows(
           [dim("pull"), bold(`roslin pull ${swarm}${folder === null ? " --to FOLDER" : ""}`)],
         ]),
   ];
+}
+
+/** A line that says what was done to these files of `folder`, unless there are none. */
+export function describePaths(what: string, paths: string[], folder: string): string[] {
+  return paths.length === 0 ? [] : [sanitize(`${what} ${listNames(paths, MOST_FILES)} (in ${folder})`)];
 }
 
 export function statRows(files: FileStat[], { green, red, dim }: Colors): string[][] {
@@ -111,5 +125,5 @@ export function describeKept(
 }
 
 function quote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word);
 }

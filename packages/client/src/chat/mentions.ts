@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { constants, open, readdir, stat } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { messageOf, type Redactor } from "@roslin/base";
+import { INLINE_CHARS } from "@roslin/protocol";
 import { decodeText, isWithin, realPathOf } from "@roslin/system";
-import { type Attachment, MESSAGE_CHARS } from "./message.ts";
+import type { Attachment } from "./message.ts";
 
 const MAX_MENTIONS = 10;
 /** Far more than a message holds, so that this cut falls in no secret of the part that is sent. */
-const READ_BYTES = MESSAGE_CHARS * 16;
+const READ_BYTES = INLINE_CHARS * 16;
 /** `@path` or `@"a path"`, at the start of a word. So an e-mail address is none. */
 const MENTION = /(?<=^|[\s([])@(?:"([^"\n]+)"|(\S+))/g;
 /** A path in which some name starts with a dot. */

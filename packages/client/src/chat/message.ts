@@ -1,10 +1,9 @@
 // A chat's message is what the user typed, followed by its attachments: files, commands that the user ran, and notes.
 
 import { clipMiddle, headOf } from "@roslin/base";
+import { INLINE_CHARS } from "@roslin/protocol";
 import { leadOf, type SwarmState } from "@roslin/state";
 
-/** Of a longer message, a clone shows its model only the start. See `INLINE_CHARS` in the agent's `mail.ts`. */
-export const MESSAGE_CHARS = 8000;
 /** An attachment gets this much even if the message then becomes too long. */
 const LEAST_CHARS = 500;
 /** Enough for the tags around an attachment, and the line that says it is cut. */
@@ -20,7 +19,7 @@ export interface Attachment {
 
 /** The attachments share the room that `typed` leaves. A short one passes on what it does not need. */
 export function composeMessage(typed: string, attachments: Attachment[]): string {
-  let room = attachments.reduce((left, { about }) => left - about.length - FRAME_CHARS, MESSAGE_CHARS - typed.length);
+  let room = attachments.reduce((left, { about }) => left - about.length - FRAME_CHARS, INLINE_CHARS - typed.length);
   const shares = new Map<Attachment, number>();
   for (const [at, each] of attachments.toSorted((a, b) => a.text.length - b.text.length).entries()) {
     const share = Math.max(LEAST_CHARS, Math.floor(room / (attachments.length - at)));

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { clipMiddle, sanitize, settlesWithin } from "@roslin/base";
+import { INLINE_CHARS } from "@roslin/protocol";
 import { type Env, exitOf, isFromDotenv, pick, signalProcess } from "@roslin/system";
 import type { LocalWorkspace } from "./mentions.ts";
-import { MESSAGE_CHARS } from "./message.ts";
 
 const STOP_MS = 2000;
 /** How long output is awaited after the shell has exited. A process that it left running may hold the pipe for ever. */
@@ -49,7 +49,7 @@ export async function runInShell(
   let output = "";
   const masking = redactor.stream();
   const take = (text: string) => {
-    output = clipMiddle(output + text, 2 * MESSAGE_CHARS);
+    output = clipMiddle(output + text, 2 * INLINE_CHARS);
     onOutput?.(text);
   };
   child.stdout.setEncoding("utf8").on("data", (chunk: string) => take(masking.write(chunk)));

@@ -1,3 +1,4 @@
+import { shellQuote } from "@roslin/base";
 import {
   BUILT_IN_TOOLS,
   type CloneSpec,
@@ -68,8 +69,8 @@ export class StepCollector {
     const shown = record.type === "ran" ? record.result.output.head : (record.text ?? "");
     const add = (input: Omit<Input, "at">) => this.inputs.push({ ...input, at: this.all.length });
     if (call?.name === "read") {
-      const path = String(parseArguments(call)?.path).replaceAll("'", "'\\''");
-      add({ command: `cat '${path}'`, text: shown, isRead: true });
+      const path = shellQuote(String(parseArguments(call)?.path));
+      add({ command: `cat ${path}`, text: shown, isRead: true });
     } else if (call && !BUILT_IN_TOOLS.some((name) => name === call.name)) {
       this.repeatable = Math.min(this.repeatable, this.all.length);
     } else if (/^(browse|search)$/.test(call?.name ?? "")) {

@@ -7,7 +7,10 @@ import {
   branchesOf,
   CommitWriter,
   findRepository,
+  hasCommit,
+  isAncestor,
   isBranchName,
+  isSha1,
   type Repository,
   requireIdentity,
   saveIn,
@@ -80,11 +83,7 @@ async function repositoryFor({ name, spec }: SwarmState, folder: string, env: Se
   const fix = "Pull it into a folder instead, with --to.";
   if (!source?.commit)
     throw new RoslinError("conflict", `${name} did not start from a commit, so it cannot have a branch. ${fix}`);
-  if (
-    !found ||
-    !/^[\da-f]{40}$/.test(source.commit) ||
-    (await found.git.ask(["cat-file", "-e", source.commit])) === null
-  ) {
+  if (!found || !isSha1(source.commit) || !(await hasCommit(found, source.commit))) {
     const why = `${name} started from the commit ${source.commit.slice(0, 12)}, which no repository in ${folder} has`;
     throw new RoslinError("bad_input", `${why}. Fetch it, or name a clone of that repository with --to.`);
   }
@@ -120,12 +119,11 @@ async function place(
   const existing = await branchesOf(repository);
   const earlier = history.deliveries.branches[id];
   const held = existing.get(earlier?.name ?? name);
-  const isAncestor = async (one: string, other: string) =>
-    (await repository.git.ask(["merge-base", "--is-ancestor", one, other])) !== null;
-  if (held && (held.commit === commit || (earlier && (await isAncestor(commit, held.commit)))))
+  if (held && (held.commit === commit || (earlier && (await isAncestor(repository, commit, held.commit)))))
     return earlier?.name ?? name;
 
-  const isOwn = earlier && held?.commit === earlier.commit && !held.worktree && (await isAncestor(held.commit, commit));
+  const isOwn =
+    earlier && held?.commit === earlier.commit && !held.worktree && (await isAncestor(repository, held.commit, commit));
   const blocker = isOwn ? undefined : blockerOf(name, existing.keys());
   if (blocker && isChosenNow && !earlier)
     throw new RoslinError(

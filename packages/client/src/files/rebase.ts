@@ -22,7 +22,7 @@ export async function rebaseFor(
   if (!state.rested)
     return void warn(`${name} is still at work, so the retry does not see what you have changed in ${folder}.`);
 
-  const parent = (branch === undefined && history.of(folder)?.snapshot) || base.snapshot;
+  const parent = (branch === undefined && history.of(folder)?.snapshot) || base;
   const onUncommitted = (paths: string) => warn(`The retry starts from HEAD. Commit these if it needs them: ${paths}`);
   const sent = await sendFolder(session, key, { folder, hidden, parent, ...(branch && { onUncommitted }) });
   const { snapshot, dependencies } = sent;
@@ -52,6 +52,6 @@ export async function noteRebase(
 ): Promise<void> {
   const history = new PullHistory(session.context.home, key);
   const folder = history.folderOf(spec);
-  const isAccepted = (await session.state(key)).base?.snapshot === base;
+  const isAccepted = (await session.state(key)).base === base;
   if (folder !== null && isAccepted) history.note(folder, { snapshot: base, clone: null });
 }

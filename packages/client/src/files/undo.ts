@@ -54,9 +54,7 @@ export async function undo(session: Session, typed: string, { last, keepMine }: 
 function pulledSpans({ spec, mergeQueue, base }: SwarmState, { spans }: Changes, held: string | undefined): Span[] {
   if (isHosted(spec.workspace)) return spans.map(({ before }) => ({ before, after: held ?? before }));
   const { landings } = mergeQueue;
-  const at = landings.findLastIndex(
-    (landing) => landing.after === held || (landing.clone === null && held === base?.snapshot),
-  );
+  const at = landings.findLastIndex((landing) => landing.after === held || (landing.clone === null && held === base));
   return landings.slice(0, at + 1).filter(({ clone }) => clone !== null);
 }
 

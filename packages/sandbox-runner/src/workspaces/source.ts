@@ -8,6 +8,7 @@ import {
   CopyGit,
   fetchHistory,
   findRepository,
+  hasCommit,
   IndexScanner,
   isSha1,
   objectFolders,
@@ -121,9 +122,9 @@ export class CopySource {
   private history(): Promise<string[]> {
     return this.memo.history.get("", async () => {
       const commit = this.workspace.repository?.commit;
-      if (!commit || !/^[\da-f]+$/.test(commit) || !isSha1(commit)) return [];
+      if (!commit || !isSha1(commit)) return [];
       const own = this.userFolder === null ? null : await findRepository(this.userFolder, this.env);
-      if (own && (await own.git.ask(["cat-file", "-e", commit])) !== null) return objectFolders(own);
+      if (own && (await hasCommit(own, commit))) return objectFolders(own);
       const sent = await fetchHistory(commit, this.blobs, join(this.store.git.folder, "history"), this.env);
       return sent === null ? [] : [sent];
     });

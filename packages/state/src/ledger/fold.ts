@@ -46,7 +46,7 @@ export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): S
 }
 
 function create(record: Of<"created">): SwarmState {
-  const { origin, machine, repository } = record.spec.workspace;
+  const { origin, machine } = record.spec.workspace;
   const swarm: SwarmState = {
     key: record.key,
     name: record.name,
@@ -66,7 +66,7 @@ function create(record: Of<"created">): SwarmState {
     starved: null,
     mergeQueue: newMergeQueue(origin),
     branchQueues: new Map(),
-    base: origin === null ? null : { snapshot: origin, commit: repository?.commit ?? null },
+    base: origin,
     baseCheck: null,
     saves: 0,
     clock: { workedMs: 0, sinceMs: record.atMs },
@@ -194,9 +194,9 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
 
 function rebase(swarm: SwarmState, { base, merged, commit, dependencies, atMs }: Of<"rebased">): void {
   const queue = swarm.mergeQueue;
-  queue.landings.push({ clone: null, before: queue.head ?? merged, after: merged, base, commit, atMs });
+  queue.landings.push({ clone: null, before: queue.head ?? merged, after: merged, commit, atMs });
   queue.head = merged;
-  swarm.base = { snapshot: base, commit };
+  swarm.base = base;
   swarm.baseCheck = null;
   swarm.spec = { ...swarm.spec, workspace: { ...swarm.spec.workspace, dependencies } };
 }

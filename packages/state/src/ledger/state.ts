@@ -43,8 +43,8 @@ export interface SwarmState {
   mergeQueue: MergeQueue;
   /** With a branch for each top-level clone, the queue of each, by the name of the clone or of its race. */
   branchQueues: Map<string, MergeQueue>;
-  /** The user's files as they were last sent, and the commit that was then checked out. */
-  base: { snapshot: Snapshot; commit: string | null } | null;
+  /** The user's files as they were last sent. */
+  base: Snapshot | null;
   /** How the base did in the workspace's check. Null until that has been tried. */
   baseCheck: { failure: string | null } | null;
   /** The sequence number of the latest snapshot of a hosted workspace. */
@@ -81,11 +81,8 @@ export interface MergeQueue {
   landings: Landing[];
 }
 
-/** A change of a queue's head: a clone's work, or the user's own newer files, which `base` holds. */
-export type Landing = Span & { atMs: number } & (
-    | ({ clone: string } & Work)
-    | { clone: null; base: Snapshot; commit: string | null }
-  );
+/** A change of a queue's head: a clone's work, or the user's own newer files. */
+export type Landing = Span & { atMs: number } & (({ clone: string } & Work) | { clone: null; commit: string | null });
 
 export interface Clock {
   workedMs: number;
