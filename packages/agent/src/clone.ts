@@ -126,3 +126,11 @@ export function pauseClone(clone: Clone, pause: Pause): JournalEvent {
 export function fitToModel({ model }: Clone, chars: number): number {
   return Math.min(chars, Math.max(1000, Math.floor(model?.room ?? Infinity)));
 }
+
+/** The full prompt would take too much of a context that holds fewer tokens than this. */
+const SMALL_ROOM = 16_000;
+
+/** A small model gets the short prompt, and only the simplest arguments of each tool. */
+export function hasSmallModel({ model }: Clone): boolean {
+  return model === null || model.lacksToolCalling || model.room < SMALL_ROOM;
+}

@@ -17,12 +17,26 @@ export interface AssistantMessage {
 export interface ToolMessage {
   role: "tool";
   callId: string;
-  content: TextPart[];
+  content: (TextPart | ImagePart)[];
 }
 
 export interface TextPart {
   type: "text";
   text: string;
+}
+
+/** An image in a format that every provider takes. `data` is base64. */
+export interface Image {
+  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  data: string;
+  width: number;
+  height: number;
+}
+
+export interface ImagePart extends Image {
+  type: "image";
+  /** What a model that cannot see is told in its place. */
+  alt: string;
 }
 
 export interface CallPart {
@@ -92,8 +106,8 @@ export function userMessage(text: string): UserMessage {
   return { role: "user", content: [{ type: "text", text }] };
 }
 
-export function toolMessage(callId: string, text: string): ToolMessage {
-  return { role: "tool", callId, content: [{ type: "text", text }] };
+export function toolMessage(callId: string, text: string, images: ImagePart[] = []): ToolMessage {
+  return { role: "tool", callId, content: [{ type: "text", text }, ...images] };
 }
 
 export function assistantMessage(
@@ -101,7 +115,7 @@ export function assistantMessage(
   calls: ToolCall[] = [],
   native?: Omit<NativePart, "type">,
 ): AssistantMessage {
-  const content: Part[] = text ? [{ type: "text", text }] : [];
+  const content: AssistantMessage["content"] = text ? [{ type: "text", text }] : [];
   for (const call of calls) content.push({ type: "call", call });
   if (native) content.push({ ...native, type: "native" });
   return { role: "assistant", content };
@@ -113,6 +127,10 @@ export function textOf({ content }: Message): string {
 
 export function callsOf({ content }: Message): ToolCall[] {
   return content.flatMap((part) => (part.type === "call" ? [part.call] : []));
+}
+
+export function imagesOf({ content }: Message): ImagePart[] {
+  return content.filter((part) => part.type === "image");
 }
 
 export function nativeOf({ content }: AssistantMessage): NativePart | undefined {

@@ -1,5 +1,5 @@
 import type { CommandResult, Effect } from "./commands.ts";
-import type { AssistantMessage, Message, ToolCall } from "./conversation.ts";
+import type { AssistantMessage, ImagePart, Message, ToolCall } from "./conversation.ts";
 import type { Mail } from "./mail.ts";
 import type { Outcome, Pause } from "./outcome.ts";
 import type { Answer } from "./question.ts";
@@ -101,7 +101,7 @@ export type JournalEvent =
   /** One step of a plan succeeded, and the task goes on. `action` is as in `TaskResult`. */
   | { type: "ran"; result: CommandResult; action?: string; child?: string }
   /** The first task is complete. `text` is the result of a call, or for any other task a note for the model. */
-  | ({ type: "done"; text: string | null } & TaskResult)
+  | ({ type: "done"; text: string | null; images?: ImagePart[] } & TaskResult)
   | { type: "left"; epoch: number; round: number; cursor: number; departure: ExitReason };
 
 /**

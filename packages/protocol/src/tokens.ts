@@ -5,10 +5,16 @@ import type { Message, ModelRequest, Part, ToolDefinition } from "./conversation
 const OVERHEAD = 5;
 /** Signatures and encrypted reasoning are far longer than what is charged for them. */
 const NATIVE_CHARS_PER_TOKEN = 8;
+/** Anthropic's rate, which is the highest of the large providers. */
+const PIXELS_PER_TOKEN = 750;
+/** Providers scale a larger image down until it costs no more than this. */
+const MAX_IMAGE_TOKENS = 4800;
 
 function tokensInPart(part: Part): number {
   if (part.type === "text") return tokensInText(part.text);
   if (part.type === "call") return OVERHEAD + tokensInText(part.call.name + part.call.arguments);
+  if (part.type === "image")
+    return Math.min(MAX_IMAGE_TOKENS, Math.ceil((part.width * part.height) / PIXELS_PER_TOKEN));
   return Math.ceil(JSON.stringify(part.data).length / NATIVE_CHARS_PER_TOKEN);
 }
 

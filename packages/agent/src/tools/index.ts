@@ -1,7 +1,7 @@
 import { memoize } from "@roslin/base";
 import type { ToolDefinition } from "@roslin/protocol";
 import * as z from "zod/mini";
-import type { Clone } from "../clone.ts";
+import { type Clone, hasSmallModel } from "../clone.ts";
 import { ask } from "./ask.ts";
 import { browse } from "./browse.ts";
 import { cloneTool } from "./clone.ts";
@@ -65,8 +65,8 @@ export async function toolsetOf(clone: Clone): Promise<Toolset> {
 }
 
 export function definitionOf(clone: Clone, tool: Tool): ToolDefinition {
-  const render = (section: string) =>
-    clone.prompts.render(`tools/${tool.name}#${section}`, { models: clone.assignment.models.join(", ") });
+  const view = { models: clone.assignment.models.join(", "), small: hasSmallModel(clone) };
+  const render = (section: string) => clone.prompts.render(`tools/${tool.name}#${section}`, view);
   const { properties, required } = jsonSchemaOf(tool);
   const overrides = tool.schemas?.(clone) ?? {};
   const described = Object.entries(properties)

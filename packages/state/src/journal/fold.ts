@@ -278,10 +278,10 @@ function applyNote(state: JournalState, note: Note): void {
   if (note.kind === "outcome" && note.from) state.children.set(note.from, oneLine(note.text, REPORT_CHARS));
 }
 
-function completeTask(state: JournalState, done: TaskResult & { text: string | null }): void {
+function completeTask(state: JournalState, done: Extract<JournalRecord, { type: "done" }>): void {
   const task = state.tasks.shift();
   if (done.kind === "woke") state.notes = [];
-  if (task?.type === "call") state.messages.push(toolMessage(task.call.id, done.text ?? ""));
+  if (task?.type === "call") state.messages.push(toolMessage(task.call.id, done.text ?? "", done.images));
   else if (done.text !== null) state.notes.push({ text: done.text, kind: "remark" });
   state.loops.answered(done.text ?? "");
   applyResult(state, done);
