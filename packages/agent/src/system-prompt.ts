@@ -1,9 +1,7 @@
-import { headOf } from "@roslin/base";
 import { type SandboxFacts, TRAITS } from "@roslin/protocol";
-import { type Clone, fitToModel } from "./clone.ts";
+import type { Clone } from "./clone.ts";
+import { guideOf } from "./guidance.ts";
 import { isIsolated } from "./isolation/copy.ts";
-
-const GUIDE_CHARS = 32_000;
 
 /** What all clones share comes first, so that they share a prefix in the provider's cache. */
 export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<string> {
@@ -11,25 +9,11 @@ export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<s
   const { isChat, instructions } = assignment.spec;
   const parts = [
     prompts.render("system", { ...facts, [facts.kind]: true, stays: isChat, isolated: isIsolated(clone) }),
-    model && facts.hasGuide && (await guideOf(clone)),
+    model && (await guideOf(clone, facts)),
     instructions && prompts.render("guidance#instructions", { text: await clone.worker("instructions", null) }),
     identityOf(clone),
   ];
   return parts.filter(Boolean).join("\n\n");
-}
-
-async function guideOf(clone: Clone): Promise<string | null> {
-  const { text: whole } = await clone.sandbox("guide", {});
-  if (whole === null) return null;
-  const text = headOf(whole, fitToModel(clone, GUIDE_CHARS));
-  const isCut = text.length < whole.length;
-  if (isCut)
-    clone.log({
-      type: "notice",
-      level: "warn",
-      msg: `only the first ${text.length} characters of AGENTS.md are in its prompt`,
-    });
-  return clone.prompts.render("guidance#agents", { text, isCut });
 }
 
 export function identityOf({ assignment, prompts }: Clone): string {
