@@ -127,6 +127,19 @@ export function fitToModel({ model }: Clone, chars: number): number {
   return Math.min(chars, Math.max(1000, Math.floor(model?.room ?? Infinity)));
 }
 
+/** A cap is multiplied by one for each `ROOM_STEP` tokens of the model's room, up to `MAX_SCALE`. */
+const ROOM_STEP = 32_000;
+const MAX_SCALE = 4;
+
+/**
+ * The cap on one result, where `chars` suits a modest context. It grows in whole steps, so that a page stays the same
+ * when the estimate of the room is corrected.
+ */
+export function scaleToModel(clone: Clone, chars: number): number {
+  const steps = hasSmallModel(clone) ? 1 : Math.floor((clone.model?.room ?? 0) / ROOM_STEP);
+  return fitToModel(clone, chars * Math.min(Math.max(steps, 1), MAX_SCALE));
+}
+
 /** The full prompt would take too much of a context that holds fewer tokens than this. */
 const SMALL_ROOM = 16_000;
 

@@ -1,6 +1,6 @@
 import { clipMiddle, oneLine } from "@roslin/base";
 import type { CommandRequest, CommandResult, Output, TaskResult } from "@roslin/protocol";
-import { type Clone, fitToModel, intend } from "./clone.ts";
+import { type Clone, fitToModel, intend, scaleToModel } from "./clone.ts";
 import { interruptOnMail } from "./interruptions.ts";
 import { summarizeOutput } from "./summarize.ts";
 
@@ -16,7 +16,9 @@ export function succeeded(result: CommandResult): boolean {
 
 export function maxChars(clone: Clone): number {
   const { output } = clone.assignment.spec;
-  return output === "full" ? MAX_CHARS.full : fitToModel(clone, MAX_CHARS[output]);
+  if (output === "full") return MAX_CHARS.full;
+  // Summaries are chosen to keep the context short, so a larger one does not put them off.
+  return output === "summary" ? fitToModel(clone, MAX_CHARS.summary) : scaleToModel(clone, MAX_CHARS.trim);
 }
 
 export function toWaitMs(seconds: number): number {

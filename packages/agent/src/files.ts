@@ -1,25 +1,31 @@
-import type { FileAction, FileChange, JournalEvent } from "@roslin/protocol";
+import type { FileAction, FileChange, FileResult, JournalEvent } from "@roslin/protocol";
 import type { ProposedStep } from "./approval/consent.ts";
 import { type Clone, done, intend } from "./clone.ts";
 import { describeAction } from "./memories.ts";
 
 /** Reads or changes a file. `text` tells the model what happened. */
-export async function actOnFile(clone: Clone, file: FileAction): Promise<{ isWritten: boolean; text: string }> {
+export async function actOnFile(clone: Clone, file: FileAction): Promise<{ result: FileResult; text: string }> {
   const { action, path } = file;
   const { id } = intend(clone, null, file.action === "read" ? null : file);
   const result = await clone.sandbox("file", { id, file });
   const diff = result.state === "written" ? result.diff : undefined;
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state, diff } });
-  const section = result.state === "refused" ? result.why : result.state;
-  const text = clone.prompts.render(`files#${section}`, { path, ...result });
+  const text = clone.prompts.render(`files#${sectionFor(file, result)}`, { ...file, ...result });
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
-  return { isWritten: result.state === "written", text };
+  return { result, text };
+}
+
+function sectionFor(file: FileAction, result: FileResult): string {
+  if (result.state === "refused") return result.why;
+  return result.state === "read" && result.nextColumn && file.action === "read" && file.detailed
+    ? "long_line"
+    : result.state;
 }
 
 /** Makes a change that the model has called for. */
 export async function changeFile(clone: Clone, change: FileChange): Promise<JournalEvent> {
-  const { isWritten, text } = await actOnFile(clone, change);
-  if (!isWritten) return done(text);
+  const { result, text } = await actOnFile(clone, change);
+  if (result.state !== "written") return done(text);
   const action = describeAction(clone, change.action, { ...change, change: describeChange(change) });
   return done(text, { kind: "executed", succeeded: true, waited: false, action });
 }

@@ -9,7 +9,7 @@ import {
   type Note,
   type Outcome,
 } from "@roslin/protocol";
-import { type Clone, fitToModel } from "./clone.ts";
+import { type Clone, scaleToModel } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
 
 type News = Exclude<Mail, { type: "answer" | "turn" | "compact" }>;
@@ -90,10 +90,10 @@ export async function receiveOutputs(clone: Clone, name: string, outcome: Outcom
 
 /** Returns a short text as it is. A long one is saved in the sandbox as `name`, and its start and path are returned. */
 export async function inlineOrAttach(clone: Clone, name: string, text: string): Promise<string> {
-  if (text.length <= fitToModel(clone, INLINE_CHARS)) return text;
+  if (text.length <= scaleToModel(clone, INLINE_CHARS)) return text;
   const { path } = await clone.sandbox("attach", { name, text });
   return clone.prompts.render("mail#attached", {
-    start: headOf(text, fitToModel(clone, INLINE_CHARS) / 4),
+    start: headOf(text, scaleToModel(clone, INLINE_CHARS) / 4),
     length: text.length,
     path,
   });

@@ -56,7 +56,30 @@ export type FileChange =
   /** With `unlessMade`, a file that already has the edit is left as it is. */
   | { action: "edit"; path: string; old: string; new: string; unlessMade?: boolean };
 
-export type FileAction = FileChange | { action: "read"; path: string; firstLine: number; maxChars: number };
+export interface FileRead {
+  action: "read";
+  path: string;
+  firstLine: number;
+  /** The byte of the first line to start at, from 1. */
+  column?: number;
+  /** Default: as many as fit in `maxChars`. */
+  lineCount?: number;
+  maxChars: number;
+  /** Lines are shown with their numbers, and the result says more. A small model does better without. */
+  detailed?: boolean;
+}
+
+export type FileAction = FileChange | FileRead;
+
+export interface FilePage {
+  text: string;
+  /** Where to go on reading, if the file goes on. */
+  nextLine: number | null;
+  /** Where the page's only line goes on, if it was too long to show. */
+  nextColumn?: number;
+  /** Known only for a detailed read of a file that is small enough to edit. */
+  totalLines?: number;
+}
 
 /** Each is a section of the prompt `files`. */
 export type FileRefusal =
@@ -64,6 +87,8 @@ export type FileRefusal =
   | "not_a_file"
   | "binary"
   | "too_large"
+  /** The line ends before the column. */
+  | "short_line"
   | "no_match"
   | "lost"
   /** It has changed since the clone read it, or the clone has read only part of it. */
@@ -88,8 +113,7 @@ export function describeEffect(effect: string | FileChange): string {
 }
 
 export type FileResult =
-  /** `nextLine` is where to go on reading, if the file goes on. */
-  | { state: "read"; text: string; nextLine: number | null }
+  | ({ state: "read" } & FilePage)
   /**
    * `kept`: the file's line endings or byte-order mark were preserved. `hasMask`: the new text holds a mask.
    * `diff`: the change as the hunks of a unified diff, masked and bounded, for the log and not for the model.

@@ -111,8 +111,8 @@ export type JournalEvent =
  * - `skipText` is the result of each remaining call of the turn. Those calls are not made.
  */
 export type TaskResult =
-  /** The text is all that there is to record. */
-  | { kind: "plain" }
+  /** The text is all that there is to record. If it shows numbered lines of a file, `lines` says which. */
+  | { kind: "plain"; lines?: { first: number; next: number | null } }
   /** These `setup` commands have all succeeded. */
   | { kind: "set_up"; completed: string[] }
   /** The check passed before any work, so what follows is not remembered as a solution. */

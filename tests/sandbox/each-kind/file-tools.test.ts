@@ -35,6 +35,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
       const why = async (file) => client.file(file).then((result) => result.why ?? result.state);
       await use({
         path,
+        file: (action) => client.file({ ...action, detailed: true }),
         has: (name) => readFileSync(path(name), "latin1"),
         put: (name, content) => writeFileSync(path(name), content, "latin1"),
         read: (name, firstLine = 1, maxChars = 1000) => why({ action: "read", path: name, firstLine, maxChars }),
@@ -66,6 +67,26 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect([await write("later", "x"), await write("new/n", "x"), await write("no/../n", "x")]).toEqual(
       Array(3).fill("stale"),
     );
+  });
+
+  test("a write waits until every range has been read, in any order", async ({ sandbox: { put, file, write } }) => {
+    put("n", `a\n${"b".repeat(30)}\nc\nd\n`);
+    const ranges = [{ firstLine: 3 }, { firstLine: 1, lineCount: 1 }, { firstLine: 2 }, { firstLine: 2, column: 19 }];
+    const answers = [];
+    for (const range of ranges) {
+      await file({ action: "read", path: "n", maxChars: 20, ...range });
+      answers.push(await write("n", "x"));
+    }
+    expect(answers).toEqual(["partly_read", "partly_read", "partly_read", "written"]);
+  });
+
+  test("any part of a file of over 8 MiB can be read, and none of its secret", async ({ sandbox: { put, file } }) => {
+    put("big", `first\n${"x".repeat(9e6)}${KEY}end\nlast`);
+    const read = (firstLine, column) => file({ action: "read", path: "big", firstLine, column, maxChars: 50 });
+    expect(await read(1)).toEqual({ state: "read", text: "1\tfirst", nextLine: 2 });
+    expect(await read(2)).toMatchObject({ text: `2\t${"x".repeat(48)}…`, nextColumn: 49 });
+    expect(await read(2, 9e6 + 4)).toMatchObject({ text: "2\t[redacted]end\n3\tlast", nextLine: null });
+    expect([await read(4), await read(1, 7)]).toMatchObject([{ text: "" }, { why: "short_line" }]);
   });
 
   test("no tool changes an encoding, a line end or a secret", async ({ sandbox: { put, has, read, write, edit } }) => {

@@ -26,8 +26,8 @@ export async function takeStep(clone: Clone, step: Step, options: CommandOptions
     return isSpawned ? ran(true, "", name) : ran(false, text);
   }
   const change = step.action === "edit" ? { ...step, unlessMade: true } : { ...step, outright: true };
-  const { isWritten, text } = await actOnFile(clone, change);
-  return ran(isWritten, text);
+  const { result, text } = await actOnFile(clone, change);
+  return ran(result.state === "written", text);
 }
 
 async function waitFor(clone: Clone, names: string[]): Promise<JournalEvent> {

@@ -1,7 +1,7 @@
 import { oneLine } from "@roslin/base";
 import * as z from "zod/mini";
 import { optIn } from "../approval/consent.ts";
-import { done, fitToModel } from "../clone.ts";
+import { done, scaleToModel } from "../clone.ts";
 import { cancelOnStop } from "../interruptions.ts";
 import { defineTool } from "./tool.ts";
 
@@ -13,7 +13,7 @@ export const browse = defineTool({
   allowed: ({ assignment }) => assignment.spec.sandbox.network,
   propose: (_, { url }) => optIn("browse", url),
   async run(clone, { url, page = 1, scripts = false }) {
-    const request = { url, page: Math.max(1, Math.floor(page)), scripts, pageChars: fitToModel(clone, PAGE_CHARS) };
+    const request = { url, page: Math.max(1, Math.floor(page)), scripts, pageChars: scaleToModel(clone, PAGE_CHARS) };
     const msg = `browse ${oneLine(url, 300)}${page > 1 ? `, page ${page}` : ""}`;
     clone.log({ type: "tool", msg, fields: { tool: "browse" } });
     const result = await cancelOnStop(clone, clone.worker("browse", request));

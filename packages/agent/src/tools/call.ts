@@ -2,7 +2,7 @@ import { type JournalEvent, parseArguments, type ToolCall } from "@roslin/protoc
 import { seekConsent, withhold } from "../approval/consent.ts";
 import { type Clone, refuse } from "../clone.ts";
 import { extensionTool } from "./extension.ts";
-import { definitionOf, jsonSchemaOf, toolsetOf } from "./index.ts";
+import { definitionOf, inputOf, jsonSchemaOf, toolsetOf } from "./index.ts";
 import type { Tool } from "./tool.ts";
 
 type Input = Record<string, unknown>;
@@ -39,7 +39,7 @@ async function resolve(clone: Clone, call: ToolCall): Promise<ResolvedCall> {
   const given = parseArguments(call);
   if (!given) return invalid("not-json");
   if (!tool) return { tool: extensionTool(call.name), input: given };
-  const parsed = tool.input.safeParse(coerceArguments(clone, tool, given));
+  const parsed = inputOf(clone, tool).safeParse(coerceArguments(clone, tool, given));
   if (parsed.success) return { tool, input: parsed.data };
   const wrong = [...new Set(parsed.error.issues.map((issue) => issue.path.join(".")))].join(", ");
   return invalid("invalid", { wrong, schema: JSON.stringify(definitionOf(clone, tool).parameters) });
@@ -47,7 +47,7 @@ async function resolve(clone: Clone, call: ToolCall): Promise<ResolvedCall> {
 
 function coerceArguments(clone: Clone, tool: Tool, given: Input): Input {
   const overrides = tool.schemas?.(clone) ?? {};
-  const entries = Object.entries(jsonSchemaOf(tool).properties).map(([name, { type }]) => {
+  const entries = Object.entries(jsonSchemaOf(inputOf(clone, tool)).properties).map(([name, { type }]) => {
     const value = name in overrides && typeof given[name] !== "string" ? JSON.stringify(given[name]) : given[name];
     return [name, coerce(value ?? undefined, type)];
   });

@@ -67,7 +67,7 @@ export async function toolsetOf(clone: Clone): Promise<Toolset> {
 export function definitionOf(clone: Clone, tool: Tool): ToolDefinition {
   const view = { models: clone.assignment.models.join(", "), small: hasSmallModel(clone) };
   const render = (section: string) => clone.prompts.render(`tools/${tool.name}#${section}`, view);
-  const { properties, required } = jsonSchemaOf(tool);
+  const { properties, required } = jsonSchemaOf(inputOf(clone, tool));
   const overrides = tool.schemas?.(clone) ?? {};
   const described = Object.entries(properties)
     .filter(([name]) => tool.offered?.(clone, name) ?? true)
@@ -79,12 +79,16 @@ export function definitionOf(clone: Clone, tool: Tool): ToolDefinition {
   return { name: tool.name, description: render("description"), parameters };
 }
 
-export const jsonSchemaOf = memoize((tool: Tool) => {
-  const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input" });
+export function inputOf(clone: Clone, tool: Tool): z.ZodMiniObject {
+  return (hasSmallModel(clone) && tool.smallInput) || tool.input;
+}
+
+export const jsonSchemaOf = memoize((input: z.ZodMiniObject) => {
+  const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
   return { properties: properties as Record<string, { type?: unknown }>, required };
 });
 
 /** Lets a spare process do ahead of time what every clone needs before its first request. */
 export function warmUp(): void {
-  for (const tool of TOOLS) jsonSchemaOf(tool);
+  for (const tool of TOOLS) jsonSchemaOf(tool.input);
 }

@@ -10,6 +10,8 @@ import type { Clone } from "../clone.ts";
 export interface Tool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   name: BuiltInToolName;
   input: Input;
+  /** Takes the place of `input` for a small model. It has fewer arguments, and may require more of them. */
+  smallInput?: z.ZodMiniObject & z.ZodMiniType<z.output<Input>>;
   /** Whether the clone's settings let it call the tool at all. Default: yes. */
   allowed?(clone: Clone): boolean;
   /** Whether the model is told of the tool, or with `argument`, of that argument. Default: yes. */

@@ -70,7 +70,8 @@ export class StepCollector {
     const add = (input: Omit<Input, "at">) => this.inputs.push({ ...input, at: this.all.length });
     if (call?.name === "read") {
       const path = shellQuote(String(parseArguments(call)?.path));
-      add({ command: `cat ${path}`, text: shown, isRead: true });
+      const lines = record.type === "done" && record.kind === "plain" ? record.lines : undefined;
+      add({ ...(lines ? numberedInput(path, shown, lines) : { command: `cat ${path}`, text: shown }), isRead: true });
     } else if (call && !BUILT_IN_TOOLS.some((name) => name === call.name)) {
       this.repeatable = Math.min(this.repeatable, this.all.length);
     } else if (/^(browse|search)$/.test(call?.name ?? "")) {
@@ -113,6 +114,13 @@ export class StepCollector {
     else if (names.length > 0) this.all.push({ action: "wait", names });
     for (const { text } of notes) this.inputs.push({ command: null, text, isRead: false, at: this.all.length });
   }
+}
+
+/** The lines that a `read` showed, without their numbers, and a command that prints them. */
+function numberedInput(path: string, shown: string, { first, next }: { first: number; next: number | null }) {
+  const numbered = shown.split("\n").filter((line) => /^\d+(\t|$)/.test(line));
+  const printer = next !== null ? `sed -n ${first},${next - 1}p` : first > 1 ? `tail -n +${first}` : "cat";
+  return { command: `${printer} ${path}`, text: numbered.map((line) => line.replace(/^\d+/, "")).join("\n") };
 }
 
 function hasSucceeded(record: StepRecord): boolean {

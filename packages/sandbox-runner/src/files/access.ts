@@ -5,6 +5,7 @@ import type { FileResult } from "@roslin/protocol";
 import { randomId } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
 import script from "./files.sh";
+import type { Span } from "./spans.ts";
 
 // Files are accessed from inside the sandbox, so that a path means the same as it does to a command.
 
@@ -18,19 +19,26 @@ interface Loaded {
   bytes: Buffer | null;
 }
 
-/** `prepare` first makes the file's folder, without which its real path cannot be known. */
+/** `firstByte` counts from 1. `prepare` first makes the file's folder, without which its real path cannot be known. */
 export async function load(
   sandbox: Sandbox,
   path: string,
-  firstLine: number,
+  firstByte: number,
   maxBytes: number,
   how: "read" | "prepare" = "read",
 ): Promise<Loaded | FileResult> {
-  const { exitCode, output } = await run(sandbox, path, how, String(firstLine), String(maxBytes));
+  const { exitCode, output } = await run(sandbox, path, how, String(firstByte), String(maxBytes));
   const end = output.indexOf(0);
   const rest = output.subarray(end + 1);
   if (exitCode !== 0 && exitCode !== EXIT.missing) return failure(exitCode, rest);
   return { state: "loaded", realPath: output.toString("utf8", 0, end), bytes: exitCode === 0 ? rest : null };
+}
+
+/** The bytes of a line, in a file that is too large to load. */
+export async function locate(sandbox: Sandbox, path: string, line: number): Promise<Span | FileResult> {
+  const { exitCode, output } = await run(sandbox, path, "locate", String(line));
+  const [, from, to] = /^\s*(\d+)\s+(\d+)\s*$/.exec(output.toString()) ?? [];
+  return to === undefined ? failure(exitCode, output) : { from: Number(from), to: Number(to) };
 }
 
 /** Replaces a file's content completely or not at all. It is refused as stale if the file differs from `expected`. */

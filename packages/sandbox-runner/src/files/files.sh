@@ -33,12 +33,17 @@ has_one_name() {
 }
 
 case $3 in
-  # Prints the real path, a NUL, and up to $5 bytes from line $4 on. `prepare` has made its folder first.
+  # Prints the real path, a NUL, and up to $5 bytes from byte $4 on. `prepare` has made its folder first.
   read | prepare)
     printf '%s\0' "$file"
     [ -f "$file" ] || exit 70
     [ -r "$file" ] || exec cat "$file"
-    tail -n "+$4" "$file" 2>/dev/null | head -c "$5"
+    tail -c "+$4" "$file" 2>/dev/null | head -c "$5"
+    ;;
+  # Prints how many bytes come before line $4, and then how many come before the next.
+  locate)
+    if [ "$4" = 1 ]; then echo 0; else head -n $(($4 - 1)) "$file" | wc -c; fi
+    head -n "$4" "$file" | wc -c
     ;;
   # Copies $4 over the file, through a draft in the folder $6. It fails if $5 is given and the file differs from $5.
   replace)

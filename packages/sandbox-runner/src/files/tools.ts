@@ -1,9 +1,10 @@
-import { hasCode, headOf, MASK, type Redactor } from "@roslin/base";
-import type { FileAction, FileChange, FileRefusal, FileResult } from "@roslin/protocol";
+import { hasCode, MASK, type Redactor } from "@roslin/base";
+import type { FileAction, FileChange, FileRead, FileRefusal, FileResult } from "@roslin/protocol";
 import { isWithin } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
-import { load, replace } from "./access.ts";
+import { load, locate, replace } from "./access.ts";
 import { diffOf } from "./diff.ts";
+import { linesIn, pageOf, spanOfLine, windowFor } from "./page.ts";
 import { edited, hasEdit, isText, rewritten } from "./text.ts";
 import type { SeenVersions } from "./versions.ts";
 
@@ -11,7 +12,6 @@ const MAX_BYTES = 8 * 1024 * 1024;
 /** A user or a command can change a file while it is being edited. The edit is then applied to the new content. */
 const MAX_EDIT_TRIES = 5;
 
-type FileRead = Extract<FileAction, { action: "read" }>;
 type FileWrite = Extract<FileAction, { action: "write" }>;
 
 const refused = (why: FileRefusal): FileResult => ({ state: "refused", why });
@@ -37,8 +37,8 @@ export class FileTools {
     }
   }
 
-  private async readPage({ path, firstLine, maxChars }: FileRead): Promise<FileResult> {
-    const found = await load(this.sandbox, path, 1, MAX_BYTES + 1);
+  private async readPage(file: FileRead): Promise<FileResult> {
+    const found = await load(this.sandbox, file.path, 1, MAX_BYTES + 1);
     if (found.state !== "loaded") return found;
     const { realPath, bytes } = found;
     if (this.maskOver(realPath)?.kind === "hidden") return refused("hidden");
@@ -46,28 +46,23 @@ export class FileTools {
       this.seen.foundMissing(realPath);
       return refused("missing");
     }
-
-    // Read more than is shown, so that the cut falls in no character or secret of the part that is shown.
-    const pageBytes = maxChars * 4 + 1024;
     const isHuge = bytes.length > MAX_BYTES;
-    const far = isHuge ? await load(this.sandbox, path, firstLine, pageBytes) : null;
-    if (far && far.state !== "loaded") return far;
-    const page = far ? (far.bytes ?? Buffer.alloc(0)) : fromLine(bytes, firstLine).subarray(0, pageBytes);
-    // The page may end in the middle of a character.
-    const isReadable = isHuge ? [0, 1, 2, 3].some((cut) => isText(page.subarray(0, page.length - cut))) : isText(bytes);
-    if (!isReadable) return refused("binary");
+    if (!isHuge && !isText(bytes)) return refused("binary");
 
-    const text = this.redactor.text(page.toString());
-    if (text.length <= maxChars && page.length < pageBytes) {
-      this.seen.read(realPath, bytes, firstLine, null);
-      return { state: "read", text, nextLine: null };
-    }
-    const start = headOf(text, maxChars);
-    const hasWholeLine = start.includes("\n");
-    const shown = hasWholeLine ? start.slice(0, start.lastIndexOf("\n")) : `${start}…`;
-    const nextLine = firstLine + shown.split("\n").length;
-    this.seen.read(realPath, bytes, firstLine, hasWholeLine ? nextLine : firstLine);
-    return { state: "read", text: shown, nextLine };
+    const line = isHuge ? await locate(this.sandbox, realPath, file.firstLine) : spanOfLine(bytes, file.firstLine);
+    if ("state" in line) return line;
+    const start = line.from + (file.column ?? 1) - 1;
+    if (start > line.from && start >= line.to) return refused("short_line");
+    const { from, to } = windowFor(start, file);
+    const far = isHuge ? await load(this.sandbox, realPath, from + 1, to - from) : null;
+    if (far && far.state !== "loaded") return far;
+    const window = far ? far.bytes : bytes.subarray(from, to);
+    if (!window) return refused("missing");
+
+    const result = pageOf(window, start, file, this.redactor);
+    if (!result) return refused("binary");
+    this.seen.read(realPath, bytes, result.shown);
+    return { state: "read", ...result.page, ...(file.detailed && !isHuge && { totalLines: linesIn(bytes) }) };
   }
 
   private async tryChange(file: FileChange, draft: string): Promise<FileResult> {
@@ -139,12 +134,6 @@ function toEdit(file: Extract<FileChange, { action: "edit" }>, before: Buffer | 
 
 function countRedactions(text: string): number {
   return text.split(MASK).length - 1;
-}
-
-function fromLine(bytes: Buffer, line: number): Buffer {
-  let start = 0;
-  for (let at = 1; at < line && start < bytes.length; at++) start = bytes.indexOf("\n", start) + 1 || bytes.length;
-  return bytes.subarray(start);
 }
 
 function ifLost(error: unknown): FileResult {

@@ -2,12 +2,20 @@ import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readJson } from "@roslin/system";
+import { spanOfLine } from "./page.ts";
+import { type Span, subtract } from "./spans.ts";
 
 interface Seen {
   digest: string;
-  /** The first line that the clone has not been shown. Null if it has seen them all. */
-  nextLine: number | null;
+  /** The bytes that the clone has not been shown. */
+  unread: Span[];
 }
+
+/** A sandbox from an earlier release has only the first line that the clone had not been shown. */
+type Stored = Seen | { digest: string; nextLine: number | null };
+
+/** Stands for the end of a file, whose size may not be known. */
+const END = Number.MAX_SAFE_INTEGER;
 
 /** What one clone has seen of each file. A `write` must not replace content that the clone has not seen. */
 export class SeenVersions {
@@ -15,33 +23,38 @@ export class SeenVersions {
 
   /** Why the clone may not write a file that holds `bytes`. It may replace one that it has never read. */
   whyNotWritable(path: string, bytes: Buffer): "stale" | "partly_read" | null {
-    const seen = readJson<Seen>(this.fileOf(path));
-    if (!seen) return null;
-    return seen.digest !== digestOf(bytes) ? "stale" : seen.nextLine === null ? null : "partly_read";
+    const unread = this.unreadOf(path, bytes);
+    if (unread === "never") return null;
+    return unread === "stale" ? unread : unread.length > 0 ? "partly_read" : null;
   }
 
-  /** The clone has been shown the lines from `firstLine` up to `nextLine`, or with null to the end. */
-  read(path: string, bytes: Buffer, firstLine: number, nextLine: number | null): void {
-    const digest = digestOf(bytes);
-    const before = readJson<Seen>(this.fileOf(path));
-    const known = before?.digest === digest ? before.nextLine : 1;
-    if (known === null) return;
-    this.save(path, { digest, nextLine: firstLine > known ? known : nextLine && Math.max(known, nextLine) });
+  read(path: string, bytes: Buffer, shown: Span): void {
+    const known = this.unreadOf(path, bytes);
+    const unread = subtract(Array.isArray(known) ? known : [{ from: 0, to: END }], shown);
+    this.save(path, { digest: digestOf(bytes), unread });
   }
 
   wrote(path: string, bytes: Buffer): void {
-    this.save(path, { digest: digestOf(bytes), nextLine: null });
+    this.save(path, { digest: digestOf(bytes), unread: [] });
   }
 
-  /** An edit shows a clone nothing, so it has seen the new version only if it had seen the old one. */
+  /** A clone has seen as much of the new version as it had of the old one. */
   edited(path: string, before: Buffer, after: Buffer): void {
-    const seen = readJson<Seen>(this.fileOf(path));
-    if (seen?.digest === digestOf(before)) this.save(path, { ...seen, digest: digestOf(after) });
+    const unread = this.unreadOf(path, before);
+    if (Array.isArray(unread)) this.save(path, { digest: digestOf(after), unread });
   }
 
   /** The clone has been told that there is no such file. */
   foundMissing(path: string): void {
-    this.save(path, { digest: "", nextLine: null });
+    this.save(path, { digest: "", unread: [] });
+  }
+
+  private unreadOf(path: string, bytes: Buffer): Span[] | "never" | "stale" {
+    const seen = readJson<Stored>(this.fileOf(path));
+    if (!seen) return "never";
+    if (seen.digest !== digestOf(bytes)) return "stale";
+    if ("unread" in seen) return seen.unread;
+    return seen.nextLine === null ? [] : [{ from: spanOfLine(bytes, seen.nextLine).from, to: END }];
   }
 
   private save(path: string, seen: Seen): void {
