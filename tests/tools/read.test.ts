@@ -2,7 +2,8 @@ import { call, finish, shell, test, together } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const read = (input) => call("read", { path: "f", ...input });
-const withContext = (context, rest = "goal: g") => `models: {m: {id: scripted, context: ${context}}}\nmodel: m\n${rest}`;
+const withContext = (context, rest = "goal: g") =>
+  `models: {m: {id: scripted, context: ${context}}}\nmodel: m\n${rest}`;
 
 test("read shows a numbered range, and says how to reach the rest of a file or of a line", async ({ lab }) => {
   lab.write("workspace/f", "one\n\ttwo\n\nfour\n");
