@@ -285,16 +285,18 @@ test("llama.cpp's server, which would drop the tools in silence, gets text calls
   ]);
 });
 
-test("the fixed prompt is under 1,200 tokens, and a clone is offered only the tools that it can use", async ({
+test("the fixed prompt is under 2,500 tokens, or 1,200 for a small model, and holds only usable tools", async ({
   lab,
 }) => {
   const model = await lab.model(() => finish());
   await lab.run("models: {other: {id: scripted}}\ngoal: g");
   await lab.run(using("tool_calls: text"), "--name", "text");
   await lab.run("goal: g\nlimits: {clones: 0}", "--name", "alone");
-  const [native, text, alone] = model.turns;
+  await lab.run(using("context: 8k"), "--name", "small");
+  const [native, text, alone, small] = model.turns;
   expect(native.tools).toHaveLength(16);
-  expect(encode(native.system + JSON.stringify(native.body.tools)).length).toBeLessThan(1200);
+  expect(encode(native.system + JSON.stringify(native.body.tools)).length).toBeLessThan(2500);
+  expect(encode(small.system + JSON.stringify(small.body.tools)).length).toBeLessThan(1200);
   expect(encode(JSON.stringify(text.body.messages)).length).toBeLessThan(1200);
   expect(native.tools.filter((name) => !alone.tools.includes(name))).toEqual(["clone", "send"]);
 });
