@@ -502,6 +502,9 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.0
 
   packages/testkit:
     dependencies:

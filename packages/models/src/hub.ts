@@ -12,7 +12,8 @@ import {
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Memo, RoslinError } from "@roslin/base";
-import { cacheFolder, type Env, type Progress, signalProcess } from "@roslin/system";
+import { cacheFolder, type Env, httpFetch, type Progress, signalProcess } from "@roslin/system";
+import type { RequestInit } from "undici";
 import { innermostMessage } from "./errors.ts";
 
 const HUB = "https://huggingface.co";
@@ -47,7 +48,7 @@ async function download(url: string, path: string, env: Env, progress: Progress)
   const timer = setTimeout(() => stalled.abort(new Error("the download has stalled")), STALL_MS);
   const ask = async (init: RequestInit, range: object = {}) => {
     const headers = { ...range, ...(env.HF_TOKEN && { authorization: `Bearer ${env.HF_TOKEN}` }) };
-    const response = await fetch(url, { ...init, headers, signal: stalled.signal });
+    const response = await httpFetch(url, { ...init, headers, signal: stalled.signal }, env);
     if (response.status < 400) return response;
     throw new Error(`the hub answered ${response.status}. Check the name, and for a gated model set HF_TOKEN`);
   };

@@ -1,20 +1,10 @@
 import { oneLine, unlessAborted } from "@roslin/base";
-import type { Agent, Dispatcher } from "undici";
+import { dispatcherFor } from "@roslin/system";
+import type { Dispatcher } from "undici";
 
 const MAX_REDIRECTS = 5;
-const KEY_HEADERS = ["authorization", "x-api-key"];
-
-const AGENT_OPTIONS: Agent.Options = {
-  // An abort does not reach a socket that is still connecting, so this is what frees one.
-  connectTimeout: 60_000,
-  // The callers keep time. A slow model can be silent for longer than undici's default of five minutes.
-  headersTimeout: 0,
-  bodyTimeout: 0,
-  // Many servers close a connection after five idle seconds, and a request sent at that moment would fail.
-  keepAliveMaxTimeout: 4000,
-};
-
-let agent: Agent | undefined;
+/** Any other header may hold a key, since a model's profile can add its own. */
+const HARMLESS_HEADERS = ["content-type", "accept"];
 
 interface Init {
   method?: string;
@@ -28,10 +18,11 @@ interface Init {
  * its web streams, makes each step about 5% slower.
  */
 export async function send(address: string, { method = "GET", headers = [], body, signal }: Init = {}) {
-  const { Agent, interceptors, request } = await import("undici");
-  agent ??= new Agent(AGENT_OPTIONS);
+  const { interceptors, request } = await import("undici");
+  // Only a worker calls models. Its own environment has the user's proxy, and nothing from an untrusted `.env`.
+  const client = await dispatcherFor(process.env);
   const url = new URL(address);
-  const dispatcher = agent.compose(
+  const dispatcher = client.compose(
     checkHop(url.origin, method, { ...basicAuth(url), ...Object.fromEntries(headers) }),
     interceptors.redirect({ maxRedirections: MAX_REDIRECTS }),
   );
@@ -49,7 +40,7 @@ export async function send(address: string, { method = "GET", headers = [], body
   };
 }
 
-/** Runs for the request and for each redirect. Keys go only to `origin`, and a POST is never turned into a GET. */
+/** Runs for the request and for each redirect. Headers go only to `origin`, and a POST is never turned into a GET. */
 function checkHop(
   origin: string,
   method: string,
@@ -57,7 +48,8 @@ function checkHop(
 ): Dispatcher.DispatcherComposeInterceptor {
   return (dispatch) => (hop, handler) => {
     if (hop.method !== method) throw new Error(`it redirects to ${hop.origin}${hop.path}`);
-    const allowed = Object.entries(headers).filter(([name]) => hop.origin === origin || !KEY_HEADERS.includes(name));
+    const isAllowed = (name: string) => hop.origin === origin || HARMLESS_HEADERS.includes(name.toLowerCase());
+    const allowed = Object.entries(headers).filter(([name]) => isAllowed(name));
     return dispatch({ ...hop, headers: allowed.flat() }, handler);
   };
 }

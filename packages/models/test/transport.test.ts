@@ -28,6 +28,14 @@ test("a redirect keeps the body, and takes keys only to the same origin", async 
   await expect(send(`${url}/round`, POST)).rejects.toThrow("Redirect loop");
 });
 
+test("another origin is sent no header of the caller's but the type of the body and of the answer", async () => {
+  const other = await serve((request, response) => response.end(Object.keys(request.headers).sort().join()));
+  const url = await serve((_, response) => response.writeHead(308, { location: other }).end());
+  const headers = ["Content-Type", "accept", "Authorization", "api-key", "X-Team"].map((name) => [name, "value"]);
+  const response = await send(url, { ...POST, headers });
+  expect(await response.text()).toBe("accept,connection,content-length,content-type,host");
+});
+
 test("a redirect that would turn a POST into a GET is not followed, and the request is not retried", async () => {
   const paths = [];
   const url = await serve((request, response) => {

@@ -1,3 +1,4 @@
+import { SHORTEST_SECRET } from "@roslin/base";
 import type { Env } from "./home.ts";
 
 // The one rule for what a secret is. Masking, exports, error messages and the trust in `.env` all use it.
@@ -24,6 +25,7 @@ export function isSecretName(name: string): boolean {
  * A word that anyone would guess is not a secret: masking POSTGRES_PASSWORD=postgres would hide half of a project.
  */
 export function secretsOf(name: string, value: string): { name: string; value: string }[] {
+  if (/^(https?|all)_proxy$/i.test(name)) return proxySecrets(value);
   const isGuessable = BOOLEAN.test(value) || COMMON_VALUES.test(value) || name.toLowerCase().split("_")[0] === value;
   const bearer = /^(?:Bearer|Basic) +([\w+/=.~-]{8,})$/.exec(value)?.[1];
   if (bearer && !isSecretName(name)) return [{ name, value: bearer }];
@@ -39,6 +41,21 @@ export function secretsOf(name: string, value: string): { name: string; value: s
     ...secretsOf("URL_PASSWORD", password ?? token ?? ""),
     ...parameters.flatMap(([, key = "", text = ""]) => secretsOf(`URL_${key.toUpperCase()}`, text)),
   ];
+}
+
+/** The parts of a proxy variable. People leave out the scheme, and type a password's `@`, `/` or `#` as it is. */
+export function splitProxy(value: string): { scheme?: string; login?: string; address: string } {
+  const [, scheme, login, address = ""] = /^(?:([a-z][\w+.-]*):\/\/)?(?:(.*)@)?(.*)$/is.exec(value) ?? [];
+  return { scheme, login, address };
+}
+
+/** A password that is too short or too common to be masked alone is masked with the rest of its URL. */
+function proxySecrets(value: string): { name: string; value: string }[] {
+  const { login, address } = splitProxy(value);
+  const password = login?.slice(login.indexOf(":") + 1);
+  if (!password) return [];
+  const isDistinct = password.length >= SHORTEST_SECRET && !COMMON_VALUES.test(password);
+  return [{ name: "PROXY_PASSWORD", value: isDistinct ? password : `${login}@${address}` }];
 }
 
 /** The secrets in an environment, with their names. A variable in `declared` is secret whatever it is called. */

@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync,
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { startProxy } from "@roslin/testkit";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { decodeText, loadEnvironment, NATS_SERVER, obtain, sourceOf, startFromPs } from "../src/index.ts";
@@ -88,6 +89,13 @@ test("with no package source, the official release is fetched, with progress", a
   expect(execFileSync(path, { encoding: "utf8" })).toBe("released\n");
   expect(said.join("\n")).toMatch(/Fetching nats-server-.*100%/);
   expect(await obtain(program, { ...env, ROSLIN_NATS_MIRROR: "unused:" }, () => {})).toBe(path);
+});
+
+test("the release is fetched through the user's proxy", async () => {
+  const { env, program } = await release((sum) => sum);
+  const proxy = await startProxy({ "mirror.test": env.ROSLIN_NATS_MIRROR });
+  await obtain(program, { ...env, ROSLIN_NATS_MIRROR: "http://mirror.test", HTTP_PROXY: proxy.url }, () => {});
+  expect(proxy.asked).toEqual([expect.stringMatching(/SHA256SUMS$/), expect.stringMatching(/\.tar\.gz$/)]);
 });
 
 test("a release that fails its checksum is not used, and the error gives the command that would install it", async () => {

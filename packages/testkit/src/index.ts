@@ -12,5 +12,6 @@ export { call, finish, frames, httpError, shell, speaking, together } from "./mo
 export { ModelServer } from "./model/server.ts";
 export { needsProgram, needsSandbox, sandboxKinds, skipFor, usualSandbox } from "./needs.ts";
 export { processesWith } from "./processes.ts";
+export { startProxy } from "./proxy.ts";
 export { Rig } from "./rig.ts";
 export { freePort, gate, until } from "./until.ts";

@@ -7,6 +7,7 @@ import type { Env } from "@roslin/system";
 import sniffEncoding from "html-encoding-sniffer";
 import { findChromium, render } from "./chromium.ts";
 import { withDeadline } from "./deadline.ts";
+import { Dialer } from "./dialer.ts";
 import { type Download, download } from "./download.ts";
 import { Guard } from "./guard.ts";
 import { read } from "./reader/read.ts";
@@ -25,14 +26,14 @@ export interface BrowseRequest {
 
 /** Fetches web pages for one clone. It keeps the last document, so that all its pages come from the same text. */
 export class Browser {
-  private readonly guard: Guard;
+  private readonly dialer: Dialer;
   private last: { asked: string; document: Document } | null = null;
 
   constructor(
     spec: WebSpec,
     private readonly env: Env,
   ) {
-    this.guard = new Guard(spec);
+    this.dialer = new Dialer(new Guard(spec), env);
   }
 
   async browse({ url, page, scripts, pageChars }: BrowseRequest, signal: AbortSignal): Promise<WebResult<Page>> {
@@ -53,7 +54,7 @@ export class Browser {
   }
 
   private async open(asked: URL, wantsScripts: boolean, signal: AbortSignal): Promise<Document> {
-    const response = await withDeadline(DOWNLOAD_MS, signal, (limited) => download(asked, this.guard, limited));
+    const response = await withDeadline(DOWNLOAD_MS, signal, (limited) => download(asked, this.dialer, limited));
     const { url, status, type, isCut } = response;
     const text = decode(response);
     const isHtml = text !== null && (/html/i.test(type) || (type === "" && /^\s*</.test(text)));
@@ -70,7 +71,7 @@ export class Browser {
     try {
       const program = findChromium(this.env);
       if (!program) throw new Error("Chromium is not installed");
-      const { title, text } = await read(await render(program, url, this.guard, this.env, signal), url, signal);
+      const { title, text } = await read(await render(program, url, this.dialer, this.env, signal), url, signal);
       return { ...plain, title, text };
     } catch (error) {
       return { ...plain, ...article, unscripted: messageOf(error) };

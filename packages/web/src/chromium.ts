@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Serial } from "@roslin/base";
 import { type Env, exitOf, pick, signalProcess, which } from "@roslin/system";
+import type { Dialer } from "./dialer.ts";
 import { MAX_BYTES, readUpTo } from "./download.ts";
-import type { Guard } from "./guard.ts";
 import { openProxy } from "./proxy.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
@@ -21,10 +21,10 @@ export function findChromium(env: Env): string | undefined {
 }
 
 /** A page's HTML once its scripts have run, in a profile that is thrown away. */
-export function render(program: string, url: URL, guard: Guard, env: Env, signal: AbortSignal): Promise<string> {
+export function render(program: string, url: URL, dialer: Dialer, env: Env, signal: AbortSignal): Promise<string> {
   return renders.run(async () => {
     signal.throwIfAborted();
-    const proxy = await openProxy(guard);
+    const proxy = await openProxy(dialer);
     const profile = mkdtempSync(join(tmpdir(), "roslin-browser-"));
     const child = spawn(program, [...flags(proxy.port, profile), url.href], {
       env: { ...pick(env, (name) => /^(PATH|LANG|TZ)$/.test(name)), HOME: profile, TMPDIR: profile },

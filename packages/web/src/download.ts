@@ -1,11 +1,8 @@
-import { request as http, type IncomingMessage } from "node:http";
-import { request as https } from "node:https";
-import type { LookupFunction } from "node:net";
+import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
-import { unlessAborted } from "@roslin/base";
 import { installedVersion } from "@roslin/system";
-import type { Address, Guard } from "./guard.ts";
+import type { Dialer } from "./dialer.ts";
 
 export const MAX_BYTES = 5 * 1024 * 1024;
 const MAX_REDIRECTS = 8;
@@ -22,13 +19,16 @@ export function userAgent(): string {
   return `Mozilla/5.0 (compatible; Roslin/${installedVersion()})`;
 }
 
-/** Gets a page, asking the guard about it and about each redirect. */
-export async function download(start: URL, guard: Guard, signal: AbortSignal): Promise<Download> {
+/** Gets a page. The guard is asked about it, and about each redirect. */
+export async function download(start: URL, dialer: Dialer, signal: AbortSignal): Promise<Download> {
+  const asking = {
+    "user-agent": userAgent(),
+    accept: "text/html, text/markdown, text/*;q=0.9, application/json;q=0.9, */*;q=0.5",
+    "accept-encoding": "gzip, br",
+  };
   let url = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const addresses = await unlessAborted(guard.admit(url), signal);
-    signal.throwIfAborted();
-    const response = await get(url, addresses ?? [], signal);
+    const response = await dialer.request(url, { headers: asking }, signal);
     const { statusCode: status = 0, headers } = response;
     if (status < 300 || status >= 400 || !headers.location) {
       return {
@@ -44,12 +44,6 @@ export async function download(start: URL, guard: Guard, signal: AbortSignal): P
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-/** Makes a connection use the addresses that the guard checked. A second DNS look-up could return different ones. */
-export function pinnedTo(addresses: Address[]): LookupFunction {
-  return (_host, { all }, done) =>
-    all ? done(null, addresses) : done(null, addresses[0]?.address ?? "", addresses[0]?.family);
-}
-
 export async function readUpTo(stream: AsyncIterable<Uint8Array>, maxBytes: number) {
   const chunks: Uint8Array[] = [];
   let length = 0;
@@ -59,18 +53,6 @@ export async function readUpTo(stream: AsyncIterable<Uint8Array>, maxBytes: numb
     if (length > maxBytes) break;
   }
   return { body: Buffer.concat(chunks).subarray(0, maxBytes), isCut: length > maxBytes };
-}
-
-function get(url: URL, addresses: Address[], signal: AbortSignal): Promise<IncomingMessage> {
-  const headers = {
-    "user-agent": userAgent(),
-    accept: "text/html, text/markdown, text/*;q=0.9, application/json;q=0.9, */*;q=0.5",
-    "accept-encoding": "gzip, br",
-  };
-  const options = { headers, signal, agent: false, lookup: pinnedTo(addresses) };
-  return new Promise((resolve, reject) =>
-    (url.protocol === "https:" ? https : http)(url, options, resolve).on("error", reject).end(),
-  );
 }
 
 /** The size limit is applied to this stream's output, so a small download cannot expand into a huge one. */

@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import type { WebSpec } from "@roslin/protocol";
+import { hostOf, portOf } from "@roslin/system";
 import ipaddr from "ipaddr.js";
 
 export interface Address {
@@ -18,8 +19,7 @@ export class Guard {
     if (!/^https?:$/.test(url.protocol)) throw new Error("only http and https pages can be browsed");
     const { allow = [], only } = this.spec;
     // The URL parser has already turned every other spelling of an address, such as 0x7f.1, into the usual one.
-    const host = url.hostname.replace(/^\[|\]$|\.$/g, "");
-    const port = url.port || (url.protocol === "https:" ? "443" : "80");
+    const [host, port] = [hostOf(url), String(portOf(url))];
     const isIn = (list: string[], name: string) => list.some((entry) => covers(entry, name, port));
     if (only && !isIn(only, host)) throw new Error(`${host} is not among the hosts that the goal allows`);
 
@@ -28,6 +28,11 @@ export class Guard {
     const isAllowed = (address: string) => isPublic(address) || isIn(allow, host) || isIn(allow, address);
     if (addresses.every(({ address }) => isAllowed(address))) return addresses;
     throw new Error(`${host} is a private or local address, and the goal's "web.allow" does not list it`);
+  }
+
+  /** Whether `allow` lists the host itself, so that `admit` would accept whatever its name resolves to. */
+  allowsAnyAddressOf(url: URL): boolean {
+    return (this.spec.allow ?? []).some((entry) => covers(entry, hostOf(url), String(portOf(url))));
   }
 }
 

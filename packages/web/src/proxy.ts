@@ -1,17 +1,19 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, request } from "node:http";
-import { type AddressInfo, connect, type Socket } from "node:net";
-import { pinnedTo } from "./download.ts";
-import type { Guard } from "./guard.ts";
+import { once, setMaxListeners } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
+import type { Dialer } from "./dialer.ts";
 
 /** The limit for a page, with all its scripts and the data that they fetch. */
 const MAX_BYTES = 30 * 1024 * 1024;
 
 /** Opens a proxy on loopback for one page load in Chromium. Every request of the page has to pass the guard here. */
-export async function openProxy(guard: Guard): Promise<{ port: number; close(): void }> {
+export async function openProxy(dialer: Dialer): Promise<{ port: number; close(): void }> {
   const sockets = new Set<Socket>();
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
   let bytes = 0;
   const close = () => {
+    closing.abort();
     server.close();
     for (const socket of sockets) socket.destroy();
   };
@@ -26,16 +28,9 @@ export async function openProxy(guard: Guard): Promise<{ port: number; close(): 
 
   const server = createServer(async (incoming, outgoing) => {
     try {
-      const url = new URL(incoming.url ?? "");
-      const options = {
-        method: incoming.method,
-        headers: incoming.headers,
-        agent: false,
-        lookup: pinnedTo(await guard.admit(url)),
-      };
-      const forwarded = request(url, options);
-      incoming.pipe(forwarded.on("socket", track).on("error", () => outgoing.destroy()));
-      const [response] = (await once(forwarded, "response")) as [IncomingMessage];
+      const { url = "", method, headers } = incoming;
+      const response = await dialer.request(new URL(url), { method, headers, body: incoming }, closing.signal);
+      response.on("error", () => outgoing.destroy());
       // This throws for a status that a server may send and Node will not.
       outgoing.writeHead(response.statusCode ?? 502, response.rawHeaders);
       response.on("data", count).pipe(outgoing);
@@ -45,11 +40,8 @@ export async function openProxy(guard: Guard): Promise<{ port: number; close(): 
   });
   server.on("connection", track).on("connect", async (incoming, client: Socket, head) => {
     try {
-      const url = new URL(`https://${incoming.url}`);
-      const lookup = pinnedTo(await guard.admit(url));
-      const target = connect({ host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || 443), lookup });
+      const target = await dialer.connect(new URL(`https://${incoming.url}`), closing.signal);
       track(target);
-      await once(target, "connect");
       client.write("HTTP/1.1 200 OK\r\n\r\n");
       target.write(head);
       client.pipe(target).on("data", count).pipe(client);

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { RoslinError, sleep } from "@roslin/base";
-import { type Env, isNetworkSetting, pick, runProgram, signalProcess } from "@roslin/system";
+import { type Env, networkVariables, pick, runProgram, signalProcess } from "@roslin/system";
 import { ControlShell } from "../control-shell.ts";
 import { checkWithoutContainer, closingDescriptors, loadPtyLibrary } from "./common.ts";
 import type { KindContext, Pty, SandboxKind } from "./kind.ts";
@@ -23,7 +23,10 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
     async start({ runner, key, clone, folders, env: given }) {
       // With no namespace to hold them, the sandbox's processes are identified by a variable that they all inherit.
       const label = `${runner}/${key}/${clone}/`;
-      const kept = pick(machineEnv, (name) => ["PATH", "USER", "RUSTUP_HOME"].includes(name) || isNetworkSetting(name));
+      const kept = {
+        ...pick(machineEnv, (name) => ["PATH", "USER", "RUSTUP_HOME"].includes(name)),
+        ...networkVariables(machineEnv),
+      };
       const env = { ...kept, HOME: folders.home, TMPDIR: folders.temp, ...given, ROSLIN_SANDBOX: label };
       const cwd = folders.workspace;
       const shell = spawn(...closingDescriptors(2, ["/bin/sh"], machineEnv), {

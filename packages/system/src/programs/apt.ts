@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf } from "../home.ts";
+import { proxyVariables } from "../http/proxies.ts";
 import { runProgram } from "../processes.ts";
 import type { Source } from "./source.ts";
 
@@ -10,7 +11,8 @@ const TIMEOUT_MS = 300_000;
 export const fromApt: Source = {
   name: "apt",
   async fetch(program, scratch, env, progress) {
-    const run = (file: string, ...args: string[]) => runProgram(file, args, { cwd: scratch, env, timeout: TIMEOUT_MS });
+    const settings = { cwd: scratch, env: { ...env, ...proxyVariables(env) }, timeout: TIMEOUT_MS };
+    const run = (file: string, ...args: string[]) => runProgram(file, args, settings);
     await run("apt-get", "--version").catch((error: Error) => {
       throw errnoOf(error.cause) === "ENOENT" ? new Error("this system does not use it") : error;
     });

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@roslin/base";
+import type { Env } from "../home.ts";
+import { httpFetch } from "../http/client.ts";
 import { runProgram } from "../processes.ts";
 import type { Source } from "./source.ts";
 
@@ -18,7 +20,7 @@ export const fromNatsRelease: Source = {
     const base = `${env.ROSLIN_NATS_MIRROR || RELEASES}/${VERSION}`;
     const folder = `nats-server-${VERSION}-${process.platform}-${ARCHITECTURES[process.arch] ?? process.arch}`;
     const name = `${folder}.tar.gz`;
-    const sums = (await download(`${base}/SHA256SUMS`, () => {})).toString();
+    const sums = (await download(`${base}/SHA256SUMS`, env, () => {})).toString();
     const [expected] =
       sums
         .split("\n")
@@ -26,7 +28,7 @@ export const fromNatsRelease: Source = {
         ?.split(/\s+/) ?? [];
     if (!expected) throw new Error(`it has no ${name}`);
 
-    const archive = await download(`${base}/${name}`, (percent) => progress(`Fetching ${name}: ${percent}%`));
+    const archive = await download(`${base}/${name}`, env, (percent) => progress(`Fetching ${name}: ${percent}%`));
     const actual = createHash("sha256").update(archive).digest("hex");
     if (actual !== expected) throw new Error(`${name} does not match its checksum, so it was not used`);
     writeFileSync(join(scratch, name), archive);
@@ -35,8 +37,8 @@ export const fromNatsRelease: Source = {
   },
 };
 
-async function download(url: string, onProgress: (percent: number) => void): Promise<Buffer> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch((error: Error) => {
+async function download(url: string, env: Env, onProgress: (percent: number) => void): Promise<Buffer> {
+  const response = await httpFetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }, env).catch((error: Error) => {
     throw new Error(`cannot reach ${new URL(url).host} (${messageOf(error.cause ?? error)})`, { cause: error });
   });
   if (!response.ok || !response.body) throw new Error(`${url} answered ${response.status}`);

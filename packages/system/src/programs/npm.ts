@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { dirname, join } from "node:path";
 import { messageOf, RoslinError } from "@roslin/base";
 import type { Env } from "../home.ts";
+import { proxyVariables } from "../http/proxies.ts";
 import { runProgram } from "../processes.ts";
 import { which } from "../search-path.ts";
 import type { Progress } from "../start-service.ts";
@@ -38,7 +39,7 @@ export async function obtainPackages(
   try {
     await runProgram(npm, ["install", "--prefix", scratch, ...flags, ...packages], {
       cwd: scratch,
-      env,
+      env: { ...env, ...proxyVariables(env) },
       timeout: INSTALL_MS,
     });
     renameSync(scratch, folder);

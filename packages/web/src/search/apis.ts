@@ -10,8 +10,9 @@ const errorBody = z.object({
 export const searxng: SearchProvider = {
   needs: ["SEARXNG_URL"],
   defaultUrl: (env) => env.SEARXNG_URL ?? "",
-  request: (q, url) =>
-    new Request(`${url.replace(/\/search$/, "")}/search?${new URLSearchParams({ q, format: "json" })}`),
+  request: (q, url) => ({
+    url: `${url.replace(/\/search$/, "")}/search?${new URLSearchParams({ q, format: "json" })}`,
+  }),
   read(status, body) {
     if (status === 403) throw new Error('it answered 403. Add "json" to search.formats in its settings.yml');
     const shape = z.object({
@@ -29,7 +30,7 @@ export const google: SearchProvider = {
   needs: ["GOOGLE_API_KEY", "GOOGLE_CSE_ID"],
   defaultUrl: () => "https://www.googleapis.com",
   request(q, url, { GOOGLE_API_KEY: key = "", GOOGLE_CSE_ID: cx = "" }) {
-    return new Request(`${url}/customsearch/v1?${new URLSearchParams({ key, cx, q, num: String(MAX_HITS) })}`);
+    return { url: `${url}/customsearch/v1?${new URLSearchParams({ key, cx, q, num: String(MAX_HITS) })}` };
   },
   read(status, body) {
     // With no results there is no `items`.
@@ -44,12 +45,11 @@ export const google: SearchProvider = {
 export const perplexity: SearchProvider = {
   needs: ["PERPLEXITY_API_KEY"],
   defaultUrl: () => "https://api.perplexity.ai",
-  request: (query, url, env) =>
-    new Request(`${url}/search`, {
-      method: "POST",
-      headers: { authorization: `Bearer ${env.PERPLEXITY_API_KEY?.trim()}`, "content-type": "application/json" },
-      body: JSON.stringify({ query, max_results: MAX_HITS }),
-    }),
+  request: (query, url, env) => ({
+    url: `${url}/search`,
+    headers: { authorization: `Bearer ${env.PERPLEXITY_API_KEY?.trim()}`, "content-type": "application/json" },
+    body: JSON.stringify({ query, max_results: MAX_HITS }),
+  }),
   read: (status, body) =>
     parse(z.object({ results: z.array(z.object({ title: text, url: text, snippet: text })) }), status, body).results,
 };

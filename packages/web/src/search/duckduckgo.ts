@@ -5,7 +5,11 @@ import type { SearchProvider } from "./provider.ts";
 export const duckduckgo: SearchProvider = {
   needs: [],
   defaultUrl: () => "https://html.duckduckgo.com",
-  request: (q, url) => new Request(`${url}/html/`, { method: "POST", body: new URLSearchParams({ q }) }),
+  request: (q, url) => ({
+    url: `${url}/html/`,
+    headers: { "content-type": "application/x-www-form-urlencoded" },
+    body: String(new URLSearchParams({ q })),
+  }),
   read(status, body) {
     const page = parseDocument(body);
     if ([202, 403, 429].includes(status) || page.querySelector("[class*=anomaly]"))

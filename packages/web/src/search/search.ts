@@ -1,6 +1,6 @@
 import { messageOf, oneLine } from "@roslin/base";
 import type { SearchHit, SearchProviderName, WebResult, WebSpec } from "@roslin/protocol";
-import type { Env } from "@roslin/system";
+import { type Env, httpFetch } from "@roslin/system";
 import { withDeadline } from "../deadline.ts";
 import { readUpTo, userAgent } from "../download.ts";
 import { google, perplexity, searxng } from "./apis.ts";
@@ -26,11 +26,11 @@ export async function search(
   try {
     if (missing(provider).length > 0) throw new Error(`the user has to set ${missing(provider).join(" and ")}`);
     const request = provider.request(query, (spec.searchUrl ?? provider.defaultUrl(env)).replace(/\/+$/, ""), env);
-    request.headers.set("user-agent", userAgent());
     // A search is not retried, so it must not use an idle connection that the server is about to close.
-    request.headers.set("connection", "close");
+    const headers = { ...request.headers, "user-agent": userAgent(), connection: "close" };
+    const init = { method: request.body ? "POST" : "GET", headers, body: request.body };
     const hits = await withDeadline(LIMITS.timeMs, signal, async (limited) => {
-      const response = await fetch(request, { signal: limited });
+      const response = await httpFetch(request.url, { ...init, signal: limited }, env);
       return provider.read(
         response.status,
         response.body ? (await readUpTo(response.body, LIMITS.bytes)).body.toString() : "",
