@@ -35,7 +35,7 @@ const OWNERS = {
   openai: "models",
   "@anthropic-ai/sdk": "models",
   dockerode: "sandbox-runner",
-  "@modelcontextprotocol/sdk": "extensions",
+  "@modelcontextprotocol/client": "extensions",
 };
 
 const packages = resolve(process.argv[2] ?? fileURLToPath(new URL("../packages", import.meta.url)));

@@ -184,6 +184,36 @@ test("an MCP server that closes its idle connections fails neither the clone nor
   expect(resultsOf(model.turns[1])).toEqual(["Echo: remote", "Echo: older", "Echo: remote", "Echo: older"]);
 });
 
+test("an MCP server's structured content, links and resources reach the model, and the user hears of a lost tool", async ({
+  lab,
+}) => {
+  const model = await lab.model({
+    lead: [
+      together(
+        call("all__get-structured-content", { location: "Chicago" }),
+        call("all__get-resource-links", { count: 1 }),
+        call("all__get-resource-reference", { resourceType: "Blob", resourceId: 2 }),
+        call("all__gzip-file-as-resource", { name: "a.gz", data: "data:text/plain,packed", outputType: "resource" }),
+      ),
+      ({ news }) => shell(`gunzip < ${/saved as (.*)]/.exec(news)[1]}`),
+      finish(),
+    ],
+  });
+  await lab.run(`goal: g\nmcp: {all: {command: "${process.execPath}", args: ["${reference("everything")}"]}}`);
+  expect(resultsOf(model.turns[2])).toEqual(
+    matching(
+      /^{"temperature":36,[^{]*}$/,
+      /\[Blob Resource 1]\(demo:.*\/1\) \(text\/plain\): Resource 1/,
+      /\[The resource demo:.*\/2 holds:]\nResource 2: This is a base64 blob/,
+      /^\[A file of type application\/gzip from demo:.*a.gz is saved as /,
+      /^packed/,
+    ),
+  );
+  expect((await lab.roslin("logs", "test")).stdout).toContain(
+    "The tool simulate-research-query of the MCP server all is left out",
+  );
+});
+
 test("the reference MCP servers work over stdio, HTTP and SSE, from a file as people have it", {
   tags: "own-stack",
 }, async ({ lab }) => {
@@ -231,7 +261,7 @@ test("the reference MCP servers work over stdio, HTTP and SSE, from a file as pe
       /failed: Access denied/,
       /is 5/,
       /Echo: hé/,
-      /\[image\/png\]/,
+      /image\/png/,
       /^(?!.*OPENAI).*"MY_TOKEN": "\[redacted\]"/s,
       /^Started/,
       /run out/,

@@ -40,7 +40,7 @@ export class WorkerContext {
     this.supervisor = bus.supervisor();
     this.logs = new CloneLogs(bus, home, endpoints.redactor, log);
     this.namespaces = new NamespaceCache(bus);
-    this.extensions = new ExtensionCache(bus, home, endpoints, (key, hash) => this.text(key, hash));
+    this.extensions = new ExtensionCache(bus, home, endpoints, this.logs, (key, hash) => this.text(key, hash));
   }
 
   /** A text that was stored with a swarm's goal. */

@@ -15,4 +15,6 @@ export interface ExtensionContext {
   blob(hash: string): Promise<string>;
   /** Keeps a value out of journals and logs. */
   addSecret(secret: string): void;
+  /** Tells the user, in the clone's log. */
+  warn(message: string): void;
 }

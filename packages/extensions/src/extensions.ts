@@ -61,7 +61,7 @@ export class Extensions {
     const { spec, context } = this;
     this.sources = this.opened.get("", async () => {
       const servers = Object.entries(spec.mcp).map(async ([name, server]) =>
-        (await import("./mcp.ts")).openServer(name, server, context),
+        (await import("./mcp/open.ts")).openServer(name, server, context),
       );
       const results = await Promise.allSettled([
         ...(spec.modules.length > 0 ? [openModules(spec.modules, context)] : []),

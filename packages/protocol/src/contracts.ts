@@ -278,8 +278,8 @@ export interface RunnerCalls extends CopyCalls {
   /** The jobs whose end the clone has not been told of yet. */
   jobs(request: InSandbox<unknown>): { job: number; command: string }[] | Pending;
   file(request: InSandbox<{ id: string; file: FileAction }>): FileResult | Pending;
-  /** Saves a text where the clone can read it, outside the workspace. */
-  attach(request: InSandbox<{ name: string; text: string }>): { path: string } | Pending;
+  /** Saves a text, or the bytes that it encodes, where the clone can read it outside the workspace. */
+  attach(request: InSandbox<{ name: string; text: string; encoding?: "base64" }>): { path: string } | Pending;
   /** Reads part of a file that `Output.file` names. */
   excerpt(
     request: InSandbox<{ file: string; offset: number; bytes: number }>,

@@ -62,10 +62,19 @@ export interface ExtensionCall {
 
 export type ExtensionResult =
   | { type: "returned"; text: string; state?: unknown }
+  /** An MCP server's result. */
+  | { type: "answered"; parts: ResultPart[]; isError: boolean }
   | { type: "threw"; message: string }
   | { type: "overdue" }
   /** The call was interrupted, and its outcome is unknown. */
   | { type: "lost" };
+
+/** A part of an MCP server's result. One with a `uri` is a resource, or a link to one. */
+export type ResultPart =
+  | { type: "text"; uri?: string; text: string }
+  | { type: "link"; uri: string; name: string; description?: string; mimeType?: string }
+  /** `data` is base64, and `mimeType` is only what the server claims. */
+  | { type: "file"; uri?: string; mimeType?: string; data: string };
 
 /** One source of extensions: a clone's modules, its caller's functions, or one MCP server. */
 export interface ToolSource {

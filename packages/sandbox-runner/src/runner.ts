@@ -52,7 +52,7 @@ export class Runner {
 
     file: this.route(({ files }, { id, file }) => files.run(id, file)),
     guide: this.route(({ files }) => files.guide()),
-    attach: this.route(({ files }, { name, text }) => files.attach(name, text)),
+    attach: this.route(({ files }, { name, text, encoding }) => files.attach(name, text, encoding)),
     excerpt: this.route(({ files }, { file, offset, bytes }) => files.excerpt(file, offset, bytes)),
 
     effects: this.route(({ effects }, { after }) => effects.after(after)),

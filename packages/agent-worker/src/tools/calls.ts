@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { WorkerServices } from "@roslin/agent";
-import { messageOf, RoslinError } from "@roslin/base";
-import { type Handlers, refinementOf } from "@roslin/protocol";
+import { messageOf, type Redactor, RoslinError } from "@roslin/base";
+import { type Handlers, type ResultPart, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { CloneContext } from "../context.ts";
 import { memoryCalls } from "./memory.ts";
@@ -53,8 +53,14 @@ export function toolCalls(
       }),
     async callExtension(call) {
       const result = await (await extensions.of(assignment)).call(call, limits.toolTimeMs);
+      if (result.type === "answered") return { ...result, parts: result.parts.map((part) => masked(part, redactor)) };
       // A tool's state is not masked: it is never shown, and has to go back to the tool unchanged.
       return result.type === "returned" ? { ...result, text: redactor.text(result.text) } : redactor.deep(result);
     },
   };
+}
+
+/** Base64 is left as it is: a match in it would be chance, and a mask would break it. */
+function masked(part: ResultPart, redactor: Redactor): ResultPart {
+  return part.type === "file" ? { ...redactor.deep({ ...part, data: "" }), data: part.data } : redactor.deep(part);
 }

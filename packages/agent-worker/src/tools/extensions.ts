@@ -2,6 +2,7 @@ import type { Bus } from "@roslin/bus";
 import type { Extensions } from "@roslin/extensions";
 import { type Assignment, cloneId } from "@roslin/protocol";
 import type { Home } from "@roslin/system";
+import type { CloneLogs } from "../clone-logs.ts";
 import type { Endpoints } from "../endpoints.ts";
 
 /** How long a clone's extensions stay open while it has no process. */
@@ -22,6 +23,7 @@ export class ExtensionCache {
     private readonly bus: Bus,
     private readonly home: Home,
     private readonly endpoints: Endpoints,
+    private readonly logs: CloneLogs,
     private readonly blob: (key: string, hash: string) => Promise<string>,
   ) {}
 
@@ -66,6 +68,7 @@ export class ExtensionCache {
       caller: this.bus.caller(caller ?? "none"),
       blob: (hash) => this.blob(key, hash),
       addSecret: (secret) => endpoints.redactor.add(secret),
+      warn: (msg) => this.logs.write(swarm, clone, { type: "notice", level: "warn", msg }),
     });
   }
 

@@ -1,5 +1,5 @@
 import { clip, formatDuration, oneLine } from "@roslin/base";
-import { describeEffect, type JournalEvent, type ToolDefinition } from "@roslin/protocol";
+import { describeEffect, type ExtensionResult, type JournalEvent, type ToolDefinition } from "@roslin/protocol";
 import { type Clone, done, intend } from "../clone.ts";
 import { cancelOnStop } from "../interruptions.ts";
 import { inlineOrAttach } from "../mail.ts";
@@ -33,10 +33,11 @@ async function callExtension(clone: Clone, name: string, input: Record<string, u
   const { id } = intend(clone, null, call);
   await clone.sandbox("logEffect", { id, what });
   if (!isRepeat) clone.log({ type: "tool", msg: `${name} ${oneLine(given, 200)}`, fields: { tool: name } });
-  const result = await cancelOnStop(
+  const answer = await cancelOnStop(
     clone,
     clone.worker("callExtension", { id, name, input, state: state.toolStates.get(name), isRepeat }),
   );
+  const result = answer.type === "answered" ? await joinParts(clone, id, answer) : answer;
   const limit = formatDuration(clone.assignment.limits.toolTimeMs);
   const text = clone.prompts.render(`calls#${result.type}`, { ...result, name, limit });
   clone.log({ type: "output", level: result.type === "returned" ? "info" : "warn", msg: clip(text, 8000) });
@@ -47,4 +48,21 @@ async function callExtension(clone: Clone, name: string, input: Record<string, u
     action: describeAction(clone, "call", { name, given }),
     toolState: result.state === undefined ? undefined : { name, state: result.state },
   });
+}
+
+/** An MCP server's result as one text. Its binary files are saved in the sandbox, and the text says where. */
+async function joinParts(
+  clone: Clone,
+  id: string,
+  { parts, isError }: ExtensionResult & { type: "answered" },
+): Promise<ExtensionResult> {
+  const texts: string[] = [];
+  for (const [at, part] of parts.entries()) {
+    const saved =
+      part.type === "file" &&
+      (await clone.sandbox("attach", { name: `result-${id}-${at + 1}`, text: part.data, encoding: "base64" }));
+    texts.push(clone.prompts.render(`calls#${part.type}`, { ...part, ...saved }));
+  }
+  const text = texts.join("\n");
+  return isError ? { type: "threw", message: text } : { type: "returned", text };
 }

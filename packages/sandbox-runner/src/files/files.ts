@@ -56,9 +56,9 @@ export class Files {
     }
   }
 
-  async attach(name: string, text: string): Promise<{ path: string }> {
+  async attach(name: string, text: string, encoding?: "base64"): Promise<{ path: string }> {
     const shared = await this.sharedFolder();
-    writeFileSync(join(this.deps.directory.folder("shared", "mail"), basename(name)), text);
+    writeFileSync(join(this.deps.directory.folder("shared", "mail"), basename(name)), text, encoding);
     return { path: `${shared}/mail/${basename(name)}` };
   }
 
