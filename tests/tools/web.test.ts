@@ -12,7 +12,7 @@ async function results(lab, goal, callsByClone) {
   return Object.fromEntries(Object.keys(callsByClone).map((name) => [name, model.turnsOf(name)[1].heard.slice(1)]));
 }
 
-test("each search service's results, empty results and errors reach the model in words", async ({ lab }) => {
+test("each search API's results, empty results and errors reach the model in words", async ({ lab }) => {
   const hit = { title: "Tides", url: "https://example.org/t?a=1&b=2", snippet: "High and low" };
   const byQuery =
     (queryOf, found, empty, [status, refusal]) =>
@@ -22,49 +22,30 @@ test("each search service's results, empty results and errors reach the model in
       return { found, empty, refused: refusal, odd: "<html>Maintenance</html>" }[query];
     };
   const inUrl = ({ url }) => url.searchParams.get("q");
-  const result = (kind, href) =>
-    `<div class="result ${kind}"><h2><a class="result__a" href="${href}">Tides</a></h2><a class="result__snippet">High <b>and</b> low</a></div>`;
   const site = await lab.site({
-    "/duckduckgo/html/": byQuery(
-      ({ body }) => new URLSearchParams(body).get("q"),
-      `<div class="results">${result("result--ad", "https://ad.example")}${result("web-result", `//duckduckgo.com/l/?uddg=${encodeURIComponent(hit.url)}&amp;rut=1`)}</div>`,
-      '<div class="results"><div class="no-results">No results.</div></div>',
-      [202, '<div class="anomaly-modal__title">Are you human?</div>'],
-    ),
     "/searxng/search": byQuery(
       inUrl,
       { results: [{ ...hit, content: hit.snippet }] },
       { results: [], unresponsive_engines: [] },
       [403, "Forbidden"],
     ),
-    "/google/customsearch/v1": byQuery(
-      inUrl,
-      { kind: "customsearch#search", items: [{ ...hit, link: hit.url }] },
-      { kind: "customsearch#search" },
-      [400, { error: { code: 400, message: "API key google-key-123456 not valid." } }],
-    ),
     "/perplexity/search": byQuery(
       ({ body }) => JSON.parse(body).query,
       { id: "1", results: [hit] },
       { id: "1", results: [] },
-      [429, { error: { message: "Rate limit exceeded" } }],
+      [401, { error: { message: "Key pplx-123456789 is not valid" } }],
     ),
   });
   Object.assign(lab.env, {
     SEARXNG_URL: `${site.url}/searxng/`,
-    GOOGLE_API_KEY: "google-key-123456",
-    GOOGLE_CSE_ID: "cx1",
     PERPLEXITY_API_KEY: "pplx-123456789",
   });
-  const named = ["duckduckgo", "google", "perplexity"];
-  const goal = `clones:\n  searxng: g\n${named.map((name) => `  ${name}: {goal: g, web: {search: ${name}, search_url: "${site.url}/${name}"}}`).join("\n")}`;
+  const goal = `clones:\n  searxng: g\n  perplexity: {goal: g, web: {search: perplexity, search_url: "${site.url}/perplexity"}}`;
   const queries = ["found", "empty", "refused", "odd"].map((query) => call("search", { query }));
-  const told = await results(lab, goal, Object.fromEntries(["searxng", ...named].map((name) => [name, queries])));
+  const told = await results(lab, goal, { searxng: queries, perplexity: queries });
   const refusals = {
-    duckduckgo: "for a robot",
     searxng: 'Add "json" to search.formats',
-    google: "400: API key [redacted] not valid",
-    perplexity: "429: Rate limit exceeded",
+    perplexity: "401: Key [redacted] is not valid",
   };
   for (const [name, words] of Object.entries(refusals)) {
     expect(told[name]).toEqual([
@@ -75,11 +56,31 @@ test("each search service's results, empty results and errors reach the model in
     ]);
   }
   const visit = (name) => site.visits.find(({ url }) => url.pathname.startsWith(`/${name}`));
-  expect([
-    visit("searxng").url.search,
-    visit("google").url.searchParams.get("cx"),
-    visit("perplexity").headers.authorization,
-  ]).toEqual(["?q=found&format=json", "cx1", "Bearer pplx-123456789"]);
+  expect([visit("searxng").url.search, visit("perplexity").headers.authorization]).toEqual([
+    "?q=found&format=json",
+    "Bearer pplx-123456789",
+  ]);
+});
+
+test("once DuckDuckGo blocks one clone, no other swarm asks it, and each model is told so", async ({ lab }) => {
+  const result = (kind, href) =>
+    `<div class="result ${kind}"><h2><a class="result__a" href="${href}">Tides</a></h2><a class="result__snippet">High <b>and</b> low</a></div>`;
+  const link = `//duckduckgo.com/l/?uddg=${encodeURIComponent("https://example.org/t?a=1&b=2")}&amp;rut=1`;
+  const found = `<div class="results">${result("result--ad", "https://ad.example")}${result("web-result", link)}</div>`;
+  const site = await lab.site({
+    "/html/": (visit, response) => (visit.body === "q=high+tide" ? found : answering(202, "")(visit, response)),
+  });
+  const calls = together(call("search", { query: "high tide" }), call("search", { query: "more" }));
+  const model = await lab.model(({ step }) => (step === 1 ? calls : finish()));
+  const goal = `goal: g\nweb: {search: duckduckgo, search_url: "${site.url}"}`;
+  await lab.run(goal);
+  await lab.run(goal, "--name", "other");
+  const blocked = expect.stringMatching(/has blocked this machine.*about \d min/);
+  expect([model.turns[1].heard.slice(1), model.turns[3].heard.slice(1), site.visits.length]).toEqual([
+    ["Tides\nhttps://example.org/t?a=1&b=2\nHigh and low", blocked],
+    [blocked, blocked],
+    2,
+  ]);
 });
 
 test("browse pages a long page, reads other encodings, caps a flood, and stops at the guard after a redirect", async ({

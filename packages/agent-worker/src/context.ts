@@ -34,7 +34,7 @@ export class WorkerContext {
     readonly name: string,
     readonly bus: Bus,
     readonly endpoints: Endpoints,
-    home: Home,
+    readonly home: Home,
     log: Logger,
   ) {
     this.supervisor = bus.supervisor();

@@ -3,7 +3,7 @@ import type {
   ExtensionResult,
   MemoryMatch,
   Page,
-  SearchHit,
+  SearchResult,
   ToolDefinition,
   WebResult,
 } from "@roslin/protocol";
@@ -19,7 +19,7 @@ export interface WorkerServices {
   /** With `goal`, the solution of that very goal comes first. */
   recall(request: { query: string; limit: number; goal?: string }): MemoryMatch[];
   forget(request: { id: string }): boolean;
-  search(request: { query: string }): WebResult<{ hits: SearchHit[] }>;
+  search(request: { query: string }): SearchResult;
   browse(request: { url: string; page: number; scripts: boolean; pageChars: number }): WebResult<Page>;
   /** Validates a result against the clone's schema. */
   validateResult(request: { text: string }): { data: unknown } | { faults: string };

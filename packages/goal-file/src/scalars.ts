@@ -18,11 +18,14 @@ const TEXT = { error: "Expected text. If this is text, put it in quotes." };
 
 export const text = hinted(z.string(TEXT), ANY_SCALAR);
 
-export function oneOf<const T extends readonly string[]>(what: string, choices: T) {
+/** `removed` has the error for each value that used to be a choice. */
+export function oneOf<const T extends readonly string[]>(what: string, choices: T, removed?: Map<string, string>) {
   return hinted(z.string(TEXT), { enum: choices }).transform((typed, context): T[number] => {
-    const choice = choices.find((candidate) => candidate === typed.trim().toLowerCase());
+    const word = typed.trim().toLowerCase();
+    const choice = choices.find((candidate) => candidate === word);
     if (choice !== undefined) return choice;
-    context.addIssue({ code: "custom", message: `"${clip(typed, 60)}" is not ${what}. ${suggest(typed, choices)}` });
+    const message = removed?.get(word) ?? `"${clip(typed, 60)}" is not ${what}. ${suggest(typed, choices)}`;
+    context.addIssue({ code: "custom", message });
     return z.NEVER;
   });
 }

@@ -200,8 +200,11 @@ const host = scalar('a host, as "localhost:3000" or "*.example.org", a range, as
   return new URL(`http://${bare}`).hostname.replace(/\.$/, "") + (/:\d+$/.exec(bare)?.[0] ?? "");
 });
 
+const GOOGLE_IS_GONE =
+  "Roslin no longer uses Google's Programmable Search, whose API ends on 2027-01-01. Use searxng, perplexity or duckduckgo.";
+
 export const web = section({
-  search: oneOf("a search service", SEARCH_PROVIDERS),
+  search: oneOf("a search service", SEARCH_PROVIDERS, new Map([["google", GOOGLE_IS_GONE]])),
   search_url: url,
   allow: list(host),
   only: list(host),

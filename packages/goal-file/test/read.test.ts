@@ -21,6 +21,10 @@ function errorOf(text) {
   throw new Error("It was accepted.");
 }
 
+test("a goal that names Google's search is told why it is gone, and what to use", () => {
+  expect(errorOf("goal: g\nweb: {search: Google}")).toMatch(/^g.yaml:2:15: .*ends on 2027-01-01. Use searxng/);
+});
+
 describe("text is taken as it was typed", () => {
   test.each([
     ["goals:\n  - Step one: build it\n  - Step two: ship it", { goals: ["Step one: build it", "Step two: ship it"] }],

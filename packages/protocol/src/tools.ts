@@ -83,7 +83,7 @@ export interface ToolSource {
   close(): Promise<void>;
 }
 
-export const SEARCH_PROVIDERS = ["duckduckgo", "searxng", "google", "perplexity"] as const;
+export const SEARCH_PROVIDERS = ["duckduckgo", "searxng", "perplexity"] as const;
 export type SearchProviderName = (typeof SEARCH_PROVIDERS)[number];
 
 export interface WebSpec {
@@ -101,6 +101,14 @@ export interface SearchHit {
   url: string;
   snippet: string;
 }
+
+/** The service has blocked this machine, or too many searches are waiting for it. `waitMs` is how long that will last. */
+export interface SearchRefusal {
+  type: "blocked" | "busy";
+  waitMs: number;
+}
+
+export type SearchResult = WebResult<{ hits: SearchHit[] }> | SearchRefusal;
 
 export interface Page {
   url: string;

@@ -42,6 +42,18 @@ test("every spec in a ledger of format 1 is migrated, however deeply it is neste
   );
 });
 
+test("a clone of format 1 that searched with Google is left with the default service, and its other settings", () => {
+  const spawned = (web) => {
+    const child = { stays: false, commands: [], web };
+    const { spec } = migrate("ledger", { type: "spawned", spec: { ...child, commands: [{ child }] } }, 1);
+    return [spec.web, spec.commands[0].child.web];
+  };
+  const addresses = { allow: ["localhost"], only: ["a.test"] };
+  expect(spawned({ search: "google", searchUrl: "https://g.test", ...addresses })).toEqual([addresses, addresses]);
+  const other = { search: "searxng", searchUrl: "https://s.test" };
+  expect(spawned(other)).toEqual([other, other]);
+});
+
 test.for([
   ["ledger", { type: "teleported" }],
   ["journal", { type: "teleported" }],

@@ -24,7 +24,8 @@ export function toolCalls(
     async search({ query }) {
       const signal = newSignal();
       const { search } = await import("@roslin/web");
-      return redactor.deep(await search(query, spec.web, endpoints.envFor(spec.web.searchUrl), signal));
+      const machine = { env: endpoints.envFor(spec.web.searchUrl), home: worker.home };
+      return redactor.deep(await search(query, spec.web, machine, signal));
     },
     async browse(request) {
       const signal = newSignal();

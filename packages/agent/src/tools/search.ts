@@ -13,7 +13,10 @@ export const search = defineTool({
   async run(clone, { query }) {
     clone.log({ type: "tool", msg: `search: ${oneLine(query, 200)}`, fields: { tool: "search" } });
     const result = await cancelOnStop(clone, clone.worker("search", { query: oneLine(query, 500) }));
-    if (result.type === "failed") clone.log({ type: "notice", level: "warn", msg: `the search failed: ${result.why}` });
-    return done(clone.prompts.render(`tools/search#${result.type}`, result));
+    const warn = (why: string) => clone.log({ type: "notice", level: "warn", msg: `the search failed: ${why}` });
+    if (result.type === "failed") warn(result.why);
+    if (!("waitMs" in result)) return done(clone.prompts.render(`tools/search#${result.type}`, result));
+    warn(`the service ${result.type === "busy" ? "is busy" : "blocks this machine"}. docs/web.md lists others`);
+    return done(clone.prompts.render(`tools/search#${result.type}`, { minutes: Math.ceil(result.waitMs / 60_000) }));
   },
 });

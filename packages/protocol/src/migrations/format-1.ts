@@ -3,6 +3,7 @@
 
 interface CloneSpec {
   stays: boolean;
+  web?: { search?: string; searchUrl?: string };
   commands: (string | { action: string; child?: CloneSpec })[];
 }
 
@@ -80,11 +81,13 @@ function ledger(record: LedgerRecord): object {
   }
 }
 
-function cloneSpec({ stays, commands, ...rest }: CloneSpec): object {
+function cloneSpec({ stays, commands, web, ...rest }: CloneSpec): object {
   const steps = commands.map((step) =>
     typeof step !== "string" && step.child ? { ...step, child: cloneSpec(step.child) } : step,
   );
-  return { ...rest, isChat: stays, commands: steps };
+  // Google's search is gone. Its URL goes with it, or the service that is chosen instead would be asked there.
+  const { search, searchUrl: _, ...addresses } = web ?? {};
+  return { ...rest, isChat: stays, commands: steps, web: search === "google" ? addresses : web };
 }
 
 function journal(record: JournalRecord): object {

@@ -26,22 +26,6 @@ export const searxng: SearchProvider = {
   },
 };
 
-export const google: SearchProvider = {
-  needs: ["GOOGLE_API_KEY", "GOOGLE_CSE_ID"],
-  defaultUrl: () => "https://www.googleapis.com",
-  request(q, url, { GOOGLE_API_KEY: key = "", GOOGLE_CSE_ID: cx = "" }) {
-    return { url: `${url}/customsearch/v1?${new URLSearchParams({ key, cx, q, num: String(MAX_HITS) })}` };
-  },
-  read(status, body) {
-    // With no results there is no `items`.
-    const shape = z.object({
-      kind: z.string(),
-      items: z.array(z.object({ title: text, link: text, snippet: text })).default([]),
-    });
-    return parse(shape, status, body).items.map(({ link, ...hit }) => ({ ...hit, url: link }));
-  },
-};
-
 export const perplexity: SearchProvider = {
   needs: ["PERPLEXITY_API_KEY"],
   defaultUrl: () => "https://api.perplexity.ai",

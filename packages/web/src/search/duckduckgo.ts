@@ -1,9 +1,11 @@
 import { parseDocument, textOf } from "../dom.ts";
-import type { SearchProvider } from "./provider.ts";
+import { BlockedError, type SearchProvider } from "./provider.ts";
 
 /** DuckDuckGo has no API for web results, so this reads the page that it serves to browsers without scripts. */
 export const duckduckgo: SearchProvider = {
   needs: [],
+  // It publishes no limit. Users report blocks after bursts, lasting from seconds to a quarter of an hour.
+  pace: { intervalMs: 3000, cooldownMs: 300_000 },
   defaultUrl: () => "https://html.duckduckgo.com",
   request: (q, url) => ({
     url: `${url}/html/`,
@@ -12,8 +14,7 @@ export const duckduckgo: SearchProvider = {
   }),
   read(status, body) {
     const page = parseDocument(body);
-    if ([202, 403, 429].includes(status) || page.querySelector("[class*=anomaly]"))
-      throw new Error("it takes this machine for a robot for now. Try later, or set up another search service");
+    if ([202, 403, 418, 429].includes(status) || page.querySelector("[class*=anomaly]")) throw new BlockedError();
     if (status !== 200) throw new Error(`it answered ${status}`);
     const hits = page.querySelectorAll(".result:not(.result--ad)").flatMap((result) => {
       const link = result.querySelector(".result__a");
