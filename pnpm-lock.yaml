@@ -24,6 +24,9 @@ catalogs:
     undici:
       specifier: 7.30.0
       version: 7.30.0
+    yaml:
+      specifier: 2.9.1
+      version: 2.9.1
     zod:
       specifier: 4.6.7
       version: 4.6.7
@@ -245,6 +248,9 @@ importers:
       '@roslin/goal-file':
         specifier: workspace:*
         version: link:../goal-file
+      '@roslin/guidance':
+        specifier: workspace:*
+        version: link:../guidance
       '@roslin/memory':
         specifier: workspace:*
         version: link:../memory
@@ -335,6 +341,9 @@ importers:
       '@roslin/base':
         specifier: workspace:*
         version: link:../base
+      '@roslin/guidance':
+        specifier: workspace:*
+        version: link:../guidance
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -357,7 +366,7 @@ importers:
         specifier: 0.2.17
         version: 0.2.17
       yaml:
-        specifier: 2.9.1
+        specifier: 'catalog:'
         version: 2.9.1
       zod:
         specifier: 'catalog:'
@@ -369,6 +378,27 @@ importers:
       '@types/mustache':
         specifier: 'catalog:'
         version: 4.2.6
+
+  packages/guidance:
+    dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
+      '@roslin/workspace':
+        specifier: workspace:*
+        version: link:../workspace
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/memory:
     dependencies:
@@ -426,6 +456,9 @@ importers:
       '@roslin/bus':
         specifier: workspace:*
         version: link:../bus
+      '@roslin/guidance':
+        specifier: workspace:*
+        version: link:../guidance
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol

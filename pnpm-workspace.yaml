@@ -9,6 +9,7 @@ catalog:
   nats: 2.29.3
   pino: 10.4.0
   undici: 7.30.0
+  yaml: 2.9.1
   zod: 4.6.7
 
 # Every one of these ships a prebuilt binary or works without its native part, so no compiler is needed.

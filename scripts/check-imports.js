@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 
 const PURE = ["base", "protocol", "state"];
 const LOW = [...PURE, "system"];
-const LIBRARIES = [...LOW, "bus", "goal-file", "models", "memory", "web", "extensions", "workspace"];
+const LIBRARIES = [...LOW, "bus", "goal-file", "models", "memory", "web", "extensions", "workspace", "guidance"];
 
 /** The packages that each may import. */
 const ALLOWED = {
@@ -19,7 +19,8 @@ const ALLOWED = {
   web: LOW,
   extensions: LOW,
   workspace: LOW,
-  "goal-file": LOW,
+  guidance: [...LOW, "workspace"],
+  "goal-file": [...LOW, "guidance"],
   agent: LOW,
   supervisor: LIBRARIES,
   "agent-worker": [...LIBRARIES, "agent"],

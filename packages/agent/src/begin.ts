@@ -104,7 +104,7 @@ export function describeTask(clone: Clone): string {
 /**
  * The superior's last request and its reply, unchanged. The calls of that reply were the superior's, not this clone's.
  */
-function forkHistory({ prompts }: Clone, { messages, instructions }: JournalState): ForkedHistory {
+function forkHistory({ prompts }: Clone, { messages, instructions, guides }: JournalState): ForkedHistory {
   const shared = messages.slice(0, messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const reply = shared.at(-1);
   const text = prompts.render("turns#inherited-call");
@@ -112,5 +112,6 @@ function forkHistory({ prompts }: Clone, { messages, instructions }: JournalStat
   return {
     messages: [...shared, ...calls.map(({ id }) => toolMessage(id, text))],
     instructions,
+    guides: [...guides],
   };
 }

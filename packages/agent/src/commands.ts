@@ -1,6 +1,7 @@
 import { clipMiddle, oneLine } from "@roslin/base";
 import type { CommandRequest, CommandResult, Output, TaskResult } from "@roslin/protocol";
 import { type Clone, fitToModel, intend, scaleToModel } from "./clone.ts";
+import { withFolderGuides } from "./guidance.ts";
 import { interruptOnMail } from "./interruptions.ts";
 import { summarizeOutput } from "./summarize.ts";
 
@@ -32,7 +33,9 @@ export async function runCommand(clone: Clone, command: string, options: Command
   // Only a check runs in a fresh shell. It is safe to repeat, so it need not be recognised after a power cut.
   const { id } = intend(clone, command, fresh ? null : command);
   if (!isRepeat) clone.log({ type: fresh ? "check" : "command", msg: command });
-  const running = clone.sandbox("run", { ...options, id, command, fresh, maxChars: maxChars(clone) });
+  const running = withFolderGuides(clone, (guides) =>
+    clone.sandbox("run", { ...options, id, command, fresh, guides, maxChars: maxChars(clone) }),
+  );
   const isFromModel = clone.journal.state.tasks[0]?.type === "call" && !fresh;
   const result = await (isFromModel ? interruptOnMail(clone, id, running) : running);
   logResult(clone, result, Number(id));

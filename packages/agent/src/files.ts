@@ -1,13 +1,14 @@
 import type { FileAction, FileChange, FileResult, JournalEvent } from "@roslin/protocol";
 import type { ProposedStep } from "./approval/consent.ts";
 import { type Clone, done, intend } from "./clone.ts";
+import { withFolderGuides } from "./guidance.ts";
 import { describeAction } from "./memories.ts";
 
 /** Reads or changes a file. `text` tells the model what happened. */
 export async function actOnFile(clone: Clone, file: FileAction): Promise<{ result: FileResult; text: string }> {
   const { action, path } = file;
   const { id } = intend(clone, null, file.action === "read" ? null : file);
-  const result = await clone.sandbox("file", { id, file });
+  const result = await withFolderGuides(clone, (guides) => clone.sandbox("file", { id, file, guides }));
   const diff = result.state === "written" ? result.diff : undefined;
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state, diff } });
   const text = clone.prompts.render(`files#${sectionFor(file, result)}`, { ...file, ...result });

@@ -54,6 +54,7 @@ const SETTINGS = {
   tools: { schema: list(text), description: "Tool modules to add, and built-in tools to keep. -NAME removes one." },
   mcp: { schema: values.mcp, description: "MCP servers by name, or a file that lists them." },
   web: { schema: values.web, description: "The search service, and the addresses that may be browsed." },
+  skills: { schema: list(text), description: "Folders of Agent Skills: each is one skill, or holds several." },
   prompts: { schema: text, description: "A folder of prompt files that override the shipped ones." },
   output: { schema: values.output, description: "What the model is shown of long output." },
   personality: {

@@ -29,6 +29,7 @@ import { PromptSets } from "./prompts.ts";
 import { compileSchema } from "./results.ts";
 import { sandboxKind, variables } from "./schema.ts";
 import { parseAt } from "./shapes.ts";
+import { SkillSets } from "./skills.ts";
 import { toCloneSpec } from "./spec.ts";
 import { TemplateReader } from "./template.ts";
 import { ToolReader } from "./tools.ts";
@@ -68,6 +69,7 @@ export function readGoal(source: GoalSource): Goal {
   const { file, entries, scope } = readTop(document, source);
   const blobs = new Blobs();
   const prompts = new PromptSets(blobs);
+  const skills = new SkillSets(blobs);
   const templates = new TemplateReader(local);
   const name = goalName(file.name ?? parsePath(source.file).name);
   const tryAt = <T>(path: Path, action: () => T) => {
@@ -89,6 +91,7 @@ export function readGoal(source: GoalSource): Goal {
     scope,
     tools,
     instructions: (typed) => blobs.add(readInstructions(localPath(typed, local)), localPath(typed, local)),
+    skills: (folder) => skills.add(localPath(folder, local)),
     schema: (typed) => readSchema(typed, local),
     template: (typed, path) => templates.template(typed, path, context),
     tryAt,
@@ -145,7 +148,11 @@ export function readGoal(source: GoalSource): Goal {
       },
     },
   };
-  return { spec, blobs: blobs.byHash, warnings: [...document.problems.warnings, ...templates.warnings] };
+  return {
+    spec,
+    blobs: blobs.byHash,
+    warnings: [...document.problems.warnings, ...templates.warnings, ...skills.warnings],
+  };
 }
 
 /** A name has only Latin letters. A hash replaces others, or such goals would get one name and share memories. */

@@ -29,6 +29,9 @@ export function toCloneSpec(
   const unenforced = name !== "" && whyUnenforced(sandbox);
   if (unenforced) context.error(origin("sandbox"), unenforced);
   const protect = [...new Set([...(file.protect ?? []), ...(entry.protect ?? [])])];
+  const skillsAt = (where: Path, folders: string[] = []) =>
+    folders.flatMap((folder) => context.tryAt([...where, "skills"], () => context.skills(folder)) ?? []);
+  const skills = [...new Set([...skillsAt([], file.skills), ...skillsAt(path, entry.skills)])];
   return {
     name,
     goals: [...(entry.goal ?? []), ...(entry.goals ?? [])].map((goal) => goal.trim()).filter(Boolean),
@@ -38,6 +41,7 @@ export function toCloneSpec(
     constraints: entry.constraints ?? [],
     instructions:
       (instructions && context.tryAt([...path, "instructions"], () => context.instructions(instructions))) || null,
+    ...(skills.length > 0 && { skills }),
     setup: entry.setup ?? file.setup ?? [],
     commands: entry.commands ?? [],
     check: entry.check?.trim() || null,

@@ -118,6 +118,7 @@ class Writer {
       memory: memory ? (memory.isPrivate ? "private" : common) : "off",
       mcp: Object.fromEntries(Object.entries(tools.mcp).map(([name, server]) => [name, toServer(server)])),
       web: snakeCased(web),
+      skills: clone.skills?.flatMap((hash) => this.path(this.spec.origin.paths[hash]) ?? []),
       prompts: this.path(this.spec.origin.paths[clone.prompts]),
       template: template && withoutEmpty({ ...this.templateKeys(template, true), check: template.check }),
     } satisfies Record<Exclude<keyof CloneEntry, "race" | "each" | "count">, unknown>;

@@ -137,7 +137,7 @@ export interface SandboxFacts {
   readOnly: string[];
   /** The workspace is in a git repository. */
   hasGit: boolean;
-  /** The workspace has an AGENTS.md. */
+  /** There may be standing instructions or skills for the system prompt. */
   hasGuide: boolean;
   network: boolean;
   /** The system package manager, if the clone can use one. */

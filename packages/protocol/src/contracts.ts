@@ -10,6 +10,7 @@ import type {
   JobResult,
   SandboxFacts,
 } from "./commands.ts";
+import type { FolderGuides, FolderGuidesRequest, Guidance } from "./guidance.ts";
 import type { AskedQuestion, LedgerRecord, Rebase, Reopening, SandboxState } from "./ledger.ts";
 import type { LogEntry } from "./logs.ts";
 import type { Mail } from "./mail.ts";
@@ -76,6 +77,8 @@ export interface SandboxConfig {
   workspace: Workspace;
   env: Record<string, string>;
   protect: string[];
+  /** The hashes of its bundles of skills. */
+  skills?: string[];
   /** Its copy has to be a plain folder, and no overlay. */
   needsPlainCopy: boolean;
 }
@@ -267,17 +270,20 @@ export interface CallerCalls {
 
 type InSandbox<T> = CloneRef & { sandbox: SandboxConfig } & T;
 
+type AsksGuides = { guides?: FolderGuidesRequest };
+type FindsGuides = { found?: FolderGuides };
+
 export interface RunnerCalls extends CopyCalls {
   describe(request: InSandbox<unknown>): SandboxFacts | Pending;
-  run(request: InSandbox<CommandRequest>): CommandResult | Pending;
+  run(request: InSandbox<CommandRequest & AsksGuides>): (CommandResult & FindsGuides) | Pending;
   job(request: InSandbox<JobRequest>): JobResult | Pending;
-  /** The workspace's AGENTS.md, if it has one. */
-  guide(request: InSandbox<unknown>): { text: string | null } | Pending;
+  /** The standing instructions and the skills for the system prompt. */
+  guide(request: InSandbox<{ maxChars: { guides: number; skills: number } }>): Guidance | Pending;
   /** Ends the wait of the `run` or `job` with this id, and with `kill` its command too. */
   interrupt(request: InSandbox<{ id: string; kill: boolean }>): null | Pending;
   /** The jobs whose end the clone has not been told of yet. */
   jobs(request: InSandbox<unknown>): { job: number; command: string }[] | Pending;
-  file(request: InSandbox<{ id: string; file: FileAction }>): FileResult | Pending;
+  file(request: InSandbox<{ id: string; file: FileAction } & AsksGuides>): (FileResult & FindsGuides) | Pending;
   /** Saves a text, or the bytes that it encodes, where the clone can read it outside the workspace. */
   attach(request: InSandbox<{ name: string; text: string; encoding?: "base64" }>): { path: string } | Pending;
   /** Reads part of a file that `Output.file` names. */

@@ -4,6 +4,7 @@ export * from "./commands.ts";
 export * from "./connection.ts";
 export * from "./contracts.ts";
 export * from "./conversation.ts";
+export * from "./guidance.ts";
 export * from "./journal.ts";
 export * from "./ledger.ts";
 export * from "./logs.ts";

@@ -30,6 +30,8 @@ export interface Note {
   from?: string | null;
   /** The note is an instruction, which every compaction keeps. */
   keep?: boolean;
+  /** The source of the file of standing instructions that the note shows. */
+  guide?: string;
   /** The sender's work, which has been merged into the receiver's. */
   snapshot?: Snapshot;
   commits?: Commit[];
@@ -39,6 +41,8 @@ export interface Note {
 export interface ForkedHistory {
   messages: Message[];
   instructions: string[];
+  /** The notes that showed the superior a folder's instructions, by their source. */
+  guides?: [source: string, note: string][];
 }
 
 export type Compaction = "summary" | "clear";

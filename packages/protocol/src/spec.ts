@@ -60,6 +60,8 @@ export interface CloneSpec {
   constraints: string[];
   /** The hash of a blob that holds more for its system prompt. */
   instructions: string | null;
+  /** The hashes of the blobs that hold the skills which the goal names for it. */
+  skills?: string[];
   setup: string[];
   commands: Step[];
   check: string | null;

@@ -28,6 +28,8 @@ export interface Workspace {
   repository?: SourceRepository;
   /** The user's ignored folders of installed dependencies, which copies on their machine see. */
   dependencies?: string[];
+  /** The hash of a blob that holds the instructions and skills of the folders above it in its repository. */
+  guidance?: string;
 }
 
 /** The user's repository, as it was when the workspace was sent. */

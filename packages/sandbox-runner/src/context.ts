@@ -3,6 +3,7 @@ import type { Bus } from "@roslin/bus";
 import type { NodePolicy } from "@roslin/protocol";
 import type { Env, Home, Logger } from "@roslin/system";
 import type { WorkspaceLocks } from "./files/locks.ts";
+import type { Bundles } from "./guidance/bundles.ts";
 import type { SandboxKinds } from "./kinds/index.ts";
 import type { ProtectedPaths } from "./masks.ts";
 import type { SwarmFolders } from "./swarm-folders.ts";
@@ -24,6 +25,9 @@ export interface RunnerContext {
   redactor: Redactor;
   protectedPaths: ProtectedPaths;
   swarmFolders: SwarmFolders;
+  bundles: Bundles;
+  /** The warnings about instructions and skills that each swarm has been given. */
+  warned: Set<string>;
   systems: SystemInfoCache;
   watchdog: Watchdog;
   workspaces: Workspaces;

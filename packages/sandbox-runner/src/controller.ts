@@ -4,10 +4,14 @@ import {
   type CommandRequest,
   type CommandResult,
   type CopyCalls,
+  type FolderGuides,
+  type FolderGuidesRequest,
+  type Guidance,
   isHosted,
   type JobRequest,
   type JobResult,
   NO_FILES,
+  type RunnerCalls,
   type SandboxConfig,
   type SandboxFacts,
   type SandboxState,
@@ -20,6 +24,7 @@ import { CloneDirectory } from "./directory.ts";
 import { EffectLog } from "./effect-log.ts";
 import { Files } from "./files/files.ts";
 import { listWorkspace } from "./files/listing.ts";
+import { CloneGuidance } from "./guidance/guidance.ts";
 import { Jobs } from "./jobs.ts";
 import type { SandboxId } from "./kinds/kind.ts";
 import { planLaunch } from "./launch.ts";
@@ -43,6 +48,7 @@ export class SandboxController {
   readonly hosted: HostedCopy | null;
   private readonly isolated: IsolatedCopy | null;
   private readonly directory: CloneDirectory;
+  private readonly guidance: CloneGuidance;
   private readonly recorder: Recorder;
   /** Those of this machine, and those of the machine that the goal came from. */
   private readonly protectedPaths: ProtectedPaths;
@@ -77,6 +83,7 @@ export class SandboxController {
       bus.report("jobEnded", { key, clone, id: [key, clone, "job", this.isolated?.id, mail.job].join("/"), mail }),
     );
     const common = { openSandbox: () => this.open(), effects: this.effects, redactor };
+    this.guidance = new CloneGuidance(context.bundles, context.warned, redactor);
     this.commands = new Commands(jobs, { ...common, recorder: this.recorder });
     this.files = new Files({ ...common, directory, locks: this.isolated ? null : context.locks });
   }
@@ -86,7 +93,8 @@ export class SandboxController {
     if (patterns.join("\0") !== this.protection.typed.join("\0")) this.protection = new Protection(patterns);
   }
 
-  async describe(): Promise<SandboxFacts> {
+  /** `config` is the newest, since a changed goal file can name other skills. */
+  async describe(config: SandboxConfig): Promise<SandboxFacts> {
     const { warnings, launch, attached } = await this.lifecycle.run(() => this.prepare());
     const { spec, masks } = launch;
     // If a port is taken, the clone must fail before any model call has been paid for.
@@ -101,9 +109,25 @@ export class SandboxController {
       workspace: launch.workspacePath,
       ...listWorkspace(attached.files),
       hasGit: attached.hasGit,
+      hasGuide: this.guidance.exists({ launch, attached }, config),
       hidden: masked("hidden"),
       readOnly: masked("committed", "read-only"),
     };
+  }
+
+  async guide({ sandbox: config, maxChars }: Parameters<RunnerCalls["guide"]>[0]): Promise<Guidance> {
+    return this.guidance.forPrompt(await this.lifecycle.run(() => this.prepare()), config, maxChars);
+  }
+
+  /** Adds to the result of an action on `paths` the instructions of their folders, if the clone has asked for those. */
+  async withGuides<Result extends object>(
+    { sandbox: config, guides }: { sandbox: SandboxConfig; guides?: FolderGuidesRequest },
+    paths: string[],
+    action: Promise<Result>,
+  ): Promise<Result & { found?: FolderGuides }> {
+    const result = await action;
+    const found = guides && this.sandbox && (await this.guidance.forFolders(this.sandbox, config, paths, guides));
+    return found ? { ...result, found } : result;
   }
 
   async run(request: CommandRequest): Promise<CommandResult> {

@@ -18,7 +18,7 @@ interface Subject {
 
 /** Works out what a clone's sandbox is made of. It starts nothing. */
 export async function planLaunch(
-  { runner, env, swarmFolders }: RunnerContext,
+  { runner, env, swarmFolders, bundles }: RunnerContext,
   { directory, config, protectedPaths, protection }: Subject,
   kind: SandboxKindName,
   attached: Attached,
@@ -35,6 +35,7 @@ export async function planLaunch(
     return orderMasks([...own, ...protection.masks(files, folder, isShared), ...(isShared ? pinsFor(attached) : [])]);
   };
   const shared = await swarmFolders.prepare(directory.id.key, isolates(kind));
+  await bundles.open(directory.id.key, config, isolates(kind));
   return {
     ...directory.id,
     runner,

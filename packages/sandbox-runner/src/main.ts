@@ -4,6 +4,7 @@ import type { RunnerControl } from "@roslin/protocol";
 import { cacheFolder, describeSelf, Home, installed, runService } from "@roslin/system";
 import { discardSwarm } from "./directory.ts";
 import { WorkspaceLocks } from "./files/locks.ts";
+import { Bundles } from "./guidance/bundles.ts";
 import { SandboxKinds } from "./kinds/index.ts";
 import { Runner } from "./runner.ts";
 import { SwarmFolders } from "./swarm-folders.ts";
@@ -24,6 +25,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
 
     async serve({ name, connection, secrets, hidden, ...policy }) {
       const bus = await Bus.connect(connection, `roslin runner ${name}`);
+      const swarmFolders = new SwarmFolders(home, env);
       const runner = new Runner({
         runner: name,
         policy,
@@ -39,7 +41,9 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
           // Roslin runs code from these folders outside any sandbox.
           readOnly: [cacheFolder(env), installed(), installed("dist"), installed("configs")],
         },
-        swarmFolders: new SwarmFolders(home, env),
+        swarmFolders,
+        bundles: new Bundles(bus, swarmFolders),
+        warned: new Set(),
         systems: new SystemInfoCache(),
         watchdog: new Watchdog(name, env),
         workspaces: new Workspaces(bus, home, env, { name, pool: policy.pool }),

@@ -14,6 +14,7 @@ import {
 import type { RunnerContext } from "./context.ts";
 import { type LeftState, SandboxController } from "./controller.ts";
 import { discardSwarm } from "./directory.ts";
+import { pathsIn } from "./guidance/places.ts";
 import type { SandboxId } from "./kinds/kind.ts";
 import { orPending } from "./pending.ts";
 import { toUnsaved } from "./workspaces/workspaces.ts";
@@ -42,7 +43,9 @@ export class Runner {
   constructor(private readonly context: RunnerContext) {}
 
   readonly calls: Handlers<RunnerCalls & ViewerCalls & CleanupCalls> = {
-    run: this.route((controller, request) => controller.run(request)),
+    run: this.route((controller, request) =>
+      controller.withGuides(request, [".", ...pathsIn(request.command)], controller.run(request)),
+    ),
     job: this.route((controller, request) => controller.job(request)),
     interrupt: this.route(({ commands }, { id, kill }) => commands.interrupt(id, kill)),
     jobs: this.route(({ commands }) => commands.jobs.unreported()),
@@ -50,8 +53,10 @@ export class Runner {
       this.liveViewOf(request)?.view(request.job, request.after) ?? sleep(VIEW_RETRY_MS).then(() => null),
     press: (request) => this.liveViewOf(request)?.press(request.job, request.id, request.keys) ?? false,
 
-    file: this.route(({ files }, { id, file }) => files.run(id, file)),
-    guide: this.route(({ files }) => files.guide()),
+    file: this.route((controller, request) =>
+      controller.withGuides(request, [request.file.path], controller.files.run(request.id, request.file)),
+    ),
+    guide: this.route((controller, request) => controller.guide(request)),
     attach: this.route(({ files }, { name, text, encoding }) => files.attach(name, text, encoding)),
     excerpt: this.route(({ files }, { file, offset, bytes }) => files.excerpt(file, offset, bytes)),
 
@@ -87,7 +92,7 @@ export class Runner {
       path: await copy.exportChanges(id, snapshot, await files.sharedFolder()),
     })),
 
-    describe: this.route((controller) => controller.describe()),
+    describe: this.route((controller, { sandbox }) => controller.describe(sandbox)),
     renew: this.route((controller, { id }) => controller.renew(id).then(() => ({ state: "renewed" as const }))),
     leave: orPending(
       ({ key, clone, epoch, state }) => [key, clone, epoch, state],

@@ -50,7 +50,7 @@ export class Sandbox {
     private readonly kind: SandboxKind,
     readonly handle: SandboxHandle,
     readonly launch: LaunchOptions,
-    private readonly attached: Attached,
+    readonly attached: Attached,
     readonly system: SystemInfo,
     private readonly closePorts: () => void,
   ) {}

@@ -19,7 +19,7 @@ export class SwarmFolders {
   /** Without mounts, a sandbox sees the folders where they are. */
   async prepare(key: string, hasMounts: boolean): Promise<Pick<LaunchOptions, "mounts" | "env" | "homeFiles">> {
     const cache = this.home.folder("sandboxes", key, ".cache");
-    const settings = this.home.folder("sandboxes", key, hasMounts ? ".settings" : ".host-settings");
+    const settings = this.readOnly(key, hasMounts, "").outside;
     const inside = hasMounts ? INSIDE_SWARM : { cache, settings };
     const variables = await this.settings.get(settings, () => writeToolSettings(settings, inside.settings, this.env));
     return {
@@ -30,5 +30,11 @@ export class SwarmFolders {
       env: { ...variables, ...cacheVariables(inside.cache) },
       homeFiles: join(inside.settings, "home"),
     };
+  }
+
+  /** Makes a folder that every sandbox of the swarm can read, even one that is running already. */
+  readOnly(key: string, hasMounts: boolean, name: string): { outside: string; inside: string } {
+    const outside = this.home.folder("sandboxes", key, hasMounts ? ".settings" : ".host-settings", name);
+    return { outside, inside: hasMounts ? join(INSIDE_SWARM.settings, name) : outside };
   }
 }

@@ -63,5 +63,5 @@ export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spe
   // Extensions reach its files from outside the sandbox, and a plan has no model to repeat what an overlay refuses.
   const { modules, functions, mcp } = spec.tools;
   const needsPlainCopy = [modules, functions, Object.keys(mcp), spec.commands].some(({ length }) => length > 0);
-  return { spec: spec.sandbox, workspace, env, protect: spec.protect ?? [], needsPlainCopy };
+  return { spec: spec.sandbox, workspace, env, protect: spec.protect ?? [], skills: spec.skills, needsPlainCopy };
 }

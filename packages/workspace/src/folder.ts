@@ -13,6 +13,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  readSync,
   renameSync,
   rmdirSync,
   type Stats,
@@ -83,11 +84,25 @@ export class Folder {
 
   /** For a file of any size. Null for anything else. */
   stream(path: string): ReadStream | null {
-    const open = (entry: Buffer) => openSync(entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    const fd = ignoringErrors(["ENOENT", "ELOOP"], () => this.at(path, "look", open));
-    if (fd !== undefined && fstatSync(fd).isFile()) return createReadStream("", { fd });
-    if (fd !== undefined) closeSync(fd);
-    return null;
+    const fd = this.openFile(path);
+    return fd === null ? null : createReadStream("", { fd });
+  }
+
+  /** The first bytes of a file. Null for anything else. */
+  head(path: string, maxBytes: number): Buffer | null {
+    const fd = this.openFile(path);
+    if (fd === null) return null;
+    try {
+      const bytes = Buffer.alloc(Math.min(maxBytes, fstatSync(fd).size));
+      return bytes.subarray(0, readSync(fd, bytes));
+    } finally {
+      closeSync(fd);
+    }
+  }
+
+  /** Null for anything but a link. */
+  linkTarget(path: string): string | null {
+    return ignoringErrors(["ENOENT", "EINVAL"], () => this.at(path, "look", (entry) => readlinkSync(entry))) ?? null;
   }
 
   /** The entries of a folder, or with "" of the root. Anything that is not a readable folder has none. */
@@ -163,6 +178,14 @@ export class Folder {
         this.at(parts.join("/"), "look", (entry) => rmdirSync(entry)),
       );
     }
+  }
+
+  private openFile(path: string): number | null {
+    const open = (entry: Buffer) => openSync(entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    const fd = ignoringErrors(["ENOENT", "ELOOP"], () => this.at(path, "look", open));
+    if (fd !== undefined && fstatSync(fd).isFile()) return fd;
+    if (fd !== undefined) closeSync(fd);
+    return null;
   }
 
   private at<T>(

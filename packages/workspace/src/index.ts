@@ -1,7 +1,7 @@
 export { branchesOf, CommitWriter, isBranchName, requireIdentity, setBranch } from "./branch.ts";
 export { Copy, LIMITS, stampOf } from "./copy.ts";
 export { diffPatch, diffStat, narrowSpan } from "./diff.ts";
-export { type File, Folder, isSafePath } from "./folder.ts";
+export { type File, Folder, isSafePath, MODES } from "./folder.ts";
 export { FolderHistory } from "./folder-history.ts";
 export { isVirtualEnvironment, MANIFEST, TEST_CACHES } from "./generated.ts";
 export { Git, parentsOf, toBytes, toText } from "./git.ts";

@@ -99,6 +99,7 @@ interface WorkDefinition<Data> extends TemplateDefinition<Data> {
   on?: Many<string>;
   setup?: Many<string>;
   protect?: Many<string>;
+  skills?: Many<string>;
   approve?: "never" | "always" | readonly string[];
   memory?: "private" | "shared" | "off" | { namespace: string };
   embeddings?: string;

@@ -1,7 +1,8 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { hasCode, RoslinError } from "@roslin/base";
 import { isOnCluster, SwarmHost } from "@roslin/daemon";
 import type { Goal } from "@roslin/goal-file";
+import { packAbove } from "@roslin/guidance";
 import { keyFor } from "@roslin/system";
 import { requireBranchable } from "../files/branch-names.ts";
 import { discardUnused, sendWorkspace } from "../files/send.ts";
@@ -35,13 +36,21 @@ export async function startSwarm(shared: SharedSession, goal: Goal, name?: strin
   const release = shared.retain();
   try {
     // The daemon starts while the swarm host does.
-    const [session, prepared] = await Promise.all([shared.use((opened) => opened), prepare()]);
+    const [session, prepared, above] = await Promise.all([
+      shared.use((opened) => opened),
+      prepare(),
+      guidanceAbove(shared, workspace.path),
+    ]);
     session.requireWriter();
     const id = randomUUID();
-    const spec = { ...prepared, workspace: await sendWorkspace(session, keyFor(id), prepared, shared.warn) };
+    const sent = await sendWorkspace(session, keyFor(id), prepared, shared.warn);
+    const spec = above
+      ? { ...prepared, workspace: { ...sent, guidance: above.hash } }
+      : { ...prepared, workspace: sent };
+    const blobs = { ...goal.blobs, ...(above && { [above.hash]: above.bundle }) };
     const swarmHost = await host?.serve(session.connection);
     await seedMemories(session, spec, goal.memories ?? []);
-    const request = { id, name, submission: { spec, blobs: goal.blobs }, swarmHost, caller };
+    const request = { id, name, submission: { spec, blobs }, swarmHost, caller };
     const { swarm, key } = await session.call("run", request).catch(async (error) => {
       // After any other error there was no answer, and the swarm may exist after all.
       if (hasCode(error, "conflict") || hasCode(error, "bad_input")) await discardUnused(session, keyFor(id));
@@ -54,4 +63,12 @@ export async function startSwarm(shared: SharedSession, goal: Goal, name?: strin
   } finally {
     release();
   }
+}
+
+/** No sandbox sees the folders above its workspace, so their instructions and skills are stored with the swarm. */
+async function guidanceAbove({ context, warn }: SharedSession, folder: string | null) {
+  if (folder === null) return null;
+  const { bundle, warnings } = await packAbove(folder, [...context.secretFiles, context.home.path], context.env);
+  for (const warning of warnings) warn(warning);
+  return bundle === null ? null : { bundle, hash: createHash("sha256").update(bundle).digest("hex") };
 }

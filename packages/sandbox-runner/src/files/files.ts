@@ -1,18 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { messageOf, type Redactor, RoslinError } from "@roslin/base";
+import type { Redactor } from "@roslin/base";
 import { describeEffect, type FileAction, type FileResult } from "@roslin/protocol";
-import { decodeText } from "@roslin/system";
 import type { CloneDirectory } from "../directory.ts";
 import type { EffectLog } from "../effect-log.ts";
 import type { Sandbox } from "../sandbox.ts";
-import { load, removeDraft } from "./access.ts";
-import { GUIDE } from "./listing.ts";
+import { removeDraft } from "./access.ts";
 import type { WorkspaceLocks } from "./locks.ts";
 import { FileTools } from "./tools.ts";
 import { SeenVersions } from "./versions.ts";
 
-const MAX_GUIDE_BYTES = 256 * 1024;
 const LOST: FileResult = { state: "refused", why: "lost" };
 
 interface Dependencies {
@@ -41,19 +38,6 @@ export class Files {
     });
     if (result.state === "refused" && result.why === "lost") await removeDraft(await openSandbox(), file.path, draft);
     return result;
-  }
-
-  /** The start of the workspace's AGENTS.md. It is read inside the sandbox, so a link cannot lead out of it. */
-  async guide(): Promise<{ text: string | null }> {
-    const sandbox = await this.deps.openSandbox();
-    const found = await load(sandbox, `${sandbox.handle.folders.workspace}/${GUIDE}`, 1, MAX_GUIDE_BYTES);
-    if (found.state !== "loaded" || !found.bytes) return { text: null };
-    try {
-      const text = decodeText(found.bytes, GUIDE, found.bytes.length === MAX_GUIDE_BYTES);
-      return { text: this.deps.redactor.text(text).trim() || null };
-    } catch (error) {
-      throw new RoslinError("setup", messageOf(error));
-    }
   }
 
   async attach(name: string, text: string, encoding?: "base64"): Promise<{ path: string }> {

@@ -1,16 +1,15 @@
 import type { SandboxFacts } from "@roslin/protocol";
 import { type Folder, toText } from "@roslin/workspace";
 
-export const GUIDE = "AGENTS.md";
 const FILES_SHOWN = 20;
 
 /** This runs outside the sandbox, so it reads only names and follows no link. */
-export function listWorkspace(workspace: Folder): Pick<SandboxFacts, "files" | "hasGuide"> {
+export function listWorkspace(workspace: Folder): Pick<SandboxFacts, "files"> {
   const files = workspace
     .list("")
     .filter(({ name }) => !name.startsWith("."))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .slice(0, FILES_SHOWN)
     .map(({ name, isFolder }) => toText(name).replace(/\p{Cc}/gu, "?") + (isFolder ? "/" : ""));
-  return { files, hasGuide: workspace.stat(GUIDE) !== null };
+  return { files };
 }

@@ -32,7 +32,7 @@ export interface Folders {
   workspace: string;
   /** Written by the runner and read-only in the sandbox, so that no link there can redirect the runner's writes. */
   shared: string;
-  /** The shell's current folder and exports. The runner never opens this, `home` or `temp`: a clone can write there. */
+  /** The shell's current folder and exports. A clone can write to this, `home` and `temp`, so the runner follows no link there. */
   state: string;
   home: string;
   temp: string;

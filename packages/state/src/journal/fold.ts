@@ -10,6 +10,7 @@ import {
   type Outcome,
   type Task,
   type TaskResult,
+  textOf,
   toolMessage,
   userMessage,
 } from "@roslin/protocol";
@@ -53,6 +54,8 @@ export interface JournalState {
   compaction: Compaction | null;
   /** Everything that the user and the superior have told the clone. */
   instructions: string[];
+  /** The note for each file of a folder's instructions that the model has before it, by the file's source. */
+  guides: Map<string, string>;
   /** The limits that the model has been told are nearly used up. */
   low: Set<string>;
   /** The commands and changes that have worked towards the present goal. Null if the goal was met before any work. */
@@ -100,6 +103,7 @@ export function emptyJournal(): JournalState {
     notes: [],
     compaction: null,
     instructions: [],
+    guides: new Map(),
     low: new Set(),
     actions: [],
     toolStates: new Map(),
@@ -168,6 +172,8 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       if (record.forkedHistory) {
         state.messages = [...record.forkedHistory.messages];
         state.instructions = [...record.forkedHistory.instructions];
+        state.guides = new Map(record.forkedHistory.guides);
+        forgetLostGuides(state);
       }
       record.notes.forEach(note);
       for (const name of record.endedChildren ?? []) state.children.delete(name);
@@ -216,10 +222,12 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.messages = [...record.messages];
       state.notes = [];
       if (state.compaction === "summary") state.compaction = null;
+      forgetLostGuides(state);
       break;
     case "cleared":
       state.messages = [];
       state.compaction = null;
+      forgetLostGuides(state);
       break;
     case "asked":
       state.question = { ticket: String(state.count), answer: null };
@@ -269,6 +277,7 @@ function applyNote(state: JournalState, note: Note): void {
   state.notes.push(note);
   if (note.snapshot) state.copy.inbound.push(note.snapshot);
   if (note.commits) state.copy.commits.push(...note.commits);
+  if (note.guide !== undefined) state.guides.set(note.guide, note.text);
   if (note.keep) state.instructions.push(note.text);
   if (note.from === null) state.loops = new LoopDetector();
   if (note.kind === "question") state.wasAsked = true;
@@ -276,6 +285,13 @@ function applyNote(state: JournalState, note: Note): void {
   else if (note.from === null || (state.awaitsMailFrom === "anyone" && note.kind !== "remark"))
     state.awaitsMailFrom = null;
   if (note.kind === "outcome" && note.from) state.children.set(note.from, oneLine(note.text, REPORT_CHARS));
+}
+
+/** A folder's instructions count as shown only while the conversation holds the whole of their note. */
+function forgetLostGuides({ guides, messages, notes }: JournalState): void {
+  if (guides.size === 0) return;
+  const texts = [...messages.map(textOf), ...notes.map(({ text }) => text)];
+  for (const [source, note] of guides) if (!texts.some((text) => text.includes(note))) guides.delete(source);
 }
 
 function completeTask(state: JournalState, done: Extract<JournalRecord, { type: "done" }>): void {

@@ -25,6 +25,7 @@ const WORK = [
   "role",
   "constraints",
   "instructions",
+  "skills",
   "attributes",
   "personality",
 ] as const;
