@@ -124,7 +124,7 @@ test("tools narrows the built-in set for a clone and its children, and a module 
     a: [
       together(
         call("clone", { name: "x", goal: "g", check: "touch f" }),
-        call("clone", { name: "kid", goal: "g", tools: ["shell"] }),
+        call("clone", { name: "kid", goal: "g" }),
         call("wait"),
       ),
       finish(),

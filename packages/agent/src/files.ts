@@ -1,6 +1,14 @@
-import type { FileAction, FileChange, FileResult, JournalEvent } from "@roslin/protocol";
+import {
+  type FileAction,
+  type FileChange,
+  type FileResult,
+  type JournalEvent,
+  type Miss,
+  type Replacement,
+  replacementsOf,
+} from "@roslin/protocol";
 import type { ProposedStep } from "./approval/consent.ts";
-import { type Clone, done, intend } from "./clone.ts";
+import { type Clone, done, hasSmallModel, intend } from "./clone.ts";
 import { withFolderGuides } from "./guidance.ts";
 import { describeAction } from "./memories.ts";
 
@@ -11,30 +19,45 @@ export async function actOnFile(clone: Clone, file: FileAction): Promise<{ resul
   const result = await withFolderGuides(clone, (guides) => clone.sandbox("file", { id, file, guides }));
   const diff = result.state === "written" ? result.diff : undefined;
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state, diff } });
-  const text = clone.prompts.render(`files#${sectionFor(file, result)}`, { ...file, ...result });
+  const text = describeResult(clone, file, result);
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
   return { result, text };
 }
 
-function sectionFor(file: FileAction, result: FileResult): string {
-  if (result.state === "refused") return result.why;
-  return result.state === "read" && result.nextColumn && file.action === "read" && file.detailed
-    ? "long_line"
-    : result.state;
+function describeResult({ prompts }: Clone, file: FileAction, result: FileResult): string {
+  const render = (section: string, view: object = {}) =>
+    prompts.render(`files#${section}`, { ...file, ...result, ...view });
+  if (result.state === "read") return render(file.detailed && result.nextColumn ? "long_line" : "read");
+  if (result.state === "written") return [render("written"), render("changed")].filter(Boolean).join("\n");
+  if (!("misses" in result && result.misses)) return render(result.state === "refused" ? result.why : result.state);
+
+  const describeMiss = ({ edit, matches, lines, hasMoreLines, nearest, hint }: Miss) => {
+    const view = { matches, hasMoreLines, onLines: lines?.join(", "), isExplained: Boolean(nearest ?? hint) };
+    const differences = nearest?.differences.map((each) => ({ ...each, how: render(`differs-${each.kind}`) }));
+    const parts = [
+      "edits" in file && render("which_edit", { edit, count: file.edits.length }),
+      render(matches > 1 ? "ambiguous" : "no_match", view),
+      hint && render(`hint-${hint}`),
+      nearest && render("nearest", { lines: nearest.lines, differences }),
+    ];
+    return parts.filter(Boolean).join("\n");
+  };
+  return [...result.misses.map(describeMiss), ...("edits" in file ? [render("no_edits")] : [])].join("\n\n");
 }
 
 /** Makes a change that the model has called for. */
 export async function changeFile(clone: Clone, change: FileChange): Promise<JournalEvent> {
-  const { result, text } = await actOnFile(clone, change);
+  const { result, text } = await actOnFile(clone, { ...change, detailed: !hasSmallModel(clone) });
   if (result.state !== "written") return done(text);
-  const action = describeAction(clone, change.action, { ...change, change: describeChange(change) });
+  const described = describeChange(change, clone.prompts.render("files#every_match"));
+  const action = describeAction(clone, change.action, { ...change, change: described });
   return done(text, { kind: "executed", succeeded: true, waited: false, action });
 }
 
 export function proposeChange(change: FileChange): ProposedStep {
   const { action, path } = change;
   const commands = spellings(path).map((each) => `${action} ${JSON.stringify(each)}`);
-  return { action: `${action} ${path}`, text: describeChange(change), command: commands.join("\n") };
+  return { action: `${action} ${path}`, text: describeChange(change, "Every match:"), command: commands.join("\n") };
 }
 
 /** The path and each of its endings. A pattern of `approve` may name any of them. */
@@ -47,7 +70,11 @@ export function spellings(path: string): string[] {
   return [path, ...parts.slice(-30).map((_, at, last) => last.slice(at).join("/"))];
 }
 
-function describeChange(change: FileChange): string {
+/** `everyMatch` is the heading of a replacement that has `all`. */
+function describeChange(change: FileChange, everyMatch: string): string {
+  if (change.action === "write") return change.content;
   const prefixed = (sign: string, text: string) => `${sign} ${text.replaceAll("\n", `\n${sign} `)}`;
-  return change.action === "write" ? change.content : `${prefixed("-", change.old)}\n${prefixed("+", change.new)}`;
+  const describe = ({ old, new: typed, all }: Replacement) =>
+    [...(all ? [everyMatch] : []), prefixed("-", old), prefixed("+", typed)].join("\n");
+  return replacementsOf(change).map(describe).join("\n\n");
 }

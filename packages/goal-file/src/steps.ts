@@ -3,7 +3,7 @@ import type { CloneSpec, Step } from "@roslin/protocol";
 import * as z from "zod";
 import type { Groups } from "./dependencies.ts";
 import { ANY_SCALAR, hinted } from "./hints.ts";
-import { text } from "./scalars.ts";
+import { flag, text } from "./scalars.ts";
 import { list, type Reporter, section } from "./shapes.ts";
 
 const FORMS =
@@ -16,13 +16,14 @@ const structured = section({
   edit: text,
   old: text,
   new: text,
+  all: flag,
   clone: text,
   wait: list(text),
   handover: text,
-}).transform(({ write, edit, clone, wait, handover, content = "", old, new: replacement = "" }, context): Step => {
+}).transform(({ write, edit, clone, wait, handover, content = "", old, new: replacement = "", all }, context): Step => {
   if ([write, edit, clone, wait, handover].filter((each) => each !== undefined).length === 1) {
     if (write) return { action: "write", path: write, content };
-    if (edit && old) return { action: "edit", path: edit, old, new: replacement };
+    if (edit && old) return { action: "edit", path: edit, old, new: replacement, ...(all && { all }) };
     if (clone) return { action: "clone", child: { name: clone } as CloneSpec };
     if (handover) return { action: "handover", text: handover };
     if (wait) return { action: "wait", names: wait };

@@ -174,7 +174,7 @@ class Writer {
 function toStep(step: Step): unknown {
   if (typeof step === "string") return step;
   if (step.action === "write") return { write: step.path, content: step.content };
-  if (step.action === "edit") return { edit: step.path, old: step.old, new: step.new };
+  if (step.action === "edit") return { edit: step.path, old: step.old, new: step.new, ...(step.all && { all: true }) };
   if (step.action === "handover") return { handover: step.text };
   return step.action === "clone" ? { clone: step.child.name } : { wait: step.names };
 }

@@ -1,4 +1,4 @@
-import type { FileChange } from "./commands.ts";
+import type { FileStep } from "./commands.ts";
 import type { MemorySpec, Project } from "./memory.ts";
 import type { ToolsSpec, WebSpec } from "./tools.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
@@ -289,7 +289,7 @@ export const TEMPLATE_PLACEHOLDER = /<(?:CLONE_)?(NAME|ROLE|GOALS|BIG5_PERSONALI
 /** One entry of a goal file's `commands`. A text is for the shell. */
 export type Step =
   | string
-  | FileChange
+  | FileStep
   | { action: "clone"; child: CloneSpec }
   | { action: "wait"; names: string[] }
   /** The model takes over here, and is told `text`. */

@@ -64,6 +64,19 @@ test("a full-screen program's screen is shown, wrapped lines are joined, and a r
   expect((await render("a\x1b[2000000000b")).length).toBeLessThanOrEqual(1000);
 });
 
+test("tabs stay tabs, in coloured text and beside a progress bar, in lines of any length", async () => {
+  expect(await render("\x1b[32m+\x1b[m\tcc \x1b[01;31m\x1b[Kmain\x1b[m\x1b[K \r\n")).toBe("+\tcc main \n");
+  expect(await render("12345678\r\tx\r\nab\tc\r123\r\ngone\r\x1b[K\r\nend")).toBe("12345678x\n123     c\n\nend");
+  const line = fc.string({ unit: fc.constantFrom("a", "word ", "\tb", "界", "x".repeat(37)), maxLength: 40 });
+  await fc.assert(
+    fc.asyncProperty(fc.array(line, { maxLength: 5 }), async (lines) => {
+      const text = lines.map((each) => `\t\t${each}.`).join("\n");
+      expect(await render(`50%\r\x1b[K${text}`)).toBe(text);
+    }),
+    { numRuns: 50 },
+  );
+});
+
 test("where the kernel will not say, only a line that looks like a prompt counts as waiting", () => {
   const endings = ["Password: ", "go on? [y/N] ", "\x1b[1m>>> \x1b[0m", "working... ", "done:\r\n", ""];
   expect(endings.map((ending) => isWaitingForInput(null, 1, ending))).toEqual([true, true, true, false, false, false]);

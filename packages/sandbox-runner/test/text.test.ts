@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { edited, rewritten } from "../src/files/text.ts";
+import { edited, hasEdit, rewritten } from "../src/files/text.ts";
 
 const endings = fc.array(fc.constantFrom("\n", "\r\n"), { minLength: 2, maxLength: 12 });
 const mark = fc.constantFrom("", "\ufeff");
@@ -19,7 +19,7 @@ test("an edit across lines changes no byte outside its words, whatever the line 
   fc.assert(
     fc.property(mark, endings, fc.nat(), (start, ends, pick) => {
       const at = pick % (ends.length - 1);
-      const result = edited(start + fileOf(ends), `<${at}>\n<${at + 1}>`, `<${at}>\n$&`);
+      const result = edited(start + fileOf(ends), { old: `<${at}>\n<${at + 1}>`, new: `<${at}>\n$&` });
       expect(result.text).toBe(start + fileOf(ends, (line) => (line === at + 1 ? "$&" : `<${line}>`)));
     }),
   );
@@ -34,5 +34,27 @@ test.for([
   ["a\r\nb\r\n", "a\r\n", "a\n", { text: "a\nb\r\n" }],
   ["a\r\nb\r\n", "\nb", "", { text: "a\r\n" }],
 ])("in %j, %j becomes %j", ([text, old, replacement, result]) =>
-  expect(edited(text, old, replacement)).toEqual(result),
+  expect(edited(text, { old, new: replacement })).toMatchObject(result),
 );
+
+test("each of all the matches gets the line end of its own line", () => {
+  fc.assert(
+    fc.property(endings, (ends) => {
+      const result = edited(
+        fileOf(ends, () => "a"),
+        { old: "a", new: "x\ny", all: true },
+      );
+      expect(result.text).toBe(ends.map((end) => `x${end}y${end}`).join(""));
+    }),
+  );
+});
+
+test("an edit of all matches has been made only if none is left", () => {
+  const rename = { old: "id", new: "user_id", all: true };
+  expect(["user_id user_id", "user_id id", "id"].map((text) => hasEdit(text, rename))).toEqual([true, false, false]);
+});
+
+test("an edit that would fill the runner's memory is refused", () => {
+  expect(edited("a".repeat(8e6), { old: "a", new: "b", all: true })).toBe("too_large");
+  expect(edited("a".repeat(5e4), { old: "a", new: "b".repeat(1e5), all: true })).toBe("too_large");
+});

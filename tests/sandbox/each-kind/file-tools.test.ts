@@ -80,6 +80,16 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect(answers).toEqual(["partly_read", "partly_read", "partly_read", "written"]);
   });
 
+  test("what is unread moves with an edit above it", async ({ sandbox: { put, read, edit, write, file } }) => {
+    put("n", "\xc3\xa9\nb\nc\nd\ne\n");
+    await read("n", 1, 4);
+    await edit("n", "é\nb\n", "");
+    await read("n", 3);
+    expect(await write("n", "x")).toBe("partly_read");
+    await file({ action: "read", path: "n", firstLine: 1, lineCount: 2, maxChars: 99 });
+    expect(await write("n", "x")).toBe("written");
+  });
+
   test("any part of a file of over 8 MiB can be read, and none of its secret", async ({ sandbox: { put, file } }) => {
     put("big", `first\n${"x".repeat(9e6)}${KEY}end\nlast`);
     const read = (firstLine, column) => file({ action: "read", path: "big", firstLine, column, maxChars: 50 });

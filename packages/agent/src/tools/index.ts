@@ -2,6 +2,7 @@ import { memoize } from "@roslin/base";
 import type { ToolDefinition } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { type Clone, hasSmallModel } from "../clone.ts";
+import type { Schema } from "./arguments.ts";
 import { ask } from "./ask.ts";
 import { browse } from "./browse.ts";
 import { cloneTool } from "./clone.ts";
@@ -85,7 +86,7 @@ export function inputOf(clone: Clone, tool: Tool): z.ZodMiniObject {
 
 export const jsonSchemaOf = memoize((input: z.ZodMiniObject) => {
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
-  return { properties: properties as Record<string, { type?: unknown }>, required };
+  return { properties: properties as Record<string, Schema>, required };
 });
 
 /** Lets a spare process do ahead of time what every clone needs before its first request. */

@@ -2,7 +2,7 @@ import { shellQuote } from "@roslin/base";
 import {
   BUILT_IN_TOOLS,
   type CloneSpec,
-  type FileChange,
+  type FileStep,
   type JournalRecord,
   type Note,
   parseArguments,
@@ -95,7 +95,7 @@ export class StepCollector {
     else if (result?.kind === "job_changed") this.endJob(result.job, result.state);
     else if (!hasSucceeded(record)) return;
     else if (command !== null) all.push(call && READ_ONLY.test(command) ? null : command);
-    else all.push(call ? changeMadeBy(call) : asChange(this.spec.commands[state.progress.length]));
+    else all.push(...(call ? changesMadeBy(call) : [asChange(this.spec.commands[state.progress.length])]));
   }
 
   private endJob(id: number, state: "typed" | "succeeded" | "failed"): void {
@@ -127,15 +127,24 @@ function hasSucceeded(record: StepRecord): boolean {
   return record.type === "ran" || record.kind === "plan_succeeded" || (record.kind === "executed" && record.succeeded);
 }
 
-function changeMadeBy(call: ToolCall): FileChange | null {
+/** The call succeeded, so its arguments are in one of the forms that the tools accept. */
+function changesMadeBy(call: ToolCall): (FileStep | null)[] {
   const input = parseArguments(call) ?? {};
-  const [path = "", content = "", old = "", replacement = ""] = ["path", "content", "old", "new"].map((key) =>
-    String(input[key] ?? ""),
-  );
-  if (call.name === "write") return { action: "write", path, content };
-  return call.name === "edit" ? { action: "edit", path, old, new: replacement } : null;
+  const textOf = (value: unknown) => String(value ?? "");
+  const path = textOf(input.path);
+  if (call.name === "write") return [{ action: "write", path, content: textOf(input.content) }];
+  if (call.name !== "edit") return [null];
+  const edits =
+    textOf(input.old) !== "" ? input : typeof input.edits === "string" ? JSON.parse(input.edits) : input.edits;
+  return [edits].flat().map((each: Record<string, unknown>) => ({
+    action: "edit",
+    path,
+    old: textOf(each.old),
+    new: textOf(each.new),
+    ...(/^true$/i.test(textOf(each.all) || textOf(input.all)) && { all: true }),
+  }));
 }
 
-function asChange(step: Step | undefined): FileChange | null {
+function asChange(step: Step | undefined): FileStep | null {
   return typeof step === "object" && "path" in step ? step : null;
 }

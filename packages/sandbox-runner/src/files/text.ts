@@ -2,8 +2,12 @@
 // both tools convert its text to the file's own conventions.
 
 import { isUtf8 } from "node:buffer";
+import type { Replacement } from "@roslin/protocol";
+import type { Span, Splice } from "./spans.ts";
 
 const BOM = "\ufeff";
+/** These bound the runner's memory. Matches are counted up to one past the limit. */
+const MAX = { matches: 100_000, chars: 32 * 1024 * 1024 };
 
 export function isText(bytes: Buffer): boolean {
   return isUtf8(bytes) && !bytes.includes(0);
@@ -12,58 +16,115 @@ export function isText(bytes: Buffer): boolean {
 /** The text to write over `before`, with that file's line ends and byte-order mark. */
 export function rewritten(before: string, typed: string): string {
   const mark = before.startsWith(BOM) && !typed.startsWith(BOM) && typed !== "" ? BOM : "";
-  return mark + withLineEnds(typed, before.slice(mark.length), before);
+  return mark + lineEndsOf(before)(typed, before.slice(mark.length));
 }
 
-/** `text` with the one occurrence of `old` replaced, or the number of occurrences if it is not one. */
-export function edited(text: string, old: string, replacement: string): { text: string } | { matches: number } {
-  const isLiteral = old.includes("\r") && (!isAllCrlf(text) || withoutReturns(old) === withoutReturns(replacement));
-  const [plain, wanted] = isLiteral ? [text, old] : [withoutReturns(text), withoutReturns(old)];
-  const at = wanted === "" ? -1 : plain.indexOf(wanted);
-  if (at < 0) return { matches: 0 };
-  // Overlapping occurrences count separately.
-  if (plain.includes(wanted, at + 1)) return { matches: Math.max(2, plain.split(wanted).length - 1) };
+/**
+ * `text` after a replacement, with the splices that really changed it. If the old text is not there exactly once, or
+ * with `all` at least once, the result is the number of matches.
+ */
+export function edited(
+  text: string,
+  replacement: Replacement,
+): { text: string; splices: Splice[]; replaced: number } | { matches: number } | "too_large" {
+  const matches = matchesOf(text, replacement);
+  if (matches.length === 0 || (matches.length > 1 && !replacement.all)) return { matches: matches.length };
+  const growth = matches.length * (replacement.new.length - replacement.old.length);
+  if (matches.length > MAX.matches || text.length + growth > MAX.chars) return "too_large";
 
-  const [from, to] = isLiteral ? [at, at + old.length] : [offsetIn(text, at), offsetIn(text, at + wanted.length)];
-  const lines = text.slice(from, text.indexOf("\n", to) + 1 || to);
-  const fitted = isLiteral ? replacement : withLineEnds(replacement, lines, text);
-  return { text: text.slice(0, from) + fitted + text.slice(to) };
+  const withLineEnds = isLiteral(text, replacement) ? (typed: string) => typed : lineEndsOf(text);
+  const [parts, splices]: [string[], Splice[]] = [[], []];
+  let [done, lineEnd] = [0, 0];
+  for (const { from, to } of matches) {
+    if (lineEnd <= to) lineEnd = text.indexOf("\n", to) + 1 || Infinity;
+    const ending = lineEnd === Infinity ? "" : text[lineEnd - 2] === "\r" ? "\r\n" : "\n";
+    const old = text.slice(from, to);
+    const fitted = withLineEnds(replacement.new, old + ending);
+    parts.push(text.slice(done, from), fitted);
+    done = to;
+    if (fitted === old) continue;
+    const [start, end] = sharedEnds(old, fitted);
+    splices.push({ from: from + start, to: to - end, length: fitted.length - start - end });
+  }
+  return { text: parts.join("") + text.slice(done), splices, replaced: matches.length };
+}
+
+/** Where the old text is. Unless all are to be replaced, a second match counts even if it overlaps the first. */
+export function matchesOf(text: string, replacement: Replacement): Span[] {
+  const { old, all } = replacement;
+  const isExact = isLiteral(text, replacement);
+  const [plain, wanted] = isExact ? [text, old] : [withoutReturns(text), withoutReturns(old)];
+  if (wanted === "") return [];
+  const places: number[] = [];
+  for (let at = plain.indexOf(wanted); at >= 0 && places.length <= MAX.matches; ) {
+    places.push(at);
+    at = plain.indexOf(wanted, at + wanted.length);
+  }
+  const overlapping = places.length === 1 && !all ? plain.indexOf(wanted, (places[0] ?? 0) + 1) : -1;
+  if (overlapping >= 0) places.push(overlapping);
+  const [fromOf, toOf] = isExact ? [Number, Number] : [offsetsIn(text), offsetsIn(text)];
+  return places.map((at) => ({ from: fromOf(at), to: toOf(at + wanted.length) }));
 }
 
 /** Whether an edit has been made already. */
-export function hasEdit(text: string, old: string, replacement: string): boolean {
-  const [plain = "", before = "", after = ""] = [text, old, replacement].map(withoutReturns);
-  return after !== "" && plain.includes(after) && (!plain.includes(before) || after.includes(before));
+export function hasEdit(text: string, replacement: Replacement): boolean {
+  const [plain = "", before = "", after = ""] = [text, replacement.old, replacement.new].map(withoutReturns);
+  if (after === "" || !plain.includes(after)) return false;
+  if (!after.includes(before)) return !plain.includes(before);
+  return !replacement.all || !plain.split(after).some((part) => part.includes(before));
 }
 
-/** Each line keeps the end that it had in `replaced`. A new line gets the commonest end there, or else in `file`. */
-function withLineEnds(typed: string, replaced: string, file: string): string {
-  if (isAllCrlf(file)) return typed.replace(/\r?\n/g, "\r\n");
-  if (!file.includes("\r\n") || typed.includes("\r\n")) return typed;
-  const ends = new Map<string, string[]>();
-  for (const line of replaced.split("\n").slice(0, -1).reverse()) {
-    const text = line.replace(/\r$/, "");
-    const known = ends.get(text) ?? [];
-    known.push(text === line ? "\n" : "\r\n");
-    ends.set(text, known);
-  }
-  const sample = replaced.includes("\n") ? replaced : file;
-  const usual = 2 * (sample.split("\r\n").length - 1) > sample.split("\n").length - 1 ? "\r\n" : "\n";
-  const lines = typed.split("\n");
-  return lines.map((line, at) => (at === lines.length - 1 ? line : line + (ends.get(line)?.pop() ?? usual))).join("");
+/** How many characters two texts share at their starts, and then at their ends. */
+export function sharedEnds(a: string, b: string): [number, number] {
+  const most = Math.min(a.length, b.length);
+  let [start, end] = [0, 0];
+  while (start < most && a[start] === b[start]) start++;
+  while (start + end < most && a[a.length - 1 - end] === b[b.length - 1 - end]) end++;
+  return [start, end];
+}
+
+export function withoutReturns(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** Whether a replacement is about line ends, so that its texts mean exactly what they say. */
+export function isLiteral(text: string, { old, new: typed }: Replacement): boolean {
+  return old.includes("\r") && (!isAllCrlf(text) || withoutReturns(old) === withoutReturns(typed));
+}
+
+/** Each typed line keeps the end that it had in `replaced`. A new line gets the commonest end there, or in `file`. */
+function lineEndsOf(file: string): (typed: string, replaced: string) => string {
+  if (isAllCrlf(file)) return (typed) => typed.replace(/\r?\n/g, "\r\n");
+  if (!file.includes("\r\n")) return (typed) => typed;
+  const usualInFile = commonestEnd(file);
+  return (typed, replaced) => {
+    if (typed.includes("\r\n")) return typed;
+    const ends = new Map<string, string[]>();
+    for (const line of replaced.split("\n").slice(0, -1).reverse()) {
+      const text = line.replace(/\r$/, "");
+      const known = ends.get(text) ?? [];
+      known.push(text === line ? "\n" : "\r\n");
+      ends.set(text, known);
+    }
+    const usual = replaced.includes("\n") ? commonestEnd(replaced) : usualInFile;
+    const lines = typed.split("\n");
+    return lines.map((line, at) => (at === lines.length - 1 ? line : line + (ends.get(line)?.pop() ?? usual))).join("");
+  };
+}
+
+function commonestEnd(text: string): string {
+  return 2 * (text.split("\r\n").length - 1) > text.split("\n").length - 1 ? "\r\n" : "\n";
 }
 
 function isAllCrlf(text: string): boolean {
   return text.includes("\r\n") && !/(?<!\r)\n/.test(text);
 }
 
-function withoutReturns(text: string): string {
-  return text.replaceAll("\r\n", "\n");
-}
-
-/** Where a place in `withoutReturns(text)` lies in `text`. */
-function offsetIn(text: string, place: number): number {
-  let offset = place;
-  for (let at = text.indexOf("\r\n"); at >= 0 && at < offset; at = text.indexOf("\r\n", at + 2)) offset += 1;
-  return offset;
+/** Maps places in `withoutReturns(text)` to where they lie in `text`. They have to be given in order. */
+function offsetsIn(text: string): (place: number) => number {
+  let [returns, next] = [0, text.indexOf("\r\n")];
+  return (place) => {
+    for (; next >= 0 && next < place + returns; next = text.indexOf("\r\n", next + 2)) returns++;
+    return place + returns;
+  };
 }

@@ -1,11 +1,23 @@
 import { hasCode, MASK, type Redactor } from "@roslin/base";
-import type { FileAction, FileChange, FileRead, FileRefusal, FileResult } from "@roslin/protocol";
+import {
+  type ChangeDetails,
+  type FileAction,
+  type FileChange,
+  type FileEdit,
+  type FileRead,
+  type FileRefusal,
+  type FileResult,
+  replacementsOf,
+} from "@roslin/protocol";
 import { isWithin } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
 import { load, locate, replace } from "./access.ts";
 import { diffOf } from "./diff.ts";
+import { applyEdits, detailsOf } from "./edits.ts";
+import { hasPastedNumbers, looksPasted } from "./line-numbers.ts";
 import { linesIn, pageOf, spanOfLine, windowFor } from "./page.ts";
-import { edited, hasEdit, isText, rewritten } from "./text.ts";
+import type { Splice } from "./spans.ts";
+import { hasEdit, isText, rewritten } from "./text.ts";
 import type { SeenVersions } from "./versions.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -13,6 +25,13 @@ const MAX_BYTES = 8 * 1024 * 1024;
 const MAX_EDIT_TRIES = 5;
 
 type FileWrite = Extract<FileAction, { action: "write" }>;
+
+/** What a file is to hold. An edit has the `rounds` of splices that led to it. */
+interface NewText {
+  text: string;
+  rounds?: Splice[][];
+  details(): ChangeDetails;
+}
 
 const refused = (why: FileRefusal): FileResult => ({ state: "refused", why });
 
@@ -73,31 +92,49 @@ export class FileTools {
     if (mask) return refused(mask.kind === "hidden" ? "hidden" : mask.kind === "protected" ? "protected" : "read_only");
     if (this.isProtected(realPath)) return refused("protected");
 
-    const text = file.action === "write" ? this.toWrite(file, realPath, before) : toEdit(file, before);
-    if (typeof text !== "string") return text;
+    const made = file.action === "write" ? this.toWrite(file, realPath, before) : this.toEdit(file, before);
+    if ("state" in made) return made;
+    const { text } = made;
     if (before && this.replacesSecret(before.toString(), text)) return refused("masked");
     const content = Buffer.from(text);
     const expected = before && before.length <= MAX_BYTES ? before : null;
     const result = await replace(this.sandbox, { path: realPath, content, expected, draft });
     if (result.state !== "written") return result;
 
-    if (file.action === "write") this.seen.wrote(realPath, content);
-    else if (before) this.seen.edited(realPath, before, content);
+    if (before && made.rounds) this.seen.edited(realPath, before, content, made.rounds);
+    else this.seen.wrote(realPath, content);
     const diff = diffOf(before, content, this.redactor);
     return {
       ...result,
       ...(diff !== "" && { diff }),
       ...(file.action === "write" && text !== file.content && { kept: true }),
       ...(countRedactions(text) > countRedactions(before?.toString() ?? "") && { hasMask: true }),
+      ...(file.detailed && made.details()),
     };
   }
 
-  private toWrite(file: FileWrite, path: string, before: Buffer | null): string | FileResult {
-    if (!before || file.outright) return file.content;
+  private toWrite(file: FileWrite, path: string, before: Buffer | null): NewText | FileResult {
+    const { content } = file;
+    const details = () => (!before && looksPasted(content) ? { hasNumbers: true as const } : {});
+    if (!before || file.outright) return { text: content, details };
     const refusal =
       this.seen.whyNotWritable(path, before) ?? (before.length <= MAX_BYTES && !isText(before) ? "binary" : null);
     if (refusal) return refused(refusal);
-    return isText(before) ? rewritten(before.toString(), file.content) : file.content;
+    if (!isText(before)) return { text: content, details };
+    const old = before.toString();
+    if (file.detailed && hasPastedNumbers(content, old)) return refused("numbered");
+    return { text: rewritten(old, content), details };
+  }
+
+  private toEdit(file: FileEdit, before: Buffer | null): NewText | FileResult {
+    if (!before) return refused("missing");
+    if (before.length > MAX_BYTES) return refused("too_large");
+    if (!isText(before)) return refused("binary");
+    const text = before.toString();
+    if ("old" in file && file.unlessMade && hasEdit(text, file)) return { state: "written", bytes: before.length };
+    const replacements = replacementsOf(file);
+    const done = applyEdits(text, replacements, { detailed: file.detailed, redactor: this.redactor });
+    return "state" in done ? done : { ...done, details: () => detailsOf(done, replacements, this.redactor) };
   }
 
   /** Whether the change would overwrite a secret in the file with the placeholder that the model was shown for it. */
@@ -118,18 +155,6 @@ export class FileTools {
       ({ kind, path }) => kind !== "pinned" && isWithin(realPath, `${handle.folders.workspace}/${path}`),
     );
   }
-}
-
-function toEdit(file: Extract<FileChange, { action: "edit" }>, before: Buffer | null): string | FileResult {
-  if (!before) return refused("missing");
-  if (before.length > MAX_BYTES) return refused("too_large");
-  if (!isText(before)) return refused("binary");
-  const text = before.toString();
-  if (file.unlessMade && hasEdit(text, file.old, file.new)) return { state: "written", bytes: before.length };
-  const result = edited(text, file.old, file.new);
-  if ("text" in result) return result.text;
-  if (result.matches > 1) return { state: "ambiguous", matches: result.matches };
-  return refused(file.old.includes(MASK) ? "masked" : "no_match");
 }
 
 function countRedactions(text: string): number {

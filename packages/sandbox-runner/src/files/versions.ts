@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readJson } from "@roslin/system";
 import { spanOfLine } from "./page.ts";
-import { type Span, subtract } from "./spans.ts";
+import { moved, type Span, type Splice, subtract } from "./spans.ts";
 
 interface Seen {
   digest: string;
@@ -38,10 +38,16 @@ export class SeenVersions {
     this.save(path, { digest: digestOf(bytes), unread: [] });
   }
 
-  /** A clone has seen as much of the new version as it had of the old one. */
-  edited(path: string, before: Buffer, after: Buffer): void {
-    const unread = this.unreadOf(path, before);
-    if (Array.isArray(unread)) this.save(path, { digest: digestOf(after), unread });
+  /** What a clone had not seen of the old version, it has not seen of the new one either. */
+  edited(path: string, before: Buffer, after: Buffer, rounds: Splice[][]): void {
+    const known = this.unreadOf(path, before);
+    if (!Array.isArray(known)) return;
+    // Splices count characters, and what is kept counts bytes.
+    const inCharacters = converted(known, (at) => before.toString("utf8", 0, at).length);
+    const unread = converted(rounds.reduce(moved, inCharacters), (at) =>
+      Buffer.byteLength(after.toString().slice(0, at)),
+    );
+    this.save(path, { digest: digestOf(after), unread });
   }
 
   /** The clone has been told that there is no such file. */
@@ -64,6 +70,10 @@ export class SeenVersions {
   private fileOf(path: string): string {
     return join(this.folder, digestOf(path));
   }
+}
+
+function converted(spans: Span[], convert: (at: number) => number): Span[] {
+  return spans.map(({ from, to }) => ({ from: convert(from), to: convert(to) })).filter(({ from, to }) => from < to);
 }
 
 function digestOf(content: Buffer | string): string {
