@@ -41,7 +41,7 @@ test("children inherit the policy but not a consent, and cannot slip a command i
   lab,
 }) => {
   const model = await lab.model({
-    lead: [call("clone", { name: "kid", goal: "g", check: "ls && rm -f x", approve: "never" }), call("wait"), finish()],
+    lead: [call("clone", { name: "kid", goal: "g", check: "ls && rm -f x" }), call("wait"), finish()],
     kid: [shell("echo rm; touch x y"), shell("sh"), call("job", { input: "rm y" }), shell("ls | xargs rm"), finish()],
   });
   const running = lab.launch("goal: g\napprove: [rm *]\nlimits: {answer_time: none}");

@@ -260,7 +260,7 @@ test("a server that refuses tools is asked for calls as text, from then on", asy
     "suauau",
     "suauauau",
   ]);
-  expect(model.turns[2].system).toContain("- edit(path: string, old: string, new: string)");
+  expect(model.turns[2].system).toContain("- write(path: string, content: string)");
   expect(model.turns[2].news).toBe("<tool_response>\n</tool_call>\n[exit code 0]\n</tool_response>");
 
   expect((await lab.run(using("tool_calls: text", "goal: g\ncheck: test 1"), "--name", "told")).code).toBe(0);
