@@ -70,7 +70,7 @@ export class Server {
       usage: { input: Math.ceil(raw.length / 4), output: 10 },
     };
     const newId = () => `call-${++this.calls}`;
-    if (stream) send("text/event-stream", [...chat.events(reply, newId, undefined as never)].join(""));
+    if (stream) send("text/event-stream", [...chat.events(reply, newId, { model: "scripted" } as never, {})].join(""));
     else send("application/json", JSON.stringify(completionOf(reply, newId)));
   }
 }

@@ -1,29 +1,60 @@
+import { gptVersion, requireValidEffort } from "./openai-rules.ts";
 import {
   argumentsOf,
   CallResultRules,
+  imageAt,
   type ProviderProtocol,
   pieces,
+  Refusal,
+  requirePlainSchema,
   requireThat,
   signatureOf,
   USAGE,
 } from "./script.ts";
 
+type Content = string | { text?: string; image_url?: string; prompt_cache_breakpoint?: object }[];
+
 type Item =
-  | { type?: "message"; role: string; content: string | object[]; id?: string; phase?: string }
+  | { type?: "message"; role: string; content: Content; id?: string; phase?: string }
   | { type: "reasoning"; id: string; encrypted_content?: string }
   | { type: "function_call"; call_id: string; name: string; arguments: string }
-  | { type: "function_call_output"; call_id: string; output: string };
+  | { type: "function_call_output"; call_id: string; output: Content };
 
 interface Body {
-  instructions: string;
+  model: string;
+  reasoning?: { effort?: string };
+  temperature?: number;
+  instructions?: string;
   input: Item[];
   store?: boolean;
-  tools?: { name: string; strict?: boolean }[];
+  tools?: { name: string; strict?: boolean; parameters: object }[];
+}
+
+function partsOf(content: Content) {
+  return typeof content === "string" ? [{ text: content }] : content;
+}
+
+function textOf(content: Content): string {
+  return partsOf(content)
+    .map(({ text = "" }) => text)
+    .join("");
+}
+
+/** Only the organisation that a key belongs to can decrypt its reasoning. */
+function encrypt(id: string, key = ""): string {
+  return `${signatureOf(id)} ${signatureOf(key)}`;
 }
 
 /** OpenAI's Responses API, with nothing stored. */
 export const responses: ProviderProtocol = {
-  read({ instructions: system, input, store, tools = [] }: Body) {
+  read({ model, reasoning, temperature, instructions, input: items, store, tools = [] }: Body, { authorization }) {
+    const [first] = items;
+    const developer = first && "role" in first && first.role === "developer" ? first.content : undefined;
+    const input = items.slice(developer ? 1 : 0);
+    const isMarked = partsOf(developer ?? "").some((part) => "prompt_cache_breakpoint" in part);
+    requireThat(!isMarked || gptVersion(model) >= 5.6, "prompt_cache_breakpoint is not supported on this model");
+    requireValidEffort(model, reasoning?.effort, temperature);
+    for (const { name, parameters } of tools) requirePlainSchema(parameters, `the schema of '${name}'`);
     requireThat(store === false, "this server stores nothing");
     requireThat(
       tools.every(({ strict }) => strict === false),
@@ -37,27 +68,42 @@ export const responses: ProviderProtocol = {
       if (item.type === "function_call_output" || ("role" in item && item.role === "user")) {
         if (item.type === "function_call_output") rules.answered(item.call_id);
         else rules.settled();
-        news.push(item.type === "function_call_output" ? item.output : String(item.content));
+        news.push(textOf(item.type === "function_call_output" ? item.output : item.content));
         continue;
       }
       if (news.length > 0) step += 1;
       heard.push(...news);
       news = [];
       if (item.type === "function_call") rules.called(item.call_id, item.name);
-      else if (item.type === "reasoning")
-        requireThat(item.encrypted_content === signatureOf(item.id), "reasoning must come back whole");
-      else requireThat(!item.id || item.phase, "a message must come back with its phase");
+      else if (item.type === "reasoning") {
+        requireThat(item.encrypted_content?.startsWith(signatureOf(item.id)), "reasoning must come back whole");
+        if (item.encrypted_content !== encrypt(item.id, authorization))
+          throw new Refusal(
+            `The encrypted content for item ${item.id} could not be verified.`,
+            "invalid_encrypted_content",
+          );
+      } else requireThat(!item.id || item.phase, "a message must come back with its phase");
     }
     rules.settled();
     requireThat(news.length > 0, "a history may not end with a reply");
-    return { step, system, heard: [...heard, ...news], news: news.join("\n"), tools: tools.map(({ name }) => name) };
+    const outputs = input.flatMap((item) => (item.type === "function_call_output" ? partsOf(item.output) : []));
+    const images = outputs.flatMap((part) => ("image_url" in part ? imageAt(part.image_url ?? "") : []));
+    const system = instructions ?? textOf(developer ?? "");
+    return {
+      step,
+      system,
+      images,
+      heard: [...heard, ...news],
+      news: news.join("\n"),
+      tools: tools.map(({ name }) => name),
+    };
   },
 
-  *events({ text, thinking, calls = [], cut, broken, usage = USAGE }, newId) {
+  *events({ text, thinking, calls = [], cut, broken, usage = USAGE }, newId, _body, { authorization }) {
     const event = (type: string, fields: object) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
     const output: object[] = [];
     const id = newId();
-    if (thinking) output.push({ type: "reasoning", id, summary: [], encrypted_content: signatureOf(id) });
+    if (thinking) output.push({ type: "reasoning", id, summary: [], encrypted_content: encrypt(id, authorization) });
     if (text) {
       const phase = calls.length > 0 ? "commentary" : "final_answer";
       output.push({ type: "message", id: newId(), role: "assistant", phase, content: [{ type: "output_text", text }] });

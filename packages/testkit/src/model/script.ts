@@ -13,8 +13,14 @@ export interface Turn {
   /** Those of them that have come since the last reply, joined. */
   news: string;
   tools: string[];
+  images: Image[];
   headers: IncomingHttpHeaders;
   body: Record<string, unknown>;
+}
+
+export interface Image {
+  mediaType: string;
+  data: string;
 }
 
 export interface Call {
@@ -29,10 +35,19 @@ export interface Reply {
   calls?: Call[];
   /** End as if the output limit had been reached. */
   cut?: boolean;
+  /** End as Anthropic does when a model refuses. */
+  refusal?: { category: string; explanation: string };
   /** Close the stream before it has said why the reply ended. */
   broken?: boolean;
   /** Null reports none. `input` includes `cached` and `written`. */
-  usage?: { input: number; output: number; cached?: number; written?: number } | null;
+  usage?: {
+    input: number;
+    output: number;
+    cached?: number;
+    written?: number;
+    writtenForHour?: number;
+    cost?: number;
+  } | null;
   /** Instead of all the above, write the response by hand. */
   raw?(response: ServerResponse): void;
 }
@@ -102,8 +117,11 @@ export function signatureOf(text: string): string {
 
 /** One provider's protocol. `read` throws for a history that the real provider would refuse. */
 export interface ProviderProtocol {
-  read(body: never): Pick<Turn, "step" | "system" | "heard" | "news" | "tools">;
-  events(reply: Reply, newId: () => string, body: never): Iterable<string>;
+  read(
+    body: never,
+    headers: IncomingHttpHeaders,
+  ): Pick<Turn, "step" | "system" | "heard" | "news" | "tools" | "images">;
+  events(reply: Reply, newId: () => string, body: never, headers: IncomingHttpHeaders): Iterable<string>;
 }
 
 export const USAGE: NonNullable<Reply["usage"]> = { input: 100, output: 10 };
@@ -119,6 +137,41 @@ export function argumentsOf({ input }: Call): string {
 
 export function requireThat(condition: unknown, rule: string): void {
   if (!condition) throw new Error(rule);
+}
+
+/** A refusal that a client cannot foresee, and has to recover from. Any other is a fault of the client's. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly code?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Anthropic's and OpenAI's rule for the top of a tool's schema. */
+export function requirePlainSchema(schema: object, place: string): void {
+  const refused = ["oneOf", "allOf", "anyOf"].some((keyword) => keyword in schema);
+  requireThat(!refused, `${place} does not support oneOf, allOf, or anyOf at the top level`);
+}
+
+export function imageAt(url: string): Image {
+  const [, mediaType = "", data = ""] = /^data:(image\/(?:png|jpeg|gif|webp));base64,(.+)$/.exec(url) ?? [];
+  requireThat(data, "an image must be a data URL of a PNG, JPEG, GIF or WebP file");
+  return { mediaType, data };
+}
+
+/** Anthropic signs thinking together with all that came before it, apart from the cache marks. */
+export function signWithPrefix(thinking: string, prefix: unknown[]): string {
+  const unmarked = (key: string, value: unknown) => (key === "cache_control" ? undefined : value);
+  return signatureOf(JSON.stringify([prefix, thinking], unmarked));
+}
+
+/** Anthropic's rules for the cache marks of one request, given its blocks in order. */
+export function requireValidMarks(blocks: object[]): void {
+  const ttls = blocks.flatMap((block) => ("cache_control" in block ? [Object(block.cache_control).ttl ?? "5m"] : []));
+  requireThat(ttls.length <= 4, "at most four blocks may have cache_control");
+  requireThat(!/5m.*1h/.test(ttls.join()), "a ttl='1h' cache_control block must not come after a ttl='5m' one");
 }
 
 /** The rules about calls and results that both providers share. */

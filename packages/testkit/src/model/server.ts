@@ -6,7 +6,7 @@ import { messageOf } from "@roslin/base";
 import { chat } from "./chat.ts";
 import { messages } from "./messages.ts";
 import { responses } from "./responses.ts";
-import { httpError, type ProviderProtocol, replyFrom, requireThat, type Script, type Turn } from "./script.ts";
+import { httpError, type ProviderProtocol, Refusal, replyFrom, requireThat, type Script, type Turn } from "./script.ts";
 
 const PROTOCOLS: Record<string, ProviderProtocol> = {
   "/v1/chat/completions": chat,
@@ -22,15 +22,17 @@ export class ModelServer {
   readonly turns: Turn[] = [];
   /** Requests that a provider would have refused, and turns that the script did not foresee. */
   readonly faults: string[] = [];
-  /** What it answers to a GET. */
+  /** The refusals that a client could not have foreseen. */
+  readonly refusals: string[] = [];
+  /** What it answers at a path that is not a protocol's. */
   readonly pages: Record<string, object> = { "/v1/models": { data: [{ id: "scripted", max_model_len: 200_000 }] } };
   private calls = 0;
   private readonly server = createServer((request, response) => {
     this.answer(request, response).catch((error) => {
       // A client that was killed in mid-request has done nothing wrong.
       if (!request.complete) return;
-      this.faults.push(messageOf(error));
-      httpError(400, messageOf(error)).raw?.(response);
+      (error instanceof Refusal ? this.refusals : this.faults).push(messageOf(error));
+      httpError(400, messageOf(error), {}, error instanceof Refusal ? error.code : undefined).raw?.(response);
     });
   });
 
@@ -58,25 +60,26 @@ export class ModelServer {
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (request.method === "GET") {
+    if (request.method === "GET" || request.url?.startsWith("/api/")) {
       const page = this.pages[request.url ?? ""];
       response.writeHead(page ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(page));
       return;
     }
-    const protocol = PROTOCOLS[request.url ?? ""];
+    const protocol = PROTOCOLS[request.url?.replace(/^\/openai/, "") ?? ""];
     if (!protocol) throw new Error(`there is nothing at ${request.url}`);
     const body = JSON.parse(await text(request), (_key, value: unknown) => {
       requireThat(typeof value !== "string" || value.isWellFormed(), "a string holds half of a surrogate pair");
       return value;
     });
     const [swarm = "", clone = ""] = String(request.headers["x-roslin-clone"]).split("/");
-    const turn = { swarm, clone, headers: request.headers, body, ...protocol.read(body as never) };
+    const turn = { swarm, clone, headers: request.headers, body, ...protocol.read(body as never, request.headers) };
     this.turns.push(turn);
 
     const reply = await replyFrom(this.script, turn);
     if (reply.raw) return reply.raw(response);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    for (const event of protocol.events(reply, () => `call-${++this.calls}`, body as never)) response.write(event);
+    for (const event of protocol.events(reply, () => `call-${++this.calls}`, body as never, request.headers))
+      response.write(event);
     response.end();
   }
 }
