@@ -3,6 +3,7 @@ import { availableParallelism, cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { NATS_SERVER, obtain, runProgram } from "@roslin/system";
 import { Lab } from "@roslin/testkit/cluster";
+import { printCosts } from "./cost/table.ts";
 import { type Contender, obtainPeers, ROSLIN } from "./speed/contenders.ts";
 import { quantile } from "./speed/gauges.ts";
 import { Server } from "./speed/server.ts";
@@ -19,7 +20,10 @@ const { values: flags } = parseArgs({
     alone: { type: "boolean", default: false },
   },
 });
-const works = flags.only.split(",").map((name) => WORKS[name] ?? quit(`--only takes some of: ${Object.keys(WORKS)}`));
+if (flags.only === "cost") await printCosts().then(() => process.exit(0));
+const works = flags.only
+  .split(",")
+  .map((name) => WORKS[name] ?? quit(`--only takes cost, or some of: ${Object.keys(WORKS)}`));
 if (!(Number(flags.runs) >= 1)) quit("--runs takes a number from 1.");
 if (process.platform !== "linux") quit("The benchmark needs Linux, for bubblewrap and /proc.");
 
