@@ -137,12 +137,12 @@ test("concurrency holds across swarms that have workers of their own", { tags: "
   expect(most).toBe(2);
 });
 
-test.for(["rpm: 2", "tpm: 1250, max_output: 20"])(
+test.for(["rpm: 2", "tpm: 2500, max_output: 20"])(
   "%s holds the next request back, and says so",
   async (setting, { lab }) => {
     const model = await lab.model(({ step }) => ({
       ...shell(`echo ${step}`),
-      usage: { input: step === 1 ? 10 : 900, output: 10 },
+      usage: { input: step === 1 ? 10 : 2000, output: 10 },
     }));
     const run = lab.launch(using(setting, "goal: g\nlimits: {clones: 0}"));
     await until(() => run.output.stderr.includes(`waiting for openai/scripted: its ${setting.slice(0, 3)} is`));
@@ -252,4 +252,55 @@ test("a resume that nobody follows is refused while the limit stands, with the c
   expect((await (await lab.nats()).request("roslin.v1.api.resume", '{"swarm": "test"}')).json().error).toEqual(refusal);
   await lab.roslin("resume", "test", "--detach", "--limit", "steps=2");
   await lab.reaches("succeeded");
+});
+
+const PAID = "price: {input: 1, output: 1}";
+
+test.for([
+  ["every model is paid for", using(PAID), "Budget: $10.", { usd: 10, tokens: null }],
+  ["one is free", using("price: {input: 0, output: 0}"), "Budget: 5M tokens", { usd: null, tokens: 5e6 }],
+  [
+    "a fallback has no price",
+    using(PAID, "goal: g\nfallback: [openai/x]"),
+    "Budget: 5M tokens",
+    { usd: null, tokens: 5e6 },
+  ],
+  ["the goal limits tokens", using(PAID, "goal: g\nlimits: {tokens: 1M}"), undefined, { usd: null, tokens: 1e6 }],
+])("the budget, if %s", async ([, goal, said, limits], { lab }) => {
+  await lab.model(() => finish());
+  const { stderr, view } = await lab.run(goal);
+  expect(/Budget: (\$\d+\.|\w+ tokens)/.exec(stderr)?.[0]).toBe(said);
+  expect(view.limits).toMatchObject({ ...limits, steps: 250 });
+});
+
+test("the default dollars do not refuse an unpriced model that comes later, which is held to tokens", async ({
+  lab,
+}) => {
+  await lab.model({
+    lead: [call("clone", { name: "kid", goal: "g", model: "other" }), call("wait"), finish()],
+    kid: [finish()],
+  });
+  const { code, view } = await lab.run(`models: {m: {id: scripted, ${PAID}}, other: {id: x}}\nmodel: m\ngoal: g`);
+  expect([code, view.limits.usd, Math.round(view.limits.tokens / 1e6)]).toEqual([0, 10, 5]);
+});
+
+test("embeddings are charged, and are not asked for beyond the limit", async ({ lab }) => {
+  const embed = ({ body }) => ({
+    data: JSON.parse(body).input.map(() => ({ embedding: [1] })),
+    usage: { prompt_tokens: 7 },
+  });
+  const site = await lab.site({ "/v1/embeddings": embed });
+  await lab.roslin("memory", "add", "team", "The car is in the shed");
+  await lab.model(() => finish());
+  const run = (usd) =>
+    lab.run(
+      `models: {m: {id: scripted, price: {input: 0, output: 0}}, e: {id: e, base_url: ${site.url}/v1, price: {input: 10000, output: 0}}}
+model: m\nembeddings: e\nmemory: {namespace: team}\nlimits: {usd: ${usd}}\ngoal: Find the car`,
+      "--name",
+      `s${usd * 1000}`,
+    );
+  const poor = await run(0.001);
+  expect([poor.code, site.visits.length]).toEqual([0, 0]);
+  expect(poor.stderr).toContain("was not asked for embeddings");
+  expect((await run(1)).view.usd).toBeCloseTo(0.14);
 });

@@ -11,6 +11,7 @@ import {
 import { type Home, type Logger, shippedPrompts } from "@roslin/system";
 import { CloneLogs } from "./clone-logs.ts";
 import type { Endpoints } from "./endpoints.ts";
+import { SharedPrefixes } from "./model/shared-prefixes.ts";
 import { ExtensionCache } from "./tools/extensions.ts";
 import { NamespaceCache } from "./tools/namespaces.ts";
 
@@ -27,6 +28,8 @@ export class WorkerContext {
   readonly logs: CloneLogs;
   readonly namespaces: NamespaceCache;
   readonly extensions: ExtensionCache;
+  readonly prefixes = new SharedPrefixes();
+  private readonly told = new Set<string>();
   private readonly texts = new Memo<string>();
   private readonly promptSets = new Memo<Prompts>();
 
@@ -41,6 +44,12 @@ export class WorkerContext {
     this.logs = new CloneLogs(bus, home, endpoints.redactor, log);
     this.namespaces = new NamespaceCache(bus);
     this.extensions = new ExtensionCache(bus, home, endpoints, this.logs, (key, hash) => this.text(key, hash));
+  }
+
+  /** Whether a swarm is yet to be given this notice by this worker. It is true only once. */
+  isNews(key: string, notice: string): boolean {
+    const before = this.told.size;
+    return this.told.add(`${key} ${notice}`).size > before;
   }
 
   /** A text that was stored with a swarm's goal. */

@@ -1,6 +1,6 @@
 import { Memo, Redactor, RoslinError } from "@roslin/base";
-import { type Model, openEmbedder, resolveModel } from "@roslin/models";
-import type { Embedder, ModelProfile } from "@roslin/protocol";
+import { type MeteredEmbedder, type Model, openEmbedder, resolveModel } from "@roslin/models";
+import type { ModelProfile } from "@roslin/protocol";
 import { type Env, keyFor, type Progress, plainEnvironment, secretsIn, secretVariables } from "@roslin/system";
 
 /** The models and embedders that this worker's environment gives access to, and the secrets that go with them. */
@@ -9,7 +9,7 @@ export class Endpoints {
   readonly redactor: Redactor;
   /** Whether its keys may be sent to an address that a goal names. */
   sharesKeys = true;
-  private readonly embedders = new Memo<Embedder>();
+  private readonly embedders = new Memo<MeteredEmbedder>();
   private readonly resolved = new Memo<Model | null>();
 
   constructor(
@@ -30,17 +30,17 @@ export class Endpoints {
       });
     // A swarm stores the profile with its choices pinned, and asks for it again under that.
     if (model) void this.resolved.get(keyOf(model.endpoint.profile), async () => model);
-    if (!priced || !model || model.endpoint.cost) return model;
-    const fix = 'Give it a profile under "models" with "price: {input: …, output: …}", or limit "tokens" instead.';
-    throw new RoslinError(
-      "setup",
-      `The "usd" limit cannot be kept, because the price of ${model.name} is unknown. ${fix}`,
-    );
+    for (const secret of model?.endpoint.secrets ?? []) this.redactor.add(secret);
+    if (!priced || !model || model.endpoint.pricing) return model;
+    throw unpriced(model.name);
   }
 
-  embedder(profile: ModelProfile): Promise<Embedder> {
+  async embedder(profile: ModelProfile): Promise<MeteredEmbedder> {
     this.maskKeyOf(profile);
-    return this.embedders.get(keyOf(profile), () => openEmbedder(profile, this.envFor(profile.baseUrl), this.progress));
+    const open = () => openEmbedder(profile, this.envFor(profile.baseUrl), this.progress);
+    const embedder = await this.embedders.get(keyOf(profile), open);
+    for (const secret of embedder.secrets ?? []) this.redactor.add(secret);
+    return embedder;
   }
 
   /** The variables to use for a request. `address` is set if the goal chose where the request goes. */
@@ -63,4 +63,9 @@ export class Endpoints {
 
 function keyOf(profile: ModelProfile | null): string {
   return JSON.stringify(profile);
+}
+
+export function unpriced(name: string): RoslinError {
+  const fix = 'Give it a profile under "models" with "price: {input: …, output: …}", or limit "tokens" instead.';
+  return new RoslinError("setup", `The "usd" limit cannot be kept, because the price of ${name} is unknown. ${fix}`);
 }

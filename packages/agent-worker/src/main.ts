@@ -14,7 +14,12 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
   const spares = new Spares();
   let membership: Membership | undefined;
   return {
-    resolve: async ({ model, priced }) => (await endpoints.resolve(model, priced))?.endpoint.profile ?? null,
+    async resolve({ model: profile, priced }) {
+      const model = await endpoints.resolve(profile, priced);
+      // The server is asked while the swarm starts. Ollama would load the model, which may only be a fallback.
+      if (model?.endpoint.profile.provider !== "ollama") void model?.ready();
+      return model && { profile: model.endpoint.profile, isPaid: model.isPaid };
+    },
     prepareEmbeddings: (profile) => endpoints.embedder(profile).then(() => null),
 
     async serve(settings) {

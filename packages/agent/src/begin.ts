@@ -71,9 +71,15 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   };
   if (isFirst && spec.inherits !== null && assignment.superior !== null) {
     const original = await clone.journalOf(assignment.superior, spec.inherits);
-    return { ...opening, system: original.system, forkedHistory: forkHistory(clone, original) };
+    return {
+      ...opening,
+      system: original.system,
+      sharedLength: original.sharedLength,
+      forkedHistory: forkHistory(clone, original),
+    };
   }
-  return { ...opening, system: (!isRevised && state.system) || (await systemPrompt(clone, facts)) };
+  const { system, sharedLength } = !isRevised && state.system ? state : await systemPrompt(clone, facts);
+  return { ...opening, system, sharedLength };
 }
 
 /** A check is tried before the work only if the user wrote it, there is work to do, and it needs no consent. */

@@ -14,14 +14,14 @@ import {
 import { pendingMessages } from "@roslin/state";
 import { describeTask } from "./begin.ts";
 import { describeBudget } from "./budget.ts";
-import { type Clone, pauseClone } from "./clone.ts";
-import { buildRequest } from "./request.ts";
-import { summarize } from "./summarize.ts";
-import { toolsetOf } from "./tools/index.ts";
+import { type Clone, hasSmallModel, pauseClone } from "./clone.ts";
+import { nextRequest } from "./next-request.ts";
+import { isMostlyOutput, withoutOutput } from "./old-output.ts";
+import { summarize, summarizeInPlace } from "./summarize.ts";
 
 /** Shares of the tokens that are free. They leave room to work in, so that the next compaction is some way off. */
 const SHARE = { instructions: 0.4, reports: 0.15, summary: 0.2, turns: 0.25, lastTurn: 0.6 };
-const MAX_TOKENS = { summary: 2000, turns: 20_000 };
+const MAX_TOKENS = { summary: 3000, turns: 20_000 };
 /** The room for the briefing and the latest turns, when the user asks for a compaction. */
 const ON_REQUEST_TOKENS = 6000;
 /** With less than this free, no work could be done. */
@@ -30,9 +30,9 @@ const MIN_FREE_TOKENS = 200;
 const MIN_RESULT_TOKENS = 40;
 
 /**
- * Replaces the conversation with one that takes fewer than `fit` tokens: a briefing, and the latest whole turns. Only
- * the briefing's summary is a model's work. The goal, instructions, children, jobs and budget come from state. Null if
- * it cannot be made any smaller.
+ * Replaces the conversation with one that takes fewer than `fit` tokens. The latest whole turns are kept. The earlier
+ * ones lose their output if that is enough, and otherwise make way for a briefing. Only the briefing's summary is a
+ * model's work: the goal, instructions, children, jobs and budget come from state. Null if it cannot be made smaller.
  */
 export async function compact(
   clone: Clone,
@@ -52,28 +52,42 @@ export async function compact(
   const transcriptOf = (messages: Message[]) => messages.map(toText).join("\n");
   const { kept, from, isClipped } = latestTurns(history, free, clone.prompts.render("compaction#gap"), toText);
   const dropped = from === 0 ? history : history.slice(0, from);
-  const summarized = await summarize(clone, "history", transcriptOf(dropped));
+  const saveHistory = async () => {
+    const text = transcriptOf(isClipped ? history : dropped);
+    return (await clone.sandbox("attach", { name: `history-${state.count}.md`, text })).path;
+  };
+  const replaceWith = (messages: Message[], how = ""): JournalEvent | null => {
+    const [before, after] = [tokensInRequest(request), sizeWith(messages)];
+    if (after >= Math.min(before, fit)) return null;
+    const msg = `compacted its conversation from about ${before} tokens to ${after}${how}`;
+    clone.log({ type: "compacted", msg, fields: { before, after } });
+    return { type: "compacted", messages };
+  };
+
+  const isRoutine = refusal === null && !hasSmallModel(clone);
+  if (isRoutine && state.compaction === null && from > 0 && isMostlyOutput(dropped, free)) {
+    const note = clone.prompts.render("compaction#dropped", { file: await saveHistory() });
+    const pruned = replaceWith([...withoutOutput(dropped, note), ...kept], ", by dropping old output");
+    if (pruned) return pruned;
+  }
+
+  // The last reply is not part of a request that has been answered, so it has to be among the turns that are kept.
+  const mayContinue = isRoutine && !clone.assignment.spec.utilityModel && from > 0;
+  const summarized =
+    (mayContinue && (await summarizeInPlace(clone, request))) ||
+    (await summarize(clone, "history", transcriptOf(dropped)));
   if (typeof summarized !== "string" && summarized.type === "paused") return pauseClone(clone, summarized.pause);
   // A server that refuses this too has some other objection than size, and the history would be lost for nothing.
   if (typeof summarized !== "string" && refusal !== null) return pauseClone(clone, { reason: refusal });
   // If no summary can be made, a clipped transcript is better than nothing.
   const summary = typeof summarized === "string" ? summarized : transcriptOf(dropped.slice(1));
 
-  const text = transcriptOf(isClipped ? history : dropped);
-  const { path } = await clone.sandbox("attach", { name: `history-${state.count}.md`, text });
   const first = briefing({
     summary: clipToTokens(summary, Math.min(MAX_TOKENS.summary, free * SHARE.summary)),
-    files: path.replace(/\d+\.md$/, "*.md"),
+    files: (await saveHistory()).replace(/\d+\.md$/, "*.md"),
     instructions: facts.instructions.filter((told) => !kept.some((message) => textOf(message).includes(told))),
   });
-  const [before, after] = [tokensInRequest(request), sizeWith([first, ...kept])];
-  if (after >= Math.min(before, fit)) return null;
-  clone.log({
-    type: "compacted",
-    msg: `compacted its conversation from about ${before} tokens to ${after}`,
-    fields: { before, after },
-  });
-  return { type: "compacted", messages: [first, ...kept] };
+  return replaceWith([first, ...kept]);
 }
 
 /** Summarises or forgets a chat's conversation, as its user has asked. */
@@ -83,7 +97,7 @@ export async function compactOnRequest(clone: Clone): Promise<JournalEvent> {
     clone.log({ type: "compacted", msg: "cleared its conversation" });
     return { type: "cleared" };
   }
-  const request = buildRequest(state, (await toolsetOf(clone)).offered);
+  const request = await nextRequest(clone);
   const fixed = tokensInRequest({ ...request, messages: [] });
   const fit = Math.min(clone.model?.room ?? 0, fixed + ON_REQUEST_TOKENS);
   const compacted =

@@ -17,9 +17,13 @@ const cleaned = memoize(clean);
  * Builds the request for a journal. Whatever a model or a command has produced, the history that comes out is
  * one that providers accept: JSON arguments, well-formed Unicode, no empty turn and no two user turns in a row.
  */
-export function buildRequest(state: JournalState, tools: ToolDefinition[]): ModelRequest {
+export function buildRequest(
+  state: JournalState,
+  tools: ToolDefinition[],
+  history = state.messages.concat(pendingMessages(state)),
+): ModelRequest {
   const messages: Message[] = [];
-  for (const original of state.messages.concat(pendingMessages(state))) {
+  for (const original of history) {
     const message = cleaned(original);
     const previous = messages[messages.length - 1];
     if (message.role === "user" && previous?.role === "user")
@@ -27,7 +31,7 @@ export function buildRequest(state: JournalState, tools: ToolDefinition[]): Mode
     else if (message.role !== "assistant" || callsOf(message).length > 0 || textOf(message).trim())
       messages.push(message);
   }
-  return { system: state.system.toWellFormed(), messages, tools };
+  return { system: state.system.toWellFormed(), sharedLength: state.sharedLength, messages, tools };
 }
 
 function clean(message: Message): Message {

@@ -1,6 +1,7 @@
 import { clipToTokens, headOf } from "@roslin/base";
-import { type ModelResult, type Output, textOf, userMessage } from "@roslin/protocol";
-import type { Clone } from "./clone.ts";
+import { callsOf, type ModelRequest, type ModelResult, type Output, textOf, userMessage } from "@roslin/protocol";
+import { type Clone, hasSmallModel } from "./clone.ts";
+import { buildRequest } from "./request.ts";
 
 /** A model that has no room for a text this short has no room for its instructions either. */
 const SHORTEST_PART = 400;
@@ -28,6 +29,28 @@ export async function summarize(clone: Clone, subject: Subject, text: string, se
   return requestSummary(clone, subject, "merge", parts.join("\n\n"));
 }
 
+/**
+ * Asks for a summary at the end of the request that the model last answered. The provider has that cached, so it costs
+ * a small part of what a transcript would. Null if there is no summary, as when the model calls a tool instead.
+ */
+export async function summarizeInPlace(clone: Clone, request: ModelRequest): Promise<string | null> {
+  const { state } = clone.journal;
+  const answered = state.messages.slice(
+    0,
+    Math.max(
+      0,
+      state.messages.findLastIndex(({ role }) => role === "assistant"),
+    ),
+  );
+  if (answered.length === 0) return null;
+  const ask = userMessage(
+    clone.prompts.render("summary#in-place", { instructions: instructionsFor(clone, "history") }),
+  );
+  const result = await clone.model?.aside({ ...request, ...buildRequest(state, request.tools, [...answered, ask]) });
+  if (result?.type !== "reply" || result.reply.fault || callsOf(result.reply.message).length > 0) return null;
+  return textOf(result.reply.message).trim() || null;
+}
+
 /** Summarizes a command's whole output chunk by chunk, and then merges the summaries. Null if that fails. */
 export async function summarizeOutput(clone: Clone, { file, tail }: Output): Promise<string | null> {
   if (file === null) return null;
@@ -46,10 +69,15 @@ export async function summarizeOutput(clone: Clone, { file, tail }: Output): Pro
 }
 
 async function requestSummary(clone: Clone, subject: Subject, section: string, text: string): Promise<Summary> {
-  const { model, prompts, assignment } = clone;
-  const system = prompts.render(`summary#${subject}`, { ...assignment.spec, stays: assignment.spec.isChat });
+  const { model, prompts } = clone;
+  const system = instructionsFor(clone, subject);
   const message = userMessage(prompts.render(`summary#${section}`, { text }).toWellFormed());
   const result = await model?.aside({ system: system.toWellFormed(), messages: [message], tools: [] });
   if (result && result.type !== "reply") return result;
   return (result && textOf(result.reply.message).trim()) || { type: "failed", reason: "the summary was empty" };
+}
+
+function instructionsFor(clone: Clone, subject: Subject): string {
+  const { spec } = clone.assignment;
+  return clone.prompts.render(`summary#${subject}`, { ...spec, stays: spec.isChat, small: hasSmallModel(clone) });
 }

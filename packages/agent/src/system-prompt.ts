@@ -1,19 +1,32 @@
 import { type SandboxFacts, TRAITS } from "@roslin/protocol";
-import type { Clone } from "./clone.ts";
+import { type Clone, hasSmallModel } from "./clone.ts";
 import { guideOf } from "./guidance.ts";
 import { isIsolated } from "./isolation/copy.ts";
 
 /** What all clones share comes first, so that they share a prefix in the provider's cache. */
-export async function systemPrompt(clone: Clone, facts: SandboxFacts): Promise<string> {
+export async function systemPrompt(
+  clone: Clone,
+  facts: SandboxFacts,
+): Promise<{ system: string; sharedLength: number }> {
   const { prompts, assignment, model } = clone;
   const { isChat, instructions } = assignment.spec;
+  const view = {
+    ...facts,
+    ...assignment.sandbox.workspace.checkout,
+    [facts.kind]: true,
+    stays: isChat,
+    isolated: isIsolated(clone),
+    small: hasSmallModel(clone),
+    maySpawn: assignment.maySpawn,
+    date: new Date(clone.now()).toISOString().slice(0, 10),
+  };
   const parts = [
-    prompts.render("system", { ...facts, [facts.kind]: true, stays: isChat, isolated: isIsolated(clone) }),
+    prompts.render("system", view),
     model && (await guideOf(clone, facts)),
     instructions && prompts.render("guidance#instructions", { text: await clone.worker("instructions", null) }),
-    identityOf(clone),
   ];
-  return parts.filter(Boolean).join("\n\n");
+  const shared = parts.filter(Boolean).join("\n\n");
+  return { system: [shared, identityOf(clone)].filter(Boolean).join("\n\n"), sharedLength: shared.length };
 }
 
 export function identityOf({ assignment, prompts }: Clone): string {

@@ -18,9 +18,8 @@ import { type Clone, end, leave, pauseClone } from "./clone.ts";
 import { compact } from "./compact.ts";
 import { isUrgent, watchMailDuring } from "./interruptions.ts";
 import { takeMail } from "./mail.ts";
+import { nextRequest } from "./next-request.ts";
 import { reportUnrecorded } from "./power-cut.ts";
-import { buildRequest } from "./request.ts";
-import { toolsetOf } from "./tools/index.ts";
 
 const FAULTS: Record<ReplyFault | "empty", string> = {
   cut: "was cut short",
@@ -49,7 +48,7 @@ export async function think(clone: Clone): Promise<JournalEvent> {
 
   const news = await reportUnrecorded(clone);
   if (news) return news;
-  const request = buildRequest(state, (await toolsetOf(clone)).offered);
+  const request = await nextRequest(clone);
   const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
   const result = await watchMailDuring(
     clone,
@@ -94,7 +93,8 @@ function checkForLoop(clone: Clone): JournalEvent | null {
   return { type: "warned", loop: kind, text: clone.prompts.render(`turns#stuck-${kind}`, { times }) };
 }
 
-function accept(clone: Clone, { message, fault: reported }: ModelReply): JournalEvent {
+function accept(clone: Clone, { message, commentary, fault: reported }: ModelReply): JournalEvent {
+  if (commentary) clone.log({ type: "text", msg: commentary });
   const text = textOf(message).trim();
   if (text) clone.log({ type: "text", msg: text });
   const fault = reported ?? (!text && callsOf(message).length === 0 ? "empty" : null);

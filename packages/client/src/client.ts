@@ -167,13 +167,13 @@ export class Client implements Roslin {
       throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
     if (options.branch !== undefined || options.check !== undefined)
       throw new RoslinError("bad_input", "An export keeps its checks and its branch. Remove --branch and --check.");
-    const { model, baseUrl, debug, detach, limits } = options;
+    const { model, baseUrl, effort, debug, detach, limits } = options;
     // A mistake in these is reported before anything is stored.
     readLimits(asTexts(limits));
     return shared.use(async (session) => {
       const { swarm, workspace } = await importSwarm(session, found, options);
       shared.context.progress(`Imported ${swarm}, which works in ${workspace}.`);
-      return resumeSwarm(shared, { swarm }, { model, baseUrl, debug, detach, limits }).catch((error) => {
+      return resumeSwarm(shared, { swarm }, { model, baseUrl, effort, debug, detach, limits }).catch((error) => {
         const { code, message } = toFailure(error);
         const fix = `It stays imported. Fix that, and then: roslin resume ${swarm}`;
         throw new RoslinError(code, `${message}\n${fix}`, { cause: error });

@@ -30,6 +30,7 @@ export {
 export {
   type CloneView,
   type Color,
+  DEFAULT_BUDGET,
   DEFAULT_LOCAL_MODEL,
   type Delivery,
   type FileStat,

@@ -40,7 +40,9 @@ export async function diagnose(context: Context): Promise<Finding[]> {
     const findModel = () =>
       env.ROSLIN_MODEL && parseModelName(env.ROSLIN_MODEL).provider === "local"
         ? `${env.ROSLIN_MODEL}, which is fetched and loaded by the first run`
-        : nodes.worker.call("resolve", { model: null, priced: false }).then((model) => model && modelName(model));
+        : nodes.worker
+            .call("resolve", { model: null, priced: false })
+            .then((model) => model && modelName(model.profile));
     await check(
       "model",
       findModel,

@@ -50,7 +50,10 @@ export function chooseModel(
     if (!name) return undefined;
     try {
       const found = findModel(name, profiles, local && { ...local, folder: local.cwd });
-      return baseUrl && found.provider === "local" ? { provider: "openai" as const, id: name } : found;
+      return baseUrl &&
+        (found.provider === "local" || (!Object.hasOwn(profiles, name) && isServersOwnName(found, local)))
+        ? { provider: "openai" as const, id: name }
+        : found;
     } catch (error) {
       // The user's own server can have any name for its models.
       if (baseUrl) return { provider: "openai" as const, id: name };
@@ -62,6 +65,12 @@ export function chooseModel(
   if (!baseUrl) return chosen ?? null;
   const isServed = chosen && chosen.provider !== "none" && chosen.provider !== "local";
   return { ...(isServed ? chosen : { provider: "openai" }), baseUrl };
+}
+
+/** The user's own server may call a model `google/gemma-3-27b-it` or `azure/gpt-5`. */
+function isServersOwnName({ provider, id = "" }: ModelProfile, local: Local): boolean {
+  if (provider === "google") return id !== "" && !(id.startsWith("gemini") && local?.env.GEMINI_API_KEY);
+  return provider === "azure" && !local?.env.AZURE_OPENAI_API_KEY;
 }
 
 /** A local model's id is a file's path unless it has the shape of a name on the hub, and no such file exists. */

@@ -1,8 +1,8 @@
 import { RoslinError } from "@roslin/base";
-import type { Limits, SandboxSpec } from "@roslin/protocol";
+import type { Effort, Limits, SandboxSpec } from "@roslin/protocol";
 import type * as z from "zod";
 import { duration } from "./scalars.ts";
-import { limits, sandboxKind } from "./schema.ts";
+import { effort, limits, sandboxKind } from "./schema.ts";
 import { parseAt } from "./shapes.ts";
 
 /**
@@ -12,6 +12,7 @@ import { parseAt } from "./shapes.ts";
 export interface Overrides {
   model?: string;
   baseUrl?: string;
+  effort?: string;
   debug?: boolean;
   sandbox?: string;
   /** `always`, `never`, or patterns of commands. */
@@ -40,6 +41,10 @@ export function readDurationFlag(flag: string, typed: string | undefined): numbe
 
 export function readSandboxFlag(typed: string | undefined): SandboxSpec["kind"] | undefined {
   return readOverride("--sandbox", sandboxKind, typed);
+}
+
+export function readEffortFlag(typed: string | undefined): Effort | undefined {
+  return readOverride("--effort", effort, typed);
 }
 
 export function readLimits(typed: Record<string, string> | undefined): Partial<Limits> {

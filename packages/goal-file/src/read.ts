@@ -3,10 +3,12 @@ import { statSync } from "node:fs";
 import { parse as parsePath } from "node:path";
 import { RoslinError } from "@roslin/base";
 import {
+  DEFAULT_BUDGET,
   DEFAULT_LIMITS,
   type Limits,
   NO_FILES,
   type Submission,
+  type SwarmSpec,
   type ToolDefinition,
   toName,
   WORKSPACE_MODES,
@@ -21,7 +23,7 @@ import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { type GoalFile, goalFile } from "./keys.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
-import { type Overrides, readLimits, readOverride } from "./overrides.ts";
+import { type Overrides, readEffortFlag, readLimits, readOverride } from "./overrides.ts";
 import { defaultWorkspace, type Local, localPath, requireLocal } from "./paths.ts";
 import { escapePlaceholders, fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
@@ -128,7 +130,8 @@ export function readGoal(source: GoalSource): Goal {
     },
     model,
     models,
-    limits: withDefaults({ ...file.limits, ...readLimits(overrides.limits) }),
+    effort: readEffortFlag(overrides.effort),
+    ...withDefaults({ ...file.limits, ...readLimits(overrides.limits) }),
     vars: scope.vars,
     debug: overrides.debug ?? false,
     clones,
@@ -210,8 +213,10 @@ function parseSchemaFile(path: string): unknown {
   return contents?.toJSON();
 }
 
-function withDefaults(limits: Partial<Limits>): Limits {
-  return { ...DEFAULT_LIMITS, ...(limits.usd ? { tokens: null } : {}), ...limits };
+function withDefaults(given: Partial<Limits>): Pick<SwarmSpec, "limits" | "hasDefaultBudget"> {
+  if (given.usd === undefined && given.tokens === undefined)
+    return { limits: { ...DEFAULT_LIMITS, ...given }, hasDefaultBudget: true };
+  return { limits: { ...DEFAULT_LIMITS, usd: null, tokens: given.usd ? null : DEFAULT_BUDGET.tokens, ...given } };
 }
 
 function workspaceOf(file: GoalFile, local: Local): string | undefined {

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import {
+  EFFORTS,
   isLabel,
   isName,
   LABEL_RULE,
@@ -95,6 +96,17 @@ export const modelChoice = z.string({ error: "Expected PROVIDER/ID, or the name 
 /** A profile whose fallbacks are still names. */
 export type TypedProfile = Omit<ModelProfile, "fallback"> & { fallback?: string[] };
 
+export const effort = oneOf("an effort", EFFORTS);
+
+const headers = map("headers", text).superRefine((all, context) => {
+  for (const name of Object.keys(all).filter((each) => !/^[\w!#$%&'*+.^`|~-]+$/.test(each)))
+    context.addIssue({
+      code: "custom",
+      path: [name],
+      message: "A header's name has only letters, digits and hyphens.",
+    });
+});
+
 export const profile = section({
   provider: oneOf("a provider", PROVIDERS),
   id: text,
@@ -104,6 +116,8 @@ export const profile = section({
   tool_calls: oneOf("a way to call tools", ["native", "text"]),
   context: count(1000),
   max_output: count(1),
+  effort,
+  headers,
   timeout: duration,
   params: map("parameters", z.unknown()),
   price,

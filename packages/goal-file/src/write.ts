@@ -3,6 +3,7 @@ import { ACTIVE_CHARACTERS } from "@roslin/base";
 import {
   BUILT_IN_TOOLS,
   type CloneSpec,
+  DEFAULT_BUDGET,
   DEFAULT_LIMITS,
   DEFAULT_SANDBOX,
   EVERYTHING,
@@ -26,6 +27,14 @@ type Keys = Record<string, unknown>;
 
 const INVISIBLE = new RegExp(`${ACTIVE_CHARACTERS.source}|[\\u00a0\\u2028\\u2029\\ufeff]`, "gu");
 
+/** The values of `usd` and `tokens` that a goal file would have without saying so. */
+function impliedBudget({ limits: { usd, tokens }, hasDefaultBudget }: SwarmSpec): Partial<Limits> {
+  const isDefault =
+    hasDefaultBudget &&
+    (usd === DEFAULT_BUDGET.usd ? tokens === null : usd === null && tokens === DEFAULT_BUDGET.tokens);
+  return isDefault ? { usd, tokens } : { usd: null, tokens: usd ? null : undefined };
+}
+
 /** The keys of a goal file in `folder` that reads back as this spec. Default values are left out. */
 export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
   const writer = new Writer(spec, folder);
@@ -38,7 +47,7 @@ export function toGoalKeys(spec: SwarmSpec, folder: string): Keys {
         : withoutEmpty({ path: writer.path(workspace.path), mode: workspace.mode, check: workspace.check }),
     model: writer.model(spec.model),
     vars,
-    limits: toLimits(differing(limits, { ...DEFAULT_LIMITS, ...(limits.usd && { tokens: null }) })),
+    limits: toLimits(differing(limits, { ...DEFAULT_LIMITS, ...impliedBudget(spec) })),
   });
   const lead = spec.clones.find(({ last }) => last);
   const others = spec.clones.filter((clone) => clone !== lead);

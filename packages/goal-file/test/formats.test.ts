@@ -192,7 +192,7 @@ plugins: [x]`);
     },
   ]);
   expect(warnings).toEqual([expect.stringContaining('goal.yaml:11:1: "plugins" has no counterpart')]);
-  expect(read("ai_goals: [g]\napi_budget: 0.0").spec.limits.usd).toBeNull();
+  expect(read("ai_goals: [g]\napi_budget: 0.0").spec.hasDefaultBudget).toBe(true);
 });
 
 test("a LoopGPT agent brings its plan and memories, and none of its keys", () => {

@@ -96,8 +96,9 @@ limits: {tokens: 500k, usd: $2.50, time: 1h 30min, steps: "1,000"}`);
     ],
   });
   expect(read("goal: g\nlimits:\nvars:\nclones:").spec.limits).toMatchObject({
-    steps: 50,
-    tokens: 5e6,
+    steps: 250,
+    usd: 10,
+    tokens: null,
     depth: 3,
     clones: 100,
   });
@@ -195,7 +196,7 @@ describe("a fault has its line, column, cause and fix", () => {
     ["goal: g\nsandbox: dokcer", '2:1: "dokcer" is not a kind of sandbox. Did you mean "docker"?'],
     [
       "goal: g\nmodel: antropic/x",
-      '2:8: "antropic/x" is not a model. Write PROVIDER/ID, as in openai/gpt-5.4. Did you mean "anthropic"?',
+      '2:8: "antropic/x" is not a model. Write PROVIDER/ID, as in openai/gpt-5.6-terra. Did you mean "anthropic"?',
     ],
     ["goal: g\nprompts: p", `2:10: ${folder}/p/sytem.md overrides no prompt. Did you mean "system.md"?`],
     ["goal: g\nvars: &a {b: *a}", '2:14: "*a" is inside the value that it names'],

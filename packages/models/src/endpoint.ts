@@ -1,4 +1,5 @@
 import type { ModelProfile, ModelReply, ModelRequest, ToolDefinition, Usage } from "@roslin/protocol";
+import type { Family } from "./families.ts";
 
 export type AdapterName = "anthropic" | "responses" | "chat" | "local";
 
@@ -11,15 +12,26 @@ export interface Endpoint {
   origin: string;
   adapter: AdapterName;
   id: string;
+  family: Family;
   baseUrl: string;
   key: string | null;
   /** Where the key came from, for errors. */
   keySource: string;
+  /** Sent with every request, beside the key. */
+  headers: Record<string, string>;
+  /** The secrets in `headers`. */
+  secrets: string[];
   params: Record<string, unknown>;
   /** How long the server may send nothing. */
   timeoutMs: number;
   /** Null if its price is unknown. */
-  cost: ((usage: Usage) => number) | null;
+  pricing: Pricing | null;
+}
+
+export interface Pricing {
+  cost(usage: Usage): number;
+  /** The price is not this model's own, so what it gives is an estimate. */
+  isGuess: boolean;
 }
 
 /** What a model and its server accept, as far as that is known. Refused requests correct it. */
@@ -30,27 +42,43 @@ export interface Capabilities {
   limitField: "max_tokens" | "max_completion_tokens" | null;
   /** Optional request fields that the server has refused. */
   omitted: string[];
+  refusedEfforts: string[];
+  /** Tools whose schemas the server has refused, by name. */
+  refusedTools: string[];
+  takesImages: boolean;
   context: number;
-  /** The longest reply to ask for, if the context has room for it. */
+  /** The highest limit on a reply that the server may accept. */
   maxOutput: number;
 }
 
 export interface Call {
   capabilities: Capabilities;
   maxOutput: number;
+  /** The level of effort, in the provider's words. */
+  effort: string | null;
   /** The tools that a reply may call, even when the request describes them only in its text. */
   tools: ToolDefinition[];
   headers: Record<string, string>;
   signal: AbortSignal;
   /** The adapter calls this with the body that it is about to send. */
   onSend(body: object): void;
-  /** The adapter calls this for every chunk of the reply, with any text in it. It shows that the stream is alive. */
+  /** The adapter calls this for every chunk of the reply, with any text in it. */
   onChunk(text?: string): void;
   /** The adapter also calls this for each chunk of visible text, which excludes reasoning and tool calls. */
   onText(text: string): void;
 }
 
+/** A call as an adapter gets it. */
+export interface AdapterCall extends Call {
+  /** The adapter calls this when anything arrives, even a ping that its SDK swallows. */
+  onBytes(): void;
+}
+
 /** Implements one provider protocol. Retries and timeouts are left to its callers. */
 export interface Adapter {
-  complete(endpoint: Endpoint, request: ModelRequest, call: Call): Promise<ModelReply>;
+  complete(endpoint: Endpoint, request: ModelRequest, call: AdapterCall): Promise<ModelReply>;
+}
+
+export function originOf({ adapter, id, baseUrl }: Pick<Endpoint, "adapter" | "id" | "baseUrl">): string {
+  return `${adapter} ${id} ${new URL(baseUrl).host}`;
 }

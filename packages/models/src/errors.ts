@@ -14,13 +14,20 @@ export type ModelErrorKind =
   | "overflow"
   /** The model wrote a call that its server could not read. */
   | "malformed"
+  /** The model refuses to go on with this conversation, and would refuse again. */
+  | "declined"
+  /** The server cannot read the reasoning that was sent back to it, as after a change of account. */
+  | "stale"
   /** The server will never accept this request as it is. */
   | "rejected";
 
 interface Details {
   /** The server refused the request before it began a reply, so it charged nothing. */
   refused: boolean;
+  status?: number;
   serverMessage?: string;
+  /** The field of the request that the server objects to. */
+  param?: string;
   retryAfterMs?: number;
   usage?: Usage | null;
   cause?: unknown;
@@ -42,7 +49,23 @@ export function brokenStream(endpoint: Endpoint, what = "stopped in the middle o
   return new ModelError("retry", `${endpoint.name} ${what}`, { refused: false });
 }
 
+export function declined(
+  endpoint: Endpoint,
+  why: { category?: string | null; explanation?: string | null } | null,
+  usage: Usage | null,
+): ModelError {
+  const category = why?.category ? ` (${oneLine(why.category, 40)})` : "";
+  const explanation = why?.explanation ? `: ${oneLine(why.explanation, 400).replace(/\.$/, "")}` : "";
+  return new ModelError("declined", `${endpoint.name} refused to go on${category}${explanation}`, {
+    refused: false,
+    usage,
+  });
+}
+
 interface Body {
+  param?: unknown;
+  error_code?: unknown;
+  details?: { error_code?: unknown };
   code?: unknown;
   type?: unknown;
   /** OpenRouter puts the upstream provider's message here. */
@@ -63,7 +86,10 @@ const BY_CODE: Record<string, ModelErrorKind> = {
   exceed_context_size_error: "overflow",
   request_too_large: "overflow",
   tool_use_failed: "malformed",
+  invalid_encrypted_content: "stale",
   insufficient_quota: "setup",
+  credit_balance_exhausted: "setup",
+  enforced_spend_limit_reached: "setup",
   model_not_found: "setup",
   rate_limit_error: "throttled",
   overloaded_error: "throttled",
@@ -81,14 +107,17 @@ const BY_STATUS: Record<number, ModelErrorKind> = {
   529: "throttled",
 };
 
-const CREDIT = /credit balance|usage limits|insufficient_quota/i;
+const CREDIT = /credit.balance|insufficient_quota/i;
+const SPENDING_CAP = /usage limits|spend_limit/i;
 const BAD_KEY = /API key not valid|invalid API key/i;
 
 /** These match errors that have no code, and a misleading status or none. */
 const BY_MESSAGE: [RegExp, ModelErrorKind][] = [
   [/(error parsing|failed to parse) tool call/i, "malformed"],
   [/request too large/i, "overflow"],
+  [/encrypted content .*could not be|invalid\W+signature\W+in\W+thinking|thought.signature is not valid/i, "stale"],
   [CREDIT, "setup"],
+  [SPENDING_CAP, "setup"],
   [BAD_KEY, "setup"],
   [/not a valid model|decommissioned/i, "setup"],
   [/^(it redirects to|Redirect loop detected)/, "rejected"],
@@ -98,11 +127,13 @@ const OVERFLOW = /context (length|window|size|limit)|(prompt|input) is too long|
 export function classify(error: unknown, endpoint: Endpoint, began: boolean): ModelError {
   if (error instanceof ModelError) return error;
   const { status: sent, headers, error: outer } = Object(error) as SdkError;
-  const { code, type, metadata } = outer?.error ?? outer ?? {};
+  const body = outer?.error ?? outer ?? {};
+  const { type, param, metadata } = body;
+  const code = body.details?.error_code ?? body.error_code ?? body.code;
   const status = sent ?? (typeof code === "number" && code >= 400 ? code : undefined);
   const full = `${innermostMessage(error)} ${typeof metadata?.raw === "string" ? metadata.raw : ""}`;
   // The key is masked before the text is clipped, or the first half of it could remain.
-  const serverMessage = oneLine(new Redactor([endpoint.key ?? ""]).text(full), 600);
+  const serverMessage = oneLine(new Redactor([endpoint.key ?? "", ...endpoint.secrets]).text(full), 600);
 
   const [byCode] = [code, type].flatMap(
     (name) => (Object.hasOwn(BY_CODE, String(name)) && BY_CODE[String(name)]) || [],
@@ -121,7 +152,9 @@ export function classify(error: unknown, endpoint: Endpoint, began: boolean): Mo
 
   const details = {
     refused: !began && kind !== "malformed",
+    status,
     serverMessage,
+    param: typeof param === "string" ? param : undefined,
     retryAfterMs: retryAfterOf(headers),
     cause: error,
   };
@@ -131,6 +164,8 @@ export function classify(error: unknown, endpoint: Endpoint, began: boolean): Mo
 }
 
 function fixFor(status: number | undefined, serverMessage: string, { keySource }: Endpoint): string {
+  if (SPENDING_CAP.test(serverMessage))
+    return "The account has reached its spending limit. Raise that, or wait until it is reset";
   if (status === 402 || CREDIT.test(serverMessage)) return "Check the account's credit";
   const isKey =
     status === 401 || BAD_KEY.test(serverMessage) || (status === 403 && !serverMessage.startsWith("model_not_found"));

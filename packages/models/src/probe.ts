@@ -1,7 +1,7 @@
 import type { Endpoint } from "./endpoint.ts";
-import { fetchJson } from "./transport.ts";
+import { type Credentials, fetchJson } from "./json.ts";
 
-type Access = Pick<Endpoint, "baseUrl" | "key">;
+type Access = Pick<Endpoint, "baseUrl"> & Credentials;
 
 /** A listed model. OpenRouter, vLLM, Groq and Ollama each name these fields differently. */
 interface Entry {
@@ -13,11 +13,9 @@ interface Entry {
   owned_by?: string;
 }
 
-const PROBE_TIMEOUT_MS = 2000;
-
 /** The ids of a server's chat models. Nothing in this file loads an SDK, which would slow every start. */
 export async function listModels(server: Access, timeoutMs: number): Promise<string[]> {
-  const { data } = await get<{ data: Entry[] }>(server, `${server.baseUrl}/models`, timeoutMs);
+  const { data } = await fetchJson<{ data: Entry[] }>(`${server.baseUrl}/models`, server, timeoutMs);
   return data.flatMap(({ id }) => (id && !id.includes("embed") ? [id] : []));
 }
 
@@ -35,22 +33,24 @@ interface LlamaProps {
   chat_template_caps?: { supports_tools?: boolean };
 }
 
-/** Asks a server about its model. If it gives no valid answer, the facts are left unset. */
-export async function probe(endpoint: Endpoint): Promise<ServerFacts> {
-  const { context, ...facts } = await ask(endpoint).catch(() => ({ context: undefined }));
-  return { ...facts, context: typeof context === "number" && context > 0 ? context : undefined };
+/** Asks a server about its model. Facts that it gives no valid answer for are left unset. Null if it did not answer. */
+export async function probe(endpoint: Endpoint, timeoutMs: number): Promise<ServerFacts | null> {
+  try {
+    const { context, ...facts } = await (endpoint.profile.provider === "ollama" ? askOllama : ask)(endpoint, timeoutMs);
+    return { ...facts, context: typeof context === "number" && context > 0 ? context : undefined };
+  } catch (error) {
+    const { name, code } = Object(error);
+    return name === "TimeoutError" || code === "ECONNREFUSED" || code === "ECONNRESET" ? null : {};
+  }
 }
 
-async function ask(endpoint: Endpoint): Promise<Omit<ServerFacts, "context"> & { context: unknown }> {
-  const { baseUrl, id, profile } = endpoint;
-  const root = baseUrl.replace(/\/v1$/, "");
-  if (profile.provider === "ollama") {
-    const { models } = await get<{ models: Entry[] }>(endpoint, `${root}/api/ps`);
-    return { context: models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length };
-  }
-  const { data } = await get<{ data: Entry[] }>(endpoint, `${baseUrl}/models`);
+type Answer = Omit<ServerFacts, "context"> & { context: unknown };
+
+async function ask(endpoint: Endpoint, timeoutMs: number): Promise<Answer> {
+  const { baseUrl, id } = endpoint;
+  const { data } = await fetchJson<{ data: Entry[] }>(`${baseUrl}/models`, endpoint, timeoutMs);
   if (data[0]?.owned_by === "llamacpp") {
-    const props = await get<LlamaProps>(endpoint, `${root}/props`);
+    const props = await fetchJson<LlamaProps>(`${rootOf(endpoint)}/props`, endpoint, timeoutMs);
     const ignoresTools = props.chat_template_caps?.supports_tools === false;
     return { context: props.default_generation_settings.n_ctx, ignoresTools, takesGrammar: true };
   }
@@ -58,6 +58,20 @@ async function ask(endpoint: Endpoint): Promise<Omit<ServerFacts, "context"> & {
   return { context: entry?.context_length ?? entry?.max_model_len ?? entry?.context_window };
 }
 
-function get<T>({ key }: Access, url: string, timeoutMs = PROBE_TIMEOUT_MS): Promise<T> {
-  return fetchJson(url, key, timeoutMs);
+/**
+ * Ollama chooses a model's context when it loads it. A request with no prompt loads it as a turn would, which also
+ * replaces a copy that another program has loaded with a context of its own.
+ */
+async function askOllama(endpoint: Endpoint, timeoutMs: number): Promise<Answer> {
+  const { id } = endpoint;
+  // If this fails, the turn itself says why.
+  await fetchJson(`${rootOf(endpoint)}/api/generate`, endpoint, endpoint.timeoutMs, { model: id, stream: false }).catch(
+    () => {},
+  );
+  const { models } = await fetchJson<{ models: Entry[] }>(`${rootOf(endpoint)}/api/ps`, endpoint, timeoutMs);
+  return { context: models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length };
+}
+
+function rootOf({ baseUrl }: Endpoint): string {
+  return baseUrl.replace(/\/v1$/, "");
 }

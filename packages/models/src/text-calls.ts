@@ -16,7 +16,8 @@ export type Render = (section: string, view: object) => string;
 const EXAMPLE = ["goal", "call", "result", "finish"];
 
 /** The same request for a model with no tool calling: its tools, calls and results are all in its text. */
-export function withTextCalls({ system, messages, tools }: ModelRequest, render: Render): ModelRequest {
+export function withTextCalls(request: ModelRequest, render: Render): ModelRequest {
+  const { system, sharedLength, messages, tools } = request;
   // A small model copies what it has seen done far better than it follows a description.
   const turns = (tools.length === 0 ? [] : EXAMPLE).map((section, at): Message => {
     const text = render(`example-${section}`, {});
@@ -37,7 +38,13 @@ export function withTextCalls({ system, messages, tools }: ModelRequest, render:
     else turns.push(userMessage(text));
   }
   const listing = tools.length === 0 ? "" : `${render("tools", { tools: tools.map(outline) })}\n\n`;
-  return { system: listing + system, messages: turns, tools: [] };
+  return {
+    ...request,
+    system: listing + system,
+    sharedLength: sharedLength && listing.length + sharedLength,
+    messages: turns,
+    tools: [],
+  };
 }
 
 /** JSON with a space after each colon and comma, as models write it, so that a server's cache matches its own reply. */

@@ -1,4 +1,4 @@
-import { oneLine, unlessAborted } from "@roslin/base";
+import { unlessAborted } from "@roslin/base";
 import { dispatcherFor } from "@roslin/system";
 import type { Dispatcher } from "undici";
 
@@ -58,19 +58,4 @@ function checkHop(
 function basicAuth({ username, password }: URL): Record<string, string> {
   const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`));
   return username || password ? { authorization: `Basic ${credentials.toString("base64")}` } : {};
-}
-
-/** Makes a GET request, or with `body` a POST, and parses its answer. */
-export async function fetchJson<T>(url: string, key: string | null, timeoutMs: number, body?: object): Promise<T> {
-  const headers: [string, string][] = key ? [["authorization", `Bearer ${key}`]] : [];
-  if (body) headers.push(["content-type", "application/json"]);
-
-  // Loaded before the timer starts, so that a busy machine does not spend the server's time on it.
-  await import("undici");
-  const post = body && { method: "POST", body: JSON.stringify(body) };
-  const response = await send(url, { ...post, headers, signal: AbortSignal.timeout(timeoutMs) });
-  const text = await response.text();
-  if (response.ok) return JSON.parse(text) as T;
-  // The key is masked before the text is clipped, or the first half of it could remain.
-  throw new Error(`it answered ${response.status} ${oneLine(key ? text.replaceAll(key, "[redacted]") : text, 200)}`);
 }

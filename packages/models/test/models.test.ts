@@ -1,8 +1,9 @@
 import { assistantMessage, callsOf, textOf } from "@roslin/protocol";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { classify } from "../src/errors.ts";
-import { correctionFor, resolveModel, withTextCalls } from "../src/index.ts";
+import { familyOf } from "../src/families.ts";
+import { correctionFor, resolveModel, withPlainSchemas, withTextCalls } from "../src/index.ts";
 import { readMarkup } from "../src/markup.ts";
 
 const TOOLS = [{ name: "shell", description: "", parameters: {} }];
@@ -67,14 +68,111 @@ test("whatever a call's arguments hold, it reads back as it was written", () => 
 
 // A provider's own server is never asked anything until a model's turn, so none of these connects.
 test.for([
-  ["ANTHROPIC_API_KEY", "anthropic", "https://api.anthropic.com", true],
-  ["OPENAI_API_KEY", "responses", "https://api.openai.com/v1", true],
-  ["GROQ_API_KEY", "chat", "https://api.groq.com/openai/v1", true],
-  ["OPENROUTER_API_KEY", "chat", "https://openrouter.ai/api/v1", false],
-])("%s alone chooses a model, its protocol and its price", async ([variable, adapter, baseUrl, isPriced]) => {
-  const { endpoint, capabilities } = await resolveModel(null, { [variable]: "a-key-for-tests" }, () => {});
-  expect([endpoint.adapter, endpoint.baseUrl, endpoint.cost !== null]).toEqual([adapter, baseUrl, isPriced]);
-  expect(capabilities.context).toBeGreaterThan(100_000);
+  ["ANTHROPIC_API_KEY", "anthropic", "https://api.anthropic.com", 64_000],
+  ["OPENAI_API_KEY", "responses", "https://api.openai.com/v1", 32_000],
+  ["GROQ_API_KEY", "chat", "https://api.groq.com/openai/v1", 8192],
+  ["OPENROUTER_API_KEY", "chat", "https://openrouter.ai/api/v1", 8192],
+])("%s alone chooses a model with a price, its protocol and its room", async ([variable, adapter, baseUrl, output]) => {
+  const model = await resolveModel(null, { [variable]: "a-key-for-tests" }, () => {});
+  expect([model.endpoint.adapter, model.endpoint.baseUrl, model.isPaid, model.maxOutput]).toEqual([
+    adapter,
+    baseUrl,
+    true,
+    output,
+  ]);
+  expect(model.room).toBeGreaterThan(100_000);
+});
+
+const KEYS = Object.fromEntries(
+  ["ANTHROPIC", "OPENAI", "GEMINI", "AZURE_OPENAI"].map((name) => [`${name}_API_KEY`, "a-key"]),
+);
+const resolve = (profile, env = {}) => resolveModel(profile, { ...KEYS, ...env }, () => {});
+
+test.for([
+  [{ provider: "google" }, 0.75, ""],
+  [
+    { provider: "openai", id: "gemini-3.5-flash", baseUrl: "https://generativelanguage.googleapis.com/v1beta/openai" },
+    1.5,
+    "",
+  ],
+  [
+    { provider: "openai", id: "google/gemini-3.5-flash", baseUrl: "http://gateway.test/v1" },
+    1.5,
+    "as gemini-3.5-flash",
+  ],
+  [{ provider: "anthropic", id: "claude-fable-5-2" }, 8, ""],
+  [{ provider: "anthropic", id: "claude-opus-5-9" }, 4, "charged as claude-opus-5-5"],
+  [{ provider: "azure", id: "gpt-5.4", baseUrl: "https://acme.openai.azure.com" }, 2.5, ""],
+])("%j has a large context and costs $%d, and a guess is owned up to", async ([profile, input, guess]) => {
+  // Some of the listed prices change on a date.
+  vi.setSystemTime("2026-12-01");
+  onTestFinished(() => vi.useRealTimers());
+  const model = await resolve(profile);
+  const { usd, estimated } = model.charge({ input: 1000, output: 0, cached: 0, written: 0 }, false);
+  expect(usd * 1000).toBeCloseTo(input);
+  expect([model.room, estimated, model.guesses.length]).toEqual([180_000, guess !== "", guess ? 1 : 0]);
+  expect(model.guesses.join()).toContain(guess);
+});
+
+test.for([{ id: "claude-sonnet-5-5" }, { id: "x", price: { input: 2, output: 10, cacheWrite: 2.5 } }])(
+  "an hour in the cache costs twice the input, and is reserved as that: %j",
+  async (profile) => {
+    const model = await resolve({ provider: "anthropic", maxOutput: 1000, ...profile });
+    const quoted = (mayIdle) => model.quote(10_000, { mayIdle, cutAt: 0, cached: 0 }).most.usd;
+    expect([quoted(false), quoted(true)]).toEqual([expect.closeTo(0.035, 6), expect.closeTo(0.05, 6)]);
+  },
+);
+
+test.for([
+  "https://acme.openai.azure.com",
+  "https://acme.openai.azure.com/",
+  "https://acme.openai.azure.com/openai/v1/",
+  "https://acme.openai.azure.com/openai/deployments/d/chat/completions?api-version=2025-01-01-preview",
+])("Azure's address may be typed as %s", async (address) => {
+  const { endpoint } = await resolve({ provider: "azure", id: "d" }, { AZURE_OPENAI_ENDPOINT: address });
+  expect([endpoint.baseUrl, endpoint.headers]).toEqual([
+    "https://acme.openai.azure.com/openai/v1",
+    { "api-key": "a-key" },
+  ]);
+});
+
+test.for([
+  [{ provider: "azure", id: "d" }, {}, "Export AZURE_OPENAI_ENDPOINT"],
+  [{ provider: "azure", baseUrl: "https://acme.test" }, {}, "azure/DEPLOYMENT"],
+  [{ provider: "openai", headers: { "x-team": "${TEAM}" } }, {}, "x-team of openai needs TEAM"],
+  [{ provider: "openai", headers: { "x-team": "${TEAM}" } }, { TEAM: "a\r\nx-admin: 1" }, "holds a line break"],
+])("%j is refused with the fix", async ([profile, env, message]) => {
+  await expect(resolve(profile, env)).rejects.toThrow(message);
+});
+
+test.for([
+  ["claude-sonnet-4-5-20250929", { line: "sonnet", version: 4.5 }],
+  ["claude-opus-4-20250514", { line: "opus", version: 4 }],
+  ["anthropic/claude-opus-5.5", { line: "opus", version: 5.5 }],
+  ["us.anthropic.claude-3-7-sonnet-v1:0", { version: 3.7 }],
+  ["openai/gpt-5.6-terra", { maker: "openai", version: 5.6 }],
+  ["o3-mini", { maker: "openai" }],
+  ["gpt-5.2-chat-latest", { maker: "other" }],
+  ["openai/gpt-oss-120b", { maker: "other" }],
+  ["gpt-4o", { maker: "other" }],
+])("%s is of the family %j", ([id, family]) => {
+  expect(familyOf(id)).toMatchObject(family);
+});
+
+test("alternatives at the top of a schema become one object that allows each of them", () => {
+  const [text, number] = [{ type: "string" }, { type: "number" }];
+  const parameters = {
+    oneOf: [{ $ref: "#/$defs/byName" }, { properties: { id: number, page: number }, required: ["id", "page"] }],
+    allOf: [{ properties: { repo: text }, required: ["repo"] }],
+    $defs: { byName: { properties: { id: text }, required: ["id"] } },
+  };
+  expect(withPlainSchemas([{ name: "t", parameters }])[0].parameters).toEqual({
+    type: "object",
+    properties: { id: { anyOf: [text, number] }, page: number, repo: text },
+    required: ["repo", "id"],
+    $defs: parameters.$defs,
+  });
+  expect(withPlainSchemas(TOOLS)).toBe(TOOLS);
 });
 
 const openai = () => resolveModel({ provider: "openai", api: "chat" }, { OPENAI_API_KEY: "a-key-for-tests" }, () => {});
@@ -82,6 +180,14 @@ const refusal = (status, message, error = {}) => Object.assign(new Error(message
 
 test.for([
   [429, "quota", { code: "insufficient_quota" }, "setup"],
+  [429, "none left", { code: "credit_balance_exhausted" }, "setup"],
+  [
+    429,
+    "cap",
+    { error: { type: "rate_limit_error", details: { error_code: "enforced_spend_limit_reached" } } },
+    "setup",
+  ],
+  [400, "messages.1.content.0: Invalid `signature` in `thinking` block", {}, "stale"],
   [429, "slow", { code: "rate_limit_exceeded" }, "throttled"],
   [413, "too large for the tpm", { code: "rate_limit_exceeded" }, "overflow"],
   [undefined, "in a stream", { code: 429 }, "throttled"],
@@ -111,7 +217,13 @@ test("max_completion_tokens is swapped for max_tokens too, and never back", asyn
   const { endpoint, capabilities } = await openai();
   const correct = (now) => {
     const error = classify(refusal(400, "Unknown fields: max_completion_tokens, max_tokens"), endpoint, false);
-    return correctionFor(error, { endpoint, capabilities: now, hadTools: false, maxOutput: 100 })?.change;
+    return correctionFor(error, {
+      endpoint,
+      capabilities: now,
+      request: { tools: [], messages: [] },
+      effort: null,
+      maxOutput: 100,
+    })?.change;
   };
   expect(correct(capabilities)).toEqual({ limitField: "max_tokens" });
   expect(correct({ ...capabilities, ...correct(capabilities) })).toBeUndefined();

@@ -43,7 +43,7 @@ test("a redirect that would turn a POST into a GET is not followed, and the requ
     response.writeHead(301, { location: "/moved" }).end();
   });
   const error = await send(url, POST).catch((thrown) => thrown);
-  expect(classify(error, { name: "m", baseUrl: url, key: null }, false)).toMatchObject({
+  expect(classify(error, { name: "m", baseUrl: url, key: null, secrets: [] }, false)).toMatchObject({
     kind: "rejected",
     message: expect.stringContaining(`it redirects to ${url}/moved`),
   });

@@ -14,6 +14,10 @@ export interface GateSettings {
 export interface Quote {
   most: Spending;
   least: Spending;
+  /** Sharing the budget with other clones does not lower the limit on its reply below this many tokens. */
+  minOutput: number;
+  /** Set if the provider's rate limit counts neither cache reads nor the limit on a reply: the input that it will count. */
+  uncached?: number;
 }
 
 export type Admission =

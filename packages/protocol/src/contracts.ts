@@ -20,7 +20,7 @@ import type { NodeView } from "./nodes.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Reply } from "./question.ts";
 import type { Pending } from "./rpc.ts";
-import type { CloneSpec, Limits, ModelProfile, Personality, SandboxSpec, Submission } from "./spec.ts";
+import type { CloneSpec, Effort, Limits, ModelProfile, Personality, SandboxSpec, Submission } from "./spec.ts";
 import type { Spending } from "./spending.ts";
 import type { ExtensionCall, ExtensionResult } from "./tools.ts";
 import type { SwarmSummary } from "./views.ts";
@@ -59,6 +59,8 @@ export interface Assignment extends CloneRef {
   debug: boolean;
   /** A dollar limit applies, so the model must have a price. */
   priced: boolean;
+  /** Overrides the effort of its models. */
+  effort?: Effort;
   limits: Pick<Limits, "attempts" | "repeats" | "checkTimeMs" | "commandTimeMs" | "toolTimeMs">;
   /** The node that serves its `tools.functions`. */
   caller: string | null;
@@ -144,6 +146,7 @@ export interface ResumeChanges {
   /** For the target clone and those below it, or else for every clone that has no model of its own. */
   model?: ModelProfile;
   debug?: boolean;
+  effort?: Effort;
   revision?: Revision;
   /** It is dropped unless the swarm's results are still `onto`. */
   rebase?: Rebase & { onto: Snapshot };

@@ -68,12 +68,21 @@ export interface ToolDefinition {
 
 export interface ModelRequest {
   system: string;
+  /** How many characters at the start of `system` are the same for the clone's siblings. */
+  sharedLength?: number;
+  /** Minutes may pass before the next request, so the provider is asked to cache this one for longer. */
+  mayIdle?: boolean;
   messages: Message[];
   tools: ToolDefinition[];
 }
 
+/** How long a provider caches a request, without and with `mayIdle`. */
+export const CACHE_LIFETIME_MS = { short: 300_000, long: 3_600_000 };
+
 export interface ModelReply {
   message: AssistantMessage;
+  /** Words for the user that the model wrote among its reasoning. They are not part of the conversation. */
+  commentary?: string;
   /** If set, the reply's calls must not be made. */
   fault: ReplyFault | null;
   /** Null when the server reported none. */
@@ -83,8 +92,14 @@ export interface ModelReply {
 /** The reply was `cut` by the output limit, had a `malformed` call, was `filtered`, or is otherwise `unfinished`. */
 export type ReplyFault = "cut" | "malformed" | "filtered" | "unfinished";
 
-/** `written` is the part of `input` that was stored in the provider's cache, which can cost extra. */
-export type Usage = Tokens & { written: number };
+export interface Usage extends Tokens {
+  /** The part of `input` that was stored in the provider's cache, which can cost extra. */
+  written: number;
+  /** The part of `written` that was stored for an hour, which costs more still. */
+  writtenForHour?: number;
+  /** What the provider says that it charged. */
+  usd?: number;
+}
 
 /** JSON can hold half of a surrogate pair, as an escape. Providers refuse a request that does. */
 export function parseWellFormed(json: string): unknown {

@@ -59,6 +59,8 @@ export type JournalEvent =
       round: number;
       revision: number;
       system: string;
+      /** As in `ModelRequest`. */
+      sharedLength?: number;
       notes: string[];
       tasks: Task[];
       /** The result of each call that the last round left open. */

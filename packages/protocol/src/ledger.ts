@@ -3,7 +3,7 @@ import type { Mail } from "./mail.ts";
 import type { Candidate } from "./merge-queue.ts";
 import type { Outcome, Pause } from "./outcome.ts";
 import type { Question, Reply } from "./question.ts";
-import type { CloneSpec, Limits, ModelProfile, SwarmSpec } from "./spec.ts";
+import type { CloneSpec, Effort, Limits, ModelProfile, SwarmSpec } from "./spec.ts";
 import type { Spending } from "./spending.ts";
 import type { SwarmSummary } from "./views.ts";
 import type { Snapshot } from "./workspace.ts";
@@ -44,7 +44,15 @@ export type LedgerEvent =
    * `id` is that of a user's request, which also frees the paused clones: all, or those from `clone` down. Without an
    * id, the cause of the pause has gone by itself.
    */
-  | { type: "resumed"; id?: string; swarmHost: string | null; caller?: string; clone?: string; debug?: boolean }
+  | {
+      type: "resumed";
+      id?: string;
+      swarmHost: string | null;
+      caller?: string;
+      clone?: string;
+      debug?: boolean;
+      effort?: Effort;
+    }
   /** In `limited` and `switched`, a null `clone` means the whole swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }
   | { type: "switched"; clone: string | null; model: ModelProfile }
@@ -55,7 +63,7 @@ export type LedgerEvent =
   | {
       type: "revised";
       clones: Amendment[];
-      swarm?: Pick<SwarmSpec, "models" | "limits" | "vars" | "defaults" | "origin">;
+      swarm?: Pick<SwarmSpec, "models" | "limits" | "hasDefaultBudget" | "vars" | "defaults" | "origin">;
     }
   | { type: "placed"; clone: string; epoch: number; worker: string; runner: string; machine: string }
   | { type: "started"; clone: string; pid: number }
@@ -74,7 +82,7 @@ export type LedgerEvent =
   | { type: "heard"; clone: string; cursor: number }
   | ({ type: "asked"; id: string; clone: string } & AskedQuestion)
   | { type: "answered"; id: string; clone: string; reply: Reply }
-  | { type: "reserved"; id: string; clone: string; worker: string; gate: string; most: Spending }
+  | { type: "reserved"; id: string; clone: string; worker: string; gate: string; most: Spending; uncached?: number }
   /** `step` is the turn that the request completed, or null if it completed none. `secrets` are those in its calls. */
   | {
       type: "settled";

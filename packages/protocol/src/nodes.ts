@@ -132,7 +132,9 @@ export function workerPermissions(spec: CloneSpec, usual: ModelProfile | null): 
       servers.some(({ type }) => type !== "stdio") ||
       spec.web.searchUrl ||
       spec.web.allow?.length,
-    variables: profiles.some(({ apiKeyEnv }) => apiKeyEnv) || JSON.stringify(servers).includes("${"),
+    variables:
+      profiles.some(({ apiKeyEnv }) => apiKeyEnv) ||
+      JSON.stringify([servers, profiles.map(({ headers }) => headers)]).includes("${"),
   };
   return ALL_PERMISSIONS.filter((permission) => asked[permission]);
 }

@@ -10,7 +10,7 @@ export function parseModelName(text: string): ModelProfile {
   if (provider) return id ? { provider, id } : { provider };
   if (/\.gguf$/i.test(text)) return { provider: "local", id: text };
   const fix = id ? suggest(head, PROVIDERS) : `The providers are ${PROVIDERS.join(", ")}.`;
-  throw new RoslinError("bad_input", `"${text}" is not a model. Write PROVIDER/ID, as in openai/gpt-5.4. ${fix}`);
+  throw new RoslinError("bad_input", `"${text}" is not a model. Write PROVIDER/ID, as in openai/gpt-5.6-terra. ${fix}`);
 }
 
 export function modelName({ provider, id }: ModelProfile): string {

@@ -22,7 +22,7 @@ interface NodeControl {
 
 export interface WorkerControl extends NodeControl {
   /** Resolves a choice of model against this worker's environment. Null means that there is no model. */
-  resolve(request: { model: ModelProfile | null; priced: boolean }): ModelProfile | null;
+  resolve(request: { model: ModelProfile | null; priced: boolean }): { profile: ModelProfile; isPaid: boolean } | null;
   /** Fetches what a model of embeddings needs, and checks that it has a key. */
   prepareEmbeddings(request: ModelProfile): null;
   serve(request: NodeSettings): null;

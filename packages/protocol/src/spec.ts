@@ -14,7 +14,11 @@ export interface SwarmSpec {
   model: ModelProfile | null;
   /** The profiles that a clone may name when it spawns another. */
   models: Record<string, ModelProfile>;
+  /** Overrides the effort of every profile. */
+  effort?: Effort;
   limits: Limits;
+  /** The user gave neither `usd` nor `tokens`, so Roslin chooses between them by the models' prices. */
+  hasDefaultBudget?: boolean;
   vars: Record<string, string>;
   /** Record every model request and reply. */
   debug: boolean;
@@ -143,10 +147,13 @@ export interface Limits {
   answerTimeMs: number | null;
 }
 
+/** The default budget is in dollars while every model in use has a price above zero, and otherwise in tokens. */
+export const DEFAULT_BUDGET = { usd: 10, tokens: 5_000_000 };
+
 export const DEFAULT_LIMITS: Limits = {
-  steps: 50,
-  tokens: 5_000_000,
-  usd: null,
+  steps: 250,
+  tokens: null,
+  usd: DEFAULT_BUDGET.usd,
   timeMs: null,
   clones: 100,
   depth: 3,
@@ -158,6 +165,11 @@ export const DEFAULT_LIMITS: Limits = {
   toolTimeMs: 120_000,
   answerTimeMs: 0,
 };
+
+/** Whether a swarm is still held to the dollars that Roslin chose for it. */
+export function isOnDefaultDollars({ hasDefaultBudget }: SwarmSpec, { usd }: Limits): boolean {
+  return hasDefaultBudget === true && usd === DEFAULT_BUDGET.usd;
+}
 
 /** Every kind of sandbox. Only a container can run an image, and enforce resource limits. */
 const ISOLATION = { docker: "container", bwrap: "namespaces", host: "none" } as const;
@@ -219,7 +231,7 @@ export const DEFAULT_SANDBOX: SandboxSpec = {
   keep: false,
 };
 
-export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "ollama", "local"] as const;
+export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "google", "azure", "ollama", "local"] as const;
 export type ProviderName = (typeof PROVIDERS)[number];
 
 /**
@@ -229,6 +241,10 @@ export const DEFAULT_LOCAL_MODEL = {
   id: "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
   size: "2.5 GB",
 };
+
+export const EFFORTS = ["none", "low", "medium", "high", "max"] as const;
+/** How much a model reasons before it answers. */
+export type Effort = (typeof EFFORTS)[number];
 
 /** Names a model and the variable that holds its key, never the key. */
 export interface ModelProfile {
@@ -244,6 +260,9 @@ export interface ModelProfile {
   toolCalls?: "native" | "text";
   context?: number;
   maxOutput?: number;
+  effort?: Effort;
+  /** Their values may hold `${NAME}`, for a variable of the worker. */
+  headers?: Record<string, string>;
   params?: Record<string, unknown>;
   price?: Price;
   timeoutMs?: number;

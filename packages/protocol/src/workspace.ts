@@ -24,6 +24,8 @@ export interface Workspace {
   branch?: string;
   /** The command that every merged tree of the top-level clones has to pass. */
   check?: string;
+  /** What the clones are told of the user's repository: its branch, and a list of its uncommitted paths, at the start. */
+  checkout?: { branch: string | null; uncommitted: string };
   /** The repository that the copies come from. */
   repository?: SourceRepository;
   /** The user's ignored folders of installed dependencies, which copies on their machine see. */

@@ -3,7 +3,7 @@ import type { Admission, LedgerRecord, ReservationRequest } from "@roslin/protoc
 import type { SwarmState } from "@roslin/state";
 import { requireCurrent } from "./fencing.ts";
 import type { Ledger } from "./ledger.ts";
-import { admit } from "./rules/admission.ts";
+import { admit, defaultTokenLimit } from "./rules/admission.ts";
 import { Gate } from "./rules/gate.ts";
 
 /** After this long a request is answered with "wait", so that its worker can check whether it is still wanted. */
@@ -45,12 +45,11 @@ export class AdmissionQueues {
     if (record.type === "reserved") {
       const { gate } = this.at(record.gate);
       this.gates.set(`${key}/${record.id}`, gate);
-      gate.enter(`${key}/${record.id}`, record.most.tokens.input + record.most.tokens.output, record.atMs);
+      gate.enter(`${key}/${record.id}`, record, record.atMs);
     }
     if (record.type === "settled") {
       const id = `${key}/${record.reservation}`;
-      const { input, output } = record.spent.tokens;
-      this.gates.get(id)?.leave(id, input + output, record.verdict, record.atMs);
+      this.gates.get(id)?.leave(id, record.spent.tokens, record.verdict, record.atMs);
       this.gates.delete(id);
       for (const queue of this.queues.values()) queue.notifier.notify();
     }
@@ -90,8 +89,7 @@ class Queue {
       // No request overtakes one that waits for the gate, or a large one could wait for ever behind small ones.
       let ahead: Admission | null = null;
       for (const waiter of [...this.waiting].sort((a, b) => arrivalMs(a) - arrivalMs(b))) {
-        const { gate, most } = waiter.request;
-        const decision = this.gate.check(gate, most.tokens.input + most.tokens.output, Date.now());
+        const decision = this.gate.check(waiter.request.gate, waiter.request, Date.now());
         if (decision.type === "wait") ahead ??= decision;
         try {
           const admission = decision.type === "barred" ? decision : (ahead ?? (await reserve(waiter)));
@@ -110,7 +108,7 @@ class Queue {
 }
 
 function reserve({ ledger, request }: Waiter): Promise<Admission> {
-  const { id, clone, worker, step, gate } = request;
+  const { id, clone, worker, step, gate, uncached } = request;
   const { state } = ledger;
   return ledger.transact(async (commit) => {
     const made = state.reservations.get(id);
@@ -118,9 +116,11 @@ function reserve({ ledger, request }: Waiter): Promise<Admission> {
     const incarnation = requireCurrent(state, request);
     // The clone is about to be halted, and must spend nothing more before it is.
     if (state.pause || incarnation.held) return { type: "wait", why: null };
+    const limits = defaultTokenLimit(state, step, request);
+    if (limits) await commit({ type: "limited", clone: null, limits });
     const admission = admit(state, incarnation, step, request, Date.now());
     if (admission.type === "granted") {
-      await commit({ type: "reserved", id, clone, worker, gate: gate.name, most: admission.most });
+      await commit({ type: "reserved", id, clone, worker, gate: gate.name, most: admission.most, uncached });
     }
     return admission;
   });

@@ -1,4 +1,4 @@
-import type { Assignment, SandboxConfig } from "@roslin/protocol";
+import { type Assignment, isOnDefaultDollars, type SandboxConfig } from "@roslin/protocol";
 import {
   awaitsBaseCheck,
   type CloneState,
@@ -36,7 +36,10 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     maySpawn,
     isAlone: !maySpawn && swarm.clones.size === 1,
     debug: swarm.spec.debug,
-    priced: [swarm, ...lineage(swarm, clone)].some(({ limits }) => limits.usd),
+    effort: swarm.spec.effort,
+    priced: [...(isOnDefaultDollars(swarm.spec, swarm.limits) ? [] : [swarm]), ...lineage(swarm, clone)].some(
+      ({ limits }) => limits.usd,
+    ),
     limits: {
       attempts: limit("attempts"),
       repeats: limit("repeats"),

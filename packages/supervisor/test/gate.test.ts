@@ -4,12 +4,14 @@ import { Gate } from "../src/rules/gate.ts";
 
 const ANSWERED = { type: "answered" };
 const throttled = (retryAfterMs, jitter = 0) => ({ type: "throttled", reason: "429", retryAfterMs, jitter });
+const used = (input, output = 0, cached = 0) => ({ input, output, cached });
+const sized = (input, output = 0, uncached = undefined) => ({ most: { tokens: used(input, output) }, uncached });
 
 /** A gate whose endpoint has answered once, with `count` requests open. */
 function busy(count) {
   const gate = new Gate();
-  for (let id = -1; id < count; id++) gate.enter(id, 1, 0);
-  gate.leave(-1, 1, ANSWERED, 0);
+  for (let id = -1; id < count; id++) gate.enter(id, sized(1), 0);
+  gate.leave(-1, used(1), ANSWERED, 0);
   return gate;
 }
 
@@ -22,52 +24,68 @@ test("however requests come and go, no minute holds more than rpm or tpm, and no
     for (const [id, { afterMs, tokens, ends }] of moves.entries()) {
       nowMs += afterMs;
       const ended = ends && open.shift();
-      if (ended) gate.leave(ended.id, ended.tokens, ANSWERED, nowMs);
-      if (gate.check(settings, tokens, nowMs).type !== "open") continue;
-      gate.enter(id, tokens, nowMs);
+      if (ended) gate.leave(ended.id, used(ended.tokens), ANSWERED, nowMs);
+      if (gate.check(settings, sized(tokens), nowMs).type !== "open") continue;
+      gate.enter(id, sized(tokens), nowMs);
       for (const list of [begun, open]) list.push({ id, tokens, atMs: nowMs });
       const minute = begun.filter(({ atMs }) => nowMs - atMs < 60_000);
       expect(minute.length).toBeLessThanOrEqual(7);
       expect(minute.reduce((sum, use) => sum + use.tokens, 0)).toBeLessThanOrEqual(1500);
       expect(open.length).toBeLessThanOrEqual(3);
     }
-    for (const { id, tokens } of open) gate.leave(id, tokens, ANSWERED, nowMs);
-    expect(gate.check(settings, 9999, nowMs + 60_000).type).toBe("open");
+    for (const { id, tokens } of open) gate.leave(id, used(tokens), ANSWERED, nowMs);
+    expect(gate.check(settings, sized(9999), nowMs + 60_000).type).toBe("open");
   });
   fc.assert(property);
 });
 
 test("the first request goes alone, and its refusal bars the others until a person acts", () => {
   const gate = new Gate();
-  gate.enter("first", 1, 0);
-  expect([2999, 3000].map((nowMs) => gate.check({}, 1, nowMs).type)).toEqual(["wait", "open"]);
-  gate.leave("first", 0, { type: "misconfigured", reason: "wrong key" }, 100);
-  expect(gate.check({}, 1, 200)).toEqual({ type: "barred", cause: "setup", reason: "wrong key" });
+  gate.enter("first", sized(1), 0);
+  expect([2999, 3000].map((nowMs) => gate.check({}, sized(1), nowMs).type)).toEqual(["wait", "open"]);
+  gate.leave("first", used(0), { type: "misconfigured", reason: "wrong key" }, 100);
+  expect(gate.check({}, sized(1), 200)).toEqual({ type: "barred", cause: "setup", reason: "wrong key" });
   gate.unblock();
-  expect(gate.check({}, 1, 200).type).toBe("open");
+  expect(gate.check({}, sized(1), 200).type).toBe("open");
 });
 
 test("a rush of 429s is one cool-down with jitter, and leaves the concurrency that the provider took", () => {
   const gate = busy(10);
-  for (let id = 2; id < 10; id++) gate.leave(id, 0, throttled(2000, id === 5 ? 1 : 0), 0);
-  expect(gate.check({}, 1, 2499).why).toContain("limiting requests");
-  expect(gate.check({}, 1, 2500).why).toBe("it takes 2 at once");
+  for (let id = 2; id < 10; id++) gate.leave(id, used(0), throttled(2000, id === 5 ? 1 : 0), 0);
+  expect(gate.check({}, sized(1), 2499).why).toContain("limiting requests");
+  expect(gate.check({}, sized(1), 2500).why).toBe("it takes 2 at once");
 
   // After a calm minute, each answer at the full width makes room for one more.
-  gate.leave(0, 1, ANSWERED, 70_000);
-  for (const id of ["a", "b"]) gate.enter(id, 1, 70_000);
-  expect(gate.check({}, 1, 70_000).why).toBe("it takes 3 at once");
+  gate.leave(0, used(1), ANSWERED, 70_000);
+  for (const id of ["a", "b"]) gate.enter(id, sized(1), 70_000);
+  expect(gate.check({}, sized(1), 70_000).why).toBe("it takes 3 at once");
 });
 
 test("with no Retry-After the cool-down doubles, and a very long one counts as an outage", () => {
   const gate = busy(0);
   const waits = [1, 2, 3].map((id) => {
-    gate.enter(id, 1, 0);
-    gate.leave(id, 0, throttled(null), 0);
-    return /for (.*) more/.exec(gate.check({}, 1, 0).why)[1];
+    gate.enter(id, sized(1), 0);
+    gate.leave(id, used(0), throttled(null), 0);
+    return /for (.*) more/.exec(gate.check({}, sized(1), 0).why)[1];
   });
   expect(waits).toEqual(["1s", "2s", "4s"]);
-  gate.enter(4, 1, 0);
-  gate.leave(4, 0, throttled(3_600_000), 0);
-  expect(gate.check({}, 1, 0)).toEqual({ type: "barred", cause: "outage", reason: "429 (it asks for a wait of 1h)" });
+  gate.enter(4, sized(1), 0);
+  gate.leave(4, used(0), throttled(3_600_000), 0);
+  expect(gate.check({}, sized(1), 0)).toEqual({
+    type: "barred",
+    cause: "outage",
+    reason: "429 (it asks for a wait of 1h)",
+  });
+});
+
+test.for([
+  [undefined, "wait"],
+  [500, "open"],
+])("with %s uncached tokens, cache reads and the limit on a reply leave the gate: %s", ([uncached, type]) => {
+  const gate = busy(0);
+  const large = sized(50_000, 64_000, uncached);
+  gate.enter("a", large, 0);
+  expect(gate.check({ tpm: 2000 }, large, 0).type).toBe(type);
+  gate.leave("a", used(50_000, 100, 49_500), ANSWERED, 0);
+  expect(gate.check({ tpm: 2000 }, large, 0).type).toBe(type);
 });

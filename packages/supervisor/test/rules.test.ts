@@ -80,7 +80,7 @@ function simulation() {
       commit({ type: "posted", id: id(), to, mail: { type: "message", from: null, text: "t" } });
     },
     reserve(clone, amount) {
-      const quote = { most: tokens(amount, amount), least: tokens(amount, 1) };
+      const quote = { most: tokens(amount, amount), least: tokens(amount, 1), minOutput: Math.min(amount, 20) };
       const { most } = admit(swarm, clone, 1, quote, nowMs);
       if (most) commit({ type: "reserved", id: id(), clone: clone.spec.name, worker: "w", most });
     },
@@ -242,4 +242,21 @@ test("a slot that comes free goes to the swarm that waits with fewer clones runn
   vi.advanceTimersByTime(1000);
   expect(freeTo()).toEqual([1, 1]);
   vi.useRealTimers();
+});
+
+test.for([
+  [10_000_000, 1, 64_000],
+  [400_000, 10, 39_000],
+  [400_000, 100, 8192],
+  [6000, 100, 5000],
+])("with %i tokens left and %i clones running, a reply is held to %i", ([left, count, output]) => {
+  const text = `limits: {tokens: ${left}, parallel: 100}\nclones: {c: {goal: g, count: ${count}}}`;
+  const swarm = applyToLedger(null, {
+    type: "created",
+    spec: readGoal({ file: "g", local: null, text }).spec,
+    atMs: 0,
+  });
+  for (const clone of swarm.clones.keys()) applyToLedger(swarm, { type: "placed", clone, epoch: 1, atMs: 0 });
+  const quote = { most: tokens(1000, 64_000), least: tokens(1000, 1024), minOutput: 8192 };
+  expect(admit(swarm, [...swarm.clones.values()][0], 1, quote, 0).most.tokens.output).toBe(output);
 });

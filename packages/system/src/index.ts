@@ -21,3 +21,4 @@ export * from "./shipped-prompts.ts";
 export * from "./start-service.ts";
 export * from "./text-file.ts";
 export * from "./trust.ts";
+export * from "./variables.ts";

@@ -3,6 +3,7 @@ import { type McpServer, PROVIDERS } from "@roslin/protocol";
 import { isFromDotenv, isNetworkSetting, untrustedSourceOf } from "./environment.ts";
 import type { Env } from "./home.ts";
 import { isSecretName } from "./secrets.ts";
+import { variablesIn } from "./variables.ts";
 
 // A `.env` may have come with a cloned repository, or a clone may have written it. Until the user trusts it, it can
 // supply keys and plain values. It cannot choose where the user's keys, goals or files go, or what runs unsandboxed.
@@ -31,10 +32,11 @@ export function areKeysOfDotenv(env: Env, keys: string[]): boolean {
 
 /** The variables that are set, and that only a trusted source may set, whatever the goal is. */
 export function sensitiveVariables(env: Env): string[] {
-  const providers = PROVIDERS.map((name) => name.toUpperCase());
+  const providers = PROVIDERS.filter((name) => name !== "google" && name !== "azure");
   const isSensitive = (name: string) => {
-    const provider = providers.find((each) => name === `${each}_BASE_URL`);
-    if (provider) return !areKeysOfDotenv(env, [`${provider}_API_KEY`]);
+    const provider = providers.find((each) => name === `${each.toUpperCase()}_BASE_URL`);
+    if (provider) return !areKeysOfDotenv(env, [keyOf(provider)]);
+    if (name === "AZURE_OPENAI_ENDPOINT") return !areKeysOfDotenv(env, [keyOf("azure")]);
     return name === "ROSLIN_MODEL"
       ? divertsModel(env)
       : LOCATIONS.test(name) || LOADERS.test(name) || isNetworkSetting(name);
@@ -42,10 +44,14 @@ export function sensitiveVariables(env: Env): string[] {
   return Object.keys(env).filter(isSensitive);
 }
 
+function keyOf(provider: string): string {
+  const prefix = provider === "google" ? "GEMINI" : provider === "azure" ? "AZURE_OPENAI" : provider.toUpperCase();
+  return `${prefix}_API_KEY`;
+}
+
 /** Whether ROSLIN_MODEL names weights to load, or selects the file's key although the user has one. */
 function divertsModel(env: Env): boolean {
   const model = env.ROSLIN_MODEL ?? "";
-  const keyOf = (provider: string) => `${provider.toUpperCase()}_API_KEY`;
   const hasOwnKey = PROVIDERS.map(keyOf).some((name) => env[name] && !isFromDotenv(name, env));
   return /^local\/|\.gguf$/i.test(model) || (hasOwnKey && isFromDotenv(keyOf(model.split("/")[0] ?? ""), env));
 }
@@ -60,20 +66,16 @@ export function requireTrustedBesideKeys(env: Env, names: string[]): void {
     );
 }
 
-/** `${NAME}`, `${env:NAME}` or `${NAME:-default}`, in the settings of an MCP server. */
-export const MCP_VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g;
-
 export function requireTrustedServer(env: Env, server: McpServer): void {
-  const namesIn = (value: unknown) => [...JSON.stringify(value).matchAll(MCP_VARIABLE)].map(([, name = ""]) => name);
-  const all = namesIn(server);
+  const all = variablesIn(server);
   requireTrustedBesideKeys(env, all);
   if (server.type === "stdio") {
     const loaded = Object.entries(server.env).filter(([name]) => LOADERS.test(name));
     requireTrusted(env, [
-      ...namesIn([server.command, loaded]),
-      ...namesIn(server.args).filter((name) => !isSecretName(name)),
+      ...variablesIn([server.command, loaded]),
+      ...variablesIn(server.args).filter((name) => !isSecretName(name)),
     ]);
   } else if (!areKeysOfDotenv(env, all.filter(isSecretName))) {
-    requireTrusted(env, namesIn(server.url));
+    requireTrusted(env, variablesIn(server.url));
   }
 }

@@ -1,16 +1,27 @@
 import { formatDuration, tokensInText } from "@roslin/base";
-import { type Capabilities, complete, correctionFor, type Model, ModelError } from "@roslin/models";
+import {
+  type Capabilities,
+  complete,
+  correctionFor,
+  levelFor,
+  type Model,
+  ModelError,
+  sharedPrefixKey,
+} from "@roslin/models";
 import {
   type Admission,
   assistantMessage,
+  CACHE_LIFETIME_MS,
   flatten,
   type ModelReply,
   type ModelRequest,
   NOTHING_SPENT,
+  type Part,
   type Spending,
   type ToolDefinition,
   type Turn,
   tokensInMessages,
+  tokensInRequest,
   type Usage,
   type Verdict,
 } from "@roslin/protocol";
@@ -23,12 +34,26 @@ import type { TextStream } from "./text-stream.ts";
 const ACCEPTED_AFTER_MS = 1500;
 /** A model may reason without streaming anything, so a broken reply is charged for the time that it ran. */
 const HIDDEN_TOKENS_PER_SECOND = 50;
+/** Providers cache no prefix that is shorter than this. */
+const MIN_CACHED_TOKENS = 512;
+
+/** What one incarnation has learnt from its requests to one model. */
+export interface History {
+  /** The size of the last turn in tokens, if the model rejected it for no known reason. */
+  rejectedSize?: number;
+  /** The limit at which its reply was last cut off. */
+  cutAt: number;
+  hasDeclined: boolean;
+  /** The size of the last turn that it answered, which the provider has cached. */
+  answered?: { estimate: number; atMs: number };
+}
 
 /** What the model calls of one incarnation share. */
 export interface ModelContext extends CloneContext {
   budget: BudgetClient;
-  /** For each model that rejected the last turn for no known reason, the size of that turn in tokens. */
-  rejectedSizes: Map<Model, number>;
+  historyWith(model: Model): History;
+  /** Reasoning and images that a server could not read, and that are left out from then on. */
+  unreadable: WeakSet<Part>;
   /** Resolves when all the records that the clone has appended so far are stored. */
   journalStored(): Promise<void>;
   warnOnce(key: string, message: string): void;
@@ -59,21 +84,62 @@ type AttemptResult =
   | { type: "corrected" }
   | Extract<Admission, { type: "refused" | "barred" }>;
 
-/** Makes one request. Its cost is reserved before it is sent, and settled however it ends. */
+/** Makes one request, after any sibling that is having their shared prefix cached. */
 export async function attempt(context: ModelContext, model: Model, call: ConvertedCall): Promise<AttemptResult> {
-  const { worker, budget, log } = context;
+  const { prefixes } = context.worker;
+  const { request, estimate } = call;
   // Loading is slow, so it is done before the request takes a place at the rate gate.
-  await model.loadAdapter();
-  const { capabilities, endpoint } = model;
-  const reservation = await budget.reserve(model, call.estimate, call.turn, call.signal);
+  await model.loadAdapter(model.endpoint.adapter);
+  if (!model.hasCheaperCache) return reserveAndSend(context, model, call, { tokens: 0, onBegun: () => {} });
+
+  const system = request.system.slice(0, request.sharedLength);
+  const shared = tokensInRequest({ system, tools: request.tools, messages: [] });
+  const key = `${model.gate.name} ${sharedPrefixKey(request)}`;
+  const leave = shared < MIN_CACHED_TOKENS ? () => {} : await prefixes.enter(key);
+  const { answered } = context.historyWith(model);
+  const isContinued = answered && answered.estimate <= estimate && Date.now() - answered.atMs < CACHE_LIFETIME_MS.short;
+  const tokens = isContinued ? answered.estimate : prefixes.isCached(key) ? shared : 0;
+  return reserveAndSend(context, model, call, { tokens, onBegun: () => leave(true) }).finally(() => leave(false));
+}
+
+/** About how many tokens of a request are in the provider's cache, and what to call once all of them are. */
+interface Caching {
+  tokens: number;
+  onBegun(): void;
+}
+
+/** The request's cost is reserved before it is sent, and settled however it ends. */
+async function reserveAndSend(
+  context: ModelContext,
+  model: Model,
+  call: ConvertedCall,
+  caching: Caching,
+): Promise<AttemptResult> {
+  const { worker, assignment, budget, log } = context;
+  const { request, estimate, turn } = call;
+  const history = context.historyWith(model);
+  const quote = model.quote(estimate, { mayIdle: request.mayIdle, cutAt: history.cutAt, cached: caching.tokens });
+  const reservation = await budget.reserve(model, quote, turn, call.signal);
   if (reservation.type !== "granted") return reservation;
   // The reservation overlaps with the journal's write, but a model is never sent anything that the journal lacks.
   await context
     .journalStored()
-    .catch((error) => budget.settleFailure(reservation, NOTHING_SPENT).then(() => Promise.reject(error)));
+    .catch((error) => budget.settle(reservation, NOTHING_SPENT).then(() => Promise.reject(error)));
 
-  const { result, spent } = await send(context, model, capabilities, call, reservation);
+  const { capabilities, endpoint } = model;
+  const { input, output: maxOutput } = reservation.most.tokens;
+  // A request that has the conversation's tools also has its effort, since a change of effort spoils the cache.
+  const effort = levelFor(endpoint, capabilities, turn || call.tools.length > 0 ? assignment.effort : undefined);
+  const { result, spent } = await send(
+    context,
+    model,
+    { capabilities, effort, onBegun: caching.onBegun },
+    call,
+    reservation,
+  );
   if (!(result instanceof ModelError)) {
+    if (result.fault === "cut") history.cutAt = Math.max(history.cutAt, maxOutput);
+    if (turn) history.answered = { estimate, atMs: Date.now() };
     const unmasked = JSON.stringify(result.message.content.filter(({ type }) => type !== "text"));
     model.hasAnswered = true;
     budget.settleReply(reservation, spent, worker.endpoints.secretsIn(unmasked));
@@ -84,25 +150,19 @@ export async function attempt(context: ModelContext, model: Model, call: Convert
     return { type: "reply", reply: { message: assistantMessage(""), fault: "malformed", usage: null } };
   }
 
-  const { input, output: maxOutput } = reservation.most.tokens;
-  const correction = correctionFor(result, {
-    endpoint,
-    capabilities,
-    maxOutput,
-    hadTools: call.request.tools.length > 0,
-  });
+  const correction = correctionFor(result, { endpoint, capabilities, request, maxOutput, effort });
   if (correction) {
     // Many clones can meet the same refusal at once. Only the first to correct it tells the user.
     if (correction.notice && model.capabilities === capabilities) log({ type: "notice", msg: correction.notice });
-    model.capabilities = { ...model.capabilities, ...correction.change };
-    await budget.settleFailure(reservation, spent);
+    model.correct(correction);
+    await budget.settle(reservation, spent);
     return { type: "corrected" };
   }
   // A model that has never answered, and rejects a request with no history, has a wrong id or parameter.
-  const isMisconfigured = result.kind === "rejected" && !model.hasAnswered && call.request.messages.length === 1;
+  const isMisconfigured = result.kind === "rejected" && !model.hasAnswered && request.messages.length === 1;
   const fix = "Check the model's id and its params; `resume` takes --model";
   const error = isMisconfigured ? new ModelError("setup", `${result.message}. ${fix}`, result.details) : result;
-  await budget.settleFailure(reservation, spent, verdictOf(error));
+  await budget.settle(reservation, spent, verdictOf(error));
   return { type: "error", error, tokens: Math.min(input + maxOutput, capabilities.context) };
 }
 
@@ -110,7 +170,7 @@ export async function attempt(context: ModelContext, model: Model, call: Convert
 async function send(
   context: ModelContext,
   model: Model,
-  capabilities: Capabilities,
+  { capabilities, effort, onBegun }: { capabilities: Capabilities; effort: string | null; onBegun(): void },
   { request, tools, turn, stream, signal }: ConvertedCall,
   { id, step, most }: Reservation,
 ): Promise<{ result: ModelReply | ModelError; spent: Spending }> {
@@ -133,6 +193,7 @@ async function send(
   const completing = complete(model, request, {
     capabilities,
     maxOutput: most.tokens.output,
+    effort,
     tools,
     headers: { "x-roslin-clone": `${swarm}/${clone}` },
     signal,
@@ -141,6 +202,7 @@ async function send(
       debug({ type: "request", id, step, model: model.name, body });
     },
     onChunk(text = "") {
+      if (firstChunkAtMs === undefined) onBegun();
       firstChunkAtMs ??= performance.now();
       streamedTokens += tokensInText(text);
       reportMail();
@@ -170,7 +232,8 @@ async function send(
 
 /** Charges the server's own count if that is complete. Otherwise it charges an estimate, within what was reserved. */
 function costOf(model: Model, reserved: Spending, usage: Usage | null | undefined, estimatedOutput: number): Spending {
-  if (usage?.input && (usage.output || estimatedOutput === 0)) return model.charge(usage, false);
+  if (usage?.input && (usage.output || usage.usd !== undefined || estimatedOutput === 0))
+    return model.charge(usage, false);
   const output = Math.min(estimatedOutput, reserved.tokens.output);
   return model.charge({ input: usage?.input || reserved.tokens.input, output, cached: 0, written: 0 }, true);
 }
@@ -178,6 +241,7 @@ function costOf(model: Model, reserved: Spending, usage: Usage | null | undefine
 /** What an error means for the other requests at the same rate gate. */
 function verdictOf({ kind, message: reason, details }: ModelError): Verdict | undefined {
   if (kind === "setup") return { type: "misconfigured", reason };
+  if (kind === "declined") return { type: "answered" };
   if (kind !== "throttled") return undefined;
   return { type: "throttled", reason, retryAfterMs: details.retryAfterMs ?? null, jitter: Math.random() };
 }

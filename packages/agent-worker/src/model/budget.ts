@@ -1,6 +1,16 @@
 import { hasCode } from "@roslin/base";
-import type { Model } from "@roslin/models";
-import type { Admission, Budget, Caller, CloneRef, Spending, SupervisorCalls, Turn, Verdict } from "@roslin/protocol";
+import type {
+  Admission,
+  Budget,
+  Caller,
+  CloneRef,
+  GateSettings,
+  Quote,
+  Spending,
+  SupervisorCalls,
+  Turn,
+  Verdict,
+} from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
 import { remindWhile } from "../reminders.ts";
 
@@ -31,8 +41,8 @@ export class BudgetClient {
     return budget;
   }
 
-  /** Waits until both the budget and the rate gate admit a request of `estimate` tokens, or one of them refuses it. */
-  reserve(model: Model, estimate: number, turn: Turn | null, signal: AbortSignal) {
+  /** Waits until both the budget and the rate gate admit a request to `model`, or one of them refuses it. */
+  reserve(model: { name: string; gate: GateSettings }, quote: Quote, turn: Turn | null, signal: AbortSignal) {
     const { worker, log } = this.context;
     const id = `${this.ref.clone}/${this.ref.epoch}/${++this.reservations}`;
     const step = turn?.step ?? null;
@@ -42,7 +52,7 @@ export class BudgetClient {
       worker: worker.name,
       step: step ?? 0,
       gate: model.gate,
-      ...model.quote(estimate),
+      ...quote,
     };
     const startMs = performance.now();
     let why: string | null = null;
@@ -69,7 +79,8 @@ export class BudgetClient {
     );
   }
 
-  async settleFailure({ id }: Reservation, spent: Spending, verdict?: Verdict): Promise<void> {
+  /** Settles a request that completed no turn. */
+  async settle({ id }: Reservation, spent: Spending, verdict?: Verdict): Promise<void> {
     await this.context.worker.supervisor("settle", { ...this.ref, reservation: id, spent, step: null, verdict });
   }
 

@@ -1,6 +1,9 @@
 import { applyChange, type ModelFacts, NO_REQUEST, type RequestChange } from "@roslin/agent";
+import { memoize } from "@roslin/base";
 import {
   type CancelledReply,
+  type Embedder,
+  type ModelProfile,
   type ModelRequest,
   type ModelResult,
   type RunningLow,
@@ -11,6 +14,7 @@ import {
 import type { CloneContext } from "../context.ts";
 import type { ModelCall, ModelContext } from "./attempt.ts";
 import { BudgetClient } from "./budget.ts";
+import { metered } from "./embeddings.ts";
 import { withFallback } from "./fallback.ts";
 import { TextStream } from "./text-stream.ts";
 
@@ -30,7 +34,8 @@ export class ModelClient {
       ...clone,
       journalStored,
       budget: new BudgetClient(clone),
-      rejectedSizes: new Map(),
+      historyWith: memoize(() => ({ cutAt: 0, hasDeclined: false })),
+      unreadable: new WeakSet(),
       warnOnce(key, msg) {
         if (!warned.has(key)) clone.log({ type: "notice", level: "warn", msg });
         warned.add(key);
@@ -42,7 +47,10 @@ export class ModelClient {
   describe(): Promise<ModelFacts | null> {
     const { worker, assignment } = this.context;
     return worker.endpoints.resolve(assignment.model, assignment.priced).then(
-      (model) => model && { room: model.room, lacksToolCalling: model.capabilities.toolCalls === "text" },
+      async (model) => {
+        await model?.ready();
+        return model && { room: model.room, lacksToolCalling: model.capabilities.toolCalls === "text" };
+      },
       () => ({ room: Number.MAX_SAFE_INTEGER, lacksToolCalling: false }),
     );
   }
@@ -74,6 +82,11 @@ export class ModelClient {
     return this.run({ request, turn: null, stream: null, signal });
   }
 
+  /** The embedder of a profile, with its requests held to the clone's budget. */
+  async embedder(profile: ModelProfile): Promise<Embedder> {
+    return metered(this.context, await this.context.worker.endpoints.embedder(profile));
+  }
+
   /** Resolves when the running call has ended and its cost is settled. */
   async settled(): Promise<void> {
     await this.running;
@@ -88,7 +101,10 @@ export class ModelClient {
     const result = await running;
     if (result.type !== "reply") return redactor.deep(result);
     // Only the text is masked. Tool calls have to run as written, and signed parts have to go back unchanged.
-    const { message } = result.reply;
-    return { type: "reply", reply: { ...result.reply, message: withText(message, redactor.text(textOf(message))) } };
+    const message = withText(result.reply.message, redactor.text(textOf(result.reply.message)));
+    return {
+      type: "reply",
+      reply: { ...result.reply, message, commentary: redactor.text(result.reply.commentary ?? "") },
+    };
   }
 }

@@ -1,6 +1,6 @@
 import { aborted, hasCode } from "@roslin/base";
 import type { Model } from "@roslin/models";
-import { type ModelProblem, type ModelProfile, type ModelResult, modelChain } from "@roslin/protocol";
+import { type ModelProfile, type ModelResult, modelChain } from "@roslin/protocol";
 import type { ModelCall, ModelContext } from "./attempt.ts";
 import { type Unusable, unusable, withRetry } from "./retry.ts";
 
@@ -38,7 +38,10 @@ async function tryModel(
     return unusable("setup", error.message);
   }
   if (!model) return unusable("setup", "no model is configured");
-  if (hasFallback && Date.now() < model.skipUntilMs) return "skipped";
+  if (hasFallback && (Date.now() < model.skipUntilMs || context.historyWith(model).hasDeclined)) return "skipped";
+  await model.ready();
+  for (const guess of model.guesses)
+    if (worker.isNews(assignment.key, guess)) context.log({ type: "notice", msg: guess });
 
   const result = await withRetry(context, model, call, hasFallback);
   if (result.type === "unusable" && result.cause === "outage") model.skipUntilMs = Date.now() + SKIP_MS;
@@ -46,15 +49,17 @@ async function tryModel(
 }
 
 /**
- * An outage pauses this clone alone, as does any problem of an optional clone. A wrong key or id would stop every
- * clone, so it pauses the whole swarm, and the call then waits for the supervisor to halt this process.
+ * An outage or a refusal pauses this clone alone, as does any problem of an optional clone. A wrong key or id would
+ * stop every clone, so it pauses the whole swarm, and the call then waits for the supervisor to halt this process.
  */
 async function pause(
   { worker, assignment, log }: ModelContext,
-  { cause, reason }: ModelProblem,
+  { cause, reason }: Unusable,
   signal: AbortSignal,
 ): Promise<ModelResult> {
   const { key, clone, epoch, spec } = assignment;
+  if (cause === "declined")
+    return { type: "paused", pause: { reason: `${reason}. Resume with another --model, or give it a "fallback"` } };
   if (cause === "outage" || spec.optional) return { type: "paused", pause: { reason } };
   const isFirst = await worker.supervisor("suspend", { key, clone, epoch, reason });
   if (isFirst) log({ type: "paused", level: "error", msg: reason });

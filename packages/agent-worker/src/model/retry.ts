@@ -1,8 +1,8 @@
-import { PromptRenderer } from "@roslin/agent";
 import { formatDuration, sleep } from "@roslin/base";
-import { type Model, withTextCalls } from "@roslin/models";
-import { type ModelProblem, type ModelRequest, type ModelResult, tokensInRequest } from "@roslin/protocol";
+import type { Model } from "@roslin/models";
+import { type ModelProblem, type ModelRequest, type ModelResult, type Part, tokensInRequest } from "@roslin/protocol";
 import { attempt, type ModelCall, type ModelContext } from "./attempt.ts";
+import { convert } from "./convert.ts";
 
 /** About a minute and a half of retrying, or a few seconds when there is a fallback. */
 const MAX_FAILURES = { alone: 8, withFallback: 3 };
@@ -12,10 +12,13 @@ const FIRST_DELAY_MS = 500;
 const MAX_DELAY_MS = 120_000;
 /** A server that counts under this share of the estimate, in a request of at least this size, has dropped part of it. */
 const TRUNCATED = { share: 0.45, minTokens: 3000 };
+/** A request for a summary follows a turn that only just fitted, so it may use some of the margin of error. */
+const ASIDE_MARGIN = 1.02;
 
-export type Unusable = { type: "unusable" } & ModelProblem;
+/** A model that has `declined` one conversation is still of use to the others. */
+export type Unusable = { type: "unusable"; cause: ModelProblem["cause"] | "declined"; reason: string };
 
-export function unusable(cause: ModelProblem["cause"], reason: string): Unusable {
+export function unusable(cause: Unusable["cause"], reason: string): Unusable {
   return { type: "unusable", cause, reason };
 }
 
@@ -26,7 +29,8 @@ export async function withRetry(
   call: ModelCall,
   hasFallback: boolean,
 ): Promise<ModelResult | Unusable> {
-  const { log, rejectedSizes } = context;
+  const { log } = context;
+  const history = context.historyWith(model);
   const maxFailures = hasFallback ? MAX_FAILURES.withFallback : MAX_FAILURES.alone;
   const overflow = (excess: number, refusal: string | null): ModelResult => ({
     type: "overflow",
@@ -36,7 +40,8 @@ export async function withRetry(
   for (let failures = 0, throttles = 0; ; ) {
     const request = await convert(context, model, call.request);
     const estimate = tokensInRequest(request);
-    if (estimate > model.room) return overflow(estimate - model.room, null);
+    if (estimate > model.room * (call.turn || request.tools.length === 0 ? 1 : ASIDE_MARGIN))
+      return overflow(estimate - model.room, null);
 
     const result = await attempt(context, model, { ...call, request, estimate, tools: call.request.tools });
     call.signal.throwIfAborted();
@@ -44,12 +49,24 @@ export async function withRetry(
     if (result.type === "refused") return { type: "paused", pause: result.pause };
     if (result.type === "barred") return unusable(result.cause, result.reason);
     if (result.type === "reply") {
-      if (call.turn) await calibrate(context, model, estimate, result.reply.usage?.input);
+      if (call.turn) calibrate(context, model, estimate, result.reply.usage?.input);
       return result;
     }
 
     const { kind, message: reason, details } = result.error;
+    const refusedPart =
+      kind === "stale" ? "native" : kind === "rejected" && /image/i.test(details.serverMessage ?? "") && "image";
+    if (refusedPart && leaveOut(context, request, refusedPart)) {
+      log({
+        type: "notice",
+        msg: `${reason}; going on without the ${refusedPart === "image" ? "images" : "reasoning"} so far`,
+      });
+      continue;
+    }
     switch (kind) {
+      case "declined":
+        history.hasDeclined = true;
+        return unusable("declined", reason);
       case "setup":
         return unusable("setup", reason);
       case "overflow":
@@ -60,11 +77,12 @@ export async function withRetry(
           msg: `${reason}; taking its context as ${model.capabilities.context} tokens`,
         });
         break;
+      case "stale":
       case "rejected":
-        if (!call.turn || rejectedSizes.has(model))
+        if (!call.turn || history.rejectedSize !== undefined)
           return hasFallback ? unusable("outage", reason) : { type: "failed", reason };
         // It may be an overflow in unfamiliar words, so the clone gets one chance to send a shorter turn.
-        rejectedSizes.set(model, estimate);
+        history.rejectedSize = estimate;
         return overflow(0, reason);
       case "throttled":
         // The rate gate delays the next attempt.
@@ -82,19 +100,19 @@ export async function withRetry(
   }
 }
 
-/** A model without tool calling gets the tools, the calls and their results as text. */
-async function convert({ worker, assignment }: ModelContext, model: Model, request: ModelRequest) {
-  if (model.capabilities.toolCalls === "native") return request;
-  const prompts = new PromptRenderer(await worker.prompts(assignment));
-  return withTextCalls(request, (section, view) => prompts.render(`text-calls#${section}`, view));
+/** Leaves a request's parts of one type out of all later requests. Returns false if it has none. */
+function leaveOut({ unreadable }: ModelContext, { messages }: ModelRequest, type: "native" | "image"): boolean {
+  const parts = messages.flatMap(({ content }): Part[] => content).filter((part) => part.type === type);
+  for (const part of parts) unreadable.add(part);
+  return parts.length > 0;
 }
 
 /** Updates what is known of the model's context from a turn that it accepted, and counted as `counted` tokens. */
-async function calibrate(context: ModelContext, model: Model, estimate: number, counted: number | undefined) {
-  const rejectedSize = context.rejectedSizes.get(model);
-  context.rejectedSizes.delete(model);
-  if (rejectedSize !== undefined) model.recordRejected(rejectedSize);
-  await model.recordAccepted(estimate, counted);
+function calibrate(context: ModelContext, model: Model, estimate: number, counted: number | undefined) {
+  const history = context.historyWith(model);
+  if (history.rejectedSize !== undefined) model.recordRejected(history.rejectedSize);
+  history.rejectedSize = undefined;
+  model.recordAccepted(estimate, counted);
   if (!counted || estimate < TRUNCATED.minTokens || counted > estimate * TRUNCATED.share) return;
   const fix = 'Give the server a larger window, or set "context" in the model\'s profile.';
   context.warnOnce(

@@ -4,6 +4,7 @@ import { messageOf, type Redactor, RoslinError } from "@roslin/base";
 import { type Handlers, type ResultPart, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { CloneContext } from "../context.ts";
+import type { ModelClient } from "../model/client.ts";
 import { memoryCalls } from "./memory.ts";
 
 /**
@@ -12,6 +13,7 @@ import { memoryCalls } from "./memory.ts";
  */
 export function toolCalls(
   context: CloneContext,
+  model: ModelClient,
   newSignal: () => AbortSignal,
 ): Handlers<Omit<WorkerServices, "cancel">> {
   const { worker, assignment } = context;
@@ -20,7 +22,7 @@ export function toolCalls(
   const { spec, key, limits } = assignment;
   let browser: Browser | undefined;
   return {
-    ...memoryCalls(context),
+    ...memoryCalls(context, model),
     async search({ query }) {
       const signal = newSignal();
       const { search } = await import("@roslin/web");

@@ -3,17 +3,17 @@ import { messageOf, RoslinError } from "@roslin/base";
 import { recall } from "@roslin/memory";
 import { type Handlers, type Memory, namespacesOf } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
+import type { ModelClient } from "../model/client.ts";
 
 /** How long a recall waits for memories that have no vector yet. */
 const INDEXING_MS = 10_000;
 
 type MemoryCalls = Pick<CloneToWorker, "remember" | "rememberSolution" | "retractSolutions" | "recall" | "forget">;
 
-export function memoryCalls({
-  worker: { namespaces, endpoints },
-  assignment,
-  log,
-}: CloneContext): Handlers<MemoryCalls> {
+export function memoryCalls(
+  { worker: { namespaces, endpoints }, assignment, log }: CloneContext,
+  model: ModelClient,
+): Handlers<MemoryCalls> {
   const { memory, embeddings } = assignment.spec;
   const { redactor } = endpoints;
   const source = `${assignment.swarm}/${assignment.clone}`;
@@ -28,8 +28,7 @@ export function memoryCalls({
   const namesake = memory && !memory.isPrivate && memory.own !== ownName ? memory.own : null;
   const filter = ({ addedIn }: Memory, namespace: string) =>
     namespace !== namesake || addedIn === assignment.project?.folder;
-  const embedder = async () =>
-    embeddings && endpoints.embedder(embeddings).catch((error) => void warn(messageOf(error)));
+  const embedder = async () => embeddings && model.embedder(embeddings).catch((error) => void warn(messageOf(error)));
   return {
     remember: ({ text }) => own().remember(redactor.text(text), source),
     rememberSolution: async ({ goal, text }) => ({

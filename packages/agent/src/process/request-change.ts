@@ -12,10 +12,11 @@ export interface RequestChange extends Partial<Omit<ModelRequest, "messages">> {
 
 export const NO_REQUEST: ModelRequest = { system: "", messages: [], tools: [] };
 
-export function changeBetween(before: ModelRequest, { system, messages, tools }: ModelRequest): RequestChange {
+export function changeBetween(before: ModelRequest, { system, messages, tools, ...rest }: ModelRequest): RequestChange {
   let kept = 0;
   while (kept < messages.length && isSame(messages[kept], before.messages[kept])) kept++;
   return {
+    ...rest,
     ...(system !== before.system && { system }),
     ...(tools !== before.tools && { tools }),
     kept,

@@ -6,6 +6,7 @@ export const DETACH = { type: "boolean", describe: "Leave it running in the back
 export const MODEL_OPTIONS = {
   model: textOption("PROVIDER/ID, local, a GGUF file, a profile of the goal file, or none"),
   "base-url": textOption("A server that speaks the model's protocol"),
+  effort: textOption("How much models reason: none, low, medium, high or max"),
   debug: { type: "boolean", describe: "Record every model request and reply" } as const,
 };
 

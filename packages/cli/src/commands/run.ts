@@ -1,4 +1,4 @@
-import { modelName, plural, RoslinError, type Run, type SwarmSummary } from "@roslin/client";
+import { DEFAULT_BUDGET, modelName, plural, RoslinError, type Run, type SwarmSummary } from "@roslin/client";
 import { defineCommand, type Invocation, textOption } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
 import { describePort } from "../render/swarm.ts";
@@ -32,16 +32,29 @@ export const run = defineCommand({
   },
 });
 
-function introduce({ swarm, spec: { clones, model, debug }, isHosted }: Run, { roslin, console }: Invocation): void {
+function introduce({ swarm, spec, isHosted }: Run, { roslin, console }: Invocation): void {
+  const { clones, model, debug } = spec;
   const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
   const withModel = model && model.provider !== "none" ? `, with ${modelName(model)}` : "";
   const where = isHosted ? `in ${kinds} sandboxes` : "on the cluster";
   console.note(`${swarm}: ${plural(clones.length, "clone")} ${where}${withModel}`);
+  const usesModel = clones.some(
+    (clone) => (clone.model ?? model)?.provider !== "none" && (clone.model || model || !isHosted),
+  );
+  if (spec.hasDefaultBudget && usesModel) console.note(describeDefaultBudget(spec, isHosted));
   if (isHosted && clones.some(({ on }) => on.length > 0))
     console.warn("`on` chooses among a cluster's workers, and this swarm runs on this machine alone.");
   if (debug) console.note(`Requests and replies go to ${roslin.context.home.logsOf(swarm)}/CLONE.debug.log`);
   for (const { name, sandbox } of clones)
     for (const port of sandbox.ports) console.note(`${name} publishes ${describePort(port)}`);
+}
+
+/** A cluster's workers choose and price its models, so there the choice is made at the first request. */
+function describeDefaultBudget({ limits: { usd } }: Run["spec"], isHosted: boolean): string {
+  const tokens = `${DEFAULT_BUDGET.tokens / 1e6}M tokens`;
+  if (usd === null)
+    return `Budget: ${tokens}, as a model is free or has no known price. Change it with --limit tokens=N`;
+  return `Budget: $${usd}${isHosted ? "" : `, or ${tokens} if a model is free or has no known price`}. Change it with --limit usd=N`;
 }
 
 async function pointOutPaused({ spec, swarm: own }: Run, { roslin, console }: Invocation): Promise<void> {

@@ -83,7 +83,7 @@ export interface OpenOptions {
 export type LoadOptions = Pick<StartOptions, "name" | "workspace" | "sandbox"> & OpenOptions;
 
 export interface ResumeOptions
-  extends Pick<StartOptions, "model" | "baseUrl" | "limits" | "vars" | "debug" | "detach"> {
+  extends Pick<StartOptions, "model" | "baseUrl" | "effort" | "limits" | "vars" | "debug" | "detach"> {
   /** Retry the clones that failed, were skipped or were stopped. */
   failed?: boolean;
   /** A changed goal file to adopt, or a new goal in words with its check. */

@@ -1,5 +1,5 @@
 import { RoslinError } from "@roslin/base";
-import { chooseModel, readLimits } from "@roslin/goal-file";
+import { chooseModel, readEffortFlag, readLimits } from "@roslin/goal-file";
 import type { CloneSpec, ResumeChanges, Revision, SwarmSpec } from "@roslin/protocol";
 import { cloneOf, type SwarmState, switchModel } from "@roslin/state";
 import type { ResumeOptions } from "../api/types.ts";
@@ -23,7 +23,7 @@ export function changesFor(
   const model =
     (named || baseUrl) && chooseModel({ model: named, baseUrl }, current, profiles, { folder: cwd, cwd, env });
   if (model) switchModel(state, clone, model);
-  return { failed, limits, debug, revision, model: model || undefined };
+  return { failed, limits, debug, effort: readEffortFlag(options.effort), revision, model: model || undefined };
 }
 
 /** A changed file is read with the flags that the swarm began with, and then `vars`. */
@@ -46,7 +46,9 @@ function revisionFor(
   };
   const { warnings, spec: changed, blobs } = loadGoalFile(context, file, overrides, spec.clones.at(-1)?.isChat);
   for (const warning of warnings) warn(warning);
-  return { type: "file", spec: changed, blobs };
+  // The choice between the two default budgets is not a change of the file.
+  const { usd, tokens } = spec.hasDefaultBudget && changed.hasDefaultBudget ? spec.limits : changed.limits;
+  return { type: "file", spec: { ...changed, limits: { ...changed.limits, usd, tokens } }, blobs };
 }
 
 /** The spec of what is left to do, so that the models and sandboxes of finished clones are not required. */

@@ -5,6 +5,7 @@ import type { Goal } from "@roslin/goal-file";
 import { packAbove } from "@roslin/guidance";
 import { keyFor } from "@roslin/system";
 import { requireBranchable } from "../files/branch-names.ts";
+import { describeCheckout } from "../files/checkout.ts";
 import { discardUnused, sendWorkspace } from "../files/send.ts";
 import { seedMemories } from "../memories.ts";
 import { noteRunFromHere, projectOf } from "../project.ts";
@@ -31,7 +32,11 @@ export async function startSwarm(shared: SharedSession, goal: Goal, name?: strin
     const project = projectOf(context, workspace.path ?? context.cwd);
     noteRunFromHere(context, project);
     const located = { ...goal.spec, project, workspace: { ...workspace, machine: home.machineId(), hidden } };
-    return host?.prepare(located) ?? located;
+    const [prepared = located, checkout] = await Promise.all([
+      host?.prepare(located),
+      describeCheckout(located.workspace, context.env),
+    ]);
+    return { ...prepared, workspace: { ...prepared.workspace, checkout } };
   };
   const release = shared.retain();
   try {

@@ -5,7 +5,9 @@ import {
   ALL_PERMISSIONS,
   type CloneSpec,
   type Connection,
+  DEFAULT_BUDGET,
   DEFAULT_LOCAL_MODEL,
+  isOnDefaultDollars,
   type ModelProfile,
   modelsOf,
   needsModel,
@@ -29,7 +31,7 @@ import type { Context } from "../context.ts";
 const INSTALLED = ["node_modules", ".venv", "venv"];
 
 const HOW_TO_SET_A_MODEL = `Do one of these:
-  export ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY or GROQ_API_KEY, or put it in a .env file here
+  export ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY, GROQ_API_KEY or GEMINI_API_KEY, or put it in a .env file here
   pass --base-url URL for any server that speaks OpenAI's Chat Completions
   start Ollama
   pass --model local to run an open model on this machine, with no key (a download of ${DEFAULT_LOCAL_MODEL.size})`;
@@ -53,7 +55,7 @@ export class LocalNodes {
     this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
     for (const { tools } of spec.clones)
       for (const server of Object.values(tools.mcp)) requireTrustedServer(this.context.env, server);
-    const model = await this.checkModels(spec);
+    const { model, arePaid } = await this.checkModels(spec);
     const embeddings = new Map(
       spec.clones.map(({ embeddings, memory }) => [JSON.stringify(embeddings), memory && embeddings]),
     );
@@ -70,7 +72,9 @@ export class LocalNodes {
       kinds.set(id, kind);
       clones.push({ ...clone, sandbox: { ...sandbox, kind } });
     }
-    return { ...spec, model, clones };
+    const needsTokens = !arePaid && isOnDefaultDollars(spec, spec.limits);
+    const limits = needsTokens ? { ...spec.limits, usd: null, tokens: DEFAULT_BUDGET.tokens } : spec.limits;
+    return { ...spec, model, limits, clones };
   }
 
   /** Connects both to the broker, and returns the name by which the supervisor knows them. */
@@ -94,20 +98,24 @@ export class LocalNodes {
     return kind ?? this.runner.call("prepare", sandbox);
   }
 
-  /** Returns the swarm's model, as the worker's environment decides it. */
-  private async checkModels(spec: SwarmSpec): Promise<ModelProfile | null> {
-    const resolved = new Memo<ModelProfile | null>();
+  /** Returns the swarm's model, as the worker's environment decides it, and whether all have a price above zero. */
+  private async checkModels(spec: SwarmSpec): Promise<{ model: ModelProfile | null; arePaid: boolean }> {
+    const resolved = new Memo<ReturnType<WorkerControl["resolve"]>>();
+    const hasDollarLimit = Boolean(spec.limits.usd) && !isOnDefaultDollars(spec, spec.limits);
     let pinned = spec.model;
+    let arePaid = true;
     for (const clone of spec.clones) {
-      const priced = Boolean(spec.limits.usd || clone.limits.usd);
+      const priced = hasDollarLimit || Boolean(clone.limits.usd);
       const resolve = (model: ModelProfile | null) =>
         resolved.get(JSON.stringify([model, priced]), () => this.worker.call("resolve", { model, priced }));
-      const [found = null] = await Promise.all(modelsOf(clone, spec.model).map(resolve));
-      if (clone.model === null) pinned = found ?? spec.model;
+      const all = await Promise.all(modelsOf(clone, spec.model).map(resolve));
+      const [found = null] = all;
+      arePaid &&= all.every((model) => model?.isPaid !== false);
+      if (clone.model === null) pinned = found?.profile ?? spec.model;
       if (found === null && needsModel(clone)) {
         throw new RoslinError("no_model", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
       }
     }
-    return pinned;
+    return { model: pinned, arePaid };
   }
 }

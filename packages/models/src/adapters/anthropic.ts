@@ -5,18 +5,19 @@ import {
   type AssistantMessage,
   assistantMessage,
   callsOf,
+  imagesOf,
   type Message,
   type ModelRequest,
   nativeOf,
   parseArguments,
-  type ReplyFault,
   type ToolCall,
   textOf,
   type Usage,
 } from "@roslin/protocol";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
-import { brokenStream, ModelError } from "../errors.ts";
-import { clientOptions } from "./shared.ts";
+import { brokenStream, declined, ModelError } from "../errors.ts";
+import { thinkingFor } from "./anthropic-thinking.ts";
+import { cacheMark, clientOptions, requestOptions, systemParts } from "./shared.ts";
 
 type Block = Anthropic.ContentBlockParam;
 
@@ -27,7 +28,6 @@ interface Native {
 }
 
 const COMPLETE: Anthropic.StopReason[] = ["end_turn", "tool_use", "stop_sequence"];
-const FAULTS: Partial<Record<Anthropic.StopReason, ReplyFault>> = { max_tokens: "cut", refusal: "filtered" };
 
 const clientOf = memoize((endpoint: Endpoint) => {
   // The SDK adds "/v1" itself, and people who are used to other servers add it too.
@@ -38,13 +38,12 @@ const clientOf = memoize((endpoint: Endpoint) => {
 /** Anthropic's Messages API. */
 export const anthropic: Adapter = {
   async complete(endpoint, request, call) {
-    const { body, prefix } = toBody(endpoint, request, call);
+    const thinking = thinkingFor(endpoint, call);
+    const { body, prefix } = toBody(endpoint, request, call, thinking.fields);
     call.onSend(body);
     const reply = new ReplyAssembler();
-    for await (const event of await clientOf(endpoint).messages.create(body, {
-      headers: call.headers,
-      signal: call.signal,
-    })) {
+    const options = requestOptions({ ...call, headers: { ...call.headers, ...thinking.headers } });
+    for await (const event of await clientOf(endpoint).messages.create(body, options)) {
       call.onChunk(reply.add(event));
       if (event.type === "content_block_delta" && event.delta.type === "text_delta") call.onText(event.delta.text);
     }
@@ -55,12 +54,14 @@ export const anthropic: Adapter = {
     if (stop === "model_context_window_exceeded") {
       throw new ModelError("overflow", `${endpoint.name} ran out of context`, { refused: false, usage });
     }
-    const fault = COMPLETE.includes(stop) ? null : (FAULTS[stop] ?? "unfinished");
-    return { message: reply.message(endpoint.origin, prefix), fault, usage };
+    if (stop === "refusal") throw declined(endpoint, reply.refusal, usage);
+    const fault = COMPLETE.includes(stop) ? null : stop === "max_tokens" ? "cut" : "unfinished";
+    const commentary = thinking.isShown ? reply.thoughts() : undefined;
+    return { message: reply.message(endpoint.origin, prefix), commentary, fault, usage };
   },
 };
 
-function toBody(endpoint: Endpoint, request: ModelRequest, call: Call) {
+function toBody(endpoint: Endpoint, request: ModelRequest, call: Call, thinking: object) {
   const tools = request.tools.map(({ parameters, ...tool }) => ({
     ...tool,
     input_schema: { ...parameters, type: "object" as const },
@@ -76,15 +77,18 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call) {
     messages.at(-1)?.content.push(...blocks);
     soFar.update(JSON.stringify(blocks));
   }
-  // The last cache mark stores this request. The one before it finds the previous request, however far back that ends.
-  for (const { content } of messages.filter(({ role }) => role === "user").slice(-2)) {
-    Object.assign(content.at(-1) ?? {}, { cache_control: { type: "ephemeral" } });
-  }
+  // The first cache mark stores what siblings share, and the last stores this request. The one between them finds the
+  // previous request, however far back that ends.
+  const system = systemParts(request).map((text) => ({ type: "text" as const, text }));
+  const latest = messages.filter(({ role }) => role === "user").slice(-2);
+  for (const block of [system[0], ...latest.map(({ content }) => content.at(-1))])
+    Object.assign(block ?? {}, cacheMark(request, call.capabilities));
   const body: Anthropic.MessageCreateParamsStreaming = {
     ...endpoint.params,
+    ...thinking,
     model: endpoint.id,
     ...(tools.length > 0 && { tools }),
-    system: request.system,
+    ...(request.system.trim() && { system }),
     messages,
     max_tokens: call.maxOutput,
     stream: true,
@@ -95,7 +99,7 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call) {
 function toBlocks(message: Message, endpoint: Endpoint, prefix: () => string): Block[] {
   if (message.role === "user") return [{ type: "text", text: textOf(message) }];
   if (message.role === "tool")
-    return [{ type: "tool_result", tool_use_id: plainId(message.callId), content: textOf(message) }];
+    return [{ type: "tool_result", tool_use_id: plainId(message.callId), content: toResult(message) }];
   const calls = callsOf(message).map(toToolUse);
   const text: Block[] = textOf(message).trim() ? [{ type: "text", text: textOf(message) }] : [];
   const part = nativeOf(message);
@@ -105,6 +109,15 @@ function toBlocks(message: Message, endpoint: Endpoint, prefix: () => string): B
   // The blocks keep their order, and the calls are the journal's, whose ids are known to be unique.
   const blocks = native.blocks.flatMap((block) => (block.type === "tool_use" ? calls.splice(0, 1) : [block]));
   return [...blocks, ...calls];
+}
+
+function toResult(message: Message): Anthropic.ToolResultBlockParam["content"] {
+  const text = textOf(message);
+  const images = imagesOf(message).map(({ mediaType, data }) => ({
+    type: "image" as const,
+    source: { type: "base64" as const, media_type: mediaType, data },
+  }));
+  return images.length === 0 ? text : [...(text.trim() ? [{ type: "text" as const, text }] : []), ...images];
 }
 
 function toToolUse(call: ToolCall): Block {
@@ -118,6 +131,8 @@ function plainId(id: string): string {
 
 class ReplyAssembler {
   stop: Anthropic.StopReason | null = null;
+  refusal: Anthropic.RefusalStopDetails | null = null;
+  private writtenForHour = 0;
   private readonly blocks: Anthropic.ContentBlock[] = [];
   private readonly json: string[] = [];
   private readonly counts = {
@@ -133,6 +148,7 @@ class ReplyAssembler {
     if (event.type === "content_block_start") this.blocks[event.index] = event.content_block;
     if (event.type === "message_delta") {
       this.stop = event.delta.stop_reason;
+      this.refusal = event.delta.stop_details;
       this.count(event.usage);
     }
     return event.type === "content_block_delta" ? this.extend(event.index, event.delta) : "";
@@ -154,9 +170,20 @@ class ReplyAssembler {
     return assistantMessage(text, calls, thought ? { origin, data: { prefix, blocks } } : undefined);
   }
 
+  thoughts(): string {
+    return this.blocks.flatMap((block) => (block.type === "thinking" && block.thinking.trim()) || []).join("\n");
+  }
+
   usage(): Usage {
     const { input_tokens, cache_creation_input_tokens: written, cache_read_input_tokens: cached } = this.counts;
-    return { input: input_tokens + written + cached, output: this.counts.output_tokens, cached, written };
+    const { writtenForHour } = this;
+    return {
+      input: input_tokens + written + cached,
+      output: this.counts.output_tokens,
+      cached,
+      written,
+      writtenForHour,
+    };
   }
 
   private extend(at: number, delta: Anthropic.RawContentBlockDelta): string {
@@ -176,6 +203,8 @@ class ReplyAssembler {
 
   /** Each figure is a running total, and an event leaves out those that have not changed. */
   private count(usage: Anthropic.Usage | Anthropic.MessageDeltaUsage | undefined): void {
+    if (usage && "cache_creation" in usage)
+      this.writtenForHour = usage.cache_creation?.ephemeral_1h_input_tokens ?? this.writtenForHour;
     for (const key of Object.keys(this.counts) as (keyof typeof this.counts)[]) {
       this.counts[key] = usage?.[key] || this.counts[key];
     }

@@ -2,6 +2,7 @@ import { memoize } from "@roslin/base";
 import {
   assistantMessage,
   callsOf,
+  imagesOf,
   type Message,
   type ModelReply,
   type ModelRequest,
@@ -12,7 +13,7 @@ import {
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
-import { clientOptions, withoutRefused } from "./shared.ts";
+import { clientOptions, dataUrl, requestOptions, sharedPrefixKey, systemParts, withoutRefused } from "./shared.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
@@ -23,10 +24,7 @@ export const responses: Adapter = {
   async complete(endpoint, request, call) {
     const body = toBody(endpoint, request, call);
     call.onSend(body);
-    for await (const event of await clientOf(endpoint).responses.create(body, {
-      headers: call.headers,
-      signal: call.signal,
-    })) {
+    for await (const event of await clientOf(endpoint).responses.create(body, requestOptions(call))) {
       // These are thrown in the shape of the SDK's own errors, so that they are classified in the same way.
       if (event.type === "error") throw Object.assign(new Error(event.message), { error: { code: event.code } });
       if (event.type === "response.failed") {
@@ -46,12 +44,15 @@ export const responses: Adapter = {
 function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): OpenAI.Responses.ResponseCreateParamsStreaming {
   // Strict schemas would make every optional argument a required one.
   const tools = request.tools.map((tool) => ({ type: "function" as const, ...tool, strict: false }));
+  const { instructions, items } = toInstructions(endpoint, request, call);
   const body: OpenAI.Responses.ResponseCreateParamsStreaming = {
+    prompt_cache_key: sharedPrefixKey(request),
     ...endpoint.params,
+    ...(call.effort && { reasoning: { effort: call.effort, ...Object(endpoint.params.reasoning) } }),
     model: endpoint.id,
-    instructions: request.system,
+    instructions,
     ...(tools.length > 0 && { tools }),
-    input: request.messages.flatMap((message) => toItems(message, endpoint)),
+    input: [...items, ...request.messages.flatMap((message) => toItems(message, endpoint))],
     max_output_tokens: call.maxOutput,
     include: ["reasoning.encrypted_content"],
     store: false,
@@ -60,10 +61,29 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call): OpenAI.R
   return withoutRefused(body, call.capabilities);
 }
 
+/** From GPT-5.6 on, OpenAI caches only up to the last message and up to marks, which `instructions` cannot hold. */
+function toInstructions({ family }: Endpoint, request: ModelRequest, { capabilities }: Call) {
+  const [shared = "", own] = systemParts(request);
+  const takesMarks =
+    family.maker === "openai" && family.version >= 5.6 && !capabilities.omitted.includes("prompt_cache_breakpoint");
+  if (!takesMarks || own === undefined) return { instructions: request.system, items: [] };
+  const content: OpenAI.Responses.ResponseInputText[] = [
+    { type: "input_text", text: shared, prompt_cache_breakpoint: { mode: "explicit" } },
+    { type: "input_text", text: own },
+  ];
+  return { instructions: undefined, items: [{ role: "developer" as const, content }] };
+}
+
+function toOutput(message: Message): OpenAI.Responses.ResponseInputItem.FunctionCallOutput["output"] {
+  const text = textOf(message);
+  const images = imagesOf(message).map((image) => ({ type: "input_image" as const, image_url: dataUrl(image) }));
+  return images.length === 0 ? text : [{ type: "input_text", text }, ...images];
+}
+
 function toItems(message: Message, { origin }: Endpoint): Item[] {
   if (message.role === "user") return [{ role: "user", content: textOf(message) }];
   if (message.role === "tool")
-    return [{ type: "function_call_output", call_id: message.callId, output: textOf(message) }];
+    return [{ type: "function_call_output", call_id: message.callId, output: toOutput(message) }];
   const calls = callsOf(message).map(({ id, ...call }) => ({ type: "function_call" as const, call_id: id, ...call }));
   const native = nativeOf(message);
   if (native?.origin !== origin) {

@@ -1,22 +1,34 @@
 import { RoslinError } from "@roslin/base";
-import type { Embedder, ModelProfile } from "@roslin/protocol";
+import type { Embedder, GateSettings, ModelProfile, Spending } from "@roslin/protocol";
 import type { Env, Progress } from "@roslin/system";
 import { innermostMessage } from "../errors.ts";
+import { fetchJson } from "../json.ts";
+import { gateOf } from "../model.ts";
+import { priceListing } from "../prices.ts";
 import { type Server, serverOf } from "../server.ts";
-import { fetchJson } from "../transport.ts";
 
 const DEFAULT_IDS: Partial<Record<ModelProfile["provider"], string>> = {
   openai: "text-embedding-3-small",
+  google: "gemini-embedding-001",
   ollama: "nomic-embed-text",
 };
 const TIMEOUT_MS = 30_000;
 
 interface Embeddings {
   data?: { index?: number; embedding?: number[] }[];
+  usage?: { prompt_tokens?: unknown };
+}
+
+export interface MeteredEmbedder extends Embedder {
+  /** `onCounted` is given the tokens of the request, if the server counts them. */
+  embed(texts: string[], onCounted?: (tokens: number) => void): Promise<Float32Array[]>;
+  /** Unset for a model that runs on this machine. */
+  meter?: { gate: GateSettings; charge(tokens: number, estimated: boolean): Spending };
+  secrets?: string[];
 }
 
 /** Fetches what the model needs, and checks that it has a key. Its vectors have length 1. */
-export async function openEmbedder(profile: ModelProfile, env: Env, progress: Progress): Promise<Embedder> {
+export async function openEmbedder(profile: ModelProfile, env: Env, progress: Progress): Promise<MeteredEmbedder> {
   const { provider, params } = profile;
   if (provider === "local") return normalized(await (await import("./local.ts")).openLocal(profile.id, env, progress));
   const id = profile.id ?? DEFAULT_IDS[provider];
@@ -27,16 +39,33 @@ export async function openEmbedder(profile: ModelProfile, env: Env, progress: Pr
   const server = serverOf(profile, provider, env);
   // A parameter such as `dimensions` changes the vectors as much as another id does.
   const name = `${provider}/${id}${params ? ` ${JSON.stringify(params)}` : ""}`;
-  const embed = (input: string[]) =>
-    request(server, { ...params, model: id, input }, profile.timeoutMs ?? TIMEOUT_MS).catch((error) => {
+  const embed: MeteredEmbedder["embed"] = (input, onCounted) =>
+    request(server, { ...params, model: id, input }, profile.timeoutMs ?? TIMEOUT_MS, onCounted).catch((error) => {
       const why = innermostMessage(error);
       throw new RoslinError("unavailable", `${provider}/${id} gave no embeddings: ${why}`, { cause: error });
     });
-  return normalized({ name, embed });
+  const { pricing } = await priceListing({ ...profile, id }, server.baseUrl);
+  const charge = (input: number, estimated: boolean): Spending => {
+    const tokens = { input, output: 0, cached: 0 };
+    return { tokens, usd: pricing?.cost({ ...tokens, written: 0 }) ?? 0, unpriced: !pricing, estimated };
+  };
+  return normalized({
+    name,
+    embed,
+    secrets: server.secrets,
+    meter: { gate: gateOf({ ...server, id, profile }), charge },
+  });
 }
 
-async function request({ baseUrl, key }: Server, body: { input: string[]; model: string }, timeoutMs: number) {
-  const { data } = await fetchJson<Embeddings>(`${baseUrl}/embeddings`, key, timeoutMs, body);
+async function request(
+  server: Server,
+  body: { input: string[]; model: string },
+  timeoutMs: number,
+  onCounted?: (tokens: number) => void,
+) {
+  const { data, usage } = await fetchJson<Embeddings>(`${server.baseUrl}/embeddings`, server, timeoutMs, body);
+  const counted = Number(usage?.prompt_tokens);
+  if (Number.isSafeInteger(counted) && counted > 0) onCounted?.(counted);
   const rows = Array.isArray(data) ? data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)) : [];
   const vectors = rows.map(({ embedding }) => Float32Array.from(Array.isArray(embedding) ? embedding : []));
   const isValid = (vector: Float32Array) => vector.length > 0 && vector.every(Number.isFinite);
@@ -44,10 +73,10 @@ async function request({ baseUrl, key }: Server, body: { input: string[]; model:
   throw new Error("its answer does not hold a vector for each text");
 }
 
-function normalized({ name, embed }: Embedder): Embedder {
+function normalized(embedder: MeteredEmbedder): MeteredEmbedder {
   const unit = (vector: Float32Array) => {
     const length = Math.hypot(...vector) || 1;
     return vector.map((value) => value / length);
   };
-  return { name, embed: async (texts) => (await embed(texts)).map(unit) };
+  return { ...embedder, embed: async (...call) => (await embedder.embed(...call)).map(unit) };
 }

@@ -1,6 +1,7 @@
 import { oneLine } from "@roslin/base";
 import {
   type Answer,
+  CACHE_LIFETIME_MS,
   type CommandResult,
   type Compaction,
   type Effect,
@@ -48,6 +49,11 @@ export interface JournalState {
   /** Another clone has asked this one a question, and may still be waiting. */
   wasAsked: boolean;
   system: string;
+  /** As in `ModelRequest`. */
+  sharedLength: number | undefined;
+  repliedAtMs: number | null;
+  /** Two of its steps have been so far apart that only the provider's longer cache would have bridged them. */
+  hasIdled: boolean;
   messages: Message[];
   notes: Note[];
   /** What the user has asked to be done with the conversation. */
@@ -99,6 +105,9 @@ export function emptyJournal(): JournalState {
     awaitsMailFrom: null,
     wasAsked: false,
     system: "",
+    sharedLength: undefined,
+    repliedAtMs: null,
+    hasIdled: false,
     messages: [],
     notes: [],
     compaction: null,
@@ -182,6 +191,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.revision = record.revision;
       state.awaitsMailFrom = record.awaitsMail ? "anyone" : null;
       state.system = record.system;
+      state.sharedLength = record.sharedLength;
       state.tasks = [...record.tasks];
       state.lastOutcome = state.outcome;
       state.outcome = null;
@@ -201,6 +211,8 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       if (record.compaction === "clear") [state.notes, state.instructions] = [[], []];
       break;
     case "replied":
+      state.hasIdled ||= isIdleGap(record.atMs - (state.repliedAtMs ?? record.atMs));
+      state.repliedAtMs = record.atMs;
       state.messages.push(...pendingMessages(state), record.message);
       state.notes = [];
       state.seen = state.cursor;
@@ -271,6 +283,10 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
     default:
       record satisfies never;
   }
+}
+
+function isIdleGap(ms: number): boolean {
+  return ms > CACHE_LIFETIME_MS.short && ms < CACHE_LIFETIME_MS.long;
 }
 
 function applyNote(state: JournalState, note: Note): void {

@@ -217,6 +217,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
     for (const { placement } of swarm.clones.values()) if (placement) placement.round = 0;
   }
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
+  if (record.effort) swarm.spec = { ...swarm.spec, effort: record.effort };
   if (record.id === undefined) return;
   const freed = new Set(
     record.clone === undefined ? swarm.clones.values() : subtree(swarm, cloneOf(swarm, record.clone)),

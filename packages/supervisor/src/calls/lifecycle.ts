@@ -65,6 +65,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
       limits = {},
       model,
       debug,
+      effort,
       revision,
       rebase,
       ...target
@@ -104,7 +105,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
         // A swarm keeps a swarm host that is still alive. Of two commands that resume it at once, the second only
         // follows.
         const swarmHost = lacksHost(state, nodes.live) ? offered : state.swarmHost;
-        await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug });
+        await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug, effort });
       });
       return { swarm: state.name, swarmHost: state.swarmHost };
     },

@@ -3,6 +3,8 @@ import {
   type Admission,
   addSpending,
   type Budget,
+  DEFAULT_BUDGET,
+  isOnDefaultDollars,
   type Limits,
   NOTHING_SPENT,
   type Pause,
@@ -33,7 +35,7 @@ interface Account {
 
 /**
  * Whether a clone may make a model request. It has to fit every limit above the clone, beside what is spent and what
- * others have reserved. If only reservations are in the way, it waits for them. Near a limit, its reply is held to what
+ * others have reserved. If only reservations are in the way, it waits for them. Its reply is held to its share of what
  * is left.
  */
 export function admit(swarm: SwarmState, clone: CloneState, step: number, quote: Quote, nowMs: number): Admission {
@@ -47,7 +49,7 @@ export function admit(swarm: SwarmState, clone: CloneState, step: number, quote:
   const pause = timeLimitPause(swarm, clone, nowMs) ?? (short && spendingLimitPause(short, quote));
   if (pause) return { type: "refused", pause };
 
-  const most = affordable(quote, accounts);
+  const most = withOutput(quote, replyLimit(swarm, quote, accounts));
   const isCrowded = ({ owner, of, left }: Account) => {
     const reserved = of(reservedUnder(swarm, owner));
     return reserved > 0 && reserved + of(most) > left;
@@ -121,16 +123,46 @@ function spendingLimitPause({ owner, key, value, left, of }: Account, { most, le
   };
 }
 
-/** The largest request, between the quote's least and most, that every account can pay for. */
-function affordable({ most, least }: Quote, accounts: Account[]): Spending {
-  const tight = accounts.filter(({ of, left }) => of(most) > left);
-  if (tight.length === 0) return most;
-  const span = most.tokens.output - least.tokens.output;
-  const extra = Math.floor(
-    Math.min(...tight.map(({ of, left }) => (span * (left - of(least))) / (of(most) - of(least)))),
-  );
-  const usd = least.usd + ((most.usd - least.usd) * extra) / span;
-  return { ...least, tokens: { ...least.tokens, output: least.tokens.output + extra }, usd };
+/**
+ * The limit on a reply. What is left is divided among the running clones, or a few large reservations would make all
+ * the others wait. That takes no reply below the quote's `minOutput`, unless the budget as a whole is too small for it.
+ */
+function replyLimit(swarm: SwarmState, { most, least, minOutput }: Quote, accounts: Account[]): number {
+  const limits = accounts.map(({ owner, of, left }) => {
+    const perToken = (of(most) - of(least)) / (most.tokens.output - least.tokens.output);
+    const within = (amount: number) => least.tokens.output + Math.floor((amount - of(least)) / perToken);
+    // Most requests are far from any limit, and need no count of the clones.
+    if (!(perToken > 0) || of(most) * Math.max(1, Math.min(swarm.unfinished, swarm.limits.parallel)) <= left)
+      return Infinity;
+    return Math.min(within(left), Math.max(minOutput, within(left / runningUnder(swarm, owner))));
+  });
+  return Math.max(least.tokens.output, Math.min(most.tokens.output, ...limits));
+}
+
+function withOutput({ most, least }: Quote, output: number): Spending {
+  if (output === most.tokens.output) return most;
+  const share = (output - least.tokens.output) / (most.tokens.output - least.tokens.output);
+  return { ...least, tokens: { ...least.tokens, output }, usd: least.usd + (most.usd - least.usd) * share };
+}
+
+function runningUnder(swarm: SwarmState, owner: CloneState | null): number {
+  let count = 0;
+  for (const clone of swarm.clones.values())
+    if (clone.placement && (owner === null || lineage(swarm, clone).includes(owner))) count += 1;
+  return Math.max(1, count);
+}
+
+/**
+ * The default budget in dollars cannot bound a model that is free, or whose price is unknown. These are the limits to
+ * set when such a model first comes into use, and null at any other time.
+ */
+export function defaultTokenLimit(swarm: SwarmState, step: number, { most }: Quote): Partial<Limits> | null {
+  const isUnbounded = most.unpriced || (most.usd === 0 && step > 0);
+  if (!isUnbounded || swarm.limits.tokens !== null || !isOnDefaultDollars(swarm.spec, swarm.limits)) return null;
+  return {
+    tokens: MEASURES.tokens.of(swarm.spent) + DEFAULT_BUDGET.tokens,
+    ...(swarm.spent.usd === 0 && { usd: null }),
+  };
 }
 
 function reservedUnder(swarm: SwarmState, owner: CloneState | null): Spending {

@@ -1,5 +1,5 @@
 import { formatDuration } from "@roslin/base";
-import type { GateSettings, ModelProblem, Verdict } from "@roslin/protocol";
+import type { GateSettings, ModelProblem, Quote, Tokens, Verdict } from "@roslin/protocol";
 
 const MINUTE_MS = 60_000;
 /** A wrong key or id is refused within this long, so a first request that is still open by then has passed. */
@@ -16,8 +16,16 @@ const ROUNDS_PER_RISE = 4;
 interface OpenRequest {
   atMs: number;
   tokens: number;
+  countsCached: boolean;
   /** How many cool-downs there had been when it began. */
   coolDowns: number;
+}
+
+type Size = Pick<Quote, "most" | "uncached">;
+
+/** What a request counts for in `tpm` until it is settled. */
+function tokensOf({ most: { tokens }, uncached }: Size): number {
+  return uncached ?? tokens.input + tokens.output;
 }
 
 export type GateDecision =
@@ -37,10 +45,10 @@ export class Gate {
   private coolUntilMs = 0;
   private block: { untilMs: number; problem: ModelProblem } | null = null;
 
-  /** Whether a request of up to `tokens` may begin now. */
+  /** Whether a request may begin now. */
   check(
     { rpm = Infinity, tpm = Infinity, concurrency = Infinity }: GateSettings,
-    tokens: number,
+    size: Size,
     nowMs: number,
   ): GateDecision {
     if (this.block && nowMs < this.block.untilMs) return { type: "barred", ...this.block.problem };
@@ -52,25 +60,30 @@ export class Gate {
     const used = tpm === Infinity ? 0 : this.lastMinute.reduce((sum, use) => sum + use.tokens, 0);
     if (this.lastMinute.length >= rpm) return wait(`its rpm is ${rpm}`);
     // A request that is larger than the whole allowance goes alone, or it would never go.
-    if (used > 0 && used + tokens > tpm) return wait(`its tpm is ${tpm}`);
+    if (used > 0 && used + tokensOf(size) > tpm) return wait(`its tpm is ${tpm}`);
     const width = Math.min(concurrency, Math.floor(this.concurrency));
     if (this.open.size >= width) return wait(`it takes ${width} at once`);
     const [probe] = this.open.values();
     return !this.hasAnswered && probe && nowMs - probe.atMs < PROBE_MS ? wait(null) : { type: "open" };
   }
 
-  enter(id: string, tokens: number, nowMs: number): void {
-    const use = { atMs: nowMs, tokens, coolDowns: this.coolDowns };
+  enter(id: string, size: Size, nowMs: number): void {
+    const use = {
+      atMs: nowMs,
+      tokens: tokensOf(size),
+      countsCached: size.uncached === undefined,
+      coolDowns: this.coolDowns,
+    };
     this.open.set(id, use);
     this.lastMinute.push(use);
   }
 
-  leave(id: string, tokens: number, verdict: Verdict | undefined, nowMs: number): void {
+  leave(id: string, { input, output, cached }: Tokens, verdict: Verdict | undefined, nowMs: number): void {
     const use = this.open.get(id);
     if (!use) return;
     const wasFull = this.open.size >= Math.floor(this.concurrency);
     this.open.delete(id);
-    use.tokens = tokens;
+    use.tokens = input + output - (use.countsCached ? 0 : cached);
     if (verdict?.type === "throttled") this.coolDown(use, verdict, nowMs);
     if (verdict?.type === "misconfigured") this.startBlock({ cause: "setup", reason: verdict.reason }, nowMs);
     if (verdict?.type !== "answered") return;

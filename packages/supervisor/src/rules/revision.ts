@@ -108,11 +108,11 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
   const policies = enlisted.flatMap((clone) =>
     amended(clone, { ...clone.spec, approve, protect, tools, web, template }),
   );
-  const { models, limits, vars, defaults, origin } = file;
+  const { models, limits, hasDefaultBudget = false, vars, defaults, origin } = file;
   return {
     type: "revised",
     clones: [...changes, ...removals, ...policies],
-    swarm: { models, limits, vars, defaults, origin },
+    swarm: { models, limits, hasDefaultBudget, vars, defaults, origin },
   };
 }
 
