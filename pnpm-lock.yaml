@@ -38,6 +38,9 @@ importers:
       '@lydell/node-pty':
         specifier: 1.1.0
         version: 1.1.0
+      '@silvia-odwyer/photon-node':
+        specifier: 0.3.4
+        version: 0.3.4
       ajv:
         specifier: 8.20.0
         version: 8.20.0
@@ -130,6 +133,9 @@ importers:
       '@roslin/goal-file':
         specifier: workspace:*
         version: link:../goal-file
+      '@roslin/images':
+        specifier: workspace:*
+        version: link:../images
       '@roslin/memory':
         specifier: workspace:*
         version: link:../memory
@@ -400,6 +406,24 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/images:
+    dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
+      '@silvia-odwyer/photon-node':
+        specifier: 0.3.4
+        version: 0.3.4
+      image-dimensions:
+        specifier: 2.6.0
+        version: 2.6.0
+
   packages/memory:
     dependencies:
       '@roslin/base':
@@ -459,6 +483,9 @@ importers:
       '@roslin/guidance':
         specifier: workspace:*
         version: link:../guidance
+      '@roslin/images':
+        specifier: workspace:*
+        version: link:../images
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -592,6 +619,9 @@ importers:
       '@roslin/base':
         specifier: workspace:*
         version: link:../base
+      '@roslin/images':
+        specifier: workspace:*
+        version: link:../images
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -1211,6 +1241,9 @@ packages:
 
   '@rolldown/pluginutils@1.1.2':
     resolution: {integrity: sha512-9r1cDtD0TxNBF9lVoW3Xj29xy+K+6581w4SN++wpqCDp+PG7i6hL1iU6H3pxy0ULkApALahn4s8uvN/AsKAIWA==}
+
+  '@silvia-odwyer/photon-node@0.3.4':
+    resolution: {integrity: sha512-bnly4BKB3KDTFxrUIcgCLbaeVVS8lrAkri1pEzskpmxu9MdfGQTy8b8EgcD83ywD3RPMsIulY8xJH5Awa+t9fA==}
 
   '@stablelib/base64@1.0.1':
     resolution: {integrity: sha512-1bnPQqSxSuc3Ii6MhBysoWCg58j97aUjuCSZrGSmDxNqtytIi0k8utUenAwTZN4V5mXXYGsVUI9zeBqy+jBOSQ==}
@@ -1892,6 +1925,11 @@ packages:
 
   ieee754@1.2.1:
     resolution: {integrity: sha512-dcyqhDvX1C46lXZcVqCpK+FtMRQVdIMN6/Df5js2zouUsqG7I6sFxitIC+7KYK29KdXOLHdu9zL4sFnoVQnqaA==}
+
+  image-dimensions@2.6.0:
+    resolution: {integrity: sha512-j1cgVnvl0ltv7tYImMYMlrkYeDB43oSUiQv3zodkImsFbJWmJZ6M5e5N9k5/8zdMVjrtYzRbmcqTqpxvyh29vw==}
+    engines: {node: '>=18'}
+    hasBin: true
 
   immediate@3.0.6:
     resolution: {integrity: sha512-XXOFtyqDjNDAQxVfYxuF7g9Il/IbWmmlQg2MYKOH8ExIT1qg6xc4zyS3HaEEATgs1btfzxq15ciUiY7gjSXRGQ==}
@@ -3119,6 +3157,8 @@ snapshots:
 
   '@rolldown/pluginutils@1.1.2': {}
 
+  '@silvia-odwyer/photon-node@0.3.4': {}
+
   '@stablelib/base64@1.0.1': {}
 
   '@standard-schema/spec@1.1.0': {}
@@ -3766,6 +3806,8 @@ snapshots:
       safer-buffer: 2.1.2
 
   ieee754@1.2.1: {}
+
+  image-dimensions@2.6.0: {}
 
   immediate@3.0.6: {}
 

@@ -7,8 +7,8 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-/** These find native code by their own paths. */
-const EXTERNAL = ["dockerode", "@lydell/node-pty", "esbuild", "canvas"];
+/** These find native code or WebAssembly by their own paths. */
+const EXTERNAL = ["dockerode", "@lydell/node-pty", "esbuild", "canvas", "@silvia-odwyer/photon-node"];
 
 /** Every clone pays for each byte in start-up time and memory. */
 const MAX_CLONE_BYTES = 155_000;
@@ -27,6 +27,7 @@ const PLAIN = {
   engine: "models/src/local/main.ts",
   embedder: "models/src/embeddings/main.ts",
   reader: "web/src/reader/main.ts",
+  "image-converter": "images/src/converter/main.ts",
   gateway: "daemon/src/cluster/gateway/main.ts",
   reaper: "sandbox-runner/src/reaper.ts",
   "tool-host": "extensions/src/modules/main.ts",

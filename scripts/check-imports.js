@@ -5,7 +5,18 @@ import { fileURLToPath } from "node:url";
 
 const PURE = ["base", "protocol", "state"];
 const LOW = [...PURE, "system"];
-const LIBRARIES = [...LOW, "bus", "goal-file", "models", "memory", "web", "extensions", "workspace", "guidance"];
+const LIBRARIES = [
+  ...LOW,
+  "bus",
+  "goal-file",
+  "models",
+  "memory",
+  "images",
+  "web",
+  "extensions",
+  "workspace",
+  "guidance",
+];
 
 /** The packages that each may import. */
 const ALLOWED = {
@@ -16,7 +27,8 @@ const ALLOWED = {
   bus: ["base", "protocol"],
   memory: ["base", "protocol"],
   models: LOW,
-  web: LOW,
+  images: LOW,
+  web: [...LOW, "images"],
   extensions: LOW,
   workspace: LOW,
   guidance: [...LOW, "workspace"],

@@ -261,7 +261,7 @@ test("the reference MCP servers work over stdio, HTTP and SSE, from a file as pe
       /failed: Access denied/,
       /is 5/,
       /Echo: hé/,
-      /image\/png/,
+      /image\/png is saved as \S+\.png]\n\[An image of 20x20 pixels\.]/,
       /^(?!.*OPENAI).*"MY_TOKEN": "\[redacted\]"/s,
       /^Started/,
       /run out/,

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { clipMiddle, type Redactor } from "@roslin/base";
+import { clipMiddle, mapStrings, type Redactor } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import { isName, type LogEntry, RETENTION } from "@roslin/protocol";
 import type { Home, Logger } from "@roslin/system";
@@ -11,6 +11,8 @@ import pino from "pino";
 const MAX_MESSAGE_CHARS = 32_000;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const PRUNE_EVERY_MS = 6 * 3_600_000;
+/** A PNG or a JPEG, as any provider's request holds it. The group is its signature. */
+const IMAGE_BASE64 = /(?<=^|;base64,)(iVBORw0KGgo|\/9j\/)[A-Za-z\d+/]+=*$/;
 
 /** The logs of one machine's clones. Each line is masked, published, and appended to that clone's files. */
 export class CloneLogs {
@@ -63,7 +65,8 @@ export class CloneLogs {
 
   /** Writes an entry for `--debug`. It is not published, because each request holds the whole conversation. */
   debug(swarm: string, clone: string, entry: object): void {
-    this.append(swarm, `${clone}.debug.log`, `${JSON.stringify({ time: Date.now(), ...this.redactor.deep(entry) })}\n`);
+    const shown = mapStrings(entry, (text) => this.redactor.text(text.replace(IMAGE_BASE64, "$1…")));
+    this.append(swarm, `${clone}.debug.log`, `${JSON.stringify({ time: Date.now(), ...shown })}\n`);
   }
 
   async remove(swarm: string): Promise<void> {

@@ -2,6 +2,7 @@ import {
   type FileAction,
   type FileChange,
   type FileResult,
+  type ImagePart,
   type JournalEvent,
   type Miss,
   type Replacement,
@@ -10,15 +11,20 @@ import {
 import type { ProposedStep } from "./approval/consent.ts";
 import { type Clone, done, hasSmallModel, intend } from "./clone.ts";
 import { withFolderGuides } from "./guidance.ts";
+import { showAndLogImage } from "./images.ts";
 import { describeAction } from "./memories.ts";
 
 /** Reads or changes a file. `text` tells the model what happened. */
-export async function actOnFile(clone: Clone, file: FileAction): Promise<{ result: FileResult; text: string }> {
+export async function actOnFile(
+  clone: Clone,
+  file: FileAction,
+): Promise<{ result: FileResult; text: string; images?: ImagePart[] }> {
   const { action, path } = file;
   const { id } = intend(clone, null, file.action === "read" ? null : file);
   const result = await withFolderGuides(clone, (guides) => clone.sandbox("file", { id, file, guides }));
   const diff = result.state === "written" ? result.diff : undefined;
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state, diff } });
+  if (result.state === "image") return { result, ...showAndLogImage(clone, result.image) };
   const text = describeResult(clone, file, result);
   if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
   return { result, text };

@@ -3,8 +3,10 @@ import type {
   ExtensionResult,
   MemoryMatch,
   Page,
+  SavedFile,
   SearchResult,
   ToolDefinition,
+  WebImage,
   WebResult,
 } from "@roslin/protocol";
 
@@ -20,12 +22,18 @@ export interface WorkerServices {
   recall(request: { query: string; limit: number; goal?: string }): MemoryMatch[];
   forget(request: { id: string }): boolean;
   search(request: { query: string }): SearchResult;
-  browse(request: { url: string; page: number; scripts: boolean; pageChars: number }): WebResult<Page>;
+  browse(request: {
+    url: string;
+    page: number;
+    scripts: boolean;
+    screenshot: boolean;
+    pageChars: number;
+  }): WebResult<Page> | WebImage;
   /** Validates a result against the clone's schema. */
   validateResult(request: { text: string }): { data: unknown } | { faults: string };
   instructions(request: null): string;
   extensionTools(request: null): ToolDefinition[];
-  callExtension(call: ExtensionCall): ExtensionResult;
+  callExtension(call: ExtensionCall): ExtensionResult<SavedFile>;
   /** Cancels the model turn, search, page or extension call that is under way. */
   cancel(request: null): null;
 }

@@ -1,4 +1,5 @@
 import { clipMiddle } from "@roslin/base";
+import type { ImageResult } from "./images.ts";
 import type { Snapshot } from "./workspace.ts";
 
 /** What a command printed, as a terminal shows it. If it was too long, `omitted` bytes lie between the two parts. */
@@ -187,6 +188,7 @@ export interface ChangeDetails {
 
 export type FileResult =
   | ({ state: "read" } & FilePage)
+  | { state: "image"; image: ImageResult }
   /**
    * `kept`: the file's line endings or byte-order mark were preserved. `hasMask`: the new text holds a mask.
    * `diff`: the change as the hunks of a unified diff, masked and bounded, for the log and not for the model.

@@ -27,7 +27,7 @@ export interface TextPart {
 
 /** An image in a format that every provider takes. `data` is base64. */
 export interface Image {
-  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  mediaType: "image/png" | "image/jpeg";
   data: string;
   width: number;
   height: number;

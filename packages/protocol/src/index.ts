@@ -5,6 +5,7 @@ export * from "./connection.ts";
 export * from "./contracts.ts";
 export * from "./conversation.ts";
 export * from "./guidance.ts";
+export * from "./images.ts";
 export * from "./journal.ts";
 export * from "./ledger.ts";
 export * from "./logs.ts";

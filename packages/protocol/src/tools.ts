@@ -1,4 +1,5 @@
 import type { ToolDefinition } from "./conversation.ts";
+import type { ImageResult } from "./images.ts";
 
 /** The names that a goal file may use. The tools themselves are in `agent`, which `goal-file` does not load. */
 export const BUILT_IN_TOOLS = [
@@ -60,21 +61,32 @@ export interface ExtensionCall {
   isRepeat: boolean;
 }
 
-export type ExtensionResult =
+export type ExtensionResult<File = SentFile> =
   | { type: "returned"; text: string; state?: unknown }
   /** An MCP server's result. */
-  | { type: "answered"; parts: ResultPart[]; isError: boolean }
+  | { type: "answered"; parts: ResultPart<File>[]; isError: boolean }
   | { type: "threw"; message: string }
   | { type: "overdue" }
   /** The call was interrupted, and its outcome is unknown. */
   | { type: "lost" };
 
 /** A part of an MCP server's result. One with a `uri` is a resource, or a link to one. */
-export type ResultPart =
+export type ResultPart<File = SentFile> =
   | { type: "text"; uri?: string; text: string }
   | { type: "link"; uri: string; name: string; description?: string; mimeType?: string }
-  /** `data` is base64, and `mimeType` is only what the server claims. */
-  | { type: "file"; uri?: string; mimeType?: string; data: string };
+  /** `mimeType` is only what the server claims. */
+  | ({ type: "file"; uri?: string; mimeType?: string } & File);
+
+/** A file as its server sent it, in base64. */
+interface SentFile {
+  data: string;
+}
+
+/** A file as a clone gets it. `path` is null if it holds a secret, and so was not saved. */
+export interface SavedFile {
+  path: string | null;
+  image?: ImageResult;
+}
 
 /** One source of extensions: a clone's modules, its caller's functions, or one MCP server. */
 export interface ToolSource {
@@ -121,6 +133,13 @@ export interface Page {
   isCut: boolean;
   /** If the page seems to need scripts, why they were not run. */
   unscripted: string | null;
+}
+
+/** A URL that is an image, or a screenshot of a page. */
+export interface WebImage {
+  type: "image";
+  url: string;
+  image: ImageResult;
 }
 
 /** `why` is in the words of the server or the system. */

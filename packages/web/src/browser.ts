@@ -2,10 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { STATUS_CODES } from "node:http";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { messageOf, oneLine, splitAt } from "@roslin/base";
-import type { Page, WebResult, WebSpec } from "@roslin/protocol";
+import { imageFormatOf, prepareImage } from "@roslin/images";
+import type { Page, WebImage, WebResult, WebSpec } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import sniffEncoding from "html-encoding-sniffer";
-import { findChromium, render } from "./chromium.ts";
+import { render, takeScreenshot } from "./chromium.ts";
 import { withDeadline } from "./deadline.ts";
 import { Dialer } from "./dialer.ts";
 import { type Download, download } from "./download.ts";
@@ -21,6 +22,7 @@ export interface BrowseRequest {
   page: number;
   /** Whether to run the page's scripts even if it seems readable without them. */
   scripts: boolean;
+  screenshot: boolean;
   pageChars: number;
 }
 
@@ -36,14 +38,18 @@ export class Browser {
     this.dialer = new Dialer(new Guard(spec), env);
   }
 
-  async browse({ url, page, scripts, pageChars }: BrowseRequest, signal: AbortSignal): Promise<WebResult<Page>> {
+  async browse(request: BrowseRequest, signal: AbortSignal): Promise<WebResult<Page> | WebImage> {
+    const { url, page, screenshot, pageChars } = request;
     const typed = url.trim();
     const asked = /^[a-z][\w+.-]*:(?!\d)/i.test(typed) ? typed : `https://${typed}`;
     if (!URL.canParse(asked)) return { type: "failed", why: "that is not a URL" };
     try {
       const kept =
-        page > 1 && this.last && [this.last.asked, this.last.document.url].includes(asked) ? this.last.document : null;
-      const document = kept ?? (await this.open(new URL(asked), scripts, signal));
+        page > 1 && !screenshot && this.last && [this.last.asked, this.last.document.url].includes(asked)
+          ? this.last.document
+          : null;
+      const document = kept ?? (await this.open(new URL(asked), request, signal));
+      if ("image" in document) return document;
       this.last = { asked, document };
       const pages = paginate(document.text, pageChars);
       const at = Math.min(page, pages.length);
@@ -53,9 +59,9 @@ export class Browser {
     }
   }
 
-  private async open(asked: URL, wantsScripts: boolean, signal: AbortSignal): Promise<Document> {
+  private async open(asked: URL, wants: BrowseRequest, signal: AbortSignal): Promise<Document | WebImage> {
     const response = await withDeadline(DOWNLOAD_MS, signal, (limited) => download(asked, this.dialer, limited));
-    const { url, status, type, isCut } = response;
+    const { url, status, type, body, isCut } = response;
     const text = decode(response);
     const isHtml = text !== null && (/html/i.test(type) || (type === "" && /^\s*</.test(text)));
     const plain = { url: url.href, title: "", isCut, unscripted: null };
@@ -63,15 +69,21 @@ export class Browser {
       const detail = isHtml ? "" : oneLine(text ?? "", 200);
       throw new Error(`the server answered ${status} ${STATUS_CODES[status] ?? ""}${detail && `: ${detail}`}`);
     }
+    const visit = { url, dialer: this.dialer, env: this.env, signal };
+    const show = async (bytes: Buffer): Promise<WebImage> => ({
+      type: "image",
+      url: url.href,
+      image: await prepareImage(bytes, signal),
+    });
+    if (imageFormatOf(body) || (text === null && /^image\//i.test(type))) return show(body);
     if (text === null) throw new Error(`it is ${type.split(";")[0] || "binary"}, and not text`);
+    if (wants.screenshot) return show(await takeScreenshot(visit));
     if (!isHtml) return { ...plain, text };
 
     const { needsScripts, ...article } = await read(text, url, signal);
-    if (!needsScripts && !wantsScripts) return { ...plain, ...article };
+    if (!needsScripts && !wants.scripts) return { ...plain, ...article };
     try {
-      const program = findChromium(this.env);
-      if (!program) throw new Error("Chromium is not installed");
-      const { title, text } = await read(await render(program, url, this.dialer, this.env, signal), url, signal);
+      const { title, text } = await read(await render(visit), url, signal);
       return { ...plain, title, text };
     } catch (error) {
       return { ...plain, ...article, unscripted: messageOf(error) };

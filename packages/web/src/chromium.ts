@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Serial } from "@roslin/base";
@@ -12,6 +12,7 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-s
 const ON_MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 /** Chromium stops loading after `loadMs` by itself, so it ends even if this process has been killed. */
 const TIME = { scriptsMs: 5000, loadMs: 20_000, killMs: 40_000 };
+const WINDOW = "1280,1280";
 
 /** Chromium takes hundreds of megabytes, so a worker runs one at a time. */
 const renders = new Serial();
@@ -20,13 +21,33 @@ export function findChromium(env: Env): string | undefined {
   return env.ROSLIN_CHROMIUM || NAMES.map((name) => which(name, env)).find(Boolean) || [ON_MAC].find(existsSync);
 }
 
-/** A page's HTML once its scripts have run, in a profile that is thrown away. */
-export function render(program: string, url: URL, dialer: Dialer, env: Env, signal: AbortSignal): Promise<string> {
+export interface Visit {
+  url: URL;
+  dialer: Dialer;
+  env: Env;
+  signal: AbortSignal;
+}
+
+/** A page's HTML once its scripts have run. */
+export async function render(visit: Visit): Promise<string> {
+  return (await load(visit, () => ["--dump-dom", "--blink-settings=imagesEnabled=false"])).toString();
+}
+
+/** The top of a page, as a PNG. */
+export function takeScreenshot(visit: Visit): Promise<Buffer> {
+  return load(visit, (file) => [`--screenshot=${file}`, `--window-size=${WINDOW}`, "--hide-scrollbars"]);
+}
+
+/** Runs Chromium in a profile that is thrown away. Returns what it writes to `file`, or else what it prints. */
+function load({ url, dialer, env, signal }: Visit, flagsFor: (file: string) => string[]): Promise<Buffer> {
   return renders.run(async () => {
     signal.throwIfAborted();
+    const program = findChromium(env);
+    if (!program) throw new Error("Chromium is not installed");
     const proxy = await openProxy(dialer);
     const profile = mkdtempSync(join(tmpdir(), "roslin-browser-"));
-    const child = spawn(program, [...flags(proxy.port, profile), url.href], {
+    const file = join(profile, "output.png");
+    const child = spawn(program, [...flags(proxy.port, profile), ...flagsFor(file), url.href], {
       env: { ...pick(env, (name) => /^(PATH|LANG|TZ)$/.test(name)), HOME: profile, TMPDIR: profile },
       stdio: ["ignore", "pipe", "ignore"],
       detached: true,
@@ -36,9 +57,10 @@ export function render(program: string, url: URL, dialer: Dialer, env: Env, sign
     const deadline = setTimeout(kill, TIME.killMs);
     signal.addEventListener("abort", kill);
     try {
-      const { body } = await readUpTo(child.stdout, MAX_BYTES);
+      const printed = await readUpTo(child.stdout, MAX_BYTES);
+      const body = existsSync(file) ? readFileSync(file) : printed.body;
       if (body.length === 0) throw new Error(`Chromium gave no page, and ${await exited}`);
-      return body.toString();
+      return body;
     } finally {
       kill();
       clearTimeout(deadline);
@@ -53,7 +75,6 @@ export function render(program: string, url: URL, dialer: Dialer, env: Env, sign
 function flags(port: number, profile: string): string[] {
   return [
     "--headless",
-    "--dump-dom",
     `--virtual-time-budget=${TIME.scriptsMs}`,
     `--timeout=${TIME.loadMs}`,
     `--user-data-dir=${profile}`,
@@ -63,7 +84,6 @@ function flags(port: number, profile: string): string[] {
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    "--blink-settings=imagesEnabled=false",
     "--disable-gpu",
     "--disable-background-networking",
     "--disable-component-update",

@@ -1,11 +1,14 @@
 import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+import { imageFormatOf, MAX_IMAGE_BYTES } from "@roslin/images";
 import { installedVersion } from "@roslin/system";
 import type { Dialer } from "./dialer.ts";
 
 export const MAX_BYTES = 5 * 1024 * 1024;
 const MAX_REDIRECTS = 8;
+/** Enough to tell a format by. */
+const START_BYTES = 32;
 
 export interface Download {
   url: URL;
@@ -35,7 +38,9 @@ export async function download(start: URL, dialer: Dialer, signal: AbortSignal):
         url,
         status,
         type: headers["content-type"] ?? "",
-        ...(await readUpTo(decompressed(response), MAX_BYTES)),
+        ...(await readUpTo(decompressed(response), (start) =>
+          imageFormatOf(start) ? MAX_IMAGE_BYTES + 1 : MAX_BYTES,
+        )),
       };
     }
     response.destroy();
@@ -44,11 +49,14 @@ export async function download(start: URL, dialer: Dialer, signal: AbortSignal):
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-export async function readUpTo(stream: AsyncIterable<Uint8Array>, maxBytes: number) {
+/** `limit` is a number of bytes, or chooses one from the first bytes. */
+export async function readUpTo(stream: AsyncIterable<Uint8Array>, limit: number | ((start: Buffer) => number)) {
   const chunks: Uint8Array[] = [];
+  let maxBytes = 0;
   let length = 0;
   for await (const chunk of stream) {
     chunks.push(chunk);
+    if (length < START_BYTES) maxBytes = typeof limit === "number" ? limit : limit(Buffer.concat(chunks));
     length += chunk.length;
     if (length > maxBytes) break;
   }

@@ -99,7 +99,7 @@ export class Incarnation {
     };
     return {
       ...this.afterJournal<Omit<CloneToWorker, keyof Journals["calls"] | "turn" | "log" | "exiting" | "outage">>({
-        ...toolCalls(context, model, newSignal),
+        ...toolCalls(context, model, newSignal, sandbox),
         ...swarmCalls(context),
         waitForMail: ({ cursor, waitMs }) => mail.waitFor(cursor, waitMs).then(() => null),
         sleep: (ms) => sleep(ms).then(() => null),

@@ -1,9 +1,11 @@
 import type { CloneToWorker } from "@roslin/agent";
 import { hasCode, type Redactor } from "@roslin/base";
 import type { Bus, Records } from "@roslin/bus";
-import type { CloneRef, Handlers, JournalRecord } from "@roslin/protocol";
+import { type CloneRef, type Handlers, type ImagePart, imagesOf, type JournalRecord } from "@roslin/protocol";
 
 const PAGE_RECORDS = 200;
+/** A page becomes one string on its way to the clone, so it also ends once its images have this much base64. */
+const PAGE_IMAGE_CHARS = 4_000_000;
 
 interface Reader {
   records: Records<JournalRecord>;
@@ -54,12 +56,19 @@ export class Journals {
     this.readers.set(clone, reader);
     reader.pass ??= reader.records.read();
     const page: JournalRecord[] = [];
-    while (page.length < PAGE_RECORDS) {
+    for (let imageChars = 0; page.length < PAGE_RECORDS && imageChars < PAGE_IMAGE_CHARS; ) {
       const { done, value } = await reader.pass.next();
       if (done) break;
       page.push(value);
+      for (const { data } of imagesIn(value)) imageChars += data.length;
     }
     if (page.length === 0) reader.pass = null;
     return page;
   }
+}
+
+function imagesIn(record: JournalRecord): ImagePart[] {
+  if (record.type === "done") return record.images ?? [];
+  if (record.type === "compacted") return record.messages.flatMap(imagesOf);
+  return record.type === "began" ? (record.forkedHistory?.messages.flatMap(imagesOf) ?? []) : [];
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { WorkerServices } from "@roslin/agent";
-import { messageOf, type Redactor, RoslinError } from "@roslin/base";
-import { type Handlers, type ResultPart, refinementOf } from "@roslin/protocol";
+import type { CloneToWorker, WorkerServices } from "@roslin/agent";
+import { messageOf, RoslinError } from "@roslin/base";
+import { type Handlers, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { CloneContext } from "../context.ts";
 import type { ModelClient } from "../model/client.ts";
 import { memoryCalls } from "./memory.ts";
+import { deliverParts } from "./result-parts.ts";
 
 /**
  * The parts of a clone's tools that run in its worker. `newSignal` gives a signal that aborts when the clone cancels
@@ -15,12 +16,17 @@ export function toolCalls(
   context: CloneContext,
   model: ModelClient,
   newSignal: () => AbortSignal,
+  sandbox: Handlers<CloneToWorker>["sandbox"],
 ): Handlers<Omit<WorkerServices, "cancel">> {
   const { worker, assignment } = context;
   const { endpoints, extensions } = worker;
   const { env, redactor } = endpoints;
   const { spec, key, limits } = assignment;
   let browser: Browser | undefined;
+  const save = async (name: string, text: string) => {
+    const saved = await sandbox({ method: "attach", request: { name, text, encoding: "base64" } });
+    return (saved as { path: string }).path;
+  };
   return {
     ...memoryCalls(context, model),
     async search({ query }) {
@@ -32,7 +38,9 @@ export function toolCalls(
     async browse(request) {
       const signal = newSignal();
       browser ??= new (await import("@roslin/web")).Browser(spec.web, env);
-      return redactor.deep(await browser.browse(request, signal));
+      const result = await browser.browse(request, signal);
+      // A secret could match an image's base64 by chance, and a mask would break it.
+      return result.type === "image" ? { ...result, url: redactor.text(result.url) } : redactor.deep(result);
     },
     async validateResult({ text }) {
       // The user receives the result masked, so the masked text is what has to match the schema.
@@ -55,15 +63,12 @@ export function toolCalls(
         throw new RoslinError("setup", redactor.text(messageOf(error)));
       }),
     async callExtension(call) {
+      const signal = newSignal();
       const result = await (await extensions.of(assignment)).call(call, limits.toolTimeMs);
-      if (result.type === "answered") return { ...result, parts: result.parts.map((part) => masked(part, redactor)) };
+      if (result.type === "answered")
+        return { ...result, parts: await deliverParts(result.parts, { redactor, save, signal }) };
       // A tool's state is not masked: it is never shown, and has to go back to the tool unchanged.
       return result.type === "returned" ? { ...result, text: redactor.text(result.text) } : redactor.deep(result);
     },
   };
-}
-
-/** Base64 is left as it is: a match in it would be chance, and a mask would break it. */
-function masked(part: ResultPart, redactor: Redactor): ResultPart {
-  return part.type === "file" ? { ...redactor.deep({ ...part, data: "" }), data: part.data } : redactor.deep(part);
 }

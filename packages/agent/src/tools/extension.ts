@@ -1,6 +1,13 @@
 import { clip, formatDuration, oneLine } from "@roslin/base";
-import { describeEffect, type ExtensionResult, type JournalEvent, type ToolDefinition } from "@roslin/protocol";
+import {
+  describeEffect,
+  type ExtensionResult,
+  type JournalEvent,
+  type SavedFile,
+  type ToolDefinition,
+} from "@roslin/protocol";
 import { type Clone, done, intend } from "../clone.ts";
+import { showImage, withImages } from "../images.ts";
 import { cancelOnStop } from "../interruptions.ts";
 import { inlineOrAttach } from "../mail.ts";
 import { describeAction } from "../memories.ts";
@@ -37,32 +44,27 @@ async function callExtension(clone: Clone, name: string, input: Record<string, u
     clone,
     clone.worker("callExtension", { id, name, input, state: state.toolStates.get(name), isRepeat }),
   );
-  const result = answer.type === "answered" ? await joinParts(clone, id, answer) : answer;
+  const { result, images } = answer.type === "answered" ? joinParts(clone, answer) : { result: answer, images: [] };
   const limit = formatDuration(clone.assignment.limits.toolTimeMs);
   const text = clone.prompts.render(`calls#${result.type}`, { ...result, name, limit });
   clone.log({ type: "output", level: result.type === "returned" ? "info" : "warn", msg: clip(text, 8000) });
   const shown = await inlineOrAttach(clone, `result-${id}.txt`, text);
-  if (result.type !== "returned") return done(shown);
-  return done(shown, {
+  if (result.type !== "returned") return withImages(done(shown), images);
+  const event = done(shown, {
     kind: "extension_returned",
     action: describeAction(clone, "call", { name, given }),
     toolState: result.state === undefined ? undefined : { name, state: result.state },
   });
+  return withImages(event, images);
 }
 
-/** An MCP server's result as one text. Its binary files are saved in the sandbox, and the text says where. */
-async function joinParts(
-  clone: Clone,
-  id: string,
-  { parts, isError }: ExtensionResult & { type: "answered" },
-): Promise<ExtensionResult> {
-  const texts: string[] = [];
-  for (const [at, part] of parts.entries()) {
-    const saved =
-      part.type === "file" &&
-      (await clone.sandbox("attach", { name: `result-${id}-${at + 1}`, text: part.data, encoding: "base64" }));
-    texts.push(clone.prompts.render(`calls#${part.type}`, { ...part, ...saved }));
-  }
-  const text = texts.join("\n");
-  return isError ? { type: "threw", message: text } : { type: "returned", text };
+/** An MCP server's result as one text and its images. The text marks the place of each image. */
+function joinParts(clone: Clone, { parts, isError }: ExtensionResult<SavedFile> & { type: "answered" }) {
+  const shown = parts.flatMap((part) => [
+    { text: clone.prompts.render(`calls#${part.type}`, part), images: [] },
+    ...(part.type === "file" && part.image ? [showImage(clone, part.image)] : []),
+  ]);
+  const text = shown.map(({ text }) => text).join("\n");
+  const result: ExtensionResult = isError ? { type: "threw", message: text } : { type: "returned", text };
+  return { result, images: shown.flatMap(({ images }) => images) };
 }

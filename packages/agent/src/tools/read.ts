@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { optIn } from "../approval/consent.ts";
 import { done, hasSmallModel, scaleToModel } from "../clone.ts";
 import { actOnFile, spellings } from "../files.ts";
+import { withImages } from "../images.ts";
 import { defineTool } from "./tool.ts";
 
 const READ_CHARS = 24_000;
@@ -26,7 +27,8 @@ export const read = defineTool({
       maxChars: scaleToModel(clone, READ_CHARS),
       detailed,
     };
-    const { result, text } = await actOnFile(clone, file);
+    const { result, text, images } = await actOnFile(clone, file);
+    if (images) return withImages(done(text), images);
     if (result.state !== "read" || !detailed) return done(text);
     return done(text, { kind: "plain", lines: { first: file.firstLine, next: result.nextLine } });
   },

@@ -71,6 +71,8 @@ export class Secrets {
       }
       if (typeof item !== "object" || item === null) return item;
       if (Array.isArray(item)) return item.map((each) => walk(each, isSetting, isActedOn));
+      // A secret could match an image's base64 by chance, and a mask would break it.
+      if (!isSetting && !isActedOn && isImagePart(item)) return item;
       const entries = Object.entries(item).map(([name, each]) => [
         name,
         walk(
@@ -147,6 +149,10 @@ export class Secrets {
     for (let count = 2; taken.has(name); count++) name = `${base}_${count}`;
     return name;
   }
+}
+
+function isImagePart(item: object): boolean {
+  return "type" in item && item.type === "image" && "mediaType" in item && "alt" in item;
 }
 
 export function reveal<T>(value: T, needs: string[], env: Env): T {

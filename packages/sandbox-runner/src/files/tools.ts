@@ -1,4 +1,5 @@
 import { hasCode, MASK, type Redactor } from "@roslin/base";
+import { imageFormatOf, MAX_IMAGE_BYTES, prepareImage } from "@roslin/images";
 import {
   type ChangeDetails,
   type FileAction,
@@ -66,6 +67,7 @@ export class FileTools {
       return refused("missing");
     }
     const isHuge = bytes.length > MAX_BYTES;
+    if (imageFormatOf(bytes)) return this.readImage(realPath, isHuge ? null : bytes);
     if (!isHuge && !isText(bytes)) return refused("binary");
 
     const line = isHuge ? await locate(this.sandbox, realPath, file.firstLine) : spanOfLine(bytes, file.firstLine);
@@ -82,6 +84,14 @@ export class FileTools {
     if (!result) return refused("binary");
     this.seen.read(realPath, bytes, result.shown);
     return { state: "read", ...result.page, ...(file.detailed && !isHuge && { totalLines: linesIn(bytes) }) };
+  }
+
+  /** `loaded` is null if only the start of the file has been loaded. */
+  private async readImage(realPath: string, loaded: Buffer | null): Promise<FileResult> {
+    if (loaded) return { state: "image", image: await prepareImage(loaded) };
+    const found = await load(this.sandbox, realPath, 1, MAX_IMAGE_BYTES + 1);
+    if (found.state !== "loaded") return found;
+    return found.bytes ? this.readImage(realPath, found.bytes) : refused("missing");
   }
 
   private async tryChange(file: FileChange, draft: string): Promise<FileResult> {

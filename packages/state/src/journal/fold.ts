@@ -316,6 +316,7 @@ function completeTask(state: JournalState, done: Extract<JournalRecord, { type: 
   if (task?.type === "call") state.messages.push(toolMessage(task.call.id, done.text ?? "", done.images));
   else if (done.text !== null) state.notes.push({ text: done.text, kind: "remark" });
   state.loops.answered(done.text ?? "");
+  for (const { data } of done.images ?? []) state.loops.answered(data);
   applyResult(state, done);
   if (state.tasks.length === 0) state.loops.closeTurn();
   state.progress = [];
