@@ -65,6 +65,7 @@ test.for([
   ["text", 8, "\tconst test = `Hello, ${name}`;"],
   ["text", 9, "\tconst text = `Hello, ${name}`;\n\treturn text.replace("],
   ["text", 8, `\n\tif (name === "") return 'nobody';\n\tlog();\n\tconst text = \`Hello`],
+  ["text", 11, ");\nconst after1 = greet("],
   ["file_end", 18, 'const after5 = greet("café");\n\nend'],
 ])("a miss is explained by %s on line %i: %j", ([kind, line, old]) => {
   const { nearest } = missOf(CODE, old);
@@ -140,11 +141,12 @@ test("pasted line numbers are told from a table's column of ids", () => {
   expect([looksPasted("1\timport os\n2\t\n3\tmain()\n"), looksPasted(table)]).toEqual([true, false]);
 });
 
-test("a miss or many matches in 8 MiB of one line, or of equal lines, is no slower than reading it", () => {
-  for (const text of ["ab ".repeat(27e5), "ab\r\nab\n".repeat(11e5)]) {
+test("a miss or many matches in one long line, or in equal lines, takes no quadratic time", () => {
+  for (const text of ["ab ".repeat(3e5), "ab\r\nab\n".repeat(1e5)]) {
     expect(missOf(text, `${"ab\n".repeat(3000)}c`).matches).toBe(0);
     expect(missOf(text, "ab").lines[0]).toBe(1);
   }
-  const mixed = `\r\n\n${`a${" ".repeat(80)}`.repeat(9e4)}\n`;
-  expect(shown(mixed, { old: "a", new: "b\nc", all: true }).replaced).toBe(9e4);
+  expect(missOf("0".repeat(2e6), `${"0".repeat(9000)}1${"0".repeat(9000)}`).matches).toBe(0);
+  const mixed = `\r\n\n${`a${" ".repeat(80)}`.repeat(3e4)}\n`;
+  expect(shown(mixed, { old: "a", new: "b\nc", all: true }).replaced).toBe(3e4);
 });

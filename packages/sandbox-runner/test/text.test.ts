@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { indexOf } from "../src/files/search.ts";
 import { edited, hasEdit, rewritten } from "../src/files/text.ts";
 
 const endings = fc.array(fc.constantFrom("\n", "\r\n"), { minLength: 2, maxLength: 12 });
@@ -57,4 +58,15 @@ test("an edit of all matches has been made only if none is left", () => {
 test("an edit that would fill the runner's memory is refused", () => {
   expect(edited("a".repeat(8e6), { old: "a", new: "b", all: true })).toBe("too_large");
   expect(edited("a".repeat(5e4), { old: "a", new: "b".repeat(1e5), all: true })).toBe("too_large");
+});
+
+test("the search for a long text finds what the native one does", () => {
+  const textOf = (minLength, maxLength) =>
+    fc.string({ unit: fc.constantFrom("a", "b"), minLength, maxLength, size: "max" });
+  const stretched = (text) => text.replaceAll("a", "a".repeat(130));
+  fc.assert(
+    fc.property(textOf(0, 40).map(stretched), textOf(2, 6).map(stretched), fc.nat(300), (text, wanted, from) => {
+      expect(indexOf(text, wanted, from)).toBe(text.indexOf(wanted, from));
+    }),
+  );
 });

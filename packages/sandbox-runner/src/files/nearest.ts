@@ -3,6 +3,7 @@
 import type { Difference, Nearest } from "@roslin/protocol";
 import { masked } from "./blanks.ts";
 import { clipAround, excerptOf, lineNumbersIn, linesAround } from "./excerpt.ts";
+import { includes } from "./search.ts";
 import type { Span } from "./spans.ts";
 import { sharedEnds } from "./text.ts";
 
@@ -11,7 +12,9 @@ const MIN_SCORE = 0.5;
 const HASH_BITS = 16;
 const MAX = { differences: 3, shownLines: 40, lineChars: 160 };
 /** How many lines from the best window's start the old text may really start. */
-const SLACK_LINES = 3;
+const SLACK_LINES = 5;
+/** A shorter line, such as a closing brace, fits in too many places to show where the old text starts. */
+const ANCHOR_CHARS = 8;
 
 const INVISIBLE = /[\p{Cf}\p{Zs}\s]/gu;
 const SINGLE_QUOTES = "'`‘’";
@@ -111,27 +114,26 @@ function folded(code: number): number {
   return code > 0 && code <= 0x20 ? -1 : (FOLDED_CODES.get(code) ?? code);
 }
 
-/** The index in `lines` at which `wanted` starts: where its first words fit best, near the index `near`. */
+/** The index in `lines` at which `wanted` starts. Its first line of substance is looked for near the index `near`. */
 function alignment(lines: string[], wanted: string[], near: number): number {
-  const index = Math.max(
-    0,
-    wanted.findIndex((line) => line.trim() !== ""),
-  );
-  const first = wanted[index] ?? "";
+  const lengths = wanted.map((line) => Math.min(line.trim().length, ANCHOR_CHARS));
+  const index = lengths.indexOf(lengths.reduce((a, b) => Math.max(a, b)));
+  const anchor = wanted[index] ?? "";
   const fitAt = (at: number) => {
     const line = lines[at] ?? "";
-    const isSame = kindOf(line, first, { isFirst: index === 0, isLast: index === wanted.length - 1 }) !== "text";
-    return isSame ? 2 : bestWindow(line, first).score;
+    const isSame = kindOf(line, anchor, { isFirst: index === 0, isLast: index === wanted.length - 1 }) !== "text";
+    return isSame ? 2 : bestWindow(line, anchor).score;
   };
-  const candidates = Array.from({ length: 2 * SLACK_LINES + 1 }, (_, step) => near + (step % 2 ? step + 1 : -step) / 2);
-  const fits = candidates.map(fitAt);
-  return Math.max(0, (candidates[fits.indexOf(Math.max(...fits))] ?? near) - index);
+  // The nearest come first, so that they win a tie.
+  const offsets = Array.from({ length: 2 * SLACK_LINES + 1 }, (_, step) => (step % 2 ? step + 1 : -step) / 2);
+  const fits = offsets.map((offset) => fitAt(near + index + offset));
+  return Math.max(0, near + (offsets[fits.indexOf(Math.max(...fits))] ?? 0));
 }
 
 /** How a line of the old text differs from the file's, or null. Its first and last lines may be parts of lines. */
 function kindOf(line: string, given: string, ends: { isFirst: boolean; isLast: boolean }): Difference["kind"] | null {
   const fits = (a: string, b: string) =>
-    ends.isFirst ? (ends.isLast ? a.includes(b) : a.endsWith(b)) : ends.isLast ? a.startsWith(b) : a === b;
+    ends.isFirst ? (ends.isLast ? includes(a, b) : a.endsWith(b)) : ends.isLast ? a.startsWith(b) : a === b;
   if (fits(line, given)) return null;
   let [a, b] = [line, given];
   for (const [kind, fold] of FOLDS) {

@@ -3,6 +3,7 @@
 
 import { isUtf8 } from "node:buffer";
 import type { Replacement } from "@roslin/protocol";
+import { includes, indexOf } from "./search.ts";
 import type { Span, Splice } from "./spans.ts";
 
 const BOM = "\ufeff";
@@ -56,11 +57,11 @@ export function matchesOf(text: string, replacement: Replacement): Span[] {
   const [plain, wanted] = isExact ? [text, old] : [withoutReturns(text), withoutReturns(old)];
   if (wanted === "") return [];
   const places: number[] = [];
-  for (let at = plain.indexOf(wanted); at >= 0 && places.length <= MAX.matches; ) {
+  for (let at = indexOf(plain, wanted); at >= 0 && places.length <= MAX.matches; ) {
     places.push(at);
-    at = plain.indexOf(wanted, at + wanted.length);
+    at = indexOf(plain, wanted, at + wanted.length);
   }
-  const overlapping = places.length === 1 && !all ? plain.indexOf(wanted, (places[0] ?? 0) + 1) : -1;
+  const overlapping = places.length === 1 && !all ? indexOf(plain, wanted, (places[0] ?? 0) + 1) : -1;
   if (overlapping >= 0) places.push(overlapping);
   const [fromOf, toOf] = isExact ? [Number, Number] : [offsetsIn(text), offsetsIn(text)];
   return places.map((at) => ({ from: fromOf(at), to: toOf(at + wanted.length) }));
@@ -69,9 +70,9 @@ export function matchesOf(text: string, replacement: Replacement): Span[] {
 /** Whether an edit has been made already. */
 export function hasEdit(text: string, replacement: Replacement): boolean {
   const [plain = "", before = "", after = ""] = [text, replacement.old, replacement.new].map(withoutReturns);
-  if (after === "" || !plain.includes(after)) return false;
-  if (!after.includes(before)) return !plain.includes(before);
-  return !replacement.all || !plain.split(after).some((part) => part.includes(before));
+  if (after === "" || !includes(plain, after)) return false;
+  if (!includes(after, before)) return !includes(plain, before);
+  return !replacement.all || !plain.split(after).some((part) => includes(part, before));
 }
 
 /** How many characters two texts share at their starts, and then at their ends. */
