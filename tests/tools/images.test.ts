@@ -92,7 +92,12 @@ test("browse shows an image by its content, and says what is wrong with one that
   const model = await lab.model({ lead: [together(...calls), finish()] });
   await lab.run(`goal: g\nweb: {allow: "${site.host}"}`);
   expect(model.turns[1].heard.slice(1, 5)).toEqual(
-    matching(/mislabelled\n\[An image of 8x6/, /scaled down from 1200x1200/, /not a whole, valid image/, /is not PNG, JPEG/),
+    matching(
+      /mislabelled\n\[An image of 8x6/,
+      /scaled down from 1200x1200/,
+      /not a whole, valid image/,
+      /is not PNG, JPEG/,
+    ),
   );
   expect(model.turns[1].images.map(({ mediaType }) => mediaType)).toEqual(["image/png", "image/jpeg"]);
 });

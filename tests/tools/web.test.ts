@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { call, finish, needsProgram, test, together } from "@roslin/testkit";
+import { call, finish, needsProgram, test, together, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const browse = (url, more) => call("browse", { url, ...more });
@@ -103,7 +103,10 @@ test("browse pages a long page, reads other encodings, caps a flood, and stops a
     "/file": answering(302, "", { location: "file:///etc/passwd" }),
   });
   const at = (path, more) => browse(site.url + path, more);
-  const goal = `clones:\n  allowed: {goal: g, web: {allow: "${site.url}"}}\n  plain: g\n  offline: {goal: g, sandbox: {network: false}, web: {allow: "*", search: searxng, search_url: "${other.url}"}}`;
+  const goal = using(
+    "context: 32768",
+    `clones:\n  allowed: {goal: g, web: {allow: "${site.url}"}}\n  plain: g\n  offline: {goal: g, sandbox: {network: false}, web: {allow: "*", search: searxng, search_url: "${other.url}"}}`,
+  );
   const told = await results(lab, goal, {
     allowed: [
       at("/long"),
