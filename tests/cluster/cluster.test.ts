@@ -68,6 +68,20 @@ test("a branch comes back from a machine that has only the history that was sent
   expect(sh("git show fix:log; git log --format=%an:%s fix~ -1")).toBe("second\nfirst\nset-up\nTest User:own");
 });
 
+test("skills, and the instructions above a workspace, reach a machine that lacks their folders", async ({ lab }) => {
+  repository(lab, { "AGENTS.md": "Rules of top", "app/lib/AGENTS.md": "Rules of lib" });
+  lab.write("pdf/SKILL.md", "---\nname: pdf\ndescription: Fills forms.\n---\n");
+  lab.write("pdf/go", "echo filled");
+  const useSkill = ({ system }) => shell(`cd lib; sh ${/\((\S+)SKILL\.md\)/.exec(system)[1]}go`);
+  const { model, join } = await cluster(lab, { lead: [useSkill, finish()] });
+  await join("far");
+  expect((await lab.run("goal: g\nskills: pdf\nworkspace: workspace/app")).code).toBe(0);
+  expect([model.turns[1].system, model.turns[1].news]).toEqual([
+    expect.stringContaining("Rules of top"),
+    expect.stringMatching(/filled.*Rules of lib/s),
+  ]);
+});
+
 test("a machine joins by the printed command, and a goal travels to it from one that runs nothing", async ({ lab }) => {
   const { model, join, printed, url, hub } = await cluster(lab, {
     lead: [

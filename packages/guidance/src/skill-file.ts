@@ -52,7 +52,8 @@ function faultOfName(name: string, folder: string): string | false {
 
 function frontMatterOf(text: string, file: string): Record<string, unknown> {
   const refusal = (why: string) => new RoslinError("bad_input", `${file} ${why}`);
-  const lines = text.trimStart().split("\n");
+  // Text that is pasted from a web page often has no-break spaces, which YAML does not take for spaces.
+  const lines = text.trimStart().replaceAll("\u00a0", " ").split("\n");
   const isRule = (line = "") => line.trimEnd() === "---";
   if (!isRule(lines[0]))
     throw refusal('has no front matter. Begin it with "name:" and "description:", between two lines of "---".');

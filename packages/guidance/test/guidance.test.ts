@@ -127,6 +127,7 @@ describe("a SKILL.md", () => {
     ["name: pdf\ndescription: >\n  Fill\n  forms.\nmetadata: {v: 1}", "Fill forms."],
     ['name: "pdf"\ndescription: |-\n  Fill\n  ---\n  forms.', "Fill --- forms."],
     ["name: pdf\ndescription: Use when: it is a PDF\nargument-hint: [a] [b]", "Use when: it is a PDF"],
+    ["name:\u00a0pdf\ndescription:\u00a0Pasted.", "Pasted."],
     ["name: pdf\ndescription: 2048", "2048"],
   ])("gives its description: %j", (front, description) => {
     expect(parse(`\n--- \n${front}\n---\nBody`)).toEqual({ name: "pdf", description, isManual: false, warnings: [] });
