@@ -17,6 +17,8 @@ import type {
   Terminal,
   UndoOptions,
 } from "./api/types.ts";
+import { Images } from "./atif/images.ts";
+import { exportTrajectory } from "./atif/trajectory.ts";
 import { toDelivery, waitForDelivery } from "./delivery.ts";
 import { distill } from "./distill/distill.ts";
 import { pullFiles } from "./files/pull.ts";
@@ -181,6 +183,15 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
     return saved;
   }
 
+  async trajectory({ out }: { out?: string } = {}) {
+    const file = out === undefined ? out : this.path(out);
+    const images = new Images(file);
+    const trajectory = await this.shared.use((session) => exportTrajectory(session, this.target, images.locate));
+    for (const [path, bytes] of images.files) writeOutput(path, bytes);
+    if (file !== undefined) writeOutput(file, `${JSON.stringify(trajectory, null, 2)}\n`);
+    return trajectory;
+  }
+
   async distill({ out }: { out?: string } = {}) {
     const folder = out === undefined ? this.path(".") : dirname(this.path(out));
     const text = await this.shared.use((session) => distill(session, this.name, folder, this.shared.warn));
@@ -299,7 +310,7 @@ function isAsleep({ pause }: SwarmState): boolean {
   return pause !== null && pause.limit === undefined && (pause.cause === "idle" || pause.cause === "lost");
 }
 
-function writeOutput(path: string, content: string): void {
+function writeOutput(path: string, content: string | Uint8Array): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     replaceFile(path, content);

@@ -117,7 +117,7 @@ export function keyFor(requestId: string): string {
 }
 
 /** Readers see the old content or the new, never a part, even after a power cut. */
-export function replaceFile(path: string, content: string): void {
+export function replaceFile(path: string, content: string | Uint8Array): void {
   renameSync(draft(path, content, true), path);
 }
 
@@ -149,7 +149,7 @@ export function errnoOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 
-function draft(path: string, content: string, flush: boolean): string {
+function draft(path: string, content: string | Uint8Array, flush: boolean): string {
   const temporary = `${path}.${randomId(4)}.tmp`;
   writeFileSync(temporary, content, { mode: 0o600, flush });
   return temporary;

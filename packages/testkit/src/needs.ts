@@ -24,6 +24,13 @@ export function needsProgram(skip: TestContext["skip"], what: string, ...[progra
   skipFor(skip, spawnSync(program, args).status !== 0 && `This needs ${what}.`);
 }
 
+/** Skips the test unless there is a Python with Harbor and `atif`. Returns the folder of its programs. */
+export function needsHarbor(skip: TestContext["skip"]): string {
+  const folder = process.env.ROSLIN_TEST_HARBOR ?? "";
+  skipFor(skip, folder === "" && "This needs ROSLIN_TEST_HARBOR: the bin folder of a Python with harbor and atif.");
+  return folder;
+}
+
 /** The sandbox for tests that are about something else. */
 export function usualSandbox(): SandboxKindName {
   return inject("missing").bwrap ? "host" : "bwrap";

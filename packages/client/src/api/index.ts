@@ -12,4 +12,5 @@ export type {
   SwarmView,
 } from "@roslin/protocol";
 export type * from "./definition.ts";
+export type * from "./trajectory.ts";
 export type * from "./types.ts";

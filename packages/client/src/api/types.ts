@@ -13,6 +13,7 @@ import type {
   SwarmView,
 } from "@roslin/protocol";
 import type { FunctionTool, GoalInput, LimitsDefinition } from "./definition.ts";
+import type { Trajectory } from "./trajectory.ts";
 
 /** One home, or the cluster that the environment names. Making one starts nothing, and it need not be closed. */
 export interface Roslin {
@@ -230,6 +231,8 @@ export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
   remove(options?: { force?: boolean }): Promise<string>;
 
   save(options?: SaveOptions): Promise<Saved>;
+  /** What it has done, in the Agent Trajectory Interchange Format. With `out`, it is also written to that file. */
+  trajectory(options?: { out?: string }): Promise<Trajectory>;
   /** The text of a goal file that repeats what worked. */
   distill(options?: { out?: string }): Promise<string>;
   pull(options?: PullOptions): Promise<Pulled>;

@@ -171,7 +171,7 @@ async function filesOf(session: Session, { key, name, spec }: SwarmState, head: 
   }
 }
 
-async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
+export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
   const all: T[] = [];
   for await (const item of items) all.push(item);
   return all;
