@@ -266,8 +266,11 @@ test("the reference MCP servers work over stdio, HTTP and SSE, from a file as pe
       /^Started/,
       /run out/,
       /^Stopped/,
+      // Chat Completions takes an image only in a user's message.
+      /^$/,
     ),
   );
+  expect(model.turns[1].images).toMatchObject([{ mediaType: "image/png" }]);
   expect(model.turns[0].tools.filter((name) => /^(files|off)_/.test(name))).toEqual(["files__read_text_file"]);
   expect(clone("bad").reason).toMatch(/The MCP server gone cannot be used: .*no licence/);
   const stored = readdirSync(lab.home(), { recursive: true }).map((name) => lab.home(name));
