@@ -310,7 +310,7 @@ test("output is trimmed, passed in full or summarised, as the goal says", async 
   expect(clone("trim").result).toMatch(
     /^1\n2\n.*\n\[\d+ bytes left out; search .* for them\]\n.*\n15000\n\[exit code 0\]$/s,
   );
-  expect(clone("trim").result.length).toBeLessThan(8500);
+  expect(clone("trim").result.length).toBeLessThan(32_500);
   expect(clone("full").result.split("\n")).toHaveLength(15_001);
   expect(clone("summary")).toMatchObject({ steps: 2, result: expect.stringContaining("]\n1-15000\n") });
   expect(model.turnsOf("summary").filter(({ tools }) => tools.length === 0)).toHaveLength(6);

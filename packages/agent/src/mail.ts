@@ -9,7 +9,7 @@ import {
   type Note,
   type Outcome,
 } from "@roslin/protocol";
-import { type Clone, scaleToModel } from "./clone.ts";
+import { type Clone, fitToModel, scaleToModel } from "./clone.ts";
 import { recallAtStart } from "./memories.ts";
 
 type News = Exclude<Mail, { type: "answer" | "turn" | "compact" }>;
@@ -93,7 +93,7 @@ export async function inlineOrAttach(clone: Clone, name: string, text: string): 
   if (text.length <= scaleToModel(clone, INLINE_CHARS)) return text;
   const { path } = await clone.sandbox("attach", { name, text });
   return clone.prompts.render("mail#attached", {
-    start: headOf(text, scaleToModel(clone, INLINE_CHARS) / 4),
+    start: headOf(text, fitToModel(clone, INLINE_CHARS) / 4),
     length: text.length,
     path,
   });
