@@ -335,12 +335,13 @@ importers:
       '@roslin/system':
         specifier: workspace:*
         version: link:../system
-      undici:
-        specifier: 'catalog:'
-        version: 7.30.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      undici:
+        specifier: 'catalog:'
+        version: 7.30.0
 
   packages/goal-file:
     dependencies:
@@ -507,6 +508,9 @@ importers:
       picomatch:
         specifier: 4.0.7
         version: 4.0.7
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
     devDependencies:
       '@types/dockerode':
         specifier: 4.0.2

@@ -46,6 +46,39 @@ describe("docker", () => {
     expect(await inEngine(lab)).toEqual({ containers: [], images: [] });
   });
 
+  test("a paused clone's image holds no proxy and no secret, and its commands get them", async ({ lab, skip }) => {
+    needsSandbox(skip, "docker");
+    lab.env.HTTPS_PROXY = "http://me:hunter2-proxy@127.0.0.1:1";
+    const look = shell("echo $https_proxy $TOKEN | tr a-z A-Z");
+    const model = await lab.model({ lead: [look, look, finish()] });
+    await lab.run("goal: g\nlimits: {steps: 1}\nsandbox: {env: {TOKEN: hunter2-token}}", "--sandbox", "docker");
+    const image = new Docker().getImage((await inEngine(lab)).images[0].Id);
+    expect(JSON.stringify([await image.inspect(), await image.history()])).not.toMatch(/hunter2|_proxy/i);
+    await lab.json("resume", "test", "--limit", "steps=9");
+    for (const turn of [1, 2]) expect(model.turns[turn].news).toContain("ME:HUNTER2-PROXY@127.0.0.1:1 HUNTER2-TOKEN");
+  });
+
+  test("a private image is pulled with the user's login", async ({ lab, skip }) => {
+    needsSandbox(skip, "docker");
+    const auth = Buffer.from("me:???>>>???").toString("base64");
+    const registry = createServer(({ headers }, response) =>
+      headers.authorization === `Basic ${auth}`
+        ? response
+            .writeHead(404, { "content-type": "application/json" })
+            .end('{"errors": [{"code": "MANIFEST_UNKNOWN", "message": "welcome, me"}]}')
+        : response.writeHead(401, { "www-authenticate": 'Basic realm="test"' }).end(),
+    ).listen(0, "127.0.0.1");
+    await once(registry, "listening");
+    onTestFinished(() => void registry.close());
+    const host = `127.0.0.1:${registry.address().port}`;
+    const refusal = async () =>
+      (await lab.run(`commands: [true]\nsandbox: {image: "${host}/app"}`, "--sandbox", "docker")).view.error.message;
+    lab.env.DOCKER_CONFIG = lab.path("docker");
+    expect(await refusal()).toContain(`docker login ${host}`);
+    lab.write("docker/config.json", JSON.stringify({ auths: { [host]: { auth } } }));
+    expect(await refusal()).toContain("welcome, me");
+  });
+
   test("an image with nothing but sh works", async ({ lab, skip }) => {
     needsSandbox(skip, "docker");
     const docker = new Docker();

@@ -7,6 +7,7 @@ import { Readable } from "node:stream";
 import { json, text } from "node:stream/consumers";
 import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { installed } from "@roslin/system";
+import { startProxy } from "@roslin/testkit";
 import timers from "undici/lib/util/timers.js";
 import { expect, onTestFinished, test } from "vitest";
 import { openServer } from "../src/mcp/open.ts";
@@ -21,9 +22,9 @@ const RESULTS = {
   "tools/call": { content: [said("built")] },
 };
 
-async function open(spec) {
+async function open(spec, env = {}) {
   const warnings = [];
-  const context = { env: {}, workspace: installed(), addSecret() {}, warn: (message) => warnings.push(message) };
+  const context = { env, workspace: installed(), addSecret() {}, warn: (message) => warnings.push(message) };
   const source = await openServer("ci", { only: null, ...spec }, context);
   onTestFinished(source.close);
   const call = (name, input = {}, signal = new AbortController().signal) =>
@@ -65,6 +66,15 @@ function program(code) {
     starts: () => readFileSync(log).length,
   };
 }
+
+test("a server over HTTP is reached through the user's proxy, and a refusal names the proxy", async () => {
+  const spec = await serve("modern");
+  const proxy = await startProxy({ "mcp.test": spec.url }, { login: "me:secret" });
+  const far = { ...spec, url: "http://mcp.test/" };
+  const { call } = await open(far, { HTTP_PROXY: proxy.url });
+  expect(await call("build")).toEqual(answered(said("built")));
+  await expect(open(far, { HTTP_PROXY: proxy.host })).rejects.toThrow(`${proxy.host} (HTTP_PROXY) answered 407`);
+});
 
 test("a tool over HTTP may be silent for an hour", async () => {
   const spec = await serve("legacy", (method) => {

@@ -14,7 +14,9 @@ import { Workspaces } from "./workspaces/workspaces.ts";
 
 runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
   const home = Home.from(env);
-  const kinds = new SandboxKinds({ env, progress });
+  // Until it serves, a runner is asked only by the user who started it.
+  let sharesLogins = true;
+  const kinds = new SandboxKinds({ env, progress, mayLogIn: () => sharesLogins });
   let membership: Membership | undefined;
   return {
     probe: () => kinds.probeAll(),
@@ -24,6 +26,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
     discard: ({ key, withFolders }) => discardSwarm(home, kinds, key, withFolders).then(() => null),
 
     async serve({ name, connection, secrets, hidden, ...policy }) {
+      sharesLogins = policy.accepts.includes("variables");
       const bus = await Bus.connect(connection, `roslin runner ${name}`);
       const swarmFolders = new SwarmFolders(home, env);
       const runner = new Runner({

@@ -107,8 +107,12 @@ export async function endChild(child: ChildProcess, exited: Promise<unknown>, gr
   await exited;
 }
 
-/** Runs a program, without a shell, and returns what it printed. An error has the last lines of stderr. */
-export function runProgram(file: string, args: string[], options: ExecFileOptions = {}): Promise<string> {
+/** Runs a program, without a shell, and returns what it printed. An error has the last lines of stderr, or else of stdout. */
+export function runProgram(
+  file: string,
+  args: string[],
+  { input, ...options }: ExecFileOptions & { input?: string } = {},
+): Promise<string> {
   const given = options.env ?? process.env;
   const env = { ...forChildProcess(given), PATH: searchPath(given).join(delimiter) || "/usr/bin:/bin" };
   return new Promise((resolve, reject) => {
@@ -118,10 +122,12 @@ export function runProgram(file: string, args: string[], options: ExecFileOption
       { timeout: 30_000, ...options, env, encoding: "utf8" },
       (error, stdout, stderr) => {
         if (!error) return resolve(stdout);
-        const why = error.killed ? `${file} took too long` : stderr.trim().split("\n").slice(-2).join(" ");
+        const why = error.killed
+          ? `${file} took too long`
+          : (stderr.trim() || stdout.trim()).split("\n").slice(-2).join(" ");
         reject(new Error(why || error.message, { cause: error }));
       },
     );
-    child.stdin?.end();
+    child.stdin?.on("error", () => {}).end(input);
   });
 }

@@ -73,10 +73,12 @@ test("other programs get the settings in both cases, with loopback among the exc
     no_proxy: direct,
     NO_PROXY: direct,
   });
-  expect([proxyVariables({ NO_PROXY: "a.test" }), proxyVariables({ ...BOTH, no_proxy: "*" }).NO_PROXY]).toEqual([
-    {},
-    "*",
-  ]);
+  expect([proxyVariables({}), proxyVariables({ ...BOTH, no_proxy: "a.test,*" }).NO_PROXY]).toEqual([{}, "*"]);
+});
+
+test("a program's own proxy setting is not overridden by the machine's in the other case", () => {
+  const given = proxyVariables({ https_proxy: "p.test:1" }, { HTTPS_PROXY: "", no_proxy: "a.test" });
+  expect(given).toEqual({});
 });
 
 test("each redirect chooses its own way, and only the proxy is sent its password", async ({ lab }) => {

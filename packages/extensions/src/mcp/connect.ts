@@ -14,8 +14,7 @@ import {
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { messageOf, oneLine, settlesWithin, tailOf } from "@roslin/base";
 import type { McpServer } from "@roslin/protocol";
-import { installedVersion, pick, plainEnvironment } from "@roslin/system";
-import { Agent, fetch } from "undici";
+import { type Env, httpFetch, installedVersion, pick, plainEnvironment } from "@roslin/system";
 import type { ExtensionContext } from "../context.ts";
 
 /** The time that a server has to start, and again to list its tools. `npx` may have to fetch it first. */
@@ -35,7 +34,7 @@ class SingleProcessTransport extends StdioClientTransport {}
 
 /** Connects with the 2026-07-28 revision of the protocol if the server has it, and otherwise with an older one. */
 export function connect(server: McpServer, context: ExtensionContext): Promise<Client> {
-  return server.type === "stdio" ? connectToProgram(server, context) : connectToUrl(server);
+  return server.type === "stdio" ? connectToProgram(server, context) : connectToUrl(server, context.env);
 }
 
 async function connectToProgram(
@@ -64,12 +63,10 @@ async function connectToProgram(
   );
 }
 
-async function connectToUrl(server: Exclude<McpServer, { type: "stdio" }>): Promise<Client> {
+async function connectToUrl(server: Exclude<McpServer, { type: "stdio" }>, env: Env): Promise<Client> {
   const url = new URL(server.url);
-  // `tool_time` limits a call. By default, a request or an event stream would also end after five silent minutes.
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
   const send = async (address: string | URL, init?: RequestInit) => {
-    const response = await fetch(address, { ...(init as object), dispatcher });
+    const response = await httpFetch(address, { ...(init as object) }, env);
     // Some older servers accept a request that they do not know, and the SDK would wait for its answer.
     const isIgnored = response.status === 202 && new Headers(init?.headers).get("mcp-method") === "server/discover";
     return isIgnored ? new Response(null, { status: 400 }) : response;

@@ -68,7 +68,7 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
     },
     async start(launch) {
       const { program, mounts } = await ready();
-      const variables = { ...networkVariables(env), ...mounts.env, HOME: INSIDE.home };
+      const variables = { ...networkVariables(env, launch.env), ...mounts.env, HOME: INSIDE.home };
       const argv = [...launch.launcher, program, "--args", String(ARGS_FD), ...sandboxArguments(launch, mounts)];
       return spawnSandbox(closingDescriptors(ARGS_FD, argv, env), variables, launch);
     },

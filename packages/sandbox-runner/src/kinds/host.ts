@@ -25,7 +25,7 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
       const label = `${runner}/${key}/${clone}/`;
       const kept = {
         ...pick(machineEnv, (name) => ["PATH", "USER", "RUSTUP_HOME"].includes(name)),
-        ...networkVariables(machineEnv),
+        ...networkVariables(machineEnv, given),
       };
       const env = { ...kept, HOME: folders.home, TMPDIR: folders.temp, ...given, ROSLIN_SANDBOX: label };
       const cwd = folders.workspace;

@@ -21,6 +21,8 @@ export interface SandboxKind {
 export interface KindContext {
   env: Env;
   progress: Progress;
+  /** Whether a goal may have images pulled with the logins of this machine's user. Unset means no. */
+  mayLogIn?: () => boolean;
 }
 
 export interface SandboxId {

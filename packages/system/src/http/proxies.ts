@@ -29,31 +29,36 @@ export function bypassesProxy(host: string, port: number, env: Env): boolean {
   return [...LOOPBACK, ...exceptions(env)].some((entry) => covers(entry, host, port));
 }
 
-/** Whether a proxy variable's value names this machine, which means another place inside a container. */
-export function isLoopbackProxy(value: string): boolean {
-  const url = `http://${splitProxy(value).address}`;
-  return URL.canParse(url) && bypassesProxy(hostOf(new URL(url)), 0, {});
+export function isLoopback(host: string): boolean {
+  return bypassesProxy(host, 0, {});
 }
 
 /**
  * The proxy settings for another program. They are given in both cases, because apt and curl ignore HTTP_PROXY and
- * some programs read nothing else, and loopback is added to the exceptions.
+ * some programs read nothing else, and loopback is added to the exceptions. A setting that the program gets from `own`,
+ * in either case, is left out, since the other case could win over it.
  */
-export function proxyVariables(env: Env): Record<string, string> {
-  const proxies = ["http_proxy", "https_proxy", "all_proxy"].flatMap((name): [string, string][] => {
+export function proxyVariables(env: Env, own: Env = {}): Record<string, string> {
+  const settings = ["http_proxy", "https_proxy", "all_proxy"].flatMap((name): [string, string][] => {
     const { value } = setting(name, env);
-    return value ? [[name, value.includes("://") ? value : `http://${value}`]] : [];
+    return value ? [[name, splitProxy(value).scheme ? value : `http://${value}`]] : [];
   });
-  if (proxies.length === 0) return {};
+  const direct = exceptions(env);
   // To curl, `*` is a wildcard only if it stands alone.
-  const direct = exceptions(env).includes("*") ? ["*"] : [...new Set([...exceptions(env), ...PORTABLE_LOOPBACK])];
-  const variables: [string, string][] = [...proxies, ["no_proxy", direct.join(",")]];
-  return Object.fromEntries([...variables, ...variables.map(([name, value]) => [name.toUpperCase(), value])]);
+  if (direct.includes("*")) settings.push(["no_proxy", "*"]);
+  else if (settings.length + direct.length > 0)
+    settings.push(["no_proxy", [...new Set([...direct, ...PORTABLE_LOOPBACK])].join(",")]);
+  return Object.fromEntries(
+    settings.flatMap(([name, value]) => {
+      const names = [name, name.toUpperCase()];
+      return names.some((each) => each in own) ? [] : names.map((each) => [each, value]);
+    }),
+  );
 }
 
-/** The proxy settings and the certificates, for a program that sees this machine's files. */
-export function networkVariables(env: Env): Record<string, string> {
-  return { ...pick(env, isNetworkSetting), ...proxyVariables(env) };
+/** The same and the certificates, for a program that sees this machine's files. */
+export function networkVariables(env: Env, own: Env): Record<string, string> {
+  return { ...pick(env, (name) => isNetworkSetting(name) && !/_proxy$/i.test(name)), ...proxyVariables(env, own) };
 }
 
 /** A URL's host as a socket takes it: with no brackets and no final dot. */

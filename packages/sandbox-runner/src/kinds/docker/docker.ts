@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { type Duplex, PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Memo, messageOf, oneLine, RoslinError } from "@roslin/base";
-import { pick } from "@roslin/system";
+import { pick, proxyVariables, secretsOf } from "@roslin/system";
 import type Docker from "dockerode";
 import { ControlShell } from "../../control-shell.ts";
 import { hasOtherProcesses, ptyOver, SHARED_NETWORK_WARNING } from "../common.ts";
@@ -15,22 +15,32 @@ import {
   type SandboxKind,
 } from "../kind.ts";
 import adoptUser from "./adopt-user.sh";
+import { readDockerConfig } from "./config.ts";
+import { endpointsOf } from "./endpoints.ts";
 import { connectEngine, type Engine, nullOnStatus, withTimeout } from "./engine.ts";
 import { discard, hibernate, hibernationImage } from "./hibernate.ts";
 import { ensureImage } from "./images.ts";
+import { containerProxies } from "./proxies.ts";
 import { containerName, containerRequest, LABELS, masksLabel } from "./request.ts";
 
 const START_MS = 120_000;
 const RELEASE_MS = 600_000;
 const AS_ROOT = "/usr/local/lib/roslin/as-root";
+const LOOPBACK_PROXY_WARNING =
+  "your proxy is on loopback, which a container cannot reach. Name it by another of this machine's addresses, or use bwrap";
 
 /** A container for each clone. */
-export function docker({ env, progress }: KindContext): SandboxKind {
+export function docker(context: KindContext): SandboxKind {
+  const { env, progress } = context;
   const engines = new Memo<Engine>();
   const images = new Memo<string>();
-  const engine = () => engines.get("", () => connectEngine(env));
+  const engine = () =>
+    engines.get("", () => {
+      const config = readDockerConfig(env, progress);
+      return connectEngine(endpointsOf(env, config), config);
+    });
   const imageFor = (wanted: string | null) =>
-    images.get(wanted ?? "", async () => ensureImage(await engine(), wanted, progress));
+    images.get(wanted ?? "", async () => ensureImage(await engine(), wanted, context));
 
   return {
     name: "docker",
@@ -38,15 +48,22 @@ export function docker({ env, progress }: KindContext): SandboxKind {
 
     async prepare(spec) {
       await imageFor(spec.image);
-      const isShared = spec.ports.length > 0 && !(await engine()).hasBridge;
-      return { warnings: isShared ? [`the Docker engine has no bridge network: ${SHARED_NETWORK_WARNING}`] : [] };
+      const found = await engine();
+      const warnings: string[] = [];
+      if (spec.ports.length > 0 && !found.hasBridge)
+        warnings.push(`the Docker engine has no bridge network: ${SHARED_NETWORK_WARNING}`);
+      if (spec.network && found.hasBridge && containerProxies(proxyVariables(env), found).needsHostNetwork)
+        warnings.push(LOOPBACK_PROXY_WARNING);
+      return { warnings };
     },
 
     async start(launch) {
-      const proxies = pick(env, (name) => /_proxy$/i.test(name));
       const [found, image] = [await engine(), await imageFor(launch.spec.image)];
-      const from = (image: string) =>
-        withTimeout(start(found, { ...launch, env: { ...proxies, ...launch.env } }, image), START_MS);
+      const proxies = containerProxies(proxyVariables(env, launch.env), found).variables;
+      // A paused container is saved as an image, with its variables. So only its terminals get proxies and secrets.
+      const secrets = pick(launch.env, (name) => secretsOf(name, launch.env[name] ?? "").length > 0);
+      const plain = { ...launch, env: pick(launch.env, (name) => !Object.hasOwn(secrets, name)) };
+      const from = (image: string) => withTimeout(start(found, plain, image, { ...proxies, ...secrets }), START_MS);
       // The image may have been pruned since it was fetched.
       const refetchAndStart = async () => {
         images.forget(launch.spec.image ?? "");
@@ -77,7 +94,12 @@ export function docker({ env, progress }: KindContext): SandboxKind {
   };
 }
 
-async function start(engine: Engine, launch: LaunchOptions, image: string): Promise<SandboxHandle> {
+async function start(
+  engine: Engine,
+  launch: LaunchOptions,
+  image: string,
+  terminalEnv: Record<string, string>,
+): Promise<SandboxHandle> {
   const ids = engine.isRootless ? ["0", "0"] : [String(process.getuid?.() ?? 0), String(process.getgid?.() ?? 0)];
   const { container, isNew, isReused } = await containerFor(engine, launch, image, ids.join(":"));
   const stream = await attach(container);
@@ -109,7 +131,8 @@ async function start(engine: Engine, launch: LaunchOptions, image: string): Prom
       sharesNetwork: !engine.hasBridge,
       isReused,
       async openPty(argv) {
-        const terminal = await withTimeout(exec(container, { Cmd: argv, AttachStdin: true, Tty: true }), START_MS);
+        const Env = Object.entries(terminalEnv).map(([name, value]) => `${name}=${value}`);
+        const terminal = await withTimeout(exec(container, { Cmd: argv, Env, AttachStdin: true, Tty: true }), START_MS);
         return ptyOver(terminal, terminal);
       },
       isBusy: () => hasOtherProcesses(control),

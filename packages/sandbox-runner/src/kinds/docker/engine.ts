@@ -1,51 +1,64 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { formatDuration, messageOf, RoslinError, settlesWithin } from "@roslin/base";
-import type { Env } from "@roslin/system";
 import type Docker from "dockerode";
+import type { DockerConfig } from "./config.ts";
+import type { Endpoint } from "./endpoints.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 
 export interface Engine {
   docker: Docker;
+  config: DockerConfig;
   version: string;
+  /** It runs in a virtual machine, which has a loopback of its own. */
+  isVirtual: boolean;
   /** Root in its containers maps to the user who runs the engine. */
   isRootless: boolean;
   /** Without a bridge, a container has the machine's network or none. */
   hasBridge: boolean;
 }
 
-export async function connectEngine(env: Env): Promise<Engine> {
-  const usual = [
-    join(env.HOME ?? "/", ".docker/run/docker.sock"),
-    join(env.XDG_RUNTIME_DIR ?? "/run", "docker.sock"),
-    "/var/run/docker.sock",
-  ];
-  const socketPath = env.DOCKER_HOST ? /^unix:\/\/(.+)/.exec(env.DOCKER_HOST)?.[1] : usual.find(existsSync);
-  const where = env.DOCKER_HOST || socketPath;
-  if (!where || (socketPath && !existsSync(socketPath))) {
-    throw new RoslinError("setup", `No Docker engine is running${where ? ` at ${where}` : ""}.`);
+interface EngineInfo {
+  ServerVersion: string;
+  OperatingSystem?: string;
+  SecurityOptions?: string[];
+}
+
+/** Connects to the first of `endpoints` that answers. An engine that has stopped often leaves its socket behind. */
+export async function connectEngine(endpoints: Endpoint[], config: DockerConfig): Promise<Engine> {
+  const problems: string[] = [];
+  for (const endpoint of endpoints) {
+    if ("problem" in endpoint) {
+      problems.push(endpoint.problem);
+      continue;
+    }
+    const { where, options } = endpoint;
+    if (options.socketPath && !existsSync(options.socketPath)) {
+      if (!endpoint.isGuess) problems.push(`No Docker engine is running at ${where}.`);
+      continue;
+    }
+    try {
+      return { ...(await greet(where, options)), config };
+    } catch (error) {
+      problems.push(`The Docker engine at ${where} does not answer: ${messageOf(error)}.`);
+    }
   }
-  // Loaded late, so that a run without an engine does not pay for it. It reads DOCKER_HOST itself.
+  throw new RoslinError("setup", problems.join(" ") || "No Docker engine is running.");
+}
+
+async function greet(where: string, options: Docker.DockerOptions): Promise<Omit<Engine, "config">> {
+  // Loaded late, so that a run without an engine does not pay for it.
   const { default: Dockerode } = await import("dockerode");
-  const docker = new Dockerode(socketPath ? { socketPath } : undefined);
-  try {
-    const answers = withTimeout(Promise.all([docker.info(), docker.listNetworks()]), CONNECT_TIMEOUT_MS);
-    const [info, networks] = (await answers) as [
-      { ServerVersion: string; SecurityOptions?: string[] },
-      { Name: string }[],
-    ];
-    return {
-      docker,
-      version: `Docker ${info.ServerVersion} at ${where}`,
-      isRootless: info.SecurityOptions?.some((option) => option.includes("rootless")) ?? false,
-      hasBridge: networks.some(({ Name }) => Name === "bridge" || Name === "podman"),
-    };
-  } catch (error) {
-    throw new RoslinError("setup", `The Docker engine at ${where} does not answer: ${messageOf(error)}.`, {
-      cause: error,
-    });
-  }
+  const docker = new Dockerode(options);
+  const answers = Promise.all([docker.info() as Promise<EngineInfo>, docker.listNetworks()]);
+  const [info, networks] = await withTimeout(answers, CONNECT_TIMEOUT_MS);
+  return {
+    docker,
+    version: `Docker ${info.ServerVersion} at ${where}`,
+    isVirtual: process.platform !== "linux" || info.OperatingSystem === "Docker Desktop",
+    isRootless: info.SecurityOptions?.some((option) => option.includes("rootless")) ?? false,
+    hasBridge: networks.some(({ Name }) => Name === "bridge" || Name === "podman"),
+  };
 }
 
 /** An engine that hangs keeps its connections open and never answers. */
