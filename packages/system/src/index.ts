@@ -12,6 +12,7 @@ export * from "./pipe.ts";
 export * from "./processes.ts";
 export * from "./programs/npm.ts";
 export * from "./programs/programs.ts";
+export * from "./programs/versions.ts";
 export * from "./remove.ts";
 export * from "./run-service.ts";
 export * from "./search-path.ts";

@@ -62,7 +62,7 @@ async function release(spoil) {
     const name = `nats-server-${version}-${process.platform}-${process.arch.replace("x64", "amd64")}`;
     if (file !== "SHA256SUMS") return response.end(readFileSync(join(folder, file)));
     mkdirSync(join(folder, name));
-    writeFileSync(join(folder, name, "nats-server"), "#!/bin/sh\necho released\n");
+    writeFileSync(join(folder, name, "nats-server"), "#!/bin/sh\necho v2.14.0\n");
     execFileSync("tar", ["-czf", `${name}.tar.gz`, name], { cwd: folder });
     const sum = createHash("sha256")
       .update(readFileSync(join(folder, `${name}.tar.gz`)))
@@ -86,7 +86,7 @@ test("with no package source, the official release is fetched, with progress", a
   const { env, program } = await release((sum) => sum);
   const said = [];
   const path = await obtain(program, env, (text) => said.push(text));
-  expect(execFileSync(path, { encoding: "utf8" })).toBe("released\n");
+  expect(execFileSync(path, { encoding: "utf8" })).toBe("v2.14.0\n");
   expect(said.join("\n")).toMatch(/Fetching nats-server-.*100%/);
   expect(await obtain(program, { ...env, ROSLIN_NATS_MIRROR: "unused:" }, () => {})).toBe(path);
 });
@@ -103,5 +103,5 @@ test("a release that fails its checksum is not used, and the error gives the com
   await expect(obtain(program, env, () => {})).rejects.toThrow(
     /does not match its checksum.*\n {2}sudo dnf install nats-server$/s,
   );
-  expect(readdirSync(bin)).toEqual([".absent-server-tried"]);
+  expect(readdirSync(bin)).toEqual([expect.stringMatching(/^\.absent-server-tried-/)]);
 });

@@ -132,6 +132,23 @@ test("a current server is preferred to an old one, which serves if no other can 
   };
   const server = { ...NATS_SERVER, name: "a-server", sources: [{ name: "release", isCurrent: true, fetch }] };
   expect([await obtain(server, env, () => {}), await obtain(server, env, () => {}), tries]).toEqual([old, old, 1]);
+  const said = [];
+  await obtain(server, { ...env, HTTPS_PROXY: "proxy.test:1" }, (text) => said.push(text));
+  expect([tries, said]).toEqual([2, ["Using a-server 2.9.10, as no newer one could be fetched. (release: offline)"]]);
   const current = program("cache/bin", "a-server", "v2.14.1");
   expect(await obtain(server, env, () => {})).toBe(current);
+});
+
+test("of old servers the newest is used, and one that is too old or broken is neither used nor kept", async () => {
+  const copies = { broken: "", ancient: "v2.9.9", debian: "v2.9.10", later: "v2.9.25" };
+  const [broken, ancient, , later] = Object.entries(copies).map(([name, says]) => program(name, "b-server", says));
+  const sources = [{ name: "apt", fetch: async () => program("fetched", "b-server", "v2.7.4") }];
+  const from = (...names) => {
+    const PATH = names.map((name) => join(folder, name)).join(":");
+    const env = { ...HOME, PATH, ROSLIN_CACHE: join(folder, "cache") };
+    return obtain({ ...NATS_SERVER, name: "b-server", sources }, env, () => {});
+  };
+  expect(await from(...Object.keys(copies))).toBe(later);
+  const reasons = [broken, ancient, "apt"].map((what) => `  ${what}: it does not run, or is older than 2.9.10`);
+  await expect(from("broken", "ancient")).rejects.toThrow(reasons.join("\n"));
 });

@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { messageOf } from "@roslin/base";
 import { createContext, LocalNodes, Session } from "@roslin/daemon";
 import { DEFAULT_SANDBOX, type SandboxKindName } from "@roslin/protocol";
+import { NATS_SERVER, obtain } from "@roslin/system";
 import type { TestProject } from "vitest/node";
+import { testEnvironment } from "./lab.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -22,6 +24,8 @@ export default async function setup(project: TestProject): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "roslin-setup-"));
   const context = createContext(folder, { ...process.env, ROSLIN_HOME: folder, ROSLIN_NATS_URL: "" }, console.error);
   await (await Session.connect(context)).close();
+  // Otherwise whichever test came first would be told that an old server has to do.
+  await obtain(NATS_SERVER, testEnvironment(folder), () => {});
   const nodes = new LocalNodes(context);
   const missing: Partial<Record<SandboxKindName, string>> = {};
   for (const kind of new Set(["bwrap" as const, ...project.getProvidedContext().sandboxKinds])) {

@@ -10,15 +10,16 @@ import {
   type Home,
   identify,
   installed,
-  isCurrent,
+  isAtLeast,
   MIN_FREE_BYTES,
-  NATS_SERVER,
+  NATS_VERSIONS,
   openServiceLog,
   type ProcessId,
   randomId,
   readJson,
   replaceFile,
   serviceLog,
+  versionOf,
   watchDisk,
 } from "@roslin/system";
 import type { Child } from "../keep-alive.ts";
@@ -33,6 +34,8 @@ interface BrokerRecord {
   watcherPassword: string;
   port: number;
   process: ProcessId | null;
+  /** A current server has opened the store, and so has changed its format. */
+  isStoreCurrent?: boolean;
 }
 
 export function watcherPassword(home: Home): string {
@@ -61,12 +64,13 @@ export class Broker {
   async start(): Promise<Child> {
     // An earlier broker is ended first. Two would both open the store, and both acknowledge writes.
     if (this.record.process) await endProcess(this.record.process, GRACE_MS);
+    const canSync = await this.checkVersion();
     const full = diskFullError(this.home, MIN_FREE_BYTES.toStart);
     if (full) throw full;
-    const started = await this.launch(this.record.port).catch((error) => {
+    const started = await this.launch(this.record.port, canSync).catch((error) => {
       // Once clients know the port, another would be of no use to them.
       if (this.current || this.record.port === ANY_PORT) throw error;
-      return this.launch(ANY_PORT);
+      return this.launch(ANY_PORT, canSync);
     });
     this.current = started;
     const gone = new AbortController();
@@ -80,12 +84,24 @@ export class Broker {
     await this.current?.stop();
   }
 
-  private async launch(port: number): Promise<Child> {
+  /** Returns whether the server is current. One that would misread the store is refused before it can write to it. */
+  private async checkVersion(): Promise<boolean> {
+    const version = await versionOf(this.program);
+    if (this.record.isStoreCurrent && !isAtLeast(version, NATS_VERSIONS.readsCurrentStore)) {
+      const why = `A newer nats-server has written to ${this.home.path}, and ${this.program} (${version.join(".")}) cannot read that`;
+      throw new RoslinError("setup", `${why}. Put nats-server 2.10 or later on your PATH.`);
+    }
+    const isCurrent = isAtLeast(version, NATS_VERSIONS.current);
+    if (isCurrent && !this.record.isStoreCurrent) this.save({ isStoreCurrent: true });
+    return isCurrent;
+  }
+
+  private async launch(port: number, canSync: boolean): Promise<Child> {
     const { home, record } = this;
     const config = join(this.folder, "nats.conf");
     rmSync(join(this.folder, "ports"), { recursive: true, force: true });
     const ports = home.folder("broker", "ports");
-    replaceFile(config, this.configuration(port, await isCurrent(NATS_SERVER, this.program)));
+    replaceFile(config, this.configuration(port, canSync));
 
     const log = openServiceLog(home, "broker");
     const command = [this.program, "-c", config, "-sd", this.folder, "--ports_file_dir", ports];

@@ -3,19 +3,20 @@ import { writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, RoslinError } from "@roslin/base";
-import type { Env } from "../home.ts";
+import { type Env, keyFor } from "../home.ts";
+import { proxyVariables } from "../http/proxies.ts";
 import { runProgram } from "../processes.ts";
 import { which, whichAll } from "../search-path.ts";
 import type { Progress } from "../start-service.ts";
 import { fromApt } from "./apt.ts";
 import { fromNatsRelease } from "./nats-release.ts";
 import type { Program, Source } from "./source.ts";
+import { isAtLeast, NATS_VERSIONS, type Version, versionOf } from "./versions.ts";
 
 export const NATS_SERVER: Program = {
   name: "nats-server",
   package: "nats-server",
-  // The first version that can flush each record to the disk.
-  currentFrom: [2, 10],
+  versions: NATS_VERSIONS,
   sources: [fromNatsRelease, fromApt],
 };
 export const BWRAP: Program = { name: "bwrap", package: "bubblewrap", sources: [fromApt] };
@@ -43,31 +44,46 @@ export function cacheFolder(env: Env): string {
 /** The path of a program, on the machine or in the cache. It prefers a current version, and fetches one if needed. */
 export async function obtain(program: Program, env: Env, progress: Progress): Promise<string> {
   const bin = join(cacheFolder(env), "bin");
-  const found = whichAll(program.name, env, [...SERVER_FOLDERS, bin]);
-  for (const path of found) if (await isCurrent(program, path)) return path;
-
-  const [old] = found;
-  const tried = join(bin, `.${program.name}-tried`);
-  if (old && Date.now() - (statSync(tried, { throwIfNoEntry: false })?.mtimeMs ?? 0) < RETRY_MS) return old;
+  const { versions } = program;
   const failures: string[] = [];
+  let old: { path: string; version: Version } | undefined;
+  for (const path of whichAll(program.name, env, [...SERVER_FOLDERS, bin])) {
+    if (!versions) return path;
+    const version = await versionOf(path);
+    if (isAtLeast(version, versions.current)) return path;
+    if (!isAtLeast(version, versions.oldest)) failures.push(`${path}: ${tooOld(versions.oldest)}`);
+    else if (!old || !isAtLeast(old.version, version)) old = { path, version };
+  }
+
+  // A change of mirror or proxy is how a user fixes a failed download, so it is tried again at once.
+  const route = keyFor(JSON.stringify([env.ROSLIN_NATS_MIRROR, proxyVariables(env)])).slice(0, 4);
+  const tried = join(bin, `.${program.name}-tried-${route}`);
+  if (old && Date.now() - (statSync(tried, { throwIfNoEntry: false })?.mtimeMs ?? 0) < RETRY_MS) return old.path;
   for (const source of program.sources.filter((each) => !old || each.isCurrent)) {
     try {
       return await fetchInto(bin, program, source, env, progress);
     } catch (error) {
-      failures.push(`  ${source.name}: ${messageOf(error)}`);
+      failures.push(`${source.name}: ${messageOf(error)}`);
       if (source.isCurrent) await writeFile(tried, "").catch(() => {});
     }
   }
-  if (old) return old;
-  const lines = [`${program.name} is not installed, and could not be fetched.`, ...failures, "Install it with:"];
-  throw new RoslinError("setup", [...lines, `  ${installCommand(program.package, env)}`].join("\n"));
+  if (old) {
+    progress(`Using ${program.name} ${old.version.join(".")}, as no newer one could be fetched. (${failures.at(-1)})`);
+    return old.path;
+  }
+  const lines = [`${program.name} is not installed, and could not be fetched.`, ...failures.map((why) => `  ${why}`)];
+  throw new RoslinError(
+    "setup",
+    [...lines, "Install it with:", `  ${installCommand(program.package, env)}`].join("\n"),
+  );
 }
 
-export async function isCurrent({ currentFrom }: Program, path: string): Promise<boolean> {
-  if (!currentFrom) return true;
-  const output = await runProgram(path, ["--version"]).catch(() => "");
-  const [major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(output)?.slice(1).map(Number) ?? [];
-  return major > currentFrom[0] || (major === currentFrom[0] && minor >= currentFrom[1]);
+export async function isCurrent({ versions }: Program, path: string): Promise<boolean> {
+  return !versions || isAtLeast(await versionOf(path), versions.current);
+}
+
+function tooOld(oldest: Version): string {
+  return `it does not run, or is older than ${oldest.join(".")}`;
 }
 
 export function installCommand(packageName: string, env: Env): string {
@@ -83,6 +99,8 @@ async function fetchInto(bin: string, program: Program, source: Source, env: Env
     const fetched = await source.fetch(program, scratch, env, progress);
     chmodSync(fetched, 0o755);
     await runProgram(fetched, ["--version"]);
+    const oldest = program.versions?.oldest;
+    if (oldest && !isAtLeast(await versionOf(fetched), oldest)) throw new Error(tooOld(oldest));
     const path = join(bin, program.name);
     renameSync(fetched, path);
     progress(`${program.name} is now in ${bin}`);
