@@ -1,3 +1,7 @@
+// These use a lab only for its folder and its sites. With these tags, it starts no stack.
+// @module-tag own-stack
+// @module-tag core
+
 import { chmodSync, readFileSync } from "node:fs";
 import { Home } from "@roslin/system";
 import { test } from "@roslin/testkit";

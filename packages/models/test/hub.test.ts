@@ -1,3 +1,7 @@
+// These use a lab only for its folder and its sites. With these tags, it starts no stack.
+// @module-tag own-stack
+// @module-tag core
+
 import { readFileSync } from "node:fs";
 import { startProxy, test } from "@roslin/testkit";
 import { expect } from "vitest";

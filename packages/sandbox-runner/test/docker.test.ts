@@ -1,3 +1,7 @@
+// These use a lab only for its folder and its sites. With these tags, it starts no stack.
+// @module-tag own-stack
+// @module-tag core
+
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, linkSync, mkdirSync, readFileSync } from "node:fs";

@@ -1,6 +1,10 @@
+// These use a lab only for its folder and its sites. With these tags, it starts no stack.
+// @module-tag own-stack
+// @module-tag core
+
 import { Home } from "@roslin/system";
 import { test } from "@roslin/testkit";
-import { expect, onTestFinished, vi } from "vitest";
+import { afterEach, expect, vi } from "vitest";
 import { duckduckgo } from "../src/search/duckduckgo.ts";
 import { Pacer } from "../src/search/pacer.ts";
 import { BlockedError } from "../src/search/provider.ts";
@@ -8,10 +12,12 @@ import { search } from "../src/search/search.ts";
 
 const { signal } = new AbortController();
 
+// This runs before the lab is closed, which needs real timers. `onTestFinished` would run after.
+afterEach(() => void vi.useRealTimers());
+
 /** Makes pacers that share nothing but a home, as those of two workers do, under a clock that the test moves. */
 function pacers(lab, intervalMs) {
   vi.useFakeTimers({ now: 1e12, toFake: ["Date", "setTimeout", "clearTimeout"] });
-  onTestFinished(() => void vi.useRealTimers());
   return (url = "a") => new Pacer(new Home(lab.folder), url, { intervalMs, cooldownMs: 300_000 });
 }
 
