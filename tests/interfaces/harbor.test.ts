@@ -71,7 +71,7 @@ test("Harbor installs Roslin in a task's container, runs it, and gets its score,
   const model = await lab.model(({ clone, step, heard }) => {
     const says = (word) => heard[0].includes(`Case: ${word}`);
     if (says("bad key")) return httpError(401, "Incorrect API key provided", {}, "invalid_api_key");
-    const other = says("limit") ? shell(`echo ${step}`) : says("timeout") && shell(`touch /tmp/cancel; ${lab.sleep}`);
+    const other = says("limit") ? shell(lab.sleep, 0) : says("timeout") && shell(`touch /tmp/cancel; ${lab.sleep}`);
     return { ...(other || (clone === "kid" ? finish() : solution[step - 1])), usage: USAGE };
   });
   lab.write("task/instruction.md", INSTRUCTION);
@@ -147,5 +147,6 @@ test("Harbor installs Roslin in a task's container, runs it, and gets its score,
     "Case: timeout": ["cancelled", 1000],
     "Case: bad key": ["AgentAuthenticationError", 0],
   });
-  expect(lab.processes("roslin clone")).toEqual([]);
+  // Nothing works on while the task is scored.
+  expect([lab.processes("roslin clone"), lab.sleepers()]).toEqual([[], 0]);
 });

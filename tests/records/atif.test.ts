@@ -82,26 +82,25 @@ test("a trajectory holds each step with its cost, and every clone below, with no
   expect(await open("test/twin", { cwd: lab.folder, env: lab.env }).trajectory()).toEqual(twin);
 });
 
-test("after a compaction, a trajectory gives the conversation that the model was then sent", async ({ lab }) => {
-  const talk = "Still at it. ".repeat(60);
-  const { model } = await windowed(lab, 8000, ({ step }) =>
-    step > 9 ? finish() : { ...shell(`seq ${step}000 ${step}300`), text: talk },
+test.for([
+  { type: "compaction", window: 8000, lines: 300, talk: "Still at it. ".repeat(60) },
+  { type: "pruning", window: 24_000, lines: 999, talk: "" },
+])("after a $type, a trajectory gives what the model was then sent", async ({ type, window, lines, talk }, { lab }) => {
+  const { model } = await windowed(lab, window, ({ step }) =>
+    step > 9 ? finish() : { ...shell(`seq ${step}000 ${step}${lines}`), text: talk },
   );
-  const { view } = await lab.run(using("context: 8000, max_output: 500"));
+  const { view } = await lab.run(using(`context: ${window}, max_output: 500`));
   const { steps, final_metrics } = await exported(lab);
 
   const context = steps.slice(steps.findLastIndex(({ extra }) => extra?.context_management));
-  expect(steps.map(({ extra }) => extra?.context_management)).toContainEqual({
-    type: "compaction",
-    boundary: "replace",
-  });
+  expect(steps.map(({ extra }) => extra?.context_management)).toContainEqual({ type, boundary: "replace" });
   const heard = context.flatMap(({ source, message, observation }) =>
     source === "user" ? message : (observation?.results.map(({ content }) => content) ?? []),
   );
   expect(heard).toEqual(model.turnsOf("lead").at(-1).heard);
 
   const paid = steps.flatMap(({ metrics }) => metrics?.prompt_tokens ?? []);
-  const total = paid.reduce((sum, tokens) => sum + tokens, final_metrics.extra.other_requests.prompt_tokens);
+  const total = paid.reduce((sum, tokens) => sum + tokens, final_metrics.extra?.other_requests.prompt_tokens ?? 0);
   expect([paid.length, total, final_metrics.total_prompt_tokens]).toEqual([10, view.tokens.input, view.tokens.input]);
   expect(final_metrics).not.toHaveProperty("total_cost_usd");
 });

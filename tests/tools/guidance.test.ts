@@ -1,3 +1,4 @@
+import { createHash, randomBytes } from "node:crypto";
 import { symlinkSync } from "node:fs";
 import { call, finish, gate, shell, signalProcess, test, together, using } from "@roslin/testkit";
 import { expect } from "vitest";
@@ -153,4 +154,18 @@ test("a clone has the goal's skills and its own, passes them on, and keeps them 
 
   const { code, stderr } = await lab.roslin("run", lab.write("bad.yaml", "goal: g\nskills: all"));
   expect([code, stderr]).toEqual([2, expect.stringMatching(/bad\.yaml:2.*one\/SKILL\.md has no front matter/s)]);
+});
+
+test("a large skill arrives whole, and `resume --file` takes a change to it", { tags: "slow" }, async ({ lab }) => {
+  const font = randomBytes(12 * 2 ** 20);
+  write(lab, { "pdf/SKILL.md": skill("pdf"), "pdf/font": font, "goal.yaml": "goal: g\nskills: pdf" });
+  const model = await lab.model(({ step, system }) =>
+    step % 2 === 1 ? shell(`cd ${/\((\S+)SKILL\.md\)/.exec(system)[1]} && sha1sum font && cat SKILL.md`) : finish(),
+  );
+  await lab.roslin("run", "goal.yaml", "--name", "test", "--sandbox", lab.sandbox);
+  expect(model.turnsOf("lead")[1].news).toContain(createHash("sha1").update(font).digest("hex"));
+
+  lab.write("pdf/SKILL.md", `${skill("pdf")}A new rule.`);
+  expect((await lab.roslin("resume", "test", "--file", "goal.yaml")).code).toBe(0);
+  expect(model.turnsOf("lead")[3].news).toContain("A new rule.");
 });
