@@ -254,6 +254,7 @@ test("a resume that nobody follows is refused while the limit stands, with the c
   await lab.reaches("succeeded");
 });
 
+const limitsOf = async (lab) => (await (await lab.client()).find({ swarm: "test" })).state.limits;
 const PAID = "price: {input: 1, output: 1}";
 
 test.for([
@@ -268,9 +269,9 @@ test.for([
   ["the goal limits tokens", using(PAID, "goal: g\nlimits: {tokens: 1M}"), undefined, { usd: null, tokens: 1e6 }],
 ])("the budget, if %s", async ([, goal, said, limits], { lab }) => {
   await lab.model(() => finish());
-  const { stderr, view } = await lab.run(goal);
+  const { stderr } = await lab.run(goal);
   expect(/Budget: (\$\d+\.|\w+ tokens)/.exec(stderr)?.[0]).toBe(said);
-  expect(view.limits).toMatchObject({ ...limits, steps: 250 });
+  expect(await limitsOf(lab)).toMatchObject({ ...limits, steps: 250 });
 });
 
 test("the default dollars do not refuse an unpriced model that comes later, which is held to tokens", async ({
@@ -280,8 +281,9 @@ test("the default dollars do not refuse an unpriced model that comes later, whic
     lead: [call("clone", { name: "kid", goal: "g", model: "other" }), call("wait"), finish()],
     kid: [finish()],
   });
-  const { code, view } = await lab.run(`models: {m: {id: scripted, ${PAID}}, other: {id: x}}\nmodel: m\ngoal: g`);
-  expect([code, view.limits.usd, Math.round(view.limits.tokens / 1e6)]).toEqual([0, 10, 5]);
+  const { code } = await lab.run(`models: {m: {id: scripted, ${PAID}}, other: {id: x}}\nmodel: m\ngoal: g`);
+  const { usd, tokens } = await limitsOf(lab);
+  expect([code, usd, Math.round(tokens / 1e6)]).toEqual([0, 10, 5]);
 });
 
 test("embeddings are charged, and are not asked for beyond the limit", async ({ lab }) => {
