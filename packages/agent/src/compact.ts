@@ -1,6 +1,7 @@
 import { clipToTokens, listNames, oneLine, tokensInText } from "@roslin/base";
 import {
   flatten,
+  imagesOf,
   type JournalEvent,
   type Message,
   type ModelRequest,
@@ -20,7 +21,7 @@ import { isMostlyOutput, withoutOutput } from "./old-output.ts";
 import { summarize, summarizeInPlace } from "./summarize.ts";
 
 /** Shares of the tokens that are free. They leave room to work in, so that the next compaction is some way off. */
-const SHARE = { instructions: 0.4, reports: 0.15, summary: 0.2, turns: 0.25, lastTurn: 0.6 };
+const SHARE = { instructions: 0.4, reports: 0.15, summary: 0.3, turns: 0.25, lastTurn: 0.6 };
 const MAX_TOKENS = { summary: 3000, turns: 20_000 };
 /** The room for the briefing and the latest turns, when the user asks for a compaction. */
 const ON_REQUEST_TOKENS = 6000;
@@ -48,7 +49,9 @@ export async function compact(
   if (free < MIN_FREE_TOKENS) return null;
 
   const history = [...state.messages, ...pendingMessages(state)];
-  const toText = (message: Message) => clone.prompts.render(`compaction#${message.role}`, flatten(message));
+  const toText = (message: Message) =>
+    clone.prompts.render(`compaction#${message.role}`, flatten(message)) +
+    (imagesOf(message).length > 0 ? `\n${clone.prompts.render("turns#image-dropped")}` : "");
   const transcriptOf = (messages: Message[]) => messages.map(toText).join("\n");
   const { kept, from, isClipped } = latestTurns(history, free, clone.prompts.render("compaction#gap"), toText);
   const dropped = from === 0 ? history : history.slice(0, from);

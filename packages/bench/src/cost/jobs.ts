@@ -51,7 +51,7 @@ const waitingLead: Job = {
 };
 
 /** A model that says little leaves turns that are mostly output, which a compaction can drop. */
-function longJob(name: string, said: number, lines: number): Job {
+export function longJob(name: string, said: number, lines: number): Job {
   return {
     name,
     goal: "goal: Rewrite the parser.",
