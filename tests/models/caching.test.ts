@@ -24,7 +24,7 @@ test("OpenAI gets one cache key for siblings, and a mark after the text that the
 });
 
 const isSummary = ({ news }) => news.includes("replaced with notes");
-const output = (step) => shell(`echo word-${step}; seq ${step}0000 ${step}0900`);
+const output = (step) => shell(`echo word-${step}; seq ${step}0000 ${step}2500`);
 
 test("a summary is asked for at the end of the cached request, and from a transcript if that fails", async ({
   lab,
@@ -52,11 +52,11 @@ test("turns that are mostly output lose it in one batch, with no request, and it
   lab,
 }) => {
   const model = await lab.model(({ step, heard, news }) => {
-    const file = /Dropped to make room. It is in (\S+)]/.exec(heard[1])?.[1];
+    const file = /Dropped to make room.* are in (\S+)]/.exec(heard[1])?.[1];
     if (!file) return output(step);
     return news.includes("[result]") ? finish(news) : shell(`grep 'result.*word-1$' ${file}`);
   });
-  const { clone } = await lab.run(using("context: 40k"));
+  const { clone } = await lab.run(using("context: 100k"));
   expect(clone("lead").result).toContain("word-1");
   expect(lab.said("lead", "compacted")).toEqual([expect.stringContaining("by dropping old output")]);
   expect(model.turns.map(({ step }) => step)).toEqual(model.turns.map((_, at) => at + 1));

@@ -2,7 +2,7 @@ import { listNames } from "@roslin/base";
 import { callsOf, type ForkedHistory, type JournalEvent, type Task, toolMessage, unsuccessful } from "@roslin/protocol";
 import type { JournalState } from "@roslin/state";
 import { needsConsent } from "./approval/patterns.ts";
-import { type Clone, end } from "./clone.ts";
+import { type Clone, end, hasSmallModel } from "./clone.ts";
 import { isIsolated, upstreamOf } from "./isolation/copy.ts";
 import { describeOutcome, inlineOrAttach, receiveOutputs } from "./mail.ts";
 import { recallAtStart } from "./memories.ts";
@@ -34,7 +34,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
 
   const notes: string[] = [];
   if (isFirst && facts.files.length > 0)
-    notes.push(prompts.render("turns#workspace", { files: facts.files.join("  ") }));
+    notes.push(prompts.render("turns#workspace", { files: facts.files.join("  "), small: hasSmallModel(clone) }));
   const [hidden, readOnly] = [listNames(facts.hidden), listNames(facts.readOnly)];
   if (isFirst && (hidden || readOnly)) notes.push(prompts.render("turns#guarded", { hidden, readOnly }));
   if ((isFirst || isRevised) && spec.protect?.length)

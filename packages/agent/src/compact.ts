@@ -69,7 +69,8 @@ export async function compact(
 
   const isRoutine = refusal === null && !hasSmallModel(clone);
   if (isRoutine && state.compaction === null && from > 0 && isMostlyOutput(dropped, free)) {
-    const note = clone.prompts.render("compaction#dropped", { file: await saveHistory() });
+    const file = await saveHistory();
+    const note = (isFirst: boolean) => clone.prompts.render("compaction#dropped", { file: isFirst && file });
     const pruned = replaceWith([...withoutOutput(dropped, note), ...kept], ", by dropping old output");
     if (pruned) return pruned;
   }

@@ -2,7 +2,7 @@ import { oneLine } from "@roslin/base";
 import type { JournalEvent } from "@roslin/protocol";
 import { attemptsLeft, checkOptions, describeCheckFailure } from "./check.ts";
 import { failedChildren, workingChildren } from "./children.ts";
-import { type Clone, done, end, intend } from "./clone.ts";
+import { type Clone, done, end, hasSmallModel, intend } from "./clone.ts";
 import { runCommand, succeeded } from "./commands.ts";
 import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
@@ -82,12 +82,15 @@ export async function precheck(clone: Clone): Promise<JournalEvent> {
   const { id } = intend(clone, command, null);
   const waitMs = Math.min(PRECHECK_MS, clone.assignment.limits.checkTimeMs);
   const request = { id, command, waitMs, overdue: "kill" as const, attended: false, fresh: true, maxChars: 200 };
-  const passes = succeeded(await clone.sandbox("run", request));
+  const result = await clone.sandbox("run", request);
+  const passes = succeeded(result);
   const msg = passes
     ? `its check already passes, before any work, so it will not show that the work was done: ${oneLine(command, 120)}`
     : "tried its check before any work, and it does not pass yet";
   clone.log({ type: "precheck", level: passes ? "warn" : "info", msg, fields: { passes } });
-  return done(null, { kind: passes ? "passed_early" : "plain" });
+  const note =
+    hasSmallModel(clone) || result.state !== "exited" ? null : clone.prompts.render("turns#prechecked", { passes });
+  return done(note, { kind: passes ? "passed_early" : "plain" });
 }
 
 async function runCheck(clone: Clone, check: string, claim: Claim): Promise<JournalEvent> {

@@ -185,12 +185,16 @@ export class Model {
     this.ceiling = Math.min(this.ceiling, estimate * SHRINK);
   }
 
-  private learn({ context: served, ignoresTools, takesGrammar = false }: ServerFacts): void {
-    const { provider, context: stated, toolCalls = ignoresTools ? "text" : "native" } = this.endpoint.profile;
+  private learn({ context: served, ignoresTools, ignoresImages, takesGrammar = false }: ServerFacts): void {
+    const {
+      provider,
+      context: stated,
+      toolCalls = ignoresTools ? "text" : this.capabilities.toolCalls,
+    } = this.endpoint.profile;
     this.servedContext = served;
     // Ollama drops the start of a prompt that is too long, and does not say so. Other servers refuse it.
     const context = provider === "ollama" && served ? Math.min(served, stated ?? served) : (stated ?? served);
-    this.correct({ change: { toolCalls, takesGrammar, ...(context && { context }) } });
+    this.correct({ change: { toolCalls, takesGrammar, takesImages: !ignoresImages, ...(context && { context }) } });
   }
 
   private costOf(usage: Usage): number {

@@ -24,6 +24,7 @@ export interface ServerFacts {
   context?: number;
   /** llama.cpp drops the tools silently when a model's chat template has no place for them. */
   ignoresTools?: boolean;
+  ignoresImages?: boolean;
   /** The server can constrain a reply with a GBNF grammar. */
   takesGrammar?: boolean;
 }
@@ -33,14 +34,16 @@ interface LlamaProps {
   chat_template_caps?: { supports_tools?: boolean };
 }
 
-/** Asks a server about its model. Facts that it gives no valid answer for are left unset. Null if it did not answer. */
+/** Asks a server about its model. Facts that it gives no valid answer for are left unset. Null if it is worth asking again. */
 export async function probe(endpoint: Endpoint, timeoutMs: number): Promise<ServerFacts | null> {
+  const isOllama = endpoint.profile.provider === "ollama";
   try {
-    const { context, ...facts } = await (endpoint.profile.provider === "ollama" ? askOllama : ask)(endpoint, timeoutMs);
+    const { context, ...facts } = await (isOllama ? askOllama : ask)(endpoint, timeoutMs);
+    if (isOllama && context === undefined) return null;
     return { ...facts, context: typeof context === "number" && context > 0 ? context : undefined };
   } catch (error) {
     const { name, code } = Object(error);
-    return name === "TimeoutError" || code === "ECONNREFUSED" || code === "ECONNRESET" ? null : {};
+    return isOllama || name === "TimeoutError" || code === "ECONNREFUSED" || code === "ECONNRESET" ? null : {};
   }
 }
 
@@ -63,13 +66,17 @@ async function ask(endpoint: Endpoint, timeoutMs: number): Promise<Answer> {
  * replaces a copy that another program has loaded with a context of its own.
  */
 async function askOllama(endpoint: Endpoint, timeoutMs: number): Promise<Answer> {
-  const { id } = endpoint;
-  // If this fails, the turn itself says why.
-  await fetchJson(`${rootOf(endpoint)}/api/generate`, endpoint, endpoint.timeoutMs, { model: id, stream: false }).catch(
-    () => {},
-  );
-  const { models } = await fetchJson<{ models: Entry[] }>(`${rootOf(endpoint)}/api/ps`, endpoint, timeoutMs);
-  return { context: models.find(({ name }) => name === id || name === `${id}:latest`)?.context_length };
+  const { id: model } = endpoint;
+  const api = `${rootOf(endpoint)}/api`;
+  // If either of these fails, the turn itself says why.
+  const [shown] = await Promise.all([
+    fetchJson<{ capabilities?: string[] }>(`${api}/show`, endpoint, timeoutMs, { model }).catch(() => null),
+    fetchJson(`${api}/generate`, endpoint, endpoint.timeoutMs, { model, stream: false }).catch(() => null),
+  ]);
+  const { models } = await fetchJson<{ models: Entry[] }>(`${api}/ps`, endpoint, timeoutMs);
+  const lacks = (capability: string) => shown?.capabilities?.includes(capability) === false;
+  const loaded = models.find(({ name }) => name === model || name === `${model}:latest`);
+  return { context: loaded?.context_length, ignoresTools: lacks("tools"), ignoresImages: lacks("vision") };
 }
 
 function rootOf({ baseUrl }: Endpoint): string {

@@ -256,7 +256,8 @@ test.for([
     spec: readGoal({ file: "g", local: null, text }).spec,
     atMs: 0,
   });
-  for (const clone of swarm.clones.keys()) applyToLedger(swarm, { type: "placed", clone, epoch: 1, worker: "w", runner: "w", atMs: 0 });
+  for (const clone of swarm.clones.keys())
+    applyToLedger(swarm, { type: "placed", clone, epoch: 1, worker: "w", runner: "w", atMs: 0 });
   const quote = { most: tokens(1000, 64_000), least: tokens(1000, 1024), minOutput: 8192 };
   expect(admit(swarm, [...swarm.clones.values()][0], 1, quote, 0).most.tokens.output).toBe(output);
 });

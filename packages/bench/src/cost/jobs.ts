@@ -51,11 +51,11 @@ const waitingLead: Job = {
 };
 
 /** A model that says little leaves turns that are mostly output, which a compaction can drop. */
-export function longJob(name: string, said: number, lines: number): Job {
+function longJob(name: string, compactions: number, said: number, lines: number): Job {
   return {
     name,
     goal: "goal: Rewrite the parser.",
-    compactions: 2,
+    compactions,
     reply: (_, step) => (step < 150 ? work(`step.${step}`, lines, said) : finish(prose("report", 300))),
   };
 }
@@ -63,6 +63,6 @@ export function longJob(name: string, said: number, lines: number): Job {
 export const JOBS = {
   siblings,
   waitingLead,
-  summaries: longJob("150 steps through two summaries", 400, 130),
-  drops: longJob("150 terse steps through two drops of old output", 10, 160),
+  summaries: longJob("150 steps through two compactions", 2, 400, 130),
+  drops: longJob("150 terse steps with long output, which is dropped", 7, 10, 500),
 };
