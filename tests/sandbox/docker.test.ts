@@ -48,7 +48,7 @@ describe("docker", () => {
 
   test("a paused clone's image holds no proxy and no secret, and its commands get them", async ({ lab, skip }) => {
     needsSandbox(skip, "docker");
-    lab.env.HTTPS_PROXY = "http://me:hunter2-proxy@127.0.0.1:1";
+    lab.env.https_proxy = "http://me:hunter2-proxy@127.0.0.1:1";
     const look = shell("echo $https_proxy $TOKEN | tr a-z A-Z");
     const model = await lab.model({ lead: [look, look, finish()] });
     await lab.run("goal: g\nlimits: {steps: 1}\nsandbox: {env: {TOKEN: hunter2-token}}", "--sandbox", "docker");

@@ -6,11 +6,17 @@ import { issueCertificate } from "../../packages/daemon/src/cluster/gateway/cert
 
 const PASSWORD = "p@ss/word#0123";
 
+/** Replaces any proxy settings that the lab has from this machine. */
+function setProxies(lab, variables) {
+  for (const name of Object.keys(lab.env)) if (/_proxy$/i.test(name)) lab.env[name] = undefined;
+  Object.assign(lab.env, variables);
+}
+
 /** A proxy that stands for `hosts`, with a certificate for `names` that the lab trusts. */
 async function behindProxy(lab, hosts, names = Object.keys(hosts)) {
   const { ca, ...tls } = await issueCertificate(lab.context.home, names);
   const proxy = await startProxy(hosts, { login: `me:${PASSWORD}`, tls });
-  Object.assign(lab.env, { NODE_EXTRA_CA_CERTS: lab.write("ca.pem", ca), HTTPS_PROXY: proxy.url });
+  setProxies(lab, { NODE_EXTRA_CA_CERTS: lab.write("ca.pem", ca), HTTPS_PROXY: proxy.url });
   return proxy;
 }
 
@@ -50,7 +56,7 @@ test("Chromium's requests pass the guard, and then the user's proxy", async ({ l
   });
   const model = await lab.model({ lead: [call("browse", { url: "http://192.0.2.1/", scripts: true }), finish()] });
   const proxy = await startProxy({ "192.0.2.1": site.url }, { login: `me:${PASSWORD}` });
-  Object.assign(lab.env, { HTTP_PROXY: proxy.url, HTTPS_PROXY: proxy.url });
+  setProxies(lab, { HTTP_PROXY: proxy.url, HTTPS_PROXY: proxy.url });
   await lab.run("goal: g\nweb: {allow: [192.0.2.0/24], only: [192.0.2.1, 198.51.100.1]}");
   expect(model.turns[1].news).toContain("High tide at six");
   expect(proxy.asked.filter((line) => !line.startsWith("GET http://192.0.2.1/"))).toEqual([]);
@@ -59,6 +65,7 @@ test("Chromium's requests pass the guard, and then the user's proxy", async ({ l
 test("a folder's .env sets a proxy only once the user trusts it", async ({ lab }) => {
   const model = await lab.model(() => finish());
   const proxy = await startProxy({ "model.test": model.url });
+  setProxies(lab, {});
   lab.env.OPENAI_BASE_URL = "http://model.test/v1";
   lab.write(".env", `http_proxy=${proxy.url}\n`);
   expect([(await lab.run("goal: g")).view.error.code, proxy.asked]).toEqual(["untrusted", []]);

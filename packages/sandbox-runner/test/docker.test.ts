@@ -184,7 +184,11 @@ describe("fetching an image", () => {
     addContext(lab, "test", host);
     const read = configOf(lab, config);
     const engine = await connectEngine(endpointsOf({ DOCKER_CONTEXT: "test" }, read), read);
-    const context = { env: { ...lab.env, PATH: lab.path("bin"), ...env }, progress() {}, mayLogIn: () => mayLogIn };
+    const context = {
+      env: { HOME: lab.folder, PATH: lab.path("bin"), ...env },
+      progress() {},
+      mayLogIn: () => mayLogIn,
+    };
     return { outcome: await ensureImage(engine, wanted, context).catch((error) => error.message), fetches };
   }
 
@@ -238,12 +242,14 @@ describe("fetching an image", () => {
     expect(readFileSync(new URL("../../../docker/sandbox/Dockerfile", import.meta.url), "utf8")).not.toMatch(/_proxy/i);
   });
 
-  test("a failed build shows what its command printed, without the proxy's password", async ({ lab }) => {
+  test("a failed build shows what its command printed, without the proxy's password or advice to log in", async ({
+    lab,
+  }) => {
     const env = { HTTP_PROXY: "http://me:secret@p.test" };
-    const printed = [`\u001b[91mE: cannot use ${env.HTTP_PROXY}\n`, "Removing intermediate container 1a\n"];
+    const printed = [`\u001b[91mE: 403 from ${env.HTTP_PROXY}\n`, "Removing intermediate container 1a\n"];
     const answer = () => [...printed.map((stream) => ({ stream })), ...failure("returned a non-zero code: 100")];
     expect((await fetchImage(lab, null, { answer, env })).outcome).toMatch(
-      /failed: returned a non-zero code: 100\. It printed: E: cannot use http:\/\/\[redacted\]$/,
+      /failed: returned a non-zero code: 100\. It printed: E: 403 from http:\/\/\[redacted\]$/,
     );
   });
 

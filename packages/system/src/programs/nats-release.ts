@@ -39,7 +39,7 @@ export const fromNatsRelease: Source = {
 
 async function download(url: string, env: Env, onProgress: (percent: number) => void): Promise<Buffer> {
   const response = await httpFetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }, env).catch((error: Error) => {
-    throw new Error(`cannot reach ${new URL(url).host} (${messageOf(error.cause ?? error)})`, { cause: error });
+    throw new Error(`cannot reach ${new URL(url).host || url} (${messageOf(error.cause ?? error)})`, { cause: error });
   });
   if (!response.ok || !response.body) throw new Error(`${url} answered ${response.status}`);
   const total = Number(response.headers.get("content-length")) || Infinity;

@@ -21,6 +21,16 @@ interface ImageEvent {
   error?: string;
 }
 
+export class ImageError extends Error {
+  /** `reason` is the engine's own, apart from what a build's commands printed. */
+  constructor(
+    readonly reason: string,
+    printed: string[],
+  ) {
+    super(printed.length > 0 ? `${reason}. It printed: ${printed.join(" ")}` : reason);
+  }
+}
+
 /** Reports progress until a pull or a build ends. One that fails has answered 200 too, and throws here. */
 export async function follow(events: NodeJS.ReadableStream, redactor: Redactor, progress: Progress): Promise<void> {
   const stalled = new AbortController();
@@ -34,8 +44,10 @@ export async function follow(events: NodeJS.ReadableStream, redactor: Redactor, 
       timer.refresh();
       const event = JSON.parse(line.trim() || "{}") as ImageEvent;
       if (event.errorDetail || event.error) {
-        const message = clean(event.errorDetail?.message || event.error || "the engine gave no reason", 400);
-        throw new Error(printed.length > 0 ? `${message}. It printed: ${printed.join(" ")}` : message);
+        throw new ImageError(
+          clean(event.errorDetail?.message || event.error || "the engine gave no reason", 400),
+          printed,
+        );
       }
       const output = (event.stream ?? "").split("\n").map((each) => clean(each, 160));
       printed = [...printed, ...output.filter((each) => each && !BUILDER_NOTE.test(each))].slice(-LAST_LINES);

@@ -5,7 +5,7 @@ import { installed, proxyVariables, secretsIn } from "@roslin/system";
 import type Docker from "dockerode";
 import type { KindContext } from "../kind.ts";
 import { type Engine, nullOnStatus } from "./engine.ts";
-import { follow } from "./events.ts";
+import { follow, ImageError } from "./events.ts";
 import { DOCKER_HUB, type Login, loginFor, registryOf } from "./logins.ts";
 import { containerProxies } from "./proxies.ts";
 
@@ -59,7 +59,7 @@ async function withLogin(
   try {
     await fetchWith(login);
   } catch (error) {
-    if (!REFUSED.test(messageOf(error))) throw error;
+    if (!REFUSED.test(error instanceof ImageError ? error.reason : messageOf(error))) throw error;
     const refusal = (fix: string) => new Error(`${messageOf(error).trim()}. ${fix}`);
     if (!login) throw refusal(advice);
     await fetchWith(null).catch(() => Promise.reject(refusal(`Check the image's name, or run: ${command}`)));
