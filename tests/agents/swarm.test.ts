@@ -320,7 +320,9 @@ test("a clone is told what the workspace holds, ahead of its check and goal", as
   for (const file of ["a.txt", "src/b.txt", "two\nlines"]) lab.write(`workspace/${file}`, "");
   const model = await lab.model({ lead: finish() });
   await lab.run("goal: Tidy up\ncheck: test -d src");
-  expect(model.turns[0].news).toMatch(/^[^\n]*: a.txt {2}src\/ {2}two\?lines\n.*test -d src.*Tidy up$/s);
+  expect(model.turns[0].news).toMatch(
+    /^[^\n]*: a.txt {2}src\/ {2}two\?lines\n.*test -d src.*Tidy up\n\nThe check was run before you began, and passed[^\n]*$/s,
+  );
 });
 
 test("a reply with no call is answered once, and a question is never a success", async ({ lab }) => {

@@ -41,9 +41,9 @@ async function containerOf(lab) {
     root: lab.path("container"),
     lent: [lab.path("mirror"), dirname(node), nats, certificates && realpathSync(certificates)].filter(Boolean),
     variables: {
-      PATH: `/usr/bin:/bin:${dirname(nats)}`,
+      // The lab ends the processes that have its folder in their environment, and even the daemon keeps its PATH.
+      PATH: `/usr/bin:/bin:${dirname(nats)}:${lab.folder}`,
       HOME: "/home/user",
-      // The lab ends the processes that have its folder in their environment.
       FROM_THE_IMAGE: lab.folder,
       EMPTY: "",
       ODD: "a\n${{ b }}=c",

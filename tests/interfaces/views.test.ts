@@ -53,7 +53,7 @@ test.for(["", "< /dev/null"])(
     const seen = gate();
     await lab.model({ lead: [shell("echo one"), () => seen.opened.then(() => finish())] });
     const run = lab.shell(`roslin run --goal g --sandbox ${lab.sandbox} --limit tokens=50k --limit time=1h ${input}`);
-    await run.shows(/one\n+1 running\ntokens [━─]+ 110 of 50k +time [━─]+ \d+s of 1h +steps [━─]+ 1 of 50/);
+    await run.shows(/one\n+1 running\ntokens [━─]+ 110 of 50k +time [━─]+ \d+s of 1h +steps [━─]+ 1 of 250/);
     seen.open();
     expect(await run.exited).toBe(0);
     expect(run.text).not.toContain("of 50k");

@@ -209,3 +209,15 @@ test("a monthly cap pauses the swarm at once, with the right advice", async ({ l
   expect([code, model.turns.length]).toEqual([3, 1]);
   expect(view.reason).toContain("has reached its spending limit");
 });
+
+test("resume takes --effort, and distill keeps a profile's effort and its headers' variables", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  lab.env.GATEWAY = "gateway-token-0123456789";
+  const model = await lab.model({ lead: [shell("touch a"), finish()] });
+  await lab.run(using('effort: low, headers: {x-token: "${GATEWAY}"}', "goal: g\nlimits: {steps: 1}"));
+  await lab.roslin("resume", "test", "--effort", "high", "--limit", "steps=2");
+  expect(model.turns.map(({ body }) => body.reasoning_effort)).toEqual(["low", "high"]);
+  const { stdout } = await lab.roslin("distill", "test");
+  expect(stdout).toMatch(/effort: low.*x-token: "?\$\{GATEWAY}/s);
+});

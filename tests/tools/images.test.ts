@@ -210,3 +210,14 @@ test("a compaction keeps the image that the model has not seen yet", async ({ la
   expect(lab.said("lead", "compacted")).not.toEqual([]);
   expect(model.turns.at(-1).images.length).toBeLessThan(images.length);
 });
+
+test("Responses takes images too, and one that is refused is left out without blinding the model", async ({ lab }) => {
+  const blue = png(8, 6, 0x0000ffff);
+  lab.write("workspace/red.png", RED);
+  lab.write("workspace/blue.png", blue);
+  const second = (turn) => (turn.images.length > 0 ? httpError(400, "Could not process image") : read("blue.png"));
+  const model = await lab.model({ lead: [read("red.png"), second, finish()] });
+  expect((await lab.run(using("api: responses"))).code).toBe(0);
+  expect(model.turns.map(sent)).toEqual([[], base64(RED), [], base64(blue)]);
+  expect(model.turns[2].news).toContain("refused an image");
+});

@@ -33,7 +33,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   if (hasPlan && fromTheTop) tasks.push({ type: "plan" });
 
   const notes: string[] = [];
-  if (isFirst && facts.files.length > 0)
+  if (isFirst && spec.inherits === null && facts.files.length > 0)
     notes.push(prompts.render("turns#workspace", { files: facts.files.join("  "), small: hasSmallModel(clone) }));
   const [hidden, readOnly] = [listNames(facts.hidden), listNames(facts.readOnly)];
   if (isFirst && (hidden || readOnly)) notes.push(prompts.render("turns#guarded", { hidden, readOnly }));

@@ -1,4 +1,4 @@
-import { messageOf, oneLine, Redactor } from "@roslin/base";
+import { hasCode, messageOf, oneLine, Redactor } from "@roslin/base";
 import type { Usage } from "@roslin/protocol";
 import type { Endpoint } from "./endpoint.ts";
 
@@ -126,6 +126,12 @@ const OVERFLOW = /context (length|window|size|limit)|(prompt|input) is too long|
 
 export function classify(error: unknown, endpoint: Endpoint, began: boolean): ModelError {
   if (error instanceof ModelError) return error;
+  // The HTTP client's own errors, such as a proxy's refusal of its password, already say what to do.
+  if (hasCode(rootCause(error), "setup"))
+    return new ModelError("setup", `${endpoint.name} cannot be reached: ${innermostMessage(error)}`, {
+      refused: true,
+      cause: error,
+    });
   const { status: sent, headers, error: outer } = Object(error) as SdkError;
   const body = outer?.error ?? outer ?? {};
   const { type, param, metadata } = body;
@@ -174,8 +180,12 @@ function fixFor(status: number | undefined, serverMessage: string, { keySource }
 
 /** The message of the root cause. An SDK's "Connection error" hides the ECONNREFUSED several causes below it. */
 export function innermostMessage(error: unknown): string {
+  return messageOf(rootCause(error)) || messageOf(error);
+}
+
+function rootCause(error: unknown): unknown {
   const cause = error instanceof AggregateError ? error.errors[0] : error instanceof Error ? error.cause : undefined;
-  return (cause instanceof Error && innermostMessage(cause)) || messageOf(error);
+  return cause instanceof Error ? rootCause(cause) : error;
 }
 
 function retryAfterOf(headers: Headers | undefined): number | undefined {

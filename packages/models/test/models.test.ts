@@ -1,3 +1,4 @@
+import { RoslinError } from "@roslin/base";
 import { assistantMessage, callsOf, textOf } from "@roslin/protocol";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -202,6 +203,12 @@ test.for([
   [400, "odd", { code: "constructor" }, "rejected"],
 ])("%s %s is classified", async ([status, message, body, kind]) => {
   expect(classify(refusal(status, message, body), (await openai()).endpoint, false).kind).toBe(kind);
+});
+
+test("a proxy that refuses its password is a matter of set-up, and is not retried", async () => {
+  const cause = new RoslinError("setup", "the proxy answered 407");
+  const error = classify(new Error("Connection error.", { cause }), (await openai()).endpoint, false);
+  expect([error.kind, error.message]).toEqual(["setup", expect.stringMatching(/the proxy answered 407$/)]);
 });
 
 test("a key in an error is masked wherever the error is cut short", async () => {

@@ -326,10 +326,13 @@ export interface CopyCalls {
   merge(
     request: InSandbox<{ own: Snapshot | null; others: Snapshot[]; isSpeculative?: boolean }>,
   ): Merge | Unsaved | Pending;
-  /** Says whether a merge has the same files as either of its sides, and whether its dependencies differ from `own`'s. */
+  /**
+   * Says whether a merge has the same files as either of its sides, and whether its dependencies differ from `own`'s.
+   * `changed` lists the first of the paths that differ from `own`'s.
+   */
   compare(
     request: InSandbox<{ merged: Snapshot; own: Snapshot; onto: Snapshot | null }>,
-  ): { tree: string; isOwn: boolean; isOnto: boolean; needsSetup: boolean } | Pending;
+  ): { tree: string; isOwn: boolean; isOnto: boolean; needsSetup: boolean; changed: string } | Pending;
   /** Saves the clone's own commits and its ignored files. Those that are too large stay in a folder of the machine. */
   collect(
     request: InSandbox<{ own: Snapshot }>,

@@ -11,7 +11,7 @@ import {
 } from "@roslin/protocol";
 import { trialKey } from "@roslin/state";
 import { attemptsLeft, describeCheckFailure } from "../check.ts";
-import { type Clone, done, end } from "../clone.ts";
+import { type Clone, done, end, hasSmallModel } from "../clone.ts";
 import { hasUnseenMessage, readMail } from "../mail.ts";
 import { rememberSolution } from "../memories.ts";
 import { owedAnswers, waitOrPark } from "../waiting.ts";
@@ -44,11 +44,10 @@ export async function mergeIntoSuperior(clone: Clone, outcome: Outcome): Promise
 export async function mergeInbound(clone: Clone): Promise<JournalEvent> {
   const merge = await clone.sandbox("merge", { own: null, others: clone.journal.state.copy.inbound });
   if ("unsaved" in merge) return unsaved(clone, merge);
-  return {
-    type: "merged",
-    merge,
-    note: merge.conflicts.length > 0 ? describeConflict(clone, "overtaken", merge) : null,
-  };
+  const { own, merged, conflicts } = merge;
+  if (conflicts.length > 0) return { type: "merged", merge, note: describeConflict(clone, "overtaken", merge) };
+  const paths = !hasSmallModel(clone) && (await clone.sandbox("compare", { merged, own, onto: null })).changed;
+  return { type: "merged", merge, note: paths ? clone.prompts.render("workspace#received", { paths }) : null };
 }
 
 async function mergeOnto(clone: Clone, { onto, isHead }: Extract<MergeTurn, { type: "merge" }>, outcome: Outcome) {

@@ -64,7 +64,7 @@ function numbered(text: string, block: Span, firstLine: number, spans: Span[], m
   for (const [index, line] of lines.entries()) {
     const from = start;
     start += line.length + 1;
-    if (lines.length <= maxLines + 1 || index < maxLines / 2 || index >= lines.length - maxLines / 2) {
+    if (lines.length <= maxLines + 3 || index < maxLines / 2 || index >= lines.length - maxLines / 2) {
       const span = spans.find((each) => each.from >= from && each.from <= from + line.length);
       shown.push(`${firstLine + index}\t${masked(clipAround(line, span ? span.from - from : 0))}`);
     } else if (shown.at(-1) !== GAP) shown.push(GAP);

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { RoslinError, Serial } from "@roslin/base";
+import { listNames, RoslinError, Serial } from "@roslin/base";
 import {
   type Conflict,
   isContainer,
@@ -181,7 +181,11 @@ export class IsolatedCopy implements SandboxWorkspace {
       merged === own ? [] : store.changes(own, merged),
     ]);
     const needsSetup = changes.some(({ path }) => MANIFEST.test(path));
-    return { tree, isOwn: tree === ownTree, isOnto: onto !== null && tree === ontoTree, needsSetup };
+    const changed = listNames(
+      changes.map(({ path }) => toText(path)),
+      30,
+    );
+    return { tree, isOwn: tree === ownTree, isOnto: onto !== null && tree === ontoTree, needsSetup, changed };
   }
 
   collect(own: Snapshot) {
