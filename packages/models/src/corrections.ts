@@ -96,7 +96,7 @@ const withoutTool: Rule = ({ message, request: { tools }, endpoint, capabilities
   const index = /(?:function_declarations|\btools(?!.*function_declarations))[.[](\d+)/.exec(message)?.[1];
   const named = /schema for (?:function|tool) '([^']+)'/i.exec(message)?.[1];
   const tool = tools.find(({ name }, at) => name === named || (named === undefined && String(at) === index));
-  if (!tool) return false;
+  if (!tool || !/schema|parameters|\bname\b/i.test(message)) return false;
   const notice = `${endpoint.name} refuses the tool ${tool.name}, so it is not offered: ${message}`;
   return { change: { refusedTools: [...refusedTools, tool.name] }, notice };
 };

@@ -12,8 +12,8 @@ import {
   withText,
 } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
-import type { ModelCall, ModelContext } from "./attempt.ts";
 import { BudgetClient } from "./budget.ts";
+import type { ModelCall, ModelContext } from "./context.ts";
 import { metered } from "./embeddings.ts";
 import { withFallback } from "./fallback.ts";
 import { TextStream } from "./text-stream.ts";

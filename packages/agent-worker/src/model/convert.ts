@@ -1,7 +1,7 @@
 import { PromptRenderer } from "@roslin/agent";
 import { type Model, withPlainSchemas, withTextCalls } from "@roslin/models";
 import { type ImagePart, imagesOf, type Message, type ModelRequest, type Part } from "@roslin/protocol";
-import type { ModelContext } from "./attempt.ts";
+import type { ModelContext } from "./context.ts";
 
 /** Within every provider's limits on one request. `chars` counts base64. */
 const MAX_IMAGES = { count: 20, chars: 16_000_000 };

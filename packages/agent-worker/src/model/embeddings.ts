@@ -2,7 +2,7 @@ import { RoslinError, tokensInText } from "@roslin/base";
 import type { MeteredEmbedder } from "@roslin/models";
 import { type Embedder, NOTHING_SPENT } from "@roslin/protocol";
 import { unpriced } from "../endpoints.ts";
-import type { ModelContext } from "./attempt.ts";
+import type { ModelContext } from "./context.ts";
 
 /** Memories can be ranked without their vectors, so a request waits no longer than this for its turn. */
 const MAX_WAIT_MS = 30_000;

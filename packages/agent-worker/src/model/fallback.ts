@@ -1,7 +1,7 @@
 import { aborted, hasCode } from "@roslin/base";
 import type { Model } from "@roslin/models";
 import { type ModelProfile, type ModelResult, modelChain } from "@roslin/protocol";
-import type { ModelCall, ModelContext } from "./attempt.ts";
+import type { ModelCall, ModelContext } from "./context.ts";
 import { type Unusable, unusable, withRetry } from "./retry.ts";
 
 /** How long a model is skipped after an outage, by the clones that have a fallback. */

@@ -1,7 +1,8 @@
 import { formatDuration, sleep } from "@roslin/base";
 import type { Model } from "@roslin/models";
 import { type ModelProblem, type ModelRequest, type ModelResult, type Part, tokensInRequest } from "@roslin/protocol";
-import { attempt, type ModelCall, type ModelContext } from "./attempt.ts";
+import { attempt } from "./attempt.ts";
+import type { ModelCall, ModelContext } from "./context.ts";
 import { convert } from "./convert.ts";
 
 /** About a minute and a half of retrying, or a few seconds when there is a fallback. */

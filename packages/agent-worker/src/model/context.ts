@@ -1,0 +1,44 @@
+import type { Model } from "@roslin/models";
+import type { ModelRequest, Part, ToolDefinition, Turn } from "@roslin/protocol";
+import type { CloneContext } from "../context.ts";
+import type { BudgetClient } from "./budget.ts";
+import type { TextStream } from "./text-stream.ts";
+
+/** What one incarnation has learnt from its requests to one model. */
+export interface History {
+  /** The size of the last turn in tokens, if the model rejected it for no known reason. */
+  rejectedSize?: number;
+  /** The limit at which its reply was last cut off. */
+  cutAt: number;
+  hasDeclined: boolean;
+  /** The size of the last turn that it answered, which the provider has cached. */
+  answered?: { estimate: number; atMs: number };
+}
+
+/** What the model calls of one incarnation share. */
+export interface ModelContext extends CloneContext {
+  budget: BudgetClient;
+  historyWith(model: Model): History;
+  /** Reasoning and images that a server could not read, and that are left out from then on. */
+  unreadable: WeakSet<Part>;
+  /** Resolves when all the records that the clone has appended so far are stored. */
+  journalStored(): Promise<void>;
+  warnOnce(key: string, message: string): void;
+}
+
+export interface ModelCall {
+  request: ModelRequest;
+  /** Null for a request outside the conversation, which has no stream either. */
+  turn: Turn | null;
+  stream: TextStream | null;
+  /** Aborts when the clone cancels the call, or its process exits. */
+  signal: AbortSignal;
+}
+
+/** A call whose request has been converted for one specific model. */
+export interface ConvertedCall extends ModelCall {
+  /** The size of the request in tokens. */
+  estimate: number;
+  /** The tools that the reply may call, even if the request describes them only in its text. */
+  tools: ToolDefinition[];
+}
