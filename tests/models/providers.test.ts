@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { finish, frames, httpError, KEY, shell, test, using } from "@roslin/testkit";
+import { call, finish, frames, httpError, KEY, png, shell, test, together, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const withModel = (id, settings = "", rest = "goal: g") =>
@@ -93,14 +93,38 @@ test("a model that refuses is not asked again: its clone pauses, or a fallback t
 });
 
 test("a tool whose schema is refused is dropped by name, and the others are still called natively", async ({ lab }) => {
+  lab.write(
+    "odd.cjs",
+    'module.exports = require("roslin").defineTool({ name: "odd", description: "Odd.", run() {} });',
+  );
   const model = await lab.model(({ tools }) =>
-    tools.includes("browse")
-      ? httpError(400, `tools.${tools.indexOf("browse")}.custom.input_schema: format is not supported`)
+    tools.includes("odd")
+      ? httpError(400, `tools.${tools.indexOf("odd")}.custom.input_schema: not supported`)
       : finish(),
   );
-  const { code, stderr } = await lab.run("goal: g");
-  expect([code, model.turns[1].tools]).toEqual([0, model.turns[0].tools.filter((name) => name !== "browse")]);
-  expect(stderr).toContain("refuses the tool browse");
+  const { code, stderr } = await lab.run("goal: g\ntools: [./odd.cjs]");
+  expect([code, model.turns[1].tools]).toEqual([0, model.turns[0].tools.filter((name) => name !== "odd")]);
+  expect(stderr).toContain("refuses the tool odd");
+});
+
+test("a model that takes only a reply after a result still gets an image", async ({ lab }) => {
+  lab.write("workspace/a.png", png(8, 6, 0xff));
+  const model = await lab.model(({ body: { messages }, step }) => {
+    if (messages.some(({ role }, at) => role === "user" && messages[at - 1].role === "tool"))
+      return httpError(400, "Unexpected role 'user' after role 'tool'");
+    return step === 1 ? call("read", { path: "a.png" }) : finish();
+  });
+  expect([(await lab.run("goal: g")).code, model.turns.at(-1).images.length]).toEqual([0, 1]);
+});
+
+test("a gateway's writes to Claude's one-hour cache are charged as that", async ({ lab }) => {
+  const usage = { prompt_tokens: 10_000, completion_tokens: 1, cache_creation_input_tokens: 10_000 };
+  const last = frames({ ...STOP, delta: { content: "Done" } }, { choices: [], usage });
+  const free = { usage: { input: 1, output: 1 } };
+  const spawn = together(call("clone", { name: "kid", goal: "g" }), call("wait"));
+  await lab.model({ lead: [{ ...spawn, ...free }, last], kid: [{ ...finish(), ...free }] });
+  const { view } = await lab.run("goal: g\ncheck: 'true'\nmodel: openai/claude-sonnet-5-5");
+  expect(view.usd).toBeCloseTo(0.04, 3);
 });
 
 test("a model that takes tools only in the Responses API is moved there", async ({ lab }) => {
@@ -181,10 +205,16 @@ clones: {a: {goal: g, model: gemini}, b: {goal: g, model: azure/gpt-5.4}}`);
   expect([stderr.includes("Saw [redacted]"), stderr.includes(token)]).toEqual([true, false]);
 });
 
-test("a server's own name for a model may begin with google/", { tags: "own-stack" }, async ({ lab }) => {
+test("a gateway's model may be named google/…, and is not sent Google's key", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   const model = await lab.model(() => finish());
-  await lab.run("goal: g", "--model", "google/gemma-3-27b-it", "--base-url", model.url);
-  expect(model.turns[0].body.model).toBe("google/gemma-3-27b-it");
+  lab.env.GEMINI_API_KEY = "gemini-key-0123";
+  await lab.run("goal: g", "--model", "google/gemini-2.5-pro", "--base-url", model.url);
+  expect(model.turns[0]).toMatchObject({
+    body: { model: "google/gemini-2.5-pro" },
+    headers: { authorization: `Bearer ${KEY}` },
+  });
 });
 
 test("Ollama's context is learnt before the first turn, and is never exceeded", async ({ lab }) => {

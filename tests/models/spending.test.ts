@@ -306,3 +306,10 @@ model: m\nembeddings: e\nmemory: {namespace: team}\nlimits: {usd: ${usd}}\ngoal:
   expect(poor.stderr).toContain("was not asked for embeddings");
   expect((await run(1)).view.usd).toBeCloseTo(0.14);
 });
+
+test("lifting the default dollars leaves the default tokens", async ({ lab }) => {
+  await lab.model({ lead: [shell("true"), finish()] });
+  await lab.run(using(PAID, "goal: g\nlimits: {steps: 1}"));
+  await lab.roslin("resume", "test", "--limit", "usd=none", "--limit", "steps=2");
+  expect(await limitsOf(lab)).toMatchObject({ usd: null, tokens: 5_000_110 });
+});

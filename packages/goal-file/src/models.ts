@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { nearest, RoslinError } from "@roslin/base";
 import { type ModelProfile, parseModelName } from "@roslin/protocol";
+import type { Env } from "@roslin/system";
 import { type Overrides, readOverride } from "./overrides.ts";
 import { type Local, localPath } from "./paths.ts";
 import type { Path } from "./problems.ts";
@@ -51,7 +52,7 @@ export function chooseModel(
     try {
       const found = findModel(name, profiles, local && { ...local, folder: local.cwd });
       return baseUrl &&
-        (found.provider === "local" || (!Object.hasOwn(profiles, name) && isServersOwnName(found, local)))
+        (found.provider === "local" || (!Object.hasOwn(profiles, name) && isServersOwnName(found, baseUrl, local?.env)))
         ? { provider: "openai" as const, id: name }
         : found;
     } catch (error) {
@@ -67,10 +68,15 @@ export function chooseModel(
   return { ...(isServed ? chosen : { provider: "openai" }), baseUrl };
 }
 
-/** The user's own server may call a model `google/gemma-3-27b-it` or `azure/gpt-5`. */
-function isServersOwnName({ provider, id = "" }: ModelProfile, local: Local): boolean {
-  if (provider === "google") return id !== "" && !(id.startsWith("gemini") && local?.env.GEMINI_API_KEY);
-  return provider === "azure" && !local?.env.AZURE_OPENAI_API_KEY;
+/**
+ * A server may have its own model named `google/gemma-3-27b-it`, and a gateway one named `azure/gpt-5`. So it is sent
+ * Google's or Azure's key only if there is no other key for it.
+ */
+function isServersOwnName({ provider, id }: ModelProfile, baseUrl: string, env: Env = {}): boolean {
+  if ((provider !== "google" && provider !== "azure") || id === undefined) return false;
+  if (/\.(googleapis|azure)\.com$/.test(new URL(baseUrl).hostname)) return false;
+  const key = provider === "google" ? id.startsWith("gemini") && env.GEMINI_API_KEY : env.AZURE_OPENAI_API_KEY;
+  return !key || Boolean(env.OPENAI_API_KEY);
 }
 
 /** A local model's id is a file's path unless it has the shape of a name on the hub, and no such file exists. */

@@ -1,4 +1,4 @@
-import { imagesOf, type ModelRequest } from "@roslin/protocol";
+import { BUILT_IN_TOOLS, imagesOf, type ModelRequest } from "@roslin/protocol";
 import { limitFieldOf } from "./adapters/shared.ts";
 import type { Capabilities, Endpoint } from "./endpoint.ts";
 import type { ModelError } from "./errors.ts";
@@ -38,6 +38,7 @@ const OPTIONAL: [name: string, refusal: RegExp][] = [
   ["display updates", /\bdisplay\b|anthropic.beta|beta flag/i],
   ["display summarized", /\bdisplay\b/],
   ["thinking", /thinking\.type|adaptive thinking|\bthinking\W+(extra|field|is not)/i],
+  ["user after tool", /role 'user' after role 'tool'/],
   ["earlier reasoning", /messages\b.*\breasoning\b(?! model)/],
 ];
 
@@ -80,7 +81,9 @@ const otherProtocol: Rule = ({ message, status, endpoint, capabilities }) => {
 
 const otherEffort: Rule = ({ message, effort, endpoint, capabilities: { refusedEfforts } }) =>
   effort !== null &&
-  /effort|output_config|invalid (think|reasoning) value|support (thinking|reasoning)|thinking.level/i.test(message) && {
+  /effort|output_config|invalid (think|reasoning) value|support (thinking|reasoning)|thinking.(level|mode|budget)|reasoning is mandatory/i.test(
+    message,
+  ) && {
     change: { refusedEfforts: [...refusedEfforts, effort] },
     notice: `${endpoint.name} does not take the effort "${effort}", so it gets the closest that it does take, or its own default`,
   };
@@ -96,7 +99,8 @@ const withoutTool: Rule = ({ message, request: { tools }, endpoint, capabilities
   const index = /(?:function_declarations|\btools(?!.*function_declarations))[.[](\d+)/.exec(message)?.[1];
   const named = /schema for (?:function|tool) '([^']+)'/i.exec(message)?.[1];
   const tool = tools.find(({ name }, at) => name === named || (named === undefined && String(at) === index));
-  if (!tool || !/schema|parameters|\bname\b/i.test(message)) return false;
+  // Every server that takes tools takes the built-in ones, so an objection to one of those is to all tools.
+  if (!tool || BUILT_IN_TOOLS.some((name) => name === tool.name)) return false;
   const notice = `${endpoint.name} refuses the tool ${tool.name}, so it is not offered: ${message}`;
   return { change: { refusedTools: [...refusedTools, tool.name] }, notice };
 };

@@ -6,9 +6,9 @@ export type Family =
   | { maker: "google"; version: number }
   | { maker: "other"; reasons: boolean };
 
-const CLAUDE = /claude-(?:([a-z]+)-)?(\d+)(?:[-.](\d)(?!\d))?/;
+const CLAUDE = /(?:^|[/.:])claude-(?:([a-z]+)-)?(\d+)(?:[-.](\d)(?!\d))?/;
 const GPT = /(?:^|[/.])(?:o[1-9](?:-|$)|gpt-([5-9](?:\.\d+)?)(?!.*chat))/;
-const GEMINI = /gemini-(\d+(?:\.\d+)?)/;
+const GEMINI = /(?:^|[/.:])gemini-(\d+(?:\.\d+)?)/;
 const OTHER_REASONERS = /deepseek|glm-|grok-|kimi|magistral|minimax|thinking/;
 
 export function familyOf(anyCase: string): Family {

@@ -31,7 +31,8 @@ export async function priceListing(profile: ModelProfile, baseUrl = ""): Promise
   const { provider, price } = profile;
   if (provider === "local" || provider === "ollama") return { pricing: pricingAt(price ?? FREE), context: undefined };
   const listing = await findListing(profile, baseUrl);
-  if (price) return { pricing: pricingAt(price), context: listing?.context };
+  const isFree = isOpenRouter({ profile, baseUrl }) && /[:/]free$/.test(profile.id ?? "");
+  if (price || isFree) return { pricing: pricingAt(price ?? FREE), context: listing?.context };
   const unlisted = isOpenRouter({ profile, baseUrl }) ? { ...pricingAt(DEAREST), isGuess: true } : null;
   return listing ?? { pricing: unlisted, context: undefined };
 }

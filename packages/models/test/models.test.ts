@@ -155,6 +155,7 @@ test.for([
   ["o3-mini", { maker: "openai" }],
   ["gpt-5.2-chat-latest", { maker: "other" }],
   ["openai/gpt-oss-120b", { maker: "other" }],
+  ["Qwen3.5-27B-Claude-4.6-Opus-Reasoning-Distilled", { maker: "other" }],
   ["gpt-4o", { maker: "other" }],
 ])("%s is of the family %j", ([id, family]) => {
   expect(familyOf(id)).toMatchObject(family);
@@ -234,4 +235,26 @@ test("max_completion_tokens is swapped for max_tokens too, and never back", asyn
   };
   expect(correct(capabilities)).toEqual({ limitField: "max_tokens" });
   expect(correct({ ...capabilities, ...correct(capabilities) })).toBeUndefined();
+});
+
+test.for([
+  ["Reasoning is mandatory for this endpoint and cannot be disabled.", { refusedEfforts: ["none"] }],
+  ["Budget 0 is invalid. This model only works in thinking mode.", { refusedEfforts: ["none"] }],
+  ["Unexpected role 'user' after role 'tool'", { omitted: ["user after tool"] }],
+  ["tools.1.custom.input_schema: that format is not supported", { refusedTools: ["odd"] }],
+  ["Invalid schema for function 'odd': an array needs items", { refusedTools: ["odd"] }],
+  ["Missing required parameter: 'tools[0].name'.", undefined],
+  ["tools is not supported", { toolCalls: "text" }],
+])("%j is corrected with %j", async ([message, change]) => {
+  const { endpoint, capabilities } = await resolve({ provider: "openai", id: "x", baseUrl: "http://gateway.test/v1" });
+  const request = { tools: [...TOOLS, { name: "odd" }], messages: [] };
+  const error = classify(refusal(400, message), endpoint, false);
+  expect(correctionFor(error, { endpoint, capabilities, request, effort: "none", maxOutput: 100 })?.change).toEqual(
+    change,
+  );
+});
+
+test("OpenRouter's free models are free, listed or not", async () => {
+  const isPaid = async (id) => (await resolve({ provider: "openrouter", id }, { OPENROUTER_API_KEY: "k" })).isPaid;
+  expect(await Promise.all(["acme/new:free", "openrouter/free", "acme/new"].map(isPaid))).toEqual([false, false, true]);
 });

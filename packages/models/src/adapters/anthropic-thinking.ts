@@ -30,7 +30,7 @@ export function thinkingFor(
   else if (effort === "none" && line === "sonnet") thinking = { type: "between_tools" };
   else if (version >= 4.6) thinking = effort !== null || alwaysThinks ? { type: "adaptive" } : undefined;
   else if (effort !== null && maxOutput >= 2 * MIN_BUDGET)
-    thinking = { type: "enabled", budget_tokens: Math.min(BUDGETS[effort] ?? MIN_BUDGET, Math.floor(maxOutput / 2)) };
+    thinking = { type: "enabled", budget_tokens: Math.min(BUDGETS[effort] ?? MIN_BUDGET, budgetWithin(maxOutput)) };
 
   // These models put the words between their calls in thinking blocks, which are empty unless a display is asked for.
   const writesUpdates = (alwaysThinks || version >= 5.5) && thinking?.type === "adaptive" && !thinking.display;
@@ -47,4 +47,9 @@ export function thinkingFor(
     headers: display === "updates" ? { "anthropic-beta": betas } : {},
     isShown: Boolean(display) || thinking?.type === "between_tools",
   };
+}
+
+/** A change of budget spoils the cache, so it does not follow each small change of the limit on a reply. */
+function budgetWithin(maxOutput: number): number {
+  return 2 ** Math.floor(Math.log2(maxOutput * 0.6));
 }

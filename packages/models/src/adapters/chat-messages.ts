@@ -57,6 +57,7 @@ export function toMessages(endpoint: Endpoint, request: ModelRequest, capabiliti
     images = [];
     turnEnds.push(...messages.slice(-1));
   }
+  if (capabilities.omitted.includes("user after tool")) return messages.flatMap(withReplyBeforeUser);
   if (!needsMarks(endpoint) || capabilities.omitted.includes("cache_control")) return messages;
 
   // The marks are where the Anthropic adapter puts them.
@@ -70,8 +71,15 @@ export function toMessages(endpoint: Endpoint, request: ModelRequest, capabiliti
   return messages.with(0, { role: "system", content: system });
 }
 
+/** Mistral's models take nothing but a reply after the result of a call. */
+function withReplyBeforeUser(message: Param, at: number, all: Param[]): Param[] {
+  return message.role === "user" && all[at - 1]?.role === "tool"
+    ? [{ role: "assistant", content: "…" }, message]
+    : [message];
+}
+
 /** Claude caches only at marks. A router of OpenRouter's may choose Claude, and drops the marks if it does not. */
-function needsMarks({ family, id }: Endpoint): boolean {
+export function needsMarks({ family, id }: Endpoint): boolean {
   return family.maker === "anthropic" || id.startsWith("openrouter/");
 }
 

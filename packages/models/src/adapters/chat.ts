@@ -5,12 +5,13 @@ import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream, declined } from "../errors.ts";
 import { callGrammar } from "../grammar.ts";
 import { isOpenRouter } from "../providers.ts";
-import { Prefixes, toMessages } from "./chat-messages.ts";
+import { needsMarks, Prefixes, toMessages } from "./chat-messages.ts";
 import { ReplyAssembler } from "./chat-reply.ts";
-import { clientOptions, limitFieldOf, requestOptions, sharedPrefixKey, withoutRefused } from "./shared.ts";
+import { cacheMark, clientOptions, limitFieldOf, requestOptions, sharedPrefixKey, withoutRefused } from "./shared.ts";
 
-/** What OpenRouter adds to the usage. With the user's own key, the provider charges `upstream_inference_cost` too. */
-interface Charge {
+/** What gateways add to the usage. With the user's own key at OpenRouter, the provider charges the upstream cost too. */
+interface GatewayUsage {
+  cache_creation_input_tokens?: number;
   cost?: number;
   is_byok?: boolean;
   cost_details?: { upstream_inference_cost?: number };
@@ -34,6 +35,7 @@ export const chat: Adapter = {
     const body = toBody(endpoint, request, call, prefixes);
     call.onSend(body);
     const reply = new ReplyAssembler();
+    const isForHour = needsMarks(endpoint) && cacheMark(request, call.capabilities).cache_control?.ttl === "1h";
     let finish: string | null = null;
     let usage: Usage | null = null;
     for await (const chunk of await clientOf(endpoint).chat.completions.create(body, requestOptions(call))) {
@@ -44,7 +46,7 @@ export const chat: Adapter = {
       finish = choice?.finish_reason || finish;
       // OpenRouter passes Anthropic's own reason on.
       if (Object(choice).native_finish_reason === "refusal") finish = "refusal";
-      if (chunk.usage) usage = usageOf(chunk.usage, endpoint);
+      if (chunk.usage) usage = usageOf(chunk.usage, endpoint, isForHour);
     }
     // The SDK's stream ends without an error when the connection does.
     if (finish === null || finish === "error") throw brokenStream(endpoint);
@@ -54,17 +56,19 @@ export const chat: Adapter = {
   },
 };
 
-function usageOf(usage: OpenAI.CompletionUsage & Charge, endpoint: Endpoint): Usage {
+function usageOf(usage: OpenAI.CompletionUsage & GatewayUsage, endpoint: Endpoint, isForHour: boolean): Usage {
   const { prompt_tokens: input, completion_tokens: output, cost } = usage;
   const details: { cached_tokens?: number; cache_write_tokens?: number } = usage.prompt_tokens_details ?? {};
   // Some servers leave reasoning out of the completion, and show it only in the total.
   const hidden = Math.max(0, (usage.total_tokens ?? 0) - input - output);
+  const written = details.cache_write_tokens ?? usage.cache_creation_input_tokens ?? 0;
   const upstream = (usage.is_byok && usage.cost_details?.upstream_inference_cost) || 0;
   return {
     input,
     output: output + hidden,
     cached: details.cached_tokens ?? 0,
-    written: details.cache_write_tokens ?? 0,
+    written,
+    writtenForHour: isForHour ? written : 0,
     usd: isOpenRouter(endpoint) && typeof cost === "number" ? cost + upstream : undefined,
   };
 }

@@ -13,6 +13,7 @@ import {
 } from "@roslin/state";
 import type { Nodes } from "../nodes.ts";
 import type { SwarmRegistry } from "../registry.ts";
+import { withDefaultTokens } from "../rules/admission.ts";
 import { lacksCaller, lacksHost } from "../rules/placement.ts";
 import { revisions } from "../rules/revision.ts";
 import type { Swarm } from "../swarm.ts";
@@ -90,7 +91,12 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
           await commit(...events);
           swarm.logEvents(events);
         }
-        if (Object.keys(limits).length > 0) await commit({ type: "limited", clone: name ?? null, limits });
+        if (Object.keys(limits).length > 0)
+          await commit({
+            type: "limited",
+            clone: name ?? null,
+            limits: name ? limits : withDefaultTokens(state, limits),
+          });
         if (model) await commit({ type: "switched", clone: name ?? null, model });
         if (rebase && wasAtRest && rebase.onto === state.mergeQueue.head) {
           const { onto: _onto, ...sent } = rebase;

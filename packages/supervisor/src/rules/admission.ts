@@ -159,10 +159,17 @@ function runningUnder(swarm: SwarmState, owner: CloneState | null): number {
 export function defaultTokenLimit(swarm: SwarmState, step: number, { most }: Quote): Partial<Limits> | null {
   const isUnbounded = most.unpriced || (most.usd === 0 && step > 0);
   if (!isUnbounded || swarm.limits.tokens !== null || !isOnDefaultDollars(swarm.spec, swarm.limits)) return null;
-  return {
-    tokens: MEASURES.tokens.of(swarm.spent) + DEFAULT_BUDGET.tokens,
-    ...(swarm.spent.usd === 0 && { usd: null }),
-  };
+  return defaultTokens(swarm);
+}
+
+/** A user's change of a swarm's limits. Lifting the default dollars leaves the default tokens, as in a goal file. */
+export function withDefaultTokens(swarm: SwarmState, limits: Partial<Limits>): Partial<Limits> {
+  const isLifted = limits.usd === null && swarm.limits.tokens === null && isOnDefaultDollars(swarm.spec, swarm.limits);
+  return isLifted ? { ...defaultTokens(swarm), ...limits } : limits;
+}
+
+function defaultTokens({ spent }: SwarmState): Partial<Limits> {
+  return { tokens: MEASURES.tokens.of(spent) + DEFAULT_BUDGET.tokens };
 }
 
 function reservedUnder(swarm: SwarmState, owner: CloneState | null): Spending {
