@@ -1,6 +1,6 @@
 // @module-tag own-stack
 import { execFile, execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import {
@@ -35,14 +35,15 @@ async function containerOf(lab) {
   mkdirSync(join(release, name, "bin"), { recursive: true });
   for (const program of ["node", "npm"]) symlinkSync(join(node, program), join(release, name, "bin", program));
   execFileSync("sh", ["-c", `tar -czf ${name}.tar.gz ${name} && sha256sum *.gz >SHASUMS256.txt`], { cwd: release });
+  // The lab ends the processes that name its folder. The broker then does in its command, and the others in their PATH.
+  copyFileSync(nats, lab.path("mirror", "nats-server"));
   const certificates = process.env.NODE_EXTRA_CA_CERTS;
   return {
     bwrap,
     root: lab.path("container"),
-    lent: [lab.path("mirror"), dirname(node), nats, certificates && realpathSync(certificates)].filter(Boolean),
+    lent: [lab.path("mirror"), dirname(node), certificates && realpathSync(certificates)].filter(Boolean),
     variables: {
-      // The lab ends the processes that have its folder in their environment, and even the daemon keeps its PATH.
-      PATH: `/usr/bin:/bin:${dirname(nats)}:${lab.folder}`,
+      PATH: `/usr/bin:/bin:${lab.path("mirror")}`,
       HOME: "/home/user",
       FROM_THE_IMAGE: lab.folder,
       EMPTY: "",
