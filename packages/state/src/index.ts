@@ -2,6 +2,7 @@ export * from "./activity.ts";
 export * from "./journal/copy.ts";
 export * from "./journal/fold.ts";
 export * from "./journal/loop-detector.ts";
+export * from "./journal/state.ts";
 export * from "./ledger/clones.ts";
 export * from "./ledger/fold.ts";
 export * from "./ledger/gauges.ts";
