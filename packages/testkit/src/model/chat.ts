@@ -10,6 +10,7 @@ import {
   requireThat,
   requireValidMarks,
   signWithPrefix,
+  textOf,
   USAGE,
 } from "./script.ts";
 
@@ -35,20 +36,14 @@ interface Body {
 }
 
 function partsOf({ content }: Message): Part[] {
-  return Array.isArray(content) ? content : [{ text: content ?? "" }];
-}
-
-function textOf(message: Message): string {
-  return partsOf(message)
-    .map(({ text = "" }) => text)
-    .join("");
+  return Array.isArray(content) ? content : [];
 }
 
 /** A gateway passes Claude's signed thinking on, and Claude checks it against the first `count` messages. */
 function sign(thinking: string, { tools, messages }: Body, count: number): string {
   return signWithPrefix(thinking, [
     tools,
-    messages.slice(0, count).map((each) => ({ ...each, content: textOf(each) })),
+    messages.slice(0, count).map((each) => ({ ...each, content: textOf(each.content) })),
   ]);
 }
 
@@ -106,10 +101,11 @@ export const chat: ProviderProtocol = {
       }
     }
     rules.settled();
-    const textsOf = (some: Body["messages"]) => some.filter(({ role }) => role !== "assistant").map(textOf);
+    const textsOf = (some: Body["messages"]) =>
+      some.filter(({ role }) => role !== "assistant").map(({ content }) => textOf(content));
     return {
       step: messages.filter(({ role }) => role === "assistant").length + 1,
-      system: system ? textOf(system) : "",
+      system: textOf(system?.content ?? ""),
       images: messages.flatMap(imagesIn),
       heard: textsOf(messages),
       news: textsOf(messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)).join("\n"),

@@ -15,14 +15,14 @@ interface Block {
   ttlMs?: number;
 }
 
-interface Body {
+type Body = {
   model: string;
   thinking?: object;
   output_config?: object;
   tools?: object[];
   system?: object[];
   messages: { content: object[] }[];
-}
+};
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
@@ -40,7 +40,7 @@ export class PromptCache {
 
   /** `floor` is the usage if each distinct block were written once, and read ever after. Call `store` as the reply begins. */
   bill({ body }: Turn): { usage: Usage; floor: Usage; store(): void } {
-    const blocks = blocksOf(body as unknown as Body);
+    const blocks = blocksOf(body as Body);
     const marks = blocks.filter(({ ttlMs, end }) => ttlMs && end >= MIN_TOKENS);
     const reachable = marks.flatMap((mark) => blocks.slice(0, blocks.indexOf(mark) + 1).slice(-LOOKBACK_BLOCKS));
     const hits = reachable.filter(({ prefix }) => {

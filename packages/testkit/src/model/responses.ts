@@ -9,6 +9,7 @@ import {
   requirePlainSchema,
   requireThat,
   signatureOf,
+  textOf,
   USAGE,
 } from "./script.ts";
 
@@ -31,13 +32,7 @@ interface Body {
 }
 
 function partsOf(content: Content) {
-  return typeof content === "string" ? [{ text: content }] : content;
-}
-
-function textOf(content: Content): string {
-  return partsOf(content)
-    .map(({ text = "" }) => text)
-    .join("");
+  return typeof content === "string" ? [] : content;
 }
 
 /** Only the organisation that a key belongs to can decrypt its reasoning. */

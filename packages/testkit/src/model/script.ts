@@ -155,6 +155,11 @@ export function requirePlainSchema(schema: object, place: string): void {
   requireThat(!refused, `${place} does not support oneOf, allOf, or anyOf at the top level`);
 }
 
+/** The text of a message in either of OpenAI's protocols. */
+export function textOf(content: string | { text?: string }[] | null): string {
+  return Array.isArray(content) ? content.map(({ text = "" }) => text).join("") : (content ?? "");
+}
+
 export function imageAt(url: string): Image {
   const [, mediaType = "", data = ""] = /^data:(image\/(?:png|jpeg|gif|webp));base64,(.+)$/.exec(url) ?? [];
   requireThat(data, "an image must be a data URL of a PNG, JPEG, GIF or WebP file");
