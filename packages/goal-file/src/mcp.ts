@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import { mapStrings, matchesAnyGlob } from "@roslin/base";
 import type { McpServer } from "@roslin/protocol";
-import { MCP_VARIABLE, readTextFile } from "@roslin/system";
+import { readTextFile, VARIABLE_REFERENCE } from "@roslin/system";
 import * as z from "zod";
 import { GoalDocument } from "./document.ts";
 import { type Local, localPath, requireLocal } from "./paths.ts";
@@ -184,7 +184,7 @@ function withPlaceholders<T>(settings: T, path: Path, local: Local, reporter: Re
     }),
   );
   const fill = (found: string, inner: string) => {
-    const value = known.get(inner) ?? (found.replace(MCP_VARIABLE, "") === "" ? found : undefined);
+    const value = known.get(inner) ?? (found.replace(VARIABLE_REFERENCE, "") === "" ? found : undefined);
     const name = inner.replace(/^\w+:/, "").replace(/\W/g, "_").toUpperCase();
     if (value === undefined)
       reporter.error(
