@@ -35,14 +35,9 @@ export async function summarize(clone: Clone, subject: Subject, text: string, se
  */
 export async function summarizeInPlace(clone: Clone, request: ModelRequest): Promise<string | null> {
   const { state } = clone.journal;
-  const answered = state.messages.slice(
-    0,
-    Math.max(
-      0,
-      state.messages.findLastIndex(({ role }) => role === "assistant"),
-    ),
-  );
-  if (answered.length === 0) return null;
+  const lastReply = state.messages.findLastIndex(({ role }) => role === "assistant");
+  if (lastReply <= 0) return null;
+  const answered = state.messages.slice(0, lastReply);
   const ask = userMessage(
     clone.prompts.render("summary#in-place", { instructions: instructionsFor(clone, "history") }),
   );
