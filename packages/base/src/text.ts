@@ -94,3 +94,12 @@ export function matchesAnyGlob(patterns: readonly string[], text: string): boole
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** The value that a text spells in JSON, or the text itself if it is not JSON. */
+export function parsedOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

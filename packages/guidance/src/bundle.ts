@@ -1,7 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { RoslinError } from "@roslin/base";
 import type { Guide, Skill } from "@roslin/protocol";
+import { isText } from "@roslin/system";
 import { type Folder, MODES, toBytes } from "@roslin/workspace";
 import * as z from "zod/mini";
 import type { Tree } from "./tree.ts";
@@ -98,7 +98,7 @@ export class Packer {
 
   private pack(target: string, path: string, size: number, isExecutable: boolean): PackedFile {
     const bytes = this.tree.bytes(path, size, posix.join(this.prefix, path));
-    const encoding = isUtf8(bytes) && !bytes.includes(0) ? "utf8" : "base64";
+    const encoding = isText(bytes) ? "utf8" : "base64";
     return { path: target, content: bytes.toString(encoding), encoding, isExecutable };
   }
 

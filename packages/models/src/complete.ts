@@ -1,4 +1,4 @@
-import { formatDuration } from "@roslin/base";
+import { formatDuration, MAX_TIMER_MS } from "@roslin/base";
 import type { ModelReply, ModelRequest } from "@roslin/protocol";
 import type { Call } from "./endpoint.ts";
 import { brokenStream, classify } from "./errors.ts";
@@ -18,7 +18,7 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
   const giveUpAfter = (ms: number, what: string) =>
     setTimeout(
       () => attempt.abort(brokenStream(endpoint, `${what} for ${formatDuration(ms)}`)),
-      Math.min(ms, 2 ** 31 - 1),
+      Math.min(ms, MAX_TIMER_MS),
     );
   // The SDKs' own timeouts end when the headers arrive, and do not notice a stream that stalls.
   const silence = giveUpAfter(endpoint.timeoutMs, "sent nothing");

@@ -148,6 +148,10 @@ export function imagesOf({ content }: Message): ImagePart[] {
   return content.filter((part) => part.type === "image");
 }
 
+export function dataUrl({ mediaType, data }: Image): string {
+  return `data:${mediaType};base64,${data}`;
+}
+
 export function nativeOf({ content }: AssistantMessage): NativePart | undefined {
   return content.find((part) => part.type === "native");
 }

@@ -171,6 +171,11 @@ export function isOnDefaultDollars({ hasDefaultBudget }: SwarmSpec, { usd }: Lim
   return hasDefaultBudget === true && usd === DEFAULT_BUDGET.usd;
 }
 
+/** Whether a swarm has a limit in dollars that its user set. */
+export function hasUserDollarLimit(spec: SwarmSpec, limits: Limits): boolean {
+  return Boolean(limits.usd) && !isOnDefaultDollars(spec, limits);
+}
+
 /** Every kind of sandbox. Only a container can run an image, and enforce resource limits. */
 const ISOLATION = { docker: "container", bwrap: "namespaces", host: "none" } as const;
 

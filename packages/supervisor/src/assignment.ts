@@ -1,4 +1,4 @@
-import { type Assignment, isOnDefaultDollars, type SandboxConfig } from "@roslin/protocol";
+import { type Assignment, hasUserDollarLimit, type SandboxConfig } from "@roslin/protocol";
 import {
   awaitsBaseCheck,
   type CloneState,
@@ -37,9 +37,7 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     isAlone: !maySpawn && swarm.clones.size === 1,
     debug: swarm.spec.debug,
     effort: swarm.spec.effort,
-    priced: [...(isOnDefaultDollars(swarm.spec, swarm.limits) ? [] : [swarm]), ...lineage(swarm, clone)].some(
-      ({ limits }) => limits.usd,
-    ),
+    priced: hasUserDollarLimit(swarm.spec, swarm.limits) || lineage(swarm, clone).some(({ limits }) => limits.usd),
     limits: {
       attempts: limit("attempts"),
       repeats: limit("repeats"),

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-browser.js";
 import { messageOf, RoslinError } from "@roslin/base";
@@ -10,6 +11,10 @@ const CAUSES: Record<string, string> = {
   EISDIR: "it is a folder",
   EACCES: "permission is denied",
 };
+
+export function isText(bytes: Uint8Array): boolean {
+  return isUtf8(bytes) && !bytes.includes(0);
+}
 
 /** Reads a file that a person wrote. It may be a pipe. */
 export function readTextFile(path: string, maxBytes = MAX_TEXT_BYTES): string {

@@ -1,4 +1,4 @@
-import { nearest } from "@roslin/base";
+import { nearest, parsedOrText } from "@roslin/base";
 
 type Input = Record<string, unknown>;
 
@@ -79,7 +79,7 @@ export function coerce(value: unknown, { type, properties, items }: Schema): unk
   if (type === "string") return typeof value === "number" || typeof value === "boolean" ? String(value) : value;
   if (value === "" || value === undefined) return undefined;
   if (type === "array") {
-    const list = typeof value === "string" && items?.type === "object" ? parseJson(value) : value;
+    const list = typeof value === "string" && items?.type === "object" ? parsedOrText(value) : value;
     return [list].flat().map((item) => coerce(item, items ?? {}) ?? item);
   }
   if (properties && isObject(value))
@@ -87,14 +87,6 @@ export function coerce(value: unknown, { type, properties, items }: Schema): unk
   if (typeof value !== "string") return value;
   if (type === "number") return Number(value);
   return type === "boolean" && /^(true|false)$/i.test(value) ? /^t/i.test(value) : value;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
 
 function isEmpty(value: unknown): boolean {

@@ -7,6 +7,7 @@ import {
   type Connection,
   DEFAULT_BUDGET,
   DEFAULT_LOCAL_MODEL,
+  hasUserDollarLimit,
   isOnDefaultDollars,
   type ModelProfile,
   modelsOf,
@@ -101,11 +102,10 @@ export class LocalNodes {
   /** Returns the swarm's model, as the worker's environment decides it, and whether all have a price above zero. */
   private async checkModels(spec: SwarmSpec): Promise<{ model: ModelProfile | null; arePaid: boolean }> {
     const resolved = new Memo<ReturnType<WorkerControl["resolve"]>>();
-    const hasDollarLimit = Boolean(spec.limits.usd) && !isOnDefaultDollars(spec, spec.limits);
     let pinned = spec.model;
     let arePaid = true;
     for (const clone of spec.clones) {
-      const priced = hasDollarLimit || Boolean(clone.limits.usd);
+      const priced = hasUserDollarLimit(spec, spec.limits) || Boolean(clone.limits.usd);
       const resolve = (model: ModelProfile | null) =>
         resolved.get(JSON.stringify([model, priced]), () => this.worker.call("resolve", { model, priced }));
       const all = await Promise.all(modelsOf(clone, spec.model).map(resolve));

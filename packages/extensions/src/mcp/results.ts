@@ -1,8 +1,8 @@
-import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
 import { type CallToolResult, type Client, type ContentBlock, isSpecType } from "@modelcontextprotocol/client";
-import { clip, mapStrings } from "@roslin/base";
+import { clip, mapStrings, parsedOrText } from "@roslin/base";
 import type { ResultPart } from "@roslin/protocol";
+import { isText } from "@roslin/system";
 import { interceptResults } from "./intercept.ts";
 
 /** Of each string in a part that is not understood. A long one is most likely base64. */
@@ -40,8 +40,9 @@ function partOf(block: ContentBlock): ResultPart {
   const { uri, mimeType } = resource;
   if ("text" in resource) return { type: "text", uri, text: resource.text };
   const bytes = Buffer.from(resource.blob, "base64");
-  const isText = isUtf8(bytes) && !bytes.includes(0);
-  return isText ? { type: "text", uri, text: bytes.toString() } : { type: "file", uri, mimeType, data: resource.blob };
+  return isText(bytes)
+    ? { type: "text", uri, text: bytes.toString() }
+    : { type: "file", uri, mimeType, data: resource.blob };
 }
 
 function base64In(block: ContentBlock): string[] {
@@ -58,14 +59,6 @@ function repeats(structured: unknown, content: ContentBlock[]): boolean {
   const fields = typeof structured === "object" ? Object.values(structured ?? {}) : [];
   const forms = fields.length === 1 ? [structured, ...fields] : [structured];
   return forms.some((form) => said.some((each) => isDeepStrictEqual(each, form)));
-}
-
-function parsedOrText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
 
 function withoutNulls<T>(value: T): T {

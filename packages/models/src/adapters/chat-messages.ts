@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import {
   type AssistantMessage,
   callsOf,
+  dataUrl,
   imagesOf,
   type Message,
   type ModelRequest,
@@ -11,7 +12,7 @@ import {
 import type OpenAI from "openai";
 import type { Capabilities, Endpoint } from "../endpoint.ts";
 import { isSignedByAnthropic, type Native } from "./chat-reply.ts";
-import { cacheMark, dataUrl, systemParts } from "./shared.ts";
+import { cacheMark, systemParts } from "./shared.ts";
 
 type Param = OpenAI.ChatCompletionMessageParam;
 

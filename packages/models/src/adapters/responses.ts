@@ -2,6 +2,7 @@ import { memoize } from "@roslin/base";
 import {
   assistantMessage,
   callsOf,
+  dataUrl,
   imagesOf,
   type Message,
   type ModelReply,
@@ -13,7 +14,7 @@ import {
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
-import { clientOptions, dataUrl, requestOptions, sharedPrefixKey, systemParts, withoutRefused } from "./shared.ts";
+import { clientOptions, requestOptions, sharedPrefixKey, systemParts, withoutRefused } from "./shared.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 

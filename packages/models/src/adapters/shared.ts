@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { ImagePart, ModelRequest } from "@roslin/protocol";
+import { memoize } from "@roslin/base";
+import type { ModelRequest } from "@roslin/protocol";
 import type { AdapterCall, Capabilities, Endpoint } from "../endpoint.ts";
 import { PRESETS } from "../providers.ts";
 import { send } from "../transport.ts";
@@ -44,10 +45,6 @@ async function sendWatched(url: string, init: Parameters<typeof send>[1] & Pick<
   return { ...response, body: watched() };
 }
 
-export function dataUrl({ mediaType, data }: ImagePart): string {
-  return `data:${mediaType};base64,${data}`;
-}
-
 /** The system prompt, cut after the part that siblings share. */
 export function systemParts({ system, sharedLength = system.length }: ModelRequest): string[] {
   const parts = [system.slice(0, sharedLength), system.slice(sharedLength)];
@@ -55,10 +52,10 @@ export function systemParts({ system, sharedLength = system.length }: ModelReque
 }
 
 /** Names the start of a request that siblings share: its tools, and the first part of its system prompt. */
-export function sharedPrefixKey(request: ModelRequest): string {
+export const sharedPrefixKey = memoize((request: ModelRequest): string => {
   const prefix = JSON.stringify([request.tools, systemParts(request)[0]]);
   return createHash("sha256").update(prefix).digest("hex").slice(0, 32);
-}
+});
 
 /** Anthropic's mark for a place up to which a request is to be cached. OpenRouter and other gateways pass it on. */
 export function cacheMark({ mayIdle }: ModelRequest, { omitted }: Capabilities) {

@@ -1,6 +1,6 @@
 import { clip, plural, type Redactor } from "@roslin/base";
+import { isText } from "@roslin/system";
 import { structuredPatch } from "diff";
-import { isText } from "./text.ts";
 
 /** Comparing blocks the runner, and the result has to fit in a log line. */
 const MAX = { fileBytes: 2 * 1024 * 1024, compareMs: 250, chars: 16_000, lineChars: 500 };

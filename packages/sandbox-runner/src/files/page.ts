@@ -1,8 +1,8 @@
 import { headOf, type Redactor } from "@roslin/base";
 import type { FilePage, FileRead } from "@roslin/protocol";
+import { isText } from "@roslin/system";
 import { blank, masked } from "./blanks.ts";
 import type { Span } from "./spans.ts";
-import { isText } from "./text.ts";
 
 const NEWLINE = 0x0a;
 /** Bytes taken on each side of a page, so that a secret which crosses its edge is recognised. */

@@ -1,7 +1,6 @@
 // How `write` and `edit` change a file's text. A model writes "\n" and no byte-order mark, whatever the file has, so
 // both tools convert its text to the file's own conventions.
 
-import { isUtf8 } from "node:buffer";
 import type { Replacement } from "@roslin/protocol";
 import { includes, indexOf } from "./search.ts";
 import type { Span, Splice } from "./spans.ts";
@@ -9,10 +8,6 @@ import type { Span, Splice } from "./spans.ts";
 const BOM = "\ufeff";
 /** These bound the runner's memory. Matches are counted up to one past the limit. */
 const MAX = { matches: 100_000, chars: 32 * 1024 * 1024 };
-
-export function isText(bytes: Buffer): boolean {
-  return isUtf8(bytes) && !bytes.includes(0);
-}
 
 /** The text to write over `before`, with that file's line ends and byte-order mark. */
 export function rewritten(before: string, typed: string): string {

@@ -10,7 +10,7 @@ import {
   type FileResult,
   replacementsOf,
 } from "@roslin/protocol";
-import { isWithin } from "@roslin/system";
+import { isText, isWithin } from "@roslin/system";
 import type { Sandbox } from "../sandbox.ts";
 import { load, locate, replace } from "./access.ts";
 import { diffOf } from "./diff.ts";
@@ -18,7 +18,7 @@ import { applyEdits, detailsOf } from "./edits.ts";
 import { hasPastedNumbers, looksPasted } from "./line-numbers.ts";
 import { linesIn, pageOf, spanOfLine, windowFor } from "./page.ts";
 import type { Splice } from "./spans.ts";
-import { hasEdit, isText, rewritten } from "./text.ts";
+import { hasEdit, rewritten } from "./text.ts";
 import type { SeenVersions } from "./versions.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
