@@ -30,6 +30,7 @@ check: "false"`;
 
   const run = lab.launch(goal, "--debug");
   await until(() => run.output.stderr.includes("started as process"), 300_000);
+  await until(() => lab.log("lead.debug").some(({ type }) => type === "request"));
   signalProcess(lab.processes("engine.js")[0].pid, "SIGKILL");
   const { view, stderr } = await run.outcome;
   expect(ranges[1]).toBeGreaterThan(0);

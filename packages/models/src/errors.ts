@@ -1,5 +1,6 @@
-import { hasCode, messageOf, oneLine, Redactor } from "@roslin/base";
+import { messageOf, oneLine, Redactor } from "@roslin/base";
 import type { Usage } from "@roslin/protocol";
+import { ProxySetupError } from "@roslin/system";
 import type { Endpoint } from "./endpoint.ts";
 
 /** What the caller should do about an error. */
@@ -126,8 +127,7 @@ const OVERFLOW = /context (length|window|size|limit)|(prompt|input) is too long|
 
 export function classify(error: unknown, endpoint: Endpoint, began: boolean): ModelError {
   if (error instanceof ModelError) return error;
-  // The HTTP client's own errors, such as a proxy's refusal of its password, already say what to do.
-  if (hasCode(rootCause(error), "setup"))
+  if (rootCause(error) instanceof ProxySetupError)
     return new ModelError("setup", `${endpoint.name} cannot be reached: ${innermostMessage(error)}`, {
       refused: true,
       cause: error,

@@ -1,5 +1,6 @@
 import { RoslinError } from "@roslin/base";
 import { assistantMessage, callsOf, textOf } from "@roslin/protocol";
+import { ProxySetupError } from "@roslin/system";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { classify } from "../src/errors.ts";
@@ -207,9 +208,14 @@ test.for([
 });
 
 test("a proxy that refuses its password is a matter of set-up, and is not retried", async () => {
-  const cause = new RoslinError("setup", "the proxy answered 407");
+  const cause = new ProxySetupError("the proxy answered 407");
   const error = classify(new Error("Connection error.", { cause }), (await openai()).endpoint, false);
   expect([error.kind, error.message]).toEqual(["setup", expect.stringMatching(/the proxy answered 407$/)]);
+});
+
+test("a request that a local model's engine died in is retried", async () => {
+  const death = new RoslinError("setup", "The engine was killed by SIGKILL.");
+  expect(classify(death, (await openai()).endpoint, false).kind).toBe("retry");
 });
 
 test("a key in an error is masked wherever the error is cut short", async () => {

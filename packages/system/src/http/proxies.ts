@@ -5,6 +5,13 @@ import { isNetworkSetting, pick } from "../environment.ts";
 import type { Env } from "../home.ts";
 import { splitProxy } from "../secrets.ts";
 
+/** A proxy cannot be used as it is set up, so trying again would not help. The message says what to do. */
+export class ProxySetupError extends RoslinError {
+  constructor(message: string) {
+    super("setup", message);
+  }
+}
+
 const LOOPBACK = ["localhost", "127.0.0.0/8", "::1", "0.0.0.0", "::"];
 /** The same, as far as other programs understand it. */
 const PORTABLE_LOOPBACK = ["localhost", "127.0.0.1", "::1"];
@@ -85,10 +92,10 @@ function parseProxy(variable: string, value: string): ProxyServer {
   const { scheme = "http", login, address } = splitProxy(value);
   if (!/^https?$/i.test(scheme)) {
     const fix = "Give it an http:// or https:// proxy, or list the host in NO_PROXY";
-    throw new RoslinError("setup", `${variable} names a ${scheme} proxy, which Roslin cannot use. ${fix}`);
+    throw new ProxySetupError(`${variable} names a ${scheme} proxy, which Roslin cannot use. ${fix}`);
   }
   if (!URL.canParse(`${scheme}://${address}`))
-    throw new RoslinError("setup", `${variable} is not a URL. It should look like http://proxy.example.com:3128`);
+    throw new ProxySetupError(`${variable} is not a URL. It should look like http://proxy.example.com:3128`);
   const credentials = login && Buffer.from(percentDecode(login.includes(":") ? login : `${login}:`)).toString("base64");
   return {
     url: new URL(new URL(`${scheme}://${address}`).origin),

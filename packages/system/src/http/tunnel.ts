@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import { messageOf, RoslinError } from "@roslin/base";
-import { hostOf, type ProxyServer, portOf } from "./proxies.ts";
+import { hostOf, type ProxyServer, ProxySetupError, portOf } from "./proxies.ts";
 
 // Node's HTTP and TLS modules are loaded late, since most processes that import this package never need them.
 
@@ -48,7 +48,7 @@ export async function openTunnel(proxy: ProxyServer, host: string, port: number,
 /** What a 407 means. */
 export function loginRefused(proxy: ProxyServer): RoslinError {
   const fix = `Check the user name and password, as in ${proxy.url.protocol}//USER:PASSWORD@${proxy.url.host}`;
-  return new RoslinError("setup", `${describe(proxy)} answered 407. ${fix}`);
+  return new ProxySetupError(`${describe(proxy)} answered 407. ${fix}`);
 }
 
 /** It has no `cause`, because callers report the innermost one, and that would not say that a proxy is at fault. */
