@@ -142,6 +142,9 @@ importers:
       '@roslin/models':
         specifier: workspace:*
         version: link:../models
+      '@roslin/network':
+        specifier: workspace:*
+        version: link:../network
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -461,6 +464,28 @@ importers:
         specifier: 'catalog:'
         version: 7.30.0
 
+  packages/network:
+    dependencies:
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
+      dns-packet:
+        specifier: 5.6.1
+        version: 5.6.1
+      ipaddr.js:
+        specifier: 2.5.0
+        version: 2.5.0
+    devDependencies:
+      '@types/dns-packet':
+        specifier: 5.6.5
+        version: 5.6.5
+
   packages/protocol:
     dependencies:
       '@roslin/base':
@@ -487,6 +512,9 @@ importers:
       '@roslin/images':
         specifier: workspace:*
         version: link:../images
+      '@roslin/network':
+        specifier: workspace:*
+        version: link:../network
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -626,6 +654,9 @@ importers:
       '@roslin/images':
         specifier: workspace:*
         version: link:../images
+      '@roslin/network':
+        specifier: workspace:*
+        version: link:../network
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -635,9 +666,6 @@ importers:
       html-encoding-sniffer:
         specifier: 6.0.0
         version: 6.0.0(@noble/hashes@1.8.0)
-      ipaddr.js:
-        specifier: 2.5.0
-        version: 2.5.0
       linkedom:
         specifier: 0.18.15
         version: 0.18.15
@@ -944,6 +972,9 @@ packages:
 
   '@js-sdsl/ordered-map@4.4.2':
     resolution: {integrity: sha512-iUKgm52T8HOE/makSxjqoWhe95ZJA1/G1sYsGev2JDKUSS14KAgg1LHb+Ba+IPow0xflbnSkOsZcO08C7w1gYw==}
+
+  '@leichtgewicht/ip-codec@2.0.5':
+    resolution: {integrity: sha512-Vo+PSpZG2/fmgmiNzYK9qWRh8h/CHrwD0mo1h1DzL4yzHNSfWYujGTYsWGreD000gcgmZ7K4Ys6Tx9TxtsKdDw==}
 
   '@lydell/node-pty-darwin-arm64@1.1.0':
     resolution: {integrity: sha512-7kFD+owAA61qmhJCtoMbqj3Uvff3YHDiU+4on5F2vQdcMI3MuwGi7dM6MkFG/yuzpw8LF2xULpL71tOPUfxs0w==}
@@ -1290,6 +1321,9 @@ packages:
 
   '@types/deep-eql@4.0.2':
     resolution: {integrity: sha512-c9h9dVVMigMPc4bwTvC5dxqtqJZwQPePsWjPlpSOnojbor6pGqdk541lfA7AqFQr5pB1BRdq0juY9db81BwyFw==}
+
+  '@types/dns-packet@5.6.5':
+    resolution: {integrity: sha512-qXOC7XLOEe43ehtWJCMnQXvgcIpv6rPmQ1jXT98Ad8A3TB1Ue50jsCbSSSyuazScEuZ/Q026vHbrOTVkmwA+7Q==}
 
   '@types/docker-modem@3.0.6':
     resolution: {integrity: sha512-yKpAGEuKRSS8wwx0joknWxsmLha78wNMe9R2S3UNsVOkZded8UqOrV8KoeDXoXsjndxwyF3eIhyClGbO1SEhEg==}
@@ -1686,6 +1720,10 @@ packages:
   diff@8.0.4:
     resolution: {integrity: sha512-DPi0FmjiSU5EvQV0++GFDOJ9ASQUVFh5kD+OzOnYdi7n3Wpm9hWWGfB/O2blfHcMVTL5WkQXSnRiK9makhrcnw==}
     engines: {node: '>=0.3.1'}
+
+  dns-packet@5.6.1:
+    resolution: {integrity: sha512-l4gcSouhcgIKRvyy99RNVOgxXiicE+2jZoNmaNmZ6JXiGajBOJAesk1OBlJuM5k2c+eudGdLxDqXuPCKIj6kpw==}
+    engines: {node: '>=6'}
 
   docker-modem@5.0.7:
     resolution: {integrity: sha512-XJgGhoR/CLpqshm4d3L7rzH6t8NgDFUIIpztYlLHIApeJjMZKYJMz2zxPsYxnejq5h3ELYSw/RBsi3t5h7gNTA==}
@@ -2869,6 +2907,8 @@ snapshots:
 
   '@js-sdsl/ordered-map@4.4.2': {}
 
+  '@leichtgewicht/ip-codec@2.0.5': {}
+
   '@lydell/node-pty-darwin-arm64@1.1.0':
     optional: true
 
@@ -3191,6 +3231,10 @@ snapshots:
       assertion-error: 2.0.1
 
   '@types/deep-eql@4.0.2': {}
+
+  '@types/dns-packet@5.6.5':
+    dependencies:
+      '@types/node': 20.19.43
 
   '@types/docker-modem@3.0.6':
     dependencies:
@@ -3518,6 +3562,10 @@ snapshots:
   diff@10.0.1: {}
 
   diff@8.0.4: {}
+
+  dns-packet@5.6.1:
+    dependencies:
+      '@leichtgewicht/ip-codec': 2.0.5
 
   docker-modem@5.0.7:
     dependencies:

@@ -72,7 +72,7 @@ function bundle(entries, options) {
     target: "node20",
     format: "cjs",
     logLevel: "warning",
-    loader: { ".sh": "text" },
+    loader: { ".sh": "text", ".pl": "text" },
     external: EXTERNAL,
     // With its optional native part, msgpackr would load a library into every process for no gain at these sizes.
     alias: { msgpackr: "./packages/protocol/node_modules/msgpackr/index.js" },

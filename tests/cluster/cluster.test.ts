@@ -283,10 +283,12 @@ test("a goal cannot take a worker's keys or files unless its owner accepts that"
     mcp: "mcp: {m: {command: env}}",
     endpoints: `models: {m: {id: scripted, base_url: '${model.url}'}}\nmodel: m`,
     variables: "models: {m: {id: scripted, api_key_env: SECRET_TOKEN}}\nmodel: m",
+    "host-network": "sandbox: {network: host}",
+    "endpoints-network": "sandbox: {network: {allow: localhost:5432}}",
   };
   for (const [name, text] of Object.entries(asks)) {
     await lab.roslin("run", lab.write("g.yaml", `goal: g\n${text}`), "--name", name, "--detach");
-    await waitsFor(`--accept ${name}`, name);
+    await waitsFor(`--accept ${name.split("-")[0]}`, name);
   }
 
   // A member can also skip the supervisor.

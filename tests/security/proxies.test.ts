@@ -37,7 +37,7 @@ test("models, searches and pages go through the user's proxy, whose password is 
   const hosts = { "model.test": model.url, "search.test": site.url, "192.0.2.1": site.url };
   const proxy = await behindProxy(lab, { ...hosts, "192.0.2.2": site.url }, Object.keys(hosts));
   Object.assign(lab.env, { OPENAI_BASE_URL: "https://model.test/v1", SEARXNG_URL: "https://search.test" });
-  expect((await lab.run("goal: g\nweb: {allow: [192.0.2.0/24]}")).code).toBe(0);
+  expect((await lab.run("goal: g\nweb: {allow: [192.0.2.0/24]}\nsandbox: {network: host}")).code).toBe(0);
   expect(model.turns[1].heard.slice(1)).toEqual([
     expect.stringContaining("Tides"),
     expect.stringContaining("High water"),

@@ -146,8 +146,6 @@ test("a changed goal file keeps a template's child narrow, and is refused if its
   });
   const goal = "goal: g\ntemplate: {tools: [read, ask]}\n";
   await lab.run(goal);
-  const tightened = await lab.json("resume", "test", "--file", lab.write("a.yaml", `${goal}sandbox: {network: no}`));
-  expect(tightened.view.error.message).toContain('the new "network" cannot be enforced');
   await lab.json("resume", "test", "--file", lab.write("b.yaml", `${goal}approve: ["Read(private/**)"]`));
   await lab.roslin("answer", "test", "Yes");
   expect((await lab.json("wait", "test")).view.questions).toMatchObject([

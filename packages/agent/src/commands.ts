@@ -74,10 +74,12 @@ export function plainOutput({ head, omitted, tail }: Output): string {
   return omitted > 0 ? `${head}\n… ${omitted} bytes left out …\n${tail}` : head;
 }
 
-/** Tells the user why a command did not succeed, with the last line of its output. */
+/** Tells the user why a command did not succeed, with the last line of its output and the first notice. */
 export function explainFailure(command: string, result: CommandResult): string {
   const lastLine = plainOutput(result.output).trim().split("\n").at(-1);
-  return `\`${oneLine(command, 120)}\` ${endingOf(result)}${lastLine ? `: ${oneLine(lastLine, 200)}` : ""}`;
+  const [notice] = result.notices ?? [];
+  const detail = `${lastLine ? `: ${oneLine(lastLine, 200)}` : ""}${notice ? ` (${notice})` : ""}`;
+  return `\`${oneLine(command, 120)}\` ${endingOf(result)}${detail}`;
 }
 
 export function logResult(clone: Clone, result: CommandResult, terminal?: number): void {

@@ -14,6 +14,10 @@ export async function systemPrompt(
     ...facts,
     ...assignment.sandbox.workspace.checkout,
     [facts.kind]: true,
+    guard: facts.guard && {
+      allow: facts.guard.allow?.join(", "),
+      only: facts.guard.only && { hosts: facts.guard.only.join(", ") },
+    },
     stays: isChat,
     isolated: isIsolated(clone),
     small: hasSmallModel(clone),

@@ -147,7 +147,10 @@ export class Bus {
   }
 
   /** Tells the supervisor, and waits for as long as there is none. A refusal means that the news is out of date. */
-  async report<Method extends "exited" | "jobEnded">(method: Method, news: Parameters<SupervisorCalls[Method]>[0]) {
+  async report<Method extends "exited" | "jobEnded" | "reached">(
+    method: Method,
+    news: Parameters<SupervisorCalls[Method]>[0],
+  ) {
     await this.supervisor(Infinity)(method, news).catch(() => {});
   }
 

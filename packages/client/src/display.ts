@@ -37,6 +37,7 @@ export {
   LEAD,
   LOG_LEVELS,
   type LogLine,
+  MAX_HOSTS,
   type Memory,
   modelName,
   type NodePolicy,

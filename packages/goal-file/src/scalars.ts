@@ -30,13 +30,12 @@ export function oneOf<const T extends readonly string[]>(what: string, choices: 
   });
 }
 
-export const flag = hinted(
-  scalar("yes or no", (typed) => {
-    if (/^(true|yes|y|on|1)$/i.test(typed)) return true;
-    return /^(false|no|n|off|0)$/i.test(typed) ? false : undefined;
-  }),
-  { enum: [true, false, "yes", "no", "on", "off"] },
-);
+export function readFlag(typed: string): boolean | undefined {
+  if (/^(true|yes|y|on|1)$/i.test(typed)) return true;
+  return /^(false|no|n|off|0)$/i.test(typed) ? false : undefined;
+}
+
+export const flag = hinted(scalar("yes or no", readFlag), { enum: [true, false, "yes", "no", "on", "off"] });
 
 /** Thousands may be grouped, but only in threes: "2,50" is ambiguous, so it is refused. */
 function readNumber(typed: string): number | undefined {

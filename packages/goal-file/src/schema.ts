@@ -28,12 +28,13 @@ import {
   readCount,
   readDollars,
   readDuration,
+  readFlag,
   scalar,
   size,
   text,
   url,
 } from "./scalars.ts";
-import { defined, list, map, section, shorthand } from "./shapes.ts";
+import { defined, list, map, scalarOr, section, shorthand } from "./shapes.ts";
 
 // The schemas of the structured values in a goal file. `keys.ts` says which key takes which.
 
@@ -138,12 +139,40 @@ export const profile = section({
   },
 );
 
+/** An address range, or a host as a URL spells it, with its port if it has one. The guard compares this form. */
+const host = scalar('a host, as "localhost:3000" or "*.example.org", a range, as "10.0.0.0/8", or "*"', (typed) => {
+  const [address = "", bits] = typed.split("/");
+  if (
+    typed === "*" ||
+    (isIP(address) && /^\d{1,3}$/.test(bits ?? "") && Number(bits) <= (isIP(address) === 4 ? 32 : 128))
+  )
+    return typed;
+  const bare = isIP(typed) === 6 ? `[${typed}]` : typed.replace(/^https?:\/\//i, "").replace(/\/$/, "");
+  if (/[/@?#\s]/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
+  return new URL(`http://${bare}`).hostname.replace(/\.$/, "") + (/:\d+$/.exec(bare)?.[0] ?? "");
+});
+
+const hostLists = { allow: list(host), only: list(host) };
+
+const networkMode = scalar('yes, no, host, or a map with "allow" and "only"', (typed) =>
+  /^host$/i.test(typed) ? ("host" as const) : readFlag(typed),
+);
+
+const HOSTS_HINT = { type: ["string", "array"], items: { type: "string" } };
+
+const network = hinted(scalarOr(networkMode, section(hostLists).transform(defined)), {
+  anyOf: [
+    { enum: [true, false, "yes", "no", "on", "off", "host"] },
+    { type: "object", properties: { allow: HOSTS_HINT, only: HOSTS_HINT }, additionalProperties: false },
+  ],
+});
+
 export const sandboxKind = oneOf("a kind of sandbox", ["auto", ...SANDBOX_KINDS]);
 
 const sandboxSettings = section({
   kind: sandboxKind,
   image: text,
-  network: flag,
+  network,
   memory: size,
   cpus: positive,
   processes: count(16),
@@ -201,25 +230,11 @@ export const memory = hinted(
   (whole) => ({ anyOf: [{ enum: MEMORY_MODES }, whole] }),
 );
 
-/** An address range, or a host as a URL spells it, with its port if it has one. The web package compares this form. */
-const host = scalar('a host, as "localhost:3000" or "*.example.org", a range, as "10.0.0.0/8", or "*"', (typed) => {
-  const [address = "", bits] = typed.split("/");
-  if (
-    typed === "*" ||
-    (isIP(address) && /^\d{1,3}$/.test(bits ?? "") && Number(bits) <= (isIP(address) === 4 ? 32 : 128))
-  )
-    return typed;
-  const bare = isIP(typed) === 6 ? `[${typed}]` : typed.replace(/^https?:\/\//i, "").replace(/\/$/, "");
-  if (/[/@?#\s]/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
-  return new URL(`http://${bare}`).hostname.replace(/\.$/, "") + (/:\d+$/.exec(bare)?.[0] ?? "");
-});
-
 const GOOGLE_IS_GONE =
   "Roslin no longer uses Google's Programmable Search, whose API ends on 2027-01-01. Use searxng, perplexity or duckduckgo.";
 
 export const web = section({
   search: oneOf("a search service", SEARCH_PROVIDERS, new Map([["google", GOOGLE_IS_GONE]])),
   search_url: url,
-  allow: list(host),
-  only: list(host),
+  ...hostLists,
 }).transform(({ search_url, ...rest }): WebSpec => defined({ ...rest, searchUrl: search_url }));

@@ -24,6 +24,16 @@ export function shorthand<T extends z.ZodType>(key: string, schema: T) {
   return hinted(z.preprocess(expand, schema), (whole) => ({ anyOf: [(whole.properties as Json)[key], whole] }));
 }
 
+/** A section, or else one value. Unlike a union, it reports the errors of the form that was written. */
+export function scalarOr<Scalar extends z.ZodType, Section extends z.ZodType>(scalar: Scalar, whole: Section) {
+  return z.unknown().transform((value, context): z.output<Scalar> | z.output<Section> => {
+    const isSection = typeof value === "object" && !Array.isArray(value);
+    const { data, error } = (isSection ? whole : scalar).safeParse(value);
+    context.issues.push(...((error?.issues ?? []) as z.core.$ZodRawIssue[]));
+    return data ?? z.NEVER;
+  });
+}
+
 /** A list. A single value counts as a list of one, and empty items are left out. */
 export function list<T extends z.ZodType>(item: T) {
   const items = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item.optional()));

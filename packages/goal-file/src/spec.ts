@@ -25,6 +25,9 @@ export function toCloneSpec(
   // A list of personalities at the top of the file is for the lead's race, and is not a default.
   const usual = file.race && isPersonalityList(file.personality) ? undefined : file.personality;
   const sandbox = { ...DEFAULT_SANDBOX, ...file.sandbox, ...entry.sandbox };
+  const [usualLists, lists] = [file.sandbox?.network, sandbox.network];
+  // A clone that sets `allow` does not thereby lift the file's `only`.
+  if (typeof usualLists === "object" && typeof lists === "object") sandbox.network = { ...usualLists, ...lists };
   sandbox.kind = context.sandboxKind ?? sandbox.kind;
   const unenforced = name !== "" && whyUnenforced(sandbox);
   if (unenforced) context.error(origin("sandbox"), unenforced);

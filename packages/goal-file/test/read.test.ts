@@ -71,6 +71,26 @@ describe("text is taken as it was typed", () => {
   });
 });
 
+test("a sandbox's network is a word or lists of hosts, and a clone's lists add to the file's", () => {
+  const networkOf = (typed) => lead(`goal: g\nsandbox: {network: ${typed}}`).sandbox.network;
+  expect(["Yes", "off", "HOST", "{}", "{only: []}", '{allow: "http://DB.test:5432/"}'].map(networkOf)).toEqual([
+    ...[true, false, "host", {}],
+    ...[{ only: [] }, { allow: ["db.test:5432"] }],
+  ]);
+  const nested = "sandbox: {network: {only: a.test}}\nclones: {c: {goal: g, sandbox: {network: {allow: a.test}}}}";
+  expect(lead(nested).sandbox.network).toEqual({ only: ["a.test"], allow: ["a.test"] });
+  expect(
+    ["bridge", "[a.test]", "{alow: a.test}", "{allow: [a.test, a b]}"].map((typed) =>
+      errorOf(`goal: g\nsandbox: {network: ${typed}}`).split("\n").at(0),
+    ),
+  ).toEqual([
+    expect.stringMatching(/:2:20: "bridge" is not yes, no, host, or a map/),
+    expect.stringMatching(/:2:20: Expected yes, no, host, or a map/),
+    expect.stringMatching(/:2:21: Unknown key "alow"\. Did you mean "allow"/),
+    expect.stringMatching(/:2:37: "a b" is not a host/),
+  ]);
+});
+
 test("values mean what the person meant", () => {
   const { spec } = read(`goal: g
 model: m

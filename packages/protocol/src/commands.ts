@@ -1,5 +1,6 @@
 import { clipMiddle } from "@roslin/base";
 import type { ImageResult } from "./images.ts";
+import type { HostLists } from "./network.ts";
 import type { Snapshot } from "./workspace.ts";
 
 /** What a command printed, as a terminal shows it. If it was too long, `omitted` bytes lie between the two parts. */
@@ -215,6 +216,8 @@ export interface SandboxFacts {
   /** There may be standing instructions or skills for the system prompt. */
   hasGuide: boolean;
   network: boolean;
+  /** Set if the sandbox's network is guarded. */
+  guard?: HostLists;
   /** The system package manager, if the clone can use one. */
   installer: string | null;
   /** Settings that this kind could not honour in full, for the user to read. */

@@ -230,6 +230,7 @@ export interface SwarmCalls {
   /** `crash` says how the process ended, unless it was halted. */
   exited(request: CloneRef & { crash: string | null }): null;
   jobEnded(request: { key: string; clone: string; id: string; mail: Extract<Mail, { type: "job" }> }): null;
+  reached(request: { key: string; clone: string; hosts: string[] }): null;
 }
 
 /** What clones and runners ask of the supervisor about a workspace that is a copy. */

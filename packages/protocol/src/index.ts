@@ -14,6 +14,7 @@ export * from "./memory.ts";
 export * from "./merge-queue.ts";
 export * from "./migrations/index.ts";
 export * from "./names.ts";
+export * from "./network.ts";
 export * from "./nodes.ts";
 export * from "./notation.ts";
 export * from "./outcome.ts";

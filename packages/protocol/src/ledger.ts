@@ -70,6 +70,8 @@ export type LedgerEvent =
   /** `release` is null when the clone's outcome says all there is to say. */
   | { type: "released"; clone: string; release: Release | null }
   | { type: "sandboxed"; clone: string; state: SandboxState }
+  /** The clone has connected to these hosts for the first time, from its sandbox or with `browse`. */
+  | { type: "reached"; clone: string; hosts: string[] }
   | { type: "lined_up" | "stepped_aside"; clone: string }
   | { type: "offered"; clone: string; candidate: Candidate }
   | { type: "landed"; clone: string; snapshot: Snapshot }

@@ -1,6 +1,7 @@
 import { plannedChildren } from "./plan.ts";
 import {
   type CloneSpec,
+  hostListsOf,
   isolates,
   type ModelProfile,
   modelChain,
@@ -19,7 +20,7 @@ export interface Versioned {
 
 /** What a goal can ask for that would let it reach a machine's files or keys, and so needs the consent of its owner. */
 export const PERMISSIONS = {
-  host: "the host sandbox",
+  host: "the host sandbox or network",
   modules: "tool modules",
   mcp: "MCP commands",
   endpoints: "addresses that a goal names",
@@ -115,8 +116,12 @@ export function needsCaller(spec: SwarmSpec): boolean {
   return functionsOf(spec).size > 0;
 }
 
-export function sandboxPermissions({ kind, ports }: CloneSpec["sandbox"]): Permission[] {
-  return [...(isolates(kind) ? [] : (["host"] as const)), ...(ports.length > 0 ? (["endpoints"] as const) : [])];
+export function sandboxPermissions(sandbox: CloneSpec["sandbox"]): Permission[] {
+  const namesAddresses = sandbox.ports.length > 0 || hostListsOf(sandbox).allow?.length;
+  return [
+    ...(!isolates(sandbox.kind) || sandbox.network === "host" ? (["host"] as const) : []),
+    ...(namesAddresses ? (["endpoints"] as const) : []),
+  ];
 }
 
 export function workerPermissions(spec: CloneSpec, usual: ModelProfile | null): Permission[] {

@@ -1,5 +1,6 @@
 import type { FileStep } from "./commands.ts";
 import type { MemorySpec, Project } from "./memory.ts";
+import type { HostLists, NetworkSpec } from "./network.ts";
 import type { ToolsSpec, WebSpec } from "./tools.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
@@ -194,7 +195,7 @@ export function isContainer(kind: SandboxKindName): boolean {
 export interface SandboxSpec {
   kind: SandboxKindName | "auto";
   image: string | null;
-  network: boolean;
+  network: NetworkSpec;
   memoryBytes: number | null;
   cpus: number | null;
   processes: number | null;
@@ -203,6 +204,16 @@ export interface SandboxSpec {
   ports: Port[];
   /** The sandbox and its jobs outlive the clone, until the swarm is stopped or removed. */
   keep: boolean;
+}
+
+/** `guarded` is a network of the sandbox's own, whose way out applies its lists. */
+export function networkModeOf({ kind, network }: SandboxSpec): "none" | "guarded" | "host" {
+  if (network === false) return "none";
+  return network === "host" || !isolates(kind) ? "host" : "guarded";
+}
+
+export function hostListsOf({ network }: SandboxSpec): HostLists {
+  return typeof network === "object" ? network : {};
 }
 
 /** The limits that are set, under their names in a goal file. Only a container can enforce them. */

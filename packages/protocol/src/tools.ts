@@ -1,5 +1,6 @@
 import type { ToolDefinition } from "./conversation.ts";
 import type { ImageResult } from "./images.ts";
+import type { HostLists } from "./network.ts";
 
 /** The names that a goal file may use. The tools themselves are in `agent`, which `goal-file` does not load. */
 export const BUILT_IN_TOOLS = [
@@ -98,14 +99,10 @@ export interface ToolSource {
 export const SEARCH_PROVIDERS = ["duckduckgo", "searxng", "perplexity"] as const;
 export type SearchProviderName = (typeof SEARCH_PROVIDERS)[number];
 
-export interface WebSpec {
+export interface WebSpec extends HostLists {
   /** Unset takes the first that the worker's environment has settings for. */
   search?: SearchProviderName;
   searchUrl?: string;
-  /** Private hosts and ranges that may be browsed. */
-  allow?: string[];
-  /** If set, the only hosts that may be browsed. */
-  only?: string[];
 }
 
 export interface SearchHit {

@@ -60,4 +60,6 @@ export interface CloneView {
   usd: number | null;
   /** The ports that its sandbox publishes now. */
   ports: Port[];
+  /** The first `MAX_HOSTS` hosts that it has connected to. Null if its sandbox has the host's network, which is not watched. */
+  hosts: string[] | null;
 }

@@ -1,5 +1,6 @@
 import type { Redactor } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
+import type { Siblings } from "@roslin/network/sandbox";
 import type { NodePolicy } from "@roslin/protocol";
 import type { Env, Home, Logger } from "@roslin/system";
 import type { WorkspaceLocks } from "./files/locks.ts";
@@ -25,6 +26,8 @@ export interface RunnerContext {
   redactor: Redactor;
   protectedPaths: ProtectedPaths;
   swarmFolders: SwarmFolders;
+  /** By the key of their swarm. */
+  siblings: Map<string, Siblings>;
   bundles: Bundles;
   /** The warnings about instructions and skills that each swarm has been given. */
   warned: Set<string>;

@@ -7,10 +7,12 @@ import {
   type FolderGuides,
   type FolderGuidesRequest,
   type Guidance,
+  hostListsOf,
   isHosted,
   type JobRequest,
   type JobResult,
   NO_FILES,
+  networkModeOf,
   type RunnerCalls,
   type SandboxConfig,
   type SandboxFacts,
@@ -29,6 +31,7 @@ import { Jobs } from "./jobs.ts";
 import type { SandboxId } from "./kinds/kind.ts";
 import { planLaunch } from "./launch.ts";
 import type { Mask, ProtectedPaths } from "./masks.ts";
+import { CloneNetwork } from "./network/network.ts";
 import { Protection } from "./protect.ts";
 import { Sandbox } from "./sandbox.ts";
 import { Recorder } from "./terminal/recorder.ts";
@@ -50,6 +53,7 @@ export class SandboxController {
   private readonly directory: CloneDirectory;
   private readonly guidance: CloneGuidance;
   private readonly recorder: Recorder;
+  private readonly network: CloneNetwork;
   /** Those of this machine, and those of the machine that the goal came from. */
   private readonly protectedPaths: ProtectedPaths;
   /** Everything that starts or stops the sandbox runs in this queue. */
@@ -83,6 +87,7 @@ export class SandboxController {
       bus.report("jobEnded", { key, clone, id: [key, clone, "job", this.isolated?.id, mail.job].join("/"), mail }),
     );
     const common = { openSandbox: () => this.open(), effects: this.effects, redactor };
+    this.network = new CloneNetwork(context, { key, clone }, redactor);
     this.guidance = new CloneGuidance(context.bundles, context.warned, redactor);
     this.commands = new Commands(jobs, { ...common, recorder: this.recorder });
     this.files = new Files({ ...common, directory, locks: this.isolated ? null : context.locks });
@@ -103,7 +108,8 @@ export class SandboxController {
     const masked = (...kinds: Mask["kind"][]) => masks.flatMap(({ kind, path }) => (kinds.includes(kind) ? path : []));
     return {
       kind: spec.kind,
-      network: spec.network,
+      network: spec.network !== false,
+      ...(networkModeOf(spec) === "guarded" && { guard: hostListsOf(spec) }),
       warnings: [...warnings, ...(attached.warnings ?? [])],
       ...system,
       workspace: launch.workspacePath,
@@ -144,7 +150,7 @@ export class SandboxController {
         await this.copy.flatten();
       });
     };
-    return runOnOverlay(request, { copy: this.isolated, effects: this.effects, run, flatten });
+    return this.withNotices(await runOnOverlay(request, { copy: this.isolated, effects: this.effects, run, flatten }));
   }
 
   async job(request: JobRequest): Promise<JobResult> {
@@ -220,7 +226,8 @@ export class SandboxController {
   }
 
   private async withNotices<Result extends CommandResult>(result: Result): Promise<Result> {
-    const notices = (await this.workspace.afterCommand?.()) ?? [];
+    const ofWorkspace = (await this.workspace.afterCommand?.()) ?? [];
+    const notices = [...(result.notices ?? []), ...ofWorkspace, ...(await this.network.noticesFor(result))];
     return notices.length > 0 ? { ...result, notices } : result;
   }
 
@@ -240,7 +247,7 @@ export class SandboxController {
     this.directory.kind = kind.name;
     this.context.watchdog.watch(kind);
     this.directory.createFolders(launch.folders);
-    return Sandbox.start(kind, launch, attached, this.context.systems);
+    return Sandbox.start(kind, launch, attached, this.context.systems, this.network);
   }
 
   private chooseKind() {

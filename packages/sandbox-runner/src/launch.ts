@@ -34,7 +34,7 @@ export async function planLaunch(
     const own = planMasks(folder, guarded, join(directory.path, "masks"), env);
     return orderMasks([...own, ...protection.masks(files, folder, isShared), ...(isShared ? pinsFor(attached) : [])]);
   };
-  const shared = await swarmFolders.prepare(directory.id.key, isolates(kind));
+  const shared = await swarmFolders.prepare(directory.id.key, isolates(kind), config.workspace.path);
   await bundles.open(directory.id.key, config, isolates(kind));
   return {
     ...directory.id,
@@ -45,6 +45,7 @@ export async function planLaunch(
     launcher: attached.launcher ?? [],
     mounts: [...shared.mounts, ...attached.mounts],
     homeFiles: shared.homeFiles,
+    registries: shared.registries,
     // The workspace is a mount of its own, and its repository may lie above it.
     env: { ...shared.env, ...(isolates(kind) && { GIT_DISCOVERY_ACROSS_FILESYSTEM: "1" }), ...config.env },
     hidden: protectedPaths.hidden,

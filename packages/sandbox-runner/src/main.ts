@@ -45,6 +45,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
           readOnly: [cacheFolder(env), installed(), installed("dist"), installed("configs")],
         },
         swarmFolders,
+        siblings: new Map(),
         bundles: new Bundles(bus, swarmFolders),
         warned: new Set(),
         systems: new SystemInfoCache(),

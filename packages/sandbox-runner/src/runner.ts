@@ -162,6 +162,7 @@ export class Runner {
     const { home, kinds, workspaces } = this.context;
     if (!isName(key)) throw new RoslinError("bad_input", "That is not the key of a swarm.");
     for (const id of this.slots.keys()) if (id.startsWith(`${key}/`)) this.slots.delete(id);
+    this.context.siblings.delete(key);
     await discardSwarm(home, kinds, key, true);
     await workspaces.discard(key);
   }

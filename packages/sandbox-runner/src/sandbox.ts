@@ -6,7 +6,7 @@ import { toBytes } from "@roslin/workspace";
 import { quote } from "./control-shell.ts";
 import type { LaunchOptions, SandboxHandle, SandboxKind } from "./kinds/kind.ts";
 import { ignorePatterns, isExposed, type ProtectedPaths } from "./masks.ts";
-import { forwardPorts } from "./ports.ts";
+import type { CloneNetwork } from "./network/network.ts";
 import type { SystemInfo, SystemInfoCache } from "./system-info.ts";
 import terminalScript from "./terminal/terminal.sh";
 import { Terminal } from "./terminal/terminal.ts";
@@ -52,7 +52,7 @@ export class Sandbox {
     readonly launch: LaunchOptions,
     readonly attached: Attached,
     readonly system: SystemInfo,
-    private readonly closePorts: () => void,
+    private readonly closeNetwork: () => Promise<void>,
   ) {}
 
   static async start(
@@ -60,14 +60,14 @@ export class Sandbox {
     launch: LaunchOptions,
     attached: Attached,
     systems: SystemInfoCache,
+    network: CloneNetwork,
   ): Promise<Sandbox> {
     writeFileSync(join(launch.folders.shared, "terminal.sh"), terminalScript);
     const handle = await kind.start({ ...launch, env: { ...NONINTERACTIVE_ENV, ...launch.env } });
     try {
       const system = await systems.forRunning(launch, handle);
       await handle.control.run(FURNISH_HOME, launch.homeFiles, ...ignorePatterns(launch.masks, prefixOf(launch)));
-      const closePorts = await forwardPorts(handle.sharesNetwork ? launch.spec.ports : []);
-      return new Sandbox(kind, handle, launch, attached, system, closePorts);
+      return new Sandbox(kind, handle, launch, attached, system, await network.open(launch, handle));
     } catch (error) {
       await handle.stop();
       throw error;
@@ -132,7 +132,7 @@ export class Sandbox {
     isProtected: LaunchOptions["isProtected"],
   ): Promise<boolean> {
     const { folders, masks } = this.launch;
-    if (this.handle.control.isClosed) return true;
+    if (this.handle.control.isClosed || this.handle.relay?.isClosed) return true;
     if (!isolates(this.kind.name)) return false;
     if (isExposed(folders.workspace, hidden, masks)) return true;
     if (isProtected !== this.launch.isProtected) return true;
@@ -146,7 +146,7 @@ export class Sandbox {
 
   async stop(): Promise<void> {
     this.isStopping = true;
-    this.closePorts();
+    await this.closeNetwork();
     // Without isolation, a process that has cleared its environment can be found only by its session.
     if (!isolates(this.kind.name)) await Promise.all([...this.terminals].map((each) => this.signal(each, "KILL")));
     await this.handle.stop();

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { Memo } from "@roslin/base";
 import type { Env, Home } from "@roslin/system";
 import type { LaunchOptions } from "./kinds/kind.ts";
+import { registriesOf } from "./network/registries.ts";
 import { cacheVariables, writeToolSettings } from "./tool-settings.ts";
 
 /** Where a sandbox finds what all the sandboxes of its swarm share. */
@@ -9,7 +10,7 @@ const INSIDE_SWARM = { cache: "/run/roslin-cache", settings: "/run/roslin-settin
 
 /** The package caches and the tool settings of each swarm on this runner. */
 export class SwarmFolders {
-  private readonly settings = new Memo<Record<string, string>>();
+  private readonly settings = new Memo<{ variables: Record<string, string>; registries: string[] }>();
 
   constructor(
     private readonly home: Home,
@@ -17,12 +18,20 @@ export class SwarmFolders {
   ) {}
 
   /** Without mounts, a sandbox sees the folders where they are. */
-  async prepare(key: string, hasMounts: boolean): Promise<Pick<LaunchOptions, "mounts" | "env" | "homeFiles">> {
+  async prepare(
+    key: string,
+    hasMounts: boolean,
+    workspace: string | null,
+  ): Promise<Pick<LaunchOptions, "mounts" | "env" | "homeFiles" | "registries">> {
     const cache = this.home.folder("sandboxes", key, ".cache");
     const settings = this.readOnly(key, hasMounts, "").outside;
     const inside = hasMounts ? INSIDE_SWARM : { cache, settings };
-    const variables = await this.settings.get(settings, () => writeToolSettings(settings, inside.settings, this.env));
+    const { variables, registries } = await this.settings.get(settings, async () => ({
+      variables: await writeToolSettings(settings, inside.settings, this.env),
+      registries: registriesOf(this.env, workspace),
+    }));
     return {
+      registries,
       mounts: [
         { source: cache, target: inside.cache, isReadOnly: false },
         { source: settings, target: inside.settings, isReadOnly: true },

@@ -78,12 +78,12 @@ export async function writeToolSettings(folder: string, inside: string, env: Env
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);
   };
-  const locate = (path = "") =>
-    path.replace(/^\$CONFIG/, () => env.XDG_CONFIG_HOME || "~/.config").replace(/^~/, () => env.HOME ?? "");
   /** A file of certificates is copied, without any private key that it may hold too. */
   const convert = (key: string, value: string) => {
     const path = CERTIFICATE_KEYS.test(key) ? value.replace(/^["']|["']$/g, "") : "";
-    const certificates = readIfFile(locate(path))?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
+    const certificates = readIfFile(locate(path, env))?.match(
+      /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
+    );
     if (!certificates) return withoutCredentials(value);
     const name = `${createHash("sha256").update(path).digest("hex").slice(0, 8)}.pem`;
     write(name, `${certificates.join("\n")}\n`);
@@ -91,23 +91,35 @@ export async function writeToolSettings(folder: string, inside: string, env: Env
   };
 
   mkdirSync(join(folder, "home"), { recursive: true });
-  for (const { path, from, keys, isNested } of FILES) {
-    const text = from(env)
-      .map(locate)
-      .map(readIfFile)
-      .find((found) => found !== null);
-    if (text) write(join("home", path), filterSettings(text, keys, convert, isNested));
-  }
+  for (const { path, text, keys, isNested } of readSettingsFiles(env))
+    write(join("home", path), filterSettings(text, keys, convert, isNested));
   const git = await readGitSettings(env);
   const settings = forSandbox(git)
     .filter(([key]) => !key.startsWith("filter."))
     .map(([key, value]): [string, string] => [key, convert(key, value)]);
   // The folders above a workspace may belong to root in a container.
   write("home/.gitconfig", formatConfig([...settings, ["safe.directory", "*"]]));
-  const ignored = readIfFile(locate(git.findLast(([key]) => key === "core.excludesfile")?.[1] ?? "$CONFIG/git/ignore"));
+  const ignored = readIfFile(
+    locate(git.findLast(([key]) => key === "core.excludesfile")?.[1] ?? "$CONFIG/git/ignore", env),
+  );
   if (ignored) write("home/.config/git/ignore", `${ignored}\n`);
   const variables = Object.entries(pick(env, (name) => isRegistrySetting(name) || CERTIFICATE_KEYS.test(name)));
   return Object.fromEntries(variables.map(([name, value]) => [name, convert(name, value)]));
+}
+
+/** The files that the user has, each with the path that it was read from as `source`. */
+export function readSettingsFiles(env: Env) {
+  return FILES.flatMap((file) => {
+    for (const source of file.from(env).map((path) => locate(path ?? "", env))) {
+      const text = readIfFile(source);
+      if (text !== null) return { ...file, source, text };
+    }
+    return [];
+  });
+}
+
+function locate(path: string, env: Env): string {
+  return path.replace(/^\$CONFIG/, () => env.XDG_CONFIG_HOME || "~/.config").replace(/^~/, () => env.HOME ?? "");
 }
 
 /** Keeps the section headers of an INI or TOML file, and the settings whose keys match, with their further lines. */
@@ -139,7 +151,7 @@ async function readGitSettings(env: Env) {
   }
 }
 
-function readIfFile(path: string): string | null {
+export function readIfFile(path: string): string | null {
   try {
     const stat = statSync(path);
     return stat.isFile() && stat.size <= MAX_FILE_BYTES ? new TextDecoder().decode(readFileSync(path)) : null;

@@ -6,7 +6,7 @@ import { DEFAULT_SANDBOX } from "@roslin/protocol";
 import { withoutCredentials } from "@roslin/system";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { hostMounts } from "../src/kinds/bwrap-mounts.ts";
+import { hostMounts } from "../src/kinds/bwrap/mounts.ts";
 import { containerRequest } from "../src/kinds/docker/request.ts";
 import { Capture } from "../src/terminal/capture.ts";
 import { isWaitingForInput } from "../src/terminal/input-wait.ts";
@@ -119,7 +119,13 @@ test("the engine is asked for GPUs and for ports on the right addresses", () => 
   expect(request({ gpus: 2 }).DeviceRequests[0].Count).toBe(2);
   expect(request({}).DeviceRequests).toBeUndefined();
   const ports = [{ address: "127.0.0.1", outside: 80, inside: 8080 }];
-  expect(request({ ports }).PortBindings).toEqual({ "8080/tcp": [{ HostIp: "127.0.0.1", HostPort: "80" }] });
+  expect([request({ ports, network: "host" }), request({ ports })]).toEqual([
+    expect.objectContaining({
+      NetworkMode: "bridge",
+      PortBindings: { "8080/tcp": [{ HostIp: "127.0.0.1", HostPort: "80" }] },
+    }),
+    expect.objectContaining({ NetworkMode: "none", PortBindings: {} }),
+  ]);
 });
 
 test("a long progress bar ends as it would on a screen, wherever its middle was dropped", async () => {

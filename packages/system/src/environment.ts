@@ -9,7 +9,7 @@ export function plainEnvironment(env: Env): Env {
 
 /** What a sandbox-runner gets: also the settings of the user's tools, which it passes on without their credentials. */
 export function runnerEnvironment(env: Env): Env {
-  const wanted = /^(ROSLIN_OVERLAYS|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM)|PIP_CONFIG_FILE|NPM_CONFIG_USERCONFIG)$/i;
+  const wanted = /^(ROSLIN_OVERLAYS|GIT_CONFIG_(GLOBAL|(NO)?SYSTEM)|PIP_CONFIG_FILE|NPM_CONFIG_USER(CONFIG|_AGENT))$/i;
   // These tell Docker's credential helpers where the user's keychain or cloud profile is.
   const forHelpers =
     /^(DBUS_SESSION_BUS_ADDRESS|GNUPGHOME|PASSWORD_STORE_DIR|CLOUDSDK_CONFIG|AWS_(PROFILE|REGION|(CONFIG|SHARED_CREDENTIALS)_FILE))$/;

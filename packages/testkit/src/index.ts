@@ -8,6 +8,7 @@ export { Brokers } from "./brokers.ts";
 export { test } from "./fixtures.ts";
 export { convertToGguf } from "./gguf.ts";
 export { png, pngChunk } from "./images.ts";
+export { Internet, UNSHARE } from "./internet.ts";
 export { KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";

@@ -3,14 +3,13 @@ import { STATUS_CODES } from "node:http";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { messageOf, oneLine, splitAt } from "@roslin/base";
 import { imageFormatOf, prepareImage } from "@roslin/images";
-import type { Page, WebImage, WebResult, WebSpec } from "@roslin/protocol";
+import { Dialer, Guard, type Policy } from "@roslin/network";
+import type { Page, WebImage, WebResult } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import sniffEncoding from "html-encoding-sniffer";
 import { render, takeScreenshot } from "./chromium.ts";
 import { withDeadline } from "./deadline.ts";
-import { Dialer } from "./dialer.ts";
 import { type Download, download } from "./download.ts";
-import { Guard } from "./guard.ts";
 import { read } from "./reader/read.ts";
 
 const DOWNLOAD_MS = 30_000;
@@ -32,10 +31,11 @@ export class Browser {
   private last: { asked: string; document: Document } | null = null;
 
   constructor(
-    spec: WebSpec,
+    policy: Policy,
     private readonly env: Env,
+    onReached: (host: string) => void,
   ) {
-    this.dialer = new Dialer(new Guard(spec), env);
+    this.dialer = new Dialer(new Guard(policy), env, onReached);
   }
 
   async browse(request: BrowseRequest, signal: AbortSignal): Promise<WebResult<Page> | WebImage> {

@@ -3,8 +3,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Serial } from "@roslin/base";
+import type { Dialer } from "@roslin/network";
 import { type Env, exitOf, pick, signalProcess, which } from "@roslin/system";
-import type { Dialer } from "./dialer.ts";
 import { MAX_BYTES, readUpTo } from "./download.ts";
 import { openProxy } from "./proxy.ts";
 

@@ -2,8 +2,8 @@ import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
 import { imageFormatOf, MAX_IMAGE_BYTES } from "@roslin/images";
+import type { Dialer } from "@roslin/network";
 import { installedVersion } from "@roslin/system";
-import type { Dialer } from "./dialer.ts";
 
 export const MAX_BYTES = 5 * 1024 * 1024;
 const MAX_REDIRECTS = 8;

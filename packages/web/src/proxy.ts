@@ -1,7 +1,7 @@
 import { once, setMaxListeners } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import type { Dialer } from "./dialer.ts";
+import type { Dialer } from "@roslin/network";
 
 /** The limit for a page, with all its scripts and the data that they fetch. */
 const MAX_BYTES = 30 * 1024 * 1024;
@@ -28,12 +28,8 @@ export async function openProxy(dialer: Dialer): Promise<{ port: number; close()
 
   const server = createServer(async (incoming, outgoing) => {
     try {
-      const { url = "", method, headers } = incoming;
-      const response = await dialer.request(new URL(url), { method, headers, body: incoming }, closing.signal);
-      response.on("error", () => outgoing.destroy());
-      // This throws for a status that a server may send and Node will not.
-      outgoing.writeHead(response.statusCode ?? 502, response.rawHeaders);
-      response.on("data", count).pipe(outgoing);
+      const response = await dialer.forward(new URL(incoming.url ?? ""), incoming, outgoing, closing.signal);
+      response.on("data", count);
     } catch {
       outgoing.writeHead(403).end();
     }

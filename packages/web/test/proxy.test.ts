@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import { get } from "node:http";
 import { createServer } from "node:net";
+import { Dialer, Guard } from "@roslin/network";
 import { expect, test } from "vitest";
-import { Dialer } from "../src/dialer.ts";
-import { Guard } from "../src/guard.ts";
 import { openProxy } from "../src/proxy.ts";
 
 test("an answer that cannot be passed on to the browser is refused, and throws nowhere", async () => {

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { CloneToWorker, WorkerServices } from "@roslin/agent";
 import { messageOf, RoslinError } from "@roslin/base";
-import { type Handlers, refinementOf } from "@roslin/protocol";
+import { HostReporter } from "@roslin/bus";
+import { sandboxPolicy } from "@roslin/network";
+import { type Handlers, hostListsOf, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { CloneContext } from "../context.ts";
 import type { ModelClient } from "../model/client.ts";
@@ -22,6 +24,8 @@ export function toolCalls(
   const { endpoints, extensions } = worker;
   const { env, redactor } = endpoints;
   const { spec, key, limits } = assignment;
+  const within = sandboxPolicy(hostListsOf(spec.sandbox));
+  const hosts = new HostReporter(worker.bus, { key, clone: spec.name }, redactor);
   let browser: Browser | undefined;
   const save = async (name: string, text: string) => {
     const saved = await sandbox({ method: "attach", request: { name, text, encoding: "base64" } });
@@ -32,13 +36,16 @@ export function toolCalls(
     async search({ query }) {
       const signal = newSignal();
       const { search } = await import("@roslin/web");
-      const machine = { env: endpoints.envFor(spec.web.searchUrl), home: worker.home };
+      const machine = { env: endpoints.envFor(spec.web.searchUrl), home: worker.home, within };
       return redactor.deep(await search(query, spec.web, machine, signal));
     },
     async browse(request) {
       const signal = newSignal();
-      browser ??= new (await import("@roslin/web")).Browser(spec.web, env);
+      browser ??= new (await import("@roslin/web")).Browser({ ...spec.web, setting: "web", within }, env, (host) =>
+        hosts.add(host),
+      );
       const result = await browser.browse(request, signal);
+      await hosts.reported();
       // A secret could match an image's base64 by chance, and a mask would break it.
       return result.type === "image" ? { ...result, url: redactor.text(result.url) } : redactor.deep(result);
     },

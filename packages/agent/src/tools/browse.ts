@@ -14,7 +14,7 @@ export const browse = defineTool({
   name: "browse",
   input: z.extend(smallInput, { screenshot: z.optional(z.boolean()) }),
   smallInput,
-  allowed: ({ assignment }) => assignment.spec.sandbox.network,
+  allowed: ({ assignment }) => assignment.spec.sandbox.network !== false,
   propose: (_, { url }) => optIn("browse", url),
   async run(clone, { url, page = 1, scripts = false, screenshot = false }) {
     const request = {

@@ -8,7 +8,7 @@ import { defineTool } from "./tool.ts";
 export const search = defineTool({
   name: "search",
   input: z.object({ query: z.string().check(z.trim(), z.minLength(1)) }),
-  allowed: ({ assignment }) => assignment.spec.sandbox.network,
+  allowed: ({ assignment }) => assignment.spec.sandbox.network !== false,
   propose: (_, { query }) => optIn("search", query),
   async run(clone, { query }) {
     clone.log({ type: "tool", msg: `search: ${oneLine(query, 200)}`, fields: { tool: "search" } });

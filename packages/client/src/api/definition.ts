@@ -44,7 +44,7 @@ export type StepDefinition =
 export interface SandboxDefinition {
   kind?: SandboxKindName | "auto";
   image?: string;
-  network?: boolean;
+  network?: boolean | "host" | { allow?: Many<string>; only?: Many<string> };
   memory?: string;
   cpus?: number;
   processes?: number;

@@ -6,6 +6,7 @@ import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
 import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
 import { Entry } from "../parts/transcript.tsx";
 import { TreeHead, TreeRow } from "../parts/tree.tsx";
+import { Hosts } from "./hosts.tsx";
 import type { Transcript } from "./transcripts.ts";
 
 const MOST_ROWS = 2000;
@@ -68,6 +69,8 @@ export function renderReport(
 
       <h2>Spending</h2>
       <Spending readings={activity.readings} stretch={stretch} clones={clones} />
+
+      <Hosts clones={clones} />
 
       <h2>Transcripts</h2>
       {rows.map((row) => {

@@ -24,6 +24,7 @@ const LEDGER: Record<LedgerEvent["type"], true> = {
   started: true,
   released: true,
   sandboxed: true,
+  reached: true,
   lined_up: true,
   stepped_aside: true,
   offered: true,

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { RoslinError } from "@roslin/base";
-import { resourceLimits, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
+import { networkModeOf, resourceLimits, type SandboxKindName, type SandboxSpec } from "@roslin/protocol";
 import { type Env, which } from "@roslin/system";
 import type { ControlShell } from "../control-shell.ts";
 import type { Pty } from "./kind.ts";
@@ -15,7 +15,10 @@ export function checkWithoutContainer(kind: SandboxKindName, spec: SandboxSpec):
   const warnings = Object.keys(resourceLimits(spec)).map(
     (limit) => `a ${kind} sandbox does not enforce "${limit}"; docker does`,
   );
-  return { warnings: spec.ports.length > 0 ? [...warnings, SHARED_NETWORK_WARNING] : warnings };
+  return {
+    warnings:
+      spec.ports.length > 0 && networkModeOf(spec) === "host" ? [...warnings, SHARED_NETWORK_WARNING] : warnings,
+  };
 }
 
 let ptyLibrary: Promise<typeof import("@lydell/node-pty")> | undefined;

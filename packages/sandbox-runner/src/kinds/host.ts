@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { RoslinError, sleep } from "@roslin/base";
+import { hostListsOf } from "@roslin/protocol";
 import { type Env, networkVariables, pick, runProgram, signalProcess } from "@roslin/system";
 import { ControlShell } from "../control-shell.ts";
 import { checkWithoutContainer, closingDescriptors, loadPtyLibrary } from "./common.ts";
@@ -15,8 +16,8 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
     probe: async () => "no isolation, so it is used only when asked for",
 
     async prepare(spec) {
-      if (!spec.network)
-        throw new RoslinError("setup", 'The host cannot honour "network: false". Use docker or bwrap.');
+      const limit = spec.network ? hostListsOf(spec).only && "network.only" : "network: false";
+      if (limit) throw new RoslinError("setup", `The host cannot honour "${limit}". Use docker or bwrap.`);
       return checkWithoutContainer("host", spec);
     },
 
@@ -41,6 +42,7 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
         procRoot: existsSync("/proc/self/stat") ? "/proc" : null,
         asRoot: null,
         sharesNetwork: true,
+        relay: null,
         openPty: (argv) => openPty(argv, machineEnv, cwd, env),
         isBusy: async () => (await labelledPids(label)).some((pid) => pid !== shell.pid),
         async stop() {

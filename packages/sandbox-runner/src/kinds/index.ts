@@ -1,6 +1,6 @@
 import { hasCode, Memo, messageOf, RoslinError } from "@roslin/base";
 import { isolates, type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
-import { bwrap } from "./bwrap.ts";
+import { bwrap } from "./bwrap/bwrap.ts";
 import { docker } from "./docker/docker.ts";
 import { host } from "./host.ts";
 import type { KindContext, SandboxKind } from "./kind.ts";
@@ -46,7 +46,7 @@ export class SandboxKinds {
         try {
           const unenforced = spec.kind === "auto" && whyUnenforced({ ...spec, kind: name });
           if (unenforced) throw new RoslinError("setup", unenforced);
-          const choice = { kind, ...(await kind.prepare(spec)) };
+          const choice = { kind, ...(await kind.prepare({ ...spec, kind: name })) };
           if (reasons.length > 0) this.context.progress(`Using the ${name} sandbox. (${reasons.join(" ")})`);
           return choice;
         } catch (error) {

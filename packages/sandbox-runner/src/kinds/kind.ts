@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Relay } from "@roslin/network/sandbox";
 import type { SandboxKindName, SandboxSpec } from "@roslin/protocol";
 import type { Env, Progress } from "@roslin/system";
 import type { ControlShell } from "../control-shell.ts";
@@ -89,6 +90,8 @@ export interface LaunchOptions extends SandboxId {
   launcher: string[];
   /** The folder, in the sandbox, of the files that its home starts with. */
   homeFiles: string;
+  /** The package registries in the user's own settings, as `HOST:PORT`. */
+  registries: string[];
   /** Whether the goal protects a path of the workspace. */
   isProtected(path: string): boolean;
   env: Record<string, string>;
@@ -105,6 +108,8 @@ export interface SandboxHandle {
   asRoot: string | null;
   /** It has no network of its own, so its ports are the machine's. */
   sharesNetwork: boolean;
+  /** What a guarded network's traffic passes through. `stop` ends it. */
+  relay: Relay | null;
   /** The clone has used this system before, and may have changed it. */
   isReused?: boolean;
   openPty(argv: string[]): Promise<Pty>;

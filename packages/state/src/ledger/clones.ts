@@ -38,6 +38,7 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
     mail: [],
     cursor: 0,
     heard: 0,
+    hosts: [],
     question: null,
     allowance: 0,
     steps: 0,

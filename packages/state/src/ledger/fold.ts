@@ -25,7 +25,7 @@ import {
 type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
 
 /** Records that give no clone anything to do. */
-const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "saved", "heard"];
+const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "reached", "saved", "heard"];
 
 /** Folds one record into a swarm's state, in place. The first record makes the state. */
 export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): SwarmState {
@@ -137,6 +137,9 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       break;
     case "sandboxed":
       cloneOf(swarm, record.clone).sandbox.state = record.state;
+      break;
+    case "reached":
+      cloneOf(swarm, record.clone).hosts.push(...record.hosts);
       break;
     case "lined_up":
       lineUp(swarm, cloneOf(swarm, record.clone));

@@ -55,5 +55,6 @@ export function underRulesOf(superior: CloneSpec, child: CloneSpec): CloneSpec {
   const constraints = [...new Set([...child.constraints, ...rules.constraints])];
   const protect =
     superior.protect || rules.protect ? [...new Set([superior.protect ?? [], rules.protect ?? []].flat())] : undefined;
-  return { ...child, approve, protect, tools, web, template, constraints, memory: memory && child.memory };
+  const sandbox = { ...child.sandbox, network: rules.sandbox.network };
+  return { ...child, approve, protect, sandbox, tools, web, template, constraints, memory: memory && child.memory };
 }

@@ -105,6 +105,8 @@ export interface CloneState extends CloneProgress {
   held: boolean;
   crashesAtMs: number[];
   sandbox: { state: SandboxState; runner: string | null; machine: string | null; dropped: boolean };
+  /** The hosts that it has connected to. */
+  hosts: string[];
   /** Why no machine takes it. */
   queued: string | null;
   /** The merge queue of its children. */

@@ -5,6 +5,7 @@ import {
   commandsFor,
   displayName,
   type Limits,
+  networkModeOf,
   type QuestionView,
   questionInBrief,
   type Spending,
@@ -106,6 +107,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
     steps: clone.steps,
     ...costOf(clone.spent),
     ports: listening ? clone.spec.sandbox.ports : [],
+    hosts: networkModeOf(clone.spec.sandbox) === "host" ? null : [...clone.hosts],
   };
 }
 

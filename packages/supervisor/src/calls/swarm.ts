@@ -1,4 +1,4 @@
-import { addressee, type Handlers, isFromUser, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
+import { addressee, type Handlers, isFromUser, MAX_HOSTS, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
 import { cloneOf, namesOf } from "@roslin/state";
 import type { AdmissionQueues } from "../admission-queues.ts";
 import type { SwarmRegistry } from "../registry.ts";
@@ -55,6 +55,16 @@ export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Ha
       await ledger.transact(async (commit) => {
         const { mail, heard } = cloneOf(state, name);
         if (mail.slice(heard, cursor).some(isFromUser)) await commit({ type: "heard", clone: name, cursor });
+      });
+      return null;
+    },
+
+    async reached({ key, clone, hosts: reported }) {
+      const swarm = await registry.byKey(key);
+      await swarm.change(async (commit) => {
+        const known = cloneOf(swarm.state, clone).hosts;
+        const hosts = [...new Set([...known, ...reported])].slice(known.length, MAX_HOSTS);
+        if (hosts.length > 0) await commit({ type: "reached", clone, hosts });
       });
       return null;
     },

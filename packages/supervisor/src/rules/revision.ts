@@ -11,7 +11,7 @@ import {
   type SwarmSpec,
   unsuccessful,
 } from "@roslin/protocol";
-import { activeTopLevel, type CloneState, leadOf, namesOf, type SwarmState, topLevel } from "@roslin/state";
+import { activeTopLevel, type CloneState, leadOf, namesOf, type SwarmState, subtree, topLevel } from "@roslin/state";
 import { ending } from "./endings.ts";
 
 /** A change to any of these makes what a clone has planned, or achieved, out of date. */
@@ -96,17 +96,25 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
       );
     }
     // Its sandbox exists already, and `resume --model` may have chosen its model.
-    return amended(clone, { ...spec, sandbox: clone.spec.sandbox, model: clone.spec.model });
+    return amended(clone, { ...spec, sandbox: withNetwork(swarm, clone, spec.sandbox), model: clone.spec.model });
   });
   const removals = absentFrom(swarm, file).flatMap((clone) =>
     amended(clone, { ...clone.spec, optional: true, removed: true }),
   );
-  const { approve, protect, tools, web, template } = file.defaults;
+  const { approve, protect, tools, web, template, sandbox } = file.defaults;
   const enlisted = topLevel(swarm).filter(
     ({ spec }) => spec.enlisted && !file.clones.some(({ name }) => name === spec.name),
   );
   const policies = enlisted.flatMap((clone) =>
-    amended(clone, { ...clone.spec, approve, protect, tools, web, template }),
+    amended(clone, {
+      ...clone.spec,
+      approve,
+      protect,
+      tools,
+      web,
+      template,
+      sandbox: withNetwork(swarm, clone, sandbox),
+    }),
   );
   const { models, limits, hasDefaultBudget = false, vars, defaults, origin } = file;
   return {
@@ -116,8 +124,18 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
   };
 }
 
+/** The clone's sandbox with the file's network. A sandbox gets its network when it starts, so none may be running. */
+function withNetwork(swarm: SwarmState, clone: CloneState, { network }: SandboxSpec): SandboxSpec {
+  const { name, sandbox } = clone.spec;
+  const isRunning = subtree(swarm, clone).some(({ sandbox }) => !["none", "hibernated"].includes(sandbox.state));
+  if (isRunning && JSON.stringify(network) !== JSON.stringify(sandbox.network)) {
+    const fix = `Pause ${swarm.name} first, or stop it if its sandboxes are kept.`;
+    throw new RoslinError("conflict", `${name}'s sandbox is running, so its "network" cannot change. ${fix}`);
+  }
+  return { ...sandbox, network };
+}
+
 function tightenedSetting(has: SandboxSpec, wants: SandboxSpec): string | undefined {
-  if (has.network && !wants.network) return "network";
   if (isolates(wants.kind) && !isolates(has.kind)) return "kind";
   if (wants.kind !== "auto" && has.kind !== "auto" && isContainer(wants.kind) && !isContainer(has.kind)) return "kind";
   if (has.ports.some((port) => !wants.ports.some((other) => JSON.stringify(other) === JSON.stringify(port))))

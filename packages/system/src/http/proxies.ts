@@ -31,6 +31,10 @@ export function proxyFor(url: URL, env: Env): ProxyServer | null {
   return value && !bypassesProxy(hostOf(url), portOf(url), env) ? parseProxy(variable, value) : null;
 }
 
+export function hasProxy(env: Env): boolean {
+  return ["https_proxy", "http_proxy"].some((name) => setting(name, env).value !== "");
+}
+
 /** Whether a name or an address is loopback, or is covered by NO_PROXY. No name is looked up. */
 export function bypassesProxy(host: string, port: number, env: Env): boolean {
   return [...LOOPBACK, ...exceptions(env)].some((entry) => covers(entry, host, port));
@@ -65,7 +69,11 @@ export function proxyVariables(env: Env, own: Env = {}): Record<string, string> 
 
 /** The same and the certificates, for a program that sees this machine's files. */
 export function networkVariables(env: Env, own: Env): Record<string, string> {
-  return { ...pick(env, (name) => isNetworkSetting(name) && !/_proxy$/i.test(name)), ...proxyVariables(env, own) };
+  return { ...certificateVariables(env), ...proxyVariables(env, own) };
+}
+
+export function certificateVariables(env: Env): Record<string, string> {
+  return pick(env, (name) => isNetworkSetting(name) && !/_proxy$/i.test(name));
 }
 
 /** A URL's host as a socket takes it: with no brackets and no final dot. */

@@ -1,6 +1,7 @@
 import { messageOf, oneLine } from "@roslin/base";
+import { type Policy, requireListed } from "@roslin/network";
 import type { SearchHit, SearchProviderName, SearchResult, WebSpec } from "@roslin/protocol";
-import { type Env, type Home, httpFetch } from "@roslin/system";
+import { type Env, type Home, hostOf, httpFetch, portOf } from "@roslin/system";
 import { withDeadline } from "../deadline.ts";
 import { readUpTo, userAgent } from "../download.ts";
 import { perplexity, searxng } from "./apis.ts";
@@ -16,11 +17,11 @@ const GOOGLE_IS_GONE =
   "GOOGLE_CSE_ID is set, but Roslin no longer uses Google's Programmable Search, whose API ends on 2027-01-01. " +
   'The user has to set SEARXNG_URL or PERPLEXITY_API_KEY, or for DuckDuckGo to unset it or set "web.search"';
 
-/** The user chooses the service, and a model cannot, so the guard does not check its address. */
+/** The user chooses the service, and a model cannot, so its address may be private. Only `within` can rule it out. */
 export async function search(
   query: string,
   spec: WebSpec,
-  { env, home }: { env: Env; home: Home },
+  { env, home, within }: { env: Env; home: Home; within?: Policy },
   signal: AbortSignal,
 ): Promise<SearchResult> {
   const missing = ({ needs }: SearchProvider) =>
@@ -35,6 +36,7 @@ export async function search(
   const pacer = provider.pace && new Pacer(home, url, provider.pace);
   try {
     if (missing(provider).length > 0) throw new Error(`the user has to set ${missing(provider).join(" and ")}`);
+    if (within) requireListed(within, hostOf(new URL(url)), portOf(new URL(url)));
     const refusal = await pacer?.takeTurn(signal);
     if (refusal) return refusal;
     const request = provider.request(query, url, env);

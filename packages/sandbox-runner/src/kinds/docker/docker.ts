@@ -1,10 +1,13 @@
-import { existsSync } from "node:fs";
-import { type Duplex, PassThrough } from "node:stream";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Memo, messageOf, oneLine, RoslinError } from "@roslin/base";
+import { networkModeOf } from "@roslin/protocol";
 import { pick, proxyVariables, secretsOf } from "@roslin/system";
 import type Docker from "dockerode";
 import { ControlShell } from "../../control-shell.ts";
+import { noOwnNetwork, RESOLV_CONF } from "../../network/setup.ts";
 import { hasOtherProcesses, ptyOver, SHARED_NETWORK_WARNING } from "../common.ts";
 import {
   foldersInside,
@@ -21,7 +24,9 @@ import { connectEngine, type Engine, nullOnStatus, withTimeout } from "./engine.
 import { discard, hibernate, hibernationImage } from "./hibernate.ts";
 import { ensureImage } from "./images.ts";
 import { containerProxies } from "./proxies.ts";
+import { RELAY_IMAGE, startRelay } from "./relay.ts";
 import { containerName, containerRequest, LABELS, masksLabel } from "./request.ts";
+import { attach, exec } from "./streams.ts";
 
 const START_MS = 120_000;
 const RELEASE_MS = 600_000;
@@ -50,23 +55,29 @@ export function docker(context: KindContext): SandboxKind {
       await imageFor(spec.image);
       const found = await engine();
       const warnings: string[] = [];
-      if (spec.ports.length > 0 && !found.hasBridge)
+      const mode = networkModeOf(spec);
+      if (mode === "guarded") await imageFor(RELAY_IMAGE).catch((error) => Promise.reject(noOwnNetwork(error)));
+      if (mode === "host" && spec.ports.length > 0 && !found.hasBridge)
         warnings.push(`the Docker engine has no bridge network: ${SHARED_NETWORK_WARNING}`);
-      if (spec.network && found.hasBridge && containerProxies(proxyVariables(env), found).needsHostNetwork)
+      if (mode === "host" && found.hasBridge && containerProxies(proxyVariables(env), found).needsHostNetwork)
         warnings.push(LOOPBACK_PROXY_WARNING);
       return { warnings };
     },
 
     async start(launch) {
       const [found, image] = [await engine(), await imageFor(launch.spec.image)];
-      const proxies = containerProxies(proxyVariables(env, launch.env), found).variables;
+      const mode = networkModeOf(launch.spec);
+      // Elsewhere the gateway uses the proxy, so the container needs neither its address nor its password.
+      const proxies = mode === "host" ? containerProxies(proxyVariables(env, launch.env), found).variables : {};
+      if (mode === "guarded") writeFileSync(join(launch.folders.shared, "resolv.conf"), RESOLV_CONF);
       // A paused container is saved as an image, with its variables. So only its terminals get proxies and secrets.
       const secrets = pick(launch.env, (name) => secretsOf(name, launch.env[name] ?? "").length > 0);
       const plain = { ...launch, env: pick(launch.env, (name) => !Object.hasOwn(secrets, name)) };
       const from = (image: string) => withTimeout(start(found, plain, image, { ...proxies, ...secrets }), START_MS);
       // The image may have been pruned since it was fetched.
       const refetchAndStart = async () => {
-        images.forget(launch.spec.image ?? "");
+        for (const name of [launch.spec.image ?? "", RELAY_IMAGE]) images.forget(name);
+        if (mode === "guarded") await imageFor(RELAY_IMAGE);
         return from(await imageFor(launch.spec.image));
       };
       return nullOnStatus([404], from(image))
@@ -104,31 +115,37 @@ async function start(
   const { container, isNew, isReused } = await containerFor(engine, launch, image, ids.join(":"));
   const stream = await attach(container);
   const output = new PassThrough();
-  container.modem.demuxStream(stream, output, output);
+  container.modem.demuxStream(stream, output, new PassThrough().resume());
   stream.on("close", () => output.destroy());
   const control = new ControlShell(stream, output);
+  const mode = networkModeOf(launch.spec);
+  let relaying: ReturnType<typeof startRelay> | undefined;
+  const stopRelay = () =>
+    relaying?.then(
+      ({ stop }) => stop(),
+      () => {},
+    );
   const stop = async () => {
     const killed = nullOnStatus([404, 409, 500], container.kill()).then(() => nullOnStatus([404], container.wait()));
-    await withTimeout(killed, START_MS).finally(() => stream.destroy());
+    await withTimeout(Promise.all([killed, stopRelay()]), START_MS).finally(() => stream.destroy());
   };
 
   try {
     await container.start();
-    const args = [...ids, launch.workspacePath];
-    if (isNew && ids[0] === "0") await control.run(adoptUser, ...args);
-    else if (isNew) await text(await exec(container, { User: "0", Cmd: ["/bin/sh", "-c", adoptUser, "sh", ...args] }));
-    if ((await control.run('[ -f "$1/empty" ]', INSIDE.shared)).exitCode !== 0) {
-      throw new Error("the engine cannot see this machine's folders; it has to run on the same machine as Roslin");
-    }
-    const root = `/proc/${(await container.inspect()).State.Pid}/root`;
-    const canElevate = (await control.run('[ -x "$1" ]', AS_ROOT)).exitCode === 0;
+    if (mode === "guarded") relaying = startRelay(engine.docker, container.id, { [LABELS.runner]: launch.runner });
+    const [root, canElevate, relayed] = await Promise.all([
+      container.inspect().then(({ State }) => `/proc/${State.Pid}/root`),
+      furnish(container, control, isNew ? [...ids, launch.workspacePath] : null),
+      relaying?.catch((error) => Promise.reject(error.statusCode === 404 ? error : noOwnNetwork(error))),
+    ]);
     return {
       folders: foldersInside(launch),
       control,
       // An engine in a virtual machine reports a pid that means nothing here.
       procRoot: existsSync(`${root}${INSIDE.shared}/empty`) ? `${root}/proc` : null,
       asRoot: ids[0] === "0" ? "" : canElevate ? AS_ROOT : null,
-      sharesNetwork: !engine.hasBridge,
+      sharesNetwork: mode === "host" && !engine.hasBridge,
+      relay: relayed?.relay ?? null,
       isReused,
       async openPty(argv) {
         const Env = Object.entries(terminalEnv).map(([name, value]) => `${name}=${value}`);
@@ -140,9 +157,20 @@ async function start(
     };
   } catch (error) {
     stream.destroy();
+    await stopRelay();
     if (isNew) await nullOnStatus([404, 409], container.remove({ force: true }));
     throw error;
   }
+}
+
+/** Runs `adopt-user.sh` with `args`, if there are any. Returns whether the clone can become root. */
+async function furnish(container: Docker.Container, control: ControlShell, args: string[] | null): Promise<boolean> {
+  if (args?.[0] === "0") await control.run(adoptUser, ...args);
+  else if (args) await text(await exec(container, { User: "0", Cmd: ["/bin/sh", "-c", adoptUser, "sh", ...args] }));
+  if ((await control.run('[ -f "$1/empty" ]', INSIDE.shared)).exitCode !== 0) {
+    throw new Error("the engine cannot see this machine's folders; it has to run on the same machine as Roslin");
+  }
+  return (await control.run('[ -x "$1" ]', AS_ROOT)).exitCode === 0;
 }
 
 /** Reuses the clone's stopped container if this runner made it. Otherwise makes one, from any hibernated image. */
@@ -154,29 +182,4 @@ async function containerFor({ docker, hasBridge }: Engine, launch: LaunchOptions
   const hibernated = await nullOnStatus([404], docker.getImage(hibernationImage(launch)).inspect());
   const request = containerRequest(launch, hibernated ? hibernationImage(launch) : image, user, hasBridge);
   return { container: await docker.createContainer(request), isNew: true, isReused: hibernated !== null };
-}
-
-/** Dockerode's own `attach` sends its options as a body, which the engine may pass on as the container's input. */
-function attach(container: Docker.Container): Promise<Duplex> {
-  const path = `/containers/${container.id}/attach?`;
-  const options = { stream: true, stdin: true, stdout: true };
-  const request = {
-    path,
-    method: "POST",
-    options,
-    file: Buffer.alloc(0),
-    hijack: true,
-    openStdin: true,
-    isStream: true,
-  };
-  return new Promise((resolve, reject) => {
-    container.modem.dial({ ...request, statusCodes: { 200: true } }, (error: Error | null, stream: unknown) =>
-      error ? reject(error) : resolve(stream as Duplex),
-    );
-  });
-}
-
-async function exec(container: Docker.Container, options: Docker.ExecCreateOptions): Promise<Duplex> {
-  const created = await container.exec({ AttachStdout: true, AttachStderr: true, ...options });
-  return created.start({ hijack: true, stdin: true, Tty: options.Tty ?? false });
 }

@@ -18,7 +18,8 @@ export async function hibernate(docker: Docker, id: string): Promise<void> {
   const container = docker.getContainer(id);
   const labels = (await nullOnStatus([404], container.inspect()))?.Config.Labels;
   const [key, clone] = [labels?.[LABELS.key], labels?.[LABELS.clone]];
-  if (!key || !clone) return;
+  // A relay has no system to save.
+  if (!key || !clone) return removeContainer(docker, id);
   await nullOnStatus([404, 409, 500], container.kill());
   await nullOnStatus(
     [404, 409],
@@ -32,7 +33,7 @@ export async function discard(docker: Docker, sandbox: SandboxId): Promise<void>
   await nullOnStatus([404], docker.getImage(hibernationImage(sandbox)).remove({ force: true }));
 }
 
-async function removeContainer(docker: Docker, id: string): Promise<void> {
+export async function removeContainer(docker: Docker, id: string): Promise<void> {
   const container = docker.getContainer(id);
   const removal = nullOnStatus([404], container.remove({ force: true, v: true })).then(() => true);
   if (await nullOnStatus([409], removal)) return;

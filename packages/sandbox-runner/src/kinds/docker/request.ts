@@ -1,12 +1,16 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { networkModeOf } from "@roslin/protocol";
 import type Docker from "dockerode";
-
 import { INSIDE, type LaunchOptions, type SandboxId, workspaceMounts } from "../kind.ts";
 
 export const LABELS = { runner: "roslin.runner", key: "roslin.swarm", clone: "roslin.clone", masks: "roslin.masks" };
 
 /** Enough for a large build, and low enough to stop a fork bomb. */
 const DEFAULT_PROCESSES = 4096;
+/** With no device, the engine does not put a container's name in /etc/hosts, and programs that look it up fail. */
+const HOSTNAME = "sandbox";
 
 export function containerName({ key, clone }: SandboxId): string {
   return `roslin-${key}-${clone}`;
@@ -27,6 +31,8 @@ export function containerRequest(
   hasBridge: boolean,
 ): Docker.ContainerCreateOptions {
   const { spec, folders } = launch;
+  const network = networkModeOf(spec);
+  const isBridged = network === "host" && hasBridge;
   const bind = (Source: string, Target: string, ReadOnly = false) => ({
     Type: "bind" as const,
     Source,
@@ -35,7 +41,7 @@ export function containerRequest(
   });
 
   const bindings: Record<string, { HostIp: string; HostPort: string }[]> = {};
-  for (const { address, outside, inside } of hasBridge ? spec.ports : []) {
+  for (const { address, outside, inside } of isBridged ? spec.ports : []) {
     bindings[`${inside}/tcp`] = [...(bindings[`${inside}/tcp`] ?? []), { HostIp: address, HostPort: String(outside) }];
   }
   return {
@@ -48,6 +54,7 @@ export function containerRequest(
     StdinOnce: true,
     AttachStdin: true,
     AttachStdout: true,
+    ...(network === "guarded" && { Hostname: HOSTNAME }),
     User: user,
     WorkingDir: launch.workspacePath,
     Env: Object.entries({ HOME: INSIDE.home, ...launch.env }).map(([name, value]) => `${name}=${value}`),
@@ -64,11 +71,14 @@ export function containerRequest(
       Mounts: [
         ...(["home", "state"] as const).map((name) => bind(folders[name], INSIDE[name])),
         bind(folders.shared, INSIDE.shared, true),
+        ...(network === "guarded" ? [bind(join(folders.shared, "resolv.conf"), "/etc/resolv.conf", true)] : []),
         ...workspaceMounts(launch).map(({ source, target, isReadOnly }) =>
           source === null ? { Type: "tmpfs" as const, Source: "", Target: target } : bind(source, target, isReadOnly),
         ),
       ],
-      NetworkMode: spec.network ? (hasBridge ? "bridge" : "host") : "none",
+      // A guarded network has no device but loopback. Its relay is the only way out.
+      NetworkMode: isBridged ? "bridge" : network === "host" ? "host" : "none",
+      ...(network === "guarded" && { ExtraHosts: [`${HOSTNAME}:127.0.0.1`], Sysctls: withIpv6() }),
       PortBindings: bindings,
       PidsLimit: spec.processes ?? DEFAULT_PROCESSES,
       CapDrop: ["MKNOD", "NET_RAW"],
@@ -81,4 +91,9 @@ export function containerRequest(
       }),
     },
   };
+}
+
+/** An engine before Docker 26 switches IPv6 off in a container that has no device, even on loopback. */
+function withIpv6(): Record<string, string> {
+  return existsSync("/proc/sys/net/ipv6") ? { "net.ipv6.conf.all.disable_ipv6": "0" } : {};
 }

@@ -1,14 +1,12 @@
-import { spawn } from "node:child_process";
 import { constants, existsSync, openSync, rmSync, statSync } from "node:fs";
 import { Socket } from "node:net";
 import { join, relative } from "node:path";
-import type { Readable, Writable } from "node:stream";
-import { text } from "node:stream/consumers";
-import { Memo, messageOf, RoslinError, tailOf } from "@roslin/base";
+import { Memo, messageOf, RoslinError } from "@roslin/base";
+import { networkModeOf } from "@roslin/protocol";
 import {
   BWRAP,
+  certificateVariables,
   type Env,
-  exitOf,
   installCommand,
   isWithin,
   networkVariables,
@@ -16,30 +14,29 @@ import {
   randomId,
   realPathOf,
   runProgram,
-  signalProcess,
   which,
 } from "@roslin/system";
-import { ControlShell, quote } from "../control-shell.ts";
-import { type HostMounts, hostMounts, SYSTEM_SECRETS } from "./bwrap-mounts.ts";
-import { checkWithoutContainer, closingDescriptors, hasOtherProcesses, ptyOver } from "./common.ts";
+import { type ControlShell, quote } from "../../control-shell.ts";
+import { checkWithoutContainer, hasOtherProcesses, ptyOver } from "../common.ts";
 import {
   foldersInside,
   INSIDE,
   type KindContext,
   type LaunchOptions,
   type Pty,
-  type SandboxHandle,
   type SandboxKind,
   workspaceMounts,
-} from "./kind.ts";
+} from "../kind.ts";
+import { type HostMounts, hostMounts, SYSTEM_SECRETS } from "./mounts.ts";
+import { lookUpFiles } from "./network.ts";
+import { ARGS_FD, INFO_FD, spawnSandbox } from "./process.ts";
 
 const ISOLATION = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"];
-const INFO_FD = 3;
-const ARGS_FD = 4;
 
 /** Linux namespaces, through bubblewrap. It has the machine's tools, read-only, a private home and the workspace. */
 export function bwrap({ env, progress }: KindContext): SandboxKind {
   const memo = new Memo<{ program: string; mounts: HostMounts }>();
+  const networkProbe = new Memo<void>();
   const ready = () =>
     memo.get("", async () => {
       if (process.platform !== "linux") throw new RoslinError("setup", "bubblewrap runs only on Linux.");
@@ -63,16 +60,37 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
     },
     async prepare(spec) {
       const checked = checkWithoutContainer("bwrap", spec);
-      await ready();
+      const { program, mounts } = await ready();
+      if (networkModeOf(spec) === "guarded") await networkProbe.get("", () => probeNetwork(program, mounts, env));
       return checked;
     },
     async start(launch) {
       const { program, mounts } = await ready();
-      const variables = { ...networkVariables(env, launch.env), ...mounts.env, HOME: INSIDE.home };
+      const mode = networkModeOf(launch.spec);
+      // Elsewhere the gateway uses the proxy, so the sandbox needs neither its address nor its password.
+      const network = mode === "host" ? networkVariables(env, launch.env) : certificateVariables(env);
+      const variables = { ...network, ...mounts.env, HOME: INSIDE.home };
       const argv = [...launch.launcher, program, "--args", String(ARGS_FD), ...sandboxArguments(launch, mounts)];
-      return spawnSandbox(closingDescriptors(ARGS_FD, argv, env), variables, launch);
+      const settings = Object.entries(launch.env).flatMap(([name, value]) => ["--setenv", name, value]);
+      const { init, control, relay, stop } = await spawnSandbox({ argv, variables, settings }, mode === "guarded", env);
+      return {
+        folders: foldersInside(launch),
+        control,
+        procRoot: `/proc/${init}/root/proc`,
+        asRoot: null,
+        sharesNetwork: mode === "host",
+        relay,
+        openPty: (argv) => openPty(control, launch, argv),
+        isBusy: () => hasOtherProcesses(control),
+        stop,
+      };
     },
   };
+}
+
+async function probeNetwork(program: string, mounts: HostMounts, env: Env): Promise<void> {
+  const argv = [program, ...ISOLATION, ...mountArguments(mounts), "--info-fd", String(INFO_FD), "/bin/sh"];
+  await (await spawnSandbox({ argv, variables: {}, settings: [] }, true, env)).stop();
 }
 
 function cannotStart(why: string, env: Env): string {
@@ -91,6 +109,7 @@ function mountArguments({ paths, links }: HostMounts): string[] {
 function sandboxArguments(launch: LaunchOptions, mounts: HostMounts): string[] {
   const { folders, hidden, spec, workspacePath } = launch;
   const binds = workspaceMounts(launch);
+  const network = networkModeOf(spec);
   // A clone can write to its temporary folder, and could redirect a mount there by a link. A mount point stays put.
   const anchors = [...new Set(binds.flatMap(({ target }) => /^\/tmp\/[^/]+(?=\/)/.exec(target) ?? []))].filter(
     (anchor) => anchor !== workspacePath,
@@ -102,13 +121,14 @@ function sandboxArguments(launch: LaunchOptions, mounts: HostMounts): string[] {
   });
   return [
     ...ISOLATION,
-    ...(spec.network ? ["--share-net"] : []),
+    ...(network === "host" ? ["--share-net"] : []),
     // Under a launcher, bubblewrap would otherwise take itself for root.
     ...["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.())],
     ...(["temp", "home", "state"] as const).flatMap((name) => ["--bind", folders[name], INSIDE[name]]),
     ...["--ro-bind", folders.shared, INSIDE.shared],
     ...anchors.flatMap((anchor) => ["--tmpfs", anchor]),
     ...mountArguments(mounts),
+    ...(network === "guarded" ? lookUpFiles(folders.shared) : []),
     ...[...new Set(toHide)].flatMap((path) =>
       statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", join(folders.shared, "empty"), path],
     ),
@@ -122,47 +142,6 @@ function sandboxArguments(launch: LaunchOptions, mounts: HostMounts): string[] {
     ...["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]),
     ...["--remount-ro", "/", "--chdir", workspacePath, "--info-fd", String(INFO_FD), "/bin/sh"],
   ];
-}
-
-async function spawnSandbox(
-  [file, args]: [string, string[]],
-  env: Record<string, string>,
-  launch: LaunchOptions,
-): Promise<SandboxHandle> {
-  const child = spawn(file, args, { env, stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"] });
-  // A goal's variables are set only inside. LD_PRELOAD or BASH_ENV would otherwise run its code before isolation.
-  const settings = Object.entries(launch.env).flatMap(([name, value]) => ["--setenv", name, value]);
-  (child.stdio[ARGS_FD] as Writable)
-    .on("error", () => {})
-    .end(settings.map((word) => `${word.replaceAll("\0", "")}\0`).join(""));
-  const exited = exitOf(child);
-  const control = new ControlShell(child.stdin, child.stdout);
-  let stderr = "";
-  child.stderr.setEncoding("utf8").on("data", (chunk: string) => {
-    stderr = tailOf(stderr + chunk, 500);
-  });
-  const [info] = await Promise.all([text(child.stdio[INFO_FD] as Readable), control.run("true")]).catch(
-    async (error) => {
-      child.kill("SIGKILL");
-      await exited;
-      throw new RoslinError("setup", `The bwrap sandbox did not start: ${stderr.trim()}`, { cause: error });
-    },
-  );
-  const init = (JSON.parse(info) as { "child-pid": number })["child-pid"];
-  return {
-    folders: foldersInside(launch),
-    control,
-    procRoot: `/proc/${init}/root/proc`,
-    asRoot: null,
-    sharesNetwork: true,
-    openPty: (argv) => openPty(control, launch, argv),
-    isBusy: () => hasOtherProcesses(control),
-    async stop() {
-      // The kernel ends a namespace's other processes before it reports the end of its init process.
-      if (child.exitCode === null && child.signalCode === null) signalProcess(init, "SIGKILL");
-      await exited;
-    },
-  };
 }
 
 /** No process can join an unprivileged sandbox from outside, so `script` opens the PTY inside and FIFOs relay it. */

@@ -5,7 +5,7 @@ import { type Env, isWithin } from "@roslin/system";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/sys/devices/system/cpu"];
 /** What `man`, `dpkg -l` and name look-ups read outside `SYSTEM`. */
-const SYSTEM_DATA = ["/var/lib/dpkg", "/var/cache/man", "/etc/resolv.conf"];
+const SYSTEM_DATA = ["/var/lib/dpkg", "/var/cache/man", "/etc/resolv.conf", "/etc/hosts"];
 /** A sandbox whose user is root could read these, so they are hidden from it. */
 export const SYSTEM_SECRETS = [
   "/etc/shadow",

@@ -22,7 +22,7 @@ async function resolve(host) {
 }
 
 function get(url, spec, proxy) {
-  return new Dialer(new Guard(spec, resolve), { HTTP_PROXY: proxy, HTTPS_PROXY: proxy })
+  return new Dialer(new Guard({ ...spec, setting: "web" }, resolve), { HTTP_PROXY: proxy, HTTPS_PROXY: proxy })
     .request(new URL(url), { headers: {} }, new AbortController().signal)
     .then(text, (error) => error.message);
 }

@@ -1,0 +1,172 @@
+import { EventEmitter } from "node:events";
+import type { Duplex, Readable, Writable } from "node:stream";
+import { getSystemErrorName } from "node:util";
+import { tailOf } from "@roslin/base";
+import ipaddr from "ipaddr.js";
+import { captureRules, type LoopbackPorts, OWN_ADDRESS, RELAY_MARK, RELAY_PORT, refusalFilter } from "./capture.ts";
+import { Connection } from "./connection.ts";
+import { FRAME, type Frame, frameReader, headerOf, uint32 } from "./frames.ts";
+import { addAddress, addDefaultRoute, bytesOf, FAMILY, familyOf, native, uint16 } from "./netlink.ts";
+
+/** The number of the system call `setns`, for which Perl has no name. */
+const SETNS: Partial<Record<NodeJS.Architecture, number>> = { x64: 308, arm64: 268, riscv64: 268, loong64: 268 };
+const EMPTY = Buffer.alloc(0);
+
+export interface SocketAddress {
+  address: string;
+  port: number;
+}
+
+/** The standard streams of a running `relay.pl`. */
+export interface RelayStreams {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+}
+
+interface RelayEvents {
+  connection: [connection: Duplex, destination: SocketAddress];
+  query: [query: Buffer, answer: (answer: Buffer) => void];
+  /** A program has tried a port on which nothing in the sandbox listens. */
+  unanswered: [port: number];
+}
+
+/** The runner's end of a sandbox's relay. */
+export class Relay extends EventEmitter<RelayEvents> {
+  isClosed = false;
+  private readonly connections = new Map<number, Connection>();
+  private readonly requests = new Map<number, (error: Error | null) => void>();
+  private lastId = 0;
+  private complaint = "";
+  private hasIpv6 = true;
+
+  constructor(private readonly streams: RelayStreams) {
+    super();
+    const read = frameReader();
+    streams.stdin.on("error", () => {});
+    streams.stdout.on("data", (chunk: Buffer) => {
+      for (const frame of read(chunk)) this.receive(frame);
+    });
+    streams.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.complaint = tailOf(this.complaint + text, 300);
+    });
+    // Its last words are on this stream, so the end of this one is the end of the relay.
+    streams.stderr.on("close", () => this.close());
+  }
+
+  /** Sets up the network of the process `pid`, or with null that of the relay itself. */
+  async start(pid: number | null): Promise<void> {
+    const setns = pid === null ? 0 : SETNS[process.arch];
+    if (setns === undefined) throw new Error(`${process.arch} is not supported`);
+    const listeners = ["127.0.0.1", "::1"].map((address) => toSockaddr({ address, port: RELAY_PORT }));
+    this.send(FRAME.start, 0, Buffer.concat([uint32(pid ?? 0, setns, RELAY_MARK), ...listeners, refusalFilter()]));
+    await Promise.all([
+      this.configure("an address", addAddress(OWN_ADDRESS)),
+      this.configure("a route", addDefaultRoute(FAMILY.ipv4)),
+      this.configure("nftables rules", captureRules("127.0.0.1", [])),
+      // Where IPv6 is switched off, the sandbox has no route for it.
+      this.configure("nftables rules", captureRules("::1", []))
+        .then(() => this.configure("a route", addDefaultRoute(FAMILY.ipv6)))
+        .catch(() => {
+          this.hasIpv6 = false;
+        }),
+    ]);
+  }
+
+  /** Has connections to these ports of the sandbox's loopback come to the relay too. */
+  async capture(ports: LoopbackPorts): Promise<void> {
+    const loopbacks = this.hasIpv6 ? (["127.0.0.1", "::1"] as const) : (["127.0.0.1"] as const);
+    await Promise.all(loopbacks.map((each) => this.configure("nftables rules", captureRules(each, ports))));
+  }
+
+  /** Connects to a server in the sandbox, at the first of `addresses` that has one. Null if none has. */
+  async connect(addresses: string[], port: number): Promise<Duplex | null> {
+    for (const address of addresses) {
+      const id = this.nextId();
+      // It exists first, because its data can arrive in the same chunk as the reply.
+      const connection = this.add(id);
+      if (!(await this.request(FRAME.connect, id, toSockaddr({ address, port })))) return connection;
+      connection.destroy();
+    }
+    return null;
+  }
+
+  /** Resolves when all that has happened in the sandbox so far has been emitted. */
+  async caughtUp(): Promise<void> {
+    await this.request(FRAME.netlink, this.nextId(), EMPTY);
+  }
+
+  /** The relay exits when its input ends. */
+  close(): void {
+    this.isClosed = true;
+    this.streams.stdin.end();
+    for (const connection of this.connections.values()) connection.destroy();
+    for (const settle of this.requests.values()) settle(this.closedError());
+    this.requests.clear();
+  }
+
+  private async configure(what: string, messages: Buffer): Promise<void> {
+    const error = await this.request(FRAME.netlink, this.nextId(), messages);
+    if (error) throw this.isClosed ? error : new Error(`the kernel refused ${what} (${error.message})`);
+  }
+
+  private request(type: number, id: number, payload: Buffer): Promise<Error | null> {
+    if (this.isClosed) return Promise.resolve(this.closedError());
+    this.send(type, id, payload);
+    return new Promise((settle) => this.requests.set(id, settle));
+  }
+
+  private receive(frame: Frame): void {
+    const { type, id, payload } = frame;
+    if (this.isClosed) return;
+    if (type === FRAME.accepted) {
+      this.emit("connection", this.add(id), fromSockaddr(payload));
+    } else if (type === FRAME.datagram) {
+      const client = payload.subarray(0, 16);
+      this.emit("query", payload.subarray(16), (answer) => this.send(type, id, Buffer.concat([client, answer])));
+    } else if (type === FRAME.unanswered) {
+      this.emit("unanswered", id);
+    } else if (type === FRAME.reply) {
+      const errno = payload.readUInt32BE();
+      this.requests.get(id)?.(errno === 0 ? null : new Error(getSystemErrorName(-errno)));
+      this.requests.delete(id);
+    } else {
+      this.connections.get(id)?.receive(frame);
+    }
+  }
+
+  private add(id: number): Connection {
+    const connection = new Connection((type, payload) => this.send(type, id, payload));
+    this.connections.set(id, connection);
+    return connection.on("error", () => {}).on("close", () => this.connections.delete(id));
+  }
+
+  private send(type: number, id: number, payload: Buffer = EMPTY): void {
+    if (this.isClosed) return;
+    const { stdin } = this.streams;
+    stdin.cork();
+    stdin.write(headerOf({ type, id, payload }));
+    stdin.write(payload);
+    process.nextTick(() => stdin.uncork());
+  }
+
+  private nextId(): number {
+    this.lastId = (this.lastId + 2) % 2 ** 32;
+    return this.lastId;
+  }
+
+  private closedError(): Error {
+    return new Error(this.complaint.trim() || "the relay has stopped");
+  }
+}
+
+function toSockaddr({ address, port }: SocketAddress): Buffer {
+  const family = familyOf(address);
+  const rest = family === FAMILY.ipv4 ? [bytesOf(address), uint32(0, 0)] : [uint32(0), bytesOf(address), uint32(0)];
+  return Buffer.concat([native(uint16(family)), uint16(port), ...rest]);
+}
+
+function fromSockaddr(bytes: Buffer): SocketAddress {
+  const address = bytes.readUInt16LE() === FAMILY.ipv4 ? bytes.subarray(4, 8) : bytes.subarray(8, 24);
+  return { address: ipaddr.fromByteArray([...address]).toString(), port: bytes.readUInt16BE(2) };
+}
