@@ -65,7 +65,8 @@ test("forty clones that all touch one lock file each resolve at most one conflic
 test("50 clones at once, each writing all that it may, stay within a limit on tokens", async ({ lab }) => {
   let reported = 0;
   await lab.model(({ body, step, system, heard }) => {
-    const input = tokensInText(system + JSON.stringify(body.tools) + heard.join(""));
+    // A limit holds exactly only if the server counts no more input than was estimated.
+    const input = tokensInText(system + JSON.stringify(body.tools.map((tool) => tool.function)) + heard.join(""));
     reported += input + body.max_tokens;
     return { ...call("nothing", { step }), usage: { input, output: body.max_tokens } };
   });

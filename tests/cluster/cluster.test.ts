@@ -322,7 +322,9 @@ test("a goal cannot take a worker's keys or files unless its owner accepts that"
 
   await join("open", ["--accept", "endpoints"]);
   await lab.reaches("succeeded", "endpoints");
-  expect(JSON.stringify(model.turns.map(({ headers }) => headers))).not.toContain(KEY);
+  const sent = model.turns.map(({ headers }) => headers).filter((each) => each["x-roslin-clone"] === "endpoints/lead");
+  expect(sent).not.toEqual([]);
+  expect(JSON.stringify(sent)).not.toContain(KEY);
 });
 
 test("on a NATS cluster with TLS, stores are replicated, and a standby takes over with budgets and questions intact", async ({

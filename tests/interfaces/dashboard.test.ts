@@ -32,7 +32,7 @@ test("a person follows a swarm and steers it from the page, which survives a res
   await lab.run(
     using(
       "price: {input: 1000, output: 0}",
-      "goal: g\nworkspace: {mode: isolated}\napprove: ['rm *']\nlimits: {usd: 5}",
+      "goal: g\nworkspace: {mode: isolated}\napprove: ['rm *']\nlimits: {usd: 10}",
     ),
     "--detach",
   );
@@ -71,7 +71,7 @@ test("a person follows a swarm and steers it from the page, which survives a res
   for (const kind of ["mark.restart", "mark.question", "mark.message", "model[d^=M]", "command[d^=M]"])
     await lane.locator(`.${kind}`).first().waitFor();
   await page.getByRole("link", { name: "spending" }).click();
-  await sees(page, "12% of the limit of $5.00");
+  await sees(page, "6% of the limit of $10.00");
 
   await page.setViewportSize({ width: 360, height: 700 });
   await page.goto(`${url.origin}/#/swarms/test/clones/lead`);

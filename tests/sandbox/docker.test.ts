@@ -16,7 +16,8 @@ describe("docker", () => {
     needsSandbox(skip, "docker");
     let limits = null;
     const inspect = async () => {
-      limits = (await new Docker().getContainer((await inEngine(lab)).containers[0].Id).inspect()).HostConfig;
+      const { Id } = (await inEngine(lab)).containers.find(({ Labels }) => Labels["roslin.clone"]);
+      limits = (await new Docker().getContainer(Id).inspect()).HostConfig;
       // What the kernel enforces, under either version of cgroups.
       return shell(
         "echo $A; cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes pids.max pids/pids.max 2>&-; :",
@@ -51,7 +52,11 @@ describe("docker", () => {
     lab.env.https_proxy = "http://me:hunter2-proxy@127.0.0.1:1";
     const look = shell("echo $https_proxy $TOKEN | tr a-z A-Z");
     const model = await lab.model({ lead: [look, look, finish()] });
-    await lab.run("goal: g\nlimits: {steps: 1}\nsandbox: {env: {TOKEN: hunter2-token}}", "--sandbox", "docker");
+    await lab.run(
+      "goal: g\nlimits: {steps: 1}\nsandbox: {network: host, env: {TOKEN: hunter2-token}}",
+      "--sandbox",
+      "docker",
+    );
     const image = new Docker().getImage((await inEngine(lab)).images[0].Id);
     expect(JSON.stringify([await image.inspect(), await image.history()])).not.toMatch(/hunter2|_proxy/i);
     await lab.json("resume", "test", "--limit", "steps=9");

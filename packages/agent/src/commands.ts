@@ -64,10 +64,19 @@ export async function describeResult(clone: Clone, result: CommandResult): Promi
     clone.assignment.spec.output === "summary" && output.omitted > 0 ? await summarizeOutput(clone, output) : null;
   const trimmed = output.omitted > 0 ? clone.prompts.render("commands#trimmed", output) : output.head;
   const section = result.state === "running" && result.waiting ? "waiting" : result.state;
-  const notices = (result.notices ?? []).map((notice) => clone.prompts.render("commands#notice", { notice }));
-  return [clone.prompts.render(`commands#${section}`, { ...result, output: summary ?? trimmed }), ...notices].join(
-    "\n",
+  return withNotices(
+    clone,
+    clone.prompts.render(`commands#${section}`, { ...result, output: summary ?? trimmed }),
+    result,
   );
+}
+
+export function withNotices({ prompts }: Clone, text: string, { notices = [] }: { notices?: string[] }): string {
+  return [text, ...notices.map((notice) => prompts.render("commands#notice", { notice }))].join("\n");
+}
+
+export function logNotices(clone: Clone, { notices = [] }: { notices?: string[] }): void {
+  for (const msg of notices) clone.log({ type: "notice", level: "warn", msg });
 }
 
 export function plainOutput({ head, omitted, tail }: Output): string {
@@ -88,14 +97,14 @@ export function logResult(clone: Clone, result: CommandResult, terminal?: number
     clipMiddle(plainOutput(result.output), MAX_CHARS.trim),
     succeeded(result) ? "" : `[${endingOf(result)}]`,
   ];
-  const { output: _output, notices = [], ...fields } = result;
+  const { output: _output, notices: _notices, ...fields } = result;
   clone.log({
     type: "output",
     level: isFailure ? "warn" : "info",
     msg: text.filter(Boolean).join("\n"),
     fields: { ...fields, terminal },
   });
-  for (const msg of notices) clone.log({ type: "notice", level: "warn", msg });
+  logNotices(clone, result);
 }
 
 function endingOf(result: CommandResult): string {

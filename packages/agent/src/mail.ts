@@ -10,6 +10,7 @@ import {
   type Outcome,
 } from "@roslin/protocol";
 import { type Clone, fitToModel, scaleToModel } from "./clone.ts";
+import { logNotices, withNotices } from "./commands.ts";
 import { recallAtStart } from "./memories.ts";
 
 type News = Exclude<Mail, { type: "answer" | "turn" | "compact" }>;
@@ -45,6 +46,7 @@ async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
   const from = "from" in mail ? mail.from : undefined;
   const keep = mail.type === "message" && (from === null || from === clone.assignment.superior);
   clone.log({ type: "mail", msg: oneLine(text, 300), fields: { from: from ?? null, kind: mail.type } });
+  if (mail.type === "job") logNotices(clone, mail);
   if (mail.type === "message" && !clone.model) {
     clone.log({ type: "notice", level: "warn", msg: "no model is configured, so nothing can act on that message" });
   }
@@ -103,8 +105,8 @@ async function describe(clone: Clone, mail: News): Promise<string> {
   if (mail.type === "message" && mail.from === null && clone.assignment.spec.isChat)
     return clone.prompts.render("mail#chat", mail);
   if (mail.type === "outcome") return describeOutcome(clone, mail.from, mail.outcome);
-  const isLost = mail.type === "job" && mail.exitCode === null;
-  return clone.prompts.render(`mail#${isLost ? "lost-job" : mail.type}`, mail);
+  if (mail.type !== "job") return clone.prompts.render(`mail#${mail.type}`, mail);
+  return withNotices(clone, clone.prompts.render(mail.exitCode === null ? "mail#lost-job" : "mail#job", mail), mail);
 }
 
 /** Whether the clone has read a message that has not been in a request to its model yet. */

@@ -55,6 +55,7 @@ export class Dialer {
     const forwarder = route.type === "named" && url.protocol === "http:" ? route.proxy : null;
     const plain = await (forwarder ? connectToProxy(forwarder, signal) : this.open(url, route, signal));
     if (forwarder) this.noteReached(url);
+    plain.resume();
     const host = hostOf(url);
     const socket =
       url.protocol === "https:" ? connectTls({ socket: plain, host, servername: isIP(host) ? "" : host }) : plain;
@@ -108,6 +109,7 @@ export class Dialer {
     return isIP(host) || isListed ? { type: "named", proxy } : { type: "pinned", addresses, proxy };
   }
 
+  /** A direct connection is paused, so that none of its bytes has been read. */
   async open(url: URL, route: Route, signal: AbortSignal): Promise<Socket> {
     const [host, port] = [hostOf(url), portOf(url)];
     let socket: Socket;
@@ -143,7 +145,7 @@ export class Dialer {
 }
 
 async function connectDirectly(host: string, port: number, addresses: Address[], signal: AbortSignal) {
-  const socket = connect({ host, port, lookup: pinnedTo(addresses) });
+  const socket = connect({ host, port, lookup: pinnedTo(addresses) }).pause();
   await once(socket, "connect", { signal }).catch((error) => {
     socket.destroy();
     throw error instanceof AggregateError ? error.errors[0] : error;

@@ -13,19 +13,21 @@ import {
   lookUpAll,
   loopbackPortsIn,
   RefusedError,
-  type Resolve,
   requireListed,
   sandboxPolicy,
 } from "./guard.ts";
 import { Nameserver, remembering } from "./nameserver.ts";
 import { publishPorts } from "./ports.ts";
 import { type LoopbackPorts, OWN_ADDRESS, RELAY_PORT } from "./relay/capture.ts";
+import type { Connection } from "./relay/connection.ts";
 import type { Relay, SocketAddress } from "./relay/relay.ts";
 import type { Siblings } from "./siblings.ts";
 import { sniffScheme } from "./sniff.ts";
 import { splice } from "./splice.ts";
 
 const CONNECT_MS = 30_000;
+/** A client's own keep-alives reach only the relay. */
+const KEEP_ALIVE_MS = 60_000;
 /** Where a server in a sandbox can listen. */
 const INSIDE_ADDRESSES = ["127.0.0.1", "::1", OWN_ADDRESS];
 
@@ -34,7 +36,6 @@ export interface GatewayOptions extends HostLists {
   siblings: Siblings;
   /** The machine's environment, for its proxies. */
   env: Env;
-  resolve?: Resolve;
   listener: GatewayListener;
 }
 
@@ -57,8 +58,8 @@ export class Gateway {
     private readonly relay: Relay,
     private readonly options: GatewayOptions,
   ) {
-    const { allow, only, env, listener, resolve = lookUpAll } = options;
-    this.guard = new Guard(sandboxPolicy({ allow, only }), remembering(resolve));
+    const { allow, only, env, listener } = options;
+    this.guard = new Guard(sandboxPolicy({ allow, only }), remembering(lookUpAll));
     this.nameserver = new Nameserver(this.guard, hasProxy(env), (why) =>
       listener.failed(`A look-up was refused: ${why}.`),
     );
@@ -102,8 +103,11 @@ export class Gateway {
     return this.captured === "all" || this.captured.includes(port);
   }
 
-  private async serve(connection: Duplex, { address, port }: SocketAddress): Promise<void> {
+  private async serve(connection: Connection, { address, port }: SocketAddress): Promise<void> {
     const host = this.nameserver.nameOf(address) ?? (LOCALHOST.includes(address) ? "localhost" : address);
+    const attempt = new AbortController();
+    const timer = setTimeout(() => attempt.abort(), CONNECT_MS);
+    connection.on("close", () => attempt.abort());
     try {
       if (isLoopbackAddress(address)) {
         // The relay would connect to itself, without end.
@@ -112,21 +116,24 @@ export class Gateway {
         const own = await this.relay.connect([address], port);
         if (own) return splice(connection, own);
       }
-      await this.connectOut(connection, host, port);
+      await this.connectOut(connection, host, port, attempt.signal);
     } catch (error) {
-      this.fail(connection, authorityOf(host, port), error);
+      this.fail(connection, authorityOf(host, port), attempt.signal.aborted ? "it gave no answer" : error);
+    } finally {
+      clearTimeout(timer);
     }
   }
 
-  private async connectOut(connection: Duplex, host: string, port: number): Promise<void> {
+  private async connectOut(connection: Connection, host: string, port: number, signal: AbortSignal): Promise<void> {
     requireListed(this.guard.policy, host, port);
     const scheme = hasProxy(this.options.env) && host !== "localhost" ? await sniffScheme(connection, port) : null;
     const url = new URL(`${scheme ?? "https"}://${authorityOf(host, port)}`);
-    const signal = AbortSignal.timeout(CONNECT_MS);
     const route = (await this.routeToSibling(url)) ?? (await this.dialer.route(url, signal, scheme !== null));
     // Most proxies allow a tunnel only to port 443.
-    if (route.type === "named" && scheme === "http") this.forwardRequests(connection, url);
-    else splice(connection, await this.dialer.open(url, route, signal));
+    if (route.type === "named" && scheme === "http") return this.forwardRequests(connection, url);
+    const socket = await this.dialer.open(url, route, signal);
+    socket.setKeepAlive(true, KEEP_ALIVE_MS);
+    if (route.type !== "direct" || !this.relay.handOver(connection, socket)) splice(connection, socket);
   }
 
   private async routeToSibling(url: URL): Promise<Route | null> {
@@ -151,12 +158,9 @@ export class Gateway {
   }
 
   private fail(connection: Duplex, destination: string, error: unknown): void {
-    const isTimeout = error instanceof Error && /^(Abort|Timeout)Error$/.test(error.name);
-    if (error instanceof RefusedError) this.options.listener.failed(`A connection was refused: ${error.message}.`);
-    else if (!connection.destroyed)
-      this.options.listener.failed(
-        `${destination} could not be reached: ${isTimeout ? "no answer" : messageOf(error)}.`,
-      );
+    const { listener } = this.options;
+    if (error instanceof RefusedError) listener.failed(`A connection was refused: ${error.message}.`);
+    else if (!connection.destroyed) listener.failed(`${destination} could not be reached: ${messageOf(error)}.`);
     connection.destroy();
   }
 }

@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { isIPv6 } from "node:net";
+import { networkInterfaces } from "node:os";
 import type { HostLists } from "@roslin/protocol";
 import { hostOf, portOf } from "@roslin/system";
 import ipaddr from "ipaddr.js";
@@ -44,7 +45,9 @@ export class Guard {
     requireListed(this.policy, host, port);
 
     const addresses = await this.addressesOf(host);
-    const isAllowed = (address: string) => isPublic(address) || this.allows(host, port) || this.allows(address, port);
+    const own = ownRanges();
+    const isOutside = (address: string) => isPublic(address) && !own.some((range) => covers(range, address, port));
+    const isAllowed = (address: string) => isOutside(address) || this.allows(host, port) || this.allows(address, port);
     const refused = addresses.find(({ address }) => !isAllowed(address));
     if (!refused) return addresses;
     const what = `${authorityOf(host, port)} is a private or local address${refused.address === host ? "" : ` (${refused.address})`}`;
@@ -87,6 +90,18 @@ export function isLoopbackAddress(host: string): boolean {
 export function isPublic(address: string): boolean {
   const parsed = ipaddr.process(address);
   return parsed.range() === "unicast" && (parsed.kind() === "ipv4" || parsed.match(ipaddr.parseCIDR("2000::/3")));
+}
+
+/**
+ * The machine's own addresses, which may be public. A connection to one would reach its services from behind its
+ * firewall. With IPv6, the rest of its local network has public addresses too.
+ */
+function ownRanges(): string[] {
+  const addresses = Object.values(networkInterfaces()).flatMap((each) => each ?? []);
+  return addresses.flatMap(({ address, family, cidr, internal }) => {
+    if (internal) return [];
+    return `${address}/${family === "IPv4" ? 32 : Math.max(64, Number(cidr?.split("/")[1] ?? 128))}`;
+  });
 }
 
 /** A host and its port, as `allow` and `only` take them. */

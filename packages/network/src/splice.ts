@@ -9,7 +9,7 @@ export function splice(a: Duplex, b: Duplex): void {
       if (!from.readableEnded || !from.writableFinished) reset(to);
     };
     from.allowHalfOpen = true;
-    if (from instanceof Socket) from.setNoDelay().setKeepAlive(true, 60_000);
+    if (from instanceof Socket) from.setNoDelay();
     from.on("error", () => {}).on("close", resetIfCut);
     if (from.destroyed) resetIfCut();
     from.on("end", () => confirmEnd(from, () => to.end())).pipe(to, { end: false });

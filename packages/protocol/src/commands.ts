@@ -14,7 +14,7 @@ export interface Output {
 
 export const NO_OUTPUT: Output = { head: "", omitted: 0, tail: "", file: null };
 
-/** `notices` say what Roslin did because of the command. An exited one has a `job` if it left processes running. */
+/** `notices` say what Roslin did or refused during the command. An exited one has a `job` if it left processes running. */
 export type CommandResult = { notices?: string[] } & (
   | { state: "exited"; exitCode: number; output: Output; job: number | null }
   /** `waiting` means that it seems to want input. */

@@ -20,7 +20,7 @@ export type Mail =
   | { type: "outcome"; from: string; outcome: Outcome }
   | { type: "paused"; from: string; reason: string }
   /** `exitCode` is null for a job that was lost with its sandbox. */
-  | { type: "job"; job: number; command: string; exitCode: number | null; output: string };
+  | { type: "job"; job: number; command: string; exitCode: number | null; output: string; notices?: string[] };
 
 export function isFromUser(mail: Mail): boolean {
   return "from" in mail && mail.from === null;

@@ -83,11 +83,13 @@ export class SandboxController {
     // The clone has its own copy, because it also learns what users type to the clone's commands.
     const redactor = context.redactor.copy();
     for (const secret of secretsIn(config.env)) redactor.add(secret);
-    const jobs = new Jobs(join(directory.path, "jobs.json"), (mail) =>
-      bus.report("jobEnded", { key, clone, id: [key, clone, "job", this.isolated?.id, mail.job].join("/"), mail }),
-    );
-    const common = { openSandbox: () => this.open(), effects: this.effects, redactor };
     this.network = new CloneNetwork(context, { key, clone }, redactor);
+    const jobs = new Jobs(join(directory.path, "jobs.json"), async (mail) => {
+      const id = [key, clone, "job", this.isolated?.id, mail.job].join("/");
+      const notices = await this.network.takeNotices(mail.exitCode);
+      await bus.report("jobEnded", { key, clone, id, mail: { ...mail, ...(notices.length > 0 && { notices }) } });
+    });
+    const common = { openSandbox: () => this.open(), effects: this.effects, redactor };
     this.guidance = new CloneGuidance(context.bundles, context.warned, redactor);
     this.commands = new Commands(jobs, { ...common, recorder: this.recorder });
     this.files = new Files({ ...common, directory, locks: this.isolated ? null : context.locks });
@@ -227,7 +229,11 @@ export class SandboxController {
 
   private async withNotices<Result extends CommandResult>(result: Result): Promise<Result> {
     const ofWorkspace = (await this.workspace.afterCommand?.()) ?? [];
-    const notices = [...(result.notices ?? []), ...ofWorkspace, ...(await this.network.noticesFor(result))];
+    const notices = [
+      ...(result.notices ?? []),
+      ...ofWorkspace,
+      ...(await this.network.takeNotices(result.state === "exited" ? result.exitCode : null)),
+    ];
     return notices.length > 0 ? { ...result, notices } : result;
   }
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { settlesWithin } from "@roslin/base";
-import { isolates } from "@roslin/protocol";
+import { isolates, networkModeOf } from "@roslin/protocol";
 import { toBytes } from "@roslin/workspace";
 import { quote } from "./control-shell.ts";
 import type { LaunchOptions, SandboxHandle, SandboxKind } from "./kinds/kind.ts";
@@ -63,7 +63,8 @@ export class Sandbox {
     network: CloneNetwork,
   ): Promise<Sandbox> {
     writeFileSync(join(launch.folders.shared, "terminal.sh"), terminalScript);
-    const handle = await kind.start({ ...launch, env: { ...NONINTERACTIVE_ENV, ...launch.env } });
+    const env = { ...NONINTERACTIVE_ENV, ...launch.env, ROSLIN_NETWORK: networkModeOf(launch.spec) };
+    const handle = await kind.start({ ...launch, env });
     try {
       const system = await systems.forRunning(launch, handle);
       await handle.control.run(FURNISH_HOME, launch.homeFiles, ...ignorePatterns(launch.masks, prefixOf(launch)));

@@ -7,4 +7,5 @@ export { PromptCache } from "./model/prompt-cache.ts";
 export { call, finish, type Reply, shell, type Turn, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
 export type { ProcessInfo } from "./processes.ts";
+export { Rig, type SandboxClient } from "./rig.ts";
 export { gate, until } from "./until.ts";

@@ -1,7 +1,8 @@
 // @module-tag own-stack
 
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { chownSync, cpSync, existsSync, readdirSync, statSync } from "node:fs";
+import { promisify } from "node:util";
 import {
   finish,
   freePort,
@@ -57,7 +58,8 @@ describe.for(sandboxKinds())("%s", (kind) => {
     signalProcess(runner.pid, "SIGKILL");
     expect((await run.outcome).code).toBe(3);
     await until(() => processesWith(doomed).length === 0);
-    if (kind === "docker") await until(async () => (await inEngine(lab)).containers.length === 1);
+    // Those are the other swarm's sandbox and its relay.
+    if (kind === "docker") await until(async () => (await inEngine(lab)).containers.length === 2);
     expect((await lab.json("ps", "other")).view.status).toBe("running");
     for (const swarm of ["test", "other"]) await lab.roslin("stop", swarm);
     await other.outcome;
@@ -75,14 +77,13 @@ test.for(sandboxKinds())(
     const deb =
       "mkdir -p ~/p/DEBIAN ~/p/opt && touch ~/p/opt/installed && printf 'Package: p\\nVersion: 1\\nArchitecture: all\\nMaintainer: m\\nDescription: d\\n' > ~/p/DEBIAN/control && dpkg-deb -b ~/p /tmp/p.deb";
     const asRoot = [deb, "apt-get install -y /tmp/p.deb && test -e /opt/installed", "sudo touch by-root", "whoami"];
-    lab.write("goal.yaml", JSON.stringify({ commands: ["touch by-user", ...(kind === "docker" ? asRoot : [])] }));
+    // A sandbox's own network needs no root either.
+    const { host } = await lab.site({ "/": "hello" });
+    const commands = [`curl -fsS --noproxy '*' -o by-user ${host}`, ...(kind === "docker" ? asRoot : [])];
+    lab.write("goal.yaml", JSON.stringify({ commands, sandbox: { network: { allow: host } } }));
     const user = uid === process.getuid() ? { cli: installed("dist", "cli.js") } : becomeUser(lab, uid);
-    const { status, stderr } = spawnSync(
-      user.node ?? process.execPath,
-      [user.cli, "run", "goal.yaml", "--sandbox", kind],
-      { cwd: lab.folder, env: lab.env, encoding: "utf8", ...user.ids },
-    );
-    expect(status, stderr).toBe(0);
+    const args = [user.cli, "run", "goal.yaml", "--sandbox", kind];
+    await promisify(execFile)(user.node ?? process.execPath, args, { cwd: lab.folder, env: lab.env, ...user.ids });
     const files = readdirSync(lab.path("workspace"));
     expect(files.map((file) => statSync(lab.path("workspace", file)).uid)).toEqual(
       kind === "docker" ? [uid, uid] : [uid],

@@ -10,6 +10,12 @@ export function peakMegabytes(pid: number): number {
   return kilobytes(`/proc/${pid}/status`, "VmHWM") / 1024;
 }
 
+/** What the machine's processes and its kernel hold that is not a cache of files. */
+export function heldMegabytes(): number {
+  const fields = ["AnonPages", "SUnreclaim", "KernelStack", "PageTables", "Percpu"];
+  return sum(fields.map((field) => kilobytes("/proc/meminfo", field))) / 1024;
+}
+
 /** From the scheduler's count for each thread, which is finer than the ticks in `stat`. */
 export function processorMs({ pid }: ProcessInfo): number {
   const threads = attempt(() => readdirSync(`/proc/${pid}/task`)) ?? [];

@@ -2,6 +2,7 @@ import { sleep } from "@roslin/base";
 import { call, gate, type Lab, until } from "@roslin/testkit/cluster";
 import { goalFor, LIMITS, ROSLIN, startStack, succeed } from "./contenders.ts";
 import { peakMegabytes, processorMs, pssMegabytes, quantile, sum } from "./gauges.ts";
+import { measureNetwork } from "./network.ts";
 import { measureRates } from "./rates.ts";
 import { measureMergeQueue, measureRepository, measureTreeSize } from "./repositories.ts";
 import { DONE, echoes, type Figures, named, requireVisits, type Setting } from "./setting.ts";
@@ -75,6 +76,8 @@ export const WORKS: Record<string, Work> = {
   "tree-size": { isRoslinsAlone: true, mostRuns: 3, measure: measureTreeSize },
 
   queue: { isRoslinsAlone: true, mostRuns: 3, measure: measureMergeQueue },
+
+  network: { isRoslinsAlone: true, mostRuns: 3, measure: measureNetwork },
 
   thousand: { isRoslinsAlone: true, mostRuns: 3, measure: (setting) => timeMany(setting, 1000) },
 

@@ -94,7 +94,8 @@ export class LocalNodes {
   /** Dependencies that were installed with this machine's tools need those tools, which only bwrap has. */
   private async chooseKind(sandbox: SandboxSpec, isOwnToolsFirst: boolean) {
     const own = { ...sandbox, kind: "bwrap" as const };
-    const isSuitable = isOwnToolsFirst && sandbox.kind === "auto" && sandbox.ports.length === 0 && !whyUnenforced(own);
+    const needsBridge = sandbox.network === "host" && sandbox.ports.length > 0;
+    const isSuitable = isOwnToolsFirst && sandbox.kind === "auto" && !needsBridge && !whyUnenforced(own);
     const kind = isSuitable ? await this.runner.call("prepare", own).catch(() => null) : null;
     return kind ?? this.runner.call("prepare", sandbox);
   }

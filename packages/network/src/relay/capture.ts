@@ -14,18 +14,21 @@ export const RELAY_MARK = 1;
 /** The ports of the sandbox's loopback that may lead outside too. */
 export type LoopbackPorts = number[] | "all";
 
-export function captureRules(loopback: "127.0.0.1" | "::1", ports: LoopbackPorts): Buffer {
+/** With `capturesLocalDns`, look-ups that are sent to loopback are captured as well. */
+export function captureRules(loopback: "127.0.0.1" | "::1", ports: LoopbackPorts, capturesLocalDns: boolean): Buffer {
   const { accept, daddr, dnat, dport, l4proto, mark } = nft;
   const family = familyOf(loopback);
   const forIpv4 = (...rules: Rule[][]) => (family === FAMILY.ipv4 ? rules : []);
   const toRelay = dnat(loopback, RELAY_PORT);
+  const lookUps = forIpv4([l4proto("udp"), dport(53), toRelay]);
   const rules = [
     [mark(RELAY_MARK), accept()],
+    ...(capturesLocalDns ? lookUps : []),
     ...forIpv4([daddr(OWN_ADDRESS), accept()]),
     ...(ports === "all" ? [[]] : ports.map(dport)).map((port) => [l4proto("tcp"), port, toRelay]),
     [family === FAMILY.ipv4 ? daddr(loopback, 8) : daddr(loopback), accept()],
     [l4proto("tcp"), toRelay],
-    ...forIpv4([l4proto("udp"), dport(53), toRelay]),
+    ...lookUps,
   ];
   return setOutputRules(
     family,

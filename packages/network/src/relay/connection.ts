@@ -3,18 +3,24 @@ import { FRAME, type Frame, uint32, WINDOW_BYTES } from "./frames.ts";
 
 /** One TCP connection in a sandbox, as its relay carries it. Destroying it early resets it. */
 export class Connection extends Duplex {
+  /** None of its bytes has been asked for. */
+  isUntouched = true;
   private credit = WINDOW_BYTES;
-  /** The bytes that have been received, and that the relay has not been given credit for again. */
-  private received = 0;
+  /** The credit that the relay is due. It starts with none, so it reads nothing until this stream is read. */
+  private owed = WINDOW_BYTES;
+  private isReleased = false;
   private resumeWriting: (() => void) | null = null;
 
-  constructor(private readonly send: (type: number, payload?: Buffer) => void) {
+  constructor(
+    readonly id: number,
+    private readonly send: (type: number, payload?: Buffer) => void,
+  ) {
     super();
   }
 
   receive({ type, payload }: Frame): void {
     if (type === FRAME.data) {
-      this.received += payload.length;
+      this.owed += payload.length;
       if (this.push(payload)) this._read();
     } else if (type === FRAME.credit) {
       this.credit += payload.readUInt32BE();
@@ -26,10 +32,17 @@ export class Connection extends Duplex {
     }
   }
 
+  /** Ends this stream, and leaves the connection to the relay. */
+  release(): void {
+    this.isReleased = true;
+    this.destroy();
+  }
+
   override _read(): void {
-    if (this.received < WINDOW_BYTES / 4) return;
-    this.send(FRAME.credit, uint32(this.received));
-    this.received = 0;
+    if (this.owed < WINDOW_BYTES / 4) return;
+    this.isUntouched = false;
+    this.send(FRAME.credit, uint32(this.owed));
+    this.owed = 0;
   }
 
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
@@ -45,7 +58,7 @@ export class Connection extends Duplex {
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    if (!this.readableEnded || !this.writableFinished) this.send(FRAME.reset);
+    if (!this.isReleased && (!this.readableEnded || !this.writableFinished)) this.send(FRAME.reset);
     done(error);
   }
 

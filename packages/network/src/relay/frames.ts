@@ -30,7 +30,7 @@ export interface Frame {
   payload: Buffer;
 }
 
-/** The credit that each side of a connection starts with. So one that is not read holds up no other. */
+/** The most that may be in flight each way on a connection. So one that is not read holds up no other. */
 export const WINDOW_BYTES = 1 << 20;
 const HEADER_BYTES = 9;
 

@@ -2,12 +2,17 @@
 # bytes over its standard streams, in the frames that frames.ts describes. It decides nothing and parses nothing that a
 # clone sends. It is in the sandbox's network namespace only, so a clone can neither see nor signal it.
 #
+# Outside a container it also has an IPC channel, on which the runner hands it connected sockets. It joins each to its
+# connection as a peer, which is twice as fast as frames and costs the runner nothing.
+#
 # It is Perl because Node cannot join a namespace or speak netlink, and the machines that have git have Perl. Loading a
 # module would double its start-up time and its memory, so Linux's constants are spelt out.
 use strict;
 
 my ($START, $NETLINK, $CONNECT, $REPLY, $ACCEPTED, $DATA, $END, $RESET, $CREDIT, $DATAGRAM, $UNANSWERED) = 1 .. 11;
-my ($HEADER_BYTES, $READ_BYTES, $WINDOW_BYTES, $MAX_CONNECTIONS) = (9, 256 << 10, 1 << 20, 1024);
+my ($HEADER_BYTES, $READ_BYTES, $PASS_ON_BYTES, $WINDOW_BYTES) = (9, 64 << 10, 512 << 10, 1 << 20);
+# Further connections wait to be accepted.
+my $MAX_SOCKETS = 2048;
 
 my ($AF_INET, $AF_INET6, $AF_NETLINK) = (2, 10, 16);
 my ($SOCK_STREAM, $SOCK_DGRAM, $SOCK_RAW, $NONBLOCK, $F_SETFL) = (1, 2, 3, 0x800, 4);
@@ -15,7 +20,7 @@ my ($SOL_IP, $SOL_SOCKET, $SOL_TCP, $SOL_IPV6) = (0, 1, 6, 41);
 my ($TCP_NODELAY, $SO_ERROR, $SO_LINGER, $SO_ATTACH_FILTER, $SO_MARK, $SO_ORIGINAL_DST) = (1, 4, 13, 26, 36, 80);
 my ($EAGAIN, $EINPROGRESS, $NS_GET_USERNS) = (11, 115, 0xb701);
 
-my (@listeners, $nameserver, $resets, $own_mark, %netlink, %connections);
+my (@listeners, $nameserver, $resets, $channel, $own_mark, %syscall, %netlink, %connections);
 my ($input, $last_id) = ("", -1);
 
 sub emit {
@@ -32,15 +37,19 @@ sub open_socket {
 
 # Joining the user namespace that owns a network namespace gives every capability over it, with no root.
 sub join_network_of {
-  my ($pid, $setns) = @_;
+  my ($pid) = @_;
   open(my $network, "<", "/proc/$pid/ns/net") or die "cannot open the sandbox's network: $!\n";
   my $owner = ioctl($network, $NS_GET_USERNS, 0) or die "cannot find the sandbox's user namespace: $!\n";
-  syscall($setns, $_, 0) == 0 or die "cannot join the sandbox's network: $!\n" for $owner + 0, fileno $network;
+  syscall($syscall{setns}, $_, 0) == 0 or die "cannot join the sandbox's network: $!\n" for $owner + 0, fileno $network;
 }
 
 sub start {
-  my ($pid, $setns, $mark, $ipv4, $ipv6, $filter) = unpack("N N N a16 a28 a*", shift);
-  join_network_of($pid, $setns) if $pid;
+  my ($mark, $ipv4, $ipv6, $filter, $pid, @numbers) = unpack("N a16 a28 N/a N*", shift);
+  if ($pid) {
+    @syscall{qw(setns recvmsg)} = @numbers;
+    join_network_of($pid);
+    open($channel, "+<&=", $ENV{NODE_CHANNEL_FD}) or die "cannot take sockets: $!\n";
+  }
   $own_mark = pack("L", $mark);
   for ([$AF_INET, $SOL_IP, $ipv4], [$AF_INET6, $SOL_IPV6, $ipv6]) {
     my ($family, $level, $address) = @$_;
@@ -68,7 +77,7 @@ sub netlink {
 sub add {
   my ($id, $socket) = @_;
   setsockopt($socket, $SOL_TCP, $TCP_NODELAY, 1);
-  return $connections{$id} = { id => $id, socket => $socket, credit => $WINDOW_BYTES, queue => "", written => 0 };
+  return $connections{$id} = { id => $id, socket => $socket, credit => 0, queue => "", written => 0 };
 }
 
 sub accept_on {
@@ -108,11 +117,46 @@ sub fail {
   my ($connection) = @_;
   return if $! == $EAGAIN;
   abort($connection);
-  emit($RESET, $connection->{id}, "");
+  return emit($RESET, $connection->{id}, "") if !defined $connection->{peer};
+  abort($_) for peer_of($connection) || ();
+}
+
+# Node sends one line of JSON with each socket, and waits for this answer before it sends the next.
+sub take_socket {
+  my ($line, $control) = ("\0" x 256, "\0" x 24);
+  my $vector = pack("P Q", $line, length $line);
+  my $message = pack("x16 P Q P Q x8", $vector, 1, $control, length $control);
+  syscall($syscall{recvmsg}, fileno $channel, $message, 0) > 0 or exit;
+  syswrite($channel, qq({"cmd":"NODE_HANDLE_ACK"}\n));
+  my ($id) = $line =~ /"msg":(\d+)/;
+  my ($has_socket, $descriptor) = unpack("Q x8 l", $control);
+  my $connection = $connections{$id};
+  return $connection && abort($connection) if !$has_socket;
+  open(my $socket, "+<&=", $descriptor);
+  return if !$connection;
+  add($connection->{peer} = "outside $id", $socket)->{peer} = $id;
+}
+
+sub peer_of { defined $_[0]{peer} && $connections{ $_[0]{peer} } }
+
+sub pass_on {
+  my ($connection, $peer) = @_;
+  my $count = sysread($connection->{socket}, $peer->{queue}, $PASS_ON_BYTES) // return fail($connection);
+  $connection->{is_read} = $peer->{is_ending} = $count == 0;
+  flush($peer) if $count;
+}
+
+sub may_read {
+  my ($connection) = @_;
+  my $peer = peer_of($connection);
+  return 0 if $connection->{is_read} || $connection->{is_connecting};
+  return $peer ? !length $peer->{queue} : $connection->{credit} > 0;
 }
 
 sub receive {
   my ($connection) = @_;
+  my $peer = peer_of($connection);
+  return pass_on($connection, $peer) if $peer;
   my $count = sysread($connection->{socket}, my $bytes, $READ_BYTES) // return fail($connection);
   $connection->{credit} -= $count;
   $connection->{is_read} = $count == 0;
@@ -123,7 +167,7 @@ sub flush {
   my ($connection) = @_;
   my $count = syswrite($connection->{socket}, $connection->{queue}) // return fail($connection);
   substr($connection->{queue}, 0, $count, "");
-  return if ($connection->{written} += $count) < $WINDOW_BYTES / 4;
+  return if defined $connection->{peer} || ($connection->{written} += $count) < $WINDOW_BYTES / 4;
   emit($CREDIT, $connection->{id}, pack("N", $connection->{written}));
   $connection->{written} = 0;
 }
@@ -163,7 +207,7 @@ sub obey {
 }
 
 sub read_frames {
-  sysread(STDIN, $input, $READ_BYTES, length $input) or exit;
+  sysread(STDIN, $input, $WINDOW_BYTES, length $input) or exit;
   my $at = 0;
   while (length $input >= $at + $HEADER_BYTES) {
     my ($type, $id, $length) = unpack("C N N", substr($input, $at, $HEADER_BYTES));
@@ -178,10 +222,10 @@ $0 = "roslin relay";
 $SIG{PIPE} = "IGNORE";
 while (1) {
   my ($readable, $writable) = ("", "");
-  my @accepting = keys %connections < $MAX_CONNECTIONS ? @listeners : ();
-  vec($readable, fileno $_, 1) = 1 for \*STDIN, grep({ $_ } $nameserver, $resets), map { $_->[0] } @accepting;
+  my @accepting = keys %connections < $MAX_SOCKETS ? @listeners : ();
+  vec($readable, fileno $_, 1) = 1 for \*STDIN, grep({ $_ } $nameserver, $resets, $channel), map { $_->[0] } @accepting;
   for (values %connections) {
-    vec($readable, fileno $_->{socket}, 1) = $_->{credit} > 0 && !$_->{is_read} && !$_->{is_connecting};
+    vec($readable, fileno $_->{socket}, 1) = may_read($_);
     vec($writable, fileno $_->{socket}, 1) = $_->{is_connecting} || length $_->{queue} > 0;
   }
   select($readable, $writable, undef, undef) > 0 or next;
@@ -189,14 +233,15 @@ while (1) {
 
   report_resets() if $is_set->($readable, $resets);
   receive_query() if $is_set->($readable, $nameserver);
+  take_socket() if $is_set->($readable, $channel);
   read_frames() if vec($readable, 0, 1);
   for my $id (keys %connections) {
-    my $connection = $connections{$id};
+    my $connection = $connections{$id} or next;
     my $socket = $connection->{socket};
     finish_connecting($connection) if $connection->{is_connecting} && $is_set->($writable, $socket);
     flush($connection) if length $connection->{queue};
     receive($connection) if $is_set->($readable, $socket) && $connections{$id};
-    close_if_done($connection);
   }
+  close_if_done($connections{$_}) for keys %connections;
   accept_on(@$_) for grep { $is_set->($readable, $_->[0]) } @accepting;
 }

@@ -1,4 +1,6 @@
+import type { ChildProcess } from "node:child_process";
 import { EventEmitter } from "node:events";
+import type { Socket } from "node:net";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { getSystemErrorName } from "node:util";
 import { tailOf } from "@roslin/base";
@@ -8,8 +10,13 @@ import { Connection } from "./connection.ts";
 import { FRAME, type Frame, frameReader, headerOf, uint32 } from "./frames.ts";
 import { addAddress, addDefaultRoute, bytesOf, FAMILY, familyOf, native, uint16 } from "./netlink.ts";
 
-/** The number of the system call `setns`, for which Perl has no name. */
-const SETNS: Partial<Record<NodeJS.Architecture, number>> = { x64: 308, arm64: 268, riscv64: 268, loong64: 268 };
+/** The numbers of `setns` and `recvmsg`, for which Perl has no names. Newer architectures share one table. */
+const GENERIC_SYSCALLS = [268, 212];
+const SYSCALLS: Partial<Record<NodeJS.Architecture, number[]>> = {
+  x64: [308, 47],
+  arm64: GENERIC_SYSCALLS,
+  riscv64: GENERIC_SYSCALLS,
+};
 const EMPTY = Buffer.alloc(0);
 
 export interface SocketAddress {
@@ -22,10 +29,12 @@ export interface RelayStreams {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
+  /** Only a child process can be sent a socket. */
+  send?: ChildProcess["send"];
 }
 
 interface RelayEvents {
-  connection: [connection: Duplex, destination: SocketAddress];
+  connection: [connection: Connection, destination: SocketAddress];
   query: [query: Buffer, answer: (answer: Buffer) => void];
   /** A program has tried a port on which nothing in the sandbox listens. */
   unanswered: [port: number];
@@ -40,7 +49,10 @@ export class Relay extends EventEmitter<RelayEvents> {
   private complaint = "";
   private hasIpv6 = true;
 
-  constructor(private readonly streams: RelayStreams) {
+  constructor(
+    private readonly streams: RelayStreams,
+    private readonly capturesLocalDns = false,
+  ) {
     super();
     const read = frameReader();
     streams.stdin.on("error", () => {});
@@ -56,16 +68,22 @@ export class Relay extends EventEmitter<RelayEvents> {
 
   /** Sets up the network of the process `pid`, or with null that of the relay itself. */
   async start(pid: number | null): Promise<void> {
-    const setns = pid === null ? 0 : SETNS[process.arch];
-    if (setns === undefined) throw new Error(`${process.arch} is not supported`);
+    const syscalls = SYSCALLS[process.arch];
+    if (pid !== null && !syscalls) throw new Error(`${process.arch} is not supported`);
     const listeners = ["127.0.0.1", "::1"].map((address) => toSockaddr({ address, port: RELAY_PORT }));
-    this.send(FRAME.start, 0, Buffer.concat([uint32(pid ?? 0, setns, RELAY_MARK), ...listeners, refusalFilter()]));
+    const filter = refusalFilter();
+    const joining = uint32(pid ?? 0, ...(syscalls ?? []));
+    this.send(
+      FRAME.start,
+      0,
+      Buffer.concat([uint32(RELAY_MARK), ...listeners, uint32(filter.length), filter, joining]),
+    );
     await Promise.all([
       this.configure("an address", addAddress(OWN_ADDRESS)),
       this.configure("a route", addDefaultRoute(FAMILY.ipv4)),
-      this.configure("nftables rules", captureRules("127.0.0.1", [])),
+      this.setRules("127.0.0.1", []),
       // Where IPv6 is switched off, the sandbox has no route for it.
-      this.configure("nftables rules", captureRules("::1", []))
+      this.setRules("::1", [])
         .then(() => this.configure("a route", addDefaultRoute(FAMILY.ipv6)))
         .catch(() => {
           this.hasIpv6 = false;
@@ -76,7 +94,7 @@ export class Relay extends EventEmitter<RelayEvents> {
   /** Has connections to these ports of the sandbox's loopback come to the relay too. */
   async capture(ports: LoopbackPorts): Promise<void> {
     const loopbacks = this.hasIpv6 ? (["127.0.0.1", "::1"] as const) : (["127.0.0.1"] as const);
-    await Promise.all(loopbacks.map((each) => this.configure("nftables rules", captureRules(each, ports))));
+    await Promise.all(loopbacks.map((each) => this.setRules(each, ports)));
   }
 
   /** Connects to a server in the sandbox, at the first of `addresses` that has one. Null if none has. */
@@ -91,6 +109,14 @@ export class Relay extends EventEmitter<RelayEvents> {
     return null;
   }
 
+  /** Leaves it to the relay to join a connection to a socket that has not been read, if it can. */
+  handOver(connection: Connection, socket: Socket): boolean {
+    if (!this.streams.send || !connection.isUntouched || connection.destroyed) return false;
+    this.streams.send(connection.id, socket, () => socket.destroy());
+    connection.release();
+    return true;
+  }
+
   /** Resolves when all that has happened in the sandbox so far has been emitted. */
   async caughtUp(): Promise<void> {
     await this.request(FRAME.netlink, this.nextId(), EMPTY);
@@ -103,6 +129,10 @@ export class Relay extends EventEmitter<RelayEvents> {
     for (const connection of this.connections.values()) connection.destroy();
     for (const settle of this.requests.values()) settle(this.closedError());
     this.requests.clear();
+  }
+
+  private setRules(loopback: "127.0.0.1" | "::1", ports: LoopbackPorts): Promise<void> {
+    return this.configure("nftables rules", captureRules(loopback, ports, this.capturesLocalDns));
   }
 
   private async configure(what: string, messages: Buffer): Promise<void> {
@@ -136,7 +166,7 @@ export class Relay extends EventEmitter<RelayEvents> {
   }
 
   private add(id: number): Connection {
-    const connection = new Connection((type, payload) => this.send(type, id, payload));
+    const connection = new Connection(id, (type, payload) => this.send(type, id, payload));
     this.connections.set(id, connection);
     return connection.on("error", () => {}).on("close", () => this.connections.delete(id));
   }

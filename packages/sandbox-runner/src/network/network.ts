@@ -1,7 +1,7 @@
 import type { Redactor } from "@roslin/base";
 import { HostReporter } from "@roslin/bus";
 import { Gateway, publishSharedPorts, type Relay, Siblings } from "@roslin/network/sandbox";
-import { type CommandResult, hostListsOf } from "@roslin/protocol";
+import { hostListsOf } from "@roslin/protocol";
 import type { RunnerContext } from "../context.ts";
 import type { LaunchOptions, SandboxHandle, SandboxId } from "../kinds/kind.ts";
 import { Notices } from "./notices.ts";
@@ -45,9 +45,9 @@ export class CloneNetwork {
     };
   }
 
-  /** What has gone wrong on the network since the last result. */
-  async noticesFor(result: CommandResult): Promise<string[]> {
-    const hasFailed = result.state === "exited" && result.exitCode !== 0;
+  /** What has gone wrong on the network since the last result. `exitCode` is that of the command that reports it. */
+  async takeNotices(exitCode: number | null): Promise<string[]> {
+    const hasFailed = exitCode !== null && exitCode !== 0;
     if (hasFailed) await this.relay?.caughtUp();
     // The swarm's report could otherwise be written before the last hosts are known.
     await this.hosts.reported();

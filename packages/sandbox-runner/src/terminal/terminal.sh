@@ -4,6 +4,9 @@
 roslin_shared=$1 roslin_state=$2 roslin_workspace=$3 roslin_sandbox=$ROSLIN_SANDBOX
 roslin_inherited=${BASH_VERSION:+$(compgen -e)}
 set --
+roslin_network=$ROSLIN_NETWORK
+roslin_proxies="http_proxy https_proxy all_proxy no_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
+for roslin_name in $roslin_proxies; do eval "roslin_$roslin_name=\$$roslin_name"; done
 
 roslin_mark() {
   printf '\033]roslin;%s;%s\007' "$1" "$2"
@@ -16,6 +19,15 @@ roslin_restore() {
   IFS= read -r roslin_folder <"$roslin_state/folder"
   cd "${roslin_folder:-.}"
   roslin_folder=$PWD
+}
+
+# The exports were saved in another kind of network, whose proxy settings do not work in this one.
+roslin_reset_proxies() {
+  export ROSLIN_NETWORK="$roslin_network"
+  for roslin_name in $roslin_proxies; do
+    unset "$roslin_name"
+    eval "[ -z \"\$roslin_$roslin_name\" ] || export $roslin_name=\"\$roslin_$roslin_name\""
+  done
 }
 
 # Only the newest command saves, so that a job which ends late does not undo what came after it.
@@ -70,6 +82,7 @@ while read -r roslin_verb roslin_nonce roslin_id roslin_mode || [ -t 0 ]; do
         unset $roslin_inherited
         . "$roslin_state/exports"
         export PWD="$roslin_folder" ROSLIN_SANDBOX="$roslin_sandbox"
+        [ "$ROSLIN_NETWORK" = "$roslin_network" ] || roslin_reset_proxies
       fi
       trap '{ roslin_save; } 2>/dev/null' EXIT
       if [ "$roslin_mode" = watched ] && [ -n "$BASH_VERSION" ]; then

@@ -51,17 +51,26 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
       });
       return { program, mounts };
     });
+  const probeNetwork = () =>
+    networkProbe.get("", async () => {
+      const { program, mounts } = await ready();
+      const argv = [program, ...ISOLATION, ...mountArguments(mounts), "--info-fd", String(INFO_FD), "/bin/sh"];
+      await (await spawnSandbox({ argv, variables: {}, settings: [] }, true, env)).stop();
+    });
 
   return {
     name: "bwrap",
     async probe() {
       const { program } = await ready();
-      return `${(await runProgram(program, ["--version"])).trim()} at ${program}`;
+      const caveat = await probeNetwork().then(
+        () => "",
+        (error) => `. ${messageOf(error)}`,
+      );
+      return `${(await runProgram(program, ["--version"])).trim()} at ${program}${caveat}`;
     },
     async prepare(spec) {
       const checked = checkWithoutContainer("bwrap", spec);
-      const { program, mounts } = await ready();
-      if (networkModeOf(spec) === "guarded") await networkProbe.get("", () => probeNetwork(program, mounts, env));
+      await (networkModeOf(spec) === "guarded" ? probeNetwork() : ready());
       return checked;
     },
     async start(launch) {
@@ -86,11 +95,6 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
       };
     },
   };
-}
-
-async function probeNetwork(program: string, mounts: HostMounts, env: Env): Promise<void> {
-  const argv = [program, ...ISOLATION, ...mountArguments(mounts), "--info-fd", String(INFO_FD), "/bin/sh"];
-  await (await spawnSandbox({ argv, variables: {}, settings: [] }, true, env)).stop();
 }
 
 function cannotStart(why: string, env: Env): string {

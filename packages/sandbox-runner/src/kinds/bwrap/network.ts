@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -11,15 +11,20 @@ import { closingDescriptors } from "../common.ts";
 export function spawnRelay(env: Env): { relay: Relay; exited: Promise<unknown> } {
   const perl = which("perl", { PATH: "/usr/bin" }) ?? which("perl", env);
   if (!perl) throw noOwnNetwork(`it needs Perl. Install that with: ${installCommand("perl", env)}`);
-  const child = spawn(...closingDescriptors(2, [perl, "-e", RELAY_SCRIPT], env), { env: {} });
-  return { relay: new Relay(child), exited: exitOf(child) };
+  const child = spawn(...closingDescriptors(3, [perl, "-e", RELAY_SCRIPT], env), {
+    env: {},
+    stdio: ["pipe", "pipe", "pipe", "ipc"],
+  }) as ChildProcessWithoutNullStreams;
+  // When the machine replaces its resolv.conf, the mount over that is lost, and look-ups may go to loopback. No program
+  // in the sandbox can serve them there, since none can listen on a port so low.
+  return { relay: new Relay(child, true), exited: exitOf(child) };
 }
 
 /** Writes the sandbox's files for name look-ups in `folder`, and returns the arguments that mount them. */
 export function lookUpFiles(folder: string): string[] {
   const files = { "resolv.conf": RESOLV_CONF, hosts: hostsFile(hostname()) };
   return Object.entries(files).flatMap(([name, text]) => {
-    if (!existsSync(`/etc/${name}`)) throw noOwnNetwork(`the machine has no /etc/${name} to mount the sandbox's over`);
+    if (!existsSync(`/etc/${name}`)) return [];
     writeFileSync(join(folder, name), text);
     return ["--ro-bind", join(folder, name), realpathSync(`/etc/${name}`)];
   });

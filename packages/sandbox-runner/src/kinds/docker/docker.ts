@@ -132,7 +132,8 @@ async function start(
 
   try {
     await container.start();
-    if (mode === "guarded") relaying = startRelay(engine.docker, container.id, { [LABELS.runner]: launch.runner });
+    if (mode === "guarded")
+      relaying = startRelay(engine.docker, container.id, { [LABELS.runner]: launch.runner, [LABELS.key]: launch.key });
     const [root, canElevate, relayed] = await Promise.all([
       container.inspect().then(({ State }) => `/proc/${State.Pid}/root`),
       furnish(container, control, isNew ? [...ids, launch.workspacePath] : null),

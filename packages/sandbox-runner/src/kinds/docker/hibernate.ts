@@ -18,7 +18,7 @@ export async function hibernate(docker: Docker, id: string): Promise<void> {
   const container = docker.getContainer(id);
   const labels = (await nullOnStatus([404], container.inspect()))?.Config.Labels;
   const [key, clone] = [labels?.[LABELS.key], labels?.[LABELS.clone]];
-  // A relay has no system to save.
+  // A relay's container names no clone, and has no system to save.
   if (!key || !clone) return removeContainer(docker, id);
   await nullOnStatus([404, 409, 500], container.kill());
   await nullOnStatus(
