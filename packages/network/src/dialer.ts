@@ -83,6 +83,8 @@ export class Dialer {
 
   /** Passes a request on to `url`, and its response back. Returns the response once its head has been passed on. */
   async forward(url: URL, incoming: IncomingMessage, outgoing: ServerResponse, signal: AbortSignal) {
+    // A proxy answers it with the request that it got, which has its password.
+    if (incoming.method === "TRACE") throw new RefusedError("TRACE requests are not passed on");
     const headers = { ...incoming.headers, host: url.host, connection: "close" };
     const response = await this.request(url, { method: incoming.method, headers, body: incoming }, signal);
     response.on("error", () => outgoing.destroy());

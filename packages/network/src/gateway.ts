@@ -1,10 +1,9 @@
-import { setMaxListeners } from "node:events";
-import { createServer } from "node:http";
 import type { Duplex } from "node:stream";
 import { messageOf } from "@roslin/base";
 import type { HostLists, Port } from "@roslin/protocol";
 import { type Env, hasProxy, hostOf, portOf } from "@roslin/system";
 import { Dialer, type Route } from "./dialer.ts";
+import { forwardRequests } from "./forward.ts";
 import {
   authorityOf,
   Guard,
@@ -59,7 +58,7 @@ export class Gateway {
     private readonly options: GatewayOptions,
   ) {
     const { allow, only, env, listener } = options;
-    this.guard = new Guard(sandboxPolicy({ allow, only }), remembering(lookUpAll));
+    this.guard = new Guard(sandboxPolicy({ allow, only }), remembering(lookUpAll, hasProxy(env)));
     this.nameserver = new Nameserver(this.guard, hasProxy(env), (why) =>
       listener.failed(`A look-up was refused: ${why}.`),
     );
@@ -130,7 +129,8 @@ export class Gateway {
     const url = new URL(`${scheme ?? "https"}://${authorityOf(host, port)}`);
     const route = (await this.routeToSibling(url)) ?? (await this.dialer.route(url, signal, scheme !== null));
     // Most proxies allow a tunnel only to port 443.
-    if (route.type === "named" && scheme === "http") return this.forwardRequests(connection, url);
+    if (route.type === "named" && scheme === "http")
+      return forwardRequests(connection, url, this.dialer, (error) => this.fail(connection, url.host, error));
     const socket = await this.dialer.open(url, route, signal);
     socket.setKeepAlive(true, KEEP_ALIVE_MS);
     if (route.type !== "direct" || !this.relay.handOver(connection, socket)) splice(connection, socket);
@@ -141,20 +141,6 @@ export class Gateway {
     if (!siblings.ports.includes(port)) return null;
     const address = siblings.find(await this.guard.addressesOf(host).catch(() => []), port);
     return address ? { type: "direct", addresses: [address] } : null;
-  }
-
-  /** Each request goes to the host that was connected to, whatever host it names itself. */
-  private forwardRequests(connection: Duplex, { origin, host }: URL): void {
-    const ended = new AbortController();
-    setMaxListeners(0, ended.signal);
-    connection.on("close", () => ended.abort());
-    createServer(async (incoming, outgoing) => {
-      const target = URL.parse(incoming.url?.startsWith("/") ? origin + incoming.url : "");
-      if (!target) return void outgoing.writeHead(400).end();
-      await this.dialer.forward(target, incoming, outgoing, ended.signal).catch((error) => {
-        this.fail(connection, host, error);
-      });
-    }).emit("connection", connection);
   }
 
   private fail(connection: Duplex, destination: string, error: unknown): void {

@@ -1,4 +1,4 @@
-import { Memo, messageOf } from "@roslin/base";
+import { messageOf, sleep } from "@roslin/base";
 import ipaddr from "ipaddr.js";
 import { answerQuery } from "./dns.ts";
 import { type Address, type Guard, isLoopbackAddress, type Resolve, requireListed } from "./guard.ts";
@@ -7,6 +7,8 @@ import { type Address, type Guard, isLoopbackAddress, type Resolve, requireListe
 const FIRST_STAND_IN = 0xc6_13_81_00;
 export const MAX_NAMES = 0x7f_00;
 
+/** A network that has a proxy may drop queries for outside names, and a client gives up before the machine does. */
+const PROXY_WAIT_MS = 1000;
 const REMEMBER_MS = 30_000;
 /** Further queries are dropped, and their clients ask again. */
 const MAX_OPEN_QUERIES = 128;
@@ -52,11 +54,11 @@ export class Nameserver {
   }
 
   async addressOf(name: string): Promise<string> {
-    const addresses = await this.guard.addressesOf(name).catch((error) => {
-      // The proxy may know the name. If it may not be asked, the connection is refused with the reason.
-      if (this.hasProxy) return [];
-      throw error;
-    });
+    const lookup = this.guard.addressesOf(name);
+    // The proxy may know a name that the machine does not. If it may not be asked, the connection is refused.
+    const addresses = await (this.hasProxy
+      ? Promise.race([lookup.catch(() => []), sleep(PROXY_WAIT_MS).then(() => [])])
+      : lookup);
     const isLoopback = addresses.length > 0 && addresses.every(({ address }) => isLoopbackAddress(address));
     if (isLoopback && !this.guard.allows(name, null)) return "127.0.0.1";
     return ipaddr.IPv4.parse(String(FIRST_STAND_IN + this.placeOf(name))).toString();
@@ -75,11 +77,15 @@ export class Nameserver {
 }
 
 /** So that a client's two queries and its connections cost the machine one look-up. */
-export function remembering(resolve: Resolve): Resolve {
-  const lookups = new Memo<Address[]>();
-  return (name) =>
-    lookups.get(name, () => {
-      setTimeout(() => lookups.forget(name), REMEMBER_MS).unref();
-      return resolve(name);
-    });
+export function remembering(resolve: Resolve, keepsFailures = false): Resolve {
+  const lookups = new Map<string, Promise<Address[]>>();
+  return (name) => {
+    const known = lookups.get(name);
+    if (known) return known;
+    const lookup = resolve(name);
+    const forgetLater = () => setTimeout(() => lookups.delete(name), REMEMBER_MS).unref();
+    lookups.set(name, lookup);
+    lookup.then(forgetLater, () => (keepsFailures ? forgetLater() : lookups.delete(name)));
+    return lookup;
+  };
 }

@@ -14,7 +14,7 @@ export async function publishPorts(ports: Port[], connectInside: ConnectInside):
   const servers = ports.map(({ address, outside, inside }) =>
     createServer({ allowHalfOpen: true }, async (client) => {
       clients.add(client.on("error", () => {}).on("close", () => clients.delete(client)));
-      const server = await connectInside(inside);
+      const server = await connectInside(inside).catch(() => null);
       if (server) splice(client, server);
       else client.resetAndDestroy();
     }).listen(outside, address),

@@ -75,3 +75,8 @@ test("no bytes make it throw, or look a name up past only", async () => {
   );
   expect(lookedUp).toEqual([]);
 });
+
+test("behind a proxy, a name is answered even if the machine's own look-up never is", async () => {
+  const server = new Nameserver(new Guard({}, () => new Promise(() => {})), true, () => {});
+  expect(server.nameOf(await server.addressOf("far.test"))).toBe("far.test");
+});

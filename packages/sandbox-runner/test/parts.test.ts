@@ -7,7 +7,7 @@ import { withoutCredentials } from "@roslin/system";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { hostMounts } from "../src/kinds/bwrap/mounts.ts";
-import { containerRequest } from "../src/kinds/docker/request.ts";
+import { containerRequest, layoutLabel } from "../src/kinds/docker/request.ts";
 import { Capture } from "../src/terminal/capture.ts";
 import { isWaitingForInput } from "../src/terminal/input-wait.ts";
 import { Keyboard } from "../src/terminal/keyboard.ts";
@@ -126,6 +126,14 @@ test("the engine is asked for GPUs and for ports on the right addresses", () => 
     }),
     expect.objectContaining({ NetworkMode: "none", PortBindings: {} }),
   ]);
+});
+
+test("a container that was made for another network is not reused", () => {
+  const launch = { folders: { workspace: "/w" }, workspacePath: "/w", masks: [], mounts: [] };
+  const labels = [true, false, "host"].map((network) =>
+    layoutLabel({ ...launch, spec: { ...DEFAULT_SANDBOX, network } }),
+  );
+  expect(new Set(labels).size).toBe(3);
 });
 
 test("a long progress bar ends as it would on a screen, wherever its middle was dropped", async () => {

@@ -246,6 +246,10 @@ describe.for(sandboxKinds().filter((kind) => kind !== "host"))("%s", (kind) => {
       "curl -sS -H 'Host: db.test' http://far.test/ http://far.test:8080/": "hello far.test\nhello far.test:8080",
       [`curl -sS ${OTHER_PUBLIC}; echo raw | ${tcp("db.test", 5432)}`]: `hello ${OTHER_PUBLIC}\nraw`,
       "curl http://db.test": "db.test:80 is a private or local address",
+      // The server ends only when it has been told that the client has.
+      [`${tcp("db.test", 5432)} </dev/null`]: "[exit code 0]",
+      "curl -sS -H 'Connection: upgrade' -H 'Upgrade: websocket' far.test:81": "hello far.test:81",
+      "curl -X TRACE far.test": "TRACE requests are not passed on",
       "curl https://unlisted.test": "cannot look up unlisted.test",
       [`curl -x ${proxy.host} http://db.test`]: "Nothing answered",
       "cat /proc/*/environ 2>/dev/null | grep -aci _proxy=": "0\n",
@@ -258,6 +262,7 @@ describe.for(sandboxKinds().filter((kind) => kind !== "host"))("%s", (kind) => {
       "CONNECT far.test:443",
       "GET http://far.test/",
       "GET http://far.test:8080/",
+      "CONNECT far.test:81",
     ]);
   });
 
@@ -317,6 +322,23 @@ describe.for(sandboxKinds().filter((kind) => kind !== "host"))("%s", (kind) => {
     ]);
     expect(heard[0].split(createHash("sha256").update(bytes).digest("hex"))).toHaveLength(4);
     expect(heard[1]).toMatch(/half.*\[exit code 56\]/s);
+  });
+
+  test("a server's answer arrives although it closes in the middle of an upload", async ({ lab, skip }) => {
+    const { internet } = await setUp(lab, skip);
+    await internet.listen(`${PUBLIC}:80`, (socket) =>
+      socket.once("data", () => socket.pause().write("too large\n", () => socket.resetAndDestroy())),
+    );
+    const upload = [
+      "import socket",
+      "for _ in range(20):",
+      `  s = socket.create_connection(("${PUBLIC}", 80))`,
+      "  try: s.sendall(bytes(100_000_000))",
+      "  except OSError: print(s.recv(99).decode(), end='')",
+    ];
+    lab.write("workspace/upload.py", upload.join("\n"));
+    await lab.run("commands: python3 upload.py > answers");
+    expect(lab.read("answers")).toBe("too large\n".repeat(20));
   });
 
   test("a resumed swarm goes on with the network of its changed goal file, and its children do too", async ({

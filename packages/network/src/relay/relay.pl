@@ -113,12 +113,25 @@ sub abort {
   delete $connections{ $connection->{id} };
 }
 
-sub fail {
+sub cut_off {
   my ($connection) = @_;
-  return if $! == $EAGAIN;
   abort($connection);
   return emit($RESET, $connection->{id}, "") if !defined $connection->{peer};
   abort($_) for peer_of($connection) || ();
+}
+
+sub fail_to_read { cut_off(@_) if $! != $EAGAIN }
+
+# A server may answer and close before it has read the whole request, as with a 413. That answer is passed on first.
+sub fail_to_write {
+  my ($connection) = @_;
+  return if $! == $EAGAIN;
+  my $peer = peer_of($connection);
+  if (sysread($connection->{socket}, my $answer, $PASS_ON_BYTES)) {
+    if    ($peer)                        { $peer->{queue} .= $answer }
+    elsif (!defined $connection->{peer}) { emit($DATA, $connection->{id}, $answer) }
+  }
+  cut_off($connection);
 }
 
 # Node sends one line of JSON with each socket, and waits for this answer before it sends the next.
@@ -141,7 +154,7 @@ sub peer_of { defined $_[0]{peer} && $connections{ $_[0]{peer} } }
 
 sub pass_on {
   my ($connection, $peer) = @_;
-  my $count = sysread($connection->{socket}, $peer->{queue}, $PASS_ON_BYTES) // return fail($connection);
+  my $count = sysread($connection->{socket}, $peer->{queue}, $PASS_ON_BYTES) // return fail_to_read($connection);
   $connection->{is_read} = $peer->{is_ending} = $count == 0;
   flush($peer) if $count;
 }
@@ -157,7 +170,7 @@ sub receive {
   my ($connection) = @_;
   my $peer = peer_of($connection);
   return pass_on($connection, $peer) if $peer;
-  my $count = sysread($connection->{socket}, my $bytes, $READ_BYTES) // return fail($connection);
+  my $count = sysread($connection->{socket}, my $bytes, $READ_BYTES) // return fail_to_read($connection);
   $connection->{credit} -= $count;
   $connection->{is_read} = $count == 0;
   emit($count ? $DATA : $END, $connection->{id}, $bytes);
@@ -165,7 +178,7 @@ sub receive {
 
 sub flush {
   my ($connection) = @_;
-  my $count = syswrite($connection->{socket}, $connection->{queue}) // return fail($connection);
+  my $count = syswrite($connection->{socket}, $connection->{queue}) // return fail_to_write($connection);
   substr($connection->{queue}, 0, $count, "");
   return if defined $connection->{peer} || ($connection->{written} += $count) < $WINDOW_BYTES / 4;
   emit($CREDIT, $connection->{id}, pack("N", $connection->{written}));

@@ -17,6 +17,8 @@ const SYSCALLS: Partial<Record<NodeJS.Architecture, number[]>> = {
   arm64: GENERIC_SYSCALLS,
   riscv64: GENERIC_SYSCALLS,
 };
+/** All but the first mean that there is no IPv6. */
+const NO_SERVER = ["ECONNREFUSED", "ENETUNREACH", "EADDRNOTAVAIL", "EAFNOSUPPORT"];
 const EMPTY = Buffer.alloc(0);
 
 export interface SocketAddress {
@@ -45,6 +47,8 @@ export class Relay extends EventEmitter<RelayEvents> {
   isClosed = false;
   private readonly connections = new Map<number, Connection>();
   private readonly requests = new Map<number, (error: Error | null) => void>();
+  /** Node queues these, and would keep them open for ever if the relay exited. */
+  private readonly handingOver = new Set<Socket>();
   private lastId = 0;
   private complaint = "";
   private hasIpv6 = true;
@@ -103,8 +107,10 @@ export class Relay extends EventEmitter<RelayEvents> {
       const id = this.nextId();
       // It exists first, because its data can arrive in the same chunk as the reply.
       const connection = this.add(id);
-      if (!(await this.request(FRAME.connect, id, toSockaddr({ address, port })))) return connection;
+      const error = await this.request(FRAME.connect, id, toSockaddr({ address, port }));
+      if (!error) return connection;
       connection.destroy();
+      if (!NO_SERVER.includes(error.message)) throw error;
     }
     return null;
   }
@@ -112,7 +118,12 @@ export class Relay extends EventEmitter<RelayEvents> {
   /** Leaves it to the relay to join a connection to a socket that has not been read, if it can. */
   handOver(connection: Connection, socket: Socket): boolean {
     if (!this.streams.send || !connection.isUntouched || connection.destroyed) return false;
-    this.streams.send(connection.id, socket, () => socket.destroy());
+    const letGo = () => {
+      this.handingOver.delete(socket);
+      socket.destroy();
+    };
+    this.handingOver.add(socket);
+    this.streams.send(connection.id, socket, { keepOpen: true }, letGo);
     connection.release();
     return true;
   }
@@ -126,7 +137,7 @@ export class Relay extends EventEmitter<RelayEvents> {
   close(): void {
     this.isClosed = true;
     this.streams.stdin.end();
-    for (const connection of this.connections.values()) connection.destroy();
+    for (const stream of [...this.connections.values(), ...this.handingOver]) stream.destroy();
     for (const settle of this.requests.values()) settle(this.closedError());
     this.requests.clear();
   }

@@ -12,6 +12,6 @@ export function hostsFile(hostname: string): string {
 /** A sandbox never gets the machine's network unasked. */
 export function noOwnNetwork(cause: unknown): RoslinError {
   const fix = 'To let it use the machine\'s network, with no guard, set "sandbox: {network: host}".';
-  const why = oneLine(messageOf(cause), 400).replace(/\.$/, "");
+  const why = oneLine(messageOf(cause), 200).replace(/\.$/, "");
   return new RoslinError("setup", `A sandbox cannot have a network of its own here: ${why}. ${fix}`, { cause });
 }

@@ -14,6 +14,7 @@ const ROUTINE = new Set<LedgerRecord["type"]>([
   "reserved",
   "settled",
   "heard",
+  "reached",
   "posted",
   "asked",
   "answered",

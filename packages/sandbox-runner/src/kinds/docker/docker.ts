@@ -25,7 +25,7 @@ import { discard, hibernate, hibernationImage } from "./hibernate.ts";
 import { ensureImage } from "./images.ts";
 import { containerProxies } from "./proxies.ts";
 import { RELAY_IMAGE, startRelay } from "./relay.ts";
-import { containerName, containerRequest, LABELS, masksLabel } from "./request.ts";
+import { containerName, containerRequest, LABELS, layoutLabel } from "./request.ts";
 import { attach, exec } from "./streams.ts";
 
 const START_MS = 120_000;
@@ -177,7 +177,10 @@ async function furnish(container: Docker.Container, control: ControlShell, args:
 /** Reuses the clone's stopped container if this runner made it. Otherwise makes one, from any hibernated image. */
 async function containerFor({ docker, hasBridge }: Engine, launch: LaunchOptions, image: string, user: string) {
   const found = await nullOnStatus([404], docker.getContainer(containerName(launch)).inspect());
-  if (found?.Config.Labels[LABELS.runner] === launch.runner && found.Config.Labels[LABELS.masks] === masksLabel(launch))
+  if (
+    found?.Config.Labels[LABELS.runner] === launch.runner &&
+    found.Config.Labels[LABELS.layout] === layoutLabel(launch)
+  )
     return { container: docker.getContainer(found.Id), isNew: false, isReused: true };
   if (found) await hibernate(docker, found.Id);
   const hibernated = await nullOnStatus([404], docker.getImage(hibernationImage(launch)).inspect());

@@ -25,6 +25,8 @@ export async function startRelay(docker: Docker, sandbox: string, labels: Record
       NetworkMode: `container:${sandbox}`,
       CapDrop: ["ALL"],
       CapAdd: ["NET_ADMIN", "NET_BIND_SERVICE", "NET_RAW"],
+      // It has up to 2,048 sockets.
+      Ulimits: [{ Name: "nofile", Soft: 4096, Hard: 4096 }],
       ReadonlyRootfs: true,
       SecurityOpt: ["no-new-privileges"],
       LogConfig: { Type: "none", Config: {} },

@@ -5,7 +5,7 @@ import { networkModeOf } from "@roslin/protocol";
 import type Docker from "dockerode";
 import { INSIDE, type LaunchOptions, type SandboxId, workspaceMounts } from "../kind.ts";
 
-export const LABELS = { runner: "roslin.runner", key: "roslin.swarm", clone: "roslin.clone", masks: "roslin.masks" };
+export const LABELS = { runner: "roslin.runner", key: "roslin.swarm", clone: "roslin.clone", layout: "roslin.layout" };
 
 /** Enough for a large build, and low enough to stop a fork bomb. */
 const DEFAULT_PROCESSES = 4096;
@@ -16,10 +16,10 @@ export function containerName({ key, clone }: SandboxId): string {
   return `roslin-${key}-${clone}`;
 }
 
-/** A container's mounts are fixed when it is made, so it can be reused only while this label is unchanged. */
-export function masksLabel(launch: LaunchOptions): string {
+/** A container's mounts and network are fixed when it is made, so it can be reused only while this label is unchanged. */
+export function layoutLabel(launch: LaunchOptions): string {
   return createHash("sha256")
-    .update(JSON.stringify(workspaceMounts(launch)))
+    .update(JSON.stringify([workspaceMounts(launch), networkModeOf(launch.spec)]))
     .digest("hex");
 }
 
@@ -62,7 +62,7 @@ export function containerRequest(
       [LABELS.runner]: launch.runner,
       [LABELS.key]: launch.key,
       [LABELS.clone]: launch.clone,
-      [LABELS.masks]: masksLabel(launch),
+      [LABELS.layout]: layoutLabel(launch),
     },
     Healthcheck: { Test: ["NONE"] },
     ExposedPorts: Object.fromEntries(Object.keys(bindings).map((port) => [port, {}])),
