@@ -148,7 +148,8 @@ const host = scalar('a host, as "localhost:3000" or "*.example.org", a range, as
   )
     return typed;
   const bare = isIP(typed) === 6 ? `[${typed}]` : typed.replace(/^https?:\/\//i, "").replace(/\/$/, "");
-  if (/[/@?#\s]/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
+  // A URL would read a port that stands alone as an address.
+  if (/[/@?#\s]|^\d{1,5}$/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
   return new URL(`http://${bare}`).hostname.replace(/\.$/, "") + (/:\d+$/.exec(bare)?.[0] ?? "");
 });
 

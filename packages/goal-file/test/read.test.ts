@@ -80,7 +80,7 @@ test("a sandbox's network is a word or lists of hosts, and a clone's lists add t
   const nested = "sandbox: {network: {only: a.test}}\nclones: {c: {goal: g, sandbox: {network: {allow: a.test}}}}";
   expect(lead(nested).sandbox.network).toEqual({ only: ["a.test"], allow: ["a.test"] });
   expect(
-    ["bridge", "[a.test]", "{alow: a.test}", "{allow: [a.test, a b]}"].map((typed) =>
+    ["bridge", "[a.test]", "{alow: a.test}", "{allow: [a.test, a b]}", "{allow: 5432}"].map((typed) =>
       errorOf(`goal: g\nsandbox: {network: ${typed}}`).split("\n").at(0),
     ),
   ).toEqual([
@@ -88,6 +88,7 @@ test("a sandbox's network is a word or lists of hosts, and a clone's lists add t
     expect.stringMatching(/:2:20: Expected yes, no, host, or a map/),
     expect.stringMatching(/:2:21: Unknown key "alow"\. Did you mean "allow"/),
     expect.stringMatching(/:2:37: "a b" is not a host/),
+    expect.stringMatching(/"5432" is not a host, as "localhost:3000"/),
   ]);
 });
 
