@@ -10,6 +10,7 @@ import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { hasCode, messageOf, unlessAborted } from "@roslin/base";
 import {
+  authorityOf,
   bypassesProxy,
   connectToProxy,
   type Env,
@@ -20,7 +21,7 @@ import {
   portOf,
   proxyFor,
 } from "@roslin/system";
-import { type Address, authorityOf, type Guard, isPublic, RefusedError } from "./guard.ts";
+import { type Address, type Guard, isPublic, RefusedError } from "./guard.ts";
 
 /** How a host is reached. `named` gives the proxy the URL's own host: an address, or a name that may have any. */
 export type Route =

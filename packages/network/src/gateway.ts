@@ -1,11 +1,10 @@
 import type { Duplex } from "node:stream";
 import { messageOf } from "@roslin/base";
 import type { HostLists, Port } from "@roslin/protocol";
-import { type Env, hasProxy, hostOf, portOf } from "@roslin/system";
+import { authorityOf, type Env, hasProxy, hostOf, portOf } from "@roslin/system";
 import { Dialer, type Route } from "./dialer.ts";
 import { forwardRequests } from "./forward.ts";
 import {
-  authorityOf,
   Guard,
   isLoopbackAddress,
   LOCALHOST,

@@ -1,8 +1,7 @@
 import { lookup } from "node:dns/promises";
-import { isIPv6 } from "node:net";
 import { networkInterfaces } from "node:os";
 import type { HostLists } from "@roslin/protocol";
-import { hostOf, portOf } from "@roslin/system";
+import { authorityOf, hostOf, portOf } from "@roslin/system";
 import ipaddr from "ipaddr.js";
 
 export interface Address {
@@ -45,10 +44,10 @@ export class Guard {
     requireListed(this.policy, host, port);
 
     const addresses = await this.addressesOf(host);
+    if (this.allows(host, port)) return addresses;
     const own = ownRanges();
     const isOutside = (address: string) => isPublic(address) && !own.some((range) => covers(range, address, port));
-    const isAllowed = (address: string) => isOutside(address) || this.allows(host, port) || this.allows(address, port);
-    const refused = addresses.find(({ address }) => !isAllowed(address));
+    const refused = addresses.find(({ address }) => !isOutside(address) && !this.allows(address, port));
     if (!refused) return addresses;
     const what = `${authorityOf(host, port)} is a private or local address${refused.address === host ? "" : ` (${refused.address})`}`;
     throw new RefusedError(`${what}. ${toOpen(`${this.policy.setting}.allow`)}`);
@@ -102,11 +101,6 @@ function ownRanges(): string[] {
     if (internal) return [];
     return `${address}/${family === "IPv4" ? 32 : Math.max(64, Number(cidr?.split("/")[1] ?? 128))}`;
   });
-}
-
-/** A host and its port, as `allow` and `only` take them. */
-export function authorityOf(host: string, port: number | null): string {
-  return `${isIPv6(host) ? `[${host}]` : host}${port === null ? "" : `:${port}`}`;
 }
 
 function toOpen(list: string): string {

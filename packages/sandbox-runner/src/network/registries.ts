@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Env, isRegistrySetting, isWithin, pick, portOf, realPathOf } from "@roslin/system";
+import { authorityOf, type Env, hostOf, isRegistrySetting, isWithin, pick, portOf, realPathOf } from "@roslin/system";
 import { filterSettings, readIfFile, readSettingsFiles } from "../tool-settings.ts";
 
 /**
@@ -17,7 +17,7 @@ export function registriesOf(env: Env, workspace: string | null, aptFolder = "/e
   const variables = Object.values(pick(env, (name) => isRegistrySetting(name) && !isExported(name)));
   const urls = [...files, ...variables, ...aptSources(aptFolder)].join("\n").match(/https?:\/\/[^\s"',|]+/g) ?? [];
   const parsed = urls.flatMap((url) => URL.parse(url) ?? []);
-  return [...new Set(parsed.map((url) => `${url.hostname.replace(/\.$/, "")}:${portOf(url)}`))];
+  return [...new Set(parsed.map((url) => authorityOf(hostOf(url), portOf(url))))];
 }
 
 function aptSources(folder: string): string[] {

@@ -85,6 +85,11 @@ export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === "https:" ? 443 : 80));
 }
 
+/** A host as a URL spells it, with its port unless that is null. */
+export function authorityOf(host: string, port: number | null): string {
+  return `${isIP(host) === 6 ? `[${host}]` : host}${port === null ? "" : `:${port}`}`;
+}
+
 /** The name in lower case wins, as it does for curl. */
 function setting(name: string, env: Env): { variable: string; value: string } {
   const variable = env[name]?.trim() ? name : name.toUpperCase();

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { connect, isIP, type Socket } from "node:net";
 import { messageOf, RoslinError } from "@roslin/base";
-import { hostOf, type ProxyServer, ProxySetupError, portOf } from "./proxies.ts";
+import { authorityOf, hostOf, type ProxyServer, ProxySetupError, portOf } from "./proxies.ts";
 
 // Node's HTTP and TLS modules are loaded late, since most processes that import this package never need them.
 
@@ -24,7 +24,7 @@ export async function connectToProxy(proxy: ProxyServer, signal: AbortSignal): P
 
 /** A connection to `host` through the proxy. The proxy looks the host up, unless it is an address. */
 export async function openTunnel(proxy: ProxyServer, host: string, port: number, signal: AbortSignal): Promise<Socket> {
-  const authority = `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+  const authority = authorityOf(host, port);
   const socket = await connectToProxy(proxy, signal);
   const request = process.getBuiltinModule("node:http").request({
     method: "CONNECT",
