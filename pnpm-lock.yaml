@@ -142,9 +142,6 @@ importers:
       '@roslin/models':
         specifier: workspace:*
         version: link:../models
-      '@roslin/network':
-        specifier: workspace:*
-        version: link:../network
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol

@@ -1,2 +1,2 @@
 export { Dialer } from "./dialer.ts";
-export { Guard, type Policy, requireListed, sandboxPolicy } from "./guard.ts";
+export { Guard, requireListed, sandboxPolicy } from "./guard.ts";

@@ -3,8 +3,8 @@ import { STATUS_CODES } from "node:http";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { messageOf, oneLine, splitAt } from "@roslin/base";
 import { imageFormatOf, prepareImage } from "@roslin/images";
-import { Dialer, Guard, type Policy } from "@roslin/network";
-import type { Page, WebImage, WebResult } from "@roslin/protocol";
+import { Dialer, Guard, sandboxPolicy } from "@roslin/network";
+import type { HostLists, Page, WebImage, WebResult, WebSpec } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import sniffEncoding from "html-encoding-sniffer";
 import { render, takeScreenshot } from "./chromium.ts";
@@ -31,11 +31,13 @@ export class Browser {
   private last: { asked: string; document: Document } | null = null;
 
   constructor(
-    policy: Policy,
+    spec: WebSpec,
+    /** The lists of the clone's sandbox, whose `only` applies too. */
+    within: HostLists,
     private readonly env: Env,
     onReached: (host: string) => void,
   ) {
-    this.dialer = new Dialer(new Guard(policy), env, onReached);
+    this.dialer = new Dialer(new Guard({ ...spec, setting: "web", within: sandboxPolicy(within) }), env, onReached);
   }
 
   async browse(request: BrowseRequest, signal: AbortSignal): Promise<WebResult<Page> | WebImage> {

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import type { CloneToWorker, WorkerServices } from "@roslin/agent";
 import { messageOf, RoslinError } from "@roslin/base";
 import { HostReporter } from "@roslin/bus";
-import { sandboxPolicy } from "@roslin/network";
 import { type Handlers, hostListsOf, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { CloneContext } from "../context.ts";
@@ -24,7 +23,7 @@ export function toolCalls(
   const { endpoints, extensions } = worker;
   const { env, redactor } = endpoints;
   const { spec, key, limits } = assignment;
-  const within = sandboxPolicy(hostListsOf(spec.sandbox));
+  const within = hostListsOf(spec.sandbox);
   const hosts = new HostReporter(worker.bus, { key, clone: spec.name }, redactor);
   let browser: Browser | undefined;
   const save = async (name: string, text: string) => {
@@ -41,9 +40,7 @@ export function toolCalls(
     },
     async browse(request) {
       const signal = newSignal();
-      browser ??= new (await import("@roslin/web")).Browser({ ...spec.web, setting: "web", within }, env, (host) =>
-        hosts.add(host),
-      );
+      browser ??= new (await import("@roslin/web")).Browser(spec.web, within, env, (host) => hosts.add(host));
       const result = await browser.browse(request, signal);
       await hosts.reported();
       // A secret could match an image's base64 by chance, and a mask would break it.

@@ -1,6 +1,6 @@
 import { messageOf, oneLine } from "@roslin/base";
-import { type Policy, requireListed } from "@roslin/network";
-import type { SearchHit, SearchProviderName, SearchResult, WebSpec } from "@roslin/protocol";
+import { requireListed, sandboxPolicy } from "@roslin/network";
+import type { HostLists, SearchHit, SearchProviderName, SearchResult, WebSpec } from "@roslin/protocol";
 import { type Env, type Home, hostOf, httpFetch, portOf } from "@roslin/system";
 import { withDeadline } from "../deadline.ts";
 import { readUpTo, userAgent } from "../download.ts";
@@ -17,11 +17,11 @@ const GOOGLE_IS_GONE =
   "GOOGLE_CSE_ID is set, but Roslin no longer uses Google's Programmable Search, whose API ends on 2027-01-01. " +
   'The user has to set SEARXNG_URL or PERPLEXITY_API_KEY, or for DuckDuckGo to unset it or set "web.search"';
 
-/** The user chooses the service, and a model cannot, so its address may be private. Only `within` can rule it out. */
+/** The user chooses the service, and a model cannot, so its address may be private. Only the sandbox's lists, `within`, can rule it out. */
 export async function search(
   query: string,
   spec: WebSpec,
-  { env, home, within }: { env: Env; home: Home; within?: Policy },
+  { env, home, within = {} }: { env: Env; home: Home; within?: HostLists },
   signal: AbortSignal,
 ): Promise<SearchResult> {
   const missing = ({ needs }: SearchProvider) =>
@@ -36,7 +36,7 @@ export async function search(
   const pacer = provider.pace && new Pacer(home, url, provider.pace);
   try {
     if (missing(provider).length > 0) throw new Error(`the user has to set ${missing(provider).join(" and ")}`);
-    if (within) requireListed(within, hostOf(new URL(url)), portOf(new URL(url)));
+    if (within.only) requireListed(sandboxPolicy(within), hostOf(new URL(url)), portOf(new URL(url)));
     const refusal = await pacer?.takeTurn(signal);
     if (refusal) return refusal;
     const request = provider.request(query, url, env);
