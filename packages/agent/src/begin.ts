@@ -4,8 +4,9 @@ import type { JournalState } from "@roslin/state";
 import { needsConsent } from "./approval/patterns.ts";
 import { type Clone, end, hasSmallModel } from "./clone.ts";
 import { isIsolated, upstreamOf } from "./isolation/copy.ts";
-import { describeOutcome, inlineOrAttach, receiveOutputs } from "./mail.ts";
+import { receiveOutputs } from "./mail.ts";
 import { recallAtStart } from "./memories.ts";
+import { describeReports } from "./reports.ts";
 import { identityOf, systemPrompt } from "./system-prompt.ts";
 
 export const NO_MODEL =
@@ -46,14 +47,10 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   else if (fromTheTop) notes.push(prompts.render("turns#retry", { reason: state.outcome?.reason }));
   for (const { name, outcome } of clone.model ? [] : assignment.predecessors)
     await receiveOutputs(clone, name, outcome);
-  if (fromTheTop && assignment.predecessors.length > 0 && clone.model) {
-    const reports: string[] = [];
-    for (const { name, outcome } of assignment.predecessors) reports.push(await describeOutcome(clone, name, outcome));
-    const outcomes = reports.join("\n\n");
+  if (fromTheTop && assignment.predecessors.length > 0 && clone.model)
     notes.push(
-      prompts.render("turns#predecessors", { outcomes: await inlineOrAttach(clone, "outcomes.md", outcomes) }),
+      prompts.render("turns#predecessors", { outcomes: await describeReports(clone, assignment.predecessors) }),
     );
-  }
 
   const { round, revision } = assignment;
   const awaitsMail = spec.isChat && spec.goals.length === 0 && !hasPlan;
@@ -102,9 +99,10 @@ export function describeTask(clone: Clone): string {
     hasGoals: spec.goals.length > 0,
     several: spec.goals.length > 1,
   });
-  return spec.inherits === null
-    ? task
-    : clone.prompts.render("turns#inherited", { superior, identity: identityOf(clone), task });
+  if (spec.inherits !== null)
+    return clone.prompts.render("turns#inherited", { superior, identity: identityOf(clone), task });
+  const fields = [...new Set(spec.feeds?.flatMap(({ key, fields }) => [key ?? [], fields].flat()))].join(", ");
+  return spec.feeds ? `${clone.prompts.render("turns#feeds", { fields })}\n\n${task}` : task;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { oneLine } from "@roslin/base";
-import { describeEffect, type SpawnRequest } from "@roslin/protocol";
+import { childNames, describeEffect, type SpawnRequest } from "@roslin/protocol";
 import { type Clone, intend } from "./clone.ts";
 import { checkpoint, isIsolated } from "./isolation/copy.ts";
 
@@ -8,21 +8,27 @@ export async function spawnChild(clone: Clone, child: SpawnRequest, inherits = f
   const { name, goal } = child;
   const effect = `clone ${name}: ${goal}`;
   const { id } = intend(clone, null, effect);
-  await clone.sandbox("logEffect", { id, what: describeEffect(effect), heir: inherits ? name : undefined });
+  await clone.sandbox("logEffect", {
+    id,
+    what: describeEffect(effect),
+    heirs: inherits ? childNames(child) : undefined,
+  });
   const base = isIsolated(clone) ? await checkpoint(clone) : undefined;
   const result = await clone.swarm("spawn", {
     id,
     child: { ...child, base, inherits: inherits ? Number(id) : undefined },
   });
   const isSpawned = result.type === "spawned";
-  const text = describeSpawn(clone, isSpawned ? "spawned" : result.why, name);
+  const count = child.items?.length;
+  const section = isSpawned ? (count ? "fanned_out" : "spawned") : result.why;
+  const text = describeSpawn(clone, section, name, { ...result, count });
   if (!isSpawned) clone.log({ type: "notice", level: "warn", msg: text });
   else clone.log({ type: "tool", msg: `clone ${name}: ${oneLine(goal, 200)}`, fields: { tool: "clone", child: name } });
   return { isSpawned, text };
 }
 
-export function describeSpawn({ prompts, assignment }: Clone, section: string, name: string): string {
-  return prompts.render(`tools/clone#${section}`, { name, models: assignment.models.join(", ") });
+export function describeSpawn({ prompts, assignment }: Clone, section: string, name: string, view?: object): string {
+  return prompts.render(`tools/clone#${section}`, { ...view, name, models: assignment.models.join(", ") });
 }
 
 /** The children whose outcome is still to come. */

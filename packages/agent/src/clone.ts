@@ -19,6 +19,7 @@ import {
   type RunningLow,
   type TaskResult,
   type Turn,
+  toChangedFiles,
   unsuccessful,
 } from "@roslin/protocol";
 import type { JournalState } from "@roslin/state";
@@ -110,8 +111,11 @@ export function leave({ assignment, journal }: Clone, departure: ExitReason): Jo
   return { type: "left", epoch: assignment.epoch, round: assignment.round, cursor: journal.state.cursor, departure };
 }
 
+/** Unless a merge has shown which files changed, only those of the file tools are known. */
 export function end(clone: Clone, outcome: Outcome): JournalEvent {
-  return leave(clone, { type: "ended", outcome });
+  const { written } = clone.journal.state;
+  const files = outcome.files ?? (written.size > 0 ? toChangedFiles([...written]) : undefined);
+  return leave(clone, { type: "ended", outcome: { ...outcome, files } });
 }
 
 /**

@@ -9,7 +9,9 @@ const MAX_CHARS = { trim: 8000, summary: 8000, full: 200_000 };
 
 const MAX_WAIT_SECONDS = 3600;
 
-export type CommandOptions = Pick<CommandRequest, "waitMs" | "overdue" | "attended"> & { fresh?: boolean };
+export type CommandOptions = Pick<CommandRequest, "waitMs" | "overdue" | "attended" | "capturesStdout"> & {
+  fresh?: boolean;
+};
 
 export function succeeded(result: CommandResult): boolean {
   return result.state === "exited" && result.exitCode === 0;
@@ -102,7 +104,7 @@ export function logResult(clone: Clone, result: CommandResult, terminal?: number
     type: "output",
     level: isFailure ? "warn" : "info",
     msg: text.filter(Boolean).join("\n"),
-    fields: { ...fields, terminal },
+    fields: { ...fields, stdout: undefined, terminal },
   });
   logNotices(clone, result);
 }

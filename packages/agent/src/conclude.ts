@@ -8,6 +8,7 @@ import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 import { rememberSolution } from "./memories.ts";
 import { challengeReply, resultOfReply } from "./plain-reply.ts";
+import { describeNews } from "./reports.ts";
 import { endTurn, owedAnswers, waitOrPark } from "./waiting.ts";
 
 /** A check that is still running by then is taken not to pass yet. */
@@ -39,11 +40,15 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
     if (!wasTold && workingChildren(clone).length > 0) return waitOrPark(clone, null);
     // If a plan's children have all succeeded, the model has nothing to decide.
     const hasNews = kinds.has("outcome") && (by === "model" || failedChildren(clone).length > 0);
-    if (wasTold || hasNews) return done(clone.prompts.render("turns#news"));
+    if (wasTold || hasNews) {
+      const text = clone.prompts.render("turns#news");
+      const hasRows = kinds.has("outcome") && clone.mailbox.known(state.seen).some(({ mail }) => "group" in mail);
+      return hasRows ? done(`${text}\n\n${await describeNews(clone)}`, { kind: "woke", waited: false }) : done(text);
+    }
     const doubt = isPlainReply && challengeReply(clone, result);
     if (doubt) return doubt;
   }
-  const { check, result: schema } = clone.assignment.spec;
+  const { check, result: schema, feeds } = clone.assignment.spec;
   const validated = schema && (await clone.worker("validateResult", { text: result }));
   if (validated && "faults" in validated) {
     const reason = `its result does not fit the schema: ${oneLine(validated.faults, 300)}`;
@@ -53,6 +58,11 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
     );
   }
   const claim = validated ? { ...validated, result: JSON.stringify(validated.data), by } : { result, by };
+  const faults = feeds && (await clone.worker("validateList", { text: claim.result }));
+  if (faults) {
+    clone.log({ type: "notice", level: "warn", msg: faults });
+    return reject(clone, claim, faults, async (left) => clone.prompts.render("turns#no-list", { faults, left }));
+  }
   return check === null ? succeed(clone, claim, false) : runCheck(clone, check, claim);
 }
 

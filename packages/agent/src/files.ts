@@ -57,7 +57,7 @@ export async function changeFile(clone: Clone, change: FileChange): Promise<Jour
   if (result.state !== "written") return done(text);
   const described = describeChange(change, clone.prompts.render("files#every_match"));
   const action = describeAction(clone, change.action, { ...change, change: described });
-  return done(text, { kind: "executed", succeeded: true, waited: false, action });
+  return done(text, { kind: "executed", succeeded: true, waited: false, action, wrote: change.path });
 }
 
 export function proposeChange(change: FileChange): ProposedStep {

@@ -54,9 +54,10 @@ async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
   return { text, kind: mail.type, from, keep, snapshot: work?.snapshot, commits: work?.commits };
 }
 
-/** With a branch for each, a lead gets only its own children's work, which alone comes with commits. */
-function isMergedFor({ assignment }: Clone, { status, commits }: Outcome): boolean {
-  return status === "succeeded" && (commits !== undefined || !isBranchPerClone(assignment.sandbox.workspace));
+/** With a branch for each, a clone gets only the work of its children, which alone comes with commits, and of its item. */
+function isMergedFor({ assignment: { spec, sandbox } }: Clone, { status, commits }: Outcome): boolean {
+  const isOnSameBranch = !isBranchPerClone(sandbox.workspace) || spec.lists || spec.member?.stage;
+  return status === "succeeded" && (commits !== undefined || Boolean(isOnSameBranch));
 }
 
 function describeAnswer(answer: Answer): string {
@@ -75,13 +76,21 @@ function describeAnswer(answer: Answer): string {
 }
 
 export async function describeOutcome(clone: Clone, name: string, outcome: Outcome): Promise<string> {
-  const { prompts, sandbox, journal } = clone;
-  const { status, snapshot } = outcome;
   await receiveOutputs(clone, name, outcome);
-  const report = prompts.render("mail#outcome", { name, ...outcome });
-  const isUnmerged = status === "failed" && snapshot && journal.state.copy.isCurrent;
-  const { path } = isUnmerged ? await sandbox("exportChanges", { id: name, snapshot }) : { path: null };
-  return path === null ? report : `${report}\n${prompts.render("workspace#unmerged", { path })}`;
+  const report = clone.prompts.render("mail#outcome", { name, ...outcome });
+  const unmerged = await describeUnmerged(clone, name, outcome);
+  return unmerged ? `${report}\n${unmerged}` : report;
+}
+
+/** Writes out the files of a clone that has failed in an isolated workspace, and says where they are. */
+export async function describeUnmerged(
+  clone: Clone,
+  name: string,
+  { status, snapshot }: Outcome,
+): Promise<string | null> {
+  const isUnmerged = status === "failed" && snapshot && clone.journal.state.copy.isCurrent;
+  const { path } = isUnmerged ? await clone.sandbox("exportChanges", { id: name, snapshot }) : { path: null };
+  return path && clone.prompts.render("workspace#unmerged", { path });
 }
 
 /** Puts the ignored files that another clone made into this one's copy. It is safe to repeat. */
@@ -104,7 +113,10 @@ export async function inlineOrAttach(clone: Clone, name: string, text: string): 
 async function describe(clone: Clone, mail: News): Promise<string> {
   if (mail.type === "message" && mail.from === null && clone.assignment.spec.isChat)
     return clone.prompts.render("mail#chat", mail);
-  if (mail.type === "outcome") return describeOutcome(clone, mail.from, mail.outcome);
+  if (mail.type === "outcome") {
+    const item = mail.item && clone.prompts.render("mail#item", { item: mail.item.key ?? mail.item.text });
+    return [await describeOutcome(clone, mail.from, mail.outcome), item].filter(Boolean).join("\n");
+  }
   if (mail.type !== "job") return clone.prompts.render(`mail#${mail.type}`, mail);
   return withNotices(clone, clone.prompts.render(mail.exitCode === null ? "mail#lost-job" : "mail#job", mail), mail);
 }

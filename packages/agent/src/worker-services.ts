@@ -1,7 +1,10 @@
 import type {
   ExtensionCall,
   ExtensionResult,
+  Item,
+  ListSource,
   MemoryMatch,
+  Outcome,
   Page,
   SavedFile,
   SearchResult,
@@ -31,6 +34,12 @@ export interface WorkerServices {
   }): WebResult<Page> | WebImage;
   /** Validates a result against the clone's schema. */
   validateResult(request: { text: string }): { data: unknown } | { faults: string };
+  /** Why a result cannot be the list that other clones are made from, or null if it can. */
+  validateList(request: { text: string }): string | null;
+  /** Does a lister's work, and returns its outcome. */
+  listItems(source: ListSource): Outcome;
+  /** Reads the `each` of a `clone` call: a list, or the path of one. Its rows must have `fields`. */
+  readItems(request: { each: unknown; fields: string[] }): { items: Item[] } | { faults: string };
   instructions(request: null): string;
   extensionTools(request: null): ToolDefinition[];
   callExtension(call: ExtensionCall): ExtensionResult<SavedFile>;

@@ -23,6 +23,7 @@ import { pause } from "./commands/pause.ts";
 import { ps } from "./commands/ps.ts";
 import { pull } from "./commands/pull.ts";
 import { report } from "./commands/report.ts";
+import { results } from "./commands/results.ts";
 import { resume } from "./commands/resume.ts";
 import { rm } from "./commands/rm.ts";
 import { run } from "./commands/run.ts";
@@ -58,6 +59,7 @@ const COMMANDS = [
   wait,
   rm,
   memory,
+  results,
   pull,
   diff,
   undo,

@@ -10,6 +10,7 @@ import {
 } from "@roslin/client";
 import { EXIT, type Invocation } from "./command.ts";
 import { openInputPanel } from "./interactive/feedback.ts";
+import { ListProgress } from "./list-progress.ts";
 import { LiveStatus } from "./live-status.ts";
 import { LogPrinter } from "./render/log.ts";
 import { describeEnd } from "./render/swarm.ts";
@@ -36,19 +37,30 @@ export async function foreground(
   );
   const isLive = console.err.isTerminal && env.TERM !== "dumb" && isInForeground();
   const canType = console.isAttended && !(await roslin.connection()).isWatcher;
+  const lists = new ListProgress((line) => isShownByInput(line) || console.err.print(...printer.lines(line)));
   const live: LiveStatus | null = isLive
-    ? new LiveStatus(console.err, canType ? () => input?.isOpen && input.redraw() : null)
+    ? new LiveStatus(console.err, lists, canType ? () => input?.isOpen && input.redraw() : null)
     : null;
   const input = canType ? openInputPanel(run, swarm, console, () => live?.rows ?? []) : null;
   // The input panel shows a question to the user itself, in full.
-  const isShownByInput = ({ type, to }: LogLine) => input?.isOpen && type === "question" && !to;
-  const { view, delivered } = await run.finish({
-    onLine: (line) => isShownByInput(line) || console.err.print(...printer.lines(line)),
+  const isShownByInput = ({ type, to }: LogLine): boolean | undefined => input?.isOpen && type === "question" && !to;
+  const {
+    view,
+    delivered,
+    lists: summary,
+  } = await run.finish({
+    onLine: (line) => lists.take(line),
     onState(state) {
+      lists.setState(state);
+      const row = live ? null : lists.dueRow(console.err.colors);
+      if (row !== null) console.err.print(row);
       input?.update(state);
       live?.setState(state);
     },
-    onRest: () => Promise.all([live?.close(), input?.close()]),
+    onRest() {
+      lists.flush();
+      return Promise.all([live?.close(), input?.close()]);
+    },
     isAttended: input !== null,
     signal: onInterrupt === "leave" ? signal : undefined,
   });
@@ -59,7 +71,7 @@ export async function foreground(
   });
   const logs = home.logsOf(view.swarm);
   console.result({ ...view, ...delivered, logs, report }, (colors, columns) =>
-    describeEnd(view, { delivered, report }, cwd, colors, columns),
+    describeEnd(view, { delivered, report, lists: summary }, cwd, colors, columns),
   );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
   const isUndelivered =

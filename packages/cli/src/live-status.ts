@@ -1,7 +1,8 @@
 import { clearScreenDown, cursorTo, moveCursor } from "node:readline";
 import { gaugesOf, type SwarmState, viewSwarm } from "@roslin/client";
 import type { Footer, Output } from "./console.ts";
-import { describeProgress } from "./render/progress.ts";
+import type { ListProgress } from "./list-progress.ts";
+import { describeGauges, describeProgress } from "./render/progress.ts";
 
 const TICK_MS = 500;
 
@@ -13,6 +14,7 @@ export class LiveStatus implements Footer {
 
   constructor(
     private readonly channel: Output,
+    private readonly lists: ListProgress,
     private readonly onChange: (() => void) | null,
   ) {
     if (!onChange) channel.footer = this;
@@ -41,15 +43,12 @@ export class LiveStatus implements Footer {
   private update(): void {
     const { swarm, channel } = this;
     if (!swarm) return;
-    const rows = [
-      "",
-      ...describeProgress(
-        viewSwarm(swarm, Date.now()).clones,
-        gaugesOf(swarm, Date.now()),
-        channel.colors,
-        channel.columns,
-      ),
-    ];
+    const { colors, columns } = channel;
+    const [bar, gauges] = [this.lists.row(colors, columns), gaugesOf(swarm, Date.now())];
+    const rows =
+      bar === null
+        ? ["", ...describeProgress(viewSwarm(swarm, Date.now()).clones, gauges, colors, columns)]
+        : ["", bar, describeGauges(gauges, colors, columns)];
     if (!this.onChange) this.above(() => {}, rows);
     this.rows = rows;
     this.onChange?.();

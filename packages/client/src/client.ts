@@ -22,6 +22,7 @@ import { diagnose } from "./doctor.ts";
 import { Functions } from "./functions/functions.ts";
 import { readInput } from "./goals/input.ts";
 import { loadExport, loadGoalFile, writeStarter } from "./goals/load.ts";
+import { namesAtStart } from "./goals/names.ts";
 import { asTexts, toOverrides } from "./goals/overrides.ts";
 import { joinCluster, readNodePolicy } from "./join.ts";
 import { Memories } from "./memories.ts";
@@ -103,7 +104,7 @@ export class Client implements Roslin {
   validate(goal: GoalInput, options: StartOptions = {}): { clones: string[]; warnings: string[] } {
     const found = readInput(this.context, goal, options, new Functions());
     const { spec, warnings } = isExport(found) ? { ...foldLedger(found.ledger), warnings: [] } : found;
-    return { clones: spec.clones.map(({ name }) => name), warnings };
+    return { clones: namesAtStart(spec), warnings };
   }
 
   /** Like `validate`, but only for a goal file, and with the whole spec. */
@@ -167,17 +168,19 @@ export class Client implements Roslin {
       throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
     if (options.branch !== undefined || options.check !== undefined)
       throw new RoslinError("bad_input", "An export keeps its checks and its branch. Remove --branch and --check.");
-    const { model, baseUrl, effort, debug, detach, limits } = options;
+    const { model, baseUrl, effort, debug, detach, limits, sample } = options;
     // A mistake in these is reported before anything is stored.
     readLimits(asTexts(limits));
     return shared.use(async (session) => {
       const { swarm, workspace } = await importSwarm(session, found, options);
       shared.context.progress(`Imported ${swarm}, which works in ${workspace}.`);
-      return resumeSwarm(shared, { swarm }, { model, baseUrl, effort, debug, detach, limits }).catch((error) => {
-        const { code, message } = toFailure(error);
-        const fix = `It stays imported. Fix that, and then: roslin resume ${swarm}`;
-        throw new RoslinError(code, `${message}\n${fix}`, { cause: error });
-      });
+      return resumeSwarm(shared, { swarm }, { model, baseUrl, effort, debug, detach, limits, sample }).catch(
+        (error) => {
+          const { code, message } = toFailure(error);
+          const fix = `It stays imported. Fix that, and then: roslin resume ${swarm}`;
+          throw new RoslinError(code, `${message}\n${fix}`, { cause: error });
+        },
+      );
     });
   }
 

@@ -10,6 +10,7 @@ import type {
   Ending,
   PullOptions,
   ReplyOptions,
+  ResultsOptions,
   ResumeOptions,
   SaveOptions,
   Swarm,
@@ -34,6 +35,7 @@ import { openLog } from "./views/log.ts";
 import { Observation } from "./views/observation.ts";
 import { patchOf } from "./views/patch.ts";
 import { openRecording } from "./views/recording.ts";
+import { formatOf, formatResults, readResults, withByteOrderMark } from "./views/results.ts";
 
 /** What the handles of one swarm share. */
 export interface SwarmContext {
@@ -175,6 +177,13 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
     if (this.target.clone !== undefined)
       throw new RoslinError("bad_input", "Only a whole swarm can be removed. `stop` ends a clone.");
     return this.shared.use((session) => removeSwarm(session, this.name, force));
+  }
+
+  async results({ out, format = formatOf(out) }: ResultsOptions = {}) {
+    const results = await this.shared.use((session) => readResults(session, this.target));
+    const text = out === undefined ? "" : formatResults(results, format);
+    if (out !== undefined) writeOutput(this.path(out), format === "csv" ? withByteOrderMark(text) : text);
+    return results;
   }
 
   async save({ out, ...options }: SaveOptions = {}) {

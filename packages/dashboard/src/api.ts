@@ -6,6 +6,7 @@ import type {
   NodeView,
   Overview,
   QuestionView,
+  Results,
   ScreenLine,
   SpendingSample,
   SwarmSummary,
@@ -49,6 +50,13 @@ export interface Edits {
   isExact: boolean;
   files: { path: string; how: string; patch: string | null; omitted: string | null }[];
 }
+
+/** One page of a swarm's results. `total` counts the rows of all pages. */
+export interface ResultsPage extends Results {
+  total: number;
+}
+
+export const RESULTS_A_PAGE = 100;
 
 export type Action = { swarm: string; clone?: string } & (
   | { verb: "tell"; text: string }

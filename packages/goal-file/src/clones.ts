@@ -1,10 +1,29 @@
-import { type CloneSpec, isName, LEAD, NAME_RULE, toName } from "@roslin/protocol";
+import { grouped } from "@roslin/base";
+import {
+  type CloneSpec,
+  type GroupSpec,
+  type Item,
+  isName,
+  LEAD,
+  MAX_CLONES,
+  NAME_RULE,
+  toName,
+} from "@roslin/protocol";
 import type { ReadContext } from "./context.ts";
-import { type Groups, resolveDependencies } from "./dependencies.ts";
-import { itemsOf } from "./items.ts";
-import { type CloneEntry, cloneEntry, expansion, MAX_CLONES, WORK_KEYS } from "./keys.ts";
+import { type Entries, resolveDependencies } from "./dependencies.ts";
+import {
+  checkResultFields,
+  firstStageOf,
+  type List,
+  listerFor,
+  readItems,
+  readLists,
+  shapeOf,
+  toGroupSpec,
+} from "./groups.ts";
+import { type CloneEntry, cloneEntry, WORK_KEYS } from "./keys.ts";
 import { isPersonalityList } from "./personality.ts";
-import { fillPlaceholders, isMap } from "./placeholders.ts";
+import { fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
@@ -12,17 +31,38 @@ import { nestChildren } from "./steps.ts";
 
 export const ONE_MODEL_ONLY = 'Name one model. Others go under "fallback", unless this is a "race".';
 
-/** Every clone that a file describes, with `each` and `count` expanded, and the lead last. */
-export function readClones(entries: Record<string, unknown>, context: ReadContext): CloneSpec[] {
-  const groups: Groups = new Map();
+/** The clones that a file describes, with the lead last, and its groups. Lists that are known already are expanded. */
+export function readClones(
+  typed: Record<string, unknown>,
+  context: ReadContext,
+): { clones: CloneSpec[]; groups: GroupSpec[] } {
+  const lists = readLists(typed, context);
   const hasLead = context.isChat || hasWork(context.file);
   const names = new Set(hasLead ? [LEAD] : []);
-  for (const [group, entry] of Object.entries(entries)) {
-    const clones = readGroup(group, typeof entry === "string" ? { goal: entry } : (entry ?? {}), context);
-    groups.set(group, clones);
-    const problem = namingProblem(group, clones, names);
-    if (problem) context.error(["clones", group], problem, "key");
-    if (names.size > MAX_CLONES) return [];
+  const items = new Map<List, Item[]>();
+  for (const list of lists.values()) if (list && !list.source) items.set(list, readItems(list, lists, context));
+
+  const entries: Entries = new Map();
+  let count = 0;
+  for (const [name, value] of Object.entries(typed)) {
+    const [list, entry] = [lists.get(name), typeof value === "string" ? { goal: value } : (value ?? {})];
+    const known = list && items.get(firstStageOf(list));
+    const racers = isMap(entry) ? Number(entry.race) || 1 : 1;
+    count += (known?.length ?? 1) * racers;
+    if (count > MAX_CLONES) {
+      context.error(
+        ["clones", name],
+        `A goal file may make up to ${grouped(MAX_CLONES)} clones. Split the work.`,
+        "key",
+      );
+      return { clones: [], groups: [] };
+    }
+    const clones = list === null ? [] : readEntry(name, entry, list, known ?? [], context);
+    entries.set(name, { clones, list });
+    const problem = namingProblem(name, list?.source ? [] : clones, names);
+    if (problem) context.error(["clones", name], problem, "key");
+    else if (list?.source && !isName(`${name}-99999-100`))
+      context.error(["clones", name], "This name leaves no room for its clones' numbers. Shorten it.", "key");
   }
 
   const leads: CloneSpec[] = [];
@@ -40,15 +80,43 @@ export function readClones(entries: Record<string, unknown>, context: ReadContex
     for (const key of ["check", "result", "race"] as const)
       if (context.isChat && own[key])
         context.error([key], `A chat has no end, so it cannot have a ${key}. Remove it.`, "key");
-  } else if (groups.size === 0) {
+  } else if (entries.size === 0) {
     context.error([], 'There is nothing to do. Add a "goal", or "clones" that have goals.');
   } else {
     const stray = Object.entries(context.file).find(([key, value]) => WORK_KEYS.includes(key) && value !== undefined);
     if (stray) context.error([stray[0]], 'This describes the lead, which has no "goal". Add one, or move this.', "key");
   }
-  nestChildren(groups, leads, context);
-  resolveDependencies(groups, context);
-  return [...[...groups.values()].flat(), ...leads];
+  nestChildren(entries, leads, context);
+  const groups = [...lists.values()].flatMap((list) =>
+    list ? toGroupSpec(list, entries.get(list.name)?.clones ?? []) : [],
+  );
+  const listers = addListers(entries, lists, context);
+  resolveDependencies(entries, listers, context);
+  const clones = [...entries].flatMap(([name, { clones, list }]) =>
+    list?.source ? (listers.get(name) ?? []) : clones,
+  );
+  return { clones: [...clones, ...leads], groups };
+}
+
+/** Makes the lister of each list that is read at run time, and marks the clones whose results those read. */
+function addListers(entries: Entries, lists: Map<string, List | null>, context: ReadContext): Map<string, CloneSpec> {
+  const listers = new Map<string, CloneSpec>();
+  for (const [
+    name,
+    {
+      list,
+      clones: [pattern],
+    },
+  ] of entries) {
+    if (list?.follows) checkResultFields(list, entries.get(list.follows.name)?.clones[0], context);
+    if (!list?.source || list.follows || !pattern) continue;
+    const { source } = list;
+    const shape = shapeOf(list, lists, context);
+    listers.set(name, listerFor(name, pattern, source, shape, context));
+    for (const planner of (source.type === "from" && entries.get(source.clone)?.clones) || [])
+      planner.feeds = [...(planner.feeds ?? []), shape];
+  }
+  return listers;
 }
 
 function namingProblem(group: string, clones: CloneSpec[], taken: Set<string>): string | undefined {
@@ -59,21 +127,20 @@ function namingProblem(group: string, clones: CloneSpec[], taken: Set<string>): 
   if (![...names].every(isName)) return `A clone's name is ${NAME_RULE}. Try "${toName(group, "clone")}".`;
   if (clash?.toLowerCase() === LEAD)
     return `The goal at the top already makes a clone named "${LEAD}". Rename this one.`;
-  if (clash !== undefined) return `Another clone is already named "${clash}". Rename this one.`;
-  return taken.size > MAX_CLONES ? `A goal file may make up to ${MAX_CLONES} clones. Split the work.` : undefined;
+  return clash === undefined ? undefined : `Another clone is already named "${clash}". Rename this one.`;
 }
 
-function readGroup(group: string, entry: unknown, context: ReadContext): CloneSpec[] {
+/** The clones of one entry, or the patterns of a list that has no items yet. */
+function readEntry(
+  group: string,
+  entry: unknown,
+  list: List | undefined,
+  items: Item[],
+  context: ReadContext,
+): CloneSpec[] {
   const path = ["clones", group];
-  const typed = isMap(entry) ? { each: entry.each, count: entry.count } : {};
-  const many = parseAt(expansion, fillPlaceholders(typed, path, context.scope, context), path, context);
-  const items = many && context.tryAt([...path, "each"], () => itemsOf(many, context.workspace));
-  if (items === undefined) return [];
-
-  const clones: CloneSpec[] = [];
-  for (const [at, given] of (items ?? [null]).slice(0, MAX_CLONES).entries()) {
+  const read = (name: string, item: Scope["item"]) => {
     const rest = isMap(entry) ? { ...entry, each: undefined } : entry;
-    const item = given ?? (isMap(entry) && typeof entry.item === "string" ? entry.item : null);
     const parsed = parseAt(
       cloneEntry,
       fillPlaceholders(rest, path, { ...context.scope, item }, context),
@@ -82,20 +149,17 @@ function readGroup(group: string, entry: unknown, context: ReadContext): CloneSp
     );
     if (!parsed) return [];
     if (!hasWork(parsed)) context.error(path, 'This clone has nothing to do. Give it a "goal" or "commands".', "key");
-    clones.push(...expandRace(items ? `${group}-${at + 1}` : group, parsed, item, path, context));
-    if (clones.length > MAX_CLONES) break;
-  }
-  return clones;
+    return expandRace(name, parsed, typeof item === "object" ? item : null, path, context);
+  };
+  if (!list) return read(group, isMap(entry) && typeof entry.item === "string" ? { text: entry.item } : null);
+  if (list.source) return read(group, list.follows ? "stage" : "later");
+  return items.flatMap(({ text, ...row }, at) =>
+    read(`${group}-${at + 1}`, { text, ...row }).map((spec) => ({ ...spec, member: { group, ...row } })),
+  );
 }
 
 /** One clone, or with `race` several, which take the listed models and personalities in turn. */
-function expandRace(
-  name: string,
-  entry: CloneEntry,
-  item: string | null,
-  path: Path,
-  context: ReadContext,
-): CloneSpec[] {
+function expandRace(name: string, entry: CloneEntry, item: Item | null, path: Path, context: ReadContext): CloneSpec[] {
   const { race = 0, model = [], personality = context.file.personality } = entry;
   if (race === 0) {
     if (model.length > 1) context.error([...path, "model"], ONE_MODEL_ONLY);

@@ -23,7 +23,11 @@ export interface ReadContext extends Reporter {
   sandboxKind: SandboxSpec["kind"] | undefined;
   approve: string[] | undefined;
   isChat: boolean;
+  /** The pattern of the branch that gets the results. */
+  branch: string | undefined;
   workspace(): string;
+  /** The folder of the goal file, or null for a goal that did not come from this machine. */
+  folder: string | null;
   model(name: string): ModelProfile;
   /** Returns the hash of the set of prompts. */
   prompts(folder: string | undefined): string;

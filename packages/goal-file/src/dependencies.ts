@@ -1,28 +1,31 @@
 import { suggest } from "@roslin/base";
 import { type CloneSpec, LEAD } from "@roslin/protocol";
+import type { List } from "./groups.ts";
 import type { Reporter } from "./shapes.ts";
 
-/** The clones that one key under `clones` makes. */
-export type Groups = Map<string, CloneSpec[]>;
+/** What each key under `clones` makes: its clones, or the patterns of a list that is read at run time. */
+export type Entries = Map<string, { clones: CloneSpec[]; list?: List | null }>;
 
-/** Turns each name in `after` into the clones that it stands for, and reports those that could never start. */
-export function resolveDependencies(groups: Groups, reporter: Reporter): void {
-  const groupOf = new Map<string, string>();
-  for (const [group, clones] of groups)
-    for (const name of [group, ...clones.map((clone) => clone.name)]) groupOf.set(name, group);
+/** Sorts the names in `after` into clones and groups, and reports those that could never start. */
+export function resolveDependencies(entries: Entries, listers: Map<string, CloneSpec>, reporter: Reporter): void {
+  const entryOf = new Map<string, string>();
+  for (const [entry, { clones, list }] of entries)
+    for (const { name } of [{ name: entry }, ...(list?.source ? [] : clones)]) entryOf.set(name, entry);
 
   const needs = new Map<string, Set<string>>();
-  for (const [group, clones] of groups) {
-    const needed = new Set<string>();
-    needs.set(group, needed);
-    for (const clone of clones) {
+  for (const [entry, { clones, list }] of entries) {
+    const needed = new Set(list?.follows ? [list.follows.name] : []);
+    needs.set(entry, needed);
+    for (const clone of [...clones, listers.get(entry) ?? []].flat()) {
+      const groups = new Set(clone.after.filter((name) => entries.get(name)?.list));
       const expanded = clone.after.flatMap((name, at) => {
-        const found = groupOf.get(name);
-        if (found === undefined) reporter.error(["clones", group, "after", at], unknown(name, groups));
+        const found = entryOf.get(name);
+        if (found === undefined) reporter.error(["clones", entry, "after", at], unknown(name, entries));
         else needed.add(found);
-        return groups.get(name)?.map((member) => member.name) ?? [name];
+        return groups.has(name) ? [] : (entries.get(name)?.clones.map((racer) => racer.name) ?? [name]);
       });
       clone.after = [...new Set(expanded)];
+      if (groups.size > 0) clone.afterGroups = [...groups];
     }
   }
 
@@ -33,9 +36,9 @@ export function resolveDependencies(groups: Groups, reporter: Reporter): void {
   }
 }
 
-function unknown(name: string, groups: Groups): string {
+function unknown(name: string, entries: Entries): string {
   if (name === LEAD) return "No clone can start after the lead, which starts when all the others have ended.";
-  return `No clone is named "${name}". ${suggest(name, [...groups.keys()])}`;
+  return `No clone is named "${name}". ${suggest(name, [...entries.keys()])}`;
 }
 
 /** Depth first, with an explicit stack, because a chain may be thousands long. */

@@ -192,7 +192,8 @@ function isProse(path: Path): boolean {
   const keys = path.filter((step) => typeof step === "string");
   const key = textKey(path);
   if (key !== undefined) return !SHELL_KEYS.includes(key);
-  const isNamed = ["vars", "env", "headers"].includes(keys.at(-2) ?? "");
+  const isInItem = path[2] === "each" && path.some((step) => typeof step === "number");
+  const isNamed = isInItem || ["vars", "env", "headers"].includes(keys.at(-2) ?? "");
   return (
     isNamed ||
     /^(each|items|item|content|old|new|handover|args|description|const|enum|pattern)$/.test(keys.at(-1) ?? "")

@@ -2,7 +2,14 @@ export { readGoalData, readLoopGpt } from "./data.ts";
 export { isLoopGpt } from "./foreign/loopgpt.ts";
 export type { GoalKey } from "./keys.ts";
 export { chooseModel, findModel } from "./models.ts";
-export { type Overrides, readDurationFlag, readEffortFlag, readLimits, readSandboxFlag } from "./overrides.ts";
+export {
+  type Overrides,
+  readDurationFlag,
+  readEffortFlag,
+  readLimits,
+  readSampleFlag,
+  readSandboxFlag,
+} from "./overrides.ts";
 export { defaultWorkspace } from "./paths.ts";
 export { digestOf, type Goal, type GoalSource, readGoal } from "./read.ts";
 export { toGoalKeys, toYaml } from "./write.ts";

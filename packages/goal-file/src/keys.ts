@@ -1,4 +1,4 @@
-import { SANDBOX_KINDS } from "@roslin/protocol";
+import { MAX_ITEMS, SANDBOX_KINDS } from "@roslin/protocol";
 import * as z from "zod";
 import { approval } from "./approval.ts";
 import { count, flag, text } from "./scalars.ts";
@@ -9,7 +9,6 @@ import { step } from "./steps.ts";
 
 // Every key of a goal file is declared here. `spec.ts` reads a clone's keys into its spec, and `write.ts` writes them.
 
-export const MAX_CLONES = 20_000;
 const MAX_RACERS = 100;
 
 interface Key {
@@ -86,9 +85,10 @@ export const KEYS = {
   item: { schema: text, isHarmless: true, description: "The value of ${{ item }} and $ITEM for a single clone." },
   each: {
     schema: values.each,
-    description: "Makes one clone for each item: a list, {glob: PATTERN} or {lines: FILE}.",
+    description:
+      "Makes one clone for each item: a list, {rows: FILE}, {lines: FILE}, {glob: PATTERN} or {from: CLONE}.",
   },
-  count: { schema: count(1, MAX_CLONES), description: "How many copies of this clone to make." },
+  count: { schema: count(1, MAX_ITEMS), description: "How many copies of this clone to make." },
 } satisfies Record<string, Key>;
 
 export type GoalKey = keyof typeof KEYS;

@@ -1,7 +1,7 @@
 import { RoslinError } from "@roslin/base";
 import type { Effort, Limits, SandboxSpec } from "@roslin/protocol";
 import type * as z from "zod";
-import { duration } from "./scalars.ts";
+import { count, duration } from "./scalars.ts";
 import { effort, limits, sandboxKind } from "./schema.ts";
 import { parseAt } from "./shapes.ts";
 
@@ -22,6 +22,8 @@ export interface Overrides {
   branch?: string;
   /** The lead's check. */
   check?: string;
+  /** How many items of each list to run before pausing. */
+  sample?: number | string;
   vars?: Record<string, string>;
   limits?: Record<string, string>;
 }
@@ -45,6 +47,10 @@ export function readSandboxFlag(typed: string | undefined): SandboxSpec["kind"] 
 
 export function readEffortFlag(typed: string | undefined): Effort | undefined {
   return readOverride("--effort", effort, typed);
+}
+
+export function readSampleFlag(typed: number | string | undefined): number | undefined {
+  return readOverride("--sample", count(1), typed === undefined ? typed : String(typed));
 }
 
 export function readLimits(typed: Record<string, string> | undefined): Partial<Limits> {

@@ -23,7 +23,7 @@ import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { type GoalFile, goalFile } from "./keys.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
-import { type Overrides, readEffortFlag, readLimits, readOverride } from "./overrides.ts";
+import { type Overrides, readEffortFlag, readLimits, readOverride, readSampleFlag } from "./overrides.ts";
 import { defaultWorkspace, type Local, localPath, requireLocal } from "./paths.ts";
 import { escapePlaceholders, fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
@@ -101,6 +101,8 @@ export function readGoal(source: GoalSource): Goal {
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
     approve: approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
     isChat: source.isChat ?? false,
+    branch: overrides.branch ?? file.workspace?.branch,
+    folder: local?.folder ?? null,
     workspace: () => workspace ?? requireLocal(local).cwd,
     model: (name) => findModel(name, models, local),
     prompts: (folder) => prompts.add(folder === undefined ? null : localPath(folder, local)),
@@ -109,10 +111,22 @@ export function readGoal(source: GoalSource): Goal {
   if (others.length > 0 && !file.race) document.error(["model"], ONE_MODEL_ONLY);
   const written = inFile === undefined ? undefined : tryAt(["model"], () => context.model(inFile));
   const model = chooseModel(overrides, written, models, local);
-  const clones = readClones(entries, context);
+  const { clones, groups } = readClones(entries, context);
   const defaults = toCloneSpec("", {}, null, [], context);
-  const { mode, ...delivery } = readWorkspaceMode(file.workspace ?? {}, overrides.branch, clones, context);
+  const patterns = groups.flatMap((group) => group.patterns ?? []);
+  const { mode, ...delivery } = readWorkspaceMode(
+    file.workspace ?? {},
+    overrides.branch,
+    [...clones, ...patterns],
+    context,
+  );
   document.problems.throwIfAny();
+  const sample = readSampleFlag(overrides.sample);
+  if (sample !== undefined && groups.length === 0)
+    throw new RoslinError(
+      "bad_input",
+      '--sample runs part of a list, and no clone of this goal has "each" or "count".',
+    );
 
   const sources = [source.path ?? [], Object.values(blobs.paths), templates.files, [...tools.sources]].flat();
   const spec = {
@@ -135,6 +149,8 @@ export function readGoal(source: GoalSource): Goal {
     vars: scope.vars,
     debug: overrides.debug ?? false,
     clones,
+    ...(groups.length > 0 && { groups }),
+    sample,
     defaults,
     origin: {
       file: source.path ?? null,

@@ -186,7 +186,11 @@ const sandboxSettings = section({
 }).transform(({ memory, ...rest }) => defined({ ...rest, memoryBytes: memory }));
 
 export const sandbox = shorthand("kind", sandboxSettings);
-export const each = shorthand("items", section({ items: list(text), glob: text, lines: text }));
+const item = hinted(z.unknown(), { type: ["string", "number", "boolean", "object"] });
+export const each = shorthand(
+  "items",
+  section({ items: list(item), rows: text, lines: text, glob: text, from: text, key: text, only_new: flag }),
+);
 export const label = text.transform((typed) => typed.trim().toLowerCase()).refine(isLabel, `A label is ${LABEL_RULE}.`);
 export const check = z.string({ error: 'A check is one command. Join several with "&&".' });
 export const workspace = shorthand(

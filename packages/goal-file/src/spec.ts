@@ -1,4 +1,11 @@
-import { type CloneSpec, DEFAULT_SANDBOX, type MemorySpec, privateNamespace, whyUnenforced } from "@roslin/protocol";
+import {
+  type CloneSpec,
+  DEFAULT_SANDBOX,
+  type Item,
+  type MemorySpec,
+  privateNamespace,
+  whyUnenforced,
+} from "@roslin/protocol";
 import type { ReadContext } from "./context.ts";
 import type { CloneEntry } from "./keys.ts";
 import { isPersonalityList, readPersonality } from "./personality.ts";
@@ -8,7 +15,7 @@ import type { Path } from "./problems.ts";
 export function toCloneSpec(
   name: string,
   entry: CloneEntry,
-  item: string | null,
+  item: Item | null,
   path: Path,
   context: ReadContext,
 ): CloneSpec {
@@ -55,7 +62,7 @@ export function toCloneSpec(
     last: false,
     isChat: false,
     optional: entry.optional ?? false,
-    item,
+    item: item?.text ?? null,
     model: modelAt([...path, "model"], entry.model?.[0]),
     utilityModel: modelAt(origin("utility_model"), entry.utility_model ?? file.utility_model),
     fallback: (entry.fallback ?? file.fallback ?? []).flatMap((typed) => modelAt(origin("fallback"), typed) ?? []),
@@ -68,7 +75,12 @@ export function toCloneSpec(
     },
     ...(protect.length > 0 && { protect }),
     approve: context.approve ?? entry.approve ?? file.approve ?? [],
-    memory: memoryOf(entry.memory ?? file.memory, context.name, String(path[1] ?? name), item),
+    memory: memoryOf(
+      entry.memory ?? file.memory,
+      context.name,
+      String(path[1] ?? name),
+      item && (item.key ?? item.text),
+    ),
     embeddings: embeddings?.provider === "none" ? null : embeddings,
     tools: { without: [], modules: [], functions: [], ...tools, mcp: mcp ?? {} },
     web: { ...file.web, ...entry.web },

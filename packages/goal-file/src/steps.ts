@@ -1,7 +1,7 @@
 import { suggest } from "@roslin/base";
 import type { CloneSpec, Step } from "@roslin/protocol";
 import * as z from "zod";
-import type { Groups } from "./dependencies.ts";
+import type { Entries } from "./dependencies.ts";
 import { ANY_SCALAR, hinted } from "./hints.ts";
 import { flag, text } from "./scalars.ts";
 import { list, type Reporter, section } from "./shapes.ts";
@@ -47,14 +47,14 @@ export const step = hinted(z.unknown(), () => {
   return result.data ?? z.NEVER;
 });
 
-/** Moves each clone that another's `commands` start into those commands, and out of `groups`. */
-export function nestChildren(groups: Groups, leads: CloneSpec[], reporter: Reporter): void {
-  const all = new Map(groups);
+/** Moves each clone that another's `commands` start into those commands, and out of `entries`. */
+export function nestChildren(entries: Entries, leads: CloneSpec[], reporter: Reporter): void {
+  const all = new Map(entries);
   const parents = new Map<string, string>();
   const isAbove = (name: string, other: string | undefined): boolean =>
     other !== undefined && (name === other || isAbove(name, parents.get(other)));
 
-  for (const [group, clones] of [...all, ["", leads] as const]) {
+  for (const [group, { clones, list }] of [...all, ["", { clones: leads, list: undefined }] as const]) {
     const started: string[] = [];
     for (const [at, each] of (clones[0]?.commands ?? []).entries()) {
       if (typeof each === "string") continue;
@@ -65,17 +65,24 @@ export function nestChildren(groups: Groups, leads: CloneSpec[], reporter: Repor
       if (each.action !== "clone") continue;
 
       const { name } = each.child;
-      const [child, ...copies] = all.get(name) ?? [];
+      const [child, ...copies] = all.get(name)?.clones ?? [];
       started.push(name);
       if (!child) refuse(`No clone is named "${name}". ${suggest(name, [...all.keys()])}`);
-      else if (clones.length > 1 || copies.length > 0 || child.name !== name || parents.has(name))
+      else if (
+        clones.length > 1 ||
+        list?.source ||
+        all.get(name)?.list ||
+        copies.length > 0 ||
+        child.name !== name ||
+        parents.has(name)
+      )
         refuse('A clone is started once, so neither side can have "each", "count" or "race".');
       else if (isAbove(name, group)) refuse(`${name} would have to start itself. Remove this.`);
       else if (child.after.length > 0) refuse(`This starts ${name}, so it cannot have "after". Use a "wait" step.`);
       else {
         each.child = child;
         parents.set(name, group);
-        groups.delete(name);
+        entries.delete(name);
       }
     }
   }

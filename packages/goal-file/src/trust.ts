@@ -18,7 +18,8 @@ export function requireTrustedPlaceholders(top: unknown, env: Env, overridden: s
 
   const sensitive = (entry: unknown): string[] =>
     Object.entries(isMap(entry) ? entry : {}).flatMap(([key, value]) => {
-      if (HARMLESS_KEYS.includes(key) || (key === "each" && Array.isArray(value))) return [];
+      if (HARMLESS_KEYS.includes(key) || (key === "each" && Array.isArray(isMap(value) ? value.items : value)))
+        return [];
       if (key === "template" && isMap(value)) return sensitive(value);
       const names = variablesIn(key === "sandbox" && isMap(value) ? { ...value, env: undefined } : value);
       return key === "mcp" ? names.filter((name) => !isSecretName(name)) : names;

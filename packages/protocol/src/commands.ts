@@ -16,7 +16,7 @@ export const NO_OUTPUT: Output = { head: "", omitted: 0, tail: "", file: null };
 
 /** `notices` say what Roslin did or refused during the command. An exited one has a `job` if it left processes running. */
 export type CommandResult = { notices?: string[] } & (
-  | { state: "exited"; exitCode: number; output: Output; job: number | null }
+  | { state: "exited"; exitCode: number; output: Output; job: number | null; stdout?: string }
   /** `waiting` means that it seems to want input. */
   | { state: "running"; job: number; output: Output; waiting: boolean }
   | { state: "killed"; output: Output }
@@ -37,6 +37,8 @@ export interface CommandRequest {
   fresh: boolean;
   /** In an isolated workspace, run on these files, and leave the clone's own as they were. */
   snapshot?: Snapshot;
+  /** Its standard output is data. That goes to a file and not to the terminal, and comes back whole, as `stdout`. */
+  capturesStdout?: boolean;
   maxChars: number;
 }
 

@@ -11,7 +11,9 @@ import type {
   SandboxFacts,
 } from "./commands.ts";
 import type { FolderGuides, FolderGuidesRequest, Guidance } from "./guidance.ts";
+import type { Item } from "./items.ts";
 import type { AskedQuestion, LedgerRecord, Rebase, Reopening, SandboxState } from "./ledger.ts";
+import type { Report } from "./lists.ts";
 import type { LogEntry } from "./logs.ts";
 import type { Mail } from "./mail.ts";
 import type { Project } from "./memory.ts";
@@ -24,7 +26,7 @@ import type { CloneSpec, Effort, Limits, ModelProfile, Personality, SandboxSpec,
 import type { Spending } from "./spending.ts";
 import type { ExtensionCall, ExtensionResult } from "./tools.ts";
 import type { SwarmSummary } from "./views.ts";
-import type { Commit, Conflict, Merge, Snapshot, Unsaved, Workspace } from "./workspace.ts";
+import type { ChangedFiles, Commit, Conflict, Merge, Snapshot, Span, Unsaved, Workspace } from "./workspace.ts";
 
 /** One incarnation of a clone: one process of it. Whoever knows of a higher epoch refuses it. */
 export interface CloneRef {
@@ -49,7 +51,7 @@ export interface Assignment extends CloneRef {
   project?: Project;
   superior: string | null;
   /** Outcomes of the clones that it starts after. */
-  predecessors: { name: string; outcome: Outcome }[];
+  predecessors: Report[];
   model: ModelProfile | null;
   /** Names of the profiles that it may give to a child. */
   models: string[];
@@ -78,6 +80,8 @@ export interface SandboxConfig {
   spec: SandboxSpec;
   workspace: Workspace;
   env: Record<string, string>;
+  /** The variables of its item. Unlike `env`, they hold no secrets, and can change while the sandbox runs. */
+  itemEnv: Record<string, string>;
   protect: string[];
   /** The hashes of its bundles of skills. */
   skills?: string[];
@@ -101,10 +105,14 @@ export interface SpawnRequest {
   model?: string;
   inherits?: number;
   base?: Snapshot;
+  /** Asks for one child for each of these, or none at all. */
+  items?: Item[];
 }
 
 export type SpawnResult =
-  { type: "spawned"; name: string } | { type: "refused"; why: "name_taken" | "clones" | "depth" | "unknown_model" };
+  | { type: "spawned" }
+  /** `room` is how many more clones the limits allow. */
+  | { type: "refused"; why: "name_taken" | "clones" | "too_long" | "depth" | "unknown_model"; room: number };
 
 export type SendResult =
   /** `reopened` means that the receiver had ended and will report another outcome. */
@@ -148,6 +156,7 @@ export interface ResumeChanges {
   debug?: boolean;
   effort?: Effort;
   revision?: Revision;
+  sample?: number;
   /** It is dropped unless the swarm's results are still `onto`. */
   rebase?: Rebase & { onto: Snapshot };
 }
@@ -188,7 +197,7 @@ export interface UserCalls {
   addClone(request: {
     id: string;
     swarm: string;
-    clone: Omit<SpawnRequest, "inherits" | "base">;
+    clone: Omit<SpawnRequest, "inherits" | "base" | "items">;
   }): Receipt & { clone: string };
   pause(request: Target & { id: string; reason: string }): { swarm: string; clones: string[] };
   /** Pauses a swarm if it is stalled, so that its command can exit. An answer lifts that pause. */
@@ -207,6 +216,8 @@ export interface UserCalls {
 /** What clones, workers and runners ask of the supervisor. */
 export interface SwarmCalls {
   spawn(request: CloneRef & { id: string; child: SpawnRequest }): SpawnResult;
+  /** Records the list that a lister has read, once for each of its rounds. Returns the lister's outcome. */
+  listed(request: CloneRef & { items: Item[] }): Outcome;
   /** The message answers the receiver's open question, if that lies within the mail that the sender has `seen`. */
   send(request: CloneRef & { id: string; to: string; text: string; seen: number }): SendResult;
   /** The answer comes as mail. */
@@ -290,6 +301,8 @@ export interface RunnerCalls extends CopyCalls {
   file(request: InSandbox<{ id: string; file: FileAction } & AsksGuides>): (FileResult & FindsGuides) | Pending;
   /** Saves a text, or the bytes that it encodes, where the clone can read it outside the workspace. */
   attach(request: InSandbox<{ name: string; text: string; encoding?: "base64" }>): { path: string } | Pending;
+  /** The text of a file, or with `isGlob` the paths that match, as a JSON array. A fault is worded for whoever can fix it. */
+  readList(request: InSandbox<{ path: string; isGlob: boolean }>): { text: string } | { fault: string } | Pending;
   /** Reads part of a file that `Output.file` names. */
   excerpt(
     request: InSandbox<{ file: string; offset: number; bytes: number }>,
@@ -297,10 +310,10 @@ export interface RunnerCalls extends CopyCalls {
   /** Notes that these effects may have begun on another machine, so that they are answered as lost. */
   markLost(request: InSandbox<{ intents: string[] }>): null | Pending;
   /**
-   * Logs an effect that happens outside the sandbox. `heir` is a child that starts from this clone's conversation, and
-   * so counts as having read the same files.
+   * Logs an effect that happens outside the sandbox. `heirs` are children that start from this clone's conversation,
+   * and so count as having read the same files.
    */
-  logEffect(request: InSandbox<{ id: string; what: string; heir?: string }>): null | Pending;
+  logEffect(request: InSandbox<{ id: string; what: string; heirs?: string[] }>): null | Pending;
   /** The effects that it has begun with a higher id than `after`. There are some only if the journal has lost records. */
   effects(request: InSandbox<{ after: number }>): Effect[] | Pending;
   /** Replaces the sandbox with a new one over the same workspace. */
@@ -334,10 +347,18 @@ export interface CopyCalls {
   compare(
     request: InSandbox<{ merged: Snapshot; own: Snapshot; onto: Snapshot | null }>,
   ): { tree: string; isOwn: boolean; isOnto: boolean; needsSetup: boolean; changed: string } | Pending;
-  /** Saves the clone's own commits and its ignored files. Those that are too large stay in a folder of the machine. */
-  collect(
-    request: InSandbox<{ own: Snapshot }>,
-  ): { commits: Commit[]; outputs: Snapshot | null; oversize: { folder: string; paths: string[] } | null } | Pending;
+  /**
+   * Saves the clone's own commits and its ignored files. Those that are too large stay in a folder of the machine.
+   * `files` are those that `span` changes.
+   */
+  collect(request: InSandbox<{ own: Snapshot; span: Span }>):
+    | {
+        commits: Commit[];
+        outputs: Snapshot | null;
+        files: ChangedFiles;
+        oversize: { folder: string; paths: string[] } | null;
+      }
+    | Pending;
   /** Adds another clone's ignored files to the copy, where it has none of the same name. */
   addOutputs(request: InSandbox<{ id: string; snapshot: Snapshot }>): null | Pending;
   /** The paths that still hold the marks of a conflict, and with `untouched` also those that nothing has changed. */

@@ -104,8 +104,8 @@ export type JournalEvent =
   | { type: "effects_reported"; note: string }
   /** Drops an intent whose effect was lost, so that it is made again under a new id. */
   | { type: "abandoned" }
-  /** One step of a plan succeeded, and the task goes on. `action` is as in `TaskResult`. */
-  | { type: "ran"; result: CommandResult; action?: string; child?: string }
+  /** One step of a plan succeeded, and the task goes on. `action` and `wrote` are as in `TaskResult`. */
+  | { type: "ran"; result: CommandResult; action?: string; child?: string; wrote?: string }
   /** The first task is complete. `text` is the result of a call, or for any other task a note for the model. */
   | ({ type: "done"; text: string | null; images?: ImagePart[] } & TaskResult)
   | { type: "left"; epoch: number; round: number; cursor: number; departure: ExitReason };
@@ -113,6 +113,7 @@ export type JournalEvent =
 /**
  * How a task ended. Some fields recur:
  * - `action` describes something that worked, for the memory of a solution.
+ * - `wrote` is the path of a file that was written or edited.
  * - `waited` says that real time passed, so a repeat of the same call is polling and not a loop.
  * - `skipText` is the result of each remaining call of the turn. Those calls are not made.
  */
@@ -124,7 +125,7 @@ export type TaskResult =
   /** The check passed before any work, so what follows is not remembered as a solution. */
   | { kind: "passed_early" }
   /** The task's last command or file change has ended. */
-  | { kind: "executed"; succeeded: boolean; action?: string; waited: boolean }
+  | { kind: "executed"; succeeded: boolean; action?: string; waited: boolean; wrote?: string }
   /** The task's last command outlasted its wait, and runs on as a job. */
   | { kind: "job_started"; job: number; action?: string; waited: boolean }
   | { kind: "job_changed"; job: number; state: "typed" | "succeeded" | "failed" }
@@ -134,6 +135,8 @@ export type TaskResult =
   | { kind: "woke"; waited: boolean }
   | { kind: "extension_returned"; action?: string; toolState?: { name: string; state: unknown } }
   | { kind: "spawned"; child: string }
+  /** A child has started for each item of a list. */
+  | { kind: "fanned_out"; children: string[] }
   /** A message or question reached another clone. With `isAwaited`, that clone owes an outcome, as a child does. */
   | { kind: "sent"; to: string; isAwaited: boolean }
   /** The user answered a question. Every compaction keeps `instruction`. */

@@ -1,4 +1,5 @@
 import type { Verdict } from "./admission.ts";
+import type { Item } from "./items.ts";
 import type { Mail } from "./mail.ts";
 import type { Candidate } from "./merge-queue.ts";
 import type { Outcome, Pause } from "./outcome.ts";
@@ -11,6 +12,8 @@ import type { Snapshot } from "./workspace.ts";
 export interface SwarmPause extends Pause {
   /** `idle`: nothing could go on, so new mail lifts the pause. `lost`: its swarm host or its caller went away. */
   cause: "asked" | "limit" | "model" | "idle" | "lost";
+  /** The swarm is idle because its sample is done. */
+  isSample?: boolean;
 }
 
 /** Why a clone's process is gone while the clone is not finished. */
@@ -52,6 +55,8 @@ export type LedgerEvent =
       clone?: string;
       debug?: boolean;
       effort?: Effort;
+      /** The new size of the sample. Null lets all items run. */
+      sample?: number | null;
     }
   /** In `limited` and `switched`, a null `clone` means the whole swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }
@@ -63,8 +68,12 @@ export type LedgerEvent =
   | {
       type: "revised";
       clones: Amendment[];
-      swarm?: Pick<SwarmSpec, "models" | "limits" | "hasDefaultBudget" | "vars" | "defaults" | "origin">;
+      swarm?: Pick<SwarmSpec, "models" | "limits" | "hasDefaultBudget" | "vars" | "defaults" | "origin" | "groups">;
+      /** The members of the file's lists, in the file's order. */
+      order?: string[];
     }
+  /** A lister has read its group's list, which replaces any earlier one. */
+  | { type: "listed"; id: string; group: string; items: Item[]; leftOut: number }
   | { type: "placed"; clone: string; epoch: number; worker: string; runner: string; machine: string }
   | { type: "started"; clone: string; pid: number }
   /** `release` is null when the clone's outcome says all there is to say. */

@@ -1,3 +1,4 @@
+import type { Item } from "./items.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Answer } from "./question.ts";
 
@@ -17,7 +18,7 @@ export type Mail =
   | { type: "turn" }
   /** The user wants a chat's conversation summarised, or with `clear` forgotten. */
   | { type: "compact"; clear: boolean }
-  | { type: "outcome"; from: string; outcome: Outcome }
+  | { type: "outcome"; from: string; outcome: Outcome; group?: string; item?: Item }
   | { type: "paused"; from: string; reason: string }
   /** `exitCode` is null for a job that was lost with its sandbox. */
   | { type: "job"; job: number; command: string; exitCode: number | null; output: string; notices?: string[] };

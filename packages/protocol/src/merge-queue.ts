@@ -1,4 +1,4 @@
-import type { Commit, Snapshot } from "./workspace.ts";
+import type { ChangedFiles, Commit, Snapshot } from "./workspace.ts";
 
 /** A clone's work, merged onto all that is ahead of it in the merge queue. It lands only if `onto` has landed. */
 export type Candidate = {
@@ -21,6 +21,7 @@ export interface Work {
   parts: Commit[];
   /** The ignored files that it made. */
   outputs: Snapshot | null;
+  files?: ChangedFiles;
 }
 
 /** What a clone in the merge queue is to do next. */

@@ -1,3 +1,4 @@
+import { clonesAndPatterns } from "./lists.ts";
 import { plannedChildren } from "./plan.ts";
 import {
   type CloneSpec,
@@ -99,7 +100,8 @@ export function refinementOf(schema: Record<string, unknown> | null | undefined)
 }
 
 /** The names of the tools and refinements that run in a program's own process. */
-export function functionsOf({ clones, defaults }: SwarmSpec): Set<string> {
+export function functionsOf(spec: SwarmSpec): Set<string> {
+  const [clones, { defaults }] = [clonesAndPatterns(spec), spec];
   const tools = [defaults, ...clones].flatMap(({ tools, template }) => [tools, template?.tools ?? []].flat());
   const withChildren = (clone: CloneSpec): CloneSpec[] => [clone, ...plannedChildren(clone).flatMap(withChildren)];
   const schemas = [defaults, ...clones.flatMap(withChildren)].flatMap(({ result, template }) => [

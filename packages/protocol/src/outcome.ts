@@ -1,5 +1,5 @@
 import type { Limits } from "./spec.ts";
-import type { Commit, Snapshot } from "./workspace.ts";
+import type { ChangedFiles, Commit, Snapshot } from "./workspace.ts";
 
 /** How one round of a clone ended. */
 export interface Outcome {
@@ -16,6 +16,7 @@ export interface Outcome {
   commits?: Commit[];
   /** The ignored files that it made in an isolated workspace. */
   outputs?: Snapshot;
+  files?: ChangedFiles;
   /** The memory of its solution. */
   solution?: { namespace: string; id: string };
 }

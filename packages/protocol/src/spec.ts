@@ -1,4 +1,5 @@
 import type { FileStep } from "./commands.ts";
+import type { ListShape, ListSource, Membership } from "./items.ts";
 import type { MemorySpec, Project } from "./memory.ts";
 import type { HostLists, NetworkSpec } from "./network.ts";
 import type { ToolsSpec, WebSpec } from "./tools.ts";
@@ -25,9 +26,28 @@ export interface SwarmSpec {
   debug: boolean;
   /** The top-level clones, with the lead last. */
   clones: CloneSpec[];
+  /** A stage comes after the group that it follows. */
+  groups?: GroupSpec[];
+  /** Only so many items of each list run, until the user resumes the swarm. */
+  sample?: number;
   /** The goal file's defaults for a clone. A clone that the user adds starts from these. */
   defaults: CloneSpec;
   origin: Origin;
+}
+
+/** The clones that one `each` or `count` makes. Those of one item are a member: a single clone, or a race. */
+export interface GroupSpec {
+  name: string;
+  /**
+   * What each member is made from while the swarm runs: one spec, or one for each racer. Their texts hold slots. Without
+   * patterns, the members are among the goal's clones.
+   */
+  patterns?: CloneSpec[];
+  /** The group that this one is the next stage of. */
+  follows?: string;
+  onlyNew?: boolean;
+  /** How many items were left out, because an earlier run has done them. */
+  leftOut?: number;
 }
 
 /** Where a spec came from, so that the same goal can be recognised, and a changed one read with the same flags. */
@@ -77,6 +97,8 @@ export interface CloneSpec {
   template: Template | null;
   /** The clones that must succeed before this one starts. */
   after: string[];
+  /** The groups all of whose members must. */
+  afterGroups?: string[];
   /** Starts when every other clone of the file has ended, however they ended. */
   last: boolean;
   /** The clone is a chat's lead. It never finishes, and waits for the next message instead. */
@@ -87,6 +109,11 @@ export interface CloneSpec {
   removed?: boolean;
   optional: boolean;
   item: string | null;
+  member?: Membership;
+  /** The clone is a lister. It has a group's name, and its only work is to read that group's list. */
+  lists?: ListSource;
+  /** Its result is read as a list, which has to have each of these shapes. */
+  feeds?: ListShape[];
   /** Null means the swarm's model. */
   model: ModelProfile | null;
   /** The model that writes the clone's summaries. Null means its own. */

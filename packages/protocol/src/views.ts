@@ -37,6 +37,32 @@ export interface SwarmView extends SwarmSummary {
   /** The questions that wait for a user, oldest first. */
   questions: QuestionView[];
   clones: CloneView[];
+  /** Once a sample is done, what the other items are likely to take. */
+  forecast: Forecast | null;
+}
+
+export interface Estimate {
+  low: number;
+  likely: number;
+  high: number;
+}
+
+export interface Forecast {
+  /** How many items have run, and how many are left. */
+  sampled: number;
+  left: number;
+  /** Null if a model has no price. */
+  usd: Estimate | null;
+  tokens: Estimate;
+  seconds: Estimate;
+  /** The groups that it leaves out, because none of their items has run. */
+  unsampled: string[];
+}
+
+/** A row for each item of a swarm's lists. Every row has every column, and null where there is no value. */
+export interface Results {
+  columns: string[];
+  rows: Record<string, unknown>[];
 }
 
 export type QuestionView = Question & { number: number; clone: string; commands: string[] };
@@ -52,6 +78,9 @@ export interface CloneView {
   checked: boolean;
   optional: boolean;
   item: string | null;
+  /** The `each` or `count` that made it, and the `key` of its item. */
+  group: string | null;
+  key: string | null;
   pid: number | null;
   worker: string | null;
   round: number;

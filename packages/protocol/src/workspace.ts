@@ -47,7 +47,7 @@ export interface SourceRepository {
   settings: [key: string, value: string][];
 }
 
-export const BRANCH_PLACEHOLDER = /\$\{\{\s*(clone|item)\s*\}\}/g;
+export const BRANCH_PLACEHOLDER = /\$\{\{\s*(clone|item(?:\.[^{}]*?)?)\s*\}\}/g;
 
 /** Whether each top-level clone gets a branch of its own, and is merged with no other. */
 export function isBranchPerClone({ branch }: Workspace): boolean {
@@ -62,6 +62,16 @@ export interface Span {
 
 export interface Commit extends Span {
   message: string;
+}
+
+/** The first of the files that a clone has changed, and how many there are. */
+export interface ChangedFiles {
+  paths: string[];
+  count: number;
+}
+
+export function toChangedFiles(paths: string[]): ChangedFiles {
+  return { paths: paths.slice(0, 200), count: paths.length };
 }
 
 /** How one file has changed. A file that is not text has no counts of lines. */

@@ -1,4 +1,4 @@
-import type { Redactor } from "@roslin/base";
+import { clipMiddle, type Redactor, shellQuote } from "@roslin/base";
 import {
   type CommandRequest,
   type CommandResult,
@@ -8,10 +8,12 @@ import {
   NO_OUTPUT,
 } from "@roslin/protocol";
 import type { EffectLog } from "./effect-log.ts";
+import { readListFile } from "./files/lists.ts";
 import type { Jobs } from "./jobs.ts";
 import { LiveView } from "./live-view.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { Command } from "./terminal/command.ts";
+import { writeItemVariables } from "./terminal/item-variables.ts";
 import type { Recorder } from "./terminal/recorder.ts";
 
 interface Dependencies {
@@ -24,6 +26,9 @@ interface Dependencies {
 /** Runs one clone's shell commands, each at most once. A command that outlasts its call becomes a job. */
 export class Commands {
   readonly liveView: LiveView;
+  itemEnv: Record<string, string> = {};
+  /** The variables as they were last written for the terminal, in JSON. */
+  private writtenEnv: string | null = null;
   private readonly interrupts = new Map<string, AbortController>();
   private readonly trials = new Set<string>();
 
@@ -54,9 +59,15 @@ export class Commands {
           sandbox.releaseTerminal(terminal);
           return { state: "killed", output: NO_OUTPUT };
         }
-        const command = new Command(sandbox, terminal, request, { frames: this.liveView.frames, recorder, redactor });
+        this.writeItemEnv(sandbox);
+        const stdout = `${sandbox.handle.folders.state}/stdout`;
+        const script = request.capturesStdout ? `{ ${request.command}\n} >${shellQuote(stdout)}` : request.command;
+        const outputs = { frames: this.liveView.frames, recorder, redactor };
+        const command = new Command(sandbox, terminal, { ...request, command: script }, outputs);
         this.liveView.add(command);
-        return this.waitFor(command, request, interrupt);
+        const result = await this.waitFor(command, request, interrupt);
+        if (!request.capturesStdout || result.state !== "exited") return result;
+        return withStdout(result, await readListFile(sandbox, redactor, stdout, "Its output"), request.maxChars);
       });
     });
   }
@@ -79,6 +90,12 @@ export class Commands {
   /** Kills every command that runs on other files than the clone's own. */
   endTrials(): void {
     for (const id of this.trials) this.interrupt(id, true);
+  }
+
+  private writeItemEnv({ launch }: Sandbox): void {
+    const json = JSON.stringify(this.itemEnv);
+    if (json !== this.writtenEnv) writeItemVariables(launch.folders.shared, this.itemEnv);
+    this.writtenEnv = json;
   }
 
   private async waitFor(command: Command, request: CommandRequest, interrupt: AbortSignal): Promise<CommandResult> {
@@ -111,4 +128,17 @@ export class Commands {
     this.interrupts.set(id, controller);
     return controller;
   }
+}
+
+/** Adds what a command wrote to a file, and not to its terminal. The command fails if that cannot be read. */
+function withStdout(
+  result: Extract<CommandResult, { state: "exited" }>,
+  found: { text: string } | { fault: string },
+  maxChars: number,
+): CommandResult {
+  const { output, exitCode } = result;
+  const shown = "text" in found ? clipMiddle(found.text.trimEnd(), maxChars) : found.fault;
+  const head = [exitCode === 0 ? output.head : shown, exitCode === 0 ? shown : output.head].filter(Boolean).join("\n");
+  const ending = "text" in found ? { stdout: found.text.trimEnd() } : { exitCode: exitCode || 1 };
+  return { ...result, output: { ...output, head }, ...ending };
 }

@@ -95,9 +95,10 @@ export class SandboxController {
     this.files = new Files({ ...common, directory, locks: this.isolated ? null : context.locks });
   }
 
-  /** A changed goal file can protect other paths. */
-  protect(patterns: string[]): void {
-    if (patterns.join("\0") !== this.protection.typed.join("\0")) this.protection = new Protection(patterns);
+  /** A changed goal file can protect other paths, and change the clone's item. */
+  update({ protect, itemEnv }: SandboxConfig): void {
+    if (protect.join("\0") !== this.protection.typed.join("\0")) this.protection = new Protection(protect);
+    this.commands.itemEnv = itemEnv;
   }
 
   /** `config` is the newest, since a changed goal file can name other skills. */
@@ -160,8 +161,8 @@ export class SandboxController {
     return result.state === "unknown" ? result : this.withNotices(result);
   }
 
-  async logEffect({ id, what, heir }: { id: string; what: string; heir?: string }): Promise<null> {
-    if (heir !== undefined) this.directory.copyTo("seen", heir);
+  async logEffect({ id, what, heirs = [] }: { id: string; what: string; heirs?: string[] }): Promise<null> {
+    for (const heir of heirs) this.directory.copyTo("seen", heir);
     // An extension can change the workspace too.
     await this.workspace.beforeEffect?.();
     await this.effects.begin(id, what);

@@ -58,6 +58,10 @@ export class Runner {
     ),
     guide: this.route((controller, request) => controller.guide(request)),
     attach: this.route(({ files }, { name, text, encoding }) => files.attach(name, text, encoding)),
+    readList: this.route(
+      ({ files }, { path, isGlob }) => files.readList(path, isGlob),
+      ({ path }) => [path],
+    ),
     excerpt: this.route(({ files }, { file, offset, bytes }) => files.excerpt(file, offset, bytes)),
 
     effects: this.route(({ effects }, { after }) => effects.after(after)),
@@ -83,7 +87,7 @@ export class Runner {
       ({ copy }, request) => copy.compare(request),
       ({ merged }) => [merged],
     ),
-    collect: this.route(({ copy }, { own }) => copy.collect(own)),
+    collect: this.route(({ copy }, { own, span }) => copy.collect(own, span)),
     addOutputs: this.route(({ copy }, { snapshot }) => copy.addOutputs(snapshot).then(() => null)),
     unresolved: this.route(({ copy }, { conflict, untouched }) =>
       copy.unresolved(conflict, untouched).catch(toUnsaved),
@@ -129,7 +133,7 @@ export class Runner {
           throw new RoslinError("fenced", `That incarnation of ${request.clone} has ended.`);
         [slot.epoch, slot.hasEnded] = [request.epoch, false];
         slot.controller ??= new SandboxController(this.context, request, request.sandbox);
-        slot.controller.protect(request.sandbox.protect);
+        slot.controller.update(request.sandbox);
         const result = await work(slot.controller, request);
         // Stopping may have cut the work short. The next incarnation gets that result from the next runner.
         this.throwIfStopping();

@@ -1,4 +1,10 @@
-import { type Assignment, hasUserDollarLimit, type SandboxConfig } from "@roslin/protocol";
+import {
+  type Assignment,
+  hasUserDollarLimit,
+  isBranchPerClone,
+  itemVariables,
+  type SandboxConfig,
+} from "@roslin/protocol";
 import {
   awaitsBaseCheck,
   type CloneState,
@@ -6,7 +12,7 @@ import {
   lineage,
   mergeQueueOf,
   nearestLimit,
-  predecessors,
+  predecessorReports,
   type SwarmState,
 } from "@roslin/state";
 import { refOf } from "./fencing.ts";
@@ -18,6 +24,9 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     !clone.spec.tools.without.includes("clone") &&
     swarm.limits.clones > 0 &&
     spawnLimit(swarm, original(swarm, clone)) !== "depth";
+  const predecessors = predecessorReports(swarm, clone);
+  // With a branch for each, the files that a lister is to read are on its predecessor's.
+  const hasOwnBase = clone.spec.lists && isBranchPerClone(swarm.spec.workspace);
   return {
     ...refOf(swarm, clone),
     swarm: swarm.name,
@@ -28,9 +37,7 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     spec: clone.spec,
     project: swarm.spec.project,
     superior: clone.parent,
-    predecessors: predecessors(swarm, clone).flatMap(({ spec, outcome }) =>
-      outcome ? [{ name: spec.name, outcome }] : [],
-    ),
+    predecessors,
     model: clone.spec.model ?? swarm.spec.model,
     models: Object.keys(swarm.spec.models),
     maySpawn,
@@ -48,7 +55,7 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     caller: swarm.caller,
     runner: clone.sandbox.runner ?? "",
     machine: clone.sandbox.machine ?? "",
-    head: mergeQueueOf(swarm, clone).head,
+    head: (hasOwnBase && predecessors.at(-1)?.outcome.snapshot) || mergeQueueOf(swarm, clone).head,
     checksBase: clone.parent === null && awaitsBaseCheck(swarm),
     sandbox: sandboxConfigOf(swarm, clone),
   };
@@ -60,9 +67,17 @@ function original(swarm: SwarmState, clone: CloneState): CloneState {
 }
 
 export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spec }: CloneState): SandboxConfig {
-  const env = { ...vars, ...spec.sandbox.env, CLONE: spec.name, ...(spec.item !== null && { ITEM: spec.item }) };
+  const env = { ...vars, ...spec.sandbox.env, CLONE: spec.name };
   // Extensions reach its files from outside the sandbox, and a plan has no model to repeat what an overlay refuses.
   const { modules, functions, mcp } = spec.tools;
   const needsPlainCopy = [modules, functions, Object.keys(mcp), spec.commands].some(({ length }) => length > 0);
-  return { spec: spec.sandbox, workspace, env, protect: spec.protect ?? [], skills: spec.skills, needsPlainCopy };
+  return {
+    spec: spec.sandbox,
+    workspace,
+    env,
+    itemEnv: itemVariables(spec),
+    protect: spec.protect ?? [],
+    skills: spec.skills,
+    needsPlainCopy,
+  };
 }

@@ -3,6 +3,7 @@ import {
   type CloneRef,
   isName,
   type LedgerRecord,
+  labelOf,
   NAME_RULE,
   type Submission,
   type SwarmSpec,
@@ -12,6 +13,7 @@ import {
 import { type CloneState, type SwarmState, summarize } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import { requireCurrent } from "./fencing.ts";
+import { loadDone, usesOnlyNew, withoutDone } from "./history.ts";
 import { type Commit, Ledger, type Owner, UnreadableLedger } from "./ledger.ts";
 import { type SupervisorContext, Swarm } from "./swarm.ts";
 
@@ -124,6 +126,20 @@ export class SwarmRegistry {
     return swarm.change((commit) => change(swarm, requireCurrent(swarm.state, ref), commit));
   }
 
+  /** What the other runs of this goal have done. */
+  doneBefore(spec: SwarmSpec, ownKey: string): Promise<Set<string>> {
+    const namesakes = [...this.known]
+      .filter(([key, { summary }]) => key !== ownKey && summary.goal === spec.name)
+      .map(([key, { swarm }]) => ({ key, state: swarm?.state ?? null }));
+    return loadDone(this.context.bus, spec, namesakes);
+  }
+
+  /** The goal without the items that `only_new` leaves out. `swarm` is one that the goal is to replace the goal of. */
+  async newWorkOf(spec: SwarmSpec, swarm: SwarmState | null): Promise<SwarmSpec> {
+    if (!usesOnlyNew(spec)) return spec;
+    return withoutDone(spec, await this.doneBefore(swarm?.spec ?? spec, swarm?.key ?? ""), swarm);
+  }
+
   async store(key: string, blobs: Submission["blobs"]): Promise<void> {
     for (const [hash, text] of Object.entries(blobs)) await this.context.bus.blobs.put(key, hash, Buffer.from(text));
   }
@@ -184,10 +200,10 @@ export class SwarmRegistry {
   }
 }
 
-/** Finds a clone by its name, or by its item. */
+/** Finds a clone by its name, or by its item's key or value. */
 function findClone(swarm: SwarmState, typed: string): CloneState {
   const named = swarm.clones.get(typed);
-  const found = named ? [named] : [...swarm.clones.values()].filter((clone) => clone.spec.item === typed);
+  const found = named ? [named] : [...swarm.clones.values()].filter(({ spec }) => labelOf(spec) === typed);
   if (found.length === 1 && found[0]) return found[0];
   if (found.length > 1) {
     throw new RoslinError(

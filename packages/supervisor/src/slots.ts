@@ -46,7 +46,12 @@ export class Slots {
     const usage = this.swarms.get(swarm.key);
     if (!usage || isLocal(swarm)) return;
     const lacksSlot = ({ queued }: CloneState) => queued === ALL_FULL;
-    usage.isWaiting = !swarm.pause && (index.current().some(lacksSlot) || [...index.backlog()].some(lacksSlot));
+    usage.isWaiting = !swarm.pause && index.current().some(lacksSlot);
+    for (const clone of swarm.pause ? [] : index.backlog()) {
+      usage.isWaiting ||= lacksSlot(clone);
+      // Those behind a clone that has not been tried have not been either.
+      if (usage.isWaiting || clone.queued === null) break;
+    }
   }
 
   free({ key }: SwarmState, clone: string): void {

@@ -4,6 +4,7 @@ import { type SupervisorCalls, subjects } from "@roslin/protocol";
 import type { Logger } from "@roslin/system";
 import { AdmissionQueues } from "./admission-queues.ts";
 import { answer } from "./api.ts";
+import { listCalls } from "./calls/lists.ts";
 import { mergeCalls } from "./calls/merges.ts";
 import { swarmCalls } from "./calls/swarm.ts";
 import { userCalls } from "./calls/user.ts";
@@ -70,7 +71,7 @@ async function superviseActively(
   const servers = [
     bus.serve<SupervisorCalls>(
       subjects.supervisor,
-      { ...calls, ...swarmCalls(registry, queues), ...mergeCalls(registry) },
+      { ...calls, ...swarmCalls(registry, queues), ...mergeCalls(registry), ...listCalls(registry) },
       admit,
     ),
     bus.serveReads(),

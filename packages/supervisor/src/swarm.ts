@@ -14,6 +14,7 @@ import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/st
 import type { Logger } from "@roslin/system";
 import { assignmentOf, sandboxConfigOf } from "./assignment.ts";
 import { refOf } from "./fencing.ts";
+import { saveDone } from "./history.ts";
 import type { Commit, Ledger } from "./ledger.ts";
 import { MailDelivery } from "./mail-delivery.ts";
 import type { Nodes } from "./nodes.ts";
@@ -139,6 +140,7 @@ export class Swarm {
     const isQuiet = this.actions.size === 0 && state.reservations.size === 0;
     const isOver = state.pause !== null || state.unfinished === 0;
     if (state.rested || !isOver || !isQuiet || clones.some((clone) => clone.placement)) return;
+    await saveDone(this.context.bus, state);
     const summary = summarize(state);
     await commit({ type: "rested", summary, watched: summary.kept });
   }

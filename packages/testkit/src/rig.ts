@@ -38,6 +38,7 @@ export class Rig {
       workspace: { path: workspace, machine: null, hidden: [], mode: "shared" as const, origin: null },
       env: spec.env ?? {},
       protect: [],
+      itemEnv: {},
       needsPlainCopy: false,
     };
     const key = this.keys.get(workspace) ?? `rig${Math.random().toString(16).slice(2, 12)}`;

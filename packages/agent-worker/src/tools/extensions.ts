@@ -62,7 +62,7 @@ export class ExtensionCache {
       swarm,
       clone,
       workspace: machine === home.machineId() ? home.folderOf(sandbox.workspace, key, clone) : null,
-      vars: sandbox.env,
+      vars: { ...sandbox.env, ...sandbox.itemEnv },
       home,
       env: endpoints.env,
       caller: this.bus.caller(caller ?? "none"),

@@ -78,7 +78,7 @@ async function test(clone: Clone, candidate: Candidate, outcome: Outcome): Promi
   const { trials } = clone.journal.state.copy;
   const open = candidate.checks.find((check) => trials.get(trialKey(candidate.tree, check)) !== null);
   if (open === undefined)
-    return offer(clone, { ...candidate, state: "passed", work: await collectWork(clone, candidate.own, outcome) });
+    return offer(clone, { ...candidate, state: "passed", work: await collectWork(clone, candidate, outcome) });
   if (trials.has(trialKey(candidate.tree, open))) return offer(clone, { ...candidate, state: "failed" });
   const isObsolete = async () => {
     const turn = await clone.swarm("joinMergeQueue", { own: candidate.own });
@@ -115,6 +115,7 @@ async function finish(clone: Clone, { snapshot, work }: Extract<MergeTurn, { typ
     snapshot,
     commits: assignment.superior === null ? undefined : [...work.parts, own],
     outputs: work.outputs ?? undefined,
+    files: work.files,
     solution: outcome.checked ? await rememberSolution(clone) : undefined,
   });
 }

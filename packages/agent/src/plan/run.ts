@@ -41,14 +41,18 @@ export async function runSetup(clone: Clone): Promise<JournalEvent> {
 /** Takes the next step of `commands`. They are an attempt at the whole goal, and the model takes over if they fail. */
 export async function runPlan(clone: Clone): Promise<JournalEvent> {
   const { spec, limits } = clone.assignment;
+  if (spec.lists) return end(clone, await clone.worker("listItems", spec.lists));
   if (spec.commands.length === 0) return done(null, { kind: "plan_succeeded", result: "" });
   const attended = clone.model !== null;
   const overdue = attended ? "job" : "kill";
-  const plan = await advance(clone, spec.commands, { waitMs: limits.commandTimeMs, overdue, attended });
+  // A terminal would mix warnings into a list, lay it out in columns and cut it short.
+  const capturesStdout = spec.feeds && clone.journal.state.progress.length === spec.commands.length - 1;
+  const plan = await advance(clone, spec.commands, { waitMs: limits.commandTimeMs, overdue, attended, capturesStdout });
   if (plan.type !== "over") return plan;
 
   const text = attended ? await report(clone, "turns#tried", plan) : null;
-  if (succeeded(plan.last)) return done(text, { kind: "plan_succeeded", result: plainOutput(plan.last.output) });
+  const result = ("stdout" in plan.last ? plan.last.stdout : null) ?? plainOutput(plan.last.output);
+  if (succeeded(plan.last)) return done(text, { kind: "plan_succeeded", result });
   return attended ? done(text, toTaskResult(plan.last, { waited: false })) : giveUp(clone, plan, "");
 }
 

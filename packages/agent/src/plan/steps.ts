@@ -23,11 +23,11 @@ export async function takeStep(clone: Clone, step: Step, options: CommandOptions
     // A retry goes through the steps again, and already has its children.
     if (clone.journal.state.children.has(name)) return ran(true, "");
     const { isSpawned, text } = await spawnChild(clone, { name, goal: goalOf(step.child) });
-    return isSpawned ? ran(true, "", name) : ran(false, text);
+    return isSpawned ? ran(true, "", { child: name }) : ran(false, text);
   }
   const change = step.action === "edit" ? { ...step, unlessMade: true } : { ...step, outright: true };
   const { result, text } = await actOnFile(clone, change);
-  return ran(result.state === "written", text);
+  return result.state === "written" ? ran(true, text, { wrote: step.path }) : ran(false, text);
 }
 
 async function waitFor(clone: Clone, names: string[]): Promise<JournalEvent> {
@@ -47,7 +47,7 @@ async function waitFor(clone: Clone, names: string[]): Promise<JournalEvent> {
 }
 
 /** Reports a step as if it had been a command. */
-function ran(isSuccess: boolean, text: string, child?: string): JournalEvent {
+function ran(isSuccess: boolean, text: string, more?: { child?: string; wrote?: string }): JournalEvent {
   const output = { ...NO_OUTPUT, head: text };
-  return { type: "ran", result: { state: "exited", exitCode: isSuccess ? 0 : 1, output, job: null }, child };
+  return { type: "ran", result: { state: "exited", exitCode: isSuccess ? 0 : 1, output, job: null }, ...more };
 }

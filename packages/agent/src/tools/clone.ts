@@ -1,7 +1,7 @@
-import { parseTraits, toName } from "@roslin/protocol";
+import { CHILD_PLACEHOLDER, childNames, parseTraits, toName } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { describeSpawn, spawnChild } from "../children.ts";
-import { type Clone, done } from "../clone.ts";
+import { type Clone, done, hasSmallModel } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
 export const cloneTool = defineTool({
@@ -15,8 +15,16 @@ export const cloneTool = defineTool({
     check: z.optional(z.string()),
     model: z.optional(z.string()),
     inherit: z.optional(z.boolean()),
+    each: z.optional(z.unknown()),
+  }),
+  schemas: ({ prompts }) => ({
+    each: {
+      anyOf: [{ type: "array", items: { type: "string" } }, { type: "string" }],
+      description: prompts.render("tools/clone#each"),
+    },
   }),
   offered(clone, argument) {
+    if (argument === "each") return !hasSmallModel(clone);
     if (argument === "model") return clone.assignment.models.length > 0;
     if (argument === "check") return hasShell(clone);
     return argument !== undefined || clone.assignment.maySpawn;
@@ -26,13 +34,26 @@ export const cloneTool = defineTool({
     input.check && !faultIn(clone, input)
       ? { action: `start ${toName(input.name, "clone")}, whose check will run`, text: input.check }
       : null,
-  async run(clone, { inherit, ...input }) {
+  async run(clone, { inherit, each, ...input }) {
     const name = toName(input.name, "clone");
     const fault = faultIn(clone, input);
     if (fault) return done(describeSpawn(clone, fault, name));
     const personality = input.personality ? parseTraits(input.personality) : undefined;
-    const { isSpawned, text } = await spawnChild(clone, { ...input, name, personality }, inherit);
-    return isSpawned ? done(text, { kind: "spawned", child: name }) : done(text);
+    const fields = [...input.goal.matchAll(CHILD_PLACEHOLDER)].flatMap(
+      ([, field = ""]) => field.slice("item.".length) || [],
+    );
+    // Some models fill in every argument, and send an empty list for one that they do not mean.
+    const isList = each !== undefined && (String(each) !== "" || input.goal.includes("{item"));
+    const list = isList ? await clone.worker("readItems", { each, fields }) : { items: undefined };
+    if ("faults" in list) return done(describeSpawn(clone, "bad_list", name, list));
+    if (list.items?.length === 0) return done(describeSpawn(clone, "empty_list", name));
+    const child = { ...input, ...list, name, personality };
+    const { isSpawned, text } = await spawnChild(clone, child, inherit);
+    if (!isSpawned) return done(text);
+    return done(
+      text,
+      list.items ? { kind: "fanned_out", children: childNames(child) } : { kind: "spawned", child: name },
+    );
   },
 });
 

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { workingChildren } from "../children.ts";
 import { done, intend } from "../clone.ts";
 import { readMail } from "../mail.ts";
+import { describeNews } from "../reports.ts";
 import { owedAnswers, waitOrPark } from "../waiting.ts";
 import { defineTool } from "./tool.ts";
 
@@ -13,10 +14,15 @@ export const wait = defineTool({
   name: "wait",
   input: z.object({ for: z.optional(z.array(z.string())), seconds: z.optional(z.number()) }),
   offered: ({ assignment }, argument) => argument !== "for" || assignment.maySpawn,
-  async run(clone, { for: named = [], seconds }) {
+  async run(clone, { for: typed = [], seconds }) {
     const { prompts } = clone;
     const { state } = clone.journal;
     const children = [...state.children.keys()];
+    // The name of a `clone` call with `each` stands for all its clones.
+    const named = typed.flatMap((name) => {
+      const members = state.children.has(name) ? [] : children.filter((child) => child.replace(/-\d+$/, "") === name);
+      return members.length > 0 ? members : name;
+    });
     const stranger = named.find((name) => !state.children.has(name));
     if (stranger !== undefined)
       return done(prompts.render("tools/wait#stranger", { name: stranger, children: listNames(children) }));
@@ -40,7 +46,7 @@ export const wait = defineTool({
       return owed ? done(owed) : waitOrPark(clone, wakeAtMs);
     }
 
-    const news = state.notes.map((note) => note.text).join("\n\n");
+    const news = await describeNews(clone);
     const section = hasNews ? "news" : isOverdue ? "overdue" : "reported";
     const waited =
       state.notes.some(({ kind }) => kind === "outcome" || kind === "job") || (isOverdue && Number(waitSeconds) >= 1);

@@ -2,6 +2,7 @@ import { sleep } from "@roslin/base";
 import { call, gate, type Lab, until } from "@roslin/testkit/cluster";
 import { goalFor, LIMITS, ROSLIN, startStack, succeed } from "./contenders.ts";
 import { peakMegabytes, processorMs, pssMegabytes, quantile, sum } from "./gauges.ts";
+import { measureList } from "./lists.ts";
 import { measureNetwork } from "./network.ts";
 import { measureRates } from "./rates.ts";
 import { measureMergeQueue, measureRepository, measureTreeSize } from "./repositories.ts";
@@ -82,6 +83,10 @@ export const WORKS: Record<string, Work> = {
   thousand: { isRoslinsAlone: true, mostRuns: 3, measure: (setting) => timeMany(setting, 1000) },
 
   "ten-thousand": { isRoslinsAlone: true, mostRuns: 1, measure: (setting) => timeMany(setting, 10_000) },
+
+  list: { isRoslinsAlone: true, mostRuns: 1, measure: (setting) => measureList(setting, 2000) },
+
+  "long-list": { isRoslinsAlone: true, mostRuns: 1, measure: (setting) => measureList(setting, 20_000) },
 
   waiting: {
     isRoslinsAlone: true,

@@ -3,6 +3,8 @@ import { pairsOption, textOption } from "../command.ts";
 
 export const DETACH = { type: "boolean", describe: "Leave it running in the background" } as const;
 
+export const SAMPLE = textOption("Run this many items of each list, then pause with a forecast for the rest");
+
 export const MODEL_OPTIONS = {
   model: textOption("PROVIDER/ID, local, a GGUF file, a profile of the goal file, or none"),
   "base-url": textOption("A server that speaks the model's protocol"),

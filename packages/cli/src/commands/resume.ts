@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { editedFile } from "@roslin/client";
 import { defineCommand, TARGET, textOption } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
-import { DETACH, GOAL_OPTIONS, goalOptions, MODEL_OPTIONS } from "./goal-options.ts";
+import { DETACH, GOAL_OPTIONS, goalOptions, MODEL_OPTIONS, SAMPLE } from "./goal-options.ts";
 
 export const resume = defineCommand({
   usage: "resume <target>",
@@ -16,6 +16,7 @@ export const resume = defineCommand({
     check: textOption("The check of the new --goal"),
     limit: GOAL_OPTIONS.limit,
     ...MODEL_OPTIONS,
+    sample: SAMPLE,
     detach: DETACH,
   },
 

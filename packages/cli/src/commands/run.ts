@@ -1,8 +1,17 @@
-import { DEFAULT_BUDGET, modelName, plural, RoslinError, type Run, type SwarmSummary } from "@roslin/client";
+import {
+  clonesAndPatterns,
+  DEFAULT_BUDGET,
+  listNames,
+  modelName,
+  plural,
+  RoslinError,
+  type Run,
+  type SwarmSummary,
+} from "@roslin/client";
 import { defineCommand, type Invocation, textOption } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
 import { describePort } from "../render/swarm.ts";
-import { DETACH, GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
+import { DETACH, GOAL_OPTIONS, goalOptions, SAMPLE } from "./goal-options.ts";
 import { withLocalModelOffer } from "./local-model.ts";
 
 export const run = defineCommand({
@@ -15,6 +24,7 @@ export const run = defineCommand({
     ...GOAL_OPTIONS,
     branch: textOption("Hand the results back as commits on this new branch"),
     check: textOption("The lead's check: a command that succeeds when the goal is met"),
+    sample: SAMPLE,
     detach: DETACH,
   },
 
@@ -33,11 +43,12 @@ export const run = defineCommand({
 });
 
 function introduce({ swarm, spec, isHosted }: Run, { roslin, console }: Invocation): void {
-  const { clones, model, debug } = spec;
+  const { model, debug } = spec;
+  const clones = clonesAndPatterns(spec).filter(({ lists }) => !lists);
   const kinds = [...new Set(clones.map(({ sandbox }) => sandbox.kind))].join(" and ");
   const withModel = model && model.provider !== "none" ? `, with ${modelName(model)}` : "";
   const where = isHosted ? `in ${kinds} sandboxes` : "on the cluster";
-  console.note(`${swarm}: ${plural(clones.length, "clone")} ${where}${withModel}`);
+  console.note(`${swarm}: ${describeSize(spec)} ${where}${withModel}`);
   const usesModel = clones.some(
     (clone) => (clone.model ?? model)?.provider !== "none" && (clone.model || model || !isHosted),
   );
@@ -47,6 +58,14 @@ function introduce({ swarm, spec, isHosted }: Run, { roslin, console }: Invocati
   if (debug) console.note(`Requests and replies go to ${roslin.context.home.logsOf(swarm)}/CLONE.debug.log`);
   for (const { name, sandbox } of clones)
     for (const port of sandbox.ports) console.note(`${name} publishes ${describePort(port)}`);
+}
+
+/** The size of a list is not known before it is read, or before `only_new` has been applied to it. */
+function describeSize({ clones, groups = [] }: Run["spec"]): string {
+  const open = groups.filter(({ patterns, onlyNew }) => patterns || onlyNew).map(({ name }) => name);
+  const count = clones.filter(({ lists, member }) => !lists && !open.includes(member?.group ?? "")).length;
+  const parts = [count > 0 && plural(count, "clone"), open.length > 0 && `the clones of ${listNames(open)}`];
+  return parts.filter(Boolean).join(" and ");
 }
 
 /** A cluster's workers choose and price its models, so there the choice is made at the first request. */

@@ -1,4 +1,4 @@
-import { listNames, plural, sanitize } from "@roslin/client";
+import { listNames, namesAtStart, plural, sanitize } from "@roslin/client";
 import { defineCommand, REQUIRED } from "../command.ts";
 import { GOAL_OPTIONS, goalOptions } from "./goal-options.ts";
 
@@ -9,7 +9,7 @@ export const validate = defineCommand({
   async run(args, { roslin, console }) {
     const { spec, warnings } = roslin.readGoalFile(args.file, goalOptions(args));
     for (const warning of warnings) console.warn(warning);
-    const names = spec.clones.map(({ name }) => name);
+    const names = namesAtStart(spec);
     console.result({ spec, warnings }, () => [
       `${sanitize(args.file)} is valid. It makes ${plural(names.length, "clone")}: ${listNames(names)}.`,
     ]);

@@ -1,4 +1,5 @@
 import type { SwarmState } from "@roslin/client";
+import { labelOf } from "@roslin/client";
 
 /** Reads `@name TEXT`. Null for any other line, and for a name that `isClone` does not know. */
 export function readAddress(line: string, isClone: (name: string) => boolean): { clone: string; text: string } | null {
@@ -8,5 +9,5 @@ export function readAddress(line: string, isClone: (name: string) => boolean): {
 
 /** A clone may be named by its item too. */
 export function hasClone({ clones }: SwarmState, name: string): boolean {
-  return clones.has(name) || [...clones.values()].some(({ spec }) => spec.item === name);
+  return clones.has(name) || [...clones.values()].some(({ spec }) => labelOf(spec) === name);
 }

@@ -5,6 +5,7 @@ import {
   ELSEWHERE,
   formatDuration,
   grouped,
+  type ListSummary,
   oneLine,
   type Port,
   plural,
@@ -16,6 +17,7 @@ import {
 } from "@roslin/client";
 import type { Colors } from "../console.ts";
 import { deliveryRows, describeKept } from "./changes.ts";
+import { forecastRows, listRows } from "./lists.ts";
 import { describeQuestions } from "./questions.ts";
 import { type Cell, table } from "./table.ts";
 
@@ -68,14 +70,19 @@ export function describeTree(view: SwarmView, colors: Colors, columns: number): 
 /** The summary that `run` prints at the end. */
 export function describeEnd(
   view: SwarmView,
-  { delivered, report }: { delivered: Delivered; report: string | null },
+  { delivered, report, lists }: { delivered: Delivered; report: string | null; lists: ListSummary },
   cwd: string,
   colors: Colors,
   columns: number,
 ): string[] {
   const name = indenter(view.clones);
   const isMany = view.clones.length > MOST_CLONES_AT_END;
-  const shown = view.clones.filter((clone) => !isMany || clone.status !== "succeeded").slice(0, MOST_CLONES_AT_END);
+  // A sample shows what has run. Any other long list shows what went wrong first.
+  const isShown = ({ status }: CloneView) => (view.forecast ? status !== "pending" : !isMany || status !== "succeeded");
+  const shown = view.clones
+    .filter(isShown)
+    .sort((a, b) => (isMany ? Number(b.status === "failed") - Number(a.status === "failed") : 0))
+    .slice(0, MOST_CLONES_AT_END);
   // Of the leads of a race, only the winner has a result.
   const leads = view.clones.filter(
     ({ parent, name, result }) => parent === null && result && (/^lead(-\d+)?$/.test(name) || view.clones.length === 1),
@@ -86,7 +93,10 @@ export function describeEnd(
     paint(clone.status, colors),
     clone.status === "succeeded" ? colors.dim(clone.checked ? "checked" : "unchecked") : "",
     clone.steps > 0 ? colors.dim(plural(clone.steps, "step")) : "",
-    remark(answer && clone.result === answer ? { ...clone, result: null } : clone, clone.reason ? 400 : 60),
+    remark(
+      answer && clone.result === answer ? { ...clone, result: null } : clone,
+      clone.reason || view.forecast ? 400 : 60,
+    ),
   ]);
   const rest = view.clones.length - shown.length;
   const others = shown.length > 0 ? `and ${plural(rest, "more clone")}` : `${plural(rest, "clone")} succeeded`;
@@ -99,9 +109,10 @@ export function describeEnd(
     "",
     ...table([
       ...deliveryRows(delivered, view.swarm, delivered.withheld === ELSEWHERE ? null : view.workspace, cwd, colors),
+      ...listRows(view.swarm, lists, colors),
       [colors.dim("logs"), `roslin logs ${view.swarm}`],
       ...(report === null ? [] : [[colors.dim("report"), sanitize(report)]]),
-      ...facts(view, colors),
+      ...facts(view, colors, lists.neededLimit),
     ]),
     ...describeKept(delivered, `roslin pull ${view.swarm}`, false, colors),
     ...describeQuestions(view.swarm, view.questions, false, colors),
@@ -118,7 +129,8 @@ function headline({ swarm, status, reason, seconds }: SwarmView, colors: Colors)
   return `${colors.bold(swarm)} ${paint(status, colors)} ${time}${reason ? `: ${sanitize(reason)}` : ""}`;
 }
 
-function facts(view: SwarmView, { dim, bold }: Colors): string[][] {
+function facts(view: SwarmView, colors: Colors, neededLimit: string | null = null): string[][] {
+  const { dim, bold } = colors;
   const { input, output, cached } = view.tokens;
   const used = `${grouped(input)} in${cached > 0 ? ` (${grouped(cached)} cached)` : ""}, ${grouped(output)} out`;
   const cost = view.usd === null ? "" : `, $${view.usd.toFixed(view.usd < 1 ? 4 : 2)}`;
@@ -128,7 +140,9 @@ function facts(view: SwarmView, { dim, bold }: Colors): string[][] {
   for (const clone of view.clones)
     for (const port of clone.ports) rows.push([dim("port"), `${describePort(port)} (${clone.name})`]);
   if (view.kept) rows.push([dim("kept"), `its sandboxes run on until: ${bold(`roslin stop ${view.swarm}`)}`]);
-  if (view.resume) rows.push([dim("go on"), bold(view.resume)]);
+  if (view.forecast) rows.push(...forecastRows(view.forecast, colors));
+  const raise = neededLimit ? `${bold(` --limit ${neededLimit}`)}, since the rest may not fit its budget` : "";
+  if (view.resume) rows.push([dim("go on"), bold(view.resume) + raise]);
   if (view.status === "failed") rows.push([dim("retry"), bold(`roslin resume ${view.swarm} --failed`)]);
   return rows;
 }
@@ -137,7 +151,8 @@ function facts(view: SwarmView, { dim, bold }: Colors): string[][] {
 function indenter(clones: CloneView[]): (clone: CloneView) => string {
   const depths = new Map<string | null, number>();
   for (const { name, parent } of clones) depths.set(name, (depths.get(parent) ?? -1) + 1);
-  return ({ name, item }) => {
+  return ({ name, key, item: text }) => {
+    const item = key ?? text;
     const label = item === null || name.endsWith(`-${item}`) ? name : `${name} (${sanitize(oneLine(item, 24))})`;
     return "  ".repeat(depths.get(name) ?? 0) + label;
   };

@@ -40,7 +40,8 @@ export function drawTree(
   const place = clones.length > shown.length ? `  (${chosen + 1} of ${clones.length})` : "";
   return [
     dim(`  ${row(0, "CLONE", "STATUS", `DOING${place}`)}`),
-    ...shown.map(({ status, doing, reason, result, item }, at) => {
+    ...shown.map(({ status, doing, reason, result, key, item: text }, at) => {
+      const item = key ?? text;
       const isChosen = first + at === chosen;
       const words = sanitize(
         oneLine(doing ?? reason ?? result ?? (shown[at]?.name.endsWith(`-${item}`) ? null : item) ?? "", 200),

@@ -109,9 +109,13 @@ interface WorkDefinition<Data> extends TemplateDefinition<Data> {
   template?: string | TemplateDefinition;
 }
 
+/** Plain values, or rows. */
+type Items = readonly (Amount | object)[];
+type ListSource = { items: Items } | { rows: string } | { lines: string } | { glob: string } | { from: string };
+
 export interface CloneDefinition extends WorkDefinition<unknown> {
   after?: Many<string>;
-  each?: readonly Amount[] | { glob: string } | { lines: string };
+  each?: Items | (ListSource & { key?: string; only_new?: boolean });
   count?: number;
   item?: string;
   optional?: boolean;

@@ -4,9 +4,11 @@ export { defineTool, type Tool, type ToolContext, z } from "@roslin/extensions/t
 export type {
   CloneView,
   Delivery,
+  Forecast,
   Memory,
   NodeView,
   QuestionView,
+  Results,
   Status,
   SwarmSummary,
   SwarmView,

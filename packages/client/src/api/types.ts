@@ -9,6 +9,7 @@ import type {
   NodeView,
   Outcome,
   Permission,
+  Results,
   SwarmSummary,
   SwarmView,
 } from "@roslin/protocol";
@@ -67,7 +68,7 @@ export interface StartOptions extends Omit<Overrides, "limits"> {
   detach?: boolean;
 }
 
-export interface ChatOptions extends Omit<StartOptions, "detach" | "branch" | "check"> {
+export interface ChatOptions extends Omit<StartOptions, "detach" | "branch" | "check" | "sample"> {
   /** A goal file, for the lead's role and settings. */
   file?: string;
   /** Start afresh, even if there is a chat to go on with. */
@@ -84,7 +85,7 @@ export interface OpenOptions {
 export type LoadOptions = Pick<StartOptions, "name" | "workspace" | "sandbox"> & OpenOptions;
 
 export interface ResumeOptions
-  extends Pick<StartOptions, "model" | "baseUrl" | "effort" | "limits" | "vars" | "debug" | "detach"> {
+  extends Pick<StartOptions, "model" | "baseUrl" | "effort" | "limits" | "vars" | "debug" | "detach" | "sample"> {
   /** Retry the clones that failed, were skipped or were stopped. */
   failed?: boolean;
   /** A changed goal file to adopt, or a new goal in words with its check. */
@@ -100,6 +101,15 @@ export interface SaveOptions {
   configOnly?: boolean;
   /** Add its files. */
   workspace?: boolean;
+}
+
+export type ResultsFormat = "csv" | "jsonl" | "markdown";
+
+export interface ResultsOptions {
+  /** Also write the table to this file. */
+  out?: string;
+  /** Default: the one that the file's extension names, or else `csv`. */
+  format?: ResultsFormat;
 }
 
 /** Plain JSON. Only `load` should look further into it. */
@@ -230,6 +240,8 @@ export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
   /** Deletes all that is stored of the swarm, except its workspace, and returns its name. */
   remove(options?: { force?: boolean }): Promise<string>;
 
+  /** A row for each item, so far. Open `SWARM/GROUP` for one list or stage. */
+  results(options?: ResultsOptions): Promise<Results>;
   save(options?: SaveOptions): Promise<Saved>;
   /** What it has done, in the Agent Trajectory Interchange Format. With `out`, it is also written to that file. */
   trajectory(options?: { out?: string }): Promise<Trajectory>;

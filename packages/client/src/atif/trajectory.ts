@@ -37,7 +37,7 @@ export async function exportTrajectory(
     return all;
   };
 
-  const tops = topLevel(swarm);
+  const tops = topLevel(swarm).filter(({ spec }) => !spec.lists);
   const root = clone === null ? (leadOf(swarm) ?? (tops.length === 1 ? tops[0] : null)) : cloneOf(swarm, clone);
   const { trajectory } = root ? await describe(root) : assemble(swarm, null, [], noUsage(), await describeAll(tops));
   const secrets = new Secrets(records, session.context.env, swarm.secrets);
@@ -52,7 +52,7 @@ interface Described {
 
 /** A clone's children. The other top-level clones report to the lead, so they count as its children too. */
 function subordinatesOf(swarm: SwarmState, clone: CloneState): CloneState[] {
-  const peers = clone === leadOf(swarm) ? topLevel(swarm).filter((each) => each !== clone) : [];
+  const peers = clone === leadOf(swarm) ? topLevel(swarm).filter((each) => each !== clone && !each.spec.lists) : [];
   return [...peers, ...clone.children.map((name) => cloneOf(swarm, name))];
 }
 

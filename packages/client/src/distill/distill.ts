@@ -1,7 +1,7 @@
 import { RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { toGoalKeys, toYaml } from "@roslin/goal-file";
-import { type CloneSpec, needsCaller, type Step } from "@roslin/protocol";
+import { type CloneSpec, itemVariables, needsCaller, type Step } from "@roslin/protocol";
 import { activeTopLevel, type CloneState, cloneOf, type SwarmState } from "@roslin/state";
 import { schemaLink } from "../goals/load.ts";
 import { Secrets } from "../state/secrets.ts";
@@ -25,6 +25,11 @@ export async function distill(
       "conflict",
       `No clone of ${swarm} has succeeded, so there is nothing to distill. See: roslin ps ${swarm}`,
     );
+  const later = state.spec.groups?.find(({ patterns }) => patterns);
+  if (later) {
+    const why = `The work of ${later.name} follows from what other clones find, so steps that are recorded could go out of date.`;
+    throw new RoslinError("conflict", `${swarm} cannot be distilled. ${why} To skip what is done, use "only_new".`);
+  }
   if (needsCaller(state.spec))
     warn("A goal file cannot hold a program's functions, so those tools and refinements are left out.");
 
@@ -32,7 +37,13 @@ export async function distill(
   const nameOf = (name: string) => cloneOf(state, name).spec.race ?? name;
   for (const clone of activeTopLevel(state).filter((each) => representsItsRace(state, each))) {
     const spec = await distillClone(session, state, clone, warn);
-    clones.push({ ...spec, name: nameOf(spec.name), race: null, after: [...new Set(spec.after.map(nameOf))] });
+    const members = (spec.afterGroups ?? []).flatMap((group) => [...(state.groups.get(group)?.members.keys() ?? [])]);
+    clones.push({
+      ...spec,
+      name: nameOf(spec.name),
+      race: null,
+      after: [...new Set([...spec.after.map(nameOf), ...members])],
+    });
   }
 
   const secrets = new Secrets([{ spec: state.spec }], session.context.env, state.secrets);
@@ -54,7 +65,10 @@ async function distillClone(
   warn: (text: string) => void,
 ): Promise<CloneSpec> {
   const { outcome, mail } = clone;
-  const spec = { ...clone.spec, limits: clone.limits };
+  // A single clone's item is only a text, so a row's fields become variables of its sandbox.
+  const { ITEM: _, ...fields } = itemVariables(clone.spec);
+  const sandbox = { ...clone.spec.sandbox, env: { ...clone.spec.sandbox.env, ...fields } };
+  const spec = { ...clone.spec, sandbox, limits: clone.limits };
   const { name, check } = spec;
   if (outcome?.status !== "succeeded") {
     warn(`${name} has not succeeded, so it starts as it did before.`);

@@ -90,6 +90,8 @@ export class StepCollector {
     const { command, all, state } = this;
     const result = record.type === "done" ? record : null;
     if ("child" in record && record.child !== undefined) all.push({ action: "clone", name: record.child });
+    else if (result?.kind === "fanned_out")
+      all.push(...result.children.map((name) => ({ action: "clone" as const, name })));
     else if (result?.kind === "job_started" && command !== null)
       this.jobs.set(result.job, { at: all.push(null) - 1, command, isOver: false });
     else if (result?.kind === "job_changed") this.endJob(result.job, result.state);

@@ -49,7 +49,7 @@ function jsonIn(text: string, file: string): unknown {
   }
 }
 
-/** A goal that a program has built. Only its items and its `vars` are placeholders. */
+/** A goal that a program has built. Only its items, their results and its `vars` are placeholders. */
 export function goalFromData(context: Context, keys: object, functions: ToolDefinition[], overrides?: Overrides): Goal {
   const { cwd, env } = context;
   const source = {
@@ -59,7 +59,7 @@ export function goalFromData(context: Context, keys: object, functions: ToolDefi
     functions,
     isForCluster: isOnCluster(context),
   };
-  return readGoalData(keys, source, /\{\s*(item|clone|vars\.\w+)\s*\}/);
+  return readGoalData(keys, source, /\{\s*((item|result)(\.[^{}]*)?|clone|vars\.\w+)\s*\}/);
 }
 
 /** A lead with no goal of its own, which waits to be told things. */

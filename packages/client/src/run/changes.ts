@@ -1,5 +1,5 @@
 import { RoslinError } from "@roslin/base";
-import { chooseModel, readEffortFlag, readLimits } from "@roslin/goal-file";
+import { chooseModel, readEffortFlag, readLimits, readSampleFlag } from "@roslin/goal-file";
 import type { CloneSpec, ResumeChanges, Revision, SwarmSpec } from "@roslin/protocol";
 import { cloneOf, type SwarmState, switchModel } from "@roslin/state";
 import type { ResumeOptions } from "../api/types.ts";
@@ -23,7 +23,8 @@ export function changesFor(
   const model =
     (named || baseUrl) && chooseModel({ model: named, baseUrl }, current, profiles, { folder: cwd, cwd, env });
   if (model) switchModel(state, clone, model);
-  return { failed, limits, debug, effort: readEffortFlag(options.effort), revision, model: model || undefined };
+  const sample = readSampleFlag(options.sample);
+  return { failed, limits, debug, sample, effort: readEffortFlag(options.effort), revision, model: model || undefined };
 }
 
 /** A changed file is read with the flags that the swarm began with, and then `vars`. */
@@ -56,10 +57,15 @@ export function remainingWork(state: SwarmState, { failed, limits, revision }: R
   const clones = [...state.clones.values()]
     .filter(({ outcome }) => !outcome || (failed && outcome.status !== "succeeded"))
     .map(({ spec }) => spec);
-  return { ...state.spec, limits: { ...state.limits, ...limits }, clones: [...clones, ...newWork(state, revision)] };
+  const { groups } = revision?.type === "file" ? revision.spec : state.spec;
+  const work = { clones: [...clones, ...newWork(state, revision)], groups };
+  return { ...state.spec, limits: { ...state.limits, ...limits }, ...work };
 }
 
 function newWork({ clones, spec }: SwarmState, revision: Revision | undefined): CloneSpec[] {
-  if (revision?.type === "file") return revision.spec.clones.filter(({ name }) => !clones.has(name));
+  if (revision?.type === "file") {
+    // A file names its items by their places, so any of them may be new.
+    return revision.spec.clones.filter(({ name, member }) => member || !clones.has(name));
+  }
   return revision ? spec.clones.slice(-1).map((last) => ({ ...last, goals: [revision.goal], commands: [] })) : [];
 }

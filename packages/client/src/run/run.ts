@@ -26,6 +26,15 @@ export interface RunResult {
   result: string | null;
   data: unknown;
   delivered: Delivered;
+  lists: ListSummary;
+}
+
+/** What the end of a run says of its lists, beyond their clones. */
+export interface ListSummary {
+  /** Each list that is not a later stage. */
+  sizes: { name: string; items: number; leftOut: number }[];
+  /** The limit to raise, as `--limit` takes it, if the rest of a sample may not fit the budget. */
+  neededLimit: string | null;
 }
 
 interface RunSubject {
@@ -77,7 +86,7 @@ export class Run implements RunSubject {
     const view = viewSwarm(state, Date.now());
     const name = this.clone ?? resultOwner(state);
     const { result = null, data = null } = view.clones.find((clone) => clone.name === name) ?? {};
-    return { view, result, data, delivered };
+    return { view, result, data, delivered, lists: summarizeLists(state, view) };
   }
 
   /** Once the swarm has come to rest, stops the swarm host and pulls the swarm's results. */
@@ -146,6 +155,16 @@ export class Run implements RunSubject {
     await this.host?.stop();
     this.host = null;
   }
+}
+
+function summarizeLists({ groups, limits, spent }: SwarmState, { forecast }: SwarmView): ListSummary {
+  const sizes = [...groups.values()]
+    .filter(({ spec }) => !spec.follows)
+    .map(({ spec, members }) => ({ name: spec.name, items: members.size, leftOut: spec.leftOut ?? 0 }));
+  const usd = Math.ceil(spent.usd + (forecast?.usd?.high ?? 0));
+  const tokens = Math.ceil((spent.tokens.input + spent.tokens.output + (forecast?.tokens.high ?? 0)) / 1000) * 1000;
+  const needed = [usd > (limits.usd ?? usd) && `usd=${usd}`, tokens > (limits.tokens ?? tokens) && `tokens=${tokens}`];
+  return { sizes, neededLimit: (forecast && needed.find(Boolean)) || null };
 }
 
 function baseFailure(swarm: string, failure: string): RoslinError {

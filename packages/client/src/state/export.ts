@@ -34,6 +34,8 @@ export async function exportSwarm(
   const records = await collect(session.bus.ledger(key).read());
   const state = foldLedger(records);
   const one = clone === null ? null : cloneOf(state, clone);
+  if (one?.spec.lists)
+    throw new RoslinError("bad_input", `${clone} is a list. Name one of its clones, or the whole swarm.`);
   const members = options.configOnly ? [] : one ? [one] : [...state.clones.values()];
   const requireStill = (now: SwarmState) => {
     if (
@@ -117,13 +119,16 @@ function creationRecord(state: SwarmState, one: CloneState | null, head: Snapsho
   const current = spec.clones
     .map((each) => cloneOf(state, each.name))
     .map((each) => ({ ...each.spec, limits: each.limits }));
-  const clones = one ? [specAlone(one)] : current.filter(({ removed }) => !removed);
+  const madeLater = (spec.groups ?? []).flatMap((group) => (group.patterns ? group.name : []));
+  const clones = one
+    ? [specAlone(one)]
+    : current.filter(({ removed, member }) => !removed && !madeLater.includes(member?.group ?? ""));
   const workspace = { ...spec.workspace, origin: head };
   return {
     type: "created",
     key,
     name,
-    spec: { ...spec, limits, clones, workspace },
+    spec: { ...spec, limits, clones, workspace, groups: one ? undefined : spec.groups, sample: undefined },
     swarmHost: null,
     atMs: Date.now(),
   };

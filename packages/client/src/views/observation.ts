@@ -1,8 +1,15 @@
 import { type Redactor, RoslinError } from "@roslin/base";
 import type { LogReader, Records } from "@roslin/bus";
 import { type Session, throughOutages } from "@roslin/daemon";
-import type { LedgerRecord, LogLine, RecordedFrame, SwarmSpec } from "@roslin/protocol";
-import { Activity, applyToLedger, type Overview, overviewOf, type SwarmState } from "@roslin/state";
+import {
+  type LedgerRecord,
+  type LogLine,
+  type RecordedFrame,
+  type Results,
+  type SwarmSpec,
+  toFieldText,
+} from "@roslin/protocol";
+import { Activity, applyToLedger, type Overview, overviewOf, resultsOf, type SwarmState } from "@roslin/state";
 import { Secrets } from "../state/secrets.ts";
 import { CloneMonitor } from "./clone-monitor.ts";
 import { type Edits, editsOf } from "./edits.ts";
@@ -42,6 +49,16 @@ export class Observation {
   overview(): Overview {
     const { redactor } = this;
     return overviewOf(this.state, this.activity, Date.now(), (text) => redactor.text(text));
+  }
+
+  /** Up to `count` rows of its results from the row `from` on, of those that hold `filter`. */
+  results(filter: string, from: number, count: number): Results & { total: number } {
+    const { columns, rows } = resultsOf(this.state, null);
+    const wanted = filter.trim().toLowerCase();
+    const fitting = rows.filter((row) =>
+      Object.values(row).some((cell) => toFieldText(cell).toLowerCase().includes(wanted)),
+    );
+    return { columns, rows: this.redactor.deep(fitting.slice(from, from + count)), total: fitting.length };
   }
 
   /** Goals and mail are stored as they were written, because clones act on them. A viewer masks them. */

@@ -5,6 +5,7 @@ import {
   ALL_PERMISSIONS,
   type CloneSpec,
   type Connection,
+  clonesAndPatterns,
   DEFAULT_BUDGET,
   DEFAULT_LOCAL_MODEL,
   hasUserDollarLimit,
@@ -52,30 +53,31 @@ export class LocalNodes {
 
   /** Checks that every model and sandbox of `spec` is available, and returns it with each choice pinned. */
   async prepare(spec: SwarmSpec): Promise<SwarmSpec> {
-    const profiles = [...Object.values(spec.models), ...spec.clones.flatMap((clone) => modelsOf(clone, spec.model))];
+    const all = clonesAndPatterns(spec);
+    const profiles = [...Object.values(spec.models), ...all.flatMap((clone) => modelsOf(clone, spec.model))];
     this.keyNames = profiles.flatMap((profile) => profile?.apiKeyEnv ?? []);
-    for (const { tools } of spec.clones)
+    for (const { tools } of all)
       for (const server of Object.values(tools.mcp)) requireTrustedServer(this.context.env, server);
     const { model, arePaid } = await this.checkModels(spec);
-    const embeddings = new Map(
-      spec.clones.map(({ embeddings, memory }) => [JSON.stringify(embeddings), memory && embeddings]),
-    );
+    const embeddings = new Map(all.map(({ embeddings, memory }) => [JSON.stringify(embeddings), memory && embeddings]));
     for (const profile of embeddings.values()) if (profile) await this.worker.call("prepareEmbeddings", profile);
     const kinds = new Map<string, CloneSpec["sandbox"]["kind"]>();
     const { path } = spec.workspace;
     const hasInstalled = path !== null && INSTALLED.some((name) => existsSync(join(path, name)));
-    const clones: CloneSpec[] = [];
-    for (const clone of spec.clones) {
+    const pinned = new Map<CloneSpec, CloneSpec>();
+    for (const clone of all) {
       const { sandbox } = clone;
       const isOwnToolsFirst = hasInstalled && clone.setup.length === 0;
       const id = JSON.stringify({ ...sandbox, env: null, isOwnToolsFirst });
       const kind = kinds.get(id) ?? (await this.chooseKind(sandbox, isOwnToolsFirst));
       kinds.set(id, kind);
-      clones.push({ ...clone, sandbox: { ...sandbox, kind } });
+      pinned.set(clone, { ...clone, sandbox: { ...sandbox, kind } });
     }
+    const pin = (clone: CloneSpec) => pinned.get(clone) ?? clone;
+    const groups = spec.groups?.map((group) => ({ ...group, patterns: group.patterns?.map(pin) }));
     const needsTokens = !arePaid && isOnDefaultDollars(spec, spec.limits);
     const limits = needsTokens ? { ...spec.limits, usd: null, tokens: DEFAULT_BUDGET.tokens } : spec.limits;
-    return { ...spec, model, limits, clones };
+    return { ...spec, model, limits, clones: spec.clones.map(pin), groups };
   }
 
   /** Connects both to the broker, and returns the name by which the supervisor knows them. */
@@ -105,7 +107,7 @@ export class LocalNodes {
     const resolved = new Memo<ReturnType<WorkerControl["resolve"]>>();
     let pinned = spec.model;
     let arePaid = true;
-    for (const clone of spec.clones) {
+    for (const clone of clonesAndPatterns(spec)) {
       const priced = hasUserDollarLimit(spec, spec.limits) || Boolean(clone.limits.usd);
       const resolve = (model: ModelProfile | null) =>
         resolved.get(JSON.stringify([model, priced]), () => this.worker.call("resolve", { model, priced }));

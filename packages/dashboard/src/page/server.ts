@@ -1,4 +1,4 @@
-import type { Failure } from "@roslin/client/display";
+import { type Failure, messageOf } from "@roslin/client/display";
 import { useEffect, useState } from "preact/hooks";
 import type { Action, FailureFrame } from "../api.ts";
 
@@ -39,6 +39,26 @@ export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
 
 export function act(action: Action): Promise<{ resume?: string | null }> {
   return ask("act", { method: "POST", body: JSON.stringify(action) });
+}
+
+/** The answer at `path`, or the text of an error. It is asked for again when `version` changes, at most once a second. */
+export function useAnswer<T extends object>(path: string, version: string): T | string | null {
+  const [found, setFound] = useState<{ answer: T | string; path: string; version: string } | null>(null);
+  const [isAsking, setAsking] = useState(false);
+  const [isResting, setResting] = useState(false);
+  useEffect(() => {
+    if (isAsking || (found?.path === path && (isResting || found.version === version))) return;
+    setAsking(true);
+    void ask<T>(path)
+      .catch(messageOf)
+      .then((answer) => {
+        setFound({ answer, path, version });
+        setAsking(false);
+        setResting(true);
+        setTimeout(() => setResting(false), 1000);
+      });
+  });
+  return found?.answer ?? null;
 }
 
 export interface Followed<T> {

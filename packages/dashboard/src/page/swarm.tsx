@@ -15,11 +15,12 @@ import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
 import { TreeHead, TreeRow } from "../parts/tree.tsx";
 import { ClonePage } from "./clone.tsx";
 import { RunControls, TellBox } from "./controls.tsx";
+import { ResultsTable } from "./results.tsx";
 import { linkTo } from "./route.ts";
 import { Rows } from "./rows.tsx";
 import { useFeed } from "./server.ts";
 
-const TABS = ["clones", "timeline", "spending"];
+const TABS = ["clones", "results", "timeline", "spending"];
 const ZOOMS = {
   "All of it": Infinity,
   "The last hour": 3_600_000,
@@ -99,7 +100,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
           ))}
         </nav>
         {tab === "timeline" && <Legend />}
-        {tab !== "clones" && toMs - fromMs > ZOOMS["The last minute"] && (
+        {["timeline", "spending"].includes(tab) && toMs - fromMs > ZOOMS["The last minute"] && (
           <select
             aria-label="Stretch of time"
             value={zoom}
@@ -126,6 +127,8 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
         <div class="scrolling">
           <Spending readings={swarm.readings} stretch={stretch} clones={swarm.clones} />
         </div>
+      ) : tab === "results" ? (
+        <ResultsTable swarm={swarm.swarm} filter={filter} version={`${toMs} ${status}`} />
       ) : tab === "timeline" ? (
         <Rows
           key={tab}

@@ -44,7 +44,8 @@ export function TreeRow({ row, href, nowMs }: { row: CloneRow; href: string | un
   );
 }
 
-export function CloneName({ row: { name, item, depth } }: { row: CloneRow }) {
+export function CloneName({ row: { name, key, item: text, depth } }: { row: CloneRow }) {
+  const item = key ?? text;
   return (
     <span class={depth > 0 ? "name child" : "name"} style={{ paddingLeft: `${Math.max(0, depth - 1) * 1.1}em` }}>
       {name}

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Client, installed, messageOf, RoslinError, type Service, toFailure } from "@roslin/client";
+import { RESULTS_A_PAGE } from "../api.ts";
 import { act } from "./actions.ts";
 import { cloneFeed, homeFeed, swarmFeed } from "./feeds.ts";
 import { Observations } from "./observations.ts";
@@ -62,6 +63,11 @@ export async function serveDashboard(client: Client, port: number | undefined): 
       case "GET /api/edits": {
         const found = await client.open({ swarm, clone }).find();
         return answer(response, 200, await (await observations.of(found)).editsOf(found.clone ?? ""));
+      }
+      case "GET /api/results": {
+        const observation = await observations.of(await client.open({ swarm }).find());
+        const from = Number(searchParams.get("from")) || 0;
+        return answer(response, 200, observation.results(searchParams.get("filter") ?? "", from, RESULTS_A_PAGE));
       }
       case "POST /api/act":
         return answer(response, 200, await act(client, request));

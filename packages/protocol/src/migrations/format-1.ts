@@ -2,6 +2,9 @@
 // constructors, because what it returns must stay format 2 when those change.
 
 interface CloneSpec {
+  name: string;
+  race: string | null;
+  item: string | null;
   stays: boolean;
   web?: { search?: string; searchUrl?: string };
   commands: (string | { action: string; child?: CloneSpec })[];
@@ -87,7 +90,10 @@ function cloneSpec({ stays, commands, web, ...rest }: CloneSpec): object {
   );
   // Google's search is gone. Its URL goes with it, or the service that is chosen instead would be asked there.
   const { search, searchUrl: _, ...addresses } = web ?? {};
-  return { ...rest, isChat: stays, commands: steps, web: search === "google" ? addresses : web };
+  // Only its name said which list a clone was made for.
+  const group = rest.item === null ? undefined : /^(.+)-\d+$/.exec(rest.race ?? rest.name)?.[1];
+  const member = group && { member: { group } };
+  return { ...rest, ...member, isChat: stays, commands: steps, web: search === "google" ? addresses : web };
 }
 
 function journal(record: JournalRecord): object {

@@ -6,6 +6,7 @@ import type { CloneDirectory } from "../directory.ts";
 import type { EffectLog } from "../effect-log.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { removeDraft } from "./access.ts";
+import { findPaths, readListFile } from "./lists.ts";
 import type { WorkspaceLocks } from "./locks.ts";
 import { FileTools } from "./tools.ts";
 import { SeenVersions } from "./versions.ts";
@@ -38,6 +39,11 @@ export class Files {
     });
     if (result.state === "refused" && result.why === "lost") await removeDraft(await openSandbox(), file.path, draft);
     return result;
+  }
+
+  async readList(path: string, isGlob: boolean) {
+    const sandbox = await this.deps.openSandbox();
+    return isGlob ? findPaths(sandbox, path) : readListFile(sandbox, this.deps.redactor, path);
   }
 
   async attach(name: string, text: string, encoding?: "base64"): Promise<{ path: string }> {

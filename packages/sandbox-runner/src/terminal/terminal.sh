@@ -90,6 +90,7 @@ while read -r roslin_verb roslin_nonce roslin_id roslin_mode || [ -t 0 ]; do
         trap '{ roslin_before; } 2>/dev/null' DEBUG
       fi
     fi
+    [ ! -f "$roslin_shared/item.sh" ] || . "$roslin_shared/item.sh"
     . "$roslin_shared/commands/$roslin_id" 2>&1
     roslin_status=$?
     [ "$roslin_mode" != watched ] || roslin_save

@@ -10,6 +10,8 @@ import {
   type SandboxConfig,
   type SandboxKindName,
   type Snapshot,
+  type Span,
+  toChangedFiles,
 } from "@roslin/protocol";
 import { type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
 import { type Copy, Folder, MANIFEST, merge, toText, unresolved } from "@roslin/workspace";
@@ -188,14 +190,15 @@ export class IsolatedCopy implements SandboxWorkspace {
     return { tree, isOwn: tree === ownTree, isOnto: onto !== null && tree === ontoTree, needsSetup, changed };
   }
 
-  collect(own: Snapshot) {
+  collect(own: Snapshot, { before, after }: Span) {
     const { key, clone } = this.directory.id;
     return this.use(async (copy, { head }) => {
-      const [commits = [], outputs] = await Promise.all([
+      const [commits = [], outputs, changes] = await Promise.all([
         this.git().then((git) => git?.commits(own)),
         saveOutputs(this.source.store, copy, head, join(this.deps.home.resultsOf(key), "oversize", clone)),
+        before === after ? [] : this.source.store.changes(before, after),
       ]);
-      return { commits, ...outputs };
+      return { commits, ...outputs, files: toChangedFiles(changes.map(({ path }) => toText(path)).sort()) };
     });
   }
 

@@ -153,6 +153,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.progress.push(record.result);
       if (record.child !== undefined) state.children.set(record.child, null);
       if (record.action) state.actions?.push(record.action);
+      if (record.wrote) state.written.add(record.wrote);
       closeEffect(state);
       break;
     case "done":
@@ -223,6 +224,7 @@ function applyResult(state: JournalState, result: TaskResult): void {
       break;
     case "executed":
     case "job_started":
+      if (result.kind === "executed" && result.wrote) state.written.add(result.wrote);
       if (result.action) state.actions?.push(result.action);
       if (result.waited) state.loops.waited();
       break;
@@ -238,6 +240,9 @@ function applyResult(state: JournalState, result: TaskResult): void {
       break;
     case "spawned":
       state.children.set(result.child, null);
+      break;
+    case "fanned_out":
+      for (const child of result.children) state.children.set(child, null);
       break;
     case "sent":
       if (result.isAwaited) state.children.set(result.to, null);

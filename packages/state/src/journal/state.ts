@@ -48,6 +48,8 @@ export interface JournalState {
   low: Set<string>;
   /** The commands and changes that have worked towards the present goal. Null if the goal was met before any work. */
   actions: string[] | null;
+  /** The paths that it has written or edited, other than by a command. */
+  written: Set<string>;
   /** What each extension has saved, by its name. */
   toolStates: Map<string, unknown>;
   loops: LoopDetector;
@@ -97,6 +99,7 @@ export function emptyJournal(): JournalState {
     guides: new Map(),
     low: new Set(),
     actions: [],
+    written: new Set(),
     toolStates: new Map(),
     loops: new LoopDetector(),
     tasks: [],

@@ -1,4 +1,5 @@
 import { type Amendment, type CloneSpec, type LedgerEvent, type ModelProfile, NOTHING_SPENT } from "@roslin/protocol";
+import { countInGroup } from "./groups.ts";
 import { underRulesOf } from "./inheritance.ts";
 import { closeQuestions } from "./mail.ts";
 import { leaveMergeQueue, newMergeQueue } from "./merge-queue.ts";
@@ -6,7 +7,7 @@ import { type CloneState, cloneOf, NO_HOST, type SwarmState, subtree } from "./s
 
 // The parts of the ledger's fold that say which clones there are, and what each is to do.
 
-export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): void {
+export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState | null): CloneState {
   parent?.children.push(spec.name);
   swarm.unfinished += 1;
   if (spec.race !== null) {
@@ -18,6 +19,8 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
     parent: parent?.spec.name ?? null,
     children: [],
     depth: parent ? parent.depth + 1 : 0,
+    position: 0,
+    removedIn: null,
     limits: { ...spec.limits },
     round: 1,
     reopening: null,
@@ -47,6 +50,7 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
     subtreeSpent: NOTHING_SPENT,
     outcome: null,
   });
+  return cloneOf(swarm, spec.name);
 }
 
 export function addTopLevel(swarm: SwarmState, specs: CloneSpec[]): void {
@@ -55,21 +59,31 @@ export function addTopLevel(swarm: SwarmState, specs: CloneSpec[]): void {
   for (const spec of specs) addClone(swarm, spec, null);
 }
 
-export function revise(swarm: SwarmState, { clones, swarm: whole }: Extract<LedgerEvent, { type: "revised" }>): void {
+/** Puts these top-level clones in this order, after all others but the lead. */
+export function arrange(swarm: SwarmState, names: string[]): void {
+  const places = new Map(names.map((name, at) => [name, at]));
+  const placeOf = ({ name, last }: CloneSpec) => (last ? names.length : (places.get(name) ?? -1));
+  swarm.spec = { ...swarm.spec, clones: swarm.spec.clones.toSorted((a, b) => placeOf(a) - placeOf(b)) };
+}
+
+export function revise(swarm: SwarmState, revision: Extract<LedgerEvent, { type: "revised" }>): void {
+  const { clones, swarm: whole, order = [] } = revision;
   for (const amendment of clones) if (swarm.clones.has(amendment.spec.name)) amend(swarm, amendment);
   addTopLevel(
     swarm,
     clones.flatMap(({ spec }) => (swarm.clones.has(spec.name) ? [] : [spec])),
   );
+  arrange(swarm, order);
   if (!whole) return;
   Object.assign(swarm.limits, changedEntries(swarm.spec.limits, whole.limits));
   swarm.spec = { ...swarm.spec, ...whole };
 }
 
-function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
+export function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
   const clone = cloneOf(swarm, spec.name);
   Object.assign(clone.limits, changedEntries(clone.spec.limits, spec.limits));
   const isSamePolicy = clone.spec.approve.join("\0") === spec.approve.join("\0");
+  if (!spec.removed || !clone.spec.removed) clone.removedIn = spec.removed ? clone.round : null;
   clone.spec = spec;
   for (const member of subtree(swarm, clone)) {
     if (member.parent !== null && member !== clone)
@@ -98,6 +112,7 @@ export function beginRound(swarm: SwarmState, clone: CloneState, why: CloneState
   clone.release = null;
   clone.question = null;
   clone.crashesAtMs = [];
+  countInGroup(swarm, clone);
 }
 
 export function switchModel(swarm: SwarmState, clone: string | null, model: ModelProfile): void {
@@ -121,6 +136,7 @@ export function applyImport(swarm: SwarmState, { local, standing }: Extract<Ledg
   for (const clone of swarm.clones.values()) {
     Object.assign(clone, standing, { worker: null, queued: null });
     clone.sandbox = { state: "none", runner: null, machine: null, dropped: false };
+    countInGroup(swarm, clone);
   }
   if (standing) {
     const { spent, outcome, question } = standing;

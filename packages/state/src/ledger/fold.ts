@@ -1,6 +1,16 @@
-import { addSpending, displayName, type LedgerRecord, type Mail, NOTHING_SPENT, type Release } from "@roslin/protocol";
+import {
+  addSpending,
+  displayName,
+  itemOf,
+  type LedgerRecord,
+  type Mail,
+  NOTHING_SPENT,
+  type Release,
+} from "@roslin/protocol";
 import { addClone, addTopLevel, applyImport, beginRound, revise, switchModel } from "./clones.ts";
+import { countInGroup, joinGroup } from "./groups.ts";
 import { answer, ask, closeQuestions, post } from "./mail.ts";
+import { applyListing, passOn, updateMembers } from "./members.ts";
 import {
   land,
   leaveMergeQueue,
@@ -59,6 +69,8 @@ function create(record: Of<"created">): SwarmState {
     swarmHost: record.swarmHost,
     caller: record.caller ?? null,
     races: new Map(),
+    groups: new Map(),
+    sample: record.spec.sample ?? null,
     machine: origin === null ? machine : null,
     machineName: null,
     pause: null,
@@ -82,6 +94,7 @@ function create(record: Of<"created">): SwarmState {
     rested: false,
   };
   for (const spec of record.spec.clones) addClone(swarm, spec, null);
+  updateMembers(swarm);
   return swarm;
 }
 
@@ -116,13 +129,17 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       switchModel(swarm, record.clone, record.model);
       break;
     case "spawned":
-      addClone(swarm, record.spec, cloneOf(swarm, record.parent));
+      joinGroup(swarm, addClone(swarm, record.spec, cloneOf(swarm, record.parent)));
       break;
     case "enlisted":
       addTopLevel(swarm, [record.spec]);
       break;
     case "revised":
       revise(swarm, record);
+      if (record.swarm) updateMembers(swarm);
+      break;
+    case "listed":
+      applyListing(swarm, record);
       break;
     case "placed":
       place(swarm, cloneOf(swarm, record.clone), record);
@@ -221,6 +238,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
   }
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
   if (record.effort) swarm.spec = { ...swarm.spec, effort: record.effort };
+  if (record.sample !== undefined) swarm.sample = record.sample;
   if (record.id === undefined) return;
   const freed = new Set(
     record.clone === undefined ? swarm.clones.values() : subtree(swarm, cloneOf(swarm, record.clone)),
@@ -283,7 +301,6 @@ function settle(swarm: SwarmState, record: Of<"settled">): void {
 function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   if (clone.outcome || record.round !== clone.round) return;
   swarm.unfinished -= 1;
-  if (swarm.unfinished === 0) swarm.pause = null;
   stopClock(swarm, clone, record.atMs);
   clone.outcome = record.outcome;
   clone.cursor = record.cursor;
@@ -292,7 +309,12 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   clone.queued = null;
   leaveMergeQueue(swarm, clone);
   closeQuestions(swarm, clone);
-  tellSuperior(swarm, clone, { type: "outcome", from: clone.spec.name, outcome: record.outcome });
+  countInGroup(swarm, clone);
+  const { name, member } = clone.spec;
+  const row = member && { group: member.group, item: itemOf(clone.spec) };
+  tellSuperior(swarm, clone, { type: "outcome", from: name, outcome: record.outcome, ...row });
+  if (record.outcome.status === "succeeded") passOn(swarm, clone);
+  if (swarm.unfinished === 0) swarm.pause = null;
 }
 
 function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {

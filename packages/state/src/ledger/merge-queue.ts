@@ -1,4 +1,11 @@
-import { type Candidate, isBranchPerClone, type LedgerEvent, type MergeTurn, type Snapshot } from "@roslin/protocol";
+import {
+  type Candidate,
+  isBranchPerClone,
+  type LedgerEvent,
+  type MergeTurn,
+  memberName,
+  type Snapshot,
+} from "@roslin/protocol";
 import { beatenBy } from "./races.ts";
 import { type CloneState, cloneOf, type MergeQueue, type SwarmState } from "./state.ts";
 
@@ -19,7 +26,8 @@ export function newMergeQueue(head: Snapshot | null): MergeQueue {
 export function mergeQueueOf(swarm: SwarmState, { parent, spec }: CloneState): MergeQueue {
   if (parent !== null) return cloneOf(swarm, parent).mergeQueue;
   if (!isBranchPerClone(swarm.spec.workspace)) return swarm.mergeQueue;
-  const name = spec.race ?? spec.name;
+  // The stages of an item go on with its branch.
+  const name = spec.member?.stage?.first ?? memberName(spec);
   const queue = swarm.branchQueues.get(name) ?? newMergeQueue(null);
   // Until something has landed on it, it follows the base.
   if (queue.landings.every(({ clone }) => clone === null))

@@ -2,6 +2,8 @@ import type {
   Candidate,
   CloneProgress,
   CloneSpec,
+  GroupSpec,
+  Item,
   Limits,
   MergeTurn,
   Release,
@@ -28,6 +30,9 @@ export interface SwarmState {
   caller: string | null;
   /** The clones of each race, and the one that has won it. */
   races: Map<string, { racers: string[]; winner: string | null }>;
+  groups: Map<string, Group>;
+  /** How many items of each list may run, or null for all. */
+  sample: number | null;
   /** The machine that holds its shared workspace. */
   machine: string | null;
   /** That machine's name, for messages. */
@@ -68,6 +73,19 @@ export interface SwarmState {
   rested: boolean;
 }
 
+export interface Group {
+  spec: GroupSpec;
+  /** The list that its lister last read. */
+  items: Item[] | null;
+  /** The clones of each member, by its name, in the order of the list. */
+  members: Map<string, CloneState[]>;
+  /** For a stage, the name of each member by that of the member which it follows. */
+  followers: Map<string, string>;
+  /** The members that have a clone with no outcome, and those that have ended without a success. */
+  unfinished: Set<string>;
+  failed: Set<string>;
+}
+
 export interface MergeQueue {
   /** The latest merge that has landed. */
   head: Snapshot | null;
@@ -96,6 +114,10 @@ export interface CloneState extends CloneProgress {
   children: string[];
   /** 0 for a top-level clone. */
   depth: number;
+  /** The place of its item in its list, from 0. */
+  position: number;
+  /** The round in which the goal ceased to have it. */
+  removedIn: number | null;
   limits: Partial<Limits>;
   placement: { worker: string; round: number; pid: number | null } | null;
   /** The worker that it last ran on. */
@@ -167,26 +189,6 @@ export function superiorOf(swarm: SwarmState, clone: CloneState): CloneState | n
   if (clone.parent !== null) return cloneOf(swarm, clone.parent);
   const lead = leadOf(swarm);
   return lead && lead !== clone && lead.begun === lead.round && !lead.outcome ? lead : null;
-}
-
-/** The clones that it has to wait for before it can begin its round. */
-export function awaitedBy(swarm: SwarmState, clone: CloneState): CloneState[] {
-  return isBlocked(swarm, clone) ? predecessors(swarm, clone).filter(({ outcome }) => !outcome) : [];
-}
-
-/** Whether it still waits for a predecessor. The search starts at the end, since of thousands those finish last. */
-export function isBlocked(swarm: SwarmState, { begun, round, spec }: CloneState): boolean {
-  if (begun === round || (spec.isChat && begun > 0)) return false;
-  const isUnfinished = (name: string) => !cloneOf(swarm, name).outcome;
-  return spec.last
-    ? swarm.spec.clones.findLastIndex(({ name, last }) => !last && isUnfinished(name)) >= 0
-    : spec.after.findLastIndex(isUnfinished) >= 0;
-}
-
-/** The clones whose outcomes this one starts from. */
-export function predecessors(swarm: SwarmState, clone: CloneState): CloneState[] {
-  if (clone.spec.last) return topLevel(swarm).filter((other) => !other.spec.last);
-  return clone.spec.after.map((name) => cloneOf(swarm, name));
 }
 
 /** For limits that apply to each clone separately: the nearest one set, and the clone that set it. */

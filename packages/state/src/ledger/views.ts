@@ -14,30 +14,23 @@ import {
   type SwarmView,
   type Tokens,
 } from "@roslin/protocol";
+import { awaitedBy, isOutsideSample, isSpentLister } from "./dependencies.ts";
+import { forecastOf } from "./forecast.ts";
 import { isInMergeQueue } from "./merge-queue.ts";
 import { beatenBy } from "./races.ts";
-import {
-  awaitedBy,
-  type CloneState,
-  cloneOf,
-  isLocal,
-  leadOf,
-  type SwarmState,
-  subtree,
-  topLevel,
-  workedMs,
-} from "./state.ts";
+import { type CloneState, cloneOf, isLocal, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
 
 export function summarize(swarm: SwarmState): SwarmSummary {
   const [oldest] = openQuestions(swarm);
+  const total = [...swarm.clones.values()].filter((clone) => !isSpentLister(clone)).length;
   return {
     swarm: swarm.name,
     goal: swarm.spec.name,
     status: swarmStatus(swarm),
     reason: swarm.pause?.reason ?? (swarm.stalled ? whyStalled(swarm) : swarm.starved),
     created: new Date(swarm.createdAtMs).toISOString(),
-    finished: swarm.clones.size - swarm.unfinished,
-    total: swarm.clones.size,
+    finished: total - swarm.unfinished,
+    total,
     ...costOf(swarm.spent),
     estimated: swarm.spent.estimated,
     kept: [...swarm.clones.values()].some((clone) => clone.sandbox.state === "kept"),
@@ -78,8 +71,10 @@ export function viewSwarm(swarm: SwarmState, nowMs: number): SwarmView {
     resume: resumeCommand(swarm),
     questions: openQuestions(swarm),
     clones: topLevel(swarm)
+      .filter((clone) => !isSpentLister(clone))
       .flatMap((clone) => subtree(swarm, clone))
       .map((clone) => viewClone(swarm, clone)),
+    forecast: swarm.pause?.isSample ? forecastOf(swarm) : null,
   };
 }
 
@@ -101,6 +96,8 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
     checked: clone.outcome?.checked ?? false,
     optional: clone.spec.optional,
     item: clone.spec.item,
+    group: clone.spec.member?.group ?? null,
+    key: clone.spec.member?.key ?? null,
     pid: clone.placement?.pid ?? null,
     worker: clone.worker && displayName(clone.worker),
     round: clone.round,
@@ -132,7 +129,7 @@ function hasBegun(swarm: SwarmState): boolean {
   return [...swarm.clones.values()].some((clone) => clone.epoch > 0);
 }
 
-function statusOf(swarm: SwarmState, clone: CloneState): { status: Status; reason: string | null } {
+export function statusOf(swarm: SwarmState, clone: CloneState): { status: Status; reason: string | null } {
   const { outcome, release } = clone;
   if (outcome) return { status: outcome.status, reason: outcome.reason };
   if (clone.question && !clone.held) return { status: "waiting", reason: questionInBrief(clone.question.question) };
@@ -146,7 +143,8 @@ function statusOf(swarm: SwarmState, clone: CloneState): { status: Status; reaso
     return { status: "paused", reason: command && `interrupted during \`${oneLine(command, 120)}\`` };
   }
   if (release?.type === "crashed") return { status: "pending", reason: "restarting after a crash" };
-  const names = awaitedBy(swarm, clone).map((other) => other.spec.name);
+  if (isOutsideSample(swarm, clone)) return { status: "pending", reason: "it is not in the sample" };
+  const names = awaitedBy(swarm, clone);
   if (names.length > 0) return { status: "pending", reason: `starts after ${listNames(names, 5)}` };
   return { status: "pending", reason: swarm.pause ? null : "as many are running as the limit `parallel` allows" };
 }

@@ -38,6 +38,8 @@ export function instructionCalls(
     async tell({ id, text, now, ...target }) {
       if (text.trim() === "") throw new RoslinError("bad_input", "There is nothing to tell: the text is empty.");
       const { swarm, state, clone } = await registry.find(target);
+      if (clone?.spec.lists)
+        throw new RoslinError("bad_input", `${clone.spec.name} is a list. Name one of its clones.`);
       const one = clone ?? leadOf(state);
       const receivers = one ? [one] : defaultReceivers(state);
       const to = namesOf(receivers);
@@ -73,7 +75,7 @@ export function instructionCalls(
  * has lost a race is left out.
  */
 function defaultReceivers(state: SwarmState): CloneState[] {
-  const all = activeTopLevel(state).filter((clone) => beatenBy(state, clone) === null);
+  const all = activeTopLevel(state).filter((clone) => !clone.spec.lists && beatenBy(state, clone) === null);
   return all.some(({ spec }) => spec.last) ? all.filter(({ spec }) => spec.last) : all;
 }
 

@@ -67,18 +67,22 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
       model,
       debug,
       effort,
-      revision,
+      revision: given,
       rebase,
+      sample: size,
       ...target
     }) {
       const { swarm, state, clone } = await registry.find(target);
       const name = clone?.spec.name;
-      if (revision?.type === "file") await registry.store(state.key, revision.blobs);
+      if (given?.type === "file") await registry.store(state.key, given.blobs);
+      const revision = given?.type === "file" ? { ...given, spec: await registry.newWorkOf(given.spec, state) } : given;
       await waitUntilRested(swarm);
       await nodes.refresh();
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
         const wasAtRest = state.rested;
+        // A sample that was interrupted goes on as a sample.
+        const sample = size ?? (!clone && (state.pause?.isSample || state.unfinished === 0) ? null : undefined);
         if (caller === undefined && lacksCaller(state, nodes.live) && (state.unfinished > 0 || failed || revision)) {
           const fix = "Resume it from a program that gives it those again.";
           throw new RoslinError(
@@ -86,11 +90,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
             `${state.name} has tools or refinements that are a program's functions. ${fix}`,
           );
         }
-        if (revision) {
-          const events = revisions(state, clone, revision);
-          await commit(...events);
-          swarm.logEvents(events);
-        }
+        if (revision) await commit(...revisions(state, clone, revision));
         if (Object.keys(limits).length > 0)
           await commit({
             type: "limited",
@@ -111,7 +111,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
         // A swarm keeps a swarm host that is still alive. Of two commands that resume it at once, the second only
         // follows.
         const swarmHost = lacksHost(state, nodes.live) ? offered : state.swarmHost;
-        await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug, effort });
+        await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug, effort, sample });
       });
       return { swarm: state.name, swarmHost: state.swarmHost };
     },

@@ -4,18 +4,25 @@ import type { AdmissionQueues } from "../admission-queues.ts";
 import type { SwarmRegistry } from "../registry.ts";
 import { budgetOf } from "../rules/admission.ts";
 import { askedBy, whyUndeliverable } from "../rules/questions.ts";
-import { spawnedSpec, spawnRefusal } from "../rules/spawning.ts";
+import { roomUnder, spawnedSpecs, spawnRefusal } from "../rules/spawning.ts";
 
-export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Handlers<SwarmCalls> {
+export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Handlers<Omit<SwarmCalls, "listed">> {
   return {
     spawn: ({ id, child, ...ref }) =>
       registry.changeFor(ref, async ({ state }, parent, commit) => {
         if (!state.seen.has(id)) {
           const why = spawnRefusal(state, parent, child);
-          if (why) return { type: "refused", why };
-          await commit({ type: "spawned", id, parent: ref.clone, spec: spawnedSpec(state, parent, child) });
+          if (why) return { type: "refused", why, room: roomUnder(state, parent) };
+          await commit(
+            ...spawnedSpecs(state, parent, child).map((spec, at) => ({
+              type: "spawned" as const,
+              id: at === 0 ? id : `${id}/${at}`,
+              parent: ref.clone,
+              spec,
+            })),
+          );
         }
-        return { type: "spawned", name: child.name };
+        return { type: "spawned" };
       }),
 
     send: ({ id, to, text, seen, ...ref }) =>

@@ -11,9 +11,9 @@ export function userCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<UserC
     return { swarm: state.name, key: state.key };
   };
   return {
-    async run({ id, name, submission: { spec, blobs }, swarmHost = null, caller }) {
+    async run({ id, name, submission: { spec: whole, blobs }, swarmHost = null, caller }) {
       const key = keyFor(id);
-      await Promise.all([nodes.refresh(), registry.store(key, blobs)]);
+      const [spec] = await Promise.all([registry.newWorkOf(whole, null), nodes.refresh(), registry.store(key, blobs)]);
       return adopt({
         id,
         name,

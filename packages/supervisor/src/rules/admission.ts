@@ -11,7 +11,7 @@ import {
   type Quote,
   type Spending,
 } from "@roslin/protocol";
-import { type CloneState, cloneOf, lineage, nearestLimit, type SwarmState, workedMs } from "@roslin/state";
+import { type CloneState, cloneOf, lineage, nearestLimit, type SwarmState, subtree, workedMs } from "@roslin/state";
 
 const MEASURES = {
   tokens: {
@@ -147,8 +147,7 @@ function withOutput({ most, least }: Quote, output: number): Spending {
 
 function runningUnder(swarm: SwarmState, owner: CloneState | null): number {
   let count = 0;
-  for (const clone of swarm.clones.values())
-    if (clone.placement && (owner === null || lineage(swarm, clone).includes(owner))) count += 1;
+  for (const { placement } of owner ? subtree(swarm, owner) : swarm.clones.values()) if (placement) count += 1;
   return Math.max(1, count);
 }
 

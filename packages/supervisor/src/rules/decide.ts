@@ -4,12 +4,12 @@ import {
   beatenBy,
   type CloneState,
   cloneOf,
-  hasRivalLeft,
+  failedPredecessor,
   isLocal,
+  isOutsideSample,
   landing,
   NO_HOST,
   namesOf,
-  predecessors,
   type SwarmState,
   superiorOf,
   topLevel,
@@ -52,6 +52,14 @@ const reopenForMail: Rule = ({ swarm, clones }) =>
     })
     .map((clone) => ({ type: "reopened", clone: clone.spec.name, why: "mail" }));
 
+const stopRemoved: Rule = ({ swarm, clones }) =>
+  clones
+    .filter(({ outcome, round, removedIn }) => !outcome && removedIn === round)
+    .flatMap((clone) => {
+      const reason = clone.spec.member ? "its list no longer has it" : "the goal file no longer has it";
+      return ending(swarm, clone, unsuccessful("stopped", reason));
+    });
+
 const stopLosers: Rule = ({ swarm, clones }) =>
   clones.flatMap((clone) => {
     const winner = clone.outcome ? null : beatenBy(swarm, clone);
@@ -67,12 +75,10 @@ const skipIfBaseFails: Rule = ({ swarm }) =>
 
 const skipDependants: Rule = ({ swarm, clones }) =>
   clones.flatMap((clone) => {
-    if (clone.outcome || clone.epoch > 0 || clone.spec.after.length === 0) return [];
-    const broken = predecessors(swarm, clone).find(
-      (other) => other.outcome && other.outcome.status !== "succeeded" && !hasRivalLeft(swarm, other),
-    );
-    if (!broken) return [];
-    return ending(swarm, clone, unsuccessful("skipped", `it starts after ${broken.spec.name}, which did not succeed`));
+    const broken = failedPredecessor(swarm, clone);
+    return broken
+      ? ending(swarm, clone, unsuccessful("skipped", `it starts after ${broken}, which did not succeed`))
+      : [];
   });
 
 /**
@@ -110,18 +116,19 @@ const placeOrPause: Rule = ({ swarm, index, clones, nodes, nowMs }) => {
   const late = timeLimitPause(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
   const isStill =
-    index.backlog().size === 0 && clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
+    index.backlog().next().done && clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
   if (!isStill) {
     const events = placements(index, nodesOf(swarm, nodes), nowMs);
     return events.length > 0 ? events : starvation(index, clones);
   }
-  if (!awaitsUser(clones)) return paused(idlePause(clones));
+  if (!awaitsUser(clones)) return paused(idlePause(swarm, clones));
   return swarm.stalled ? [] : [{ type: "stalled" }];
 };
 
 const RULES = [
   chargeLostRequests,
   reopenForMail,
+  stopRemoved,
   stopLosers,
   landPassed,
   skipIfBaseFails,
@@ -172,7 +179,7 @@ function whyNoHost({ swarmHost }: SwarmState): string {
     : "the worker or runner that ran it has gone";
 }
 
-function idlePause(clones: CloneState[]): SwarmPause {
+function idlePause(swarm: SwarmState, clones: CloneState[]): SwarmPause {
   for (const { release, spec } of clones) {
     if (release?.type !== "paused") continue;
     const { reason, limit } = release.pause;
@@ -180,6 +187,8 @@ function idlePause(clones: CloneState[]): SwarmPause {
   }
   const held = namesOf(clones.filter((clone) => clone.held));
   if (held.length > 0) return { cause: "idle", reason: `a person paused ${listNames(held, 8)}` };
+  if (topLevel(swarm).some((clone) => isOutsideSample(swarm, clone)))
+    return { cause: "idle", reason: "its sample is done", isSample: true };
   const waiting = clones.filter((clone) => clone.release?.type === "parked").map((clone) => clone.spec.name);
   return {
     cause: "idle",

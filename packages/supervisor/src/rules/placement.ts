@@ -72,7 +72,10 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
   for (const clone of concat(due, index.backlog())) {
     if (!hasRoom(null)) break;
     // Thousands may be waiting for a slot, and nothing has changed for them while every worker is full.
-    if (clone.queued === ALL_FULL && running.has(null) && isFull()) continue;
+    if (clone.queued === ALL_FULL && running.has(null) && isFull()) {
+      if (clone.begun === clone.round) continue;
+      break;
+    }
     if (!lineage(swarm, clone).every(hasRoom) || isBeingMoved(clone, available)) continue;
     const choice = chooseNodes(swarm, clone, available, machine);
     const { name } = clone.spec;

@@ -9,7 +9,7 @@ export function whyUndeliverable(
   to: string,
   what: "send" | "ask",
 ): Undeliverable | null {
-  const receiver = swarm.clones.get(to);
+  const receiver = swarm.clones.get(to)?.spec.lists ? undefined : swarm.clones.get(to);
   const refuse = (why: Undeliverable["why"]): Undeliverable => {
     const names = [...swarm.clones.keys()].filter((name) => name !== sender.spec.name);
     return { type: "refused", why, names: why === "self" || why === "unknown" ? names : [] };

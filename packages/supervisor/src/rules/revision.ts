@@ -1,7 +1,7 @@
 import { listNames, RoslinError } from "@roslin/base";
 import {
   type Amendment,
-  type CloneSpec,
+  clonesAndPatterns,
   isContainer,
   isolates,
   type LedgerEvent,
@@ -9,48 +9,46 @@ import {
   resourceLimits,
   type SandboxSpec,
   type SwarmSpec,
-  unsuccessful,
 } from "@roslin/protocol";
-import { activeTopLevel, type CloneState, leadOf, namesOf, type SwarmState, subtree, topLevel } from "@roslin/state";
-import { ending } from "./endings.ts";
-
-/** A change to any of these makes what a clone has planned, or achieved, out of date. */
-const WORK = [
-  "goals",
-  "check",
-  "result",
-  "commands",
-  "setup",
-  "item",
-  "role",
-  "constraints",
-  "instructions",
-  "skills",
-  "attributes",
-  "personality",
-] as const;
+import {
+  activeTopLevel,
+  amended,
+  type CloneState,
+  clonesOfGroup,
+  leadOf,
+  namesOf,
+  removal,
+  type SwarmState,
+  subtree,
+  topLevel,
+} from "@roslin/state";
+import { withKnownNames } from "./renaming.ts";
 
 /** The records that move a swarm to a changed goal. They follow from the differences, so a second try adds none. */
 export function revisions(swarm: SwarmState, target: CloneState | null, revision: Revision): LedgerEvent[] {
   if (revision.type === "file" && target)
     throw new RoslinError("bad_input", `A goal file is for a whole swarm. Name ${swarm.name}, and no clone.`);
   const revised = revision.type === "file" ? fromFile(swarm, revision.spec) : fromWords(swarm, target, revision);
-  const removed = revision.type === "file" ? absentFrom(swarm, revision.spec) : [];
-  const stops = removed.flatMap((clone) =>
-    ending(swarm, clone, unsuccessful("stopped", "the goal file no longer has it")),
-  );
+  const changed = new Map(revised.clones.map((change) => [change.spec.name, change.spec]));
   // The predecessor that they were skipped for may now succeed. If it does not, they are skipped again.
+  const wasSkipped = ({ outcome, begun, round }: CloneState) => outcome?.status === "skipped" && begun !== round;
+  // The file of a list may have changed with the goal.
+  const readsAgain = ({ spec }: CloneState) => revision.type === "file" && spec.lists !== undefined;
   const retries = topLevel(swarm)
-    .filter((clone) => clone.outcome?.status === "skipped" && clone.epoch === 0 && !removed.includes(clone))
+    .filter(
+      (clone) => !(changed.get(clone.spec.name) ?? clone.spec).removed && (wasSkipped(clone) || readsAgain(clone)),
+    )
     .map(({ spec }): LedgerEvent => ({ type: "reopened", clone: spec.name, why: "retry" }));
-  return [revised, ...stops, ...retries];
+  return [...retries, revised];
 }
+
+type Revised = Extract<LedgerEvent, { type: "revised" }>;
 
 function fromWords(
   swarm: SwarmState,
   target: CloneState | null,
   { goal, check }: Extract<Revision, { type: "words" }>,
-): LedgerEvent {
+): Revised {
   if (goal.trim() === "") throw new RoslinError("bad_input", "The goal is empty. Say what is to be done.");
   const all = activeTopLevel(swarm);
   const clone = target ?? leadOf(swarm) ?? (all.length === 1 ? all[0] : undefined);
@@ -58,11 +56,16 @@ function fromWords(
     const fix = `Name the clone whose goal is to change, as ${swarm.name}/CLONE: ${listNames(namesOf(all))}.`;
     throw new RoslinError("bad_input", `${swarm.name} has no lead. ${fix}`);
   }
+  if (clone.spec.lists || swarm.groups.get(clone.spec.member?.group ?? "")?.spec.patterns)
+    throw new RoslinError(
+      "bad_input",
+      `${clone.spec.name} takes its goal from its list. Change the goal file, and use --file.`,
+    );
   return { type: "revised", clones: amended(clone, { ...clone.spec, goals: [goal.trim()], check, commands: [] }) };
 }
 
-function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
-  if (swarm.spec.workspace.mode === "shared" && file.clones.some(({ race }) => race !== null))
+function fromFile(swarm: SwarmState, file: SwarmSpec): Revised {
+  if (swarm.spec.workspace.mode === "shared" && clonesAndPatterns(file).some(({ race }) => race !== null))
     throw new RoslinError(
       "conflict",
       `A race needs isolated workspaces, and ${swarm.name} has a shared one. Run the file afresh.`,
@@ -77,7 +80,8 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
       );
   }
   const known = new Map([...swarm.clones].map(([name, clone]) => [name.toLowerCase(), clone]));
-  const changes = file.clones.flatMap((spec): Amendment[] => {
+  const clones = withKnownNames(swarm, file.clones);
+  const changes = clones.flatMap((spec): Amendment[] => {
     const clone = known.get(spec.name.toLowerCase());
     if (!clone) return [{ spec, isNewWork: true }];
     if (
@@ -87,24 +91,23 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
       clone.spec.race !== spec.race
     )
       throw new RoslinError("conflict", `${swarm.name} has another clone named ${clone.spec.name}. Rename the file's.`);
-    const tightened = tightenedSetting(clone.spec.sandbox, spec.sandbox);
-    if (tightened) {
-      const fix = "Run the file afresh, or take that change back.";
-      throw new RoslinError(
-        "conflict",
-        `${spec.name} keeps its sandbox, so the new "${tightened}" cannot be enforced. ${fix}`,
-      );
-    }
+    requireAdaptable(swarm, clone, spec.sandbox);
     // Its sandbox exists already, and `resume --model` may have chosen its model.
     return amended(clone, { ...spec, sandbox: withNetwork(swarm, clone, spec.sandbox), model: clone.spec.model });
   });
-  const removals = absentFrom(swarm, file).flatMap((clone) =>
-    amended(clone, { ...clone.spec, optional: true, removed: true }),
-  );
+  const { groups = [] } = file;
+  for (const { name, patterns = [] } of groups) {
+    for (const { sandbox } of patterns.slice(0, 1))
+      for (const clone of clonesOfGroup(swarm, name)) requireAdaptable(swarm, clone, sandbox);
+  }
+  const kept = new Set(clones.map(({ name }) => name));
+  // The fold decides which of the members that it makes are still wanted.
+  const madeLater = new Set(groups.flatMap(({ name, patterns }) => (patterns ? name : [])));
+  const removals = topLevel(swarm)
+    .filter(({ spec }) => !kept.has(spec.name) && !spec.enlisted && !madeLater.has(spec.member?.group ?? ""))
+    .flatMap(removal);
   const { approve, protect, tools, web, template, sandbox } = file.defaults;
-  const enlisted = topLevel(swarm).filter(
-    ({ spec }) => spec.enlisted && !file.clones.some(({ name }) => name === spec.name),
-  );
+  const enlisted = topLevel(swarm).filter(({ spec }) => spec.enlisted && !kept.has(spec.name));
   const policies = enlisted.flatMap((clone) =>
     amended(clone, {
       ...clone.spec,
@@ -120,8 +123,22 @@ function fromFile(swarm: SwarmState, file: SwarmSpec): LedgerEvent {
   return {
     type: "revised",
     clones: [...changes, ...removals, ...policies],
-    swarm: { models, limits, hasDefaultBudget, vars, defaults, origin },
+    swarm: { models, limits, hasDefaultBudget, vars, defaults, origin, groups },
+    order: clones.flatMap(({ name, member }) => (member ? name : [])),
   };
+}
+
+/** Throws unless the clone can keep its sandbox, and yet be held to these settings. */
+function requireAdaptable(swarm: SwarmState, clone: CloneState, wants: SandboxSpec): void {
+  const { name, sandbox } = clone.spec;
+  withNetwork(swarm, clone, wants);
+  const tightened = tightenedSetting(sandbox, wants);
+  const fix = "Run the file afresh, or take that change back.";
+  if (tightened)
+    throw new RoslinError(
+      "conflict",
+      `${name} keeps its sandbox, so the new "${tightened}" cannot be enforced. ${fix}`,
+    );
 }
 
 /** The clone's sandbox with the file's network. A sandbox gets its network when it starts, so none may be running. */
@@ -142,17 +159,4 @@ function tightenedSetting(has: SandboxSpec, wants: SandboxSpec): string | undefi
     return "ports";
   const before = resourceLimits(has);
   return Object.entries(resourceLimits(wants)).find(([name, most]) => most < (before[name] ?? Infinity))?.[0];
-}
-
-function absentFrom(swarm: SwarmState, file: SwarmSpec): CloneState[] {
-  const kept = new Set(file.clones.map(({ name }) => name));
-  return topLevel(swarm).filter(({ spec }) => !kept.has(spec.name) && !spec.enlisted);
-}
-
-function amended({ spec: before }: CloneState, spec: CloneSpec): Amendment[] {
-  const differs = (key: keyof CloneSpec) => JSON.stringify(before[key]) !== JSON.stringify(spec[key]);
-  const keys = Object.keys({ ...before, ...spec }) as (keyof CloneSpec)[];
-  return keys.some(differs)
-    ? [{ spec, isNewWork: WORK.some(differs) || (before.removed === true && !spec.removed) }]
-    : [];
 }

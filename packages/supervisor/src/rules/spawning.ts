@@ -1,7 +1,9 @@
 import { listNames, RoslinError } from "@roslin/base";
 import {
+  CHILD_PLACEHOLDER,
   type CloneSpec,
   childMemory,
+  childNames,
   goalOf,
   isName,
   NAME_RULE,
@@ -9,6 +11,7 @@ import {
   privateNamespace,
   type SpawnRequest,
   type SpawnResult,
+  valueOfExpression,
 } from "@roslin/protocol";
 import { applyTemplate, type CloneState, lineage, type SwarmState, subtree, underRulesOf } from "@roslin/state";
 
@@ -19,14 +22,32 @@ export function spawnLimit(swarm: SwarmState, parent: CloneState): "clones" | "d
   const owners = lineage(swarm, parent);
   const tooDeep = (owner: CloneState) => parent.depth - owner.depth >= (owner.limits.depth ?? Infinity);
   if (parent.depth >= swarm.limits.depth || owners.some(tooDeep)) return "depth";
-  const isFull = (owner: CloneState) =>
-    owner.limits.clones !== undefined && subtree(swarm, owner).length > owner.limits.clones;
+  return roomUnder(swarm, parent) > 0 ? null : "clones";
+}
+
+/** How many more clones the limits allow below `parent`. */
+export function roomUnder(swarm: SwarmState, parent: CloneState): number {
   const spawned = swarm.clones.size - swarm.spec.clones.length;
-  return spawned >= swarm.limits.clones || owners.some(isFull) ? "clones" : null;
+  const rooms = lineage(swarm, parent).map((owner) =>
+    owner.limits.clones === undefined ? Infinity : owner.limits.clones - (subtree(swarm, owner).length - 1),
+  );
+  return Math.max(0, Math.min(swarm.limits.clones - spawned, ...rooms));
 }
 
 export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: SpawnRequest): Refusal | null {
-  return spawnLimit(swarm, parent) ?? faultIn(swarm, child);
+  const isTooLong = (child.items?.length ?? 1) > roomUnder(swarm, parent);
+  return spawnLimit(swarm, parent) ?? (isTooLong ? "too_long" : faultIn(swarm, child));
+}
+
+/** The one child that is asked for, or the children of a list. */
+export function spawnedSpecs(swarm: SwarmState, parent: CloneState, child: SpawnRequest): CloneSpec[] {
+  const names = childNames(child);
+  const specs = child.items?.map(({ text, ...row }, at) => {
+    const goal = child.goal.replace(CHILD_PLACEHOLDER, (_, field) => valueOfExpression(field, { text, ...row }));
+    const spec = spawnedSpec(swarm, parent, { ...child, name: names[at] ?? "", goal });
+    return { ...spec, item: text, member: { group: child.name, ...row } };
+  });
+  return specs ?? [spawnedSpec(swarm, parent, child)];
 }
 
 /**
@@ -67,8 +88,8 @@ export function addedSpec(swarm: SwarmState, clone: SpawnRequest): CloneSpec {
 
 function faultIn(swarm: SwarmState, child: SpawnRequest): Refusal | null {
   // Names become folders, and some file systems cannot tell "A" from "a".
-  const name = child.name.toLowerCase();
-  if ([...swarm.clones.keys()].some((taken) => taken.toLowerCase() === name)) return "name_taken";
+  const taken = new Set([...swarm.clones.keys(), ...swarm.groups.keys()].map((name) => name.toLowerCase()));
+  if ([child.name, ...childNames(child)].some((name) => taken.has(name.toLowerCase()))) return "name_taken";
   return child.model && !Object.hasOwn(swarm.spec.models, child.model) ? "unknown_model" : null;
 }
 
@@ -97,6 +118,9 @@ function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">, child:
     enlisted: false,
     optional: false,
     item: null,
+    member: undefined,
+    afterGroups: undefined,
+    feeds: undefined,
     limits: {},
   };
 }

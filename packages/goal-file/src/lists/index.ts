@@ -1,0 +1,31 @@
+import type { Item, ListShape } from "@roslin/protocol";
+import { listError, toItems } from "./items.ts";
+import { numberedLines, parseJson } from "./json.ts";
+import { parseSheet } from "./sheets.ts";
+
+// From the text of a list to its items. Each function throws `bad_input`, with the place of the fault.
+
+/** The start of a JSON array or object, as opposed to a line such as "[draft] Fix the parser". */
+const JSON_START = /^\s*(\[\s*(["[{\]]|$|-?\d[\d.\s]*(,|\]\s*$))|\{\s*(["}]|$))/;
+
+export function parseLines(text: string, shape: ListShape, file: string): Item[] {
+  return toItems(numberedLines(text), shape, file);
+}
+
+/** CSV, TSV, JSON or JSON Lines. */
+export function parseRows(text: string, shape: ListShape, file: string): Item[] {
+  if (text.trim() === "") return [];
+  const isJson = /\.(jsonl?|ndjson)$/i.test(file) || JSON_START.test(text);
+  return toItems(isJson ? parseJson(text, file) : parseSheet(text, shape, file), shape, file);
+}
+
+/** A clone's result: a JSON array, JSON Lines or lines. A model may put any of them in a code fence. */
+export function parseResult(result: string, shape: ListShape, name: string): Item[] {
+  const [, fenced, , ...more] = result.split(/^[ \t]*```\w*[ \t]*$/m);
+  const text = fenced !== undefined && more.length === 0 ? fenced : result;
+  if (JSON_START.test(text)) return toItems(parseJson(text, name), shape, name);
+  const lines = numberedLines(text);
+  const json = lines.find(({ value }) => JSON_START.test(value) || /:\s*\[\s*(["{].*)?\]\.?$/.test(value));
+  if (json) throw listError(name, json.place, "This is JSON, among other text. Leave that text out.");
+  return toItems(lines, shape, name);
+}

@@ -1,0 +1,28 @@
+/** One entry of a list. */
+export interface Item {
+  /** The value of `$ITEM`. For a row it is a JSON object. */
+  text: string;
+  isRow?: true;
+  /** The value of the field that the list names as its `key`. */
+  key?: string;
+}
+
+/** What makes a clone a member of a group. The text of its item is `CloneSpec.item`. */
+export interface Membership extends Omit<Item, "text"> {
+  group: string;
+  /** In a later stage, the item's members in the stage before and in the first stage. */
+  stage?: { previous: string; first: string };
+  /** The latest success of the stage before. */
+  input?: { result: string; round: number };
+}
+
+/** What a goal requires of the rows of a list. */
+export interface ListShape {
+  key?: string;
+  /** The fields that the goal uses. */
+  fields: string[];
+}
+
+/** Where a list is read from while the swarm runs. The `clone` of `from` may be a race. */
+export type ListSource = ListShape &
+  ({ type: "from"; clone: string } | { type: "glob" | "lines" | "rows"; path: string });
