@@ -192,3 +192,31 @@ test("a double click approves one request, Resume says why it cannot, and a diff
   await page.getByText("a-long", { exact: true }).click();
   await sees(page, /The diff goes on: [\d,]+ more lines/);
 });
+
+test("the page shows the table of results as it fills, a page at a time", async ({ lab, page }) => {
+  const rows = Array.from({ length: 120 }, (_, at) =>
+    JSON.stringify({ id: at + 1, title: at === 0 ? MARKUP : "plain" }),
+  );
+  lab.write("rows.jsonl", rows.join("\n"));
+  await lab.run(
+    `clones: {fix: {each: {rows: rows.jsonl, key: id}, commands: ['echo "fixed $ITEM_ID"']}}`,
+    "--sample",
+    "1",
+  );
+  const { url } = await serve(lab);
+  await page.goto(url.href);
+  await page.getByRole("link", { name: /^test/ }).click();
+  await page.getByRole("link", { name: "results" }).click();
+  const table = page.getByRole("table", { name: "Results" });
+  await sees(table, MARKUP);
+  expect(await table.getByRole("columnheader").allTextContents()).toEqual(
+    (await lab.json("results", "test")).view.columns,
+  );
+  await lab.roslin("resume", "test", "--sample", "2");
+  await sees(table, "fixed 2");
+  await page.getByRole("button", { name: "Next" }).click();
+  await sees(page, "101 to 120 of 120");
+  await page.getByRole("searchbox").fill("fixed 1");
+  await table.getByRole("link", { name: "fix-1", exact: true }).click();
+  await sees(page.getByRole("region", { name: "Transcript" }), "fixed 1");
+});

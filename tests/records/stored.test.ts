@@ -51,6 +51,14 @@ describe.for(FORMATS)("what was stored in %s", (format) => {
       { name: "breaker", status: "failed", reason: expect.stringContaining("exited with 7") },
     ]);
     expect((await lab.roslin("distill", "finished")).stdout).toContain('echo "$ITEM"');
+    const maker = `{each: [new, b, a], commands: ['echo "$ITEM" > "$ITEM"'], check: 'test -s "$ITEM"'}`;
+    const file = lab.write("goal.yaml", `sandbox: bwrap\nclones: {maker: ${maker}}`);
+    const revised = await lab.json("resume", "finished", "--file", file);
+    expect(revised.view.clones.flatMap(({ name, item, round }) => (item ? [[name, item, round]] : []))).toEqual([
+      ["maker-3", "new", 1],
+      ["maker-2", "b", 1],
+      ["maker-1", "a", 1],
+    ]);
     await goesOn(lab);
 
     // Its memories belong to no project. They can be read by their name, and reach a new swarm only once they are copied.

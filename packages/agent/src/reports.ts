@@ -28,7 +28,16 @@ export async function describeNews(clone: Clone): Promise<string> {
       rows.set(mail.from, { ...mail, name: mail.from });
   if (rows.size === 1) rows.clear();
   const others = notes.filter(({ kind, from }) => kind !== "outcome" || !rows.has(from));
-  const table = rows.size > 0 ? [await tabulate(clone, [...rows.values()])] : [];
+  const inOrder = [...clone.journal.state.children.keys(), ...rows.keys()];
+  const table =
+    rows.size > 0
+      ? [
+          await tabulate(
+            clone,
+            [...new Set(inOrder)].flatMap((name) => rows.get(name) ?? []),
+          ),
+        ]
+      : [];
   return [...others.map(({ text }) => text), ...table].join("\n\n");
 }
 
@@ -61,8 +70,7 @@ async function tabulate(clone: Clone, reports: Report[]): Promise<string> {
       name,
       item: cell(item?.key ?? item?.text, CELL_CHARS),
       files: cell(listNames(outcome.files?.paths ?? [], 5), CELL_CHARS * 2),
-      reason: cell(outcome.reason, width),
-      result: cell(outcome.result, width),
+      text: cell(outcome.reason ?? outcome.result, width),
       unmerged: rows.length < MAX_UNMERGED && (await describeUnmerged(clone, name, outcome)),
     });
     room -= row.length;

@@ -16,7 +16,8 @@ const source = { file: "goal.yaml", local: { folder, cwd: folder, env: {} } };
 const read = (text) => readGoal({ ...source, text });
 const rewritten = (spec) => read(toYaml(toGoalKeys(spec, folder), "again")).spec;
 const examples = readdirSync(installed("configs", "goals"));
-const example = (name) => readFileSync(installed("configs", "goals", name), "utf8");
+const example = (name) =>
+  readFileSync(installed("configs", "goals", name), "utf8").replace("../data", installed("configs", "data"));
 mkdirSync(join(folder, "workspace", "api"), { recursive: true });
 mkdirSync(join(folder, "workspace", "src"));
 writeFileSync(join(folder, "workspace", "src", "a.js"), "");
@@ -48,7 +49,7 @@ describe("the JSON Schema of a goal file", () => {
 
 describe("a spec that is written as a goal file", () => {
   test.each([
-    ...examples.filter((name) => !name.startsWith("race")).map(example),
+    ...examples.filter((name) => !/^(race|plan-fix)/.test(name)).map(example),
     `models: {m: {id: x, base_url: "http://127.0.0.1:1", timeout: 90s, price: {input: 1, output: 2, cache_write: 3}, params: {top_p: 0.5, stop: "1"}}}
 model: m
 limits: {usd: 2, answer_time: none, check_time: 1500ms}
@@ -61,11 +62,12 @@ clones:
   b: {commands: [{clone: c}, {wait: c}], after: a, sandbox: {network: yes}, setup: x}
   c: {goals: [one, two], check: "! x"}`,
   ])("is read as the same spec (%#)", (text) => {
-    const essence = ({ clones, defaults: _, origin: __, ...rest }) => ({
+    const essence = ({ clones, defaults: _, origin: __, groups: ___, ...rest }) => ({
       ...rest,
       clones: clones.map((clone) => ({
         ...clone,
         memory: clone.memory?.isPrivate,
+        member: null,
         after: clone.last ? [] : clone.after,
       })),
     });

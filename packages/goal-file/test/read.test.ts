@@ -157,11 +157,11 @@ clones:
     after: [r]
     goal: g
 goal: g`).spec;
-  expect(clones.map(({ name, goals, after, last }) => [name, goals[0], after, last])).toEqual([
+  expect(clones.map(({ name, goals, afterGroups = [], last }) => [name, goals[0], afterGroups, last])).toEqual([
     ["r-1", "Read a", [], false],
     ["r-2", "Read b", [], false],
-    ["t-1", "g", ["r-1", "r-2"], false],
-    ["t-2", "g", ["r-1", "r-2"], false],
+    ["t-1", "g", ["r"], false],
+    ["t-2", "g", ["r"], false],
     ["lead", "g", [], true],
   ]);
 });

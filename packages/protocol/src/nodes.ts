@@ -1,3 +1,4 @@
+import { memoize } from "@roslin/base";
 import { clonesAndPatterns } from "./lists.ts";
 import { plannedChildren } from "./plan.ts";
 import {
@@ -114,9 +115,8 @@ export function functionsOf(spec: SwarmSpec): Set<string> {
   ]);
 }
 
-export function needsCaller(spec: SwarmSpec): boolean {
-  return functionsOf(spec).size > 0;
-}
+/** Every decision of the supervisor asks this, and the answer takes a pass over all clones. A spec is never changed in place. */
+export const needsCaller = /* @__PURE__ */ memoize((spec: SwarmSpec) => functionsOf(spec).size > 0);
 
 export function sandboxPermissions(sandbox: CloneSpec["sandbox"]): Permission[] {
   const namesAddresses = sandbox.ports.length > 0 || hostListsOf(sandbox).allow?.length;

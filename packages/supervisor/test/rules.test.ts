@@ -35,7 +35,7 @@ const tokens = (input, output) => ({ tokens: { input, output, cached: 0 }, usd: 
 const total = ({ tokens }) => tokens.input + tokens.output;
 
 const names = (clones) => [...clones].map(({ spec }) => spec.name);
-const listed = (index) => [names(index.current()).sort(), names(index.backlog())];
+const listed = (index) => [names(index.current()).sort(), names(index.backlog()).sort()];
 
 /** A swarm's ledger, driven by the real rules with no processes behind it. Its agenda is held to one made afresh. */
 function simulation() {
