@@ -31,7 +31,7 @@ test("a sheet goes in and a table comes out, and no cell is run as code", async 
   await lab.reaches("succeeded", "test/PROJECT-007-a1b2c3");
   expect((await lab.roslin("results", "test")).stdout).toBe(
     `key,title,item.status,status,label,score,reason,usd,tokens,clone
-PROJECT-007-a1b2c3,"'${title}",open,succeeded,'@bug,-2,,0.2,220,triage-1
+PROJECT-007-a1b2c3,'${title},open,succeeded,'@bug,-2,,0.2,220,triage-1
 8,"Two\nlines",new,running,,,,,0,triage-2\n`,
   );
   second.open();
@@ -115,7 +115,7 @@ test.for(["{rows: rows.jsonl, key: id, only_new: yes}", "{from: plan, key: id, o
       fixed: [],
       stdout: expect.stringContaining("nothing to do; 2 left out"),
     });
-    expect((await night("four", { a: 1 }, goal.replace("did", "made"))).fixed).toEqual(["a"]);
+    expect((await night("four", { a: 1 }, goal.replace('"review ', '"check '))).fixed).toEqual(["a"]);
   },
 );
 
@@ -311,6 +311,7 @@ test("a sample shows its results and a forecast, and resume runs the rest", asyn
   expect([code, model.turns.length]).toEqual([3, 3]);
   expect(stdout.match(/ticket-\d \(00\d\) +succeeded.*It fails/g)).toHaveLength(3);
   expect(stdout).toMatch(/forecast +the other 5 items should take \$0\.50 \(\$0\.25 to \$0\.77\) and \d+s \(/);
+  expect([(await lab.roslin("resume", "triage", "--failed")).code, model.turns.length]).toEqual([3, 3]);
   expect((await lab.roslin("resume", "triage", "--sample", "4")).code).toBe(3);
   expect([model.turns.length, (await lab.roslin("resume", "triage")).code, model.turns.length]).toEqual([4, 0, 8]);
   expect((await table(lab, "triage")).map(({ id, urgency }) => [id, urgency])[6]).toEqual(["007", 2]);
@@ -321,4 +322,28 @@ test("a large list shows its progress and its failures, and not every line", { t
   expect(stderr).toMatch(/n-7 +│ ✗ failed/);
   expect(stderr).toMatch(/━+─+ \d+ of 50 items · 1 failed · \d+s left\n/);
   expect(stderr.split("\n").length).toBeLessThan(16);
+});
+
+test("a planner's list changes only when it is told by name, and answers with a list", async ({ lab }) => {
+  await lab.model({
+    plan: [finish('["a", "b"]'), finish("Understood."), finish('["c", "a", "b"]')],
+    "fix-1": () => finish(),
+    "fix-2": () => finish(),
+  });
+  await lab.run("clones:\n  plan: g\n  fix: {each: {from: plan}, commands: ['echo $ITEM >> ran']}");
+  expect((await lab.json("tell", "test", "Hurry")).view.clones).toEqual(["fix-1", "fix-2"]);
+  await lab.roslin("wait", "test");
+  await lab.roslin("tell", "test/plan", "Add c");
+  expect([(await lab.roslin("wait", "test")).code, ran(lab)]).toEqual([0, ["a", "b", "c"]]);
+});
+
+test("a list that git ignores is read as it was at the start, and a command can change an item's variable", async ({
+  lab,
+}) => {
+  repository(lab, { ".gitignore": "*.csv\n", "rows.csv": "id\n7" });
+  const { clone } = await lab.run(`workspace: {mode: isolated}
+clones:
+  first: {commands: ["true"]}
+  use: {after: first, each: {rows: rows.csv}, commands: ['export ITEM_ID=x$ITEM_ID', 'echo $ITEM_ID']}`);
+  expect(clone("use-1").result).toBe("x7");
 });

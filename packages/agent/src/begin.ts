@@ -45,6 +45,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   if (isFirst) notes.push(describeTask(clone));
   else if (isRevised) notes.push(prompts.render("turns#revised", { task: describeTask(clone) }));
   else if (fromTheTop) notes.push(prompts.render("turns#retry", { reason: state.outcome?.reason }));
+  else if (spec.feeds) notes.push(prompts.render("turns#feeds-again"));
   for (const { name, outcome } of clone.model ? [] : assignment.predecessors)
     await receiveOutputs(clone, name, outcome);
   if (fromTheTop && assignment.predecessors.length > 0 && clone.model)

@@ -58,7 +58,7 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
     );
   }
   const claim = validated ? { ...validated, result: JSON.stringify(validated.data), by } : { result, by };
-  const faults = feeds && (await clone.worker("validateList", { text: claim.result }));
+  const faults = feeds && (await clone.worker("validateList", { text: claim.result, by }));
   if (faults) {
     clone.log({ type: "notice", level: "warn", msg: faults });
     return reject(clone, claim, faults, async (left) => clone.prompts.render("turns#no-list", { faults, left }));

@@ -35,7 +35,7 @@ export interface WorkerServices {
   /** Validates a result against the clone's schema. */
   validateResult(request: { text: string }): { data: unknown } | { faults: string };
   /** Why a result cannot be the list that other clones are made from, or null if it can. */
-  validateList(request: { text: string }): string | null;
+  validateList(request: { text: string; by: "plan" | "model" }): string | null;
   /** Does a lister's work, and returns its outcome. */
   listItems(source: ListSource): Outcome;
   /** Reads the `each` of a `clone` call: a list, or the path of one. Its rows must have `fields`. */

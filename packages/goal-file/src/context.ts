@@ -14,6 +14,8 @@ export interface ReadContext extends Reporter {
   tools: ToolReader;
   /** Reads a file of instructions, and returns the hash of its blob. */
   instructions(path: string): string;
+  /** Returns the hash of the blob that holds this text. */
+  store(text: string): string;
   /** Packs the skills of a folder, and returns the hash of their blob. */
   skills(folder: string): string;
   schema(typed: string | Record<string, unknown>): Record<string, unknown>;

@@ -7,6 +7,8 @@ export interface FieldUse {
   of: "item" | "result";
   field: string;
   path: Path;
+  /** It is in a command, where it may as well be a variable of the user's own. */
+  isVariable: boolean;
 }
 
 /** `$ITEM_TITLE` or `${ITEM_TITLE}`. With a default, as in `${ITEM_TITLE:-none}`, the field need not exist. */
@@ -26,7 +28,12 @@ export function fieldsUsedIn(value: unknown, path: Path, variables: string[]): F
         ? match.filter((each) => each !== undefined)
         : (/^(item|result)\.(.+)$/.exec(match[1]?.trim() ?? "") ?? []);
       if (source === "" || (isShell && isOwn(`${source}_${field}`))) return [];
-      return { of: /^item$/i.test(source) ? "item" : "result", field: isShell ? field.toLowerCase() : field, path: at };
+      return {
+        of: /^item$/i.test(source) ? "item" : "result",
+        field: isShell ? field.toLowerCase() : field,
+        isVariable: isShell,
+        path: at,
+      };
     });
   };
   return search(value, path);

@@ -75,7 +75,9 @@ export function firstStageOf(list: List): List {
 function usesOf(list: List, lists: Map<string, List | null>, { branch }: ReadContext): FieldUse[] {
   const stages = [...lists.values()].filter((each) => each && firstStageOf(each) === list);
   const uses = [...stages.flatMap((each) => each?.uses ?? []), ...fieldsUsedIn(branch, ["workspace", "branch"], [])];
-  return uses.filter(({ of }) => of === "item");
+  const { rows, from, items = [] } = list.each ?? {};
+  const mayHaveRows = rows !== undefined || from !== undefined || items.some(isMap);
+  return uses.filter(({ of, isVariable }) => of === "item" && (mayHaveRows || !isVariable));
 }
 
 export function shapeOf(list: List, lists: Map<string, List | null>, context: ReadContext): ListShape {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { isAbsolute, normalize, relative, resolve } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { type Item, type ListShape, type ListSource, MAX_LIST_BYTES } from "@roslin/protocol";
@@ -12,9 +12,10 @@ import { toItems } from "./lists/items.ts";
 
 export type Expansion = z.output<typeof expansion>;
 /** Where a list comes from that is not known until the swarm runs. */
-export type LaterSource = { type: "from"; clone: string } | { type: Exclude<ListSource["type"], "from">; path: string };
+export type LaterSource =
+  { type: "from"; clone: string } | { type: Exclude<ListSource["type"], "from">; path: string; initial?: string };
 
-type Folders = Pick<ReadContext, "workspace" | "folder">;
+type Folders = Pick<ReadContext, "workspace" | "folder" | "store">;
 
 /** Throws unless `each` and `count` name one list between them. */
 export function requireOneSource({ each, count }: Expansion): void {
@@ -36,7 +37,10 @@ export function laterSourceOf({ each = {} }: Expansion, hasAfter: boolean, folde
   const isRelative = !isAbsolute(typed) && !normalize(typed).startsWith("../");
   if (type === "glob" || folders.folder === null) return isRelative ? { type, path: typed } : null;
   const file = locate(typed, folders);
-  return isWithin(file, folders.workspace()) ? { type, path: relative(folders.workspace(), file) } : null;
+  if (!isWithin(file, folders.workspace())) return null;
+  const exists = statSync(file, { throwIfNoEntry: false })?.isFile() && !leadsOutOf(folders.workspace(), file);
+  const initial = exists ? folders.store(readTextFile(file, MAX_LIST_BYTES)) : undefined;
+  return { type, path: relative(folders.workspace(), file), initial };
 }
 
 /** The items of a list that is known at the start. */

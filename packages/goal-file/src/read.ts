@@ -93,6 +93,7 @@ export function readGoal(source: GoalSource): Goal {
     scope,
     tools,
     instructions: (typed) => blobs.add(readInstructions(localPath(typed, local)), localPath(typed, local)),
+    store: (text) => blobs.add(text),
     skills: (folder) => skills.add(localPath(folder, local)),
     schema: (typed) => readSchema(typed, local),
     template: (typed, path) => templates.template(typed, path, context),

@@ -45,6 +45,17 @@ describe("a sheet gives the same rows as a clean one", () => {
     expect(rows("My list\n\nTitle\na; b\nc; d\ne | f", { fields: ["title"] })).toEqual(expected);
   });
 
+  test("if its first column has no name, or its title is that of a field", () => {
+    expect(rows(",a\n0,x\n1,y")).toEqual([
+      { "column 1": "0", a: "x" },
+      { "column 1": "1", a: "y" },
+    ]);
+    expect(rows("Title,\nid,title\n1,a", { fields: ["title"] })).toEqual([{ id: "1", title: "a" }]);
+    expect(rows("cmd\nls | wc\ncat a | sort")).toEqual([{ cmd: "ls | wc" }, { cmd: "cat a | sort" }]);
+    expect(rows("title\na; b\nc; d\ne; f")).toHaveLength(3);
+    expect(rows("Tickets\nid;title\n1;a")).toEqual([{ id: "1", title: "a" }]);
+  });
+
   test("whatever its cells hold", () => {
     const cell = fc.string({ unit: fc.constantFrom(...'a1 ,;\t|"\né') });
     const table = fc.array(fc.tuple(cell, cell), { minLength: 1, maxLength: 8 });
@@ -78,6 +89,7 @@ test.each([
   ['{"id": 1}\n{"id": 2,}', {}, "t.csv, line 2: This is not valid JSON"],
   ['[{"id": 1},\n{"id": 1}]', { key: "id" }, 't.csv, item 2: The key "1" is also that of item 1.'],
   ['{"a": 1,\n"b": [2]}', {}, "one JSON object, and not a list"],
+  ['{"total": 1, "items": ["a"]}', {}, "one JSON object, and not a list"],
   ["[".repeat(100_000), {}, "nested deeper than the limit of 50"],
   [`id,t\n${"1,a\n".repeat(MAX_ITEMS + 1)}`, {}, "A list may have up to 20,000 items."],
 ])("a faulty list is refused with its place (%#)", (text, shape, message) => {
@@ -92,6 +104,13 @@ test("a result is a JSON array, JSON Lines or lines, and never a mix of JSON and
   expect([result(""), result("[]")]).toEqual([[], []]);
   for (const text of ['They are:\n["a"]', 'They are: ["a", "b"].', '["a", "b"', '["a"]\nThat is all.'])
     expect(() => result(text), text).toThrow(/JSON/);
+});
+
+test("a model's words about its list, or its reply to a message, are no items", () => {
+  const under = (rule, text) => () => values(parseResult(text, { fields: [] }, "It", rule));
+  expect(under("no prose", "a.js\nb.js")()).toEqual(["a.js", "b.js"]);
+  expect(under("no prose", "Here they are:\n- a\n- b")).toThrow("not a JSON array");
+  expect(under("none", "Understood.")).toThrow("not a JSON array");
 });
 
 test("fields reach a goal as placeholders and its commands as variables, however they are spelt", () => {
@@ -139,4 +158,8 @@ test("a variable that only looks like a field's is left alone", () => {
   expect(read(`vars: {ITEM_KIND: k}\nclones: {a: {each: {rows: t.csv}, commands: ${commands}}}`).clones).toHaveLength(
     2,
   );
+});
+
+test("plain items have no fields, so a command may use any variable", () => {
+  expect(read("clones: {a: {each: [x], commands: ['. ./env; echo $ITEM_DIR']}}").clones).toHaveLength(1);
 });

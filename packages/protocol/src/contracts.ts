@@ -11,7 +11,7 @@ import type {
   SandboxFacts,
 } from "./commands.ts";
 import type { FolderGuides, FolderGuidesRequest, Guidance } from "./guidance.ts";
-import type { Item } from "./items.ts";
+import type { Item, ListText } from "./items.ts";
 import type { AskedQuestion, LedgerRecord, Rebase, Reopening, SandboxState } from "./ledger.ts";
 import type { Report } from "./lists.ts";
 import type { LogEntry } from "./logs.ts";
@@ -217,7 +217,7 @@ export interface UserCalls {
 export interface SwarmCalls {
   spawn(request: CloneRef & { id: string; child: SpawnRequest }): SpawnResult;
   /** Records the list that a lister has read, once for each of its rounds. Returns the lister's outcome. */
-  listed(request: CloneRef & { items: Item[] }): Outcome;
+  listed(request: CloneRef & { list: { items: Item[] } | { faults: string } }): Outcome;
   /** The message answers the receiver's open question, if that lies within the mail that the sender has `seen`. */
   send(request: CloneRef & { id: string; to: string; text: string; seen: number }): SendResult;
   /** The answer comes as mail. */
@@ -301,8 +301,8 @@ export interface RunnerCalls extends CopyCalls {
   file(request: InSandbox<{ id: string; file: FileAction } & AsksGuides>): (FileResult & FindsGuides) | Pending;
   /** Saves a text, or the bytes that it encodes, where the clone can read it outside the workspace. */
   attach(request: InSandbox<{ name: string; text: string; encoding?: "base64" }>): { path: string } | Pending;
-  /** The text of a file, or with `isGlob` the paths that match, as a JSON array. A fault is worded for whoever can fix it. */
-  readList(request: InSandbox<{ path: string; isGlob: boolean }>): { text: string } | { fault: string } | Pending;
+  /** The text of a file, or with `isGlob` the paths that match, as a JSON array. */
+  readList(request: InSandbox<{ path: string; isGlob: boolean }>): ListText | Pending;
   /** Reads part of a file that `Output.file` names. */
   excerpt(
     request: InSandbox<{ file: string; offset: number; bytes: number }>,

@@ -23,6 +23,12 @@ export interface ListShape {
   fields: string[];
 }
 
-/** Where a list is read from while the swarm runs. The `clone` of `from` may be a race. */
+/**
+ * Where a list is read from while the swarm runs. The `clone` of `from` may be a race. `initial` is the hash of a blob
+ * with the file as it was at the start. That serves a copy which lacks the file, because git ignores it.
+ */
 export type ListSource = ListShape &
-  ({ type: "from"; clone: string } | { type: "glob" | "lines" | "rows"; path: string });
+  ({ type: "from"; clone: string } | { type: "glob" | "lines" | "rows"; path: string; initial?: string });
+
+/** The text of a list as a sandbox has it. A fault is worded for whoever can fix it. */
+export type ListText = { text: string } | { fault: string; isMissing?: boolean };

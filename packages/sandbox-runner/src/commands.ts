@@ -5,6 +5,7 @@ import {
   describeEffect,
   type JobRequest,
   type JobResult,
+  type ListText,
   NO_OUTPUT,
 } from "@roslin/protocol";
 import type { EffectLog } from "./effect-log.ts";
@@ -133,7 +134,7 @@ export class Commands {
 /** Adds what a command wrote to a file, and not to its terminal. The command fails if that cannot be read. */
 function withStdout(
   result: Extract<CommandResult, { state: "exited" }>,
-  found: { text: string } | { fault: string },
+  found: ListText,
   maxChars: number,
 ): CommandResult {
   const { output, exitCode } = result;

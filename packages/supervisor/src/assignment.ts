@@ -56,7 +56,8 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     runner: clone.sandbox.runner ?? "",
     machine: clone.sandbox.machine ?? "",
     head: (hasOwnBase && predecessors.at(-1)?.outcome.snapshot) || mergeQueueOf(swarm, clone).head,
-    checksBase: clone.parent === null && awaitsBaseCheck(swarm),
+    // A lister runs no setup, which the check may need.
+    checksBase: clone.parent === null && !clone.spec.lists && awaitsBaseCheck(swarm),
     sandbox: sandboxConfigOf(swarm, clone),
   };
 }
@@ -68,6 +69,8 @@ function original(swarm: SwarmState, clone: CloneState): CloneState {
 
 export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spec }: CloneState): SandboxConfig {
   const env = { ...vars, ...spec.sandbox.env, CLONE: spec.name };
+  // A variable that the goal sets itself keeps its value.
+  const ofItem = Object.entries(itemVariables(spec)).filter(([name]) => name === "ITEM" || !Object.hasOwn(env, name));
   // Extensions reach its files from outside the sandbox, and a plan has no model to repeat what an overlay refuses.
   const { modules, functions, mcp } = spec.tools;
   const needsPlainCopy = [modules, functions, Object.keys(mcp), spec.commands].some(({ length }) => length > 0);
@@ -75,7 +78,7 @@ export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spe
     spec: spec.sandbox,
     workspace,
     env,
-    itemEnv: itemVariables(spec),
+    itemEnv: Object.fromEntries(ofItem),
     protect: spec.protect ?? [],
     skills: spec.skills,
     needsPlainCopy,

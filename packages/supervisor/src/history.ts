@@ -61,7 +61,7 @@ export function withoutDone(spec: SwarmSpec, done: Set<string>, swarm: SwarmStat
           members.flatMap((clone) => itemOf(clone) ?? []),
         )
       : [];
-    const old = members.filter((clone, at) => known[at] === undefined && done.has(hashOf(clone)));
+    const old = members.filter((clone, at) => known[at] === undefined && done.has(hashOf(clone, spec)));
     for (const clone of old) dropped.add(memberName(clone));
     return { ...group, leftOut: old.length };
   });
@@ -79,7 +79,7 @@ export function newItems(swarm: SwarmState, group: string, items: Item[], done: 
   const known = findMembers(swarm, group, items);
   return items.filter((item, at) => {
     const filled = mapStrings({ goals: pattern.goals, commands: pattern.commands }, (text) => fillSlots(text, item));
-    const hash = hashOf({ ...pattern, ...filled, item: item.text, member: { group, isRow: item.isRow } });
+    const hash = hashOf({ ...pattern, ...filled, item: item.text, member: { group, isRow: item.isRow } }, swarm.spec);
     return known[at] !== undefined || !done.has(hash);
   });
 }
@@ -89,13 +89,18 @@ function doneIn(swarm: SwarmState): string[] {
     .flatMap(itemsIn)
     .filter((stages) => stages.every((clones) => clones.some(({ outcome }) => outcome?.status === "succeeded")))
     .flatMap((stages) => stages.flat().slice(0, 1))
-    .flatMap(({ parent, spec }) => (parent === null ? hashOf(spec) : []));
+    .flatMap(({ parent, spec }) => (parent === null ? hashOf(spec, swarm.spec) : []));
 }
 
-/** An item is new again if it has changed, or if what is asked of it has. These hashes are stored. */
-function hashOf(spec: CloneSpec): string {
-  const { member, goals, commands, check, result } = spec;
-  const work = [member?.group, canonicalText(itemOf(spec) ?? { text: "" }), goals, commands, check, result];
+/** An item is new again if it has changed, or if what any stage asks of it has. These hashes are stored. */
+function hashOf(clone: CloneSpec, { groups = [] }: SwarmSpec): string {
+  const askedOf = ({ goals, commands, check, result }: CloneSpec) => [goals, commands, check, result];
+  const stagesAfter = (name: string | undefined): unknown[] =>
+    groups.flatMap(({ name: own, follows, patterns = [] }) =>
+      follows === name ? [own, patterns.slice(0, 1).map(askedOf), stagesAfter(own)] : [],
+    );
+  const group = clone.member?.group;
+  const work = [group, canonicalText(itemOf(clone) ?? { text: "" }), askedOf(clone), stagesAfter(group)];
   return createHash("sha256").update(JSON.stringify(work)).digest("base64url").slice(0, 22);
 }
 

@@ -1,5 +1,5 @@
 import { readGoal } from "@roslin/goal-file";
-import { applyToLedger, cloneOf, predictTotal, resultsOf, viewSwarm } from "@roslin/state";
+import { applyToLedger, cloneOf, predecessorReports, predictTotal, resultsOf, viewSwarm } from "@roslin/state";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CloneIndex } from "../src/rules/clone-index.ts";
@@ -121,6 +121,25 @@ test("an item moves on before the rest of its list begins, and a clone after the
   expect(ran.indexOf("review a")).toBeLessThan(ran.indexOf("fix e"));
   expect(cloneOf(swarm, "review-5").outcome.reason).toBe("it starts after fix-5, which did not succeed");
   expect(cloneOf(swarm, "report").outcome.status).toBe("skipped");
+});
+
+test("a stage's old success does not let a later clone start, once its item has failed before it", () => {
+  const { swarm, commit, run } = simulation(fromRows([{ id: "a", v: "x" }]));
+  run([]);
+  const again = (clone) => ({ type: "reopened", clone, why: "retry" });
+  const outcome = { status: "failed", result: null, reason: "r", checked: false };
+  commit(again("fix-1"), again("report"), { type: "ended", clone: "fix-1", round: 2, cursor: 0, outcome });
+  run([]);
+  expect(cloneOf(swarm, "report").outcome.reason).toBe("it starts after fix-1, which did not succeed");
+});
+
+test("an item of one long list is not sent all the results of another", () => {
+  const spec = read("clones: {a: {count: 101, goal: g}, b: {count: 2, after: a, goal: g}, c: {after: a, goal: g}}");
+  const swarm = applyToLedger(null, { type: "created", key: "k", name: "s", spec, swarmHost: "w", atMs: 0 });
+  const outcome = { status: "succeeded", result: "r", reason: null, checked: false };
+  for (const clone of swarm.groups.get("a").members.keys())
+    applyToLedger(swarm, { type: "ended", clone, round: 1, cursor: 0, outcome, atMs: 0 });
+  expect(["b-1", "c"].map((name) => predecessorReports(swarm, cloneOf(swarm, name)).length)).toEqual([1, 101]);
 });
 
 test("a sample takes its items through every stage, and then pauses", () => {

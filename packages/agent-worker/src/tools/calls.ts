@@ -6,7 +6,7 @@ import { type Handlers, hostListsOf, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { CloneContext } from "../context.ts";
 import type { ModelClient } from "../model/client.ts";
-import { faultsInList, listCalls } from "./lists.ts";
+import { listCalls } from "./lists.ts";
 import { memoryCalls } from "./memory.ts";
 import { deliverParts } from "./result-parts.ts";
 
@@ -34,7 +34,6 @@ export function toolCalls(
   return {
     ...memoryCalls(context, model),
     ...listCalls(context, sandbox),
-    validateList: ({ text }) => faultsInList(redactor.text(text), spec.feeds ?? []),
     async search({ query }) {
       const signal = newSignal();
       const { search } = await import("@roslin/web");

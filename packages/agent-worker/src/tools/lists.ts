@@ -1,36 +1,45 @@
 import type { CloneToWorker, WorkerServices } from "@roslin/agent";
 import { RoslinError } from "@roslin/base";
-import { type Handlers, type Item, type ListShape, type ListSource, unsuccessful } from "@roslin/protocol";
+import type { Handlers, Item, ListSource, ListText } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
 
 type Parser = typeof import("@roslin/goal-file/lists");
 type Parsed = { items: Item[] } | { faults: string };
 
-/** Reads lists for a clone: a lister's own, and those of `clone` calls. */
+/** Reads lists for a clone: a lister's own, a planner's result, and those of `clone` calls. */
 export function listCalls(
   { worker, assignment }: CloneContext,
   sandbox: Handlers<CloneToWorker>["sandbox"],
-): Handlers<Pick<WorkerServices, "listItems" | "readItems">> {
+): Handlers<Pick<WorkerServices, "listItems" | "readItems" | "validateList">> {
   const read = async (source: ListSource): Promise<Parsed> => {
     if (source.type === "from") {
       // The clone, or the racers of the race, come first among a lister's predecessors.
       const { outcome } = assignment.predecessors.find(({ outcome }) => outcome.status === "succeeded") ?? {};
       return parse(({ parseResult }) => parseResult(outcome?.result ?? "", source, `The result of ${source.clone}`));
     }
-    const { type, path } = source;
-    const found = (await sandbox({ method: "readList", request: { path, isGlob: type === "glob" } })) as
-      | { text: string }
-      | { fault: string };
-    if ("fault" in found) return { faults: found.fault };
-    if (type === "glob") return parse(({ parseResult }) => parseResult(found.text, source, path));
-    return parse((parser) => parser[type === "rows" ? "parseRows" : "parseLines"](found.text, source, path));
+    const { type, path, initial } = source;
+    const request = { path, isGlob: type === "glob" };
+    const found = (await sandbox({ method: "readList", request })) as ListText;
+    const isIgnored = "fault" in found && found.isMissing && assignment.sandbox.workspace.origin !== null;
+    const stored = isIgnored && initial && worker.endpoints.redactor.text(await worker.text(assignment.key, initial));
+    const text = "text" in found ? found.text : stored;
+    if (typeof text !== "string") return { faults: "fault" in found ? found.fault : "" };
+    const parser = ({ glob: "parseResult", rows: "parseRows", lines: "parseLines" } as const)[type];
+    return parse((parsers) => parsers[parser](text, source, path));
   };
   return {
     async listItems(source) {
-      const parsed = await read(source);
-      if ("faults" in parsed) return unsuccessful("failed", parsed.faults);
       const { key, clone, epoch } = assignment;
-      return worker.supervisor("listed", { key, clone, epoch, ...parsed });
+      return worker.supervisor("listed", { key, clone, epoch, list: await read(source) });
+    },
+    async validateList({ text, by }) {
+      const rule = by === "plan" ? "any" : assignment.reopening === "mail" ? "none" : "no prose";
+      const result = worker.endpoints.redactor.text(text);
+      for (const shape of assignment.spec.feeds ?? []) {
+        const parsed = await parse(({ parseResult }) => parseResult(result, shape, "The result", rule));
+        if ("faults" in parsed) return parsed.faults;
+      }
+      return null;
     },
     readItems({ each, fields }) {
       if (typeof each !== "string" || /^\s*\[/.test(each)) {
@@ -40,15 +49,6 @@ export function listCalls(
       return read({ type: /\.([ct]sv|jsonl?|ndjson)$/i.test(each) ? "rows" : "lines", path: each, fields });
     },
   };
-}
-
-/** Why a result cannot be read as a list of each of these shapes, or null if it can. */
-export async function faultsInList(result: string, shapes: ListShape[]): Promise<string | null> {
-  for (const shape of shapes) {
-    const parsed = await parse(({ parseResult }) => parseResult(result, shape, "The result"));
-    if ("faults" in parsed) return parsed.faults;
-  }
-  return null;
 }
 
 async function parse(work: (parser: Parser) => Item[]): Promise<Parsed> {

@@ -2,7 +2,14 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { listNames } from "@roslin/base";
 import { isOnCluster, type Session } from "@roslin/daemon";
-import { NO_FILES, type Snapshot, type SwarmSpec, sandboxPermissions, type Workspace } from "@roslin/protocol";
+import {
+  clonesAndPatterns,
+  NO_FILES,
+  type Snapshot,
+  type SwarmSpec,
+  sandboxPermissions,
+  type Workspace,
+} from "@roslin/protocol";
 import { randomId, removeTree, replaceFile } from "@roslin/system";
 import {
   borrowable,
@@ -107,7 +114,8 @@ async function shareHistory({ context, bus }: Session, key: string, repository: 
   return commit !== null && isOnCluster(context) ? sendHistory(repository, commit, bus.blobs.of(key)) : [];
 }
 
-async function canRunHere(session: Session, { clones }: SwarmSpec): Promise<boolean> {
+async function canRunHere(session: Session, spec: SwarmSpec): Promise<boolean> {
+  const clones = clonesAndPatterns(spec);
   const here = session.context.home.machineId();
   return (await session.nodes()).some(
     ({ role, machine, status, labels, accepts }) =>

@@ -16,16 +16,23 @@ export function parseLines(text: string, shape: ListShape, file: string): Item[]
 export function parseRows(text: string, shape: ListShape, file: string): Item[] {
   if (text.trim() === "") return [];
   const isJson = /\.(jsonl?|ndjson)$/i.test(file) || JSON_START.test(text);
-  return toItems(isJson ? parseJson(text, file) : parseSheet(text, shape, file), shape, file);
+  return toItems(isJson ? parseJson(text, shape, file) : parseSheet(text, shape, file), shape, file);
 }
 
+/** Which lines count as items. A model's may be a sentence about its list, or a reply to a message. */
+export type LinesRule = "any" | "no prose" | "none";
+
+const PROSE = /:$|^([-*•]|\d+[.)])\s/;
+
 /** A clone's result: a JSON array, JSON Lines or lines. A model may put any of them in a code fence. */
-export function parseResult(result: string, shape: ListShape, name: string): Item[] {
+export function parseResult(result: string, shape: ListShape, name: string, lines: LinesRule = "any"): Item[] {
   const [, fenced, , ...more] = result.split(/^[ \t]*```\w*[ \t]*$/m);
   const text = fenced !== undefined && more.length === 0 ? fenced : result;
-  if (JSON_START.test(text)) return toItems(parseJson(text, name), shape, name);
-  const lines = numberedLines(text);
-  const json = lines.find(({ value }) => JSON_START.test(value) || /:\s*\[\s*(["{].*)?\]\.?$/.test(value));
+  if (JSON_START.test(text)) return toItems(parseJson(text, shape, name), shape, name);
+  const entries = numberedLines(text);
+  const json = entries.find(({ value }) => JSON_START.test(value) || /:\s*\[\s*(["{].*)?\]\.?$/.test(value));
   if (json) throw listError(name, json.place, "This is JSON, among other text. Leave that text out.");
-  return toItems(lines, shape, name);
+  if (lines === "none" || (lines === "no prose" && entries.some(({ value }) => PROSE.test(value))))
+    throw listError(name, null, "This is not a JSON array.");
+  return toItems(entries, shape, name);
 }

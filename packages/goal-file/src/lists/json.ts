@@ -1,4 +1,5 @@
 import { messageOf } from "@roslin/base";
+import { fieldOf, type ListShape } from "@roslin/protocol";
 import { type Entry, listError, requireFewEnough } from "./items.ts";
 
 const MAX_DEPTH = 50;
@@ -6,7 +7,7 @@ const MAX_DEPTH = 50;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])|[[\]{}]/g;
 
 /** The values of a JSON array, of an object whose only field is one, or of JSON Lines. */
-export function parseJson(text: string, list: string): Entry[] {
+export function parseJson(text: string, { key, fields }: ListShape, list: string): Entry[] {
   const lines = numberedLines(text);
   const whole = tryParse(text, list);
   if ("value" in whole) {
@@ -14,7 +15,12 @@ export function parseJson(text: string, list: string): Entry[] {
     const [only, ...others] = Object.values(Object(value));
     const values = Array.isArray(value) ? value : others.length === 0 && Array.isArray(only) ? only : null;
     if (values) return values.map((each, at) => ({ value: each, place: `item ${at + 1}` }));
-    if (lines.length > 1) throw listError(list, null, "This is one JSON object, and not a list. Make it an array.");
+    // On one line it is one row of JSON Lines, unless it may as well be a wrapper around the list.
+    const isRow =
+      /\.(jsonl|ndjson)$/i.test(list) ||
+      [key ?? [], fields].flat().some((field) => fieldOf(value, field) !== undefined);
+    if (lines.length > 1 || (!isRow && others.concat([only]).some(Array.isArray)))
+      throw listError(list, null, "This is one JSON object, and not a list. Make it an array.");
   } else if (lines.length < 2 || "error" in tryParse(lines[0]?.value ?? "", list)) {
     const offset = /position (\d+)/.exec(whole.error)?.[1];
     const place = offset === undefined ? null : `line ${text.slice(0, Number(offset)).split("\n").length}`;

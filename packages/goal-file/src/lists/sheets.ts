@@ -36,34 +36,37 @@ export function parseSheet(text: string, { key, fields }: ListShape, file: strin
   }));
 }
 
-/**
- * The separator, and how many rows stand above the header. The best header has the fields that the goal uses, and then
- * as many cells as the rows below it.
- */
+/** The separator that gives the best header, and how many rows stand above that. */
 function findLayout(text: string, wanted: string[], file: string): { separator: string; header: number } {
   const layouts = (/\.tsv$/i.test(file) ? ["\t", ...SEPARATORS] : SEPARATORS).map((separator) => {
     const rows = split(text, separator, PREVIEW_ROWS, null);
-    const widest = Math.max(...rows.map(({ cells }) => cells.filter(Boolean).length));
-    const found = rows.map(({ cells }) => {
-      const row = Object.fromEntries(cells.map((cell) => [nameOf(cell), true]));
-      return wanted.filter((field) => fieldOf(row, field)).length;
-    });
-    const best = Math.max(0, ...found);
-    const isHeader = ({ cells }: Row, at: number) =>
-      found[at] === best && cells.filter(Boolean).length > (best > 0 ? 0 : widest / 2);
-    const header = Math.max(0, rows.findIndex(isHeader));
-    const width = rows[header]?.cells.length ?? 0;
+    const { header, found } = findHeader(rows, wanted);
+    const { cells = [], line = 1 } = rows[header] ?? {};
     const below = rows.slice(header + 1);
-    const regular = below.filter(({ cells }) => cells.length === width).length / Math.max(1, below.length);
-    // Without the goal's word for it, a header below the top has to have rows of its own.
-    const isTable = width > 1 && (header === 0 || best > 0 || regular > 0.5);
-    return {
-      separator,
-      header: isTable || best > 0 ? header : 0,
-      score: best * 1e4 + (isTable ? 1e3 + regular * 1e3 + width - header * 2 : 0),
-    };
+    const regular = below.filter((row) => row.cells.length === cells.length).length / Math.max(1, below.length);
+    // A sheet of one column may hold sentences with this sign in them. None of those is a header.
+    const isSentence = separator !== "," && text.split("\n", line).at(-1)?.includes(`${separator} `);
+    const isTable = cells.length > 1 && (header === 0 || found > 0 || (regular > 0.5 && !isSentence));
+    const rank = [found, Number(isTable), isTable ? regular : 0, isTable ? cells.length - 2 * header : 0];
+    return { separator, header: isTable || found > 0 ? header : 0, rank };
   });
-  return layouts.reduce((best, layout) => (layout.score > best.score ? layout : best));
+  const compare = (a: number[], b: number[]) => a.map((each, at) => each - (b[at] ?? 0)).find(Boolean) ?? 0;
+  return layouts.reduce((best, layout) => (compare(layout.rank, best.rank) > 0 ? layout : best));
+}
+
+/** The first row that has the most of the `wanted` fields, and is not much narrower than the rest, as a title is. */
+function findHeader(rows: Row[], wanted: string[]): { header: number; found: number } {
+  const filled = rows.map(({ cells }) => cells.filter(Boolean).length);
+  const counts = rows.map(({ cells }) => {
+    const names = Object.fromEntries(cells.map((cell) => [nameOf(cell), true]));
+    return wanted.filter((field) => fieldOf(names, field)).length;
+  });
+  const [widest, found] = [Math.max(...filled), Math.max(0, ...counts)];
+  // A column of row numbers often has no name.
+  const isWide = ({ cells }: Row, at: number) =>
+    (filled[at] ?? 0) > widest / 2 || (cells[0] === "" && filled[at] === widest - 1 && widthOf(cells) === widest);
+  const header = rows.findIndex((row, at) => counts[at] === found && isWide(row, at));
+  return { header: header >= 0 ? header : Math.max(0, counts.indexOf(found)), found };
 }
 
 /** Up to `most` rows that are not empty. Without a `file` to blame, a syntax error only ends the rows. */

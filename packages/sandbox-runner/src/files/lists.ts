@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { compareTexts, messageOf, type Redactor } from "@roslin/base";
-import { MAX_LIST_BYTES } from "@roslin/protocol";
+import { type ListText, MAX_LIST_BYTES } from "@roslin/protocol";
 import { decodeText, isWithin } from "@roslin/system";
 import picomatch from "picomatch";
 import type { Sandbox } from "../sandbox.ts";
@@ -8,14 +8,12 @@ import { load } from "./access.ts";
 
 // A list that clones may have written is read from inside a sandbox, where a link leads to nothing that they cannot see.
 
-type Found = { text: string } | { fault: string };
-
 /** Prints the paths from $2 down to the depth $3, in the workspace $1. It does not enter `.git`. */
-const FIND = `cd "$1" && [ -e "$2" ] && find -H "$2" -maxdepth "$3" -name .git -prune -o -print0 2>/dev/null`;
+const FIND = `cd "$1" && { [ ! -e "$2" ] || find -H "$2" -maxdepth "$3" -name .git -prune -o -print0 2>/dev/null; }`;
 const MAX_DEPTH = 100;
 
 /** `name` is how a fault refers to the file. */
-export async function readListFile(sandbox: Sandbox, redactor: Redactor, path: string, name = path): Promise<Found> {
+export async function readListFile(sandbox: Sandbox, redactor: Redactor, path: string, name = path): Promise<ListText> {
   const found = await load(sandbox, path, 1, MAX_LIST_BYTES + 1);
   if (found.state !== "loaded")
     return { fault: `${name} cannot be read: ${found.state === "failed" ? found.message : "it is not a file"}.` };
@@ -27,7 +25,7 @@ export async function readListFile(sandbox: Sandbox, redactor: Redactor, path: s
     )
   )
     return { fault: `${name} is hidden from clones.` };
-  if (!bytes) return { fault: `There is no file ${name}.` };
+  if (!bytes) return { fault: `There is no file ${name}.`, isMissing: true };
   if (bytes.length > MAX_LIST_BYTES)
     return { fault: `${name} is over the limit of ${MAX_LIST_BYTES / 1024 ** 2} MiB.` };
   try {
@@ -38,11 +36,13 @@ export async function readListFile(sandbox: Sandbox, redactor: Redactor, path: s
 }
 
 /** The paths of the workspace that match a pattern, as a JSON array. */
-export async function findPaths({ handle }: Sandbox, typed: string): Promise<Found> {
+export async function findPaths({ handle }: Sandbox, typed: string): Promise<ListText> {
   const pattern = posix.normalize(typed).replace(/\/$/, "");
   const { base, glob } = picomatch.scan(pattern, { unescape: true });
   const depth = glob.includes("**") ? MAX_DEPTH : glob.split("/").length;
-  const { output } = await handle.control.run(FIND, handle.folders.workspace, `./${base}`, String(depth));
+  const { output, exitCode } = await handle.control.run(FIND, handle.folders.workspace, `./${base}`, String(depth));
+  if (exitCode !== 0)
+    return { fault: `${typed} cannot be searched: a folder is unreadable, or the sandbox lacks \`find\`.` };
   const isMatch = picomatch(pattern, { posix: true });
   const paths = output
     .toString()

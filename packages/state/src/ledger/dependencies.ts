@@ -1,9 +1,11 @@
 import { itemOf, memberName, type Report } from "@roslin/protocol";
 import { stagesUpTo } from "./groups.ts";
 import { hasRivalLeft } from "./races.ts";
-import { activeTopLevel, type CloneState, cloneOf, type SwarmState } from "./state.ts";
+import { activeTopLevel, type CloneState, cloneOf, type Group, type SwarmState } from "./state.ts";
 
 // What a clone waits for before it begins a round. A group counts as one, so that a list can wait for another list.
+
+const MAX_REPORTS_FOR_MEMBER = 100;
 
 /** Whether it still waits for a predecessor, or for the end of a sample that it is no part of. */
 export function isBlocked(swarm: SwarmState, clone: CloneState): boolean {
@@ -43,10 +45,14 @@ export function isUnderWay(swarm: SwarmState, name: string): boolean {
   return (lister !== null && !lister.outcome) || stagesUpTo(swarm, name).some(({ unfinished }) => unfinished.size > 0);
 }
 
-/** The name of a member that has not succeeded, or of the group itself if its list could not be read. */
+/** The name of a member that has not succeeded, in this stage or an earlier one, or of the group if its list could not be read. */
 export function failureIn(swarm: SwarmState, name: string): string | undefined {
   const status = listerOf(swarm, name)?.outcome?.status ?? "succeeded";
-  return status === "succeeded" ? swarm.groups.get(name)?.failed.values().next().value : name;
+  if (status !== "succeeded") return name;
+  return stagesUpTo(swarm, name)
+    .find(({ failed }) => failed.size > 0)
+    ?.failed.values()
+    .next().value;
 }
 
 /** A predecessor whose lack of success keeps this clone from beginning its round. A message overrides that. */
@@ -63,17 +69,27 @@ export function failedPredecessor(swarm: SwarmState, clone: CloneState): string 
 
 /** The outcomes that a clone starts from. A lister that has succeeded has nothing to report. */
 export function predecessorReports(swarm: SwarmState, { spec }: CloneState): Report[] {
-  const membersOf = (group: string) => [...(swarm.groups.get(group)?.members.values() ?? [])].flat();
+  const groups = (spec.afterGroups ?? []).flatMap((name) => swarm.groups.get(name) ?? []);
+  // Otherwise each item of one long list would be sent, and pay for, all the results of another.
+  const summedUp = groups.filter(({ members }) => spec.member && members.size > MAX_REPORTS_FOR_MEMBER);
+  const membersOf = (group: Group) => {
+    if (!summedUp.includes(group)) return [...group.members.values()].flat();
+    return swarm.spec.workspace.mode === "shared"
+      ? []
+      : [...group.members.values()].flat().filter(({ outcome }) => outcome?.outputs);
+  };
   const all = spec.last
     ? activeTopLevel(swarm).filter((other) => !other.spec.last)
-    : [...spec.after.map((name) => cloneOf(swarm, name)), ...(spec.afterGroups ?? []).flatMap(membersOf)];
-  return [...new Set(all)].flatMap((other) => {
+    : [...spec.after.map((name) => cloneOf(swarm, name)), ...groups.flatMap(membersOf)];
+  const outcome = { status: "succeeded" as const, result: null, reason: null, checked: false };
+  const reports = [...new Set(all)].flatMap((other) => {
     if (!other.outcome || isSpentLister(other)) return [];
     // A member that is named alone is no row of a table.
     const isRow = other.spec.member && !spec.after.includes(other.spec.name);
     const row = isRow && { group: other.spec.member?.group, item: itemOf(other.spec) };
     return { name: other.spec.name, outcome: other.outcome, ...row };
   });
+  return [...reports, ...summedUp.map(({ spec: { name } }) => ({ name, outcome }))];
 }
 
 /** A lister stands for its group until the list has been read. After that, users see only the members. */

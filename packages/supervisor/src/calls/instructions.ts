@@ -72,10 +72,11 @@ export function instructionCalls(
 
 /**
  * Who is told when there is no single lead: the clones that race to be the lead, or else all top-level clones. One that
- * has lost a race is left out.
+ * has lost a race is left out, and so is one whose reply would replace a list.
  */
 function defaultReceivers(state: SwarmState): CloneState[] {
-  const all = activeTopLevel(state).filter((clone) => !clone.spec.lists && beatenBy(state, clone) === null);
+  const hasMadeList = ({ spec, outcome }: CloneState) => spec.lists || (spec.feeds && outcome?.status === "succeeded");
+  const all = activeTopLevel(state).filter((clone) => !hasMadeList(clone) && beatenBy(state, clone) === null);
   return all.some(({ spec }) => spec.last) ? all.filter(({ spec }) => spec.last) : all;
 }
 

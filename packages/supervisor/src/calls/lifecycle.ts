@@ -81,8 +81,9 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
         const wasAtRest = state.rested;
-        // A sample that was interrupted goes on as a sample.
-        const sample = size ?? (!clone && (state.pause?.isSample || state.unfinished === 0) ? null : undefined);
+        // A sample that was interrupted, or is tried again, goes on as a sample.
+        const isAccepted = state.pause?.isSample && !clone && !revision && !failed && !model;
+        const sample = size ?? (isAccepted || state.unfinished === 0 ? null : undefined);
         if (caller === undefined && lacksCaller(state, nodes.live) && (state.unfinished > 0 || failed || revision)) {
           const fix = "Resume it from a program that gives it those again.";
           throw new RoslinError(

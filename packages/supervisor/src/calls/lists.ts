@@ -6,7 +6,7 @@ import type { SwarmRegistry } from "../registry.ts";
 
 export function listCalls(registry: SwarmRegistry): Handlers<Pick<SwarmCalls, "listed">> {
   return {
-    async listed({ items: all, ...ref }) {
+    async listed({ list, ...ref }) {
       const { state } = await registry.byKey(ref.key);
       const name = ref.clone;
       const done = state.groups.get(name)?.spec.onlyNew
@@ -16,13 +16,14 @@ export function listCalls(registry: SwarmRegistry): Handlers<Pick<SwarmCalls, "l
         const id = `${ref.key}/${name}/list/${round}`;
         // A process of a past round has read a result that is out of date, and its outcome will be ignored.
         if (!state.seen.has(id) && placement?.round === round) {
-          const items = newItems(state, name, all, done);
+          if ("faults" in list) return unsuccessful("failed", list.faults);
+          const items = newItems(state, name, list.items, done);
           if (clonesWith(state, name, items.length) > MAX_CLONES)
             return unsuccessful(
               "failed",
               `its list would take the swarm past ${grouped(MAX_CLONES)} clones. Split the work`,
             );
-          await commit({ type: "listed", id, group: name, items, leftOut: all.length - items.length });
+          await commit({ type: "listed", id, group: name, items, leftOut: list.items.length - items.length });
         }
         const { items, spec } = state.groups.get(name) ?? {};
         const old = spec?.leftOut ? `, besides ${grouped(spec.leftOut)} that earlier runs have done` : "";

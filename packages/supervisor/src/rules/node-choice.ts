@@ -1,6 +1,7 @@
 import { listNames } from "@roslin/base";
 import {
   type CloneSpec,
+  clonesAndPatterns,
   displayName,
   isContainer,
   isolates,
@@ -82,7 +83,7 @@ function runnerFilters(swarm: SwarmState, { spec }: CloneState, machine: string 
   const where = `its workspace is on ${swarm.machineName ?? "the machine that it was run from"}, which`;
   const say = (free: string, pinned: string) => (machine === null ? free : `${where} ${pinned}`);
   const isFirst = machine === null && swarm.spec.workspace.mode === "shared";
-  const allLabels = isFirst ? [...new Set(swarm.spec.clones.flatMap(({ on }) => on))] : [];
+  const allLabels = isFirst ? [...new Set(clonesAndPatterns(swarm.spec).flatMap(({ on }) => on))] : [];
   return [
     machine === null ? ANY : [(node) => node.machine === machine, `${where} is away`],
     labelled(spec.on, say("no worker has", "lacks")),
