@@ -69,6 +69,12 @@ describe("a sheet gives the same rows as a clean one", () => {
   });
 });
 
+test("empty rows do not count towards the limit, so the longest list is read whole", () => {
+  const text = `id,t\n${Array.from({ length: MAX_ITEMS }, (_, at) => `${at},a\n,\n`).join("")}`;
+  expect(rows(text)).toHaveLength(MAX_ITEMS);
+  expect(() => rows(`${text}x,a`)).toThrow("up to 20,000 items");
+});
+
 test("a repeated or missing name of a column loses no cell", () => {
   expect(rows("id,tag,Tag,\n1,a,b,c")).toEqual([{ id: "1", tag: "a", "tag 2": "b", "column 4": "c" }]);
 });

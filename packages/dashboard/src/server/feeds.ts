@@ -30,23 +30,36 @@ export async function* swarmFeed(
   signal: AbortSignal,
 ): AsyncGenerator<SwarmFrame> {
   const found = await client.open({ swarm: name }).find();
-  const sent = { rows: new Map<string, string>(), lanes: new Map<string, number>(), readings: 0, swarm: "", atMs: 0 };
+  const sent = {
+    rows: new Map<string, string>(),
+    lanes: new Map<string, number>(),
+    readings: 0,
+    order: "",
+    swarm: "",
+    atMs: 0,
+  };
   for (; !signal.aborted; await sleep(TICK_MS.swarm, signal)) {
     const observation = await observations.of(found);
     const { activity } = observation;
     const { clones, ...swarm } = observation.overview();
-    const order = clones.length === sent.rows.size ? undefined : clones.map((clone) => clone.name);
+    const names = clones.map((clone) => clone.name);
+    const order = names.join() === sent.order ? undefined : names;
     const rows = clones.filter((row) => isNews(sent.rows, row.name, JSON.stringify(row)));
     const changed = [...activity.tracks].filter(([clone, { version }]) => isNews(sent.lanes, clone, version));
     const lanes = changed.map(([clone]): [string, Lane] => [clone, activity.laneOf(clone)]);
     const readings = activity.readings.slice(sent.readings);
     const summary = JSON.stringify(swarm);
-    if (summary === sent.swarm && rows.length + lanes.length === 0) {
+    if (summary === sent.swarm && !order && rows.length + lanes.length === 0) {
       if (Date.now() - sent.atMs < HEARTBEAT_MS) continue;
       if ((await client.open({ swarm: found.swarm }).find()).key !== found.key)
         throw new RoslinError("not_found", "That swarm has been removed.");
     }
-    Object.assign(sent, { readings: sent.readings + readings.length, swarm: summary, atMs: Date.now() });
+    Object.assign(sent, {
+      readings: sent.readings + readings.length,
+      order: names.join(),
+      swarm: summary,
+      atMs: Date.now(),
+    });
     yield { swarm, order, rows, lanes, readings };
   }
 }

@@ -1,5 +1,5 @@
 import { messageOf } from "@roslin/base";
-import { fieldOf, type ListShape } from "@roslin/protocol";
+import { fieldOf, type ListShape, MAX_ITEMS } from "@roslin/protocol";
 import { type Entry, listError, requireFewEnough } from "./items.ts";
 
 const MAX_DEPTH = 50;
@@ -34,11 +34,13 @@ export function parseJson(text: string, { key, fields }: ListShape, list: string
   });
 }
 
-/** The lines that are not blank, without the spaces around them. */
+/** The lines that are not blank, without the spaces around them. It stops once they are too many for a list. */
 export function numberedLines(text: string): (Entry & { value: string })[] {
   const entries: (Entry & { value: string })[] = [];
-  for (const [at, line] of text.split("\n").entries())
+  for (const [at, line] of text.split("\n").entries()) {
     if (line.trim() !== "") entries.push({ value: line.trim(), place: `line ${at + 1}` });
+    if (entries.length > MAX_ITEMS) break;
+  }
   return entries;
 }
 

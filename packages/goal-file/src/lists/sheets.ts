@@ -3,8 +3,10 @@ import { CsvError, parse } from "csv-parse/sync";
 import { type Entry, listError } from "./items.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
-/** How many rows are looked at to find the separator and the header. */
+/** How much is looked at to find the separator and the header. */
 const PREVIEW_ROWS = 30;
+const PREVIEW_CHARS = 200_000;
+const ENOUGH = Symbol("enough rows");
 
 interface Row {
   cells: string[];
@@ -15,7 +17,7 @@ interface Row {
 /** The rows of CSV or TSV. Every cell is text, and the names of the fields are in lower case. */
 export function parseSheet(text: string, { key, fields }: ListShape, file: string): Entry[] {
   const wanted = key === undefined ? fields : [key, ...fields];
-  const { separator, header } = findLayout(text, wanted, file);
+  const { separator, header } = findLayout(text.slice(0, PREVIEW_CHARS), wanted, file);
   const [top, ...rows] = split(text, separator, MAX_ITEMS + PREVIEW_ROWS + 1, file).slice(header);
   if (!top) return [];
   const width = rows.reduce((most, { cells }) => Math.max(most, widthOf(cells)), widthOf(top.cells));
@@ -72,26 +74,24 @@ function findHeader(rows: Row[], wanted: string[]): { header: number; found: num
 /** Up to `most` rows that are not empty. Without a `file` to blame, a syntax error only ends the rows. */
 function split(text: string, delimiter: string, most: number, file: string | null): Row[] {
   const rows: Row[] = [];
-  let line = 1;
+  let lastLine = 0;
   const add = (cells: string[], { lines }: { lines: number }) => {
-    const isBlank = cells.every((cell) => cell.trim() === "");
+    const all = cells.join("");
     // Excel takes a first line of this form as the separator.
-    if (!isBlank && !(line === 1 && /^sep=.?$/i.test(cells.join(delimiter)))) rows.push({ cells, line });
-    line = lines + 1;
-    return isBlank ? null : [];
+    if (all.trim() !== "" && !(lines === 1 && /^sep=.?$/i.test(all)))
+      rows.push({ cells, line: lines - all.split("\n").length + 1 });
+    lastLine = lines;
+    // The parser's own limit would count empty rows too.
+    if (rows.length === most) throw ENOUGH;
+    return null;
   };
   try {
-    parse(text, {
-      delimiter,
-      record_delimiter: "\n",
-      trim: true,
-      relax_quotes: true,
-      relax_column_count: true,
-      to: most,
-      on_record: add,
-    });
+    const lenient = { trim: true, relax_quotes: true, relax_column_count: true, skip_empty_lines: true };
+    parse(text, { ...lenient, delimiter, record_delimiter: "\n", on_record: add });
   } catch (error) {
+    if (error === ENOUGH) return rows;
     if (!(error instanceof CsvError)) throw error;
+    const line = text.split("\n").findIndex((each, at) => at >= lastLine && each.trim() !== "") + 1;
     const fix = 'A quote here is not closed where its cell ends. Within a cell in quotes, write "" for a quote.';
     if (file !== null) throw listError(file, `line ${line}`, fix);
   }
