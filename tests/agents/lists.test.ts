@@ -145,6 +145,9 @@ test("a command's output is the list, whole and without its warnings", async ({ 
   const results = Object.fromEntries(view.clones.map(({ name, result }) => [name, result?.slice(0, 9)]));
   expect(results).toMatchObject({ "fix-1": "150000", "fix-2": "5", "read-1": "a", "read-2": "b", later: "later" });
   expect([view.total, view.clones.length]).toEqual([8, 8]);
+  expect((await lab.roslin("stop", "test/fix")).stderr).toContain(
+    "fix is a list. Name one of its clones (fix-1, fix-2)",
+  );
 });
 
 test("a planner whose result is no list is told so, and one that fails skips the list and its stages", async ({

@@ -54,7 +54,9 @@ async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
   return { text, kind: mail.type, from, keep, snapshot: work?.snapshot, commits: work?.commits };
 }
 
-/** With a branch for each, a clone gets only the work of its children, which alone comes with commits, and of its item. */
+/**
+ * With a branch for each, a clone gets only the work of its children, which alone comes with commits, and of its item.
+ */
 function isMergedFor({ assignment: { spec, sandbox } }: Clone, { status, commits }: Outcome): boolean {
   const isOnSameBranch = !isBranchPerClone(sandbox.workspace) || spec.lists || spec.member?.stage;
   return status === "succeeded" && (commits !== undefined || Boolean(isOnSameBranch));

@@ -9,6 +9,7 @@ import {
   NAME_RULE,
   toName,
 } from "@roslin/protocol";
+import { nestChildren } from "./children.ts";
 import type { ReadContext } from "./context.ts";
 import { type Entries, resolveDependencies } from "./dependencies.ts";
 import {
@@ -27,7 +28,6 @@ import { fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
-import { nestChildren } from "./steps.ts";
 
 export const ONE_MODEL_ONLY = 'Name one model. Others go under "fallback", unless this is a "race".';
 
@@ -101,13 +101,8 @@ export function readClones(
 /** Makes the lister of each list that is read at run time, and marks the clones whose results those read. */
 function addListers(entries: Entries, lists: Map<string, List | null>, context: ReadContext): Map<string, CloneSpec> {
   const listers = new Map<string, CloneSpec>();
-  for (const [
-    name,
-    {
-      list,
-      clones: [pattern],
-    },
-  ] of entries) {
+  for (const [name, { list, clones }] of entries) {
+    const [pattern] = clones;
     if (list?.follows) checkResultFields(list, entries.get(list.follows.name)?.clones[0], context);
     if (!list?.source || list.follows || !pattern) continue;
     const { source } = list;

@@ -115,7 +115,10 @@ export function functionsOf(spec: SwarmSpec): Set<string> {
   ]);
 }
 
-/** Every decision of the supervisor asks this, and the answer takes a pass over all clones. A spec is never changed in place. */
+/**
+ * Every decision of the supervisor asks this, and the answer takes a pass over all clones. A spec is never changed in
+ * place.
+ */
 export const needsCaller = /* @__PURE__ */ memoize((spec: SwarmSpec) => functionsOf(spec).size > 0);
 
 export function sandboxPermissions(sandbox: CloneSpec["sandbox"]): Permission[] {

@@ -10,7 +10,7 @@ import {
   type SwarmSummary,
   type Target,
 } from "@roslin/protocol";
-import { type CloneState, type SwarmState, summarize } from "@roslin/state";
+import { type CloneState, isSpentLister, type SwarmState, summarize } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import { requireCurrent } from "./fencing.ts";
 import { loadDone, usesOnlyNew, withoutDone } from "./history.ts";
@@ -203,6 +203,11 @@ export class SwarmRegistry {
 /** Finds a clone by its name, or by its item's key or value. */
 function findClone(swarm: SwarmState, typed: string): CloneState {
   const named = swarm.clones.get(typed);
+  const members = swarm.groups.get(typed)?.members;
+  if (members && (!named || isSpentLister(named))) {
+    const fix = `Name one of its clones (${listNames(members.keys(), 3) || "it has none"}), or see: roslin results ${swarm.name}/${typed}`;
+    throw new RoslinError("not_found", `${typed} is a list. ${fix}`);
+  }
   const found = named ? [named] : [...swarm.clones.values()].filter(({ spec }) => labelOf(spec) === typed);
   if (found.length === 1 && found[0]) return found[0];
   if (found.length > 1) {

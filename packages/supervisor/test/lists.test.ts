@@ -6,15 +6,8 @@ import { CloneIndex } from "../src/rules/clone-index.ts";
 import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
 import { revisions } from "../src/rules/revision.ts";
+import { NODES } from "./nodes.ts";
 
-const NODES = ["worker", "runner"].map((role) => ({
-  role,
-  name: "w",
-  machine: "m",
-  pool: false,
-  load: 0,
-  free: Infinity,
-}));
 const STAGES = `
   review: {each: {from: fix}, goal: "Review \${{ item.id }} \${{ result }}"}
   report: {after: review, goal: g}`;

@@ -10,15 +10,8 @@ import { ALL_FULL } from "../src/rules/node-choice.ts";
 import { restartDelayMs } from "../src/rules/restarts.ts";
 import { spawnedSpec, spawnRefusal } from "../src/rules/spawning.ts";
 import { Slots } from "../src/slots.ts";
+import { NODES } from "./nodes.ts";
 
-const NODES = ["worker", "runner"].map((role) => ({
-  role,
-  name: "w",
-  machine: "m",
-  pool: false,
-  load: 0,
-  free: Infinity,
-}));
 const { spec } = readGoal({
   file: "g",
   local: null,

@@ -29,12 +29,18 @@ export function formatResults({ columns, rows }: Results, format: ResultsFormat)
   return [head, `|${"---|".repeat(columns.length)}\n`, ...body].join("");
 }
 
-/** What Excel needs in order to read a file as UTF-8. Other programs may trip over it, so it is added only if it matters. */
+/**
+ * What Excel needs in order to read a file as UTF-8. Other programs may trip over it, so it is added only if it
+ * matters.
+ */
 export function withByteOrderMark(csv: string): string {
   return /[^\0-\x7f]/.test(csv) ? `\ufeff${csv}` : csv;
 }
 
-/** A spreadsheet would run a cell that begins with one of these signs, so an apostrophe goes first, unless it is a number. */
+/**
+ * A spreadsheet would run a cell that begins with one of these signs, so an apostrophe goes first, unless it is a
+ * number.
+ */
 function toCsvCell(value: unknown): string {
   const text = toFieldText(value);
   const isNumber = /^-\d+(\.\d+)?(e[+-]?\d+)?$/i.test(text);

@@ -41,7 +41,9 @@ export function act(action: Action): Promise<{ resume?: string | null }> {
   return ask("act", { method: "POST", body: JSON.stringify(action) });
 }
 
-/** The answer at `path`, or the text of an error. It is asked for again when `version` changes, at most once a second. */
+/**
+ * The answer at `path`, or the text of an error. It is asked for again when `version` changes, at most once a second.
+ */
 export function useAnswer<T extends object>(path: string, version: string): T | string | null {
   const [found, setFound] = useState<{ answer: T | string; path: string; version: string } | null>(null);
   const [isAsking, setAsking] = useState(false);

@@ -45,14 +45,15 @@ export function isUnderWay(swarm: SwarmState, name: string): boolean {
   return (lister !== null && !lister.outcome) || stagesUpTo(swarm, name).some(({ unfinished }) => unfinished.size > 0);
 }
 
-/** The name of a member that has not succeeded, in this stage or an earlier one, or of the group if its list could not be read. */
+/**
+ * The name of a member that has not succeeded, in this stage or an earlier one, or of the group if its list could not
+ * be read.
+ */
 export function failureIn(swarm: SwarmState, name: string): string | undefined {
   const status = listerOf(swarm, name)?.outcome?.status ?? "succeeded";
   if (status !== "succeeded") return name;
-  return stagesUpTo(swarm, name)
-    .find(({ failed }) => failed.size > 0)
-    ?.failed.values()
-    .next().value;
+  const [first] = stagesUpTo(swarm, name).find(({ failed }) => failed.size > 0)?.failed ?? [];
+  return first;
 }
 
 /** A predecessor whose lack of success keeps this clone from beginning its round. A message overrides that. */

@@ -54,7 +54,9 @@ export function forecastOf(swarm: SwarmState): Forecast {
   return forecast;
 }
 
-/** A prediction interval for the sum of `count` more values. It goes no lower than half of what the cheapest would give. */
+/**
+ * A prediction interval for the sum of `count` more values. It goes no lower than half of what the cheapest would give.
+ */
 export function predictTotal(values: number[], count: number): Estimate {
   const mean = sum(values) / values.length;
   const deviation = Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / Math.max(1, values.length - 1));

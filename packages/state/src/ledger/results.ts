@@ -1,5 +1,4 @@
 import { addSpending, memberName, NOTHING_SPENT, type Results } from "@roslin/protocol";
-import { isSpentLister } from "./dependencies.ts";
 import { itemsIn, pipelinesOf } from "./groups.ts";
 import { activeTopLevel, type CloneState, type SwarmState } from "./state.ts";
 import { costOf, statusOf } from "./views.ts";
@@ -15,7 +14,10 @@ interface Line {
   stages: CloneState[][];
 }
 
-/** The table of one group, or with null of each list through all its stages. A swarm with no list has a row for each clone. */
+/**
+ * The table of one group, or with null of each list through all its stages. A swarm with no list has a row for each
+ * clone.
+ */
 export function resultsOf(swarm: SwarmState, group: string | null): Results {
   const lines = linesOf(swarm, group);
   const hasSeveralLists = new Set(lines.map(({ list }) => list)).size > 1;
@@ -53,9 +55,8 @@ export function resultsOf(swarm: SwarmState, group: string | null): Results {
 
 function linesOf(swarm: SwarmState, group: string | null): Line[] {
   if (swarm.groups.size === 0) {
-    const clones = activeTopLevel(swarm).filter((clone) => !isSpentLister(clone));
     const members = new Map<string, CloneState[]>();
-    for (const clone of clones)
+    for (const clone of activeTopLevel(swarm))
       members.set(memberName(clone.spec), [...(members.get(memberName(clone.spec)) ?? []), clone]);
     return [...members.values()].map((racers) => ({ list: null, stages: [racers] }));
   }
@@ -77,7 +78,9 @@ function fieldsOf(clone: CloneState | undefined): [string, unknown][] {
   return item === null ? [] : member?.isRow ? Object.entries(JSON.parse(item)) : [["item", item]];
 }
 
-/** A schema's properties are columns before any clone has filled them, so the table keeps its shape as the swarm runs. */
+/**
+ * A schema's properties are columns before any clone has filled them, so the table keeps its shape as the swarm runs.
+ */
 function outputOf({ spec, outcome }: CloneState): [string, unknown][] {
   const data = outcome?.data;
   const isObject = typeof data === "object" && data !== null && !Array.isArray(data);
