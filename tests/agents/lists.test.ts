@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { call, finish, gate, installed, KEY, shell, test, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 import { repository } from "../repositories/repository.ts";
@@ -211,6 +211,15 @@ test("a list that a clone has linked to a file outside the sandbox is not read",
   make: {commands: ["true"]}
   use: {after: make, each: {lines: list}, commands: ['echo "$ITEM"']}`);
   expect([view.status, view.clones.length, clone("use").reason]).toEqual(["failed", 2, "There is no file list."]);
+});
+
+test("a pattern that cannot be searched in full fails, and gives no shorter list", async ({ lab, skip }) => {
+  if (lab.sandbox !== "bwrap") skip("It needs a sandbox whose user cannot read every folder.");
+  const { clone } = await lab.run(`clones:
+  make: {commands: ["mkdir -p out/shut; touch out/a out/shut/b; chmod 0 out/shut"]}
+  use: {after: make, each: {glob: "out/**"}, commands: ["true"]}`);
+  chmodSync(lab.path("workspace/out/shut"), 0o700);
+  expect(clone("use")).toMatchObject({ status: "failed", reason: expect.stringContaining("a folder is unreadable") });
 });
 
 test("a list is recorded once, so a crash cannot change it", { tags: "own-stack" }, async ({ lab }) => {

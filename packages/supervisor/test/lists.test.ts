@@ -2,9 +2,11 @@ import { readGoal } from "@roslin/goal-file";
 import { applyToLedger, cloneOf, predecessorReports, predictTotal, resultsOf, viewSwarm } from "@roslin/state";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assignmentOf, sandboxConfigOf } from "../src/assignment.ts";
 import { CloneIndex } from "../src/rules/clone-index.ts";
 import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
+import { chooseNodes } from "../src/rules/node-choice.ts";
 import { revisions } from "../src/rules/revision.ts";
 import { NODES } from "./nodes.ts";
 
@@ -13,6 +15,8 @@ const STAGES = `
   report: {after: review, goal: g}`;
 
 const read = (text, overrides = {}) => readGoal({ file: "g", local: null, text, overrides }).spec;
+const created = (text, swarmHost = "w") =>
+  applyToLedger(null, { type: "created", key: "k", name: "s", spec: read(text), swarmHost, atMs: 0 });
 const names = (clones) => [...clones].map(({ spec }) => spec.name).sort();
 const fromRows = (rows, overrides) =>
   read(
@@ -127,12 +131,38 @@ test("a stage's old success does not let a later clone start, once its item has 
 });
 
 test("an item of one long list is not sent all the results of another", () => {
-  const spec = read("clones: {a: {count: 101, goal: g}, b: {count: 2, after: a, goal: g}, c: {after: a, goal: g}}");
-  const swarm = applyToLedger(null, { type: "created", key: "k", name: "s", spec, swarmHost: "w", atMs: 0 });
+  const swarm = created("clones: {a: {count: 101, goal: g}, b: {count: 2, after: a, goal: g}, c: {after: a, goal: g}}");
   const outcome = { status: "succeeded", result: "r", reason: null, checked: false };
   for (const clone of swarm.groups.get("a").members.keys())
     applyToLedger(swarm, { type: "ended", clone, round: 1, cursor: 0, outcome, atMs: 0 });
   expect(["b-1", "c"].map((name) => predecessorReports(swarm, cloneOf(swarm, name)).length)).toEqual([1, 101]);
+});
+
+test("a lister leaves the base's check to a clone that has run its setup", () => {
+  const swarm = created("workspace: {mode: isolated, check: c}\nclones: {plan: g, fix: {each: {from: plan}, goal: g}}");
+  expect(["plan", "fix"].map((name) => assignmentOf(swarm, cloneOf(swarm, name)).checksBase)).toEqual([true, false]);
+});
+
+test("a variable that the goal sets is not replaced by a field of an item", () => {
+  const swarm = created("vars: {ITEM_ID: mine}\nclones: {a: {each: [{id: 1, v: 2}], goal: g}}");
+  const { env, itemEnv } = sandboxConfigOf(swarm, cloneOf(swarm, "a-1"));
+  expect({ ...env, ...itemEnv }).toMatchObject({ ITEM_ID: "mine", ITEM_V: "2" });
+});
+
+test("a shared workspace goes to a machine that has the labels of a list that is yet to be read", () => {
+  const swarm = created("clones: {plan: g, fix: {each: {from: plan}, on: gpu, goal: g}}", null);
+  const nodes = [[], ["gpu"]].flatMap((labels, at) =>
+    NODES.map((node) => ({
+      ...node,
+      name: `w${at}`,
+      machine: `m${at}`,
+      labels,
+      accepts: [],
+      models: ["default"],
+      sandboxes: ["bwrap"],
+    })),
+  );
+  expect(chooseNodes(swarm, cloneOf(swarm, "plan"), nodes, null).runner.machine).toBe("m1");
 });
 
 test("a sample takes its items through every stage, and then pauses", () => {

@@ -27,10 +27,11 @@ export async function measureList({ lab, server }: Setting, rows: number): Promi
   lab.write("tickets.csv", ["id,title", ...lines].join("\n"));
   server.follow(({ news }) => ({ text: news.includes("Classify") ? '{"label": "bug"}' : "We are on it." }));
 
-  const peaks = new Map<number, number>();
+  // By command and not by pid: until a child executes its own program, it has its parent's command and memory.
+  const peaks = new Map<string, number>();
   const look = () => {
-    for (const { pid } of lab.processes().filter(({ command }) => LASTING.test(command)))
-      peaks.set(pid, Math.max(peaks.get(pid) ?? 0, peakMegabytes(pid)));
+    for (const { pid, command } of lab.processes().filter(({ command }) => LASTING.test(command)))
+      peaks.set(command, Math.max(peaks.get(command) ?? 0, peakMegabytes(pid)));
   };
   const looking = setInterval(look, 1000);
   const startMs = performance.now();
