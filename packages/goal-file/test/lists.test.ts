@@ -5,7 +5,7 @@ import { itemVariables, MAX_ITEMS } from "@roslin/protocol";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { readGoal } from "../src/index.ts";
-import { parseResult, parseRows } from "../src/lists/index.ts";
+import { parseLines, parseResult, parseRows } from "../src/lists/index.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "roslin-lists-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -30,6 +30,7 @@ describe("a sheet gives the same rows as a clean one", () => {
     ["with Excel's first line", 'sep=;\nid;title;cost\n007;One, two;1,5\n8;"A ""b""\nc";\n'],
     ["with a title", `Tickets\n\nid,title,cost\n${BODY}`],
     ["with a title as wide as the sheet", `Tickets of March,,\n,,\nid,title,cost\n${BODY}`],
+    ["in a code fence", `\`\`\`csv\nid,title,cost\n${BODY}\`\`\`\n`],
     ["with empty rows", `\nid,title,cost\n,,\n\n${BODY},,\n\n`],
     ["with capitals and spaces in the header", ` ID ,Title\u00a0, COST\n${BODY}`],
     ["with spaces after the commas", 'id, title, cost\n007, "One, two", "1,5"\n8, "A ""b""\nc"\n'],
@@ -73,6 +74,13 @@ test("empty rows do not count towards the limit, so the longest list is read who
   const text = `id,t\n${Array.from({ length: MAX_ITEMS }, (_, at) => `${at},a\n,\n`).join("")}`;
   expect(rows(text)).toHaveLength(MAX_ITEMS);
   expect(() => rows(`${text}x,a`)).toThrow("up to 20,000 items");
+});
+
+test("a code fence around a whole file is no item, and one within it is kept", () => {
+  expect(rows('```json\n[{"id": 1}]\n```\n', {}, "t.json")).toEqual([{ id: 1 }]);
+  expect(values(parseLines("\n```\na\nb\n```", { fields: [] }, "t"))).toEqual(["a", "b"]);
+  expect(rows('id,t\n1,"```\na\n```"')).toEqual([{ id: "1", t: "```\na\n```" }]);
+  expect(() => rows("```\nid,t\n,a\n```", { key: "id" })).toThrow('line 3: Its "id" is empty.');
 });
 
 test("a repeated or missing name of a column loses no cell", () => {

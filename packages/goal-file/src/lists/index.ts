@@ -9,14 +9,21 @@ import { parseSheet } from "./sheets.ts";
 const JSON_START = /^\s*(\[\s*(["[{\]]|$|-?\d[\d.\s]*(,|\]\s*$))|\{\s*(["}]|$))/;
 
 export function parseLines(text: string, shape: ListShape, file: string): Item[] {
-  return toItems(numberedLines(text), shape, file);
+  return toItems(numberedLines(withoutFence(text)), shape, file);
 }
 
 /** CSV, TSV, JSON or JSON Lines. */
-export function parseRows(text: string, shape: ListShape, file: string): Item[] {
+export function parseRows(saved: string, shape: ListShape, file: string): Item[] {
+  const text = withoutFence(saved);
   if (text.trim() === "") return [];
   const isJson = /\.(jsonl?|ndjson)$/i.test(file) || JSON_START.test(text);
   return toItems(isJson ? parseJson(text, shape, file) : parseSheet(text, shape, file), shape, file);
+}
+
+/** A file that a model wrote, or that was copied from a chat, may be one code block. Its lines keep their numbers. */
+function withoutFence(text: string): string {
+  const isFenced = /^\s*```\w*[ \t]*\n/.test(text) && text.trimEnd().endsWith("\n```");
+  return isFenced ? text.slice(0, text.lastIndexOf("```")).replace(/```\w*/, "") : text;
 }
 
 /** Which lines count as items. A model's may be a sentence about its list, or a reply to a message. */
