@@ -28,6 +28,11 @@ export interface SwarmSummary {
   local: boolean;
   /** The command that answers its oldest question to a user. */
   answer: string | null;
+  /** How many of its clones have failed, and the first of them with its reason. */
+  failures: number;
+  failure: string | null;
+  /** When its last clone ended. It is null while any is unfinished. */
+  ended: string | null;
 }
 
 export interface SwarmView extends SwarmSummary {

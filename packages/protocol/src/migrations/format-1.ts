@@ -15,7 +15,8 @@ type LedgerRecord =
   | { type: "resumed"; holder: string | null }
   | { type: "spawned" | "enlisted"; spec: CloneSpec }
   | { type: "revised"; clones: { spec: CloneSpec }[]; swarm?: { defaults: CloneSpec } }
-  | { type: "sandboxed"; state: string };
+  | { type: "sandboxed"; state: string }
+  | { type: "rested"; summary: object };
 
 interface Message {
   role: "user" | "assistant" | "tool";
@@ -79,6 +80,11 @@ function ledger(record: LedgerRecord): object {
     }
     case "sandboxed":
       return record.state === "shelved" ? { ...record, state: "hibernated" } : record;
+    case "rested": {
+      // The summary lacks facts that only the whole ledger has. `watched` makes a starting supervisor read that.
+      const summary = { ...record.summary, failures: 0, failure: null, ended: null };
+      return { ...record, summary, watched: true };
+    }
     default:
       return record;
   }

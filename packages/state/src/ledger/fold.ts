@@ -63,6 +63,7 @@ function create(record: Of<"created">): SwarmState {
     spec: record.spec,
     createdAtMs: record.atMs,
     updatedAtMs: record.atMs,
+    endedAtMs: record.atMs,
     epoch: 0,
     limits: { ...record.spec.limits },
 
@@ -301,6 +302,7 @@ function settle(swarm: SwarmState, record: Of<"settled">): void {
 function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   if (clone.outcome || record.round !== clone.round) return;
   swarm.unfinished -= 1;
+  swarm.endedAtMs = record.atMs;
   stopClock(swarm, clone, record.atMs);
   clone.outcome = record.outcome;
   clone.cursor = record.cursor;

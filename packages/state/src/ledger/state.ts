@@ -22,6 +22,8 @@ export interface SwarmState {
   spec: SwarmSpec;
   createdAtMs: number;
   updatedAtMs: number;
+  /** When a clone last ended. */
+  endedAtMs: number;
   epoch: number;
   limits: Limits;
   /** The only swarm host whose nodes may run it, or null for a swarm that runs on the pool. */

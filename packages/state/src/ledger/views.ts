@@ -23,6 +23,7 @@ import { type CloneState, cloneOf, isLocal, leadOf, type SwarmState, subtree, to
 export function summarize(swarm: SwarmState): SwarmSummary {
   const [oldest] = openQuestions(swarm);
   const total = [...swarm.clones.values()].filter((clone) => !isSpentLister(clone)).length;
+  const failed = [...swarm.clones.values()].filter(({ outcome }) => outcome?.status === "failed");
   return {
     swarm: swarm.name,
     goal: swarm.spec.name,
@@ -40,6 +41,9 @@ export function summarize(swarm: SwarmState): SwarmSummary {
     chat: isChat(swarm),
     local: isLocal(swarm),
     answer: oldest?.commands[0] ?? null,
+    failures: failed.length,
+    failure: failed[0] ? `${failed[0].spec.name}: ${oneLine(failed[0].outcome?.reason ?? "it failed", 300)}` : null,
+    ended: swarm.unfinished === 0 ? new Date(swarm.endedAtMs).toISOString() : null,
   };
 }
 
