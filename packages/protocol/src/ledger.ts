@@ -42,6 +42,8 @@ export type LedgerEvent =
   | { type: "stalled" }
   /** Nothing can go on until a machine takes one of its clones. */
   | { type: "starved"; reason: string }
+  /** The supervisor was frozen for this long before this record, which does not count as work. */
+  | { type: "slept"; ms: number }
   | { type: "queued"; clones: string[]; reason: string }
   /**
    * `id` is that of a user's request, which also frees the paused clones: all, or those from `clone` down. Without an

@@ -13,6 +13,7 @@ const LEDGER: Record<LedgerEvent["type"], true> = {
   held: true,
   stalled: true,
   starved: true,
+  slept: true,
   queued: true,
   resumed: true,
   limited: true,

@@ -35,7 +35,7 @@ import {
 type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
 
 /** Records that give no clone anything to do. */
-const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "reached", "saved", "heard"];
+const BOOKKEEPING: LedgerRecord["type"][] = ["claimed", "sandboxed", "reached", "saved", "heard", "slept"];
 
 /** Folds one record into a swarm's state, in place. The first record makes the state. */
 export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): SwarmState {
@@ -104,6 +104,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
     case "created":
     case "stalled":
     case "starved":
+    case "slept":
       break;
     case "queued":
       for (const name of record.clones) cloneOf(swarm, name).queued = record.reason;
@@ -328,7 +329,8 @@ function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
  * record before it and the claim is left out.
  */
 function updateClock(swarm: SwarmState, record: LedgerRecord): void {
-  const untilMs = record.type === "claimed" || record.type === "imported" ? swarm.updatedAtMs : record.atMs;
+  const isAfterGap = record.type === "claimed" || record.type === "imported";
+  const untilMs = isAfterGap ? swarm.updatedAtMs : record.atMs - (record.type === "slept" ? record.ms : 0);
   const working = swarm.pause === null && !swarm.stalled && swarm.starved === null && swarm.unfinished > 0;
   swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };
   swarm.updatedAtMs = record.atMs;

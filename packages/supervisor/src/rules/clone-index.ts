@@ -26,6 +26,7 @@ const ROUTINE = new Set<LedgerRecord["type"]>([
   "reserved",
   "settled",
   "heard",
+  "slept",
   "reached",
   "posted",
   "asked",
