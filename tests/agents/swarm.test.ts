@@ -204,11 +204,12 @@ test("a swarm in which all wait is paused, and an instruction wakes it", async (
   await lab.model({
     a: [
       call("wait"),
+      call("wait"),
       call("send", { to: "bb", text: "x" }),
       ({ news }) => call("send", { to: "b", text: news }),
       finish(),
     ],
-    b: [call("wait"), ({ news }) => finish(news)],
+    b: [call("wait"), call("wait"), ({ news }) => finish(news)],
   });
   const stuck = await lab.run("clones: {a: g, b: g}");
   expect(stuck.code).toBe(3);

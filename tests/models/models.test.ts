@@ -220,7 +220,12 @@ test("an error frame, a reset and a stall are each discarded and tried again, an
   const { code, view } = await lab.run(using("timeout: 3s"));
   expect([code, view.files, view.clones[0].steps, view.estimated]).toEqual([0, [], 1, true]);
   expect(view.tokens.input).toBeGreaterThan(1500);
-  expect(lab.said("lead").join("\n")).toMatch(/upstream died.*failed at.*sent nothing for 3s/s);
+  expect(
+    lab
+      .log("lead")
+      .map(({ msg }) => msg)
+      .join(),
+  ).toMatch(/upstream died.*failed at.*sent nothing for 3s/s);
   expect(lab.said("lead", "waiting")).toContain("still waiting for openai/scripted's reply after 1.5s");
 });
 

@@ -152,19 +152,6 @@ test.for(["rpm: 2", "tpm: 2500, max_output: 20"])(
   },
 );
 
-test("429 for ever is bounded for all clones together, then paused with the reason", async ({ lab }) => {
-  let isOut = true;
-  const model = await lab.model(() => (isOut ? httpError(429, "slow down", { "retry-after": "0" }) : finish()));
-  const { code, view } = await lab.run("limits: {parallel: 1}\nclones: {c: {goal: g, count: 3}}");
-  expect([code, view.reason, model.turns.length]).toEqual([
-    3,
-    "c-1: openai/scripted answered 429 slow down (8 times in a row)",
-    8,
-  ]);
-  isOut = false;
-  expect((await lab.json("resume", "test")).code).toBe(0);
-});
-
 test.for([
   ["the same call", () => shell("no-such-program"), 6],
   ["two alternating calls", ({ step }) => shell(step % 2 ? "ls" : "pwd"), 12],

@@ -59,6 +59,7 @@ export async function think(clone: Clone): Promise<JournalEvent> {
   if (result.type === "cancelled") return afterCancel(clone, result.said);
   if (result.type === "reply") return accept(clone, result.reply);
   if (result.type === "paused") return pauseClone(clone, result.pause);
+  if (result.type === "outage") return leave(clone, result);
   if (result.type === "failed") return end(clone, unsuccessful("failed", result.reason));
 
   // The request does not fit the model's context.

@@ -45,6 +45,11 @@ function liftableLimit(wanted: string, read: (typed: string) => number | undefin
   );
 }
 
+/** How long to wait for something: not at all, for a time, or for ever. */
+const patience = scalar('0, a time with a unit, such as 10m, or "none"', (typed) =>
+  /^(none|unlimited)$/i.test(typed) ? null : /^0 ?[smh]?$/.test(typed) ? 0 : readDuration(typed),
+);
+
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'A variable\'s name has only letters, digits and "_".');
 export const variables = map("variables", text.default(""), variableName);
 
@@ -63,15 +68,14 @@ const limitShape = {
   check_time: duration,
   command_time: duration,
   tool_time: duration,
-  answer_time: scalar('0, a time with a unit, such as 10m, or "none"', (typed) =>
-    /^(none|unlimited)$/i.test(typed) ? null : /^0 ?[smh]?$/.test(typed) ? 0 : readDuration(typed),
-  ),
+  answer_time: patience,
+  outage_time: patience,
 };
 
 export const LIMIT_NAMES = Object.keys(limitShape);
 
 export const limits = section(limitShape).transform(
-  ({ time, check_time, command_time, tool_time, answer_time, ...rest }): Partial<Limits> =>
+  ({ time, check_time, command_time, tool_time, answer_time, outage_time, ...rest }): Partial<Limits> =>
     defined({
       ...rest,
       timeMs: time,
@@ -79,6 +83,7 @@ export const limits = section(limitShape).transform(
       commandTimeMs: command_time,
       toolTimeMs: tool_time,
       answerTimeMs: answer_time,
+      outageTimeMs: outage_time,
     }),
 );
 

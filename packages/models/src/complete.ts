@@ -1,5 +1,5 @@
-import { formatDuration, MAX_TIMER_MS } from "@roslin/base";
-import type { ModelReply, ModelRequest } from "@roslin/protocol";
+import { formatDuration, MAX_TIMER_MS, tokensInText } from "@roslin/base";
+import { assistantMessage, type ModelReply, type ModelRequest } from "@roslin/protocol";
 import type { Call } from "./endpoint.ts";
 import { brokenStream, classify } from "./errors.ts";
 import { readMarkup } from "./markup.ts";
@@ -7,8 +7,11 @@ import type { Model } from "./model.ts";
 
 /** Pings keep a request alive, but only for this many of its timeouts. */
 const TIMEOUTS_WITHOUT_PROGRESS = 10;
-/** Text beyond this many characters for each token of the limit is no progress: the server is ignoring the limit. */
-const MAX_CHARS_PER_TOKEN = 16;
+/** A reply whose estimated size passes its limit by this much is from a server that ignores the limit. */
+const OVERRUN = { factor: 1.25, tokens: 256 };
+/** A server may send an empty chunk for each token of hidden reasoning, and a few that frame the reply. */
+const SPARE_EMPTY_CHUNKS = 5000;
+const RAN_AWAY = Symbol("ran away");
 
 /** Runs the model's adapter once, with a timeout, and parses any markup in the reply. It throws only `ModelError`. */
 export async function complete(model: Model, request: ModelRequest, call: Call): Promise<ModelReply> {
@@ -25,22 +28,30 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
   const stall = giveUpAfter(endpoint.timeoutMs * TIMEOUTS_WITHOUT_PROGRESS, "made no progress");
   call.signal.addEventListener("abort", abort);
   let began = false;
-  let chars = 0;
+  let [tokens, emptyChunks] = [0, 0];
   const onBytes = () => void silence.refresh();
   const onChunk: Call["onChunk"] = (text) => {
+    // An SDK goes on with the chunks that it has buffered.
+    if (attempt.signal.aborted) return;
     began = true;
-    chars += text?.length ?? 0;
     onBytes();
-    if (text && chars < call.maxOutput * MAX_CHARS_PER_TOKEN) stall.refresh();
     call.onChunk(text);
+    if (text) stall.refresh();
+    else emptyChunks += 1;
+    tokens += tokensInText(text ?? "");
+    if (tokens > call.maxOutput * OVERRUN.factor + OVERRUN.tokens) attempt.abort(RAN_AWAY);
+    if (emptyChunks > call.maxOutput + SPARE_EMPTY_CHUNKS)
+      attempt.abort(brokenStream(endpoint, "sent only empty chunks"));
   };
   try {
     call.signal.throwIfAborted();
     const adapter = await model.loadAdapter(endpoint.adapter);
     const reply = await adapter.complete(endpoint, request, { ...call, signal: attempt.signal, onChunk, onBytes });
+    attempt.signal.throwIfAborted();
     return { ...readMarkup(reply, call.tools), usage: validated(reply.usage) };
   } catch (error) {
     if (call.signal.aborted) throw brokenStream(endpoint, "was interrupted");
+    if (attempt.signal.reason === RAN_AWAY) return { message: assistantMessage(""), fault: "cut", usage: null };
     if (attempt.signal.aborted) throw attempt.signal.reason;
     throw classify(error, endpoint, began);
   } finally {

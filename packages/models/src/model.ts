@@ -48,8 +48,6 @@ export class Model {
   capabilities: Capabilities;
   readonly gate: GateSettings;
   hasAnswered = false;
-  /** Until this time, clones that have a fallback skip this model. */
-  skipUntilMs = 0;
   /** The ratio of the server's count of input tokens to Roslin's estimate. */
   private scale = 1;
   private largestAccepted = 0;

@@ -29,17 +29,29 @@ export type Admission =
   /** The endpoint has failed others, so no request is sent to it for a while. */
   | ({ type: "barred" } & ModelProblem);
 
-/** Why a model cannot be used. A `setup` problem needs the user. An `outage` may pass. */
-export interface ModelProblem {
-  cause: "setup" | "outage";
+/**
+ * Why a model cannot be used. A `setup` problem needs the user, and the others pass. A rate limit that ends soon is
+ * `throttled`, which is no reason to turn to a fallback.
+ */
+export type ModelProblem = { cause: "setup"; reason: string } | ({ cause: "outage" | "throttled" } & Outage);
+
+/** An endpoint that takes no requests at present. `waitMs` is how long it will not be tried again. */
+export interface Outage {
+  gate: string;
   reason: string;
+  waitMs: number;
 }
+
+/** A clone gives up its process rather than wait longer than this for an endpoint. */
+export const LONGEST_BUSY_WAIT_MS = 10_000;
 
 /** What a response says about the endpoint's health. It applies to every request at the same gate. */
 export type Verdict =
   | { type: "answered" }
   /** `jitter` is from 0 to 1. */
   | { type: "throttled"; reason: string; retryAfterMs: number | null; jitter: number }
+  /** `hasResponded` is false if the server could not be reached, or sent nothing. */
+  | { type: "failed"; reason: string; retryAfterMs: number | null; hasResponded: boolean }
   | { type: "misconfigured"; reason: string };
 
 /** What a clone has left under the tightest limits above it. Null is no limit. */

@@ -1,3 +1,4 @@
+import type { Outage } from "./admission.ts";
 import type { CommandResult, Effect } from "./commands.ts";
 import type { AssistantMessage, ImagePart, Message, ToolCall } from "./conversation.ts";
 import type { Mail } from "./mail.ts";
@@ -20,7 +21,10 @@ export type Task =
 
 /** Why a clone gave up its process. */
 export type ExitReason =
-  { type: "ended"; outcome: Outcome } | { type: "parked"; wakeAtMs: number | null } | { type: "paused"; pause: Pause };
+  | { type: "ended"; outcome: Outcome }
+  | { type: "parked"; wakeAtMs: number | null }
+  | { type: "paused"; pause: Pause }
+  | { type: "outage"; outages: Outage[] };
 
 /** Text that the model has not seen yet. A remark comes from the clone itself, and the other kinds come from mail. */
 export interface Note {

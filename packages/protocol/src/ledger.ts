@@ -1,4 +1,4 @@
-import type { Verdict } from "./admission.ts";
+import type { Outage, Verdict } from "./admission.ts";
 import type { Item } from "./items.ts";
 import type { Mail } from "./mail.ts";
 import type { Candidate } from "./merge-queue.ts";
@@ -20,6 +20,7 @@ export interface SwarmPause extends Pause {
 export type Release =
   | { type: "parked"; cursor: number; wakeAtMs: number | null }
   | { type: "paused"; pause: Pause }
+  | { type: "outage"; outages: Outage[] }
   | { type: "crashed"; restartAtMs: number }
   /** `command` is the one that it was in the middle of. */
   | { type: "halted"; command: string | null };
@@ -44,6 +45,8 @@ export type LedgerEvent =
   | { type: "starved"; reason: string }
   /** The supervisor was frozen for this long before this record, which does not count as work. */
   | { type: "slept"; ms: number }
+  /** The clone tries its model again: as a `probe` of an endpoint that is out, or because that is back. */
+  | { type: "retried"; clone: string; why: "probe" | "recovery" }
   | { type: "queued"; clones: string[]; reason: string }
   /**
    * `id` is that of a user's request, which also frees the paused clones: all, or those from `clone` down. Without an

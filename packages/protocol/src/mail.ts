@@ -20,6 +20,8 @@ export type Mail =
   | { type: "compact"; clear: boolean }
   | { type: "outcome"; from: string; outcome: Outcome; group?: string; item?: Item }
   | { type: "paused"; from: string; reason: string }
+  /** Every clone is waiting, so nothing but a user could end this one's wait. */
+  | { type: "deadlock" }
   /** `exitCode` is null for a job that was lost with its sandbox. */
   | { type: "job"; job: number; command: string; exitCode: number | null; output: string; notices?: string[] };
 

@@ -173,6 +173,8 @@ export interface Limits {
   toolTimeMs: number;
   /** How long a command with no terminal waits for the user, once nothing else can go on. */
   answerTimeMs: number | null;
+  /** How long a clone waits for a model that is out. */
+  outageTimeMs: number | null;
 }
 
 /** The default budget is in dollars while every model in use has a price above zero, and otherwise in tokens. */
@@ -192,6 +194,7 @@ export const DEFAULT_LIMITS: Limits = {
   commandTimeMs: 1_800_000,
   toolTimeMs: 120_000,
   answerTimeMs: 0,
+  outageTimeMs: 86_400_000,
 };
 
 /** Whether a swarm is still held to the dollars that Roslin chose for it. */

@@ -1,4 +1,4 @@
-import type { Budget } from "./admission.ts";
+import type { Budget, Outage } from "./admission.ts";
 import type { ModelReply } from "./conversation.ts";
 import type { Pause } from "./outcome.ts";
 
@@ -9,6 +9,8 @@ export type ModelResult =
   | { type: "overflow"; fit: number; refusal: string | null }
   /** The user can fix the cause, and the clone can then go on. */
   | { type: "paused"; pause: Pause }
+  /** Its models are out, and the clone can go on when any of them is back. */
+  | { type: "outage"; outages: Outage[] }
   | { type: "failed"; reason: string };
 
 /** A request's place in its conversation. */

@@ -22,22 +22,22 @@ function specOf({ isChat, children }, key) {
 test("every spec in a ledger of format 1 is migrated, however deeply it is nested", () => {
   fc.assert(
     fc.property(clone, clone, fc.option(fc.constant("node")), (first, second, host) => {
-      const ledger = (chatKey, hostKey, sandboxState) => {
+      const ledger = (chatKey, hostKey, sandboxState, limits) => {
         const [spec, defaults] = [specOf(first, chatKey), specOf(second, chatKey)];
         return [
-          { type: "created", [hostKey]: host, spec: { name: "goal", clones: [spec, defaults], defaults } },
+          { type: "created", [hostKey]: host, spec: { name: "goal", clones: [spec, defaults], defaults, limits } },
           { type: "resumed", [hostKey]: host, id: "1" },
           { type: "spawned", spec },
           { type: "enlisted", spec },
           { type: "revised", clones: [{ spec, isNewWork: true }] },
-          { type: "revised", clones: [], swarm: { vars: {}, defaults } },
+          { type: "revised", clones: [], swarm: { vars: {}, defaults, limits } },
           { type: "sandboxed", state: sandboxState },
           { type: "sandboxed", state: "idle" },
           { type: "stalled" },
         ];
       };
-      const migrated = ledger("stays", "holder", "shelved").map((record) => migrate("ledger", record, 1));
-      expect(migrated).toEqual(ledger("isChat", "swarmHost", "hibernated"));
+      const migrated = ledger("stays", "holder", "shelved", { steps: 1 }).map((record) => migrate("ledger", record, 1));
+      expect(migrated).toEqual(ledger("isChat", "swarmHost", "hibernated", { steps: 1, outageTimeMs: 86_400_000 }));
     }),
   );
 });

@@ -13,6 +13,7 @@ export * from "./ledger/groups.ts";
 export * from "./ledger/inheritance.ts";
 export * from "./ledger/mail.ts";
 export * from "./ledger/merge-queue.ts";
+export * from "./ledger/outages.ts";
 export * from "./ledger/races.ts";
 export * from "./ledger/results.ts";
 export * from "./ledger/state.ts";

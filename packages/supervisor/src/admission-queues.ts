@@ -31,12 +31,18 @@ export class AdmissionQueues {
     return this.at(request.gate.name).join(ledger, request);
   }
 
-  /** Registers the open reservations of a swarm that has just been created, or taken over from another supervisor. */
+  /** Registers the outages and open reservations of a swarm that has just been created, or taken over from another supervisor. */
   adopt(swarm: SwarmState): void {
+    for (const { outages, triedAtMs } of swarm.pause ? [] : swarm.outages.values())
+      for (const outage of outages) this.gate(outage.gate).restore(outage, triedAtMs);
     for (const [id, reservation] of swarm.reservations) {
       this.observe(swarm, { ...reservation, type: "reserved", id, atMs: Date.now() });
     }
-    this.unblock();
+    if (swarm.updatedAtMs === swarm.createdAtMs) this.unblock();
+  }
+
+  gate(name: string): Gate {
+    return this.at(name).gate;
   }
 
   /** Gates follow the ledger, so whatever ends a reservation, a lost worker included, frees its place. */
@@ -89,7 +95,13 @@ class Queue {
       // No request overtakes one that waits for the gate, or a large one could wait for ever behind small ones.
       let ahead: Admission | null = null;
       for (const waiter of [...this.waiting].sort((a, b) => arrivalMs(a) - arrivalMs(b))) {
-        const decision = this.gate.check(waiter.request.gate, waiter.request, Date.now());
+        const { request, ledger } = waiter;
+        const decision = this.gate.check(
+          request.gate,
+          request,
+          Date.now(),
+          ledger.state.responders.has(request.gate.name),
+        );
         if (decision.type === "wait") ahead ??= decision;
         try {
           const admission = decision.type === "barred" ? decision : (ahead ?? (await reserve(waiter)));

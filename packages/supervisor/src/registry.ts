@@ -57,6 +57,11 @@ export class SwarmRegistry {
       .sort((a, b) => compareTexts(b.created, a.created));
   }
 
+  /** The swarms whose ledgers have been read, which include all that are not at rest. */
+  openStates(): SwarmState[] {
+    return [...this.known.values()].flatMap(({ swarm }) => swarm?.state ?? []);
+  }
+
   byKey(key: string): Promise<Swarm> {
     return this.loads.get(key, async () => {
       const ledger = await Ledger.open(this.context.bus.ledger(key), this.owner).catch((error) => {

@@ -9,6 +9,7 @@ import { mergeCalls } from "./calls/merges.ts";
 import { swarmCalls } from "./calls/swarm.ts";
 import { userCalls } from "./calls/user.ts";
 import { Nodes, type Peer } from "./nodes.ts";
+import { retryAfterOutages } from "./outage-retries.ts";
 import { SwarmRegistry } from "./registry.ts";
 
 /** Fewer than for a node: a needless takeover costs little, while no swarm can move until a needed one happens. */
@@ -62,6 +63,7 @@ async function superviseActively(
     },
   );
   await registry.takeOver();
+  retryAfterOutages(registry, queues, active).catch(fail);
 
   const calls = userCalls(registry, nodes);
   // A supervisor that was frozen would otherwise answer from stale state, in a race with its successor.

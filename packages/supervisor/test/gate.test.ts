@@ -71,11 +71,49 @@ test("with no Retry-After the cool-down doubles, and a very long one counts as a
   expect(waits).toEqual(["1s", "2s", "4s"]);
   gate.enter(4, sized(1), 0);
   gate.leave(4, used(0), throttled(3_600_000), 0);
-  expect(gate.check({}, sized(1), 0)).toEqual({
+  expect(gate.check({ name: "g" }, sized(1), 0)).toEqual({
     type: "barred",
     cause: "outage",
-    reason: "429 (it asks for a wait of 1h)",
+    gate: "g",
+    reason: "429 (it asks for a wait until 1970-01-01 01:00:00 UTC)",
+    waitMs: 3_600_000,
   });
+});
+
+test("a reply that was under way does not end a rate limit, and a brief one is no reason for a fallback", () => {
+  const gate = busy(2);
+  gate.leave(0, used(0), throttled(60_000), 0);
+  gate.leave(1, used(1), ANSWERED, 1000);
+  expect(gate.check({}, sized(1), 59_999)).toMatchObject({ type: "barred", cause: "throttled" });
+  expect([59_999, 60_000, 60_001].map((nowMs) => gate.claimProbe(nowMs))).toEqual([false, true, false]);
+});
+
+/** Lets every probe fail, and returns the waits before them in seconds. */
+function probeWaits(gate, verdict, tokens, count) {
+  let nowMs = 0;
+  return Array.from({ length: count }, (_, id) => {
+    const { waitMs = 0, cause } = gate.check({}, sized(1), nowMs);
+    nowMs += waitMs;
+    gate.enter(id, sized(1), nowMs);
+    gate.leave(id, used(tokens), verdict, nowMs);
+    return cause === "setup" ? cause : waitMs / 1000;
+  });
+}
+
+const failed = (hasResponded) => ({ type: "failed", reason: "down", retryAfterMs: null, hasResponded });
+
+test.for([
+  ["a 503", failed(true), 0, [0, 0, 0, 2, 4, 8, 16, 30, 30]],
+  ["a failure that is charged for", failed(true), 5, [0, 0, 0, 2, 4, 8, 16, 32, 64]],
+  ["an endpoint that has never responded", failed(false), 0, [0, 0, 0, 2, 4, "setup"]],
+])("%s is probed ever more rarely", ([, verdict, tokens, waits]) => {
+  expect(probeWaits(new Gate(), verdict, tokens, waits.length)).toEqual(waits);
+});
+
+test("an endpoint that has answered a swarm before is waited for, even by a new supervisor", () => {
+  const gate = new Gate();
+  probeWaits(gate, failed(false), 0, 6);
+  expect(gate.check({}, sized(1), 0, true).cause).toBe("outage");
 });
 
 test.for([

@@ -68,13 +68,12 @@ async function reserveAndSend(
   const { input, output: maxOutput } = reservation.most.tokens;
   // A request that has the conversation's tools also has its effort, since a change of effort spoils the cache.
   const effort = levelFor(endpoint, capabilities, turn || call.tools.length > 0 ? assignment.effort : undefined);
-  const { result, spent } = await send(
-    context,
-    model,
-    { capabilities, effort, onBegun: caching.onBegun },
-    call,
-    reservation,
-  );
+  let hasBegun = false;
+  const onBegun = () => {
+    hasBegun = true;
+    caching.onBegun();
+  };
+  const { result, spent } = await send(context, model, { capabilities, effort, onBegun }, call, reservation);
   if (!(result instanceof ModelError)) {
     if (result.fault === "cut") history.cutAt = Math.max(history.cutAt, maxOutput);
     if (turn) history.answered = { estimate, atMs: Date.now() };
@@ -100,14 +99,16 @@ async function reserveAndSend(
   const isMisconfigured = result.kind === "rejected" && !model.hasAnswered && request.messages.length === 1;
   const fix = "Check the model's id and its params; `resume` takes --model";
   const error = isMisconfigured ? new ModelError("setup", `${result.message}. ${fix}`, result.details) : result;
-  await budget.settle(reservation, spent, verdictOf(error));
+  await budget.settle(reservation, spent, call.signal.aborted ? undefined : verdictOf(error, hasBegun));
   return { type: "error", error, tokens: Math.min(input + maxOutput, capabilities.context) };
 }
 
 /** What an error means for the other requests at the same rate gate. */
-function verdictOf({ kind, message: reason, details }: ModelError): Verdict | undefined {
+function verdictOf({ kind, message: reason, details }: ModelError, hasBegun: boolean): Verdict | undefined {
   if (kind === "setup") return { type: "misconfigured", reason };
   if (kind === "declined") return { type: "answered" };
-  if (kind !== "throttled") return undefined;
-  return { type: "throttled", reason, retryAfterMs: details.retryAfterMs ?? null, jitter: Math.random() };
+  const { status, retryAfterMs = null } = details;
+  if (kind === "throttled") return { type: "throttled", reason, retryAfterMs, jitter: Math.random() };
+  if (kind !== "retry") return undefined;
+  return { type: "failed", reason, retryAfterMs, hasResponded: hasBegun || status !== undefined };
 }

@@ -34,7 +34,7 @@ export class ModelClient {
       ...clone,
       journalStored,
       budget: new BudgetClient(clone),
-      historyWith: memoize(() => ({ cutAt: 0, hasDeclined: false })),
+      historyWith: memoize(() => ({ cutAt: 0 })),
       unreadable: new WeakSet(),
       warnOnce(key, msg) {
         if (!warned.has(key)) clone.log({ type: "notice", level: "warn", msg });

@@ -1,5 +1,5 @@
 import type { Model } from "@roslin/models";
-import type { ModelRequest, Part, ToolDefinition, Turn } from "@roslin/protocol";
+import type { ModelProblem, ModelRequest, Part, ToolDefinition, Turn } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
 import type { BudgetClient } from "./budget.ts";
 import type { TextStream } from "./text-stream.ts";
@@ -10,7 +10,8 @@ export interface History {
   rejectedSize?: number;
   /** The limit at which its reply was last cut off. */
   cutAt: number;
-  hasDeclined: boolean;
+  /** Why the model is skipped, if there is a fallback, and until when. */
+  skipped?: { why: Unusable; untilMs: number };
   /** The size of the last turn that it answered, which the provider has cached. */
   answered?: { estimate: number; atMs: number };
 }
@@ -25,6 +26,9 @@ export interface ModelContext extends CloneContext {
   journalStored(): Promise<void>;
   warnOnce(key: string, message: string): void;
 }
+
+/** A model that has `declined` a conversation, or `rejected` a request, is still of use to the other clones. */
+export type Unusable = { type: "unusable" } & (ModelProblem | { cause: "declined" | "rejected"; reason: string });
 
 export interface ModelCall {
   request: ModelRequest;

@@ -1,23 +1,29 @@
 import { aborted, hasCode } from "@roslin/base";
 import type { Model } from "@roslin/models";
-import { type ModelProfile, type ModelResult, modelChain } from "@roslin/protocol";
-import type { ModelCall, ModelContext } from "./context.ts";
-import { type Unusable, unusable, withRetry } from "./retry.ts";
+import { type ModelProfile, type ModelResult, modelChain, type Outage } from "@roslin/protocol";
+import type { ModelCall, ModelContext, Unusable } from "./context.ts";
+import { unusable, withRetry } from "./retry.ts";
 
-/** How long a model is skipped after an outage, by the clones that have a fallback. */
+/** How long a clone that has a fallback skips a model which has failed it. */
 const SKIP_MS = 60_000;
 
-/** Answers a call with the first of the clone's models that can be used. */
+/** Answers a call with the first of the clone's models that can be used. If any is only out, the clone waits for it. */
 export async function withFallback(context: ModelContext, call: ModelCall): Promise<ModelResult> {
   const { model, spec } = context.assignment;
   const chain = [...(!call.turn && spec.utilityModel ? [spec.utilityModel] : []), ...modelChain(model, spec)];
+  const outages: Outage[] = [];
   for (let at = 0; ; at++) {
     const hasFallback = at + 1 < chain.length;
     const result = await tryModel(context, chain[at] ?? null, call, hasFallback);
-    if (result === "skipped") continue;
     if (result.type !== "unusable") return result;
-    if (!hasFallback) return pause(context, result, call.signal);
-    context.warnOnce(result.reason, `${result.reason}. Going on with the next model`);
+    const { cause, reason } = result;
+    if ("gate" in result) outages.push({ gate: result.gate, reason, waitMs: result.waitMs });
+    if (hasFallback && cause !== "throttled") context.warnOnce(reason, `${reason}. Going on with the next model`);
+    else if (outages.length === 0) return pause(context, result, call.signal);
+    else {
+      context.log({ type: "waiting", level: "warn", msg: `${reason}; waiting for its model to come back` });
+      return { type: "outage", outages };
+    }
   }
 }
 
@@ -26,7 +32,7 @@ async function tryModel(
   profile: ModelProfile | null,
   call: ModelCall,
   hasFallback: boolean,
-): Promise<ModelResult | Unusable | "skipped"> {
+): Promise<ModelResult | Unusable> {
   const { worker, assignment } = context;
   let model: Model | null;
   try {
@@ -38,18 +44,20 @@ async function tryModel(
     return unusable("setup", error.message);
   }
   if (!model) return unusable("setup", "no model is configured");
-  if (hasFallback && (Date.now() < model.skipUntilMs || context.historyWith(model).hasDeclined)) return "skipped";
+  const history = context.historyWith(model);
+  if (hasFallback && history.skipped && Date.now() < history.skipped.untilMs) return history.skipped.why;
   await model.ready();
   for (const guess of model.guesses)
     if (worker.isNews(assignment.key, guess)) context.log({ type: "notice", msg: guess });
 
   const result = await withRetry(context, model, call, hasFallback);
-  if (result.type === "unusable" && result.cause === "outage") model.skipUntilMs = Date.now() + SKIP_MS;
+  if (result.type === "unusable" && result.cause !== "setup" && result.cause !== "throttled")
+    history.skipped = { why: result, untilMs: result.cause === "declined" ? Infinity : Date.now() + SKIP_MS };
   return result;
 }
 
 /**
- * An outage or a refusal pauses this clone alone, as does any problem of an optional clone. A wrong key or id would
+ * A refusal pauses this clone alone, as does any problem of an optional clone. A wrong key or id would
  * stop every clone, so it pauses the whole swarm, and the call then waits for the supervisor to halt this process.
  */
 async function pause(
@@ -60,7 +68,7 @@ async function pause(
   const { key, clone, epoch, spec } = assignment;
   if (cause === "declined")
     return { type: "paused", pause: { reason: `${reason}. Resume with another --model, or give it a "fallback"` } };
-  if (cause === "outage" || spec.optional) return { type: "paused", pause: { reason } };
+  if (spec.optional) return { type: "paused", pause: { reason } };
   const isFirst = await worker.supervisor("suspend", { key, clone, epoch, reason });
   if (isFirst) log({ type: "paused", level: "error", msg: reason });
   await aborted(signal);

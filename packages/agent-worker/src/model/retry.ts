@@ -1,25 +1,27 @@
 import { formatDuration, sleep } from "@roslin/base";
 import type { Model } from "@roslin/models";
-import { type ModelProblem, type ModelRequest, type ModelResult, type Part, tokensInRequest } from "@roslin/protocol";
+import {
+  LONGEST_BUSY_WAIT_MS,
+  type ModelRequest,
+  type ModelResult,
+  type Part,
+  tokensInRequest,
+} from "@roslin/protocol";
 import { attempt } from "./attempt.ts";
-import type { ModelCall, ModelContext } from "./context.ts";
+import type { ModelCall, ModelContext, Unusable } from "./context.ts";
 import { convert } from "./convert.ts";
 
-/** About a minute and a half of retrying, or a few seconds when there is a fallback. */
-const MAX_FAILURES = { alone: 8, withFallback: 3 };
+/** After so many, the clone turns to a fallback, or waits without a process. */
+const MAX_FAILURES = 3;
 /** The rate gate detects a provider's outage. This limit is for one request that is throttled while others pass. */
 const MAX_THROTTLES = 30;
 const FIRST_DELAY_MS = 500;
-const MAX_DELAY_MS = 120_000;
 /** A server that counts under this share of the estimate, in a request of at least this size, has dropped part of it. */
 const TRUNCATED = { share: 0.45, minTokens: 3000 };
 /** A request for a summary follows a turn that only just fitted, so it may use some of the margin of error. */
 const ASIDE_MARGIN = 1.02;
 
-/** A model that has `declined` one conversation is still of use to the others. */
-export type Unusable = { type: "unusable"; cause: ModelProblem["cause"] | "declined"; reason: string };
-
-export function unusable(cause: Unusable["cause"], reason: string): Unusable {
+export function unusable(cause: "setup" | "declined" | "rejected", reason: string): Unusable {
   return { type: "unusable", cause, reason };
 }
 
@@ -32,7 +34,13 @@ export async function withRetry(
 ): Promise<ModelResult | Unusable> {
   const { log } = context;
   const history = context.historyWith(model);
-  const maxFailures = hasFallback ? MAX_FAILURES.withFallback : MAX_FAILURES.alone;
+  const outage = (reason: string): Unusable => ({
+    type: "unusable",
+    cause: "outage",
+    gate: model.gate.name,
+    reason,
+    waitMs: 0,
+  });
   const overflow = (excess: number, refusal: string | null): ModelResult => ({
     type: "overflow",
     fit: Math.max(0, tokensInRequest(call.request) - excess),
@@ -48,7 +56,7 @@ export async function withRetry(
     call.signal.throwIfAborted();
     if (result.type === "corrected") continue;
     if (result.type === "refused") return { type: "paused", pause: result.pause };
-    if (result.type === "barred") return unusable(result.cause, result.reason);
+    if (result.type === "barred") return { ...result, type: "unusable" };
     if (result.type === "reply") {
       if (call.turn) calibrate(context, model, estimate, result.reply.usage?.input);
       return result;
@@ -66,7 +74,6 @@ export async function withRetry(
     }
     switch (kind) {
       case "declined":
-        history.hasDeclined = true;
         return unusable("declined", reason);
       case "setup":
         return unusable("setup", reason);
@@ -81,19 +88,21 @@ export async function withRetry(
       case "stale":
       case "rejected":
         if (!call.turn || history.rejectedSize !== undefined)
-          return hasFallback ? unusable("outage", reason) : { type: "failed", reason };
+          return hasFallback ? unusable("rejected", reason) : { type: "failed", reason };
         // It may be an overflow in unfamiliar words, so the clone gets one chance to send a shorter turn.
         history.rejectedSize = estimate;
         return overflow(0, reason);
       case "throttled":
         // The rate gate delays the next attempt.
-        if (++throttles === MAX_THROTTLES) return unusable("outage", `${reason} (${MAX_THROTTLES} times)`);
+        if (++throttles === MAX_THROTTLES) return outage(reason);
         if (throttles === 1) log({ type: "waiting", msg: `${reason}; slowing down` });
         break;
       default: {
-        if (++failures === maxFailures) return unusable("outage", `${reason} (tried ${failures} times)`);
+        if (++failures >= MAX_FAILURES) return outage(reason);
         const backoffMs = details.retryAfterMs ?? FIRST_DELAY_MS * 2 ** (failures - 1);
-        const delayMs = Math.min(MAX_DELAY_MS, backoffMs * (1 + Math.random() / 2));
+        // The rate gate bars the next attempt, and says for how long.
+        if (backoffMs > LONGEST_BUSY_WAIT_MS) break;
+        const delayMs = backoffMs * (1 + Math.random() / 2);
         log({ type: "notice", level: "warn", msg: `${reason}; trying again in ${formatDuration(delayMs)}` });
         await sleep(delayMs, call.signal);
       }

@@ -70,14 +70,12 @@ export async function send(
   const wasSent = acceptedTimer !== undefined;
   if (result.details.refused || !wasSent) return { result, spent: NOTHING_SPENT };
   const seconds = firstChunkAtMs === undefined ? 0 : (performance.now() - firstChunkAtMs) / 1000;
-  const output = Math.max(streamedTokens, Math.floor(seconds * HIDDEN_TOKENS_PER_SECOND));
+  const output = Math.max(streamedTokens, Math.min(most.tokens.output, Math.floor(seconds * HIDDEN_TOKENS_PER_SECOND)));
   return { result, spent: costOf(model, most, result.details.usage, output) };
 }
 
-/** Charges the server's own count if that is complete. Otherwise it charges an estimate, within what was reserved. */
-function costOf(model: Model, reserved: Spending, usage: Usage | null | undefined, estimatedOutput: number): Spending {
-  if (usage?.input && (usage.output || usage.usd !== undefined || estimatedOutput === 0))
-    return model.charge(usage, false);
-  const output = Math.min(estimatedOutput, reserved.tokens.output);
+/** Charges the server's own count if that is complete, and otherwise an estimate. */
+function costOf(model: Model, reserved: Spending, usage: Usage | null | undefined, output: number): Spending {
+  if (usage?.input && (usage.output || usage.usd !== undefined || output === 0)) return model.charge(usage, false);
   return model.charge({ input: usage?.input || reserved.tokens.input, output, cached: 0, written: 0 }, true);
 }

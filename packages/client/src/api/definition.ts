@@ -28,7 +28,8 @@ export type LimitsDefinition = Partial<
     | "check_time"
     | "command_time"
     | "tool_time"
-    | "answer_time",
+    | "answer_time"
+    | "outage_time",
     Amount
   >
 >;

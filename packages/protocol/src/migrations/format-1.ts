@@ -10,11 +10,16 @@ interface CloneSpec {
   commands: (string | { action: string; child?: CloneSpec })[];
 }
 
+interface Goal {
+  defaults: CloneSpec;
+  limits: object;
+}
+
 type LedgerRecord =
-  | { type: "created"; holder: string | null; spec: { clones: CloneSpec[]; defaults: CloneSpec } }
+  | { type: "created"; holder: string | null; spec: Goal & { clones: CloneSpec[] } }
   | { type: "resumed"; holder: string | null }
   | { type: "spawned" | "enlisted"; spec: CloneSpec }
-  | { type: "revised"; clones: { spec: CloneSpec }[]; swarm?: { defaults: CloneSpec } }
+  | { type: "revised"; clones: { spec: CloneSpec }[]; swarm?: Goal }
   | { type: "sandboxed"; state: string }
   | { type: "rested"; summary: object };
 
@@ -64,7 +69,7 @@ function ledger(record: LedgerRecord): object {
     case "created": {
       const { holder, spec, ...rest } = record;
       const clones = spec.clones.map(cloneSpec);
-      return { ...rest, swarmHost: holder, spec: { ...spec, clones, defaults: cloneSpec(spec.defaults) } };
+      return { ...rest, swarmHost: holder, spec: { ...goal(spec), clones } };
     }
     case "resumed": {
       const { holder, ...rest } = record;
@@ -75,8 +80,7 @@ function ledger(record: LedgerRecord): object {
       return { ...record, spec: cloneSpec(record.spec) };
     case "revised": {
       const clones = record.clones.map((amendment) => ({ ...amendment, spec: cloneSpec(amendment.spec) }));
-      const swarm = record.swarm && { ...record.swarm, defaults: cloneSpec(record.swarm.defaults) };
-      return { ...record, clones, swarm };
+      return { ...record, clones, swarm: record.swarm && goal(record.swarm) };
     }
     case "sandboxed":
       return record.state === "shelved" ? { ...record, state: "hibernated" } : record;
@@ -88,6 +92,10 @@ function ledger(record: LedgerRecord): object {
     default:
       return record;
   }
+}
+
+function goal({ defaults, limits, ...rest }: Goal): object {
+  return { ...rest, defaults: cloneSpec(defaults), limits: { ...limits, outageTimeMs: 86_400_000 } };
 }
 
 function cloneSpec({ stays, commands, web, ...rest }: CloneSpec): object {

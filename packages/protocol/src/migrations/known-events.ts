@@ -14,6 +14,7 @@ const LEDGER: Record<LedgerEvent["type"], true> = {
   stalled: true,
   starved: true,
   slept: true,
+  retried: true,
   queued: true,
   resumed: true,
   limited: true,
@@ -107,6 +108,7 @@ const MAIL: Record<Mail["type"], true> = {
   outcome: true,
   paused: true,
   job: true,
+  deadlock: true,
 };
 
 const MEMORY: Record<MemoryRecord["type"], true> = {

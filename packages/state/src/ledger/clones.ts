@@ -3,6 +3,7 @@ import { countInGroup } from "./groups.ts";
 import { underRulesOf } from "./inheritance.ts";
 import { closeQuestions } from "./mail.ts";
 import { leaveMergeQueue, newMergeQueue } from "./merge-queue.ts";
+import { leaveOutage } from "./outages.ts";
 import { type CloneState, cloneOf, NO_HOST, type SwarmState, subtree } from "./state.ts";
 
 // The parts of the ledger's fold that say which clones there are, and what each is to do.
@@ -105,6 +106,7 @@ export function beginRound(swarm: SwarmState, clone: CloneState, why: CloneState
   if (clone.outcome) swarm.unfinished += 1;
   leaveMergeQueue(swarm, clone);
   if (swarm.baseCheck?.failure) swarm.baseCheck = null;
+  leaveOutage(swarm, clone);
   clone.outcome = null;
   clone.landed = null;
   clone.round += 1;

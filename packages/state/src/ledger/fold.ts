@@ -20,6 +20,7 @@ import {
   newMergeQueue,
   offer,
 } from "./merge-queue.ts";
+import { enterOutage, isSittingOut, leaveOutage, retry, updateOutageClocks } from "./outages.ts";
 import {
   type CloneState,
   cloneOf,
@@ -27,6 +28,7 @@ import {
   lineage,
   NO_HOST,
   type SwarmState,
+  stopClock,
   subtree,
   superiorOf,
   workedMs,
@@ -52,6 +54,7 @@ export function applyToLedger(swarm: SwarmState | null, record: LedgerRecord): S
   swarm.stalled = record.type === "stalled" || (swarm.stalled && BOOKKEEPING.includes(record.type));
   if (!BOOKKEEPING.includes(record.type)) swarm.starved = record.type === "starved" ? record.reason : null;
   updateClock(swarm, record);
+  updateOutageClocks(swarm, record.atMs);
   return swarm;
 }
 
@@ -77,6 +80,10 @@ function create(record: Of<"created">): SwarmState {
     pause: null,
     stalled: false,
     starved: null,
+    placed: new Set(),
+    outages: new Map(),
+    sittingOut: new Set(),
+    responders: new Set(),
     mergeQueue: newMergeQueue(origin),
     branchQueues: new Map(),
     base: origin,
@@ -104,7 +111,12 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
     case "created":
     case "stalled":
     case "starved":
+      break;
     case "slept":
+      for (const wait of swarm.outages.values()) wait.sinceMs += record.ms;
+      break;
+    case "retried":
+      retry(swarm, cloneOf(swarm, record.clone), record.why);
       break;
     case "queued":
       for (const name of record.clones) cloneOf(swarm, name).queued = record.reason;
@@ -225,6 +237,7 @@ function rebase(swarm: SwarmState, { base, merged, commit, dependencies, atMs }:
 
 function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
   clone.held = true;
+  leaveOutage(swarm, clone);
   leaveQueueUntilResumed(swarm, clone);
   stopClock(swarm, clone, atMs);
 }
@@ -241,6 +254,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
   if (record.effort) swarm.spec = { ...swarm.spec, effort: record.effort };
   if (record.sample !== undefined) swarm.sample = record.sample;
+  for (const name of swarm.outages.keys()) leaveOutage(swarm, cloneOf(swarm, name));
   if (record.id === undefined) return;
   const freed = new Set(
     record.clone === undefined ? swarm.clones.values() : subtree(swarm, cloneOf(swarm, record.clone)),
@@ -262,19 +276,19 @@ function place(swarm: SwarmState, clone: CloneState, record: Of<"placed">): void
   clone.epoch = record.epoch;
   clone.begun = clone.round;
   clone.placement = { worker: record.worker, round: clone.round, pid: null };
+  swarm.placed.add(clone.spec.name);
   clone.worker = record.worker;
   clone.release = null;
   clone.sandbox = { state: "open", runner: record.runner, machine: record.machine, dropped: false };
   clone.clock.sinceMs ??= workedMs(swarm, record.atMs);
 }
 
-function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): void {
-  clone.clock = { workedMs: workedMs(clone, workedMs(swarm, atMs)), sinceMs: null };
-}
-
 function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs: number): void {
   clone.placement = null;
+  swarm.placed.delete(clone.spec.name);
   clone.release = why;
+  if (why?.type === "outage" && !clone.held) enterOutage(swarm, clone, why.outages, atMs);
+  else leaveOutage(swarm, clone);
   if (why?.type === "parked") {
     clone.cursor = why.cursor;
     leaveQueueIfAway(swarm, clone);
@@ -293,6 +307,9 @@ function settle(swarm: SwarmState, record: Of<"settled">): void {
   swarm.reservations.delete(record.reservation);
   if (record.secrets) swarm.secrets = { ...swarm.secrets, ...record.secrets };
   const clone = cloneOf(swarm, reservation.clone);
+  const { verdict } = record;
+  if (verdict && (verdict.type !== "failed" || verdict.hasResponded)) swarm.responders.add(reservation.gate);
+  if (verdict?.type === "answered") leaveOutage(swarm, clone);
   clone.steps = Math.max(clone.steps, record.step ?? 0);
   clone.spent = addSpending(clone.spent, record.spent);
   swarm.spent = addSpending(swarm.spent, record.spent);
@@ -310,6 +327,7 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   clone.release = null;
   clone.held = false;
   clone.queued = null;
+  leaveOutage(swarm, clone);
   leaveMergeQueue(swarm, clone);
   closeQuestions(swarm, clone);
   countInGroup(swarm, clone);
@@ -331,7 +349,8 @@ function tellSuperior(swarm: SwarmState, clone: CloneState, mail: Mail): void {
 function updateClock(swarm: SwarmState, record: LedgerRecord): void {
   const isAfterGap = record.type === "claimed" || record.type === "imported";
   const untilMs = isAfterGap ? swarm.updatedAtMs : record.atMs - (record.type === "slept" ? record.ms : 0);
-  const working = swarm.pause === null && !swarm.stalled && swarm.starved === null && swarm.unfinished > 0;
+  const isWaiting = swarm.pause !== null || swarm.stalled || swarm.starved !== null || isSittingOut(swarm);
+  const working = !isWaiting && swarm.unfinished > 0;
   swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };
   swarm.updatedAtMs = record.atMs;
 }

@@ -6,6 +6,7 @@ import type {
   Item,
   Limits,
   MergeTurn,
+  Outage,
   Release,
   SandboxState,
   Snapshot,
@@ -44,6 +45,14 @@ export interface SwarmState {
   stalled: boolean;
   /** Why nothing can go on until a machine comes, or has room. */
   starved: string | null;
+  /** The clones that have a process, or are about to. */
+  placed: Set<string>;
+  /** The clones that wait for a model which is out. */
+  outages: Map<string, OutageWait>;
+  /** The clones whose clocks an outage has stopped. */
+  sittingOut: Set<CloneState>;
+  /** The gates of the endpoints that have responded to it, if only with an error. */
+  responders: Set<string>;
   /**
    * The merge queue of its top-level clones. Its head is the swarm's result so far, unless the swarm works in place.
    */
@@ -56,7 +65,7 @@ export interface SwarmState {
   baseCheck: { failure: string | null } | null;
   /** The sequence number of the latest snapshot of a hosted workspace. */
   saves: number;
-  /** Time spent working, which leaves out pauses, stalls, waits for a machine and the time after the end. */
+  /** Time spent working, which leaves out pauses, stalls, outages, waits for a machine and the time after the end. */
   clock: Clock;
   clones: Map<string, CloneState>;
   unfinished: number;
@@ -73,6 +82,16 @@ export interface SwarmState {
   /** The question that each request answered, so that a repeat of the request can be told the same. */
   replies: Map<string, { clone: string; question: number }>;
   rested: boolean;
+}
+
+export interface OutageWait {
+  outages: Outage[];
+  sinceMs: number;
+  triedAtMs: number;
+  /** How often its endpoint has come back for others, and has still not answered this clone. */
+  recoveries: number;
+  /** How much mail it had when it last tried. More wakes it. */
+  letters: number;
 }
 
 export interface Group {
@@ -209,6 +228,10 @@ export function nearestLimit<K extends keyof Limits>(
 export function workedMs({ clock }: { clock: Clock }, nowMs: number): number {
   const { workedMs, sinceMs } = clock;
   return workedMs + (sinceMs === null ? 0 : Math.max(0, nowMs - sinceMs));
+}
+
+export function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): void {
+  clone.clock = { workedMs: workedMs(clone, workedMs(swarm, atMs)), sinceMs: null };
 }
 
 /** Whether nothing more will come of a swarm, or of one clone of it, until a user acts. */

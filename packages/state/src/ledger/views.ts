@@ -17,6 +17,7 @@ import {
 import { awaitedBy, isOutsideSample, isSpentLister } from "./dependencies.ts";
 import { forecastOf } from "./forecast.ts";
 import { isInMergeQueue } from "./merge-queue.ts";
+import { describeOutage, isSittingOut } from "./outages.ts";
 import { beatenBy } from "./races.ts";
 import { type CloneState, cloneOf, isLocal, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
 
@@ -28,7 +29,7 @@ export function summarize(swarm: SwarmState): SwarmSummary {
     swarm: swarm.name,
     goal: swarm.spec.name,
     status: swarmStatus(swarm),
-    reason: swarm.pause?.reason ?? (swarm.stalled ? whyStalled(swarm) : swarm.starved),
+    reason: swarm.pause?.reason ?? (swarm.stalled ? whyStalled(swarm) : whyWaiting(swarm)),
     created: new Date(swarm.createdAtMs).toISOString(),
     finished: total - swarm.unfinished,
     total,
@@ -62,6 +63,12 @@ export function whyStalled(swarm: SwarmState): string {
   const askers = openQuestions(swarm).map(({ clone }) => clone);
   if (askers.length === 0) return "it waits for a message";
   return `${listNames(askers, 5)} ${askers.length === 1 ? "waits" : "wait"} for an answer`;
+}
+
+/** Why nothing goes on, in a swarm that needs no user. */
+function whyWaiting(swarm: SwarmState): string | null {
+  const [wait] = isSittingOut(swarm) ? swarm.outages.values() : [];
+  return swarm.starved ?? (wait ? describeOutage(wait) : null);
 }
 
 function isChat(swarm: SwarmState): boolean {
@@ -120,7 +127,7 @@ export function costOf({ tokens, usd, unpriced }: Spending): { tokens: Tokens; u
 function swarmStatus(swarm: SwarmState): Status {
   if (swarm.pause) return "paused";
   if (swarm.stalled) return "waiting";
-  if (swarm.unfinished > 0) return !hasBegun(swarm) ? "pending" : swarm.starved ? "waiting" : "running";
+  if (swarm.unfinished > 0) return !hasBegun(swarm) ? "pending" : whyWaiting(swarm) ? "waiting" : "running";
   const clones = topLevel(swarm);
   const statuses = clones
     .filter((clone) => !clone.spec.optional && beatenBy(swarm, clone) === null)
@@ -137,6 +144,8 @@ export function statusOf(swarm: SwarmState, clone: CloneState): { status: Status
   const { outcome, release } = clone;
   if (outcome) return { status: outcome.status, reason: outcome.reason };
   if (clone.question && !clone.held) return { status: "waiting", reason: questionInBrief(clone.question.question) };
+  const wait = swarm.pause || clone.queued ? undefined : swarm.outages.get(clone.spec.name);
+  if (wait) return { status: "waiting", reason: describeOutage(wait) };
   if (clone.placement) return { status: "running", reason: null };
   if (clone.held) return { status: "paused", reason: "a person paused it" };
   if (release?.type === "paused") return { status: "paused", reason: release.pause.reason };

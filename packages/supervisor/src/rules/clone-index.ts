@@ -27,6 +27,7 @@ const ROUTINE = new Set<LedgerRecord["type"]>([
   "settled",
   "heard",
   "slept",
+  "retried",
   "reached",
   "posted",
   "asked",

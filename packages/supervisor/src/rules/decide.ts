@@ -5,6 +5,7 @@ import {
   type CloneState,
   cloneOf,
   failedPredecessor,
+  isInMergeQueue,
   isLocal,
   isOutsideSample,
   landing,
@@ -18,6 +19,7 @@ import { timeLimitPause } from "./admission.ts";
 import type { CloneIndex } from "./clone-index.ts";
 import { ending, released } from "./endings.ts";
 import type { Node } from "./node-choice.ts";
+import { afterLongOutage } from "./outages.ts";
 import { dueAtMs, hasWork, isBeingMoved, lacksCaller, lacksHost, nodesOf, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
 
@@ -101,6 +103,8 @@ const wakeForLostJobs: Rule = ({ swarm, clones, nodes }) =>
     return [released(clone, { type: "halted", command: null })];
   });
 
+const giveUpOnOutage: Rule = ({ swarm }) => afterLongOutage(swarm);
+
 const liftPause: Rule = ({ swarm, nodes, nowMs }) => {
   const isLifted =
     swarm.pause?.cause === "idle" && !lacksHost(swarm, nodes) && !lacksCaller(swarm, nodes) && hasWork(swarm, nowMs);
@@ -116,13 +120,19 @@ const placeOrPause: Rule = ({ swarm, index, clones, nodes, nowMs }) => {
   const late = timeLimitPause(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
   const isStill =
-    index.backlog().next().done && clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
+    swarm.outages.size === 0 &&
+    index.backlog().next().done &&
+    clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
   if (!isStill) {
     const events = placements(index, nodesOf(swarm, nodes), nowMs);
     return events.length > 0 ? events : starvation(index, clones);
   }
-  if (!awaitsUser(clones)) return paused(idlePause(swarm, clones));
-  return swarm.stalled ? [] : [{ type: "stalled" }];
+  if (awaitsUser(clones)) return swarm.stalled ? [] : [{ type: "stalled" }];
+  const pause = userPause(swarm, clones);
+  if (pause) return paused(pause);
+  const waiting = clones.filter((clone) => clone.release?.type === "parked");
+  const reason = `every clone is waiting (${listNames(namesOf(waiting), 8)}), so only \`roslin tell\` can wake one`;
+  return deadlockNotice(swarm, waiting) ?? paused({ cause: "idle", reason });
 };
 
 const RULES = [
@@ -135,6 +145,7 @@ const RULES = [
   skipDependants,
   pauseLateSubtrees,
   wakeForLostJobs,
+  giveUpOnOutage,
   liftPause,
   placeOrPause,
 ];
@@ -179,7 +190,8 @@ function whyNoHost({ swarmHost }: SwarmState): string {
     : "the worker or runner that ran it has gone";
 }
 
-function idlePause(swarm: SwarmState, clones: CloneState[]): SwarmPause {
+/** The pause of a swarm that is still because of something that only a user can lift. */
+function userPause(swarm: SwarmState, clones: CloneState[]): SwarmPause | null {
   for (const { release, spec } of clones) {
     if (release?.type !== "paused") continue;
     const { reason, limit } = release.pause;
@@ -189,9 +201,18 @@ function idlePause(swarm: SwarmState, clones: CloneState[]): SwarmPause {
   if (held.length > 0) return { cause: "idle", reason: `a person paused ${listNames(held, 8)}` };
   if (topLevel(swarm).some((clone) => isOutsideSample(swarm, clone)))
     return { cause: "idle", reason: "its sample is done", isSample: true };
-  const waiting = clones.filter((clone) => clone.release?.type === "parked").map((clone) => clone.spec.name);
-  return {
-    cause: "idle",
-    reason: `every clone is waiting (${listNames(waiting, 8)}), so only \`roslin tell\` can wake one`,
-  };
+  return null;
+}
+
+/** Tells the clones that wait for nothing. One that waits again after that is waiting for its user. */
+function deadlockNotice(swarm: SwarmState, waiting: CloneState[]): LedgerEvent[] | null {
+  const untold = waiting.filter(
+    (clone) =>
+      clone.mail.at(-1)?.type !== "deadlock" &&
+      !clone.question &&
+      !isInMergeQueue(swarm, clone) &&
+      clone.children.every((name) => cloneOf(swarm, name).outcome),
+  );
+  const id = `deadlock/${untold[0]?.spec.name}/${untold[0]?.mail.length}`;
+  return untold.length > 0 ? [{ type: "posted", id, to: namesOf(untold), mail: { type: "deadlock" } }] : null;
 }

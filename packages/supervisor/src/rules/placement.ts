@@ -35,6 +35,8 @@ export function lacksCaller({ spec, caller }: SwarmState, nodes: readonly NodeIn
 export function dueAtMs(swarm: SwarmState, clone: CloneState): number {
   const { release } = clone;
   if (clone.outcome || clone.placement || clone.held || release?.type === "paused") return Infinity;
+  if (release?.type === "outage")
+    return clone.mail.length > (swarm.outages.get(clone.spec.name)?.letters ?? 0) ? 0 : Infinity;
   if (release?.type === "crashed") return release.restartAtMs;
   if (release?.type === "parked") return clone.mail.length > clone.cursor ? 0 : (release.wakeAtMs ?? Infinity);
   return isBlocked(swarm, clone) ? Infinity : 0;
@@ -54,8 +56,10 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
   const hasRoom = (owner: CloneState | null) =>
     (running.get(owner) ?? 0) < (awaitsBaseCheck(swarm) ? 1 : ((owner ?? swarm).limits.parallel ?? Infinity));
   const clones = index.current();
-  for (const clone of clones) if (clone.placement) occupy(clone);
-  if (!hasRoom(null)) return [];
+  // A clone keeps its place through an outage, or a whole list would begin, only to wait.
+  const isKept = (clone: CloneState) => swarm.outages.has(clone.spec.name);
+  for (const clone of clones) if (clone.placement || isKept(clone)) occupy(clone);
+  if (!hasRoom(null) && swarm.outages.size === 0) return [];
 
   const available = nodes.map((node) => ({ ...node }));
   const isFull = () => available.every(({ role, free }) => role !== "worker" || free <= 0);
@@ -68,15 +72,15 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
   };
   const due = clones
     .filter((each) => dueAtMs(swarm, each) <= nowMs)
-    .sort((a, b) => placeInLine(a) - placeInLine(b) || b.depth - a.depth);
+    .sort((a, b) => Number(isKept(b)) - Number(isKept(a)) || placeInLine(a) - placeInLine(b) || b.depth - a.depth);
   for (const clone of concat(due, index.backlog())) {
-    if (!hasRoom(null)) break;
+    if (!isKept(clone) && !hasRoom(null)) break;
     // Thousands may be waiting for a slot, and nothing has changed for them while every worker is full.
     if (clone.queued === ALL_FULL && running.has(null) && isFull()) {
       if (clone.begun === clone.round) continue;
       break;
     }
-    if (!lineage(swarm, clone).every(hasRoom) || isBeingMoved(clone, available)) continue;
+    if ((!isKept(clone) && !lineage(swarm, clone).every(hasRoom)) || isBeingMoved(clone, available)) continue;
     const choice = chooseNodes(swarm, clone, available, machine);
     const { name } = clone.spec;
     if (typeof choice === "string") {
@@ -87,7 +91,7 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
       continue;
     }
     const { worker, runner } = choice;
-    occupy(clone);
+    if (!isKept(clone)) occupy(clone);
     for (const node of [worker, runner]) Object.assign(node, { load: node.load + 1, free: node.free - 1 });
     if (swarm.spec.workspace.mode === "shared") machine = runner.machine;
     const where = { worker: worker.name, runner: runner.name, machine: runner.machine };
@@ -119,5 +123,6 @@ export function wantedSandbox(swarm: SwarmState, clone: CloneState, nodes: reado
     return clone.spec.sandbox.keep && isUp && !dropped && clone.outcome.status !== "stopped" ? "kept" : "none";
   }
   if (swarm.pause || clone.held || clone.release?.type === "paused") return state === "kept" ? state : "hibernated";
-  return state === "open" && clone.release?.type === "parked" ? "idle" : state;
+  const isWaiting = clone.release?.type === "parked" || clone.release?.type === "outage";
+  return state === "open" && isWaiting ? "idle" : state;
 }
