@@ -389,3 +389,26 @@ test("a hub will not expose a swarm of the machine's own, and a swarm cannot cla
   });
   expect(existsSync(lab.path("victim"))).toBe(false);
 });
+
+test("a cluster runs a stored schedule, and sends its notifications only from a worker that accepts them", async ({
+  lab,
+}) => {
+  const { join, client, waitsFor } = await cluster(lab);
+  const site = await lab.site({ "/hook": "ok" });
+  await join("careful");
+  lab.write("workspace/f", "as it was added");
+  const goal = lab.write("often.yaml", `commands: [grep added f]\nnotify: ${site.url}/hook`);
+  const added = await lab.roslin("schedule", "add", goal, "--cron", "*/2 * * * * *", "--sandbox", lab.sandbox);
+  expect(added.stdout).toContain("stored as they are now");
+  lab.write("workspace/f", "changed");
+  await waitsFor("notifications. Its owner can allow that with --accept endpoints", "often");
+
+  await join("open", ["--accept", "endpoints"]);
+  await until(() => site.visits.length >= 2);
+  const [first, second] = site.visits.map(({ body }) => JSON.parse(body));
+  expect([first.status, second.status, first.swarm === second.swarm]).toEqual(["succeeded", "succeeded", false]);
+  const { key } = await client.call("find", { swarm: first.swarm });
+  for await (const record of client.bus.ledger(key).read()) expect(JSON.stringify(record)).not.toContain("/hook");
+  await lab.roslin("run", goal, "--name", "test", "--detach", "--notify", "{command: touch escaped}");
+  if (lab.sandbox !== "host") await waitsFor("notifications. Its owner can allow that with --accept host");
+});

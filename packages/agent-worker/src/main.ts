@@ -1,9 +1,10 @@
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
 import { modelsOffered } from "@roslin/models";
-import type { WorkerControl } from "@roslin/protocol";
+import { type NotifierCalls, subjects, type WorkerControl } from "@roslin/protocol";
 import { describeSelf, Home, runService } from "@roslin/system";
 import { WorkerContext } from "./context.ts";
 import { Endpoints } from "./endpoints.ts";
+import { notifierCalls } from "./notifier.ts";
 import { Spares } from "./spares.ts";
 import { skipOptimisingHttpParser } from "./wasm-flags.ts";
 import { Worker } from "./worker.ts";
@@ -11,6 +12,7 @@ import { Worker } from "./worker.ts";
 runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
   skipOptimisingHttpParser();
   const endpoints = new Endpoints(env, progress);
+  const home = Home.from(env);
   const spares = new Spares();
   let membership: Membership | undefined;
   return {
@@ -26,7 +28,7 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
       const { name, connection, ...policy } = settings;
       endpoints.sharesKeys = policy.accepts.includes("variables");
       const bus = await Bus.connect(connection, `roslin worker ${name}`);
-      const worker = new Worker(new WorkerContext(name, bus, endpoints, Home.from(env), log), policy, spares);
+      const worker = new Worker(new WorkerContext(name, bus, endpoints, home, log), policy, spares);
       spares.setSlots(policy.slots);
       const models = policy.pool ? await modelsOffered(env) : [];
       const node = {
@@ -38,6 +40,8 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
         sandboxes: [],
         draining: false,
       };
+      const { redactor } = endpoints;
+      if (policy.pool) bus.serve<NotifierCalls>(subjects.notifier(name), notifierCalls(node, { home, env, redactor }));
       membership = await serveAsNode(bus, node, worker, signal);
       live(membership.ended);
       return null;

@@ -1,8 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { Memo, RoslinError, sleep } from "@roslin/base";
 import { type Codec, callCodec, storageCodec } from "@roslin/protocol";
-import type { NatsConnection, ObjectStore } from "nats";
-import { retryUnanswered } from "./connection.ts";
 import { BLOB_BUCKET } from "./stream-config.ts";
 import type { Stream } from "./streams.ts";
 
@@ -13,6 +11,8 @@ const CHUNKS = `$O.${BLOB_BUCKET}.C.`;
 
 /** Well under the broker's default payload limit of 1 MiB, which base64 and headers count against. */
 const INLINE_BYTES = 256 * 1024;
+const CHUNK_BYTES = INLINE_BYTES;
+const OWNER_END = "_";
 /** A blob that is stored again loses its old chunks, perhaps under a reader. And a new leader may lag for a moment. */
 const RETRY_MS = [50, 500, 2000];
 
@@ -20,30 +20,49 @@ const RETRY_MS = [50, 500, 2000];
 type Payload<T> = { value: T; number?: number } | { blob: string };
 
 interface Entry {
+  name: string;
+  /** The last token of its chunks' subject: its key, the time at which its upload began, and a random part. */
   nuid: string;
   size: number;
+  mtime: string;
 }
 
 /**
- * Large or shared data, in JetStream's object store. A blob's name begins with its swarm's key, so that it can go when
- * the swarm does. Reading and deleting go to the store's stream: the library would read through a push consumer, which
- * a watcher may not have, and would leave a marker for every blob that it deleted.
+ * Large or shared data, in the layout of JetStream's object store. A blob's name begins with its swarm's key, so that it
+ * can go when the swarm does. The library is not used: it would give chunks a name that says nothing of their owner, read
+ * through a push consumer, which a watcher may not have, and leave a marker for every blob that it deleted.
  */
 export class Blobs {
-  private readonly stores = new Memo<ObjectStore>();
+  private readonly ensured = new Memo<unknown>();
 
   constructor(
-    private readonly nats: NatsConnection,
     private readonly stream: Stream,
     private readonly replicas: number,
   ) {}
 
+  /** The entry is stored last, so a blob is whole or absent. */
   async put(key: string, name: string, data: Uint8Array): Promise<void> {
-    const store = await this.stores.get(BLOB_BUCKET, async () => {
-      await this.stream.ensure(this.replicas);
-      return retryUnanswered("the broker", () => this.nats.jetstream().views.os(BLOB_BUCKET));
-    });
-    await retryUnanswered("the broker", () => store.putBlob({ name: `${key}/${name}` }, data));
+    const whole = `${key}/${name}`;
+    await this.ensured.get(BLOB_BUCKET, () => this.stream.ensure(this.replicas));
+    const before = await this.entryOf(whole);
+    const nuid = [key, Date.now(), randomUUID()].join(OWNER_END);
+    const chunks = Math.ceil(data.length / CHUNK_BYTES);
+    for (let at = 0; at < chunks; at++)
+      await this.stream.append(CHUNKS + nuid, data.subarray(at * CHUNK_BYTES, (at + 1) * CHUNK_BYTES), {
+        id: `${nuid}/${at}`,
+      });
+    const entry = {
+      name: whole,
+      bucket: BLOB_BUCKET,
+      nuid,
+      size: data.length,
+      chunks,
+      mtime: new Date().toISOString(),
+    };
+    const sequence = await this.stream.append(subjectOf(whole), Buffer.from(JSON.stringify(entry)), { id: nuid });
+    if (!before) return;
+    await this.stream.purge(subjectOf(whole), sequence ?? 0);
+    await this.stream.purge(CHUNKS + before.nuid);
   }
 
   get(key: string, name: string): Promise<Uint8Array> {
@@ -66,6 +85,35 @@ export class Blobs {
 
   async removeAll(key: string): Promise<void> {
     for (const name of await this.names(key)) await this.remove(`${key}/${name}`);
+    for (const subject of await this.stream.subjects(`${CHUNKS}>`))
+      if (subject.startsWith(CHUNKS + key + OWNER_END)) await this.stream.purge(subject);
+  }
+
+  /** The owner, size and time of each blob that was stored after the message with sequence `after`. */
+  async *stored(after: number): AsyncGenerator<Entry & { key: string; sequence: number }> {
+    for await (const { sequence, data } of this.stream.read(`${ENTRIES}>`, after)) {
+      const entry: Entry = JSON.parse(Buffer.from(data).toString());
+      yield { ...entry, key: entry.name.split("/")[0] ?? "", sequence };
+    }
+  }
+
+  /**
+   * Deletes what killed processes have left from before `beforeMs`: chunks that no entry names, and the blobs of calls.
+   * Returns the keys that have no blob from a later time.
+   */
+  async sweep(beforeMs: number): Promise<string[]> {
+    // Listed first, so that an upload which ends meanwhile has its entry among those that are read.
+    const loose = new Set(await this.stream.subjects(`${CHUNKS}>`));
+    const newestMs = new Map<string, number>();
+    for await (const { key, name, nuid, mtime } of this.stored(0)) {
+      loose.delete(CHUNKS + nuid);
+      newestMs.set(key, Math.max(newestMs.get(key) ?? 0, Date.parse(mtime)));
+      if (key === IN_TRANSIT && Date.parse(mtime) < beforeMs) await this.remove(name);
+    }
+    for (const subject of loose)
+      if (Number(subject.slice(CHUNKS.length).split(OWNER_END).at(-2) ?? 0) < beforeMs)
+        await this.stream.purge(subject);
+    return [...newestMs].flatMap(([key, atMs]) => (atMs < beforeMs ? key : []));
   }
 
   /** Encodes records of any size as a payload that the broker accepts. A blob that it needs belongs to swarm `key`. */

@@ -11,6 +11,7 @@ import {
   type JournalRecord,
   type LedgerRecord,
   type Letter,
+  type NotifierCalls,
   type RecordedFrame,
   type RunnerCalls,
   type SupervisorCalls,
@@ -23,12 +24,14 @@ import type { NatsConnection } from "nats";
 import { Blobs } from "./blobs.ts";
 import { caller, listen, type StopServing, serve } from "./calls.ts";
 import { openConnection, replicasOf } from "./connection.ts";
+import { Documents } from "./documents.ts";
 import { Feed, type LogReader, parseFrame, parseLine } from "./feeds.ts";
 import { Leases } from "./leases.ts";
 import { MemoryStores } from "./memories.ts";
 import { ProxiedStream, serveReads } from "./read-proxy.ts";
 import { Records } from "./records.ts";
 import { Stream } from "./streams.ts";
+import { measure, type Usage } from "./usage.ts";
 
 /** One process's connection to the broker, with a method for each store and service. */
 export class Bus {
@@ -49,10 +52,11 @@ export class Bus {
       logs: new Kind(nats, "logs"),
       terminal: new Kind(nats, "terminal"),
       memory: new Kind(nats, "memory"),
+      documents: new Kind(nats, "documents"),
       blobs: new Kind(nats, "blobs"),
     };
     this.replicas = replicasOf(nats, connection);
-    this.blobs = new Blobs(nats, this.streams.blobs, this.replicas);
+    this.blobs = new Blobs(this.streams.blobs, this.replicas);
     this.leases = new Leases(nats, this.replicas);
   }
 
@@ -86,6 +90,10 @@ export class Bus {
     return new Records(this.streams.mail, this.blobs, key, subjects.mail(key, clone));
   }
 
+  documents<T>(collection: string): Promise<Documents<T>> {
+    return Documents.open(this.streams.documents, collection);
+  }
+
   async swarmKeys(): Promise<string[]> {
     return (await this.streams.ledger.subjects()).map((subject) => subject.slice(subjects.ledger("").length));
   }
@@ -102,6 +110,16 @@ export class Bus {
     await this.streams.journal.purge(subjects.journal(key, "*"));
     await this.streams.ledger.purge(subjects.ledger(key));
     await this.blobs.removeAll(key);
+  }
+
+  /** Tells this broker's store from any other, and from one that has been wiped. */
+  storeId(): Promise<string> {
+    return this.streams.ledger.created();
+  }
+
+  /** Adds to `usage` what has been stored since it was last brought up to date. False if `signal` cut that short. */
+  measure(usage: Usage, keys: Record<string, string>, signal: AbortSignal): Promise<boolean> {
+    return measure(this.nats, this.blobs, usage, keys, signal);
   }
 
   async writeLog(swarm: string, clone: string, json: string): Promise<void> {
@@ -156,6 +174,10 @@ export class Bus {
 
   worker(node: string, retryForMs?: number): Caller<WorkerCalls> {
     return caller(this.nats, this.blobs, subjects.worker(node), retryForMs);
+  }
+
+  notifier(worker: string): Caller<NotifierCalls> {
+    return caller(this.nats, this.blobs, subjects.notifier(worker), 0);
   }
 
   runner(node: string, retryForMs?: number): Caller<RunnerCalls & ViewerCalls & CleanupCalls> {

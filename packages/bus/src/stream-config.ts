@@ -10,6 +10,7 @@ const SUBJECTS = {
   logs: subjects.logs("*", "*"),
   terminal: subjects.terminal("*", "*"),
   memory: subjects.memory("*", "*"),
+  documents: subjects.document("*", "*"),
 };
 
 export type StreamKind = keyof typeof SUBJECTS | "blobs";
@@ -46,7 +47,7 @@ export function wantedConfig(kind: StreamKind, replicas: number): StreamConfig {
   return {
     ...common,
     subjects: [SUBJECTS[kind]],
-    ...(kind === "memory" && { max_msgs_per_subject: 1 }),
+    ...((kind === "memory" || kind === "documents") && { max_msgs_per_subject: 1 }),
     ...(isForViewers && { max_age: RETENTION.days * 86_400e9, max_bytes: RETENTION.bytes }),
     // No work depends on these, and a flush for each line would limit their rate. Servers before 2.12 ignore this.
     ...(isForViewers && replicas === 1 && { persist_mode: "async" }),

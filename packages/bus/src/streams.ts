@@ -143,6 +143,10 @@ export class Stream {
     return () => subscription.unsubscribe();
   }
 
+  async created(): Promise<string> {
+    return (await this.api<{ created: string }>(`STREAM.INFO.${this.name}`, {}))?.created ?? "";
+  }
+
   async subjects(filter = ">"): Promise<string[]> {
     const found: string[] = [];
     for (;;) {

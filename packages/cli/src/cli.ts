@@ -20,6 +20,7 @@ import { runner, supervisor, worker } from "./commands/member.ts";
 import { memory } from "./commands/memory.ts";
 import { nodes } from "./commands/nodes.ts";
 import { pause } from "./commands/pause.ts";
+import { prune } from "./commands/prune.ts";
 import { ps } from "./commands/ps.ts";
 import { pull } from "./commands/pull.ts";
 import { report } from "./commands/report.ts";
@@ -27,6 +28,7 @@ import { results } from "./commands/results.ts";
 import { resume } from "./commands/resume.ts";
 import { rm } from "./commands/rm.ts";
 import { run } from "./commands/run.ts";
+import { schedule } from "./commands/schedule.ts";
 import { spawn } from "./commands/spawn.ts";
 import { stop } from "./commands/stop.ts";
 import { tell } from "./commands/tell.ts";
@@ -58,6 +60,8 @@ const COMMANDS = [
   stop,
   wait,
   rm,
+  prune,
+  schedule,
   memory,
   results,
   pull,

@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline/promises";
+import { isatty } from "node:tty";
 import { ACTIVE_CHARACTERS, isInForeground, sanitize } from "@roslin/client";
 import picocolors from "picocolors";
 
@@ -62,6 +63,7 @@ export class Console {
   readonly out: Output;
   readonly err: Output;
   isJson = false;
+  private input: NodeJS.ReadStream | undefined;
 
   constructor(
     private readonly streams: Streams,
@@ -72,12 +74,18 @@ export class Console {
   }
 
   get stdin(): NodeJS.ReadStream {
-    return this.streams.stdin();
+    // Any use of a terminal that has closed is an error. The command hears of that from SIGHUP.
+    this.input ??= this.streams.stdin().on("error", () => {});
+    return this.input;
   }
 
   /** Whether a user can be asked something, and can type. */
   get isAttended(): boolean {
     return this.err.isTerminal && this.stdin.isTTY === true && isInForeground();
+  }
+
+  get isTerminalOpen(): boolean {
+    return isatty(2);
   }
 
   /** Prints `data` for --json, and otherwise the lines for a user. */

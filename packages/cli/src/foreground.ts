@@ -29,6 +29,13 @@ export async function foreground(
     console.note("Pausing…");
     void run.pause("it was interrupted");
   });
+  // With its output in a file, as under nohup, the command has no reason to leave.
+  const hungUp = interrupts.catchHangUp();
+  if (console.err.isTerminal)
+    void aborted(hungUp)
+      .then(() => (signal.aborted ? run.pause("it was interrupted") : run.detachHost()))
+      .catch(() => {})
+      .then(() => interrupts.exitIfHungUp());
 
   const printer = new LogPrinter(
     console.err.colors,

@@ -1,7 +1,8 @@
 import { RoslinError, toFailure } from "@roslin/base";
 import type { Context, Session } from "@roslin/daemon";
-import { type Goal, readLimits } from "@roslin/goal-file";
-import type { Connection, NodeView, SwarmSummary, Target } from "@roslin/protocol";
+import { type Goal, readLimits, readNotifyFlag } from "@roslin/goal-file";
+import type { Connection, NodeView, ScheduleView, SwarmSummary, Target } from "@roslin/protocol";
+import { NOTIFY_VARIABLE } from "@roslin/system";
 import type { GoalInput } from "./api/definition.ts";
 import type {
   ChatOptions,
@@ -10,8 +11,11 @@ import type {
   LoadOptions,
   MemoryNamespace,
   OpenOptions,
+  Pruned,
+  PruneOptions,
   Roslin,
   Saved,
+  ScheduleOptions,
   Service,
   Settings,
   StartOptions,
@@ -30,10 +34,14 @@ import { RunOwner } from "./run/owner.ts";
 import { resumeSwarm } from "./run/resume.ts";
 import type { Run } from "./run/run.ts";
 import { startSwarm } from "./run/start.ts";
+import { addSchedule, removeSchedule } from "./schedules/add.ts";
 import { SharedSession } from "./shared-session.ts";
 import { foldLedger } from "./state/export.ts";
 import { checkExport, type Export, isExport } from "./state/format.ts";
 import { importSwarm } from "./state/import.ts";
+import { diskUse } from "./storage/disk-use.ts";
+import { prune } from "./storage/prune.ts";
+import { sweepHome } from "./storage/sweep.ts";
 import { SwarmHandle } from "./swarm.ts";
 
 /** The dashboard package is built on the client, so whoever makes a client hands it in. */
@@ -116,6 +124,27 @@ export class Client implements Roslin {
     return this.shared.use((session) => session.list());
   }
 
+  /** The bytes that each swarm takes, or only this one, by name. A swarm that could not be measured is left out. */
+  diskUse(swarm?: string): Promise<Map<string, number>> {
+    return this.shared.use((session) => sweepHome(session).then(() => diskUse(session, swarm)));
+  }
+
+  prune(options: PruneOptions): Promise<Pruned> {
+    return this.shared.use((session) => prune(session, options));
+  }
+
+  schedule(file: string, options: ScheduleOptions): Promise<ScheduleView> {
+    return addSchedule(this.shared, file, options);
+  }
+
+  schedules(): Promise<ScheduleView[]> {
+    return this.shared.use((session) => session.call("schedules", null));
+  }
+
+  unschedule(name: string): Promise<void> {
+    return this.shared.use((session) => removeSchedule(session, name));
+  }
+
   nodes(): Promise<NodeView[]> {
     return this.shared.use((session) => session.nodes());
   }
@@ -153,7 +182,7 @@ export class Client implements Roslin {
 
   async join(options: JoinOptions = {}) {
     const policy = readNodePolicy(this.context.env, options);
-    return this.keepOpenFor((session) => joinCluster(session, policy, options));
+    return this.keepOpenFor((session) => joinCluster(session, policy, options, (swarm) => this.open(swarm).report()));
   }
 
   close(): Promise<void> {
@@ -163,18 +192,28 @@ export class Client implements Roslin {
   /** An export is imported and then resumed. */
   private async launch(found: Goal | Export, options: StartOptions, caller?: string): Promise<Run> {
     const { shared } = this;
-    if (!isExport(found)) return startSwarm(shared, found, options.name, caller);
+    if (!isExport(found)) return startSwarm(shared, found, { name: options.name, caller });
     if (options.vars || options.approve)
       throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
     if (options.branch !== undefined || options.check !== undefined)
       throw new RoslinError("bad_input", "An export keeps its checks and its branch. Remove --branch and --check.");
-    const { model, baseUrl, effort, debug, detach, limits, sample } = options;
+    const {
+      model,
+      baseUrl,
+      effort,
+      debug,
+      detach,
+      limits,
+      sample,
+      notify = shared.context.env[NOTIFY_VARIABLE],
+    } = options;
     // A mistake in these is reported before anything is stored.
     readLimits(asTexts(limits));
+    readNotifyFlag(notify, undefined);
     return shared.use(async (session) => {
       const { swarm, workspace } = await importSwarm(session, found, options);
       shared.context.progress(`Imported ${swarm}, which works in ${workspace}.`);
-      return resumeSwarm(shared, { swarm }, { model, baseUrl, effort, debug, detach, limits, sample }).catch(
+      return resumeSwarm(shared, { swarm }, { model, baseUrl, effort, debug, detach, limits, sample, notify }).catch(
         (error) => {
           const { code, message } = toFailure(error);
           const fix = `It stays imported. Fix that, and then: roslin resume ${swarm}`;

@@ -1,5 +1,6 @@
 export type { Context, Role } from "@roslin/daemon";
 export { readDurationFlag } from "@roslin/goal-file";
+export type { ScheduleView } from "@roslin/protocol";
 export {
   installed,
   installedVersion,

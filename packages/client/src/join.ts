@@ -4,21 +4,30 @@ import { Member, openHub, type Session } from "@roslin/daemon";
 import { ALL_PERMISSIONS, isLabel, LABEL_RULE, type NodePolicy, type Permission } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import type { JoinOptions } from "./api/types.ts";
+import { Scheduler } from "./schedules/scheduler.ts";
+import { sweepAll } from "./storage/sweep.ts";
 
 /** The default number of slots for each core. A clone mostly waits for its model. */
 const SLOTS_A_CORE = 8;
+const SWEEP_MS = 3_600_000;
 
-/** Lends this machine to a cluster, and with `listen` makes it the hub. */
+/** Lends this machine to a cluster, and with `listen` makes it the hub. Meanwhile it runs its schedules, and sweeps. */
 export async function joinCluster(
   session: Session,
   policy: NodePolicy,
   { roles = ["worker", "runner"], name, listen }: JoinOptions,
+  writeReport: (swarm: string) => Promise<unknown>,
 ) {
   const hub = listen === undefined ? null : await openHub(session, listen);
   const member = await Member.join(session, roles, policy, name).catch(async (error) => {
     await hub?.close();
     throw error;
   });
+  const scheduler = await Scheduler.start(session, writeReport);
+  // A sweep that fails is made again in an hour.
+  const sweep = () => void sweepAll(session).catch(() => {});
+  const sweeping = setInterval(sweep, SWEEP_MS);
+  sweep();
   return {
     url: hub?.url ?? session.connection.url,
     /** For a hub, the URL of those who may only watch. */
@@ -26,7 +35,12 @@ export async function joinCluster(
     name: member.name,
     policy,
     drain: member.drain.bind(member),
-    close: () => member.stop().finally(hub?.close),
+    close() {
+      clearInterval(sweeping);
+      return Promise.all([scheduler.stop(), member.stop()])
+        .then(() => {})
+        .finally(hub?.close);
+    },
   };
 }
 

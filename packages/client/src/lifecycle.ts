@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { hasCode, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
-import type { RunnerControl, Target } from "@roslin/protocol";
+import type { Target } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
-import { plainEnvironment, removeTree, startService } from "@roslin/system";
-import { discardInterruptedPull } from "@roslin/workspace";
 import { PullHistory } from "./files/pull-history.ts";
+import { claim, discardFiles, discardSandboxes } from "./storage/sweep.ts";
 
 /** Resolves when the processes of the swarm, or of the clone and those below it, have gone. */
 export async function pauseSwarm(session: Session, target: Target, reason: string) {
@@ -41,20 +40,12 @@ export async function removeSwarm(session: Session, name: string, isForced: bool
     throw new RoslinError("conflict", `${swarm} has results that have not been pulled to this machine. ${fix}`);
   }
   if (state?.rested && summarize(state).kept) await stopSwarm(session, { swarm });
+  await claim(session, key, swarm);
   await session.call("remove", { swarm });
-  for (const folder of new PullHistory(home, key).folders()) discardInterruptedPull(folder);
-  await discardSandboxes(session, key, true);
-  for (const path of [home.logsOf(swarm), home.reportOf(swarm), home.storeOf(key), home.grantOf(key)])
-    await removeTree(path);
+  await discardFiles(session, key, swarm);
   return swarm;
 }
 
 export function stateUnlessDamaged(session: Session, key: string): Promise<SwarmState | null> {
   return session.state(key).catch((error) => (hasCode(error, "corrupt") ? null : Promise.reject(error)));
-}
-
-/** A paused swarm has no runner to delete its saved containers, so one is started just for that. */
-async function discardSandboxes({ context: { home, env } }: Session, key: string, withFolders: boolean): Promise<void> {
-  const runner = startService<RunnerControl>("runner", home, plainEnvironment(env));
-  await runner.call("discard", { key, withFolders }).finally(runner.stop);
 }

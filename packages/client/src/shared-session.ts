@@ -15,7 +15,7 @@ export class SharedSession {
 
   /** With `staysOpen`, only `close` closes it. */
   constructor(
-    private readonly settings: Settings,
+    readonly settings: Settings,
     private readonly staysOpen: boolean,
   ) {
     this.warn = settings.onWarning ?? ((text) => process.emitWarning(text, "Roslin"));

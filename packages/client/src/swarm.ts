@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { messageOf, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import type { LogLine, Receipt, Reply, Target } from "@roslin/protocol";
 import { isAtRest, type SwarmState } from "@roslin/state";
-import { replaceFile } from "@roslin/system";
 import type {
   Ending,
   PullOptions,
@@ -30,6 +29,7 @@ import { followSwarm, resumeSwarm, wakeSwarm } from "./run/resume.ts";
 import type { Run } from "./run/run.ts";
 import type { SharedSession } from "./shared-session.ts";
 import { exportSwarm } from "./state/export.ts";
+import { withScratch } from "./storage/scratch.ts";
 import { Attachment } from "./views/attachment.ts";
 import { openLog } from "./views/log.ts";
 import { Observation } from "./views/observation.ts";
@@ -182,13 +182,13 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
   async results({ out, format = formatOf(out) }: ResultsOptions = {}) {
     const results = await this.shared.use((session) => readResults(session, this.target));
     const text = out === undefined ? "" : formatResults(results, format);
-    if (out !== undefined) writeOutput(this.path(out), format === "csv" ? withByteOrderMark(text) : text);
+    if (out !== undefined) await this.write(this.path(out), format === "csv" ? withByteOrderMark(text) : text);
     return results;
   }
 
   async save({ out, ...options }: SaveOptions = {}) {
     const saved = await this.shared.use((session) => exportSwarm(session, this.target, options, this.shared.warn));
-    if (out !== undefined) writeOutput(this.path(out), `${JSON.stringify(saved)}\n`);
+    if (out !== undefined) await this.write(this.path(out), `${JSON.stringify(saved)}\n`);
     return saved;
   }
 
@@ -196,15 +196,15 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
     const file = out === undefined ? out : this.path(out);
     const images = new Images(file);
     const trajectory = await this.shared.use((session) => exportTrajectory(session, this.target, images.locate));
-    for (const [path, bytes] of images.files) writeOutput(path, bytes);
-    if (file !== undefined) writeOutput(file, `${JSON.stringify(trajectory, null, 2)}\n`);
+    for (const [path, bytes] of images.files) await this.write(path, bytes);
+    if (file !== undefined) await this.write(file, `${JSON.stringify(trajectory, null, 2)}\n`);
     return trajectory;
   }
 
   async distill({ out }: { out?: string } = {}) {
     const folder = out === undefined ? this.path(".") : dirname(this.path(out));
     const text = await this.shared.use((session) => distill(session, this.name, folder, this.shared.warn));
-    if (out !== undefined) writeOutput(this.path(out), text);
+    if (out !== undefined) await this.write(this.path(out), text);
     return text;
   }
 
@@ -309,6 +309,18 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
     return true;
   }
 
+  private async write(path: string, content: string | Uint8Array): Promise<void> {
+    await withScratch(this.shared.context.home, `${path}.`, (draft) => {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(draft, content, { mode: 0o600, flush: true });
+      renameSync(draft, path);
+    }).catch((error) => {
+      throw new RoslinError("bad_input", `Cannot write ${path}: ${messageOf(error)}. Name another file.`, {
+        cause: error,
+      });
+    });
+  }
+
   private path(typed: string): string {
     return resolve(this.shared.context.cwd, typed);
   }
@@ -317,15 +329,4 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
 /** It has work, and only lacks a swarm host. A pause that a user or a limit made is not lifted by a message. */
 function isAsleep({ pause }: SwarmState): boolean {
   return pause !== null && pause.limit === undefined && (pause.cause === "idle" || pause.cause === "lost");
-}
-
-function writeOutput(path: string, content: string | Uint8Array): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    replaceFile(path, content);
-  } catch (error) {
-    throw new RoslinError("bad_input", `Cannot write ${path}: ${messageOf(error)}. Name another file.`, {
-      cause: error,
-    });
-  }
 }

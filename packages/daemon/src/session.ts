@@ -6,6 +6,7 @@ import type {
   Connection,
   LogLine,
   NodeView,
+  ScheduleCalls,
   SwarmSummary,
   SwarmView,
   Target,
@@ -59,7 +60,7 @@ export class Session {
   readonly call = (async (method, request) => {
     if (!READ_ONLY_CALLS.includes(method)) this.requireWriter();
     return this.unlessFull(this.bus.supervisor()(method, request as never));
-  }) as Caller<UserCalls>;
+  }) as Caller<UserCalls & ScheduleCalls>;
 
   /** The broker would ignore a watcher's request in silence. This says why instead. */
   requireWriter(): void {

@@ -2,8 +2,10 @@ export { readGoalData, readLoopGpt } from "./data.ts";
 export { isLoopGpt } from "./foreign/loopgpt.ts";
 export type { GoalKey } from "./keys.ts";
 export { chooseModel, findModel } from "./models.ts";
+export { notifyOfEnvironment, readNotifyFlag } from "./notify.ts";
 export {
   type Overrides,
+  readAgeFlag,
   readDurationFlag,
   readEffortFlag,
   readLimits,

@@ -1,6 +1,7 @@
 import { MAX_ITEMS, SANDBOX_KINDS } from "@roslin/protocol";
 import * as z from "zod";
 import { approval } from "./approval.ts";
+import { notify } from "./notify.ts";
 import { count, flag, text } from "./scalars.ts";
 import * as values from "./schema.ts";
 import { LIMIT_NAMES, limits, modelChoice, textOr } from "./schema.ts";
@@ -79,6 +80,7 @@ export const KEYS = {
     description: "The folder to work in, or a map of its path, mode, branch and check.",
   },
   limits: { schema: limits, isHarmless: true, description: "Limits on the swarm, or on a clone and its descendants." },
+  notify: { schema: notify, description: "URLs, or {command: …}, that are told of questions, pauses and the end." },
   vars: { schema: values.variables, description: "Values for ${{ vars.NAME }}. Commands get them as variables." },
   after: { schema: list(text), description: "Clones that must succeed before this one starts." },
   optional: { schema: flag, description: "The swarm can succeed even if this clone fails." },
@@ -113,7 +115,10 @@ function suggestLimit(key: string): string | undefined {
 const [work, settings] = [schemasOf(WORK), schemasOf(SETTINGS)];
 const { name, clones, models, workspace, vars, after, optional, item, each } = schemasOf(KEYS);
 
-export const goalFile = section({ name, ...work, clones, ...settings, models, workspace, limits, vars }, suggestLimit);
+export const goalFile = section(
+  { name, ...work, clones, ...settings, models, workspace, limits, vars, notify },
+  suggestLimit,
+);
 export type GoalFile = z.output<typeof goalFile>;
 
 /** These are parsed before the rest of a clone's entry, which is then parsed once for each item. */

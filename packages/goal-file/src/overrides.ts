@@ -5,6 +5,9 @@ import { count, duration } from "./scalars.ts";
 import { effort, limits, sandboxKind } from "./schema.ts";
 import { parseAt } from "./shapes.ts";
 
+/** A URL, or a command that gets each notification on its input. */
+export type NotifyOption = string | { command: string; env?: Record<string, string> };
+
 /**
  * The options that override a goal, as the flags of `roslin run` do. Values are text, as they would be in the file.
  * The library's options and the CLI's flags both take their types from here.
@@ -24,6 +27,8 @@ export interface Overrides {
   check?: string;
   /** How many items of each list to run before pausing. */
   sample?: number | string;
+  /** Where notifications go, in place of the goal's `notify`. `none` sends none. */
+  notify?: NotifyOption | readonly NotifyOption[];
   vars?: Record<string, string>;
   limits?: Record<string, string>;
 }
@@ -39,6 +44,10 @@ export function readOverride<T extends z.ZodType>(flag: string, schema: T, value
 
 export function readDurationFlag(flag: string, typed: string | undefined): number | undefined {
   return readOverride(flag, duration, typed);
+}
+
+export function readAgeFlag(flag: string, typed: string): number {
+  return /^0 ?[a-z]*$/i.test(String(typed).trim()) ? 0 : (readOverride(flag, duration, String(typed)) ?? 0);
 }
 
 export function readSandboxFlag(typed: string | undefined): SandboxSpec["kind"] | undefined {

@@ -7,6 +7,7 @@ import {
   DEFAULT_LIMITS,
   type Limits,
   NO_FILES,
+  type NotifyTarget,
   type Submission,
   type SwarmSpec,
   type ToolDefinition,
@@ -23,6 +24,7 @@ import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { type GoalFile, goalFile } from "./keys.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
+import { notifyOfEnvironment, readNotifyFlag, scriptsOf, startingIn } from "./notify.ts";
 import { type Overrides, readEffortFlag, readLimits, readOverride, readSampleFlag } from "./overrides.ts";
 import { defaultWorkspace, type Local, localPath, requireLocal } from "./paths.ts";
 import { escapePlaceholders, fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
@@ -61,6 +63,8 @@ export interface Goal extends Submission {
   warnings: string[];
   /** The memories that the lead starts with. */
   memories?: string[];
+  /** Undefined if nothing says where notifications go. */
+  notify?: NotifyTarget[];
 }
 
 /** Throws `bad_input`, with the file, line, column, cause and fix of each fault. */
@@ -129,7 +133,13 @@ export function readGoal(source: GoalSource): Goal {
       '--sample runs part of a list, and no clone of this goal has "each" or "count".',
     );
 
-  const sources = [source.path ?? [], Object.values(blobs.paths), templates.files, [...tools.sources]].flat();
+  // A user who chats is there already.
+  const notify =
+    readNotifyFlag(overrides.notify, local?.cwd) ??
+    startingIn(local?.folder, file.notify) ??
+    (local && !source.isChat ? notifyOfEnvironment(local) : undefined);
+  const scripts = local ? scriptsOf(notify ?? []) : [];
+  const sources = [source.path ?? [], Object.values(blobs.paths), templates.files, [...tools.sources], scripts].flat();
   const spec = {
     name,
     // Goals that come over the API have no folder, so they are told apart by their names, or else by their texts.
@@ -165,12 +175,14 @@ export function readGoal(source: GoalSource): Goal {
         approve,
         vars: overrides.vars,
         limits: overrides.limits,
+        ...(overrides.notify !== undefined && { hasNotify: true }),
       },
     },
   };
   return {
     spec,
     blobs: blobs.byHash,
+    notify,
     warnings: [...document.problems.warnings, ...templates.warnings, ...skills.warnings],
   };
 }
@@ -190,7 +202,7 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   const top = isAutoGpt(document.value) ? escapePlaceholders(fromAutoGpt(document, false)) : (document.value ?? {});
   if (!isMap(top)) document.error([], 'A goal file is a map of keys. The smallest is one line: "goal: what to do".');
   if (local) requireTrustedPlaceholders(top, local.env, Object.keys(overrides?.vars ?? {}));
-  const { clones, vars: typedVars, ...rest } = isMap(top) ? top : {};
+  const { clones, vars: typedVars, notify: targets, ...rest } = isMap(top) ? top : {};
 
   const outer: Scope = { vars: {}, env: local?.env ?? null, item: null, read: {} };
   const given = readOverride("--var", variables, overrides?.vars) ?? {};
@@ -200,7 +212,13 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   const vars = parseAt(variables, fillPlaceholders(own ?? {}, ["vars"], outer, document), ["vars"], document);
   const scope = { ...outer, vars: { ...vars, ...given } };
 
-  const file = parseAt(goalFile, { ...(fillPlaceholders(rest, [], scope, document) as object), clones }, [], document);
+  // The variables that a goal reads are stored with its swarm, and a webhook's URL must not be.
+  const notify =
+    overrides?.notify === undefined
+      ? fillPlaceholders(targets, ["notify"], { ...scope, read: {} }, document)
+      : undefined;
+  const filled = { ...(fillPlaceholders(rest, [], scope, document) as object), clones, notify };
+  const file = parseAt(goalFile, filled, [], document);
   if (!file) document.problems.throwIfAny();
   if (file && overrides?.check !== undefined) file.check = overrides.check;
   return { file: file ?? {}, entries: file?.clones ?? {}, scope };

@@ -77,6 +77,7 @@ const UNITS_MS: [RegExp, number][] = [
   [/^m(in(ute)?s?)?$/, 60_000],
   [/^h((ou)?rs?)?$/, 3_600_000],
   [/^d(ays?)?$/, 86_400_000],
+  [/^w(eeks?)?$/, 604_800_000],
 ];
 
 /** A bare number is refused: 30 could as well be minutes as seconds. */

@@ -19,9 +19,11 @@ import type { Mail } from "./mail.ts";
 import type { Project } from "./memory.ts";
 import type { Candidate, MergeTurn } from "./merge-queue.ts";
 import type { NodeView } from "./nodes.ts";
+import type { Subscription } from "./notifications.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Reply } from "./question.ts";
 import type { Pending } from "./rpc.ts";
+import type { ScheduleCalls } from "./schedules.ts";
 import type { CloneSpec, Effort, Limits, ModelProfile, Personality, SandboxSpec, Submission } from "./spec.ts";
 import type { Spending } from "./spending.ts";
 import type { ExtensionCall, ExtensionResult } from "./tools.ts";
@@ -157,6 +159,8 @@ export interface ResumeChanges {
   effort?: Effort;
   revision?: Revision;
   sample?: number;
+  /** Replaces its targets. */
+  notify?: Subscription;
   /** It is dropped unless the swarm's results are still `onto`. */
   rebase?: Rebase & { onto: Snapshot };
 }
@@ -179,10 +183,15 @@ export interface OfferedNodes {
 
 /** What users and their programs ask of the supervisor. */
 export interface UserCalls {
-  run(request: { id: string; name?: string; submission: Submission } & OfferedNodes): { swarm: string; key: string };
+  run(request: { id: string; name?: string; submission: Submission; notify?: Subscription } & OfferedNodes): {
+    swarm: string;
+    key: string;
+  };
   /** Makes a swarm from a ledger whose first record lacks only its name. Its journals and blobs are stored already. */
   adopt(request: { id: string; name?: string; records: LedgerRecord[] }): { swarm: string; key: string };
   list(request: null): SwarmSummary[];
+  /** Each swarm's key by its name, and that of each schedule's stored goal by a name that no swarm can have. */
+  keys(request: null): Record<string, string>;
   nodes(request: null): NodeView[];
   find(request: Target): { swarm: string; key: string; clone: string | null };
   tell(request: Target & { id: string; text: string; now?: boolean }): Receipt & { clones: string[] };
@@ -256,7 +265,7 @@ export interface MergeCalls {
   saved(request: { key: string; snapshot: Snapshot; number: number }): null;
 }
 
-export type SupervisorCalls = UserCalls & SwarmCalls & MergeCalls;
+export type SupervisorCalls = UserCalls & ScheduleCalls & SwarmCalls & MergeCalls;
 
 export interface WorkerCalls {
   start(assignment: Assignment): { pid: number };

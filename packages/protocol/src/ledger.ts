@@ -2,6 +2,7 @@ import type { Outage, Verdict } from "./admission.ts";
 import type { Item } from "./items.ts";
 import type { Mail } from "./mail.ts";
 import type { Candidate } from "./merge-queue.ts";
+import type { Permission } from "./nodes.ts";
 import type { Outcome, Pause } from "./outcome.ts";
 import type { Question, Reply } from "./question.ts";
 import type { CloneSpec, Effort, Limits, ModelProfile, SwarmSpec } from "./spec.ts";
@@ -29,8 +30,19 @@ export type Release =
 export type SandboxState = "none" | "open" | "idle" | "hibernated" | "kept";
 
 export type LedgerEvent =
-  /** `swarmHost` names the only worker and runner that may run a local swarm. Null leaves it to the pool. */
-  | { type: "created"; key: string; name: string; spec: SwarmSpec; swarmHost: string | null; caller?: string }
+  /**
+   * `swarmHost` names the only worker and runner that may run a local swarm. Null leaves it to the pool. `notifyNeeds` is
+   * what some worker has to accept, to send its notifications.
+   */
+  | {
+      type: "created";
+      key: string;
+      name: string;
+      spec: SwarmSpec;
+      swarmHost: string | null;
+      caller?: string;
+      notifyNeeds?: Permission[];
+    }
   | { type: "claimed"; epoch: number }
   /** The records before this were made in another home. A clone that came without its swarm brings its `standing`. */
   | { type: "imported"; local: boolean; standing?: CloneProgress }
@@ -62,6 +74,7 @@ export type LedgerEvent =
       effort?: Effort;
       /** The new size of the sample. Null lets all items run. */
       sample?: number | null;
+      notifyNeeds?: Permission[];
     }
   /** In `limited` and `switched`, a null `clone` means the whole swarm. */
   | { type: "limited"; clone: string | null; limits: Partial<Limits> }

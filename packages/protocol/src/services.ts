@@ -8,6 +8,8 @@ export interface SupervisorControl {
    * `sole` promises that no other supervisor is alive. It then takes the lease at once, and answers when it is active.
    */
   serve(request: { connection: Connection; name: string; sole: boolean }): null;
+  /** Whether it has notifications to send for a local swarm: `soon`, or `later` because a target has failed. */
+  notifying(request: null): "soon" | "later" | null;
 }
 
 export interface NodeSettings extends NodePolicy {

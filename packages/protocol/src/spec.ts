@@ -67,6 +67,8 @@ export interface Origin {
     approve?: string[];
     vars?: Record<string, string>;
     limits?: Record<string, string>;
+    /** The flag's value is a secret, and is not kept here. */
+    hasNotify?: boolean;
   };
 }
 

@@ -15,12 +15,15 @@ export const subjects = {
   words: (key: string, clone: string) => `${PRIVATE}.words.${key}.${clone}`,
   /** `hash` is that of the namespace's name, which may be any text. */
   memory: (hash: string, slot: string) => `${PRIVATE}.memory.${hash}.${slot}`,
+  /** The supervisor's own records, each of which replaces the last of its subject. No watcher can read them. */
+  document: (collection: string, id: string) => `${PRIVATE}.document.${collection}.${id}`,
   /** Where the broker announces that it has stored a message of `subject`. */
   stored: (subject: string) => `${PRIVATE}.stored.${subject}`,
   supervisor: `${PRIVATE}.supervisor`,
   /** Where the supervisor answers the reads of watchers. */
   readProxy: `${PRIVATE}.window`,
   worker: (node: string) => `${PRIVATE}.worker.${node}`,
+  notifier: (worker: string) => `${PRIVATE}.notifier.${worker}`,
   caller: (node: string) => `${PRIVATE}.caller.${node}`,
   runner: (node: string) => `${PRIVATE}.runner.${node}`,
 };

@@ -22,7 +22,7 @@ const CLEANUP_MS = 3000;
 
 /** Every swarm that the broker stores. One that is at rest is known by its summary until somebody wants it. */
 export class SwarmRegistry {
-  private readonly known = new Map<string, { summary: SwarmSummary; swarm: Swarm | null }>();
+  private readonly known = new Map<string, { summary: SwarmSummary; atMs: number; swarm: Swarm | null }>();
   private readonly loads = new Memo<Swarm>();
   private readonly naming = new Serial();
   /** The error of a swarm that is so damaged that even its name cannot be read. */
@@ -43,7 +43,8 @@ export class SwarmRegistry {
         .ledger(key)
         .last()
         .catch(() => null);
-      if (last?.type === "rested" && !last.watched) this.known.set(key, { summary: last.summary, swarm: null });
+      if (last?.type === "rested" && !last.watched)
+        this.known.set(key, { summary: last.summary, atMs: last.atMs, swarm: null });
       else await this.byKey(key).catch((error) => error instanceof UnreadableLedger || Promise.reject(error));
     };
     this.takingOver = bus.swarmKeys().then((keys) => Promise.all(keys.map(adopt)));
@@ -62,6 +63,21 @@ export class SwarmRegistry {
     return [...this.known.values()].flatMap(({ swarm }) => swarm?.state ?? []);
   }
 
+  keys(): [name: string, key: string][] {
+    return [...this.known].map(([key, { summary }]) => [summary.swarm, key]);
+  }
+
+  summaryOf(key: string): SwarmSummary | null {
+    const { summary = null, swarm } = this.known.get(key) ?? {};
+    return swarm ? summarize(swarm.state) : summary;
+  }
+
+  /** The time of a swarm's last record, or undefined if there is no such swarm. */
+  updatedAtMs(key: string): number | undefined {
+    const known = this.known.get(key);
+    return known?.swarm?.state.updatedAtMs ?? known?.atMs;
+  }
+
   byKey(key: string): Promise<Swarm> {
     return this.loads.get(key, async () => {
       const ledger = await Ledger.open(this.context.bus.ledger(key), this.owner).catch((error) => {
@@ -69,7 +85,7 @@ export class SwarmRegistry {
         throw error;
       });
       const swarm = new Swarm(ledger, this.context);
-      this.known.set(key, { summary: summarize(swarm.state), swarm });
+      this.known.set(key, { summary: summarize(swarm.state), atMs: swarm.state.updatedAtMs, swarm });
       this.takingOver.then(() => swarm.run()).catch(this.owner.fail);
       return swarm;
     });
@@ -182,7 +198,7 @@ export class SwarmRegistry {
     if (!error.state) this.unreadable = error;
     else {
       const summary = { ...summarize(error.state), status: "paused" as const, reason: error.message, answer: null };
-      this.known.set(key, { summary, swarm: null });
+      this.known.set(key, { summary, atMs: error.state.updatedAtMs, swarm: null });
     }
   }
 

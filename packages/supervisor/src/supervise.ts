@@ -1,7 +1,7 @@
 import { aborted, RoslinError, settlesWithin, sleep } from "@roslin/base";
 import { type Bus, type Lease, LeaseWatcher, LOOK_MS, SUPERVISOR_LEASE } from "@roslin/bus";
 import { type SupervisorCalls, subjects } from "@roslin/protocol";
-import type { Logger } from "@roslin/system";
+import type { Home, Logger } from "@roslin/system";
 import { AdmissionQueues } from "./admission-queues.ts";
 import { answer } from "./api.ts";
 import { listCalls } from "./calls/lists.ts";
@@ -9,8 +9,12 @@ import { mergeCalls } from "./calls/merges.ts";
 import { swarmCalls } from "./calls/swarm.ts";
 import { userCalls } from "./calls/user.ts";
 import { Nodes, type Peer } from "./nodes.ts";
+import { type Entry, Outbox } from "./notifications/outbox.ts";
+import { Routes } from "./notifications/routes.ts";
 import { retryAfterOutages } from "./outage-retries.ts";
 import { SwarmRegistry } from "./registry.ts";
+import { runStoredGoals, scheduleCalls } from "./schedules/calls.ts";
+import { type Schedule, Schedules } from "./schedules/schedules.ts";
 
 /** Fewer than for a node: a needless takeover costs little, while no swarm can move until a needed one happens. */
 const SILENT_POLLS = 6;
@@ -23,7 +27,9 @@ export interface SupervisorSettings {
   self: Peer;
   /** No other supervisor can be alive. */
   isSole: boolean;
-  onState(state: "standby" | "active"): void;
+  home: Home;
+  onStandby(): void;
+  onActive(outbox: Outbox): void;
 }
 
 /** Stands by until the lease is ours, then supervises every swarm until `signal` aborts or the lease is lost. */
@@ -37,7 +43,7 @@ export async function supervise(settings: SupervisorSettings, signal: AbortSigna
 }
 
 async function superviseActively(
-  { bus, log, self, isSole, onState }: SupervisorSettings,
+  { bus, log, self, isSole, home, onActive }: SupervisorSettings,
   lease: Lease,
   signal: AbortSignal,
 ) {
@@ -50,22 +56,34 @@ async function superviseActively(
   await nodes.refresh();
   nodes.run(active).catch(fail);
   const queues = new AdmissionQueues();
-  const registry = new SwarmRegistry(
-    { bus, nodes, log, signal: active },
-    {
-      epoch: lease.epoch,
-      fail,
-      opened: (swarm) => queues.adopt(swarm),
-      wrote(swarm, record) {
-        queues.observe(swarm, record);
-        if (record.type === "released") nodes.slots.free(swarm, record.clone);
-      },
+  const context = { bus, nodes, log, signal: active };
+  let outbox: Outbox | undefined;
+  const registry = new SwarmRegistry(context, {
+    epoch: lease.epoch,
+    fail,
+    opened: (swarm) => queues.adopt(swarm),
+    wrote(swarm, record) {
+      queues.observe(swarm, record);
+      if (record.type === "released") nodes.slots.free(swarm, record.clone);
+      if (record.type === "rested") outbox?.wake();
     },
-  );
-  await registry.takeOver();
+  });
+  const [entries, stored] = await Promise.all([
+    bus.documents<Entry>("outbox"),
+    bus.documents<Schedule>("schedules"),
+    registry.takeOver(),
+  ]);
+  const schedules = new Schedules(stored, {
+    summaryOf: (key) => registry.summaryOf(key),
+    hasWorker: () => nodes.live.some(({ role, pool }) => role === "worker" && pool),
+    now: Date.now,
+  });
+  outbox = new Outbox(context, registry, new Routes(bus, nodes, home), entries, (key) => schedules.isUnderWay(key));
+  outbox.run(fail).catch(fail);
   retryAfterOutages(registry, queues, active).catch(fail);
 
-  const calls = userCalls(registry, nodes);
+  const calls = { ...userCalls(registry, nodes, outbox, schedules), ...scheduleCalls(context, schedules, outbox) };
+  runStoredGoals(context, schedules, calls).catch(fail);
   // A supervisor that was frozen would otherwise answer from stale state, in a race with its successor.
   const admit = async () => {
     if (!(await lease.confirm())) await new Promise(() => {});
@@ -82,7 +100,7 @@ async function superviseActively(
     ),
   ];
   await bus.flush();
-  onState("active");
+  onActive(outbox);
 
   await aborted(active);
   failure.signal.throwIfAborted();
@@ -90,14 +108,17 @@ async function superviseActively(
   await settlesWithin(lease.release(), LEAVING_MS);
 }
 
-async function standBy({ bus, self, isSole, onState }: SupervisorSettings, signal: AbortSignal): Promise<Lease | null> {
+async function standBy(
+  { bus, self, isSole, onStandby }: SupervisorSettings,
+  signal: AbortSignal,
+): Promise<Lease | null> {
   const watcher = new LeaseWatcher(SILENT_POLLS);
   for (let looks = 0; !signal.aborted; looks++) {
     const current = await bus.leases.get(SUPERVISOR_LEASE);
     const isFree = !current || isSole || watcher.look(current);
     const lease = isFree ? await bus.leases.take(SUPERVISOR_LEASE, self, current) : null;
     if (lease) return lease;
-    if (looks === 0) onState("standby");
+    if (looks === 0) onStandby();
     await sleep(LOOK_MS, signal);
   }
   return null;

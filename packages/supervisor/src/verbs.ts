@@ -43,13 +43,13 @@ const VERBS: Record<string, Verb> = {
   run: verb(
     { yaml: z.string(), name: word.optional(), vars: settings },
     async ({ id, yaml, name, vars }, { calls }) => {
-      const { warnings, spec, blobs } = readGoal({
+      const { warnings, spec, blobs, notify } = readGoal({
         text: yaml.replace(/\r\n?/g, "\n"),
         file: "goal",
         local: null,
         overrides: { vars },
       });
-      const { swarm } = await calls.run({ id, name, submission: { spec, blobs } });
+      const { swarm } = await calls.run({ id, name, submission: { spec, blobs }, notify });
       return { swarm, warnings };
     },
   ),

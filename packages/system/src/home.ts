@@ -60,6 +60,10 @@ export class Home {
     return join(this.path, "snapshots", key);
   }
 
+  sandboxesOf(key: string): string {
+    return join(this.path, "sandboxes", key);
+  }
+
   /** What a swarm has changed in a folder of this machine that it works in directly. */
   historyOf(key: string): string {
     return join(this.storeOf(key), "in-place");
@@ -73,6 +77,11 @@ export class Home {
   /** The file that names the folder that this home's user has let a swarm work in. Without it, no goal can use one. */
   grantOf(key: string): string {
     return join(this.folder("grants"), key);
+  }
+
+  /** The file that says where a local swarm's notifications go. */
+  subscriptionOf(key: string): string {
+    return `${this.grantOf(key)}.notify`;
   }
 
   /** The shared workspace of a swarm that has no folder on this machine. */
@@ -114,6 +123,10 @@ export function randomId(bytes: number): string {
 /** A swarm's key comes from the id of the request that makes it, so a repeat of the request finds the same swarm. */
 export function keyFor(requestId: string): string {
   return createHash("sha256").update(requestId).digest("hex").slice(0, 20);
+}
+
+export function isKey(text: string): boolean {
+  return /^[0-9a-f]{20}$/.test(text);
 }
 
 /** Readers see the old content or the new, never a part, even after a power cut. */

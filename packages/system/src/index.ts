@@ -7,6 +7,7 @@ export * from "./http/proxies.ts";
 export * from "./http/tunnel.ts";
 export * from "./installation.ts";
 export * from "./lock.ts";
+export * from "./notify/deliver.ts";
 export * from "./paths.ts";
 export * from "./pipe.ts";
 export * from "./processes.ts";

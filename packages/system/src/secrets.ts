@@ -26,6 +26,7 @@ export function isSecretName(name: string): boolean {
  */
 export function secretsOf(name: string, value: string): { name: string; value: string }[] {
   if (/^(https?|all)_proxy$/i.test(name)) return proxySecrets(value);
+  if (name === NOTIFY_VARIABLE) return webhookSecrets(value);
   const isGuessable = BOOLEAN.test(value) || COMMON_VALUES.test(value) || name.toLowerCase().split("_")[0] === value;
   const bearer = /^(?:Bearer|Basic) +([\w+/=.~-]{8,})$/.exec(value)?.[1];
   if (bearer && !isSecretName(name)) return [{ name, value: bearer }];
@@ -41,6 +42,15 @@ export function secretsOf(name: string, value: string): { name: string; value: s
     ...secretsOf("URL_PASSWORD", password ?? token ?? ""),
     ...parameters.flatMap(([, key = "", text = ""]) => secretsOf(`URL_${key.toUpperCase()}`, text)),
   ];
+}
+
+export const NOTIFY_VARIABLE = "ROSLIN_NOTIFY";
+
+/** Whoever has a webhook's URL can post to it, and its host is no secret. */
+function webhookSecrets(value: string): { name: string; value: string }[] {
+  return [...value.matchAll(/https?:\/\/[^\s/]*(\S*?)(?=,?(?:\s|$)|,https?:)/gi)].flatMap(([url, path = ""]) =>
+    (path.length > 2 * SHORTEST_SECRET ? [url, path] : [url]).map((secret) => ({ name: "WEBHOOK", value: secret })),
+  );
 }
 
 /** The parts of a proxy variable. People leave out the scheme, and type a password's `@`, `/` or `#` as it is. */

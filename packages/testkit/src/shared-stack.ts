@@ -17,7 +17,7 @@ const startSwarmHost = SwarmHost.start;
 const MODEL_VARIABLE = /^(ROSLIN_MODEL|(OPENAI|ANTHROPIC)_(BASE_URL|API_KEY))$/;
 const PROVIDERS = ["OPENAI", "ANTHROPIC"];
 /** The folders of a home that hold what its swarms have left. */
-const SWARM_FOLDERS = ["logs", "reports", "snapshots", "sandboxes", "grants"];
+const SWARM_FOLDERS = ["logs", "reports", "snapshots", "sandboxes", "grants", "claims"];
 
 /**
  * A home whose daemon, broker and supervisor serve many tests, one test at a time. So do one worker and one runner: a

@@ -44,6 +44,11 @@ export class Tty {
     this.child.write(keys);
   }
 
+  /** Closes the terminal, as closing its window does. */
+  close(): void {
+    (this.child as pty.IPty & { destroy(): void }).destroy();
+  }
+
   async shows(wanted: string | RegExp): Promise<void> {
     const isShown = () => (typeof wanted === "string" ? this.text.includes(wanted) : wanted.test(this.text));
     await until(isShown).catch(() => {

@@ -27,17 +27,23 @@ export const chat = defineCommand({
       roslin.chat(options),
     );
     const signal = interrupts.catch();
+    const hungUp = interrupts.catchHangUp();
     try {
       if (!console.isAttended)
         return await pipedChat(chat, console, signal).then((code) => interrupts.exitCode ?? code);
       const state = await chat.state();
       const folder = relative(roslin.context.cwd, state.spec.workspace.path ?? "") || "this folder";
       console.note(`${state.name}, with ${await chat.model()}, in ${folder}. /help lists the keys.`);
-      await new TerminalChat(chat, console, state, await MarkdownStream.open(console.err)).run(signal);
+      await new TerminalChat(chat, console, state, await MarkdownStream.open(console.err)).run(
+        AbortSignal.any([signal, hungUp]),
+      );
+      // The terminal's input may end before its SIGHUP comes. Either way the turn under way is finished first.
+      if (hungUp.aborted || !console.isTerminalOpen) await chat.waitForTurn(() => {}, signal);
       console.note(`The conversation is kept. Go on with: roslin chat ${state.name}`);
       return interrupts.exitCode ?? EXIT.succeeded;
     } finally {
       await chat.close();
+      if (console.err.isTerminal) interrupts.exitIfHungUp();
     }
   },
 });

@@ -5,6 +5,13 @@ export const DETACH = { type: "boolean", describe: "Leave it running in the back
 
 export const SAMPLE = textOption("Run this many items of each list, then pause with a forecast for the rest");
 
+export const NOTIFY = {
+  type: "string",
+  requiresArg: true,
+  describe: "Send questions, pauses and the end to this URL, to '{command: …}', or to none",
+  coerce: (value: string | string[]) => [value].flat(),
+} as const;
+
 export const MODEL_OPTIONS = {
   model: textOption("PROVIDER/ID, local, a GGUF file, a profile of the goal file, or none"),
   "base-url": textOption("A server that speaks the model's protocol"),
@@ -24,6 +31,15 @@ export const GOAL_OPTIONS = {
     describe: 'Ask first: always, never, or for commands that fit a pattern such as "rm *"',
     coerce: (value: string | string[]) => [value].flat().map((policy) => policy || "always"),
   } as const,
+};
+
+/** The flags of `run` that a schedule takes too. */
+export const RUN_OPTIONS = {
+  ...GOAL_OPTIONS,
+  branch: textOption("Hand the results back as commits on this new branch"),
+  check: textOption("The lead's check: a command that succeeds when the goal is met"),
+  sample: SAMPLE,
+  notify: NOTIFY,
 };
 
 /** The two flags that can be repeated have plural names as options. */

@@ -7,11 +7,13 @@ export const ps = defineCommand({
   args: { swarm: { type: "string" } },
   async run({ swarm }, { roslin, console }) {
     if (swarm === undefined) {
-      const swarms = await roslin.list();
+      const [listed, disk] = await Promise.all([roslin.list(), roslin.diskUse()]);
+      const swarms = listed.map((each) => ({ ...each, disk: disk.get(each.swarm) ?? null }));
       console.result({ swarms }, (colors) => describeSwarms(swarms, colors));
     } else {
       const view = await roslin.open(swarm).status();
-      console.result(view, (colors, columns) => describeTree(view, colors, columns));
+      const disk = (await roslin.diskUse(view.swarm)).get(view.swarm) ?? null;
+      console.result({ ...view, disk }, (colors, columns) => describeTree({ ...view, disk }, colors, columns));
     }
   },
 });

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { editedFile } from "@roslin/client";
 import { defineCommand, TARGET, textOption } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
-import { DETACH, GOAL_OPTIONS, goalOptions, MODEL_OPTIONS, SAMPLE } from "./goal-options.ts";
+import { DETACH, GOAL_OPTIONS, goalOptions, MODEL_OPTIONS, NOTIFY, SAMPLE } from "./goal-options.ts";
 
 export const resume = defineCommand({
   usage: "resume <target>",
@@ -17,12 +17,14 @@ export const resume = defineCommand({
     limit: GOAL_OPTIONS.limit,
     ...MODEL_OPTIONS,
     sample: SAMPLE,
+    notify: NOTIFY,
     detach: DETACH,
   },
 
   async run(args, invocation) {
     const { roslin, console } = invocation;
     const { target, file, goal, check, detach } = args;
+    invocation.interrupts.catchHangUp();
     const run = await roslin.open(target).resumeRun(goalOptions(args));
     const edited = file === undefined && goal === undefined && editedFile(run.spec.origin);
     if (edited) {

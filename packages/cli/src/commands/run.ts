@@ -11,7 +11,7 @@ import {
 import { defineCommand, type Invocation, textOption } from "../command.ts";
 import { background, foreground } from "../foreground.ts";
 import { describePort } from "../render/swarm.ts";
-import { DETACH, GOAL_OPTIONS, goalOptions, SAMPLE } from "./goal-options.ts";
+import { DETACH, goalOptions, RUN_OPTIONS } from "./goal-options.ts";
 import { withLocalModelOffer } from "./local-model.ts";
 
 export const run = defineCommand({
@@ -21,16 +21,14 @@ export const run = defineCommand({
     file: { type: "string", describe: "A goal file, an export, or the settings of an earlier agent" },
     goal: textOption("A goal in words, instead of a file"),
     name: textOption("The swarm's name"),
-    ...GOAL_OPTIONS,
-    branch: textOption("Hand the results back as commits on this new branch"),
-    check: textOption("The lead's check: a command that succeeds when the goal is met"),
-    sample: SAMPLE,
+    ...RUN_OPTIONS,
     detach: DETACH,
   },
 
   async run(args, invocation) {
     const { roslin, console } = invocation;
     const goal = chooseGoal(args.file, args.goal);
+    invocation.interrupts.catchHangUp();
     const run = await withLocalModelOffer(console, goalOptions(args), (options) => roslin.startRun(goal, options));
     // The swarm is under way, so from here on an interrupt has to pause it in order.
     if (!args.detach) invocation.interrupts.catch();

@@ -4,6 +4,7 @@ import {
   type Delivered,
   ELSEWHERE,
   formatDuration,
+  formatUsd,
   grouped,
   type ListSummary,
   oneLine,
@@ -24,24 +25,29 @@ import { type Cell, table } from "./table.ts";
 const MOST_CLONES_AT_END = 40;
 const RESULT_CHARS = 4000;
 
-export function describeSwarms(swarms: SwarmSummary[], colors: Colors): string[] {
+export function describeSwarms(swarms: (SwarmSummary & { disk?: number | null })[], colors: Colors): string[] {
   if (swarms.length === 0) return ["There are no swarms yet. `roslin run FILE` starts one."];
+  const hasDisk = swarms.some(({ disk }) => disk);
   const rows = swarms.map((swarm) => [
     swarm.swarm,
     paint(swarm.status, colors),
     `${swarm.finished}/${swarm.total}`,
     total(swarm.tokens),
+    swarm.usd === null ? "-" : formatUsd(swarm.usd),
+    hasDisk ? (swarm.disk ? formatBytes(swarm.disk) : "-") : "",
     `${formatDuration(Math.max(1, Math.round((Date.now() - Date.parse(swarm.created)) / 1000)) * 1000)} ago`,
     sanitize(swarm.reason ?? (swarm.kept ? "its sandboxes are kept" : "")),
   ]);
-  const head = ["SWARM", "STATUS", "ENDED", "TOKENS", "STARTED", ""].map((title) => title && colors.dim(title));
+  const head = ["SWARM", "STATUS", "ENDED", "TOKENS", "COST", hasDisk ? "DISK" : "", "STARTED", ""].map(
+    (title) => title && colors.dim(title),
+  );
   const asking = swarms.flatMap(({ swarm, answer }) =>
     !answer ? [] : ["", `${swarm} has a question. See it: ${colors.bold(`roslin ps ${swarm}`)}`, `  ${answer}`],
   );
   return [...table([head, ...rows]), ...asking];
 }
 
-export function describeTree(view: SwarmView, colors: Colors, columns: number): string[] {
+export function describeTree(view: SwarmView & { disk?: number | null }, colors: Colors, columns: number): string[] {
   const name = indenter(view.clones);
   const isSpread = !view.local;
   const rows = view.clones.map((clone) => [
@@ -62,7 +68,7 @@ export function describeTree(view: SwarmView, colors: Colors, columns: number): 
     "",
     ...table([head, ...rows], "", columns),
     "",
-    ...table(facts(view, colors)),
+    ...table([...facts(view, colors), ...(view.disk ? [[colors.dim("disk"), formatBytes(view.disk)]] : [])]),
     ...questions,
   ];
 }
@@ -180,4 +186,9 @@ export function paint(status: Status, { green, red, yellow, cyan, dim }: Colors)
     pending: dim,
   };
   return colors[status](status);
+}
+
+function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, Number(bytes.toPrecision(3)))) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }

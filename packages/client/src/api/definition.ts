@@ -127,6 +127,7 @@ export interface GoalDefinition<Data = unknown> extends WorkDefinition<Data> {
   name?: string;
   workspace?: string | { path?: string; mode?: "shared" | "isolated"; branch?: string; check?: string };
   vars?: Record<string, Amount | boolean>;
+  notify?: Many<string | { command: string; env?: Record<string, string> }>;
   models?: Record<string, ProfileDefinition>;
   clones?: Record<string, string | CloneDefinition>;
 }

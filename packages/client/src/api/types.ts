@@ -10,6 +10,7 @@ import type {
   Outcome,
   Permission,
   Results,
+  ScheduleView,
   SwarmSummary,
   SwarmView,
 } from "@roslin/protocol";
@@ -34,6 +35,14 @@ export interface Roslin {
   validate(goal: GoalInput, options?: StartOptions): { clones: string[]; warnings: string[] };
   /** Lists the swarms, newest first. */
   list(): Promise<SwarmSummary[]>;
+  /** The bytes that each swarm takes, by its name. One that could not be measured in time is left out. */
+  diskUse(swarm?: string): Promise<Map<string, number>>;
+  /** Removes the swarms that ended before some time, except those whose results have not been pulled. */
+  prune(options: PruneOptions): Promise<Pruned>;
+  /** Has a goal file run by the clock, for as long as `join` or `roslin up` runs. */
+  schedule(file: string, options: ScheduleOptions): Promise<ScheduleView>;
+  schedules(): Promise<ScheduleView[]>;
+  unschedule(name: string): Promise<void>;
   nodes(): Promise<NodeView[]>;
   doctor(): Promise<Finding[]>;
   /** Lists the namespaces that can be named from this project, or with `all` those of every project. */
@@ -68,6 +77,25 @@ export interface StartOptions extends Omit<Overrides, "limits"> {
   detach?: boolean;
 }
 
+export interface ScheduleOptions extends Omit<StartOptions, "detach"> {
+  cron: string;
+  /** Default: this machine's. */
+  timezone?: string;
+}
+
+export interface PruneOptions {
+  /** A time such as 7d. */
+  olderThan: string;
+  /** Only say what would be removed. */
+  dryRun?: boolean;
+}
+
+export interface Pruned {
+  removed: string[];
+  /** The swarms that are old enough, and were not removed. */
+  kept: { swarm: string; reason: string }[];
+}
+
 export interface ChatOptions extends Omit<StartOptions, "detach" | "branch" | "check" | "sample"> {
   /** A goal file, for the lead's role and settings. */
   file?: string;
@@ -85,7 +113,10 @@ export interface OpenOptions {
 export type LoadOptions = Pick<StartOptions, "name" | "workspace" | "sandbox"> & OpenOptions;
 
 export interface ResumeOptions
-  extends Pick<StartOptions, "model" | "baseUrl" | "effort" | "limits" | "vars" | "debug" | "detach" | "sample"> {
+  extends Pick<
+    StartOptions,
+    "model" | "baseUrl" | "effort" | "limits" | "vars" | "debug" | "detach" | "sample" | "notify"
+  > {
   /** Retry the clones that failed, were skipped or were stopped. */
   failed?: boolean;
   /** A changed goal file to adopt, or a new goal in words with its check. */

@@ -24,7 +24,7 @@ export async function startOrReopenChat(
     const found = (isNew ? [] : await session.list()).find((each) =>
       name === undefined ? isChatFor(goal, each) : each.swarm === name,
     );
-    if (!found) return startSwarm(shared, goal, name);
+    if (!found) return startSwarm(shared, goal, { name });
     const { swarm } = found;
     if (!found.chat) {
       const fix = `Talk to it with \`roslin tell ${swarm}\`, or choose another name.`;

@@ -37,13 +37,18 @@ export class PullHistory {
     return path !== null && this.of(path)?.clone === null ? path : null;
   }
 
-  /** Whether the swarm has results that no folder or branch here has had. */
+  /** Like `hasUnpulledWork`, for a swarm that was run from a folder. */
   hasUnpulledResults(state: SwarmState): boolean {
-    const { path, origin } = state.spec.workspace;
+    return state.spec.workspace.path !== null && this.hasUnpulledWork(state);
+  }
+
+  /** Whether the swarm has results that no folder or branch here has had. */
+  hasUnpulledWork(state: SwarmState): boolean {
+    const { origin } = state.spec.workspace;
     const { head } = state.mergeQueue;
     const work = landedWork(resultQueues(state));
     const { landings } = this.deliveries;
-    if (path === null || (work.length > 0 && landings === work.length)) return false;
+    if (work.length > 0 && landings === work.length) return false;
     if (work.slice(landings).some(({ outputs }) => outputs !== null)) return true;
     if (isBranchPerClone(state.spec.workspace)) return work.some(({ before, after }) => before !== after);
     return head !== origin && !this.all().some(([, { snapshot }]) => snapshot === head);

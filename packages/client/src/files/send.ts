@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listNames } from "@roslin/base";
 import { isOnCluster, type Session } from "@roslin/daemon";
@@ -10,7 +10,7 @@ import {
   sandboxPermissions,
   type Workspace,
 } from "@roslin/protocol";
-import { randomId, removeTree, replaceFile } from "@roslin/system";
+import { replaceFile } from "@roslin/system";
 import {
   borrowable,
   committedFiles,
@@ -24,6 +24,7 @@ import {
   toText,
   uncommittedPaths,
 } from "@roslin/workspace";
+import { withScratch } from "../storage/scratch.ts";
 import { PullHistory } from "./pull-history.ts";
 
 interface Sending {
@@ -72,11 +73,10 @@ export async function sendFolder(session: Session, key: string, { folder, hidden
   const own = frozen.filter((path) => !hidden.includes(join(folder, toText(path))));
   if (own.length > 0) onUncommitted?.(listNames(own.map(toText), 5));
 
-  // This store only borrows most of what it sends, so it is not kept.
-  const scratch = join(home.storeOf(key), `sending-${randomId(4)}`);
-  const store = new Store(scratch, env, blobs, { borrowed: borrowable(repository, source?.commit ?? null) });
   const slow = setTimeout(() => progress(`Sending ${folder}…`), 1000);
-  try {
+  return withScratch(home, join(home.storeOf(key), "sending-"), async (scratch) => {
+    // This store only borrows most of what it sends, so it is not kept.
+    const store = new Store(scratch, env, blobs, { borrowed: borrowable(repository, source?.commit ?? null) });
     const files = openUserFolder(store, {
       folder,
       index: join(scratch, "index"),
@@ -92,16 +92,7 @@ export async function sendFolder(session: Session, key: string, { folder, hidden
     if (parent === NO_FILES && source && repository)
       source.shallow.push(...(await shareHistory(session, key, repository, source.commit)));
     return { snapshot, excludes: files.excludes, repository: source, dependencies: await files.dependencies() };
-  } finally {
-    clearTimeout(slow);
-    await removeTree(scratch);
-  }
-}
-
-/** Deletes what was sent ahead for a swarm that was then not created. */
-export async function discardUnused({ context: { home }, bus }: Session, key: string): Promise<void> {
-  for (const path of [home.storeOf(key), home.grantOf(key)]) rmSync(path, { recursive: true, force: true });
-  await bus.removeKey(key);
+  }).finally(() => clearTimeout(slow));
 }
 
 /** This machine's store of a swarm's snapshots, which fetches those that it lacks from the broker. */

@@ -3,10 +3,12 @@ import { RoslinError } from "@roslin/base";
 import { isHub, type Session, SwarmHost } from "@roslin/daemon";
 import type { ResumeChanges, Target } from "@roslin/protocol";
 import { isLocal, NO_HOST, type SwarmState, whyStillPaused } from "@roslin/state";
+import { readSubscription } from "@roslin/system";
 import type { ResumeOptions } from "../api/types.ts";
 import { noteRebase, rebaseFor } from "../files/rebase.ts";
 import type { SharedSession } from "../shared-session.ts";
 import { changesFor, remainingWork } from "./changes.ts";
+import { maskingTargets } from "./notify.ts";
 import { Run } from "./run.ts";
 
 /** Goes on with a swarm, or with one clone and those below it. If another process hosts it, the run only follows. */
@@ -67,7 +69,9 @@ async function offerHost(
       `${state.name} is this machine's own, and ${why}. Stop \`roslin up --listen\` first.`,
     );
   }
-  const host = SwarmHost.start(session.context);
+  const host = SwarmHost.start(
+    maskingTargets(session.context, readSubscription(session.context.home, state.key)?.targets),
+  );
   let isAccepted = false;
   try {
     // A swarm that is running has been prepared already, with keys that this command need not have.

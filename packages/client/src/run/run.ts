@@ -104,6 +104,12 @@ export class Run implements RunSubject {
     await this.detachHost().finally(() => this.release());
   }
 
+  /** Lets the swarm outlive this process. */
+  async detachHost(): Promise<void> {
+    await this.host?.detach(this.key);
+    this.host = null;
+  }
+
   /** Ends the run at once. If it hosts a swarm that is still running, that pauses. */
   async release(): Promise<void> {
     await this.stopHost().finally(this.releaseSession);
@@ -144,11 +150,6 @@ export class Run implements RunSubject {
     // Sandboxes with `keep` outlive the run, and so their runner has to.
     if (summarize(state).kept) await this.detachHost();
     return state;
-  }
-
-  private async detachHost(): Promise<void> {
-    await this.host?.detach(this.key);
-    this.host = null;
   }
 
   private async stopHost(): Promise<void> {

@@ -1,4 +1,3 @@
-import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { listNames, mapStrings, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
@@ -7,6 +6,7 @@ import { applyToLedger, type CloneState, cloneOf, type SwarmState } from "@rosli
 import { pull } from "@roslin/workspace";
 import { storeOf } from "../files/send.ts";
 import { openNamespace } from "../memories.ts";
+import { withScratch } from "../storage/scratch.ts";
 
 import { progressAlone, specAlone } from "./alone.ts";
 import { packFolder } from "./files.ts";
@@ -167,13 +167,10 @@ async function filesOf(session: Session, { key, name, spec }: SwarmState, head: 
       `${name} works in ${path} on another machine. Export it there, or without --workspace.`,
     );
   }
-  const folder = mkdtempSync(join(context.home.folder("snapshots", key), "export-"));
-  try {
+  return withScratch(context.home, join(context.home.folder("snapshots", key), "export-"), async (folder) => {
     await pull(storeOf(session, key), folder, { before: NO_FILES, after: head });
     return pack(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {

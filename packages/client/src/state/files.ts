@@ -2,19 +2,19 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
   renameSync,
-  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf, RoslinError } from "@roslin/base";
+import type { Home } from "@roslin/system";
+import { withScratch } from "../storage/scratch.ts";
 import type { ExportedFile } from "./format.ts";
 
 const MAX_BYTES = 128 * 1024 * 1024;
@@ -56,7 +56,7 @@ export function packFolder(root: string, hidden: string[], holdsSecret: (content
 }
 
 /** Puts all the files there or none, and returns the paths that it made. A folder that has them already will do. */
-export function unpackFolder(root: string, files: ExportedFile[]): string[] {
+export async function unpackFolder(home: Home, root: string, files: ExportedFile[]): Promise<string[]> {
   const stray = files.find(({ path }) => path.split("/").some((part) => /^\.{0,2}$/.test(part)));
   if (stray) throw new RoslinError("bad_input", `The export names a file outside its workspace: ${stray.path}`);
   const isThere = existsSync(root);
@@ -67,9 +67,7 @@ export function unpackFolder(root: string, files: ExportedFile[]): string[] {
   }
 
   mkdirSync(dirname(root), { recursive: true });
-  const staging = mkdtempSync(isThere ? join(root, ".importing-") : `${root}.importing-`);
-  const draft = join(staging, "files");
-  try {
+  return withScratch(home, isThere ? join(root, ".importing-") : `${root}.importing-`, (draft) => {
     mkdirSync(draft);
     // Links come last, and only once every folder is there, so that nothing is written through one.
     for (const { path, type } of files)
@@ -82,11 +80,9 @@ export function unpackFolder(root: string, files: ExportedFile[]): string[] {
     const moved = isThere ? readdirSync(draft) : [""];
     for (const name of moved) renameSync(join(draft, name), join(root, name));
     return moved.map((name) => join(root, name));
-  } catch (error) {
+  }).catch((error) => {
     throw new RoslinError("setup", `The files cannot be put in ${root}: ${messageOf(error)}. Name another folder.`);
-  } finally {
-    rmSync(staging, { recursive: true, force: true });
-  }
+  });
 }
 
 function holds(root: string, file: ExportedFile): boolean {

@@ -16,9 +16,10 @@ import {
 import type { SwarmState } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import { PullHistory } from "../files/pull-history.ts";
-import { discardUnused, sendWorkspace } from "../files/send.ts";
+import { sendWorkspace } from "../files/send.ts";
 import { openNamespace } from "../memories.ts";
 import { projectOf } from "../project.ts";
+import { claim, discard, sweepHome } from "../storage/sweep.ts";
 import { foldLedger } from "./export.ts";
 import { unpackFolder } from "./files.ts";
 import { type Export, NO_SNAPSHOT } from "./format.ts";
@@ -59,9 +60,11 @@ export async function importSwarm(
     if (unenforced) throw new RoslinError("bad_input", unenforced);
   }
   context.home.recordWorkspace(folder);
-  const unpacked = files ? unpackFolder(folder, files) : [];
+  await sweepHome(session);
+  const unpacked = files ? await unpackFolder(context.home, folder, files) : [];
   const id = randomUUID();
   const key = keyFor(id);
+  await claim(session, key);
   let isOffered = false;
   try {
     const workspace = await restoreWorkspace(session, key, before, folder, snapshots);
@@ -96,7 +99,7 @@ export async function importSwarm(
   } catch (error) {
     // With no answer, the swarm may exist after all.
     if (isOffered && !hasCode(error, "conflict")) throw error;
-    await discardUnused(session, key);
+    await discard(session, key);
     for (const path of unpacked) rmSync(path, { recursive: true, force: true });
     throw error;
   }

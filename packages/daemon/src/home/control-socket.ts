@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { settlesWithin } from "@roslin/base";
+import { settlesWithin, sleep } from "@roslin/base";
 import { type Home, identify, isAlive, type ProcessId, randomId, readJson, replaceFile } from "@roslin/system";
 
 /** Holds the daemon's lock and address. Every release has to use this name, or two daemons could run one home's broker. */
@@ -12,6 +12,8 @@ export const DAEMON_FOLDER = "keeper";
 const FIRST_CLIENT_MS = 5000;
 /** After a client was killed: time for its worker and runner to stop, and for its swarm to be recorded as paused. */
 const AFTER_DEATH_MS = 1500;
+const FINISH_MS = 3000;
+const PENDING_MS = 1000;
 const ANSWER_MS = 10_000;
 const GOODBYE_MS = 40_000;
 
@@ -29,16 +31,35 @@ function addressFile(home: Home): string {
 
 /**
  * The daemon's side. A command is a client for as long as its connection is open, so a killed one leaves too. A client
- * sends the token and is told the broker's URL. `emptied` resolves when the last has left, and then no more are accepted.
+ * sends the token and is told the broker's URL. `emptied` resolves when the last has left and no work is `pending`, and
+ * then no more are accepted.
  */
-export async function serveControlSocket(home: Home, brokerUrl: string): Promise<{ emptied: Promise<unknown> }> {
+export async function serveControlSocket(
+  home: Home,
+  brokerUrl: string,
+  pending: () => Promise<"soon" | "later" | null>,
+): Promise<{ emptied: Promise<unknown> }> {
   const token = randomId(16);
   const clients = new Set<Socket>();
   const closing = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const closeIfEmpty = (afterMs: number) => {
     clearTimeout(timer);
-    timer = setTimeout(() => clients.size === 0 && closing.abort(), afterMs);
+    timer = setTimeout(close, afterMs);
+  };
+  // The connection of a client that is `leaving` stays open, and closes with this process. That is how it knows that all
+  // has stopped. It is kept a moment for work that is nearly done, since a CI job's end kills whatever it has left.
+  const close = async (leaving?: Socket) => {
+    let work = await pending();
+    for (
+      const untilMs = performance.now() + FINISH_MS;
+      leaving && work === "soon" && clients.size === 0 && performance.now() < untilMs;
+      work = await pending()
+    )
+      await sleep(FINISH_MS / 100);
+    if (clients.size === 0 && work === null) return closing.abort();
+    leaving?.destroy();
+    if (clients.size === 0) closeIfEmpty(PENDING_MS);
   };
 
   const server = createServer((socket) => {
@@ -50,8 +71,7 @@ export async function serveControlSocket(home: Home, brokerUrl: string): Promise
           clients.add(socket);
           socket.write(`${brokerUrl}\n`);
         } else if (clients.delete(socket) && clients.size === 0) {
-          // The last client's connection stays open, and closes with this process. That is how it knows all has stopped.
-          closing.abort();
+          void close(socket);
         } else {
           socket.destroy();
         }

@@ -32,6 +32,7 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
     placement: null,
     worker: null,
     release: null,
+    pauseNumber: 0,
     held: parent?.held ?? false,
     crashesAtMs: [],
     sandbox: { state: "none", runner: null, machine: null, dropped: false },
@@ -133,6 +134,7 @@ export function applyImport(swarm: SwarmState, { local, standing }: Extract<Ledg
   const { origin, machine } = swarm.spec.workspace;
   swarm.swarmHost = local ? NO_HOST : null;
   swarm.caller = null;
+  swarm.notifyNeeds = [];
   swarm.machine = origin === null ? machine : null;
   swarm.machineName = null;
   for (const clone of swarm.clones.values()) {

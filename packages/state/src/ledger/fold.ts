@@ -72,12 +72,14 @@ function create(record: Of<"created">): SwarmState {
 
     swarmHost: record.swarmHost,
     caller: record.caller ?? null,
+    notifyNeeds: record.notifyNeeds ?? [],
     races: new Map(),
     groups: new Map(),
     sample: record.spec.sample ?? null,
     machine: origin === null ? machine : null,
     machineName: null,
     pause: null,
+    pauses: 0,
     stalled: false,
     starved: null,
     placed: new Set(),
@@ -129,6 +131,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       break;
     case "paused":
       swarm.pause = record.pause;
+      swarm.pauses += 1;
       break;
     case "held":
       for (const name of record.clones) hold(swarm, cloneOf(swarm, name), record.atMs);
@@ -251,6 +254,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
     // Their assignments name the previous caller, so their processes count as those of a past round, and are replaced.
     for (const { placement } of swarm.clones.values()) if (placement) placement.round = 0;
   }
+  if (record.notifyNeeds && swarm.notifyNeeds.length > 0) swarm.notifyNeeds = record.notifyNeeds;
   if (record.debug) swarm.spec = { ...swarm.spec, debug: true };
   if (record.effort) swarm.spec = { ...swarm.spec, effort: record.effort };
   if (record.sample !== undefined) swarm.sample = record.sample;
@@ -272,6 +276,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
 function place(swarm: SwarmState, clone: CloneState, record: Of<"placed">): void {
   if (swarm.spec.workspace.mode === "shared")
     [swarm.machine, swarm.machineName] = [record.machine, displayName(record.runner)];
+  swarm.notifyNeeds = [];
   clone.queued = null;
   clone.epoch = record.epoch;
   clone.begun = clone.round;
@@ -295,6 +300,7 @@ function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs
   }
   if (why?.type === "crashed") clone.crashesAtMs.push(atMs);
   if (why?.type === "paused") {
+    clone.pauseNumber = ++swarm.pauses;
     leaveQueueUntilResumed(swarm, clone);
     if (why.pause.limit?.key === "timeMs") stopClock(swarm, clone, atMs);
     tellSuperior(swarm, clone, { type: "paused", from: clone.spec.name, reason: why.pause.reason });

@@ -7,6 +7,7 @@ import type {
   Limits,
   MergeTurn,
   Outage,
+  Permission,
   Release,
   SandboxState,
   Snapshot,
@@ -31,6 +32,8 @@ export interface SwarmState {
   swarmHost: string | null;
   /** The node of the program that serves its function tools. */
   caller: string | null;
+  /** What some worker has to accept before its first clone is placed, so that its user is not left untold. */
+  notifyNeeds: Permission[];
   /** The clones of each race, and the one that has won it. */
   races: Map<string, { racers: string[]; winner: string | null }>;
   groups: Map<string, Group>;
@@ -41,6 +44,8 @@ export interface SwarmState {
   /** That machine's name, for messages. */
   machineName: string | null;
   pause: SwarmPause | null;
+  /** How often it, or one of its clones, has paused. */
+  pauses: number;
   /** Nothing can go on until a user answers or sends a message. */
   stalled: boolean;
   /** Why nothing can go on until a machine comes, or has room. */
@@ -144,6 +149,8 @@ export interface CloneState extends CloneProgress {
   /** The worker that it last ran on. */
   worker: string | null;
   release: Release | null;
+  /** The swarm's count of `pauses` when this clone last paused. */
+  pauseNumber: number;
   /** A user has paused this clone on its own, and not through its swarm. */
   held: boolean;
   crashesAtMs: number[];

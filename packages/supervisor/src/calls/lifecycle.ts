@@ -1,5 +1,5 @@
 import { RoslinError, sleep } from "@roslin/base";
-import { type Handlers, type LedgerEvent, type UserCalls, unsuccessful } from "@roslin/protocol";
+import { type Handlers, type LedgerEvent, permissionsFor, type UserCalls, unsuccessful } from "@roslin/protocol";
 import {
   activeTopLevel,
   beatenBy,
@@ -12,6 +12,7 @@ import {
   whyStalled,
 } from "@roslin/state";
 import type { Nodes } from "../nodes.ts";
+import type { Outbox } from "../notifications/outbox.ts";
 import type { SwarmRegistry } from "../registry.ts";
 import { withDefaultTokens } from "../rules/admission.ts";
 import { lacksCaller, lacksHost } from "../rules/placement.ts";
@@ -24,7 +25,7 @@ const REST_WAIT_MS = 5000;
 type LifecycleCalls = Pick<UserCalls, "pause" | "pauseIfStalled" | "wake" | "resume" | "stop" | "remove">;
 
 /** The calls by which a user pauses, resumes, revises, stops or removes a swarm. */
-export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<LifecycleCalls> {
+export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes, outbox: Outbox): Handlers<LifecycleCalls> {
   return {
     async pause({ id, reason, ...target }) {
       const { swarm, state, clone } = await registry.find(target);
@@ -70,6 +71,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
       revision: given,
       rebase,
       sample: size,
+      notify,
       ...target
     }) {
       const { swarm, state, clone } = await registry.find(target);
@@ -78,6 +80,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
       const revision = given?.type === "file" ? { ...given, spec: await registry.newWorkOf(given.spec, state) } : given;
       await waitUntilRested(swarm);
       await nodes.refresh();
+      if (notify) await outbox.subscribe(state.key, notify, state);
       await swarm.change(async (commit) => {
         if (state.seen.has(id)) return;
         const wasAtRest = state.rested;
@@ -112,7 +115,8 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<
         // A swarm keeps a swarm host that is still alive. Of two commands that resume it at once, the second only
         // follows.
         const swarmHost = lacksHost(state, nodes.live) ? offered : state.swarmHost;
-        await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug, effort, sample });
+        const notifyNeeds = notify && permissionsFor(notify);
+        await commit({ type: "resumed", id, swarmHost, caller, clone: name, debug, effort, sample, notifyNeeds });
       });
       return { swarm: state.name, swarmHost: state.swarmHost };
     },

@@ -1,24 +1,34 @@
-import type { Handlers, UserCalls } from "@roslin/protocol";
+import { type Handlers, permissionsFor, type UserCalls } from "@roslin/protocol";
 import { keyFor } from "@roslin/system";
 import type { Nodes } from "../nodes.ts";
+import type { Outbox } from "../notifications/outbox.ts";
 import type { SwarmRegistry } from "../registry.ts";
+import type { Schedules } from "../schedules/schedules.ts";
 import { instructionCalls } from "./instructions.ts";
 import { lifecycleCalls } from "./lifecycle.ts";
 
-export function userCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<UserCalls> {
+export function userCalls(
+  registry: SwarmRegistry,
+  nodes: Nodes,
+  outbox: Outbox,
+  schedules: Schedules,
+): Handlers<UserCalls> {
   const adopt: Handlers<UserCalls>["adopt"] = async ({ id, name, records }) => {
     const { state } = await registry.create(id, records, name);
     return { swarm: state.name, key: state.key };
   };
   return {
-    async run({ id, name, submission: { spec: whole, blobs }, swarmHost = null, caller }) {
+    async run({ id, name, submission: { spec: whole, blobs }, swarmHost = null, caller, notify }) {
       const key = keyFor(id);
       const [spec] = await Promise.all([registry.newWorkOf(whole, null), nodes.refresh(), registry.store(key, blobs)]);
-      return adopt({
+      const notifyNeeds = notify && permissionsFor(notify);
+      const created = await adopt({
         id,
         name,
-        records: [{ type: "created", key, name: "", spec, swarmHost, caller, atMs: Date.now() }],
+        records: [{ type: "created", key, name: "", spec, swarmHost, caller, notifyNeeds, atMs: Date.now() }],
       });
+      if (notify) await outbox.subscribe(key, notify, null);
+      return created;
     },
     adopt,
 
@@ -29,6 +39,9 @@ export function userCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<UserC
 
     list: () => registry.summaries(),
 
+    keys: () =>
+      Object.fromEntries([...registry.keys(), ...schedules.all.map(({ name, key }) => [`schedule ${name}`, key])]),
+
     async find(target) {
       const damaged = await registry.damaged(target.swarm);
       if (damaged) return { ...damaged, clone: target.clone ?? null };
@@ -37,6 +50,6 @@ export function userCalls(registry: SwarmRegistry, nodes: Nodes): Handlers<UserC
     },
 
     ...instructionCalls(registry),
-    ...lifecycleCalls(registry, nodes),
+    ...lifecycleCalls(registry, nodes, outbox),
   };
 }

@@ -43,6 +43,8 @@ export function chooseNodes(
   const runners = applyFilters(ofRole("runner"), isChecked ? [] : runnerFilters(swarm, clone, machine));
   if (typeof runners === "string") return runners;
   if (typeof workers === "string") return workers;
+  const lacking = swarm.notifyNeeds.find((need) => !ofRole("worker").some(({ accepts }) => accepts.includes(need)));
+  if (lacking) return `no worker would send its notifications. Its owner can allow that with --accept ${lacking}`;
 
   // A clone stays with its files, and its process goes beside its sandbox if there is room.
   const own = runners.filter((node) => node.machine === clone.sandbox.machine);

@@ -1,0 +1,146 @@
+import { hasCode, messageOf, Redactor, RoslinError, sleep } from "@roslin/base";
+import type { Session } from "@roslin/daemon";
+import type { DueRun, Subscription } from "@roslin/protocol";
+import { isSecretName, keyFor, NOTIFY_VARIABLE, pick, secretsIn, tryLock, untrustedSourceOf } from "@roslin/system";
+import { loadGoalFile } from "../goals/load.ts";
+import { toOverrides } from "../goals/overrides.ts";
+import { subscribe } from "../run/notify.ts";
+import { followSwarm, resumeSwarm } from "../run/resume.ts";
+import type { Run } from "../run/run.ts";
+import { startSwarm } from "../run/start.ts";
+import { SharedSession } from "../shared-session.ts";
+import { type LocalGoal, readLocalGoal } from "./local-goals.ts";
+
+const POLL_MS = 1000;
+/** The waits after a failure that may pass, such as that of a machine whose network or Docker is still starting. */
+const RETRIES_MS = [5000, 30_000, 120_000];
+const USERS_TO_FIX = ["bad_input", "conflict", "no_model", "not_found", "too_large", "untrusted"] as const;
+const RESUME = { firstMs: 1000, longestMs: 300_000 };
+
+/** Runs this machine's schedules as `roslin run` would, each in its own folder. The supervisor says when. */
+export class Scheduler {
+  private readonly running = new Map<string, Promise<void>>();
+  private readonly failures = new Map<string, number>();
+  private readonly stopping = new AbortController();
+  private polling: Promise<void> = Promise.resolve();
+  private unlock: (() => void) | null = null;
+
+  private constructor(
+    private readonly session: Session,
+    private readonly writeReport: (swarm: string) => Promise<unknown>,
+  ) {}
+
+  static async start(session: Session, writeReport: Scheduler["writeReport"]): Promise<Scheduler> {
+    const scheduler = new Scheduler(session, writeReport);
+    const { signal } = scheduler.stopping;
+    await scheduler.poll();
+    scheduler.polling = (async () => {
+      for (await sleep(POLL_MS, signal); !signal.aborted; await sleep(POLL_MS, signal)) await scheduler.poll();
+    })();
+    return scheduler;
+  }
+
+  /** A run on this machine pauses, and goes on when a scheduler next starts here. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.polling;
+    await Promise.all(this.running.values());
+    this.unlock?.();
+  }
+
+  private async poll(): Promise<void> {
+    const { context, bus } = this.session;
+    // Of several members in one home, one runs its schedules.
+    this.unlock ??= tryLock(context.home.folder("schedules", "lock"));
+    if (!this.unlock) return;
+    // One that ends while the answer is on its way is still in that answer.
+    const known = new Set(this.running.keys());
+    const due = await bus
+      .supervisor(0)("dueRuns", { machine: context.home.machineId() })
+      .catch(() => []);
+    for (const run of due.filter(({ id }) => !known.has(id))) {
+      const tending = this.tend(run).catch((error) => context.progress(`${run.swarm}: ${messageOf(error)}`));
+      this.running.set(
+        run.id,
+        tending.finally(() => this.running.delete(run.id)),
+      );
+    }
+  }
+
+  /** If it throws, the run is not concluded, and the next poll takes it up again. */
+  private async tend(due: DueRun): Promise<void> {
+    const { session } = this;
+    const { context } = session;
+    const { signal } = this.stopping;
+    const { id, swarm } = due;
+    const goal = readLocalGoal(context.home, due.schedule.key);
+    const shared = this.sessionFor(goal);
+    let failure: { reason: string; notify?: Subscription } | undefined;
+    try {
+      await this.follow(shared, await this.begin(shared, goal, due));
+    } catch (error) {
+      const reason = new Redactor(secretsIn(context.env)).text(messageOf(error));
+      context.progress(`${swarm}: ${reason}`);
+      const failures = (this.failures.get(id) ?? 0) + 1;
+      this.failures.set(id, failures);
+      const isUsersToFix = USERS_TO_FIX.some((code) => hasCode(error, code));
+      const delayMs = hasCode(error, "unavailable") ? POLL_MS : !isUsersToFix && RETRIES_MS[failures - 1];
+      if (delayMs) return await sleep(delayMs, signal);
+      if (!Object.hasOwn(await session.call("keys", null), swarm))
+        failure = { reason, notify: goal?.targets.length ? subscribe(context, keyFor(id), goal.targets) : undefined };
+    } finally {
+      await shared.close();
+    }
+    if (!signal.aborted) await session.call("runConcluded", { id, failure });
+    this.failures.delete(id);
+  }
+
+  private async begin(
+    shared: SharedSession,
+    goal: LocalGoal | null,
+    { schedule, id, swarm, hasStarted }: DueRun,
+  ): Promise<Run> {
+    if (!goal)
+      throw new RoslinError("not_found", `This machine has no record of what ${schedule.name} runs. Add it again.`);
+    if (hasStarted) return followSwarm(shared, { swarm });
+    this.session.context.progress(`The schedule ${schedule.name} starts ${swarm}.`);
+    const { context } = shared;
+    return startSwarm(shared, loadGoalFile(context, goal.file, toOverrides(context, goal.options)), {
+      id,
+      name: swarm,
+    });
+  }
+
+  /** Follows a run until it ends or needs a user. One that has only lost its worker or runner is resumed. */
+  private async follow(shared: SharedSession, first: Run): Promise<void> {
+    const { signal } = this.stopping;
+    const { swarm, key } = first;
+    for (let run = first, delayMs = RESUME.firstMs; ; delayMs = Math.min(RESUME.longestMs, 2 * delayMs)) {
+      const { view, delivered } = await run.finish({ isAttended: true, signal });
+      if (signal.aborted) return;
+      if ((await this.session.state(key)).pause?.cause !== "lost") {
+        const withheld = delivered.withheld ? ` Its results were not handed back: ${delivered.withheld}` : "";
+        this.session.context.progress(`${swarm}: ${view.status}.${withheld}`);
+        await this.writeReport(swarm);
+        return;
+      }
+      await sleep(delayMs, signal);
+      if (signal.aborted) return;
+      // A user may have paused or stopped it meanwhile.
+      const isLost = (await this.session.state(key)).pause?.cause === "lost";
+      run = await (isLost ? resumeSwarm : followSwarm)(shared, { swarm });
+    }
+  }
+
+  /** A run has this process's keys and variables, over those of its own folder's `.env`. */
+  private sessionFor(goal: LocalGoal | null): SharedSession {
+    const { env: own, home, progress } = this.session.context;
+    // A variable of an untrusted file would count as an exported one there.
+    const passed = pick(own, (name) => !untrustedSourceOf(name, own) || isSecretName(name) || name === "ROSLIN_MODEL");
+    const env = { ...passed, ROSLIN_HOME: home.path, [NOTIFY_VARIABLE]: goal?.notifyVariable ?? own[NOTIFY_VARIABLE] };
+    return new SharedSession(
+      { cwd: goal?.cwd, envFile: goal?.envFile, env, onProgress: progress, onWarning: progress },
+      true,
+    );
+  }
+}

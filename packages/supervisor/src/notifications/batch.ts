@@ -1,0 +1,35 @@
+import type { SwarmState } from "@roslin/state";
+import { storyOf, type Told } from "./compose.ts";
+
+/** News is held until there has been no more of its kind for `quietMs`, so that clones which stop together are one message. */
+const HOLD = {
+  questions: { quietMs: 2000, longestMs: 60_000 },
+  pauses: { quietMs: 10_000, longestMs: 300_000 },
+};
+
+/** A schedule resumes a run that has lost its worker or runner. Its user is told only if that has not happened by now. */
+const RECOVERY = { quietMs: 120_000, longestMs: 300_000 };
+
+/** Decides when one swarm's news is told. A swarm that has come to rest will have no more, so none is waited for. */
+export class Batch {
+  private readonly held = new Map<keyof typeof HOLD, { count: number; firstAtMs: number; lastAtMs: number }>();
+
+  /** How far the story is to be told now. */
+  due(swarm: SwarmState, told: Told, nowMs: number, isScheduled = false): Told {
+    const story = storyOf(swarm, told);
+    for (const kind of ["questions", "pauses"] as const) {
+      const count = story[kind];
+      const before = this.held.get(kind);
+      const held = before?.count === count ? before : { count, firstAtMs: before?.firstAtMs ?? nowMs, lastAtMs: nowMs };
+      const mayRecover = kind === "pauses" && isScheduled && swarm.pause?.cause === "lost";
+      const { quietMs, longestMs } = mayRecover ? RECOVERY : HOLD[kind];
+      const isRipe = nowMs - held.lastAtMs >= quietMs || nowMs - held.firstAtMs >= longestMs;
+      if (count === told[kind] || (swarm.rested && !mayRecover) || isRipe) this.held.delete(kind);
+      else {
+        this.held.set(kind, held);
+        story[kind] = told[kind];
+      }
+    }
+    return story;
+  }
+}

@@ -1,0 +1,85 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { finish, shell, test, using } from "@roslin/testkit";
+import { expect, vi } from "vitest";
+
+const list = async (lab) => JSON.parse((await lab.roslin("ps", "--json")).stdout).swarms;
+
+test("prune removes what has ended, keeps results that were not pulled, and ps shows cost and disk", async ({
+  lab,
+}) => {
+  await lab.model({ lead: [shell("head -c 3000000 /dev/urandom > big"), finish()] });
+  await lab.run(
+    using("price: {input: 1000, output: 0}", "goal: g\nworkspace: {mode: isolated}"),
+    "--name",
+    "unpulled",
+    "--detach",
+  );
+  await lab.reaches("succeeded", "unpulled");
+  await lab.run("commands: [echo hi]", "--name", "old");
+  await lab.run("goal: g\nlimits: {tokens: 1}", "--name", "paused");
+  const disk = Object.fromEntries((await list(lab)).map(({ swarm, disk }) => [swarm, disk]));
+  expect([disk.unpulled > 3e6, disk.old > 1e3, disk.old < 1e6]).toEqual([true, true, true]);
+  expect((await lab.roslin("ps")).stdout).toMatch(/unpulled +succeeded .* \$0.20 +[\d.]+ MB/);
+
+  const prune = async (...flags) => JSON.parse((await lab.roslin("prune", "--json", "--older-than", ...flags)).stdout);
+  const kept = [{ swarm: "unpulled", reason: "its results have not been pulled" }];
+  expect(await prune("1h")).toEqual({ removed: [], kept: [] });
+  expect(await prune("0s", "--dry-run")).toEqual({ removed: ["old"], kept });
+  expect(await prune("0s")).toEqual({ removed: ["old"], kept });
+  expect(existsSync(lab.home("logs", "old"))).toBe(false);
+  await lab.roslin("pull", "unpulled");
+  expect(await prune("0s")).toEqual({ removed: ["unpulled"], kept: [] });
+  expect((await list(lab)).map(({ swarm }) => swarm)).toEqual(["paused"]);
+});
+
+test("what a killed upload has left is swept by the next command, but not while it lives", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  const { bus } = await lab.client();
+  const nats = await lab.nats();
+  const streams = (await nats.jetstreamManager()).streams;
+  const storedBytes = async () => (await streams.info("OBJ_roslin_blobs")).state.bytes;
+  for (let at = 0; at < 4; at++) lab.write(`workspace/${at}`, randomBytes(6_000_000));
+  const chunks = nats.subscribe("$O.roslin_blobs.C.>", { max: 20 });
+  const run = lab.launch("commands: [echo hi]\nworkspace: {mode: isolated}");
+  for await (const _ of chunks);
+  run.kill("SIGSTOP");
+  // This folder is of a swarm in some other broker.
+  const foreign = lab.home("snapshots", "0".repeat(20));
+  mkdirSync(foreign);
+  await lab.roslin("prune", "--older-than", "1d");
+  expect([(await storedBytes()) > 4e6, await bus.swarmKeys()]).toEqual([true, []]);
+
+  run.kill("SIGKILL");
+  await run.ended;
+  await lab.roslin("ps");
+  expect([await storedBytes(), readdirSync(lab.home("snapshots")), readdirSync(lab.home("grants"))]).toEqual([
+    0,
+    ["0".repeat(20)],
+    [],
+  ]);
+});
+
+test("uploads that another machine abandoned a day ago are swept, and nothing that is in use", async ({ lab }) => {
+  await lab.run("commands: [echo hi]");
+  const session = await lab.client();
+  const { blobs } = session.bus;
+  const [abandoned, recent, { key }] = ["a".repeat(20), "b".repeat(20), await session.call("find", { swarm: "test" })];
+  await blobs.put(recent, "x", Buffer.from("x"));
+  vi.setSystemTime(Date.now() - 2 * 86_400_000);
+  try {
+    for (const owner of [abandoned, key, "done-x", "transit"]) await blobs.put(owner, "x", Buffer.from("x"));
+  } finally {
+    vi.useRealTimers();
+  }
+  await lab.roslin("prune", "--older-than", "1d");
+  const isKept = async (owner) => (await blobs.names(owner)).includes("x");
+  expect(await Promise.all([abandoned, "transit", recent, key, "done-x"].map(isKept))).toEqual([
+    false,
+    false,
+    true,
+    true,
+    true,
+  ]);
+});
