@@ -126,7 +126,7 @@ test("a machine joins by the printed command, and a goal travels to it from one 
 });
 
 test("nobody joins or reads without credentials or encryption, and a watcher can only look", async ({ lab }) => {
-  const { url, watchUrl, join, client, hub } = await cluster(lab, { lead: [call("wait"), finish()] });
+  const { url, watchUrl, join, client, hub } = await cluster(lab, { lead: [call("wait"), call("wait"), finish()] });
   await join("w");
   await lab.run(`goal: ${"long ".repeat(60_000)}`, "--detach");
   const as = (ROSLIN_NATS_URL) => lab.machine({ ROSLIN_NATS_URL });

@@ -17,7 +17,7 @@ async function up(lab) {
 test("a plain JSON client runs, watches, tells, pauses, resumes and stops a swarm", { tags: "core" }, async ({
   lab,
 }) => {
-  const model = await lab.model({ lead: [call("wait"), ({ news }) => finish(news)] });
+  const model = await lab.model({ lead: [call("wait"), call("wait"), ({ news }) => finish(news)] });
   const { running, nats, ask, reaches } = await up(lab);
   const lines = [];
   nats.subscribe("roslin.v1.logs.nightly.>", { callback: (_error, message) => lines.push(message.json()) });

@@ -102,7 +102,7 @@ test("logs are kept for a stated time, and rm frees all that a swarm stored", { 
 }) => {
   for (const swarm of ["old", "recent"]) lab.write(`home/logs/${swarm}/lead.log`, "");
   utimesSync(lab.home("logs/old/lead.log"), 0, new Date(Date.now() - 31 * 86_400_000));
-  await lab.model({ lead: [shell("echo 1 > f"), call("wait"), finish("x".repeat(400_000))] });
+  await lab.model({ lead: [shell("echo 1 > f"), call("wait"), call("wait"), finish("x".repeat(400_000))] });
   const client = await lab.client();
   await lab.run("goal: g\nmemory: off\nworkspace: {mode: isolated}");
   expect(readdirSync(lab.home("logs")).sort()).toEqual(["recent", "test"]);

@@ -27,7 +27,7 @@ test("a full disk gets a clear error, and when there is room again the swarm goe
 });
 
 test("a damaged or missing record is named, and harms no other clone or swarm", async ({ lab }) => {
-  await lab.model(({ step }) => (step === 1 ? call("wait") : finish()));
+  await lab.model(({ step }) => (step <= 2 ? call("wait") : finish()));
   const client = await lab.client();
   const names = ["garbled", "gapped", "journal"];
   await Promise.all(names.map((name) => lab.run("clones: {a: g, b: g}", "--name", name)));

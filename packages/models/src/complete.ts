@@ -7,8 +7,8 @@ import type { Model } from "./model.ts";
 
 /** Pings keep a request alive, but only for this many of its timeouts. */
 const TIMEOUTS_WITHOUT_PROGRESS = 10;
-/** A reply whose estimated size passes its limit by this much is from a server that ignores the limit. */
-const OVERRUN = { factor: 1.25, tokens: 256 };
+/** A reply's size is only an estimate, which may pass its limit by this much although the server keeps to that. */
+const ESTIMATE_ERROR = { share: 0.25, tokens: 256 };
 /** A server may send an empty chunk for each token of hidden reasoning, and a few that frame the reply. */
 const SPARE_EMPTY_CHUNKS = 5000;
 const RAN_AWAY = Symbol("ran away");
@@ -27,6 +27,7 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
   const silence = giveUpAfter(endpoint.timeoutMs, "sent nothing");
   const stall = giveUpAfter(endpoint.timeoutMs * TIMEOUTS_WITHOUT_PROGRESS, "made no progress");
   call.signal.addEventListener("abort", abort);
+  const spareTokens = Math.max(call.spareOutput ?? 0, call.maxOutput * ESTIMATE_ERROR.share + ESTIMATE_ERROR.tokens);
   let began = false;
   let [tokens, emptyChunks] = [0, 0];
   const onBytes = () => void silence.refresh();
@@ -39,7 +40,7 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
     if (text) stall.refresh();
     else emptyChunks += 1;
     tokens += tokensInText(text ?? "");
-    if (tokens > call.maxOutput * OVERRUN.factor + OVERRUN.tokens) attempt.abort(RAN_AWAY);
+    if (tokens > call.maxOutput + spareTokens) attempt.abort(RAN_AWAY);
     if (emptyChunks > call.maxOutput + SPARE_EMPTY_CHUNKS)
       attempt.abort(brokenStream(endpoint, "sent only empty chunks"));
   };

@@ -54,6 +54,8 @@ export interface Capabilities {
 export interface Call {
   capabilities: Capabilities;
   maxOutput: number;
+  /** How many more tokens are taken from a server that ignores that limit, before its reply is cut. */
+  spareOutput?: number;
   /** The level of effort, in the provider's words. */
   effort: string | null;
   /** The tools that a reply may call, even when the request describes them only in its text. */

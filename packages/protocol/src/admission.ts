@@ -21,8 +21,11 @@ export interface Quote {
 }
 
 export type Admission =
-  /** `most` is what was reserved. Its output is the limit for the reply. */
-  | { type: "granted"; most: Spending }
+  /**
+   * `most` is what was reserved. Its output is the limit for the reply. If the server ignores that, the budget can bear
+   * `spareOutput` more tokens.
+   */
+  | { type: "granted"; most: Spending; spareOutput?: number }
   | { type: "wait"; why: string | null }
   /** A limit of the swarm or the clone has been reached. */
   | { type: "refused"; pause: Pause }

@@ -16,7 +16,7 @@ export async function send(
   model: Model,
   { capabilities, effort, onBegun }: { capabilities: Capabilities; effort: string | null; onBegun(): void },
   { request, tools, turn, stream, signal }: ConvertedCall,
-  { id, step, most }: Reservation,
+  { id, step, most, spareOutput }: Reservation,
 ): Promise<{ result: ModelReply | ModelError; spent: Spending }> {
   const { worker, assignment, log } = context;
   const { key, swarm, clone, epoch } = assignment;
@@ -37,6 +37,7 @@ export async function send(
   const completing = complete(model, request, {
     capabilities,
     maxOutput: most.tokens.output,
+    spareOutput,
     effort,
     tools,
     headers: { "x-roslin-clone": `${swarm}/${clone}` },

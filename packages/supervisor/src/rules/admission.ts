@@ -24,6 +24,9 @@ const MEASURES = {
 /** A limit is low with this share of it left, or room for only this many more requests like the last. */
 const LOW = { share: 0.2, requests: 3, steps: 5 };
 
+/** A reply that passes its limit may take this share of what the budget has left for its clone, and so many tokens. */
+const OVERRUN = { share: 0.25, tokens: 500_000 };
+
 /** One limit on tokens or dollars: the swarm's, or that of a clone. */
 interface Account {
   owner: CloneState | null;
@@ -56,7 +59,7 @@ export function admit(swarm: SwarmState, clone: CloneState, step: number, quote:
   };
   return accounts.some(isCrowded)
     ? { type: "wait", why: "others have reserved what is left of the budget" }
-    : { type: "granted", most };
+    : { type: "granted", most, spareOutput: spareOutput(swarm, quote, most, accounts) };
 }
 
 /** The pause that is due if time is up for the swarm, or for a subtree that `clone` is in. */
@@ -137,6 +140,17 @@ function replyLimit(swarm: SwarmState, { most, least, minOutput }: Quote, accoun
     return Math.min(within(left), Math.max(minOutput, within(left / runningUnder(swarm, owner))));
   });
   return Math.max(least.tokens.output, Math.min(most.tokens.output, ...limits));
+}
+
+/** A small share of what is left, so that every running clone could overrun at once. */
+function spareOutput(swarm: SwarmState, quote: Quote, granted: Spending, accounts: Account[]): number {
+  const { most, least } = quote;
+  const clones = Math.max(1, Math.min(swarm.unfinished, swarm.limits.parallel));
+  const spares = accounts.map(({ of, left }) => {
+    const perToken = (of(most) - of(least)) / (most.tokens.output - least.tokens.output);
+    return perToken === 0 ? Infinity : ((left / clones - of(granted)) * OVERRUN.share) / perToken || 0;
+  });
+  return Math.floor(Math.max(0, Math.min(OVERRUN.tokens, ...spares)));
 }
 
 function withOutput({ most, least }: Quote, output: number): Spending {
