@@ -1,6 +1,6 @@
-import { oneLine } from "@roslin/base";
-import { type LedgerRecord, type LogLine, questionInBrief } from "@roslin/protocol";
-import { type SwarmState, superiorOf } from "./ledger/state.ts";
+import { clip, oneLine } from "@roslin/base";
+import { isFromUser, type LedgerRecord, type LogLine, questionInBrief } from "@roslin/protocol";
+import { cloneOf, type SwarmState, superiorOf } from "./ledger/state.ts";
 
 /**
  * `alive` is the time in which a clone has a process, and contains `model` and `command`. `waiting` is the time between
@@ -31,6 +31,12 @@ export interface SpendingSample {
   limits: { tokens: number | null; usd: number | null };
 }
 
+/** What a user has told some clones, and the number of that letter in the mailbox of each. */
+export interface SentInstruction {
+  text: string;
+  letters: [clone: string, number: number][];
+}
+
 interface Track extends Lane {
   /** Goes up with each change of the lane. */
   version: number;
@@ -45,6 +51,7 @@ interface Track extends Lane {
 export class Activity {
   readonly tracks = new Map<string, Track>();
   readonly readings: SpendingSample[] = [];
+  readonly instructions: SentInstruction[] = [];
   private readonly requesters = new Map<string, string>();
 
   /** `record` must have been applied to `swarm` already. */
@@ -80,6 +87,11 @@ export class Activity {
       case "posted":
         if (record.mail.type !== "message") break;
         for (const to of record.to) mark(to, "message", `${record.mail.from ?? "A person"}: ${record.mail.text}`);
+        if (isFromUser(record.mail))
+          this.instructions.push({
+            text: clip(record.mail.text, 2000),
+            letters: record.to.map((to) => [to, cloneOf(swarm, to).mail.findLastIndex(isFromUser) + 1]),
+          });
         break;
       case "asked":
         mark(record.clone, "question", `It ${questionInBrief(record.question)}`);

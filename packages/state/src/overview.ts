@@ -1,9 +1,12 @@
 import { clip } from "@roslin/base";
 import { type CloneView, goalOf, type Status, type SwarmView } from "@roslin/protocol";
 import type { Activity } from "./activity.ts";
+import { canRetry, isRealFailure, type ReachedLimit, reachedLimit, receiversOf } from "./attention.ts";
 import { type Gauge, gaugesOf } from "./ledger/gauges.ts";
 import { cloneOf, type SwarmState } from "./ledger/state.ts";
 import { costOf, viewSwarm } from "./ledger/views.ts";
+
+export { isRealFailure, type ReachedLimit, receiversOf } from "./attention.ts";
 
 /** A clone's line in `top`, the dashboard and the report. */
 export interface CloneRow extends CloneView {
@@ -15,11 +18,30 @@ export interface CloneRow extends CloneView {
   activeMs: number | null;
   /** Its own spending and that of all below it. */
   subtree: Pick<CloneView, "tokens" | "usd">;
+  /** The limit that has paused it. */
+  limit: ReachedLimit | null;
+  /** It has failed, and nothing makes up for that. */
+  isRealFailure: boolean;
+  canRetry: boolean;
+}
+
+export interface InstructionView {
+  /** Its place among the swarm's instructions, from 1. */
+  number: number;
+  text: string;
+  /** The clones that were told, and whose models have not been sent it. */
+  unreadBy: string[];
 }
 
 export interface Overview extends SwarmView {
   clones: CloneRow[];
   gauges: Gauge[];
+  /** The limit that has paused the whole swarm. */
+  limit: ReachedLimit | null;
+  /** The instructions that are unread, and the newest one, oldest first. */
+  instructions: InstructionView[];
+  /** The finished clones that an instruction to the swarm would reopen. */
+  reopens: string[];
   /** The stretch of time in which anything has happened. */
   fromMs: number;
   toMs: number;
@@ -33,7 +55,8 @@ export function overviewOf(
 ): Overview {
   const view = viewSwarm(swarm, nowMs);
   const clones = view.clones.map((clone): CloneRow => {
-    const { depth, spec, subtreeSpent, outcome, epoch } = cloneOf(swarm, clone.name);
+    const state = cloneOf(swarm, clone.name);
+    const { depth, spec, subtreeSpent, outcome, epoch, release } = state;
     return {
       ...clone,
       depth,
@@ -41,10 +64,32 @@ export function overviewOf(
       doing: activity.doing(clone.name),
       activeMs: outcome || epoch === 0 ? null : (activity.tracks.get(clone.name)?.lastMs ?? null),
       subtree: costOf(subtreeSpent),
+      limit: reachedLimit(swarm, release?.type === "paused" ? release.pause : null),
+      isRealFailure: isRealFailure(swarm, state),
+      canRetry: canRetry(swarm, state),
     };
   });
   const toMs = Math.max(swarm.updatedAtMs, swarm.rested ? 0 : nowMs);
-  return { ...view, clones, gauges: gaugesOf(swarm, nowMs), fromMs: swarm.createdAtMs, toMs };
+  return {
+    ...view,
+    clones,
+    gauges: gaugesOf(swarm, nowMs),
+    limit: reachedLimit(swarm, swarm.pause),
+    instructions: instructionsOf(swarm, activity).map((each) => ({ ...each, text: mask(each.text) })),
+    reopens: receiversOf(swarm).flatMap(({ spec, outcome }) => (outcome ? spec.name : [])),
+    fromMs: swarm.createdAtMs,
+    toMs,
+  };
+}
+
+function instructionsOf(swarm: SwarmState, { instructions }: Activity): InstructionView[] {
+  return instructions
+    .map(({ text, letters }, at) => ({
+      number: at + 1,
+      text,
+      unreadBy: letters.flatMap(([clone, letter]) => (cloneOf(swarm, clone).heard < letter ? clone : [])),
+    }))
+    .filter(({ number, unreadBy }) => unreadBy.length > 0 || number === instructions.length);
 }
 
 const ORDER: Status[] = ["running", "waiting", "pending", "paused", "failed", "stopped", "skipped", "succeeded"];
