@@ -49,6 +49,7 @@ export {
   PERMISSIONS,
   type Port,
   type QuestionView,
+  questionInBrief,
   questionVerb,
   type RecordedFrame,
   type Reply,
@@ -71,12 +72,15 @@ export {
   type Gauge,
   gaugesOf,
   hasEnded,
+  type InstructionView,
+  isRealFailure,
   type Lane,
   type ListProgress,
   listProgressOf,
   type Marker,
   type Overview,
   openQuestions,
+  type ReachedLimit,
   resumeCommand,
   type Span,
   type SpanKind,
@@ -85,3 +89,6 @@ export {
   timeIn,
   viewSwarm,
 } from "@roslin/state";
+export type { GoalPreview } from "./views/preview.ts";
+export type { LogHit, LogSearch } from "./views/search.ts";
+export type { DiffPage } from "./views/swarm-diff.ts";

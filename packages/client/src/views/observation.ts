@@ -13,6 +13,8 @@ import { Activity, applyToLedger, type Overview, overviewOf, resultsOf, type Swa
 import { Secrets } from "../state/secrets.ts";
 import { CloneMonitor } from "./clone-monitor.ts";
 import { type Edits, editsOf } from "./edits.ts";
+import { type LogSearch, searchLog } from "./search.ts";
+import { type DiffPage, diffPageOf } from "./swarm-diff.ts";
 
 /** One swarm as a viewer sees it. It reads from the broker at its own pace, so the swarm never waits for it. */
 export class Observation {
@@ -77,6 +79,16 @@ export class Observation {
   /** The files that one clone has changed, or with null the swarm. */
   editsOf(clone: string | null): Promise<Edits> {
     return editsOf(this.session, this, clone);
+  }
+
+  /** One page of what `roslin diff` gives for the swarm, from its file number `from` on. */
+  diff(from: number): Promise<DiffPage> {
+    return diffPageOf(this.session, this.state, this.redactor, from);
+  }
+
+  /** Searches the logs of all its clones, as far as they go now. */
+  search(text: string, signal: AbortSignal): Promise<LogSearch> {
+    return searchLog(this.session.bus.log(this.state.name, null).read(), text, this.redactor, signal);
   }
 
   /** What the terminals of all its clones have shown. */
