@@ -19,8 +19,19 @@ export interface Asked {
   question: QuestionView;
 }
 
+/** Why a swarm needs a user. */
+export interface Mark {
+  kind: "question" | "failure";
+  text: string;
+}
+
+export interface ListedSwarm extends SwarmSummary {
+  marks: Mark[];
+}
+
 export interface HomeFrame {
-  swarms: SwarmSummary[];
+  /** Those that need a user come first. */
+  swarms: ListedSwarm[];
   inbox: Asked[];
   nodes: NodeView[];
   isWatcher: boolean;
@@ -62,5 +73,24 @@ export type Action = { swarm: string; clone?: string } & (
   | { verb: "tell"; text: string }
   | { verb: "answer" | "deny"; question: number; text: string }
   | { verb: "approve"; question: number; always?: boolean }
-  | { verb: "pause" | "resume" | "stop" }
+  | { verb: "raise"; limit: string; value: string }
+  | { verb: "pause" | "resume" | "retry" | "stop" }
 );
+
+/** The folder that `roslin ui` runs in, and the YAML files there. */
+export interface Folder {
+  path: string;
+  files: string[];
+}
+
+/** The form for a new swarm, as it was typed. An empty field is not set. `vars` and `limits` have a KEY=VALUE a line. */
+export interface StartForm {
+  source: "words" | "file";
+  goal: string;
+  workspace: string;
+  check: string;
+  name: string;
+  model: string;
+  vars: string;
+  limits: string;
+}

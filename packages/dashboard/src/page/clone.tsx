@@ -2,6 +2,7 @@ import {
   type CloneRow,
   formatTokens,
   formatUsd,
+  hasEnded,
   type LogLine,
   type Overview,
   plural,
@@ -11,12 +12,14 @@ import {
 import type { CloneFrame } from "../api.ts";
 import { Badge, Reason } from "../parts/summary.tsx";
 import { Screen } from "../parts/transcript.tsx";
-import { RunControls, TellBox } from "./controls.tsx";
+import { RunControls } from "./controls.tsx";
 import { Files } from "./files.tsx";
 import { Question } from "./inbox.tsx";
+import { ReachedLimits } from "./limits.tsx";
 import { AutoScroll, Log, withLines } from "./log.tsx";
 import { linkTo } from "./route.ts";
 import { useFeed } from "./server.ts";
+import { Instructions, TellBox } from "./tell.tsx";
 
 const PARTS = ["transcript", "terminal", "files"];
 
@@ -35,10 +38,13 @@ export function ClonePage({
   swarm: overview,
   row,
   part = "transcript",
+  entry,
 }: {
   swarm: Overview;
   row: CloneRow;
   part?: string;
+  /** The place in its log of an entry that a search has found. */
+  entry?: number;
 }) {
   const { swarm } = overview;
   const { name: clone, parent, status, steps, tokens, usd, worker } = row;
@@ -65,7 +71,7 @@ export function ClonePage({
           <button type="button" onClick={() => navigator.clipboard.writeText(location.href)}>
             Copy link
           </button>
-          <RunControls swarm={swarm} clone={clone} status={status} />
+          <RunControls swarm={swarm} clone={clone} status={status} retries={Number(row.canRetry)} />
         </span>
       </header>
       {row.goal && (
@@ -73,7 +79,8 @@ export function ClonePage({
           {sanitize(row.goal)}
         </p>
       )}
-      {!question && <Reason {...row} />}
+      {!question && !row.limit && <Reason {...row} />}
+      <ReachedLimits swarm={swarm} limits={[row.limit ?? (status === "paused" ? overview.limit : null)]} />
       <div class="closeup" data-part={part}>
         <h2>Transcript</h2>
         <nav class="tabs">
@@ -88,9 +95,9 @@ export function ClonePage({
             </a>
           ))}
         </nav>
-        <AutoScroll label="Transcript" class="card transcript">
+        <AutoScroll label="Transcript" class="card transcript" follows={entry === undefined}>
           {blocks.length === 0 && value && <p class="gap">Nothing has been logged yet.</p>}
-          <Log blocks={blocks} />
+          <Log blocks={blocks} found={entry} />
           {status === "running" && (words || row.doing === "thinking") && (
             <div class="entry speaking" data-type="text">
               <time />
@@ -107,10 +114,9 @@ export function ClonePage({
           </AutoScroll>
         )}
       </div>
+      <Instructions instructions={overview.instructions} clone={clone} />
       {question ? <Question key={question.number} swarm={swarm} question={question} /> : null}
-      <div hidden={question !== undefined}>
-        <TellBox swarm={swarm} clone={clone} hint={`Tell ${clone}…`} />
-      </div>
+      <TellBox swarm={swarm} clone={clone} hint={`Tell ${clone}…`} reopens={hasEnded(status) ? [clone] : []} />
     </main>
   );
 }

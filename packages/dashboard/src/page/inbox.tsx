@@ -1,7 +1,9 @@
 import { escapeInvisible, questionVerb, sanitize } from "@roslin/client/display";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Asked, HomeFrame } from "../api.ts";
-import { Composer, useActions } from "./controls.tsx";
+import type { Action, Asked, HomeFrame } from "../api.ts";
+import { Button } from "./button.tsx";
+import { Composer } from "./composer.tsx";
+import { useActions } from "./controls.tsx";
 import { linkTo } from "./route.ts";
 
 const STEADY_MS = 700;
@@ -29,10 +31,19 @@ export function Question({ swarm, question, isWithPage = false }: Asked & { isWi
   const perform = useActions();
   const card = useRef<HTMLElement>(null);
   const isSteady = useSteady(card, isWithPage);
+  // A card that has been replied to stays for a moment, until the feed drops it.
+  const [isReplied, setReplied] = useState(false);
+  const reply = async (action: Action, done: string) => {
+    setReplied(true);
+    const isSent = (await perform?.(action, done)) ?? false;
+    setReplied(isSent);
+    return isSent;
+  };
   const consent = (always: boolean, done: string) => (event: MouseEvent) =>
-    event.detail <= 1 && perform?.({ ...about, verb: "approve", always }, done);
+    event.detail <= 1 && reply({ ...about, verb: "approve", always }, done);
   const { clone, kind, text, number } = question;
   const about = { swarm, clone, question: number };
+  const composing = { draft: `reply ${swarm} ${number}`, isDisabled: isReplied };
   return (
     <section ref={card} class="card asked" aria-label={`Question ${number} of ${swarm}`}>
       <p>
@@ -41,24 +52,26 @@ export function Question({ swarm, question, isWithPage = false }: Asked & { isWi
       {text && (kind === "approval" ? <pre>{escapeInvisible(text)}</pre> : <p class="words">{sanitize(text)}</p>)}
       {perform && kind === "question" && (
         <Composer
+          {...composing}
           hint="Your answer"
           verb="Answer"
-          send={(text) => perform({ ...about, verb: "answer", text }, "Answered.")}
+          send={(text) => reply({ ...about, verb: "answer", text }, "Answered.")}
         />
       )}
       {perform && kind === "approval" && (
         <div class="choices">
-          <button type="button" class="primary" disabled={!isSteady} onClick={consent(false, "Approved.")}>
+          <Button class="primary" isDisabled={!isSteady || isReplied} onClick={consent(false, "Approved.")}>
             Approve
-          </button>
-          <button type="button" disabled={!isSteady} onClick={consent(true, `${clone} need not ask again.`)}>
+          </Button>
+          <Button isDisabled={!isSteady || isReplied} onClick={consent(true, `${clone} need not ask again.`)}>
             Always
-          </button>
+          </Button>
           <Composer
+            {...composing}
             hint="What to do instead"
             verb="Deny"
             mayBeEmpty={isSteady}
-            send={(text) => perform({ ...about, verb: "deny", text }, "Denied.")}
+            send={(text) => reply({ ...about, verb: "deny", text }, "Denied.")}
           />
         </div>
       )}

@@ -1,10 +1,10 @@
-import { formatAge, formatTokens, formatUsd, type NodeView, type SwarmSummary, sanitize } from "@roslin/client/display";
-import type { HomeFrame } from "../api.ts";
+import { formatAge, formatTokens, formatUsd, type NodeView, sanitize } from "@roslin/client/display";
+import type { HomeFrame, ListedSwarm } from "../api.ts";
 import { Badge } from "../parts/summary.tsx";
 import { linkTo } from "./route.ts";
 import { Rows } from "./rows.tsx";
 
-export function Swarms({ swarms }: HomeFrame) {
+export function Swarms({ swarms, isWatcher }: HomeFrame) {
   const head = (
     <div class="row swarm head">
       <span>Swarm</span>
@@ -18,26 +18,50 @@ export function Swarms({ swarms }: HomeFrame) {
   );
   return (
     <main class="filling">
-      <h1>Swarms</h1>
+      <header class="title">
+        <h1>Swarms</h1>
+        {!isWatcher && (
+          <a class="actions button" href="#/new">
+            New swarm
+          </a>
+        )}
+      </header>
       {swarms.length === 0 ? (
         <p class="empty">
           There are no swarms yet. <code>roslin run FILE</code> starts one, and it will appear here.
         </p>
       ) : (
-        <Rows head={head} items={swarms} row={(swarm) => <SwarmRow key={swarm.swarm} {...swarm} />} />
+        <Rows
+          class="swarms"
+          head={head}
+          items={swarms}
+          keyOf={({ swarm }) => swarm}
+          row={(swarm) => <SwarmRow {...swarm} />}
+        />
       )}
     </main>
   );
 }
 
-function SwarmRow({ swarm, status, reason, finished, total, tokens, usd, created }: SwarmSummary) {
+function SwarmRow({ swarm, status, reason, finished, total, tokens, usd, created, marks }: ListedSwarm) {
   return (
-    <a class="row swarm" href={linkTo(swarm)}>
+    <a class={`row swarm ${marks[0]?.kind ?? ""}`} href={linkTo(swarm)}>
       <span class="name">{swarm}</span>
       <span>
         <Badge status={status} />
       </span>
-      <span class="faint">{sanitize(reason ?? "")}</span>
+      <span class="why">
+        {marks.map(({ kind, text }) => (
+          <span key={kind} class={kind} title={sanitize(text)}>
+            <b>{kind}</b> {sanitize(text)}
+          </span>
+        ))}
+        {reason && (marks.length === 0 || (status === "paused" && marks.length === 1)) && (
+          <span class="faint" title={sanitize(reason)}>
+            {sanitize(reason)}
+          </span>
+        )}
+      </span>
       <span class="minor load">
         <span class="bar">
           <i class={status} style={{ width: `${(finished / total) * 100}%` }} />

@@ -18,11 +18,12 @@ export function withLines(blocks: LogLine[][], lines: LogLine[]): LogLine[][] {
   ];
 }
 
-export function Log({ blocks }: { blocks: LogLine[][] }) {
+/** `found` is the place of an entry to highlight and scroll to. */
+export function Log({ blocks, found = -1 }: { blocks: LogLine[][]; found?: number }) {
   return (
     <>
       {blocks.map((lines, at) => (
-        <Block key={at} lines={lines} isLast={at === blocks.length - 1} />
+        <Block key={at} lines={lines} isLast={at === blocks.length - 1} found={found - at * BLOCK_LINES} />
       ))}
     </>
   );
@@ -31,6 +32,8 @@ export function Log({ blocks }: { blocks: LogLine[][] }) {
 interface BlockProps {
   lines: LogLine[];
   isLast: boolean;
+  /** The place of the highlighted entry, counted from this block's first. */
+  found: number;
 }
 
 /** A block of the log. Out of sight it is an empty box of its last height, or of an estimated one. */
@@ -53,32 +56,53 @@ class Block extends Component<BlockProps, { isNear: boolean }> {
     this.observer?.disconnect();
   }
 
-  override shouldComponentUpdate({ lines, isLast }: BlockProps, { isNear }: { isNear: boolean }): boolean {
-    return lines !== this.props.lines || isLast !== this.props.isLast || Boolean(isNear) !== Boolean(this.state.isNear);
+  override shouldComponentUpdate({ lines, isLast, found }: BlockProps, { isNear }: { isNear: boolean }): boolean {
+    return (
+      found !== this.props.found ||
+      lines !== this.props.lines ||
+      isLast !== this.props.isLast ||
+      Boolean(isNear) !== Boolean(this.state.isNear)
+    );
   }
 
-  render({ lines, isLast }: BlockProps) {
-    const isShown = isLast || this.state.isNear;
+  render({ lines, isLast, found }: BlockProps) {
+    const isShown = isLast || found in lines || this.state.isNear;
     return (
       <div ref={this.box} style={{ height: isShown ? "" : `${this.measured ?? lines.length * GUESSED_LINE_PX}px` }}>
-        {isShown && lines.map((line) => <Entry line={line} />)}
+        {isShown && lines.map((line, at) => (at === found ? <Found line={line} /> : <Entry line={line} />))}
       </div>
     );
   }
 }
 
-/** A pane that stays at its end as it grows, unless the reader has scrolled up. */
+function Found({ line }: { line: LogLine }) {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    box.current?.focus({ preventScroll: true });
+    box.current?.scrollIntoView({ block: "center" });
+  }, []);
+  return (
+    <div ref={box} class="found" tabIndex={-1}>
+      <Entry line={line} />
+    </div>
+  );
+}
+
+/** A pane that stays at its end as it grows, unless the reader has scrolled up, or `follows` is false. */
 export function AutoScroll({
   label,
   class: name,
+  follows = true,
   children,
 }: {
   label: string;
   class: string;
+  follows?: boolean;
   children: ComponentChildren;
 }) {
   const box = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
+    if (!follows) return undefined;
     const pane = box.current as HTMLElement;
     let [isTrailing, lastTop] = [true, 0];
     const onScroll = () => {
@@ -94,8 +118,11 @@ export function AutoScroll({
     });
     for (const element of [pane, pane.firstElementChild as Element]) observer.observe(element);
     pane.addEventListener("scroll", onScroll, { passive: true });
-    return () => observer.disconnect();
-  }, []);
+    return () => {
+      observer.disconnect();
+      pane.removeEventListener("scroll", onScroll);
+    };
+  }, [follows]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: A pane has to take the focus to be scrolled by keys.
     <section ref={box} class={`pane ${name}`} aria-label={label} tabIndex={0}>

@@ -1,11 +1,14 @@
+import { sanitize } from "@roslin/client/display";
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HomeFrame } from "../api.ts";
 import { Controls } from "./controls.tsx";
+import { keepFocus } from "./focus.ts";
 import { Inbox } from "./inbox.tsx";
 import { Machines, Swarms } from "./lists.tsx";
 import { useRoute } from "./route.ts";
 import { takeToken, useFeed } from "./server.ts";
+import { StartPage } from "./start.tsx";
 import { SwarmPage } from "./swarm.tsx";
 
 const THEME = "roslin-theme";
@@ -13,11 +16,15 @@ const latest = (_before: HomeFrame | null, frame: HomeFrame) => frame;
 
 function App() {
   const [section, swarm, ...rest] = useRoute();
-  const { value: home, link } = useFeed("home", latest);
+  const { value: home, link, failure } = useFeed("home", latest);
   const asked = home?.inbox.length ?? 0;
   useEffect(() => {
     document.title = `${asked > 0 ? `(${asked}) ` : ""}${[rest[1], swarm, "Roslin"].filter(Boolean).join(" · ")}`;
   });
+  const view = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    view.current?.scrollTo(0, 0);
+  }, [rest[1]]);
   if (link === "refused") {
     return (
       <main>
@@ -27,9 +34,13 @@ function App() {
       </main>
     );
   }
-  const current = (name: string) => ((section || "swarms") === name ? "page" : undefined);
+  const current = (name: string) =>
+    (section === "inbox" || section === "machines" ? section : "swarms") === name ? "page" : undefined;
   return (
-    <Controls canAct={home?.isWatcher === false}>
+    <Controls
+      canAct={home?.isWatcher === false}
+      footer={link === "live" && !failure && <span class="live">{home?.isWatcher ? "Live, read-only" : "Live"}</span>}
+    >
       <header class="top">
         <a class="brand" href="#/">
           Roslin
@@ -45,25 +56,31 @@ function App() {
             Machines
           </a>
         </nav>
-        <span class={`link ${link}`} role="status">
-          {link === "down" ? "Reconnecting…" : link === "live" && "Live"}
-        </span>
         <Theme />
       </header>
-      {swarm ? (
-        <SwarmPage key={swarm} name={swarm} tab={rest[0] || "clones"} clone={rest[1]} part={rest[2]} />
-      ) : (
-        home &&
-        (section === "inbox" ? (
-          <Inbox {...home} />
-        ) : section === "machines" ? (
-          <Machines {...home} />
+      <div role="status">
+        {(link === "down" || failure) && (
+          <p class="reason failed">
+            <b>The connection to Roslin is lost,</b> so this page may be out of date. Reconnecting…{" "}
+            {failure ? sanitize(failure.message) : "If roslin ui has stopped, start it again."}
+          </p>
+        )}
+      </div>
+      <div class="view" ref={view} key={`${section} ${swarm}`}>
+        {swarm ? (
+          <SwarmPage name={swarm} tab={rest[0] || "clones"} clone={rest[1]} part={rest[2]} entry={rest[3]} />
         ) : (
-          <Swarms {...home} />
-        ))
-      )}
+          home && <Section name={section} home={home} />
+        )}
+      </div>
     </Controls>
   );
+}
+
+function Section({ name, home }: { name: string | undefined; home: HomeFrame }) {
+  if (name === "inbox") return <Inbox {...home} />;
+  if (name === "machines") return <Machines {...home} />;
+  return name === "new" && !home.isWatcher ? <StartPage /> : <Swarms {...home} />;
 }
 
 /** The theme button. The theme follows the system's until the button is first pressed. */
@@ -83,4 +100,6 @@ function Theme() {
   );
 }
 
+document.body.className = "app";
+keepFocus();
 void takeToken().finally(() => render(<App />, document.body));

@@ -5,7 +5,9 @@ import type { Action, FailureFrame } from "../api.ts";
 const TOKEN = "roslin-token";
 const RETRY_MS = 1000;
 /** The server sends something every few seconds. */
-const SILENCE_MS = 45_000;
+const SILENCE_MS = 15_000;
+const NOT_SENT = "The connection to Roslin is lost, so nothing was sent. Try again when it is back.";
+const NOT_ANSWERED = "The connection to Roslin was lost before it answered. Check what has happened, and try again.";
 
 /** Moves the token from the address to storage, so that a link which is copied does not carry it. */
 export async function takeToken(): Promise<void> {
@@ -18,46 +20,66 @@ export async function takeToken(): Promise<void> {
 /** Whether the server on this port proves that it has the token already. The token is sent to no other. */
 async function isKnown(token: string | null): Promise<boolean> {
   const nonce = crypto.randomUUID();
-  const { proof } = await (await fetch(`/api/proof?nonce=${nonce}`)).json();
+  const { proof } = await (
+    await fetch(`/api/proof?nonce=${nonce}`, { signal: AbortSignal.timeout(SILENCE_MS) })
+  ).json();
   const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(`${nonce}:${token}`));
   return proof === Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const token = localStorage.getItem(TOKEN);
-  return fetch(`/api/${path}`, {
-    ...init,
-    headers: (await isKnown(token)) ? { authorization: `Bearer ${token}` } : {},
-  });
+  const headers: HeadersInit = (await isKnown(token).catch(lost(NOT_SENT))) ? { authorization: `Bearer ${token}` } : {};
+  return fetch(`/api/${path}`, { ...init, headers }).catch(lost(NOT_ANSWERED));
+}
+
+class ConnectionLost extends Error {}
+
+function lost(message: string): () => never {
+  return () => {
+    throw new ConnectionLost(message);
+  };
 }
 
 export async function ask<T>(path: string, init?: RequestInit): Promise<T> {
-  const body = await (await request(path, init)).json();
-  if (body.error) throw new Error((body as FailureFrame).error.message);
+  const body = await (await request(path, init)).json().catch(lost(NOT_ANSWERED));
+  const { error } = body as Partial<FailureFrame>;
+  if (error) throw new (error.code === "unavailable" ? ConnectionLost : Error)(error.message);
   return body;
 }
 
+export function post<T>(path: string, body: object): Promise<T> {
+  return ask(path, { method: "POST", body: JSON.stringify(body) });
+}
+
 export function act(action: Action): Promise<{ resume?: string | null }> {
-  return ask("act", { method: "POST", body: JSON.stringify(action) });
+  return post("act", action);
 }
 
 /**
  * The answer at `path`, or the text of an error. It is asked for again when `version` changes, at most once a second.
+ * While the connection is lost, the last answer stays, and it keeps asking.
  */
 export function useAnswer<T extends object>(path: string, version: string): T | string | null {
-  const [found, setFound] = useState<{ answer: T | string; path: string; version: string } | null>(null);
+  const [found, setFound] = useState<{ answer: T | string | null; path: string; version: string | null } | null>(null);
   const [isAsking, setAsking] = useState(false);
   const [isResting, setResting] = useState(false);
   useEffect(() => {
     if (isAsking || (found?.path === path && (isResting || found.version === version))) return;
     setAsking(true);
     void ask<T>(path)
-      .catch(messageOf)
-      .then((answer) => {
-        setFound({ answer, path, version });
+      .then(
+        (answer) => ({ answer, version }),
+        (error) =>
+          error instanceof ConnectionLost
+            ? { answer: found?.answer ?? null, version: null }
+            : { answer: messageOf(error), version },
+      )
+      .then((result) => {
+        setFound({ ...result, path });
         setAsking(false);
         setResting(true);
-        setTimeout(() => setResting(false), 1000);
+        setTimeout(() => setResting(false), RETRY_MS);
       });
   });
   return found?.answer ?? null;
@@ -93,7 +115,8 @@ export function useFeed<Frame extends object, T>(
     };
     void (async () => {
       while (!left.signal.aborted) {
-        await follow().catch(() => update({ link: "down" }));
+        // A tab closes its feeds when it is hidden, and that is no lost connection.
+        await follow().catch(() => document.hidden || update({ link: "down" }));
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     })();
@@ -107,7 +130,7 @@ async function* framesOf<Frame>(path: string, left: AbortSignal): AsyncGenerator
   // A browser allows a server six connections, and a few tabs in the background would use them all.
   while (document.hidden && !left.aborted) await new Promise((resolve) => setTimeout(resolve, 100));
   document.addEventListener("visibilitychange", () => over.abort(), { signal: over.signal });
-  let watchdog: ReturnType<typeof setTimeout> | undefined;
+  let watchdog = setTimeout(() => over.abort(), SILENCE_MS);
   try {
     const { status, body } = await request(path, { signal: AbortSignal.any([left, over.signal]) });
     if (status === 401) yield "refused";

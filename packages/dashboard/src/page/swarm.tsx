@@ -14,13 +14,18 @@ import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
 import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
 import { TreeHead, TreeRow } from "../parts/tree.tsx";
 import { ClonePage } from "./clone.tsx";
-import { RunControls, TellBox } from "./controls.tsx";
+import { RunControls } from "./controls.tsx";
+import { ReachedLimits } from "./limits.tsx";
 import { ResultsTable } from "./results.tsx";
 import { linkTo } from "./route.ts";
 import { Rows } from "./rows.tsx";
+import { Search } from "./search.tsx";
 import { useFeed } from "./server.ts";
+import { SwarmDiff } from "./swarm-diff.tsx";
+import { Instructions, TellBox } from "./tell.tsx";
 
-const TABS = ["clones", "results", "timeline", "spending"];
+const TABS = ["clones", "results", "diff", "search", "timeline", "spending"];
+const FILTERED_TABS = ["clones", "results", "timeline"];
 const ZOOMS = {
   "All of it": Infinity,
   "The last hour": 3_600_000,
@@ -43,7 +48,8 @@ function fold(before: Swarm | null, { swarm, order, rows, lanes, readings }: Swa
   };
 }
 
-export function SwarmPage({ name, tab, clone, part }: { name: string; tab: string; clone?: string; part?: string }) {
+export function SwarmPage(route: { name: string; tab: string; clone?: string; part?: string; entry?: string }) {
+  const { name, tab, clone, part, entry } = route;
   const { value: swarm, failure } = useFeed(`swarm?${new URLSearchParams({ swarm: name })}`, fold);
   const [filter, setFilter] = useState("");
   const [zoom, setZoom] = useState(Infinity);
@@ -55,10 +61,12 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
   if (problem || !swarm)
     return (
       <main>
+        <h1>{name}</h1>
         <p class="empty">{sanitize(problem || "Reading the swarm…")}</p>
       </main>
     );
-  if (row) return <ClonePage key={row.name} swarm={swarm} row={row} part={part} />;
+  if (row)
+    return <ClonePage key={row.name} swarm={swarm} row={row} part={part} entry={entry ? Number(entry) : undefined} />;
 
   const { fromMs, toMs, status, questions, lanes } = swarm;
   const fits = ({ name, item, status }: CloneRow) =>
@@ -66,6 +74,9 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
   const rows = swarm.clones.filter(fits);
   const stretch = { startMs: fromMs, fromMs: Math.max(fromMs, toMs - zoom), toMs };
   const href = (each: CloneRow) => linkTo(swarm.swarm, each.name);
+  const retries = swarm.clones.filter(({ canRetry, parent }) => canRetry && parent === null).length;
+  const steps = swarm.clones.reduce((sum, each) => sum + each.steps, 0);
+  const working = swarm.clones.filter(({ doing }) => doing?.startsWith("$")).length;
   const hasLead = swarm.clones.some((each) => each.name === LEAD);
   return (
     <main class="filling">
@@ -73,7 +84,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
         <h1>{swarm.swarm}</h1>
         <Badge status={status} />
         <span class="actions">
-          <RunControls swarm={swarm.swarm} status={status} />
+          <RunControls swarm={swarm.swarm} status={status} retries={retries} />
         </span>
       </header>
       {questions.length > 0 ? (
@@ -82,13 +93,9 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
           href="#/inbox"
         >{`${plural(questions.length, "question")} for you. Open the inbox →`}</a>
       ) : (
-        <Reason
-          status={status}
-          reason={
-            swarm.reason && `${swarm.reason}${swarm.resume?.includes("--limit") ? `. To go on: ${swarm.resume}` : ""}`
-          }
-        />
+        !swarm.limit && <Reason {...swarm} />
       )}
+      <ReachedLimits swarm={swarm.swarm} limits={[swarm.limit, ...swarm.clones.map(({ limit }) => limit)]} />
       <Failures {...swarm} />
       <Figures {...swarm} />
       <div class="toolbar">
@@ -113,7 +120,7 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
             ))}
           </select>
         )}
-        {tab !== "spending" && (
+        {FILTERED_TABS.includes(tab) && (
           <input
             type="search"
             aria-label="Filter the clones"
@@ -127,26 +134,36 @@ export function SwarmPage({ name, tab, clone, part }: { name: string; tab: strin
         <div class="scrolling">
           <Spending readings={swarm.readings} stretch={stretch} clones={swarm.clones} />
         </div>
+      ) : tab === "diff" ? (
+        <SwarmDiff swarm={swarm.swarm} version={`${status} ${swarm.finished} ${steps} ${working}`} />
+      ) : tab === "search" ? (
+        <Search swarm={swarm.swarm} hasPage={(clone) => swarm.clones.some(({ name }) => name === clone)} />
       ) : tab === "results" ? (
         <ResultsTable swarm={swarm.swarm} filter={filter} version={`${toMs} ${status}`} />
       ) : tab === "timeline" ? (
         <Rows
           key={tab}
           head={<TimelineHead stretch={stretch} />}
+          keyOf={({ name }) => name}
           items={rows}
-          row={(each) => (
-            <LaneRow key={each.name} row={each} lane={lanes.get(each.name)} stretch={stretch} href={href(each)} />
-          )}
+          row={(each) => <LaneRow row={each} lane={lanes.get(each.name)} stretch={stretch} href={href(each)} />}
         />
       ) : (
         <Rows
           key={tab}
+          class="tree"
           head={<TreeHead />}
+          keyOf={({ name }) => name}
           items={rows}
-          row={(each) => <TreeRow key={each.name} row={each} href={href(each)} nowMs={toMs} />}
+          row={(each) => <TreeRow row={each} href={href(each)} nowMs={toMs} />}
         />
       )}
-      <TellBox swarm={swarm.swarm} hint={hasLead ? "Tell the lead…" : "Tell every top-level clone…"} />
+      <Instructions instructions={swarm.instructions} />
+      <TellBox
+        swarm={swarm.swarm}
+        reopens={swarm.reopens}
+        hint={hasLead ? "Tell the lead…" : "Tell every top-level clone…"}
+      />
     </main>
   );
 }

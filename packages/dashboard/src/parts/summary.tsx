@@ -11,12 +11,9 @@ export function Reason({ status, reason }: { status: Status; reason: string | nu
   return reason === null ? null : <p class={`reason ${status}`}>{sanitize(reason)}</p>;
 }
 
-/** Why a swarm failed, which its own status does not say. */
-export function Failures({ status, clones }: Pick<Overview, "status" | "clones">) {
-  const failed =
-    status === "failed"
-      ? clones.filter((clone) => clone.status === "failed" && clone.parent === null && !clone.optional)
-      : [];
+/** The failures that matter, which a swarm's own status does not explain, and does not show until it has ended. */
+export function Failures({ clones }: Pick<Overview, "clones">) {
+  const failed = clones.filter(({ isRealFailure }) => isRealFailure);
   const [first] = failed;
   const others = failed.length > 1 ? ` (and ${plural(failed.length - 1, "other")})` : "";
   return first ? <Reason status="failed" reason={`${first.name} failed${others}: ${first.reason}`} /> : null;

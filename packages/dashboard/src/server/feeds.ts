@@ -1,5 +1,6 @@
 import { type Client, type Lane, RoslinError, sleep, type Target } from "@roslin/client";
-import type { Asked, CloneFrame, HomeFrame, SwarmFrame } from "../api.ts";
+import type { CloneFrame, HomeFrame, SwarmFrame } from "../api.ts";
+import { listSwarms } from "./listing.ts";
 import type { Observations } from "./observations.ts";
 
 const TICK_MS = { home: 1000, swarm: 300, clone: 120 };
@@ -14,12 +15,8 @@ export async function* homeFeed(
 ): AsyncGenerator<HomeFrame> {
   for (; !signal.aborted; await sleep(TICK_MS.home, signal)) {
     const [swarms, nodes] = await Promise.all([client.list(), client.nodes()]);
-    const inbox: Asked[] = [];
-    for (const { swarm } of swarms.filter(({ answer }) => answer !== null)) {
-      const { questions } = (await observations.of(await client.open({ swarm }).find())).overview();
-      inbox.push(...questions.map((question) => ({ swarm, question })));
-    }
-    yield { swarms, nodes, inbox, isWatcher: (await client.connection()).isWatcher ?? false };
+    const { isWatcher = false } = await client.connection();
+    yield { ...(await listSwarms(swarms, (swarm) => observations.named(swarm), Date.now())), nodes, isWatcher };
   }
 }
 

@@ -20,6 +20,10 @@ export class Observations {
     return kept.opening;
   }
 
+  async named(swarm: string): Promise<Observation> {
+    return this.of(await this.client.open({ swarm }).find());
+  }
+
   close(): void {
     for (const key of this.kept.keys()) this.drop(key);
   }

@@ -8,6 +8,7 @@ import { RESULTS_A_PAGE } from "../api.ts";
 import { act } from "./actions.ts";
 import { cloneFeed, homeFeed, swarmFeed } from "./feeds.ts";
 import { Observations } from "./observations.ts";
+import { describeFolder, preview, start } from "./start.ts";
 import { Token } from "./token.ts";
 
 const USUAL_PORT = 7474;
@@ -53,6 +54,10 @@ export async function serveDashboard(client: Client, port: number | undefined): 
     const gone = new AbortController();
     response.on("close", () => gone.abort());
     const [swarm, clone] = [searchParams.get("swarm") ?? "", searchParams.get("clone") ?? ""];
+    const from = Math.max(0, Math.floor(Number(searchParams.get("from"))) || 0);
+    const isForWriters = request.method === "POST" || pathname === "/api/folder";
+    if (isForWriters && (await client.connection()).isWatcher)
+      return refuse(response, 403, "The credentials in ROSLIN_NATS_URL are a watcher's, which can only look.");
     switch (`${request.method} ${pathname}`) {
       case "GET /api/home":
         return stream(response, homeFeed(client, observations, gone.signal), gone.signal);
@@ -65,12 +70,23 @@ export async function serveDashboard(client: Client, port: number | undefined): 
         return answer(response, 200, await (await observations.of(found)).editsOf(found.clone ?? ""));
       }
       case "GET /api/results": {
-        const observation = await observations.of(await client.open({ swarm }).find());
-        const from = Number(searchParams.get("from")) || 0;
+        const observation = await observations.named(swarm);
         return answer(response, 200, observation.results(searchParams.get("filter") ?? "", from, RESULTS_A_PAGE));
       }
+      case "GET /api/diff":
+        return answer(response, 200, await (await observations.named(swarm)).diff(from));
+      case "GET /api/search": {
+        const observation = await observations.named(swarm);
+        return answer(response, 200, await observation.search(searchParams.get("text") ?? "", gone.signal));
+      }
+      case "GET /api/folder":
+        return answer(response, 200, await describeFolder(client));
       case "POST /api/act":
-        return answer(response, 200, await act(client, request));
+        return answer(response, 200, await act(client, observations, request));
+      case "POST /api/preview":
+        return answer(response, 200, await preview(client, request));
+      case "POST /api/start":
+        return answer(response, 200, await start(client, request));
       default:
         return refuse(response, 404, "There is nothing here.");
     }
