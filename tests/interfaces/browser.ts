@@ -27,7 +27,8 @@ export const test = base.extend({
       (request) =>
         /^(http:\/\/127\.0\.0\.1:\d+\/(\?|$|api\/)|file:.*\.html)/.test(request.url()) || faults.push(request.url()),
     );
-    page.on("dialog", (dialog) => dialog.accept());
+    // A test that listens for dialogs answers them itself.
+    page.on("dialog", (dialog) => page.listenerCount("dialog") === 1 && dialog.accept());
     await use(page);
     expect([faults, await page.evaluate("window.hacked"), await page.locator("img").count()]).toEqual([
       [],

@@ -1,7 +1,7 @@
 // @module-tag slow
 
 import { get } from "node:http";
-import { call } from "@roslin/testkit";
+import { call, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 import { sees, serve, test } from "./browser.ts";
@@ -27,6 +27,20 @@ test("of 1,000 clones and 100,000 lines only those in sight are on the page, and
   await page.locator(".rows").evaluate((list) => list.scrollTo(0, 1e6));
   await sees(page, "many-999");
   expect(await elements()).toBeLessThan(1000);
+  const hasFocus = (name) => until(() => page.evaluate(`document.activeElement.href?.endsWith("/${name}")`));
+  for (const [key, name] of [
+    ["ArrowDown", "first"],
+    ["End", "many-999"],
+    ["k", "many-998"],
+  ]) {
+    await page.keyboard.press(key);
+    await hasFocus(name);
+  }
+  await page.locator(".rows").evaluate((list) => list.scrollTo(0, 0));
+  await sees(page, "many-10");
+  await hasFocus("many-998");
+  await page.keyboard.press("Tab");
+  expect(await page.evaluate("document.activeElement.tagName")).toBe("TEXTAREA");
   await page.goto(`${url.origin}/#/swarms/test/clones/first`);
   await sees(page, "line 100000.");
   await page.getByRole("region", { name: "Transcript" }).evaluate((pane) => pane.scrollTo(0, 0));

@@ -117,6 +117,8 @@ test("the dashboard wants its token, its own host and its own origin", async ({ 
     ["/api/home", { authorization, host: `rebound.example:${url.port}` }, 403],
     ["/api/home", { authorization, origin: "http://127.0.0.1:1" }, 403],
     ["/api/act", { authorization }, 404],
+    ["/api/start", { authorization }, 404],
+    ...["folder", "diff", "search"].map((name) => [`/api/${name}`, {}, 401]),
   ];
   for (const [path, headers, status] of tries)
     expect([path, headers, await statusOf(path, headers)]).toEqual([path, headers, status]);
@@ -125,6 +127,11 @@ test("the dashboard wants its token, its own host and its own origin", async ({ 
   expect([await post("{"), await post('{"verb": "rm", "swarm": "a"}'), await post("x".repeat(600_000))]).toEqual([
     400, 400, 413,
   ]);
+  for (const path of ["/api/preview", "/api/start"]) {
+    const send = async (headers) => (await fetch(new URL(path, url), { method: "POST", headers, body: "{}" })).status;
+    const foreign = { authorization, origin: "http://127.0.0.1:1" };
+    expect([await send({}), await send(foreign), await send({ authorization })]).toEqual([401, 403, 400]);
+  }
   expect(url.hostname).toBe("127.0.0.1");
 });
 
