@@ -234,6 +234,11 @@ test("the page is enough to run the morning on a cluster, at a phone's width", a
     await fits();
   }
 
+  await link("Machines").click();
+  await sees(page, "west");
+  await fits();
+  await page.goBack();
+
   // Telling a finished swarm or clone asks first.
   const asked = [];
   const answers = [false, false, true];
@@ -277,12 +282,16 @@ test("the page is enough to run the morning on a cluster, at a phone's width", a
   }
 });
 
-test("on one machine, a clone's own limit is raised, and a racer's failure is no mark", async ({ lab, page }) => {
+test("on one machine, a .env is not trusted, a clone's own limit is raised, and a racer's failure is no mark", async ({
+  lab,
+  page,
+}) => {
   const model = await lab.model({
     "racer-1": [call("finish", { result: "lost", failed: true })],
     "racer-2": [call("ask", { to: "user", text: "May I?" })],
     short: [shell("echo one > f"), finish()],
   });
+  lab.write(".env", "ELSEWHERE=http://127.0.0.1:1\n");
   const { url } = await serve(lab);
   await page.goto(`${url.href}#/new`);
   await page.getByLabel("A goal file").check();
@@ -291,6 +300,10 @@ test("on one machine, a clone's own limit is raised, and a racer's failure is no
   await file.fill(".");
   await review.click();
   await sees(page, "is not a plain file");
+  lab.write("diverted.yaml", "goal: g\nmodels: {m: {id: m, base_url: '${{ env.ELSEWHERE }}'}}\nmodel: m");
+  await file.fill("diverted.yaml");
+  await review.click();
+  await sees(page, /ELSEWHERE.*--env-file/s);
   lab.write(
     "g.yaml",
     "vars: {n: 9}\nclones: {racer: {goal: g, race: 2, check: 'true'}, short: {goal: 'Count to ${{ vars.n }}', limits: {steps: 1}}}",
