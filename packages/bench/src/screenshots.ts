@@ -3,11 +3,11 @@ import { copyFileSync, mkdirSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { sleep } from "@roslin/base";
 import { installed, signalProcess } from "@roslin/system";
-import { openBrowser } from "@roslin/testkit/browser";
+import { layoutFaults, openBrowser } from "@roslin/testkit/browser";
 import { Lab, until } from "@roslin/testkit/cluster";
 import { DEMO_FILES, DEMO_GOAL, demoScript } from "./demo.ts";
 
-const SCREENS = { wide: { width: 1280, height: 660 }, narrow: { width: 390, height: 800 } };
+const SCREENS = { wide: { width: 1280, height: 760 }, narrow: { width: 320, height: 700 } };
 const folder = installed(".cache", "screenshots");
 mkdirSync(folder, { recursive: true });
 
@@ -28,6 +28,7 @@ try {
     await page.goto(address.startsWith("#") ? url + address : address);
     await sleep(900);
     await page.screenshot({ path: `${folder}/${name}.png`, fullPage: !address.startsWith("#") });
+    if (screen === "narrow") for (const fault of await layoutFaults(page)) console.log(`${name}: ${fault}`);
   };
   for (const view of ["swarms", "inbox", "machines"]) await take(`empty-${view}`, `#/${view}`);
 
@@ -47,12 +48,19 @@ try {
   await until(async () => (await client.status({ swarm: "upgrade" })).questions.length === 2);
   await until(() => lab.log("invoices", "upgrade").some(({ msg }) => msg.includes("rendering")));
 
+  await page.goto(`${url}#/swarms/upgrade/search`);
+  await page.getByLabel("Search the logs").fill("masks passwords");
+
   const views = {
     timeline: "swarms/upgrade/timeline",
     tree: "swarms/upgrade",
     spending: "swarms/upgrade/spending",
     clone: "swarms/upgrade/clones/search",
     files: "swarms/upgrade/clones/api/files",
+    results: "swarms/upgrade/results",
+    diff: "swarms/upgrade/diff",
+    search: "swarms/upgrade/search",
+    new: "new",
     swarms: "swarms",
     inbox: "inbox",
     machines: "machines",
@@ -62,8 +70,7 @@ try {
   for (const [name, route] of Object.entries(views)) await take(name, `#/${route}`);
   for (const name of ["timeline", "clone", "spending"] as const)
     await take(`${name}-dark`, `#/${views[name]}`, "wide", "dark");
-  for (const name of ["tree", "timeline", "clone", "inbox"] as const)
-    await take(`${name}-narrow`, `#/${views[name]}`, "narrow");
+  for (const [name, route] of Object.entries(views)) await take(`${name}-narrow`, `#/${route}`, "narrow");
   await take("report", pathToFileURL((await lab.roslin("report", "upgrade")).stdout.trim()).href);
   await take("report-failed", pathToFileURL(JSON.parse(failed.stdout).report).href, "wide", "dark");
   copyFileSync(`${folder}/timeline.png`, installed("docs", "dashboard.png"));
