@@ -73,7 +73,6 @@ export {
   gaugesOf,
   hasEnded,
   type InstructionView,
-  isRealFailure,
   type Lane,
   type ListProgress,
   listProgressOf,

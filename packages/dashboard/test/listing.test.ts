@@ -14,12 +14,12 @@ const FAILURES = { failures: 3, failure: "a: it gave up" };
 test("recent failures come first, then unfinished swarms, and a swarm that has just been removed breaks nothing", async () => {
   const { swarms } = await listSwarms(
     [
-      summary("won", "succeeded", { ...FAILURES, ended: daysAgo(0) }),
+      summary("won", "succeeded", { ended: daysAgo(0) }),
       summary("chat", "paused", { chat: true }),
       summary("old", "failed", { ...FAILURES, ended: daysAgo(8) }),
       summary("busy", "running"),
       summary("recent", "failed", { ended: daysAgo(6) }),
-      summary("removed", "running", FAILURES),
+      summary("removed", "running", { ...FAILURES, answer: "roslin answer" }),
     ],
     () => Promise.reject(new RoslinError("not_found", "It has gone.")),
     NOW_MS,

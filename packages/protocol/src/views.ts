@@ -28,7 +28,7 @@ export interface SwarmSummary {
   local: boolean;
   /** The command that answers its oldest question to a user. */
   answer: string | null;
-  /** How many of its clones have failed, and the first of them with its reason. */
+  /** How many of its clones have failed in a way that matters, and the first of them with its reason. */
   failures: number;
   failure: string | null;
   /** When its last clone ended. It is null while any is unfinished. */

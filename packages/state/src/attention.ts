@@ -1,7 +1,7 @@
 import type { Pause } from "@roslin/protocol";
-import { beatenBy, hasRivalLeft } from "./ledger/races.ts";
-import { activeTopLevel, type CloneState, cloneOf, leadOf, lineage, type SwarmState } from "./ledger/state.ts";
-import { resumeCommand } from "./ledger/views.ts";
+import { beatenBy } from "./ledger/races.ts";
+import { activeTopLevel, type CloneState, cloneOf, leadOf, type SwarmState } from "./ledger/state.ts";
+import { raisedLimit } from "./ledger/views.ts";
 
 // What in a swarm needs a user, and what the user's next action would do to it.
 
@@ -16,21 +16,9 @@ export interface ReachedLimit {
 }
 
 /** The limit behind a pause, with the value that the CLI's advice gives for it. */
-export function reachedLimit(swarm: SwarmState, pause: Pause | null): ReachedLimit | null {
+export function reachedLimit(pause: Pause | null): ReachedLimit | null {
   if (!pause?.limit) return null;
-  const command = resumeCommand({ ...swarm, pause: { ...pause, cause: "limit" } }) ?? "";
-  const [, key = "", suggested = ""] = /--limit (\w+)=(.+)$/.exec(command) ?? [];
-  return { owner: pause.limit.owner, key, suggested, reason: pause.reason };
-}
-
-/**
- * Whether a clone has failed, and that matters. It does not if the clone, or one above it, is optional, is no longer in
- * the goal, has a rival that has won or still may, or has succeeded all the same.
- */
-export function isRealFailure(swarm: SwarmState, clone: CloneState): boolean {
-  const excuses = (each: CloneState) =>
-    each.spec.optional || each.spec.removed || each.outcome?.status === "succeeded" || hasRivalLeft(swarm, each);
-  return clone.outcome?.status === "failed" && !lineage(swarm, clone).some(excuses);
+  return { owner: pause.limit.owner, ...raisedLimit(pause.limit), reason: pause.reason };
 }
 
 /** Whether `resume --failed` would reopen this clone, and anything would still take its outcome. */

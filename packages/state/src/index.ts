@@ -1,4 +1,5 @@
 export * from "./activity.ts";
+export * from "./attention.ts";
 export * from "./journal/copy.ts";
 export * from "./journal/fold.ts";
 export * from "./journal/loop-detector.ts";
@@ -6,6 +7,7 @@ export * from "./journal/state.ts";
 export * from "./ledger/amendments.ts";
 export * from "./ledger/clones.ts";
 export * from "./ledger/dependencies.ts";
+export * from "./ledger/failures.ts";
 export * from "./ledger/fold.ts";
 export * from "./ledger/forecast.ts";
 export * from "./ledger/gauges.ts";

@@ -1,12 +1,11 @@
 import { clip } from "@roslin/base";
 import { type CloneView, goalOf, type Status, type SwarmView } from "@roslin/protocol";
 import type { Activity } from "./activity.ts";
-import { canRetry, isRealFailure, type ReachedLimit, reachedLimit, receiversOf } from "./attention.ts";
+import { canRetry, type ReachedLimit, reachedLimit, receiversOf } from "./attention.ts";
+import { isRealFailure } from "./ledger/failures.ts";
 import { type Gauge, gaugesOf } from "./ledger/gauges.ts";
 import { cloneOf, type SwarmState } from "./ledger/state.ts";
 import { costOf, viewSwarm } from "./ledger/views.ts";
-
-export { isRealFailure, type ReachedLimit, receiversOf } from "./attention.ts";
 
 /** A clone's line in `top`, the dashboard and the report. */
 export interface CloneRow extends CloneView {
@@ -64,7 +63,7 @@ export function overviewOf(
       doing: activity.doing(clone.name),
       activeMs: outcome || epoch === 0 ? null : (activity.tracks.get(clone.name)?.lastMs ?? null),
       subtree: costOf(subtreeSpent),
-      limit: reachedLimit(swarm, release?.type === "paused" ? release.pause : null),
+      limit: reachedLimit(release?.type === "paused" ? release.pause : null),
       isRealFailure: isRealFailure(swarm, state),
       canRetry: canRetry(swarm, state),
     };
@@ -74,7 +73,7 @@ export function overviewOf(
     ...view,
     clones,
     gauges: gaugesOf(swarm, nowMs),
-    limit: reachedLimit(swarm, swarm.pause),
+    limit: reachedLimit(swarm.pause),
     instructions: instructionsOf(swarm, activity).map((each) => ({ ...each, text: mask(each.text) })),
     reopens: receiversOf(swarm).flatMap(({ spec, outcome }) => (outcome ? spec.name : [])),
     fromMs: swarm.createdAtMs,

@@ -1,9 +1,7 @@
 import {
   hasCode,
   hasEnded,
-  isRealFailure,
   type Observation,
-  oneLine,
   openQuestions,
   plural,
   type QuestionView,
@@ -26,7 +24,8 @@ export async function listSwarms(
   const swarms: ListedSwarm[] = [];
   const inbox: Asked[] = [];
   for (const summary of summaries) {
-    const { questions, failures, failure } = await inspect(summary, observe);
+    const { failures, failure } = summary;
+    const questions = await questionsOf(summary, observe);
     inbox.push(...questions.map((question) => ({ swarm: summary.swarm, question })));
     const [first] = questions;
     const marks: Mark[] = [];
@@ -38,22 +37,12 @@ export async function listSwarms(
   return { swarms: swarms.sort((a, b) => rankOf(a, nowMs) - rankOf(b, nowMs)), inbox };
 }
 
-/** A summary counts every clone that has failed. Until the swarm's status says whether they matter, only its state can. */
-async function inspect(
-  { swarm, status, answer, failures, failure }: SwarmSummary,
-  observe: Observe,
-): Promise<{ questions: QuestionView[] } & Pick<SwarmSummary, "failures" | "failure">> {
-  const summed = { questions: [], failures: status === "succeeded" ? 0 : failures, failure };
-  if (hasEnded(status) || (answer === null && failures === 0)) return summed;
+async function questionsOf({ swarm, answer }: SwarmSummary, observe: Observe): Promise<QuestionView[]> {
   try {
-    const { state } = await observe(swarm);
-    const failed = [...state.clones.values()].filter((clone) => isRealFailure(state, clone));
-    const [first] = failed;
-    const reason = first ? `${first.spec.name}: ${oneLine(first.outcome?.reason ?? "it failed", 300)}` : null;
-    return { questions: openQuestions(state), failures: failed.length, failure: reason };
+    return answer === null ? [] : openQuestions((await observe(swarm)).state);
   } catch (error) {
     // One swarm that is damaged, or has just been removed, must not take the whole list with it.
-    if (hasCode(error, "not_found") || hasCode(error, "corrupt")) return summed;
+    if (hasCode(error, "not_found") || hasCode(error, "corrupt")) return [];
     throw error;
   }
 }

@@ -6,6 +6,7 @@ import {
   displayName,
   type Limits,
   networkModeOf,
+  type Pause,
   type QuestionView,
   questionInBrief,
   type Spending,
@@ -15,6 +16,7 @@ import {
   type Tokens,
 } from "@roslin/protocol";
 import { awaitedBy, isOutsideSample, isSpentLister } from "./dependencies.ts";
+import { realFailures } from "./failures.ts";
 import { forecastOf } from "./forecast.ts";
 import { isInMergeQueue } from "./merge-queue.ts";
 import { describeOutage, isSittingOut } from "./outages.ts";
@@ -24,7 +26,7 @@ import { type CloneState, cloneOf, isLocal, leadOf, type SwarmState, subtree, to
 export function summarize(swarm: SwarmState): SwarmSummary {
   const [oldest] = openQuestions(swarm);
   const total = [...swarm.clones.values()].filter((clone) => !isSpentLister(clone)).length;
-  const failed = [...swarm.clones.values()].filter(({ outcome }) => outcome?.status === "failed");
+  const failed = realFailures(swarm);
   return {
     swarm: swarm.name,
     goal: swarm.spec.name,
@@ -168,8 +170,6 @@ function whyParked(swarm: SwarmState, clone: CloneState): string | null {
   return working.length > 0 ? `for ${listNames(working, 5)}` : null;
 }
 
-const LIMIT_KEYS: Partial<Record<keyof Limits, string>> = { timeMs: "time" };
-
 /** For a paused swarm, the command that lets it go on. */
 export function resumeCommand(swarm: SwarmState): string | null {
   if (!swarm.pause) return null;
@@ -177,9 +177,14 @@ export function resumeCommand(swarm: SwarmState): string | null {
   const whole = `roslin ${isChat(swarm) ? "chat" : "resume"} ${swarm.name}`;
   if (!limit) return whole;
   const command = limit.owner === null ? whole : `roslin resume ${swarm.name}/${limit.owner}`;
-  const doubled = limit.key === "usd" ? Number((limit.value * 2).toPrecision(3)) : limit.value * 2;
-  const value = limit.key === "timeMs" ? formatDuration(doubled) : doubled;
-  return `${command} --limit ${LIMIT_KEYS[limit.key] ?? limit.key}=${value}`;
+  const { key, suggested } = raisedLimit(limit);
+  return `${command} --limit ${key}=${suggested}`;
+}
+
+/** A limit's name and twice its value, as `--limit` takes them. */
+export function raisedLimit({ key, value }: NonNullable<Pause["limit"]>): { key: string; suggested: string } {
+  const doubled = key === "usd" ? Number((value * 2).toPrecision(3)) : value * 2;
+  return key === "timeMs" ? { key: "time", suggested: formatDuration(doubled) } : { key, suggested: String(doubled) };
 }
 
 /** Why a resume that raises no limit would leave a swarm, or one clone, paused just as it is. Null if it would not. */

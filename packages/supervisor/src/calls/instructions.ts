@@ -7,16 +7,7 @@ import {
   type Receipt,
   type UserCalls,
 } from "@roslin/protocol";
-import {
-  activeTopLevel,
-  beatenBy,
-  type CloneState,
-  isLocal,
-  leadOf,
-  namesOf,
-  resumeCommand,
-  type SwarmState,
-} from "@roslin/state";
+import { type CloneState, isLocal, leadOf, namesOf, receiversOf, resumeCommand, type SwarmState } from "@roslin/state";
 import type { SwarmRegistry } from "../registry.ts";
 import { hasWork } from "../rules/placement.ts";
 import { askerFor } from "../rules/questions.ts";
@@ -40,8 +31,7 @@ export function instructionCalls(
       const { swarm, state, clone } = await registry.find(target);
       if (clone?.spec.lists)
         throw new RoslinError("bad_input", `${clone.spec.name} is a list. Name one of its clones.`);
-      const one = clone ?? leadOf(state);
-      const receivers = one ? [one] : defaultReceivers(state);
+      const receivers = clone ? [clone] : receiversOf(state);
       const to = namesOf(receivers);
       const mail = { type: "message" as const, from: null, text, now };
       return { ...(await submit(swarm, id, () => ({ type: "posted", id, to, mail }), receivers)), clones: to };
@@ -68,16 +58,6 @@ export function instructionCalls(
       return { ...receipt, clone: clone.name };
     },
   };
-}
-
-/**
- * Who is told when there is no single lead: the clones that race to be the lead, or else all top-level clones. One that
- * has lost a race is left out, and so is one whose reply would replace a list.
- */
-function defaultReceivers(state: SwarmState): CloneState[] {
-  const hasMadeList = ({ spec, outcome }: CloneState) => spec.lists || (spec.feeds && outcome?.status === "succeeded");
-  const all = activeTopLevel(state).filter((clone) => !hasMadeList(clone) && beatenBy(state, clone) === null);
-  return all.some(({ spec }) => spec.last) ? all.filter(({ spec }) => spec.last) : all;
 }
 
 /** Records the event, once for each id, and resolves when the mail of `receivers` is in their mailboxes. */

@@ -15,6 +15,7 @@ import {
   leadOf,
   namesOf,
   openQuestions,
+  realFailures,
   resumeCommand,
   type SwarmState,
   summarize,
@@ -109,18 +110,23 @@ function pauses(swarm: SwarmState, after: number): Draft | null {
 
 function ending(swarm: SwarmState, { status, total }: SwarmSummary): Draft {
   const { name, spec, groups } = swarm;
-  const unsuccessful = [...swarm.clones.values()].filter(({ outcome }) => outcome?.status === "failed");
-  const failures = unsuccessful
+  const failed = realFailures(swarm);
+  const failures = failed
     .slice(0, SHOWN)
     .map(({ spec, outcome }) => `${spec.name}: ${oneLine(outcome?.reason ?? "", 200)}`);
-  const result = (leadOf(swarm) ?? (total === 1 ? topLevel(swarm)[0] : null))?.outcome?.result;
-  const tally =
-    unsuccessful.length > 0 ? `${unsuccessful.length} of ${plural(total, "clone")} failed` : plural(total, "clone");
+  const result = (leadOf(swarm) ?? (total === 1 && groups.size === 0 ? topLevel(swarm)[0] : null))?.outcome?.result;
+  const lists = [...groups.values()].map(({ spec, members, failed }) =>
+    members.size === 0
+      ? `${spec.name}: no ${spec.onlyNew ? "new " : ""}items.`
+      : `${spec.name}: ${members.size - failed.size} of ${plural(members.size, "item")} succeeded.`,
+  );
+  const tally = failed.length > 0 ? `: ${failed.length} of ${plural(total, "clone")} failed` : "";
   return {
     event: "ended",
     clones: [],
     lines: [
-      `${name} ${status === "stopped" ? "was stopped" : status} (${tally}).`,
+      `${name} ${status === "stopped" ? "was stopped" : status}${tally}.`,
+      ...lists.slice(0, SHOWN),
       ...failures,
       ...(result ? [clip(result, QUOTED_CHARS)] : []),
     ],
