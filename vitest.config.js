@@ -9,7 +9,7 @@ const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
 
 /** These run again with no shared stack, through dist/cli.js and a swarm host of their own. */
 const END_TO_END = [
-  "tests/agents/{approval,ask,isolated-workspaces,steering,swarm,tell}.test.ts",
+  "tests/agents/{steering,tell}.test.ts",
   "tests/interfaces/cli.test.ts",
   "tests/records/export.test.ts",
 ];

@@ -1,7 +1,7 @@
 // @module-tag slow
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { call, finish, shell, test, together, tokensInText, using } from "@roslin/testkit";
 import { expect } from "vitest";
 import { windowed } from "./windowed-model.ts";
@@ -84,6 +84,8 @@ test("50 clones at once, each writing all that it may, stay within a limit on to
 
 test("the list of changed files is whole, however many others there are", async ({ lab }) => {
   mkdirSync(lab.path("workspace/z/deep"), { recursive: true });
-  for (let at = 0; at < 100_100; at++) writeFileSync(lab.path("workspace", String(at)), "");
+  // A link is much cheaper to make and to delete than a file.
+  const path = (at) => lab.path("workspace", String(at));
+  for (let at = 0; at < 100_100; at++) at < 100 ? writeFileSync(path(at), "") : linkSync(path(at % 100), path(at));
   expect((await lab.run("commands: [touch z/deep/made]")).view.files).toContain("z/deep/made");
 });

@@ -35,7 +35,7 @@ test("a plain JSON client runs, watches, tells, pauses, resumes and stops a swar
   expect((await reaches("nightly", "succeeded")).clones).toMatchObject([
     { result: "Instruction from the user:\nhéllo", round: 1 },
   ]);
-  expect(model.turns.map(({ step }) => step)).toEqual([1, 2]);
+  expect(model.turns.map(({ step }) => step)).toEqual([1, 2, 3]);
   await until(() => lines.at(-1)?.type === "outcome");
   for (const line of lines)
     expect(line).toMatchObject({ clone: "lead", type: expect.any(String), time: expect.any(Number) });

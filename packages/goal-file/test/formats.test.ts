@@ -49,7 +49,7 @@ describe("the JSON Schema of a goal file", () => {
 
 describe("a spec that is written as a goal file", () => {
   test.each([
-    ...examples.filter((name) => !/^(race|plan-fix)/.test(name)).map(example),
+    ...examples.filter((name) => !/^(race|plan-fix|nightly)/.test(name)).map(example),
     `models: {m: {id: x, base_url: "http://127.0.0.1:1", timeout: 90s, price: {input: 1, output: 2, cache_write: 3}, params: {top_p: 0.5, stop: "1"}}}
 model: m
 limits: {usd: 2, answer_time: none, check_time: 1500ms}

@@ -7,7 +7,7 @@ import {
   type Receipt,
   type UserCalls,
 } from "@roslin/protocol";
-import { type CloneState, isLocal, leadOf, namesOf, receiversOf, resumeCommand, type SwarmState } from "@roslin/state";
+import { type CloneState, isLocal, leadOf, namesOf, receiversOf, resumeCommand } from "@roslin/state";
 import type { SwarmRegistry } from "../registry.ts";
 import { hasWork } from "../rules/placement.ts";
 import { askerFor } from "../rules/questions.ts";
