@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { RoslinError, Serial, settlesWithin } from "@roslin/base";
 import {
@@ -11,8 +12,10 @@ import {
   whyRefused,
   workerPermissions,
 } from "@roslin/protocol";
+import { installed } from "@roslin/system";
 import type { WorkerContext } from "./context.ts";
 import { Incarnation } from "./incarnation/incarnation.ts";
+import { JournalCache } from "./incarnation/journal-cache.ts";
 import type { Spares } from "./spares.ts";
 
 const STOP_MS = 2000;
@@ -24,13 +27,17 @@ export class Worker {
   /** The highest epoch of each clone that has been started or halted here. */
   private readonly epochs = new Map<string, number>();
   private readonly starts = new Serial();
+  private readonly cache: JournalCache;
   private isStopping = false;
 
   constructor(
     private readonly context: WorkerContext,
     private readonly policy: NodePolicy,
     private readonly spares: Spares,
-  ) {}
+  ) {
+    // This short file holds the hash of the worker's bundle.
+    this.cache = new JournalCache(context.home, readFileSync(installed("dist", "worker.js"), "utf8"));
+  }
 
   readonly calls: Handlers<WorkerCalls> = {
     start: (assignment) =>
@@ -54,7 +61,7 @@ export class Worker {
       return null;
     },
 
-    forget: ({ swarm }) => this.context.logs.remove(swarm).then(() => null),
+    forget: ({ swarm }) => Promise.all([this.context.logs.remove(swarm), this.cache.remove(swarm)]).then(() => null),
 
     holding: ({ key }) =>
       [...this.held.values()].flatMap(({ incarnation: { assignment } }) =>
@@ -87,7 +94,7 @@ export class Worker {
     if (!isName(swarm) || !isName(clone)) throw new RoslinError("bad_input", "That is not a clone's name.");
     if (this.isPast(assignment)) throw new RoslinError("fenced", `That incarnation of ${clone} has ended.`);
     void current?.halt();
-    const incarnation = new Incarnation(this.context, assignment, this.spares.take());
+    const incarnation = new Incarnation(this.context, assignment, this.spares.take(), this.cache);
     // Recorded only once there is a process, so that a start which failed can be repeated.
     this.epochs.set(cloneId(assignment), epoch);
     this.held.set(cloneId(assignment), { incarnation, reported: this.reportExit(incarnation) });

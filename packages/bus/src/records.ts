@@ -1,17 +1,25 @@
+import { createHash } from "node:crypto";
 import { hasCode, RoslinError } from "@roslin/base";
 import { migrate, type StoredRecords, type StoreName, storageCodec } from "@roslin/protocol";
 import type { Blobs } from "./blobs.ts";
 import type { StoredMessage } from "./consumer.ts";
 import type { Stream } from "./streams.ts";
 
+/** How far a reader had come. `digest` is that of the last message that it had seen. */
+interface Bookmark {
+  position: number;
+  count: number;
+  digest: string;
+}
+
 /**
  * The records of one subject: a ledger, a journal or a mailbox. It remembers how far it has read, and an append
  * succeeds only if that is still the end. So a writer cannot add to a history that it has not seen.
  */
 export class Records<T extends StoredRecords["ledger" | "journal" | "mail"]> {
+  /** The messages seen. They are numbered so that a gap is noticed: a broker silently drops one that is damaged. */
+  count = 0;
   private position = 0;
-  /** Messages are numbered so that a gap is noticed. A broker silently drops one that fails its checksum. */
-  private count = 0;
   private newest: Uint8Array = new Uint8Array();
 
   constructor(
@@ -26,6 +34,21 @@ export class Records<T extends StoredRecords["ledger" | "journal" | "mail"]> {
     for await (const stored of this.stream.read(this.subject, this.position, signal)) {
       yield* await this.parse(stored, this.count + 1);
     }
+  }
+
+  bookmark(): Bookmark {
+    return { position: this.position, count: this.count, digest: digestOf(this.newest) };
+  }
+
+  /**
+   * Skips to a bookmark, if the subject still has its message. After a power cut or a repair that may be gone, or
+   * another may have its sequence.
+   */
+  async seek({ position, count, digest }: Bookmark): Promise<boolean> {
+    const stored = await this.stream.next(this.subject, position - 1);
+    if (stored?.sequence !== position || digestOf(stored.data) !== digest) return false;
+    [this.position, this.count, this.newest] = [position, count, stored.data];
+    return true;
   }
 
   /** The newest record. All before it count as seen. */
@@ -73,4 +96,8 @@ export class Records<T extends StoredRecords["ledger" | "journal" | "mail"]> {
       throw new RoslinError("corrupt", `${where} ${error.message} What came before is untouched.`, { cause: error });
     }
   }
+}
+
+function digestOf(data: Uint8Array): string {
+  return createHash("sha256").update(data).digest("hex");
 }

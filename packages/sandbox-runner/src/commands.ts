@@ -15,11 +15,13 @@ import { LiveView } from "./live-view.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { Command } from "./terminal/command.ts";
 import { writeItemVariables } from "./terminal/item-variables.ts";
+import type { OutputFolder } from "./terminal/output-folder.ts";
 import type { Recorder } from "./terminal/recorder.ts";
 
 interface Dependencies {
   openSandbox(): Promise<Sandbox>;
   effects: EffectLog;
+  outputFolder: OutputFolder;
   recorder: Recorder;
   redactor: Redactor;
 }
@@ -46,7 +48,7 @@ export class Commands {
   }
 
   private runOnce(request: CommandRequest): Promise<CommandResult> {
-    const { openSandbox, effects, recorder, redactor } = this.deps;
+    const { openSandbox, effects, outputFolder, recorder, redactor } = this.deps;
     const what = request.fresh ? null : describeEffect(request.command);
     return effects.once<CommandResult>(request.id, what, { state: "lost", output: NO_OUTPUT }, async (begin) => {
       const sandbox = await openSandbox();
@@ -63,7 +65,7 @@ export class Commands {
         this.writeItemEnv(sandbox);
         const stdout = `${sandbox.handle.folders.state}/stdout`;
         const script = request.capturesStdout ? `{ ${request.command}\n} >${shellQuote(stdout)}` : request.command;
-        const outputs = { frames: this.liveView.frames, recorder, redactor };
+        const outputs = { folder: outputFolder, frames: this.liveView.frames, recorder, redactor };
         const command = new Command(sandbox, terminal, { ...request, command: script }, outputs);
         this.liveView.add(command);
         const result = await this.waitFor(command, request, interrupt);

@@ -34,6 +34,7 @@ import type { Mask, ProtectedPaths } from "./masks.ts";
 import { CloneNetwork } from "./network/network.ts";
 import { Protection } from "./protect.ts";
 import { Sandbox } from "./sandbox.ts";
+import { OutputFolder } from "./terminal/output-folder.ts";
 import { Recorder } from "./terminal/recorder.ts";
 import type { HostedCopy } from "./workspaces/hosted.ts";
 import type { IsolatedCopy } from "./workspaces/isolated.ts";
@@ -91,7 +92,8 @@ export class SandboxController {
     });
     const common = { openSandbox: () => this.open(), effects: this.effects, redactor };
     this.guidance = new CloneGuidance(context.bundles, context.warned, redactor);
-    this.commands = new Commands(jobs, { ...common, recorder: this.recorder });
+    const outputFolder = new OutputFolder(join(directory.path, "shared", "output"));
+    this.commands = new Commands(jobs, { ...common, outputFolder, recorder: this.recorder });
     this.files = new Files({ ...common, directory, locks: this.isolated ? null : context.locks });
   }
 

@@ -14,6 +14,7 @@ import { ModelClient } from "../model/client.ts";
 import type { CloneProcess } from "../spares.ts";
 import { toolCalls } from "../tools/calls.ts";
 import { channelTo } from "./channel.ts";
+import type { JournalCache } from "./journal-cache.ts";
 import { Journals } from "./journals.ts";
 import { MailSubscriber } from "./mail-subscriber.ts";
 import { sandboxCall, swarmCalls } from "./relay.ts";
@@ -40,6 +41,7 @@ export class Incarnation {
     private readonly worker: WorkerContext,
     readonly assignment: Assignment,
     private readonly process: CloneProcess,
+    cache: JournalCache,
   ) {
     const { child } = process;
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -48,7 +50,7 @@ export class Incarnation {
     const { redactor } = worker.endpoints;
     for (const secret of secretsIn(assignment.sandbox.env)) redactor.add(secret);
     const context = { worker, assignment, log: this.log };
-    this.journals = new Journals(worker.bus, assignment, redactor);
+    this.journals = new Journals(worker.bus, cache, assignment, redactor);
     this.model = new ModelClient(context, () => this.journals.stored);
     this.mail = new MailSubscriber(worker.bus.mailbox(assignment.key, assignment.clone), (letters) =>
       this.pipe.notify("mail", letters),
@@ -152,6 +154,7 @@ export class Incarnation {
     if (child.exitCode === EXIT_RESTART) this.isHalted = true;
     this.cancellation.abort();
     this.mail.close();
+    this.journals.close();
     // The supervisor reads the journal next, so the clone's last records have to be stored first.
     await settlesWithin(drained, 1000);
     await Promise.allSettled([this.journals.stored, this.model.settled()]);

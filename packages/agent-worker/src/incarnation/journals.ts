@@ -1,36 +1,39 @@
 import type { CloneToWorker } from "@roslin/agent";
-import { hasCode, type Redactor } from "@roslin/base";
+import { hasCode, type Redactor, RoslinError } from "@roslin/base";
 import type { Bus, Records } from "@roslin/bus";
-import { type CloneRef, type Handlers, type ImagePart, imagesOf, type JournalRecord } from "@roslin/protocol";
-
-const PAGE_RECORDS = 200;
-/** A page becomes one string on its way to the clone, so it also ends once its images have this much base64. */
-const PAGE_IMAGE_CHARS = 4_000_000;
-
-interface Reader {
-  records: Records<JournalRecord>;
-  /** The read in progress. When it has ended, the next one goes on from the same place. */
-  pass: AsyncGenerator<JournalRecord> | null;
-}
+import { type Handlers, isName, type JournalRecord } from "@roslin/protocol";
+import { type JournalCache, type JournalId, MIN_UNCACHED_MESSAGES } from "./journal-cache.ts";
 
 /** Reads any journal of the swarm for one incarnation, and appends to the clone's own. */
 export class Journals {
   /** Resolves when everything appended so far is stored. Once an append has failed, it always rejects. */
   stored: Promise<void> = Promise.resolve();
-  private readonly own: Records<JournalRecord>;
-  private readonly readers = new Map<string, Reader>();
+  private own: Records<JournalRecord>;
+  /** The number of messages at which the cache of its own journal is next brought up to date. */
+  private cacheDueAt = MIN_UNCACHED_MESSAGES;
+  private readonly closed = { aborted: false };
 
   constructor(
-    private readonly bus: Bus,
-    private readonly ref: CloneRef,
+    private readonly bus: Pick<Bus, "journal">,
+    private readonly cache: JournalCache,
+    private readonly id: JournalId,
     private readonly redactor: Redactor,
   ) {
-    this.own = bus.journal(ref.key, ref.clone);
-    this.readers.set(ref.clone, { records: this.own, pass: null });
+    this.own = bus.journal(id.key, id.clone);
   }
 
-  readonly calls: Handlers<Pick<CloneToWorker, "read" | "claim" | "append">> = {
-    read: ({ clone, fromStart }) => this.read(clone, fromStart),
+  readonly calls: Handlers<Pick<CloneToWorker, "read" | "readOwn" | "claim" | "append">> = {
+    read: async ({ clone, count }) => {
+      if (!isName(clone)) throw new RoslinError("bad_input", "That is not a clone's name.");
+      const [id, journal] = [{ ...this.id, clone }, this.bus.journal(this.id.key, clone)];
+      if (count !== null) return this.cache.foldUpTo(id, journal, count);
+      return (await this.cache.fold(id, journal, this.closed)).state;
+    },
+    readOwn: async () => {
+      const { journal, state } = await this.foldOwn();
+      this.own = journal;
+      return state;
+    },
     claim: (record) =>
       this.own.append([record]).then(
         () => true,
@@ -39,36 +42,33 @@ export class Journals {
     append: async (records) => {
       this.stored = this.stored.then(() => this.own.append(records.map((record) => this.masked(record))));
       await this.stored;
+      if (this.own.count >= this.cacheDueAt) this.updateCache();
       return null;
     },
   };
+
+  /** Once the clone has gone its swarm can be removed, and a fold that is under way must not leave a file behind. */
+  close(): void {
+    this.closed.aborted = true;
+  }
+
+  private async foldOwn() {
+    const journal = this.bus.journal(this.id.key, this.id.clone);
+    const { state, dueAt } = await this.cache.fold(this.id, journal, this.closed);
+    this.cacheDueAt = dueAt;
+    return { journal, state };
+  }
+
+  /** No step waits for this. It folds what the broker has stored, so the cache never holds more than the journal. */
+  private updateCache(): void {
+    this.cacheDueAt = Infinity;
+    this.foldOwn().catch(() => {
+      this.cacheDueAt = this.own.count + MIN_UNCACHED_MESSAGES;
+    });
+  }
 
   /** The supervisor copies a `left` record into the ledger, where users see its outcome or reason. */
   private masked(record: JournalRecord): JournalRecord {
     return record.type === "left" ? this.redactor.deep(record) : record;
   }
-
-  private async read(clone: string, fromStart: boolean): Promise<JournalRecord[]> {
-    const reader = (!fromStart && this.readers.get(clone)) || {
-      records: this.bus.journal(this.ref.key, clone),
-      pass: null,
-    };
-    this.readers.set(clone, reader);
-    reader.pass ??= reader.records.read();
-    const page: JournalRecord[] = [];
-    for (let imageChars = 0; page.length < PAGE_RECORDS && imageChars < PAGE_IMAGE_CHARS; ) {
-      const { done, value } = await reader.pass.next();
-      if (done) break;
-      page.push(value);
-      for (const { data } of imagesIn(value)) imageChars += data.length;
-    }
-    if (page.length === 0) reader.pass = null;
-    return page;
-  }
-}
-
-function imagesIn(record: JournalRecord): ImagePart[] {
-  if (record.type === "done") return record.images ?? [];
-  if (record.type === "compacted") return record.messages.flatMap(imagesOf);
-  return record.type === "began" ? (record.forkedHistory?.messages.flatMap(imagesOf) ?? []) : [];
 }

@@ -11,10 +11,14 @@ import type {
   RunningLow,
   Turn,
 } from "@roslin/protocol";
+import type { PlainJournalState } from "@roslin/state";
 import type { ModelFacts, SandboxCaller } from "../clone.ts";
 import type { SwarmLink } from "../swarm-link.ts";
 import type { WorkerServices } from "../worker-services.ts";
 import type { RequestChange } from "./request-change.ts";
+
+// A worker folds journals for its clones, and has to do so exactly as they do.
+export { applyToJournal, emptyJournal, fromPlainJournal, type PlainJournalState, toPlainJournal } from "@roslin/state";
 
 /**
  * The calls that a clone makes to its worker, which is its only way to reach anything. The worker holds each call back
@@ -22,8 +26,10 @@ import type { RequestChange } from "./request-change.ts";
  * cost is reserved during that wait.
  */
 export interface CloneToWorker extends WorkerServices, SwarmLink {
-  /** Returns the next page of a clone's journal, which is empty at the end. */
-  read(request: { clone: string; fromStart: boolean }): JournalRecord[];
+  /** Folds another clone's journal: its first `count` records, or with null all. */
+  read(request: { clone: string; count: number | null }): PlainJournalState;
+  /** Folds the clone's own journal, for a `claim`. */
+  readOwn(request: null): PlainJournalState;
   /** Appends the record that claims the journal. Returns false if the journal has records that were not read yet. */
   claim(record: JournalRecord): boolean;
   append(records: JournalRecord[]): null;

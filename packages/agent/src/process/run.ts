@@ -1,13 +1,13 @@
 import { hasCode } from "@roslin/base";
 import type { Caller } from "@roslin/protocol";
-import { applyToJournal } from "@roslin/state";
+import { applyToJournal, fromPlainJournal } from "@roslin/state";
 import type { Clone, SandboxCaller } from "../clone.ts";
 import { type Eviction, live } from "../live.ts";
 import { PromptRenderer } from "../prompt-renderer.ts";
 import type { SwarmLink } from "../swarm-link.ts";
 import type { WorkerServices } from "../worker-services.ts";
 import { EXIT_RESTART, type StartMessage } from "./calls.ts";
-import { claimJournal, readJournal } from "./journal.ts";
+import { claimJournal } from "./journal.ts";
 import type { Mailbox } from "./mailbox.ts";
 import { changeBetween, NO_REQUEST } from "./request-change.ts";
 import type { WorkerPipe } from "./worker-pipe.ts";
@@ -37,7 +37,7 @@ async function createClone(
   mailbox: Mailbox,
 ): Promise<Clone> {
   const { call } = worker;
-  const state = await claimJournal(call, assignment.clone, assignment.epoch);
+  const state = await claimJournal(call, assignment.epoch);
   let last = NO_REQUEST;
   return {
     assignment,
@@ -63,7 +63,7 @@ async function createClone(
     worker: call as Caller<WorkerServices>,
     swarm: call as Caller<SwarmLink>,
     sandbox: ((method, request) => call("sandbox", { method, request })) as SandboxCaller,
-    journalOf: (name, count) => readJournal(call, name, count),
+    journalOf: (clone, count) => call("read", { clone, count: count < Infinity ? count : null }).then(fromPlainJournal),
     log: (entry) => worker.log(entry),
     now: Date.now,
   };

@@ -8,6 +8,7 @@ import type { FrameBuffer } from "./frame-buffer.ts";
 import { isWaitingForInput } from "./input-wait.ts";
 import { Keyboard } from "./keyboard.ts";
 import { OutputFile } from "./output-file.ts";
+import type { OutputFolder } from "./output-folder.ts";
 import { type Recorder, Recording } from "./recorder.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -22,6 +23,7 @@ type Ending = { state: "exited"; exitCode: number } | { state: "killed" } | { st
 
 /** Where all of one clone's commands show their output, and the redactor that it passes through. */
 interface Outputs {
+  folder: OutputFolder;
   frames: FrameBuffer;
   recorder: Recorder;
   redactor: Redactor;
@@ -46,7 +48,7 @@ export class Command {
     private readonly sandbox: Sandbox,
     private readonly terminal: Terminal,
     { id, command: text, fresh }: CommandRequest,
-    { frames, recorder, redactor }: Outputs,
+    { folder, frames, recorder, redactor }: Outputs,
   ) {
     const [outside, inside] = [sandbox.launch.folders.shared, sandbox.handle.folders.shared];
     // The text goes in a file, because a terminal cuts a line at 4 KB and an argument list ends at 128 KB.
@@ -63,7 +65,7 @@ export class Command {
     const ownRedactor = redactor.copy();
     this.number = live.terminal;
     this.capture = new Capture(
-      new OutputFile(join(outside, "output", `${id}.txt`), `${inside}/output`),
+      new OutputFile(folder, `${id}.txt`, `${inside}/output`),
       new Recording(recorder, { terminal: Number(id), command: title }, ownRedactor),
       ownRedactor,
       `${inside}/commands/${id}`,

@@ -1,8 +1,8 @@
-import { closeSync, openSync, readdirSync, rmSync, statSync, writeSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { closeSync, openSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import type { OutputFolder } from "./output-folder.ts";
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
-const MAX_FOLDER_BYTES = 128 * 1024 * 1024;
 /** Most commands print less than this, and never need a file. */
 const BUFFER_CHARS = 4096;
 
@@ -16,7 +16,8 @@ export class OutputFile {
 
   /** `inside` is the folder's path as the sandbox sees it. */
   constructor(
-    private readonly file: string,
+    private readonly folder: OutputFolder,
+    private readonly name: string,
     private readonly inside: string,
   ) {}
 
@@ -29,7 +30,7 @@ export class OutputFile {
   /** Where the sandbox finds the file. After this call, every write goes straight to the file. */
   path(): string {
     this.flush();
-    return `${this.inside}/${basename(this.file)}`;
+    return `${this.inside}/${this.name}`;
   }
 
   close(): void {
@@ -46,24 +47,14 @@ export class OutputFile {
     this.buffered = held;
     this.bytes += bytes.length;
     try {
-      if (!this.isOnDisk) prune(dirname(this.file));
+      if (!this.isOnDisk) this.folder.makeRoom(MAX_FILE_BYTES);
       this.isOnDisk = true;
-      this.descriptor ??= openSync(this.file, "a");
-      writeSync(this.descriptor, bytes);
+      this.descriptor ??= openSync(join(this.folder.path, this.name), "a");
+      this.folder.grew(this.name, writeSync(this.descriptor, bytes));
     } catch {
       // With a full disk the file ends here, and the command goes on.
       this.bytes = MAX_FILE_BYTES;
     }
     if (this.isClosed) this.close();
-  }
-}
-
-/** Deletes the oldest files to make room for one more. */
-function prune(folder: string): void {
-  const files = readdirSync(folder).map((name) => ({ path: join(folder, name), ...statSync(join(folder, name)) }));
-  let total = MAX_FILE_BYTES;
-  for (const { path, size } of files.sort((a, b) => b.mtimeMs - a.mtimeMs)) {
-    total += size;
-    if (total > MAX_FOLDER_BYTES) rmSync(path);
   }
 }

@@ -31,6 +31,15 @@ export class LoopDetector {
   private runs = { same: [] as number[], alike: [] as number[] };
   private readonly sent = new Map<string, number>();
 
+  static fromPlain({ warned, sent, ...rest }: ReturnType<LoopDetector["toPlain"]>): LoopDetector {
+    return Object.assign(new LoopDetector(), rest, { warned: new Set(warned), sent: new Map(sent) });
+  }
+
+  toPlain() {
+    const { warned, turns, open, runs, sent } = this;
+    return { warned: [...warned], turns, open, runs, sent: [...sent] };
+  }
+
   replied(message: AssistantMessage): void {
     const calls = callsOf(message);
     this.open = { calls: calls.reduce((sum, call) => hash(call.name + call.arguments, sum), 0), results: 0 };
