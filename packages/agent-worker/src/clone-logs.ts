@@ -16,7 +16,8 @@ const IMAGE_BASE64 = /(?<=^|;base64,)(iVBORw0KGgo|\/9j\/)[A-Za-z\d+/]+=*$/;
 
 /** The logs of one machine's clones. Each line is masked, published, and appended to that clone's files. */
 export class CloneLogs {
-  private readonly unacknowledged = new Set<Promise<void>>();
+  /** Resolves when the broker has answered for every line so far. A chain costs a flush the same however many wait. */
+  private stored: Promise<void> = Promise.resolve();
   private readonly queued: (() => void)[] = [];
   private line = "";
   private readonly formatter = pino(
@@ -54,9 +55,8 @@ export class CloneLogs {
     this.formatter[level]({ time, swarm, clone, type, ...fields }, "%s", clipMiddle(msg, MAX_MESSAGE_CHARS));
     const published = this.bus
       .writeLog(swarm, clone, this.line.trimEnd())
-      .catch((error) => this.log.warn({ swarm, clone, err: error }, "a log line was not stored"))
-      .finally(() => this.unacknowledged.delete(published));
-    this.unacknowledged.add(published);
+      .catch((error) => this.log.warn({ swarm, clone, err: error }, "a log line was not stored"));
+    this.stored = this.stored.then(() => published);
     // Streamed words are left out of the files, because the `text` line that follows repeats them all.
     if (type === "words") return;
     this.append(swarm, `${clone}.log`, this.line);
@@ -76,7 +76,7 @@ export class CloneLogs {
   /** Resolves when the broker has stored every line written so far. */
   async flush(): Promise<void> {
     this.drain();
-    await Promise.all(this.unacknowledged);
+    await this.stored;
   }
 
   /** Deletes the files of swarms that have logged nothing within the retention period. */

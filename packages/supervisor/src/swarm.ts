@@ -1,4 +1,4 @@
-import { hasCode, Notifier, plural, RoslinError, sleep } from "@roslin/base";
+import { hasCode, Notifier, RoslinError, sleep } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import {
   type CloneRef,
@@ -7,12 +7,12 @@ import {
   LOG_LEVELS,
   type LogEntry,
   type LogLine,
-  outcomeEntry,
   unsuccessful,
 } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
 import type { Logger } from "@roslin/system";
 import { assignmentOf, sandboxConfigOf } from "./assignment.ts";
+import { EventLogs } from "./event-logs.ts";
 import { refOf } from "./fencing.ts";
 import { saveDone } from "./history.ts";
 import type { Commit, Ledger } from "./ledger.ts";
@@ -42,6 +42,10 @@ export class Swarm {
   readonly mail: MailDelivery;
   private readonly notifier = new Notifier();
   private readonly actions = new Set<string>();
+  private readonly logs = new EventLogs(
+    (clone, entry) => this.writeLog(clone, entry).catch((error) => this.report(`log ${clone}`, error)),
+    () => this.notifier.notify(),
+  );
   private readonly removed = new AbortController();
   private nextAuditAtMs = 0;
 
@@ -96,17 +100,7 @@ export class Swarm {
 
   /** Puts what the supervisor has decided into the logs of the clones that it concerns. */
   logEvents(events: LedgerEvent[]): void {
-    for (const event of events) {
-      if (event.type === "queued") {
-        const [first = "", ...others] = event.clones;
-        const msg = `queued${others.length > 0 ? `, with ${plural(others.length, "other")}` : ""}: ${event.reason}`;
-        this.startAction(`log ${first} ${msg}`, () => this.writeLog(first, { type: "queued", msg }));
-      }
-      if (event.type !== "ended") continue;
-      this.startAction(`log ${event.clone} ${event.round}`, () =>
-        this.writeLog(event.clone, outcomeEntry(event.outcome)),
-      );
-    }
+    this.logs.add(events);
   }
 
   close(): void {
@@ -137,7 +131,7 @@ export class Swarm {
     }
     this.findMissing(clones);
 
-    const isQuiet = this.actions.size === 0 && state.reservations.size === 0;
+    const isQuiet = this.actions.size === 0 && this.logs.isIdle && state.reservations.size === 0;
     const isOver = state.pause !== null || state.unfinished === 0;
     if (state.rested || !isOver || !isQuiet || clones.some((clone) => clone.placement)) return;
     await saveDone(this.context.bus, state);
