@@ -1,5 +1,4 @@
-/** The longest delay that a timer takes. A longer one would fire at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
+import { setAwakeTimeout } from "./awake.ts";
 
 /** Resolves after `ms`, or as soon as `signal` aborts. It never rejects: loops test the signal themselves. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
@@ -32,12 +31,12 @@ export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Prom
   });
 }
 
-/** Whether `promise` settled within `ms`. */
+/** Whether `promise` settled within `ms` of time awake. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, false);
+    const timer = setAwakeTimeout(() => resolve(false), ms);
     const settled = () => {
-      clearTimeout(timer);
+      timer.clear();
       resolve(true);
     };
     promise.then(settled, settled);

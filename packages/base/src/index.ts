@@ -1,4 +1,5 @@
 export * from "./async.ts";
+export * from "./awake.ts";
 export * from "./errors.ts";
 export * from "./format.ts";
 export * from "./memoize.ts";

@@ -1,4 +1,4 @@
-import { MAX_TIMER_MS, Memo, messageOf, RoslinError, unlessAborted } from "@roslin/base";
+import { Memo, messageOf, RoslinError, setAwakeTimeout, unlessAborted } from "@roslin/base";
 import type { ExtensionCall, ExtensionResult, ToolDefinition, ToolSource, ToolsSpec } from "@roslin/protocol";
 import type { ExtensionContext } from "./context.ts";
 import { openFunctions } from "./functions.ts";
@@ -27,11 +27,11 @@ export class Extensions {
     if (this.last?.id === call.id) return this.last.result;
     if (call.isRepeat) return Promise.resolve({ type: "lost" });
     const controller = new AbortController();
-    const timer = setTimeout(() => controller.abort("overdue"), Math.min(timeMs, MAX_TIMER_MS));
+    const timer = setAwakeTimeout(() => controller.abort("overdue"), timeMs);
     const result = unlessAborted(this.run(call, controller.signal), controller.signal)
       .catch((error): ExtensionResult => ({ type: "threw", message: messageOf(error) }))
       .then((found): ExtensionResult => found ?? { type: controller.signal.reason === "overdue" ? "overdue" : "lost" })
-      .finally(() => clearTimeout(timer));
+      .finally(timer.clear);
     this.last = { id: call.id, result, controller };
     return result;
   }

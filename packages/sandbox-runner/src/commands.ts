@@ -1,4 +1,4 @@
-import { clipMiddle, type Redactor, shellQuote } from "@roslin/base";
+import { awakeMs, clipMiddle, type Redactor, shellQuote } from "@roslin/base";
 import {
   type CommandRequest,
   type CommandResult,
@@ -103,12 +103,12 @@ export class Commands {
 
   private async waitFor(command: Command, request: CommandRequest, interrupt: AbortSignal): Promise<CommandResult> {
     const { waitMs, overdue, attended, maxChars } = request;
-    const untilMs = performance.now() + waitMs;
+    const untilMs = awakeMs() + waitMs;
     let status = await command.wait(waitMs, "exit", interrupt);
     // Nobody will answer the prompt, so it gets an end of file, as it would from /dev/null.
     while (status === "waiting" && !attended) {
       command.type("^D");
-      status = await command.wait(untilMs - performance.now(), "exit", interrupt);
+      status = await command.wait(untilMs - awakeMs(), "exit", interrupt);
     }
     if (status === "overdue" && (overdue === "kill" || interrupt.reason === "kill")) await command.kill();
     const result = command.ending && (await command.result(maxChars));

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import { Notifier, RoslinError, Serial, shellQuote } from "@roslin/base";
+import { awakeMs, Notifier, RoslinError, Serial, shellQuote } from "@roslin/base";
 import { randomId } from "@roslin/system";
 
 const TIMEOUT_MS = 60_000;
@@ -48,15 +48,15 @@ export class ControlShell {
       const trailer = new RegExp(`${nonce} (\\d+)\n$`);
       [this.chunks, this.bytes] = [[], 0];
       this.input.write(`(set -- ${args.map(quote).join(" ")}\n${script}\n) </dev/null 2>&1; echo "${nonce} $?"\n`);
-      const untilMs = performance.now() + TIMEOUT_MS;
-      while (!this.isClosed && performance.now() < untilMs) {
+      const untilMs = awakeMs() + TIMEOUT_MS;
+      while (!this.isClosed && awakeMs() < untilMs) {
         const last = Buffer.concat(this.chunks.slice(-24).map((chunk) => chunk.subarray(-24)));
         const [match, exitCode] = trailer.exec(last.toString("latin1")) ?? [];
         if (match) {
           const output = Buffer.concat(this.chunks.splice(0)).subarray(0, -match.length);
           return { exitCode: Number(exitCode), output };
         }
-        await this.notifier.wait(untilMs - performance.now());
+        await this.notifier.wait(untilMs - awakeMs());
       }
       this.isClosed = true;
       throw new RoslinError("unavailable", "The sandbox has stopped.");

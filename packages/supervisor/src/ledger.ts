@@ -1,9 +1,12 @@
-import { hasCode, RoslinError, Serial } from "@roslin/base";
+import { hasCode, RoslinError, Serial, SleepDetector } from "@roslin/base";
 import type { Records } from "@roslin/bus";
 import type { LedgerEvent, LedgerRecord } from "@roslin/protocol";
 import { applyToLedger, type SwarmState } from "@roslin/state";
 
 import { CloneIndex } from "./rules/clone-index.ts";
+
+/** A swarm's clock runs on the time of day. */
+const wallClock = new SleepDetector(() => Date.now());
 
 export interface Owner {
   /** The revision of this supervisor's lease. */
@@ -32,6 +35,8 @@ export class Ledger {
   readonly index: CloneIndex;
   private readonly transactions = new Serial();
   private closed: RoslinError | null = null;
+  /** How much of this process's sleep the swarm's clock has allowed for. */
+  private sleptMs = wallClock.read().sleptMs;
 
   private constructor(
     readonly state: SwarmState,
@@ -56,18 +61,35 @@ export class Ledger {
 
   /** Runs `change` alone, so that what it reads of the state is still true when it commits. */
   transact<T>(change: (commit: Commit) => T | Promise<T>): Promise<T> {
-    return this.transactions.run(() => {
+    return this.transactions.run(async () => {
       if (this.closed) throw this.closed;
-      return change((...events) => this.append(events));
+      if (this.isClockAhead()) await this.append([]);
+      return change(async (...events) => {
+        if (events.length > 0) await this.append(events);
+      });
     });
+  }
+
+  /** The time by which to judge a time limit. It leaves out any sleep that has not been recorded yet. */
+  nowMs(): number {
+    const { nowMs, sleptMs } = wallClock.read();
+    return nowMs - (this.isClockRunning ? sleptMs - this.sleptMs : 0);
   }
 
   close(): void {
     this.closed = new RoslinError("not_found", `${this.state.name} has been removed.`);
   }
 
+  private get isClockRunning(): boolean {
+    return this.state.clock.sinceMs !== null;
+  }
+
+  /** Whether the clock has run while this supervisor slept, or while there was none. A record corrects it. */
+  private isClockAhead(): boolean {
+    return this.isClockRunning && (this.state.epoch !== this.owner.epoch || wallClock.read().sleptMs > this.sleptMs);
+  }
+
   private async append(events: LedgerEvent[]): Promise<void> {
-    if (events.length === 0) return;
     try {
       if (this.state.epoch !== this.owner.epoch) await this.claim();
       await this.write(events);
@@ -89,9 +111,14 @@ export class Ledger {
   }
 
   private async write(events: LedgerEvent[]): Promise<void> {
-    const atMs = Date.now();
-    const records = events.map((event) => ({ ...event, atMs }));
-    await this.records.append(records);
+    const { nowMs: atMs, sleptMs } = wallClock.read();
+    const ms = sleptMs - this.sleptMs;
+    // A claim leaves out all the time before it.
+    const isDue = ms > 0 && this.isClockRunning && this.state.epoch === this.owner.epoch;
+    const all: LedgerEvent[] = isDue ? [{ type: "slept", ms }, ...events] : events;
+    const records = all.map((event) => ({ ...event, atMs }));
+    if (records.length > 0) await this.records.append(records);
+    this.sleptMs = sleptMs;
     for (const record of records) {
       applyToLedger(this.state, record);
       this.index.note(record);

@@ -112,7 +112,7 @@ export class Swarm {
   private async applyRules(commit: Commit): Promise<void> {
     const { nodes } = this.context;
     for (;;) {
-      const events = decide(this.ledger.index, nodes.slots.withLoad(nodes.live, this.state.key), Date.now());
+      const events = decide(this.ledger.index, nodes.slots.withLoad(nodes.live, this.state.key), this.ledger.nowMs());
       if (events.length === 0) return nodes.slots.settled(this.ledger.index);
       nodes.slots.note(this.state, events);
       await commit(...events);
@@ -145,7 +145,8 @@ export class Swarm {
     const worker = bus.worker(placement.worker, 0);
     const incarnation = `incarnation ${ref.clone} ${ref.epoch}`;
     const isOver = clone.outcome || placement.round !== clone.round;
-    const isUnwanted = this.state.pause || clone.held || isOver || timeLimitPause(this.state, clone, Date.now());
+    const isUnwanted =
+      this.state.pause || clone.held || isOver || timeLimitPause(this.state, clone, this.ledger.nowMs());
     const isLeaving = nodes.live.some(
       ({ name, draining }) => draining && [placement.worker, clone.sandbox.runner].includes(name),
     );

@@ -1,7 +1,7 @@
 import { type ChildProcess, type ExecFileOptions, execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter } from "node:path";
-import { settlesWithin, sleep } from "@roslin/base";
+import { setAwakeTimeout, settlesWithin, sleep } from "@roslin/base";
 import { forChildProcess } from "./environment.ts";
 import { errnoOf } from "./home.ts";
 import { searchPath } from "./search-path.ts";
@@ -111,23 +111,25 @@ export async function endChild(child: ChildProcess, exited: Promise<unknown>, gr
 export function runProgram(
   file: string,
   args: string[],
-  { input, ...options }: ExecFileOptions & { input?: string } = {},
+  { input, timeout = 30_000, ...options }: ExecFileOptions & { input?: string } = {},
 ): Promise<string> {
   const given = options.env ?? process.env;
   const env = { ...forChildProcess(given), PATH: searchPath(given).join(delimiter) || "/usr/bin:/bin" };
   return new Promise((resolve, reject) => {
-    const child = execFile(
-      file,
-      args,
-      { timeout: 30_000, ...options, env, encoding: "utf8" },
-      (error, stdout, stderr) => {
-        if (!error) return resolve(stdout);
-        const why = error.killed
-          ? `${file} took too long`
-          : (stderr.trim() || stdout.trim()).split("\n").slice(-2).join(" ");
-        reject(new Error(why || error.message, { cause: error }));
-      },
-    );
+    const child = execFile(file, args, { ...options, env, encoding: "utf8" }, (error, stdout, stderr) => {
+      deadline?.clear();
+      if (!error) return resolve(stdout);
+      const why = error.killed
+        ? `${file} took too long`
+        : (stderr.trim() || stdout.trim()).split("\n").slice(-2).join(" ");
+      reject(new Error(why || error.message, { cause: error }));
+    });
+    const giveUp = () => {
+      // A process that it has started may hold its output open.
+      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+      child.kill(options.killSignal);
+    };
+    const deadline = timeout > 0 ? setAwakeTimeout(giveUp, timeout) : null;
     child.stdin?.on("error", () => {}).end(input);
   });
 }

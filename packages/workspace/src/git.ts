@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { oneLine, RoslinError } from "@roslin/base";
+import { oneLine, RoslinError, setAwakeTimeout } from "@roslin/base";
 import { createOnce, type Env, forChildProcess, installCommand, pick, searchPath, which } from "@roslin/system";
 
 /** A named pipe called .gitignore would block git for ever. */
@@ -90,8 +90,9 @@ export class Git {
     const child = spawn(this.program, [...settings, ...args], {
       cwd: env?.GIT_WORK_TREE ?? this.folder,
       env: { LC_ALL: "C", ...this.defaults.env, ...env },
-      timeout: TIMEOUT_MS,
     });
+    const deadline = setAwakeTimeout(() => child.kill(), TIMEOUT_MS);
+    child.once("exit", deadline.clear).once("error", deadline.clear);
     const exited = new Promise<number | null | Error>((resolve) => child.once("error", resolve).once("close", resolve));
     const stderr = text(child.stderr);
     const fed = pipeline(

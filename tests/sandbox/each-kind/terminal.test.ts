@@ -37,6 +37,11 @@ describe.for(sandboxKinds())("%s", (kind) => {
       (await sandbox.run(`command -v ${program}`)).exitCode !== 0 && `there is no ${program} in the ${kind} sandbox`,
     );
 
+  test("a terminal whose shell was stopped and continued goes on", async ({ sandbox }) => {
+    const { text } = await sandbox.run("kill -s STOP $$; sleep 0.2; kill -s CONT $$; echo continued");
+    expect([text, (await sandbox.run("echo next")).text]).toEqual(["continued", "next"]);
+  });
+
   test("a command runs on a terminal, and its exit code and both its streams come back", async ({ sandbox }) => {
     const result = await sandbox.run("test -t 0 && test -t 1 && echo out && echo err >&2; (exit 7)");
     expect(result).toMatchObject({ state: "exited", exitCode: 7, text: "out\nerr", job: null });

@@ -12,7 +12,7 @@ import {
   type VersionNegotiationOptions,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { messageOf, oneLine, settlesWithin, tailOf } from "@roslin/base";
+import { MAX_TIMER_MS, messageOf, oneLine, settlesWithin, tailOf } from "@roslin/base";
 import type { McpServer } from "@roslin/protocol";
 import { type Env, httpFetch, installedVersion, pick, plainEnvironment } from "@roslin/system";
 import type { ExtensionContext } from "../context.ts";
@@ -100,9 +100,9 @@ async function negotiate(newTransport: () => Transport, probeMs: number): Promis
 async function connectOver(transport: Transport, versionNegotiation: VersionNegotiationOptions): Promise<Client> {
   // With no logger, the SDK would write to the worker's console.
   const client = new Client({ name: "roslin", version: installedVersion() }, { versionNegotiation, logger: {} });
-  const connecting = client.connect(transport, { timeout: CONNECT_MS });
+  const connecting = client.connect(transport, { timeout: MAX_TIMER_MS });
   try {
-    // The SDK's timeout does not cover an event stream that never opens.
+    // The SDK's timeout counts sleep, and does not cover an event stream that never opens.
     if (!(await settlesWithin(connecting, CONNECT_MS))) throw new Error("it did not answer in time");
     await connecting;
     return client;

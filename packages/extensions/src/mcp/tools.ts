@@ -1,5 +1,5 @@
 import type { Client, Tool } from "@modelcontextprotocol/client";
-import { matchesAnyGlob, matchesGlob, nearest, oneLine } from "@roslin/base";
+import { MAX_TIMER_MS, matchesAnyGlob, matchesGlob, nearest, oneLine, settlesWithin } from "@roslin/base";
 import type { McpServer } from "@roslin/protocol";
 import * as z from "zod/mini";
 import { CONNECT_MS } from "./connect.ts";
@@ -54,7 +54,9 @@ async function listAll(client: Client): Promise<Listed[]> {
     listed.push(...page);
     return { ...result, tools: page.filter((tool) => !("fault" in tool)) };
   });
-  const { tools } = await client.listTools(undefined, { timeout: CONNECT_MS, cacheMode: "bypass" }).finally(stop);
+  const listing = client.listTools(undefined, { timeout: MAX_TIMER_MS, cacheMode: "bypass" }).finally(stop);
+  if (!(await settlesWithin(listing, CONNECT_MS))) throw new Error("it did not list its tools in time");
+  const { tools } = await listing;
   // The protocol has the SDK drop such a tool.
   const fault = "its inputSchema has an invalid x-mcp-header";
   const accepted = new Set(tools.map(({ name }) => name));

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Notifier, oneLine, type Redactor, settlesWithin } from "@roslin/base";
+import { awakeMs, Notifier, oneLine, type Redactor, settlesWithin } from "@roslin/base";
 import type { CommandRequest, CommandResult } from "@roslin/protocol";
 import type { Sandbox } from "../sandbox.ts";
 import { Capture } from "./capture.ts";
@@ -41,7 +41,7 @@ export class Command {
   readonly number: number;
   private resolveEnded = () => {};
   private readonly notifier = new Notifier();
-  private lastActivityMs = performance.now();
+  private lastActivityMs = awakeMs();
   private isBeingKilled = false;
 
   constructor(
@@ -78,7 +78,7 @@ export class Command {
 
     terminal.run(id, fresh ? "fresh" : /\b(exec|trap)\b/.test(text) ? "watched" : "carried", {
       output: (chunk) => {
-        this.lastActivityMs = performance.now();
+        this.lastActivityMs = awakeMs();
         live.write(liveRedactor.write(chunk));
         this.capture.write(this.keyboard.withoutEcho(chunk));
       },
@@ -110,10 +110,10 @@ export class Command {
 
   /** Waits for the command to exit, or with `all` for every process that it left. An interrupt counts as overdue. */
   async wait(waitMs: number, until: "exit" | "all", interrupt: AbortSignal): Promise<"over" | "waiting" | "overdue"> {
-    const untilMs = performance.now() + waitMs;
+    const untilMs = awakeMs() + waitMs;
     for (let polls = 0; ; ) {
       if (this.ending || (until === "exit" && this.exitCode !== null)) return "over";
-      const nowMs = performance.now();
+      const nowMs = awakeMs();
       polls = nowMs - this.lastActivityMs >= QUIET_MS && this.seemsToWantInput() ? polls + 1 : 0;
       if (polls >= WAITING_POLLS) return "waiting";
       if (nowMs >= untilMs || interrupt.aborted) return "overdue";
@@ -147,7 +147,7 @@ export class Command {
 
   private press(keys: string): void {
     if (!this.takesInput) return;
-    this.lastActivityMs = performance.now();
+    this.lastActivityMs = awakeMs();
     this.terminal.type(keys);
   }
 

@@ -1,5 +1,4 @@
-import { constants, existsSync, openSync, rmSync, statSync } from "node:fs";
-import { Socket } from "node:net";
+import { existsSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Memo, messageOf, RoslinError } from "@roslin/base";
 import { networkModeOf } from "@roslin/protocol";
@@ -11,25 +10,23 @@ import {
   isWithin,
   networkVariables,
   obtain,
-  randomId,
   realPathOf,
   runProgram,
   which,
 } from "@roslin/system";
-import { type ControlShell, quote } from "../../control-shell.ts";
-import { checkWithoutContainer, hasOtherProcesses, ptyOver } from "../common.ts";
+import { checkWithoutContainer, hasOtherProcesses } from "../common.ts";
 import {
   foldersInside,
   INSIDE,
   type KindContext,
   type LaunchOptions,
-  type Pty,
   type SandboxKind,
   workspaceMounts,
 } from "../kind.ts";
 import { type HostMounts, hostMounts, SYSTEM_SECRETS } from "./mounts.ts";
 import { lookUpFiles } from "./network.ts";
 import { ARGS_FD, INFO_FD, spawnSandbox } from "./process.ts";
+import { openPty } from "./pty.ts";
 
 const ISOLATION = ["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"];
 
@@ -82,14 +79,15 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
       const argv = [...launch.launcher, program, "--args", String(ARGS_FD), ...sandboxArguments(launch, mounts)];
       const settings = Object.entries(launch.env).flatMap(([name, value]) => ["--setenv", name, value]);
       const { init, control, relay, stop } = await spawnSandbox({ argv, variables, settings }, mode === "guarded", env);
+      const procRoot = `/proc/${init}/root/proc`;
       return {
         folders: foldersInside(launch),
         control,
-        procRoot: `/proc/${init}/root/proc`,
+        procRoot,
         asRoot: null,
         sharesNetwork: mode === "host",
         relay,
-        openPty: (argv) => openPty(control, launch, argv),
+        openPty: (argv) => openPty({ control, procRoot, shared: launch.folders.shared }, argv),
         isBusy: () => hasOtherProcesses(control),
         stop,
       };
@@ -146,23 +144,4 @@ function sandboxArguments(launch: LaunchOptions, mounts: HostMounts): string[] {
     ...["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]),
     ...["--remount-ro", "/", "--chdir", workspacePath, "--info-fd", String(INFO_FD), "/bin/sh"],
   ];
-}
-
-/** No process can join an unprivileged sandbox from outside, so `script` opens the PTY inside and FIFOs relay it. */
-async function openPty(control: ControlShell, { folders }: LaunchOptions, argv: string[]): Promise<Pty> {
-  const name = `terminal-${randomId(4)}`;
-  const [keys, screen] = [join(folders.shared, `${name}.in`), join(folders.shared, `${name}.out`)];
-  await runProgram("mkfifo", ["-m", "600", keys, screen]);
-  try {
-    const pty = ptyOver(
-      new Socket({ fd: openSync(keys, constants.O_RDWR | constants.O_NONBLOCK), readable: false }),
-      new Socket({ fd: openSync(screen, constants.O_RDONLY | constants.O_NONBLOCK), writable: false }),
-    );
-    const script = 'SHELL=/bin/sh setsid -f script -q -c "$2" /dev/null <"$1.in" >"$1.out" 2>&1';
-    await control.run(script, `${INSIDE.shared}/${name}`, `exec ${argv.map(quote).join(" ")}`).catch(pty.close);
-    return pty;
-  } finally {
-    rmSync(keys);
-    rmSync(screen);
-  }
 }

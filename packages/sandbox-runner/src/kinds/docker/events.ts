@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
-import { oneLine, type Redactor } from "@roslin/base";
+import { oneLine, type Redactor, setAwakeTimeout } from "@roslin/base";
 import type { Progress } from "@roslin/system";
 
 const STALL_MS = 600_000;
@@ -34,7 +34,7 @@ export class ImageError extends Error {
 /** Reports progress until a pull or a build ends. One that fails has answered 200 too, and throws here. */
 export async function follow(events: NodeJS.ReadableStream, redactor: Redactor, progress: Progress): Promise<void> {
   const stalled = new AbortController();
-  const timer = setTimeout(() => stalled.abort(), STALL_MS);
+  const timer = setAwakeTimeout(() => stalled.abort(), STALL_MS);
   const download = new Download();
   const clean = (text: string, chars: number) => oneLine(redactor.text(stripVTControlCharacters(text)), chars);
   let printed: string[] = [];
@@ -58,7 +58,7 @@ export async function follow(events: NodeJS.ReadableStream, redactor: Redactor, 
     }
     if (stalled.signal.aborted) throw new Error("the engine stopped making progress");
   } finally {
-    clearTimeout(timer);
+    timer.clear();
   }
 }
 
