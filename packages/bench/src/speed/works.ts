@@ -1,8 +1,10 @@
 import { sleep } from "@roslin/base";
 import { call, gate, type Lab, until } from "@roslin/testkit/cluster";
 import { goalFor, LIMITS, ROSLIN, startStack, succeed } from "./contenders.ts";
+import { measureEnding } from "./endings.ts";
 import { peakMegabytes, processorMs, pssMegabytes, quantile, sum } from "./gauges.ts";
 import { measureList } from "./lists.ts";
+import { measureLongRun } from "./long-run.ts";
 import { measureNetwork } from "./network.ts";
 import { measureRates } from "./rates.ts";
 import { measureMergeQueue, measureRepository, measureTreeSize } from "./repositories.ts";
@@ -87,6 +89,12 @@ export const WORKS: Record<string, Work> = {
   list: { isRoslinsAlone: true, mostRuns: 1, measure: (setting) => measureList(setting, 2000) },
 
   "long-list": { isRoslinsAlone: true, mostRuns: 1, measure: (setting) => measureList(setting, 20_000) },
+
+  "long-run": { isRoslinsAlone: true, mostRuns: 1, measure: measureLongRun },
+
+  stop: { isRoslinsAlone: true, mostRuns: 3, measure: (setting) => measureEnding(setting, "test") },
+
+  skip: { isRoslinsAlone: true, mostRuns: 3, measure: (setting) => measureEnding(setting, "test/first") },
 
   waiting: {
     isRoslinsAlone: true,
