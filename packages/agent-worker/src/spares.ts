@@ -1,7 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { performance } from "node:perf_hooks";
 import { RoslinError } from "@roslin/base";
-import { exitOf, installed } from "@roslin/system";
+import { clonesThatFit, exitOf, installed, spawnChild } from "@roslin/system";
 
 /**
  * A clone mostly waits, so the first four flags trade peak speed for about half the memory. The last saves a tenth of
@@ -27,6 +27,7 @@ export interface CloneProcess {
 /** Clone processes that are started ahead of need. Each serves one incarnation, and ends with its worker. */
 export class Spares {
   private readonly ready = new Set<CloneProcess>();
+  private readonly capacity = clonesThatFit();
   private timer: NodeJS.Timeout | undefined;
   private working = 0;
   private taken = 0;
@@ -63,7 +64,7 @@ export class Spares {
     // Most runs have one clone, and would never use a second spare.
     const withoutSlots = this.taken > 1 ? SPARES.default : 1;
     const wanted = this.slots === null ? withoutSlots : Math.min(SPARES.max, this.slots - this.working);
-    return this.isClosed || this.hasFailed || this.ready.size >= wanted;
+    return this.isClosed || this.hasFailed || this.ready.size >= Math.min(wanted, this.capacity - this.working);
   }
 
   async close(): Promise<void> {
@@ -97,9 +98,8 @@ export class Spares {
 
 /** The empty environment keeps keys out, and starts faster. */
 function start(): CloneProcess {
-  const child = spawn(process.execPath, [...V8_FLAGS, installed("dist", "clone.js")], { env: {} });
+  const child = spawnChild(process.execPath, [...V8_FLAGS, installed("dist", "clone.js")], { env: {} });
   const exited = exitOf(child);
-  // When file descriptors have run out, Node returns a child with no pid and no pipes.
   if (child.pid === undefined) throw new RoslinError("unavailable", "This machine cannot start another process.");
   return { child, exited };
 }

@@ -46,13 +46,24 @@ export function hasCode(error: unknown, code: ErrorCode): error is RoslinError {
   return error instanceof RoslinError && error.code === code;
 }
 
+export const RAISE_FILE_LIMIT = "Raise the limit, as with `ulimit -n 4096`, and start Roslin again.";
+
+/** Whether this process, or the whole machine, could open no more files, pipes or sockets. */
+export function isOutOfDescriptors(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return ("code" in error && /^E[MN]FILE$/.test(String(error.code))) || isOutOfDescriptors(error.cause);
+}
+
 export function messageOf(error: unknown): string {
+  // Whatever could not be opened is not at fault, so advice about it would mislead.
+  if (isOutOfDescriptors(error)) return `Too many files are open. ${RAISE_FILE_LIMIT}`;
   return error instanceof Error ? error.message : String(error);
 }
 
 export function toFailure(error: unknown): Failure {
   const message = messageOf(error);
   if (stemsFromFullDisk(error)) return { code: "disk_full", message };
+  if (isOutOfDescriptors(error)) return { code: "unavailable", message };
   return { code: error instanceof RoslinError ? error.code : "internal", message };
 }
 

@@ -76,7 +76,7 @@ export class Extensions {
         (duplicate && `Two added tools are named ${duplicate}. Rename one.`);
       if (!fault) return sources;
       await closeAll(sources);
-      throw new RoslinError("setup", messageOf(fault));
+      throw new RoslinError("setup", messageOf(fault), { cause: fault });
     });
     return this.sources;
   }

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
-import { Serial } from "@roslin/base";
+import { isOutOfDescriptors, Serial } from "@roslin/base";
 import type { ImageResult } from "@roslin/protocol";
-import { installed } from "@roslin/system";
+import { installed, requireRoomToSpawn, whenDescriptorsAllow } from "@roslin/system";
 import { imageDimensionsFromData } from "image-dimensions";
 import { imageFormatOf } from "./formats.ts";
 
@@ -26,16 +26,19 @@ export async function prepareImage(bytes: Buffer, signal?: AbortSignal): Promise
   if (width * height === 0) return { type: "refused", why: "damaged" };
   if (width * height > MAX_MEGAPIXELS * 1e6)
     return { type: "refused", why: "too_many_pixels", width, height, most: MAX_MEGAPIXELS };
-  return conversions.run(() => convert(bytes, signal));
+  return conversions.run(() => whenDescriptorsAllow(() => convert(bytes, signal)));
 }
 
 /** The converter is a process, and not a thread, so that its memory can be capped and is all given back. */
 function convert(bytes: Buffer, signal?: AbortSignal): Promise<ImageResult> {
   const args = [`--wasm-max-mem-pages=${CONVERTER.wasmPages}`, installed("dist", "image-converter.js")];
   const options = { env: {}, timeout: CONVERTER.timeMs, maxBuffer: CONVERTER.outputBytes, signal };
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
+    requireRoomToSpawn();
     const { stdin } = execFile(process.execPath, args, options, (error, output) =>
-      resolve(error ? { type: "refused", why: "failed" } : JSON.parse(output)),
+      isOutOfDescriptors(error)
+        ? reject(error)
+        : resolve(error ? { type: "refused", why: "failed" } : JSON.parse(output)),
     );
     stdin?.on("error", () => {}).end(bytes);
   });

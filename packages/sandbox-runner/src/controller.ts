@@ -205,8 +205,8 @@ export class SandboxController {
     );
   }
 
-  /** After `hibernated` or `none`, this controller starts no more sandboxes. */
-  async leave(state: LeftState): Promise<void> {
+  /** After `hibernated` or `none`, this controller starts no more sandboxes. Returns whether none is running. */
+  async leave(state: LeftState): Promise<boolean> {
     const hasStopped = await this.lifecycle.run(async () => {
       if (state === "kept" || (state === "idle" && (await this.sandbox?.isBusy()))) return false;
       if (state === "idle") return this.stop().then(() => true);
@@ -220,6 +220,7 @@ export class SandboxController {
     if (state === "kept") await this.workspace.endTurn?.();
     if (hasStopped) await this.workspace.detach?.();
     if (state === "none") await Promise.all([this.directory.clear("temp"), this.isolated?.delete()]);
+    return hasStopped;
   }
 
   private get workspace(): SandboxWorkspace {

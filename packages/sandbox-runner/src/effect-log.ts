@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { appendFile, open } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Effect } from "@roslin/protocol";
-import { readJson } from "@roslin/system";
+import { readJson, whenDescriptorsAllow } from "@roslin/system";
 
 /**
  * Makes effects happen at most once. An effect is logged, and the log flushed, before it begins. So after a power cut
@@ -48,9 +48,9 @@ export class EffectLog {
     if (this.begun.has(id) || existsSync(file)) return Promise.resolve(readJson<T>(file) ?? lost);
 
     const result = act(() => this.begin(id, what))
-      .then((value) => {
+      .then(async (value) => {
         // A partly written result is invalid JSON, so it reads as no result.
-        appendFileSync(file, JSON.stringify(value));
+        await whenDescriptorsAllow(() => appendFileSync(file, JSON.stringify(value)));
         return value;
       })
       .finally(() => this.inFlight.delete(id));

@@ -1,4 +1,4 @@
-import { RoslinError, sleep } from "@roslin/base";
+import { plural, RAISE_FILE_LIMIT, RoslinError, sleep } from "@roslin/base";
 import {
   type CleanupCalls,
   type CloneRef,
@@ -11,6 +11,7 @@ import {
   type ViewerCalls,
   whyRefused,
 } from "@roslin/protocol";
+import { clonesThatFit } from "@roslin/system";
 import type { RunnerContext } from "./context.ts";
 import { type LeftState, SandboxController } from "./controller.ts";
 import { discardSwarm } from "./directory.ts";
@@ -38,6 +39,9 @@ interface Slot {
 /** Serves the sandboxes of one machine: fences each request, and routes it to its clone's controller. */
 export class Runner {
   private readonly slots = new Map<string, Slot>();
+  /** The clones that may hold descriptors here: each from its first request until its sandbox has stopped. */
+  private readonly admitted = new Set<Slot>();
+  private readonly capacity = clonesThatFit();
   private isStopping = false;
 
   constructor(private readonly context: RunnerContext) {}
@@ -132,6 +136,7 @@ export class Runner {
         if (request.epoch < slot.epoch + Number(slot.hasEnded))
           throw new RoslinError("fenced", `That incarnation of ${request.clone} has ended.`);
         [slot.epoch, slot.hasEnded] = [request.epoch, false];
+        this.admit(slot);
         slot.controller ??= new SandboxController(this.context, request, request.sandbox);
         slot.controller.update(request.sandbox);
         const result = await work(slot.controller, request);
@@ -140,6 +145,15 @@ export class Runner {
         return result;
       },
     );
+  }
+
+  /** A refused request is repeated by its worker, so the clone waits. It would otherwise fail at some arbitrary point. */
+  private admit(slot: Slot): void {
+    if (!this.admitted.has(slot) && this.admitted.size >= this.capacity) {
+      const why = `Its limit on open files is enough for the sandboxes of only ${plural(this.capacity, "clone")}.`;
+      throw new RoslinError("unavailable", `${why} ${RAISE_FILE_LIMIT}`);
+    }
+    this.admitted.add(slot);
   }
 
   private async leave(request: Request & { state: LeftState }): Promise<void> {
@@ -158,7 +172,8 @@ export class Runner {
     if (state === "hibernated" || state === "none") slot.controller = null;
     slot.leaving = slot.leaving
       .then(() => controller.leave(state))
-      .catch((err) => this.context.log.error({ err }, "a sandbox could not be released"));
+      .catch((err) => this.context.log.error({ err }, "a sandbox could not be released"))
+      .then((hasStopped) => hasStopped === false || this.admitted.delete(slot));
     return slot.leaving;
   }
 

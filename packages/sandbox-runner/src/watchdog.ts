@@ -1,6 +1,6 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import type { SandboxKindName } from "@roslin/protocol";
-import { type Env, installed } from "@roslin/system";
+import { type Env, installed, spawnChild } from "@roslin/system";
 import type { SandboxKind } from "./kinds/kind.ts";
 
 /**
@@ -19,7 +19,7 @@ export class Watchdog {
     if (!kind.reap || this.watchers.has(kind.name)) return;
     const reaper = [process.execPath, installed("dist", "reaper.js"), kind.name, this.runner];
 
-    const watcher = spawn("/bin/sh", ["-c", 'read -r goodbye || exec "$@"', "roslin-guard", ...reaper], {
+    const watcher = spawnChild("/bin/sh", ["-c", 'read -r goodbye || exec "$@"', "roslin-guard", ...reaper], {
       env: this.env,
       detached: true,
       stdio: ["pipe", "inherit", "inherit"],

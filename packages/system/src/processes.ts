@@ -1,10 +1,13 @@
 import { type ChildProcess, type ExecFileOptions, execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter } from "node:path";
-import { setAwakeTimeout, settlesWithin, sleep } from "@roslin/base";
+import { isOutOfDescriptors, setAwakeTimeout, settlesWithin, sleep } from "@roslin/base";
+import { requireRoomToSpawn, whenDescriptorsAllow } from "./descriptors.ts";
 import { forChildProcess } from "./environment.ts";
 import { errnoOf } from "./home.ts";
 import { searchPath } from "./search-path.ts";
+
+export * from "./descriptors.ts";
 
 /** One process. A pid alone is not enough, because the system reuses pids. */
 export interface ProcessId {
@@ -46,7 +49,8 @@ function ps(columns: string, pid: number): string[] | null {
     return execFileSync("ps", ["-o", columns, "-p", String(pid)], options)
       .trim()
       .split(/\s+/);
-  } catch {
+  } catch (error) {
+    if (isOutOfDescriptors(error)) throw error;
     return null;
   }
 }
@@ -69,7 +73,9 @@ export function readStat(folder: string): ProcessStat | null {
     const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
     const [parent = 0, group = 0, session = 0, , foregroundGroup = 0] = fields.slice(1).map(Number);
     return { state: fields[0] ?? "", parent, group, session, foregroundGroup, startTicks: fields[19] ?? "" };
-  } catch {
+  } catch (error) {
+    // A live process must not be taken for dead.
+    if (isOutOfDescriptors(error)) throw error;
     return null;
   }
 }
@@ -115,21 +121,24 @@ export function runProgram(
 ): Promise<string> {
   const given = options.env ?? process.env;
   const env = { ...forChildProcess(given), PATH: searchPath(given).join(delimiter) || "/usr/bin:/bin" };
-  return new Promise((resolve, reject) => {
-    const child = execFile(file, args, { ...options, env, encoding: "utf8" }, (error, stdout, stderr) => {
-      deadline?.clear();
-      if (!error) return resolve(stdout);
-      const why = error.killed
-        ? `${file} took too long`
-        : (stderr.trim() || stdout.trim()).split("\n").slice(-2).join(" ");
-      reject(new Error(why || error.message, { cause: error }));
+  const run = () =>
+    new Promise<string>((resolve, reject) => {
+      requireRoomToSpawn();
+      const child = execFile(file, args, { ...options, env, encoding: "utf8" }, (error, stdout, stderr) => {
+        deadline?.clear();
+        if (!error) return resolve(stdout);
+        const why = error.killed
+          ? `${file} took too long`
+          : (stderr.trim() || stdout.trim()).split("\n").slice(-2).join(" ");
+        reject(new Error(why || error.message, { cause: error }));
+      });
+      const giveUp = () => {
+        // A process that it has started may hold its output open.
+        for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+        child.kill(options.killSignal);
+      };
+      const deadline = timeout > 0 ? setAwakeTimeout(giveUp, timeout) : null;
+      child.stdin?.on("error", () => {}).end(input);
     });
-    const giveUp = () => {
-      // A process that it has started may hold its output open.
-      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
-      child.kill(options.killSignal);
-    };
-    const deadline = timeout > 0 ? setAwakeTimeout(giveUp, timeout) : null;
-    child.stdin?.on("error", () => {}).end(input);
-  });
+  return whenDescriptorsAllow(run);
 }

@@ -1,8 +1,8 @@
-import { spawn } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode, RoslinError } from "@roslin/base";
 import type { Caller, Contract, StarterCalls } from "@roslin/protocol";
+import { requireDescriptors, spawnChild } from "./descriptors.ts";
 import { forChildProcess } from "./environment.ts";
 import type { Env, Home } from "./home.ts";
 import { installed } from "./installation.ts";
@@ -35,8 +35,9 @@ export function startService<T extends Contract<T>>(
   env: Env,
   progress: Progress = () => {},
 ): Service<T> {
+  requireDescriptors();
   const log = openServiceLog(home, name);
-  const child = spawn(process.execPath, [installed("dist", `${name}.js`)], {
+  const child = spawnChild(process.execPath, [installed("dist", `${name}.js`)], {
     cwd: home.path,
     env: { ...forChildProcess(env), ROSLIN_HOME: home.path },
     stdio: ["ignore", log, log, "ipc"],

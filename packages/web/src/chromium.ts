@@ -1,10 +1,9 @@
-import { spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Serial } from "@roslin/base";
 import type { Dialer } from "@roslin/network";
-import { type Env, exitOf, pick, signalProcess, which } from "@roslin/system";
+import { type Env, exitOf, pick, requireRoomToSpawn, signalProcess, spawnChild, which } from "@roslin/system";
 import { MAX_BYTES, readUpTo } from "./download.ts";
 import { openProxy } from "./proxy.ts";
 
@@ -44,10 +43,11 @@ function load({ url, dialer, env, signal }: Visit, flagsFor: (file: string) => s
     signal.throwIfAborted();
     const program = findChromium(env);
     if (!program) throw new Error("Chromium is not installed");
+    requireRoomToSpawn();
     const proxy = await openProxy(dialer);
     const profile = mkdtempSync(join(tmpdir(), "roslin-browser-"));
     const file = join(profile, "output.png");
-    const child = spawn(program, [...flags(proxy.port, profile), ...flagsFor(file), url.href], {
+    const child = spawnChild(program, [...flags(proxy.port, profile), ...flagsFor(file), url.href], {
       env: { ...pick(env, (name) => /^(PATH|LANG|TZ)$/.test(name)), HOME: profile, TMPDIR: profile },
       stdio: ["ignore", "pipe", "ignore"],
       detached: true,

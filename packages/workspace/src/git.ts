@@ -1,11 +1,21 @@
-import { spawn } from "node:child_process";
+import type { SpawnOptionsWithoutStdio } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { oneLine, RoslinError, setAwakeTimeout } from "@roslin/base";
-import { createOnce, type Env, forChildProcess, installCommand, pick, searchPath, which } from "@roslin/system";
+import { isOutOfDescriptors, oneLine, RoslinError, setAwakeTimeout } from "@roslin/base";
+import {
+  createOnce,
+  type Env,
+  forChildProcess,
+  installCommand,
+  pick,
+  searchPath,
+  spawnChild,
+  whenDescriptorsAllow,
+  which,
+} from "@roslin/system";
 
 /** A named pipe called .gitignore would block git for ever. */
 const TIMEOUT_MS = 600_000;
@@ -76,7 +86,7 @@ export class Git {
 
   /** Like `line`, for a command that answers "no" by failing. That gives null. */
   ask(args: string[], options?: GitOptions): Promise<string | null> {
-    return this.line(args, options).catch(() => null);
+    return this.line(args, options).catch((error) => (isOutOfDescriptors(error) ? Promise.reject(error) : null));
   }
 
   /** For a command whose output ends each field with a NUL. */
@@ -87,13 +97,12 @@ export class Git {
   async *stream(args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
     const { input = "", env, config = [], allowExitCode1, onWarning } = options;
     const settings = (config ? [...this.defaults.config, ...config] : []).flatMap((setting) => ["-c", setting]);
-    const child = spawn(this.program, [...settings, ...args], {
-      cwd: env?.GIT_WORK_TREE ?? this.folder,
-      env: { LC_ALL: "C", ...this.defaults.env, ...env },
-    });
-    const deadline = setAwakeTimeout(() => child.kill(), TIMEOUT_MS);
-    child.once("exit", deadline.clear).once("error", deadline.clear);
-    const exited = new Promise<number | null | Error>((resolve) => child.once("error", resolve).once("close", resolve));
+    const { child, exited } = await whenDescriptorsAllow(() =>
+      start(this.program, [...settings, ...args], {
+        cwd: env?.GIT_WORK_TREE ?? this.folder,
+        env: { LC_ALL: "C", ...this.defaults.env, ...env },
+      }),
+    );
     const stderr = text(child.stderr);
     const fed = pipeline(
       Readable.from(typeof input === "string" ? [Buffer.from(input, "latin1")] : input),
@@ -112,6 +121,14 @@ export class Git {
       child.kill("SIGKILL");
     }
   }
+}
+
+/** The listeners are added at once, since a program that cannot start reports that before any `await` has returned. */
+function start(program: string, args: string[], options: SpawnOptionsWithoutStdio) {
+  const child = spawnChild(program, args, options);
+  const deadline = setAwakeTimeout(() => child.kill(), TIMEOUT_MS);
+  const exited = new Promise<number | null | Error>((resolve) => child.once("error", resolve).once("close", resolve));
+  return { child, exited: exited.finally(deadline.clear) };
 }
 
 function isGitSetting(name: string): boolean {

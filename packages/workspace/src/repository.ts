@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { isOutOfDescriptors } from "@roslin/base";
 import { type Env, pick, searchPath } from "@roslin/system";
 import { Git, toBytes, toText } from "./git.ts";
 
@@ -162,7 +163,8 @@ function readOnlyGit(folder: string, env: Env): (...args: string[]) => string | 
   return (...args) => {
     try {
       return execFileSync("git", ["-c", "core.fsmonitor=false", ...args], options).toString("latin1");
-    } catch {
+    } catch (error) {
+      if (isOutOfDescriptors(error)) throw error;
       return null;
     }
   };

@@ -1,10 +1,9 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { clipMiddle, sanitize, settlesWithin } from "@roslin/base";
 import { INLINE_CHARS } from "@roslin/protocol";
-import { type Env, exitOf, isFromDotenv, pick, signalProcess } from "@roslin/system";
+import { type Env, exitOf, isFromDotenv, pick, signalProcess, spawnChild } from "@roslin/system";
 import type { LocalWorkspace } from "./mentions.ts";
 
 const STOP_MS = 2000;
@@ -38,7 +37,7 @@ export async function runInShell(
   mkdirSync(folder, { recursive: true });
   const exported = pick(env, (name) => !isFromDotenv(name, env));
   // One pipe keeps the two streams in order.
-  const child = spawn("/bin/sh", ["-c", 'exec "$0" -c "$1" 2>&1', exported.SHELL || "/bin/sh", command], {
+  const child = spawnChild("/bin/sh", ["-c", 'exec "$0" -c "$1" 2>&1', exported.SHELL || "/bin/sh", command], {
     cwd: folder,
     env: exported,
     stdio: ["ignore", "pipe", "ignore"],

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { closeSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { RoslinError, settlesWithin } from "@roslin/base";
@@ -19,6 +18,7 @@ import {
   readJson,
   replaceFile,
   serviceLog,
+  spawnChild,
   versionOf,
   watchDisk,
 } from "@roslin/system";
@@ -106,7 +106,7 @@ export class Broker {
     const log = openServiceLog(home, "broker");
     const command = [this.program, "-c", config, "-sd", this.folder, "--ports_file_dir", ports];
     // It does not start until its pid is on record, so there can be no orphan that the next daemon cannot find.
-    const child = spawn("/bin/sh", ["-c", 'read -r go && exec "$@"', "sh", ...command], {
+    const child = spawnChild("/bin/sh", ["-c", 'read -r go && exec "$@"', "sh", ...command], {
       env: {},
       stdio: ["pipe", log, log],
     });

@@ -16,7 +16,7 @@ import { expanded } from "./variables.ts";
 /** One MCP server's tools, each named SERVER__TOOL. If the connection is lost, the next call makes another. */
 export async function openServer(name: string, spec: McpServer, context: ExtensionContext): Promise<ToolSource> {
   const explain = (error: unknown) =>
-    new Error(`The MCP server ${name} cannot be used: ${messageOf((error as Error).cause ?? error)}`);
+    new Error(`The MCP server ${name} cannot be used: ${messageOf((error as Error).cause ?? error)}`, { cause: error });
   let client: Client | null = null;
   const changes = new Serial();
   const open = () =>

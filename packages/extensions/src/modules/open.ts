@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -16,6 +15,7 @@ import {
   replaceFile,
   requireTrustedBesideKeys,
   signalProcess,
+  spawnChild,
 } from "@roslin/system";
 import type { ExtensionContext } from "../context.ts";
 import type { HostControl } from "./host.ts";
@@ -47,7 +47,7 @@ export async function openModules(modules: ToolModule[], context: ExtensionConte
 async function startHost(files: Parameters<HostControl["load"]>[0], context: ExtensionContext) {
   const { swarm, clone, vars, env } = context;
   const workspace = context.workspace !== null && existsSync(context.workspace) ? context.workspace : null;
-  const child = spawn(process.execPath, [installed("dist", "tool-host.js"), `${swarm}/${clone}`], {
+  const child = spawnChild(process.execPath, [installed("dist", "tool-host.js"), `${swarm}/${clone}`], {
     cwd: workspace ?? context.home.folder("tools"),
     env: plainEnvironment(env),
     stdio: ["ignore", "ignore", "pipe", "ipc"],

@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { RoslinError, sleep } from "@roslin/base";
 import { hostListsOf } from "@roslin/protocol";
-import { type Env, networkVariables, pick, runProgram, signalProcess } from "@roslin/system";
+import { type Env, networkVariables, pick, runProgram, signalProcess, spawnChild } from "@roslin/system";
 import { ControlShell } from "../control-shell.ts";
 import { checkWithoutContainer, closingDescriptors, loadPtyLibrary } from "./common.ts";
 import type { KindContext, Pty, SandboxKind } from "./kind.ts";
@@ -30,7 +29,7 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
       };
       const env = { ...kept, HOME: folders.home, TMPDIR: folders.temp, ...given, ROSLIN_SANDBOX: label };
       const cwd = folders.workspace;
-      const shell = spawn(...closingDescriptors(2, ["/bin/sh"], machineEnv), {
+      const shell = spawnChild(...closingDescriptors(2, ["/bin/sh"], machineEnv), {
         cwd,
         env,
         stdio: ["pipe", "pipe", "ignore"],

@@ -1,4 +1,4 @@
-import { hasCode, Memo, messageOf, RoslinError } from "@roslin/base";
+import { hasCode, isOutOfDescriptors, Memo, messageOf, RoslinError } from "@roslin/base";
 import { isolates, type SandboxKindName, type SandboxSpec, whyUnenforced } from "@roslin/protocol";
 import { bwrap } from "./bwrap/bwrap.ts";
 import { docker } from "./docker/docker.ts";
@@ -50,7 +50,7 @@ export class SandboxKinds {
           if (reasons.length > 0) this.context.progress(`Using the ${name} sandbox. (${reasons.join(" ")})`);
           return choice;
         } catch (error) {
-          if (!hasCode(error, "setup")) throw error;
+          if (!hasCode(error, "setup") || isOutOfDescriptors(error)) throw error;
           reasons.push(spec.kind === "auto" ? `${name}: ${error.message}` : error.message);
         }
       }

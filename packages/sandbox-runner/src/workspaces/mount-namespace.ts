@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { RoslinError } from "@roslin/base";
-import { type Env, exitOf, removeTree, runProgram, which } from "@roslin/system";
+import { type Env, exitOf, removeTree, runProgram, spawnChild, which } from "@roslin/system";
 import { ControlShell } from "../control-shell.ts";
 import { closingDescriptors } from "../kinds/common.ts";
 
@@ -31,7 +30,11 @@ export class MountNamespace {
     const [unshare, nsenter] = ["unshare", "nsenter"].map((name) => which(name, env, ["/usr/bin"]));
     if (!unshare || !nsenter) throw new RoslinError("setup", "Overlays need `unshare` and `nsenter`, from util-linux.");
     const argv = [unshare, "--user", "--map-root-user", "--mount", "/bin/sh"];
-    const child = spawn(...closingDescriptors(2, argv, env), { cwd: "/", env: {}, stdio: ["pipe", "pipe", "ignore"] });
+    const child = spawnChild(...closingDescriptors(2, argv, env), {
+      cwd: "/",
+      env: {},
+      stdio: ["pipe", "pipe", "ignore"],
+    });
     const exited = exitOf(child);
     const shell = new ControlShell(child.stdin, child.stdout);
     await shell.run("true");

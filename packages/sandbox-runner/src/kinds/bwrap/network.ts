@@ -1,9 +1,9 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { RELAY_SCRIPT, Relay } from "@roslin/network/sandbox";
-import { type Env, exitOf, installCommand, which } from "@roslin/system";
+import { type Env, exitOf, installCommand, spawnChild, which } from "@roslin/system";
 import { hostsFile, noOwnNetwork, RESOLV_CONF } from "../../network/setup.ts";
 import { closingDescriptors } from "../common.ts";
 
@@ -11,7 +11,7 @@ import { closingDescriptors } from "../common.ts";
 export function spawnRelay(env: Env): { relay: Relay; exited: Promise<unknown> } {
   const perl = which("perl", { PATH: "/usr/bin" }) ?? which("perl", env);
   if (!perl) throw noOwnNetwork(`it needs Perl. Install that with: ${installCommand("perl", env)}`);
-  const child = spawn(...closingDescriptors(3, [perl, "-e", RELAY_SCRIPT], env), {
+  const child = spawnChild(...closingDescriptors(3, [perl, "-e", RELAY_SCRIPT], env), {
     env: {},
     stdio: ["pipe", "pipe", "pipe", "ipc"],
   }) as ChildProcessWithoutNullStreams;

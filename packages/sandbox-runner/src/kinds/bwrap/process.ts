@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { RoslinError, tailOf } from "@roslin/base";
-import { type Env, exitOf, signalProcess } from "@roslin/system";
+import { type Env, exitOf, signalProcess, spawnChild } from "@roslin/system";
 import { ControlShell } from "../../control-shell.ts";
 import { noOwnNetwork } from "../../network/setup.ts";
 import { closingDescriptors } from "../common.ts";
@@ -38,7 +37,7 @@ export async function spawnSandbox(command: CommandLine, isGuarded: boolean, env
 }
 
 async function spawnBwrap({ argv, variables, settings }: CommandLine, env: Env) {
-  const child = spawn(...closingDescriptors(ARGS_FD, argv, env), {
+  const child = spawnChild(...closingDescriptors(ARGS_FD, argv, env), {
     env: variables,
     stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
   });

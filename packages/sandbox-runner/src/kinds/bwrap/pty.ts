@@ -1,7 +1,7 @@
 import { constants, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
-import { randomId, readStat, runProgram } from "@roslin/system";
+import { randomId, readStat, runProgram, whenDescriptorsAllow } from "@roslin/system";
 import { type ControlShell, quote } from "../../control-shell.ts";
 import { ptyOver } from "../common.ts";
 import { INSIDE, type Pty } from "../kind.ts";
@@ -27,10 +27,12 @@ export async function openPty(sandbox: RunningSandbox, argv: string[]): Promise<
   const [keys, screen] = [join(sandbox.shared, `${name}.in`), join(sandbox.shared, `${name}.out`)];
   await runProgram("mkfifo", ["-m", "600", keys, screen]);
   try {
-    const pty = ptyOver(
-      new Socket({ fd: openSync(keys, constants.O_RDWR | constants.O_NONBLOCK), readable: false }),
-      new Socket({ fd: openSync(screen, constants.O_RDONLY | constants.O_NONBLOCK), writable: false }),
-    );
+    const input = new Socket({ fd: await open(keys, constants.O_RDWR), readable: false });
+    const fd = await open(screen, constants.O_RDONLY).catch((error) => {
+      input.destroy();
+      throw error;
+    });
+    const pty = ptyOver(input, new Socket({ fd, writable: false }));
     await sandbox.control
       .run(START, `${INSIDE.shared}/${name}`, `exec ${argv.map(quote).join(" ")}`)
       .then(({ output }) => keepRunning(sandbox, Number(output.toString()), pty.closed), pty.close);
@@ -41,15 +43,18 @@ export async function openPty(sandbox: RunningSandbox, argv: string[]): Promise<
   }
 }
 
+function open(fifo: string, mode: number): Promise<number> {
+  return whenDescriptorsAllow(() => openSync(fifo, mode | constants.O_NONBLOCK));
+}
+
 /**
  * `script` stops itself when it hears that its shell has stopped. If both were frozen, it hears that only after both
  * have been continued, so it has to be continued once more. A sandbox that is frozen as a whole is left alone.
  */
 function keepRunning({ control, procRoot }: RunningSandbox, pid: number, closed: Promise<void>): void {
   const isStopped = (process: number) => readStat(`${procRoot}/${process}`)?.state === "T";
-  const check = () => {
-    if (isStopped(pid) && !isStopped(1)) control.run('kill -s CONT "$1"', String(pid)).catch(() => {});
-  };
+  const resume = async () => isStopped(pid) && !isStopped(1) && control.run('kill -s CONT "$1"', String(pid));
+  const check = () => void resume().catch(() => {});
   const timer = setInterval(check, STOPPED_POLL_MS).unref();
   void closed.then(() => {
     clearInterval(timer);
