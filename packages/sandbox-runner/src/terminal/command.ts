@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Notifier, oneLine, type Redactor, settlesWithin } from "@roslin/base";
+import { awakeMs, Notifier, oneLine, type Redactor, settlesWithin } from "@roslin/base";
 import type { CommandRequest, CommandResult } from "@roslin/protocol";
 import type { Sandbox } from "../sandbox.ts";
 import { Capture } from "./capture.ts";
@@ -8,6 +8,7 @@ import type { FrameBuffer } from "./frame-buffer.ts";
 import { isWaitingForInput } from "./input-wait.ts";
 import { Keyboard } from "./keyboard.ts";
 import { OutputFile } from "./output-file.ts";
+import type { OutputFolder } from "./output-folder.ts";
 import { type Recorder, Recording } from "./recorder.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -22,6 +23,7 @@ type Ending = { state: "exited"; exitCode: number } | { state: "killed" } | { st
 
 /** Where all of one clone's commands show their output, and the redactor that it passes through. */
 interface Outputs {
+  folder: OutputFolder;
   frames: FrameBuffer;
   recorder: Recorder;
   redactor: Redactor;
@@ -39,14 +41,14 @@ export class Command {
   readonly number: number;
   private resolveEnded = () => {};
   private readonly notifier = new Notifier();
-  private lastActivityMs = performance.now();
+  private lastActivityMs = awakeMs();
   private isBeingKilled = false;
 
   constructor(
     private readonly sandbox: Sandbox,
     private readonly terminal: Terminal,
     { id, command: text, fresh }: CommandRequest,
-    { frames, recorder, redactor }: Outputs,
+    { folder, frames, recorder, redactor }: Outputs,
   ) {
     const [outside, inside] = [sandbox.launch.folders.shared, sandbox.handle.folders.shared];
     // The text goes in a file, because a terminal cuts a line at 4 KB and an argument list ends at 128 KB.
@@ -63,7 +65,7 @@ export class Command {
     const ownRedactor = redactor.copy();
     this.number = live.terminal;
     this.capture = new Capture(
-      new OutputFile(join(outside, "output", `${id}.txt`), `${inside}/output`),
+      new OutputFile(folder, `${id}.txt`, `${inside}/output`),
       new Recording(recorder, { terminal: Number(id), command: title }, ownRedactor),
       ownRedactor,
       `${inside}/commands/${id}`,
@@ -76,7 +78,7 @@ export class Command {
 
     terminal.run(id, fresh ? "fresh" : /\b(exec|trap)\b/.test(text) ? "watched" : "carried", {
       output: (chunk) => {
-        this.lastActivityMs = performance.now();
+        this.lastActivityMs = awakeMs();
         live.write(liveRedactor.write(chunk));
         this.capture.write(this.keyboard.withoutEcho(chunk));
       },
@@ -108,10 +110,10 @@ export class Command {
 
   /** Waits for the command to exit, or with `all` for every process that it left. An interrupt counts as overdue. */
   async wait(waitMs: number, until: "exit" | "all", interrupt: AbortSignal): Promise<"over" | "waiting" | "overdue"> {
-    const untilMs = performance.now() + waitMs;
+    const untilMs = awakeMs() + waitMs;
     for (let polls = 0; ; ) {
       if (this.ending || (until === "exit" && this.exitCode !== null)) return "over";
-      const nowMs = performance.now();
+      const nowMs = awakeMs();
       polls = nowMs - this.lastActivityMs >= QUIET_MS && this.seemsToWantInput() ? polls + 1 : 0;
       if (polls >= WAITING_POLLS) return "waiting";
       if (nowMs >= untilMs || interrupt.aborted) return "overdue";
@@ -145,7 +147,7 @@ export class Command {
 
   private press(keys: string): void {
     if (!this.takesInput) return;
-    this.lastActivityMs = performance.now();
+    this.lastActivityMs = awakeMs();
     this.terminal.type(keys);
   }
 
