@@ -29,6 +29,7 @@ const PLAIN = {
   reader: "web/src/reader/main.ts",
   "image-converter": "images/src/converter/main.ts",
   gateway: "daemon/src/cluster/gateway/main.ts",
+  notifier: "system/src/notify/main.ts",
   reaper: "sandbox-runner/src/reaper.ts",
   "tool-host": "extensions/src/modules/main.ts",
 };

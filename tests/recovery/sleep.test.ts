@@ -1,7 +1,7 @@
 // @module-tag own-stack
 
 import { setTimeout } from "node:timers/promises";
-import { call, finish, signalProcess, test, until } from "@roslin/testkit";
+import { call, finish, gate, signalProcess, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 /** Far more than the work takes, and less than the freeze. */
@@ -24,16 +24,22 @@ export default defineTool({
 test("time for which everything is frozen counts against no limit, and all goes on afterwards", async ({ lab }) => {
   const hold = (name) => `echo x >> ${name}; until test -e go; do sleep 0.2; done`;
   lab.write("hold.mjs", TOOL);
-  const model = await lab.model({ caller: [call("hold"), finish()] });
+  const thawed = gate();
+  const model = await lab.model({
+    caller: [call("hold"), finish()],
+    asker: [() => thawed.opened.then(() => finish())],
+  });
   const limits = ["time", "check_time", "command_time", "tool_time"].map((name) => `${name}: ${LIMIT_S}s`);
   const run = lab.launch(`
 limits: {${limits.join(", ")}}
+models: {m: {id: scripted, timeout: ${LIMIT_S}s}}
 clones:
+  asker: {goal: g, model: m}
   planner: {commands: ["${hold("command")}"]}
   checker: {commands: [touch ready], check: "test -e ready && { ${hold("check")}; }"}
   caller: {goal: g, tools: [./hold.mjs]}`);
   const begun = () => ["command", "check", "tool"].map((name) => lab.read(name));
-  await until(() => begun().every(Boolean));
+  await until(() => begun().every(Boolean) && model.turnsOf("asker").length > 0);
 
   const frozen = new Set<number>();
   // A process may fork between being listed and being stopped.
@@ -46,11 +52,10 @@ clones:
   for (const pid of frozen) signalProcess(pid, "SIGCONT");
   await lab.roslin("ps");
   lab.write("workspace/go", "");
+  thawed.open();
 
   const { code, stderr } = await run.outcome;
   expect([code, begun()], stderr).toEqual([0, ["x\n", "x\n", "x"]]);
-  expect(model.turns.map(({ clone, news }) => [clone, news.includes("released")])).toEqual([
-    ["caller", false],
-    ["caller", true],
-  ]);
+  expect(model.turnsOf("caller").map(({ news }) => news.includes("released"))).toEqual([false, true]);
+  expect(model.turnsOf("asker")).toHaveLength(1);
 });

@@ -1,7 +1,9 @@
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
 import { modelsOffered } from "@roslin/models";
+
 import { type NotifierCalls, subjects, type WorkerControl } from "@roslin/protocol";
-import { describeSelf, Home, runService } from "@roslin/system";
+import { describeSelf, Home, runService, slotsThatFit } from "@roslin/system";
+
 import { WorkerContext } from "./context.ts";
 import { Endpoints } from "./endpoints.ts";
 import { notifierCalls } from "./notifier.ts";
@@ -35,6 +37,7 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
         role: "worker" as const,
         name,
         ...policy,
+        slots: slotsThatFit(policy.slots),
         ...describeSelf(env),
         models,
         sandboxes: [],

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { type ErrorCode, hasCode, isDiskFull, messageOf, RoslinError, sleep } from "@roslin/base";
+import { awakeMs, type ErrorCode, hasCode, isDiskFull, messageOf, RoslinError, sleep } from "@roslin/base";
 import type { Connection } from "@roslin/protocol";
 import {
   type ConnectionOptions,
@@ -100,14 +100,14 @@ export async function retryUnanswered<T>(
   attempt: () => Promise<T>,
   retryForMs = RETRY_FOR_MS,
 ): Promise<T> {
-  const startMs = performance.now();
+  const startMs = awakeMs();
   for (let delayMs = 10; ; delayMs = Math.min(delayMs * 2, 500)) {
     try {
       return await attempt();
     } catch (error) {
       if (!isUnanswered(error))
         throw error instanceof NatsError && error.api_error ? refusalOf(error.api_error) : error;
-      if (performance.now() - startMs >= retryForMs) {
+      if (awakeMs() - startMs >= retryForMs) {
         const said = error instanceof RoslinError ? ` ${error.message}` : "";
         throw new RoslinError("unavailable", `No answer from ${what}.${said}`, { cause: error });
       }

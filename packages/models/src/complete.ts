@@ -1,5 +1,6 @@
-import { formatDuration, MAX_TIMER_MS, tokensInText } from "@roslin/base";
+import { formatDuration, setAwakeTimeout, tokensInText } from "@roslin/base";
 import { assistantMessage, type ModelReply, type ModelRequest } from "@roslin/protocol";
+
 import type { Call } from "./endpoint.ts";
 import { brokenStream, classify } from "./errors.ts";
 import { readMarkup } from "./markup.ts";
@@ -19,10 +20,7 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
   const attempt = new AbortController();
   const abort = () => attempt.abort();
   const giveUpAfter = (ms: number, what: string) =>
-    setTimeout(
-      () => attempt.abort(brokenStream(endpoint, `${what} for ${formatDuration(ms)}`)),
-      Math.min(ms, MAX_TIMER_MS),
-    );
+    setAwakeTimeout(() => attempt.abort(brokenStream(endpoint, `${what} for ${formatDuration(ms)}`)), ms);
   // The SDKs' own timeouts end when the headers arrive, and do not notice a stream that stalls.
   const silence = giveUpAfter(endpoint.timeoutMs, "sent nothing");
   const stall = giveUpAfter(endpoint.timeoutMs * TIMEOUTS_WITHOUT_PROGRESS, "made no progress");
@@ -56,8 +54,8 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
     if (attempt.signal.aborted) throw attempt.signal.reason;
     throw classify(error, endpoint, began);
   } finally {
-    clearTimeout(silence);
-    clearTimeout(stall);
+    silence.clear();
+    stall.clear();
     call.signal.removeEventListener("abort", abort);
   }
 }

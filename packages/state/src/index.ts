@@ -3,6 +3,7 @@ export * from "./attention.ts";
 export * from "./journal/copy.ts";
 export * from "./journal/fold.ts";
 export * from "./journal/loop-detector.ts";
+export * from "./journal/plain.ts";
 export * from "./journal/state.ts";
 export * from "./ledger/amendments.ts";
 export * from "./ledger/clones.ts";

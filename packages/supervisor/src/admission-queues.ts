@@ -130,7 +130,7 @@ function reserve({ ledger, request }: Waiter): Promise<Admission> {
     if (state.pause || incarnation.held) return { type: "wait", why: null };
     const limits = defaultTokenLimit(state, step, request);
     if (limits) await commit({ type: "limited", clone: null, limits });
-    const admission = admit(state, incarnation, step, request, Date.now());
+    const admission = admit(state, incarnation, step, request, ledger.nowMs());
     if (admission.type === "granted") {
       await commit({ type: "reserved", id, clone, worker, gate: gate.name, most: admission.most, uncached });
     }

@@ -80,8 +80,10 @@ export class Ledger {
     this.closed = new RoslinError("not_found", `${this.state.name} has been removed.`);
   }
 
+  /** A wait for a model is timed too, for `outage_time`. */
   private get isClockRunning(): boolean {
-    return this.state.clock.sinceMs !== null;
+    const { clock, outages, pause } = this.state;
+    return clock.sinceMs !== null || (outages.size > 0 && !pause);
   }
 
   /** Whether the clock has run while this supervisor slept, or while there was none. A record corrects it. */

@@ -1,3 +1,4 @@
+export * from "./descriptors.ts";
 export * from "./disk.ts";
 export * from "./dotenv.ts";
 export * from "./environment.ts";

@@ -7,8 +7,6 @@ import { forChildProcess } from "./environment.ts";
 import { errnoOf } from "./home.ts";
 import { searchPath } from "./search-path.ts";
 
-export * from "./descriptors.ts";
-
 /** One process. A pid alone is not enough, because the system reuses pids. */
 export interface ProcessId {
   pid: number;

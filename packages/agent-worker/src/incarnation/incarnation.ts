@@ -164,7 +164,7 @@ export class Incarnation {
     const hasCrashed = !this.isHalted && child.exitCode !== 0;
     if (hasCrashed)
       this.log({ type: "crashed", level: "error", msg: `its process ${ending}`, fields: { stderr: this.stderr } });
-    const hasParked = !this.isHalted && this.exitReason?.type === "parked";
+    const hasParked = !this.isHalted && (this.exitReason?.type === "parked" || this.exitReason?.type === "outage");
     await Promise.all([worker.logs.flush(), worker.extensions.release(this.assignment, hasCrashed || hasParked)]);
     return this.isHalted ? null : worker.endpoints.redactor.text(ending);
   }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { memoize } from "@roslin/base";
+import { MAX_TIMER_MS, memoize } from "@roslin/base";
 import type { ModelRequest } from "@roslin/protocol";
 import type { AdapterCall, Capabilities, Endpoint } from "../endpoint.ts";
 import { PRESETS } from "../providers.ts";
@@ -18,13 +18,13 @@ export function withoutRefused<Body extends object>(body: Body, { omitted }: Cap
 }
 
 /** The options for both SDKs' clients. They require a key, so a server that needs none is sent a placeholder. */
-export function clientOptions({ key, baseUrl, headers, timeoutMs }: Endpoint) {
+export function clientOptions({ key, baseUrl, headers }: Endpoint) {
   return {
     apiKey: key ?? "none",
     baseURL: baseUrl,
     defaultHeaders: headers,
     maxRetries: 0,
-    timeout: 2 * timeoutMs,
+    timeout: MAX_TIMER_MS,
     fetch: sendWatched as never,
   };
 }

@@ -13,8 +13,6 @@ import { applyMerge } from "./copy.ts";
 import { LoopDetector } from "./loop-detector.ts";
 import type { JournalState } from "./state.ts";
 
-export * from "./plain.ts";
-
 const REPORT_CHARS = 200;
 
 /** The notes that wait for the model, as the message in which it will see them. */

@@ -83,13 +83,13 @@ export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Ha
       return ledger.transact(async (commit) => {
         if (state.reservations.has(reservation))
           await commit({ type: "settled", reservation, spent, step, verdict, secrets });
-        return budgetOf(state, cloneOf(state, clone), spent, Date.now());
+        return budgetOf(state, cloneOf(state, clone), spent, ledger.nowMs());
       });
     },
 
     async budget({ key, clone }) {
-      const { state } = await registry.byKey(key);
-      return budgetOf(state, cloneOf(state, clone), NOTHING_SPENT, Date.now());
+      const { ledger, state } = await registry.byKey(key);
+      return budgetOf(state, cloneOf(state, clone), NOTHING_SPENT, ledger.nowMs());
     },
 
     suspend: ({ reason, ...ref }) =>

@@ -1,6 +1,7 @@
 import { realpathSync, rmSync, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { isOutOfDescriptors } from "@roslin/base";
 import { isWithin, randomId, realPathOf } from "@roslin/system";
 import { Folder, MODES } from "../folder.ts";
 import { type Git, toBytes, toText } from "../git.ts";
@@ -20,7 +21,9 @@ export async function findGitEntries(
     const whole = path ? `${toBytes(root)}/${path}` : toBytes(root);
     if (skip.has(whole)) return;
     const options = { withFileTypes: true, encoding: "latin1" } as const;
-    const entries = await readdir(Buffer.from(whole, "latin1"), options).catch(() => []);
+    const entries = await readdir(Buffer.from(whole, "latin1"), options).catch((error) =>
+      isOutOfDescriptors(error) ? Promise.reject(error) : [],
+    );
     const has = (name: string) => entries.some((entry) => entry.name.toLowerCase() === name);
     if (path && !isDotGit(path) && has("head") && (has("commondir") || (has("objects") && has("refs"))))
       found.push(path);
