@@ -68,7 +68,7 @@ test("the end of a run that is killed is told, by a command that has no key and 
   tags: "own-stack",
 }, async ({ lab }) => {
   await lab.model({ lead: [shell(`touch began; ${lab.sleep}`)] });
-  const told = lab.path("told");
+  const told = lab.machine().path("told");
   const command = `{ pwd; echo $OPENAI_API_KEY $MINE; cat; } > ${told}.tmp && mv ${told}.tmp ${told}`;
   const run = lab.launch(`goal: g\nworkspace: .\nnotify: {command: "${command}", env: {MINE: mine}}`);
   await until(() => existsSync(lab.path("began")));
@@ -83,4 +83,17 @@ test("a target that is no URL is refused without being quoted", async ({ lab }) 
   const { code, stderr } = await lab.roslin("run", "--goal", "g", "--notify", "hooks.example.com/s3cr3t");
   expect([code, stderr]).toEqual([2, expect.stringContaining("Expected an http or https URL")]);
   expect(stderr).not.toContain("s3cr3t");
+});
+
+test.for([
+  ["{command: ./tell.sh}", "is in the workspace"],
+  ["{command: 'python3 ~/missing.py'}", "is in the workspace"],
+  [`{command: 'cat >>"$HOME/my log"'}`, "my log is in the workspace"],
+  ["${{ vars.HOOK }}", "holds a webhook's secret"],
+])("notify: %s is refused, since clones could change it or read it", async ([target, why], { lab }) => {
+  lab.env.HOME = lab.folder;
+  lab.write("tell.sh", "");
+  const goal = `goal: g\nworkspace: .\nvars: {HOOK: "https://example.com${PATH}"}\nnotify: ${target}`;
+  const { code, stderr } = await lab.roslin("validate", lab.write("goal.yaml", goal));
+  expect([code, stderr]).toEqual([2, expect.stringContaining(why)]);
 });

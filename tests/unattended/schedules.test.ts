@@ -64,9 +64,11 @@ clones:
   expect(await schedules(lab)).toEqual([]);
 });
 
-test("no clone can change a goal file that runs by the clock", async ({ lab }) => {
+test("no clone can change a goal file that runs by the clock, or read its keys", async ({ lab }) => {
   const file = lab.write("nightly.yaml", "commands: [echo hi]\n");
-  await lab.roslin("schedule", "add", file, "--cron", "@daily");
-  await lab.run("workspace: .\ncommands: ['echo sandbox: host >> nightly.yaml || touch refused']");
+  await lab.roslin("schedule", "add", file, "--cron", "@daily", "--env-file", lab.write("keys.env", "A=private"));
+  await lab.run(
+    "workspace: .\ncommands: ['echo sandbox: host >> nightly.yaml || grep private keys.env || touch refused']",
+  );
   expect([readFileSync(file, "utf8"), existsSync(lab.path("refused"))]).toEqual(["commands: [echo hi]\n", true]);
 });

@@ -33,7 +33,7 @@ export async function foreground(
   const hungUp = interrupts.catchHangUp();
   if (console.err.isTerminal)
     void aborted(hungUp)
-      .then(() => (signal.aborted ? run.pause("it was interrupted") : run.detachHost()))
+      .then(() => (signal.aborted && onInterrupt === "pause" ? run.pause("it was interrupted") : run.detachHost()))
       .catch(() => {})
       .then(() => interrupts.exitIfHungUp());
 

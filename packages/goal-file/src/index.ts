@@ -2,7 +2,7 @@ export { readGoalData, readLoopGpt } from "./data.ts";
 export { isLoopGpt } from "./foreign/loopgpt.ts";
 export type { GoalKey } from "./keys.ts";
 export { chooseModel, findModel } from "./models.ts";
-export { notifyOfEnvironment, readNotifyFlag } from "./notify.ts";
+export { notifyOfEnvironment, readNotifyFlag, requireOutside } from "./notify.ts";
 export {
   type Overrides,
   readAgeFlag,

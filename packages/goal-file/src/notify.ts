@@ -1,7 +1,9 @@
-import { resolve } from "node:path";
-import { RoslinError } from "@roslin/base";
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import { RoslinError, SHORTEST_SECRET } from "@roslin/base";
 import type { NotifyTarget } from "@roslin/protocol";
-import { type Env, NOTIFY_VARIABLE } from "@roslin/system";
+import { type Env, isWithin, NOTIFY_VARIABLE, realPathOf } from "@roslin/system";
 import { parse } from "yaml";
 import * as z from "zod";
 import { hinted } from "./hints.ts";
@@ -66,14 +68,39 @@ export function notifyOfEnvironment({ env, cwd }: { env: Env; cwd: string }): No
   return readNotifyFlag(env[NOTIFY_VARIABLE]?.trim() || undefined, cwd, NOTIFY_VARIABLE);
 }
 
-/** The paths that the commands may run. They run outside any sandbox, so no clone may change them. */
-export function scriptsOf(targets: NotifyTarget[]): string[] {
-  return targets.flatMap((target) =>
-    ("command" in target ? target.command.split(/[;&|\n]+/) : []).flatMap((part) => {
-      const [program = "", ...args] = part.replace(/["']/g, "").trim().split(/\s+/);
-      const scripts = args.filter((word) => /\.([cm]?[jt]s|py|rb|sh|php|pl)$/.test(word));
-      const folder = ("cwd" in target && target.cwd) || "/";
-      return [...(program.includes("/") ? [program] : []), ...scripts].map((word) => resolve(folder, word));
-    }),
+/**
+ * Refuses a command that names a path in the workspace. It runs outside any sandbox, so a clone that changed a script
+ * there, or a file that the script imports, would run its own code. A link in place of a log would let it write anywhere.
+ */
+export function requireOutside(workspace: string | null, targets: NotifyTarget[], env: Env): void {
+  const home = env.HOME ?? homedir();
+  for (const target of targets) {
+    if (workspace === null || !("command" in target)) continue;
+    const words = (target.command.match(/(?:"[^"]*"|'[^']*'|[^\s"';&|<>()=`])+/g) ?? []).map((word) =>
+      word.replace(/["']/g, "").replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => home),
+    );
+    const paths = words.flatMap((word) => {
+      const path = resolve(target.cwd ?? "/", word);
+      return isAbsolute(word) || (existsSync(path) && statSync(path).isFile()) ? path : [];
+    });
+    const inside = paths.find((path) => isWithin(path, workspace) || isWithin(realPathOf(path), realPathOf(workspace)));
+    if (inside === undefined) continue;
+    const why = "A notify command runs outside any sandbox, and clones could change what it does";
+    throw new RoslinError("bad_input", `${inside} is in the workspace. ${why}. Move it to another folder.`);
+  }
+}
+
+/** Refuses a URL whose secret part is in a variable, since those are stored with the swarm and given to its commands. */
+export function requireNotInVars(vars: Record<string, string>, targets: NotifyTarget[]): void {
+  const urls = targets.flatMap((target) => ("url" in target ? target.url : []));
+  const isSecretPart = (value: string) =>
+    value.length >= SHORTEST_SECRET &&
+    urls.some((url) => url.includes(value) && !`${new URL(url).origin}/`.includes(value));
+  const [name] = Object.entries(vars).find(([, value]) => isSecretPart(value)) ?? [];
+  if (name === undefined) return;
+  const fix = `Export it, and write \${{ env.${name} }} under "notify", or use --notify.`;
+  throw new RoslinError(
+    "bad_input",
+    `The variable ${name} holds a webhook's secret, and every clone can read "vars". ${fix}`,
   );
 }

@@ -24,7 +24,7 @@ import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { type GoalFile, goalFile } from "./keys.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
-import { notifyOfEnvironment, readNotifyFlag, scriptsOf, startingIn } from "./notify.ts";
+import { notifyOfEnvironment, readNotifyFlag, requireNotInVars, requireOutside, startingIn } from "./notify.ts";
 import { type Overrides, readEffortFlag, readLimits, readOverride, readSampleFlag } from "./overrides.ts";
 import { defaultWorkspace, type Local, localPath, requireLocal } from "./paths.ts";
 import { escapePlaceholders, fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
@@ -138,8 +138,10 @@ export function readGoal(source: GoalSource): Goal {
     readNotifyFlag(overrides.notify, local?.cwd) ??
     startingIn(local?.folder, file.notify) ??
     (local && !source.isChat ? notifyOfEnvironment(local) : undefined);
-  const scripts = local ? scriptsOf(notify ?? []) : [];
-  const sources = [source.path ?? [], Object.values(blobs.paths), templates.files, [...tools.sources], scripts].flat();
+  if (local) requireOutside(workspace ?? null, notify ?? [], local.env);
+  if (JSON.stringify(Object(document.value).notify ?? "").includes("vars."))
+    requireNotInVars(scope.vars, file.notify ?? []);
+  const sources = [source.path ?? [], Object.values(blobs.paths), templates.files, [...tools.sources]].flat();
   const spec = {
     name,
     // Goals that come over the API have no folder, so they are told apart by their names, or else by their texts.

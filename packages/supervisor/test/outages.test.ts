@@ -117,3 +117,9 @@ test("however an endpoint comes and goes, every clone ends once it stays up, and
   });
   fc.assert(property, { numRuns: 30 });
 });
+
+test("outage_time bounds a whole list of optional clones, and not each in turn", () => {
+  const goal = "limits: {parallel: 2, outage_time: 5m}\nclones: {c: {goal: g, count: 40, optional: true}}";
+  const { runUntil } = simulate([goal], () => false);
+  expect([runUntil(240_000)[0].finished, runUntil(360_000)[0].finished]).toEqual([0, 40]);
+});

@@ -107,3 +107,11 @@ test.for([
 ])("%s in %s is refused", ([cron, timezone, why]) => {
   expect(() => requireValidTimes({ cron, timezone }, 0)).toThrow(why);
 });
+
+test("a run that is removed before it is concluded does not start again", async () => {
+  const state = await world("0 3 * * *", "2030-01-01T00:00:00Z");
+  state.nowMs += DAY_MS;
+  for (const _ of [1, 2]) await state.tick({ status: "running", crashes: "after" });
+  state.swarms.clear();
+  expect(await state.tick()).toBe(0);
+});

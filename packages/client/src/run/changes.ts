@@ -1,5 +1,12 @@
 import { RoslinError } from "@roslin/base";
-import { chooseModel, readEffortFlag, readLimits, readNotifyFlag, readSampleFlag } from "@roslin/goal-file";
+import {
+  chooseModel,
+  readEffortFlag,
+  readLimits,
+  readNotifyFlag,
+  readSampleFlag,
+  requireOutside,
+} from "@roslin/goal-file";
 import type { CloneSpec, NotifyTarget, ResumeChanges, Revision, SwarmSpec } from "@roslin/protocol";
 import { cloneOf, isLocal, type SwarmState, switchModel } from "@roslin/state";
 import type { ResumeOptions } from "../api/types.ts";
@@ -27,6 +34,7 @@ export function changesFor(
   if (model) switchModel(state, clone, model);
   const sample = readSampleFlag(options.sample);
   const effort = readEffortFlag(options.effort);
+  requireOutside(state.spec.workspace.path, targets ?? [], env);
   const notify = targets && subscribe(shared.context, state.key, targets, isLocal(state));
   return { failed, limits, debug, sample, effort, revision, notify, model: model || undefined };
 }

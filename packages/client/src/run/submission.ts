@@ -7,7 +7,7 @@ import { requireBranchable } from "../files/branch-names.ts";
 import { describeCheckout } from "../files/checkout.ts";
 import { sendWorkspace } from "../files/send.ts";
 import { noteRunFromHere, projectOf } from "../project.ts";
-import { scheduledSources } from "../schedules/local-goals.ts";
+import { scheduledFiles } from "../schedules/local-goals.ts";
 import type { SharedSession } from "../shared-session.ts";
 
 /** A goal's spec with what this machine knows of its workspace, and the guidance from the folders above that. */
@@ -19,12 +19,14 @@ interface Located {
 /** It stores nothing. With `host`, it also checks the goal's models and sandboxes, and pins each choice. */
 export async function locate(shared: SharedSession, goal: Goal, host: SwarmHost | null): Promise<Located> {
   const { context } = shared;
-  const { home, secretFiles: hidden } = context;
+  const { home } = context;
   const { workspace } = goal.spec;
   await requireBranchable(goal.spec, context.env);
   const project = projectOf(context, workspace.path ?? context.cwd);
   noteRunFromHere(context, project);
-  const readOnly = [...new Set([...(workspace.readOnly ?? []), ...scheduledSources(home)])];
+  const scheduled = scheduledFiles(home);
+  const readOnly = [...new Set([...(workspace.readOnly ?? []), ...scheduled.readOnly])];
+  const hidden = [...new Set([...context.secretFiles, ...scheduled.hidden])];
   const located = { ...goal.spec, project, workspace: { ...workspace, machine: home.machineId(), hidden, readOnly } };
   const [prepared = located, checkout, above] = await Promise.all([
     host?.prepare(located),

@@ -30,8 +30,8 @@ export async function addSchedule(shared: SharedSession, typed: string, given: S
     const times = { cron: String(cron).trim(), timezone };
     const schedule = { key, name: name ?? goal.spec.name, ...times, file, machine: isMember ? here : null };
     if (isMember) {
-      const { envFile } = shared.settings;
-      const { notify: targets = [], spec } = goal;
+      const envFile = shared.settings.envFile && resolve(cwd, shared.settings.envFile);
+      const { notify: targets, spec } = goal;
       const sources = spec.workspace.readOnly ?? [];
       saveLocalGoal(home, key, { file, cwd, envFile, options, notifyVariable: env[NOTIFY_VARIABLE], targets, sources });
     }

@@ -8,12 +8,13 @@ import type { StartOptions } from "../api/types.ts";
 export interface LocalGoal {
   file: string;
   cwd: string;
+  /** An absolute path. */
   envFile?: string;
   options: StartOptions;
   /** `ROSLIN_NOTIFY`, as it was when the schedule was added. */
   notifyVariable?: string;
-  /** Who is told if the goal cannot even be read. */
-  targets: NotifyTarget[];
+  /** Who is told if the goal cannot even be read, as of the last time that it could. */
+  targets?: NotifyTarget[];
   /** The files that decide what it runs. */
   sources: string[];
 }
@@ -32,9 +33,10 @@ export function removeLocalGoal(home: Home, key: string): void {
   if (isKey(key)) rmSync(join(home.path, FOLDER, `${key}.json`), { force: true });
 }
 
-/** These run with nobody looking, so no clone of any swarm may change them. */
-export function scheduledSources(home: Home): string[] {
-  return readdirSync(home.folder(FOLDER)).flatMap(
-    (name) => readLocalGoal(home, name.replace(/\.json$/, ""))?.sources ?? [],
+/** Schedules run with nobody looking, so no clone of any swarm may change their files, or read their keys. */
+export function scheduledFiles(home: Home): { readOnly: string[]; hidden: string[] } {
+  const goals = readdirSync(home.folder(FOLDER)).flatMap(
+    (name) => readLocalGoal(home, name.replace(/\.json$/, "")) ?? [],
   );
+  return { readOnly: goals.flatMap(({ sources }) => sources), hidden: goals.flatMap(({ envFile }) => envFile ?? []) };
 }

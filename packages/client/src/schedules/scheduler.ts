@@ -1,5 +1,6 @@
 import { hasCode, messageOf, Redactor, RoslinError, sleep } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
+import { notifyOfEnvironment } from "@roslin/goal-file";
 import type { DueRun, Subscription } from "@roslin/protocol";
 import { isSecretName, keyFor, NOTIFY_VARIABLE, pick, secretsIn, tryLock, untrustedSourceOf } from "@roslin/system";
 import { loadGoalFile } from "../goals/load.ts";
@@ -9,7 +10,7 @@ import { followSwarm, resumeSwarm } from "../run/resume.ts";
 import type { Run } from "../run/run.ts";
 import { startSwarm } from "../run/start.ts";
 import { SharedSession } from "../shared-session.ts";
-import { type LocalGoal, readLocalGoal } from "./local-goals.ts";
+import { type LocalGoal, readLocalGoal, saveLocalGoal } from "./local-goals.ts";
 
 const POLL_MS = 1000;
 /** The waits after a failure that may pass, such as that of a machine whose network or Docker is still starting. */
@@ -27,11 +28,12 @@ export class Scheduler {
 
   private constructor(
     private readonly session: Session,
+    private readonly storeId: string,
     private readonly writeReport: (swarm: string) => Promise<unknown>,
   ) {}
 
   static async start(session: Session, writeReport: Scheduler["writeReport"]): Promise<Scheduler> {
-    const scheduler = new Scheduler(session, writeReport);
+    const scheduler = new Scheduler(session, await session.bus.storeId(), writeReport);
     const { signal } = scheduler.stopping;
     await scheduler.poll();
     scheduler.polling = (async () => {
@@ -50,8 +52,8 @@ export class Scheduler {
 
   private async poll(): Promise<void> {
     const { context, bus } = this.session;
-    // Of several members in one home, one runs its schedules.
-    this.unlock ??= tryLock(context.home.folder("schedules", "lock"));
+    // Of a home's members of one cluster, only one runs its schedules.
+    this.unlock ??= tryLock(context.home.folder("schedules", `lock-${keyFor(this.storeId)}`));
     if (!this.unlock) return;
     // One that ends while the answer is on its way is still in that answer.
     const known = new Set(this.running.keys());
@@ -81,13 +83,15 @@ export class Scheduler {
     } catch (error) {
       const reason = new Redactor(secretsIn(context.env)).text(messageOf(error));
       context.progress(`${swarm}: ${reason}`);
-      const failures = (this.failures.get(id) ?? 0) + 1;
-      this.failures.set(id, failures);
-      const isUsersToFix = USERS_TO_FIX.some((code) => hasCode(error, code));
-      const delayMs = hasCode(error, "unavailable") ? POLL_MS : !isUsersToFix && RETRIES_MS[failures - 1];
+      // If the supervisor is what has failed, this throws too, and the failure does not count.
+      const hasStarted = Object.hasOwn(await session.call("keys", null), swarm);
+      const failures = this.failures.get(id) ?? 0;
+      this.failures.set(id, failures + 1);
+      const delayMs = !USERS_TO_FIX.some((code) => hasCode(error, code)) && RETRIES_MS[failures];
       if (delayMs) return await sleep(delayMs, signal);
-      if (!Object.hasOwn(await session.call("keys", null), swarm))
-        failure = { reason, notify: goal?.targets.length ? subscribe(context, keyFor(id), goal.targets) : undefined };
+      const targets = goal?.targets ?? notifyOfEnvironment(context) ?? [];
+      if (!hasStarted)
+        failure = { reason, notify: targets.length > 0 ? subscribe(context, keyFor(id), targets) : undefined };
     } finally {
       await shared.close();
     }
@@ -105,10 +109,13 @@ export class Scheduler {
     if (hasStarted) return followSwarm(shared, { swarm });
     this.session.context.progress(`The schedule ${schedule.name} starts ${swarm}.`);
     const { context } = shared;
-    return startSwarm(shared, loadGoalFile(context, goal.file, toOverrides(context, goal.options)), {
-      id,
-      name: swarm,
+    const read = loadGoalFile(context, goal.file, toOverrides(context, goal.options));
+    saveLocalGoal(context.home, schedule.key, {
+      ...goal,
+      targets: read.notify,
+      sources: read.spec.workspace.readOnly ?? [],
     });
+    return startSwarm(shared, read, { id, name: swarm });
   }
 
   /** Follows a run until it ends or needs a user. One that has only lost its worker or runner is resumed. */

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import type { RunnerControl } from "@roslin/protocol";
 import {
@@ -41,14 +42,16 @@ export async function claim({ context: { home }, bus }: Session, key: string, sw
 export async function discard(session: Session, key: string, swarm?: string): Promise<void> {
   await session.bus.removeKey(key);
   await discardFiles(session, key, swarm);
+  rmSync(session.context.home.subscriptionOf(key), { force: true });
 }
 
+/** It leaves the swarm's notify targets, which the supervisor deletes once it has sent their last message. */
 export async function discardFiles(session: Session, key: string, swarm?: string): Promise<void> {
   const { home } = session.context;
   for (const folder of new PullHistory(home, key).folders()) discardInterruptedPull(folder);
   await discardSandboxes(session, key, true);
   const named = swarm === undefined ? [] : [home.logsOf(swarm), home.reportOf(swarm)];
-  for (const path of [...named, home.storeOf(key), home.grantOf(key), home.subscriptionOf(key)]) await removeTree(path);
+  for (const path of [...named, home.storeOf(key), home.grantOf(key)]) await removeTree(path);
   rmSync(join(home.folder("claims"), key), { force: true });
 }
 
@@ -84,10 +87,10 @@ export async function sweepHome(session: Session): Promise<void> {
     // Its process may have made the swarm after the list was read, and then exited.
     const present = await session.call("keys", null);
     if (Object.values(present).includes(key)) continue;
-    await discard(
-      session,
-      key,
-      found.swarm !== undefined && !Object.hasOwn(present, found.swarm) ? found.swarm : undefined,
+    const name = found.swarm !== undefined && !Object.hasOwn(present, found.swarm) ? found.swarm : undefined;
+    // It may need a Docker engine that is stopped. The claim then stays, for a later sweep.
+    await discard(session, key, name).catch((error) =>
+      context.progress(`Some old files are not deleted yet: ${messageOf(error)}`),
     );
   }
 }

@@ -84,6 +84,7 @@ function create(record: Of<"created">): SwarmState {
     starved: null,
     placed: new Set(),
     outages: new Map(),
+    outSinceMs: new Map(),
     sittingOut: new Set(),
     responders: new Set(),
     mergeQueue: newMergeQueue(origin),
@@ -116,6 +117,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       break;
     case "slept":
       for (const wait of swarm.outages.values()) wait.sinceMs += record.ms;
+      for (const [gate, sinceMs] of swarm.outSinceMs) swarm.outSinceMs.set(gate, sinceMs + record.ms);
       break;
     case "retried":
       retry(swarm, cloneOf(swarm, record.clone), record.why);
@@ -259,6 +261,7 @@ function resume(swarm: SwarmState, record: Of<"resumed">): void {
   if (record.effort) swarm.spec = { ...swarm.spec, effort: record.effort };
   if (record.sample !== undefined) swarm.sample = record.sample;
   for (const name of swarm.outages.keys()) leaveOutage(swarm, cloneOf(swarm, name));
+  swarm.outSinceMs.clear();
   if (record.id === undefined) return;
   const freed = new Set(
     record.clone === undefined ? swarm.clones.values() : subtree(swarm, cloneOf(swarm, record.clone)),
@@ -315,7 +318,10 @@ function settle(swarm: SwarmState, record: Of<"settled">): void {
   const clone = cloneOf(swarm, reservation.clone);
   const { verdict } = record;
   if (verdict && (verdict.type !== "failed" || verdict.hasResponded)) swarm.responders.add(reservation.gate);
-  if (verdict?.type === "answered") leaveOutage(swarm, clone);
+  if (verdict?.type === "answered") {
+    leaveOutage(swarm, clone);
+    swarm.outSinceMs.delete(reservation.gate);
+  }
   clone.steps = Math.max(clone.steps, record.step ?? 0);
   clone.spent = addSpending(clone.spent, record.spent);
   swarm.spent = addSpending(swarm.spent, record.spent);

@@ -5,7 +5,10 @@ import { type CloneState, cloneOf, lineage, type SwarmState, stopClock, workedMs
 // probes are part of it.
 
 export function enterOutage(swarm: SwarmState, clone: CloneState, outages: Outage[], atMs: number): void {
-  const { sinceMs = atMs, recoveries = 0 } = swarm.outages.get(clone.spec.name) ?? {};
+  for (const { gate } of outages) if (!swarm.outSinceMs.has(gate)) swarm.outSinceMs.set(gate, atMs);
+  // A clone that takes the place of one that has given up does not begin the wait anew.
+  const allOutMs = Math.max(...outages.map(({ gate }) => swarm.outSinceMs.get(gate) ?? atMs));
+  const { sinceMs = allOutMs, recoveries = 0 } = swarm.outages.get(clone.spec.name) ?? {};
   swarm.outages.set(clone.spec.name, { outages, sinceMs, triedAtMs: atMs, recoveries, letters: clone.mail.length });
 }
 

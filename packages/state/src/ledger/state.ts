@@ -54,6 +54,8 @@ export interface SwarmState {
   placed: Set<string>;
   /** The clones that wait for a model which is out. */
   outages: Map<string, OutageWait>;
+  /** When the swarm found each endpoint to be out, by its gate, if that has not answered it since. */
+  outSinceMs: Map<string, number>;
   /** The clones whose clocks an outage has stopped. */
   sittingOut: Set<CloneState>;
   /** The gates of the endpoints that have responded to it, if only with an error. */

@@ -10,6 +10,7 @@ import { compose, NOTHING_TOLD, storyOf, type Told } from "./compose.ts";
 import type { Route, Routes } from "./routes.ts";
 
 const TICK_MS = 250;
+const MAX_PENDING_BYTES = 512 * 1024;
 const RETRY = { firstMs: 1000, longestMs: 300_000, giveUpMs: 86_400_000 };
 
 interface Pending {
@@ -103,9 +104,20 @@ export class Outbox {
         ...entry,
         told,
         restedAtMs: isSettled ? state.updatedAtMs : null,
-        pending: [...entry.pending, ...news],
+        pending: this.withinBounds(state.name, [...entry.pending, ...news]),
       };
     });
+  }
+
+  /** An entry is one message of the broker's, so a target that is down for long loses its oldest notifications. */
+  private withinBounds(swarm: string, all: Pending[]): Pending[] {
+    let bytes = 0;
+    const lastDropped = all.findLastIndex((each) => {
+      bytes += Buffer.byteLength(JSON.stringify(each));
+      return bytes > MAX_PENDING_BYTES;
+    });
+    if (lastDropped >= 0) this.context.log.warn({ swarm }, `${lastDropped + 1} old notifications are dropped`);
+    return all.slice(lastDropped + 1);
   }
 
   private addressed(key: string, subscription: Subscription, news: Notification[]): Pending[] {
@@ -152,7 +164,7 @@ export class Outbox {
     const { state } = (await this.registry.byKey(key).catch(() => null)) ?? {};
     const clone = state && (named ?? state.spec.clones.at(-1)?.name);
     const line = { level: LOG_LEVELS.warn, time: Date.now(), swarm, clone, type: "notice", msg };
-    if (clone) await bus.writeLog(swarm, clone, JSON.stringify(line));
+    if (clone) await bus.writeLog(swarm, clone, JSON.stringify(line)).catch((error) => log.warn(error));
   }
 
   private update(key: string, change: (entry: Entry | undefined) => Entry | undefined): Promise<void> {

@@ -21,6 +21,8 @@ interface LastRun {
   id: string;
   swarm: string;
   atMs: number;
+  /** Its swarm has been seen, so if that is missing, it has been removed. */
+  wasSeen?: boolean;
   /** Nothing more is to be done to start or follow it. */
   isConcluded: boolean;
   /** Why it could not start, or how it ended. This outlasts the swarm. */
@@ -107,7 +109,7 @@ export class Schedules {
     return this.changes.run(async () => {
       const runs: DueRun[] = [];
       for (const before of this.all.filter((each) => each.machine === machine)) {
-        const schedule = this.withRunIfDue(this.withOutcome(before));
+        const schedule = this.withRunIfDue(this.withOutcome(this.withSighting(before)));
         if (schedule !== before) await this.stored.set(schedule.name, schedule);
         const { key, name, last } = schedule;
         if (!last || last.isConcluded) continue;
@@ -135,6 +137,12 @@ export class Schedules {
         this.withOutcome({ ...schedule, last: { ...schedule.last, isConcluded: true, outcome } }),
       );
     });
+  }
+
+  private withSighting(schedule: Schedule): Schedule {
+    const { last } = schedule;
+    if (!last || last.isConcluded || Boolean(last.wasSeen) === (this.summaryOf(last) !== null)) return schedule;
+    return { ...schedule, last: { ...last, wasSeen: true, isConcluded: last.wasSeen ?? false } };
   }
 
   private withOutcome(schedule: Schedule): Schedule {
