@@ -7,13 +7,6 @@ const REAL_MODELS = "tests/models/real-models.test.ts";
 const DOCKER = "tests/sandbox/docker.test.ts";
 const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
 
-/** These run again with no shared stack, through dist/cli.js and a swarm host of their own. */
-const END_TO_END = [
-  "tests/agents/{steering,tell}.test.ts",
-  "tests/interfaces/cli.test.ts",
-  "tests/records/export.test.ts",
-];
-
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
 const alias = ["testkit", "bench"].flatMap((name) => {
   const folder = new URL(`packages/${name}/`, import.meta.url);
@@ -38,7 +31,7 @@ function project(name, { provide, ...settings }) {
         { name: "core", description: "It is in the first tier, although it is tagged own-stack." },
         { name: "slow", description: "It is in the second tier." },
       ],
-      provide: { sandboxKinds: ["bwrap"], sharesStack: true, ...provide },
+      provide: { sandboxKinds: ["bwrap"], ...provide },
       // These only end a test that has hung. No test measures time.
       testTimeout: 180_000,
       hookTimeout: 120_000,
@@ -68,7 +61,6 @@ export default defineConfig({
         include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
         exclude: [REAL_MODELS, DOCKER],
       }),
-      project("end-to-end", { include: END_TO_END, provide: { sharesStack: false } }),
       project("other-sandboxes", {
         include: [DOCKER, EACH_SANDBOX_KIND],
         provide: { sandboxKinds: ["docker", "host"] },

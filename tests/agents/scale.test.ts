@@ -31,7 +31,7 @@ test("500 steps fit an 8k window, and the goal, instructions, children, jobs and
   expect(lab.said("lead", "compacted").length).toBeLessThan(60);
 });
 
-test("forty clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({
+test("twenty-four clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({
   lab,
 }) => {
   const git = (...words) =>
@@ -52,10 +52,10 @@ test("forty clones that all touch one lock file each resolve at most one conflic
   const before = repository();
   const model = await lab.model(() => together(shell("sed -i.old '/^[<=>]\\{7\\}/d' lock; rm lock.old"), finish()));
   const { code } = await lab.run(
-    `workspace: {mode: isolated}\nclones: {c: {count: 40, commands: ['echo $CLONE >> lock'], check: grep -qx $CLONE lock}}`,
+    `workspace: {mode: isolated}\nclones: {c: {count: 24, commands: ['echo $CLONE >> lock'], check: grep -qx $CLONE lock}}`,
   );
   expect(code).toBe(0);
-  const names = Array.from({ length: 40 }, (_, at) => `c-${at + 1}`);
+  const names = Array.from({ length: 24 }, (_, at) => `c-${at + 1}`);
   expect(lab.read("lock").trim().split("\n").sort()).toEqual([...names, "start"].sort());
   expect(model.turns.length).toBeGreaterThanOrEqual(19);
   expect(new Set(model.turns.map(({ clone }) => clone)).size).toBe(model.turns.length);

@@ -200,7 +200,7 @@ test("waiting parents give up their processes, so parallel: 2 does not deadlock"
   expect([...lab.log("p-1"), ...lab.log("p-2")].map(({ type }) => type)).toContain("parked");
 });
 
-test("a swarm in which all wait is paused, and an instruction wakes it", async ({ lab }) => {
+test("a swarm in which all wait is paused, and an instruction wakes it", { tags: "own-stack" }, async ({ lab }) => {
   await lab.model({
     a: [
       call("wait"),

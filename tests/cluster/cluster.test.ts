@@ -356,7 +356,7 @@ test("on a NATS cluster with TLS, stores are replicated, and a standby takes ove
   const { streams } = (await brokers.monitor(0, "jsz?streams=true&config=true")).account_details.map((each) => ({
     streams: each.stream_detail,
   }))[0];
-  expect(streams.map(({ config }) => config.num_replicas)).toEqual(Array(8).fill(3));
+  expect(streams.map(({ config }) => config.num_replicas)).toEqual(Array(9).fill(3));
 
   for (const signal of ["SIGSTOP", "SIGKILL"]) for (const { pid } of first.processes()) signalProcess(pid, signal);
   expect((await lab.json("ps", "test")).view).toMatchObject({ questions: before.questions, tokens: before.tokens });

@@ -46,7 +46,9 @@ test("init writes a valid file and overwrites none, and every shipped goal is va
     expect(await lab.roslin("validate", file)).toMatchObject({ code: 0, stderr: "" });
 });
 
-test("a detached swarm is followed by logs -f and wait, and its log stays afterwards", async ({ lab }) => {
+test("a detached swarm is followed by logs -f and wait, and its log stays afterwards", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   const started = await lab.run(
     `clones:\n  a:\n    commands:\n      - echo first\n      - ${HELD}\n  b: {commands: [exit 9]}`,
     "--detach",
@@ -68,7 +70,9 @@ test("a detached swarm is followed by logs -f and wait, and its log stays afterw
   expect(await lines("test", "--since", "2999-01-01")).toEqual([]);
 });
 
-test("stop ends a clone or a swarm, and rm frees its name and leaves its workspace", async ({ lab }) => {
+test("stop ends a clone or a swarm, and rm frees its name and leaves its workspace", { tags: "own-stack" }, async ({
+  lab,
+}) => {
   const run = lab.launch("clones:\n  c:\n    count: 2\n    commands: ['echo $CLONE > $CLONE; sleep 600']");
   await until(() => lab.read("c-1") && lab.read("c-2"));
   expect((await lab.roslin("stop", "test/c-1")).stdout).toBe("Stopped c-1.\n");

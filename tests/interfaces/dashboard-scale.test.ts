@@ -11,7 +11,7 @@ test("of 1,000 clones and 100,000 lines only those in sight are on the page, and
   page,
 }) => {
   const { url } = await serve(lab);
-  await lab.model({ first: [call("wait"), call("finish", { result: "no", failed: true })] });
+  await lab.model({ first: [call("wait"), call("wait"), call("finish", { result: "no", failed: true })] });
   await lab.run("clones: {first: g, many: {count: 999, after: first, goal: g}}");
   const nats = await lab.nats();
   for (let number = 1; number <= 100_000; number++) {

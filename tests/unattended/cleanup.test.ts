@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, watch } from "node:fs";
 import { finish, shell, test, using } from "@roslin/testkit";
 import { expect, vi } from "vitest";
 
@@ -82,4 +82,29 @@ test("uploads that another machine abandoned a day ago are swept, and nothing th
     true,
     true,
   ]);
+});
+
+test("what a killed export and a killed import have left is swept, and the import then works", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  for (let at = 0; at < 1500; at++) lab.write(`workspace/${at}`, String(at));
+  await lab.run("commands: [echo hi]\nworkspace: {mode: isolated}");
+  await lab.client();
+  mkdirSync(lab.path("new"));
+  const [store] = readdirSync(lab.home("snapshots"));
+  const commands = [
+    [["export", "test", "--workspace", "--out", "saved.json"], lab.home("snapshots", store), /^export-/],
+    [["import", "saved.json", "--workspace", "new"], lab.path("new"), /^\.importing-/],
+  ];
+  for (const [args, folder, draft] of commands) {
+    const drafts = () => readdirSync(folder).filter((name) => draft.test(name));
+    const command = lab.start(args);
+    const watcher = watch(folder, (_, name) => draft.test(name) && command.kill("SIGKILL"));
+    const { code } = await command.ended;
+    watcher.close();
+    // On a busy machine the command may finish before it is killed, and then it has left nothing.
+    if (code === null) await lab.roslin("ps");
+    expect(drafts()).toEqual([]);
+    expect((await lab.roslin(...args)).code).toBe(0);
+  }
 });

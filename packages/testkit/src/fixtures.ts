@@ -10,8 +10,7 @@ interface Fixtures {
 
 /**
  * Vitest's `test`, with a `lab` that is removed afterwards. The lab calls the CLI as a function, on the stack that this
- * Vitest worker keeps running. With the tag `own-stack` it has a home of its own, and each command is a process. The
- * end-to-end project runs untagged tests that way too, so they have to pass both ways.
+ * Vitest worker keeps running. With the tag `own-stack` it has a home of its own, and each command is a process.
  */
 export const test = base.extend<Fixtures>({
   sharedStack: [
@@ -27,7 +26,7 @@ export const test = base.extend<Fixtures>({
     { scope: "worker" },
   ],
   lab: async ({ sharedStack, task }, use) => {
-    const isShared = inject("sharesStack") && !task.tags?.includes("own-stack");
+    const isShared = !task.tags?.includes("own-stack");
     const lab = new Lab(usualSandbox(), isShared ? await sharedStack() : undefined);
     await use(lab);
     await lab.close();

@@ -12,8 +12,6 @@ declare module "vitest" {
   interface ProvidedContext {
     /** The kinds of sandbox that this Vitest project tests. */
     sandboxKinds: SandboxKindName[];
-    /** Whether its `test`s use a shared stack. */
-    sharesStack: boolean;
     /** For each kind of sandbox that this machine cannot start, the reason. */
     missing: Partial<Record<SandboxKindName, string>>;
   }

@@ -95,6 +95,8 @@ export async function serveDashboard(client: Client, port: number | undefined): 
     response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
     route(request, response).catch((error) => {
       const failure = toFailure(error);
+      // The rest of a body that was too long would hold up the connection's next request.
+      request.resume();
       if (response.headersSent) response.end(`${JSON.stringify({ error: failure })}\n`);
       else answer(response, STATUSES[failure.code] ?? 500, { error: failure });
     });
