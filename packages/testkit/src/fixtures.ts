@@ -1,4 +1,4 @@
-import { test as base, inject } from "vitest";
+import { test as base } from "vitest";
 import { Lab } from "./lab.ts";
 import { usualSandbox } from "./needs.ts";
 import { SharedStack } from "./shared-stack.ts";
