@@ -13,8 +13,12 @@ const CALM_MS = 35_000;
 const OUTAGES_MS = [100_000, 20_000, 45_000];
 /** The last quarter may need this much more than the second, which is the first whose caches are warm. */
 const FLAT = 1.25;
+/** `--spare` leaves out the kills of these, which would hide a leak. */
+const LASTING = /supervisor|broker|daemon|everything/;
 
-const { values: flags } = parseArgs({ options: { minutes: { type: "string", default: "60" } } });
+const { values: flags } = parseArgs({
+  options: { minutes: { type: "string", default: "60" }, spare: { type: "boolean" } },
+});
 const lengthMs = Number(flags.minutes) * 60_000;
 const over = AbortSignal.timeout(lengthMs);
 const night = new Night();
@@ -36,7 +40,7 @@ function sample(): void {
 }
 
 const dealt = new Map<string, number>();
-const faults = Object.entries(night.faults);
+const faults = Object.entries(night.faults).filter(([name]) => !(flags.spare && LASTING.test(name)));
 let turn = 0;
 async function deal(): Promise<void> {
   // The stride shares no factor with the number of faults, so each comes once in a cycle, and the kinds are mixed.

@@ -19,11 +19,14 @@ import { type SupervisorContext, Swarm } from "./swarm.ts";
 
 /** Machines go on cleaning up after this, but the caller is not kept waiting. */
 const CLEANUP_MS = 3000;
+/** This is far longer than any call holds a swarm. */
+export const IDLE_MS = 120_000;
 
 /** Every swarm that the broker stores. One that is at rest is known by its summary until somebody wants it. */
 export class SwarmRegistry {
   private readonly known = new Map<string, { summary: SwarmSummary; atMs: number; swarm: Swarm | null }>();
   private readonly loads = new Memo<Swarm>();
+  private readonly usedAtMs = new Map<string, number>();
   private readonly naming = new Serial();
   /** The error of a swarm that is so damaged that even its name cannot be read. */
   private unreadable: RoslinError | null = null;
@@ -78,7 +81,21 @@ export class SwarmRegistry {
     return known?.swarm?.state.updatedAtMs ?? known?.atMs;
   }
 
+  /** Keeps only the summary of each swarm that is at rest and unused, or a schedule would fill the memory. */
+  unloadIdle(): void {
+    for (const [key, { swarm }] of this.known) {
+      if (!swarm?.state.rested || performance.now() - (this.usedAtMs.get(key) ?? 0) < IDLE_MS) continue;
+      const summary = summarize(swarm.state);
+      if (summary.kept) continue;
+      swarm.close();
+      this.known.set(key, { summary, atMs: swarm.state.updatedAtMs, swarm: null });
+      this.loads.forget(key);
+      this.usedAtMs.delete(key);
+    }
+  }
+
   byKey(key: string): Promise<Swarm> {
+    this.usedAtMs.set(key, performance.now());
     return this.loads.get(key, async () => {
       const ledger = await Ledger.open(this.context.bus.ledger(key), this.owner).catch((error) => {
         if (error instanceof UnreadableLedger) this.markUnreadable(key, error);
@@ -184,6 +201,7 @@ export class SwarmRegistry {
       this.known.get(key)?.swarm?.close();
       this.known.delete(key);
       this.loads.forget(key);
+      this.usedAtMs.delete(key);
       const cleanup = nodes.live
         .filter(({ pool }) => pool)
         .map(({ role, name }) =>

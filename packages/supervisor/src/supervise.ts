@@ -12,7 +12,7 @@ import { Nodes, type Peer } from "./nodes.ts";
 import { type Entry, Outbox } from "./notifications/outbox.ts";
 import { Routes } from "./notifications/routes.ts";
 import { retryAfterOutages } from "./outage-retries.ts";
-import { SwarmRegistry } from "./registry.ts";
+import { IDLE_MS, SwarmRegistry } from "./registry.ts";
 import { runStoredGoals, scheduleCalls } from "./schedules/calls.ts";
 import { type Schedule, Schedules } from "./schedules/schedules.ts";
 
@@ -102,7 +102,9 @@ async function superviseActively(
   await bus.flush();
   onActive(outbox);
 
+  const unloading = setInterval(() => registry.unloadIdle(), IDLE_MS / 4);
   await aborted(active);
+  clearInterval(unloading);
   failure.signal.throwIfAborted();
   await settlesWithin(Promise.all(servers.map((stop) => stop())), LEAVING_MS);
   await settlesWithin(lease.release(), LEAVING_MS);
