@@ -1,6 +1,7 @@
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, watch } from "node:fs";
-import { finish, shell, test, using } from "@roslin/testkit";
+import { finish, shell, test, until, using } from "@roslin/testkit";
 import { expect, vi } from "vitest";
 
 const list = async (lab) => JSON.parse((await lab.roslin("ps", "--json")).stdout).swarms;
@@ -107,4 +108,18 @@ test("what a killed export and a killed import have left is swept, and the impor
     expect(drafts()).toEqual([]);
     expect((await lab.roslin(...args)).code).toBe(0);
   }
+});
+
+test("removed blobs free their space on disk, although small ones between them stay", { tags: "own-stack" }, async ({
+  lab,
+}) => {
+  const { blobs } = (await lab.client()).bus;
+  for (let at = 0; at < 50; at++) {
+    await blobs.put("gone", String(at), Buffer.alloc(1_000_000));
+    await blobs.put("kept", String(at), Buffer.from("x"));
+  }
+  await blobs.removeAll("gone");
+  const megabytes = () => Number.parseInt(execFileSync("du", ["-sm", lab.home("broker")], { encoding: "utf8" }), 10);
+  await until(() => megabytes() < 25);
+  expect(await blobs.names("kept")).toHaveLength(50);
 });

@@ -29,14 +29,41 @@ async function every(ms: number, action: () => unknown): Promise<void> {
   for (await sleep(ms, over); !over.aborted; await sleep(ms, over)) await action();
 }
 
-const samples: { memory: number; disk: number }[] = [];
-function sample(): void {
-  // The processes that last. Those of a run come and go, and cannot leak past its end.
-  const lasting = lab
-    .processes()
-    .filter(({ command }) => /cli\.js up|daemon\.js|supervisor\.js|nats-server/.test(command));
-  const du = execFileSync("sh", ["-c", 'du -sk "$0" 2>/dev/null || true', lab.home()], { encoding: "utf8" });
-  samples.push({ memory: sum(lasting.map(pssMegabytes)), disk: Number.parseInt(du, 10) / 1024 });
+const GAUGES = {
+  memory: "memory of `up`, the daemon and the supervisor",
+  data: "stored data",
+  brokerMemory: "memory of the broker",
+  disk: "disk use of the home",
+};
+type Gauge = keyof typeof GAUGES;
+/** The broker fills a block of 8 MB for each stream, and caches it, before it frees any. So its two figures rise and fall. */
+const CHECKED: Gauge[] = ["memory", "data"];
+
+const samples: Record<Gauge, number>[] = [];
+async function sample(): Promise<void> {
+  // The processes of a run cannot leak past its end.
+  const memoryOf = (pattern: RegExp) =>
+    sum(
+      lab
+        .processes()
+        .filter(({ command }) => pattern.test(command))
+        .map(pssMegabytes),
+    );
+  const sizeOf = (path: string) =>
+    Number.parseInt(execFileSync("sh", ["-c", 'du -sk "$0" 2>/dev/null || true', path], { encoding: "utf8" }), 10) /
+    1024;
+  const nats = await lab.nats();
+  const { storage } = await nats
+    .jetstreamManager()
+    .then((manager) => manager.getAccountInfo())
+    .finally(() => nats.close());
+  const disk = sizeOf(lab.home());
+  samples.push({
+    memory: memoryOf(/cli\.js up|daemon\.js|supervisor\.js/),
+    data: disk - sizeOf(lab.home("broker")) + storage / 1024 ** 2,
+    brokerMemory: memoryOf(/nats-server/),
+    disk,
+  });
 }
 
 const dealt = new Map<string, number>();
@@ -52,7 +79,8 @@ async function deal(): Promise<void> {
 
 await Promise.all([
   every(ITEM_MS, () => night.addItem()),
-  every(SAMPLE_MS, sample),
+  // A kill can spoil a sample.
+  every(SAMPLE_MS, () => sample().catch(() => {})),
   every(PRUNE_MS, () => lab.roslin("prune", "--older-than", "3m")),
   every(CALM_MS, deal),
 ]);
@@ -67,7 +95,7 @@ const isDoneOnce = (id: number) =>
 const wrong = Array.from({ length: counts.items }, (_, at) => at + 1).filter((id) => !isDoneOnce(id));
 const ends = notifications.filter(({ event }) => event === "ended");
 const calls = notifications.filter(({ event, status }) => event !== "ended" || status !== "succeeded");
-const quarters = (gauge: "memory" | "disk") =>
+const quarters = (gauge: Gauge) =>
   [0, 1, 2, 3].map((at) => {
     const own = samples.slice((at * samples.length) / 4, ((at + 1) * samples.length) / 4);
     return quantile(
@@ -75,21 +103,21 @@ const quarters = (gauge: "memory" | "disk") =>
       0.5,
     );
   });
-const grows = (gauge: "memory" | "disk") => (quarters(gauge)[3] ?? 0) > FLAT * (quarters(gauge)[1] ?? 0);
+const grows = (gauge: Gauge) => !((quarters(gauge)[3] ?? 0) <= FLAT * (quarters(gauge)[1] ?? 0));
 const broken = [
   ...(wrong.length > 0 ? [`These items were not done exactly once: ${wrong.join(", ")}`] : []),
   ...(made.size > counts.items ? [`There are ${made.size} branches.`] : []),
   ...calls.map(({ text }) => `A user was called: ${text}`),
-  ...(["memory", "disk"] as const).filter(grows).map((gauge) => `Its ${gauge} has grown.`),
+  ...CHECKED.filter(grows).map((gauge) => `The ${GAUGES[gauge]} has grown.`),
 ];
 
 console.log(`Faults: ${[...dealt].map(([name, count]) => `${name} ${count}`).join(", ")}`);
 console.log(
   `${counts.items} items, ${new Set(ends.map(({ swarm }) => swarm)).size} runs, ${ends.length} notifications of an end, ${counts.refusals} refused requests`,
 );
-for (const gauge of ["memory", "disk"] as const)
+for (const gauge of Object.keys(GAUGES) as Gauge[])
   console.log(
-    `Median ${gauge} in each quarter, in MB: ${quarters(gauge)
+    `Median ${GAUGES[gauge]} in each quarter, in MB: ${quarters(gauge)
       .map((each) => each.toFixed(1))
       .join(", ")}`,
   );

@@ -168,12 +168,14 @@ export class Blobs {
   private async remove(name: string): Promise<void> {
     const entry = await this.entryOf(name);
     if (entry) await this.stream.purge(CHUNKS + entry.nuid);
+    // The entry lies beside its chunks, so deleting it frees their space on disk. Another process may have done so.
+    if (entry) await this.stream.delete(entry.sequence).catch(() => {});
     await this.stream.purge(subjectOf(name));
   }
 
-  private async entryOf(name: string): Promise<Entry | null> {
+  private async entryOf(name: string): Promise<(Entry & { sequence: number }) | null> {
     const stored = await this.stream.last(subjectOf(name));
-    return stored && JSON.parse(Buffer.from(stored.data).toString());
+    return stored && { ...JSON.parse(Buffer.from(stored.data).toString()), sequence: stored.sequence };
   }
 }
 

@@ -165,6 +165,11 @@ export class Stream {
     await this.api(`STREAM.PURGE.${this.name}`, { filter: subject, seq: before });
   }
 
+  /** Unlike a purge, this makes the server rewrite the message's block if little is left in it. */
+  async delete(sequence: number): Promise<void> {
+    await this.api(`STREAM.MSG.DELETE.${this.name}`, { seq: sequence, no_erase: true });
+  }
+
   private async get(query: object): Promise<StoredMessage | null> {
     const path = `STREAM.MSG.GET.${this.name}`;
     const found = await this.api<{ message: { seq: number; data?: string } }>(path, query, NO_MESSAGE);

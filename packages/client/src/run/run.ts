@@ -146,7 +146,10 @@ export class Run implements RunSubject {
     const onNewLine = (line: LogLine) => line.time >= this.sinceMs && onLine?.(line);
     const state = await session
       .follow(onLine ? session.bus.log(swarm, clone) : null, key, isOver, onNewLine, leaving.signal)
-      .finally(() => clearTimeout(answerTimer));
+      .finally(() => {
+        clearTimeout(answerTimer);
+        signal?.removeEventListener("abort", leave);
+      });
     // Sandboxes with `keep` outlive the run, and so their runner has to.
     if (summarize(state).kept) await this.detachHost();
     return state;
