@@ -163,6 +163,9 @@ importers:
 
   packages/bench:
     dependencies:
+      '@roslin/agent-worker':
+        specifier: workspace:*
+        version: link:../agent-worker
       '@roslin/base':
         specifier: workspace:*
         version: link:../base

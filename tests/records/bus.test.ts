@@ -156,3 +156,19 @@ test("an existing stream is reconfigured, and keeps its messages and an operator
   expect(subjects).toContain("roslin.private.mail.*.*");
   await close();
 });
+
+test("log lines are stored without being acknowledged one by one, and a flush stores nothing", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const nats = await lab.nats();
+  const replies = [];
+  nats.subscribe("roslin.v1.logs.>", { callback: (_error, { reply }) => replies.push(reply) });
+  await nats.flush();
+  const lines = Array.from({ length: 500 }, (_, time) => ({ level: 30, time, clone: "c", type: "notice", msg: "m" }));
+  for (const line of lines) bus.writeLog("s", "c", JSON.stringify(line));
+  await bus.logs.flush();
+  const { state } = await (await nats.jetstreamManager()).streams.info("ROSLIN_LOGS");
+  expect([state.messages, await all(bus.log("s", "c"))]).toEqual([500, lines]);
+  await nats.flush();
+  expect(replies).toEqual(Array(500).fill(""));
+  await close();
+});

@@ -16,8 +16,6 @@ const IMAGE_BASE64 = /(?<=^|;base64,)(iVBORw0KGgo|\/9j\/)[A-Za-z\d+/]+=*$/;
 
 /** The logs of one machine's clones. Each line is masked, published, and appended to that clone's files. */
 export class CloneLogs {
-  /** Resolves when the broker has answered for every line so far. A chain costs a flush the same however many wait. */
-  private stored: Promise<void> = Promise.resolve();
   private readonly queued: (() => void)[] = [];
   private line = "";
   private readonly formatter = pino(
@@ -35,6 +33,7 @@ export class CloneLogs {
     private readonly redactor: Redactor,
     private readonly log: Logger,
   ) {
+    bus.logs.onLoss = (err) => log.warn({ err }, "log lines were not stored");
     const prune = () => void this.prune().catch((error) => log.warn(error));
     prune();
     setInterval(prune, PRUNE_EVERY_MS).unref();
@@ -53,10 +52,7 @@ export class CloneLogs {
 
   private put(swarm: string, clone: string, time: number, { type, msg, level = "info", fields }: LogEntry): void {
     this.formatter[level]({ time, swarm, clone, type, ...fields }, "%s", clipMiddle(msg, MAX_MESSAGE_CHARS));
-    const published = this.bus
-      .writeLog(swarm, clone, this.line.trimEnd())
-      .catch((error) => this.log.warn({ swarm, clone, err: error }, "a log line was not stored"));
-    this.stored = this.stored.then(() => published);
+    this.bus.writeLog(swarm, clone, this.line.trimEnd());
     // Streamed words are left out of the files, because the `text` line that follows repeats them all.
     if (type === "words") return;
     this.append(swarm, `${clone}.log`, this.line);
@@ -76,7 +72,7 @@ export class CloneLogs {
   /** Resolves when the broker has stored every line written so far. */
   async flush(): Promise<void> {
     this.drain();
-    await this.stored;
+    await this.bus.logs.flush().catch(this.bus.logs.onLoss);
   }
 
   /** Deletes the files of swarms that have logged nothing within the retention period. */

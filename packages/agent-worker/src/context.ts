@@ -11,6 +11,7 @@ import {
 import { type Home, type Logger, shippedPrompts } from "@roslin/system";
 import { CloneLogs } from "./clone-logs.ts";
 import type { Endpoints } from "./endpoints.ts";
+import { DrawReporter } from "./model/draw-reporter.ts";
 import { SharedPrefixes } from "./model/shared-prefixes.ts";
 import { ExtensionCache } from "./tools/extensions.ts";
 import { NamespaceCache } from "./tools/namespaces.ts";
@@ -25,6 +26,7 @@ export interface CloneContext {
 /** What all the clones of one worker share. */
 export class WorkerContext {
   readonly supervisor: Caller<SupervisorCalls>;
+  readonly draws: DrawReporter;
   readonly logs: CloneLogs;
   readonly namespaces: NamespaceCache;
   readonly extensions: ExtensionCache;
@@ -39,8 +41,11 @@ export class WorkerContext {
     readonly endpoints: Endpoints,
     readonly home: Home,
     log: Logger,
+    /** After a freeze or an outage, this waits until the lease has been renewed or lost. */
+    readonly holdsLease: () => Promise<boolean>,
   ) {
     this.supervisor = bus.supervisor();
+    this.draws = new DrawReporter(this.supervisor);
     this.logs = new CloneLogs(bus, home, endpoints.redactor, log);
     this.namespaces = new NamespaceCache(bus);
     this.extensions = new ExtensionCache(bus, home, endpoints, this.logs, (key, hash) => this.text(key, hash));

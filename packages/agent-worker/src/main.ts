@@ -30,7 +30,8 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
       const { name, connection, ...policy } = settings;
       endpoints.sharesKeys = policy.accepts.includes("variables");
       const bus = await Bus.connect(connection, `roslin worker ${name}`);
-      const worker = new Worker(new WorkerContext(name, bus, endpoints, home, log), policy, spares);
+      const holdsLease = async () => (await membership?.confirm()) ?? false;
+      const worker = new Worker(new WorkerContext(name, bus, endpoints, home, log, holdsLease), policy, spares);
       spares.setSlots(policy.slots);
       const models = policy.pool ? await modelsOffered(env) : [];
       const node = {

@@ -63,13 +63,18 @@ export class Worker {
 
     forget: ({ swarm }) => Promise.all([this.context.logs.remove(swarm), this.cache.remove(swarm)]).then(() => null),
 
-    holding: ({ key }) =>
-      [...this.held.values()].flatMap(({ incarnation: { assignment } }) =>
-        assignment.key === key ? [{ key, clone: assignment.clone, epoch: assignment.epoch }] : [],
-      ),
+    rollCall: (expected) => {
+      for (const each of expected) this.current(each)?.mail.expect(each.letters);
+      return expected.filter((each) => this.current(each)?.assignment.epoch !== each.epoch);
+    },
 
-    log: async ({ swarm, clone, entry }) => {
-      this.context.logs.write(swarm, clone, entry);
+    recall: async (ref) => {
+      await this.current(ref)?.budget.recall(ref.reservation);
+      return null;
+    },
+
+    log: async ({ swarm, entries }) => {
+      for (const { clone, entry } of entries) this.context.logs.write(swarm, clone, entry);
       await this.context.logs.flush();
       return null;
     },
@@ -101,7 +106,7 @@ export class Worker {
     return incarnation;
   }
 
-  private current(ref: CloneRef): Incarnation | undefined {
+  private current(ref: Omit<CloneRef, "epoch">): Incarnation | undefined {
     return this.held.get(cloneId(ref))?.incarnation;
   }
 

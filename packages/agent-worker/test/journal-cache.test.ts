@@ -41,7 +41,7 @@ function setUp() {
   const stream = new MemoryStream();
   const bus = { journal: () => new Records(stream, new Blobs(null, null, 1), ID.key, "subject") };
   const start = (build = "build", clone = ID.clone) =>
-    new Journals(bus, new JournalCache(home, build), { ...ID, clone }, new Redactor([]));
+    new Journals(bus, new JournalCache(home, build), { ...ID, clone }, new Redactor([]), () => {});
   return {
     home,
     stream,

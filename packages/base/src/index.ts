@@ -1,5 +1,6 @@
 export * from "./async.ts";
 export * from "./awake.ts";
+export * from "./batcher.ts";
 export * from "./errors.ts";
 export * from "./format.ts";
 export * from "./memoize.ts";

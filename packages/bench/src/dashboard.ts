@@ -32,7 +32,8 @@ try {
         type: number % 2 ? "output" : "command",
         msg: `line ${number}.`,
       });
-    await Promise.all(Array.from({ length: 500 }, (_, at) => bus.writeLog("test", "first", line(from + at + 1))));
+    for (let at = 1; at <= 500; at++) bus.writeLog("test", "first", line(from + at));
+    await bus.logs.flush();
   }
   await bus.close();
 

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { aborted, settlesWithin } from "@roslin/base";
 import {
   type Caller,
@@ -28,6 +27,7 @@ import { Documents } from "./documents.ts";
 import { Feed, type LogReader, parseFrame, parseLine } from "./feeds.ts";
 import { Leases } from "./leases.ts";
 import { MemoryStores } from "./memories.ts";
+import { Publisher } from "./publisher.ts";
 import { ProxiedStream, serveReads } from "./read-proxy.ts";
 import { Records } from "./records.ts";
 import { Stream } from "./streams.ts";
@@ -37,6 +37,9 @@ import { measure, type Usage } from "./usage.ts";
 export class Bus {
   readonly blobs: Blobs;
   readonly leases: Leases;
+  /** What `writeLog` and `record` write through. */
+  readonly logs: Publisher;
+  readonly recordings: Publisher;
   private readonly streams: Record<Stream["kind"], Stream>;
   private readonly replicas: number;
 
@@ -58,6 +61,9 @@ export class Bus {
     this.replicas = replicasOf(nats, connection);
     this.blobs = new Blobs(this.streams.blobs, this.replicas);
     this.leases = new Leases(nats, this.replicas);
+    const connectionId = () => (nats.info?.cluster ? null : `${nats.info?.server_id} ${nats.info?.client_id}`);
+    this.logs = new Publisher(this.streams.logs, connectionId);
+    this.recordings = new Publisher(this.streams.terminal, connectionId);
   }
 
   /** `name` is what the broker's monitoring shows for this connection. */
@@ -122,8 +128,8 @@ export class Bus {
     return measure(this.nats, this.blobs, usage, keys, signal);
   }
 
-  async writeLog(swarm: string, clone: string, json: string): Promise<void> {
-    await this.streams.logs.append(subjects.logs(swarm, clone), Buffer.from(json), { id: randomUUID() });
+  writeLog(swarm: string, clone: string, json: string): void {
+    this.logs.publish(subjects.logs(swarm, clone), Buffer.from(json));
   }
 
   /** A clone's log, or with null the whole swarm's. */
@@ -131,10 +137,8 @@ export class Bus {
     return new Feed(this.streams.logs, subjects.logs(swarm, clone ?? "*"), parseLine);
   }
 
-  async record(key: string, frame: RecordedFrame): Promise<void> {
-    await this.streams.terminal.append(subjects.terminal(key, frame.clone), Buffer.from(storageCodec.encode(frame)), {
-      id: randomUUID(),
-    });
+  record(key: string, frame: RecordedFrame): void {
+    this.recordings.publish(subjects.terminal(key, frame.clone), Buffer.from(storageCodec.encode(frame)));
   }
 
   recording(key: string, clone: string | null): Feed<RecordedFrame> {

@@ -4,6 +4,8 @@ import type { Bus } from "./bus.ts";
 
 export interface Membership {
   ended: Promise<void>;
+  /** Whether the node still has its lease. After a freeze or an outage, that waits for the next renewal. */
+  confirm(): Promise<boolean>;
   drain(): null;
 }
 
@@ -39,5 +41,5 @@ export async function serveAsNode<T extends Contract<T>>(
     lease.update({ ...info, draining: true });
     return null;
   };
-  return { ended: live(), drain };
+  return { ended: live(), confirm: lease.confirm, drain };
 }

@@ -1,16 +1,9 @@
 import { createHash } from "node:crypto";
 import { hasCode, RoslinError } from "@roslin/base";
-import { migrate, type StoredRecords, type StoreName, storageCodec } from "@roslin/protocol";
+import { type Bookmark, migrate, type StoredRecords, type StoreName, storageCodec } from "@roslin/protocol";
 import type { Blobs } from "./blobs.ts";
 import type { StoredMessage } from "./consumer.ts";
 import type { Stream } from "./streams.ts";
-
-/** How far a reader had come. `digest` is that of the last message that it had seen. */
-interface Bookmark {
-  position: number;
-  count: number;
-  digest: string;
-}
 
 /**
  * The records of one subject: a ledger, a journal or a mailbox. It remembers how far it has read, and an append
@@ -72,8 +65,8 @@ export class Records<T extends StoredRecords["ledger" | "journal" | "mail"]> {
     this.newest = data;
   }
 
-  onStored(listener: () => void): () => void {
-    return this.stream.onStored(this.subject, listener);
+  onMessage(listener: () => void): () => void {
+    return this.stream.onMessage(this.subject, listener);
   }
 
   private async parse({ data, sequence }: StoredMessage, expected: number | null): Promise<T[]> {

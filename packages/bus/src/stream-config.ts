@@ -31,6 +31,14 @@ export function streamName(kind: StreamKind): string {
   return kind === "blobs" ? `OBJ_${BLOB_BUCKET}` : `ROSLIN_${kind.toUpperCase()}`;
 }
 
+/**
+ * Whether the broker announces each message once it is stored, which a plain subscriber can get before that. The streams
+ * that every step writes to do without, since that would be one more message each time.
+ */
+export function isAnnounced(kind: StreamKind): boolean {
+  return kind !== "journal" && kind !== "logs" && kind !== "terminal";
+}
+
 export function wantedConfig(kind: StreamKind, replicas: number): StreamConfig {
   const common = { name: streamName(kind), storage: "file", num_replicas: replicas };
   // The library would create the same object store, but asks for replicas in a way that newer servers refuse.
@@ -46,13 +54,12 @@ export function wantedConfig(kind: StreamKind, replicas: number): StreamConfig {
   const isForViewers = kind === "logs" || kind === "terminal";
   return {
     ...common,
-    subjects: [SUBJECTS[kind]],
+    subjects: [SUBJECTS[kind], ...(isForViewers ? [subjects.sync(kind)] : [])],
     ...((kind === "memory" || kind === "documents") && { max_msgs_per_subject: 1 }),
     ...(isForViewers && { max_age: RETENTION.days * 86_400e9, max_bytes: RETENTION.bytes }),
     // No work depends on these, and a flush for each line would limit their rate. Servers before 2.12 ignore this.
     ...(isForViewers && replicas === 1 && { persist_mode: "async" }),
-    // A plain subscriber can get a message before it is stored. This announcement comes after.
-    republish: { src: everything, dest: subjects.stored(everything), headers_only: true },
+    ...(isAnnounced(kind) && { republish: { src: everything, dest: subjects.stored(everything), headers_only: true } }),
   };
 }
 

@@ -3,7 +3,14 @@ import { subjects } from "@roslin/protocol";
 import { headers, type Msg, type NatsConnection } from "nats";
 import { refusalOf, retryUnanswered } from "./connection.ts";
 import { consume, QUIET_MS, type StoredMessage } from "./consumer.ts";
-import { configChanges, type StreamConfig, type StreamKind, streamName, wantedConfig } from "./stream-config.ts";
+import {
+  configChanges,
+  isAnnounced,
+  type StreamConfig,
+  type StreamKind,
+  streamName,
+  wantedConfig,
+} from "./stream-config.ts";
 
 const NO_MESSAGE = 10037;
 const NO_STREAM = 10059;
@@ -14,6 +21,7 @@ const SINGLE_GETS = 24;
 
 /** A follower looks again this often, in case it missed an announcement. */
 const POLL_MS = 2000;
+const FIRST_RETRY_MS = 2;
 /** A request to a leader that has died gets no answer, and the sooner it is repeated the sooner work goes on. */
 const ANSWER_MS = 4000;
 
@@ -70,6 +78,26 @@ export class Stream {
     return ack?.seq ?? null;
   }
 
+  /** Sends a message for storing, and asks for no acknowledgement. Repeats of one `id` are dropped, as in `append`. */
+  publish(subject: string, data: Uint8Array, id: string): void {
+    const head = headers();
+    head.set("Nats-Msg-Id", id);
+    if (!this.nats.isClosed()) this.nats.publish(subject, data, { headers: head });
+  }
+
+  /**
+   * Whether the stream has dealt with all that this connection has sent it. The request joins the same queue as those
+   * messages, and names a sequence that its subject does not have, so it is refused and nothing is stored.
+   */
+  sync(): Promise<boolean> {
+    const head = headers();
+    head.set("Nats-Expected-Last-Subject-Sequence", "1");
+    return this.ask(subjects.sync(this.kind), "", WRONG_LAST_SEQUENCE, head).then(
+      () => true,
+      () => false,
+    );
+  }
+
   last(subject: string): Promise<StoredMessage | null> {
     return this.get({ last_by_subj: subject });
   }
@@ -114,17 +142,25 @@ export class Stream {
 
   private async *untilBusy(subject: string, after: number, signal: AbortSignal): AsyncGenerator<StoredMessage> {
     const announced = new Notifier();
-    const stopListening = this.onStored(subject, () => announced.notify());
+    let unread = 0;
+    let retryMs = FIRST_RETRY_MS;
+    const stopListening = this.onMessage(subject, () => {
+      [unread, retryMs] = [unread + 1, FIRST_RETRY_MS];
+      announced.notify();
+    });
     try {
-      for (let at = after, recent = 0; ; ) {
+      for (let at = after, recent = 0; ; retryMs *= 4) {
         for await (const stored of this.catchUp(subject, at)) {
           yield stored;
           at = stored.sequence;
           recent += 1;
+          unread = Math.max(0, unread - 1);
         }
         if (signal.aborted || recent >= SINGLE_GETS) return;
+        // A message that has been heard of may not be stored yet, and never is if it was refused.
+        if (retryMs >= POLL_MS) unread = 0;
         const sinceMs = performance.now();
-        await announced.wait(POLL_MS, signal);
+        await announced.wait(unread > 0 ? retryMs : POLL_MS, signal);
         if (signal.aborted) return;
         if (performance.now() - sinceMs > QUIET_MS) recent = 0;
       }
@@ -137,9 +173,13 @@ export class Stream {
     return consume(this.nats, this.name, subject, after, signal);
   }
 
-  /** Calls `listener` when a message of `subject` has been stored. It is a hint, which can be lost. */
-  onStored(subject: string, listener: () => void): () => void {
-    const subscription = this.nats.subscribe(subjects.stored(subject), { callback: listener });
+  /**
+   * Calls `listener` for each message of `subject`: once it is stored if the stream announces that, and otherwise as it
+   * is sent. It is a hint, which can be lost.
+   */
+  onMessage(subject: string, listener: () => void): () => void {
+    const heard = isAnnounced(this.kind) ? subjects.stored(subject) : subject;
+    const subscription = this.nats.subscribe(heard, { callback: listener });
     return () => subscription.unsubscribe();
   }
 

@@ -1,3 +1,4 @@
+import type { Allowance } from "./allowance.ts";
 import type { Pause } from "./outcome.ts";
 import type { Spending } from "./spending.ts";
 
@@ -23,9 +24,9 @@ export interface Quote {
 export type Admission =
   /**
    * `most` is what was reserved. Its output is the limit for the reply. If the server ignores that, the budget can bear
-   * `spareOutput` more tokens.
+   * `spareOutput` more tokens. With `allowance`, the reservation covers later turns too.
    */
-  | { type: "granted"; most: Spending; spareOutput?: number }
+  | { type: "granted"; most: Spending; spareOutput?: number; allowance?: Allowance }
   | { type: "wait"; why: string | null }
   /** A limit of the swarm or the clone has been reached. */
   | { type: "refused"; pause: Pause }

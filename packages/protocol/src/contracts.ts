@@ -1,4 +1,6 @@
 import type { Admission, Budget, GateSettings, Quote, Verdict } from "./admission.ts";
+import type { Drawn } from "./allowance.ts";
+import type { Bookmark } from "./bookmark.ts";
 import type {
   CommandRequest,
   CommandResult,
@@ -14,7 +16,7 @@ import type { FolderGuides, FolderGuidesRequest, Guidance } from "./guidance.ts"
 import type { Item, ListText } from "./items.ts";
 import type { AskedQuestion, LedgerRecord, Rebase, Reopening, SandboxState } from "./ledger.ts";
 import type { Report } from "./lists.ts";
-import type { LogEntry } from "./logs.ts";
+import type { CloneEntry } from "./logs.ts";
 import type { Mail } from "./mail.ts";
 import type { Project } from "./memory.ts";
 import type { Candidate, MergeTurn } from "./merge-queue.ts";
@@ -173,6 +175,8 @@ export interface ReservationRequest extends CloneRef, Quote {
   gate: GateSettings;
   /** How long it has waited already, which keeps its place in the queue. */
   waitedMs: number;
+  /** Set if the clone could use an allowance: how far its journal has come. */
+  journal?: Bookmark;
 }
 
 /** The nodes that a command offers for a swarm: its swarm host, and the program that serves its functions. */
@@ -242,8 +246,12 @@ export interface SwarmCalls {
       step: number | null;
       verdict?: Verdict;
       secrets?: Record<string, string>;
+      /** What is left to tell of an allowance. */
+      drawn?: Drawn;
     },
   ): Budget;
+  /** News of any of a worker's allowances. It is answered once all of it is stored. */
+  drawn(news: ({ key: string } & Drawn)[]): null;
   budget(request: CloneRef): Budget;
   /** Pauses the whole swarm, for a fault that every clone would meet. True for the first to report it. */
   suspend(request: CloneRef & { reason: string }): boolean;
@@ -274,9 +282,14 @@ export interface WorkerCalls {
   evict(request: CloneRef): null;
   /** Deletes the log files of a swarm that has been removed. */
   forget(request: { swarm: string }): null;
-  /** Every process that it has started and whose end the supervisor has not yet acknowledged. */
-  holding(request: { key: string }): CloneRef[];
-  log(request: { swarm: string; clone: string; entry: LogEntry }): null;
+  /**
+   * Takes the clones that the ledgers have as running there, each with the number of letters that it has been sent.
+   * Returns those that the worker has neither a process nor an unacknowledged exit of.
+   */
+  rollCall(expected: (CloneRef & { letters: number })[]): CloneRef[];
+  /** Has the clone give back an allowance. */
+  recall(request: Omit<CloneRef, "epoch"> & { reservation: string }): null;
+  log(request: { swarm: string; entries: CloneEntry[] }): null;
 }
 
 /** What a worker asks of the program whose functions are a clone's tools. */

@@ -1,4 +1,6 @@
 export * from "./admission.ts";
+export * from "./allowance.ts";
+export * from "./bookmark.ts";
 export * from "./codec.ts";
 export * from "./commands.ts";
 export * from "./connection.ts";

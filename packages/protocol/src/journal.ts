@@ -1,4 +1,5 @@
 import type { Outage } from "./admission.ts";
+import type { Drawn } from "./allowance.ts";
 import type { CommandResult, Effect } from "./commands.ts";
 import type { AssistantMessage, ImagePart, Message, ToolCall } from "./conversation.ts";
 import type { Mail } from "./mail.ts";
@@ -164,4 +165,5 @@ export type TaskResult =
   /** A chat's turn is over, and the clone waits for mail. */
   | { kind: "turn_ended" };
 
-export type JournalRecord = JournalEvent & { atMs: number };
+/** A worker adds `drawn` to the first record after a draw, so that what was spent is known if the worker is lost. */
+export type JournalRecord = JournalEvent & { atMs: number; drawn?: Drawn };

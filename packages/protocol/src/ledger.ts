@@ -1,4 +1,5 @@
 import type { Outage, Verdict } from "./admission.ts";
+import type { Allowance, Drawn } from "./allowance.ts";
 import type { Item } from "./items.ts";
 import type { Mail } from "./mail.ts";
 import type { Candidate } from "./merge-queue.ts";
@@ -15,6 +16,8 @@ export interface SwarmPause extends Pause {
   cause: "asked" | "limit" | "model" | "idle" | "lost";
   /** The swarm is idle because its sample is done. */
   isSample?: boolean;
+  /** The swarm only waits for an answer or a message, and its command has left. */
+  isStall?: boolean;
 }
 
 /** Why a clone's process is gone while the clone is not finished. */
@@ -111,7 +114,17 @@ export type LedgerEvent =
   | { type: "heard"; clone: string; cursor: number }
   | ({ type: "asked"; id: string; clone: string } & AskedQuestion)
   | { type: "answered"; id: string; clone: string; reply: Reply }
-  | { type: "reserved"; id: string; clone: string; worker: string; gate: string; most: Spending; uncached?: number }
+  | {
+      type: "reserved";
+      id: string;
+      clone: string;
+      worker: string;
+      gate: string;
+      most: Spending;
+      uncached?: number;
+      allowance?: Allowance;
+    }
+  | ({ type: "drawn" } & Drawn)
   /** `step` is the turn that the request completed, or null if it completed none. `secrets` are those in its calls. */
   | {
       type: "settled";

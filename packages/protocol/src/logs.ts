@@ -34,6 +34,11 @@ export interface LogEntry {
   fields?: Record<string, unknown>;
 }
 
+export interface CloneEntry {
+  clone: string;
+  entry: LogEntry;
+}
+
 /** One line of a clone's log, as it is published and filed. */
 export interface LogLine {
   level: number;
@@ -43,6 +48,10 @@ export interface LogLine {
   type: LogType;
   msg: string;
   [field: string]: unknown;
+}
+
+export function logLineOf(swarm: string, clone: string, { type, msg, level = "info", fields }: LogEntry): LogLine {
+  return { level: LOG_LEVELS[level], time: Date.now(), swarm, clone, type, ...fields, msg };
 }
 
 export function outcomeEntry(outcome: Outcome): LogEntry {

@@ -23,6 +23,20 @@ export interface Spending {
 
 export const NOTHING_SPENT: Spending = { tokens: NO_TOKENS, usd: 0, unpriced: false, estimated: false };
 
+export function scaleSpending({ tokens, usd, ...marks }: Spending, factor: number): Spending {
+  const scale = (count: number) => Math.trunc(count * factor);
+  return {
+    tokens: { input: scale(tokens.input), output: scale(tokens.output), cached: scale(tokens.cached) },
+    usd: usd * factor,
+    ...marks,
+  };
+}
+
+/** Whether `part` costs no more than `whole`, in tokens and in dollars. */
+export function fitsIn(part: Spending, whole: Spending): boolean {
+  return part.usd <= whole.usd && part.tokens.input + part.tokens.output <= whole.tokens.input + whole.tokens.output;
+}
+
 export function addSpending(a: Spending, b: Spending): Spending {
   return {
     tokens: addTokens(a.tokens, b.tokens),

@@ -19,6 +19,8 @@ export const subjects = {
   document: (collection: string, id: string) => `${PRIVATE}.document.${collection}.${id}`,
   /** Where the broker announces that it has stored a message of `subject`. */
   stored: (subject: string) => `${PRIVATE}.stored.${subject}`,
+  /** Part of a stream, and never stored in it. See `Stream.sync`. */
+  sync: (stream: string) => `${PRIVATE}.sync.${stream}`,
   supervisor: `${PRIVATE}.supervisor`,
   /** Where the supervisor answers the reads of watchers. */
   readProxy: `${PRIVATE}.window`,

@@ -75,7 +75,7 @@ export class SandboxController {
     this.effects = new EffectLog(directory.folder("notes"));
     this.isolated = workspace.mode === "isolated" ? workspaces.isolatedCopy(directory, config) : null;
     this.hosted = isHosted(workspace) ? workspaces.hostedCopy(key, workspace) : null;
-    this.recorder = new Recorder((frame) => bus.record(key, { ...frame, clone, atMs: Date.now() }));
+    this.recorder = new Recorder(bus, { key, clone });
     this.protectedPaths = {
       hidden: [...workspace.hidden, ...protectedPaths.hidden],
       readOnly: [...(workspace.readOnly ?? []), ...protectedPaths.readOnly],

@@ -78,6 +78,17 @@ export class Activity {
         this.requesters.set(record.id, record.clone);
         open(this.touch(record.clone, atMs), "model", atMs);
         break;
+      case "drawn": {
+        const clone = this.requesters.get(record.reservation);
+        if (clone === undefined) break;
+        const track = this.touch(clone, atMs);
+        for (const { fromMs, toMs } of record.draws) {
+          open(track, "model", fromMs);
+          close(track, "model", toMs);
+        }
+        if (record.openSinceMs !== undefined) open(track, "model", record.openSinceMs);
+        break;
+      }
       case "settled": {
         const clone = this.requesters.get(record.reservation);
         this.requesters.delete(record.reservation);
@@ -111,7 +122,7 @@ export class Activity {
         break;
       }
     }
-    if (["created", "settled", "limited", "revised"].includes(record.type)) {
+    if (["created", "drawn", "settled", "limited", "revised"].includes(record.type)) {
       const { spent, limits } = swarm;
       const tokens = spent.tokens.input + spent.tokens.output;
       this.readings.push({ atMs, tokens, usd: spent.usd, limits: { tokens: limits.tokens, usd: limits.usd } });

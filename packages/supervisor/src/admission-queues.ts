@@ -3,8 +3,9 @@ import type { Admission, LedgerRecord, ReservationRequest } from "@roslin/protoc
 import type { SwarmState } from "@roslin/state";
 import { requireCurrent } from "./fencing.ts";
 import type { Ledger } from "./ledger.ts";
+import type { Recalls } from "./recalls.ts";
 import { admit, defaultTokenLimit } from "./rules/admission.ts";
-import { Gate } from "./rules/gate.ts";
+import { Gate, type Size } from "./rules/gate.ts";
 
 /** After this long a request is answered with "wait", so that its worker can check whether it is still wanted. */
 const ANSWER_WITHIN_MS = 1000;
@@ -21,23 +22,22 @@ interface Waiter {
 /** Where model requests wait for their endpoint's gate and their swarm's budget. Every swarm uses the same queues. */
 export class AdmissionQueues {
   private readonly queues = new Map<string, Queue>();
-  /** The gate of each open reservation. */
-  private readonly gates = new Map<string, Gate>();
+  /** The queue that each open reservation has passed. */
+  private readonly passed = new Map<string, Queue>();
+
+  constructor(private readonly recalls: Pick<Recalls, "recall">) {}
 
   async request(ledger: Ledger, request: ReservationRequest): Promise<Admission> {
     // A repeated request must not queue for a reservation that it already has.
-    const made = ledger.state.reservations.get(request.id);
-    if (made) return { type: "granted", most: made.most };
-    return this.at(request.gate.name).join(ledger, request);
+    return granted(ledger.state, request) ?? this.at(request.gate.name).join(ledger, request);
   }
 
   /** Registers the outages and open reservations of a swarm that has just been created, or taken over from another supervisor. */
   adopt(swarm: SwarmState): void {
     for (const { outages, triedAtMs } of swarm.pause ? [] : swarm.outages.values())
       for (const outage of outages) this.gate(outage.gate).restore(outage, triedAtMs);
-    for (const [id, reservation] of swarm.reservations) {
-      this.observe(swarm, { ...reservation, type: "reserved", id, atMs: Date.now() });
-    }
+    for (const [id, { gate, most }] of swarm.reservations) this.enter(swarm, id, gate, { most }, Date.now());
+    this.recallOutdated(swarm);
     if (swarm.updatedAtMs === swarm.createdAtMs) this.unblock();
   }
 
@@ -46,19 +46,34 @@ export class AdmissionQueues {
   }
 
   /** Gates follow the ledger, so whatever ends a reservation, a lost worker included, frees its place. */
-  observe({ key }: SwarmState, record: LedgerRecord): void {
+  observe(swarm: SwarmState, record: LedgerRecord): void {
     if (record.type === "resumed" && record.id !== undefined) this.unblock();
-    if (record.type === "reserved") {
-      const { gate } = this.at(record.gate);
-      this.gates.set(`${key}/${record.id}`, gate);
-      gate.enter(`${key}/${record.id}`, record, record.atMs);
-    }
+    if (record.type === "limited" || record.type === "revised") this.recallOutdated(swarm);
+    if (record.type === "reserved") this.enter(swarm, record.id, record.gate, record, record.atMs);
+    if (record.type !== "drawn" && record.type !== "settled") return;
+
+    const id = `${swarm.key}/${record.reservation}`;
+    const queue = this.passed.get(id);
     if (record.type === "settled") {
-      const id = `${key}/${record.reservation}`;
-      this.gates.get(id)?.leave(id, record.spent.tokens, record.verdict, record.atMs);
-      this.gates.delete(id);
-      for (const queue of this.queues.values()) queue.notifier.notify();
-    }
+      this.passed.delete(id);
+      queue?.allowances.delete(id);
+      queue?.gate.leave(id, record.spent.tokens, record.verdict, record.atMs);
+      queue?.recallIfStrict();
+    } else if (record.draws.length > 0) queue?.gate.drew(id);
+    if (record.type === "settled" || record.keeps) for (const { notifier } of this.queues.values()) notifier.notify();
+  }
+
+  private enter(swarm: SwarmState, reservation: string, gate: string, size: Size, atMs: number): void {
+    const [id, queue] = [`${swarm.key}/${reservation}`, this.at(gate)];
+    this.passed.set(id, queue);
+    queue.gate.enter(id, size, atMs);
+    if (swarm.reservations.get(reservation)?.allowance) queue.allowances.set(id, { swarm, reservation });
+    queue.recallIfStrict();
+  }
+
+  private recallOutdated(swarm: SwarmState): void {
+    for (const [id, { allowance }] of swarm.reservations)
+      if (allowance?.status === "outdated") this.recalls.recall(swarm, id);
   }
 
   private unblock(): void {
@@ -66,7 +81,7 @@ export class AdmissionQueues {
   }
 
   private at(name: string): Queue {
-    const queue = this.queues.get(name) ?? new Queue();
+    const queue = this.queues.get(name) ?? new Queue(this.recalls);
     this.queues.set(name, queue);
     return queue;
   }
@@ -79,7 +94,17 @@ export class AdmissionQueues {
 class Queue {
   readonly gate = new Gate();
   readonly notifier = new Notifier();
+  /** The allowances at this gate that have not been recalled for its sake. */
+  readonly allowances = new Map<string, { swarm: SwarmState; reservation: string }>();
   private readonly waiting = new Set<Waiter>();
+
+  constructor(private readonly recalls: Pick<Recalls, "recall">) {}
+
+  recallIfStrict(): void {
+    if (!this.gate.isStrict(Date.now())) return;
+    for (const { swarm, reservation } of this.allowances.values()) this.recalls.recall(swarm, reservation);
+    this.allowances.clear();
+  }
 
   join(ledger: Ledger, request: ReservationRequest): Promise<Admission> {
     return new Promise((resolve, reject) => {
@@ -102,9 +127,10 @@ class Queue {
           Date.now(),
           ledger.state.responders.has(request.gate.name),
         );
+        this.recallIfStrict();
         if (decision.type === "wait") ahead ??= decision;
         try {
-          const admission = decision.type === "barred" ? decision : (ahead ?? (await reserve(waiter)));
+          const admission = decision.type === "barred" ? decision : (ahead ?? (await this.reserve(waiter)));
           if (admission.type === "wait" && Date.now() - waiter.sinceMs < ANSWER_WITHIN_MS) continue;
           waiter.answer.resolve(admission);
         } catch (error) {
@@ -117,23 +143,37 @@ class Queue {
       await this.notifier.wait(LOOK_MS);
     }
   }
+
+  private reserve({ ledger, request }: Waiter): Promise<Admission> {
+    const { id, clone, worker, step, gate, uncached } = request;
+    const { state } = ledger;
+    return ledger.transact(async (commit) => {
+      const made = granted(state, request);
+      if (made) return made;
+      const incarnation = requireCurrent(state, request);
+      // The clone is about to be halted, and must spend nothing more before it is.
+      if (state.pause || incarnation.held) return { type: "wait", why: null };
+      const limits = defaultTokenLimit(state, step, request);
+      if (limits) await commit({ type: "limited", clone: null, limits });
+      const journal = this.gate.offersAllowances(Date.now()) ? request.journal : undefined;
+      const admission = admit(state, incarnation, step, { ...request, journal }, ledger.nowMs());
+      if (admission.type === "recall") {
+        for (const reservation of admission.reservations) this.recalls.recall(state, reservation);
+        return { type: "wait", why: null };
+      }
+      if (admission.type !== "granted") return admission;
+      const { most, allowance } = admission;
+      await commit({ type: "reserved", id, clone, worker, gate: gate.name, most, uncached, allowance });
+      return admission;
+    });
+  }
 }
 
-function reserve({ ledger, request }: Waiter): Promise<Admission> {
-  const { id, clone, worker, step, gate, uncached } = request;
-  const { state } = ledger;
-  return ledger.transact(async (commit) => {
-    const made = state.reservations.get(id);
-    if (made) return { type: "granted", most: made.most };
-    const incarnation = requireCurrent(state, request);
-    // The clone is about to be halted, and must spend nothing more before it is.
-    if (state.pause || incarnation.held) return { type: "wait", why: null };
-    const limits = defaultTokenLimit(state, step, request);
-    if (limits) await commit({ type: "limited", clone: null, limits });
-    const admission = admit(state, incarnation, step, request, ledger.nowMs());
-    if (admission.type === "granted") {
-      await commit({ type: "reserved", id, clone, worker, gate: gate.name, most: admission.most, uncached });
-    }
-    return admission;
-  });
+/** The answer to a request that has been granted before. */
+function granted({ reservations }: SwarmState, { id, most }: ReservationRequest): Admission | undefined {
+  const made = reservations.get(id);
+  return (
+    made &&
+    (made.allowance ? { type: "granted", most, allowance: made.allowance } : { type: "granted", most: made.most })
+  );
 }

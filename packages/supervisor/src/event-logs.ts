@@ -1,53 +1,74 @@
-import { plural } from "@roslin/base";
-import { type LedgerEvent, type LogEntry, outcomeEntry } from "@roslin/protocol";
+import { Batcher, plural } from "@roslin/base";
+import { type CloneEntry, type LedgerEvent, type LogEntry, logLineOf, outcomeEntry } from "@roslin/protocol";
+import { cloneOf, type SwarmState } from "@roslin/state";
+import type { SupervisorContext } from "./context.ts";
+import { isLive } from "./rules/node-index.ts";
 
-/** One record can end every clone of a swarm. Their lines are written this many at a time. */
-const MAX_WRITES = 64;
-
-type Logged = Extract<LedgerEvent, { type: "queued" | "ended" }>;
+/** One record can end every clone of a swarm. A worker is sent this many of their lines at a time. */
+const LINES_PER_CALL = 500;
 
 /** Puts what the supervisor has decided into the logs of the clones that it concerns. */
 export class EventLogs {
-  private waiting: Logged[] = [];
-  private next = 0;
-  private writers = 0;
+  private readonly batches = new Batcher<CloneEntry>((entries) => this.writeAll(entries), 0);
+  private unwritten = 0;
 
-  /** `write` must not reject. `onIdle` is called whenever the last waiting line has been written. */
+  /** `onIdle` is called whenever the last waiting line has been written. */
   constructor(
-    private readonly write: (clone: string, entry: LogEntry) => Promise<void>,
+    private readonly swarm: SwarmState,
+    private readonly context: SupervisorContext,
     private readonly onIdle: () => void,
   ) {}
 
   get isIdle(): boolean {
-    return this.writers === 0;
+    return this.unwritten === 0;
   }
 
   add(events: LedgerEvent[]): void {
     for (const event of events) {
-      if (event.type !== "queued" && event.type !== "ended") continue;
-      this.waiting.push(event);
-      if (this.writers < MAX_WRITES) void this.drain();
+      if (event.type === "ended") void this.write(event.clone, outcomeEntry(event.outcome));
+      if (event.type === "queued") void this.write(event.clones[0] ?? "", queuedEntry(event));
     }
   }
 
-  private async drain(): Promise<void> {
-    this.writers += 1;
-    for (let event = this.take(); event; event = this.take()) {
-      if (event.type === "ended") await this.write(event.clone, outcomeEntry(event.outcome));
-      else await this.write(event.clones[0] ?? "", queuedEntry(event));
-    }
-    if (--this.writers === 0) this.onIdle();
+  /** It never rejects: a failure is only logged. */
+  write(clone: string, entry: LogEntry): Promise<void> {
+    this.unwritten += 1;
+    return this.batches.add({ clone, entry });
   }
 
-  /** `shift` would copy a long array each time. */
-  private take(): Logged | undefined {
-    const event = this.waiting[this.next++];
-    if (this.next >= this.waiting.length) [this.waiting, this.next] = [[], 0];
-    return event;
+  private async writeAll(entries: CloneEntry[]): Promise<void> {
+    const { swarm } = this;
+    const byWorker = new Map<string | null, CloneEntry[]>();
+    for (const each of entries) {
+      const worker = cloneOf(swarm, each.clone).worker ?? swarm.swarmHost;
+      if (!byWorker.get(worker)?.push(each)) byWorker.set(worker, [each]);
+    }
+    const writing = [...byWorker].map(async ([worker, all]) => {
+      for (let at = 0; at < all.length; at += LINES_PER_CALL)
+        await this.send(worker, all.slice(at, at + LINES_PER_CALL)).catch((err) =>
+          this.context.log.warn({ swarm: swarm.name, err }, "log lines were not written"),
+        );
+    });
+    await Promise.all(writing);
+    this.unwritten -= entries.length;
+    if (this.isIdle) this.onIdle();
+  }
+
+  /** Writes through the clones' worker if that is alive, so that the lines reach the log files too. */
+  private async send(worker: string | null, entries: CloneEntry[]): Promise<void> {
+    const { bus, nodes } = this.context;
+    const swarm = this.swarm.name;
+    if (worker !== null && isLive(nodes.live, "worker", worker)) {
+      await bus.worker(worker, 0)("log", { swarm, entries });
+    } else {
+      for (const { clone, entry } of entries)
+        bus.writeLog(swarm, clone, JSON.stringify(logLineOf(swarm, clone, entry)));
+      await bus.logs.flush();
+    }
   }
 }
 
-function queuedEntry({ clones, reason }: Extract<Logged, { type: "queued" }>): LogEntry {
+function queuedEntry({ clones, reason }: Extract<LedgerEvent, { type: "queued" }>): LogEntry {
   const others = clones.length > 1 ? `, with ${plural(clones.length - 1, "other")}` : "";
   return { type: "queued", msg: `queued${others}: ${reason}` };
 }

@@ -12,10 +12,11 @@ import {
 } from "@roslin/protocol";
 import { type CloneState, isSpentLister, type SwarmState, summarize } from "@roslin/state";
 import { keyFor } from "@roslin/system";
+import type { SupervisorContext } from "./context.ts";
 import { requireCurrent } from "./fencing.ts";
 import { loadDone, usesOnlyNew, withoutDone } from "./history.ts";
 import { type Commit, Ledger, type Owner, UnreadableLedger } from "./ledger.ts";
-import { type SupervisorContext, Swarm } from "./swarm.ts";
+import { Swarm } from "./swarm.ts";
 
 /** Machines go on cleaning up after this, but the caller is not kept waiting. */
 const CLEANUP_MS = 3000;

@@ -12,7 +12,9 @@ import { Nodes, type Peer } from "./nodes.ts";
 import { type Entry, Outbox } from "./notifications/outbox.ts";
 import { Routes } from "./notifications/routes.ts";
 import { retryAfterOutages } from "./outage-retries.ts";
+import { Recalls } from "./recalls.ts";
 import { IDLE_MS, SwarmRegistry } from "./registry.ts";
+import { callRolls } from "./roll-call.ts";
 import { runStoredGoals, scheduleCalls } from "./schedules/calls.ts";
 import { type Schedule, Schedules } from "./schedules/schedules.ts";
 
@@ -55,7 +57,7 @@ async function superviseActively(
   const nodes = new Nodes(bus, self, isSole, log);
   await nodes.refresh();
   nodes.run(active).catch(fail);
-  const queues = new AdmissionQueues();
+  const queues = new AdmissionQueues(new Recalls(bus, active));
   const context = { bus, nodes, log, signal: active };
   let outbox: Outbox | undefined;
   const registry = new SwarmRegistry(context, {
@@ -81,8 +83,12 @@ async function superviseActively(
   outbox = new Outbox(context, registry, new Routes(bus, nodes, home), entries, (key) => schedules.isUnderWay(key));
   outbox.run(fail).catch(fail);
   retryAfterOutages(registry, queues, active).catch(fail);
+  callRolls(registry, context).catch(fail);
 
-  const calls = { ...userCalls(registry, nodes, outbox, schedules), ...scheduleCalls(context, schedules, outbox) };
+  const calls = {
+    ...userCalls(registry, nodes, outbox, schedules),
+    ...scheduleCalls(context, registry, schedules, outbox),
+  };
   runStoredGoals(context, schedules, calls).catch(fail);
   // A supervisor that was frozen would otherwise answer from stale state, in a race with its successor.
   const admit = async () => {

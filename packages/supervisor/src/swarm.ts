@@ -1,38 +1,23 @@
-import { hasCode, Notifier, RoslinError, sleep } from "@roslin/base";
-import type { Bus } from "@roslin/bus";
-import {
-  type CloneRef,
-  isPending,
-  type LedgerEvent,
-  LOG_LEVELS,
-  type LogEntry,
-  type LogLine,
-  unsuccessful,
-} from "@roslin/protocol";
+import { Batcher, hasCode, Notifier, RoslinError, sleep } from "@roslin/base";
+import { type CloneRef, type Drawn, isPending, type JournalRecord, unsuccessful } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
-import type { Logger } from "@roslin/system";
 import { assignmentOf, sandboxConfigOf } from "./assignment.ts";
+import type { SupervisorContext } from "./context.ts";
 import { EventLogs } from "./event-logs.ts";
 import { refOf } from "./fencing.ts";
 import { saveDone } from "./history.ts";
 import type { Commit, Ledger } from "./ledger.ts";
 import { MailDelivery } from "./mail-delivery.ts";
-import type { Nodes } from "./nodes.ts";
 import { timeLimitPause } from "./rules/admission.ts";
-import { decide, isLive } from "./rules/decide.ts";
+import { afterLoss, drawnEvents } from "./rules/allowances.ts";
+import { decide } from "./rules/decide.ts";
 import { afterExit, ending, released } from "./rules/endings.ts";
+import { findNode, isLive } from "./rules/node-index.ts";
 import { dueAtMs, wantedSandbox } from "./rules/placement.ts";
 
 const TICK_MS = 500;
-const AUDIT_MS = 5000;
+const DRAWS_MS = 250;
 const LONG_SLEEP_MS = 3_600_000;
-
-export interface SupervisorContext {
-  bus: Bus;
-  nodes: Nodes;
-  log: Logger;
-  signal: AbortSignal;
-}
 
 /**
  * Reconciles one swarm with its ledger. Each pass applies the rules to the state, and then starts an action for every
@@ -40,20 +25,21 @@ export interface SupervisorContext {
  */
 export class Swarm {
   readonly mail: MailDelivery;
+  readonly logs: EventLogs;
   private readonly notifier = new Notifier();
   private readonly actions = new Set<string>();
-  private readonly logs = new EventLogs(
-    (clone, entry) => this.writeLog(clone, entry).catch((error) => this.report(`log ${clone}`, error)),
-    () => this.notifier.notify(),
+  private readonly draws = new Batcher<Drawn>(
+    (news) => this.ledger.transact((commit) => commit(...drawnEvents(this.state, news))),
+    DRAWS_MS,
   );
   private readonly removed = new AbortController();
-  private nextAuditAtMs = 0;
 
   constructor(
     readonly ledger: Ledger,
     private readonly context: SupervisorContext,
   ) {
     this.mail = new MailDelivery(context.bus, ledger.state.key);
+    this.logs = new EventLogs(ledger.state, context, () => this.notifier.notify());
     context.nodes.slots.addSwarm(ledger.state, () => this.notifier.notify());
   }
 
@@ -82,7 +68,9 @@ export class Swarm {
   /**
    * Records how an incarnation ended, once its process has gone. That is read from its journal, not from the worker.
    */
-  recordExit({ clone: name, epoch }: CloneRef, crash: string | null): Promise<void> {
+  async recordExit(ref: CloneRef, crash: string | null): Promise<void> {
+    const { clone: name, epoch } = ref;
+    await this.recoverDraws(ref);
     return this.change(async (commit) => {
       const clone = cloneOf(this.state, name);
       if (!clone.placement || clone.epoch !== epoch) return;
@@ -94,13 +82,13 @@ export class Swarm {
       await commit(...events);
       // A clone that ended by itself has logged that itself.
       const hasLeft = !(last instanceof RoslinError) && last?.type === "left" && last.epoch === epoch;
-      this.logEvents(events.filter((event) => !hasLeft || !("clone" in event) || event.clone !== name));
+      this.logs.add(events.filter((event) => !hasLeft || !("clone" in event) || event.clone !== name));
     });
   }
 
-  /** Puts what the supervisor has decided into the logs of the clones that it concerns. */
-  logEvents(events: LedgerEvent[]): void {
-    this.logs.add(events);
+  /** Stores a worker's news of an allowance. The news of all workers is written together, a few times a second. */
+  recordDraws(drawn: Drawn): Promise<void> {
+    return this.draws.add(drawn);
   }
 
   close(): void {
@@ -116,7 +104,7 @@ export class Swarm {
       if (events.length === 0) return nodes.slots.settled(this.ledger.index);
       nodes.slots.note(this.state, events);
       await commit(...events);
-      this.logEvents(events);
+      this.logs.add(events);
     }
   }
 
@@ -129,7 +117,6 @@ export class Swarm {
       else this.reconcileSandbox(clone);
       if (this.mail.hasUndelivered(clone)) this.startAction(`mail ${clone.spec.name}`, () => this.mail.deliver(clone));
     }
-    this.findMissing(clones);
 
     const isQuiet = this.actions.size === 0 && this.logs.isIdle && state.reservations.size === 0;
     const isOver = state.pause !== null || state.unfinished === 0;
@@ -147,12 +134,12 @@ export class Swarm {
     const isOver = clone.outcome || placement.round !== clone.round;
     const isUnwanted =
       this.state.pause || clone.held || isOver || timeLimitPause(this.state, clone, this.ledger.nowMs());
-    const isLeaving = nodes.live.some(
-      ({ name, draining }) => draining && [placement.worker, clone.sandbox.runner].includes(name),
-    );
-    if (!isLive(nodes.live, "worker", placement.worker)) {
+    const workerNode = findNode(nodes.live, "worker", placement.worker);
+    const runnerNode = findNode(nodes.live, "runner", clone.sandbox.runner);
+    const isLeaving = workerNode?.draining || runnerNode?.draining;
+    if (!workerNode) {
       this.startAction(`collect ${incarnation}`, () => this.recordExit(ref, null));
-    } else if (isUnwanted || !isLive(nodes.live, "runner", clone.sandbox.runner) || (isLeaving && !placement.pid)) {
+    } else if (isUnwanted || !runnerNode || (isLeaving && !placement.pid)) {
       this.startAction(`halt ${incarnation}`, () => worker("halt", ref).then(() => this.recordExit(ref, null)));
     } else if (isLeaving) {
       this.startAction(incarnation, () => worker("evict", ref).then(() => sleep(TICK_MS)));
@@ -187,35 +174,22 @@ export class Swarm {
     });
   }
 
-  /** Finds any clone that the ledger has as running and its worker does not. */
-  private findMissing(clones: CloneState[]): void {
-    if (Date.now() < this.nextAuditAtMs) return;
-    this.nextAuditAtMs = Date.now() + AUDIT_MS;
-    const running = clones.filter((clone) => clone.placement?.pid);
-    for (const worker of new Set(running.map((clone) => clone.worker ?? ""))) {
-      const expected = running.filter((clone) => clone.worker === worker).map((clone) => refOf(this.state, clone));
-      this.startAction(`roll ${worker}`, async () => {
-        const held = await this.context.bus.worker(worker, 0)("holding", { key: this.state.key });
-        const missing = expected.filter(
-          (ref) => !held.some(({ clone, epoch }) => clone === ref.clone && epoch === ref.epoch),
-        );
-        for (const ref of missing) await this.recordExit(ref, "went missing");
-      });
+  /** Records what a clone has drawn on an allowance that its worker has not settled, and now never will. */
+  private async recoverDraws({ clone, epoch }: CloneRef): Promise<void> {
+    const { state } = this;
+    const [id, reservation] = [...state.reservations].find(([, each]) => each.clone === clone && each.allowance) ?? [];
+    if (id === undefined || !reservation?.allowance || cloneOf(state, clone).epoch !== epoch) return;
+    const journal = this.context.bus.journal(state.key, clone);
+    const news: Drawn[] = [];
+    let last: JournalRecord | null = null;
+    try {
+      await journal.seek(reservation.allowance.journal);
+      for await (last of journal.read()) if (last.drawn) news.push(last.drawn);
+    } catch (error) {
+      ifDamaged(error);
+      last = null;
     }
-  }
-
-  /** Writes through the clone's worker if that is alive, so that the line reaches the log file too. */
-  private async writeLog(clone: string, entry: LogEntry): Promise<void> {
-    const { bus, nodes } = this.context;
-    const swarm = this.state.name;
-    const worker = cloneOf(this.state, clone).worker ?? this.state.swarmHost;
-    if (worker !== null && isLive(nodes.live, "worker", worker)) {
-      await bus.worker(worker, 0)("log", { swarm, clone, entry });
-    } else {
-      const { type, msg, level = "info", fields } = entry;
-      const line: LogLine = { level: LOG_LEVELS[level], time: Date.now(), swarm, clone, type, ...fields, msg };
-      await bus.writeLog(swarm, clone, JSON.stringify(line));
-    }
+    await this.ledger.transact((commit) => commit(...afterLoss(state, id, news, last)));
   }
 
   private startAction(name: string, work: () => Promise<unknown>): void {

@@ -127,3 +127,25 @@ test.for([
   gate.leave("a", used(50_000, 100, 49_500), ANSWERED, 0);
   expect(gate.check({ tpm: 2000 }, large, 0).type).toBe(type);
 });
+
+test("a gate offers allowances only while it has no reason to count requests", () => {
+  const FAILED = { type: "failed", reason: "500", retryAfterMs: null, hasResponded: true };
+  const offersAfter = (act, atMs = 0) => {
+    const gate = busy(1);
+    act(gate);
+    return gate.offersAllowances(atMs);
+  };
+  const fail = (gate, id) => {
+    gate.enter(id, sized(1), 0);
+    gate.leave(id, used(0), FAILED, 0);
+  };
+  const limited = (gate) => gate.check({ rpm: 100 }, sized(1), 0);
+  const slowed = (gate) => gate.leave(0, used(0), throttled(1000), 0);
+  expect(new Gate().offersAllowances(0)).toBe(false);
+  expect([offersAfter(limited), offersAfter(limited, 60_000)]).toEqual([false, true]);
+  expect([offersAfter(slowed, 60_000), offersAfter(slowed, 61_000)]).toEqual([false, true]);
+  expect(offersAfter((gate) => gate.leave(0, used(0), { type: "misconfigured", reason: "401" }, 0))).toBe(false);
+  expect(offersAfter((gate) => fail(gate, 1))).toBe(true);
+  expect(offersAfter((gate) => [fail(gate, 1), fail(gate, 2)])).toBe(false);
+  expect(offersAfter((gate) => [fail(gate, 1), fail(gate, 2), gate.drew(0)])).toBe(true);
+});

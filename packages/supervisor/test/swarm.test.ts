@@ -68,15 +68,12 @@ test("sleep adds nothing to the ledger of a paused swarm", async () => {
   expect(stored.map(({ type }) => type)).toEqual(["created", "claimed", "paused", "resumed"]);
 });
 
-test("when 1,000 clones end at once, their lines are written a few at a time, and before the swarm rests", async () => {
-  const ledger = await setUp("clones: {c: {goal: g, count: 1000}}").open();
-  const logged = [];
-  let [writing, most] = [0, 0];
-  const log = async (_method, { clone }) => {
-    most = Math.max(most, ++writing);
+test("when 1,200 clones end at once, their lines are written in a few calls, and before the swarm rests", async () => {
+  const ledger = await setUp("clones: {a: {goal: g, count: 600}, b: {goal: g, count: 600}}").open();
+  const batches = [];
+  const log = async (_method, { entries }) => {
     await setImmediate();
-    writing -= 1;
-    if (logged.push(clone) === 500) throw new Error("This one fails.");
+    if (batches.push(entries.map(({ clone }) => clone)) === 2) throw new Error("This one fails.");
   };
   const slots = { addSwarm() {}, removeSwarm() {}, note() {}, settled() {}, withLoad: () => NODES };
   const context = { bus: { worker: () => log }, nodes: { live: NODES, slots }, log: { warn: vi.fn() } };
@@ -93,11 +90,12 @@ test("when 1,000 clones end at once, their lines are written a few at a time, an
   }));
   await swarm.change(async (commit) => {
     await commit(...events);
-    swarm.logEvents(events);
+    swarm.logs.add(events);
   });
   const running = swarm.run();
   while (!ledger.state.rested) await setImmediate();
-  expect([logged, most, context.log.warn.mock.calls.length]).toEqual([events.map(({ clone }) => clone), 64, 1]);
+  expect([batches.flat(), batches.length]).toEqual([events.map(({ clone }) => clone), 3]);
+  expect(context.log.warn).toHaveBeenCalledOnce();
   expect(passes.mock.calls.length).toBeLessThan(30);
   swarm.close();
   await running;

@@ -10,6 +10,7 @@ import {
 } from "@roslin/protocol";
 import { openPipe, type Pipe, secretsIn } from "@roslin/system";
 import type { CloneContext, WorkerContext } from "../context.ts";
+import { BudgetClient } from "../model/budget.ts";
 import { ModelClient } from "../model/client.ts";
 import type { CloneProcess } from "../spares.ts";
 import { toolCalls } from "../tools/calls.ts";
@@ -26,9 +27,10 @@ const OUTAGE_DELAY_MS = 1000;
 export class Incarnation {
   /** Resolves when the process has exited and its requests are settled: with how it ended, or null if it was halted. */
   readonly ended: Promise<string | null>;
+  readonly budget: BudgetClient;
+  readonly mail: MailSubscriber;
   private readonly pipe: Pipe<WorkerToClone>;
   private readonly journals: Journals;
-  private readonly mail: MailSubscriber;
   private readonly model: ModelClient;
   /** Cancels the running call. A clone makes one such call at a time. */
   private cancellation = new AbortController();
@@ -50,8 +52,9 @@ export class Incarnation {
     const { redactor } = worker.endpoints;
     for (const secret of secretsIn(assignment.sandbox.env)) redactor.add(secret);
     const context = { worker, assignment, log: this.log };
-    this.journals = new Journals(worker.bus, cache, assignment, redactor);
-    this.model = new ModelClient(context, () => this.journals.stored);
+    this.journals = new Journals(worker.bus, cache, assignment, redactor, () => this.budget.takeForJournal());
+    this.budget = new BudgetClient(context, this.journals);
+    this.model = new ModelClient(context, this.journals, this.budget);
     this.mail = new MailSubscriber(worker.bus.mailbox(assignment.key, assignment.clone), (letters) =>
       this.pipe.notify("mail", letters),
     );
@@ -103,6 +106,7 @@ export class Incarnation {
       ...this.afterJournal<Omit<CloneToWorker, keyof Journals["calls"] | "turn" | "log" | "exiting" | "outage">>({
         ...toolCalls(context, model, newSignal, sandbox),
         ...swarmCalls(context),
+        budget: () => this.budget.current(),
         waitForMail: ({ cursor, waitMs }) => mail.waitFor(cursor, waitMs).then(() => null),
         sleep: (ms) => sleep(ms).then(() => null),
         sandbox: (call) => afterMail(sandbox(call)),

@@ -1,7 +1,7 @@
 import type { CloneToWorker } from "@roslin/agent";
 import { hasCode, type Redactor, RoslinError } from "@roslin/base";
 import type { Bus, Records } from "@roslin/bus";
-import { type Handlers, isName, type JournalRecord } from "@roslin/protocol";
+import { type Bookmark, type Drawn, type Handlers, isName, type JournalRecord } from "@roslin/protocol";
 import { type JournalCache, type JournalId, MIN_UNCACHED_MESSAGES } from "./journal-cache.ts";
 
 /** Reads any journal of the swarm for one incarnation, and appends to the clone's own. */
@@ -18,6 +18,7 @@ export class Journals {
     private readonly cache: JournalCache,
     private readonly id: JournalId,
     private readonly redactor: Redactor,
+    private readonly takeDraws: () => Drawn | undefined,
   ) {
     this.own = bus.journal(id.key, id.clone);
   }
@@ -40,12 +41,18 @@ export class Journals {
         (error) => (hasCode(error, "fenced") ? false : Promise.reject(error)),
       ),
     append: async (records) => {
-      this.stored = this.stored.then(() => this.own.append(records.map((record) => this.masked(record))));
+      const drawn = this.takeDraws();
+      const all = records.map((record, at) => this.masked(drawn && at === 0 ? { ...record, drawn } : record));
+      this.stored = this.stored.then(() => this.own.append(all));
       await this.stored;
       if (this.own.count >= this.cacheDueAt) this.updateCache();
       return null;
     },
   };
+
+  bookmark(): Bookmark {
+    return this.own.bookmark();
+  }
 
   /** Once the clone has gone its swarm can be removed, and a fold that is under way must not leave a file behind. */
   close(): void {

@@ -2,14 +2,10 @@ import { hasCode, Notifier, Serial } from "@roslin/base";
 import type { Records } from "@roslin/bus";
 import type { Letter } from "@roslin/protocol";
 
-/** The announcement of a letter can be lost, so the mailbox is also polled. */
-const POLL_MS = 2000;
-
 /** Delivers a clone's letters for as long as it has a process. */
 export class MailSubscriber {
   private readonly delivery = new Notifier();
   private readonly reads = new Serial();
-  private readonly timer = setInterval(() => void this.read(), POLL_MS);
   private readonly unsubscribe: () => void;
   private lastRead: Promise<void>;
   private delivered = 0;
@@ -18,7 +14,7 @@ export class MailSubscriber {
     private readonly mailbox: Records<Letter>,
     private readonly deliver: (letters: Letter[]) => void,
   ) {
-    this.unsubscribe = mailbox.onStored(() => void this.read());
+    this.unsubscribe = mailbox.onMessage(() => void this.read());
     this.lastRead = this.read();
   }
 
@@ -35,8 +31,12 @@ export class MailSubscriber {
       await this.delivery.wait(untilMs - performance.now());
   }
 
+  /** The announcement of a letter can be lost, so the supervisor also says now and then how many there are. */
+  expect(letters: number): void {
+    if (this.delivered < letters) void this.read();
+  }
+
   close(): void {
-    clearInterval(this.timer);
     this.unsubscribe();
   }
 

@@ -6,13 +6,15 @@ import { remindWhile } from "../reminders.ts";
 
 // A clone's calls to the supervisor and to its runner. The worker adds who is calling, so no clone can pose as another.
 
-export function swarmCalls({ worker, assignment: { key, clone, epoch } }: CloneContext): Handlers<SwarmLink> {
+export function swarmCalls({
+  worker,
+  assignment: { key, clone, epoch },
+}: CloneContext): Handlers<Omit<SwarmLink, "budget">> {
   const { supervisor } = worker;
   const { redactor } = worker.endpoints;
   const ref = { key, clone, epoch };
   const globalId = (id: string) => `${key}/${clone}/${id}`;
   return {
-    budget: () => supervisor("budget", ref),
     spawn: ({ id, child }) => supervisor("spawn", { ...ref, id: globalId(id), child }),
     send: (message) => supervisor("send", { ...message, ...ref, id: globalId(message.id) }),
     ask({ question, ...request }) {

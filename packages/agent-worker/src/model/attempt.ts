@@ -60,9 +60,9 @@ async function reserveAndSend(
   const reservation = await budget.reserve(model, quote, turn, call.signal);
   if (reservation.type !== "granted") return reservation;
   // The reservation overlaps with the journal's write, but a model is never sent anything that the journal lacks.
-  await context
-    .journalStored()
-    .catch((error) => budget.settle(reservation, NOTHING_SPENT).then(() => Promise.reject(error)));
+  await context.journal.stored.catch((error) =>
+    budget.settle(reservation, NOTHING_SPENT).then(() => Promise.reject(error)),
+  );
 
   const { capabilities, endpoint } = model;
   const { input, output: maxOutput } = reservation.most.tokens;

@@ -12,7 +12,7 @@ import {
   withText,
 } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
-import { BudgetClient } from "./budget.ts";
+import type { BudgetClient, OwnJournal } from "./budget.ts";
 import type { ModelCall, ModelContext } from "./context.ts";
 import { metered } from "./embeddings.ts";
 import { withFallback } from "./fallback.ts";
@@ -28,12 +28,12 @@ export class ModelClient {
   private request = NO_REQUEST;
   private running: Promise<unknown> = Promise.resolve();
 
-  constructor(clone: CloneContext, journalStored: () => Promise<void>) {
+  constructor(clone: CloneContext, journal: OwnJournal, budget: BudgetClient) {
     const warned = new Set<string>();
     this.context = {
       ...clone,
-      journalStored,
-      budget: new BudgetClient(clone),
+      journal,
+      budget,
       historyWith: memoize(() => ({ cutAt: 0 })),
       unreadable: new WeakSet(),
       warnOnce(key, msg) {
@@ -87,10 +87,10 @@ export class ModelClient {
     return metered(this.context, await this.context.worker.endpoints.embedder(profile));
   }
 
-  /** Resolves when the running call has ended and its cost is settled. */
+  /** Resolves when the running call has ended and all costs are settled. */
   async settled(): Promise<void> {
     await this.running;
-    await this.context.budget.latest;
+    await this.context.budget.close();
   }
 
   private async run(call: ModelCall): Promise<ModelResult> {

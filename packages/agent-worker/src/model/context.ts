@@ -1,7 +1,7 @@
 import type { Model } from "@roslin/models";
 import type { ModelProblem, ModelRequest, Part, ToolDefinition, Turn } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
-import type { BudgetClient } from "./budget.ts";
+import type { BudgetClient, OwnJournal } from "./budget.ts";
 import type { TextStream } from "./text-stream.ts";
 
 /** What one incarnation has learnt from its requests to one model. */
@@ -22,8 +22,7 @@ export interface ModelContext extends CloneContext {
   historyWith(model: Model): History;
   /** Reasoning and images that a server could not read, and that are left out from then on. */
   unreadable: WeakSet<Part>;
-  /** Resolves when all the records that the clone has appended so far are stored. */
-  journalStored(): Promise<void>;
+  journal: OwnJournal;
   warnOnce(key: string, message: string): void;
 }
 

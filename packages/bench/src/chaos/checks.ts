@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { messageOf } from "@roslin/base";
 import { Roslin } from "@roslin/cli/library";
 import type { Session } from "@roslin/daemon";
-import { callsOf, parseArguments, textOf } from "@roslin/protocol";
+import { callsOf, type LedgerRecord, parseArguments, textOf } from "@roslin/protocol";
 import { applyToJournal, emptyJournal, type SwarmState, summarize } from "@roslin/state";
 import type { Stage } from "./stage.ts";
 import type { Subject } from "./subject.ts";
@@ -66,8 +66,8 @@ const CHECKS: Record<string, Check> = {
   },
 
   *"budgets held"({ subject, state }) {
-    const reserved = subject.records.filter(({ type }) => type === "reserved").length;
-    if (subject.requests > reserved) yield `the model had ${subject.requests} requests, and ${reserved} were reserved`;
+    const paid = requestsIn(subject.records);
+    if (subject.requests > paid) yield `the model had ${subject.requests} requests, and ${paid} were accounted for`;
     if (state.reservations.size > 0) yield `${state.reservations.size} reservations were never settled`;
     for (const { served, limit } of subject.readings)
       if (served > limit) yield `${served} tokens were served under a limit of ${limit}`;
@@ -91,6 +91,20 @@ export async function check(subject: Subject, stage: Stage, client: Session): Pr
     }
   }
   return found;
+}
+
+/** The requests that a ledger accounts for. Settling an allowance is one only if that has a cost or a verdict of its own. */
+function requestsIn(records: LedgerRecord[]): number {
+  const drawnOn = new Set<string>();
+  let count = 0;
+  for (const record of records) {
+    if (record.type === "drawn" && record.draws.length > 0) drawnOn.add(record.reservation);
+    if (record.type === "drawn") count += record.draws.length;
+    if (record.type !== "settled") continue;
+    const hasFailed = record.verdict !== undefined && record.verdict.type !== "answered";
+    count += Number(!drawnOn.has(record.reservation) || record.spent.tokens.input > 0 || hasFailed);
+  }
+  return count;
 }
 
 async function succeededTags(client: Session, { key }: Subject, clone: string): Promise<string[]> {

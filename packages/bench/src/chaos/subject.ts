@@ -6,7 +6,7 @@ import type { Session } from "@roslin/daemon";
 import type { LedgerRecord } from "@roslin/protocol";
 import { applyToLedger, type SwarmState } from "@roslin/state";
 import type { Stage } from "./stage.ts";
-import { ALLOWANCE, GOALS, type Kind, TOKENS_A_REPLY } from "./workload.ts";
+import { GOALS, INSTALMENT, type Kind, TOKENS_A_REPLY } from "./workload.ts";
 
 /** One swarm of a trial, and what was seen of it from outside. */
 export class Subject {
@@ -81,7 +81,7 @@ export class Subject {
 
   private async raise(limit: number): Promise<void> {
     this.readings.push({ served: this.requests * TOKENS_A_REPLY, limit });
-    const request = { id: randomUUID(), swarm: this.name, limits: { tokens: limit + ALLOWANCE } };
+    const request = { id: randomUUID(), swarm: this.name, limits: { tokens: limit + INSTALMENT } };
     while (!(await this.client.call("resume", request).catch(() => null))) await sleep(1000);
   }
 }

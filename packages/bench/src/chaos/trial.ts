@@ -143,6 +143,8 @@ function hasGoneOn({ subject, clone, epoch }: Incarnation, sinceMs: number, need
   const { name } = clone.spec;
   let isItsProcess = !needsProcess;
   for (const record of subject.records) {
+    const isOwnDraw = record.type === "drawn" && record.reservation.startsWith(`${name}/`);
+    if (isOwnDraw && isItsProcess && (record.openSinceMs ?? record.draws.at(-1)?.fromMs ?? 0) >= sinceMs) return true;
     if (!("clone" in record) || record.clone !== name) continue;
     isItsProcess ||= record.type === "placed" && record.epoch > epoch;
     if (record.type === "reserved" && record.atMs >= sinceMs && isItsProcess) return true;

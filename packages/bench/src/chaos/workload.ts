@@ -5,7 +5,7 @@ import { call, finish, type Reply, shell, type Turn } from "@roslin/testkit/clus
 const STEPS = 5;
 export const TOKENS_A_REPLY = 110;
 /** The limit of a `capped` swarm, and what is added each time that it is reached. */
-export const ALLOWANCE = 2500;
+export const INSTALMENT = 2500;
 export const PARALLEL = 3;
 
 const COMMON = `
@@ -18,7 +18,7 @@ export const GOALS = {
   isolated: `${COMMON}\nworkspace: {mode: isolated}\nsetup: [sleep 0.1]\nclones: {a: ${WORK}, parent: ${WORK}}\ngoal: work`,
   single: `${COMMON}\nworkspace: {mode: isolated}\nclones: {a: ${WORK}}`,
   shared: `${COMMON}\nclones: {a: ${WORK}, b: ${WORK}}`,
-  capped: `${COMMON.replace("{", `{tokens: ${ALLOWANCE}, `)}\nworkspace: {mode: isolated}\nclones: {a: ${WORK}, b: ${WORK}}`,
+  capped: `${COMMON.replace("{", `{tokens: ${INSTALMENT}, `)}\nworkspace: {mode: isolated}\nclones: {a: ${WORK}, b: ${WORK}}`,
 };
 export type Kind = keyof typeof GOALS;
 

@@ -19,17 +19,19 @@ export function usageIn(records: LedgerRecord[]): Map<string, CloneUsage> {
   const all = new Map<string, CloneUsage>();
   let swarm: SwarmState | null = null;
   for (const record of structuredClone(records)) {
-    const name = record.type === "settled" && swarm?.reservations.get(record.reservation)?.clone;
-    if (swarm && name && record.type === "settled") {
+    const name = "reservation" in record && swarm?.reservations.get(record.reservation)?.clone;
+    if (swarm && name) {
       const usage = all.get(name) ?? noUsage();
       all.set(name, usage);
       const { spec } = cloneOf(swarm, name);
       const [profile, ...fallbacks] = modelChain(spec.model ?? swarm.spec.model, spec);
       const model = profile && fallbacks.length === 0 ? modelName(profile) : undefined;
-      // A reply that a crash kept out of the journal is asked for again, so a step's last one counts.
-      const unused = record.step === null ? record.spent : usage.steps.get(record.step)?.spent;
-      if (unused) usage.other = addSpending(usage.other, unused);
-      if (record.step !== null) usage.steps.set(record.step, { spent: record.spent, model });
+      for (const { step, spent } of record.type === "drawn" ? record.draws : [record]) {
+        // A reply that a crash kept out of the journal is asked for again, so a step's last one counts.
+        const unused = step === null ? spent : usage.steps.get(step)?.spent;
+        if (unused) usage.other = addSpending(usage.other, unused);
+        if (step !== null) usage.steps.set(step, { spent, model });
+      }
     }
     swarm = applyToLedger(swarm, record);
   }

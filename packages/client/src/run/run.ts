@@ -1,7 +1,7 @@
 import { MAX_TIMER_MS, RoslinError } from "@roslin/base";
 import type { Session, SwarmHost } from "@roslin/daemon";
 import type { LogLine, SwarmSpec, SwarmView } from "@roslin/protocol";
-import { activeTopLevel, isAtRest, type SwarmState, summarize, viewSwarm } from "@roslin/state";
+import { isAtRest, resultOwner, type SwarmState, summarize, viewSwarm } from "@roslin/state";
 import type { Delivered } from "../api/types.ts";
 import { deliver } from "../files/deliver.ts";
 import { pauseSwarm } from "../lifecycle.ts";
@@ -177,14 +177,4 @@ function baseFailure(swarm: string, failure: string): RoslinError {
     "bad_input",
     `Before any work, the workspace fails its ${failure}\nNo merge could pass it. ${fix}`,
   );
-}
-
-/** The clone whose result is the swarm's, if there is exactly one. */
-function resultOwner(state: SwarmState): string | undefined {
-  const all = activeTopLevel(state).map(({ spec }) => spec);
-  const leads = all.filter(({ last }) => last);
-  const names = new Set(
-    (leads.length > 0 ? leads : all).map(({ name, race }) => state.races.get(race ?? "")?.winner ?? name),
-  );
-  return names.size === 1 ? [...names][0] : undefined;
 }

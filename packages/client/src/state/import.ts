@@ -107,7 +107,11 @@ export async function importSwarm(
 
 async function copyLog({ bus }: Session, swarm: string, lines: Export["logs"]): Promise<void> {
   for (const line of lines)
-    if (isName(line.clone)) await bus.writeLog(swarm, line.clone, JSON.stringify({ ...line, swarm }));
+    if (isName(line.clone)) {
+      bus.writeLog(swarm, line.clone, JSON.stringify({ ...line, swarm }));
+      if (bus.logs.isBehind) await bus.logs.flush();
+    }
+  await bus.logs.flush();
 }
 
 async function requireFreeName(session: Session, name: string | undefined): Promise<void> {

@@ -4,7 +4,7 @@ import type { Session } from "@roslin/daemon";
 import {
   type Caller,
   type FrameBatch,
-  LOG_LEVELS,
+  logLineOf,
   type Target,
   type TerminalFrame,
   type ViewerCalls,
@@ -81,8 +81,13 @@ export class Attachment {
   private async noteTyping(): Promise<void> {
     if (this.hasTyped) return;
     const { swarm, clone } = this;
-    const line = { level: LOG_LEVELS.info, time: Date.now(), swarm, clone, type: "notice", typed: true };
-    await this.session.bus.writeLog(swarm, clone, JSON.stringify({ ...line, msg: "a person typed in its terminal" }));
+    const line = logLineOf(swarm, clone, {
+      type: "notice",
+      msg: "a person typed in its terminal",
+      fields: { typed: true },
+    });
+    this.session.bus.writeLog(swarm, clone, JSON.stringify(line));
+    await this.session.bus.logs.flush();
     this.hasTyped = true;
   }
 

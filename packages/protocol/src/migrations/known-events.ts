@@ -40,6 +40,7 @@ const LEDGER: Record<LedgerEvent["type"], true> = {
   asked: true,
   answered: true,
   reserved: true,
+  drawn: true,
   settled: true,
   ended: true,
   reopened: true,

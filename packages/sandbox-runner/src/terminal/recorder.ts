@@ -1,42 +1,40 @@
 import { setImmediate } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { type Redactor, settlesWithin, tailOf } from "@roslin/base";
+import type { Bus } from "@roslin/bus";
 import type { TerminalFrame } from "@roslin/protocol";
+import type { SandboxId } from "../kinds/kind.ts";
 
 const BATCH_MS = 100;
 /**
  * A token bucket for each command: it holds `chars` and refills at `charsPerMs`. A batch waits until `least` of it
  * fits, and the final `last` characters are always recorded.
  */
-const ALLOWANCE = { chars: 128 * 1024, charsPerMs: 2, least: 4 * 1024, last: 16 * 1024 };
-/** With this many frames not yet stored, the broker is slow or down, and a command sends only its last frame. */
-const MAX_UNSTORED_FRAMES = 8;
+const BUCKET = { chars: 128 * 1024, charsPerMs: 2, least: 4 * 1024, last: 16 * 1024 };
 /** Longer than any API key, so that one which spans two batches is still found. */
 const OVERLAP_CHARS = 500;
 
 /** Stores what one clone's terminals show, for users to replay. It never makes a command wait. */
 export class Recorder {
-  private stored: Promise<unknown> = Promise.resolve();
-  private unstored = 0;
+  constructor(
+    private readonly bus: Pick<Bus, "record" | "recordings">,
+    private readonly id: SandboxId,
+  ) {}
 
-  constructor(private readonly store: (frame: TerminalFrame) => Promise<void>) {}
-
+  /** The broker is slow or down, and a command is to send only its last frame. */
   get isBehind(): boolean {
-    return this.unstored >= MAX_UNSTORED_FRAMES;
+    return this.bus.recordings.isBehind;
   }
 
   send(frame: TerminalFrame): void {
-    this.unstored += 1;
-    this.stored = this.stored
-      // Yield, so that the answer to the clone is sent first.
-      .then(() => setImmediate())
-      .then(() => this.store(frame))
-      .catch(() => {})
-      .then(() => this.unstored--);
+    const { key, clone } = this.id;
+    // Yield, so that the answer to the clone is sent first.
+    void setImmediate().then(() => this.bus.record(key, { ...frame, clone, atMs: Date.now() }));
   }
 
   async drained(): Promise<void> {
-    await settlesWithin(this.stored, 2000);
+    await setImmediate();
+    await settlesWithin(this.bus.recordings.flush(), 2000);
   }
 }
 
@@ -44,7 +42,7 @@ export class Recorder {
 export class Recording {
   private pending = "";
   private skipped = 0;
-  private allowance = ALLOWANCE.chars;
+  private room = BUCKET.chars;
   private sinceMs = performance.now();
   /** The end of what has been sent, without its colours. Null before the first batch. */
   private sentTail: string | null = null;
@@ -60,22 +58,22 @@ export class Recording {
 
   write(text: string): void {
     this.pending += text;
-    if (this.pending.length > 2 * ALLOWANCE.chars) this.cutTo(ALLOWANCE.chars);
+    if (this.pending.length > 2 * BUCKET.chars) this.cutTo(BUCKET.chars);
     this.timer ??= setTimeout(() => this.tick(), BATCH_MS).unref();
   }
 
   close(): void {
     clearTimeout(this.timer);
-    this.flush(Math.max(this.allowance, ALLOWANCE.last));
+    this.flush(Math.max(this.room, BUCKET.last));
   }
 
   private tick(): void {
     const nowMs = performance.now();
     this.timer = undefined;
-    this.allowance = Math.min(ALLOWANCE.chars, this.allowance + (nowMs - this.sinceMs) * ALLOWANCE.charsPerMs);
+    this.room = Math.min(BUCKET.chars, this.room + (nowMs - this.sinceMs) * BUCKET.charsPerMs);
     this.sinceMs = nowMs;
-    if (this.recorder.isBehind || this.allowance < Math.min(this.pending.length, ALLOWANCE.least)) this.write("");
-    else this.flush(this.allowance);
+    if (this.recorder.isBehind || this.room < Math.min(this.pending.length, BUCKET.least)) this.write("");
+    else this.flush(this.room);
   }
 
   private flush(chars: number): void {
@@ -83,7 +81,7 @@ export class Recording {
     if (this.pending === "" && this.sentTail !== null) return;
     const gap = this.skipped > 0 ? `\x1b[0m\r\n[${this.skipped} characters were not recorded]\r\n` : "";
     this.recorder.send({ ...this.heading, text: gap + this.redacted(this.pending) });
-    this.allowance -= this.pending.length;
+    this.room -= this.pending.length;
     [this.pending, this.skipped] = ["", 0];
   }
 

@@ -45,7 +45,7 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
     heard: 0,
     hosts: [],
     question: null,
-    allowance: 0,
+    approvalsAhead: 0,
     steps: 0,
     stepsForgiven: 0,
     spent: NOTHING_SPENT,
@@ -91,7 +91,7 @@ export function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
     if (member.parent !== null && member !== clone)
       member.spec = underRulesOf(cloneOf(swarm, member.parent).spec, member.spec);
     // Consent that was given ahead was given for the old goal and policy.
-    if (isNewWork || !isSamePolicy) member.allowance = 0;
+    if (isNewWork || !isSamePolicy) member.approvalsAhead = 0;
     // Its assignment holds the old spec, so its process counts as one of a past round, and is replaced.
     if (member.placement) member.placement.round = 0;
   }

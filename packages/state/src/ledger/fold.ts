@@ -1,12 +1,4 @@
-import {
-  addSpending,
-  displayName,
-  itemOf,
-  type LedgerRecord,
-  type Mail,
-  NOTHING_SPENT,
-  type Release,
-} from "@roslin/protocol";
+import { displayName, itemOf, type LedgerRecord, type Mail, NOTHING_SPENT, type Release } from "@roslin/protocol";
 import { addClone, addTopLevel, applyImport, beginRound, revise, switchModel } from "./clones.ts";
 import { countInGroup, joinGroup } from "./groups.ts";
 import { answer, ask, closeQuestions, post } from "./mail.ts";
@@ -21,11 +13,11 @@ import {
   offer,
 } from "./merge-queue.ts";
 import { enterOutage, isSittingOut, leaveOutage, retry, updateOutageClocks } from "./outages.ts";
+import { draw, outdateAllowances, reserve, settle } from "./reservations.ts";
 import {
   type CloneState,
   cloneOf,
   isLocal,
-  lineage,
   NO_HOST,
   type SwarmState,
   stopClock,
@@ -143,6 +135,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       break;
     case "limited":
       Object.assign(record.clone === null ? swarm.limits : cloneOf(swarm, record.clone).limits, record.limits);
+      outdateAllowances(swarm);
       break;
     case "switched":
       switchModel(swarm, record.clone, record.model);
@@ -155,6 +148,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       break;
     case "revised":
       revise(swarm, record);
+      outdateAllowances(swarm);
       if (record.swarm) updateMembers(swarm);
       break;
     case "listed":
@@ -214,7 +208,10 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
       answer(swarm, cloneOf(swarm, record.clone), record.id, record.reply);
       break;
     case "reserved":
-      swarm.reservations.set(record.id, record);
+      reserve(swarm, record);
+      break;
+    case "drawn":
+      draw(swarm, record);
       break;
     case "settled":
       settle(swarm, record);
@@ -308,24 +305,6 @@ function release(swarm: SwarmState, clone: CloneState, why: Release | null, atMs
     if (why.pause.limit?.key === "timeMs") stopClock(swarm, clone, atMs);
     tellSuperior(swarm, clone, { type: "paused", from: clone.spec.name, reason: why.pause.reason });
   }
-}
-
-function settle(swarm: SwarmState, record: Of<"settled">): void {
-  const reservation = swarm.reservations.get(record.reservation);
-  if (!reservation) return;
-  swarm.reservations.delete(record.reservation);
-  if (record.secrets) swarm.secrets = { ...swarm.secrets, ...record.secrets };
-  const clone = cloneOf(swarm, reservation.clone);
-  const { verdict } = record;
-  if (verdict && (verdict.type !== "failed" || verdict.hasResponded)) swarm.responders.add(reservation.gate);
-  if (verdict?.type === "answered") {
-    leaveOutage(swarm, clone);
-    swarm.outSinceMs.delete(reservation.gate);
-  }
-  clone.steps = Math.max(clone.steps, record.step ?? 0);
-  clone.spent = addSpending(clone.spent, record.spent);
-  swarm.spent = addSpending(swarm.spent, record.spent);
-  for (const owner of lineage(swarm, clone)) owner.subtreeSpent = addSpending(owner.subtreeSpent, record.spent);
 }
 
 /** The superior's mail comes from this same record, so it gets exactly one outcome a round, whoever dies when. */

@@ -15,8 +15,8 @@ export function post(swarm: SwarmState, clone: CloneState, id: string, mail: Mai
 export function ask(swarm: SwarmState, clone: CloneState, { ticket, question, seen }: AskedQuestion): void {
   clone.question = { ticket, question, seen, number: ++swarm.questions, letter: 0 };
   const to = addressee(question);
-  if (question.kind === "approval" && clone.allowance > 0) {
-    clone.allowance -= 1;
+  if (question.kind === "approval" && clone.approvalsAhead > 0) {
+    clone.approvalsAhead -= 1;
     close(clone, { type: "approved", covers: 1 });
   } else if (seen !== null && clone.mail.slice(seen).some(isFromUser)) {
     close(clone, { type: "overtaken" });
@@ -29,7 +29,7 @@ export function ask(swarm: SwarmState, clone: CloneState, { ticket, question, se
 export function answer(swarm: SwarmState, clone: CloneState, id: string, reply: Reply): void {
   if (!clone.question) return;
   swarm.replies.set(id, { clone: clone.spec.name, question: clone.question.number });
-  if (reply.type === "approved") clone.allowance = reply.covers === "all" ? Infinity : reply.covers - 1;
+  if (reply.type === "approved") clone.approvalsAhead = reply.covers === "all" ? Infinity : reply.covers - 1;
   close(clone, reply);
 }
 

@@ -1,4 +1,5 @@
 import type {
+  Allowance,
   Candidate,
   CloneProgress,
   CloneSpec,
@@ -168,7 +169,7 @@ export interface CloneState extends CloneProgress {
   /** Its working time, measured on the swarm's clock, from when it is placed until it ends or its time is up. */
   clock: Clock;
   /** How many more approvals a user has given it in advance. */
-  allowance: number;
+  approvalsAhead: number;
   subtreeSpent: Spending;
 }
 
@@ -176,7 +177,10 @@ export interface Reservation {
   clone: string;
   worker: string;
   gate: string;
+  /** What it holds of the budget. For an allowance, that is what has not been drawn. */
   most: Spending;
+  /** One that is `outdated` is to be recalled. One that is `returned` covers only the request that is under way. */
+  allowance: (Allowance & { draws: number; status: "open" | "outdated" | "returned" }) | null;
 }
 
 export function cloneOf(swarm: SwarmState, name: string): CloneState {

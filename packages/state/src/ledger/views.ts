@@ -170,10 +170,10 @@ function whyParked(swarm: SwarmState, clone: CloneState): string | null {
   return working.length > 0 ? `for ${listNames(working, 5)}` : null;
 }
 
-/** For a paused swarm, the command that lets it go on. */
-export function resumeCommand(swarm: SwarmState): string | null {
-  if (!swarm.pause) return null;
-  const { limit } = swarm.pause;
+/** The command that lifts a pause: the swarm's own, or that of one of its clones. */
+export function resumeCommand(swarm: SwarmState, pause: Pause | null = swarm.pause): string | null {
+  if (!pause) return null;
+  const { limit } = pause;
   const whole = `roslin ${isChat(swarm) ? "chat" : "resume"} ${swarm.name}`;
   if (!limit) return whole;
   const command = limit.owner === null ? whole : `roslin resume ${swarm.name}/${limit.owner}`;
@@ -199,6 +199,6 @@ export function whyStillPaused(swarm: SwarmState, clone: string | null, raised: 
     !each.outcome && !isAtLimit(each) && (each.held || each.release?.type === "paused");
   if (swarm.pause?.cause !== "limit" && members.some(canGoOn)) return null;
   if (clone !== null && pause === swarm.pause && swarm.pause.cause !== "limit") return null;
-  const command = resumeCommand({ ...swarm, pause: { cause: "limit", ...pause } });
+  const command = resumeCommand(swarm, pause);
   return `${clone ?? swarm.name} cannot go on: ${pause.reason}. Raise the limit with: ${command}`;
 }

@@ -43,7 +43,8 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes, outbox: Ou
     async pauseIfStalled(target) {
       const { swarm, state } = await registry.find(target);
       await swarm.change(async (commit) => {
-        if (state.stalled) await commit({ type: "paused", pause: { cause: "idle", reason: whyStalled(state) } });
+        if (state.stalled)
+          await commit({ type: "paused", pause: { cause: "idle", reason: whyStalled(state), isStall: true } });
       });
       return null;
     },
@@ -133,7 +134,7 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes, outbox: Ou
           id,
           clones: namesOf(members.filter(({ spec }) => spec.sandbox.keep)),
         });
-        swarm.logEvents(events);
+        swarm.logs.add(events);
         return namesOf(unfinished);
       });
       return { swarm: state.name, clones };

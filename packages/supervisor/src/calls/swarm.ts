@@ -1,8 +1,10 @@
+import { hasCode } from "@roslin/base";
 import { addressee, type Handlers, isFromUser, MAX_HOSTS, NOTHING_SPENT, type SwarmCalls } from "@roslin/protocol";
 import { cloneOf, namesOf } from "@roslin/state";
 import type { AdmissionQueues } from "../admission-queues.ts";
 import type { SwarmRegistry } from "../registry.ts";
 import { budgetOf } from "../rules/admission.ts";
+import { drawnEvents } from "../rules/allowances.ts";
 import { askedBy, whyUndeliverable } from "../rules/questions.ts";
 import { roomUnder, spawnedSpecs, spawnRefusal } from "../rules/spawning.ts";
 
@@ -78,13 +80,25 @@ export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Ha
 
     reserve: async (request) => queues.request((await registry.byKey(request.key)).ledger, request),
 
-    async settle({ key, clone, reservation, spent, step, verdict, secrets }) {
+    async settle({ key, clone, reservation, spent, step, verdict, secrets, drawn }) {
       const { ledger, state } = await registry.byKey(key);
       return ledger.transact(async (commit) => {
+        const draws = drawnEvents(state, drawn ? [drawn] : []);
         if (state.reservations.has(reservation))
-          await commit({ type: "settled", reservation, spent, step, verdict, secrets });
-        return budgetOf(state, cloneOf(state, clone), spent, ledger.nowMs());
+          await commit(...draws, { type: "settled", reservation, spent, step, verdict, secrets });
+        return budgetOf(state, cloneOf(state, clone), drawn?.draws.at(-1)?.spent ?? spent, ledger.nowMs());
       });
+    },
+
+    async drawn(news) {
+      const recording = news.map(({ key, ...drawn }) =>
+        registry
+          .byKey(key)
+          .then((swarm) => swarm.recordDraws(drawn))
+          .catch((error) => hasCode(error, "not_found") || Promise.reject(error)),
+      );
+      await Promise.all(recording);
+      return null;
     },
 
     async budget({ key, clone }) {

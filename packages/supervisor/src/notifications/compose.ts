@@ -12,15 +12,13 @@ import {
 import { type Notification, questionVerb, type SwarmSummary } from "@roslin/protocol";
 import {
   type CloneState,
-  leadOf,
   namesOf,
   openQuestions,
   realFailures,
+  resultOwner,
   resumeCommand,
   type SwarmState,
   summarize,
-  topLevel,
-  whyStalled,
   workedMs,
 } from "@roslin/state";
 
@@ -93,13 +91,13 @@ function pauses(swarm: SwarmState, after: number): Draft | null {
   const own = first && pauseOf(first);
   const who = `${plural(clones.length, "clone")} of ${swarm.name} ${clones.length === 1 ? "is" : "are"} paused: ${listNames(clones, SHOWN)}`;
   // A pause that only waits for an answer has been told as its question.
-  const pause = swarm.pause?.reason === whyStalled(swarm) ? null : swarm.pause;
+  const pause = swarm.pause?.isStall ? null : swarm.pause;
   if (pause) {
     const lines = [`${swarm.name} is paused: ${clip(pause.reason, QUOTED_CHARS)}`, ...(clones.length > 1 ? [who] : [])];
     return { event: "paused", clones, lines, commands: [resumeCommand(swarm) ?? ""] };
   }
   if (!own) return null;
-  const command = resumeCommand({ ...swarm, pause: { cause: "idle", ...own } }) ?? "";
+  const command = resumeCommand(swarm, own) ?? "";
   return {
     event: "paused",
     clones,
@@ -114,7 +112,7 @@ function ending(swarm: SwarmState, { status, total }: SwarmSummary): Draft {
   const failures = failed
     .slice(0, SHOWN)
     .map(({ spec, outcome }) => `${spec.name}: ${oneLine(outcome?.reason ?? "", 200)}`);
-  const result = (leadOf(swarm) ?? (total === 1 && groups.size === 0 ? topLevel(swarm)[0] : null))?.outcome?.result;
+  const result = swarm.clones.get(resultOwner(swarm) ?? "")?.outcome?.result;
   const lists = [...groups.values()].map(({ spec, members, failed }) =>
     members.size === 0
       ? `${spec.name}: no ${spec.onlyNew ? "new " : ""}items.`

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { memoize, Notifier, Serial } from "@roslin/base";
 import type { Documents } from "@roslin/bus";
-import { LOG_LEVELS, type Notification, type Subscription } from "@roslin/protocol";
+import type { Notification, Subscription } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
+import type { SupervisorContext } from "../context.ts";
 import type { SwarmRegistry } from "../registry.ts";
-import type { SupervisorContext } from "../swarm.ts";
 import { Batch } from "./batch.ts";
 import { compose, NOTHING_TOLD, storyOf, type Told } from "./compose.ts";
 import type { Route, Routes } from "./routes.ts";
@@ -158,13 +158,11 @@ export class Outbox {
     this.wake();
   }
 
-  private async warn(key: string, { swarm, clone: named }: Notification, msg: string): Promise<void> {
-    const { bus, log } = this.context;
-    log.warn({ swarm }, msg);
-    const { state } = (await this.registry.byKey(key).catch(() => null)) ?? {};
-    const clone = state && (named ?? state.spec.clones.at(-1)?.name);
-    const line = { level: LOG_LEVELS.warn, time: Date.now(), swarm, clone, type: "notice", msg };
-    if (clone) await bus.writeLog(swarm, clone, JSON.stringify(line)).catch((error) => log.warn(error));
+  private async warn(key: string, { swarm: name, clone: named }: Notification, msg: string): Promise<void> {
+    this.context.log.warn({ swarm: name }, msg);
+    const swarm = await this.registry.byKey(key).catch(() => null);
+    const clone = named ?? swarm?.state.spec.clones.at(-1)?.name;
+    if (clone) await swarm?.logs.write(clone, { type: "notice", level: "warn", msg });
   }
 
   private update(key: string, change: (entry: Entry | undefined) => Entry | undefined): Promise<void> {

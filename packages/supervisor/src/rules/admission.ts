@@ -1,65 +1,58 @@
-import { formatDuration, grouped } from "@roslin/base";
+import { formatDuration } from "@roslin/base";
 import {
   type Admission,
-  addSpending,
+  type Bookmark,
   type Budget,
   DEFAULT_BUDGET,
   isOnDefaultDollars,
   type Limits,
-  NOTHING_SPENT,
   type Pause,
   type Quote,
   type Spending,
 } from "@roslin/protocol";
-import { type CloneState, cloneOf, lineage, nearestLimit, type SwarmState, subtree, workedMs } from "@roslin/state";
-
-const MEASURES = {
-  tokens: {
-    of: ({ tokens }: Spending) => tokens.input + tokens.output,
-    format: (amount: number) => `${grouped(amount)} tokens`,
-  },
-  usd: { of: ({ usd }: Spending) => usd, format: (amount: number) => `$${Number(amount.toFixed(4))}` },
-};
-
-/** A limit is low with this share of it left, or room for only this many more requests like the last. */
-const LOW = { share: 0.2, requests: 3, steps: 5 };
+import { type CloneState, type SwarmState, subtree } from "@roslin/state";
+import { type Account, accountsAbove, balanceOf, LOW, MEASURES, stepLimitOf, timersAbove } from "./accounts.ts";
+import { allowanceFor, allowancesNearLimits } from "./allowances.ts";
 
 /** A reply that passes its limit may take this share of what the budget has left for its clone, and so many tokens. */
 const OVERRUN = { share: 0.25, tokens: 500_000 };
 
-/** One limit on tokens or dollars: the swarm's, or that of a clone. */
-interface Account {
-  owner: CloneState | null;
-  key: keyof typeof MEASURES;
-  value: number;
-  left: number;
-  of(spending: Spending): number;
+/** The request cannot be decided until these allowances have been given back. */
+export interface Recall {
+  type: "recall";
+  reservations: string[];
 }
 
 /**
  * Whether a clone may make a model request. It has to fit every limit above the clone, beside what is spent and what
  * others have reserved. If only reservations are in the way, it waits for them. Its reply is held to its share of what
- * is left.
+ * is left. With `journal`, it may be given an allowance.
  */
-export function admit(swarm: SwarmState, clone: CloneState, step: number, quote: Quote, nowMs: number): Admission {
-  const steps = nearestLimit(swarm, clone, "steps");
-  if (step - clone.stepsForgiven > steps.value) {
-    const reason = `${clone.spec.name} has used its ${steps.value} steps`;
-    return { type: "refused", pause: { reason, limit: { key: "steps", ...steps } } };
+export function admit(
+  swarm: SwarmState,
+  clone: CloneState,
+  step: number,
+  quote: Quote & { journal?: Bookmark },
+  nowMs: number,
+): Admission | Recall {
+  const { value, owner, last } = stepLimitOf(swarm, clone);
+  if (step > last) {
+    const reason = `${clone.spec.name} has used its ${value} steps`;
+    return { type: "refused", pause: { reason, limit: { key: "steps", value, owner } } };
   }
-  const accounts = accountsAbove(swarm, clone);
+  const accounts = accountsAbove(swarm, clone).map((account) => balanceOf(swarm, account));
+  const reservations = allowancesNearLimits(swarm, accounts, quote.most);
+  if (reservations.length > 0) return { type: "recall", reservations };
   const short = accounts.find(({ of, left }) => of(quote.least) > left);
   const pause = timeLimitPause(swarm, clone, nowMs) ?? (short && spendingLimitPause(short, quote));
   if (pause) return { type: "refused", pause };
 
   const most = withOutput(quote, replyLimit(swarm, quote, accounts));
-  const isCrowded = ({ owner, of, left }: Account) => {
-    const reserved = of(reservedUnder(swarm, owner));
-    return reserved > 0 && reserved + of(most) > left;
-  };
-  return accounts.some(isCrowded)
-    ? { type: "wait", why: "others have reserved what is left of the budget" }
-    : { type: "granted", most, spareOutput: spareOutput(swarm, quote, most, accounts) };
+  if (accounts.some(({ of, left, reserved }) => reserved > 0 && reserved + of(most) > left))
+    return { type: "wait", why: "others have reserved what is left of the budget" };
+  const { journal } = quote;
+  const allowance = journal && allowanceFor(swarm, clone, { step, most: quote.most, journal }, accounts, nowMs);
+  return { type: "granted", most, spareOutput: spareOutput(swarm, quote, most, accounts), allowance };
 }
 
 /** The pause that is due if time is up for the swarm, or for a subtree that `clone` is in. */
@@ -74,14 +67,14 @@ export function timeLimitPause(swarm: SwarmState, clone: CloneState | null, nowM
 
 /** `last` is what the clone's last request cost. */
 export function budgetOf(swarm: SwarmState, clone: CloneState, last: Spending, nowMs: number): Budget {
-  const { value: stepLimit } = nearestLimit(swarm, clone, "steps");
-  const steps = { key: "steps", value: stepLimit, left: stepLimit - clone.steps + clone.stepsForgiven };
+  const stepLimit = stepLimitOf(swarm, clone);
+  const steps = { key: "steps", value: stepLimit.value, left: stepLimit.last - clone.steps };
   const accounts = accountsAbove(swarm, clone);
   const timers = timersAbove(swarm, clone, nowMs);
   const least = (limits: { left: number }[]) =>
     limits.length === 0 ? null : Math.max(0, Math.min(...limits.map(({ left }) => left)));
   const low = [
-    ...(steps.left <= Math.min(LOW.steps, Math.ceil(stepLimit * LOW.share)) ? [steps] : []),
+    ...(clone.steps >= stepLimit.firstLow ? [steps] : []),
     ...accounts.filter(({ left, value, of }) => left <= Math.max(value * LOW.share, of(last) * LOW.requests)),
     ...timers.filter(({ left, value }) => left <= value * LOW.share),
   ];
@@ -92,29 +85,6 @@ export function budgetOf(swarm: SwarmState, clone: CloneState, last: Spending, n
     timeMs: least(timers),
     low: low.filter(({ left }) => left > 0).map(({ key, value }) => `${key}=${value}`),
   };
-}
-
-function ownersAbove(
-  swarm: SwarmState,
-  clone: CloneState | null,
-): { owner: CloneState | null; limits: Partial<Limits> }[] {
-  return [null, ...(clone ? lineage(swarm, clone) : [])].map((owner) => ({ owner, limits: (owner ?? swarm).limits }));
-}
-
-function accountsAbove(swarm: SwarmState, clone: CloneState): Account[] {
-  return ownersAbove(swarm, clone).flatMap(({ owner, limits }) =>
-    (["tokens", "usd"] as const).flatMap((key) => {
-      const [value, { of }] = [limits[key], MEASURES[key]];
-      return value ? [{ owner, key, value, of, left: value - of(owner?.subtreeSpent ?? swarm.spent) }] : [];
-    }),
-  );
-}
-
-function timersAbove(swarm: SwarmState, clone: CloneState | null, nowMs: number) {
-  const swarmMs = workedMs(swarm, nowMs);
-  return ownersAbove(swarm, clone).flatMap(({ owner, limits: { timeMs: value } }) =>
-    value ? [{ owner, key: "timeMs", value, left: value - (owner ? workedMs(owner, swarmMs) : swarmMs) }] : [],
-  );
 }
 
 function spendingLimitPause({ owner, key, value, left, of }: Account, { most, least }: Quote): Pause {
@@ -160,9 +130,7 @@ function withOutput({ most, least }: Quote, output: number): Spending {
 }
 
 function runningUnder(swarm: SwarmState, owner: CloneState | null): number {
-  let count = 0;
-  for (const { placement } of owner ? subtree(swarm, owner) : swarm.clones.values()) if (placement) count += 1;
-  return Math.max(1, count);
+  return Math.max(1, owner ? subtree(swarm, owner).filter(({ placement }) => placement).length : swarm.placed.size);
 }
 
 /**
@@ -183,10 +151,4 @@ export function withDefaultTokens(swarm: SwarmState, limits: Partial<Limits>): P
 
 function defaultTokens({ spent }: SwarmState): Partial<Limits> {
   return { tokens: MEASURES.tokens.of(spent) + DEFAULT_BUDGET.tokens };
-}
-
-function reservedUnder(swarm: SwarmState, owner: CloneState | null): Spending {
-  return [...swarm.reservations.values()]
-    .filter(({ clone }) => owner === null || lineage(swarm, cloneOf(swarm, clone)).includes(owner))
-    .reduce((sum, { most }) => addSpending(sum, most), NOTHING_SPENT);
 }

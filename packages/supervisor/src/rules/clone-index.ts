@@ -24,6 +24,7 @@ const ROUTINE = new Set<LedgerRecord["type"]>([
   "sandboxed",
   "ended",
   "reserved",
+  "drawn",
   "settled",
   "heard",
   "slept",

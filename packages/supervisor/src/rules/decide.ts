@@ -1,5 +1,5 @@
 import { listNames } from "@roslin/base";
-import { type LedgerEvent, type NodeInfo, type SwarmPause, unsuccessful } from "@roslin/protocol";
+import { type LedgerEvent, type SwarmPause, unsuccessful } from "@roslin/protocol";
 import {
   beatenBy,
   type CloneState,
@@ -19,6 +19,7 @@ import { timeLimitPause } from "./admission.ts";
 import type { CloneIndex } from "./clone-index.ts";
 import { ending, released } from "./endings.ts";
 import type { Node } from "./node-choice.ts";
+import { isLive } from "./node-index.ts";
 import { afterLongOutage } from "./outages.ts";
 import { dueAtMs, hasWork, isBeingMoved, lacksCaller, lacksHost, nodesOf, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
@@ -34,14 +35,20 @@ interface Situation {
 
 type Rule = (situation: Situation) => LedgerEvent[];
 
-/** A request that a lost worker or an ended incarnation left open may have been made, so it is charged in full. */
+/**
+ * A request that a lost worker or an ended incarnation left open may have been made, so it is charged in full. An
+ * allowance waits for its clone's release, by when the draws in the journal have been recorded.
+ */
 const chargeLostRequests: Rule = ({ swarm, nodes }) =>
   [...swarm.reservations]
-    .filter(([, { worker, clone }]) => !isLive(nodes, "worker", worker) || !cloneOf(swarm, clone).placement)
-    .map(([reservation, { most }]) => ({
+    .filter(
+      ([, { worker, clone, allowance }]) =>
+        !cloneOf(swarm, clone).placement || (!allowance && !isLive(nodes, "worker", worker)),
+    )
+    .map(([reservation, { most, allowance }]) => ({
       type: "settled",
       reservation,
-      spent: { ...most, estimated: true },
+      spent: { ...(allowance?.each ?? most), estimated: true },
       step: null,
     }));
 
@@ -161,10 +168,6 @@ export function decide(index: CloneIndex, nodes: readonly Node[], nowMs: number)
     if (events.length > 0) return events;
   }
   return [];
-}
-
-export function isLive(nodes: readonly NodeInfo[], role: NodeInfo["role"], name: string | null): boolean {
-  return nodes.some((node) => node.role === role && node.name === name);
 }
 
 function awaitsUser(clones: CloneState[]): boolean {

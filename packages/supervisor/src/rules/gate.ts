@@ -32,7 +32,7 @@ interface OpenRequest {
   breaker: Breaker | null;
 }
 
-type Size = Pick<Quote, "most" | "uncached">;
+export type Size = Pick<Quote, "most" | "uncached">;
 
 /** What a request counts for in `tpm` until it is settled. */
 function tokensOf({ most: { tokens }, uncached }: Size): number {
@@ -55,9 +55,11 @@ export class Gate {
   private concurrency = Infinity;
   private rounds = 0;
   private strikes = 0;
-  private coolUntilMs = 0;
+  private coolUntilMs = -Infinity;
   private block: { untilMs: number; reason: string } | null = null;
   private breaker: Breaker | null = null;
+  /** When it last had to count requests, because of a setting or of the provider's limit. */
+  private countedAtMs = -Infinity;
 
   /** Whether a request may begin now. With `hasResponded`, its swarm knows that the endpoint exists. */
   check(
@@ -66,6 +68,8 @@ export class Gate {
     nowMs: number,
     hasResponded = false,
   ): GateDecision {
+    if (Math.min(rpm, tpm, concurrency) < Infinity || this.open.size >= Math.floor(this.concurrency))
+      this.countedAtMs = nowMs;
     if (this.block && nowMs < this.block.untilMs) return { type: "barred", cause: "setup", reason: this.block.reason };
     const barred = this.breaker && this.checkBreaker(this.breaker, name, hasResponded, nowMs);
     if (barred) return barred;
@@ -76,7 +80,7 @@ export class Gate {
     while (nowMs - (this.lastMinute[0]?.atMs ?? nowMs) >= MINUTE_MS) this.lastMinute.shift();
     const used = tpm === Infinity ? 0 : this.lastMinute.reduce((sum, use) => sum + use.tokens, 0);
     if (this.lastMinute.length >= rpm) return wait(`its rpm is ${rpm}`);
-    // A request that is larger than the whole allowance goes alone, or it would never go.
+    // A request that is larger than the whole tpm goes alone, or it would never go.
     if (used > 0 && used + tokensOf(size) > tpm) return wait(`its tpm is ${tpm}`);
     const width = Math.min(concurrency, Math.floor(this.concurrency));
     if (this.open.size >= width) return wait(`it takes ${width} at once`);
@@ -117,6 +121,26 @@ export class Gate {
     }
     const isCalm = nowMs - this.coolUntilMs > MINUTE_MS;
     if (wasFull) this.concurrency += isCalm ? 1 : 1 / (ROUNDS_PER_RISE * Math.floor(this.concurrency));
+  }
+
+  /** A request of the allowance `id` has been answered. */
+  drew(id: string): void {
+    const use = this.open.get(id);
+    if (!use || this.breaker) return;
+    use.round = this.rounds;
+    [this.hasAnswered, this.hasResponded, this.strikes] = [true, true, 0];
+  }
+
+  /** Whether it has to see every request, so that no allowance may be open at it. */
+  isStrict(nowMs: number): boolean {
+    const isBlocked = nowMs < (this.block?.untilMs ?? 0);
+    const isLimiting = nowMs - Math.max(this.countedAtMs, this.coolUntilMs) < MINUTE_MS;
+    // The next strike would trip the breaker, so it has to be known whether any request was answered in between.
+    return isBlocked || isLimiting || this.breaker !== null || this.strikes >= STRIKES.failed - 1;
+  }
+
+  offersAllowances(nowMs: number): boolean {
+    return this.hasAnswered && !this.isStrict(nowMs);
   }
 
   /** A user has started or resumed a swarm, and may have fixed what was wrong. */

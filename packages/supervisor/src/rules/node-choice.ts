@@ -49,10 +49,10 @@ export function chooseNodes(
   // A clone stays with its files, and its process goes beside its sandbox if there is room.
   const own = runners.filter((node) => node.machine === clone.sandbox.machine);
   const places = own.length > 0 ? own : runners;
-  const isBeside = (worker: Node) => places.some((runner) => runner.machine === worker.machine);
+  const machines = new Set(places.map((runner) => runner.machine));
   const worker = best(
     workers.filter(({ free }) => free > 0),
-    (node) => Number(isBeside(node)) - node.load / (node.slots ?? Infinity),
+    (node) => Number(machines.has(node.machine)) - node.load / (node.slots ?? Infinity),
   );
   const runner = best(places, ({ name, machine, load }) => {
     if (name === clone.sandbox.runner) return Infinity;
@@ -124,5 +124,6 @@ function applyFilters(nodes: Node[], filters: Filter[]): Node[] | string {
 }
 
 function best(nodes: Node[], score: (node: Node) => number): Node | undefined {
-  return nodes.reduce<Node | undefined>((most, node) => (most && score(most) >= score(node) ? most : node), undefined);
+  const scores = nodes.map(score);
+  return nodes[scores.indexOf(Math.max(...scores))];
 }

@@ -10,6 +10,7 @@ import {
 } from "@roslin/state";
 import type { CloneIndex } from "./clone-index.ts";
 import { ALL_FULL, chooseNodes, type Node } from "./node-choice.ts";
+import { findNode } from "./node-index.ts";
 
 /** The nodes that may run a swarm: those of its swarm host, or with none those of the pool. */
 export function nodesOf<T extends NodeInfo>({ swarmHost }: SwarmState, nodes: readonly T[]): T[] {
@@ -110,7 +111,7 @@ function* concat(...lists: Iterable<CloneState>[]): Generator<CloneState> {
  */
 export function isBeingMoved({ sandbox }: CloneState, nodes: readonly NodeInfo[]): boolean {
   const isUp = sandbox.state !== "none" && sandbox.state !== "hibernated";
-  return isUp && nodes.some(({ role, name, draining }) => role === "runner" && name === sandbox.runner && draining);
+  return isUp && Boolean(findNode(nodes, "runner", sandbox.runner)?.draining);
 }
 
 /** What should become of a clone's sandbox. */

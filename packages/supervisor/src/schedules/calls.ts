@@ -3,14 +3,14 @@ import {
   type DueRun,
   type Handlers,
   type ScheduleCalls,
-  type ScheduleView,
   type SwarmSpec,
   storageCodec,
   type UserCalls,
 } from "@roslin/protocol";
 import { keyFor } from "@roslin/system";
+import type { SupervisorContext } from "../context.ts";
 import type { Outbox } from "../notifications/outbox.ts";
-import type { SupervisorContext } from "../swarm.ts";
+import type { SwarmRegistry } from "../registry.ts";
 import type { Schedules } from "./schedules.ts";
 
 const TICK_MS = 1000;
@@ -19,18 +19,17 @@ const SPEC = "spec";
 
 export function scheduleCalls(
   { bus }: SupervisorContext,
+  registry: SwarmRegistry,
   schedules: Schedules,
   outbox: Outbox,
 ): Handlers<ScheduleCalls> {
   return {
     async addSchedule({ schedule, goal, notify }) {
-      for (const [hash, text] of Object.entries(goal?.blobs ?? {}))
-        await bus.blobs.put(schedule.key, hash, Buffer.from(text));
+      await registry.store(schedule.key, goal?.blobs ?? {});
       if (goal) await bus.blobs.put(schedule.key, SPEC, storageCodec.encode(goal.spec));
       const replaced = await schedules.add(schedule, notify);
       if (replaced) await bus.blobs.removeAll(replaced.key);
-      const view = schedules.views().find(({ name }) => name === schedule.name) as ScheduleView;
-      return { ...view, replaced: replaced?.key ?? null };
+      return { ...schedules.view(schedules.named(schedule.name)), replaced: replaced?.key ?? null };
     },
 
     schedules: () => schedules.views(),

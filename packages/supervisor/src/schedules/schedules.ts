@@ -80,15 +80,17 @@ export class Schedules {
     });
   }
 
+  named(name: string): Schedule {
+    const found = this.stored.get(name);
+    if (found) return found;
+    const names = this.all.map((each) => each.name);
+    const fix = names.length > 0 ? suggest(name, names) : "There are none.";
+    throw new RoslinError("not_found", `No schedule is named "${name}". ${fix}`);
+  }
+
   remove(name: string): Promise<Schedule> {
     return this.changes.run(async () => {
-      const found = this.stored.get(name);
-      const names = this.all.map((each) => each.name);
-      if (!found)
-        throw new RoslinError(
-          "not_found",
-          `No schedule is named "${name}". ${names.length > 0 ? suggest(name, names) : "There are none."}`,
-        );
+      const found = this.named(name);
       await this.stored.delete(name);
       return found;
     });
@@ -103,22 +105,37 @@ export class Schedules {
     return this.all.map((schedule) => this.view(schedule)).sort((a, b) => compareTexts(a.name, b.name));
   }
 
+  view(schedule: Schedule): ScheduleView {
+    const { name, cron, timezone, file, machine, doneMs } = schedule;
+    const nextMs = nextDue(schedule, doneMs, this.context.now());
+    const next = nextMs === null ? null : new Date(nextMs).toISOString();
+    const summary = this.lastSummary(schedule);
+    const last = schedule.last && viewLast(schedule.last, summary);
+    return {
+      name,
+      cron,
+      timezone,
+      file,
+      stored: machine === null,
+      next,
+      last,
+      blocked: this.whyBlocked(schedule, summary),
+    };
+  }
+
   /** Begins a run of each of the machine's schedules that is due, and returns all of its runs that are not concluded. */
   dueRuns(machine: string | null): Promise<DueRun[]> {
     if (machine !== null) this.askedAtMs.set(machine, performance.now());
     return this.changes.run(async () => {
       const runs: DueRun[] = [];
       for (const before of this.all.filter((each) => each.machine === machine)) {
-        const schedule = this.withRunIfDue(this.withOutcome(this.withSighting(before)));
+        const summary = this.lastSummary(before);
+        const schedule = this.withRunIfDue(withOutcome(withSighting(before, summary), summary), summary);
         if (schedule !== before) await this.stored.set(schedule.name, schedule);
         const { key, name, last } = schedule;
         if (!last || last.isConcluded) continue;
-        runs.push({
-          schedule: { key, name },
-          id: last.id,
-          swarm: last.swarm,
-          hasStarted: this.summaryOf(last) !== null,
-        });
+        const hasStarted = last.id === before.last?.id && summary !== null;
+        runs.push({ schedule: { key, name }, id: last.id, swarm: last.swarm, hasStarted });
       }
       return runs;
     });
@@ -134,28 +151,18 @@ export class Schedules {
           : { status: "failed" as const, reason: failure, hasStarted: false };
       await this.stored.set(
         schedule.name,
-        this.withOutcome({ ...schedule, last: { ...schedule.last, isConcluded: true, outcome } }),
+        withOutcome(
+          { ...schedule, last: { ...schedule.last, isConcluded: true, outcome } },
+          this.lastSummary(schedule),
+        ),
       );
     });
   }
 
-  private withSighting(schedule: Schedule): Schedule {
-    const { last } = schedule;
-    if (!last || last.isConcluded || Boolean(last.wasSeen) === (this.summaryOf(last) !== null)) return schedule;
-    return { ...schedule, last: { ...last, wasSeen: true, isConcluded: last.wasSeen ?? false } };
-  }
-
-  private withOutcome(schedule: Schedule): Schedule {
-    const { last } = schedule;
-    const summary = last && this.summaryOf(last);
-    if (!last || !summary?.ended || summary.status === last.outcome?.status) return schedule;
-    return { ...schedule, last: { ...last, outcome: { ...outcomeOf(summary), hasStarted: true } } };
-  }
-
-  private withRunIfDue(schedule: Schedule): Schedule {
+  private withRunIfDue(schedule: Schedule, summary: SwarmSummary | null): Schedule {
     const nowMs = this.context.now();
     const dueMs = nextDue(schedule, schedule.doneMs, nowMs);
-    if (dueMs === null || dueMs > nowMs || schedule.last?.isConcluded === false || this.whyBlocked(schedule))
+    if (dueMs === null || dueMs > nowMs || schedule.last?.isConcluded === false || this.whyBlocked(schedule, summary))
       return schedule;
     const id = `schedule/${schedule.key}/${dueMs}`;
     const day = new Date(nowMs).toLocaleDateString("sv", { timeZone: schedule.timezone }).replaceAll("-", "");
@@ -163,36 +170,38 @@ export class Schedules {
     return { ...schedule, doneMs: nowMs, last: { id, swarm, atMs: nowMs, isConcluded: false, outcome: null } };
   }
 
-  private whyBlocked({ machine, last }: Schedule): string | null {
+  private whyBlocked({ machine }: Schedule, summary: SwarmSummary | null): string | null {
     if (machine !== null && performance.now() - (this.askedAtMs.get(machine) ?? -Infinity) > AWAY_MS)
       return "nothing is running that would start it. Run `roslin up` on the machine that has its goal file";
     if (machine === null && !this.context.hasWorker())
       return "no worker is running that would take it. `roslin worker` starts one";
-    const summary = last && this.summaryOf(last);
     if (!summary || summary.ended) return null;
     const fix = summary.status === "paused" ? ". Resume or stop that" : "";
     return `it waits for its last run, ${summary.swarm}, which is ${summary.status}${fix}`;
   }
 
-  private view(schedule: Schedule): ScheduleView {
-    const { name, cron, timezone, file, machine, doneMs, last } = schedule;
-    const nextMs = nextDue(schedule, doneMs, this.context.now());
-    const next = nextMs === null ? null : new Date(nextMs).toISOString();
-    const blocked = this.whyBlocked(schedule);
-    return { name, cron, timezone, file, stored: machine === null, next, last: last && this.viewLast(last), blocked };
+  private lastSummary({ last }: Schedule): SwarmSummary | null {
+    return last && this.context.summaryOf(keyFor(last.id));
   }
+}
 
-  private viewLast(last: LastRun): ScheduleView["last"] {
-    const summary = this.summaryOf(last);
-    const unknown = { status: last.isConcluded ? ("stopped" as const) : ("pending" as const), reason: null };
-    const { status, reason } = summary ? outcomeOf(summary) : (last.outcome ?? unknown);
-    const swarm = last.outcome?.hasStarted === false ? null : last.swarm;
-    return { swarm, started: new Date(last.atMs).toISOString(), status, reason };
-  }
+function withSighting(schedule: Schedule, summary: SwarmSummary | null): Schedule {
+  const { last } = schedule;
+  if (!last || last.isConcluded || Boolean(last.wasSeen) === (summary !== null)) return schedule;
+  return { ...schedule, last: { ...last, wasSeen: true, isConcluded: last.wasSeen ?? false } };
+}
 
-  private summaryOf({ id }: LastRun): SwarmSummary | null {
-    return this.context.summaryOf(keyFor(id));
-  }
+function withOutcome(schedule: Schedule, summary: SwarmSummary | null): Schedule {
+  const { last } = schedule;
+  if (!last || !summary?.ended || summary.status === last.outcome?.status) return schedule;
+  return { ...schedule, last: { ...last, outcome: { ...outcomeOf(summary), hasStarted: true } } };
+}
+
+function viewLast(last: LastRun, summary: SwarmSummary | null): ScheduleView["last"] {
+  const unknown = { status: last.isConcluded ? ("stopped" as const) : ("pending" as const), reason: null };
+  const { status, reason } = summary ? outcomeOf(summary) : (last.outcome ?? unknown);
+  const swarm = last.outcome?.hasStarted === false ? null : last.swarm;
+  return { swarm, started: new Date(last.atMs).toISOString(), status, reason };
 }
 
 function outcomeOf({ status, reason, failure }: SwarmSummary): Pick<SwarmSummary, "status" | "reason"> {
