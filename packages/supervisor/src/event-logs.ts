@@ -1,6 +1,6 @@
-import { Batcher, plural } from "@roslin/base";
+import { Batcher, hasCode, plural } from "@roslin/base";
 import { type CloneEntry, type LedgerEvent, type LogEntry, logLineOf, outcomeEntry } from "@roslin/protocol";
-import { cloneOf, type SwarmState } from "@roslin/state";
+import type { SwarmState } from "@roslin/state";
 import type { SupervisorContext } from "./context.ts";
 import { isLive } from "./rules/node-index.ts";
 
@@ -40,7 +40,7 @@ export class EventLogs {
     const { swarm } = this;
     const byWorker = new Map<string | null, CloneEntry[]>();
     for (const each of entries) {
-      const worker = cloneOf(swarm, each.clone).worker ?? swarm.swarmHost;
+      const worker = swarm.clones.get(each.clone)?.worker ?? swarm.swarmHost;
       if (!byWorker.get(worker)?.push(each)) byWorker.set(worker, [each]);
     }
     const writing = [...byWorker].map(async ([worker, all]) => {
@@ -54,17 +54,22 @@ export class EventLogs {
     if (this.isIdle) this.onIdle();
   }
 
-  /** Writes through the clones' worker if that is alive, so that the lines reach the log files too. */
+  /** Writes through the clones' worker if that answers, so that the lines reach the log files too. */
   private async send(worker: string | null, entries: CloneEntry[]): Promise<void> {
     const { bus, nodes } = this.context;
     const swarm = this.swarm.name;
-    if (worker !== null && isLive(nodes.live, "worker", worker)) {
-      await bus.worker(worker, 0)("log", { swarm, entries });
-    } else {
-      for (const { clone, entry } of entries)
-        bus.writeLog(swarm, clone, JSON.stringify(logLineOf(swarm, clone, entry)));
-      await bus.logs.flush();
-    }
+    const isWritten =
+      worker !== null &&
+      isLive(nodes.live, "worker", worker) &&
+      (await bus
+        .worker(worker, 0)("log", { swarm, entries })
+        .then(
+          () => true,
+          (error) => (hasCode(error, "unavailable") ? false : Promise.reject(error)),
+        ));
+    if (isWritten) return;
+    for (const { clone, entry } of entries) bus.writeLog(swarm, clone, JSON.stringify(logLineOf(swarm, clone, entry)));
+    await bus.logs.flush();
   }
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
@@ -71,7 +71,9 @@ export class SharedStack implements Stack {
   }
 
   async reset(): Promise<void> {
-    await this.stopSwarms();
+    await this.stopSwarms().catch((cause) => {
+      throw new Error(`The shared stack has failed. Its logs end with:\n${this.endsOfLogs()}`, { cause });
+    });
     await Promise.allSettled(this.commands.splice(0));
     await this.removeSwarms();
     if ((await this.session.bus.memories.names()).length === 0) return;
@@ -84,6 +86,13 @@ export class SharedStack implements Stack {
     await this.nodes.stop();
     await this.session.close();
     rmSync(this.home, { recursive: true, force: true });
+  }
+
+  private endsOfLogs(): string {
+    const folder = join(this.home, "system");
+    return readdirSync(folder)
+      .map((name) => `${name}:\n${readFileSync(join(folder, name), "utf8").slice(-2000)}`)
+      .join("\n");
   }
 
   /** This also ends the commands that follow them. */

@@ -3,6 +3,7 @@ import { RoslinError } from "@roslin/base";
 import type { Snapshot } from "@roslin/protocol";
 import { type File, type Folder, isSafePath } from "./folder.ts";
 import { toText } from "./git.ts";
+import { paced } from "./paced.ts";
 import type { Scanner } from "./scanner.ts";
 import { type Change, type Store, type Version, versionOf } from "./store.ts";
 
@@ -68,10 +69,12 @@ export class Copy {
       head,
       suspects.flatMap(([path]) => (this.versions.has(path) ? [] : path)),
     );
-    const changes = suspects
-      .map(([path]) => ({ path, before: null, after: this.versions.get(path) ?? held.get(path) ?? null }))
-      .filter(({ path, after }) => !this.holds(path, after))
-      .sort((a, b) => Number(a.after !== null) - Number(b.after !== null));
+    const changes: Change[] = [];
+    for await (const [path] of paced(suspects)) {
+      const after = this.versions.get(path) ?? held.get(path) ?? null;
+      if (!this.holds(path, after)) changes.push({ path, before: null, after });
+    }
+    changes.sort((a, b) => Number(a.after !== null) - Number(b.after !== null));
     await this.apply(changes);
     return changes.map(({ path }) => path);
   }
@@ -105,7 +108,7 @@ export class Copy {
     await this.follow(head);
     const paths = new Set([...(await this.scanner.scan()), ...this.versions.keys()]);
     const suspects: [string, Stats | null][] = [];
-    for (const path of paths) {
+    for await (const path of paced(paths)) {
       if (!isSafePath(path) || this.settings.isFrozen?.(path)) continue;
       const stat = this.fileStat(path);
       const isKnown = stat ? this.stamps.get(path) === stampOf(stat) : this.versions.get(path) === null;
@@ -117,8 +120,8 @@ export class Copy {
   }
 
   /** Yields the files that do differ. Only one is in memory at a time. */
-  private *read(suspects: [string, Stats | null][]): Generator<[string, File | null]> {
-    for (const [path, stat] of suspects) {
+  private async *read(suspects: [string, Stats | null][]): AsyncGenerator<[string, File | null]> {
+    for await (const [path, stat] of paced(suspects)) {
       const file = stat && readOrExplain(this.files, path);
       const [version, known] = [file && versionOf(file), this.versions.get(path)];
       this.versions.set(path, version);

@@ -13,6 +13,8 @@ export interface Version {
   oid: string;
 }
 
+type Content = [path: string, content: File | Version | null];
+
 export interface Change {
   path: string;
   before: Version | null;
@@ -79,15 +81,15 @@ export class Store {
   }
 
   /** Makes a local snapshot of `parent` with some files replaced, or deleted by null. If that changes nothing, it is `parent`. */
-  async edit(parent: Snapshot, edits: Iterable<[string, File | Version | null]>, author: string): Promise<Snapshot> {
+  async edit(parent: Snapshot, edits: Iterable<Content> | AsyncIterable<Content>, author: string): Promise<Snapshot> {
     const from = await this.fetch(parent);
-    function* script(): Generator<Buffer> {
+    async function* script(): AsyncGenerator<Buffer> {
       const bytes = (text: string) => Buffer.from(text, "latin1");
       const message = toBytes(`${author}\n`);
       yield bytes(
         `commit refs/new\nmark :1\ncommitter ${signature(false)}\ndata ${message.length}\n${message}from ${from}\n`,
       );
-      for (const [path, file] of edits) {
+      for await (const [path, file] of edits) {
         const quoted = `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
         if (!file) yield bytes(`D ${quoted}\n`);
         else if ("oid" in file) yield bytes(`M ${file.mode} ${file.oid} ${quoted}\n`);

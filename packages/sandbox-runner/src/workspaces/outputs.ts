@@ -2,14 +2,15 @@ import { createWriteStream, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { NO_FILES, type Snapshot } from "@roslin/protocol";
-import { type Copy, type File, isSafePath, LIMITS, type Store, toText } from "@roslin/workspace";
+import { type Change, type Copy, type File, isSafePath, LIMITS, paced, type Store, toText } from "@roslin/workspace";
 
 // A clone's outputs are the ignored files that it made. They travel in a snapshot of their own, and are never merged.
 
 /** Files beyond what a snapshot can hold are copied to `spare` instead, so that their size fails no clone. */
 export async function saveOutputs(store: Store, copy: Copy, head: Snapshot, spare: string) {
   const { files } = copy;
-  const sizes = (await copy.outputs(head)).map((path) => ({ path, size: files.stat(path)?.size ?? 0 }));
+  const sizes: { path: string; size: number }[] = [];
+  for await (const path of paced(await copy.outputs(head))) sizes.push({ path, size: files.stat(path)?.size ?? 0 });
   const [sent, left]: [string[], string[]] = [[], []];
   let bytes = 0;
   for (const { path, size } of sizes.sort((a, b) => a.size - b.size)) {
@@ -36,7 +37,9 @@ export async function saveOutputs(store: Store, copy: Copy, head: Snapshot, spar
 }
 
 export async function addOutputs(store: Store, { files }: Copy, snapshot: Snapshot): Promise<void> {
-  const missing = (await store.changes(NO_FILES, snapshot)).filter(({ path }) => isSafePath(path) && !files.stat(path));
+  const missing: Change[] = [];
+  for await (const change of paced(await store.changes(NO_FILES, snapshot)))
+    if (isSafePath(change.path) && !files.stat(change.path)) missing.push(change);
   for await (const [{ path }, file] of store.contents(missing)) if (file) files.write(path, file, false);
 }
 
