@@ -5,6 +5,7 @@ import { BaseSequencer } from "vitest/node";
 
 const REAL_MODELS = "tests/models/real-models.test.ts";
 const DOCKER = "tests/sandbox/docker.test.ts";
+const FAKE_TIMERS = ["packages/base/test/awake.test.ts", "packages/web/test/search.test.ts"];
 const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
 
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
@@ -55,12 +56,14 @@ class ChaosFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     sequence: { sequencer: ChaosFirst },
-    // The first tier is the part of "main" that scripts/test selects by tags.
+    // The first tier is the part of "main" and "fake-timers" that scripts/test selects by tags.
     projects: [
       project("main", {
         include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
-        exclude: [REAL_MODELS, DOCKER],
+        exclude: [REAL_MODELS, DOCKER, ...FAKE_TIMERS],
       }),
+      // In a worker that has a shared stack, fake timers would swallow those of its connection to the broker.
+      project("fake-timers", { include: FAKE_TIMERS, globalSetup: [], provide: { missing: {} } }),
       project("other-sandboxes", {
         include: [DOCKER, EACH_SANDBOX_KIND],
         provide: { sandboxKinds: ["docker", "host"] },

@@ -40,7 +40,10 @@ async function cluster(lab, script = {}) {
   const join = async (name, flags = [], env = {}) => {
     const machine = lab.machine({ ROSLIN_NATS_URL: url, OPENAI_API_KEY, OPENAI_BASE_URL, ...env });
     const accept = lab.sandbox === "host" ? ["--accept", "host"] : [];
-    return Object.assign(machine, { worker: await machine.serve("worker", "--name", name, ...flags, ...accept) });
+    // A worker starts a spare process for each slot.
+    const slots = flags.includes("--slots") ? [] : ["--slots", "4"];
+    const worker = await machine.serve("worker", "--name", name, ...flags, ...slots, ...accept);
+    return Object.assign(machine, { worker });
   };
   const client = await lab.client();
   const waitsFor = (words, swarm = "test") =>
@@ -265,7 +268,7 @@ describe("a clone goes on elsewhere", () => {
     expect(model.turnsOf("lead")[3].news).toMatch(/^one\n.*half: No such file.*\nset\n.*installed: No such file/);
 
     await waitsFor("its workspace is on old, which is away", "pinned");
-    await old.serve("worker", "--name", "old", "--accept", "host");
+    await old.serve("worker", "--name", "old", "--slots", "2", "--accept", "host");
     expect((await runs[1].outcome).code).toBe(0);
     expect(model.turnsOf("stay").at(-1).heard.join("\n")).toMatch(/was lost.*one\n/s);
     expect(readFileSync(lab.path("other/one"), "utf8")).toBe("one\n");
@@ -350,7 +353,10 @@ test("on a NATS cluster with TLS, stores are replicated, and a standby takes ove
   const { ROSLIN_HOME: _, ...shared } = lab.env;
   const [first, second, host] = [1, 2, 3].map(() => lab.machine(shared));
   await first.serve("supervisor", "--name", "first");
-  await Promise.all([second.serve("supervisor", "--name", "second"), host.serve("worker", "--accept", "host")]);
+  await Promise.all([
+    second.serve("supervisor", "--name", "second"),
+    host.serve("worker", "--slots", "4", "--accept", "host"),
+  ]);
   const before = (await lab.run("goal: g\nlimits: {steps: 1}")).view;
   expect(before).toMatchObject({ status: "waiting", questions: [{ text: "Which?" }], tokens: { input: 100 } });
   const { streams } = (await brokers.monitor(0, "jsz?streams=true&config=true")).account_details.map((each) => ({
@@ -374,7 +380,7 @@ test("a hub will not expose a swarm of the machine's own, and a swarm cannot cla
   expect((await lab.roslin("up", "--listen", "127.0.0.1:0")).stderr).toContain("not meant for other machines");
   own.kill("SIGINT");
   await own.ended;
-  await lab.serve("up", "--listen", "127.0.0.1:0", "--accept", "host");
+  await lab.serve("up", "--listen", "127.0.0.1:0", "--slots", "4", "--accept", "host");
   expect((await lab.roslin("resume", "test")).stderr).toContain("Stop `roslin up --listen` first");
 
   const client = await lab.client();

@@ -30,7 +30,9 @@ async function startCluster(lab) {
   const accept = lab.sandbox === "host" ? ["--accept", "host"] : [];
   const env = { ROSLIN_NATS_URL, OPENAI_API_KEY, OPENAI_BASE_URL, ROSLIN_MODEL };
   await Promise.all(
-    ["east", "west"].map((name) => lab.machine(env).serve("worker", "--name", name, "--label", name, ...accept)),
+    ["east", "west"].map((name) =>
+      lab.machine(env).serve("worker", "--name", name, "--label", name, "--slots", "4", ...accept),
+    ),
   );
   return watchUrl;
 }

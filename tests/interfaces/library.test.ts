@@ -88,7 +88,8 @@ test.for(["local nodes", "a cluster"])(
   async (where, { lab }) => {
     const model = await lab.model({ lead: [call("count"), call("count"), call("count"), finish()] });
     const user = where === "a cluster" ? lab.machine() : lab;
-    if (user !== lab) user.env.ROSLIN_NATS_URL = JSON.parse((await lab.serve("up", "--json")).output.stdout).url;
+    if (user !== lab)
+      user.env.ROSLIN_NATS_URL = JSON.parse((await lab.serve("up", "--slots", "4", "--json")).output.stdout).url;
     const { child, output } = script(
       user,
       `import { defineTool, start } from "roslin";

@@ -118,7 +118,9 @@ test("isolated work that is not merged yet travels with the files, to a cluster 
   await lab.roslin("export", "test", "--workspace", "--out", "whole.json");
 
   const hub = elsewhere(lab);
-  const user = lab.machine({ ROSLIN_NATS_URL: JSON.parse((await hub.serve("up", "--json")).output.stdout).url });
+  const user = lab.machine({
+    ROSLIN_NATS_URL: JSON.parse((await hub.serve("up", "--slots", "4", "--json")).output.stdout).url,
+  });
   await user.roslin("import", lab.path("whole.json"));
   expect(await user.json("resume", "test/b", "--limit", "steps=5")).toMatchObject({ code: 0 });
   expect(user.read("both")).toBe("a\nb\ngiven\n");

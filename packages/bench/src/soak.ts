@@ -36,8 +36,6 @@ const GAUGES = {
   disk: "disk use of the home",
 };
 type Gauge = keyof typeof GAUGES;
-/** The broker fills a block of 8 MB for each stream, and caches it, before it frees any. So its two figures rise and fall. */
-const CHECKED: Gauge[] = ["memory", "data"];
 
 const samples: Record<Gauge, number>[] = [];
 async function sample(): Promise<void> {
@@ -53,10 +51,12 @@ async function sample(): Promise<void> {
     Number.parseInt(execFileSync("sh", ["-c", 'du -sk "$0" 2>/dev/null || true', path], { encoding: "utf8" }), 10) /
     1024;
   const nats = await lab.nats();
-  const { storage } = await nats
+  // The account's own total is of no use: nats-server 2.9 does not lower it when a subject is purged.
+  const streams = await nats
     .jetstreamManager()
-    .then((manager) => manager.getAccountInfo())
+    .then((manager) => manager.streams.list().next())
     .finally(() => nats.close());
+  const storage = sum(streams.map(({ state }) => state.bytes));
   const disk = sizeOf(lab.home());
   samples.push({
     memory: memoryOf(/cli\.js up|daemon\.js|supervisor\.js/),
@@ -108,7 +108,7 @@ const broken = [
   ...(wrong.length > 0 ? [`These items were not done exactly once: ${wrong.join(", ")}`] : []),
   ...(made.size > counts.items ? [`There are ${made.size} branches.`] : []),
   ...calls.map(({ text }) => `A user was called: ${text}`),
-  ...CHECKED.filter(grows).map((gauge) => `The ${GAUGES[gauge]} has grown.`),
+  ...(Object.keys(GAUGES) as Gauge[]).filter(grows).map((gauge) => `The ${GAUGES[gauge]} has grown.`),
 ];
 
 console.log(`Faults: ${[...dealt].map(([name, count]) => `${name} ${count}`).join(", ")}`);

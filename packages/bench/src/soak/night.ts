@@ -6,6 +6,8 @@ import { signalProcess } from "@roslin/system";
 import { finish, httpError, Lab, type Reply, type Running, shell, type Turn, until } from "@roslin/testkit/cluster";
 
 const MODEL_MS = 700;
+/** The broker frees space in blocks of 8 MB. With this much output for each item, it fills several of them in an hour. */
+const PRINT = "seq 10000 20000";
 
 const GOAL = `
 name: soak
@@ -16,6 +18,7 @@ limits: {parallel: 4, time: 10m}
 clones:
   item:
     each: {rows: items.csv, key: id, only_new: true}
+    output: full
     goal: Do item \${{ item.id }}.
     check: test -s "item-$ITEM_ID"
 `;
@@ -120,7 +123,7 @@ export class Night {
     await sleep(MODEL_MS);
     const file = `item-${/Do item (\d+)/.exec(heard[0] ?? "")?.[1]}`;
     const last = heard.at(-1) ?? "";
-    if (step === 1 || /^lines: 0$/m.test(last)) return shell(`echo done >> ${file}; sleep 1`);
+    if (step === 1 || /^lines: 0$/m.test(last)) return shell(`echo done >> ${file}; ${PRINT}; sleep 1`);
     return /^lines: \d+$/m.test(last) ? finish() : shell(`echo "lines: $(cat ${file} | wc -l)"`);
   }
 }
