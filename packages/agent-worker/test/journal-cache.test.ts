@@ -89,13 +89,14 @@ test("the cache and the records after it fold to the same state as the whole jou
   await fc.assert(property, { numRuns: 60 });
 });
 
-test("a wake fetches as much after 2,000 steps as after 200, and each step is read back once", async () => {
+test("a wake fetches as much after 2,000 steps as after 200, and no step is read back", async () => {
   const { append, wake, stream, file } = setUp();
   const steps = (count) => remarks(count).flatMap((remark) => [remark, { type: "compacted", messages: [], atMs: 0 }]);
   await append(steps(210));
   const [early, bytes] = [(await wake()).fetched, statSync(file).size];
+  stream.fetched = 0;
   await append(steps(1800));
-  expect(stream.fetched).toBeLessThan(1.1 * 3600);
+  expect(stream.fetched).toBe(21);
   expect([early, (await wake()).fetched]).toEqual([21, 21]);
   expect(statSync(file).size).toBeLessThan(bytes + 10);
 });

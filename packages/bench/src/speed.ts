@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { NATS_SERVER, obtain, runProgram } from "@roslin/system";
 import { Lab } from "@roslin/testkit/cluster";
 import { printCosts } from "./cost/table.ts";
-import { printClusterLimit } from "./speed/cluster.ts";
+import { CLUSTER_LOADS, printClusterLimit } from "./speed/cluster.ts";
 import { type Contender, obtainPeers, ROSLIN } from "./speed/contenders.ts";
 import { quantile } from "./speed/gauges.ts";
 import { Server } from "./speed/server.ts";
@@ -22,11 +22,14 @@ const { values: flags } = parseArgs({
   },
 });
 if (flags.only === "cost") await printCosts().then(() => process.exit(0));
-if (flags.only === "cluster" || flags.only === "cluster-rpm")
-  await printClusterLimit(flags.only === "cluster-rpm").then(() => process.exit(0));
+const load = CLUSTER_LOADS[flags.only];
+if (load) await printClusterLimit(load).then(() => process.exit(0));
 const works = flags.only
   .split(",")
-  .map((name) => WORKS[name] ?? quit(`--only takes cost, cluster or cluster-rpm, or some of: ${Object.keys(WORKS)}`));
+  .map(
+    (name) =>
+      WORKS[name] ?? quit(`--only takes one of cost,${Object.keys(CLUSTER_LOADS)}, or some of: ${Object.keys(WORKS)}`),
+  );
 if (!(Number(flags.runs) >= 1)) quit("--runs takes a number from 1.");
 if (process.platform !== "linux") quit("The benchmark needs Linux, for bubblewrap and /proc.");
 

@@ -32,9 +32,19 @@ export function scaleSpending({ tokens, usd, ...marks }: Spending, factor: numbe
   };
 }
 
+/** A cost in the two measures that limits are set in. */
+export interface Amount {
+  tokens: number;
+  usd: number;
+}
+
+export function amountOf({ tokens, usd }: Spending): Amount {
+  return { tokens: tokens.input + tokens.output, usd };
+}
+
 /** Whether `part` costs no more than `whole`, in tokens and in dollars. */
 export function fitsIn(part: Spending, whole: Spending): boolean {
-  return part.usd <= whole.usd && part.tokens.input + part.tokens.output <= whole.tokens.input + whole.tokens.output;
+  return part.usd <= whole.usd && amountOf(part).tokens <= amountOf(whole).tokens;
 }
 
 export function addSpending(a: Spending, b: Spending): Spending {

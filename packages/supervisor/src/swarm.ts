@@ -13,7 +13,7 @@ import { afterLoss, drawnEvents } from "./rules/allowances.ts";
 import { decide } from "./rules/decide.ts";
 import { afterExit, ending, released } from "./rules/endings.ts";
 import { findNode, isLive } from "./rules/node-index.ts";
-import { dueAtMs, wantedSandbox } from "./rules/placement.ts";
+import { dueAtMs, type LoadOf, wantedSandbox } from "./rules/placement.ts";
 
 const TICK_MS = 500;
 const DRAWS_MS = 250;
@@ -99,8 +99,9 @@ export class Swarm {
 
   private async applyRules(commit: Commit): Promise<void> {
     const { nodes } = this.context;
+    const loadOf: LoadOf = (some) => nodes.slots.withLoad(some, this.state.key);
     for (;;) {
-      const events = decide(this.ledger.index, nodes.slots.withLoad(nodes.live, this.state.key), this.ledger.nowMs());
+      const events = decide(this.ledger.index, nodes.live, loadOf, this.ledger.nowMs());
       if (events.length === 0) return nodes.slots.settled(this.ledger.index);
       nodes.slots.note(this.state, events);
       await commit(...events);
@@ -128,22 +129,24 @@ export class Swarm {
 
   private reconcileProcess(clone: CloneState, placement: NonNullable<CloneState["placement"]>): void {
     const { bus, nodes } = this.context;
-    const ref = refOf(this.state, clone);
-    const worker = bus.worker(placement.worker, 0);
-    const incarnation = `incarnation ${ref.clone} ${ref.epoch}`;
     const isOver = clone.outcome || placement.round !== clone.round;
     const isUnwanted =
       this.state.pause || clone.held || isOver || timeLimitPause(this.state, clone, this.ledger.nowMs());
     const workerNode = findNode(nodes.live, "worker", placement.worker);
     const runnerNode = findNode(nodes.live, "runner", clone.sandbox.runner);
     const isLeaving = workerNode?.draining || runnerNode?.draining;
+    if (workerNode && runnerNode && !isUnwanted && !isLeaving && placement.pid !== null) return;
+
+    const ref = refOf(this.state, clone);
+    const worker = bus.worker(placement.worker, 0);
+    const incarnation = `incarnation ${ref.clone} ${ref.epoch}`;
     if (!workerNode) {
       this.startAction(`collect ${incarnation}`, () => this.recordExit(ref, null));
     } else if (isUnwanted || !runnerNode || (isLeaving && !placement.pid)) {
       this.startAction(`halt ${incarnation}`, () => worker("halt", ref).then(() => this.recordExit(ref, null)));
     } else if (isLeaving) {
       this.startAction(incarnation, () => worker("evict", ref).then(() => sleep(TICK_MS)));
-    } else if (placement.pid === null) {
+    } else {
       this.startAction(incarnation, async () => {
         // A clone may make its first request at once, and that has to hold the mail which it was started for.
         if (this.mail.hasUndelivered(clone)) await this.mail.deliver(clone);
@@ -177,13 +180,13 @@ export class Swarm {
   /** Records what a clone has drawn on an allowance that its worker has not settled, and now never will. */
   private async recoverDraws({ clone, epoch }: CloneRef): Promise<void> {
     const { state } = this;
-    const [id, reservation] = [...state.reservations].find(([, each]) => each.clone === clone && each.allowance) ?? [];
-    if (id === undefined || !reservation?.allowance || cloneOf(state, clone).epoch !== epoch) return;
+    const { id, allowance } = cloneOf(state, clone).reservations.findLast(({ allowance }) => allowance) ?? {};
+    if (id === undefined || !allowance || cloneOf(state, clone).epoch !== epoch) return;
     const journal = this.context.bus.journal(state.key, clone);
     const news: Drawn[] = [];
     let last: JournalRecord | null = null;
     try {
-      await journal.seek(reservation.allowance.journal);
+      await journal.seek(allowance.journal);
       for await (last of journal.read()) if (last.drawn) news.push(last.drawn);
     } catch (error) {
       ifDamaged(error);

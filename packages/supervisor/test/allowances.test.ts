@@ -8,7 +8,7 @@ import { admit, budgetOf } from "../src/rules/admission.ts";
 import { afterLoss, drawnEvents } from "../src/rules/allowances.ts";
 import { CloneIndex } from "../src/rules/clone-index.ts";
 import { decide } from "../src/rules/decide.ts";
-import { NODES } from "./nodes.ts";
+import { asGiven, NODES } from "./nodes.ts";
 
 const NAMES = ["a", "b", "c"];
 const JOURNAL = { position: 0, count: 0, digest: "" };
@@ -141,10 +141,10 @@ test.for([
     draws: [{ number: at + 1, step: at + 1, spent: tokens(100, 10) }],
   }));
   commit(...drawnEvents(swarm, news.slice(0, 1)));
-  expect(decide(new CloneIndex(swarm), [], 0).filter(({ type }) => type === "settled")).toEqual([]);
+  expect(decide(new CloneIndex(swarm), [], asGiven, 0).filter(({ type }) => type === "settled")).toEqual([]);
 
   commit(...afterLoss(swarm, "r", news, last), { type: "released", clone: "a", release: null });
-  commit(...decide(new CloneIndex(swarm), NODES, 0));
+  commit(...decide(new CloneIndex(swarm), NODES, asGiven, 0));
   expect([total(swarm.spent), swarm.spent.estimated, cloneOf(swarm, "a").steps]).toEqual([
     110 * count + more,
     more > 0,

@@ -8,7 +8,7 @@ import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
 import { chooseNodes } from "../src/rules/node-choice.ts";
 import { revisions } from "../src/rules/revision.ts";
-import { NODES } from "./nodes.ts";
+import { asGiven, NODES } from "./nodes.ts";
 
 const STAGES = `
   review: {each: {from: fix}, goal: "Review \${{ item.id }} \${{ result }}"}
@@ -41,7 +41,8 @@ function simulation(spec) {
     expect([names(index.current()), names(index.backlog())]).toEqual([names(fresh.current()), names(fresh.backlog())]);
   };
   const running = () => {
-    for (let events = decide(index, NODES, 0); events.length > 0; events = decide(index, NODES, 0)) commit(...events);
+    for (let events = decide(index, NODES, asGiven, 0); events.length > 0; events = decide(index, NODES, asGiven, 0))
+      commit(...events);
     return [...swarm.clones.values()].filter(({ placement }) => placement);
   };
   const end = (clone, status, result) => {

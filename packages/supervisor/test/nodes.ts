@@ -7,3 +7,5 @@ export const NODES = ["worker", "runner"].map((role) => ({
   load: 0,
   free: Infinity,
 }));
+
+export const asGiven = (nodes) => nodes.map((node) => ({ ...node }));

@@ -8,7 +8,7 @@ import { decide } from "../src/rules/decide.ts";
 import { afterExit } from "../src/rules/endings.ts";
 import { Gate } from "../src/rules/gate.ts";
 import { dueRetries } from "../src/rules/outages.ts";
-import { NODES } from "./nodes.ts";
+import { asGiven, NODES } from "./nodes.ts";
 
 const HOUR_MS = 3_600_000;
 const SIZE = { most: NOTHING_SPENT };
@@ -61,7 +61,11 @@ function simulate(goals, answers) {
           const last = { type: "left", epoch: clone.epoch, cursor: 0, departure: work(index, clone) };
           commit(index, afterExit(index.swarm, clone, last, null, nowMs));
         }
-        for (let events = decide(index, NODES, nowMs); events.length > 0; events = decide(index, NODES, nowMs))
+        for (
+          let events = decide(index, NODES, asGiven, nowMs);
+          events.length > 0;
+          events = decide(index, NODES, asGiven, nowMs)
+        )
           commit(index, events);
       }
     }

@@ -10,7 +10,7 @@ import { ALL_FULL } from "../src/rules/node-choice.ts";
 import { restartDelayMs } from "../src/rules/restarts.ts";
 import { spawnedSpec, spawnRefusal } from "../src/rules/spawning.ts";
 import { Slots } from "../src/slots.ts";
-import { NODES } from "./nodes.ts";
+import { asGiven, NODES } from "./nodes.ts";
 
 const { spec } = readGoal({
   file: "g",
@@ -46,7 +46,11 @@ function simulation() {
   };
   const settle = () => {
     nowMs += 10_000;
-    for (let events = decide(index, NODES, nowMs); events.length > 0; events = decide(index, NODES, nowMs))
+    for (
+      let events = decide(index, NODES, asGiven, nowMs);
+      events.length > 0;
+      events = decide(index, NODES, asGiven, nowMs)
+    )
       commit(...events);
   };
   const leave = (clone, departure) => {
@@ -184,9 +188,9 @@ test("whatever the machines, a clone is placed only where it fits, and else is t
       const slots = new Slots();
       slots.addSwarm(swarm, () => {});
       for (
-        let events = decide(new CloneIndex(swarm), slots.withLoad(nodes, "k"), 0);
+        let events = decide(new CloneIndex(swarm), nodes, (some) => slots.withLoad(some, "k"), 0);
         events.length > 0;
-        events = decide(new CloneIndex(swarm), slots.withLoad(nodes, "k"), 0)
+        events = decide(new CloneIndex(swarm), nodes, (some) => slots.withLoad(some, "k"), 0)
       ) {
         slots.note(swarm, events);
         for (const event of events) applyToLedger(swarm, { ...event, atMs: 0 });

@@ -3,7 +3,7 @@ import { readdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { applyToJournal, emptyJournal, fromPlainJournal, type PlainJournalState, toPlainJournal } from "@roslin/agent";
 import type { Records } from "@roslin/bus";
-import { isName, type JournalRecord } from "@roslin/protocol";
+import { type Bookmark, isName, type JournalRecord } from "@roslin/protocol";
 import type { Home } from "@roslin/system";
 
 /** A journal of fewer messages than this has no entry. A step is about two. */
@@ -22,8 +22,16 @@ export interface JournalId {
 
 interface Entry {
   build: string;
-  bookmark: ReturnType<Journal["bookmark"]>;
+  bookmark: Bookmark;
   state: PlainJournalState;
+}
+
+/** The stored records that come after an entry. A worker keeps them, so that it need not read them back. */
+export interface Tail {
+  after: Bookmark;
+  records: JournalRecord[];
+  /** The number of messages at which the entry is to be brought up to date. */
+  dueAt: number;
 }
 
 /**
@@ -38,18 +46,36 @@ export class JournalCache {
     private readonly build: string,
   ) {}
 
-  /**
-   * Folds all of `journal`, which must be unread, and leaves it at its end. The entry is brought up to date if it is
-   * due, unless `signal` has aborted. `dueAt` is the number of messages at which it next will be.
-   */
-  async fold(id: JournalId, journal: Journal, signal: Pick<AbortSignal, "aborted">) {
+  /** Folds all of `journal`, which must be unread, and leaves it at its end. */
+  async fold(id: JournalId, journal: Journal): Promise<{ state: PlainJournalState; tail: Tail }> {
     const { state, bytes } = await this.resume(id, journal, Infinity);
-    let dueAt = dueAfter(journal.count, bytes);
-    for await (const record of journal.read()) applyToJournal(state, record);
-    const plain = toPlainJournal(state);
-    if (journal.count >= dueAt && !signal.aborted)
-      dueAt = dueAfter(journal.count, this.save(id, { build: this.build, bookmark: journal.bookmark(), state: plain }));
-    return { state: plain, dueAt };
+    const tail = newTail(journal, bytes);
+    for await (const record of journal.read()) {
+      // A long tail is saved at once, from the state.
+      if (journal.count < tail.dueAt) tail.records.push(structuredClone(record));
+      applyToJournal(state, record);
+    }
+    return { state: toPlainJournal(state), tail };
+  }
+
+  /** Saves the fold of `journal` as far as that has been read, and returns the empty tail that follows. */
+  save({ key, swarm, clone }: JournalId, journal: Journal, state: PlainJournalState): Tail {
+    const text = JSON.stringify({ build: this.build, bookmark: journal.bookmark(), state } satisfies Entry);
+    try {
+      writeFileSync(join(this.home.folder("sandboxes", key, FOLDER, swarm), `${clone}.json`), text, { mode: 0o600 });
+    } catch {
+      // The disk may be full, and the journal is enough. A write that is cut short leaves invalid JSON, which is no entry.
+    }
+    return newTail(journal, text.length);
+  }
+
+  /** The entry with `tail` folded onto it. Null if the entry is no longer the one that the tail follows. */
+  withTail(id: JournalId, { after, records }: Tail): PlainJournalState | null {
+    const entry = after.count === 0 ? null : this.load(id).entry;
+    if (after.count > 0 && (entry?.build !== this.build || entry.bookmark.digest !== after.digest)) return null;
+    const state = entry ? fromPlainJournal(entry.state) : emptyJournal();
+    for (const record of records) applyToJournal(state, record);
+    return toPlainJournal(state);
   }
 
   /** The state that an unread `journal` had after `count` records. */
@@ -92,19 +118,9 @@ export class JournalCache {
       return { entry: null, bytes: 0 };
     }
   }
-
-  /** Returns the entry's size. A write that fails or is cut short leaves invalid JSON, which reads as no entry. */
-  private save({ key, swarm, clone }: JournalId, entry: Entry): number {
-    const text = JSON.stringify(entry);
-    try {
-      writeFileSync(join(this.home.folder("sandboxes", key, FOLDER, swarm), `${clone}.json`), text, { mode: 0o600 });
-    } catch {
-      // The disk may be full, and the journal is enough.
-    }
-    return text.length;
-  }
 }
 
-function dueAfter(messages: number, entryBytes: number): number {
-  return messages + Math.max(MIN_UNCACHED_MESSAGES, entryBytes / BYTES_PER_MESSAGE);
+export function newTail(journal: Journal, entryBytes: number): Tail {
+  const dueAt = journal.count + Math.max(MIN_UNCACHED_MESSAGES, entryBytes / BYTES_PER_MESSAGE);
+  return { after: journal.bookmark(), records: [], dueAt };
 }

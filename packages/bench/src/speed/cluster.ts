@@ -1,17 +1,25 @@
 import { setMaxListeners } from "node:events";
 import { grouped, messageOf, sleep } from "@roslin/base";
-import type { GateSettings } from "@roslin/protocol";
 import { Lab } from "@roslin/testkit/cluster";
 import { peakMegabytes, processorMs, quantile, sum } from "./gauges.ts";
 import { type Simulation, SLOTS, startMachine } from "./simulated-machine.ts";
 
 const STEP_MS = 10_000;
 const SWARM_SIZE = 2500;
-const LEVELS = [2500, 5000, 10_000, 15_000, 20_000, 25_000, 30_000, 40_000, 50_000];
-const MEASURE_MS = 20_000;
+const LEVELS = [5000, 10_000, 15_000, 20_000, 30_000, 40_000, 50_000];
+const MEASURE_MS = 10_000;
 const START_MS = 120_000;
 /** The cluster is saturated once it adds this much to one step in a hundred. */
 const SATURATED_MS = 1000;
+
+type Load = Pick<Simulation, "gate" | "isSupervisorOnly">;
+
+export const CLUSTER_LOADS: Record<string, Load> = {
+  cluster: { gate: { name: "simulated" }, isSupervisorOnly: false },
+  "cluster-supervisor": { gate: { name: "simulated" }, isSupervisorOnly: true },
+  // The limit is never reached, but it makes every request pass the supervisor.
+  "cluster-rpm": { gate: { name: "simulated", rpm: 1e9 }, isSupervisorOnly: true },
+};
 
 const GOAL = `
 sandbox: bwrap
@@ -21,18 +29,16 @@ clones: {agent: {goal: Work., each: [${Array.from({ length: SWARM_SIZE }, (_, at
 
 /**
  * Adds simulated machines and clones to a real supervisor and broker until they saturate, and prints a row for each size.
- * With `isRateLimited` the model has an `rpm`, which is never reached, so that every request passes the supervisor.
  */
-export async function printClusterLimit(isRateLimited: boolean): Promise<void> {
+export async function printClusterLimit(load: Load): Promise<void> {
   const lab = new Lab("bwrap");
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const gate: GateSettings = { name: "simulated", ...(isRateLimited && { rpm: 1e9 }) };
   let [added, started, fault]: [number[], number, unknown] = [[], 0, null];
   try {
     const simulation: Simulation = {
       connection: (await lab.client()).connection,
-      gate,
+      ...load,
       latencyMs: STEP_MS,
       signal: stopping.signal,
       onStep: (ms) => added.push(ms),
@@ -60,7 +66,7 @@ export async function printClusterLimit(isRateLimited: boolean): Promise<void> {
         for (const untilMs = Date.now() + START_MS; started < clones + SWARM_SIZE && !fault; await sleep(100))
           if (Date.now() > untilMs) fault = `only ${grouped(started)} clones have started`;
       }
-      await sleep(STEP_MS);
+      await sleep(2 * STEP_MS);
       const before = busyMs();
       added = [];
       await sleep(MEASURE_MS);

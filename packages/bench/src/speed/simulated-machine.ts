@@ -37,6 +37,8 @@ const SPENT = costing(20_000, 300);
 export interface Simulation {
   connection: Connection;
   gate: GateSettings;
+  /** Clones send only what the supervisor is sent: no records, logs or commands. */
+  isSupervisorOnly: boolean;
   latencyMs: number;
   signal: AbortSignal;
   /** `addedMs` is how much longer the step took than its model did. */
@@ -104,7 +106,7 @@ class SimulatedWorker {
 
   private async live(assignment: Assignment): Promise<void> {
     const { bus } = this;
-    const { gate, latencyMs, signal, onStart, onStep } = this.simulation;
+    const { gate, isSupervisorOnly, latencyMs, signal, onStart, onStep } = this.simulation;
     const { key, swarm, clone, epoch, runner, sandbox } = assignment;
     const records = bus.journal(key, clone);
     const journal = { stored: Promise.resolve(), bookmark: () => records.bookmark() };
@@ -118,6 +120,18 @@ class SimulatedWorker {
     };
     const log = (type: LogType, msg: string) =>
       bus.writeLog(swarm, clone, JSON.stringify(logLineOf(swarm, clone, { type, msg })));
+    const act = async (step: number) => {
+      const call = { id: `call-${step}`, name: "shell", arguments: JSON.stringify({ command: COMMAND }) };
+      await append(
+        { type: "replied", message: assistantMessage("", [call]), tasks: [{ type: "call", call }], notes: [] },
+        { type: "intended", command: COMMAND, resumes: 0 },
+      );
+      log("command", COMMAND);
+      const request = { id: String(step), command: COMMAND, waitMs: 60_000, overdue: "job" as const, maxChars: 8000 };
+      await bus.runner(runner)("run", { ...request, key, clone, epoch, sandbox, attended: true, fresh: false });
+      log("output", OUTPUT);
+      await append({ type: "done", text: OUTPUT, kind: "executed", succeeded: true, waited: false });
+    };
     this.budgets.set(cloneId(assignment), budget);
     await new MailSubscriber(bus.mailbox(key, clone), () => {}).caughtUp();
     await append({ type: "claimed", epoch });
@@ -134,17 +148,10 @@ class SimulatedWorker {
       await sleep(modelMs);
       if (signal.aborted) return;
       budget.settleReply(reservation, SPENT);
-      const call = { id: `call-${step}`, name: "shell", arguments: JSON.stringify({ command: COMMAND }) };
-      await append(
-        { type: "replied", message: assistantMessage("", [call]), tasks: [{ type: "call", call }], notes: [] },
-        { type: "intended", command: COMMAND, resumes: 0 },
-      );
-      log("command", COMMAND);
-      const request = { id: String(step), command: COMMAND, waitMs: 60_000, overdue: "job" as const, maxChars: 8000 };
-      await bus.runner(runner)("run", { ...request, key, clone, epoch, sandbox, attended: true, fresh: false });
-      log("output", OUTPUT);
-      await append({ type: "done", text: OUTPUT, kind: "executed", succeeded: true, waited: false });
-      onStep(performance.now() - startMs - modelMs);
+      if (isSupervisorOnly) budget.takeForJournal();
+      else await act(step);
+      // The first step also waits for all the other starts.
+      if (step > 1) onStep(performance.now() - startMs - modelMs);
     }
   }
 }

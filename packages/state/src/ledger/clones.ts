@@ -50,6 +50,7 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
     stepsForgiven: 0,
     spent: NOTHING_SPENT,
     subtreeSpent: NOTHING_SPENT,
+    reservations: [],
     outcome: null,
   });
   return cloneOf(swarm, spec.name);

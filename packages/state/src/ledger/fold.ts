@@ -13,7 +13,7 @@ import {
   offer,
 } from "./merge-queue.ts";
 import { enterOutage, isSittingOut, leaveOutage, retry, updateOutageClocks } from "./outages.ts";
-import { draw, outdateAllowances, reserve, settle } from "./reservations.ts";
+import { draw, nothingReserved, outdateAllowances, reserve, settle } from "./reservations.ts";
 import {
   type CloneState,
   cloneOf,
@@ -89,6 +89,8 @@ function create(record: Of<"created">): SwarmState {
     unfinished: 0,
     spent: NOTHING_SPENT,
     reservations: new Map(),
+    reserved: nothingReserved(),
+    allowances: new Set(),
     secrets: {},
     seen: new Set(),
     sendsBack: new Set(),

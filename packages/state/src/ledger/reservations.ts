@@ -1,4 +1,12 @@
-import { addSpending, type LedgerRecord, type Spending, scaleSpending, type Verdict } from "@roslin/protocol";
+import {
+  addSpending,
+  amountOf,
+  type LedgerRecord,
+  NOTHING_SPENT,
+  type Spending,
+  scaleSpending,
+  type Verdict,
+} from "@roslin/protocol";
 import { leaveOutage } from "./outages.ts";
 import { cloneOf, lineage, type Reservation, type SwarmState } from "./state.ts";
 
@@ -6,9 +14,21 @@ import { cloneOf, lineage, type Reservation, type SwarmState } from "./state.ts"
 
 type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
 
+const MEASURES = ["tokens", "usd"] as const;
+
+export function nothingReserved(): SwarmState["reserved"] {
+  return { total: amountOf(NOTHING_SPENT), dearest: amountOf(NOTHING_SPENT) };
+}
+
 export function reserve(swarm: SwarmState, { id, clone, worker, gate, most, allowance }: Of<"reserved">): void {
   const held = allowance ? { ...allowance, draws: 0, status: "open" as const } : null;
-  swarm.reservations.set(id, { clone, worker, gate, most: allowance?.total ?? most, allowance: held });
+  const reservation = { id, clone, worker, gate, most: NOTHING_SPENT, allowance: held };
+  swarm.reservations.set(id, reservation);
+  cloneOf(swarm, clone).reservations.push(reservation);
+  if (allowance) swarm.allowances.add(id);
+  hold(swarm, reservation, allowance?.total ?? most);
+  const [{ dearest }, each] = [swarm.reserved, amountOf(allowance?.each ?? most)];
+  for (const key of MEASURES) dearest[key] = Math.max(dearest[key], each[key]);
 }
 
 export function draw(swarm: SwarmState, { reservation: id, draws, keeps }: Of<"drawn">): void {
@@ -18,16 +38,25 @@ export function draw(swarm: SwarmState, { reservation: id, draws, keeps }: Of<"d
   for (const { number, step, spent } of draws) {
     if (number <= allowance.draws) continue;
     allowance.draws = number;
-    reservation.most = addSpending(reservation.most, scaleSpending(spent, -1));
+    hold(swarm, reservation, addSpending(reservation.most, scaleSpending(spent, -1)));
     charge(swarm, reservation, spent, step, { type: "answered" });
   }
-  if (keeps) [reservation.most, allowance.each, allowance.status] = [keeps, keeps, "returned"];
+  if (!keeps) return;
+  hold(swarm, reservation, keeps);
+  [allowance.each, allowance.status] = [keeps, "returned"];
+  swarm.allowances.delete(id);
 }
 
 export function settle(swarm: SwarmState, { reservation: id, spent, step, verdict, secrets }: Of<"settled">): void {
   const reservation = swarm.reservations.get(id);
   if (!reservation) return;
+  const clone = cloneOf(swarm, reservation.clone);
+  clone.reservations = clone.reservations.filter((each) => each !== reservation);
   swarm.reservations.delete(id);
+  swarm.allowances.delete(id);
+  hold(swarm, reservation, NOTHING_SPENT);
+  // A sum of dollars gathers rounding errors.
+  if (swarm.reservations.size === 0) swarm.reserved = nothingReserved();
   if (secrets) swarm.secrets = { ...swarm.secrets, ...secrets };
   charge(swarm, reservation, spent, step, verdict);
 }
@@ -36,6 +65,12 @@ export function settle(swarm: SwarmState, { reservation: id, spent, step, verdic
 export function outdateAllowances(swarm: SwarmState): void {
   for (const { allowance } of swarm.reservations.values())
     if (allowance?.status === "open") allowance.status = "outdated";
+}
+
+function hold({ reserved }: SwarmState, reservation: Reservation, most: Spending): void {
+  const [before, after] = [amountOf(reservation.most), amountOf(most)];
+  for (const key of MEASURES) reserved.total[key] += after[key] - before[key];
+  reservation.most = most;
 }
 
 function charge(

@@ -1,5 +1,6 @@
 import type {
   Allowance,
+  Amount,
   Candidate,
   CloneProgress,
   CloneSpec,
@@ -79,6 +80,10 @@ export interface SwarmState {
   unfinished: number;
   spent: Spending;
   reservations: Map<string, Reservation>;
+  /** The sum of those, and the most that one request has reserved since there were none. */
+  reserved: { total: Amount; dearest: Amount };
+  /** Those that are allowances, and have not been returned. */
+  allowances: Set<string>;
   /** The secrets that its models have written into calls, by name. Those are stored as typed, so a viewer has to mask them. */
   secrets: Record<string, string>;
   /** The ids of the requests that have been applied, so that a repeat changes nothing. */
@@ -171,9 +176,12 @@ export interface CloneState extends CloneProgress {
   /** How many more approvals a user has given it in advance. */
   approvalsAhead: number;
   subtreeSpent: Spending;
+  /** Its own open reservations. */
+  reservations: Reservation[];
 }
 
 export interface Reservation {
+  id: string;
   clone: string;
   worker: string;
   gate: string;

@@ -1,6 +1,14 @@
 import { grouped } from "@roslin/base";
-import type { Limits, Spending } from "@roslin/protocol";
-import { type CloneState, lineage, nearestLimit, type SwarmState, subtree, workedMs } from "@roslin/state";
+import type { Spending } from "@roslin/protocol";
+import {
+  type CloneState,
+  lineage,
+  nearestLimit,
+  type Reservation,
+  type SwarmState,
+  subtree,
+  workedMs,
+} from "@roslin/state";
 
 // What is left of each limit above a clone.
 
@@ -28,36 +36,37 @@ export interface Account {
 export type Balance = Account & { reserved: number; dearest: number };
 
 export function accountsAbove(swarm: SwarmState, clone: CloneState): Account[] {
-  return ownersAbove(swarm, clone).flatMap(({ owner, limits }) =>
+  return ownersAbove(swarm, clone).flatMap((owner) =>
     (["tokens", "usd"] as const).flatMap((key) => {
-      const [value, { of }] = [limits[key], MEASURES[key]];
+      const [value, { of }] = [(owner ?? swarm).limits[key], MEASURES[key]];
       return value ? [{ owner, key, value, of, left: value - of(owner?.subtreeSpent ?? swarm.spent) }] : [];
     }),
   );
 }
 
 export function balanceOf(swarm: SwarmState, account: Account): Balance {
-  const isUnder = within(swarm, account.owner);
+  const { owner, key, of } = account;
+  if (!owner) return { ...account, reserved: swarm.reserved.total[key], dearest: swarm.reserved.dearest[key] };
   let [reserved, dearest] = [0, 0];
-  for (const { clone, most, allowance } of swarm.reservations.values()) {
-    if (!isUnder(clone)) continue;
-    reserved += account.of(most);
-    dearest = Math.max(dearest, account.of(allowance?.each ?? most));
+  for (const { most, allowance } of reservationsUnder(swarm, owner)) {
+    reserved += of(most);
+    dearest = Math.max(dearest, of(allowance?.each ?? most));
   }
   return { ...account, reserved, dearest };
 }
 
-/** Tells by its name whether a clone is `owner` or below it. Null is the swarm. */
-export function within(swarm: SwarmState, owner: CloneState | null): (name: string) => boolean {
-  const names = owner && new Set(subtree(swarm, owner).map(({ spec }) => spec.name));
-  return (name) => names?.has(name) ?? true;
+export function reservationsUnder(swarm: SwarmState, owner: CloneState): Reservation[] {
+  return subtree(swarm, owner).flatMap(({ reservations }) => reservations);
 }
 
 export function timersAbove(swarm: SwarmState, clone: CloneState | null, nowMs: number) {
   const swarmMs = workedMs(swarm, nowMs);
-  return ownersAbove(swarm, clone).flatMap(({ owner, limits: { timeMs: value } }) =>
-    value ? [{ owner, key: "timeMs", value, left: value - (owner ? workedMs(owner, swarmMs) : swarmMs) }] : [],
-  );
+  const timers = [];
+  for (const owner of ownersAbove(swarm, clone)) {
+    const value = (owner ?? swarm).limits.timeMs;
+    if (value) timers.push({ owner, key: "timeMs", value, left: value - (owner ? workedMs(owner, swarmMs) : swarmMs) });
+  }
+  return timers;
 }
 
 /** The clone's limit on steps, the last step that it allows, and the first after which it is low. */
@@ -67,9 +76,7 @@ export function stepLimitOf(swarm: SwarmState, clone: CloneState) {
   return { value, owner, last, firstLow: last - Math.min(LOW.steps, Math.ceil(value * LOW.share)) };
 }
 
-function ownersAbove(
-  swarm: SwarmState,
-  clone: CloneState | null,
-): { owner: CloneState | null; limits: Partial<Limits> }[] {
-  return [null, ...(clone ? lineage(swarm, clone) : [])].map((owner) => ({ owner, limits: (owner ?? swarm).limits }));
+/** Null is the swarm. */
+function ownersAbove(swarm: SwarmState, clone: CloneState | null): (CloneState | null)[] {
+  return clone ? [null, ...lineage(swarm, clone)] : [null];
 }

@@ -9,7 +9,7 @@ import {
   scaleSpending,
 } from "@roslin/protocol";
 import { type CloneState, type SwarmState, subtree } from "@roslin/state";
-import { type Account, type Balance, LOW, stepLimitOf, timersAbove, within } from "./accounts.ts";
+import { type Account, type Balance, LOW, reservationsUnder, stepLimitOf, timersAbove } from "./accounts.ts";
 
 // The supervisor learns late what is drawn on an allowance. So allowances exist only while an account could pay all
 // that is reserved under it and still be far from its limit. Until then, no decision depends on the exact sum.
@@ -45,13 +45,12 @@ export function allowanceFor(
 
 /** The allowances under each account that a request of `most` would bring near its limit. */
 export function allowancesNearLimits(swarm: SwarmState, accounts: Balance[], most: Spending): string[] {
-  const tests = accounts
-    .filter((account) => account.reserved + account.of(most) >= roomIn(swarm, account, most))
-    .map(({ owner }) => within(swarm, owner));
-  const found: string[] = [];
-  for (const [id, { clone, allowance }] of tests.length > 0 ? swarm.reservations : [])
-    if (allowance && allowance.status !== "returned" && tests.some((isUnder) => isUnder(clone))) found.push(id);
-  return found;
+  const near = accounts.filter((account) => account.reserved + account.of(most) >= roomIn(swarm, account, most));
+  return near.flatMap(({ owner }) =>
+    owner
+      ? reservationsUnder(swarm, owner).flatMap(({ id }) => (swarm.allowances.has(id) ? id : []))
+      : [...swarm.allowances],
+  );
 }
 
 /** What can be spent before a warning is due, or before any reply has to be shortened. */

@@ -1,5 +1,5 @@
 import { listNames } from "@roslin/base";
-import { type LedgerEvent, type SwarmPause, unsuccessful } from "@roslin/protocol";
+import { type LedgerEvent, type NodeInfo, type SwarmPause, unsuccessful } from "@roslin/protocol";
 import {
   beatenBy,
   type CloneState,
@@ -18,10 +18,9 @@ import {
 import { timeLimitPause } from "./admission.ts";
 import type { CloneIndex } from "./clone-index.ts";
 import { ending, released } from "./endings.ts";
-import type { Node } from "./node-choice.ts";
 import { isLive } from "./node-index.ts";
 import { afterLongOutage } from "./outages.ts";
-import { dueAtMs, hasWork, isBeingMoved, lacksCaller, lacksHost, nodesOf, placements } from "./placement.ts";
+import { dueAtMs, hasWork, isBeingMoved, type LoadOf, lacksCaller, lacksHost, placements } from "./placement.ts";
 import { askedBy } from "./questions.ts";
 
 interface Situation {
@@ -29,7 +28,8 @@ interface Situation {
   index: CloneIndex;
   /** The index's current clones. */
   clones: CloneState[];
-  nodes: readonly Node[];
+  nodes: readonly NodeInfo[];
+  loadOf: LoadOf;
   nowMs: number;
 }
 
@@ -40,12 +40,12 @@ type Rule = (situation: Situation) => LedgerEvent[];
  * allowance waits for its clone's release, by when the draws in the journal have been recorded.
  */
 const chargeLostRequests: Rule = ({ swarm, nodes }) =>
-  [...swarm.reservations]
+  [...swarm.reservations.values()]
     .filter(
-      ([, { worker, clone, allowance }]) =>
+      ({ worker, clone, allowance }) =>
         !cloneOf(swarm, clone).placement || (!allowance && !isLive(nodes, "worker", worker)),
     )
-    .map(([reservation, { most, allowance }]) => ({
+    .map(({ id: reservation, most, allowance }) => ({
       type: "settled",
       reservation,
       spent: { ...(allowance?.each ?? most), estimated: true },
@@ -118,7 +118,7 @@ const liftPause: Rule = ({ swarm, nodes, nowMs }) => {
   return isLifted ? [{ type: "resumed", swarmHost: swarm.swarmHost }] : [];
 };
 
-const placeOrPause: Rule = ({ swarm, index, clones, nodes, nowMs }) => {
+const placeOrPause: Rule = ({ swarm, index, clones, nodes, loadOf, nowMs }) => {
   if (swarm.pause || swarm.unfinished === 0) return [];
   const paused = (pause: SwarmPause): LedgerEvent[] => [{ type: "paused", pause }];
 
@@ -131,7 +131,7 @@ const placeOrPause: Rule = ({ swarm, index, clones, nodes, nowMs }) => {
     index.backlog().next().done &&
     clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
   if (!isStill) {
-    const events = placements(index, nodesOf(swarm, nodes), nowMs);
+    const events = placements(index, nodes, loadOf, nowMs);
     return events.length > 0 ? events : starvation(index, clones);
   }
   if (awaitsUser(clones)) return swarm.stalled ? [] : [{ type: "stalled" }];
@@ -161,8 +161,8 @@ const RULES = [
  * The next records that a swarm's ledger needs, from its state and the live nodes alone. Apply them and ask again,
  * until there are none. It does not matter which event led here.
  */
-export function decide(index: CloneIndex, nodes: readonly Node[], nowMs: number): LedgerEvent[] {
-  const situation = { swarm: index.swarm, index, clones: index.current(), nodes, nowMs };
+export function decide(index: CloneIndex, nodes: readonly NodeInfo[], loadOf: LoadOf, nowMs: number): LedgerEvent[] {
+  const situation = { swarm: index.swarm, index, clones: index.current(), nodes, loadOf, nowMs };
   for (const rule of RULES) {
     const events = rule(situation);
     if (events.length > 0) return events;

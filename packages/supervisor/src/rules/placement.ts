@@ -12,6 +12,9 @@ import type { CloneIndex } from "./clone-index.ts";
 import { ALL_FULL, chooseNodes, type Node } from "./node-choice.ts";
 import { findNode } from "./node-index.ts";
 
+/** Returns copies of the nodes, with the load of each and the slots that the swarm may take. */
+export type LoadOf = (nodes: readonly NodeInfo[]) => Node[];
+
 /** The nodes that may run a swarm: those of its swarm host, or with none those of the pool. */
 export function nodesOf<T extends NodeInfo>({ swarmHost }: SwarmState, nodes: readonly T[]): T[] {
   return nodes.filter((node) => node.role !== "caller" && swarmHostOf(node) === swarmHost);
@@ -48,7 +51,12 @@ export function hasWork(swarm: SwarmState, nowMs: number): boolean {
 }
 
 /** Places due clones within every `parallel` limit. Others wait for those in a merge queue and for deeper ones, so they go first. */
-export function placements(index: CloneIndex, nodes: Node[], nowMs: number): LedgerEvent[] {
+export function placements(
+  index: CloneIndex,
+  nodes: readonly NodeInfo[],
+  loadOf: LoadOf,
+  nowMs: number,
+): LedgerEvent[] {
   const { swarm } = index;
   const running = new Map<CloneState | null, number>();
   const occupy = (clone: CloneState) => {
@@ -59,10 +67,12 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
   const clones = index.current();
   // A clone keeps its place through an outage, or a whole list would begin, only to wait.
   const isKept = (clone: CloneState) => swarm.outages.has(clone.spec.name);
+  const due = clones.filter((each) => dueAtMs(swarm, each) <= nowMs);
+  if (due.length === 0 && index.backlog().next().done) return [];
   for (const clone of clones) if (clone.placement || isKept(clone)) occupy(clone);
   if (!hasRoom(null) && swarm.outages.size === 0) return [];
 
-  const available = nodes.map((node) => ({ ...node }));
+  const available = loadOf(nodesOf(swarm, nodes));
   const isFull = () => available.every(({ role, free }) => role !== "worker" || free <= 0);
   const events: LedgerEvent[] = [];
   const queued = new Map<string, string[]>();
@@ -71,9 +81,7 @@ export function placements(index: CloneIndex, nodes: Node[], nowMs: number): Led
     const { turns } = mergeQueueOf(swarm, clone);
     return turns.has(clone.spec.name) ? [...turns.keys()].indexOf(clone.spec.name) : Number.MAX_SAFE_INTEGER;
   };
-  const due = clones
-    .filter((each) => dueAtMs(swarm, each) <= nowMs)
-    .sort((a, b) => Number(isKept(b)) - Number(isKept(a)) || placeInLine(a) - placeInLine(b) || b.depth - a.depth);
+  due.sort((a, b) => Number(isKept(b)) - Number(isKept(a)) || placeInLine(a) - placeInLine(b) || b.depth - a.depth);
   for (const clone of concat(due, index.backlog())) {
     if (!isKept(clone) && !hasRoom(null)) break;
     // Thousands may be waiting for a slot, and nothing has changed for them while every worker is full.
