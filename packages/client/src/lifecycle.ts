@@ -22,10 +22,9 @@ export async function pauseSwarm(session: Session, target: Target, reason: strin
 export async function stopSwarm(session: Session, target: Target) {
   const { key, swarm, clone } = await session.call("find", target);
   const stopped = await session.call("stop", { id: randomUUID(), swarm, clone: clone ?? undefined });
-  await session.stateWhen(key, (state) => {
-    const { placement, sandbox } = state.clones.get(clone ?? "") ?? {};
-    return state.rested || (placement === null && sandbox?.state === "none");
-  });
+  const isGone = ({ placement, sandbox }: CloneState) => !placement && sandbox.state === "none";
+  if (clone === null) await session.rested(key);
+  else await session.stateWhen(key, (state) => state.rested || isGone(cloneOf(state, clone)));
   if (clone === null && session.isLocal) await discardSandboxes(session, key, false);
   return stopped;
 }

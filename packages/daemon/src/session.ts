@@ -109,6 +109,18 @@ export class Session {
     return this.unlessFull(fold());
   }
 
+  /** Resolves when a swarm is at rest. It reads only the end of the ledger, whose beginning holds every clone's spec. */
+  rested(key: string): Promise<void> {
+    const follow = async () => {
+      const ledger = this.bus.ledger(key);
+      const last = await ledger.last();
+      if (!last) throw new RoslinError("not_found", "That swarm has been removed.");
+      if (last.type === "rested") return;
+      for await (const { type } of ledger.read(new AbortController().signal)) if (type === "rested") return;
+    };
+    return this.unlessFull(follow());
+  }
+
   /** Passes on each line of `log` until the swarm `isOver` or `signal` aborts, and then the lines that are left. */
   async follow(
     log: LogReader | null,

@@ -27,6 +27,7 @@ export * from "./plan.ts";
 export * from "./prompts.ts";
 export * from "./question.ts";
 export * from "./rpc.ts";
+export * from "./runner-calls.ts";
 export * from "./schedules.ts";
 export * from "./screen.ts";
 export * from "./services.ts";

@@ -1,6 +1,6 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { appendFile, open } from "node:fs/promises";
+import { appendFileSync, closeSync, existsSync, fsync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { promisify } from "node:util";
 import type { Effect } from "@roslin/protocol";
 import { readJson, whenDescriptorsAllow } from "@roslin/system";
 
@@ -32,8 +32,9 @@ export class EffectLog {
   async begin(id: string, what: string | null): Promise<void> {
     if (this.begun.has(id)) return;
     // The newline comes first, to end a line that a power cut has torn.
-    await appendFile(this.file, `\n${JSON.stringify([id, what])}`, { flush: true });
-    if (this.begun.size === 0) await flushFolder(this.folder);
+    await flush(this.file, "a", `\n${JSON.stringify([id, what])}`);
+    // A new file survives a power cut only once its folder has been flushed too.
+    if (this.begun.size === 0) await flush(this.folder, "r");
     this.begun.set(id, what);
   }
 
@@ -76,8 +77,13 @@ function parseLine(line: string): [string, string | null][] {
   }
 }
 
-/** A new file survives a power cut only once its folder has been flushed too. */
-async function flushFolder(folder: string): Promise<void> {
-  const handle = await open(folder, "r");
-  await handle.sync().finally(() => handle.close());
+/** Only the flush is asynchronous. A step waits for all of this, and a trip to another thread costs more than a write. */
+async function flush(path: string, flags: "a" | "r", text?: string): Promise<void> {
+  const descriptor = openSync(path, flags);
+  try {
+    if (text) writeFileSync(descriptor, text);
+    await promisify(fsync)(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -101,7 +101,7 @@ export class SharedStack implements Stack {
     for (const { swarm } of await session.call("list", null)) {
       const { key } = await session.call("find", { swarm });
       await session.call("stop", { id: randomUUID(), swarm });
-      await session.stateWhen(key, ({ rested }) => rested);
+      await session.rested(key);
     }
   }
 

@@ -31,7 +31,7 @@ export async function measureEnding({ lab, server }: Setting, target: "test" | "
     });
   const looking = setInterval(look, 20);
   const startMs = performance.now();
-  await Promise.all([lab.roslin("stop", target), client.stateWhen(key, ({ rested }) => rested)]);
+  await Promise.all([lab.roslin("stop", target), client.rested(key)]);
   const seconds = (performance.now() - startMs) / 1000;
   clearInterval(looking);
   look();
