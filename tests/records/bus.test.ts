@@ -172,3 +172,15 @@ test("log lines are stored without being acknowledged one by one, and a flush st
   expect(replies).toEqual(Array(500).fill(""));
   await close();
 });
+
+test("a log line that is too large for the broker is given up alone", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const losses = [];
+  bus.logs.onLoss = (error) => losses.push(error.code);
+  for (const msg of ["before", "x".repeat(bus.maxPayloadBytes), "after"])
+    bus.writeLog("s", "c", JSON.stringify({ level: 30, time: 1, clone: "c", type: "notice", msg }));
+  await bus.logs.flush();
+  expect((await all(bus.log("s", "c"))).map(({ msg }) => msg)).toEqual(["before", "after"]);
+  expect(losses).toEqual(["MAX_PAYLOAD_EXCEEDED"]);
+  await close();
+});

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Serial } from "@roslin/base";
+import { hasCode, Serial } from "@roslin/base";
 import type { Stream } from "./streams.ts";
 
 const CONFIRM_MS = 1000;
@@ -46,14 +46,13 @@ export class Publisher {
     const message = { subject, data, id: randomUUID() };
     if (this.unconfirmed.push(message) === 1) this.sentOn = this.connectionId();
     this.bytes += data.length;
-    if (this.isInOrder) this.stream.publish(subject, data, message.id);
-    else this.sentOn = null;
+    if (!this.isInOrder || !this.stream.publish(subject, data, message.id)) this.sentOn = null;
     const confirm = () => this.flush().catch(this.onLoss);
     if (this.sentOn === null || this.isBehind) void confirm();
     else this.timer ??= setTimeout(confirm, CONFIRM_MS).unref();
   }
 
-  /** Resolves when the broker has stored every message so far. If it rejects, some have been given up. */
+  /** Resolves when the broker has stored every message so far. It rejects if the broker stays away. */
   flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
@@ -70,12 +69,17 @@ export class Publisher {
       if (this.isInOrder && (await this.stream.sync()) && this.isInOrder) return;
       // Newer messages are held back, or they would overtake these.
       this.sentOn = null;
-      for (let at = 0; at < messages.length; at += WINDOW) {
-        const some = messages.slice(at, at + WINDOW);
-        await Promise.all(some.map(({ subject, data, id }) => this.stream.append(subject, data, { id })));
-      }
+      for (let at = 0; at < messages.length; at += WINDOW)
+        await Promise.all(messages.slice(at, at + WINDOW).map((message) => this.append(message)));
     } finally {
       for (const { data } of this.unconfirmed.splice(0, messages.length)) this.bytes -= data.length;
     }
+  }
+
+  /** A message that is refused is given up alone. If the broker stays away, so are the rest. */
+  private append({ subject, data, id }: Message): Promise<unknown> {
+    return this.stream
+      .append(subject, data, { id })
+      .catch((error) => (hasCode(error, "unavailable") ? Promise.reject(error) : this.onLoss(error)));
   }
 }

@@ -78,11 +78,19 @@ export class Stream {
     return ack?.seq ?? null;
   }
 
-  /** Sends a message for storing, and asks for no acknowledgement. Repeats of one `id` are dropped, as in `append`. */
-  publish(subject: string, data: Uint8Array, id: string): void {
+  /**
+   * Sends a message for storing, and asks for no acknowledgement. Repeats of one `id` are dropped, as in `append`. Returns
+   * false if it is too large or the connection is closed.
+   */
+  publish(subject: string, data: Uint8Array, id: string): boolean {
     const head = headers();
     head.set("Nats-Msg-Id", id);
-    if (!this.nats.isClosed()) this.nats.publish(subject, data, { headers: head });
+    try {
+      this.nats.publish(subject, data, { headers: head });
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /**

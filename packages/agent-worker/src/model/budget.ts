@@ -22,7 +22,7 @@ import { HeldAllowance } from "./allowance.ts";
 const REMINDERS = { firstMs: 3000, factor: 4 };
 const ANSWERED: Verdict = { type: "answered" };
 
-/** Leave to make one request. With `allowance`, it is drawn on that. */
+/** Permission to make one request. With `allowance`, it is drawn on that. */
 export interface Reservation {
   type: "granted";
   id: string;
