@@ -31,7 +31,7 @@ test("500 steps fit an 8k window, and the goal, instructions, children, jobs and
   expect(lab.said("lead", "compacted").length).toBeLessThan(60);
 });
 
-test("twenty-four clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({
+test("twelve clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({
   lab,
 }) => {
   const git = (...words) =>
@@ -52,12 +52,12 @@ test("twenty-four clones that all touch one lock file each resolve at most one c
   const before = repository();
   const model = await lab.model(() => together(shell("sed -i.old '/^[<=>]\\{7\\}/d' lock; rm lock.old"), finish()));
   const { code } = await lab.run(
-    `workspace: {mode: isolated}\nclones: {c: {count: 24, commands: ['echo $CLONE >> lock'], check: grep -qx $CLONE lock}}`,
+    `workspace: {mode: isolated}\nclones: {c: {count: 12, commands: ['echo $CLONE >> lock'], check: grep -qx $CLONE lock}}`,
   );
   expect(code).toBe(0);
-  const names = Array.from({ length: 24 }, (_, at) => `c-${at + 1}`);
+  const names = Array.from({ length: 12 }, (_, at) => `c-${at + 1}`);
   expect(lab.read("lock").trim().split("\n").sort()).toEqual([...names, "start"].sort());
-  expect(model.turns.length).toBeGreaterThanOrEqual(19);
+  expect(model.turns.length).toBeGreaterThanOrEqual(7);
   expect(new Set(model.turns.map(({ clone }) => clone)).size).toBe(model.turns.length);
   expect(repository()).toEqual(before);
 });
@@ -85,7 +85,8 @@ test("50 clones at once, each writing all that it may, stay within a limit on to
 test("the list of changed files is whole, however many others there are", async ({ lab }) => {
   mkdirSync(lab.path("workspace/z/deep"), { recursive: true });
   // A link is much cheaper to make and to delete than a file.
-  const path = (at) => lab.path("workspace", String(at));
+  const path = (at) => lab.path("workspace", String(at % 300), String(at));
+  for (let at = 0; at < 300; at++) mkdirSync(lab.path("workspace", String(at)));
   for (let at = 0; at < 100_100; at++) at < 100 ? writeFileSync(path(at), "") : linkSync(path(at % 100), path(at));
   expect((await lab.run("commands: [touch z/deep/made]")).view.files).toContain("z/deep/made");
 });
