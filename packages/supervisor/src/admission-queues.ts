@@ -36,7 +36,7 @@ export class AdmissionQueues {
   adopt(swarm: SwarmState): void {
     for (const { outages, triedAtMs } of swarm.pause ? [] : swarm.outages.values())
       for (const outage of outages) this.gate(outage.gate).restore(outage, triedAtMs);
-    for (const [id, { gate, most }] of swarm.reservations) this.enter(swarm, id, gate, { most }, Date.now());
+    for (const [id, open] of swarm.reservations) this.enter(swarm, id, open.gate, open, Date.now());
     this.recallOutdated(swarm);
     if (swarm.updatedAtMs === swarm.createdAtMs) this.unblock();
   }

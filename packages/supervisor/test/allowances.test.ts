@@ -4,6 +4,7 @@ import { applyToLedger, cloneOf } from "@roslin/state";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { HeldAllowance } from "../../agent-worker/src/model/allowance.ts";
+import { AdmissionQueues } from "../src/admission-queues.ts";
 import { admit, budgetOf } from "../src/rules/admission.ts";
 import { afterLoss, drawnEvents } from "../src/rules/allowances.ts";
 import { CloneIndex } from "../src/rules/clone-index.ts";
@@ -159,4 +160,13 @@ test("an allowance ends before a warning of steps or time is due", () => {
     admit(swarm, cloneOf(swarm, "a"), step, { ...quoteOf(100), journal: JOURNAL }, nowMs).allowance;
   expect(allowanceAt(1, 30_000)).toMatchObject({ lastStep: 35, forMs: 50_000 });
   expect([allowanceAt(35, 0), allowanceAt(1, 80_000)]).toEqual([undefined, undefined]);
+});
+
+test("after a takeover, an open request still counts towards tpm only for its uncached input", () => {
+  const { swarm, commit } = running("{tokens: 1M}");
+  commit({ type: "reserved", id: "r", clone: "a", worker: "w", gate: "g", most: tokens(900, 100), uncached: 10 });
+  const queues = new AdmissionQueues({ recall() {} });
+  queues.adopt(swarm);
+  const check = (input) => queues.gate("g").check({ tpm: 100 }, { most: tokens(input, 0) }, Date.now() + 5000).type;
+  expect([check(90), check(91)]).toEqual(["open", "wait"]);
 });

@@ -20,9 +20,10 @@ export function nothingReserved(): SwarmState["reserved"] {
   return { total: amountOf(NOTHING_SPENT), dearest: amountOf(NOTHING_SPENT) };
 }
 
-export function reserve(swarm: SwarmState, { id, clone, worker, gate, most, allowance }: Of<"reserved">): void {
+export function reserve(swarm: SwarmState, record: Of<"reserved">): void {
+  const { id, clone, worker, gate, most, uncached, allowance } = record;
   const held = allowance ? { ...allowance, draws: 0, status: "open" as const } : null;
-  const reservation = { id, clone, worker, gate, most: NOTHING_SPENT, allowance: held };
+  const reservation = { id, clone, worker, gate, most: NOTHING_SPENT, uncached, allowance: held };
   swarm.reservations.set(id, reservation);
   cloneOf(swarm, clone).reservations.push(reservation);
   if (allowance) swarm.allowances.add(id);

@@ -187,6 +187,8 @@ export interface Reservation {
   gate: string;
   /** What it holds of the budget. For an allowance, that is what has not been drawn. */
   most: Spending;
+  /** As in `Quote`. */
+  uncached: number | undefined;
   /** One that is `outdated` is to be recalled. One that is `returned` covers only the request that is under way. */
   allowance: (Allowance & { draws: number; status: "open" | "outdated" | "returned" }) | null;
 }
