@@ -1,5 +1,5 @@
 import { grouped } from "@roslin/base";
-import type { Spending } from "@roslin/protocol";
+import { amountOf, type Spending } from "@roslin/protocol";
 import {
   type CloneState,
   lineage,
@@ -14,7 +14,7 @@ import {
 
 export const MEASURES = {
   tokens: {
-    of: ({ tokens }: Spending) => tokens.input + tokens.output,
+    of: (spending: Spending) => amountOf(spending).tokens,
     format: (amount: number) => `${grouped(amount)} tokens`,
   },
   usd: { of: ({ usd }: Spending) => usd, format: (amount: number) => `$${Number(amount.toFixed(4))}` },
@@ -53,6 +53,11 @@ export function balanceOf(swarm: SwarmState, account: Account): Balance {
     dearest = Math.max(dearest, of(allowance?.each ?? most));
   }
   return { ...account, reserved, dearest };
+}
+
+/** How many clones can be making requests under an owner, or with null in the swarm. */
+export function clonesUnder(swarm: SwarmState, owner: CloneState | null): number {
+  return Math.max(1, Math.min(owner ? subtree(swarm, owner).length : swarm.unfinished, swarm.limits.parallel));
 }
 
 export function reservationsUnder(swarm: SwarmState, owner: CloneState): Reservation[] {

@@ -11,7 +11,16 @@ import {
   type Spending,
 } from "@roslin/protocol";
 import { type CloneState, type SwarmState, subtree } from "@roslin/state";
-import { type Account, accountsAbove, balanceOf, LOW, MEASURES, stepLimitOf, timersAbove } from "./accounts.ts";
+import {
+  type Account,
+  accountsAbove,
+  balanceOf,
+  clonesUnder,
+  LOW,
+  MEASURES,
+  stepLimitOf,
+  timersAbove,
+} from "./accounts.ts";
 import { allowanceFor, allowancesNearLimits } from "./allowances.ts";
 
 /** A reply that passes its limit may take this share of what the budget has left for its clone, and so many tokens. */
@@ -105,8 +114,7 @@ function replyLimit(swarm: SwarmState, { most, least, minOutput }: Quote, accoun
     const perToken = (of(most) - of(least)) / (most.tokens.output - least.tokens.output);
     const within = (amount: number) => least.tokens.output + Math.floor((amount - of(least)) / perToken);
     // Most requests are far from any limit, and need no count of the clones.
-    if (!(perToken > 0) || of(most) * Math.max(1, Math.min(swarm.unfinished, swarm.limits.parallel)) <= left)
-      return Infinity;
+    if (!(perToken > 0) || of(most) * clonesUnder(swarm, null) <= left) return Infinity;
     return Math.min(within(left), Math.max(minOutput, within(left / runningUnder(swarm, owner))));
   });
   return Math.max(least.tokens.output, Math.min(most.tokens.output, ...limits));
@@ -115,7 +123,7 @@ function replyLimit(swarm: SwarmState, { most, least, minOutput }: Quote, accoun
 /** A small share of what is left, so that every running clone could overrun at once. */
 function spareOutput(swarm: SwarmState, quote: Quote, granted: Spending, accounts: Account[]): number {
   const { most, least } = quote;
-  const clones = Math.max(1, Math.min(swarm.unfinished, swarm.limits.parallel));
+  const clones = clonesUnder(swarm, null);
   const spares = accounts.map(({ of, left }) => {
     const perToken = (of(most) - of(least)) / (most.tokens.output - least.tokens.output);
     return perToken === 0 ? Infinity : ((left / clones - of(granted)) * OVERRUN.share) / perToken || 0;

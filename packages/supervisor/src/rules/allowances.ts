@@ -8,8 +8,8 @@ import {
   type Spending,
   scaleSpending,
 } from "@roslin/protocol";
-import { type CloneState, type SwarmState, subtree } from "@roslin/state";
-import { type Account, type Balance, LOW, reservationsUnder, stepLimitOf, timersAbove } from "./accounts.ts";
+import type { CloneState, SwarmState } from "@roslin/state";
+import { type Balance, clonesUnder, LOW, reservationsUnder, stepLimitOf, timersAbove } from "./accounts.ts";
 
 // The supervisor learns late what is drawn on an allowance. So allowances exist only while an account could pay all
 // that is reserved under it and still be far from its limit. Until then, no decision depends on the exact sum.
@@ -33,7 +33,7 @@ export function allowanceFor(
   const sizes = accounts.map((account) => {
     const room = roomIn(swarm, account, each);
     // Half of the room is shared out, which leaves as much for clones that have yet to be spawned.
-    const share = Math.min(room / (2 * clonesUnder(swarm, account)), room - account.reserved);
+    const share = Math.min(room / (2 * clonesUnder(swarm, account.owner)), room - account.reserved);
     return share > 0 ? share / account.of(each) : 0;
   });
   const size = Math.min(LARGEST, ...sizes);
@@ -56,13 +56,8 @@ export function allowancesNearLimits(swarm: SwarmState, accounts: Balance[], mos
 /** What can be spent before a warning is due, or before any reply has to be shortened. */
 function roomIn(swarm: SwarmState, account: Balance, most: Spending): number {
   const { left, value, of, dearest } = account;
-  const requests = Math.max(LOW.requests, clonesUnder(swarm, account));
+  const requests = Math.max(LOW.requests, clonesUnder(swarm, account.owner));
   return left - Math.max(value * LOW.share, requests * Math.max(of(most), dearest));
-}
-
-/** How many clones can be making requests under an account. */
-function clonesUnder(swarm: SwarmState, { owner }: Account): number {
-  return Math.max(1, Math.min(owner ? subtree(swarm, owner).length : swarm.unfinished, swarm.limits.parallel));
 }
 
 /** The records for what the ledger does not have yet. News comes more than once, and can come after the settlement. */
