@@ -91,6 +91,27 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(yaml@2.9.1))
 
+  packages/acp:
+    dependencies:
+      '@agentclientprotocol/sdk':
+        specifier: 2.14.0
+        version: 2.14.0(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)
+      '@modelcontextprotocol/server':
+        specifier: 2.6.0
+        version: 2.6.0
+      '@roslin/base':
+        specifier: workspace:*
+        version: link:../base
+      '@roslin/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@roslin/system':
+        specifier: workspace:*
+        version: link:../system
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/agent:
     dependencies:
       '@roslin/base':
@@ -118,6 +139,9 @@ importers:
 
   packages/agent-worker:
     dependencies:
+      '@roslin/acp':
+        specifier: workspace:*
+        version: link:../acp
       '@roslin/agent':
         specifier: workspace:*
         version: link:../agent
@@ -348,6 +372,9 @@ importers:
 
   packages/goal-file:
     dependencies:
+      '@roslin/acp':
+        specifier: workspace:*
+        version: link:../acp
       '@roslin/base':
         specifier: workspace:*
         version: link:../base
@@ -702,6 +729,15 @@ importers:
         version: link:../system
 
 packages:
+
+  '@agentclientprotocol/sdk@2.14.0':
+    resolution: {integrity: sha512-gIfxCVWL2utf8I84YBmQZN69QodUSrgAyaU2rWyd2eNQ+ZXQbue/hPGIAPye4x3zJ4RwAjJpe9qdaRg59xhjyg==}
+    peerDependencies:
+      '@modelcontextprotocol/server': ^2.4.0
+      zod: ^3.25.76 || ^4.0.0
+    peerDependenciesMeta:
+      '@modelcontextprotocol/server':
+        optional: true
 
   '@anthropic-ai/sdk@1.25.0':
     resolution: {integrity: sha512-+PBRxK7amKUKyBpP32pyTOZlStogmvBf36RBeBK5osjWmpCupq9Z6FrdN+UiIR6+KdwbCR6196UWH9YOJAiuQQ==}
@@ -2755,6 +2791,12 @@ packages:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
 snapshots:
+
+  '@agentclientprotocol/sdk@2.14.0(@modelcontextprotocol/server@2.6.0)(zod@4.6.7)':
+    dependencies:
+      zod: 4.6.7
+    optionalDependencies:
+      '@modelcontextprotocol/server': 2.6.0
 
   '@anthropic-ai/sdk@1.25.0(zod@4.6.7)':
     dependencies:

@@ -30,6 +30,7 @@ const PLAIN = {
   "image-converter": "images/src/converter/main.ts",
   gateway: "daemon/src/cluster/gateway/main.ts",
   notifier: "system/src/notify/main.ts",
+  bridge: "acp/src/bridge/main.ts",
   reaper: "sandbox-runner/src/reaper.ts",
   "tool-host": "extensions/src/modules/main.ts",
 };
@@ -92,6 +93,7 @@ const cached = {
 };
 const [{ metafile }] = await Promise.all([
   bundle({ clone: "agent/src/process/main.ts" }, { ...cached, minify: true, keepNames: true, metafile: true }),
+  bundle({ "agent-clone": "agent/src/process/agent-main.ts" }, { ...cached, minify: true, keepNames: true }),
   bundle(CACHED, { ...cached, plugins: [lazyWidth] }),
   bundle(PLAIN),
   bundle({ library: "cli/src/library.ts" }, LIBRARY),
@@ -112,7 +114,7 @@ const [{ metafile }] = await Promise.all([
 
 writeFileSync(`${root}dist/package.json`, '{"type": "commonjs"}\n');
 copyFileSync(`${root}scripts/launch.cjs`, `${root}dist/launch.cjs`);
-for (const name of [...Object.keys(CACHED), "clone"]) {
+for (const name of [...Object.keys(CACHED), "clone", "agent-clone"]) {
   const file = `${root}dist/bundles/${name}.js`;
   const source = readFileSync(file, "utf8");
   writeFileSync(file, `(function (exports, require, module, __filename, __dirname) {${source}\n})`);

@@ -17,6 +17,7 @@ const LIBRARIES = [
   "extensions",
   "workspace",
   "guidance",
+  "acp",
 ];
 
 /** The packages that each may import. */
@@ -34,7 +35,8 @@ const ALLOWED = {
   extensions: LOW,
   workspace: LOW,
   guidance: [...LOW, "workspace"],
-  "goal-file": [...LOW, "guidance"],
+  acp: LOW,
+  "goal-file": [...LOW, "guidance", "acp"],
   agent: LOW,
   supervisor: LIBRARIES,
   "agent-worker": [...LIBRARIES, "agent"],
@@ -49,6 +51,7 @@ const OWNERS = {
   nats: "bus",
   openai: "models",
   "@anthropic-ai/sdk": "models",
+  "@agentclientprotocol/sdk": "acp",
   dockerode: "sandbox-runner",
   "@modelcontextprotocol/client": "extensions",
 };

@@ -18,6 +18,7 @@ import {
   needsSandbox,
   obtain,
   processesWith,
+  scriptedAgent,
   shell,
   signalProcess,
   test,
@@ -69,6 +70,21 @@ test("a branch comes back from a machine that has only the history that was sent
   };
   expect((await lab.run(JSON.stringify(goal))).code).toBe(0);
   expect(sh("git show fix:log; git log --format=%an:%s fix~ -1")).toBe("second\nfirst\nset-up\nTest User:own");
+});
+
+test("an agent whose machine is lost goes on at another, from its last step's files and a briefing", async ({
+  lab,
+}) => {
+  const steps = [shell("echo kept > one"), shell(`exec ${lab.sleep}`), shell("cp one two"), finish()];
+  const { model, join } = await cluster(lab, () => steps.shift());
+  const first = await join("first");
+  const running = lab.launch(`${ISOLATED}goal: g\nagent: ${scriptedAgent()}`);
+  await until(() => lab.sleepers() === 1);
+  await join("second");
+  for (const signal of ["SIGSTOP", "SIGKILL"]) for (const { pid } of first.processes()) signalProcess(pid, signal);
+  expect([(await running.outcome).code, lab.read("two")]).toEqual([0, "kept\n"]);
+  expect(model.turns[2].news).toMatch(/lost that conversation.*echo kept.*look before.*sleep/s);
+  expect(lab.sleepers()).toBe(0);
 });
 
 test("skills, and the instructions above a workspace, reach a machine that lacks their folders", async ({ lab }) => {

@@ -24,6 +24,7 @@ runService<WorkerControl>("worker", ({ signal, log, live, progress, env }) => {
       if (model?.endpoint.profile.provider !== "ollama") void model?.ready();
       return model && { profile: model.endpoint.profile, isPaid: model.isPaid };
     },
+    checkAgent: async (request) => (await import("./agent/check.ts")).checkAgent(endpoints, request),
     prepareEmbeddings: (profile) => endpoints.embedder(profile).then(() => null),
 
     async serve(settings) {

@@ -46,8 +46,9 @@ export class Spares {
     this.refillSoon();
   }
 
-  take(): CloneProcess {
-    const [spare = start()] = this.ready;
+  /** An agent takes far longer to start than its clone's process, so that has no spare. */
+  take(hasAgent: boolean): CloneProcess {
+    const [spare = start()] = hasAgent ? [start("agent-clone.js")] : this.ready;
     this.ready.delete(spare);
     this.hasFailed = false;
     this.taken += 1;
@@ -97,8 +98,8 @@ export class Spares {
 }
 
 /** The empty environment keeps keys out, and starts faster. */
-function start(): CloneProcess {
-  const child = spawnChild(process.execPath, [...V8_FLAGS, installed("dist", "clone.js")], { env: {} });
+function start(bundle = "clone.js"): CloneProcess {
+  const child = spawnChild(process.execPath, [...V8_FLAGS, installed("dist", bundle)], { env: {} });
   const exited = exitOf(child);
   if (child.pid === undefined) throw new RoslinError("unavailable", "This machine cannot start another process.");
   return { child, exited };

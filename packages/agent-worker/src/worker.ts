@@ -99,7 +99,7 @@ export class Worker {
     if (!isName(swarm) || !isName(clone)) throw new RoslinError("bad_input", "That is not a clone's name.");
     if (this.isPast(assignment)) throw new RoslinError("fenced", `That incarnation of ${clone} has ended.`);
     void current?.halt();
-    const incarnation = new Incarnation(this.context, assignment, this.spares.take(), this.cache);
+    const incarnation = new Incarnation(this.context, assignment, this.spares.take(Boolean(spec.agent)), this.cache);
     // Recorded only once there is a process, so that a start which failed can be repeated.
     this.epochs.set(cloneId(assignment), epoch);
     this.held.set(cloneId(assignment), { incarnation, reported: this.reportExit(incarnation) });

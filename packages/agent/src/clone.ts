@@ -1,4 +1,5 @@
 import {
+  type AgentCalls,
   type Assignment,
   type Caller,
   type CancelledReply,
@@ -17,6 +18,7 @@ import {
   type Pending,
   type RunnerCalls,
   type RunningLow,
+  type Setback,
   type TaskResult,
   type Turn,
   toChangedFiles,
@@ -25,7 +27,7 @@ import {
 import type { JournalState } from "@roslin/state";
 import type { PromptRenderer } from "./prompt-renderer.ts";
 import type { SwarmLink } from "./swarm-link.ts";
-import type { WorkerServices } from "./worker-services.ts";
+import type { AgentServices, WorkerServices } from "./worker-services.ts";
 
 export interface ModelFacts {
   /** How many tokens a request may hold. */
@@ -34,16 +36,25 @@ export interface ModelFacts {
   lacksToolCalling: boolean;
 }
 
-interface ModelCalls {
+export interface Model extends ModelFacts {
   /** The next turn of the conversation. */
   turn(request: ModelRequest, turn: Turn): Promise<ModelResult | CancelledReply | RunningLow>;
   /** A request outside the conversation, such as for a summary. */
   aside(request: ModelRequest): Promise<ModelResult>;
 }
 
+/** What decides a clone's next step: Roslin's own requests to a model, or another maker's agent. */
+export interface Driver {
+  /** Is called when the clone has no task left, and has read its mail. */
+  step(clone: Clone, model: Model): Promise<JournalEvent>;
+  /** How long the clone keeps its process while it waits for mail, if that is longer than usual. */
+  parkAfterMs?(state: JournalState): number | null;
+}
+
 /** A clone and its dependencies. The loop does no I/O except through these. */
 export interface Clone {
   assignment: Assignment;
+  driver: Driver;
   prompts: PromptRenderer;
   /** An event changes the state at once, and is stored before any later effect begins. */
   journal: { state: JournalState; append(event: JournalEvent): void };
@@ -64,17 +75,17 @@ export interface Clone {
     ): () => void;
   };
   /** Null when no model is configured. */
-  model: (ModelFacts & ModelCalls) | null;
+  model: Model | null;
   /** Another clone's state, as it was after `count` records. */
   journalOf(name: string, count: number): Promise<JournalState>;
   sandbox: SandboxCaller;
-  worker: Caller<WorkerServices>;
+  worker: Caller<WorkerServices & AgentServices>;
   swarm: Caller<SwarmLink>;
   log(entry: LogEntry): void;
   now(): number;
 }
 
-export type SandboxCaller = <Method extends Exclude<keyof RunnerCalls, "leave">>(
+export type SandboxCaller = <Method extends Exclude<keyof RunnerCalls, "leave" | keyof AgentCalls>>(
   method: Method,
   request: Omit<Parameters<RunnerCalls[Method]>[0], keyof CloneRef | "sandbox">,
 ) => Promise<Exclude<ReturnType<RunnerCalls[Method]>, Pending>>;
@@ -124,6 +135,12 @@ export function end(clone: Clone, outcome: Outcome): JournalEvent {
 export function pauseClone(clone: Clone, pause: Pause): JournalEvent {
   if (clone.assignment.spec.optional && !pause.limit) return end(clone, unsuccessful("failed", pause.reason));
   return leave(clone, { type: "paused", pause });
+}
+
+/** Leaves because a model cannot answer. */
+export function leaveFor(clone: Clone, setback: Setback): JournalEvent {
+  if (setback.type === "paused") return pauseClone(clone, setback.pause);
+  return setback.type === "outage" ? leave(clone, setback) : end(clone, unsuccessful("failed", setback.reason));
 }
 
 /** Returns `chars`, or fewer if the model's context is so small that one result would fill it. */

@@ -4,4 +4,4 @@ export * from "./process/frames.ts";
 export * from "./process/request-change.ts";
 export { PromptRenderer } from "./prompt-renderer.ts";
 export type { SwarmLink } from "./swarm-link.ts";
-export type { WorkerServices } from "./worker-services.ts";
+export type { AgentServices, WorkerServices } from "./worker-services.ts";

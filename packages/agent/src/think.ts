@@ -1,33 +1,9 @@
-import {
-  assistantMessage,
-  callsOf,
-  type JournalEvent,
-  type ModelReply,
-  nativeOf,
-  parseWellFormed,
-  type ReplyFault,
-  type Task,
-  type ToolCall,
-  textOf,
-  unsuccessful,
-} from "@roslin/protocol";
-import type { JournalState, Loop } from "@roslin/state";
+import type { JournalEvent } from "@roslin/protocol";
+import type { Loop } from "@roslin/state";
 import { NO_MODEL } from "./begin.ts";
-import { warnOfLimits } from "./budget.ts";
 import { type Clone, end, leave, pauseClone } from "./clone.ts";
-import { compact } from "./compact.ts";
-import { isUrgent, watchMailDuring } from "./interruptions.ts";
 import { takeMail } from "./mail.ts";
-import { nextRequest } from "./next-request.ts";
 import { reportUnrecorded } from "./power-cut.ts";
-
-const FAULTS: Record<ReplyFault | "empty", string> = {
-  cut: "was cut short",
-  malformed: "held a call that could not be read",
-  filtered: "was stopped by its provider",
-  unfinished: "was unfinished",
-  empty: "was empty",
-};
 
 const LOOPS: Record<Loop["kind"], (times: number) => string> = {
   same: (times) => `has done the same thing ${times} times, to the same effect`,
@@ -35,7 +11,7 @@ const LOOPS: Record<Loop["kind"], (times: number) => string> = {
   chatter: (times) => `has sent one clone ${times} messages with no work between them`,
 };
 
-/** Asks the model for its next turn, unless there is mail or a warning to record first. */
+/** Has the driver take the next step, unless there is mail or a warning to record first. */
 export async function think(clone: Clone): Promise<JournalEvent> {
   const { state } = clone.journal;
   const first = (await takeMail(clone, clone.mailbox.known(state.cursor))) ?? checkForLoop(clone);
@@ -46,37 +22,7 @@ export async function think(clone: Clone): Promise<JournalEvent> {
     return leave(clone, { type: "paused", pause: { reason: NO_MODEL } });
   }
 
-  const news = await reportUnrecorded(clone);
-  if (news) return news;
-  const request = await nextRequest(clone);
-  const turn = { step: state.steps + 1, cursor: state.cursor > state.seen ? state.cursor : null };
-  const result = await watchMailDuring(
-    clone,
-    { cursor: state.cursor, matters: isUrgent },
-    clone.model.turn(request, turn),
-  );
-  if (result.type === "low") return warnOfLimits(clone, result.budget) ?? think(clone);
-  if (result.type === "cancelled") return afterCancel(clone, result.said);
-  if (result.type === "reply") return accept(clone, result.reply);
-  if (result.type === "paused") return pauseClone(clone, result.pause);
-  if (result.type === "outage") return leave(clone, result);
-  if (result.type === "failed") return end(clone, unsuccessful("failed", result.reason));
-
-  // The request does not fit the model's context.
-  const compacted = await compact(clone, request, result);
-  if (compacted) return compacted;
-  if (result.refusal !== null) return end(clone, unsuccessful("failed", result.refusal));
-  const fix = 'Give the model a larger "context", or resume with another --model';
-  return pauseClone(clone, {
-    reason: `its prompt and goal leave no room in the ${result.fit} tokens that its model can take. ${fix}`,
-  });
-}
-
-/** The model is told what it had written, because the user has read that and may refer to it. */
-function afterCancel(clone: Clone, said: string): JournalEvent {
-  clone.log({ type: "notice", msg: "its reply was cut short by a person", fields: { cut: true } });
-  const notes = said ? [{ kind: "remark" as const, text: clone.prompts.render("turns#interrupted", { said }) }] : [];
-  return { type: "read", cursor: clone.journal.state.cursor, notes };
+  return (await reportUnrecorded(clone)) ?? clone.driver.step(clone, clone.model);
 }
 
 /** A clone that repeats itself is warned half-way to its limit, and paused there. */
@@ -92,41 +38,4 @@ function checkForLoop(clone: Clone): JournalEvent | null {
   if (severity < 0.5 || times < 2 || isWarned) return null;
   clone.log({ type: "notice", level: "warn", msg: `it may be stuck: it ${LOOPS[kind](times)}` });
   return { type: "warned", loop: kind, text: clone.prompts.render(`turns#stuck-${kind}`, { times }) };
-}
-
-function accept(clone: Clone, { message, commentary, fault: reported }: ModelReply): JournalEvent {
-  if (commentary) clone.log({ type: "text", msg: commentary });
-  const text = textOf(message).trim();
-  if (text) clone.log({ type: "text", msg: text });
-  const fault = reported ?? (!text && callsOf(message).length === 0 ? "empty" : null);
-  if (fault) {
-    clone.log({ type: "notice", level: "warn", msg: `the model's reply ${FAULTS[fault]}` });
-    const note = clone.prompts.render(`turns#${fault}`);
-    return {
-      type: "replied",
-      message: assistantMessage(text),
-      tasks: [],
-      notes: [note],
-    };
-  }
-  const calls = withUniqueIds(callsOf(message), clone.journal.state);
-  // A `finish` ends the round, so the calls beside it go first.
-  const ordered = calls.toSorted((a, b) => Number(a.name === "finish") - Number(b.name === "finish"));
-  const tasks = ordered.map((call): Task => ({ type: "call", call }));
-  if (tasks.length === 0) tasks.push({ type: "finish", result: text, by: "model" });
-  const signed = nativeOf(message);
-  const native = signed && { ...signed, data: parseWellFormed(JSON.stringify(signed.data)) };
-  return { type: "replied", message: assistantMessage(textOf(message), calls, native), tasks, notes: [] };
-}
-
-/** Some servers give calls no id, or the same one every turn. A forked history holds ids from another journal. */
-function withUniqueIds(calls: ToolCall[], { messages, count }: JournalState): ToolCall[] {
-  const given = new Set<string>();
-  const isTaken = (id: string) => given.has(id) || messages.some((each) => each.role === "tool" && each.callId === id);
-  return calls.map((call, at) => {
-    let id = call.id;
-    for (let again = 0; !id || isTaken(id); again++) id = `call_${count + again}_${at}`;
-    given.add(id);
-    return { ...call, id };
-  });
 }

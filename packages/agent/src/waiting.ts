@@ -3,15 +3,16 @@ import { type JournalEvent, textOf } from "@roslin/protocol";
 import { type Clone, done, leave } from "./clone.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
 
-/** A clone that waits for longer than this gives up its process. */
+/** A clone that waits for longer than this gives up its process, unless its driver has a reason to keep it. */
 const PARK_AFTER_MS = 1000;
 
 /** Waits a moment for mail, and otherwise parks. The supervisor runs the clone again for mail, or at `wakeAtMs`. */
 export async function waitOrPark(clone: Clone, wakeAtMs: number | null): Promise<JournalEvent> {
   const leftMs = (wakeAtMs ?? Infinity) - clone.now();
-  const mail = await readMail(clone, Math.min(PARK_AFTER_MS, leftMs));
+  const parkAfterMs = clone.driver.parkAfterMs?.(clone.journal.state) ?? PARK_AFTER_MS;
+  const mail = await readMail(clone, Math.min(parkAfterMs, leftMs));
   if (mail) return mail;
-  if (leftMs <= PARK_AFTER_MS) return { type: "read", cursor: clone.journal.state.cursor, notes: [] };
+  if (leftMs <= parkAfterMs) return { type: "read", cursor: clone.journal.state.cursor, notes: [] };
   return leave(clone, { type: "parked", wakeAtMs });
 }
 

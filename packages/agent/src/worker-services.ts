@@ -1,4 +1,7 @@
 import type {
+  AgentEnd,
+  AgentEvent,
+  AgentNews,
   ExtensionCall,
   ExtensionResult,
   Item,
@@ -6,6 +9,7 @@ import type {
   MemoryMatch,
   Outcome,
   Page,
+  PermissionRequest,
   SavedFile,
   SearchResult,
   ToolDefinition,
@@ -45,4 +49,20 @@ export interface WorkerServices {
   callExtension(call: ExtensionCall): ExtensionResult<SavedFile>;
   /** Cancels the model turn, search, page or extension call that is under way. */
   cancel(request: null): null;
+}
+
+/** What a worker does for a clone that an agent runs. `cancel` ends the wait of `tellAgent` and of `followAgent`. */
+export interface AgentServices {
+  /** Starts the agent, with its earlier `session` if it still has that. `texts` are results for calls of `tools`. */
+  openAgent(request: {
+    session: string | null;
+    tools: ToolDefinition[];
+    texts: { finishing: string; superseded: string };
+  }): { type: "opened"; session: string; isResumed: boolean } | AgentEnd;
+  /** A text interrupts the agent's turn, and begins a new one. */
+  tellAgent(news: AgentNews): null;
+  /** Waits for what the agent does next. Its model requests go ahead only during this call. */
+  followAgent(request: null): AgentEvent;
+  /** If the request came from an earlier process of the agent, consent is kept until it asks for the same again. */
+  answerAgent(answer: { request: PermissionRequest; isAllowed: boolean }): null;
 }

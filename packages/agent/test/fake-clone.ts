@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { assistantMessage, DEFAULT_LIMITS, DEFAULT_SANDBOX, describeEffect, NO_OUTPUT, textOf } from "@roslin/protocol";
 import { applyToJournal, emptyJournal } from "@roslin/state";
+import { modelDriver } from "../src/drivers/model.ts";
 import { live } from "../src/live.ts";
 import { PromptRenderer } from "../src/prompt-renderer.ts";
 
@@ -108,6 +109,7 @@ export class FakeClone {
     const dispatch = (handlers) => async (method, request) => handlers[method](request);
     const clone = {
       assignment: this.assignment(resumes),
+      driver: modelDriver,
       prompts: new PromptRenderer(PROMPTS),
       journal: { state, append },
       mailbox: { known, after: async (cursor) => known(cursor), watch: (...watch) => this.watch(...watch) },

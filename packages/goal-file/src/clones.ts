@@ -9,6 +9,7 @@ import {
   NAME_RULE,
   toName,
 } from "@roslin/protocol";
+import { ONE_AGENT_ONLY } from "./agent.ts";
 import { nestChildren } from "./children.ts";
 import type { ReadContext } from "./context.ts";
 import { type Entries, resolveDependencies } from "./dependencies.ts";
@@ -155,21 +156,23 @@ function readEntry(
 
 /** One clone, or with `race` several, which take the listed models and personalities in turn. */
 function expandRace(name: string, entry: CloneEntry, item: Item | null, path: Path, context: ReadContext): CloneSpec[] {
-  const { race = 0, model = [], personality = context.file.personality } = entry;
+  const { race = 0, model = [], agent = [], personality = context.file.personality } = entry;
   if (race === 0) {
     if (model.length > 1) context.error([...path, "model"], ONE_MODEL_ONLY);
+    if (agent.length > 1 && path.length > 0) context.error([...path, "agent"], ONE_AGENT_ONLY);
     return [toCloneSpec(name, entry, item, path, context)];
   }
   if (!entry.check?.trim()) context.error([...path, "race"], 'A race is won by passing a check. Add a "check".', "key");
   const personalities = isPersonalityList(personality) ? personality : [personality];
-  if (Math.max(model.length, personalities.length) > race)
+  if (Math.max(model.length, agent.length, personalities.length) > race)
     context.error(
       [...path, "race"],
-      "More models or personalities are listed than there are clones to race. Raise this.",
+      "More models, agents or personalities are listed than there are clones to race. Raise this.",
     );
   return Array.from({ length: race }, (_, at) => {
     const own = {
       model: model.slice(at % model.length).slice(0, 1),
+      agent: entry.agent?.slice(at % agent.length).slice(0, 1),
       personality: personalities[at % personalities.length],
     };
     return { ...toCloneSpec(name, { ...entry, ...own }, item, path, context), name: `${name}-${at + 1}`, race: name };

@@ -1,4 +1,4 @@
-import type { ModelProfile, SandboxSpec, Template } from "@roslin/protocol";
+import type { AgentSpec, Limits, ModelProfile, SandboxSpec, Template } from "@roslin/protocol";
 import type { GoalFile } from "./keys.ts";
 import type { TryAt } from "./models.ts";
 import type { Scope } from "./placeholders.ts";
@@ -21,7 +21,10 @@ export interface ReadContext extends Reporter {
   schema(typed: string | Record<string, unknown>): Record<string, unknown>;
   template(typed: unknown, path: Path): Template | null;
   scope: Scope;
-  /** This and `approve` come from flags, and override the file. */
+  /** The swarm's limits that the user has set. */
+  limits: Partial<Limits>;
+  /** These three come from flags, and override the file. */
+  agent: [AgentSpec | null] | undefined;
   sandboxKind: SandboxSpec["kind"] | undefined;
   approve: string[] | undefined;
   isChat: boolean;

@@ -142,6 +142,7 @@ export function listerFor(
     optional: pattern.optional,
     on: pattern.on,
     sandbox: { ...pattern.sandbox, ports: [], keep: false },
+    agent: undefined,
     model: { provider: "none" },
     utilityModel: null,
     fallback: [],

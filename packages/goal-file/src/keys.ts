@@ -1,5 +1,6 @@
 import { MAX_ITEMS, SANDBOX_KINDS } from "@roslin/protocol";
 import * as z from "zod";
+import { agent } from "./agent.ts";
 import { approval } from "./approval.ts";
 import { notify } from "./notify.ts";
 import { count, flag, text } from "./scalars.ts";
@@ -41,6 +42,10 @@ const WORK = {
 
 /** The keys that a clone can set for itself. At the top of the file they are the defaults for every clone. */
 const SETTINGS = {
+  agent: {
+    schema: list(agent),
+    description: "Another agent to run the clone: a preset such as codex, or {command, args}. A race may list several.",
+  },
   model: { schema: list(modelChoice), description: "PROVIDER/ID, local, none, or a profile. A race may list several." },
   utility_model: { schema: modelChoice, description: "A cheaper model for summaries." },
   fallback: { schema: list(modelChoice), description: "Models to try when the clone's model cannot be used." },
@@ -132,4 +137,7 @@ export type CloneEntry = z.output<typeof cloneEntry>;
 
 const { commands: _commands, race: _race, ...templateWork } = work;
 const { model, personality, tools, output } = settings;
-export const templateEntry = section({ ...templateWork, model, personality, tools, output, limits }, suggestLimit);
+export const templateEntry = section(
+  { ...templateWork, agent: settings.agent, model, personality, tools, output, limits },
+  suggestLimit,
+);

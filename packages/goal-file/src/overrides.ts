@@ -13,6 +13,8 @@ export type NotifyOption = string | { command: string; env?: Record<string, stri
  * The library's options and the CLI's flags both take their types from here.
  */
 export interface Overrides {
+  /** The preset of the agent that runs every clone. */
+  agent?: string;
   model?: string;
   baseUrl?: string;
   effort?: string;

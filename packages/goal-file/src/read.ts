@@ -16,6 +16,7 @@ import {
 } from "@roslin/protocol";
 import { readTextFile } from "@roslin/system";
 import { parseDocument } from "yaml";
+import { agent, ONE_AGENT_ONLY } from "./agent.ts";
 import { approval } from "./approval.ts";
 import { Blobs } from "./blobs.ts";
 import { ONE_MODEL_ONLY, readClones } from "./clones.ts";
@@ -91,6 +92,7 @@ export function readGoal(source: GoalSource): Goal {
   const tools = new ToolReader(local, blobs, source.isForCluster ?? false, source.functions ?? []);
   const workspace = overrides.workspace ?? tryAt(["workspace"], () => workspaceOf(file, local));
   const models = readProfiles(file.models ?? {}, local, tryAt);
+  const limits = { ...file.limits, ...readLimits(overrides.limits) };
   const context: ReadContext = {
     name,
     file,
@@ -103,6 +105,8 @@ export function readGoal(source: GoalSource): Goal {
     template: (typed, path) => templates.template(typed, path, context),
     tryAt,
     error: (...report) => document.error(...report),
+    limits,
+    agent: overrides.agent === undefined ? undefined : [readOverride("--agent", agent, overrides.agent) ?? null],
     sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
     approve: approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
     isChat: source.isChat ?? false,
@@ -114,6 +118,7 @@ export function readGoal(source: GoalSource): Goal {
   };
   const [inFile, ...others] = file.model ?? [];
   if (others.length > 0 && !file.race) document.error(["model"], ONE_MODEL_ONLY);
+  if ((file.agent?.length ?? 0) > 1 && !file.race) document.error(["agent"], ONE_AGENT_ONLY);
   const written = inFile === undefined ? undefined : tryAt(["model"], () => context.model(inFile));
   const model = chooseModel(overrides, written, models, local);
   const { clones, groups } = readClones(entries, context);
@@ -158,7 +163,7 @@ export function readGoal(source: GoalSource): Goal {
     model,
     models,
     effort: readEffortFlag(overrides.effort),
-    ...withDefaults({ ...file.limits, ...readLimits(overrides.limits) }),
+    ...withDefaults(limits),
     vars: scope.vars,
     debug: overrides.debug ?? false,
     clones,
@@ -171,6 +176,7 @@ export function readGoal(source: GoalSource): Goal {
       env: scope.read,
       paths: blobs.paths,
       flags: {
+        agent: overrides.agent,
         sandbox: overrides.sandbox,
         branch: overrides.branch,
         check: overrides.check,

@@ -4,6 +4,7 @@ import {
   type Item,
   type MemorySpec,
   privateNamespace,
+  whyAgentUnfit,
   whyUnenforced,
 } from "@roslin/protocol";
 import type { ReadContext } from "./context.ts";
@@ -42,7 +43,9 @@ export function toCloneSpec(
   const skillsAt = (where: Path, folders: string[] = []) =>
     folders.flatMap((folder) => context.tryAt([...where, "skills"], () => context.skills(folder)) ?? []);
   const skills = [...new Set([...skillsAt([], file.skills), ...skillsAt(path, entry.skills)])];
-  return {
+  // A list at the top of the file is for the lead's race, as one of personalities is.
+  const [agent] = context.agent ?? entry.agent ?? (file.agent?.length === 1 ? file.agent : []);
+  const spec: CloneSpec = {
     name,
     goals: [...(entry.goal ?? []), ...(entry.goals ?? [])].map((goal) => goal.trim()).filter(Boolean),
     role: entry.role?.trim() || null,
@@ -63,6 +66,7 @@ export function toCloneSpec(
     isChat: false,
     optional: entry.optional ?? false,
     item: item?.text ?? null,
+    ...(agent !== undefined && { agent }),
     model: modelAt([...path, "model"], entry.model?.[0]),
     utilityModel: modelAt(origin("utility_model"), entry.utility_model ?? file.utility_model),
     fallback: (entry.fallback ?? file.fallback ?? []).flatMap((typed) => modelAt(origin("fallback"), typed) ?? []),
@@ -88,6 +92,18 @@ export function toCloneSpec(
     prompts: context.tryAt(origin("prompts"), () => context.prompts(entry.prompts ?? file.prompts)) ?? "",
     limits: entry.limits ?? {},
   };
+  const unfit = name !== "" && whyAgentUnfit({ ...spec, isChat: context.isChat && path.length === 0 });
+  if (unfit) context.error(origin("agent"), unfit);
+  const hasLogin = agent?.login || spec.template?.agent?.login;
+  const unheld = hasLogin && (["usd", "tokens"] as const).find((key) => spec.limits[key] || context.limits[key]);
+  if (unheld) {
+    const fix = 'Limit "steps" or "time" instead, or remove "login".';
+    context.error(
+      origin("agent"),
+      `With its own login, an agent spends where Roslin cannot stop it, so the "${unheld}" limit cannot be kept. ${fix}`,
+    );
+  }
+  return spec;
 }
 
 function memoryOf(

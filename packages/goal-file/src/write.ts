@@ -20,6 +20,7 @@ import {
   type ToolsSpec,
 } from "@roslin/protocol";
 import { Document, visit } from "yaml";
+import { toAgentKeys } from "./agent.ts";
 import { type CloneEntry, SETTING_KEYS } from "./keys.ts";
 import { escapePlaceholders } from "./placeholders.ts";
 
@@ -162,6 +163,7 @@ class Writer {
       attributes: clone.attributes,
       constraints: clone.constraints,
       instructions: this.path(this.spec.origin.paths[clone.instructions ?? ""]),
+      agent: clone.agent ? toAgentKeys(clone.agent) : isTemplate && clone.agent === null ? "roslin" : undefined,
       model: this.model(clone.model),
       tools: [...paths, ...(tools ? toToolNames(tools, isTemplate) : [])],
       output: clone.output,

@@ -1,7 +1,7 @@
 import { formatDuration, setAwakeTimeout, tokensInText } from "@roslin/base";
 import { assistantMessage, type ModelReply, type ModelRequest } from "@roslin/protocol";
 
-import type { Call } from "./endpoint.ts";
+import type { AdapterCall, Call, Endpoint } from "./endpoint.ts";
 import { brokenStream, classify } from "./errors.ts";
 import { readMarkup } from "./markup.ts";
 import type { Model } from "./model.ts";
@@ -14,9 +14,24 @@ const ESTIMATE_ERROR = { share: 0.25, tokens: 256 };
 const SPARE_EMPTY_CHUNKS = 5000;
 const RAN_AWAY = Symbol("ran away");
 
-/** Runs the model's adapter once, with a timeout, and parses any markup in the reply. It throws only `ModelError`. */
-export async function complete(model: Model, request: ModelRequest, call: Call): Promise<ModelReply> {
+/** Runs the model's adapter once, and parses any markup in the reply. It throws only `ModelError`. */
+export function complete(model: Model, request: ModelRequest, call: Call): Promise<ModelReply> {
   const { endpoint } = model;
+  return watched(endpoint, call, async (adapterCall) => {
+    const adapter = await model.loadAdapter(endpoint.adapter);
+    const reply = await adapter.complete(endpoint, request, adapterCall);
+    // An SDK's stream ends without an error when it is aborted.
+    adapterCall.signal.throwIfAborted();
+    return readMarkup(reply, call.tools);
+  });
+}
+
+/** Makes one request with timeouts, and cuts a reply that runs away. It throws only `ModelError`. */
+export async function watched(
+  endpoint: Endpoint,
+  call: Call,
+  request: (call: AdapterCall) => Promise<ModelReply>,
+): Promise<ModelReply> {
   const attempt = new AbortController();
   const abort = () => attempt.abort();
   const giveUpAfter = (ms: number, what: string) =>
@@ -44,10 +59,8 @@ export async function complete(model: Model, request: ModelRequest, call: Call):
   };
   try {
     call.signal.throwIfAborted();
-    const adapter = await model.loadAdapter(endpoint.adapter);
-    const reply = await adapter.complete(endpoint, request, { ...call, signal: attempt.signal, onChunk, onBytes });
-    attempt.signal.throwIfAborted();
-    return { ...readMarkup(reply, call.tools), usage: validated(reply.usage) };
+    const reply = await request({ ...call, signal: attempt.signal, onChunk, onBytes });
+    return { ...reply, usage: validated(reply.usage) };
   } catch (error) {
     if (call.signal.aborted) throw brokenStream(endpoint, "was interrupted");
     if (attempt.signal.reason === RAN_AWAY) return { message: assistantMessage(""), fault: "cut", usage: null };

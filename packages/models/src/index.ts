@@ -1,12 +1,14 @@
 export { sharedPrefixKey } from "./adapters/shared.ts";
-export { complete } from "./complete.ts";
+export { complete, watched } from "./complete.ts";
 export { correctionFor } from "./corrections.ts";
 export { levelFor } from "./effort.ts";
 export { type MeteredEmbedder, openEmbedder } from "./embeddings/open.ts";
-export type { Capabilities } from "./endpoint.ts";
+export type { Call, Capabilities } from "./endpoint.ts";
 export { ModelError } from "./errors.ts";
 export { visibleText } from "./markup.ts";
 export type { Model } from "./model.ts";
+export { forward, type ReplySink } from "./relay/forward.ts";
+export { protocolAt, type RelayedRequest, readRequest } from "./relay/request.ts";
 export { modelsOffered, resolveModel } from "./resolve.ts";
 export { withPlainSchemas } from "./schemas.ts";
 export { withTextCalls } from "./text-calls.ts";

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import { grouped } from "@roslin/base";
-import type { GateSettings, Quote, Spending, Usage } from "@roslin/protocol";
+import type { GateSettings, ModelProtocol, Quote, Spending, Usage } from "@roslin/protocol";
 import type { Correction } from "./corrections.ts";
 import { type Adapter, type AdapterName, type Capabilities, type Endpoint, originOf } from "./endpoint.ts";
 import { reasoningRoom } from "./families.ts";
 import type { ServerFacts } from "./probe.ts";
+import { type HostedProvider, PRESETS } from "./providers.ts";
 
 /** Limits on a reply, in tokens. */
 const OUTPUT = {
@@ -41,6 +42,8 @@ interface QuoteOptions {
   cutAt: number;
   /** About how many of its tokens the provider has cached. */
   cached: number;
+  /** The request has a limit of its own on its reply. */
+  atMost?: number;
 }
 
 /** An endpoint, and what one worker has learnt about it. All of the worker's clones share this. */
@@ -78,6 +81,14 @@ export class Model {
 
   get name(): string {
     return this.endpoint.name;
+  }
+
+  /** The protocols in which an agent can ask it, its own first. */
+  get protocols(): ModelProtocol[] {
+    const { adapter, profile } = this.endpoint;
+    if (adapter === "local" || adapter === "anthropic") return adapter === "local" ? [] : ["messages"];
+    const hasBoth = profile.api === undefined && PRESETS[profile.provider as HostedProvider].hasBothApis;
+    return hasBoth ? [adapter, adapter === "chat" ? "responses" : "chat"] : [adapter];
   }
 
   get isPaid(): boolean {
@@ -134,14 +145,14 @@ export class Model {
   }
 
   /** What a request of `estimate` tokens could cost, with the highest limit on its reply and with the lowest. */
-  quote(estimate: number, { mayIdle, cutAt, cached }: QuoteOptions): Quote {
+  quote(estimate: number, { mayIdle, cutAt, cached, atMost = Infinity }: QuoteOptions): Quote {
     const input = Math.ceil(estimate * this.scale);
     const writtenForHour = mayIdle ? input : 0;
     const withOutput = (output: number) =>
       this.charge({ input, output, cached: 0, written: input, writtenForHour }, true);
     const { context, maxOutput } = this.capabilities;
     const raised = Math.min(2 * cutAt, maxOutput, Math.floor(context * FILL) - input);
-    const most = Math.max(this.maxOutput, raised);
+    const most = Math.min(Math.max(this.maxOutput, raised), atMost);
     return {
       most: withOutput(most),
       least: withOutput(Math.min(most, OUTPUT.least + this.thinkingBudget)),

@@ -5,6 +5,8 @@ export type HostedProvider = Exclude<ProviderName, "local">;
 
 export interface Provider {
   adapter: AdapterName;
+  /** Its servers speak both of OpenAI's protocols. */
+  hasBothApis?: boolean;
   /** Empty if each customer has an address of their own. */
   baseUrl: string;
   /** The variable that overrides `baseUrl`. */
@@ -35,6 +37,7 @@ export const PRESETS: Record<HostedProvider, Provider> = {
   },
   openai: {
     adapter: "responses",
+    hasBothApis: true,
     baseUrl: "https://api.openai.com/v1",
     baseUrlEnv: "OPENAI_BASE_URL",
     keyEnv: "OPENAI_API_KEY",
@@ -43,6 +46,7 @@ export const PRESETS: Record<HostedProvider, Provider> = {
   },
   openrouter: {
     adapter: "chat",
+    hasBothApis: true,
     baseUrl: "https://openrouter.ai/api/v1",
     keyEnv: "OPENROUTER_API_KEY",
     defaultId: "openrouter/auto",
@@ -50,6 +54,7 @@ export const PRESETS: Record<HostedProvider, Provider> = {
   },
   groq: {
     adapter: "chat",
+    hasBothApis: true,
     baseUrl: "https://api.groq.com/openai/v1",
     keyEnv: "GROQ_API_KEY",
     defaultId: "openai/gpt-oss-120b",
@@ -64,6 +69,7 @@ export const PRESETS: Record<HostedProvider, Provider> = {
   },
   azure: {
     adapter: "responses",
+    hasBothApis: true,
     baseUrl: "",
     baseUrlEnv: "AZURE_OPENAI_ENDPOINT",
     keyEnv: "AZURE_OPENAI_API_KEY",
@@ -71,7 +77,13 @@ export const PRESETS: Record<HostedProvider, Provider> = {
     context: 128_000,
   },
   // Ollama's smallest default. It drops the start of a longer prompt, and does not say so.
-  ollama: { adapter: "chat", baseUrl: "http://127.0.0.1:11434/v1", baseUrlEnv: "OLLAMA_HOST", context: 4096 },
+  ollama: {
+    adapter: "chat",
+    hasBothApis: true,
+    baseUrl: "http://127.0.0.1:11434/v1",
+    baseUrlEnv: "OLLAMA_HOST",
+    context: 4096,
+  },
 };
 
 export function isOpenRouter({ profile, baseUrl }: Pick<Endpoint, "profile" | "baseUrl">): boolean {

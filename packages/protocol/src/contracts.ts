@@ -53,6 +53,8 @@ export interface Assignment extends CloneRef {
   debug: boolean;
   /** A dollar limit applies, so the model must have a price. */
   priced: boolean;
+  /** What the clone has used so far. */
+  used: { steps: number; spent: Spending };
   /** Overrides the effort of its models. */
   effort?: Effort;
   limits: Pick<Limits, "attempts" | "repeats" | "checkTimeMs" | "commandTimeMs" | "toolTimeMs">;
@@ -77,6 +79,8 @@ export interface SandboxConfig {
   protect: string[];
   /** The hashes of its bundles of skills. */
   skills?: string[];
+  /** The command of its agent, which the runner lends the sandbox if this machine has it. */
+  agent?: string;
   /** Its copy has to be a plain folder, and no overlay. */
   needsPlainCopy: boolean;
 }

@@ -1,4 +1,5 @@
 export * from "./admission.ts";
+export * from "./agents.ts";
 export * from "./allowance.ts";
 export * from "./bookmark.ts";
 export * from "./codec.ts";

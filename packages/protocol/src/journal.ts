@@ -4,7 +4,7 @@ import type { CommandResult, Effect } from "./commands.ts";
 import type { AssistantMessage, ImagePart, Message, ToolCall } from "./conversation.ts";
 import type { Mail } from "./mail.ts";
 import type { Outcome, Pause } from "./outcome.ts";
-import type { Answer } from "./question.ts";
+import type { Answer, PermissionRequest } from "./question.ts";
 import type { Commit, Merge, Snapshot } from "./workspace.ts";
 
 /** Something that a clone has to do before it next asks its model. */
@@ -99,6 +99,12 @@ export type JournalEvent =
   | { type: "compacted"; messages: Message[] }
   /** The conversation so far is forgotten. */
   | { type: "cleared" }
+  /** The clone's agent has opened a session, under which it keeps its own state. */
+  | { type: "agent_opened"; session: string }
+  /** The agent has begun a call of one of its own tools. The reply that holds the call is recorded when it ends. */
+  | { type: "agent_began"; id: string; what: string }
+  /** The agent needs the user's consent. The next `done` that ends no task records the answer. */
+  | { type: "agent_asked"; request: PermissionRequest }
   /** Written before a question is asked. The record's position is the question's ticket. */
   | { type: "asked" }
   /** Written before an effect. `resumes` is how often the clone had been resumed by then. */

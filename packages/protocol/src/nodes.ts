@@ -26,10 +26,10 @@ export const PERMISSIONS = {
   modules: "tool modules",
   mcp: "MCP commands",
   endpoints: "addresses that a goal names",
-  variables: "variables that a goal names",
+  variables: "variables and logins that a goal names",
 };
 export type Permission = keyof typeof PERMISSIONS;
-export const ALL_PERMISSIONS = Object.keys(PERMISSIONS) as Permission[];
+export const ALL_PERMISSIONS = /* @__PURE__ */ Object.keys(PERMISSIONS) as Permission[];
 
 /** What a node may run, as its machine's owner has decided. */
 export interface NodePolicy {
@@ -85,11 +85,12 @@ export function whyIncompatible(who: string, theirs: Versioned, ours: Versioned)
 
 /** Every model that a clone may use, its own first. Null is the choice of its worker's environment. */
 export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelProfile | null)[] {
+  if (spec.agent?.login) return [];
   return [...modelChain(spec.model ?? usual, spec), ...(spec.utilityModel ? [spec.utilityModel] : [])];
 }
 
-export function needsModel({ optional, isChat, goals, commands }: CloneSpec): boolean {
-  return isChat || (!optional && goals.length > 0 && commands.length === 0);
+export function needsModel({ optional, isChat, goals, commands, agent }: CloneSpec): boolean {
+  return isChat || (!optional && !agent?.login && goals.length > 0 && commands.length === 0);
 }
 
 /** A result's schema with this as its `$comment` is checked further by a function of the program that runs the swarm. */
@@ -143,6 +144,7 @@ export function workerPermissions(spec: CloneSpec, usual: ModelProfile | null): 
       spec.web.searchUrl ||
       spec.web.allow?.length,
     variables:
+      spec.agent?.login ||
       profiles.some(({ apiKeyEnv }) => apiKeyEnv) ||
       JSON.stringify([servers, profiles.map(({ headers }) => headers)]).includes("${"),
   };

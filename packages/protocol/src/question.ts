@@ -8,6 +8,12 @@ export interface Proposal {
   text: string;
 }
 
+/** What an agent asks permission for. `command` is what the patterns of `approve` are matched against. */
+export interface PermissionRequest extends Proposal {
+  id: string;
+  command: string;
+}
+
 /** Something that a clone waits to have answered. It has at most one open question. */
 export type Question =
   | ({ kind: "approval" } & Proposal)

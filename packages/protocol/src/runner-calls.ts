@@ -21,7 +21,7 @@ type InSandbox<T> = CloneRef & { sandbox: SandboxConfig } & T;
 type AsksGuides = { guides?: FolderGuidesRequest };
 type FindsGuides = { found?: FolderGuides };
 
-export interface RunnerCalls extends CopyCalls {
+export interface RunnerCalls extends CopyCalls, AgentCalls {
   describe(request: InSandbox<unknown>): SandboxFacts | Pending;
   run(request: InSandbox<CommandRequest & AsksGuides>): (CommandResult & FindsGuides) | Pending;
   job(request: InSandbox<JobRequest>): JobResult | Pending;
@@ -98,6 +98,18 @@ export interface CopyCalls {
   unresolved(request: InSandbox<{ conflict: Conflict; untouched: boolean }>): string[] | Unsaved | Pending;
   /** Writes out the files that another clone has changed, outside the workspace. Null if it has changed nothing. */
   exportChanges(request: InSandbox<{ id: string; snapshot: Snapshot }>): { path: string | null } | Pending;
+}
+
+/**
+ * The calls that carry a stream of bytes between a worker and the bridge to a clone's agent. The chunks of each direction
+ * are numbered from 1, which makes a repeat harmless.
+ */
+export interface AgentCalls {
+  /** Starts the bridge. It ends with the incarnation. */
+  startBridge(request: InSandbox<unknown>): { workspace: string } | Pending;
+  writeBridge(request: InSandbox<{ number: number; bytes: Uint8Array }>): null | Pending;
+  /** Waits a while for a chunk, which may be empty. Null means that the bridge has ended. */
+  readBridge(request: InSandbox<{ number: number }>): { bytes: Uint8Array } | null | Pending;
 }
 
 /** What the supervisor asks of every runner of the pool when a swarm is removed. */

@@ -1,6 +1,6 @@
 import type { Connection } from "./connection.ts";
 import type { NodePolicy } from "./nodes.ts";
-import type { ModelProfile, SandboxKindName, SandboxSpec } from "./spec.ts";
+import type { AgentSpec, ModelProfile, SandboxKindName, SandboxSpec } from "./spec.ts";
 
 /** What a process asks, over their pipe, of a supervisor, worker or runner that it has started. */
 export interface SupervisorControl {
@@ -25,6 +25,8 @@ interface NodeControl {
 export interface WorkerControl extends NodeControl {
   /** Resolves a choice of model against this worker's environment. Null means that there is no model. */
   resolve(request: { model: ModelProfile | null; priced: boolean }): { profile: ModelProfile; isPaid: boolean } | null;
+  /** Checks that an agent has a model that it can speak to, or its login, and with `isLent` that this machine has it. */
+  checkAgent(request: { agent: AgentSpec; model: ModelProfile | null; isLent: boolean }): null;
   /** Fetches what a model of embeddings needs, and checks that it has a key. */
   prepareEmbeddings(request: ModelProfile): null;
   serve(request: NodeSettings): null;

@@ -61,6 +61,7 @@ export interface Origin {
   /** The file or folder that each blob of instructions or prompts was read from, by its hash. */
   paths: Record<string, string>;
   flags: {
+    agent?: string;
     sandbox?: string;
     branch?: string;
     check?: string;
@@ -116,6 +117,8 @@ export interface CloneSpec {
   lists?: ListSource;
   /** Its result is read as a list, which has to have each of these shapes. */
   feeds?: ListShape[];
+  /** The program that runs it. Without one, Roslin's own loop does. */
+  agent?: AgentSpec | null;
   /** Null means the swarm's model. */
   model: ModelProfile | null;
   /** The model that writes the clone's summaries. Null means its own. */
@@ -143,6 +146,16 @@ export interface CloneSpec {
   prompts: string;
   /** Bounds this clone's subtree, within the swarm's limits. */
   limits: Partial<Limits>;
+}
+
+/** A program that speaks the Agent Client Protocol on its standard streams. */
+export interface AgentSpec {
+  preset: string | null;
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  /** It uses the user's own login with its provider, and not Roslin's metered endpoint. */
+  login: boolean;
 }
 
 /** The pattern that `approve: always` stands for. */
@@ -342,6 +355,7 @@ export const TEMPLATE_KEYS = [
   "personality",
   "check",
   "result",
+  "agent",
   "model",
   "tools",
   "output",

@@ -86,6 +86,8 @@ export interface CloneView {
   /** The `each` or `count` that made it, and the `key` of its item. */
   group: string | null;
   key: string | null;
+  /** The preset or the command of the agent that runs it. */
+  agent: string | null;
   pid: number | null;
   worker: string | null;
   round: number;

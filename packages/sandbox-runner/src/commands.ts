@@ -95,7 +95,7 @@ export class Commands {
     for (const id of this.trials) this.interrupt(id, true);
   }
 
-  private writeItemEnv({ launch }: Sandbox): void {
+  writeItemEnv({ launch }: Sandbox): void {
     const json = JSON.stringify(this.itemEnv);
     if (json !== this.writtenEnv) writeItemVariables(launch.folders.shared, this.itemEnv);
     this.writtenEnv = json;

@@ -20,6 +20,7 @@ import {
   type Snapshot,
 } from "@roslin/protocol";
 import { secretsIn } from "@roslin/system";
+import { Bridge } from "./agent/bridge.ts";
 import { Commands } from "./commands.ts";
 import type { RunnerContext } from "./context.ts";
 import { CloneDirectory } from "./directory.ts";
@@ -50,6 +51,8 @@ export class SandboxController {
   readonly files: Files;
   readonly effects: EffectLog;
   readonly hosted: HostedCopy | null;
+  /** It belongs to the newest incarnation. */
+  bridge: Bridge | null = null;
   private readonly isolated: IsolatedCopy | null;
   private readonly directory: CloneDirectory;
   private readonly guidance: CloneGuidance;
@@ -158,6 +161,24 @@ export class SandboxController {
     return this.withNotices(await runOnOverlay(request, { copy: this.isolated, effects: this.effects, run, flatten }));
   }
 
+  async startBridge(command: string): Promise<{ workspace: string }> {
+    const sandbox = await this.open();
+    this.commands.writeItemEnv(sandbox);
+    await this.lifecycle.run(async () => {
+      this.bridge ??= await Bridge.start(sandbox, command, this.context.env);
+    });
+    return { workspace: sandbox.handle.folders.workspace };
+  }
+
+  /** No agent may go on working when its incarnation has ended. */
+  stopBridge(): Promise<void> {
+    return this.lifecycle.run(async () => {
+      const { bridge } = this;
+      this.bridge = null;
+      if (bridge && !(await bridge.stop())) await this.stop();
+    });
+  }
+
   async job(request: JobRequest): Promise<JobResult> {
     const result = await this.commands.job(request);
     return result.state === "unknown" ? result : this.withNotices(result);
@@ -207,6 +228,7 @@ export class SandboxController {
 
   /** After `hibernated` or `none`, this controller starts no more sandboxes. Returns whether none is running. */
   async leave(state: LeftState): Promise<boolean> {
+    await this.stopBridge();
     const hasStopped = await this.lifecycle.run(async () => {
       if (state === "kept" || (state === "idle" && (await this.sandbox?.isBusy()))) return false;
       if (state === "idle") return this.stop().then(() => true);

@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { isolates, type SandboxConfig, type SandboxKindName } from "@roslin/protocol";
 import { parentsOf } from "@roslin/workspace";
+import { agentMounts } from "./agent/programs.ts";
 import type { RunnerContext } from "./context.ts";
 import type { CloneDirectory } from "./directory.ts";
 import type { LaunchOptions } from "./kinds/kind.ts";
@@ -43,7 +44,11 @@ export async function planLaunch(
     folders: directory.foldersFor(folder),
     workspacePath: isolates(kind) ? path : folder,
     launcher: attached.launcher ?? [],
-    mounts: [...shared.mounts, ...attached.mounts],
+    mounts: [
+      ...shared.mounts,
+      ...attached.mounts,
+      ...(config.agent && isolates(kind) ? agentMounts(config.agent, env) : []),
+    ],
     homeFiles: shared.homeFiles,
     registries: shared.registries,
     // The workspace is a mount of its own, and its repository may lie above it.

@@ -57,6 +57,16 @@ export class Runner {
       this.liveViewOf(request)?.view(request.job, request.after) ?? sleep(VIEW_RETRY_MS).then(() => null),
     press: (request) => this.liveViewOf(request)?.press(request.job, request.id, request.keys) ?? false,
 
+    startBridge: this.route((controller, { sandbox }) => controller.startBridge(sandbox.agent ?? "")),
+    writeBridge: this.route(
+      ({ bridge }, { number, bytes }) => bridge?.write(number, bytes) ?? null,
+      ({ number }) => [number],
+    ),
+    readBridge: this.route(
+      ({ bridge }, { number }) => bridge?.read(number) ?? null,
+      ({ number }) => [number],
+    ),
+
     file: this.route((controller, request) =>
       controller.withGuides(request, [request.file.path], controller.files.run(request.id, request.file)),
     ),
@@ -131,6 +141,7 @@ export class Runner {
         const refusal = whyRefused(runner, sandboxPermissions(request.sandbox.spec), policy);
         if (refusal) throw new RoslinError("setup", refusal);
         const slot = this.slotOf(request);
+        if (request.epoch > slot.epoch && slot.controller?.bridge) await slot.controller.stopBridge();
         await slot.leaving;
         this.throwIfStopping();
         if (request.epoch < slot.epoch + Number(slot.hasEnded))

@@ -43,6 +43,7 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     maySpawn,
     isAlone: !maySpawn && swarm.clones.size === 1,
     debug: swarm.spec.debug,
+    used: { steps: clone.steps, spent: clone.spent },
     effort: swarm.spec.effort,
     priced: hasUserDollarLimit(swarm.spec, swarm.limits) || lineage(swarm, clone).some(({ limits }) => limits.usd),
     limits: {
@@ -71,9 +72,11 @@ export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spe
   const env = { ...vars, ...spec.sandbox.env, CLONE: spec.name };
   // A variable that the goal sets itself keeps its value.
   const ofItem = Object.entries(itemVariables(spec)).filter(([name]) => name === "ITEM" || !Object.hasOwn(env, name));
-  // Extensions reach its files from outside the sandbox, and a plan has no model to repeat what an overlay refuses.
+  // Extensions reach its files from outside the sandbox. What an overlay refuses, a plan has no model to repeat, and an
+  // agent would not report.
   const { modules, functions, mcp } = spec.tools;
-  const needsPlainCopy = [modules, functions, Object.keys(mcp), spec.commands].some(({ length }) => length > 0);
+  const needsPlainCopy =
+    Boolean(spec.agent) || [modules, functions, Object.keys(mcp), spec.commands].some(({ length }) => length > 0);
   return {
     spec: spec.sandbox,
     workspace,
@@ -81,6 +84,7 @@ export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spe
     itemEnv: Object.fromEntries(ofItem),
     protect: spec.protect ?? [],
     skills: spec.skills,
+    agent: spec.agent?.command,
     needsPlainCopy,
   };
 }

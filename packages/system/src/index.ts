@@ -22,6 +22,7 @@ export * from "./secrets.ts";
 export * from "./self.ts";
 export * from "./shipped-prompts.ts";
 export * from "./start-service.ts";
+export * from "./streams.ts";
 export * from "./text-file.ts";
 export * from "./trust.ts";
 export * from "./variables.ts";

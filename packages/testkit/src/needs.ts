@@ -35,3 +35,13 @@ export function needsHarbor(skip: TestContext["skip"]): string {
 export function usualSandbox(): SandboxKindName {
   return inject("missing").bwrap ? "host" : "bwrap";
 }
+
+/** Skips the test unless the real agents are installed. Returns the folder of their programs. */
+export function needsAgents(skip: TestContext["skip"]): string {
+  const folder = process.env.ROSLIN_TEST_AGENTS ?? "";
+  skipFor(
+    skip,
+    folder === "" && "This needs ROSLIN_TEST_AGENTS: a folder with codex-acp and qwen, as .ci/run installs them.",
+  );
+  return folder;
+}

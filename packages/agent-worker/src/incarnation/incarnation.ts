@@ -9,6 +9,7 @@ import {
   outcomeEntry,
 } from "@roslin/protocol";
 import { openPipe, type Pipe, secretsIn } from "@roslin/system";
+import type { AgentHost } from "../agent/host.ts";
 import type { CloneContext, WorkerContext } from "../context.ts";
 import { BudgetClient } from "../model/budget.ts";
 import { ModelClient } from "../model/client.ts";
@@ -34,6 +35,7 @@ export class Incarnation {
   private readonly model: ModelClient;
   /** Cancels the running call. A clone makes one such call at a time. */
   private cancellation = new AbortController();
+  private agent: Promise<AgentHost> | undefined;
   private exitReason: ExitReason | null = null;
   private hasExited = false;
   private isHalted = false;
@@ -50,7 +52,7 @@ export class Incarnation {
       this.stderr = tailOf(this.stderr + text, 4000);
     });
     const { redactor } = worker.endpoints;
-    for (const secret of secretsIn(assignment.sandbox.env)) redactor.add(secret);
+    for (const secret of secretsIn({ ...assignment.sandbox.env, ...assignment.spec.agent?.env })) redactor.add(secret);
     const context = { worker, assignment, log: this.log };
     this.journals = new Journals(worker.bus, cache, assignment, redactor, () => this.budget.takeForJournal());
     this.budget = new BudgetClient(context, this.journals);
@@ -106,6 +108,10 @@ export class Incarnation {
       ...this.afterJournal<Omit<CloneToWorker, keyof Journals["calls"] | "turn" | "log" | "exiting" | "outage">>({
         ...toolCalls(context, model, newSignal, sandbox),
         ...swarmCalls(context),
+        openAgent: (request) => this.withAgent((agent) => agent.open(request)),
+        tellAgent: (news) => this.withAgent((agent, signal) => agent.tell(news, signal)),
+        followAgent: () => afterMail(this.withAgent((agent, signal) => agent.follow(signal))),
+        answerAgent: (answer) => this.withAgent((agent) => agent.answer(answer)),
         budget: () => this.budget.current(),
         waitForMail: ({ cursor, waitMs }) => mail.waitFor(cursor, waitMs).then(() => null),
         sleep: (ms) => sleep(ms).then(() => null),
@@ -134,6 +140,13 @@ export class Incarnation {
     };
   }
 
+  /** The signal is made first, because a `cancel` can follow in the same chunk of the pipe. */
+  private async withAgent<T>(use: (agent: AgentHost, signal: AbortSignal) => T | Promise<T>): Promise<T> {
+    const signal = this.newSignal();
+    this.agent ??= import("../agent/host.ts").then(({ AgentHost }) => new AgentHost(this.model.context));
+    return use(await this.agent, signal);
+  }
+
   /** Makes each call wait until the records before it are stored. It is dropped if the process has exited by then. */
   private afterJournal<T extends Contract<T>>(handlers: Handlers<T>): Handlers<T> {
     const entries = Object.entries<(request: never) => unknown>(handlers).map(([method, handle]) => [
@@ -159,9 +172,10 @@ export class Incarnation {
     this.cancellation.abort();
     this.mail.close();
     this.journals.close();
+    const agentClosed = this.agent?.then((agent) => agent.close()).catch(() => {});
     // The supervisor reads the journal next, so the clone's last records have to be stored first.
     await settlesWithin(drained, 1000);
-    await Promise.allSettled([this.journals.stored, this.model.settled()]);
+    await Promise.allSettled([this.journals.stored, this.model.settled(), agentClosed]);
 
     const error = /^\w*Error: .*/m.exec(this.stderr)?.[0] ?? this.stderr;
     const ending = `${status}${error.trim() && ` (${oneLine(error, 300)})`}`;

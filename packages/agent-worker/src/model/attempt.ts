@@ -1,4 +1,4 @@
-import { correctionFor, levelFor, type Model, ModelError, sharedPrefixKey } from "@roslin/models";
+import { type Call, complete, correctionFor, levelFor, type Model, ModelError, sharedPrefixKey } from "@roslin/models";
 import {
   type Admission,
   assistantMessage,
@@ -73,7 +73,8 @@ async function reserveAndSend(
     hasBegun = true;
     caching.onBegun();
   };
-  const { result, spent } = await send(context, model, { capabilities, effort, onBegun }, call, reservation);
+  const options = { capabilities, effort, onBegun, request: (each: Call) => complete(model, request, each) };
+  const { result, spent } = await send(context, model, options, call, reservation);
   if (!(result instanceof ModelError)) {
     if (result.fault === "cut") history.cutAt = Math.max(history.cutAt, maxOutput);
     if (turn) history.answered = { estimate, atMs: Date.now() };
@@ -104,7 +105,7 @@ async function reserveAndSend(
 }
 
 /** What an error means for the other requests at the same rate gate. */
-function verdictOf({ kind, message: reason, details }: ModelError, hasBegun: boolean): Verdict | undefined {
+export function verdictOf({ kind, message: reason, details }: ModelError, hasBegun: boolean): Verdict | undefined {
   if (kind === "setup") return { type: "misconfigured", reason };
   if (kind === "declined") return { type: "answered" };
   const { status, retryAfterMs = null } = details;

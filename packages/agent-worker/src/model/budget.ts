@@ -84,11 +84,18 @@ export class BudgetClient {
   async reserve(model: { name: string; gate: GateSettings }, quote: Quote, turn: Turn | null, signal: AbortSignal) {
     const id = `${this.ref.clone}/${this.ref.epoch}/${++this.requests}`;
     const step = turn?.step ?? null;
-    const drawn = turn && (await this.fromAllowance(model.gate.name, quote.most));
+    const mayDraw = turn !== null && !turn.isConcurrent;
+    const drawn = mayDraw && (await this.fromAllowance(model.gate.name, quote.most));
     if (drawn) return { ...drawn, id, step };
 
     const askedAtMs = performance.now();
-    const admission = await this.ask(id, model, quote, step, signal);
+    const admission = await this.ask(
+      id,
+      model,
+      { ...quote, journal: mayDraw ? this.journal.bookmark() : undefined },
+      step,
+      signal,
+    );
     if (admission.type !== "granted") return admission;
     const { most, spareOutput, allowance: terms } = admission;
     const allowance = terms && new HeldAllowance(id, model.gate.name, terms, spareOutput, askedAtMs);
@@ -153,13 +160,12 @@ export class BudgetClient {
   private ask(
     id: string,
     model: { name: string; gate: GateSettings },
-    quote: Quote,
+    quote: Quote & { journal?: Bookmark },
     step: number | null,
     signal: AbortSignal,
   ): Promise<Exclude<Admission, { type: "wait" }>> {
     const { worker, log } = this.context;
-    const journal = step === null ? undefined : this.journal.bookmark();
-    const request = { ...this.ref, id, worker: worker.name, step: step ?? 0, gate: model.gate, journal, ...quote };
+    const request = { ...this.ref, id, worker: worker.name, step: step ?? 0, gate: model.gate, ...quote };
     const startMs = performance.now();
     let why: string | null = null;
     const poll = async () => {

@@ -1,5 +1,6 @@
 import { applyChange, type ModelFacts, NO_REQUEST, type RequestChange } from "@roslin/agent";
 import { memoize } from "@roslin/base";
+import type { Model } from "@roslin/models";
 import {
   type CancelledReply,
   type Embedder,
@@ -16,14 +17,17 @@ import type { BudgetClient, OwnJournal } from "./budget.ts";
 import type { ModelCall, ModelContext } from "./context.ts";
 import { metered } from "./embeddings.ts";
 import { withFallback } from "./fallback.ts";
+import { withRetry } from "./retry.ts";
 import { TextStream } from "./text-stream.ts";
+
+const UNKNOWN_MODEL: ModelFacts = { room: Number.MAX_SAFE_INTEGER, lacksToolCalling: false };
 
 /**
  * Answers the model calls of one incarnation. A call passes through `withFallback`, which picks a model, `withRetry`,
  * which repeats it on that model, and `attempt`, which reserves the cost, runs the adapter and settles.
  */
 export class ModelClient {
-  private readonly context: ModelContext;
+  readonly context: ModelContext;
   /** The request of the last turn. The clone sends only how the next one differs. */
   private request = NO_REQUEST;
   private running: Promise<unknown> = Promise.resolve();
@@ -46,12 +50,13 @@ export class ModelClient {
   /** A model that is named but cannot be used is described too, so that the first call reports what is wrong. */
   describe(): Promise<ModelFacts | null> {
     const { worker, assignment } = this.context;
+    if (assignment.spec.agent?.login) return Promise.resolve(UNKNOWN_MODEL);
     return worker.endpoints.resolve(assignment.model, assignment.priced).then(
       async (model) => {
         await model?.ready();
         return model && { room: model.room, lacksToolCalling: model.capabilities.toolCalls === "text" };
       },
-      () => ({ room: Number.MAX_SAFE_INTEGER, lacksToolCalling: false }),
+      () => UNKNOWN_MODEL,
     );
   }
 
@@ -96,7 +101,8 @@ export class ModelClient {
   private async run(call: ModelCall): Promise<ModelResult> {
     const { budget, worker } = this.context;
     const { redactor } = worker.endpoints;
-    const running = budget.latest.then(() => withFallback(this.context, call));
+    const ask = (model: Model, hasFallback: boolean) => withRetry(this.context, model, call, hasFallback);
+    const running = budget.latest.then(() => withFallback(this.context, call, ask));
     this.running = running.catch(() => {});
     const result = await running;
     if (result.type !== "reply") return redactor.deep(result);

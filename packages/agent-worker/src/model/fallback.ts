@@ -1,21 +1,28 @@
 import { aborted, hasCode } from "@roslin/base";
 import type { Model } from "@roslin/models";
-import { type ModelProfile, type ModelResult, modelChain, type Outage } from "@roslin/protocol";
+import { type ModelProfile, modelChain, type Outage, type Setback } from "@roslin/protocol";
 import type { ModelCall, ModelContext, Unusable } from "./context.ts";
-import { unusable, withRetry } from "./retry.ts";
+import { unusable } from "./retry.ts";
 
 /** How long a clone that has a fallback skips a model which has failed it. */
 const SKIP_MS = 60_000;
 
+/** Makes a request of one model, as often as that may help. */
+type Ask<Result> = (model: Model, hasFallback: boolean) => Promise<Result | Unusable>;
+
 /** Answers a call with the first of the clone's models that can be used. If any is only out, the clone waits for it. */
-export async function withFallback(context: ModelContext, call: ModelCall): Promise<ModelResult> {
+export async function withFallback<Result extends { type: string }>(
+  context: ModelContext,
+  call: Pick<ModelCall, "turn" | "signal">,
+  ask: Ask<Result>,
+): Promise<Result | Setback> {
   const { model, spec } = context.assignment;
   const chain = [...(!call.turn && spec.utilityModel ? [spec.utilityModel] : []), ...modelChain(model, spec)];
   const outages: Outage[] = [];
   for (let at = 0; ; at++) {
     const hasFallback = at + 1 < chain.length;
-    const result = await tryModel(context, chain[at] ?? null, call, hasFallback);
-    if (result.type !== "unusable") return result;
+    const result = await tryModel(context, chain[at] ?? null, ask, hasFallback);
+    if (!isUnusable(result)) return result;
     const { cause, reason } = result;
     if ("gate" in result) outages.push({ gate: result.gate, reason, waitMs: result.waitMs });
     if (hasFallback && cause !== "throttled") context.warnOnce(reason, `${reason}. Going on with the next model`);
@@ -27,12 +34,16 @@ export async function withFallback(context: ModelContext, call: ModelCall): Prom
   }
 }
 
-async function tryModel(
+function isUnusable(result: { type: string }): result is Unusable {
+  return result.type === "unusable";
+}
+
+async function tryModel<Result extends { type: string }>(
   context: ModelContext,
   profile: ModelProfile | null,
-  call: ModelCall,
+  ask: Ask<Result>,
   hasFallback: boolean,
-): Promise<ModelResult | Unusable> {
+): Promise<Result | Setback | Unusable> {
   const { worker, assignment } = context;
   let model: Model | null;
   try {
@@ -50,8 +61,8 @@ async function tryModel(
   for (const guess of model.guesses)
     if (worker.isNews(assignment.key, guess)) context.log({ type: "notice", msg: guess });
 
-  const result = await withRetry(context, model, call, hasFallback);
-  if (result.type === "unusable" && result.cause !== "setup" && result.cause !== "throttled")
+  const result = await ask(model, hasFallback);
+  if (isUnusable(result) && result.cause !== "setup" && result.cause !== "throttled")
     history.skipped = { why: result, untilMs: result.cause === "declined" ? Infinity : Date.now() + SKIP_MS };
   return result;
 }
@@ -64,7 +75,7 @@ async function pause(
   { worker, assignment, log }: ModelContext,
   { cause, reason }: Unusable,
   signal: AbortSignal,
-): Promise<ModelResult> {
+): Promise<Setback> {
   const { key, clone, epoch, spec } = assignment;
   if (cause === "declined")
     return { type: "paused", pause: { reason: `${reason}. Resume with another --model, or give it a "fallback"` } };

@@ -1,21 +1,10 @@
-import { formatDuration, sleep } from "@roslin/base";
 import type { Model } from "@roslin/models";
-import {
-  LONGEST_BUSY_WAIT_MS,
-  type ModelRequest,
-  type ModelResult,
-  type Part,
-  tokensInRequest,
-} from "@roslin/protocol";
+import { type ModelRequest, type ModelResult, type Part, tokensInRequest } from "@roslin/protocol";
 import { attempt } from "./attempt.ts";
+import { Backoff } from "./backoff.ts";
 import type { ModelCall, ModelContext, Unusable } from "./context.ts";
 import { convert } from "./convert.ts";
 
-/** After so many, the clone turns to a fallback, or waits without a process. */
-const MAX_FAILURES = 3;
-/** The rate gate detects a provider's outage. This limit is for one request that is throttled while others pass. */
-const MAX_THROTTLES = 30;
-const FIRST_DELAY_MS = 500;
 /** A server that counts under this share of the estimate, in a request of at least this size, has dropped part of it. */
 const TRUNCATED = { share: 0.45, minTokens: 3000 };
 /** A request for a summary follows a turn that only just fitted, so it may use some of the margin of error. */
@@ -34,19 +23,13 @@ export async function withRetry(
 ): Promise<ModelResult | Unusable> {
   const { log } = context;
   const history = context.historyWith(model);
-  const outage = (reason: string): Unusable => ({
-    type: "unusable",
-    cause: "outage",
-    gate: model.gate.name,
-    reason,
-    waitMs: 0,
-  });
+  const backoff = new Backoff(model, log, call.signal);
   const overflow = (excess: number, refusal: string | null): ModelResult => ({
     type: "overflow",
     fit: Math.max(0, tokensInRequest(call.request) - excess),
     refusal,
   });
-  for (let failures = 0, throttles = 0; ; ) {
+  for (;;) {
     const request = await convert(context, model, call.request);
     const estimate = tokensInRequest(request);
     if (estimate > model.room * (call.turn || request.tools.length === 0 ? 1 : ASIDE_MARGIN))
@@ -92,19 +75,9 @@ export async function withRetry(
         // It may be an overflow in unfamiliar words, so the clone gets one chance to send a shorter turn.
         history.rejectedSize = estimate;
         return overflow(0, reason);
-      case "throttled":
-        // The rate gate delays the next attempt.
-        if (++throttles === MAX_THROTTLES) return outage(reason);
-        if (throttles === 1) log({ type: "waiting", msg: `${reason}; slowing down` });
-        break;
       default: {
-        if (++failures >= MAX_FAILURES) return outage(reason);
-        const backoffMs = details.retryAfterMs ?? FIRST_DELAY_MS * 2 ** (failures - 1);
-        // The rate gate bars the next attempt, and says for how long.
-        if (backoffMs > LONGEST_BUSY_WAIT_MS) break;
-        const delayMs = backoffMs * (1 + Math.random() / 2);
-        log({ type: "notice", level: "warn", msg: `${reason}; trying again in ${formatDuration(delayMs)}` });
-        await sleep(delayMs, call.signal);
+        const outage = await backoff.after(result.error);
+        if (outage) return outage;
       }
     }
   }

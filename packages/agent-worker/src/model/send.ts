@@ -1,5 +1,5 @@
 import { formatDuration, tokensInText } from "@roslin/base";
-import { type Capabilities, complete, type Model, ModelError } from "@roslin/models";
+import { type Call, type Capabilities, type Model, ModelError } from "@roslin/models";
 import { flatten, type ModelReply, NOTHING_SPENT, type Spending, tokensInMessages, type Usage } from "@roslin/protocol";
 import { FIRST_REMINDER_MS, remindWhile } from "../reminders.ts";
 import type { Reservation } from "./budget.ts";
@@ -10,12 +10,19 @@ const ACCEPTED_AFTER_MS = 1500;
 /** A model may reason without streaming anything, so a broken reply is charged for the time that it ran. */
 const HIDDEN_TOKENS_PER_SECOND = 50;
 
-/** Runs the adapter, streams and logs what it receives, and works out what the request cost. */
+interface SendOptions {
+  capabilities: Capabilities;
+  effort: string | null;
+  onBegun(): void;
+  request(call: Call): Promise<ModelReply>;
+}
+
+/** Makes one request, streams and logs what it receives, and works out what the request cost. */
 export async function send(
   context: ModelContext,
   model: Model,
-  { capabilities, effort, onBegun }: { capabilities: Capabilities; effort: string | null; onBegun(): void },
-  { request, tools, turn, stream, signal }: ConvertedCall,
+  { capabilities, effort, onBegun, request }: SendOptions,
+  { tools, turn, stream, signal }: Omit<ConvertedCall, "request" | "estimate">,
   { id, step, most, spareOutput }: Reservation,
 ): Promise<{ result: ModelReply | ModelError; spent: Spending }> {
   const { worker, assignment, log } = context;
@@ -34,7 +41,7 @@ export async function send(
   let firstChunkAtMs: number | undefined;
   let streamedTokens = 0;
   stream?.restart();
-  const completing = complete(model, request, {
+  const completing = request({
     capabilities,
     maxOutput: most.tokens.output,
     spareOutput,

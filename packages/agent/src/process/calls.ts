@@ -14,7 +14,7 @@ import type {
 import type { PlainJournalState } from "@roslin/state";
 import type { ModelFacts, SandboxCaller } from "../clone.ts";
 import type { SwarmLink } from "../swarm-link.ts";
-import type { WorkerServices } from "../worker-services.ts";
+import type { AgentServices, WorkerServices } from "../worker-services.ts";
 import type { RequestChange } from "./request-change.ts";
 
 // A worker folds journals for its clones, and has to do so exactly as they do.
@@ -25,7 +25,7 @@ export { applyToJournal, emptyJournal, fromPlainJournal, type PlainJournalState,
  * until the records appended before it are stored, so a clone never has to wait for `append`. To save time, a turn's
  * cost is reserved during that wait.
  */
-export interface CloneToWorker extends WorkerServices, SwarmLink {
+export interface CloneToWorker extends WorkerServices, AgentServices, SwarmLink {
   /** Folds another clone's journal: its first `count` records, or with null all. */
   read(request: { clone: string; count: number | null }): PlainJournalState;
   /** Folds the clone's own journal, for a `claim`. */

@@ -1,11 +1,10 @@
 import { hasCode } from "@roslin/base";
 import type { Caller } from "@roslin/protocol";
 import { applyToJournal, fromPlainJournal } from "@roslin/state";
-import type { Clone, SandboxCaller } from "../clone.ts";
+import type { Clone, Driver, SandboxCaller } from "../clone.ts";
 import { type Eviction, live } from "../live.ts";
 import { PromptRenderer } from "../prompt-renderer.ts";
 import type { SwarmLink } from "../swarm-link.ts";
-import type { WorkerServices } from "../worker-services.ts";
 import { EXIT_RESTART, type StartMessage } from "./calls.ts";
 import { claimJournal } from "./journal.ts";
 import type { Mailbox } from "./mailbox.ts";
@@ -14,13 +13,14 @@ import type { WorkerPipe } from "./worker-pipe.ts";
 
 /** Runs the clone's loop, and returns the exit code for its process. */
 export async function runClone(
+  driver: Driver,
   worker: WorkerPipe,
   message: StartMessage,
   mailbox: Mailbox,
   eviction: Eviction,
 ): Promise<number> {
   try {
-    const reason = await live(await createClone(worker, message, mailbox), eviction);
+    const reason = await live(await createClone(driver, worker, message, mailbox), eviction);
     await worker.call("exiting", reason);
     return reason ? 0 : EXIT_RESTART;
   } catch (error) {
@@ -32,6 +32,7 @@ export async function runClone(
 
 /** Claims the journal, and implements each of the clone's effects as a call to the worker. */
 async function createClone(
+  driver: Driver,
   worker: WorkerPipe,
   { assignment, prompts, model }: StartMessage,
   mailbox: Mailbox,
@@ -41,6 +42,7 @@ async function createClone(
   let last = NO_REQUEST;
   return {
     assignment,
+    driver,
     prompts: new PromptRenderer(prompts),
     journal: {
       state,
@@ -60,7 +62,7 @@ async function createClone(
       },
       aside: (request) => call("aside", request),
     },
-    worker: call as Caller<WorkerServices>,
+    worker: call as Clone["worker"],
     swarm: call as Caller<SwarmLink>,
     sandbox: ((method, request) => call("sandbox", { method, request })) as SandboxCaller,
     journalOf: (clone, count) => call("read", { clone, count: count < Infinity ? count : null }).then(fromPlainJournal),

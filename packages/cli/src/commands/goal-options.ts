@@ -36,6 +36,7 @@ export const GOAL_OPTIONS = {
 /** The flags of `run` that a schedule takes too. */
 export const RUN_OPTIONS = {
   ...GOAL_OPTIONS,
+  agent: textOption("Have another agent run the clones: claude, codex, opencode or qwen"),
   branch: textOption("Hand the results back as commits on this new branch"),
   check: textOption("The lead's check: a command that succeeds when the goal is met"),
   sample: SAMPLE,

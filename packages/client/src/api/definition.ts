@@ -73,6 +73,14 @@ export interface ProfileDefinition {
   fallback?: Many<string>;
 }
 
+export interface AgentDefinition {
+  preset?: string;
+  command?: string;
+  args?: Many<string>;
+  env?: Record<string, Amount>;
+  login?: boolean;
+}
+
 /** What a template can give a clone. */
 export interface TemplateDefinition<Data = unknown> {
   goal?: string;
@@ -84,6 +92,7 @@ export interface TemplateDefinition<Data = unknown> {
   personality?: Many<Personality | string>;
   check?: string;
   result?: { schema: z.ZodType<Data> | JsonSchema | string };
+  agent?: Many<string | AgentDefinition>;
   model?: Many<string>;
   /** A text names a module or a built-in tool. Anything else runs in this process. */
   tools?: readonly (string | FunctionTool)[];

@@ -74,6 +74,10 @@ async function distillClone(
     warn(`${name} has not succeeded, so it starts as it did before.`);
     return spec;
   }
+  if (spec.agent) {
+    warn(`${name} was run by an agent, whose edits cannot be repeated as steps. So it starts as it did before.`);
+    return spec;
+  }
   const collector = new StepCollector(spec);
   for await (const record of session.bus.journal(state.key, name).read()) collector.add(record);
   const ended = new Map(mail.flatMap((each) => (each.type === "job" ? [[each.job, each.exitCode] as const] : [])));

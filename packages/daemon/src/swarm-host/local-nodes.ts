@@ -59,6 +59,7 @@ export class LocalNodes {
     for (const { tools } of all)
       for (const server of Object.values(tools.mcp)) requireTrustedServer(this.context.env, server);
     const { model, arePaid } = await this.checkModels(spec);
+    await this.checkAgents(all, model);
     const embeddings = new Map(all.map(({ embeddings, memory }) => [JSON.stringify(embeddings), memory && embeddings]));
     for (const profile of embeddings.values()) if (profile) await this.worker.call("prepareEmbeddings", profile);
     const kinds = new Map<string, CloneSpec["sandbox"]["kind"]>();
@@ -67,7 +68,7 @@ export class LocalNodes {
     const pinned = new Map<CloneSpec, CloneSpec>();
     for (const clone of all) {
       const { sandbox } = clone;
-      const isOwnToolsFirst = hasInstalled && clone.setup.length === 0;
+      const isOwnToolsFirst = (hasInstalled || Boolean(clone.agent)) && clone.setup.length === 0;
       const id = JSON.stringify({ ...sandbox, env: null, isOwnToolsFirst });
       const kind = kinds.get(id) ?? (await this.chooseKind(sandbox, isOwnToolsFirst));
       kinds.set(id, kind);
@@ -93,7 +94,16 @@ export class LocalNodes {
     await Promise.all([this.worker.stop(), this.runner.stop()]);
   }
 
-  /** Dependencies that were installed with this machine's tools need those tools, which only bwrap has. */
+  /** A sandbox is lent this machine's program, unless it has an image or a setup that may bring its own. */
+  private async checkAgents(clones: CloneSpec[], usual: ModelProfile | null): Promise<void> {
+    const requests = clones.flatMap(({ agent, model, sandbox, setup }) =>
+      agent ? { agent, model: model ?? usual, isLent: sandbox.image === null && setup.length === 0 } : [],
+    );
+    for (const request of new Map(requests.map((each) => [JSON.stringify(each), each])).values())
+      await this.worker.call("checkAgent", request);
+  }
+
+  /** Dependencies and agents that were installed with this machine's tools need those tools, which only bwrap has. */
   private async chooseKind(sandbox: SandboxSpec, isOwnToolsFirst: boolean) {
     const own = { ...sandbox, kind: "bwrap" as const };
     const needsBridge = sandbox.network === "host" && sandbox.ports.length > 0;
@@ -114,7 +124,7 @@ export class LocalNodes {
       const all = await Promise.all(modelsOf(clone, spec.model).map(resolve));
       const [found = null] = all;
       arePaid &&= all.every((model) => model?.isPaid !== false);
-      if (clone.model === null) pinned = found?.profile ?? spec.model;
+      if (clone.model === null && all.length > 0) pinned = found?.profile ?? spec.model;
       if (found === null && needsModel(clone)) {
         throw new RoslinError("no_model", `${clone.name} needs a model, and none is configured. ${HOW_TO_SET_A_MODEL}`);
       }

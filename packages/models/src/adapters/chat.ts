@@ -7,15 +7,8 @@ import { callGrammar } from "../grammar.ts";
 import { isOpenRouter } from "../providers.ts";
 import { needsMarks, Prefixes, toMessages } from "./chat-messages.ts";
 import { ReplyAssembler } from "./chat-reply.ts";
+import { chatUsage } from "./openai-usage.ts";
 import { cacheMark, clientOptions, limitFieldOf, requestOptions, sharedPrefixKey, withoutRefused } from "./shared.ts";
-
-/** What gateways add to the usage. With the user's own key at OpenRouter, the provider charges the upstream cost too. */
-interface GatewayUsage {
-  cache_creation_input_tokens?: number;
-  cost?: number;
-  is_byok?: boolean;
-  cost_details?: { upstream_inference_cost?: number };
-}
 
 const FAULTS: Record<string, ReplyFault> = { length: "cut", content_filter: "filtered" };
 
@@ -46,7 +39,7 @@ export const chat: Adapter = {
       finish = choice?.finish_reason || finish;
       // OpenRouter passes Anthropic's own reason on.
       if (Object(choice).native_finish_reason === "refusal") finish = "refusal";
-      if (chunk.usage) usage = usageOf(chunk.usage, endpoint, isForHour);
+      if (chunk.usage) usage = chatUsage(chunk.usage, endpoint, isForHour);
     }
     // The SDK's stream ends without an error when the connection does.
     if (finish === null || finish === "error") throw brokenStream(endpoint);
@@ -55,23 +48,6 @@ export const chat: Adapter = {
     return { message, fault: FAULTS[finish] ?? null, usage };
   },
 };
-
-function usageOf(usage: OpenAI.CompletionUsage & GatewayUsage, endpoint: Endpoint, isForHour: boolean): Usage {
-  const { prompt_tokens: input, completion_tokens: output, cost } = usage;
-  const details: { cached_tokens?: number; cache_write_tokens?: number } = usage.prompt_tokens_details ?? {};
-  // Some servers leave reasoning out of the completion, and show it only in the total.
-  const hidden = Math.max(0, (usage.total_tokens ?? 0) - input - output);
-  const written = details.cache_write_tokens ?? usage.cache_creation_input_tokens ?? 0;
-  const upstream = (usage.is_byok && usage.cost_details?.upstream_inference_cost) || 0;
-  return {
-    input,
-    output: output + hidden,
-    cached: details.cached_tokens ?? 0,
-    written,
-    writtenForHour: isForHour ? written : 0,
-    usd: isOpenRouter(endpoint) && typeof cost === "number" ? cost + upstream : undefined,
-  };
-}
 
 function toBody(endpoint: Endpoint, request: ModelRequest, call: Call, prefixes: Prefixes) {
   const { capabilities, effort } = call;

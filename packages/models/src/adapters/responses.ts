@@ -14,6 +14,7 @@ import {
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
+import { responsesUsage } from "./openai-usage.ts";
 import { clientOptions, requestOptions, sharedPrefixKey, systemParts, withoutRefused } from "./shared.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
@@ -113,17 +114,9 @@ function toReply(
   const last = output.at(-1);
   const isCommentary = calls.length === 0 && last?.type === "message" && last.phase === "commentary";
   const early: ReplyFault = incomplete_details?.reason === "content_filter" ? "filtered" : "cut";
-  const details = usage?.input_tokens_details;
   return {
     message: assistantMessage(text, calls, { origin, data }),
     fault: status === "incomplete" ? early : isCommentary ? "unfinished" : null,
-    usage: usage
-      ? {
-          input: usage.input_tokens,
-          output: usage.output_tokens,
-          cached: details?.cached_tokens ?? 0,
-          written: details?.cache_write_tokens ?? 0,
-        }
-      : null,
+    usage: usage ? responsesUsage(usage) : null,
   };
 }

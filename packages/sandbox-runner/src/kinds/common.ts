@@ -62,7 +62,7 @@ export function ptyOver(input: Writable, output: Readable): Pty {
   return {
     write: (keys) => input.write(keys),
     onData: (listener) => output.on("data", listener),
-    closed: new Promise((resolve) => output.once("close", () => resolve())),
+    closed: output.closed ? Promise.resolve() : new Promise((resolve) => output.once("close", () => resolve())),
     close,
   };
 }

@@ -43,6 +43,15 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
         sharesNetwork: true,
         relay: null,
         openPty: (argv) => openPty(argv, machineEnv, cwd, env),
+        async openPipes(argv) {
+          const child = spawnChild(...closingDescriptors(2, argv, machineEnv), {
+            cwd,
+            env,
+            stdio: ["pipe", "pipe", "ignore"],
+          });
+          child.on("error", () => child.stdout.destroy());
+          return { input: child.stdin, output: child.stdout };
+        },
         isBusy: async () => (await labelledPids(label)).some((pid) => pid !== shell.pid),
         async stop() {
           shell.kill("SIGKILL");

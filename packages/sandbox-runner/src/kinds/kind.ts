@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Readable, Writable } from "node:stream";
 import type { Relay } from "@roslin/network/sandbox";
 import type { SandboxKindName, SandboxSpec } from "@roslin/protocol";
 import type { Env, Progress } from "@roslin/system";
@@ -113,10 +114,17 @@ export interface SandboxHandle {
   /** The clone has used this system before, and may have changed it. */
   isReused?: boolean;
   openPty(argv: string[]): Promise<Pty>;
+  /** Runs a program on plain streams. It gets an end of file when `input` ends. */
+  openPipes(argv: string[]): Promise<Pipes>;
   /** Whether anything runs besides the control shell. */
   isBusy(): Promise<boolean>;
   /** Resolves when none of its processes is left. */
   stop(): Promise<void>;
+}
+
+export interface Pipes {
+  input: Writable;
+  output: Readable;
 }
 
 export interface Pty {

@@ -72,7 +72,9 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       record.notes.forEach(note);
       for (const name of record.endedChildren ?? []) state.children.delete(name);
       state.round = record.round;
-      if (state.revision !== record.revision) state.actions = [];
+      // A changed goal may name another agent.
+      if (state.revision !== record.revision) [state.actions, state.agent.session] = [[], null];
+      state.agent.request = null;
       state.revision = record.revision;
       state.awaitsMailFrom = record.awaitsMail ? "anyone" : null;
       state.system = record.system;
@@ -125,6 +127,15 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.messages = [];
       state.compaction = null;
       forgetLostGuides(state);
+      break;
+    case "agent_opened":
+      state.agent.session = record.session;
+      break;
+    case "agent_began":
+      state.agent.unfinished.push({ id: record.id, what: record.what });
+      break;
+    case "agent_asked":
+      state.agent.request = record.request;
       break;
     case "asked":
       state.question = { ticket: String(state.count), answer: null };
@@ -201,6 +212,12 @@ function completeTask(state: JournalState, done: Extract<JournalRecord, { type: 
   if (done.kind === "woke") state.notes = [];
   if (task?.type === "call") state.messages.push(toolMessage(task.call.id, done.text ?? "", done.images));
   else if (done.text !== null) state.notes.push({ text: done.text, kind: "remark" });
+  const { agent } = state;
+  if (!task) agent.request = null;
+  // By the end of its turn, an agent has been told of the calls that an earlier process left unfinished.
+  agent.unfinished = agent.unfinished.filter(({ id }) =>
+    task?.type === "call" ? id !== task.call.id : task?.type !== "finish",
+  );
   state.loops.answered(done.text ?? "");
   for (const { data } of done.images ?? []) state.loops.answered(data);
   applyResult(state, done);

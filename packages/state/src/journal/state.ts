@@ -1,4 +1,14 @@
-import type { Answer, CommandResult, Compaction, Effect, Message, Note, Outcome, Task } from "@roslin/protocol";
+import type {
+  Answer,
+  CommandResult,
+  Compaction,
+  Effect,
+  Message,
+  Note,
+  Outcome,
+  PermissionRequest,
+  Task,
+} from "@roslin/protocol";
 import { type CopyState, noCopy } from "./copy.ts";
 import { LoopDetector } from "./loop-detector.ts";
 
@@ -52,6 +62,8 @@ export interface JournalState {
   written: Set<string>;
   /** What each extension has saved, by its name. */
   toolStates: Map<string, unknown>;
+  /** The session of the clone's agent, the calls that it has begun and not ended, and what it waits to be allowed. */
+  agent: { session: string | null; unfinished: { id: string; what: string }[]; request: PermissionRequest | null };
   loops: LoopDetector;
   tasks: Task[];
   /** The results of the first task's steps so far. */
@@ -101,6 +113,7 @@ export function emptyJournal(): JournalState {
     actions: [],
     written: new Set(),
     toolStates: new Map(),
+    agent: { session: null, unfinished: [], request: null },
     loops: new LoopDetector(),
     tasks: [],
     progress: [],

@@ -1,6 +1,7 @@
 import { formatDuration, listNames, oneLine } from "@roslin/base";
 import {
   addressee,
+  agentName,
   type CloneView,
   commandsFor,
   displayName,
@@ -111,6 +112,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
     item: clone.spec.item,
     group: clone.spec.member?.group ?? null,
     key: clone.spec.member?.key ?? null,
+    agent: clone.spec.agent ? agentName(clone.spec.agent) : null,
     pid: clone.placement?.pid ?? null,
     worker: clone.worker && displayName(clone.worker),
     round: clone.round,
@@ -123,7 +125,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
 
 /** `usd` is null if any of it has no price, or if nothing has been spent and so no price has been looked up. */
 export function costOf({ tokens, usd, unpriced }: Spending): { tokens: Tokens; usd: number | null } {
-  return { tokens, usd: unpriced || tokens.input + tokens.output === 0 ? null : usd };
+  return { tokens, usd: unpriced || tokens.input + tokens.output + usd === 0 ? null : usd };
 }
 
 function swarmStatus(swarm: SwarmState): Status {

@@ -21,7 +21,7 @@ import { ending, released } from "./endings.ts";
 import { isLive } from "./node-index.ts";
 import { afterLongOutage } from "./outages.ts";
 import { dueAtMs, hasWork, isBeingMoved, type LoadOf, lacksCaller, lacksHost, placements } from "./placement.ts";
-import { askedBy } from "./questions.ts";
+import { isAgentAskingUser, isAskingUser } from "./questions.ts";
 
 interface Situation {
   swarm: SwarmState;
@@ -129,7 +129,7 @@ const placeOrPause: Rule = ({ swarm, index, clones, nodes, loadOf, nowMs }) => {
   const isStill =
     swarm.outages.size === 0 &&
     index.backlog().next().done &&
-    clones.every((clone) => !clone.placement && dueAtMs(swarm, clone) === Infinity);
+    clones.every((clone) => (clone.placement ? isAgentAskingUser(clone) : dueAtMs(swarm, clone) === Infinity));
   if (!isStill) {
     const events = placements(index, nodes, loadOf, nowMs);
     return events.length > 0 ? events : starvation(index, clones);
@@ -173,9 +173,8 @@ export function decide(index: CloneIndex, nodes: readonly NodeInfo[], loadOf: Lo
 function awaitsUser(clones: CloneState[]): boolean {
   return clones.some(
     (clone) =>
-      !clone.held &&
-      clone.release?.type === "parked" &&
-      (clone.spec.isChat || (clone.question && askedBy(clone) === null)),
+      isAgentAskingUser(clone) ||
+      (!clone.held && clone.release?.type === "parked" && (clone.spec.isChat || isAskingUser(clone))),
   );
 }
 

@@ -11,6 +11,7 @@ import {
 import type { CloneIndex } from "./clone-index.ts";
 import { ALL_FULL, chooseNodes, type Node } from "./node-choice.ts";
 import { findNode } from "./node-index.ts";
+import { isAgentAskingUser } from "./questions.ts";
 
 /** Returns copies of the nodes, with the load of each and the slots that the swarm may take. */
 export type LoadOf = (nodes: readonly NodeInfo[]) => Node[];
@@ -39,6 +40,7 @@ export function lacksCaller({ spec, caller }: SwarmState, nodes: readonly NodeIn
 export function dueAtMs(swarm: SwarmState, clone: CloneState): number {
   const { release } = clone;
   if (clone.outcome || clone.placement || clone.held || release?.type === "paused") return Infinity;
+  if (isAgentAskingUser(clone)) return Infinity;
   if (release?.type === "outage")
     return clone.mail.length > (swarm.outages.get(clone.spec.name)?.letters ?? 0) ? 0 : Infinity;
   if (release?.type === "crashed") return release.restartAtMs;

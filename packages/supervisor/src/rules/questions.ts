@@ -30,6 +30,19 @@ export function askedBy({ question }: CloneState): string | null {
   return question && addressee(question.question);
 }
 
+export function isAskingUser(clone: CloneState): boolean {
+  return clone.question !== null && askedBy(clone) === null;
+}
+
+/**
+ * An agent is slow to start again, so its clone keeps its process for a good while as it waits for an answer. It counts
+ * as parked meanwhile, and still does if a pause halts it.
+ */
+export function isAgentAskingUser(clone: CloneState): boolean {
+  const { spec, placement, release, held } = clone;
+  return Boolean(spec.agent) && (placement !== null || release?.type === "halted") && !held && isAskingUser(clone);
+}
+
 /** The clone that a user's reply is for. If none is named, only one may be waiting for such a reply. */
 export function askerFor(swarm: SwarmState, named: CloneState | null, reply: Reply, number?: number): string {
   const kind = reply.type === "answered" ? "question" : "approval";

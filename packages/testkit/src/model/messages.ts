@@ -79,7 +79,8 @@ function requireValidSettings(body: Body, headers: IncomingHttpHeaders): void {
 /** Anthropic's Messages API. */
 export const messages: ProviderProtocol = {
   read(body: Body, headers) {
-    const { max_tokens: maxTokens, system = [], messages, tools = [] } = body;
+    const { max_tokens: maxTokens, system = [], tools = [] } = body;
+    const messages = body.messages.filter(({ role }) => role !== "system");
     requireThat(maxTokens > 0, "max_tokens is required");
     requireValidSettings(body, headers);
     for (const [at, { input_schema: schema }] of tools.entries()) {

@@ -28,7 +28,20 @@ interface Body {
   instructions?: string;
   input: Item[];
   store?: boolean;
-  tools?: { name: string; strict?: boolean; parameters: object }[];
+  tools?: Tool[];
+}
+
+interface Tool {
+  type: string;
+  name: string;
+  strict?: boolean;
+  parameters: object;
+  tools?: Tool[];
+}
+
+/** A tool in a namespace is named NAMESPACE.TOOL in a script. */
+function flattened(tools: Tool[]): Tool[] {
+  return tools.flatMap((tool) => tool.tools?.map((each) => ({ ...each, name: `${tool.name}.${each.name}` })) ?? tool);
 }
 
 function partsOf(content: Content) {
@@ -42,17 +55,22 @@ function encrypt(id: string, key = ""): string {
 
 /** OpenAI's Responses API, with nothing stored. */
 export const responses: ProviderProtocol = {
-  read({ model, reasoning, temperature, instructions, input: items, store, tools = [] }: Body, { authorization }) {
+  read(
+    { model, reasoning, temperature, instructions, input: items, store, tools: offered = [] }: Body,
+    { authorization },
+  ) {
+    const tools = flattened(offered);
+    const functions = tools.filter(({ type }) => type === "function");
     const [first] = items;
     const developer = first && "role" in first && first.role === "developer" ? first.content : undefined;
     const input = items.slice(developer ? 1 : 0);
     const isMarked = partsOf(developer ?? "").some((part) => "prompt_cache_breakpoint" in part);
     requireThat(!isMarked || gptVersion(model) >= 5.6, "prompt_cache_breakpoint is not supported on this model");
     requireValidEffort(model, reasoning?.effort, temperature);
-    for (const { name, parameters } of tools) requirePlainSchema(parameters, `the schema of '${name}'`);
+    for (const { name, parameters } of functions) requirePlainSchema(parameters, `the schema of '${name}'`);
     requireThat(store === false, "this server stores nothing");
     requireThat(
-      tools.every(({ strict }) => strict === false),
+      functions.every(({ strict }) => strict === false),
       "a strict schema may have no optional property",
     );
     const rules = new CallResultRules();
@@ -60,7 +78,7 @@ export const responses: ProviderProtocol = {
     let news: string[] = [];
     let step = 1;
     for (const item of input) {
-      if (item.type === "function_call_output" || ("role" in item && item.role === "user")) {
+      if (item.type === "function_call_output" || ("role" in item && item.role !== "assistant")) {
         if (item.type === "function_call_output") rules.answered(item.call_id);
         else rules.settled();
         news.push(textOf(item.type === "function_call_output" ? item.output : item.content));
@@ -108,20 +126,27 @@ export const responses: ProviderProtocol = {
         type: "function_call",
         id: newId(),
         call_id: newId(),
-        name: called.name,
+        ...(called.name.includes(".") && { namespace: called.name.split(".")[0] }),
+        name: called.name.split(".").at(-1),
         arguments: argumentsOf(called),
       });
     }
     yield event("response.created", { response: { output: [] } });
-    for (const delta of pieces(text ?? "")) yield event("response.output_text.delta", { delta });
+    for (const item of output) {
+      const isMessage = "role" in item;
+      if (isMessage) yield event("response.output_item.added", { item: { ...item, content: [] } });
+      for (const delta of pieces(isMessage ? (text ?? "") : "")) yield event("response.output_text.delta", { delta });
+      yield event("response.output_item.done", { item });
+    }
     if (broken) return;
     const status = cut ? "incomplete" : "completed";
     const counts = usage && {
       input_tokens: usage.input,
       output_tokens: usage.output,
+      total_tokens: usage.input + usage.output,
       input_tokens_details: { cached_tokens: usage.cached ?? 0 },
     };
     const details = cut ? { reason: "max_output_tokens" } : null;
-    yield event(`response.${status}`, { response: { status, output, usage: counts, incomplete_details: details } });
+    yield event(`response.${status}`, { response: { id, status, output, usage: counts, incomplete_details: details } });
   },
 };

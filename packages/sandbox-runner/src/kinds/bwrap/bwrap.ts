@@ -25,6 +25,7 @@ import {
 } from "../kind.ts";
 import { type HostMounts, hostMounts, SYSTEM_SECRETS } from "./mounts.ts";
 import { lookUpFiles } from "./network.ts";
+import { openPipes } from "./pipes.ts";
 import { ARGS_FD, INFO_FD, spawnSandbox } from "./process.ts";
 import { openPty } from "./pty.ts";
 
@@ -88,6 +89,7 @@ export function bwrap({ env, progress }: KindContext): SandboxKind {
         sharesNetwork: mode === "host",
         relay,
         openPty: (argv) => openPty({ control, procRoot, shared: launch.folders.shared }, argv),
+        openPipes: (argv) => openPipes({ control, shared: launch.folders.shared }, argv),
         isBusy: () => hasOtherProcesses(control),
         stop,
       };

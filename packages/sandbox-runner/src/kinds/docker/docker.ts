@@ -1,6 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { Memo, messageOf, oneLine, RoslinError } from "@roslin/base";
 import { networkModeOf } from "@roslin/protocol";
@@ -26,7 +25,7 @@ import { ensureImage } from "./images.ts";
 import { containerProxies } from "./proxies.ts";
 import { RELAY_IMAGE, startRelay } from "./relay.ts";
 import { containerName, containerRequest, LABELS, layoutLabel } from "./request.ts";
-import { attach, exec } from "./streams.ts";
+import { attach, exec, stdoutOf } from "./streams.ts";
 
 const START_MS = 120_000;
 const RELEASE_MS = 600_000;
@@ -114,10 +113,7 @@ async function start(
   const ids = engine.isRootless ? ["0", "0"] : [String(process.getuid?.() ?? 0), String(process.getgid?.() ?? 0)];
   const { container, isNew, isReused } = await containerFor(engine, launch, image, ids.join(":"));
   const stream = await attach(container);
-  const output = new PassThrough();
-  container.modem.demuxStream(stream, output, new PassThrough().resume());
-  stream.on("close", () => output.destroy());
-  const control = new ControlShell(stream, output);
+  const control = new ControlShell(stream, stdoutOf(container, stream));
   const mode = networkModeOf(launch.spec);
   let relaying: ReturnType<typeof startRelay> | undefined;
   const stopRelay = () =>
@@ -139,6 +135,9 @@ async function start(
       furnish(container, control, isNew ? [...ids, launch.workspacePath] : null),
       relaying?.catch((error) => Promise.reject(error.statusCode === 404 ? error : noOwnNetwork(error))),
     ]);
+    const Env = Object.entries(terminalEnv).map(([name, value]) => `${name}=${value}`);
+    const run = (Cmd: string[], Tty: boolean) =>
+      withTimeout(exec(container, { Cmd, Env, AttachStdin: true, Tty }), START_MS);
     return {
       folders: foldersInside(launch),
       control,
@@ -148,11 +147,8 @@ async function start(
       sharesNetwork: mode === "host" && !engine.hasBridge,
       relay: relayed?.relay ?? null,
       isReused,
-      async openPty(argv) {
-        const Env = Object.entries(terminalEnv).map(([name, value]) => `${name}=${value}`);
-        const terminal = await withTimeout(exec(container, { Cmd: argv, Env, AttachStdin: true, Tty: true }), START_MS);
-        return ptyOver(terminal, terminal);
-      },
+      openPty: (argv) => run(argv, true).then((terminal) => ptyOver(terminal, terminal)),
+      openPipes: (argv) => run(argv, false).then((input) => ({ input, output: stdoutOf(container, input) })),
       isBusy: () => hasOtherProcesses(control),
       stop,
     };

@@ -1,0 +1,44 @@
+import type { Usage } from "@roslin/protocol";
+import type OpenAI from "openai";
+import { ReplyAssembler } from "../adapters/chat-reply.ts";
+import { chatUsage } from "../adapters/openai-usage.ts";
+import { limitFieldOf } from "../adapters/shared.ts";
+import { isOpenRouter } from "../providers.ts";
+import { type Json, type Relay, streamError } from "./protocol.ts";
+
+export const chat: Relay = {
+  path: "/chat/completions",
+  fields: [
+    ...["messages", "tools", "tool_choice", "parallel_tool_calls", "stream", "stop", "temperature", "top_p", "seed"],
+    ...[
+      "frequency_penalty",
+      "presence_penalty",
+      "response_format",
+      "reasoning_effort",
+      "verbosity",
+      "prompt_cache_key",
+    ],
+  ],
+  isLocalTool: ({ type }) => type === "function" || type === "custom",
+  limitOf: (body) => body.max_completion_tokens ?? body.max_tokens,
+  complete: (body, endpoint, { maxOutput, effort, capabilities }) => ({
+    ...body,
+    ...(effort && (isOpenRouter(endpoint) ? { reasoning: { effort } } : { reasoning_effort: effort })),
+    ...(body.stream === true && { stream_options: { include_usage: true } }),
+    [limitFieldOf(endpoint, capabilities)]: maxOutput,
+  }),
+  reader(endpoint) {
+    const reply = new ReplyAssembler();
+    let usage: Usage | null = null;
+    let isComplete = false;
+    const add = (event: Json) => {
+      if (event.error) throw streamError(event.error);
+      const chunk = event as Partial<OpenAI.ChatCompletionChunk>;
+      const [choice] = chunk.choices ?? [];
+      if (chunk.usage) usage = chatUsage(chunk.usage, endpoint, false);
+      isComplete ||= Boolean(choice?.finish_reason);
+      return reply.add(choice?.delta ?? {}).all;
+    };
+    return { add, addWhole: add, usage: () => usage, isComplete: () => isComplete };
+  },
+};
