@@ -13,7 +13,7 @@ export { discardInterruptedPull, type Pulled, pull, saveIn } from "./pull.ts";
 export * from "./repository.ts";
 export { formatConfig, forSandbox, readConfig } from "./sandbox-git/config.ts";
 export { CopyGit } from "./sandbox-git/copy-git.ts";
-export { disarm, findGitEntries, isDotGit } from "./sandbox-git/disarm.ts";
+export { disarm, findGitEntries, isDotGit, waysOut } from "./sandbox-git/disarm.ts";
 export { describeSource, fetchHistory, sendHistory } from "./sandbox-git/history.ts";
 export { GitMirror } from "./sandbox-git/mirror.ts";
 export { IndexScanner, OverlayScanner } from "./scanner.ts";

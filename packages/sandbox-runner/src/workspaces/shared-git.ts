@@ -16,6 +16,7 @@ import {
   type Repository,
   stampOf,
   toText,
+  waysOut,
 } from "@roslin/workspace";
 import type { Mount } from "../kinds/kind.ts";
 import { GIT_FOLDER, gitMounts, objectMounts, topFor } from "./mount-point.ts";
@@ -129,13 +130,15 @@ export class SharedGit {
   private async disarmAll(entries: string[]): Promise<string[]> {
     const saved = this.read();
     const changed = [...new Set(entries)].filter(
-      (entry) => this.files.stat(entry) && saved.exposed[entry] !== this.stampOf(entry),
+      // A `.git` file names a path, which can come to lead elsewhere while the file stays as it is.
+      (entry) =>
+        this.files.stat(entry) && (this.files.stat(entry)?.isFile() || saved.exposed[entry] !== this.stampOf(entry)),
     );
     if (changed.length === 0) return [];
     const git = Git.own(join(this.folder, "scratch"), this.env);
     const aside: string[] = [];
     for (const entry of changed) {
-      aside.push(...(await disarm(this.workspace.root, entry, git)));
+      aside.push(...(await disarm(this.workspace.root, entry, git, GIT_FOLDER)));
       saved.exposed[entry] = this.stampOf(entry);
     }
     this.write(saved);
@@ -146,7 +149,8 @@ export class SharedGit {
   private stampOf(entry: string): string {
     const hooks = this.files.list(`${entry}/hooks`).map(({ name }) => `hooks/${name}`);
     const stat = this.files.stat(entry);
-    const parts = ["config", "commondir", "hooks", ...hooks].map((part) => this.files.stat(`${entry}/${part}`));
+    const own = ["config", "commondir", "hooks", ...hooks].map((part) => `${entry}/${part}`);
+    const parts = [...own, ...waysOut(this.files, entry, GIT_FOLDER)].map((part) => this.files.stat(part));
     return createHash("sha256")
       .update((stat?.isDirectory() ? parts : [stat]).map(stampOf).join(" "))
       .digest("hex");

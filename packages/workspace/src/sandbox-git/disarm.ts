@@ -44,9 +44,9 @@ export function isDotGit(path: string): boolean {
 
 /**
  * Makes a repository that a clone has created safe for the user's git: its hooks, and any setting that could run a
- * program, are set aside. `git` is Roslin's own. Returns the paths that were set aside.
+ * program, are set aside, and so are its `waysOut`. `git` is Roslin's own. Returns the paths that were set aside.
  */
-export async function disarm(root: string, path: string, git: Git): Promise<string[]> {
+export async function disarm(root: string, path: string, git: Git, sandboxFolder: string): Promise<string[]> {
   const files = new Folder(root, () => true);
   const aside: string[] = [];
   const setAside = (entry: string) => {
@@ -67,6 +67,7 @@ export async function disarm(root: string, path: string, git: Git): Promise<stri
   if (files.stat(`${path}/commondir`)) setAside(`${path}/commondir`);
   if (files.stat(`${path}/hooks`)?.isDirectory() === false) setAside(`${path}/hooks`);
   for (const { name } of files.list(`${path}/hooks`)) if (!name.includes(".")) setAside(`${path}/hooks/${name}`);
+  for (const entry of waysOut(files, path, sandboxFolder)) setAside(entry);
 
   if (!files.stat(`${path}/config`)) return aside;
   const config = files.read(`${path}/config`);
@@ -77,6 +78,23 @@ export async function disarm(root: string, path: string, git: Git): Promise<stri
   setAside(`${path}/config`);
   files.write(`${path}/config`, { mode: MODES.plain, content: Buffer.from(formatConfig(safe)) }, true);
   return aside;
+}
+
+/**
+ * The parts of a repository that could lead out of it. A later swarm takes the repository for the user's, and its
+ * sandboxes get every folder that it borrows objects from. A `git clone` of the workspace borrows from `sandboxFolder`,
+ * which exists only in a sandbox.
+ */
+export function waysOut(files: Folder, path: string, sandboxFolder: string): string[] {
+  const links = ["", "/objects", "/objects/info", "/objects/pack"]
+    .flatMap((folder) => files.list(path + folder).map(({ name }) => `${path}${folder}/${name}`))
+    .filter((entry) => entry !== `${path}/config` && !basename(entry).includes(SUFFIX))
+    .filter((entry) => files.stat(entry)?.isSymbolicLink());
+  const isHarmless = (line: string) => line === "" || (line === resolve(line) && isWithin(line, sandboxFolder));
+  const alternates = `${path}/objects/info/alternates`;
+  const listed = files.read(alternates);
+  const borrows = listed && listed.mode !== MODES.link && !listed.content.toString().split("\n").every(isHarmless);
+  return borrows ? [...links, alternates] : links;
 }
 
 async function parse(git: Git, content: Buffer): Promise<Setting[]> {
