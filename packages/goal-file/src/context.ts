@@ -1,6 +1,7 @@
 import type { ModelProfile, SandboxSpec, Template } from "@roslin/protocol";
 import type { GoalFile } from "./keys.ts";
 import type { TryAt } from "./models.ts";
+import type { ReadGuard } from "./paths.ts";
 import type { Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import type { Reporter } from "./shapes.ts";
@@ -30,6 +31,7 @@ export interface ReadContext extends Reporter {
   workspace(): string;
   /** The folder of the goal file, or null for a goal that did not come from this machine. */
   folder: string | null;
+  guard: ReadGuard | undefined;
   model(name: string): ModelProfile;
   /** Returns the hash of the set of prompts. */
   prompts(folder: string | undefined): string;

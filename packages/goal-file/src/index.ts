@@ -12,6 +12,6 @@ export {
   readSampleFlag,
   readSandboxFlag,
 } from "./overrides.ts";
-export { defaultWorkspace } from "./paths.ts";
+export { defaultWorkspace, type ReadGuard } from "./paths.ts";
 export { digestOf, type Goal, type GoalSource, readGoal } from "./read.ts";
 export { toGoalKeys, toYaml } from "./write.ts";

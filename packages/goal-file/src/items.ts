@@ -2,20 +2,21 @@ import { existsSync, statSync } from "node:fs";
 import { isAbsolute, normalize, relative, resolve } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { type Item, type ListShape, type ListSource, MAX_LIST_BYTES } from "@roslin/protocol";
-import { isWithin, leadsOutOf, readTextFile, realPathOf } from "@roslin/system";
+import { isWithin, leadsOutOf, realPathOf } from "@roslin/system";
 import { globSync } from "tinyglobby";
 import type * as z from "zod";
 import type { ReadContext } from "./context.ts";
 import type { expansion } from "./keys.ts";
 import { parseLines, parseRows } from "./lists/index.ts";
 import { toItems } from "./lists/items.ts";
+import { readNamedFile } from "./paths.ts";
 
 export type Expansion = z.output<typeof expansion>;
 /** Where a list comes from that is not known until the swarm runs. */
 export type LaterSource =
   { type: "from"; clone: string } | { type: Exclude<ListSource["type"], "from">; path: string; initial?: string };
 
-type Folders = Pick<ReadContext, "workspace" | "folder" | "store">;
+type Folders = Pick<ReadContext, "workspace" | "folder" | "store" | "guard">;
 
 /** Throws unless `each` and `count` name one list between them. */
 export function requireOneSource({ each, count }: Expansion): void {
@@ -39,7 +40,7 @@ export function laterSourceOf({ each = {} }: Expansion, hasAfter: boolean, folde
   const file = locate(typed, folders);
   if (!isWithin(file, folders.workspace())) return null;
   const exists = statSync(file, { throwIfNoEntry: false })?.isFile() && !leadsOutOf(folders.workspace(), file);
-  const initial = exists ? folders.store(readTextFile(file, MAX_LIST_BYTES)) : undefined;
+  const initial = exists ? folders.store(readNamedFile(file, folders.guard, MAX_LIST_BYTES)) : undefined;
   return { type, path: relative(folders.workspace(), file), initial };
 }
 
@@ -59,7 +60,7 @@ export function itemsOf({ each = {}, count }: Expansion, shape: ListShape, folde
     );
   if (glob !== undefined) {
     const cwd = folders.workspace();
-    const paths = globSync(glob, { cwd, onlyFiles: false, expandDirectories: false });
+    const paths = matchesOf(glob, cwd, folders);
     const found = listed(paths.map((path) => path.replace(/\/$/, "")).sort(), glob);
     return atLeastOne(found, `"${glob}" matches nothing in the workspace, ${cwd}. Check both.`);
   }
@@ -75,17 +76,27 @@ export function itemsOf({ each = {}, count }: Expansion, shape: ListShape, folde
     );
   if (/\.(xlsx?|ods|numbers)$/i.test(file))
     throw new RoslinError("bad_input", `${file} is a spreadsheet's own format. Save it as CSV.`);
-  const text = readTextFile(file, MAX_LIST_BYTES);
+  const text = readNamedFile(file, folders.guard, MAX_LIST_BYTES);
   return rows === undefined
     ? atLeastOne(parseLines(text, shape, typed), `${file} is empty. Put one item on each line.`)
     : atLeastOne(parseRows(text, shape, typed), `${file} has no rows. A sheet needs a header, and a row below it.`);
 }
 
+/** A pattern has many ways to spell a path, so a guard judges each match too. It drops one in silence: a name can be a secret. */
+function matchesOf(glob: string, cwd: string, { guard }: Folders): string[] {
+  guard?.requirePath(resolve(cwd, glob));
+  const paths = globSync(glob, { cwd, onlyFiles: false, expandDirectories: false, followSymbolicLinks: !guard });
+  return guard ? paths.filter((path) => guard.allowsPath(resolve(cwd, path))) : paths;
+}
+
 /** A list's file is in the workspace, or failing that, beside the goal file. */
-function locate(typed: string, { workspace, folder }: Folders): string {
+function locate(typed: string, { workspace, folder, guard }: Folders): string {
   const [inWorkspace, beside] = [resolve(workspace(), typed), resolve(folder ?? workspace(), typed)];
-  const isBeside = !existsSync(inWorkspace) && existsSync(beside) && !leadsOutOf(folder ?? "", beside);
-  return isBeside ? beside : inWorkspace;
+  const exists = (path: string) => guard?.allowsPath(path) !== false && existsSync(path);
+  const isBeside = !exists(inWorkspace) && exists(beside) && !leadsOutOf(folder ?? "", beside);
+  const file = isBeside ? beside : inWorkspace;
+  guard?.requirePath(file);
+  return file;
 }
 
 function atLeastOne(items: Item[], otherwise: string): Item[] {

@@ -2,10 +2,10 @@ import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import { mapStrings, matchesAnyGlob } from "@roslin/base";
 import type { McpServer } from "@roslin/protocol";
-import { readTextFile, VARIABLE_REFERENCE } from "@roslin/system";
+import { VARIABLE_REFERENCE } from "@roslin/system";
 import * as z from "zod";
 import { GoalDocument } from "./document.ts";
-import { type Local, localPath, requireLocal } from "./paths.ts";
+import { type Local, localPath, readNamedFile, requireLocal } from "./paths.ts";
 import { isMap } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { flag, text } from "./scalars.ts";
@@ -49,7 +49,7 @@ const server = z.looseObject(
 
 /** JSON is YAML, so such a file gets the same located errors. Comments, which some editors allow, are blanked. */
 export function readServerFile(file: string, local: NonNullable<Local>): Record<string, McpServer> {
-  const json = readTextFile(file);
+  const json = readNamedFile(file, local.guard);
   const blanked = /\.ya?ml$/.test(file)
     ? json
     : json.replace(

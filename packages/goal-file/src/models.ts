@@ -47,10 +47,10 @@ export function chooseModel(
   local: Local,
 ): ModelProfile | null {
   const baseUrl = readOverride("--base-url", url, overrides.baseUrl);
-  const fromOutside = (where: string, name: string | undefined) => {
+  const fromOutside = (where: string, name: string | undefined, from = local) => {
     if (!name) return undefined;
     try {
-      const found = findModel(name, profiles, local && { ...local, folder: local.cwd });
+      const found = findModel(name, profiles, from && { ...from, folder: from.cwd });
       return baseUrl &&
         (found.provider === "local" || (!Object.hasOwn(profiles, name) && isServersOwnName(found, baseUrl, local?.env)))
         ? { provider: "openai" as const, id: name }
@@ -61,8 +61,12 @@ export function chooseModel(
       throw new RoslinError("bad_input", `${where}: ${(error as Error).message}`);
     }
   };
+  // The environment is the user's own, whoever wrote the goal.
+  const unguarded = local && { ...local, guard: undefined };
   const chosen =
-    fromOutside("--model", overrides.model) ?? written ?? fromOutside("ROSLIN_MODEL", local?.env.ROSLIN_MODEL);
+    fromOutside("--model", overrides.model) ??
+    written ??
+    fromOutside("ROSLIN_MODEL", local?.env.ROSLIN_MODEL, unguarded);
   if (!baseUrl) return chosen ?? null;
   const isServed = chosen && chosen.provider !== "none" && chosen.provider !== "local";
   return { ...(isServed ? chosen : { provider: "openai" }), baseUrl };

@@ -2,6 +2,7 @@ import { clip, mapStrings, suggest } from "@roslin/base";
 import { BRANCH_PLACEHOLDER, fieldId, type Item, slotFor, valueOfExpression } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { SHELL_KEYS, textKey } from "./as-typed.ts";
+import type { ReadGuard } from "./paths.ts";
 import type { Path } from "./problems.ts";
 import type { Reporter } from "./shapes.ts";
 
@@ -14,6 +15,7 @@ export interface Scope {
   vars: Record<string, string>;
   /** Null where the goal did not come from this machine, and so may not read its variables. */
   env: Env | null;
+  guard?: ReadGuard;
   /** `later` and `stage` are for a pattern, whose item is filled in while the swarm runs. A stage has a result too. */
   item: Item | "later" | "stage" | null;
   /** Collects the variables of `env` that were read. */
@@ -44,7 +46,7 @@ export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function lookUp(expression: string, path: Path, { vars, env, item, read }: Scope): string | { problem: string } {
+function lookUp(expression: string, path: Path, { vars, env, guard, item, read }: Scope): string | { problem: string } {
   if (/^(item|result)(\.|$)/.test(expression)) return lookUpItem(expression, path, item);
   const [, source, name = ""] = /^(vars|env)\.(\w+)$/.exec(expression) ?? [];
   if (source === "vars") {
@@ -54,6 +56,7 @@ function lookUp(expression: string, path: Path, { vars, env, item, read }: Scope
   }
   if (source === "env") {
     if (!env) return { problem: 'A goal sent over the API may not read the environment. Use "vars".' };
+    guard?.require("variables", `\${{ env.${name} }}`);
     const value = Object.hasOwn(env, name) ? env[name] : undefined;
     if (value !== undefined) read[name] = value;
     return value ?? { problem: `The environment variable ${name} is not set. Export it, or add it to .env.` };

@@ -2,17 +2,21 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, RoslinError, suggest } from "@roslin/base";
 import { completePrompts, type Prompts, sectionsOf } from "@roslin/protocol";
-import { installed, readTextFile, shippedPrompts } from "@roslin/system";
+import { installed, shippedPrompts } from "@roslin/system";
 import mustache from "mustache";
 import { globSync } from "tinyglobby";
 import type { Blobs } from "./blobs.ts";
+import { type ReadGuard, readNamedFile } from "./paths.ts";
 
 /** The sets of prompts that one goal uses, each stored once under its hash. */
 export class PromptSets {
   private readonly hashes = new Map<string | null, string>();
   private readonly shipped = shippedPrompts();
 
-  constructor(private readonly blobs: Blobs) {}
+  constructor(
+    private readonly blobs: Blobs,
+    private readonly guard: ReadGuard | undefined,
+  ) {}
 
   /** The hash of the shipped prompts with those in `folder` overriding them, section by section. */
   add(folder: string | null): string {
@@ -29,7 +33,7 @@ export class PromptSets {
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
       throw new RoslinError("bad_input", `There is no folder ${folder}. The path is relative to the goal file.`);
     }
-    const prompts = readFolder(folder);
+    const prompts = readFolder(folder, this.guard);
     const known = Object.keys(this.shipped).map((name) => `${name}.md`);
     for (const [name, template] of Object.entries(prompts)) {
       const file = join(folder, `${name}.md`);
@@ -56,7 +60,14 @@ export class PromptSets {
   }
 }
 
-function readFolder(folder: string): Prompts {
-  const files = globSync("**/*.md", { cwd: folder, ignore: ["README.md"], deep: 3 }).sort();
-  return Object.fromEntries(files.map((file) => [file.slice(0, -".md".length), readTextFile(join(folder, file))]));
+function readFolder(folder: string, guard: ReadGuard | undefined): Prompts {
+  const files = globSync("**/*.md", {
+    cwd: folder,
+    ignore: ["README.md"],
+    deep: 3,
+    followSymbolicLinks: !guard,
+  }).sort();
+  return Object.fromEntries(
+    files.map((file) => [file.slice(0, -".md".length), readNamedFile(join(folder, file), guard)]),
+  );
 }

@@ -14,7 +14,6 @@ import {
   toName,
   WORKSPACE_MODES,
 } from "@roslin/protocol";
-import { readTextFile } from "@roslin/system";
 import { parseDocument } from "yaml";
 import { approval } from "./approval.ts";
 import { Blobs } from "./blobs.ts";
@@ -26,7 +25,7 @@ import { type GoalFile, goalFile } from "./keys.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { notifyOfEnvironment, readNotifyFlag, requireNotInVars, requireOutside, startingIn } from "./notify.ts";
 import { type Overrides, readEffortFlag, readLimits, readOverride, readSampleFlag } from "./overrides.ts";
-import { defaultWorkspace, type Local, localPath, requireLocal } from "./paths.ts";
+import { defaultWorkspace, type Local, localPath, readNamedFile, requireLocal } from "./paths.ts";
 import { escapePlaceholders, fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
@@ -74,7 +73,7 @@ export function readGoal(source: GoalSource): Goal {
   const document = new GoalDocument(source.file, source.text);
   const { file, entries, scope } = readTop(document, source);
   const blobs = new Blobs();
-  const prompts = new PromptSets(blobs);
+  const prompts = new PromptSets(blobs, local?.guard);
   const skills = new SkillSets(blobs);
   const templates = new TemplateReader(local);
   const name = goalName(file.name ?? parsePath(source.file).name);
@@ -96,7 +95,7 @@ export function readGoal(source: GoalSource): Goal {
     file,
     scope,
     tools,
-    instructions: (typed) => blobs.add(readInstructions(localPath(typed, local)), localPath(typed, local)),
+    instructions: (typed) => blobs.add(readInstructions(localPath(typed, local), local), localPath(typed, local)),
     store: (text) => blobs.add(text),
     skills: (folder) => skills.add(localPath(folder, local)),
     schema: (typed) => readSchema(typed, local),
@@ -108,6 +107,7 @@ export function readGoal(source: GoalSource): Goal {
     isChat: source.isChat ?? false,
     branch: overrides.branch ?? file.workspace?.branch,
     folder: local?.folder ?? null,
+    guard: local?.guard,
     workspace: () => workspace ?? requireLocal(local).cwd,
     model: (name) => findModel(name, models, local),
     prompts: (folder) => prompts.add(folder === undefined ? null : localPath(folder, local)),
@@ -206,7 +206,7 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   if (local) requireTrustedPlaceholders(top, local.env, Object.keys(overrides?.vars ?? {}));
   const { clones, vars: typedVars, notify: targets, ...rest } = isMap(top) ? top : {};
 
-  const outer: Scope = { vars: {}, env: local?.env ?? null, item: null, read: {} };
+  const outer: Scope = { vars: {}, env: local?.env ?? null, guard: local?.guard, item: null, read: {} };
   const given = readOverride("--var", variables, overrides?.vars) ?? {};
   const own = isMap(typedVars)
     ? { ...typedVars, ...Object.fromEntries(Object.keys(given).map((name) => [name, ""])) }
@@ -226,8 +226,8 @@ function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   return { file: file ?? {}, entries: file?.clones ?? {}, scope };
 }
 
-function readInstructions(path: string): string {
-  const text = readTextFile(path).trim();
+function readInstructions(path: string, local: Local): string {
+  const text = readNamedFile(path, local?.guard).trim();
   if (text.length <= MAX_INSTRUCTIONS_CHARS) return text;
   const fix = "Put the rest in the workspace, or in memory with `roslin memory add`.";
   throw new RoslinError(
@@ -237,14 +237,14 @@ function readInstructions(path: string): string {
 }
 
 function readSchema(typed: string | Record<string, unknown>, local: Local): Record<string, unknown> {
-  const schema: unknown = typeof typed === "string" ? parseSchemaFile(localPath(typed, local)) : typed;
+  const schema: unknown = typeof typed === "string" ? parseSchemaFile(localPath(typed, local), local) : typed;
   if (!isMap(schema)) throw new RoslinError("bad_input", `${typed} is not a JSON Schema, which has to be a map.`);
   compileSchema(schema);
   return schema;
 }
 
-function parseSchemaFile(path: string): unknown {
-  const { errors, contents } = parseDocument(readTextFile(path));
+function parseSchemaFile(path: string, local: Local): unknown {
+  const { errors, contents } = parseDocument(readNamedFile(path, local?.guard));
   if (errors[0])
     throw new RoslinError("bad_input", `${path} is neither JSON nor YAML: ${errors[0].message.split(":")[0]}.`);
   return contents?.toJSON();

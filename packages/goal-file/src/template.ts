@@ -1,10 +1,9 @@
 import { TEMPLATE_KEYS, TEMPLATE_PLACEHOLDER, type Template } from "@roslin/protocol";
-import { readTextFile } from "@roslin/system";
 import type { ReadContext } from "./context.ts";
 import { GoalDocument } from "./document.ts";
 import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { templateEntry } from "./keys.ts";
-import { type Local, localPath } from "./paths.ts";
+import { type Local, localPath, readNamedFile } from "./paths.ts";
 import type { Path } from "./problems.ts";
 import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
@@ -30,7 +29,7 @@ export class TemplateReader {
   private fromFile(typed: string, context: ReadContext): Template | null {
     const file = localPath(typed, this.local);
     this.files.push(file);
-    const document = new GoalDocument(file, withGoalsAsItem(readTextFile(file)));
+    const document = new GoalDocument(file, withGoalsAsItem(readNamedFile(file, context.guard)));
     const value = isAutoGpt(document.value) ? fromAutoGpt(document, true) : (document.value ?? {});
     const template = fromMap(value, [], { ...context, error: (...report) => document.error(...report) });
     document.problems.throwIfAny();

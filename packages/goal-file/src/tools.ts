@@ -82,6 +82,8 @@ export class ToolReader {
   private module(path: string): ToolModule {
     const known = this.modules.get(path);
     if (known) return known;
+    // Bundling reads every file that the module imports.
+    this.local?.guard?.require("modules", `The tool module ${path}`);
     const { code, inputs } = (this.bundlesPackages && compileWithPackages(path)) || compile(path, "external");
     for (const input of [path, ...inputs]) this.sources.add(input);
     const module = { path, code: this.blobs.add(code) };
