@@ -217,6 +217,9 @@ importers:
       '@roslin/dashboard':
         specifier: workspace:*
         version: link:../dashboard
+      '@roslin/mcp':
+        specifier: workspace:*
+        version: link:../mcp
       cli-truncate:
         specifier: 5.1.1
         version: 5.1.1
@@ -431,6 +434,18 @@ importers:
         specifier: 2.6.0
         version: 2.6.0
 
+  packages/mcp:
+    dependencies:
+      '@modelcontextprotocol/server':
+        specifier: 2.6.0
+        version: 2.6.0
+      '@roslin/client':
+        specifier: workspace:*
+        version: link:../client
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/memory:
     dependencies:
       '@roslin/base':
@@ -612,6 +627,9 @@ importers:
       '@lydell/node-pty':
         specifier: 1.1.0
         version: 1.1.0
+      '@modelcontextprotocol/client':
+        specifier: 2.6.0
+        version: 2.6.0
       '@roslin/base':
         specifier: workspace:*
         version: link:../base

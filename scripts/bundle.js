@@ -32,6 +32,7 @@ const PLAIN = {
   notifier: "system/src/notify/main.ts",
   reaper: "sandbox-runner/src/reaper.ts",
   "tool-host": "extensions/src/modules/main.ts",
+  "mcp-sdk": "mcp/src/sdk.ts",
 };
 
 /** Its `z` is the installed Zod, so that the types of the two agree. */

@@ -42,7 +42,8 @@ const ALLOWED = {
   daemon: [...LOW, "bus"],
   client: [...LIBRARIES, "daemon"],
   dashboard: ["client"],
-  cli: ["client", "dashboard"],
+  mcp: ["client"],
+  cli: ["client", "dashboard", "mcp"],
 };
 const UNRESTRICTED = ["testkit", "bench"];
 const OWNERS = {
@@ -51,6 +52,7 @@ const OWNERS = {
   "@anthropic-ai/sdk": "models",
   dockerode: "sandbox-runner",
   "@modelcontextprotocol/client": "extensions",
+  "@modelcontextprotocol/server": "mcp",
 };
 
 const packages = resolve(process.argv[2] ?? fileURLToPath(new URL("../packages", import.meta.url)));

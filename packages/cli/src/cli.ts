@@ -16,6 +16,7 @@ import { exportCommand } from "./commands/export.ts";
 import { importCommand } from "./commands/import.ts";
 import { init } from "./commands/init.ts";
 import { logs } from "./commands/logs.ts";
+import { mcp } from "./commands/mcp.ts";
 import { runner, supervisor, worker } from "./commands/member.ts";
 import { memory } from "./commands/memory.ts";
 import { nodes } from "./commands/nodes.ts";
@@ -71,6 +72,7 @@ const COMMANDS = [
   exportCommand,
   importCommand,
   distill,
+  mcp,
   up,
   worker,
   supervisor,

@@ -47,6 +47,11 @@ export function textOption(describe: string) {
   } as const;
 }
 
+/** A flag that takes a text, any number of times. */
+export function listOption(describe: string) {
+  return { type: "string", requiresArg: true, describe, coerce: (value: string | string[]) => [value].flat() } as const;
+}
+
 /** A flag that takes KEY=VALUE, any number of times. */
 export function pairsOption(flag: string, describe: string) {
   const split = (pair: string) => {

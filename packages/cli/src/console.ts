@@ -79,6 +79,11 @@ export class Console {
     return this.input;
   }
 
+  /** For a command that speaks a protocol on it. */
+  get stdout(): NodeJS.WriteStream {
+    return this.streams.stdout;
+  }
+
   /** Whether a user can be asked something, and can type. */
   get isAttended(): boolean {
     return this.err.isTerminal && this.stdin.isTTY === true && isInForeground();

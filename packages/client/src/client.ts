@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { RoslinError, toFailure } from "@roslin/base";
 import type { Context, Session } from "@roslin/daemon";
 import { type Goal, readLimits, readNotifyFlag } from "@roslin/goal-file";
@@ -22,6 +23,8 @@ import type {
 } from "./api/types.ts";
 import { Chat } from "./chat/chat.ts";
 import { startOrReopenChat } from "./chat/open.ts";
+import { ConfinedClient } from "./confined/client.ts";
+import { Policy } from "./confined/policy.ts";
 import { diagnose } from "./doctor.ts";
 import { Functions } from "./functions/functions.ts";
 import { readInput } from "./goals/input.ts";
@@ -183,6 +186,14 @@ export class Client implements Roslin {
   async join(options: JoinOptions = {}) {
     const policy = readNodePolicy(this.context.env, options);
     return this.keepOpenFor((session) => joinCluster(session, policy, options, (swarm) => this.open(swarm).report()));
+  }
+
+  /** A client for another agent, which works as if it had been started in `folder`. It stays open until it is closed. */
+  confine({ folder = ".", accept = [] }: { folder?: string; accept?: string[] }): ConfinedClient {
+    const { cwd = process.cwd(), envFile, ...rest } = this.shared.settings;
+    const settings = { ...rest, cwd: resolve(cwd, folder), envFile: envFile && resolve(cwd, envFile) };
+    const own = new Client(settings, this.ui, true);
+    return new ConfinedClient(own.shared, new Policy(accept), (target) => own.open(target));
   }
 
   close(): Promise<void> {

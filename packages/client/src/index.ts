@@ -1,3 +1,4 @@
+export { headOf } from "@roslin/base";
 export type { Context, Role } from "@roslin/daemon";
 export { readDurationFlag } from "@roslin/goal-file";
 export type { ScheduleView } from "@roslin/protocol";
@@ -15,6 +16,10 @@ export type { Chat } from "./chat/chat.ts";
 export { saidTo, typedPart } from "./chat/message.ts";
 export { chooseChatWorkspace } from "./chat/open.ts";
 export { Client, parseTarget } from "./client.ts";
+export type { AcceptedGoal, ConfinedClient } from "./confined/client.ts";
+export type { AgentGoal } from "./confined/goals.ts";
+export { AGENT_PERMISSIONS } from "./confined/policy.ts";
+export type { ConfinedSwarm, SwarmReport } from "./confined/swarm.ts";
 export * from "./display.ts";
 export { ELSEWHERE } from "./files/deliver.ts";
 export { editedFile, loadGoalFile } from "./goals/load.ts";

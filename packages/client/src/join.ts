@@ -1,8 +1,9 @@
 import { availableParallelism } from "node:os";
-import { RoslinError, suggest } from "@roslin/base";
+import { RoslinError } from "@roslin/base";
 import { Member, openHub, type Session } from "@roslin/daemon";
-import { ALL_PERMISSIONS, isLabel, LABEL_RULE, type NodePolicy, type Permission } from "@roslin/protocol";
+import { ALL_PERMISSIONS, isLabel, LABEL_RULE, type NodePolicy } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
+import { readAcceptFlag, wordsOfFlag } from "./accept.ts";
 import type { JoinOptions } from "./api/types.ts";
 import { Scheduler } from "./schedules/scheduler.ts";
 import { sweepAll } from "./storage/sweep.ts";
@@ -55,19 +56,8 @@ export function readNodePolicy(
     accept = listen === undefined && !env.ROSLIN_NATS_URL ? ["all"] : [],
   }: JoinOptions,
 ): NodePolicy {
-  const words = (typed: string[]) => [
-    ...new Set(typed.flatMap((each) => each.toLowerCase().split(/[\s,]+/)).filter(Boolean)),
-  ];
   if (!Number.isInteger(slots) || slots < 0) throw new RoslinError("bad_input", "--slots takes a whole number.");
-  const labels = words(label);
+  const labels = wordsOfFlag(label);
   if (!labels.every(isLabel)) throw new RoslinError("bad_input", `A label is ${LABEL_RULE}.`);
-  const accepts = words(accept).flatMap((word): Permission[] => {
-    const found = ALL_PERMISSIONS.filter((each) => word === "all" || word === each);
-    if (found.length > 0 || word === "none") return found;
-    throw new RoslinError(
-      "bad_input",
-      `--accept does not know "${word}". ${suggest(word, [...ALL_PERMISSIONS, "all"])}`,
-    );
-  });
-  return { pool: true, slots, labels, accepts };
+  return { pool: true, slots, labels, accepts: readAcceptFlag(accept, ALL_PERMISSIONS) };
 }

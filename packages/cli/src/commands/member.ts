@@ -11,19 +11,16 @@ import {
   readDurationFlag,
   sleep,
 } from "@roslin/client";
-import { defineCommand, type Invocation, textOption } from "../command.ts";
+import { defineCommand, type Invocation, listOption, textOption } from "../command.ts";
 
 const GRACE_MS = 600_000;
 const RETRY_MS = 3000;
 
-const many = (describe: string) =>
-  ({ type: "string", requiresArg: true, describe, coerce: (value: string | string[]) => [value].flat() }) as const;
-
 export const NAME = textOption("Its name in the cluster. Default: the machine's");
 export const POLICY_OPTIONS = {
   slots: { type: "number", requiresArg: true, describe: "Clones at once. Default: 8 for each core" },
-  label: many("A label that a goal's `on` can ask for"),
-  accept: many(`What goals may use here: ${Object.keys(PERMISSIONS).join(", ")}, or all`),
+  label: listOption("A label that a goal's `on` can ask for"),
+  accept: listOption(`What goals may use here: ${Object.keys(PERMISSIONS).join(", ")}, or all`),
 } as const;
 const GRACE = textOption("How long its clones have to move when it is stopped. Default: 10m");
 

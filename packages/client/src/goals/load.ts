@@ -81,9 +81,13 @@ export function editedFile({ file, digest }: Origin): string | null {
 
 /** A goal in words, which are taken as they are. */
 export function goalFromWords({ cwd, env }: Context, words: string, overrides?: Overrides): Goal {
+  return readGoal({ text: textOfWords(words), file: "goal", local: { folder: cwd, cwd, env }, overrides });
+}
+
+/** The goal file that has only these words as its goal. */
+export function textOfWords(words: string): string {
   if (words.trim() === "") throw new RoslinError("bad_input", "The goal is empty. Say what is to be done.");
-  const text = `goal: ${JSON.stringify(words.replaceAll("${{", () => "$${{"))}\n`;
-  return readGoal({ text, file: "goal", local: { folder: cwd, cwd, env }, overrides });
+  return `goal: ${JSON.stringify(words.replaceAll("${{", () => "$${{"))}\n`;
 }
 
 /** The comment by which editors find the JSON Schema of a goal file. */

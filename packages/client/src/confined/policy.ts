@@ -1,0 +1,40 @@
+import { RoslinError } from "@roslin/base";
+import { PERMISSIONS } from "@roslin/protocol";
+import { readAcceptFlag } from "../accept.ts";
+
+/** What a user can let another agent do: all that a worker can accept, and what otherwise only a user does. */
+export const AGENT_PERMISSIONS = {
+  ...PERMISSIONS,
+  outside: "files, swarms and memories outside its folder",
+  approve: "approvals by its caller",
+};
+export type AgentPermission = keyof typeof AGENT_PERMISSIONS;
+
+/** A permission, and the subject of a sentence that says what needs it. */
+export type Need = readonly [permission: AgentPermission, what: string];
+
+/** The permissions that the user has given. */
+export class Policy {
+  readonly accepts: AgentPermission[];
+
+  constructor(typed: string[]) {
+    this.accepts = readAcceptFlag(typed, Object.keys(AGENT_PERMISSIONS) as AgentPermission[]);
+  }
+
+  has(permission: AgentPermission): boolean {
+    return this.accepts.includes(permission);
+  }
+
+  /** Throws unless every need is met. `otherwise` is what the agent can do without the user. */
+  require(needs: Need[], otherwise = "Do without it"): void {
+    const lacking = needs.filter(([permission]) => !this.has(permission));
+    if (lacking.length === 0) return;
+    const permissions = [...new Set(lacking.map(([permission]) => permission))];
+    const causes = permissions.map((permission) => {
+      const [, what] = lacking.find(([each]) => each === permission) ?? [];
+      return `${what} needs "${permission}", which this server does not accept.`;
+    });
+    const fix = `${otherwise}. Only the user can allow it, by starting the server with: roslin mcp --accept ${permissions.join(",")}`;
+    throw new RoslinError("bad_input", [...causes, fix].join(" "));
+  }
+}

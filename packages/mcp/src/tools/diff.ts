@@ -1,0 +1,23 @@
+import * as z from "zod";
+import { pageOf } from "../page.ts";
+import { defineTool, OFFSET, TARGET } from "../tool.ts";
+
+export const diff = defineTool({
+  name: "diff",
+  description: "Read what a swarm or a clone has changed, as a patch. For a large change, start with `stat`.",
+  input: z.strictObject({
+    target: TARGET,
+    stat: z.boolean().optional().describe("List the files, with counts of lines"),
+    offset: OFFSET,
+  }),
+  effect: "reads",
+  async run({ target, stat, offset }, { open }) {
+    const swarm = await open(target);
+    const { files, patch } = await swarm.diff();
+    if (files.length === 0) return "Nothing has changed.";
+    const rows = files.map(
+      ({ path, how, added, removed }) => `${how} ${path}${added === null ? "" : ` +${added} -${removed}`}\n`,
+    );
+    return pageOf(swarm.redactor.text(stat ? rows.join("") : patch), offset);
+  },
+});
