@@ -38,14 +38,14 @@ function createServer({ McpServer }: Sdk, state: ServerState) {
     { instructions: instructionsFor(roslin) },
   );
   for (const tool of TOOLS) {
-    const { name, description, input: inputSchema, effect, needs } = tool;
+    const { name, description, effect, needs } = tool;
     if (needs && !roslin.policy.has(needs)) continue;
     const annotations = {
       readOnlyHint: effect === "reads",
       destructiveHint: effect === "works" || effect === "ends",
       openWorldHint: effect === "works",
     };
-    server.registerTool(name, { description, inputSchema, annotations }, (args, { mcpReq }) =>
+    server.registerTool(name, { description, inputSchema: tool.input(), annotations }, (args, { mcpReq }) =>
       callTool(tool, args, state, mcpReq.signal),
     );
   }

@@ -20,7 +20,8 @@ export interface Call extends ServerState {
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   name: string;
   description: string;
-  input: Input;
+  /** A function, so that no other command builds the schema when it starts. */
+  input(): Input;
   /** `works` sets clones to work, or changes the user's files. `ends` cannot be taken back. */
   effect: "reads" | "pauses" | "works" | "ends";
   /** Without this permission, the tool is not offered. */
@@ -33,13 +34,14 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
   return tool as Tool;
 }
 
-export const TARGET = z.string().describe("SWARM, or SWARM/CLONE");
+export const targetArg = () => z.string().describe("SWARM, or SWARM/CLONE");
 
-export const OFFSET = z.int().min(0).optional().describe("Where to go on, as the last result said");
+export const offsetArg = () => z.int().min(0).optional().describe("Where to go on, as the last result said");
 
-export const QUESTION = z.int().min(1).describe("The question's number, so that the reply cannot reach a later one");
+export const questionArg = () =>
+  z.int().min(1).describe("The question's number, so that the reply cannot reach a later one");
 
-export function pairs(description: string) {
+export function pairsArg(description: string) {
   return z
     .record(z.string(), z.union([z.string(), z.number()]))
     .optional()

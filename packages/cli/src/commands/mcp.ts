@@ -1,4 +1,5 @@
 import { AGENT_PERMISSIONS } from "@roslin/client";
+import { serveMcp } from "@roslin/mcp";
 import { defineCommand, listOption } from "../command.ts";
 
 export const mcp = defineCommand({
@@ -12,7 +13,6 @@ export const mcp = defineCommand({
     // Standard output is the protocol's, even for an error.
     console.isJson = false;
     const client = roslin.confine({ folder, accept });
-    const { serveMcp } = await import("@roslin/mcp");
     const signal = AbortSignal.any([interrupts.catch(), interrupts.catchHangUp()]);
     if (console.stdin.isTTY) console.note("This waits for an MCP client. docs/mcp.md says how to set one up.");
     await serveMcp(client, { input: console.stdin, output: console.stdout, warn: console.warn, signal }).finally(() =>

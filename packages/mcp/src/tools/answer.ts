@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { describeDelivery } from "../delivery.ts";
-import { defineTool, QUESTION, TARGET } from "../tool.ts";
+import { defineTool, questionArg, targetArg } from "../tool.ts";
 
 export const answer = defineTool({
   name: "answer",
   description: "Answer the question that a clone is waiting with.",
-  input: z.strictObject({ target: TARGET, text: z.string(), question: QUESTION.optional() }),
+  input: () => z.strictObject({ target: targetArg(), text: z.string(), question: questionArg().optional() }),
   effect: "works",
   async run({ target, text, question }, { open, background }) {
     const swarm = await open(target);

@@ -1,15 +1,16 @@
 import * as z from "zod";
 import { pageOf } from "../page.ts";
-import { defineTool, OFFSET, TARGET } from "../tool.ts";
+import { defineTool, offsetArg, targetArg } from "../tool.ts";
 
 export const diff = defineTool({
   name: "diff",
   description: "Read what a swarm or a clone has changed, as a patch. For a large change, start with `stat`.",
-  input: z.strictObject({
-    target: TARGET,
-    stat: z.boolean().optional().describe("List the files, with counts of lines"),
-    offset: OFFSET,
-  }),
+  input: () =>
+    z.strictObject({
+      target: targetArg(),
+      stat: z.boolean().optional().describe("List the files, with counts of lines"),
+      offset: offsetArg(),
+    }),
   effect: "reads",
   async run({ target, stat, offset }, { open }) {
     const swarm = await open(target);

@@ -1,7 +1,7 @@
 import { clipMiddle, LOG_LEVELS, type LogLine, plural, readDurationFlag, sanitize } from "@roslin/client";
 import * as z from "zod";
 import { fitting, PAGE_CHARS } from "../page.ts";
-import { defineTool, TARGET } from "../tool.ts";
+import { defineTool, targetArg } from "../tool.ts";
 
 const DEFAULT_TAIL = 40;
 const MAX_TAIL = 500;
@@ -11,18 +11,19 @@ export const logs = defineTool({
   name: "logs",
   description:
     "Read the latest entries of a swarm's or a clone's log: what models said, the commands, and their output.",
-  input: z.strictObject({
-    target: TARGET,
-    tail: z
-      .int()
-      .min(1)
-      .max(MAX_TAIL)
-      .optional()
-      .describe(`How many entries. Default: ${DEFAULT_TAIL}. With 1, a long entry is shown in full`),
-    errors: z.boolean().optional().describe("Only warnings and errors"),
-    since: z.string().optional().describe("Only since this long ago, such as 10m"),
-    before: z.int().min(2).optional().describe("Only the entries before the one of this number"),
-  }),
+  input: () =>
+    z.strictObject({
+      target: targetArg(),
+      tail: z
+        .int()
+        .min(1)
+        .max(MAX_TAIL)
+        .optional()
+        .describe(`How many entries. Default: ${DEFAULT_TAIL}. With 1, a long entry is shown in full`),
+      errors: z.boolean().optional().describe("Only warnings and errors"),
+      since: z.string().optional().describe("Only since this long ago, such as 10m"),
+      before: z.int().min(2).optional().describe("Only the entries before the one of this number"),
+    }),
   effect: "reads",
   async run({ target, tail = DEFAULT_TAIL, errors, since, before = Infinity }, { open, signal }) {
     const sinceMs = Date.now() - (readDurationFlag("since", since) ?? Infinity);

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { defineTool, TARGET } from "../tool.ts";
+import { defineTool, targetArg } from "../tool.ts";
 
 export const pause = defineTool({
   name: "pause",
   description: "Pause a swarm, or a clone and those below it. All work is kept, and `resume` goes on.",
-  input: z.strictObject({ target: TARGET }),
+  input: () => z.strictObject({ target: targetArg() }),
   effect: "pauses",
   async run({ target }, { open, background }) {
     const swarm = await open(target);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fitting, PAGE_CHARS, startOf } from "../page.ts";
 import { describeStatus } from "../status.ts";
-import { defineTool, OFFSET } from "../tool.ts";
+import { defineTool, offsetArg } from "../tool.ts";
 
 const REASON_CHARS = 300;
 
@@ -9,10 +9,11 @@ export const ps = defineTool({
   name: "ps",
   description:
     "List this project's swarms, newest first. With `swarm`, show its status, cost, result, clones and open questions.",
-  input: z.strictObject({
-    swarm: z.string().optional().describe("SWARM, or SWARM/CLONE for that clone's whole result or question"),
-    offset: OFFSET,
-  }),
+  input: () =>
+    z.strictObject({
+      swarm: z.string().optional().describe("SWARM, or SWARM/CLONE for that clone's whole result or question"),
+      offset: offsetArg(),
+    }),
   effect: "reads",
   async run({ swarm: target, offset = 0 }, { roslin, open }) {
     if (target !== undefined) {

@@ -1,6 +1,6 @@
 import { type ConfinedSwarm, listNames, RoslinError } from "@roslin/client";
 import * as z from "zod";
-import { defineTool, TARGET } from "../tool.ts";
+import { defineTool, targetArg } from "../tool.ts";
 
 const MAX_NAMES = 50;
 
@@ -8,14 +8,15 @@ export const pull = defineTool({
   name: "pull",
   description:
     "Bring the changes of a swarm that worked in copies into its workspace, or onto its branch. Read its `diff` first.",
-  input: z.strictObject({
-    target: TARGET,
-    branch: z.string().optional().describe("Make them commits on this new branch, and change no file"),
-    keep_mine: z
-      .boolean()
-      .optional()
-      .describe("Keep the folder's version of each file that conflicts, and apply the rest"),
-  }),
+  input: () =>
+    z.strictObject({
+      target: targetArg(),
+      branch: z.string().optional().describe("Make them commits on this new branch, and change no file"),
+      keep_mine: z
+        .boolean()
+        .optional()
+        .describe("Keep the folder's version of each file that conflicts, and apply the rest"),
+    }),
   effect: "works",
   async run({ target, branch, keep_mine: keepMine }, { open, background }) {
     const swarm = await open(target);

@@ -1,15 +1,16 @@
 import { RoslinError, randomId } from "@roslin/client";
 import * as z from "zod";
-import { acceptGoal, GOAL_INPUT } from "../goal-input.ts";
+import { acceptGoal, goalArgs } from "../goal-input.ts";
 import { defineTool } from "../tool.ts";
 
 export const run = defineTool({
   name: "run",
   description:
     "Start a swarm on a goal, and return its name at once. It runs in the background, even after you have gone, and spends the user's money up to its limits. Follow it with `wait`.",
-  input: GOAL_INPUT.extend({
-    name: z.string().optional().describe("The swarm's name. Default: the goal's, with a suffix"),
-  }),
+  input: () =>
+    goalArgs().extend({
+      name: z.string().optional().describe("The swarm's name. Default: the goal's, with a suffix"),
+    }),
   effect: "works",
   async run({ name, ...args }, { roslin, background }) {
     const { spec, warnings, start } = await acceptGoal(roslin, args);

@@ -1,11 +1,11 @@
 import { listNames } from "@roslin/client";
 import * as z from "zod";
-import { defineTool, TARGET } from "../tool.ts";
+import { defineTool, targetArg } from "../tool.ts";
 
 export const stop = defineTool({
   name: "stop",
   description: "End a swarm, or a clone and those below it. Its results and changes so far can still be read.",
-  input: z.strictObject({ target: TARGET }),
+  input: () => z.strictObject({ target: targetArg() }),
   effect: "ends",
   async run({ target }, { open, background }) {
     const swarm = await open(target);

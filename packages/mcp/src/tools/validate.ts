@@ -1,12 +1,12 @@
 import { listNames, modelName, namesAtStart } from "@roslin/client";
-import { acceptGoal, GOAL_INPUT } from "../goal-input.ts";
+import { acceptGoal, goalArgs } from "../goal-input.ts";
 import { defineTool } from "../tool.ts";
 
 export const validate = defineTool({
   name: "validate",
   description:
     "Check a goal, and that this server allows all that it asks for. It starts nothing and costs nothing. An error gives the line, the cause and the fix.",
-  input: GOAL_INPUT,
+  input: goalArgs,
   effect: "reads",
   async run(args, { roslin }) {
     const { spec, warnings } = await acceptGoal(roslin, args);

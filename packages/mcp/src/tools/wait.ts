@@ -2,7 +2,7 @@ import { parseTarget, type QuestionView, unlessAborted } from "@roslin/client";
 import * as z from "zod";
 import { underWay } from "../background.ts";
 import { describeStatus } from "../status.ts";
-import { defineTool, TARGET } from "../tool.ts";
+import { defineTool, targetArg } from "../tool.ts";
 
 /** Clients usually give up on a call after a minute. */
 const DEFAULT_SECONDS = 25;
@@ -12,15 +12,16 @@ export const wait = defineTool({
   name: "wait",
   description:
     "Wait until a swarm or clone ends, pauses or asks something, or until the timeout. It returns what `ps` does, with what to do `next`. If the swarm is still running, call it again.",
-  input: z.strictObject({
-    target: TARGET,
-    timeout: z
-      .number()
-      .min(0)
-      .max(MAX_SECONDS)
-      .optional()
-      .describe(`In seconds. Default: ${DEFAULT_SECONDS}. Many clients give up after 60`),
-  }),
+  input: () =>
+    z.strictObject({
+      target: targetArg(),
+      timeout: z
+        .number()
+        .min(0)
+        .max(MAX_SECONDS)
+        .optional()
+        .describe(`In seconds. Default: ${DEFAULT_SECONDS}. Many clients give up after 60`),
+    }),
   effect: "reads",
   async run({ target, timeout = DEFAULT_SECONDS }, { roslin, background, shownQuestions, signal, open }) {
     const over = new AbortController();
