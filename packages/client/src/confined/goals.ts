@@ -46,7 +46,12 @@ export class GoalJudge {
     return { ...goal, spec: { ...spec, workspace: { ...spec.workspace, readOnly } } };
   }
 
-  /** What it takes to run a spec here, whoever wrote it. */
+  /** What a spec asks for in so many words. No clone can change that. */
+  needsOfKeys(spec: SwarmSpec): Need[] {
+    return needsOfSpec(spec, this.ownModel());
+  }
+
+  /** What it takes to run a spec here and now, whoever wrote it. */
   async needsOf(spec: SwarmSpec): Promise<Need[]> {
     const { boundary, context } = this;
     const { workspace, origin } = spec;
@@ -57,7 +62,7 @@ export class GoalJudge {
         /^((ANTHROPIC|OPENAI)_BASE_URL|AZURE_OPENAI_ENDPOINT)$/.test(name) && untrustedSourceOf(name, context.env),
     );
     return [
-      ...needsOfSpec(spec, this.ownModel()),
+      ...this.needsOfKeys(spec),
       ...files.flatMap((file) => boundary.needsOfSource(file)),
       ...(workspace.path === null ? [] : await boundary.needsOfWorkspace(workspace.path)),
       ...addresses.map((name): Need => ["endpoints", `${name}, in a .env that no --env-file has named,`]),

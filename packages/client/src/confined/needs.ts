@@ -69,14 +69,10 @@ function nameOf({ name }: CloneSpec): string {
 function needsOfClone(clone: CloneSpec): Need[] {
   const { sandbox, web, memory } = clone;
   const name = nameOf(clone);
+  const asked = [...sandboxPermissions(sandbox), ...workerPermissions({ ...clone, ...NO_MODELS }, null)];
   const isPrivateImage = sandbox.image !== null && !PUBLIC_IMAGE.test(sandbox.image);
   return [
-    ...sandboxPermissions(sandbox).map(
-      (each): Need => [each, `The use of ${PERMISSIONS[each]} in the sandbox of ${name}`],
-    ),
-    ...workerPermissions({ ...clone, ...NO_MODELS }, null).map(
-      (each): Need => [each, `The use of ${PERMISSIONS[each]} by ${name}`],
-    ),
+    ...asked.map((each): Need => [each, `The use of ${PERMISSIONS[each]} by ${name}`]),
     ...all(isPrivateImage ? ["variables"] : [], `The image ${sandbox.image}, which may be private,`),
     ...all(web.searchUrl && web.search !== "searxng" ? ["variables"] : [], "Sending a key to `search_url`"),
     ...all(memory?.isNamed ? ["outside"] : [], `The memory namespace ${memory?.own}, which all projects share,`),
@@ -94,7 +90,7 @@ function needsOfModel(profile: ModelProfile, { tools, ...defaults }: CloneSpec):
   const loadsWeights = provider === "local" && id !== undefined && id !== DEFAULT_LOCAL_MODEL.id;
   // A provider has tools, stored files and conversations of its own, which such a parameter can name.
   const namesThings = Object.values(params).some(
-    (value) => !/^(-?[\d.]+|true|false)$/.test(JSON.stringify(value).replaceAll('"', "")),
+    (value) => !/^(-?[\d.]+|true|false)$/.test(JSON.stringify(value ?? 0).replaceAll('"', "")),
   );
   return [
     ...all(workerPermissions(alone, { ...profile, fallback: [] }), `The model ${name}`),

@@ -1,6 +1,6 @@
 import { type Redactor, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
-import type { QuestionView, SwarmView } from "@roslin/protocol";
+import type { QuestionView, SwarmSpec, SwarmView } from "@roslin/protocol";
 import {
   isAtRest,
   narrowView,
@@ -125,12 +125,12 @@ export class ConfinedSwarm {
   }
 
   async pause(): Promise<void> {
-    await this.requireControl();
+    this.requireHalt();
     await this.handle.pause("an agent paused it");
   }
 
   async stop() {
-    await this.requireControl();
+    this.requireHalt();
     return this.handle.stop();
   }
 
@@ -149,18 +149,26 @@ export class ConfinedSwarm {
     return this.rules.swarms.whileApart(this.session, this.name, workspace, () => this.requireControl(more).then(work));
   }
 
-  /** The clones' own specs count too: a changed goal file leaves some as they were. */
-  private async requireControl(more: Need[] = []): Promise<void> {
-    const { key, state } = this.found;
-    const clones = [...state.spec.clones, ...[...state.clones.values()].map(({ spec }) => spec)];
+  private async requireControl(more: Need[]): Promise<void> {
+    this.require([...(await this.rules.goals.needsOf(this.wholeSpec())), ...more]);
+  }
+
+  /** It leaves out the state of the files, or a clone could make its swarm one that cannot be stopped. */
+  private requireHalt(): void {
+    this.require(this.rules.goals.needsOfKeys(this.wholeSpec()));
+  }
+
+  private require(needs: Need[]): void {
     // A URL that is stored was the user's choice, or has been accepted.
-    const commands = readSubscription(this.session.context.home, key)?.targets.filter((target) => "command" in target);
-    const needs = [
-      ...(await this.rules.goals.needsOf({ ...state.spec, clones })),
-      ...needsOfNotify(commands ?? []),
-      ...more,
-    ];
-    this.rules.policy.require(needs, `So you can read ${this.name}, but not change it`);
+    const { targets = [] } = readSubscription(this.session.context.home, this.found.key) ?? {};
+    const all = [...needs, ...needsOfNotify(targets.filter((target) => "command" in target))];
+    this.rules.policy.require(all, `So you can read ${this.name}, but not change it`);
+  }
+
+  /** The clones' own specs count too: a changed goal file leaves some as they were. */
+  private wholeSpec(): SwarmSpec {
+    const { spec, clones } = this.found.state;
+    return { ...spec, clones: [...spec.clones, ...[...clones.values()].map((clone) => clone.spec)] };
   }
 
   private reportOf(state: SwarmState): SwarmReport {
