@@ -1,7 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { call, finish, gate, KEY, shell, test } from "@roslin/testkit";
+import { call, finish, gate, KEY, processesWith, shell, test, until } from "@roslin/testkit";
 import { McpCaller } from "@roslin/testkit/mcp";
 import { expect } from "vitest";
+
+/** A swarm host in the background writes a report after its swarm has ended, and the lab must not remove that swarm meanwhile. */
+const hostsHaveGone = (lab) => until(() => processesWith(lab.home(), "swarm-host").length === 0);
 
 test("an MCP client runs a goal, leaves, and comes back to answer, instruct and read the work", async ({ lab }) => {
   const left = gate();
@@ -66,6 +69,7 @@ test("an MCP client runs a goal, leaves, and comes back to answer, instruct and 
   expect(lab.read("greeting")).toBe("hello\nagain\n");
   await second.close();
   expect([...first.faults, ...second.faults]).toEqual([]);
+  await hostsHaveGone(lab);
 });
 
 test("only a server that accepts it approves a command, and no clone changes the client's settings", async ({
@@ -106,6 +110,7 @@ test("only a server that accepts it approves a command, and no clone changes the
   await expect(plain.text("resume", { target })).rejects.toThrow("approved in advance");
   expect(await plain.json("stop", { target })).toMatchObject({ stopped: "lead" });
   await Promise.all([plain.close(), trusted.close()]);
+  await hostsHaveGone(lab);
 });
 
 test("an MCP client only reads the user's swarm on the host, and does not see another project's", async ({ lab }) => {
