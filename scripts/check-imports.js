@@ -55,7 +55,7 @@ const OWNERS = {
   "@agentclientprotocol/sdk": "acp",
   dockerode: "sandbox-runner",
   "@modelcontextprotocol/client": "extensions",
-  "@modelcontextprotocol/server": "mcp",
+  "@modelcontextprotocol/server": ["mcp", "acp"],
 };
 
 const packages = resolve(process.argv[2] ?? fileURLToPath(new URL("../packages", import.meta.url)));
@@ -79,7 +79,8 @@ function faultOf(name, file, specifier) {
       ? null
       : `${name} may import only [${allowed.join(", ")}]`;
   }
-  return (OWNERS[library] ?? name) === name ? null : `only ${OWNERS[library]} may`;
+  const owners = [OWNERS[library] ?? name].flat();
+  return owners.includes(name) ? null : `only ${owners.join(" and ")} may`;
 }
 
 /** One cycle for each import that closes one. Imports of types count too. */

@@ -72,6 +72,8 @@ test.for([
   ["endpoints,variables", model("base_url: 'http://127.0.0.1:9'")],
   ["endpoints,variables", "mcp: {s: {url: 'http://127.0.0.1:9/', headers: {a: '${PLAIN}'}}}"],
   ["variables", model("api_key_env: PLAIN")],
+  ["variables", "goal: g\nagent: {preset: codex, login: true}"],
+  ["variables", "goal: g\ntemplate: {agent: {preset: codex, login: true}}"],
   ["variables", model("headers: {Host: elsewhere}")],
   ["variables", model("params: {previous_response_id: resp_1}")],
   ["variables", "role: ${{ env.PLAIN }}"],

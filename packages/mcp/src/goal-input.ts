@@ -24,6 +24,7 @@ export const goalArgs = () =>
       .min(1)
       .optional()
       .describe("Run this many items of each list, then pause with a forecast for the rest"),
+    agent: text("Another agent to run every clone: claude, codex, opencode or qwen. It has to be installed"),
     model: text("PROVIDER/ID, a profile of the goal, or none. Default: the user's"),
     effort: text("How much models reason: none, low, medium, high or max"),
     sandbox: z.enum(["auto", ...SANDBOX_KINDS]).optional(),

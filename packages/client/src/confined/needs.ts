@@ -76,7 +76,7 @@ function needsOfClone(clone: CloneSpec): Need[] {
     ...all(isPrivateImage ? ["variables"] : [], `The image ${sandbox.image}, which may be private,`),
     ...all(web.searchUrl && web.search !== "searxng" ? ["variables"] : [], "Sending a key to `search_url`"),
     ...all(memory?.isNamed ? ["outside"] : [], `The memory namespace ${memory?.own}, which all projects share,`),
-    ...needsOfVariables(sandbox.env),
+    ...needsOfVariables({ ...sandbox.env, ...clone.agent?.env }),
   ];
 }
 
