@@ -8,7 +8,7 @@ const MAX_CHARS = { all: 60_000, text: 8000, call: 2000 };
 
 /** For an agent that knows nothing: its system prompt, and then as much of the conversation so far as fits. */
 export function briefing(clone: Clone): string {
-  const { prompts } = clone;
+  const { prompts, assignment } = clone;
   const { system, messages, instructions } = clone.journal.state;
   const [first, ...rest] = messages;
   const entries = rest.map((message) => describe(clone, message));
@@ -22,7 +22,13 @@ export function briefing(clone: Clone): string {
       instructions: from > 0 ? instructions : [],
       entries: entries.slice(from),
     });
-  return [prompts.render("agent#system", { system }), history, describeUnfinished(clone)].filter(Boolean).join("\n\n");
+  return [
+    prompts.render("agent#system", { system, asks: assignment.spec.approve.length > 0 }),
+    history,
+    describeUnfinished(clone),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** For an agent that has its own saved state. That may lack its end, so the end of the conversation is repeated. */
