@@ -18,12 +18,6 @@ const AGENT = `agent: ${scriptedAgent()}`;
 const PRICED = "price: {input: 1000, output: 1000}, max_output: 100";
 const write = (path, content) => call("write", { path, content });
 
-async function question(lab, number) {
-  const client = await lab.client();
-  const look = () => client.status({ swarm: "test" }).catch(() => null);
-  return until(async () => (await look())?.questions.find((each) => each.number === number));
-}
-
 test("an agent works with no key and no network, is paid for, and gets a failed check and a misfit back", async ({
   lab,
 }) => {
@@ -118,10 +112,10 @@ test("an agent's requests for permission follow `approve`, whether or not its pr
   await lab.roslin("resume", "test", "--limit", "answer_time=none", "--detach");
   await lab.roslin("approve", "test");
   // It has not asked again for what was allowed.
-  expect(await question(lab, 2)).toMatchObject({ action: "edit secret/x", text: "+ no" });
+  expect(await lab.question(2)).toMatchObject({ action: "edit secret/x", text: "+ no" });
   expect(model.turns[2].news).toMatch(/has now allowed that.*rm a/s);
   await lab.roslin("deny", "test", "Remove b instead");
-  expect(await question(lab, 3)).toMatchObject({ text: "rm b" });
+  expect(await lab.question(3)).toMatchObject({ text: "rm b" });
   expect(model.turns[4].news).toMatch(/not allowed.*Remove b instead/s);
   await lab.roslin("approve", "test");
   expect(await lab.json("wait", "test")).toMatchObject({ code: 0, view: { files: [] } });

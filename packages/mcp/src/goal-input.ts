@@ -1,4 +1,4 @@
-import { type AcceptedGoal, type AgentGoal, type ConfinedClient, RoslinError, SANDBOX_KINDS } from "@roslin/client";
+import { type AcceptedGoal, type ConfinedClient, type ConfinedGoal, RoslinError, SANDBOX_KINDS } from "@roslin/client";
 import * as z from "zod";
 import { pairsArg } from "./tool.ts";
 
@@ -36,7 +36,7 @@ export const goalArgs = () =>
 
 export function acceptGoal(roslin: ConfinedClient, args: z.output<ReturnType<typeof goalArgs>>): Promise<AcceptedGoal> {
   const { file, yaml, goal: words, var: vars = {}, limit: limits, ...options } = args;
-  const given: (AgentGoal | false)[] = [
+  const given: (ConfinedGoal | false)[] = [
     file !== undefined && { file },
     yaml !== undefined && { yaml },
     words !== undefined && { words },

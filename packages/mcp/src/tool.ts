@@ -1,4 +1,4 @@
-import type { AGENT_PERMISSIONS, ConfinedClient, ConfinedSwarm } from "@roslin/client";
+import type { CONFINED_PERMISSIONS, ConfinedClient, ConfinedSwarm } from "@roslin/client";
 import * as z from "zod";
 import type { Background } from "./background.ts";
 
@@ -25,7 +25,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** `works` sets clones to work, or changes the user's files. `ends` cannot be taken back. */
   effect: "reads" | "pauses" | "works" | "ends";
   /** Without this permission, the tool is not offered. */
-  needs?: keyof typeof AGENT_PERMISSIONS;
+  needs?: keyof typeof CONFINED_PERMISSIONS;
   /** An object is sent as JSON. A text has to be masked before it is cut, or part of a secret could be left. */
   run(args: z.output<Input>, call: Call): Promise<string | object>;
 }

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Context, parseTarget } from "@roslin/client";
 import { createContext, Session } from "@roslin/daemon";
-import type { CloneView, LogLine, Status, SwarmView } from "@roslin/protocol";
+import type { CloneView, LogLine, QuestionView, Status, SwarmView } from "@roslin/protocol";
 import { cacheFolder, type Env, installed, plainEnvironment, signalProcess } from "@roslin/system";
 import { connect, type NatsConnection } from "nats";
 import { type Exit, type Running, startProcess } from "./command.ts";
@@ -213,6 +213,13 @@ export class Lab {
       const view = await client.status(named).catch(() => null);
       return (named.clone ? view?.clones[0] : view)?.status === status ? view : null;
     });
+  }
+
+  /** Waits for the question of this number in the swarm "test". */
+  async question(number: number): Promise<QuestionView> {
+    const client = await this.client();
+    const look = () => client.status({ swarm: "test" }).catch(() => null);
+    return until(async () => (await look())?.questions.find((each) => each.number === number));
   }
 
   /** A clone's log, from its file. */

@@ -1,4 +1,4 @@
-import { AGENT_PERMISSIONS } from "@roslin/client";
+import { CONFINED_PERMISSIONS } from "@roslin/client";
 import { serveMcp } from "@roslin/mcp";
 import { defineCommand, listOption } from "../command.ts";
 
@@ -7,7 +7,7 @@ export const mcp = defineCommand({
   describe: "Serve Roslin to another agent, as an MCP server on standard input and output",
   args: {
     folder: { type: "string", describe: "The project that the agent may work in. Default: the current folder" },
-    accept: listOption(`What the agent may use: ${Object.keys(AGENT_PERMISSIONS).join(", ")}, or all`),
+    accept: listOption(`What the agent may use: ${Object.keys(CONFINED_PERMISSIONS).join(", ")}, or all`),
   },
   async run({ folder, accept }, { roslin, console, interrupts }) {
     // Standard output is the protocol's, even for an error.

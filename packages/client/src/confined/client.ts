@@ -8,7 +8,7 @@ import { startSwarm } from "../run/start.ts";
 import type { SharedSession } from "../shared-session.ts";
 import type { SwarmHandle } from "../swarm.ts";
 import { Boundary } from "./boundary.ts";
-import { type AgentGoal, type AgentOptions, GoalJudge } from "./goals.ts";
+import { type ConfinedGoal, type ConfinedOptions, GoalJudge } from "./goals.ts";
 import type { Policy } from "./policy.ts";
 import { ConfinedSwarm } from "./swarm.ts";
 import { FolderSwarms } from "./swarms.ts";
@@ -50,7 +50,7 @@ export class ConfinedClient {
   }
 
   /** Throws unless the goal is valid, and the policy allows all that it asks for. It starts nothing. */
-  async accept(given: AgentGoal, options: AgentOptions): Promise<AcceptedGoal> {
+  async accept(given: ConfinedGoal, options: ConfinedOptions): Promise<AcceptedGoal> {
     const { shared, goals, swarms, policy } = this;
     this.hideDotenv();
     const goal = await goals.read(given, options);

@@ -11,9 +11,9 @@ import type { Boundary } from "./boundary.ts";
 import { everyClone, needsOfNotify, needsOfSpec } from "./needs.ts";
 import type { Need, Policy } from "./policy.ts";
 
-export type AgentGoal = { file: string } | { yaml: string } | { words: string };
+export type ConfinedGoal = { file: string } | { yaml: string } | { words: string };
 
-export type AgentOptions = Omit<StartOptions, "baseUrl" | "debug" | "detach" | "notify">;
+export type ConfinedOptions = Omit<StartOptions, "baseUrl" | "debug" | "detach" | "notify">;
 
 /** Reads and judges the goals of another agent. */
 export class GoalJudge {
@@ -24,7 +24,7 @@ export class GoalJudge {
   ) {}
 
   /** The goal that is returned is the one that was judged. It holds all that was read, so no later edit reaches it. */
-  async read(given: AgentGoal, options: AgentOptions): Promise<Goal> {
+  async read(given: ConfinedGoal, options: ConfinedOptions): Promise<Goal> {
     const { context, policy, boundary } = this;
     const overrides = toOverrides(context, options);
     if (overrides.workspace !== undefined) boundary.requirePath(overrides.workspace);
@@ -79,7 +79,7 @@ export class GoalJudge {
     }
   }
 
-  private sourceOf(given: AgentGoal) {
+  private sourceOf(given: ConfinedGoal) {
     const { cwd, env } = this.context;
     const local = { folder: cwd, cwd, env, guard: this.boundary };
     if ("words" in given) return { text: textOfWords(given.words), file: "goal", local };

@@ -18,7 +18,7 @@ import {
 } from "@roslin/protocol";
 import { applyTemplate } from "@roslin/state";
 import { secretVariables } from "@roslin/system";
-import type { AgentPermission, Need } from "./policy.ts";
+import type { ConfinedPermission, Need } from "./policy.ts";
 
 // What a swarm needs of the policy. It is what a cluster's nodes would ask, and what a swarm host lends without asking.
 
@@ -107,6 +107,6 @@ function needsOfVariables(values: Record<string, string>): Need[] {
   return secrets.map(({ name }) => ["variables", `Giving clones the secret ${name}`]);
 }
 
-function all(permissions: AgentPermission[], what: string): Need[] {
+function all(permissions: ConfinedPermission[], what: string): Need[] {
   return permissions.map((permission) => [permission, what]);
 }

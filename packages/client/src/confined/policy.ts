@@ -3,25 +3,25 @@ import { PERMISSIONS } from "@roslin/protocol";
 import { readAcceptFlag } from "../accept.ts";
 
 /** What a user can let another agent do: all that a worker can accept, and what otherwise only a user does. */
-export const AGENT_PERMISSIONS = {
+export const CONFINED_PERMISSIONS = {
   ...PERMISSIONS,
   outside: "files, swarms and memories outside its folder",
   approve: "approvals by its caller",
 };
-export type AgentPermission = keyof typeof AGENT_PERMISSIONS;
+export type ConfinedPermission = keyof typeof CONFINED_PERMISSIONS;
 
 /** A permission, and the subject of a sentence that says what needs it. */
-export type Need = readonly [permission: AgentPermission, what: string];
+export type Need = readonly [permission: ConfinedPermission, what: string];
 
 /** The permissions that the user has given. */
 export class Policy {
-  readonly accepts: AgentPermission[];
+  readonly accepts: ConfinedPermission[];
 
   constructor(typed: string[]) {
-    this.accepts = readAcceptFlag(typed, Object.keys(AGENT_PERMISSIONS) as AgentPermission[]);
+    this.accepts = readAcceptFlag(typed, Object.keys(CONFINED_PERMISSIONS) as ConfinedPermission[]);
   }
 
-  has(permission: AgentPermission): boolean {
+  has(permission: ConfinedPermission): boolean {
     return this.accepts.includes(permission);
   }
 
