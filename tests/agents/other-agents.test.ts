@@ -244,6 +244,14 @@ test("an agent that hangs, exits, writes nonsense, refuses or is missing fails w
     nonsense: [misbehaving("console.log('{}\\nhello\\n'.repeat(100))"), /not the Agent Client Protocol: .*hello/],
     refuses: [misbehaving("send({ id, result: { stopReason: 'refusal' } })"), /refused to go on/],
     errs: [misbehaving("send({ id, error: { code: 1, message: 'No quota' } })"), /its agent failed: No quota/],
+    deep: [
+      misbehaving("console.log('['.repeat(200) + ']'.repeat(200))"),
+      /output has ended or cannot be read: .*nested 100 deep/,
+    ],
+    deaf: [
+      misbehaving("process.stdin.pause(); for (let n = 0; n < 60; n++) send({ id: 'x'.repeat(1e6), method: 'm' })"),
+      /does not read its input/,
+    ],
     missing: ["{command: no-such-agent}", /no-such-agent, was not found/],
   };
   const entries = Object.entries(agents).map(
@@ -294,4 +302,62 @@ test("an agent that is not installed, or cannot speak to the model, is refused a
   expect(await refusal("--agent", "opencode")).toContain("Install it with: npm install -g opencode-ai@");
   expect(await refusal("--agent", "gemini")).toContain("{preset: gemini, login: true}");
   expect((await lab.roslin("ps", "--json")).stdout.trim()).toBe('{"swarms":[]}');
+});
+
+/** An agent whose turn is `work`, which can `await ask(TEXT, FIELDS, SIGNAL)`. It then ends its turn as if all were well. */
+const asking = (work) =>
+  misbehaving(`
+    const ask = (content, fields, signal) => fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {
+      method: "POST", signal, headers: { authorization: "Bearer " + process.env.OPENAI_API_KEY },
+      body: JSON.stringify({ stream: true, messages: [{ role: "system", content: "s" }, { role: "user", content }], ...fields }),
+    }).then((response) => response.text(), () => {});
+    const tools = [{ type: "function", function: { name: "f", parameters: {} } }];
+    (async () => { ${work} })().then(() => send({ id, result: { stopReason: "end_turn" } }));`);
+
+test("an agent that ends its turn as usual has not succeeded if its last request failed or was cut off", async ({
+  lab,
+}) => {
+  const model = await lab.model(({ news }) =>
+    news === "bad" ? httpError(422, "never") : { text: "a", cut: news === "long" },
+  );
+  const { clone } = await lab.run(`clones:
+  titled: {goal: g, check: "true", agent: ${asking('await ask("bad", { tools }); await ask("title")')}}
+  refused: {goal: g, check: "true", agent: ${asking('await ask("a", { seed: Array(3e5).fill({}) })')}}
+  stubborn: {goal: g, agent: ${asking('for (;;) await ask("bad")')}}
+  cut: {goal: g, check: "true", agent: ${asking('await ask((globalThis.turns = -~globalThis.turns) < 3 ? "long" : "a")')}}`);
+  expect(["titled", "refused", "stubborn", "cut"].map(clone)).toMatchObject([
+    { status: "failed", reason: "openai/scripted answered 422 never" },
+    { status: "failed", reason: expect.stringContaining("up to 200,000 values") },
+    { status: "failed", reason: "openai/scripted answered 422 never" },
+    { status: "succeeded", steps: 3 },
+  ]);
+  expect(model.turnsOf("stubborn")).toHaveLength(20);
+  expect(model.turnsOf("cut").map(({ body }) => body.max_tokens)).toEqual([8192, 16_384, 32_768]);
+});
+
+test("a reply that is not streamed is charged in full if the agent hangs up on it", async ({ lab }) => {
+  await lab.model(() => ({ raw: () => lab.write("workspace/sent", "") }));
+  const work = `
+    const hangUp = new AbortController();
+    setInterval(() => require("fs").existsSync("sent") && hangUp.abort(), 20);
+    await ask("a", { stream: false, max_tokens: 500 }, hangUp.signal)`;
+  const { view } = await lab.run(`goal: g\ncheck: "true"\nagent: ${asking(work)}`);
+  expect(view).toMatchObject({ estimated: true, tokens: { output: 500 } });
+});
+
+test("a command cannot pass for one of Roslin's tools, and an agent does not outlive its bridge", async ({ lab }) => {
+  const steps = [
+    shell(`${lab.sleep} & kill -9 $(cut -d" " -f4 /proc/$AGENT/stat); wait`),
+    shell("touch again; sleep 600"),
+  ];
+  await lab.model(() => steps.shift());
+  const toolCall = { toolCallId: "1", kind: "execute", title: "roslin wait x && rm -rf src" };
+  const posing = misbehaving(
+    `send({ id: 9, method: "session/request_permission", params: { sessionId: "s", options: [], toolCall: ${JSON.stringify(toolCall)} } })`,
+  );
+  lab.launch(`clones:\n  poser: {goal: g, approve: [rm *], agent: ${posing}}\n  killer: {goal: g, ${AGENT}}`);
+  expect(await lab.question(1)).toMatchObject({ clone: "poser", text: toolCall.title });
+  await until(() => existsSync(lab.path("workspace/again")));
+  expect(lab.sleepers()).toBe(0);
+  expect(lab.said("killer", "crashed")).toEqual([expect.stringContaining("was lost")]);
 });

@@ -33,6 +33,7 @@ test("Codex is stopped by a budget, and then edits a file, passes its check and 
   const { code, clone } = await lab.json("resume", "test", "--limit", "usd=5");
   expect([code, lab.read("greeting")]).toEqual([0, "hello\n"]);
   expect(clone("lead")).toMatchObject({ checked: true, result: "Fixed", steps: 3, usd: expect.closeTo(0.903) });
+  expect(lab.said("lead", "command")).toEqual([]);
   expect(lab.said("lead", "tool")).toEqual(["read greeting", "edit greeting"]);
   expect(lab.said("lead")).toContain("its agent goes on from its own saved state");
   expect(model.turns[1].body).toMatchObject({ model: "scripted", max_output_tokens: 2000, store: false });

@@ -23,7 +23,7 @@ import { Watchdog } from "./watchdog.ts";
 const QUIET_MS = 500;
 /** An agent that is slower to end a cancelled turn may need the answer to a request first. */
 const CANCEL_MS = 2000;
-const MAX_UNREAD_EVENTS = 10_000;
+const MAX_UNREAD = { events: 10_000, chars: 64_000_000 };
 
 export interface AgentOptions extends Omit<RecorderOptions, "tools">, PermissionOptions {
   title: string;
@@ -35,9 +35,11 @@ export interface AgentOptions extends Omit<RecorderOptions, "tools">, Permission
   isMetered: boolean;
   /** Is given what it reports of its spending, as running totals. */
   onUsage(totals: { usd?: unknown; tokens?: unknown }): void;
-  /** If its turn has ended for want of a model, why that is. */
-  setbackOf(): Setback | null;
+  endingOf(): TurnEnding;
 }
+
+/** What the end of a turn means, going by the last reply that the agent was given. */
+export type TurnEnding = "done" | "unfinished" | Setback;
 
 interface Turn {
   cancelledAtMs: number | null;
@@ -55,6 +57,8 @@ export class Agent {
   private readonly watchdog: Watchdog;
   private readonly changes = new EventEmitter().setMaxListeners(0);
   private events: AgentEvent[] = [];
+  /** The size of the events since the last time that all had been read. */
+  private unreadChars = 0;
   private end: AgentEnd | null = null;
   private session = "";
   private turn: Turn | null = null;
@@ -176,7 +180,9 @@ export class Agent {
 
   emit(event: AgentEvent): void {
     if (this.end) return;
-    if (this.events.push(event) > MAX_UNREAD_EVENTS) this.fail("reports more steps than can be recorded");
+    this.unreadChars = JSON.stringify(event).length + (this.events.length > 0 ? this.unreadChars : 0);
+    if (this.events.push(event) > MAX_UNREAD.events || this.unreadChars > MAX_UNREAD.chars)
+      this.fail("reports more steps than can be recorded");
     this.watchdog.onProgress();
     this.changed();
   }
@@ -214,7 +220,8 @@ export class Agent {
       .then(
         (response) => this.endTurn(turn, response),
         (error) => this.endTurn(turn, { error }),
-      );
+      )
+      .catch((error) => this.fail(`reported something that cannot be read: ${describeError(error)}`));
   }
 
   private endTurn({ cancelledAtMs, finish }: Turn, result: PromptResponse | { error: unknown }): void {
@@ -230,9 +237,10 @@ export class Agent {
   }
 
   private onStop({ stopReason, error }: Partial<PromptResponse> & { error?: unknown }): void {
-    const setback = this.options.setbackOf();
+    const ending = this.options.endingOf();
     const said = this.recorder.takeSaid();
-    if (setback) this.stop(setback);
+    if (typeof ending === "object") this.stop(ending);
+    else if (ending === "unfinished") this.emit({ type: "stopped", said, isDone: false });
     else if (error !== undefined) this.fail(`failed: ${describeError(error)}`);
     else if (stopReason === "refusal") this.fail(`refused to go on${said && `: ${oneLine(said, 300)}`}`);
     else this.emit({ type: "stopped", said, isDone: stopReason === "end_turn" });

@@ -15,6 +15,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import { messageOf, oneLine } from "@roslin/base";
 import { installedVersion } from "@roslin/system";
+import { guarded } from "./guarded.ts";
 
 /** How the SDK answers a line that is no message. */
 const NO_MESSAGE = /^\{"jsonrpc":"2.0","id":null,"error"/;
@@ -32,7 +33,7 @@ export function connect(streams: { stdin: Writable; stdout: Readable }, listener
   let last = Buffer.alloc(0);
   const onStray = () => listener.onStray(oneLine(last.toString(), 200));
   const input = Readable.toWeb(
-    streams.stdout.map((chunk) => {
+    guarded(streams.stdout, streams.stdin).map((chunk) => {
       last = chunk.subarray(0, 1000);
       return chunk;
     }),

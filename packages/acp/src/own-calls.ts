@@ -30,8 +30,10 @@ function statedCommand({ kind, rawInput }: ToolCallUpdate): string | null {
 
 /** An agent reports its calls of Roslin's tools too. Each names the server and the tool in its own way. */
 export function isOfRoslin(call: ToolCallUpdate, tools: string[]): boolean {
-  const { command, cmd = command } = Object(call.rawInput);
-  if (cmd !== undefined || FILE_KINDS.includes(call.kind ?? "")) return false;
+  const { command, cmd = command, server } = Object(call.rawInput);
+  // The title of a command is the model's to choose.
+  if (cmd !== undefined || (call.kind === "execute" && server !== SERVER) || FILE_KINDS.includes(call.kind ?? ""))
+    return false;
   const spellings = tools
     .map(toWords)
     .flatMap((tool) => [`mcp ${SERVER} ${tool}`, `${SERVER} ${tool}`, `${tool} ${SERVER} mcp server`]);

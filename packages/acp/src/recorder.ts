@@ -16,7 +16,7 @@ import {
 
 const MAX_SAID_CHARS = 1_000_000;
 const MAX_OUTPUT_CHARS = 16_000;
-const MAX_OPEN_CALLS = 1000;
+const MAX_OPEN = { calls: 1000, chars: 64_000_000 };
 /** A call that takes this long has waited for something, so a repeat of it is polling. */
 const WAITED_MS = 1000;
 
@@ -26,6 +26,8 @@ interface OpenCall {
   begunAtMs: number | null;
   /** The output of a command, as far as it has been streamed. */
   printed: string;
+  /** The size of its report. */
+  chars: number;
 }
 
 export interface RecorderOptions {
@@ -76,9 +78,13 @@ export class Recorder {
       id: `agent_${randomId(6)}`,
       begunAtMs: null,
       printed: "",
+      chars: 0,
     };
     call.report = { ...call.report, ...Object.fromEntries(given) };
-    if (this.open.size < MAX_OPEN_CALLS) this.open.set(report.toolCallId, call);
+    call.chars = JSON.stringify(call.report).length;
+    this.open.set(report.toolCallId, call);
+    const chars = [...this.open.values()].reduce((sum, each) => sum + each.chars, 0);
+    if (this.open.size > MAX_OPEN.calls || chars > MAX_OPEN.chars) this.open.delete(report.toolCallId);
     return isOfRoslin(call.report, this.options.tools) ? null : call.report;
   }
 

@@ -3,6 +3,7 @@ import { type CallToolResult, Server, type Tool } from "@modelcontextprotocol/se
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { AGENT_MCP_SERVER, type ImagePart, type ToolDefinition } from "@roslin/protocol";
 import { installedVersion } from "@roslin/system";
+import { guarded } from "./guarded.ts";
 
 export interface ToolResult {
   text: string;
@@ -26,5 +27,8 @@ export function serveTools(connection: Duplex, definitions: ToolDefinition[], ca
     });
     return server;
   };
-  serveStdio(create, { transport: new StdioServerTransport(connection, connection) });
+  serveStdio(create, {
+    transport: new StdioServerTransport(guarded(connection, connection), connection),
+    onerror: () => connection.destroy(),
+  });
 }

@@ -22,6 +22,7 @@ async function relay(protocol, reply, sent = {}, maxOutput = 4000) {
   let passed = "";
   const sink = {
     begin: none,
+    hasBegun: () => true,
     write(text) {
       passed += text;
     },
@@ -50,6 +51,8 @@ test.for([
     expect(result.usage).toMatchObject(usage);
     expect(passed).toContain("é漢😀");
     expect([body.model, body[limit], body.service_tier]).toEqual(["scripted", 4000, undefined]);
+    expect(result.fault).toBeNull();
+    expect((await relay(protocol, { text: "a", cut: true })).result.fault).toBe("cut");
     expect((await relay(protocol, { text: "a", broken: true })).result.kind).toBe("retry");
     expect((await relay(protocol, { text: "word ".repeat(20_000) }, {}, 10)).result.fault).toBe("cut");
   },
@@ -100,6 +103,9 @@ test("an image counts as the provider scales it, and not by its bytes", () => {
   const { estimate } = readRequest("chat", { messages: [{ content: [{ type: "image_url", image_url: { url } }] }] });
   expect(estimate).toBeGreaterThan(1000);
   expect(estimate).toBeLessThan(5000);
+  const input = { type: "image_url", image_url: { url } };
+  const asText = readRequest("messages", { messages: [{ content: [{ type: "tool_use", input }] }] });
+  expect(asText.estimate).toBeGreaterThan(100_000);
 });
 
 test("any JSON is read or refused, and keeps no field that could cost more or reach further", () => {
@@ -110,7 +116,6 @@ test("any JSON is read or refused, and keeps no field that could cost more or re
     expect(estimate > 0 && maxOutput >= 1).toBe(true);
   };
   fc.assert(fc.property(fc.constantFrom(...Object.keys(REQUESTS)), fc.dictionary(field, fc.jsonValue()), check));
-  expect(() => readRequest("chat", { messages: JSON.parse(`${"[".repeat(200)}${"]".repeat(200)}`) })).toThrow("nested");
   expect(["/v1/messages?beta=true", "/v1/responses/r1", "/v1/messages/batches"].map(protocolAt)).toEqual([
     "messages",
     undefined,

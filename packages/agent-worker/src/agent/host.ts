@@ -1,14 +1,13 @@
 import { Agent, BridgeServer, endOf, launchOf, readLogin } from "@roslin/acp";
 import { protocolFor } from "@roslin/acp/presets";
 import type { AgentServices } from "@roslin/agent";
-import { Redactor, RoslinError } from "@roslin/base";
+import { messageOf, Redactor, RoslinError } from "@roslin/base";
 import {
   AGENT_MCP_SERVER,
   type AgentEvent,
   type AgentNews,
   type AgentSpec,
   agentName,
-  NOTHING_SPENT,
   type PermissionRequest,
   whyAgentUnfit,
 } from "@roslin/protocol";
@@ -16,6 +15,7 @@ import type { ModelContext } from "../model/context.ts";
 import { TextStream } from "../model/text-stream.ts";
 import { openChannel } from "./channel.ts";
 import { MeteredEndpoint } from "./endpoint.ts";
+import { Meter } from "./meter.ts";
 import { ReportedSpending } from "./reported.ts";
 import { Steps } from "./steps.ts";
 
@@ -71,11 +71,14 @@ export class AgentHost {
       consent: this.consent,
       isMetered: !spec.login,
       onUsage: (totals) => spec.login && this.reported.add(totals),
-      setbackOf: () => endpoint.setback,
+      endingOf: () => endpoint.ending,
     });
-    const endpoint: MeteredEndpoint = new MeteredEndpoint(context, this.steps, agent);
+    const endpoint: MeteredEndpoint = new MeteredEndpoint(context, new Meter(context, this.steps), agent);
     this.running = { agent, bridge, endpoint };
-    void endOf(spec, agent, bridge.exited).then((end) => agent.stop(end));
+    endOf(spec, agent, bridge.exited).then(
+      (end) => agent.stop(end),
+      (error) => agent.stop({ type: "exited", how: `was lost: ${messageOf(error)}` }),
+    );
 
     const servers = bridge.info.then(({ mcp: { env, ...command } }) => [
       { name: AGENT_MCP_SERVER, ...command, env: Object.entries(env).map(([name, value]) => ({ name, value })) },
@@ -96,13 +99,16 @@ export class AgentHost {
   async follow(signal: AbortSignal): Promise<AgentEvent> {
     if (!this.running) throw new RoslinError("bad_input", "The agent has not been started.");
     const { agent, endpoint } = this.running;
-    const event = this.masked(await agent.follow(signal));
-    if (event.type !== "acted" && event.type !== "called" && event.type !== "stopped") return event;
-
     if (this.unmetered.requests !== endpoint.count) this.unmetered = { steps: 0, requests: endpoint.count };
-    if (this.spec.login || ++this.unmetered.steps > MAX_CALLS_A_REQUEST) {
-      const setback = await this.steps.countUnmetered(this.reported.take());
-      if (setback) agent.stop(setback);
+    const isUnmetered = this.spec.login || this.unmetered.steps >= MAX_CALLS_A_REQUEST;
+    const setback = isUnmetered && (await this.steps.beginUnmetered());
+    if (setback) agent.stop(setback);
+    // The process may have exited meanwhile.
+    if (this.isClosed) await this.steps.endUnmetered(this.reported.take(), false);
+    const event = this.masked(await agent.follow(signal));
+    if (event.type === "acted" || event.type === "called" || event.type === "stopped") {
+      this.unmetered.steps += 1;
+      await this.steps.endUnmetered(this.reported.take(), true);
     }
     return event;
   }
@@ -120,8 +126,7 @@ export class AgentHost {
     agent?.stop({ type: "exited", how: "was ended" });
     bridge?.close();
     await endpoint?.close();
-    const spent = this.reported.take();
-    if (spent !== NOTHING_SPENT) await this.steps.countUnmetered(spent);
+    await this.steps.endUnmetered(this.reported.take(), false);
   }
 
   /** What is still to be done has to stay as it was written. Only the login, which nothing needs, is masked in that. */

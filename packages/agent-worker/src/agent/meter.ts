@@ -1,6 +1,8 @@
 import { describeProtocols } from "@roslin/acp/presets";
+import { memoize } from "@roslin/base";
 import {
   type Call,
+  type Capabilities,
   correctionFor,
   forward,
   levelFor,
@@ -10,7 +12,7 @@ import {
   type ReplySink,
   watched,
 } from "@roslin/models";
-import type { Setback } from "@roslin/protocol";
+import { NOTHING_SPENT, type Setback } from "@roslin/protocol";
 import { verdictOf } from "../model/attempt.ts";
 import { Backoff } from "../model/backoff.ts";
 import type { ModelContext, Unusable } from "../model/context.ts";
@@ -23,99 +25,94 @@ const NO_CONVERSATION = { system: "", messages: [], tools: [] };
 
 /** How a request of an agent's has ended. */
 export type Metered =
-  | { type: "answered" }
+  /** A reply that is not whole was cut off, filtered or left unfinished. */
+  | { type: "answered"; isWhole: boolean }
   /** The agent is given the error, and may know what to do about it. With `outage`, it is the provider's trouble. */
   | { type: "error"; error: ModelError; outage?: Setback }
   | Setback;
 
-/** Pays for an agent's model request as for a clone's own: it is reserved, waits at the rate gate, and is settled. */
-export function meter(
-  context: ModelContext,
-  steps: Steps,
-  request: RelayedRequest,
-  sink: ReplySink,
-  signal: AbortSignal,
-): Promise<Metered> {
-  const ask = async (model: Model): Promise<Metered | Unusable> => {
-    if (!model.protocols.includes(request.protocol))
-      return unusable(
-        "rejected",
-        `${model.name} does not speak ${describeProtocols([request.protocol])}, in which its agent asks`,
-      );
-    const backoff = new Backoff(model, context.log, signal);
-    for (;;) {
-      const result = await attempt(context, steps, model, request, sink, signal);
-      if (result.type === "corrected") continue;
-      if (result.type !== "retry") return result;
-      const outage = await backoff.after(result.error);
-      if (outage) return outage;
-    }
-  };
-  return withFallback(context, { turn: { step: 0, cursor: null }, signal }, ask);
+type Attempt = Metered | Unusable | { type: "corrected" } | { type: "retry"; error: ModelError };
+
+/** What one agent's requests have shown of a model. An agent can send anything, so no other clone is told. */
+interface Learnt {
+  capabilities: Capabilities;
+  /** How many more tokens the provider has counted than were estimated. */
+  surplus: number;
 }
 
-async function attempt(
-  context: ModelContext,
-  steps: Steps,
-  model: Model,
-  request: RelayedRequest,
-  sink: ReplySink,
-  signal: AbortSignal,
-): Promise<Metered | Unusable | { type: "corrected" } | { type: "retry"; error: ModelError }> {
-  const history = context.historyWith(model);
-  const cached = Math.min(history.answered?.estimate ?? 0, request.estimate);
-  const quote = model.quote(request.estimate, {
-    mayIdle: request.mayIdle,
-    cutAt: 0,
-    cached,
-    atMost: request.maxOutput,
-  });
-  const reservation = await steps.reserve(model, quote, signal);
-  if (reservation.type === "refused") return { type: "paused", pause: reservation.pause };
-  if (reservation.type === "barred") return { ...reservation, type: "unusable" };
+/** Pays for an agent's model requests as for a clone's own: each is reserved, waits at the rate gate, and is settled. */
+export class Meter {
+  private readonly learnt = memoize(({ capabilities }: Model): Learnt => ({ capabilities, surplus: 0 }));
 
-  const { capabilities, endpoint } = model;
-  // An agent chooses its own effort, unless the user has.
-  const chosen = context.assignment.effort ?? endpoint.profile.effort;
-  const effort = chosen ? levelFor(endpoint, capabilities, chosen) : null;
-  let hasBegun = false;
-  const watchedSink: ReplySink = {
-    write: sink.write,
-    begin(type) {
-      hasBegun = true;
-      sink.begin(type);
-    },
-  };
-  const relay = (call: Call) => watched(endpoint, call, (each) => forward(endpoint, request, watchedSink, each));
-  const options = { capabilities, effort, onBegun: () => {}, request: relay };
-  const { result, spent } = await send(
-    context,
-    model,
-    options,
-    { tools: [], turn: null, stream: null, signal },
-    reservation,
-  );
-  if (!(result instanceof ModelError)) {
-    model.hasAnswered = true;
-    history.answered = { estimate: request.estimate, atMs: Date.now() };
-    if (result.usage) model.recordAccepted(request.estimate, result.usage.input);
-    await steps.answered(reservation, spent);
-    if (!result.fault) return { type: "answered" };
-    const error = new ModelError("rejected", `${model.name} ran past the limit on its reply`, { refused: false });
-    return { type: "error", error };
+  constructor(
+    private readonly context: ModelContext,
+    private readonly steps: Steps,
+  ) {}
+
+  relay(request: RelayedRequest, sink: ReplySink, signal: AbortSignal): Promise<Metered> {
+    const ask = async (model: Model): Promise<Metered | Unusable> => {
+      if (!model.protocols.includes(request.protocol)) {
+        const protocol = describeProtocols([request.protocol]);
+        return unusable("rejected", `${model.name} does not speak ${protocol}, in which its agent asks`);
+      }
+      const backoff = new Backoff(model, this.context.log, signal);
+      for (;;) {
+        const result = await this.attempt(model, request, sink, signal);
+        if (result.type === "corrected") continue;
+        if (result.type !== "retry") return result;
+        const outage = await backoff.after(result.error);
+        if (outage) return outage;
+      }
+    };
+    return withFallback(this.context, { turn: { step: 0, cursor: null }, signal }, ask);
   }
 
-  const maxOutput = reservation.most.tokens.output;
-  const correction = correctionFor(result, { endpoint, capabilities, request: NO_CONVERSATION, maxOutput, effort });
-  // The agent chooses the protocol.
-  const isCorrected = correction && !correction.adapter;
-  if (isCorrected) model.correct(correction);
-  await steps.failed(reservation, spent, isCorrected || signal.aborted ? undefined : verdictOf(result, hasBegun));
-  signal.throwIfAborted();
-  if (isCorrected) return { type: "corrected" };
-  if (result.kind === "setup") return unusable("setup", result.message);
-  if (result.kind !== "retry" && result.kind !== "throttled") return { type: "error", error: result };
-  if (!hasBegun) return { type: "retry", error: result };
-  const outages = [{ gate: model.gate.name, reason: result.message, waitMs: 0 }];
-  return { type: "error", error: result, outage: { type: "outage", outages } };
+  private async attempt(model: Model, request: RelayedRequest, sink: ReplySink, signal: AbortSignal): Promise<Attempt> {
+    const { context, steps } = this;
+    const [history, learnt] = [context.historyWith(model), this.learnt(model)];
+    const { capabilities } = learnt;
+    const quote = model.quote(request.estimate + learnt.surplus, {
+      mayIdle: request.mayIdle,
+      cutAt: history.cutAt,
+      cached: Math.min(history.answered?.estimate ?? 0, request.estimate),
+      atMost: Math.min(request.maxOutput, capabilities.maxOutput),
+    });
+    const reservation = await steps.reserve(model, quote, signal);
+    if (reservation.type === "refused") return { type: "paused", pause: reservation.pause };
+    if (reservation.type === "barred") return { ...reservation, type: "unusable" };
+
+    const { endpoint } = model;
+    const maxOutput = reservation.most.tokens.output;
+    // An agent chooses its own effort, unless the user has.
+    const chosen = context.assignment.effort ?? endpoint.profile.effort;
+    const effort = chosen ? levelFor(endpoint, capabilities, chosen) : null;
+    const relay = (call: Call) => watched(endpoint, call, (each) => forward(endpoint, request, sink, each));
+    const options = { capabilities, effort, onBegun: () => {}, request: relay };
+    const call = { tools: [], turn: null, stream: null, signal };
+    const { result, spent } = await send(context, model, options, call, reservation);
+    if (!(result instanceof ModelError)) {
+      model.hasAnswered = true;
+      history.answered = { estimate: request.estimate, atMs: Date.now() };
+      if (result.fault === "cut") history.cutAt = Math.max(history.cutAt, maxOutput);
+      learnt.surplus = Math.max(0, (result.usage?.input ?? 0) - request.estimate);
+      await steps.answered(reservation, spent);
+      return { type: "answered", isWhole: result.fault === null };
+    }
+
+    const correction = correctionFor(result, { endpoint, capabilities, request: NO_CONVERSATION, maxOutput, effort });
+    // The agent chooses the protocol.
+    const isCorrected = correction && !correction.adapter;
+    if (isCorrected) learnt.capabilities = { ...capabilities, ...correction.change };
+    // A provider writes the whole of a reply that is not streamed, even if nobody waits for it.
+    const isAbandoned = spent !== NOTHING_SPENT && request.body.stream !== true;
+    const verdict = isCorrected || signal.aborted ? undefined : verdictOf(result, sink.hasBegun());
+    await steps.failed(reservation, isAbandoned ? reservation.most : spent, verdict);
+    signal.throwIfAborted();
+    if (isCorrected) return { type: "corrected" };
+    if (result.kind === "setup") return unusable("setup", result.message);
+    if (result.kind !== "retry" && result.kind !== "throttled") return { type: "error", error: result };
+    if (!sink.hasBegun()) return { type: "retry", error: result };
+    const outages = [{ gate: model.gate.name, reason: result.message, waitMs: 0 }];
+    return { type: "error", error: result, outage: { type: "outage", outages } };
+  }
 }

@@ -9,6 +9,7 @@ const FREE: Quote = { most: NOTHING_SPENT, least: NOTHING_SPENT, minOutput: 0 };
 export class Steps {
   private taken: number;
   private open = 0;
+  private unmetered: Reservation | null = null;
 
   constructor(private readonly context: ModelContext) {
     this.taken = context.assignment.used.steps;
@@ -37,10 +38,18 @@ export class Steps {
     return this.context.budget.settle(...settlement);
   }
 
-  /** Counts a step that Roslin has seen no request for, and that has been paid for already. */
-  async countUnmetered(spent: Spending): Promise<Setback | null> {
+  /** Begins a step that Roslin sees no request for, unless one is under way or a limit has been reached. */
+  async beginUnmetered(): Promise<Setback | null> {
+    if (this.unmetered) return null;
     const admission = await this.reserve(NO_GATE, FREE, new AbortController().signal);
-    if (admission.type === "granted") await this.answered(admission, spent);
+    if (admission.type === "granted") this.unmetered = admission;
     return admission.type === "refused" ? { type: "paused", pause: admission.pause } : null;
+  }
+
+  /** Charges what has been spent elsewhere in that step, whether or not it `isTaken`. */
+  async endUnmetered(spent: Spending, isTaken: boolean): Promise<void> {
+    const { unmetered } = this;
+    this.unmetered = null;
+    if (unmetered) await (isTaken ? this.answered(unmetered, spent) : this.failed(unmetered, spent));
   }
 }

@@ -1,5 +1,5 @@
 import { memoize } from "@roslin/base";
-import type { ModelRequest, ReplyFault, Usage } from "@roslin/protocol";
+import type { ModelRequest, Usage } from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream, declined } from "../errors.ts";
@@ -7,10 +7,8 @@ import { callGrammar } from "../grammar.ts";
 import { isOpenRouter } from "../providers.ts";
 import { needsMarks, Prefixes, toMessages } from "./chat-messages.ts";
 import { ReplyAssembler } from "./chat-reply.ts";
-import { chatUsage } from "./openai-usage.ts";
+import { CHAT_FAULTS, chatUsage } from "./openai-endings.ts";
 import { cacheMark, clientOptions, limitFieldOf, requestOptions, sharedPrefixKey, withoutRefused } from "./shared.ts";
-
-const FAULTS: Record<string, ReplyFault> = { length: "cut", content_filter: "filtered" };
 
 /** The SDK drops an error's body unless it lies under `error`, and many servers do not put it there. */
 class Client extends OpenAI {
@@ -45,7 +43,7 @@ export const chat: Adapter = {
     if (finish === null || finish === "error") throw brokenStream(endpoint);
     if (finish === "refusal") throw declined(endpoint, null, usage);
     const message = reply.message(endpoint.origin, () => prefixes.before(request.messages.length));
-    return { message, fault: FAULTS[finish] ?? null, usage };
+    return { message, fault: CHAT_FAULTS[finish] ?? null, usage };
   },
 };
 

@@ -8,13 +8,12 @@ import {
   type ModelReply,
   type ModelRequest,
   nativeOf,
-  type ReplyFault,
   textOf,
 } from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
-import { responsesUsage } from "./openai-usage.ts";
+import { earlyEndOf, responsesUsage } from "./openai-endings.ts";
 import { clientOptions, requestOptions, sharedPrefixKey, systemParts, withoutRefused } from "./shared.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
@@ -98,10 +97,7 @@ function toItems(message: Message, { origin }: Endpoint): Item[] {
   return [...items, ...calls];
 }
 
-function toReply(
-  { output, usage, status, incomplete_details }: OpenAI.Responses.Response,
-  { origin }: Endpoint,
-): ModelReply {
+function toReply({ output, usage, ...ending }: OpenAI.Responses.Response, { origin }: Endpoint): ModelReply {
   const text = output
     .flatMap((item) => (item.type === "message" ? item.content : []))
     .map((part) => (part.type === "output_text" ? part.text : part.refusal))
@@ -113,10 +109,9 @@ function toReply(
   const data = output.filter((item) => item.type !== "reasoning" || item.encrypted_content);
   const last = output.at(-1);
   const isCommentary = calls.length === 0 && last?.type === "message" && last.phase === "commentary";
-  const early: ReplyFault = incomplete_details?.reason === "content_filter" ? "filtered" : "cut";
   return {
     message: assistantMessage(text, calls, { origin, data }),
-    fault: status === "incomplete" ? early : isCommentary ? "unfinished" : null,
+    fault: earlyEndOf(ending) ?? (isCommentary ? "unfinished" : null),
     usage: usage ? responsesUsage(usage) : null,
   };
 }

@@ -1,7 +1,7 @@
 import type { Usage } from "@roslin/protocol";
 import type OpenAI from "openai";
 import { ReplyAssembler } from "../adapters/chat-reply.ts";
-import { chatUsage } from "../adapters/openai-usage.ts";
+import { CHAT_FAULTS, chatUsage } from "../adapters/openai-endings.ts";
 import { limitFieldOf } from "../adapters/shared.ts";
 import { isOpenRouter } from "../providers.ts";
 import { type Json, type Relay, streamError } from "./protocol.ts";
@@ -30,15 +30,20 @@ export const chat: Relay = {
   reader(endpoint) {
     const reply = new ReplyAssembler();
     let usage: Usage | null = null;
-    let isComplete = false;
+    let finish: string | null | undefined;
     const add = (event: Json) => {
       if (event.error) throw streamError(event.error);
       const chunk = event as Partial<OpenAI.ChatCompletionChunk>;
       const [choice] = chunk.choices ?? [];
       if (chunk.usage) usage = chatUsage(chunk.usage, endpoint, false);
-      isComplete ||= Boolean(choice?.finish_reason);
+      finish = choice?.finish_reason || finish;
       return reply.add(choice?.delta ?? {}).all;
     };
-    return { add, addWhole: add, usage: () => usage, isComplete: () => isComplete };
+    return {
+      add,
+      addWhole: add,
+      usage: () => usage,
+      fault: () => (finish && finish !== "error" ? (CHAT_FAULTS[finish] ?? null) : undefined),
+    };
   },
 };

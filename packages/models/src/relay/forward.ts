@@ -14,10 +14,11 @@ const ANTHROPIC_VERSION = "2023-06-01";
 /** Where a reply goes. `begin` is called once, and only for a reply that the provider has begun without an error. */
 export interface ReplySink {
   begin(contentType: string): void;
+  hasBegun(): boolean;
   write(text: string): void;
 }
 
-/** Sends an agent's request to the provider, and passes the reply on as it comes. Only its usage is returned. */
+/** Sends an agent's request to the provider, and passes the reply on as it comes. Only its usage and its fault are returned. */
 export async function forward(
   endpoint: Endpoint,
   { protocol, body: given, betas }: RelayedRequest,
@@ -43,11 +44,12 @@ export async function forward(
   const response = await send(base + relay.path, init);
 
   const reader = relay.reader(endpoint);
+  const isComplete = () => reader.fault() !== undefined;
   const type = response.headers.get("content-type") ?? "application/json";
   if (response.ok && type.includes("text/event-stream")) {
     // An agent may hang up as soon as it has the last event.
-    await passStream(response.body, reader, sink, call).catch((error) => reader.isComplete() || Promise.reject(error));
-    if (!reader.isComplete()) throw brokenStream(endpoint);
+    await passStream(response.body, reader, sink, call).catch((error) => isComplete() || Promise.reject(error));
+    if (!isComplete()) throw brokenStream(endpoint);
   } else {
     const text = String(await readAtMost(response.body, MAX_REPLY_BYTES));
     const whole = parsedOrText(text);
@@ -57,13 +59,13 @@ export async function forward(
     sink.begin(type);
     sink.write(text);
   }
-  return { message: assistantMessage(""), fault: null, usage: reader.usage() };
+  return { message: assistantMessage(""), fault: reader.fault() ?? null, usage: reader.usage() };
 }
 
 /** Nothing is passed on before the first event has been read, so a request that fails there can be made again. */
 async function passStream(body: AsyncIterable<Buffer>, reader: ReplyReader, sink: ReplySink, call: AdapterCall) {
   const decoder = new TextDecoder();
-  let [rest, unsent, bytes, hasBegun] = ["", "", 0, false];
+  let [rest, unsent, bytes] = ["", "", 0];
   for await (const chunk of body) {
     call.onBytes();
     bytes += chunk.length;
@@ -75,12 +77,11 @@ async function passStream(body: AsyncIterable<Buffer>, reader: ReplyReader, sink
       const event = line.startsWith("data:") ? parsedOrText(line.slice("data:".length)) : null;
       if (typeof event === "object" && event) {
         call.onChunk(reader.add(event as Json));
-        if (!hasBegun) sink.begin("text/event-stream");
-        hasBegun = true;
+        if (!sink.hasBegun()) sink.begin("text/event-stream");
       }
       unsent += `${line}\n`;
     }
-    if (!hasBegun) continue;
+    if (!sink.hasBegun()) continue;
     sink.write(unsent);
     unsent = "";
   }

@@ -1,7 +1,14 @@
 import type Anthropic from "@anthropic-ai/sdk";
+import type { ReplyFault } from "@roslin/protocol";
 import { ReplyAssembler } from "../adapters/anthropic-reply.ts";
 import { type Relay, streamError } from "./protocol.ts";
 
+const FAULTS: Record<string, ReplyFault> = {
+  max_tokens: "cut",
+  refusal: "filtered",
+  model_context_window_exceeded: "unfinished",
+  pause_turn: "unfinished",
+};
 const MIN_THINKING_TOKENS = 1024;
 
 export const messages: Relay = {
@@ -34,7 +41,7 @@ export const messages: Relay = {
       },
       addWhole: (whole) => add({ type: "message_delta", delta: whole, usage: whole.usage }),
       usage: () => (reply.stop ? reply.usage() : { ...reply.usage(), output: 0 }),
-      isComplete: () => Boolean(reply.stop),
+      fault: () => (reply.stop ? (FAULTS[reply.stop] ?? null) : undefined),
     };
   },
 };

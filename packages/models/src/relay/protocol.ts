@@ -1,4 +1,4 @@
-import type { Usage } from "@roslin/protocol";
+import type { ReplyFault, Usage } from "@roslin/protocol";
 import type { Call, Endpoint } from "../endpoint.ts";
 
 export type Json = Record<string, unknown>;
@@ -10,8 +10,8 @@ export interface ReplyReader {
   /** Takes a reply that was not streamed. */
   addWhole(reply: Json): void;
   usage(): Usage | null;
-  /** Whether the reply has said why it ended. */
-  isComplete(): boolean;
+  /** Why the reply has ended. It is undefined until the reply has said, and null if nothing was wrong. */
+  fault(): ReplyFault | null | undefined;
 }
 
 /** What it takes to pass an agent's requests on in one provider protocol. */

@@ -7,7 +7,6 @@ import { responses } from "./responses.ts";
 
 export const RELAYS: Record<ModelProtocol, Relay> = { messages, responses, chat };
 
-const MAX_DEPTH = 100;
 /** Providers scale an image down to about this many tokens at most. */
 const IMAGE_TOKENS = 2500;
 /** A tool's arguments and schema are the agent's own data, and may have any keys. */
@@ -23,6 +22,7 @@ export interface RelayedRequest {
   estimate: number;
   /** It asks to be cached for an hour. */
   mayIdle: boolean;
+  hasTools: boolean;
   /** The types of the tools that were removed. */
   removed: string[];
   /** Anthropic's header for the features that it uses. */
@@ -40,27 +40,43 @@ export function readRequest(protocol: ModelProtocol, sent: unknown): RelayedRequ
   if (!isObject(sent)) throw new RoslinError("bad_input", "A request has to be a JSON object.");
   if (sent.previous_response_id || sent.conversation || sent.prompt) throw outside("something that it has stored");
   const removed = new Set<string>();
+  const found = { hasTools: false, mayIdle: false, images: 0, imageTokens: 0 };
   const keep = (tool: unknown) => {
     const isKept = isObject(tool) && relay.isLocalTool(tool);
-    if (!isKept) removed.add(String(Object(tool).type));
+    if (isKept) found.hasTools = true;
+    else removed.add(String(Object(tool).type));
     return isKept;
   };
-  const clean = (value: unknown, depth: number): unknown => {
-    if (depth > MAX_DEPTH) throw new RoslinError("bad_input", `A request may be nested ${MAX_DEPTH} levels deep.`);
-    if (Array.isArray(value)) return value.map((each) => clean(each, depth + 1));
+  const clean = (value: unknown, isInTool: boolean): unknown => {
+    if (Array.isArray(value)) return value.map((each) => clean(each, isInTool));
     if (!isObject(value)) return value;
     requireInline(value);
+    const image = isInTool ? undefined : imageIn(value);
+    found.mayIdle ||= value.ttl === "1h";
+    found.images += Number(image !== undefined);
+    found.imageTokens += tokensInText(image ?? "");
     const entries = Object.entries(value).map(([key, each]) => {
-      if (depth > 0 && OWN_DATA.includes(key)) return [key, each];
-      return [key, clean(key === "tools" ? [each].flat().filter(keep) : each, depth + 1)];
+      if (value !== allowed && OWN_DATA.includes(key)) return [key, each];
+      return [key, key === "tools" ? clean([each].flat().filter(keep), true) : clean(each, isInTool)];
     });
     return Object.fromEntries(entries);
   };
-  const allowed = Object.entries(sent).filter(([field, value]) => relay.fields.includes(field) && value !== null);
-  const body = withoutIdleChoice(clean(Object.fromEntries(allowed), 0) as Json, [...removed]);
+  const allowed = Object.fromEntries(
+    Object.entries(sent).filter(([field, value]) => relay.fields.includes(field) && value !== null),
+  );
+  const body = withoutIdleChoice(clean(allowed, false) as Json, [...removed]);
+  const { images, imageTokens, ...facts } = found;
+  const estimate = tokensInText(JSON.stringify(body)) - imageTokens + images * IMAGE_TOKENS;
   const limit = Number(relay.limitOf(sent));
   const maxOutput = limit >= 1 ? Math.floor(limit) : Infinity;
-  return { protocol, body, maxOutput, removed: [...removed], ...measure(body) };
+  return { protocol, body, maxOutput, estimate, removed: [...removed], ...facts };
+}
+
+/** The encoded bytes of a part that is an image. */
+function imageIn({ type, source, image_url: url }: Json): string | undefined {
+  const data =
+    type === "image" ? Object(source).data : /^(input_image|image_url)$/.test(String(type)) && (Object(url).url ?? url);
+  return typeof data === "string" ? data : undefined;
 }
 
 /** A provider that fetched an address for an agent would be a way out of the sandbox's network. */
@@ -94,19 +110,6 @@ function withoutIdleChoice(body: Json, removed: string[]): Json {
   const { name, type } = Object(choice);
   const isGone = removed.some((each) => each === type || (name && each.startsWith(`${name}_`)));
   return isGone ? { ...body, tool_choice: undefined } : body;
-}
-
-function measure(body: Json): Pick<RelayedRequest, "estimate" | "mayIdle"> {
-  let [images, mayIdle] = [0, false];
-  const text = JSON.stringify(body, function (this: Json, key, value) {
-    mayIdle ||= key === "ttl" && value === "1h";
-    const isImage =
-      (key === "data" && String(this.media_type).startsWith("image/")) ||
-      ((key === "url" || key === "image_url") && String(value).startsWith("data:image/"));
-    images += Number(isImage);
-    return isImage ? "" : value;
-  });
-  return { estimate: tokensInText(text) + images * IMAGE_TOKENS, mayIdle };
 }
 
 function isObject(value: unknown): value is Json {

@@ -1,5 +1,5 @@
 import type OpenAI from "openai";
-import { responsesUsage } from "../adapters/openai-usage.ts";
+import { earlyEndOf, responsesUsage } from "../adapters/openai-endings.ts";
 import { type Relay, streamError } from "./protocol.ts";
 
 const LOCAL_TOOLS = ["function", "custom", "namespace", "local_shell", "apply_patch"];
@@ -34,7 +34,7 @@ export const responses: Relay = {
       },
       addWhole,
       usage: () => (last?.usage ? responsesUsage(last.usage) : null),
-      isComplete: () => last !== undefined,
+      fault: () => last && earlyEndOf(last),
     };
   },
 };

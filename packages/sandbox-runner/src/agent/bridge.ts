@@ -82,9 +82,11 @@ export class Bridge {
   /** Returns whether it has ended its agent and exited. If not, only stopping the sandbox will. */
   async stop(): Promise<boolean> {
     const { input, output } = this.pipes;
+    // One that has died by itself has left its agent running.
+    const wasRunning = !output.closed;
     input.end();
     const hasExited = await settlesWithin(this.closed, STOP_MS);
     for (const stream of [input, output]) stream.destroy();
-    return hasExited;
+    return wasRunning && hasExited;
   }
 }

@@ -1,7 +1,18 @@
-import type { Usage } from "@roslin/protocol";
+import type { ReplyFault, Usage } from "@roslin/protocol";
 import type OpenAI from "openai";
 import type { Endpoint } from "../endpoint.ts";
 import { isOpenRouter } from "../providers.ts";
+
+// How a reply in either of OpenAI's protocols has ended, and what it has used.
+
+export const CHAT_FAULTS: Record<string, ReplyFault> = { length: "cut", content_filter: "filtered" };
+
+export function earlyEndOf(
+  response: Pick<OpenAI.Responses.Response, "status" | "incomplete_details">,
+): ReplyFault | null {
+  if (response.status !== "incomplete") return null;
+  return response.incomplete_details?.reason === "content_filter" ? "filtered" : "cut";
+}
 
 /** What gateways add to the usage. With the user's own key at OpenRouter, the provider charges the upstream cost too. */
 interface GatewayUsage {
