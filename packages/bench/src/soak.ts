@@ -1,7 +1,5 @@
 // Leaves a schedule alone through outages and kills, and checks that every item was done once, with no user needed.
 import { execFileSync } from "node:child_process";
-import { readdirSync, statSync } from "node:fs";
-import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { sleep } from "@roslin/base";
 import { until } from "@roslin/testkit/cluster";
@@ -35,20 +33,9 @@ const GAUGES = {
   memory: "memory of `up`, the daemon and the supervisor",
   data: "stored data",
   brokerMemory: "memory of the broker",
-  disk: "disk use of the home, less open blocks",
-  openBlocks: "size of the open blocks",
+  disk: "disk use of the home",
 };
 type Gauge = keyof typeof GAUGES;
-const JUDGED: Gauge[] = ["memory", "data", "brokerMemory", "disk"];
-
-/** The broker frees nothing of the block that a stream is filling. There is one for each stream, of 8 MB at most. */
-function openBlocksMegabytes(): number {
-  const blocks = readdirSync(lab.home("broker"), { recursive: true, encoding: "utf8" })
-    .filter((path) => path.endsWith(".blk"))
-    .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-  const newest = new Map(blocks.map((path) => [dirname(path), path]));
-  return sum([...newest.values()].map((path) => statSync(lab.home("broker", path)).size)) / 1024 ** 2;
-}
 
 const samples: Record<Gauge, number>[] = [];
 async function sample(): Promise<void> {
@@ -71,13 +58,11 @@ async function sample(): Promise<void> {
     .finally(() => nats.close());
   const storage = sum(streams.map(({ state }) => state.bytes));
   const disk = sizeOf(lab.home());
-  const openBlocks = openBlocksMegabytes();
   samples.push({
     memory: memoryOf(/cli\.js up|daemon\.js|supervisor\.js/),
     data: disk - sizeOf(lab.home("broker")) + storage / 1024 ** 2,
     brokerMemory: memoryOf(/nats-server/),
-    disk: disk - openBlocks,
-    openBlocks,
+    disk,
   });
 }
 
@@ -123,7 +108,7 @@ const broken = [
   ...(wrong.length > 0 ? [`These items were not done exactly once: ${wrong.join(", ")}`] : []),
   ...(made.size > counts.items ? [`There are ${made.size} branches.`] : []),
   ...calls.map(({ text }) => `A user was called: ${text}`),
-  ...JUDGED.filter(grows).map((gauge) => `The ${GAUGES[gauge]} has grown.`),
+  ...(Object.keys(GAUGES) as Gauge[]).filter(grows).map((gauge) => `The ${GAUGES[gauge]} has grown.`),
 ];
 
 console.log(`Faults: ${[...dealt].map(([name, count]) => `${name} ${count}`).join(", ")}`);

@@ -6,8 +6,13 @@ import { signalProcess } from "@roslin/system";
 import { finish, httpError, Lab, type Reply, type Running, shell, type Turn, until } from "@roslin/testkit/cluster";
 
 const MODEL_MS = 700;
-/** The broker frees space in blocks of 8 MB. With this much output for each item, it fills several of them in an hour. */
+/**
+ * The broker frees a stream's space, and its memory, in blocks of 8 MB. Until a stream has filled its first, it looks
+ * like a leak. With this much output and this long a report for each item, the journals, recordings, logs and ledgers
+ * all fill one in each quarter of an hour.
+ */
 const PRINT = "seq 10000 20000";
+const REPORT = "The item is done.\n".repeat(3400);
 
 const GOAL = `
 name: soak
@@ -124,6 +129,8 @@ export class Night {
     const file = `item-${/Do item (\d+)/.exec(heard[0] ?? "")?.[1]}`;
     const last = heard.at(-1) ?? "";
     if (step === 1 || /^lines: 0$/m.test(last)) return shell(`echo done >> ${file}; ${PRINT}; sleep 1`);
-    return /^lines: \d+$/m.test(last) ? finish() : shell(`echo "lines: $(cat ${file} | wc -l)"`);
+    return /^lines: \d+$/m.test(last)
+      ? { text: REPORT, ...finish(REPORT) }
+      : shell(`echo "lines: $(cat ${file} | wc -l)"`);
   }
 }
