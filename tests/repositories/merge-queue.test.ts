@@ -61,6 +61,7 @@ async function simulate({ count, broken, conflicting, dice, kills }) {
     const { name } = member.spec;
     const letters = (cursor) => member.mail.map((mail, at) => ({ number: at + 1, mail })).slice(cursor);
     return {
+      driver: {},
       assignment: {
         ...{ spec: member.spec, superior: null, round: 1, epoch: member.epoch },
         limits: DEFAULT_LIMITS,
