@@ -103,3 +103,8 @@ export function parsedOrText(text: string): unknown {
     return text;
   }
 }
+
+/** Whether a parsed value is a JSON object. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

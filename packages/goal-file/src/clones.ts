@@ -1,4 +1,4 @@
-import { grouped } from "@roslin/base";
+import { grouped, isObject } from "@roslin/base";
 import {
   type CloneSpec,
   type GroupSpec,
@@ -25,7 +25,7 @@ import {
 } from "./groups.ts";
 import { type CloneEntry, cloneEntry, WORK_KEYS } from "./keys.ts";
 import { isPersonalityList } from "./personality.ts";
-import { fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
+import { fillPlaceholders, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
@@ -48,7 +48,7 @@ export function readClones(
   for (const [name, value] of Object.entries(typed)) {
     const [list, entry] = [lists.get(name), typeof value === "string" ? { goal: value } : (value ?? {})];
     const known = list && items.get(firstStageOf(list));
-    const racers = isMap(entry) ? Number(entry.race) || 1 : 1;
+    const racers = isObject(entry) ? Number(entry.race) || 1 : 1;
     count += (known?.length ?? 1) * racers;
     if (count > MAX_CLONES) {
       context.error(
@@ -136,7 +136,7 @@ function readEntry(
 ): CloneSpec[] {
   const path = ["clones", group];
   const read = (name: string, item: Scope["item"]) => {
-    const rest = isMap(entry) ? { ...entry, each: undefined } : entry;
+    const rest = isObject(entry) ? { ...entry, each: undefined } : entry;
     const parsed = parseAt(
       cloneEntry,
       fillPlaceholders(rest, path, { ...context.scope, item }, context),
@@ -147,7 +147,7 @@ function readEntry(
     if (!hasWork(parsed)) context.error(path, 'This clone has nothing to do. Give it a "goal" or "commands".', "key");
     return expandRace(name, parsed, typeof item === "object" ? item : null, path, context);
   };
-  if (!list) return read(group, isMap(entry) && typeof entry.item === "string" ? { text: entry.item } : null);
+  if (!list) return read(group, isObject(entry) && typeof entry.item === "string" ? { text: entry.item } : null);
   if (list.source) return read(group, list.follows ? "stage" : "later");
   return items.flatMap(({ text, ...row }, at) =>
     read(`${group}-${at + 1}`, { text, ...row }).map((spec) => ({ ...spec, member: { group, ...row } })),

@@ -1,5 +1,6 @@
+import { isObject } from "@roslin/base";
 import { SHELL_KEYS, textKey } from "./as-typed.ts";
-import { isMap, PLACEHOLDER } from "./placeholders.ts";
+import { PLACEHOLDER } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 
 /** A place where a goal file names a field of an item, or of the result of the stage before. */
@@ -20,7 +21,7 @@ export function fieldsUsedIn(value: unknown, path: Path, variables: string[]): F
   const isOwn = (name: string) => variables.includes(name) || new RegExp(`(?<![\\w$]|\\$\\{)${name}\\b`).test(whole);
   const search = (part: unknown, at: Path): FieldUse[] => {
     if (Array.isArray(part)) return part.flatMap((each, index) => search(each, [...at, index]));
-    if (isMap(part)) return Object.entries(part).flatMap(([key, each]) => search(each, [...at, key]));
+    if (isObject(part)) return Object.entries(part).flatMap(([key, each]) => search(each, [...at, key]));
     if (typeof part !== "string") return [];
     const isShell = SHELL_KEYS.includes(textKey(at) ?? "");
     return [...part.matchAll(isShell ? VARIABLE : PLACEHOLDER)].flatMap((match) => {

@@ -1,11 +1,11 @@
-import { suggest } from "@roslin/base";
+import { isObject, suggest } from "@roslin/base";
 import { type CloneSpec, fieldOf, type GroupSpec, type Item, LEAD, type ListShape } from "@roslin/protocol";
 import type { ReadContext } from "./context.ts";
 import { type FieldUse, fieldsUsedIn } from "./fields.ts";
 import { type Expansion, itemsOf, type LaterSource, laterSourceOf, requireOneSource } from "./items.ts";
 import { expansion } from "./keys.ts";
 import { MissingField } from "./lists/items.ts";
-import { fillPlaceholders, isMap } from "./placeholders.ts";
+import { fillPlaceholders } from "./placeholders.ts";
 import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
 
@@ -23,7 +23,7 @@ export interface List extends Expansion {
 export function readLists(entries: Record<string, unknown>, context: ReadContext): Map<string, List | null> {
   const found = new Map<string, List | null>();
   for (const [name, entry] of Object.entries(entries))
-    if (isMap(entry) && (entry.each ?? entry.count) !== undefined) found.set(name, readList(name, entry, context));
+    if (isObject(entry) && (entry.each ?? entry.count) !== undefined) found.set(name, readList(name, entry, context));
 
   const lists = new Map<string, List | null>();
   const add = (name: string, trail: string[]): void => {
@@ -76,7 +76,7 @@ function usesOf(list: List, lists: Map<string, List | null>, { branch }: ReadCon
   const stages = [...lists.values()].filter((each) => each && firstStageOf(each) === list);
   const uses = [...stages.flatMap((each) => each?.uses ?? []), ...fieldsUsedIn(branch, ["workspace", "branch"], [])];
   const { rows, from, items = [] } = list.each ?? {};
-  const mayHaveRows = rows !== undefined || from !== undefined || items.some(isMap);
+  const mayHaveRows = rows !== undefined || from !== undefined || items.some(isObject);
   return uses.filter(({ of, isVariable }) => of === "item" && (mayHaveRows || !isVariable));
 }
 
@@ -107,7 +107,7 @@ export function checkResultFields(
   context: ReadContext,
 ): void {
   const properties = previous?.result?.properties;
-  if (!follows || !isMap(properties)) return;
+  if (!follows || !isObject(properties)) return;
   for (const { of, field, path } of uses) {
     if (of === "result" && fieldOf(properties, field.split(".")[0] ?? "") === undefined)
       context.error(

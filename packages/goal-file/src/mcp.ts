@@ -1,12 +1,11 @@
 import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
-import { mapStrings, matchesAnyGlob } from "@roslin/base";
+import { isObject, mapStrings, matchesAnyGlob } from "@roslin/base";
 import type { McpServer } from "@roslin/protocol";
 import { VARIABLE_REFERENCE } from "@roslin/system";
 import * as z from "zod";
 import { GoalDocument } from "./document.ts";
 import { type Local, localPath, readNamedFile, requireLocal } from "./paths.ts";
-import { isMap } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { flag, text } from "./scalars.ts";
 import { list, map, parseAt, type Reporter } from "./shapes.ts";
@@ -70,7 +69,7 @@ export function readServerFile(file: string, local: NonNullable<Local>): Record<
 
 /** Reads a map of servers. Other programs nest it under "mcpServers" or "servers". */
 export function readServers(typed: unknown, path: Path, local: Local, reporter: Reporter): Record<string, McpServer> {
-  const outer = isMap(typed) ? typed : {};
+  const outer = isObject(typed) ? typed : {};
   const isServer = (value: unknown) => "command" in Object(value) || "url" in Object(value);
   const key = ["mcpServers", "servers"].find((each) => outer[each] && !isServer(outer[each]));
   const at = key ? [...path, key] : path;
@@ -90,14 +89,14 @@ export function readServers(typed: unknown, path: Path, local: Local, reporter: 
 
 /** Next to the map of servers, a program's settings may choose among the servers, or restrict their tools. */
 function serverFilter(settings: Record<string, unknown>, path: Path, reporter: Reporter): (name: string) => boolean {
-  const section = isMap(settings.mcp) ? settings.mcp : {};
+  const section = isObject(settings.mcp) ? settings.mcp : {};
   const names = (value: unknown) => (value === undefined ? undefined : [value].flat().map(String));
   const allowed = names(section.allowed ?? settings.allowMCPServers ?? settings.enabledMcpjsonServers);
   const denials = ["excludeMCPServers", "disabledMcpjsonServers", "disabledMcpServers"];
   const excluded = [section.excluded, ...denials.map((key) => settings[key])].flatMap((each) => names(each) ?? []);
   const known = ["mcpServers", "servers", "allowMCPServers", "enabledMcpjsonServers", ...denials];
   for (const [key, value] of Object.entries(settings).filter(([each]) => !known.includes(each))) {
-    const { deny, ask, exclude } = isMap(value) ? value : {};
+    const { deny, ask, exclude } = isObject(value) ? value : {};
     const isAboutTools = /(tools|servers)$/i.test(key) && MAY_RESTRICT.test(key.toLowerCase()) && Array.isArray(value);
     const lists = isAboutTools ? [value] : /^(permissions|tools)$/.test(key) ? [deny, ask, exclude] : [];
     if (lists.some((list) => names(list)?.length)) reporter.error([...path, key], notUnderstood(key), "key");

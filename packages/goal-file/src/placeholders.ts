@@ -1,4 +1,4 @@
-import { clip, mapStrings, suggest } from "@roslin/base";
+import { clip, isObject, mapStrings, suggest } from "@roslin/base";
 import { BRANCH_PLACEHOLDER, fieldId, type Item, slotFor, valueOfExpression } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { SHELL_KEYS, textKey } from "./as-typed.ts";
@@ -25,7 +25,7 @@ export interface Scope {
 /** Fills every `${{ … }}` in `value`, in one pass: the text that replaces one is never scanned again. */
 export function fillPlaceholders(value: unknown, path: Path, scope: Scope, reporter: Reporter): unknown {
   if (Array.isArray(value)) return value.map((item, at) => fillPlaceholders(item, [...path, at], scope, reporter));
-  if (isMap(value)) {
+  if (isObject(value)) {
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [key, fillPlaceholders(item, [...path, key], scope, reporter)]),
     );
@@ -40,10 +40,6 @@ export function fillPlaceholders(value: unknown, path: Path, scope: Scope, repor
     if (typeof found !== "string") reporter.error(path, found.problem);
     return typeof found === "string" ? found : "";
   });
-}
-
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function lookUp(expression: string, path: Path, { vars, env, guard, item, read }: Scope): string | { problem: string } {

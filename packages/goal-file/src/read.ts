@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { parse as parsePath } from "node:path";
-import { RoslinError } from "@roslin/base";
+import { isObject, RoslinError } from "@roslin/base";
 import {
   DEFAULT_BUDGET,
   DEFAULT_LIMITS,
@@ -27,7 +27,7 @@ import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { notifyOfEnvironment, readNotifyFlag, requireNotInVars, requireOutside, startingIn } from "./notify.ts";
 import { type Overrides, readEffortFlag, readLimits, readOverride, readSampleFlag } from "./overrides.ts";
 import { defaultWorkspace, type Local, localPath, readNamedFile, requireLocal } from "./paths.ts";
-import { escapePlaceholders, fillPlaceholders, isMap, type Scope } from "./placeholders.ts";
+import { escapePlaceholders, fillPlaceholders, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
 import { compileSchema } from "./results.ts";
@@ -208,13 +208,13 @@ export function digestOf(text: string): string {
 /** Reads everything except the clones, whose placeholders can only be filled item by item. */
 function readTop(document: GoalDocument, { local, overrides }: GoalSource) {
   const top = isAutoGpt(document.value) ? escapePlaceholders(fromAutoGpt(document, false)) : (document.value ?? {});
-  if (!isMap(top)) document.error([], 'A goal file is a map of keys. The smallest is one line: "goal: what to do".');
+  if (!isObject(top)) document.error([], 'A goal file is a map of keys. The smallest is one line: "goal: what to do".');
   if (local) requireTrustedPlaceholders(top, local.env, Object.keys(overrides?.vars ?? {}));
-  const { clones, vars: typedVars, notify: targets, ...rest } = isMap(top) ? top : {};
+  const { clones, vars: typedVars, notify: targets, ...rest } = isObject(top) ? top : {};
 
   const outer: Scope = { vars: {}, env: local?.env ?? null, guard: local?.guard, item: null, read: {} };
   const given = readOverride("--var", variables, overrides?.vars) ?? {};
-  const own = isMap(typedVars)
+  const own = isObject(typedVars)
     ? { ...typedVars, ...Object.fromEntries(Object.keys(given).map((name) => [name, ""])) }
     : typedVars;
   const vars = parseAt(variables, fillPlaceholders(own ?? {}, ["vars"], outer, document), ["vars"], document);
@@ -244,7 +244,7 @@ function readInstructions(path: string, local: Local): string {
 
 function readSchema(typed: string | Record<string, unknown>, local: Local): Record<string, unknown> {
   const schema: unknown = typeof typed === "string" ? parseSchemaFile(localPath(typed, local), local) : typed;
-  if (!isMap(schema)) throw new RoslinError("bad_input", `${typed} is not a JSON Schema, which has to be a map.`);
+  if (!isObject(schema)) throw new RoslinError("bad_input", `${typed} is not a JSON Schema, which has to be a map.`);
   compileSchema(schema);
   return schema;
 }

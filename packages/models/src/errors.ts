@@ -50,6 +50,11 @@ export function brokenStream(endpoint: Endpoint, what = "stopped in the middle o
   return new ModelError("retry", `${endpoint.name} ${what}`, { refused: false });
 }
 
+/** An error that a stream has reported, in the shape of the SDKs' own, so that it is classified in the same way. */
+export function streamError(error: unknown): Error {
+  return Object.assign(new Error(Object(error).message), { error });
+}
+
 export function declined(
   endpoint: Endpoint,
   why: { category?: string | null; explanation?: string | null } | null,

@@ -18,3 +18,11 @@ export interface Pending {
 export function isPending(answer: unknown): answer is Pending {
   return typeof answer === "object" && answer !== null && "state" in answer && answer.state === "pending";
 }
+
+/** Repeats a call until it has its answer. */
+export async function answered<T>(call: () => Promise<T | Pending>): Promise<T> {
+  for (;;) {
+    const answer = await call();
+    if (!isPending(answer)) return answer;
+  }
+}

@@ -2,11 +2,11 @@ import { Bus } from "@roslin/bus";
 import type { Context } from "@roslin/client";
 import { LocalNodes, Session } from "@roslin/daemon";
 import {
+  answered,
   type CommandRequest,
   type CommandResult,
   DEFAULT_SANDBOX,
   type FileAction,
-  isPending,
   type JobRequest,
   type RunnerCalls,
   type SandboxConfig,
@@ -70,10 +70,8 @@ export class SandboxClient {
   async call<Method extends keyof RunnerCalls>(method: Method, request: object = {}) {
     const { key, clone, epoch, sandbox } = this;
     const full = { key, clone, epoch, sandbox, id: String(++this.ids), ...request };
-    for (;;) {
-      const answer = await this.rig.bus.runner(this.rig.nodes.name)(method, full as never);
-      if (!isPending(answer)) return answer as Exclude<typeof answer, { state: "pending" }>;
-    }
+    const answer = await answered(() => this.rig.bus.runner(this.rig.nodes.name)(method, full as never));
+    return answer as Exclude<typeof answer, { state: "pending" }>;
   }
 
   /** Runs a command. The result also has the head of its output as `text`. */

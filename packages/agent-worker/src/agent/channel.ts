@@ -1,5 +1,5 @@
 import { Duplex } from "node:stream";
-import { isPending, type Pending } from "@roslin/protocol";
+import { answered } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
 
 /** One chunk fits in a message of the broker's. */
@@ -40,11 +40,4 @@ export async function openChannel({
       ),
   });
   return { channel, workspace };
-}
-
-async function answered<T>(call: () => Promise<T | Pending>): Promise<T> {
-  for (;;) {
-    const answer = await call();
-    if (!isPending(answer)) return answer;
-  }
 }

@@ -43,12 +43,12 @@ export class AgentDriver implements Driver {
   /** The texts that the agent is still to be told, and the notes whose texts have been put among them. */
   private readonly untold: string[] = [];
   private readonly collected = new WeakSet<Note>();
-  /** The call and the request for which this process of the agent is waiting. */
+  /** What this process of the agent is waiting for. */
   private awaitedCall: string | null = null;
-  private awaitedRequest: PermissionRequest | null = null;
+  private awaitsConsent = false;
 
   parkAfterMs({ agent, tasks: [task] }: JournalState): number | null {
-    if (this.awaitedRequest && agent.request) return PATIENCE_MS.consent;
+    if (this.awaitsConsent && agent.request) return PATIENCE_MS.consent;
     const isAwaited = task?.type === "call" && task.call.id === this.awaitedCall && task.call.name !== "finish";
     return isAwaited ? PATIENCE_MS.result : null;
   }
@@ -130,7 +130,7 @@ export class AgentDriver implements Driver {
         const request = withChanges(event.request, event.paths);
         if (!needsConsent(assignment.spec.approve, request.command))
           return clone.worker("answerAgent", { request, isAllowed: true });
-        this.awaitedRequest = request;
+        this.awaitsConsent = true;
         return { type: "agent_asked", request };
       }
       case "stopped": {
@@ -151,9 +151,8 @@ export class AgentDriver implements Driver {
   private async seekPermission(clone: Clone, request: PermissionRequest): Promise<JournalEvent | null> {
     const refusal = await seekConsent(clone, request);
     if (refusal?.type === "open") return refusal.next;
-    const isAwaited = this.awaitedRequest !== null;
-    this.awaitedRequest = null;
-    const allowed = isAwaited ? null : clone.prompts.render("agent#allowed", request);
+    const allowed = this.awaitsConsent ? null : clone.prompts.render("agent#allowed", request);
+    this.awaitsConsent = false;
     // The answer is stored before the agent acts on it, so that one consent is never used twice.
     clone.journal.append(refusal ? withhold(clone, refusal, request.text || request.action) : done(allowed));
     return clone.worker("answerAgent", { request, isAllowed: !refusal });

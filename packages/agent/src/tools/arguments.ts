@@ -1,4 +1,4 @@
-import { nearest, parsedOrText } from "@roslin/base";
+import { isObject, nearest, parsedOrText } from "@roslin/base";
 
 type Input = Record<string, unknown>;
 
@@ -91,8 +91,4 @@ export function coerce(value: unknown, { type, properties, items }: Schema): unk
 
 function isEmpty(value: unknown): boolean {
   return value === null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
-}
-
-function isObject(value: unknown): value is Input {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

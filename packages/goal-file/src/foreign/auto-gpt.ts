@@ -1,7 +1,7 @@
+import { isObject } from "@roslin/base";
 import { parseTraits } from "@roslin/protocol";
 import * as z from "zod";
 import type { GoalDocument } from "../document.ts";
-import { isMap } from "../placeholders.ts";
 import { dollars, text } from "../scalars.ts";
 import { defined, list, parseAt } from "../shapes.ts";
 
@@ -13,7 +13,7 @@ const settings = z
 const SUFFIX = /\s*\bwith (BIG5_PERSONALITY|ATTRIBUTES)="([^"]*)"/g;
 
 export function isAutoGpt(value: unknown): boolean {
-  return isMap(value) && Object.keys(value).some((key) => key !== "constraints" && key in settings.shape);
+  return isObject(value) && Object.keys(value).some((key) => key !== "constraints" && key in settings.shape);
 }
 
 /** Converts an `ai_settings.yaml` to the keys of a goal file or a template. It warns of keys with no counterpart. */

@@ -1,9 +1,8 @@
-import { listNames, plural, Redactor, RoslinError } from "@roslin/base";
+import { isObject, listNames, plural, Redactor, RoslinError } from "@roslin/base";
 import { sectionsOf } from "@roslin/protocol";
 import { shippedPrompts } from "@roslin/system";
 import mustache from "mustache";
 import * as z from "zod";
-import { isMap } from "../placeholders.ts";
 
 /** LoopGPT's built-in tools. Roslin has an equivalent of each. */
 const BUILT_IN =
@@ -42,7 +41,7 @@ interface ImportedAgent {
 }
 
 export function isLoopGpt(value: unknown): boolean {
-  return isMap(value) && value.type === "agent" && "class" in value;
+  return isObject(value) && value.type === "agent" && "class" in value;
 }
 
 /** The file may hold API keys, so no message quotes it. */

@@ -12,7 +12,7 @@ import {
 } from "@roslin/protocol";
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
-import { brokenStream } from "../errors.ts";
+import { brokenStream, streamError } from "../errors.ts";
 import { earlyEndOf, responsesUsage } from "./openai-endings.ts";
 import { clientOptions, requestOptions, sharedPrefixKey, systemParts, withoutRefused } from "./shared.ts";
 
@@ -26,12 +26,8 @@ export const responses: Adapter = {
     const body = toBody(endpoint, request, call);
     call.onSend(body);
     for await (const event of await clientOf(endpoint).responses.create(body, requestOptions(call))) {
-      // These are thrown in the shape of the SDK's own errors, so that they are classified in the same way.
-      if (event.type === "error") throw Object.assign(new Error(event.message), { error: { code: event.code } });
-      if (event.type === "response.failed") {
-        const { error } = event.response;
-        throw Object.assign(new Error(error?.message), { error });
-      }
+      if (event.type === "error") throw streamError({ message: event.message, code: event.code });
+      if (event.type === "response.failed") throw streamError(event.response.error);
       call.onChunk("delta" in event ? event.delta : undefined);
       if (event.type === "response.output_text.delta") call.onText(event.delta);
       if (event.type === "response.completed" || event.type === "response.incomplete") {

@@ -3,8 +3,9 @@ import type OpenAI from "openai";
 import { ReplyAssembler } from "../adapters/chat-reply.ts";
 import { CHAT_FAULTS, chatUsage } from "../adapters/openai-endings.ts";
 import { limitFieldOf } from "../adapters/shared.ts";
+import { streamError } from "../errors.ts";
 import { isOpenRouter } from "../providers.ts";
-import { type Json, type Relay, streamError } from "./protocol.ts";
+import type { Json, Relay } from "./protocol.ts";
 
 export const chat: Relay = {
   path: "/chat/completions",

@@ -1,7 +1,8 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { ReplyFault } from "@roslin/protocol";
 import { ReplyAssembler } from "../adapters/anthropic-reply.ts";
-import { type Relay, streamError } from "./protocol.ts";
+import { streamError } from "../errors.ts";
+import type { Relay } from "./protocol.ts";
 
 const FAULTS: Record<string, ReplyFault> = {
   max_tokens: "cut",

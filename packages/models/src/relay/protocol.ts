@@ -31,8 +31,3 @@ export interface Relay {
   complete(body: Json, endpoint: Endpoint, call: Call): Json;
   reader(endpoint: Endpoint): ReplyReader;
 }
-
-/** In the shape of the SDKs' own errors, so that it is classified in the same way. */
-export function streamError(error: unknown): Error {
-  return Object.assign(new Error(String(Object(error).message)), { error });
-}

@@ -1,4 +1,4 @@
-import { RoslinError, tokensInText } from "@roslin/base";
+import { isObject, RoslinError, tokensInText } from "@roslin/base";
 import type { ModelProtocol } from "@roslin/protocol";
 import { chat } from "./chat.ts";
 import { messages } from "./messages.ts";
@@ -110,8 +110,4 @@ function withoutIdleChoice(body: Json, removed: string[]): Json {
   const { name, type } = Object(choice);
   const isGone = removed.some((each) => each === type || (name && each.startsWith(`${name}_`)));
   return isGone ? { ...body, tool_choice: undefined } : body;
-}
-
-function isObject(value: unknown): value is Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

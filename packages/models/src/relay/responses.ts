@@ -1,6 +1,7 @@
 import type OpenAI from "openai";
 import { earlyEndOf, responsesUsage } from "../adapters/openai-endings.ts";
-import { type Relay, streamError } from "./protocol.ts";
+import { streamError } from "../errors.ts";
+import type { Relay } from "./protocol.ts";
 
 const LOCAL_TOOLS = ["function", "custom", "namespace", "local_shell", "apply_patch"];
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Notifier, RoslinError, settlesWithin } from "@roslin/base";
 import { isolates } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
+import { closeOf } from "../kinds/common.ts";
 import type { Pipes } from "../kinds/kind.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { furnishAgentFolder } from "./programs.ts";
@@ -32,7 +33,7 @@ export class Bridge {
 
   private constructor(private readonly pipes: Pipes) {
     const { input, output } = pipes;
-    this.closed = output.closed ? Promise.resolve() : new Promise((resolve) => output.once("close", resolve));
+    this.closed = closeOf(output);
     void this.closed.then(() => this.arrivals.notify());
     for (const stream of [input, output]) stream.on("error", () => output.destroy());
     output.on("data", (chunk: Buffer) => {

@@ -52,6 +52,10 @@ export async function hasOtherProcesses(control: ControlShell): Promise<boolean>
   return (await control.run(script)).exitCode === 0;
 }
 
+export function closeOf(stream: Readable): Promise<void> {
+  return stream.closed ? Promise.resolve() : new Promise((resolve) => stream.once("close", () => resolve()));
+}
+
 export function ptyOver(input: Writable, output: Readable): Pty {
   const close = () => {
     input.destroy();
@@ -62,7 +66,7 @@ export function ptyOver(input: Writable, output: Readable): Pty {
   return {
     write: (keys) => input.write(keys),
     onData: (listener) => output.on("data", listener),
-    closed: output.closed ? Promise.resolve() : new Promise((resolve) => output.once("close", () => resolve())),
+    closed: closeOf(output),
     close,
   };
 }
