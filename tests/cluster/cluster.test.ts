@@ -57,7 +57,7 @@ async function cluster(lab, script = {}) {
   return { model, hub, url, watchUrl, join, client, waitsFor, printed: output.stdout };
 }
 
-test("a branch comes back from a machine that has only the history that was sent", async ({ lab }) => {
+test("a machine that has only the history that was sent makes a branch, bisects it and forks it", async ({ lab }) => {
   const sh = repository(lab, { f: "0\n", ".gitignore": "node_modules/\n" });
   sh("echo 1 > f; git commit -qam second; mkdir node_modules; touch node_modules/mine");
   await (await cluster(lab)).join("far");
@@ -70,6 +70,14 @@ test("a branch comes back from a machine that has only the history that was sent
   };
   expect((await lab.run(JSON.stringify(goal))).code).toBe(0);
   expect(sh("git show fix:log; git log --format=%an:%s fix~ -1")).toBe("second\nfirst\nset-up\nTest User:own");
+
+  const check = "git log | grep -q second && test -e node_modules/set-up -a ! -e more";
+  expect((await lab.json("bisect", "test", "--check", check)).view).toMatchObject({ clone: "lead", step: 2 });
+  expect((await lab.json("fork", "test", "--at", "1")).clone("lead")).toMatchObject({
+    status: "succeeded",
+    worker: "far",
+  });
+  expect(sh("git rev-parse fix-fork^{tree}")).toBe(sh("git rev-parse fix^{tree}"));
 });
 
 test("an agent whose machine is lost goes on at another, from its last step's files and a briefing", async ({

@@ -227,3 +227,35 @@ test("the page shows the table of results as it fills, a page at a time", async 
   await table.getByRole("link", { name: "fix-1", exact: true }).click();
   await sees(page.getByRole("region", { name: "Transcript" }), "fixed 1");
 });
+
+test("each step of a transcript shows its diff, and can be forked", { tags: "slow" }, async ({ lab, page }) => {
+  const model = await lab.model({ lead: [shell(`echo '${MARKUP}' ${KEY} > a`), shell("echo two > b"), finish()] });
+  await lab.run("goal: g\nworkspace: {mode: isolated}\ncommands: [touch zero, 'false']");
+  const { url } = await serve(lab);
+  await page.goto(`${url.href}#/swarms/test/clones/lead`);
+  const step = (number) => page.getByRole("article", { name: `Step ${number}` });
+  await step(3).scrollIntoViewIfNeeded();
+  await sees(step(3), `+${MARKUP} [redacted]`);
+  const order = await page.locator('.step footer span, [data-type="command"] > div').allInnerTexts();
+  expect(order.map((text) => text.slice(0, 6))).toEqual([
+    "touch ",
+    "Step 1",
+    "false",
+    "Step 2",
+    "echo '",
+    "Step 3",
+    "echo t",
+    "Step 4",
+    "Step 5",
+  ]);
+
+  await step(3).getByRole("button", { name: "Fork from here" }).click();
+  await step(3)
+    .getByRole("textbox", { name: /instruction/ })
+    .fill("Take care");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/swarms\/fork-.*\/clones\/lead/);
+  await sees(step(4), "+two");
+  expect(await step(3).count()).toBe(0);
+  expect(model.turns[3]).toMatchObject({ step: 2, news: expect.stringContaining("Take care") });
+});

@@ -108,6 +108,8 @@ async function runCheck(clone: Clone, check: string, claim: Claim): Promise<Jour
   const checked = await runCommand(clone, check, checkOptions(clone));
   // A check that is lost in the incarnation that began it has wrecked its own sandbox, and would do so again.
   if (checked.state === "lost" && intent !== null) return { type: "abandoned" };
+  if (clone.assignment.spec.isProbe)
+    return end(clone, { status: "succeeded", result: null, data: checked, reason: null, checked: false });
   if (succeeded(checked)) return succeed(clone, claim, true);
   const { reason, explain } = describeCheckFailure(clone, check, checked);
   return reject(clone, claim, reason, explain);

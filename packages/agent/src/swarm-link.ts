@@ -18,7 +18,7 @@ export interface SwarmLink {
   ask(request: AskedQuestion): AskResult;
   /** The clones that are waiting for this clone's answer. */
   askers(request: null): string[];
-  joinMergeQueue(request: { own: Snapshot }): MergeTurn;
+  joinMergeQueue(request: { own: Snapshot; result?: string | null }): MergeTurn;
   offerMerge(request: { candidate: Candidate }): MergeTurn;
   leaveMergeQueue(request: null): null;
   baseChecked(request: { failure: string | null }): null;

@@ -10,8 +10,10 @@ import type {
   Outcome,
   Page,
   PermissionRequest,
+  RaceEntry,
   SavedFile,
   SearchResult,
+  Setback,
   ToolDefinition,
   WebImage,
   WebResult,
@@ -44,6 +46,8 @@ export interface WorkerServices {
   listItems(source: ListSource): Outcome;
   /** Reads the `each` of a `clone` call: a list, or the path of one. Its rows must have `fields`. */
   readItems(request: { each: unknown; fields: string[] }): { items: Item[] } | { faults: string };
+  /** Has the clone's model choose the winner of its race, and tells the supervisor. */
+  judge(entries: RaceEntry[]): Setback | null;
   instructions(request: null): string;
   extensionTools(request: null): ToolDefinition[];
   callExtension(call: ExtensionCall): ExtensionResult<SavedFile>;

@@ -6,6 +6,7 @@ import { declareArgs, EXIT, type Invocation, textOption } from "./command.ts";
 import { answer } from "./commands/answer.ts";
 import { approve } from "./commands/approve.ts";
 import { attach } from "./commands/attach.ts";
+import { bisect } from "./commands/bisect.ts";
 import { chat } from "./commands/chat.ts";
 import { deny } from "./commands/deny.ts";
 import { diff } from "./commands/diff.ts";
@@ -13,6 +14,7 @@ import { distill } from "./commands/distill.ts";
 import { doctor } from "./commands/doctor.ts";
 import { env } from "./commands/env.ts";
 import { exportCommand } from "./commands/export.ts";
+import { fork } from "./commands/fork.ts";
 import { importCommand } from "./commands/import.ts";
 import { init } from "./commands/init.ts";
 import { logs } from "./commands/logs.ts";
@@ -68,6 +70,8 @@ const COMMANDS = [
   pull,
   diff,
   undo,
+  bisect,
+  fork,
   report,
   exportCommand,
   importCommand,

@@ -47,6 +47,16 @@ export function textOption(describe: string) {
   } as const;
 }
 
+/** The flag `--at`, which takes the number of a clone's step. */
+export function stepOption(describe: string) {
+  const coerce = (value: string | string[]) => {
+    const typed = [value].flat().at(-1)?.trim() ?? "";
+    if (/^\d+$/.test(typed)) return Number(typed);
+    throw new RoslinError("bad_input", `--at takes the number of a step, not "${typed}".`);
+  };
+  return { ...textOption(describe), coerce } as const;
+}
+
 /** A flag that takes a text, any number of times. */
 export function listOption(describe: string) {
   return { type: "string", requiresArg: true, describe, coerce: (value: string | string[]) => [value].flat() } as const;

@@ -1,7 +1,7 @@
 import {
   aborted,
-  ELSEWHERE,
   hasEnded,
+  hasFailedToDeliver,
   isInForeground,
   type LogLine,
   messageOf,
@@ -81,9 +81,7 @@ export async function foreground(
     describeEnd(view, { delivered, report, lists: summary }, cwd, colors, columns),
   );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
-  const isUndelivered =
-    delivered.unapplied.length > 0 || (delivered.withheld !== null && delivered.withheld !== ELSEWHERE);
-  return status === "succeeded" && isUndelivered && run.clone === null
+  return status === "succeeded" && hasFailedToDeliver(delivered) && run.clone === null
     ? EXIT.failed
     : exitCodeOf(status, interrupts.exitCode);
 }

@@ -90,4 +90,5 @@ export {
 } from "@roslin/state";
 export type { GoalPreview } from "./views/preview.ts";
 export type { LogHit, LogSearch } from "./views/search.ts";
+export type { StepView } from "./views/step-monitor.ts";
 export type { DiffPage } from "./views/swarm-diff.ts";

@@ -11,6 +11,7 @@ export {
   reviewDotenv,
   secretsIn,
 } from "@roslin/system";
+export type { Bisected } from "./api/history.ts";
 export type { Branch, Delivered, JoinOptions, Service, StartOptions } from "./api/types.ts";
 export type { Chat } from "./chat/chat.ts";
 export { saidTo, typedPart } from "./chat/message.ts";
@@ -21,7 +22,7 @@ export type { ConfinedGoal } from "./confined/goals.ts";
 export { CONFINED_PERMISSIONS } from "./confined/policy.ts";
 export type { ConfinedSwarm, SwarmReport } from "./confined/swarm.ts";
 export * from "./display.ts";
-export { ELSEWHERE } from "./files/deliver.ts";
+export { ELSEWHERE, hasFailedToDeliver } from "./files/deliver.ts";
 export { editedFile, loadGoalFile } from "./goals/load.ts";
 export { namesAtStart } from "./goals/names.ts";
 export type { Memories } from "./memories.ts";

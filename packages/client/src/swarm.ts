@@ -5,6 +5,7 @@ import { messageOf, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import type { LogLine, Receipt, Reply, Target } from "@roslin/protocol";
 import { isAtRest, type SwarmState } from "@roslin/state";
+import type { BisectOptions, ForkOptions } from "./api/history.ts";
 import type {
   Ending,
   PullOptions,
@@ -23,8 +24,10 @@ import { toDelivery, waitForDelivery } from "./delivery.ts";
 import { distill } from "./distill/distill.ts";
 import { pullFiles } from "./files/pull.ts";
 import { undo } from "./files/undo.ts";
+import { bisect } from "./history/bisect.ts";
+import { forkSwarm } from "./history/fork.ts";
 import { pauseSwarm, removeSwarm, stopSwarm } from "./lifecycle.ts";
-import type { RunOwner } from "./run/owner.ts";
+import { RunOwner } from "./run/owner.ts";
 import { followSwarm, resumeSwarm, wakeSwarm } from "./run/resume.ts";
 import type { Run } from "./run/run.ts";
 import type { SharedSession } from "./shared-session.ts";
@@ -213,14 +216,30 @@ export class SwarmHandle<Data = unknown> implements Swarm<Data> {
     return this.shared.use((session) => pullFiles(session, this.target, { ...options, to: folder }));
   }
 
-  async diff() {
-    const { bytes, ...diff } = await this.rawDiff();
+  async diff(options?: { at?: number }) {
+    const { bytes, ...diff } = await this.rawDiff(options);
     return { ...diff, patch: bytes.toString() };
   }
 
   /** Like `diff`, with the patch as bytes. */
-  rawDiff() {
-    return this.shared.use((session) => patchOf(session, this.target));
+  rawDiff({ at }: { at?: number } = {}) {
+    return this.shared.use((session) => patchOf(session, this.target, at));
+  }
+
+  bisect(options: BisectOptions) {
+    return this.shared.use((session) => bisect(session, this.target, options));
+  }
+
+  async fork(options: ForkOptions): Promise<SwarmHandle> {
+    const { shared, target, context } = this;
+    const owner = new RunOwner(shared, context.owner.functions);
+    const swarm = await owner.begin((caller) => forkSwarm(shared, target, options, caller), options.detach);
+    return new SwarmHandle({ ...context, owner }, { swarm });
+  }
+
+  /** Like `fork`, for a caller that finishes or detaches the run itself. */
+  forkRun(options: ForkOptions): Promise<Run> {
+    return forkSwarm(this.shared, this.target, options);
   }
 
   async undo(options: UndoOptions = {}) {

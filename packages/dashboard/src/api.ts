@@ -9,6 +9,7 @@ import type {
   Results,
   ScreenLine,
   SpendingSample,
+  StepView,
   SwarmSummary,
 } from "@roslin/client/display";
 
@@ -50,6 +51,7 @@ export interface CloneFrame {
   lines?: LogLine[];
   words?: string;
   screen?: ScreenLine[];
+  steps?: StepView[];
 }
 
 /** The last frame of a feed that has failed. */
@@ -74,6 +76,7 @@ export type Action = { swarm: string; clone?: string } & (
   | { verb: "answer" | "deny"; question: number; text: string }
   | { verb: "approve"; question: number; always?: boolean }
   | { verb: "raise"; limit: string; value: string }
+  | { verb: "fork"; at: number; text: string; model: string }
   | { verb: "pause" | "resume" | "retry" | "stop" }
 );
 

@@ -6,7 +6,7 @@ export const SHELL_KEYS = keysWhere(({ text }) => text === "shell");
 const TEXT_KEYS = [...keysWhere(({ text }) => text), "ai_name", "ai_goals", "ai_role"];
 /** The keys that make an item of `commands` a structured step. */
 export const STEP_KEYS = ["write", "edit", "clone", "wait", "handover"];
-const SINGLE_KEYS = ["goal", "role", "ai_name"];
+const SINGLE_KEYS = ["goal", "judge", "role", "ai_name"];
 const STEP = new RegExp(`^(\\{ *)?(${STEP_KEYS.join("|")}): `);
 
 const ENTRY = /^( *)(?:(-)|([\w.-]+|"[^"]*"|'[^']*') *:)(?:[ \t]+(.*?))?[ \t]*$/;
@@ -54,6 +54,7 @@ export function quoteAsTyped(text: string, problems: Problems): string {
 export function textKey(path: readonly (string | number)[]): string | undefined {
   if (path.join(".") === "workspace.check") return "check";
   const own = path.slice(path[0] === "clones" ? 2 : 0);
+  if (own.join(".") === "race.judge") return "judge";
   const [key, ...rest] = own.slice(own[0] === "template" ? 1 : 0);
   return TEXT_KEYS.find((name) => name === key && rest.every((step) => typeof step === "number"));
 }

@@ -48,7 +48,8 @@ export function readClones(
   for (const [name, value] of Object.entries(typed)) {
     const [list, entry] = [lists.get(name), typeof value === "string" ? { goal: value } : (value ?? {})];
     const known = list && items.get(firstStageOf(list));
-    const racers = isObject(entry) ? Number(entry.race) || 1 : 1;
+    const { race } = Object(entry);
+    const racers = Number(isObject(race) ? race.count : race) || 1;
     count += (known?.length ?? 1) * racers;
     if (count > MAX_CLONES) {
       context.error(
@@ -156,26 +157,31 @@ function readEntry(
 
 /** One clone, or with `race` several, which take the listed models and personalities in turn. */
 function expandRace(name: string, entry: CloneEntry, item: Item | null, path: Path, context: ReadContext): CloneSpec[] {
-  const { race = 0, model = [], agent = [], personality = context.file.personality } = entry;
-  if (race === 0) {
+  const { race, model = [], agent = [], personality = context.file.personality } = entry;
+  if (!race) {
     if (model.length > 1) context.error([...path, "model"], ONE_MODEL_ONLY);
     if (agent.length > 1 && path.length > 0) context.error([...path, "agent"], ONE_AGENT_ONLY);
     return [toCloneSpec(name, entry, item, path, context)];
   }
+  const { count = 1 } = race;
+  const judge = race.judge?.trim() || undefined;
+  if (race.count === undefined)
+    context.error([...path, "race"], 'Say how many clones are to race, as in "count: 3".', "key");
   if (!entry.check?.trim()) context.error([...path, "race"], 'A race is won by passing a check. Add a "check".', "key");
   const personalities = isPersonalityList(personality) ? personality : [personality];
-  if (Math.max(model.length, agent.length, personalities.length) > race)
+  if (Math.max(model.length, agent.length, personalities.length) > count)
     context.error(
       [...path, "race"],
       "More models, agents or personalities are listed than there are clones to race. Raise this.",
     );
-  return Array.from({ length: race }, (_, at) => {
+  return Array.from({ length: count }, (_, at) => {
     const own = {
       model: model.slice(at % model.length).slice(0, 1),
       agent: entry.agent?.slice(at % agent.length).slice(0, 1),
       personality: personalities[at % personalities.length],
     };
-    return { ...toCloneSpec(name, { ...entry, ...own }, item, path, context), name: `${name}-${at + 1}`, race: name };
+    const spec = toCloneSpec(name, { ...entry, ...own }, item, path, context);
+    return { ...spec, name: `${name}-${at + 1}`, race: name, ...(judge && { judge }) };
   });
 }
 

@@ -6,7 +6,7 @@ import { notify } from "./notify.ts";
 import { count, flag, text } from "./scalars.ts";
 import * as values from "./schema.ts";
 import { LIMIT_NAMES, limits, modelChoice, textOr } from "./schema.ts";
-import { list, map, section } from "./shapes.ts";
+import { list, map, section, shorthand } from "./shapes.ts";
 import { step } from "./steps.ts";
 
 // Every key of a goal file is declared here. `spec.ts` reads a clone's keys into its spec, and `write.ts` writes them.
@@ -37,7 +37,11 @@ const WORK = {
   commands: { schema: list(step), ...SHELL, description: "Commands to try first. If they fail, the model takes over." },
   check: { schema: values.check, ...SHELL, description: "One command that succeeds when the goal is met." },
   result: { schema: values.result, description: "The JSON Schema that the clone's result must match." },
-  race: { schema: count(1, MAX_RACERS), description: "How many clones try at once. The first to pass the check wins." },
+  race: {
+    schema: shorthand("count", section({ count: count(1, MAX_RACERS), judge: text })),
+    description:
+      "How many clones try at once. The first to pass the check wins, or with {count, judge} a model's choice.",
+  },
 } satisfies Record<string, Key>;
 
 /** The keys that a clone can set for itself. At the top of the file they are the defaults for every clone. */

@@ -133,6 +133,8 @@ test("a goal that is data reads no variable, however its text came to name one",
 
 test.each([
   ["race: 2\ngoal: g", 'Add a "check"'],
+  ["race: {judge: the best}\ngoal: g\ncheck: x", "how many clones are to race"],
+  ["race: {count: 2, juge: the best}\ngoal: g\ncheck: x", 'Did you mean "judge"'],
   ["race: 2\ngoal: g\ncheck: x\nworkspace: {mode: shared}", "need isolated workspaces"],
   ["race: 2\ngoal: g\ncheck: x\npersonality: [auditor, mentor, explorer]", "than there are clones"],
   ["model: [openai/a, openai/b]\ngoal: g", "Name one model"],

@@ -7,7 +7,7 @@ import type { Report } from "./lists.ts";
 import type { CloneEntry } from "./logs.ts";
 import type { Mail } from "./mail.ts";
 import type { Project } from "./memory.ts";
-import type { Candidate, MergeTurn } from "./merge-queue.ts";
+import type { Candidate, Judgement, MergeTurn, RaceEntry } from "./merge-queue.ts";
 import type { NodeView } from "./nodes.ts";
 import type { Subscription } from "./notifications.ts";
 import type { Outcome } from "./outcome.ts";
@@ -256,7 +256,9 @@ export interface SwarmCalls {
 /** What clones and runners ask of the supervisor about a workspace that is a copy. */
 export interface MergeCalls {
   /** Joins the queue of those that merge into the same files, unless it is there. `own` is the clone's work. */
-  joinMergeQueue(request: CloneRef & { own: Snapshot }): MergeTurn;
+  joinMergeQueue(request: CloneRef & { own: Snapshot; result?: string | null }): MergeTurn;
+  /** It is dropped if the race no longer has just these `entries`. */
+  judged(request: CloneRef & Judgement & { entries: RaceEntry[] }): null;
   /** Replaces the clone's candidate. */
   offerMerge(request: CloneRef & { candidate: Candidate }): MergeTurn;
   leaveMergeQueue(request: CloneRef): null;

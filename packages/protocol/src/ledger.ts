@@ -2,7 +2,7 @@ import type { Outage, Verdict } from "./admission.ts";
 import type { Allowance, Drawn } from "./allowance.ts";
 import type { Item } from "./items.ts";
 import type { Mail } from "./mail.ts";
-import type { Candidate } from "./merge-queue.ts";
+import type { Candidate, Judgement, RaceEntry } from "./merge-queue.ts";
 import type { Permission } from "./nodes.ts";
 import type { Outcome, Pause } from "./outcome.ts";
 import type { Question, Reply } from "./question.ts";
@@ -47,8 +47,8 @@ export type LedgerEvent =
       notifyNeeds?: Permission[];
     }
   | { type: "claimed"; epoch: number }
-  /** The records before this were made in another home. A clone that came without its swarm brings its `standing`. */
-  | { type: "imported"; local: boolean; standing?: CloneProgress }
+  /** The records before this were made in another home. A clone that came without its swarm brings its `standing`, and a fork the `secrets` in its calls. */
+  | { type: "imported"; local: boolean; standing?: CloneProgress; secrets?: Record<string, string> }
   | { type: "paused"; id?: string; pause: SwarmPause }
   /** A user has paused these clones, and no others. */
   | { type: "held"; id?: string; clones: string[] }
@@ -102,6 +102,8 @@ export type LedgerEvent =
   | { type: "sandboxed"; clone: string; state: SandboxState }
   /** The clone has connected to these hosts for the first time, from its sandbox or with `browse`. */
   | { type: "reached"; clone: string; hosts: string[] }
+  | ({ type: "entered" } & RaceEntry)
+  | ({ type: "judged" } & Judgement)
   | { type: "lined_up" | "stepped_aside"; clone: string }
   | { type: "offered"; clone: string; candidate: Candidate }
   | { type: "landed"; clone: string; snapshot: Snapshot }

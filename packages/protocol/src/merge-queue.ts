@@ -24,10 +24,24 @@ export interface Work {
   files?: ChangedFiles;
 }
 
+/** The work of a racer that has passed its check, and waits for the judge. */
+export interface RaceEntry {
+  clone: string;
+  own: Snapshot;
+  result: string | null;
+}
+
+export interface Judgement {
+  winner: string;
+  reasons: string;
+}
+
 /** What a clone in the merge queue is to do next. */
 export type MergeTurn =
   /** Mail will come when there is something to do. */
   | { type: "wait" }
+  /** Every racer has finished, and this one is to have its model choose among those that passed. */
+  | { type: "judge"; entries: RaceEntry[] }
   /** `isHead` means that nothing is ahead of it, so a conflict is its to resolve. */
   | { type: "merge"; onto: Snapshot | null; isHead: boolean }
   | { type: "test"; candidate: Candidate }

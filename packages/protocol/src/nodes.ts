@@ -85,12 +85,12 @@ export function whyIncompatible(who: string, theirs: Versioned, ours: Versioned)
 
 /** Every model that a clone may use, its own first. Null is the choice of its worker's environment. */
 export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelProfile | null)[] {
-  if (spec.agent?.login) return [];
+  if (spec.agent?.login && !spec.judge) return [];
   return [...modelChain(spec.model ?? usual, spec), ...(spec.utilityModel ? [spec.utilityModel] : [])];
 }
 
-export function needsModel({ optional, isChat, goals, commands, agent }: CloneSpec): boolean {
-  return isChat || (!optional && !agent?.login && goals.length > 0 && commands.length === 0);
+export function needsModel({ optional, isChat, goals, commands, agent, judge }: CloneSpec): boolean {
+  return isChat || judge !== undefined || (!optional && !agent?.login && goals.length > 0 && commands.length === 0);
 }
 
 /** A result's schema with this as its `$comment` is checked further by a function of the program that runs the swarm. */

@@ -17,6 +17,8 @@ export interface Outcome {
   /** The ignored files that it made in an isolated workspace. */
   outputs?: Snapshot;
   files?: ChangedFiles;
+  /** Why a judge chose it as the winner of its race. */
+  judgement?: string;
   /** The memory of its solution. */
   solution?: { namespace: string; id: string };
 }

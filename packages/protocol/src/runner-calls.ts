@@ -14,7 +14,7 @@ import type { FolderGuides, FolderGuidesRequest, Guidance } from "./guidance.ts"
 import type { ListText } from "./items.ts";
 import type { SandboxState } from "./ledger.ts";
 import type { Pending } from "./rpc.ts";
-import type { ChangedFiles, Commit, Conflict, Merge, Snapshot, Span, Unsaved } from "./workspace.ts";
+import type { ChangedFiles, Commit, Conflict, FileStat, Merge, Snapshot, Span, Unsaved } from "./workspace.ts";
 
 type InSandbox<T> = CloneRef & { sandbox: SandboxConfig } & T;
 
@@ -92,6 +92,10 @@ export interface CopyCalls {
         oversize: { folder: string; paths: string[] } | null;
       }
     | Pending;
+  /** What `own` has changed since it parted from `head`, for a model to read. Only the first `maxChars` of its patch are given. */
+  describeWork(
+    request: InSandbox<{ own: Snapshot; head: Snapshot; maxChars: number }>,
+  ): { files: FileStat[]; patch: string; isCut: boolean } | Pending;
   /** Adds another clone's ignored files to the copy, where it has none of the same name. */
   addOutputs(request: InSandbox<{ id: string; snapshot: Snapshot }>): null | Pending;
   /** The paths that still hold the marks of a conflict, and with `untouched` also those that nothing has changed. */

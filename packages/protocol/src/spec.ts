@@ -33,6 +33,8 @@ export interface SwarmSpec {
   /** The goal file's defaults for a clone. A clone that the user adds starts from these. */
   defaults: CloneSpec;
   origin: Origin;
+  /** What it was forked from. `wasAlone` is as in that clone's `Assignment`, and decides which tools it was offered. */
+  fork?: { swarm: string; clone: string; step: number; wasAlone: boolean };
 }
 
 /** The clones that one `each` or `count` makes. Those of one item are a member: a single clone, or a race. */
@@ -95,8 +97,10 @@ export interface CloneSpec {
   check: string | null;
   /** The JSON Schema that its result has to fit. */
   result: Record<string, unknown> | null;
-  /** The race that it runs in. Of the clones that share one, only the first to pass its check is merged. */
+  /** The race that it runs in. Of the clones that share one, only one is merged: by default the first to land. */
   race: string | null;
+  /** What a model is to choose by, among all the racers that pass. The one that it chooses is merged. */
+  judge?: string;
   template: Template | null;
   /** The clones that must succeed before this one starts. */
   after: string[];
@@ -115,6 +119,8 @@ export interface CloneSpec {
   member?: Membership;
   /** The clone is a lister. It has a group's name, and its only work is to read that group's list. */
   lists?: ListSource;
+  /** Its only work is to run its check on `base`, for `bisect`. It succeeds with the command's result as its data. */
+  isProbe?: boolean;
   /** Its result is read as a list, which has to have each of these shapes. */
   feeds?: ListShape[];
   /** The program that runs it. Without one, Roslin's own loop does. */

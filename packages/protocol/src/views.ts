@@ -81,6 +81,8 @@ export interface CloneView {
   /** With a `result` schema, `result` as a value, once the clone has succeeded. */
   data: unknown;
   checked: boolean;
+  /** Why a judge chose it as the winner of its race. */
+  judgement: string | null;
   optional: boolean;
   item: string | null;
   /** The `each` or `count` that made it, and the `key` of its item. */

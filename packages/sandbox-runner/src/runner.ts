@@ -102,6 +102,10 @@ export class Runner {
       ({ merged }) => [merged],
     ),
     collect: this.route(({ copy }, { own, span }) => copy.collect(own, span)),
+    describeWork: this.route(
+      ({ copy }, request) => copy.describeWork(request),
+      ({ own, maxChars }) => [own, maxChars],
+    ),
     addOutputs: this.route(({ copy }, { snapshot }) => copy.addOutputs(snapshot).then(() => null)),
     unresolved: this.route(({ copy }, { conflict, untouched }) =>
       copy.unresolved(conflict, untouched).catch(toUnsaved),

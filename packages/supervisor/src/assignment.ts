@@ -8,22 +8,18 @@ import {
 import {
   awaitsBaseCheck,
   type CloneState,
-  cloneOf,
+  isAlone,
   lineage,
+  maySpawn,
   mergeQueueOf,
   nearestLimit,
   predecessorReports,
   type SwarmState,
 } from "@roslin/state";
 import { refOf } from "./fencing.ts";
-import { spawnLimit } from "./rules/spawning.ts";
 
 export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
   const limit = <Key extends keyof Assignment["limits"]>(key: Key) => nearestLimit(swarm, clone, key).value;
-  const maySpawn =
-    !clone.spec.tools.without.includes("clone") &&
-    swarm.limits.clones > 0 &&
-    spawnLimit(swarm, original(swarm, clone)) !== "depth";
   const predecessors = predecessorReports(swarm, clone);
   // With a branch for each, the files that a lister is to read are on its predecessor's.
   const hasOwnBase = clone.spec.lists && isBranchPerClone(swarm.spec.workspace);
@@ -40,8 +36,8 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     predecessors,
     model: clone.spec.model ?? swarm.spec.model,
     models: Object.keys(swarm.spec.models),
-    maySpawn,
-    isAlone: !maySpawn && swarm.clones.size === 1,
+    maySpawn: maySpawn(swarm, clone),
+    isAlone: isAlone(swarm, clone),
     debug: swarm.spec.debug,
     used: { steps: clone.steps, spent: clone.spent },
     effort: swarm.spec.effort,
@@ -61,11 +57,6 @@ export function assignmentOf(swarm: SwarmState, clone: CloneState): Assignment {
     checksBase: clone.parent === null && !clone.spec.lists && awaitsBaseCheck(swarm),
     sandbox: sandboxConfigOf(swarm, clone),
   };
-}
-
-/** A true clone is offered the tools of the clone that it copies, or its requests would not begin with the same bytes. */
-function original(swarm: SwarmState, clone: CloneState): CloneState {
-  return clone.spec.inherits === null || clone.parent === null ? clone : original(swarm, cloneOf(swarm, clone.parent));
 }
 
 export function sandboxConfigOf({ spec: { workspace, vars } }: SwarmState, { spec }: CloneState): SandboxConfig {

@@ -23,6 +23,21 @@ export async function diffPatch(store: Store, span: Span): Promise<Buffer> {
   return buffer(store.git.stream(args, { config: ["core.quotePath=false"] }));
 }
 
+/** The first whole lines of a patch, for reading. It leaves out what binary files hold. */
+export async function diffExcerpt(
+  store: Store,
+  span: Span,
+  maxBytes: number,
+): Promise<{ patch: string; isCut: boolean }> {
+  const args = await diffTree(store, span, "--patch", "--find-renames");
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of store.git.stream(args, { config: ["core.quotePath=false"] })) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > maxBytes) break;
+  }
+  return { patch: bytes.toString("utf8", 0, bytes.lastIndexOf("\n", maxBytes) + 1), isCut: bytes.length > maxBytes };
+}
+
 /** The part of a span that changes these paths, or with null all of it. */
 export async function narrowSpan(store: Store, span: Span, paths: Set<string> | null): Promise<Span> {
   if (paths === null) return span;

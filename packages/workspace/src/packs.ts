@@ -1,4 +1,4 @@
-import { type Snapshot, storageCodec } from "@roslin/protocol";
+import { NO_FILES, type Snapshot, storageCodec } from "@roslin/protocol";
 
 const PART_BYTES = 4 * 1024 * 1024;
 /** A smaller pack is unpacked, or a long run would leave thousands for git to search. */
@@ -17,8 +17,8 @@ interface StoredPack {
 }
 
 /** The blob that has the pack's own name is stored last, so a pack is whole or absent. */
-export async function putPack(blobs: BlobStore, name: string, parents: Snapshot[], pack: AsyncIterable<Buffer>) {
-  let [chunks, bytes, parts] = [[] as Buffer[], 0, 0];
+export async function putPack(blobs: BlobStore, name: string, parents: Snapshot[], pack: AsyncIterable<Uint8Array>) {
+  let [chunks, bytes, parts] = [[] as Uint8Array[], 0, 0];
   for await (const chunk of pack) {
     chunks.push(chunk);
     bytes += chunk.length;
@@ -37,4 +37,15 @@ export async function getPack(blobs: BlobStore, name: string) {
     yield tail;
   }
   return { parents, isSmall: parts === 0 && tail.length <= LOOSE_BYTES, input: input() };
+}
+
+/** Copies these packs, and all those that they are based on. */
+export async function copyPacks(from: BlobStore, to: BlobStore, names: string[]): Promise<void> {
+  const wanted = new Set(names);
+  for (const name of wanted) {
+    if (name === NO_FILES) continue;
+    const { parents, input } = await getPack(from, name);
+    await putPack(to, name, parents, input);
+    for (const parent of parents) wanted.add(parent);
+  }
 }

@@ -143,6 +143,12 @@ export class Store {
     return later === earlier || (await this.baseOf(later, earlier)) === earlier;
   }
 
+  /** The snapshot and those that it descends from, except all that any of `others` contains. */
+  async ancestorsOf(snapshot: Snapshot, others: Snapshot[]): Promise<Set<Snapshot>> {
+    const [from = "", ...known] = await Promise.all([snapshot, ...others].map((each) => this.fetch(each)));
+    return new Set((await this.git.line(["rev-list", from, "--not", ...known])).split("\n").filter(Boolean));
+  }
+
   /** Deletions come first, so that a folder has gone before a file takes its name. */
   async changes(from: Snapshot, to: Snapshot): Promise<Change[]> {
     return this.diffTrees(await this.fetch(from), await this.fetch(to));

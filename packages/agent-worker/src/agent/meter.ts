@@ -64,7 +64,7 @@ export class Meter {
         if (outage) return outage;
       }
     };
-    return withFallback(this.context, { turn: { step: 0, cursor: null }, signal }, ask);
+    return withFallback(this.context, { signal }, ask);
   }
 
   private async attempt(model: Model, request: RelayedRequest, sink: ReplySink, signal: AbortSignal): Promise<Attempt> {

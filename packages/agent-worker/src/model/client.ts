@@ -83,8 +83,8 @@ export class ModelClient {
   }
 
   /** A request outside the conversation, such as one for a summary. */
-  aside(request: ModelRequest, signal: AbortSignal): Promise<ModelResult> {
-    return this.run({ request, turn: null, stream: null, signal });
+  aside(request: ModelRequest, signal: AbortSignal, { isUtility = true } = {}): Promise<ModelResult> {
+    return this.run({ request, turn: null, stream: null, isUtility, signal });
   }
 
   /** The embedder of a profile, with its requests held to the clone's budget. */

@@ -34,6 +34,8 @@ export interface ModelCall {
   /** Null for a request outside the conversation, which has no stream either. */
   turn: Turn | null;
   stream: TextStream | null;
+  /** The clone's `utility_model` may answer it. */
+  isUtility?: boolean;
   /** Aborts when the clone cancels the call, or its process exits. */
   signal: AbortSignal;
 }

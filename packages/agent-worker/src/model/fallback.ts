@@ -13,11 +13,11 @@ type Ask<Result> = (model: Model, hasFallback: boolean) => Promise<Result | Unus
 /** Answers a call with the first of the clone's models that can be used. If any is only out, the clone waits for it. */
 export async function withFallback<Result extends { type: string }>(
   context: ModelContext,
-  call: Pick<ModelCall, "turn" | "signal">,
+  call: Pick<ModelCall, "isUtility" | "signal">,
   ask: Ask<Result>,
 ): Promise<Result | Setback> {
   const { model, spec } = context.assignment;
-  const chain = [...(!call.turn && spec.utilityModel ? [spec.utilityModel] : []), ...modelChain(model, spec)];
+  const chain = [...(call.isUtility && spec.utilityModel ? [spec.utilityModel] : []), ...modelChain(model, spec)];
   const outages: Outage[] = [];
   for (let at = 0; ; at++) {
     const hasFallback = at + 1 < chain.length;

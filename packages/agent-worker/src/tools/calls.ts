@@ -6,6 +6,7 @@ import { type Handlers, hostListsOf, refinementOf } from "@roslin/protocol";
 import type { Browser } from "@roslin/web";
 import type { CloneContext } from "../context.ts";
 import type { ModelClient } from "../model/client.ts";
+import { judgeRace } from "./judge.ts";
 import { listCalls } from "./lists.ts";
 import { memoryCalls } from "./memory.ts";
 import { deliverParts } from "./result-parts.ts";
@@ -34,6 +35,7 @@ export function toolCalls(
   return {
     ...memoryCalls(context, model),
     ...listCalls(context, sandbox),
+    judge: (entries) => judgeRace(model, sandbox, entries, newSignal()),
     async search({ query }) {
       const signal = newSignal();
       const { search } = await import("@roslin/web");

@@ -18,7 +18,7 @@ export function isIsolated({ assignment }: Clone): boolean {
 /** Has the runner open the clone's copy, or make one from its last checkpoint. With `afresh`, it always makes one. */
 export async function openCopy(clone: Clone, afresh = false): Promise<JournalEvent> {
   const { assignment, journal } = clone;
-  const { copy: own, question, round } = journal.state;
+  const { copy: own, question, round, isForked } = journal.state;
   // The answer to an open question has to be read before a new copy's setup suspends the task that asked it.
   const answer = question?.answer === null && (await readMail(clone));
   if (answer) return answer;
@@ -36,7 +36,8 @@ export async function openCopy(clone: Clone, afresh = false): Promise<JournalEve
   const hasMoved = copy !== own.id && round > 0;
   if (hasMoved) clone.log({ type: "notice", msg: "it goes on in a new copy of its files, from their last checkpoint" });
   const setup = assignment.spec.setup.length > 0;
-  const note = hasMoved && clone.model ? clone.prompts.render("workspace#moved", { setup }) : null;
+  const note =
+    hasMoved && clone.model ? clone.prompts.render(`workspace#${isForked ? "forked" : "moved"}`, { setup }) : null;
   return { type: "copy_opened", copy, snapshot, setup, note };
 }
 

@@ -6,12 +6,13 @@ import {
   type MergeTurn,
   NO_FILES,
   type Outcome,
+  type RaceEntry,
   type TaskResult,
   unsuccessful,
 } from "@roslin/protocol";
 import { trialKey } from "@roslin/state";
 import { attemptsLeft, describeCheckFailure } from "../check.ts";
-import { type Clone, done, end, hasSmallModel } from "../clone.ts";
+import { type Clone, done, end, hasSmallModel, leaveFor } from "../clone.ts";
 import { hasUnseenMessage, readMail } from "../mail.ts";
 import { rememberSolution } from "../memories.ts";
 import { owedAnswers, waitOrPark } from "../waiting.ts";
@@ -29,9 +30,11 @@ export async function mergeIntoSuperior(clone: Clone, outcome: Outcome): Promise
     (await leaveQueueForNews(clone)) ??
     (await rejectIfUnfit(clone, outcome));
   if (first) return first;
-  let next: MergeTurn | JournalEvent = await clone.swarm("joinMergeQueue", { own: ownFiles(clone) });
+  const join = () => clone.swarm("joinMergeQueue", { own: ownFiles(clone), result: outcome.result });
+  let next: MergeTurn | JournalEvent = await join();
   for (;;) {
     if (next.type === "merge") next = await mergeOnto(clone, next, outcome);
+    else if (next.type === "judge") next = (await judge(clone, next.entries)) ?? (await join());
     else if (next.type === "test") next = await test(clone, next.candidate, outcome);
     else if (next.type === "fix") return takeBlame(clone, next.candidate, outcome);
     else if (next.type === "landed") return finish(clone, next, outcome);
@@ -48,6 +51,11 @@ export async function mergeInbound(clone: Clone): Promise<JournalEvent> {
   if (conflicts.length > 0) return { type: "merged", merge, note: describeConflict(clone, "overtaken", merge) };
   const paths = !hasSmallModel(clone) && (await clone.sandbox("compare", { merged, own, onto: null })).changed;
   return { type: "merged", merge, note: paths ? clone.prompts.render("workspace#received", { paths }) : null };
+}
+
+async function judge(clone: Clone, entries: RaceEntry[]): Promise<JournalEvent | null> {
+  const setback = await clone.worker("judge", entries);
+  return setback && leaveFor(clone, setback);
 }
 
 async function mergeOnto(clone: Clone, { onto, isHead }: Extract<MergeTurn, { type: "merge" }>, outcome: Outcome) {

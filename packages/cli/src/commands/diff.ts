@@ -1,4 +1,4 @@
-import { defineCommand, TARGET } from "../command.ts";
+import { defineCommand, stepOption, TARGET } from "../command.ts";
 import { statRows, totalOf } from "../render/changes.ts";
 import { paintPatch } from "../render/patch.ts";
 import { table } from "../render/table.ts";
@@ -6,9 +6,13 @@ import { table } from "../render/table.ts";
 export const diff = defineCommand({
   usage: "diff <target>",
   describe: "Print what a swarm or a clone has changed, as a patch",
-  args: { target: TARGET, stat: { type: "boolean", describe: "List the files, with counts of lines" } },
-  async run({ target, stat }, { roslin, console }) {
-    const { bytes, ...result } = await roslin.open(target).rawDiff();
+  args: {
+    target: TARGET,
+    at: stepOption("Only what this step of the clone changed"),
+    stat: { type: "boolean", describe: "List the files, with counts of lines" },
+  },
+  async run({ target, at, stat }, { roslin, console }) {
+    const { bytes, ...result } = await roslin.open(target).rawDiff({ at });
     const { files } = result;
     if (files.length === 0) console.note("Nothing has changed.");
     // A patch for another program has to keep every byte.

@@ -111,6 +111,9 @@ export function describeEnd(
     headline(view, colors),
     ...table(rows, "  ", columns),
     ...(rest > 0 ? [colors.dim(`  ${others}: roslin ps ${view.swarm}`)] : []),
+    ...shown.flatMap(({ name, judgement }) =>
+      judgement ? ["", `${colors.bold(`${name} won its race.`)} ${sanitize(judgement)}`] : [],
+    ),
     ...(answer ? ["", sanitize(clip(answer, RESULT_CHARS))] : []),
     "",
     ...table([

@@ -102,7 +102,7 @@ export interface TemplateDefinition<Data = unknown> {
 
 interface WorkDefinition<Data> extends TemplateDefinition<Data> {
   commands?: Many<StepDefinition>;
-  race?: number;
+  race?: number | { count: number; judge?: string };
   utility_model?: string;
   fallback?: Many<string>;
   sandbox?: SandboxDefinition["kind"] | SandboxDefinition;

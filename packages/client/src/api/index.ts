@@ -16,5 +16,6 @@ export type {
   SwarmView,
 } from "@roslin/protocol";
 export type * from "./definition.ts";
+export type * from "./history.ts";
 export type * from "./trajectory.ts";
 export type * from "./types.ts";

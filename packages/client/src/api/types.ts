@@ -15,6 +15,7 @@ import type {
   SwarmView,
 } from "@roslin/protocol";
 import type { FunctionTool, GoalInput, LimitsDefinition } from "./definition.ts";
+import type { Bisected, BisectOptions, ForkOptions } from "./history.ts";
 import type { Trajectory } from "./trajectory.ts";
 
 /** One home, or the cluster that the environment names. Making one starts nothing, and it need not be closed. */
@@ -279,8 +280,12 @@ export interface Swarm<Data = unknown> extends AsyncIterable<SwarmEvent> {
   /** The text of a goal file that repeats what worked. */
   distill(options?: { out?: string }): Promise<string>;
   pull(options?: PullOptions): Promise<Pulled>;
-  /** What it has changed, as a list and as a patch for `git apply`. */
-  diff(): Promise<{ swarm: string; files: FileStat[]; patch: string }>;
+  /** What it has changed, or with `at` what one step has, as a list and as a patch for `git apply`. */
+  diff(options?: { at?: number }): Promise<{ swarm: string; files: FileStat[]; patch: string }>;
+  /** Finds the step that broke a check. It asks no model. */
+  bisect(options: BisectOptions): Promise<Bisected>;
+  /** Starts a new swarm from this clone's conversation and files, as they were after one of its steps. */
+  fork(options: ForkOptions): Promise<Swarm>;
   /** Takes the swarm's changes out of its folder, and keeps what you have done there since. */
   undo(options?: UndoOptions): Promise<Undone>;
   /** Writes its HTML report, and returns the path. */

@@ -135,7 +135,7 @@ export class StepWriter {
 
 function toAgentStep(message: AssistantMessage): Step {
   const calls = callsOf(message).map(toCall);
-  const reasoning = [...new Set(thoughtsIn(nativeOf(message)?.data))].filter(Boolean).join("\n\n");
+  const reasoning = reasoningOf(message);
   return {
     source: "agent",
     message: textOf(message),
@@ -150,6 +150,10 @@ function toCall(call: ToolCall): NonNullable<Step["tool_calls"]>[number] {
   return parsed
     ? { ...named, arguments: parsed }
     : { ...named, arguments: {}, extra: { raw_arguments: call.arguments } };
+}
+
+export function reasoningOf(message: AssistantMessage): string {
+  return [...new Set(thoughtsIn(nativeOf(message)?.data))].filter(Boolean).join("\n\n");
 }
 
 /** The readable reasoning in what a provider needs sent back. Signatures and encrypted reasoning are left out. */

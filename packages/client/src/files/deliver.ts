@@ -8,8 +8,13 @@ import { summarizeChanges } from "./diff.ts";
 import { pullFiles } from "./pull.ts";
 import { PullHistory } from "./pull-history.ts";
 
-/** The one reason for results to be withheld that is no failure. */
 export const ELSEWHERE = "it was not run from a folder of this machine";
+const FORKED = "it is a fork, and its folder is kept for the results of the original";
+
+/** Whether results that were meant for the user's folder or branch have not reached it. */
+export function hasFailedToDeliver({ unapplied, withheld }: Delivered): boolean {
+  return unapplied.length > 0 || (withheld !== null && withheld !== ELSEWHERE && withheld !== FORKED);
+}
 
 /** Hands back the results of a swarm that has come to rest, if it was sent from a folder of this machine. */
 export async function deliver(session: Session, state: SwarmState): Promise<Delivered> {
@@ -17,7 +22,7 @@ export async function deliver(session: Session, state: SwarmState): Promise<Deli
   const history = new PullHistory(home, state.key);
   const folder = history.folderOf(state.spec);
   const changes = await summarizeChanges(session, state);
-  const { origin, check } = state.spec.workspace;
+  const { origin, check, branch } = state.spec.workspace;
   const passed = check && changes?.length ? check : null;
   const none: Delivered = { files: [], changes, passed, branches: [], unapplied: [], outputs: null, withheld: null };
   if (origin === null) return { ...none, files: changedInPlace(home, state) ?? [] };
@@ -25,6 +30,7 @@ export async function deliver(session: Session, state: SwarmState): Promise<Deli
   if (folder === null) return { ...none, withheld: ELSEWHERE };
   const unfinished = whyNotEndorsed(state);
   if (unfinished) return withhold(unfinished);
+  if (state.spec.fork && branch === undefined) return withhold(FORKED);
   try {
     const moved = await whyMoved(session, state, folder);
     if (moved) return withhold(moved);

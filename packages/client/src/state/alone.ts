@@ -1,5 +1,5 @@
 import { addressee, type CloneProgress, type CloneSpec, type Mail, unsuccessful } from "@roslin/protocol";
-import type { CloneState, SwarmState } from "@roslin/state";
+import type { CloneState } from "@roslin/state";
 
 /** A clone's spec, changed so that it can be the only clone of a swarm. */
 export function specAlone({ spec, limits }: CloneState): CloneSpec {
@@ -12,6 +12,7 @@ export function specAlone({ spec, limits }: CloneState): CloneSpec {
     member: spec.member && { ...spec.member, stage: undefined },
     last: true,
     race: null,
+    judge: undefined,
     optional: false,
     removed: false,
     inherits: null,
@@ -19,11 +20,8 @@ export function specAlone({ spec, limits }: CloneState): CloneSpec {
   };
 }
 
-/**
- * A clone's progress when it is exported alone. Whatever it awaited from other clones is closed, since they stay
- * behind.
- */
-export function progressAlone(swarm: SwarmState, clone: CloneState): CloneProgress {
+/** A clone's progress without its swarm. Its question to another clone is closed, and the `awaited` ones are reported as stopped. */
+export function progressAlone(clone: CloneProgress, awaited: string[]): CloneProgress {
   const outcomeOf = (from: string): Mail => ({
     type: "outcome",
     from,
@@ -32,7 +30,7 @@ export function progressAlone(swarm: SwarmState, clone: CloneState): CloneProgre
   const isForClone = clone.question && addressee(clone.question.question) !== null;
   const mail: Mail[] = [
     ...clone.mail.map((each): Mail => (each.type === "question" ? { ...each, type: "message" } : each)),
-    ...clone.children.filter((name) => !swarm.clones.get(name)?.outcome).map(outcomeOf),
+    ...awaited.map(outcomeOf),
   ];
   if (clone.question && isForClone)
     mail.push({ type: "answer", ticket: clone.question.ticket, answer: { type: "unanswered" } });

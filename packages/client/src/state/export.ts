@@ -58,9 +58,10 @@ export async function exportSwarm(
         .map((record) => (record.type === "settled" ? { ...record, secrets: undefined } : record))
     : [creationRecord(state, one, head)];
   const secrets = new Secrets(ledger, session.context.env, state.secrets);
+  const working = one?.children.filter((name) => !cloneOf(state, name).outcome) ?? [];
   const done = {
     ...(await workOf(session, state, members, secrets)),
-    standing: one && members.length > 0 ? progressAlone(state, one) : undefined,
+    standing: one && members.length > 0 ? progressAlone(one, working) : undefined,
   };
 
   const names = await session.bus.blobs.names(key);

@@ -6,14 +6,18 @@ import {
   type LogLine,
   type RecordedFrame,
   type Results,
+  type Span,
   type SwarmSpec,
   toFieldText,
 } from "@roslin/protocol";
 import { Activity, applyToLedger, type Overview, overviewOf, resultsOf, type SwarmState } from "@roslin/state";
+import { editsIn, netChange } from "@roslin/workspace";
+import { storeOf } from "../files/send.ts";
 import { Secrets } from "../state/secrets.ts";
 import { CloneMonitor } from "./clone-monitor.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import { type LogSearch, searchLog } from "./search.ts";
+import { StepMonitor } from "./step-monitor.ts";
 import { type DiffPage, diffPageOf } from "./swarm-diff.ts";
 
 /** One swarm as a viewer sees it. It reads from the broker at its own pace, so the swarm never waits for it. */
@@ -74,6 +78,20 @@ export class Observation {
   /** Follows one clone closely, until `signal` aborts. */
   monitor(clone: string, signal: AbortSignal, mostUnread?: number): CloneMonitor {
     return new CloneMonitor(this.session, { swarm: this.state.name, key: this.state.key, clone }, signal, mostUnread);
+  }
+
+  /** Follows one clone's steps. Null in a shared workspace, where they have no files of their own. */
+  monitorSteps(clone: string, signal: AbortSignal): StepMonitor | null {
+    const { session, state } = this;
+    return state.spec.workspace.mode === "isolated" ? new StepMonitor(session, state, clone, signal) : null;
+  }
+
+  /** The files that the spans of one step have changed. */
+  async editsIn(spans: Span[]): Promise<Edits> {
+    const { redactor } = this;
+    const store = storeOf(this.session, this.state.key);
+    const files = await editsIn(store, await netChange(store, spans), (text) => redactor.text(text), null);
+    return { isExact: true, files };
   }
 
   /** The files that one clone has changed, or with null the swarm. */

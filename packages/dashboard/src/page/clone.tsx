@@ -7,8 +7,10 @@ import {
   type Overview,
   plural,
   type ScreenLine,
+  type StepView,
   sanitize,
 } from "@roslin/client/display";
+import { useMemo } from "preact/hooks";
 import type { CloneFrame } from "../api.ts";
 import { Badge, Reason } from "../parts/summary.tsx";
 import { Screen } from "../parts/transcript.tsx";
@@ -19,6 +21,7 @@ import { ReachedLimits } from "./limits.tsx";
 import { AutoScroll, Log, withLines } from "./log.tsx";
 import { linkTo } from "./route.ts";
 import { useFeed } from "./server.ts";
+import { StepEnd, stepsByLastLine } from "./steps.tsx";
 import { Instructions, TellBox } from "./tell.tsx";
 
 const PARTS = ["transcript", "terminal", "files"];
@@ -27,10 +30,17 @@ interface CloneData {
   blocks: LogLine[][];
   words: string;
   screen: ScreenLine[];
+  steps: StepView[];
 }
 
-function fold(before: CloneData | null, { lines = [], words = "", screen }: CloneFrame): CloneData {
-  return { blocks: withLines(before?.blocks ?? [], lines), words, screen: screen ?? before?.screen ?? [] };
+function fold(before: CloneData | null, { lines = [], words = "", screen, steps = [] }: CloneFrame): CloneData {
+  const known = before?.steps ?? [];
+  return {
+    blocks: withLines(before?.blocks ?? [], lines),
+    words,
+    screen: screen ?? before?.screen ?? [],
+    steps: steps[0] ? [...known.slice(0, steps[0].number - 1), ...steps] : known,
+  };
 }
 
 /** On a wide screen the transcript is always there, with one of the other two beside it. */
@@ -50,6 +60,15 @@ export function ClonePage({
   const { name: clone, parent, status, steps, tokens, usd, worker } = row;
   const { value } = useFeed(`clone?${new URLSearchParams({ swarm, clone })}`, fold);
   const { blocks = [], words = "", screen = [] } = value ?? {};
+  const after = useMemo(() => {
+    const ends = stepsByLastLine(value?.steps.length ? blocks.flat() : [], value?.steps ?? []);
+    return (line: LogLine) =>
+      ends
+        .get(line)
+        ?.map((step) => (
+          <StepEnd key={step.number} swarm={swarm} clone={clone} step={step} isDiffShown={"diff" in line} />
+        ));
+  }, [blocks, value?.steps, swarm, clone]);
   const question = overview.questions.find((each) => each.clone === clone);
   const facts = [
     plural(steps, "step"),
@@ -97,7 +116,7 @@ export function ClonePage({
         </nav>
         <AutoScroll label="Transcript" class="card transcript" follows={entry === undefined}>
           {blocks.length === 0 && value && <p class="gap">Nothing has been logged yet.</p>}
-          <Log blocks={blocks} found={entry} />
+          <Log blocks={blocks} found={entry} after={after} />
           {status === "running" && (words || row.doing === "thinking") && (
             <div class="entry speaking" data-type="text">
               <time />

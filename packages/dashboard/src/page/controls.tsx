@@ -3,6 +3,7 @@ import { type ComponentChildren, createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Action } from "../api.ts";
 import { Button } from "./button.tsx";
+import { linkTo } from "./route.ts";
 import { act } from "./server.ts";
 
 const NOTICE_MS = 5000;
@@ -23,7 +24,8 @@ export function Controls(props: { canAct: boolean; footer: ComponentChildren; ch
   }, [notice]);
   const [perform] = useState(() => async (action: Action, done: string) => {
     try {
-      const { resume } = await act(action);
+      const { swarm, resume } = await act(action);
+      if (action.verb === "fork") location.hash = linkTo(swarm, action.clone);
       setNotice({ text: resume ? `${done} It is paused, and reads that when it is resumed.` : done, isFault: false });
       return true;
     } catch (error) {

@@ -18,12 +18,26 @@ export function withLines(blocks: LogLine[][], lines: LogLine[]): LogLine[][] {
   ];
 }
 
-/** `found` is the place of an entry to highlight and scroll to. */
-export function Log({ blocks, found = -1 }: { blocks: LogLine[][]; found?: number }) {
+/** `found` is the place of an entry to highlight and scroll to. `after` gives what is to follow an entry. */
+export function Log({
+  blocks,
+  found = -1,
+  after,
+}: {
+  blocks: LogLine[][];
+  found?: number;
+  after: BlockProps["after"];
+}) {
   return (
     <>
       {blocks.map((lines, at) => (
-        <Block key={at} lines={lines} isLast={at === blocks.length - 1} found={found - at * BLOCK_LINES} />
+        <Block
+          key={at}
+          lines={lines}
+          isLast={at === blocks.length - 1}
+          found={found - at * BLOCK_LINES}
+          after={after}
+        />
       ))}
     </>
   );
@@ -34,6 +48,7 @@ interface BlockProps {
   isLast: boolean;
   /** The place of the highlighted entry, counted from this block's first. */
   found: number;
+  after(line: LogLine): ComponentChildren;
 }
 
 /** A block of the log. Out of sight it is an empty box of its last height, or of an estimated one. */
@@ -56,20 +71,25 @@ class Block extends Component<BlockProps, { isNear: boolean }> {
     this.observer?.disconnect();
   }
 
-  override shouldComponentUpdate({ lines, isLast, found }: BlockProps, { isNear }: { isNear: boolean }): boolean {
+  override shouldComponentUpdate(
+    { lines, isLast, found, after }: BlockProps,
+    { isNear }: { isNear: boolean },
+  ): boolean {
     return (
       found !== this.props.found ||
       lines !== this.props.lines ||
       isLast !== this.props.isLast ||
+      ((isNear || isLast) && after !== this.props.after) ||
       Boolean(isNear) !== Boolean(this.state.isNear)
     );
   }
 
-  render({ lines, isLast, found }: BlockProps) {
+  render({ lines, isLast, found, after }: BlockProps) {
     const isShown = isLast || found in lines || this.state.isNear;
     return (
       <div ref={this.box} style={{ height: isShown ? "" : `${this.measured ?? lines.length * GUESSED_LINE_PX}px` }}>
-        {isShown && lines.map((line, at) => (at === found ? <Found line={line} /> : <Entry line={line} />))}
+        {isShown &&
+          lines.map((line, at) => [at === found ? <Found line={line} /> : <Entry line={line} />, after(line)])}
       </div>
     );
   }

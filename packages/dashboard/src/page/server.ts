@@ -52,7 +52,7 @@ export function post<T>(path: string, body: object): Promise<T> {
   return ask(path, { method: "POST", body: JSON.stringify(body) });
 }
 
-export function act(action: Action): Promise<{ resume?: string | null }> {
+export function act(action: Action): Promise<{ swarm: string; resume?: string | null }> {
   return post("act", action);
 }
 

@@ -5,13 +5,13 @@ import { Diff } from "./diff.tsx";
 const MOST_FILES = 1000;
 
 /** The files that a clone or a swarm has changed, each with its diff. */
-export function EditList({ files, isExact }: Edits) {
+export function EditList({ files, isExact, isFolded }: Edits & { isFolded?: boolean }) {
   const unshown = files.filter(({ omitted }) => omitted).length;
   return (
     <>
       {files.length === 0 && <p class="gap">It has changed no file.</p>}
       {files.slice(0, MOST_FILES).map(({ path, how, patch, omitted }) => (
-        <details key={path} open={files.length <= 5} class={patch || omitted ? "" : "bare"}>
+        <details key={path} open={files.length <= 5 && !isFolded} class={patch || omitted ? "" : "bare"}>
           <summary>
             <code>{sanitize(path)}</code> <span class={how}>{how}</span>
           </summary>

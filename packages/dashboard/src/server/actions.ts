@@ -32,6 +32,10 @@ export async function act(client: Client, observations: Observations, request: I
       await (await handle.resumeRun({ limits: { [action.limit]: action.value }, detach: true })).detach();
       return target;
     }
+    case "fork": {
+      const [tell, model] = [action.text, action.model].map((typed) => typed.trim() || undefined);
+      return { swarm: (await handle.fork({ at: action.at, tell, model, detach: true })).name };
+    }
     case "stop":
       return handle.stop();
   }
@@ -50,6 +54,7 @@ function actionShape(): z.ZodType<Action> {
       limit: z.literal(["steps", "tokens", "usd", "time"]),
       value: text,
     }),
+    z.object({ ...target, verb: z.literal("fork"), at: z.int().min(0), text, model: text }),
     z.object({ ...target, verb: z.literal(["pause", "resume", "retry", "stop"]) }),
   ]);
 }

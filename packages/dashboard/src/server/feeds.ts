@@ -68,13 +68,16 @@ export async function* cloneFeed(
   signal: AbortSignal,
 ): AsyncGenerator<CloneFrame> {
   const found = await client.open(target).find();
-  const monitor = (await observations.of(found)).monitor(found.clone ?? "", signal, LINES_A_FRAME);
+  const observation = await observations.of(found);
+  const monitor = observation.monitor(found.clone ?? "", signal, LINES_A_FRAME);
+  const stepMonitor = observation.monitorSteps(found.clone ?? "", signal);
   for (let said = "", sentAtMs = 0; !signal.aborted; ) {
     if (monitor.fault) throw monitor.fault;
     const screen = (await monitor.takeScreen()) ?? undefined;
     const [lines, { words }] = [monitor.takeLines(), monitor];
-    if (lines.length > 0 || screen || words !== said || Date.now() - sentAtMs >= HEARTBEAT_MS) {
-      yield { lines, screen, words };
+    const steps = stepMonitor?.take() ?? [];
+    if (lines.length + steps.length > 0 || screen || words !== said || Date.now() - sentAtMs >= HEARTBEAT_MS) {
+      yield { lines, screen, words, steps };
       [said, sentAtMs] = [words, Date.now()];
     }
     await sleep(lines.length < LINES_A_FRAME ? TICK_MS.clone : 20, signal);

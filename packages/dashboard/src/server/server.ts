@@ -69,6 +69,11 @@ export async function serveDashboard(client: Client, port: number | undefined): 
         const found = await client.open({ swarm, clone }).find();
         return answer(response, 200, await (await observations.of(found)).editsOf(found.clone ?? ""));
       }
+      case "GET /api/step": {
+        const ends = searchParams.getAll("span").map((span) => span.split(".."));
+        const spans = ends.map(([before = "", after = ""]) => ({ before, after }));
+        return answer(response, 200, await (await observations.named(swarm)).editsIn(spans));
+      }
       case "GET /api/results": {
         const observation = await observations.named(swarm);
         return answer(response, 200, observation.results(searchParams.get("filter") ?? "", from, RESULTS_A_PAGE));

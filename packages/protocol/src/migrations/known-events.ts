@@ -28,6 +28,8 @@ const LEDGER: Record<LedgerEvent["type"], true> = {
   released: true,
   sandboxed: true,
   reached: true,
+  entered: true,
+  judged: true,
   lined_up: true,
   stepped_aside: true,
   offered: true,
@@ -51,6 +53,7 @@ const LEDGER: Record<LedgerEvent["type"], true> = {
 const JOURNAL: Record<JournalEvent["type"], true> = {
   claimed: true,
   imported: true,
+  forked: true,
   sandbox_replaced: true,
   began: true,
   copy_opened: true,

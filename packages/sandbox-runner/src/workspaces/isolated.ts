@@ -14,7 +14,7 @@ import {
   toChangedFiles,
 } from "@roslin/protocol";
 import { type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
-import { type Copy, Folder, MANIFEST, merge, toText, unresolved } from "@roslin/workspace";
+import { type Copy, diffExcerpt, diffStat, Folder, MANIFEST, merge, toText, unresolved } from "@roslin/workspace";
 import type { CloneDirectory } from "../directory.ts";
 import { INSIDE } from "../kinds/kind.ts";
 import { CopyFolder, excludesOf, type Layout } from "./copy-folder.ts";
@@ -200,6 +200,13 @@ export class IsolatedCopy implements SandboxWorkspace {
       ]);
       return { commits, ...outputs, files: toChangedFiles(changes.map(({ path }) => toText(path)).sort()) };
     });
+  }
+
+  async describeWork({ own, head, maxChars }: { own: Snapshot; head: Snapshot; maxChars: number }) {
+    const { store } = this.source;
+    const span = { before: await store.baseOf(own, head), after: own };
+    const [files, patch] = await Promise.all([diffStat(store, span), diffExcerpt(store, span, maxChars)]);
+    return { files, ...patch };
   }
 
   addOutputs(snapshot: Snapshot): Promise<void> {

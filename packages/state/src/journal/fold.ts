@@ -32,6 +32,11 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
     case "imported":
       state.isImported = true;
       break;
+    case "forked":
+      state.isForked = true;
+      state.copy.commits.unshift(...record.commits);
+      state.low.clear();
+      break;
     case "sandbox_replaced":
       enterNewSandbox(state, record.setup);
       if (record.note) note(record.note);
@@ -316,6 +321,7 @@ function addInstruction(state: JournalState, text: string): void {
 function enterNewSandbox(state: JournalState, hasSetup: boolean): void {
   state.completedSetup = [];
   state.isImported = false;
+  state.isForked = false;
   if (!hasSetup || state.round === 0) return;
   const { progress, intent, question } = state;
   if (state.tasks[0]?.type !== "setup") {

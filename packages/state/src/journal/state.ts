@@ -77,6 +77,8 @@ export interface JournalState {
   copy: CopyState;
   /** The clone was imported, and has not run in this home yet. */
   isImported: boolean;
+  /** The clone is a fork, and has not run as one yet. */
+  isForked: boolean;
   /** Each child, with the start of its outcome, or null while that is still to come. */
   children: Map<string, string | null>;
   outcome: Outcome | null;
@@ -122,6 +124,7 @@ export function emptyJournal(): JournalState {
     suspended: null,
     copy: noCopy(),
     isImported: false,
+    isForked: false,
     children: new Map(),
     outcome: null,
     lastOutcome: null,

@@ -4,7 +4,7 @@ import { underRulesOf } from "./inheritance.ts";
 import { closeQuestions } from "./mail.ts";
 import { leaveMergeQueue, newMergeQueue } from "./merge-queue.ts";
 import { leaveOutage } from "./outages.ts";
-import { type CloneState, cloneOf, NO_HOST, type SwarmState, subtree } from "./state.ts";
+import { type CloneState, cloneOf, NO_HOST, type Race, type SwarmState, subtree } from "./state.ts";
 
 // The parts of the ledger's fold that say which clones there are, and what each is to do.
 
@@ -12,8 +12,9 @@ export function addClone(swarm: SwarmState, spec: CloneSpec, parent: CloneState 
   parent?.children.push(spec.name);
   swarm.unfinished += 1;
   if (spec.race !== null) {
-    const { racers = [], winner = null } = swarm.races.get(spec.race) ?? {};
-    swarm.races.set(spec.race, { racers: [...racers, spec.name], winner });
+    const race: Race = swarm.races.get(spec.race) ?? { racers: [], winner: null, entries: new Map(), chosen: null };
+    race.racers.push(spec.name);
+    swarm.races.set(spec.race, race);
   }
   swarm.clones.set(spec.name, {
     spec,
@@ -98,7 +99,7 @@ export function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
   }
   if (!isNewWork) return;
   clone.revision += 1;
-  Object.assign(swarm.races.get(spec.race ?? "") ?? {}, { winner: null });
+  Object.assign(swarm.races.get(spec.race ?? "") ?? {}, { winner: null, chosen: null });
   // A lead now waits for the others again, so none of them may be waiting for it.
   if (spec.last) closeQuestions(swarm, clone);
   beginRound(swarm, clone, "retry");
@@ -106,10 +107,10 @@ export function amend(swarm: SwarmState, { spec, isNewWork }: Amendment): void {
 
 export function beginRound(swarm: SwarmState, clone: CloneState, why: CloneState["reopening"]): void {
   if (clone.outcome) swarm.unfinished += 1;
+  clone.outcome = null;
   leaveMergeQueue(swarm, clone);
   if (swarm.baseCheck?.failure) swarm.baseCheck = null;
   leaveOutage(swarm, clone);
-  clone.outcome = null;
   clone.landed = null;
   clone.round += 1;
   clone.reopening = why;
@@ -131,13 +132,17 @@ function changedEntries<T extends object>(before: T, after: T): Partial<T> {
 }
 
 /** An imported swarm has none of its old home's processes, sandboxes or machines. */
-export function applyImport(swarm: SwarmState, { local, standing }: Extract<LedgerEvent, { type: "imported" }>): void {
+export function applyImport(
+  swarm: SwarmState,
+  { local, standing, secrets }: Extract<LedgerEvent, { type: "imported" }>,
+): void {
   const { origin, machine } = swarm.spec.workspace;
   swarm.swarmHost = local ? NO_HOST : null;
   swarm.caller = null;
   swarm.notifyNeeds = [];
   swarm.machine = origin === null ? machine : null;
   swarm.machineName = null;
+  swarm.secrets = { ...swarm.secrets, ...secrets };
   for (const clone of swarm.clones.values()) {
     Object.assign(clone, standing, { worker: null, queued: null });
     clone.sandbox = { state: "none", runner: null, machine: null, dropped: false };

@@ -1,6 +1,7 @@
 import { displayName, itemOf, type LedgerRecord, type Mail, NOTHING_SPENT, type Release } from "@roslin/protocol";
 import { addClone, addTopLevel, applyImport, beginRound, revise, switchModel } from "./clones.ts";
 import { countInGroup, joinGroup } from "./groups.ts";
+import { applyJudgement, enter, judgementOf } from "./judging.ts";
 import { answer, ask, closeQuestions, post } from "./mail.ts";
 import { applyListing, passOn, updateMembers } from "./members.ts";
 import {
@@ -173,6 +174,12 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
     case "reached":
       cloneOf(swarm, record.clone).hosts.push(...record.hosts);
       break;
+    case "entered":
+      enter(swarm, record);
+      break;
+    case "judged":
+      applyJudgement(swarm, record);
+      break;
     case "lined_up":
       lineUp(swarm, cloneOf(swarm, record.clone));
       break;
@@ -315,7 +322,8 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   swarm.unfinished -= 1;
   swarm.endedAtMs = record.atMs;
   stopClock(swarm, clone, record.atMs);
-  clone.outcome = record.outcome;
+  const judgement = record.outcome.status === "succeeded" && judgementOf(swarm, clone);
+  clone.outcome = judgement ? { ...record.outcome, judgement } : record.outcome;
   clone.cursor = record.cursor;
   clone.release = null;
   clone.held = false;
@@ -326,7 +334,7 @@ function end(swarm: SwarmState, clone: CloneState, record: Of<"ended">): void {
   countInGroup(swarm, clone);
   const { name, member } = clone.spec;
   const row = member && { group: member.group, item: itemOf(clone.spec) };
-  tellSuperior(swarm, clone, { type: "outcome", from: name, outcome: record.outcome, ...row });
+  tellSuperior(swarm, clone, { type: "outcome", from: name, outcome: clone.outcome, ...row });
   if (record.outcome.status === "succeeded") passOn(swarm, clone);
   if (swarm.unfinished === 0) swarm.pause = null;
 }

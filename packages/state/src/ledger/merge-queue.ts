@@ -6,6 +6,7 @@ import {
   memberName,
   type Snapshot,
 } from "@roslin/protocol";
+import { hasEntered, withdraw } from "./judging.ts";
 import { beatenBy } from "./races.ts";
 import { type CloneState, cloneOf, type MergeQueue, type SwarmState } from "./state.ts";
 
@@ -38,6 +39,11 @@ export function mergeQueueOf(swarm: SwarmState, { parent, spec }: CloneState): M
 
 export function isInMergeQueue(swarm: SwarmState, clone: CloneState): boolean {
   return mergeQueueOf(swarm, clone).waiting.includes(clone.spec.name);
+}
+
+/** Whether it is in its queue, or waits to be let in by its race's judge. */
+export function isWaitingToMerge(swarm: SwarmState, clone: CloneState): boolean {
+  return isInMergeQueue(swarm, clone) || hasEntered(swarm, clone);
 }
 
 /** What a clone whose files are `own` is to do next. Null if it has yet to join the queue. */
@@ -87,7 +93,7 @@ export function land(swarm: SwarmState, clone: CloneState, snapshot: Snapshot, a
 
 /** A paused clone must not block the queue. The mail makes it join again when it is resumed. */
 export function leaveQueueUntilResumed(swarm: SwarmState, clone: CloneState): void {
-  if (isInMergeQueue(swarm, clone)) clone.mail.push({ type: "turn" });
+  if (isWaitingToMerge(swarm, clone)) clone.mail.push({ type: "turn" });
   leaveMergeQueue(swarm, clone);
 }
 
@@ -101,6 +107,7 @@ export function leaveQueueIfAway(swarm: SwarmState, clone: CloneState): void {
 }
 
 export function leaveMergeQueue(swarm: SwarmState, clone: CloneState): void {
+  withdraw(swarm, clone);
   const queue = mergeQueueOf(swarm, clone);
   const at = queue.waiting.indexOf(clone.spec.name);
   if (at < 0) return;

@@ -10,6 +10,7 @@ import type {
   MergeTurn,
   Outage,
   Permission,
+  RaceEntry,
   Release,
   SandboxState,
   Snapshot,
@@ -36,8 +37,7 @@ export interface SwarmState {
   caller: string | null;
   /** What some worker has to accept before its first clone is placed, so that its user is not left untold. */
   notifyNeeds: Permission[];
-  /** The clones of each race, and the one that has won it. */
-  races: Map<string, { racers: string[]; winner: string | null }>;
+  races: Map<string, Race>;
   groups: Map<string, Group>;
   /** How many items of each list may run, or null for all. */
   sample: number | null;
@@ -105,6 +105,16 @@ export interface OutageWait {
   recoveries: number;
   /** How much mail it had when it last tried. More wakes it. */
   letters: number;
+}
+
+export interface Race {
+  racers: string[];
+  /** The racer whose work has landed. */
+  winner: string | null;
+  /** In a judged race, the racers that have passed and wait to be chosen. */
+  entries: Map<string, RaceEntry>;
+  /** In a judged race, the one racer that may merge. There are no `reasons` if no other had passed. */
+  chosen: { clone: string; reasons: string | null } | null;
 }
 
 export interface Group {

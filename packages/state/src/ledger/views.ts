@@ -19,6 +19,7 @@ import {
 import { awaitedBy, isOutsideSample, isSpentLister } from "./dependencies.ts";
 import { realFailures } from "./failures.ts";
 import { forecastOf } from "./forecast.ts";
+import { hasEntered } from "./judging.ts";
 import { isInMergeQueue } from "./merge-queue.ts";
 import { describeOutage, isSittingOut } from "./outages.ts";
 import { beatenBy } from "./races.ts";
@@ -108,6 +109,7 @@ function viewClone(swarm: SwarmState, clone: CloneState): CloneView {
     result: clone.outcome?.result ?? null,
     data: clone.outcome?.data ?? null,
     checked: clone.outcome?.checked ?? false,
+    judgement: clone.outcome?.judgement ?? null,
     optional: clone.spec.optional,
     item: clone.spec.item,
     group: clone.spec.member?.group ?? null,
@@ -167,6 +169,7 @@ export function statusOf(swarm: SwarmState, clone: CloneState): { status: Status
 }
 
 function whyParked(swarm: SwarmState, clone: CloneState): string | null {
+  if (hasEntered(swarm, clone)) return "for its race to be judged";
   if (isInMergeQueue(swarm, clone)) return "for its turn to merge";
   const working = clone.children.filter((name) => !swarm.clones.get(name)?.outcome);
   return working.length > 0 ? `for ${listNames(working, 5)}` : null;

@@ -1,11 +1,30 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Handlers, LedgerEvent, MergeCalls, MergeTurn, Snapshot } from "@roslin/protocol";
-import { type CloneState, isInMergeQueue, landing, mergeQueueOf, type SwarmState, turnOf } from "@roslin/state";
+import {
+  type CloneState,
+  isInMergeQueue,
+  isWaitingToMerge,
+  landing,
+  mergeQueueOf,
+  raceToEnter,
+  type SwarmState,
+  turnInRace,
+  turnOf,
+} from "@roslin/state";
 import type { SwarmRegistry } from "../registry.ts";
 
 export function mergeCalls(registry: SwarmRegistry): Handlers<MergeCalls> {
   return {
-    joinMergeQueue: ({ own, ...ref }) =>
-      registry.changeFor(ref, ({ state }, clone, commit) => joinQueue(state, clone, own, commit)),
+    joinMergeQueue: ({ own, result, ...ref }) =>
+      registry.changeFor(ref, ({ state }, clone, commit) => joinQueue(state, clone, own, commit, result)),
+
+    judged: ({ winner, reasons, entries, ...ref }) =>
+      registry.changeFor(ref, async ({ state }, clone, commit) => {
+        const race = raceToEnter(state, clone);
+        if (race && isDeepStrictEqual(turnInRace(state, race, clone), { type: "judge", entries }))
+          await commit({ type: "judged", winner, reasons });
+        return null;
+      }),
 
     offerMerge: ({ candidate, ...ref }) =>
       registry.changeFor(ref, async ({ state }, clone, commit) => {
@@ -15,7 +34,7 @@ export function mergeCalls(registry: SwarmRegistry): Handlers<MergeCalls> {
 
     leaveMergeQueue: (ref) =>
       registry.changeFor(ref, async ({ state }, clone, commit) => {
-        if (isInMergeQueue(state, clone)) await commit({ type: "stepped_aside", clone: ref.clone });
+        if (isWaitingToMerge(state, clone)) await commit({ type: "stepped_aside", clone: ref.clone });
         return null;
       }),
 
@@ -35,14 +54,19 @@ export function mergeCalls(registry: SwarmRegistry): Handlers<MergeCalls> {
   };
 }
 
-/** Puts a clone in its queue unless it is there, lands it if it can, and returns its turn. */
+/** Puts a clone in its queue unless it is there or its race has to choose it first, lands it if it can, and returns its turn. */
 export async function joinQueue(
   swarm: SwarmState,
   clone: CloneState,
   own: Snapshot,
   commit: (...events: LedgerEvent[]) => Promise<unknown>,
+  result: string | null = null,
 ): Promise<MergeTurn> {
   const { name } = clone.spec;
+  const race = raceToEnter(swarm, clone);
+  if (race && race.entries.get(name)?.own !== own) await commit({ type: "entered", clone: name, own, result });
+  if (race && race.chosen?.clone !== name) return turnInRace(swarm, race, clone);
+
   const { candidates, waiting } = mergeQueueOf(swarm, clone);
   // A candidate of other files is out of date, unless it only marks the conflict that those files resolve.
   const isStale = (candidates.get(name)?.own ?? own) !== own && candidates.get(name)?.state !== "conflict";

@@ -35,6 +35,8 @@ const ROUTINE = new Set<LedgerRecord["type"]>([
   "answered",
   "spawned",
   "queued",
+  "entered",
+  "judged",
   "lined_up",
   "offered",
   "stepped_aside",

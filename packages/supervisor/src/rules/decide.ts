@@ -5,9 +5,9 @@ import {
   type CloneState,
   cloneOf,
   failedPredecessor,
-  isInMergeQueue,
   isLocal,
   isOutsideSample,
+  isWaitingToMerge,
   landing,
   NO_HOST,
   namesOf,
@@ -212,7 +212,7 @@ function deadlockNotice(swarm: SwarmState, waiting: CloneState[]): LedgerEvent[]
     (clone) =>
       clone.mail.at(-1)?.type !== "deadlock" &&
       !clone.question &&
-      !isInMergeQueue(swarm, clone) &&
+      !isWaitingToMerge(swarm, clone) &&
       clone.children.every((name) => cloneOf(swarm, name).outcome),
   );
   const id = `deadlock/${untold[0]?.spec.name}/${untold[0]?.mail.length}`;

@@ -13,15 +13,21 @@ import {
   type SpawnResult,
   valueOfExpression,
 } from "@roslin/protocol";
-import { applyTemplate, type CloneState, lineage, type SwarmState, subtree, underRulesOf } from "@roslin/state";
+import {
+  applyTemplate,
+  type CloneState,
+  levelsBelow,
+  lineage,
+  type SwarmState,
+  subtree,
+  underRulesOf,
+} from "@roslin/state";
 
 type Refusal = Extract<SpawnResult, { type: "refused" }>["why"];
 
 /** The limit, the swarm's or that of a clone above, that keeps `parent` from having another child. */
 export function spawnLimit(swarm: SwarmState, parent: CloneState): "clones" | "depth" | null {
-  const owners = lineage(swarm, parent);
-  const tooDeep = (owner: CloneState) => parent.depth - owner.depth >= (owner.limits.depth ?? Infinity);
-  if (parent.depth >= swarm.limits.depth || owners.some(tooDeep)) return "depth";
+  if (levelsBelow(swarm, parent) === 0) return "depth";
   return roomUnder(swarm, parent) > 0 ? null : "clones";
 }
 
@@ -112,6 +118,7 @@ function childSpec(swarm: SwarmState, { spec }: Pick<CloneState, "spec">, child:
     commands: [],
     result: null,
     race: null,
+    judge: undefined,
     after: [],
     last: false,
     isChat: false,
