@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { needsModel } from "@roslin/protocol";
 import { applyTemplate } from "@roslin/state";
 import { installed } from "@roslin/system";
 import { Ajv } from "ajv";
@@ -264,4 +265,12 @@ test("a line that sets a secret is not quoted in a message about it", () => {
 
 test("a pasted Markdown code fence gets its own error", () => {
   expect(() => read("```yaml\ngoal: g\n```\n")).toThrow("goal.yaml:1:1: This is a Markdown code fence");
+});
+
+test("a judge's words are taken as they were typed, and need a model even if the racers do not", () => {
+  const text =
+    "clones:\n  fix:\n    commands: x\n    check: x\n    race:\n      count: 2\n      judge: Prefer this: the least, as in #12";
+  const { clones } = read(text).spec;
+  expect(clones.map(({ judge }) => judge)).toEqual(Array(2).fill("Prefer this: the least, as in #12"));
+  expect(clones.every(needsModel)).toBe(true);
 });

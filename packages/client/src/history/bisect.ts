@@ -22,6 +22,7 @@ import { type Change, Suspects } from "./suspects.ts";
 
 /** More sandboxes than this mostly run checks whose results are not needed. */
 const USUAL_WIDTH = 8;
+const LIMITS = ["parallel", "checkTimeMs", "commandTimeMs"];
 const MAX_DIFF_BYTES = 100_000;
 
 type Work = Span & { clone: string | null };
@@ -32,6 +33,8 @@ export async function bisect(session: Session, target: Target, options: BisectOp
   const check = String(options.check ?? "").trim();
   if (check === "") throw new RoslinError("bad_input", "Give the command that now fails, as --check CMD.");
   const limits = readLimits(asTexts(options.limits));
+  if (Object.keys(limits).some((key) => !LIMITS.includes(key)))
+    throw new RoslinError("bad_input", "The only limits of bisect are parallel, check_time and command_time.");
   const { key, clone } = await session.call("find", target);
   const ledger = await collect(bus.ledger(key).read());
   const state = foldLedger(ledger);
@@ -61,7 +64,7 @@ export async function bisect(session: Session, target: Target, options: BisectOp
     await probes.open(new Store(folder, context.env, bus.blobs.of(probes.key)), baseTree);
     const search = new Search<Change>(async (trees) => {
       const results = await probes.run(trees);
-      context.progress(`${plural(search.checks, "check")} so far: ${results.join(", ")}`);
+      context.progress(`Searching. The check has run ${plural(search.checks, "time")}.`);
       return results;
     }, parallel);
     const landings = ledger.filter((record) => record.type === "landed");

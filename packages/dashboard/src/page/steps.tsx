@@ -68,10 +68,12 @@ function StepDiff({ swarm, step, isFolded }: StepProps & { isFolded: boolean }) 
 function ForkForm({ swarm, clone, step: { number: at } }: StepProps) {
   const perform = useActions();
   const [model, setModel] = useState("");
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => box.current?.querySelector("textarea")?.focus(), []);
   const send = async (text: string) =>
     (await perform?.({ swarm, clone, verb: "fork", at, text, model }, `Forked ${clone} after step ${at}.`)) ?? false;
   return (
-    <div class="forking">
+    <div ref={box} class="forking">
       <input
         aria-label="Model"
         placeholder="The same model"
