@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { finish, installed, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -128,4 +128,14 @@ clones:
     "shell job read write edit reset clone wait send ask remember recall forget search browse finish",
   );
   expect(b.tools).not.toContain("clone");
+});
+
+test("--help lists every command once, under a heading for its purpose", async ({ lab }) => {
+  const { stdout } = await lab.roslin("--help");
+  expect(stdout).toMatch(/<command>\n\nStart work:\n {2}roslin run \[file\] +Run a swarm and stream it\n/);
+  expect(stdout).toMatch(/\n\nWatch:\n {2}roslin ps .*\n\nSteer:\n {2}roslin tell /s);
+  const listed = [...stdout.matchAll(/^ {2}roslin (\w+)/gm)].map(([, name]) => name);
+  const manual = readFileSync(installed("docs", "cli.md"), "utf8");
+  expect([new Set(listed).size, listed.filter((name) => !manual.includes(`\`${name}`))]).toEqual([listed.length, []]);
+  expect((await lab.roslin("run", "--help")).stdout).not.toContain("Start work");
 });

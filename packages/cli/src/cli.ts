@@ -45,48 +45,15 @@ import { Console, type Streams } from "./console.ts";
 import { withConsentToDotenv } from "./dotenv.ts";
 import { Interrupts } from "./interrupt.ts";
 
-const COMMANDS = [
-  run,
-  chat,
-  ps,
-  top,
-  ui,
-  logs,
-  tell,
-  approve,
-  deny,
-  answer,
-  attach,
-  spawn,
-  pause,
-  resume,
-  stop,
-  wait,
-  rm,
-  prune,
-  schedule,
-  memory,
-  results,
-  pull,
-  diff,
-  undo,
-  bisect,
-  fork,
-  report,
-  exportCommand,
-  importCommand,
-  distill,
-  mcp,
-  up,
-  worker,
-  supervisor,
-  runner,
-  nodes,
-  env,
-  init,
-  validate,
-  doctor,
-];
+/** The commands, under the headings of `roslin --help`. */
+const COMMANDS = {
+  "Start work": [run, chat, schedule, init, validate],
+  Watch: [ps, top, ui, logs, wait, attach],
+  Steer: [tell, approve, deny, answer, spawn, pause, resume, stop],
+  "Review and take the results": [diff, results, report, pull, undo, bisect, fork],
+  "Keep and clean up": [exportCommand, importCommand, distill, memory, rm, prune],
+  "Run as a service or a cluster": [up, mcp, worker, supervisor, runner, nodes, env, doctor],
+};
 
 export interface CliProcess extends Streams {
   args: string[];
@@ -113,7 +80,7 @@ async function dispatch({ args: words, cwd, env }: CliProcess, { console, interr
   refuseHelpAfterText(words);
   let exitCode = EXIT.succeeded;
   const parser = createParser(words);
-  for (const command of COMMANDS) {
+  for (const command of Object.values(COMMANDS).flat()) {
     const declare = (own: Argv) => declareArgs(own, command);
     parser.command(command.usage, command.describe, declare, async (escaped) => {
       const args = mapStrings(escaped, unescapeArg);
@@ -129,13 +96,21 @@ async function dispatch({ args: words, cwd, env }: CliProcess, { console, interr
       });
     });
   }
-  const print = (usage: string) => console.out.print(...(usage ? [usage] : []));
+  const print = (usage: string) => console.out.print(...(usage ? [withHeadings(usage)] : []));
   if (words.length === 0) parser.showHelp(print);
   else
     await parser
       .demandCommand(1, "Name a command")
       .parseAsync(escapeArgs(words), {}, (_error, _args, output) => print(output));
   return exitCode;
+}
+
+/** yargs lists all commands under one heading. */
+function withHeadings(usage: string): string {
+  const headings = new Map(Object.entries(COMMANDS).map(([heading, [first]]) => [first?.usage.split(" ")[0], heading]));
+  return usage
+    .replace("\nCommands:\n", "")
+    .replace(/^ {2}roslin (\w+)/gm, (line, name) => (headings.has(name) ? `\n${headings.get(name)}:\n${line}` : line));
 }
 
 function createParser(words: string[]) {
