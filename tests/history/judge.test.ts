@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { call, finish, gate, shell, test, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -36,6 +37,7 @@ test("every racer finishes, and the one that the judge chooses among those that 
   expect([system, more]).toEqual([expect.stringMatching(/Write the answer.*Prefer: the neatest/s), []]);
   expect(news.match(/result: by 2/g)).toHaveLength(2);
   expect(news).not.toContain("lead-");
+  expect(readFileSync(view.report, "utf8")).toMatch(/lead-3 won its race. It is neat.*class="card result">by 2</);
 });
 
 test("if the chosen one fails in the merge queue, the one that is left needs no judge", async ({ lab }) => {

@@ -163,7 +163,7 @@ test("a piped chat has /diff, /undo, /compact and /clear, and prints Markdown as
   lab.write("input", ["Write", "/diff", "/undo", "Next", "/compact", "/clear", "Afresh", "/exit", "Unsent"].join("\n"));
   const tty = lab.shell(`roslin chat --sandbox ${lab.sandbox} < input > said.txt`);
   expect([await tty.exited, readFileSync(lab.path("said.txt"), "utf8")]).toEqual([0, "**Yes**\n".repeat(3)]);
-  expect([tty.text, lab.read("f")]).toEqual([expect.stringMatching(/\n\+made\n.*added +f +\+1 -0\nDeleted f/s), ""]);
+  expect([tty.text, lab.read("f")]).toEqual([expect.stringMatching(/\n\+made\n.*f +\+1 added\nDeleted f/s), ""]);
   expect(model.turns[2].news).toMatch(/Next\n.*the user undid your last turn.*\nf\n/s);
   expect(model.turns.at(-1).heard.join()).toMatch(/^(?!.*undid).*Afresh$/s);
 });

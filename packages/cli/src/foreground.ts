@@ -51,11 +51,7 @@ export async function foreground(
   const input = canType ? openInputPanel(run, swarm, console, () => live?.rows ?? []) : null;
   // The input panel shows a question to the user itself, in full.
   const isShownByInput = ({ type, to }: LogLine): boolean | undefined => input?.isOpen && type === "question" && !to;
-  const {
-    view,
-    delivered,
-    lists: summary,
-  } = await run.finish({
+  const { view, ...ending } = await run.finish({
     onLine: (line) => lists.take(line),
     onState(state) {
       lists.setState(state);
@@ -76,9 +72,10 @@ export async function foreground(
     console.warn(messageOf(error));
     return null;
   });
+  const { delivered } = ending;
   const logs = home.logsOf(view.swarm);
   console.result({ ...view, ...delivered, logs, report }, (colors, columns) =>
-    describeEnd(view, { delivered, report, lists: summary }, cwd, colors, columns),
+    describeEnd(view, { ...ending, report }, cwd, colors, columns),
   );
   const status = view.clones.find(({ name }) => name === run.clone)?.status ?? view.status;
   return status === "succeeded" && hasFailedToDeliver(delivered) && run.clone === null

@@ -13,11 +13,11 @@ export class LiveStatus implements Footer {
   private readonly timer = setInterval(() => this.update(), TICK_MS);
 
   constructor(
-    private readonly channel: Output,
+    private readonly output: Output,
     private readonly lists: ListProgress,
     private readonly onChange: (() => void) | null,
   ) {
-    if (!onChange) channel.footer = this;
+    if (!onChange) output.footer = this;
   }
 
   setState(swarm: SwarmState): void {
@@ -37,13 +37,13 @@ export class LiveStatus implements Footer {
     clearInterval(this.timer);
     if (this.onChange) return;
     this.above(() => {}, []);
-    this.channel.footer = null;
+    this.output.footer = null;
   }
 
   private update(): void {
-    const { swarm, channel } = this;
+    const { swarm, output } = this;
     if (!swarm) return;
-    const { colors, columns } = channel;
+    const { colors, columns } = output;
     const [bar, gauges] = [this.lists.row(colors, columns), gaugesOf(swarm, Date.now())];
     const rows =
       bar === null

@@ -28,7 +28,7 @@ test("/diff shows the patch and counts its lines", async () => {
     { path: "b.png", how: "added", added: null, removed: null },
   ];
   const swarm = { diff: async () => ({ files, patch: "@@ -0,0 +1 @@\n+x\n" }) };
-  expect(await printed("/diff", { swarm })).toBe("@@ -0,0 +1 @@\n+x\n\nchanged  a      +1 -0\nadded    b.png\n");
+  expect(await printed("/diff", { swarm })).toBe("@@ -0,0 +1 @@\n+x\n\na      +1\nb.png  binary added\n");
 });
 
 test("/undo says what it did, or why it did nothing", async () => {

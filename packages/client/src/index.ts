@@ -26,7 +26,7 @@ export { ELSEWHERE, hasFailedToDeliver } from "./files/deliver.ts";
 export { editedFile, loadGoalFile } from "./goals/load.ts";
 export { namesAtStart } from "./goals/names.ts";
 export type { Memories } from "./memories.ts";
-export type { ListSummary, Run } from "./run/run.ts";
+export type { ListSummary, Run, RunResult } from "./run/run.ts";
 export { NoModelChosen } from "./run/start.ts";
 export type { SwarmHandle } from "./swarm.ts";
 export * from "./views/index.ts";

@@ -4,6 +4,7 @@ import type { Activity } from "./activity.ts";
 import { canRetry, type ReachedLimit, reachedLimit, receiversOf } from "./attention.ts";
 import { isRealFailure } from "./ledger/failures.ts";
 import { type Gauge, gaugesOf } from "./ledger/gauges.ts";
+import { resultOwner } from "./ledger/races.ts";
 import { cloneOf, type SwarmState } from "./ledger/state.ts";
 import { costOf, viewSwarm } from "./ledger/views.ts";
 
@@ -41,6 +42,8 @@ export interface Overview extends SwarmView {
   instructions: InstructionView[];
   /** The finished clones that an instruction to the swarm would reopen. */
   reopens: string[];
+  /** The clone whose result is the swarm's, if there is one. */
+  resultOwner: string | null;
   /** The stretch of time in which anything has happened. */
   fromMs: number;
   toMs: number;
@@ -76,6 +79,7 @@ export function overviewOf(
     limit: reachedLimit(swarm.pause),
     instructions: instructionsOf(swarm, activity).map((each) => ({ ...each, text: mask(each.text) })),
     reopens: receiversOf(swarm).flatMap(({ spec, outcome }) => (outcome ? spec.name : [])),
+    resultOwner: resultOwner(swarm) ?? null,
     fromMs: swarm.createdAtMs,
     toMs,
   };

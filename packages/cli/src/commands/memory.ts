@@ -4,7 +4,7 @@ import { type Memories, type Memory, oneLine, plural, RoslinError, sanitize } fr
 import { defineCommand, type Invocation, textOption } from "../command.ts";
 import type { Colors } from "../console.ts";
 import { table } from "../render/table.ts";
-import { WORDS } from "./words.ts";
+import { allWords, WORDS } from "./words.ts";
 
 interface Request extends Invocation {
   memories: Memories;
@@ -40,7 +40,7 @@ export const memory = defineCommand({
         ...invocation,
         memories,
         namespace,
-        words: [...(words ?? []), ..._.slice(1).map(String)],
+        words: allWords(words, _),
         flags,
       });
     }),

@@ -1,6 +1,6 @@
 import { listNames } from "@roslin/client";
 import { defineCommand, EXIT, TARGET } from "../command.ts";
-import { joined, noteDelivery, WORDS } from "./words.ts";
+import { allWords, noteDelivery, WORDS } from "./words.ts";
 
 export const tell = defineCommand({
   usage: "tell <target> [text..]",
@@ -12,7 +12,7 @@ export const tell = defineCommand({
     now: { type: "boolean", describe: "Cut the reply under way, and drop the calls that have not begun" },
   },
   async run({ target, text, wait, now, _ }, { roslin, console }) {
-    const told = await roslin.open(target).tell(joined(text, _), { now, wait });
+    const told = await roslin.open(target).tell(allWords(text, _).join(" "), { now, wait });
     const { unheard = [] } = told;
     console.result(told, () => [`Told ${listNames(told.clones)}.`]);
     noteDelivery(told, console);

@@ -10,9 +10,9 @@ export const QUESTION = {
   describe: "Only if the question of this number is the one that is open",
 } as const;
 
-/** Joins the words and what follows `--`, so that a text can begin with a dash. */
-export function joined(words: string[] | undefined, [, ...afterDashes]: (string | number)[]): string {
-  return [...(words ?? []), ...afterDashes].join(" ");
+/** The words and what follows `--`, so that a text can begin with a dash. */
+export function allWords(words: string[] | undefined, [, ...afterDashes]: (string | number)[]): string[] {
+  return [...(words ?? []), ...afterDashes.map(String)];
 }
 
 /** Says whether a swarm that was just given work has woken, or is still paused. */

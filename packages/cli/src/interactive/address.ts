@@ -1,5 +1,4 @@
-import type { SwarmState } from "@roslin/client";
-import { labelOf } from "@roslin/client";
+import { labelOf, type SwarmState } from "@roslin/client";
 
 /** Reads `@name TEXT`. Null for any other line, and for a name that `isClone` does not know. */
 export function readAddress(line: string, isClone: (name: string) => boolean): { clone: string; text: string } | null {

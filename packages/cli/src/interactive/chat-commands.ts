@@ -1,5 +1,6 @@
-import { type Chat, formatUsd, grouped, LEAD, listNames, RoslinError, type SwarmState, sanitize } from "@roslin/client";
+import { type Chat, formatUsd, grouped, LEAD, listNames, RoslinError, type SwarmState } from "@roslin/client";
 import type { Console } from "../console.ts";
+import { statRows } from "../render/changes.ts";
 import { paintPatch } from "../render/patch.ts";
 import { describeTree } from "../render/swarm.ts";
 import { table } from "../render/table.ts";
@@ -74,12 +75,7 @@ async function showDiff({ chat, console }: ChatContext): Promise<void> {
   const { files, patch } = await chat.swarm.diff();
   if (files.length === 0) return console.note("No file has changed.");
   const { colors } = console.err;
-  const rows = files.map(({ path, how, added, removed }) => [
-    colors.dim(how),
-    sanitize(path),
-    added === null || removed === null ? "" : `${colors.green(`+${added}`)} ${colors.red(`-${removed}`)}`,
-  ]);
-  console.err.print([...paintPatch(patch, colors), "", ...table(rows)].join("\n"));
+  console.err.print([...paintPatch(patch, colors), "", ...table(statRows(files, colors))].join("\n"));
 }
 
 async function undo({ chat, console, requireIdle }: ChatContext): Promise<void> {

@@ -1,15 +1,14 @@
 import {
   type CloneView,
   clip,
-  type Delivered,
   ELSEWHERE,
   formatDuration,
   formatUsd,
   grouped,
-  type ListSummary,
   oneLine,
   type Port,
   plural,
+  type RunResult,
   type Status,
   type SwarmSummary,
   type SwarmView,
@@ -76,7 +75,7 @@ export function describeTree(view: SwarmView & { disk?: number | null }, colors:
 /** The summary that `run` prints at the end. */
 export function describeEnd(
   view: SwarmView,
-  { delivered, report, lists }: { delivered: Delivered; report: string | null; lists: ListSummary },
+  { delivered, report, lists, result: answer }: Omit<RunResult, "view"> & { report: string | null },
   cwd: string,
   colors: Colors,
   columns: number,
@@ -89,11 +88,6 @@ export function describeEnd(
     .filter(isShown)
     .sort((a, b) => (isMany ? Number(b.status === "failed") - Number(a.status === "failed") : 0))
     .slice(0, MOST_CLONES_AT_END);
-  // Of the leads of a race, only the winner has a result.
-  const leads = view.clones.filter(
-    ({ parent, name, result }) => parent === null && result && (/^lead(-\d+)?$/.test(name) || view.clones.length === 1),
-  );
-  const answer = leads.length === 1 ? leads[0]?.result : null;
   const rows = shown.map((clone) => [
     name(clone),
     paint(clone.status, colors),

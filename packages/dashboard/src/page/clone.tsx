@@ -12,7 +12,7 @@ import {
 } from "@roslin/client/display";
 import { useMemo } from "preact/hooks";
 import type { CloneFrame } from "../api.ts";
-import { Badge, Reason } from "../parts/summary.tsx";
+import { Badge, Judgement, Reason } from "../parts/summary.tsx";
 import { Screen } from "../parts/transcript.tsx";
 import { RunControls } from "./controls.tsx";
 import { Files } from "./files.tsx";
@@ -99,8 +99,9 @@ export function ClonePage({
         </p>
       )}
       {!question && !row.limit && <Reason {...row} />}
+      <Judgement {...row} />
       <ReachedLimits swarm={swarm} limits={[row.limit ?? (status === "paused" ? overview.limit : null)]} />
-      <div class="closeup" data-part={part}>
+      <div class="clone-view" data-part={part}>
         <h2>Transcript</h2>
         <nav class="tabs">
           {PARTS.map((each) => (

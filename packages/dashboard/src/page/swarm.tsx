@@ -72,7 +72,7 @@ export function SwarmPage(route: { name: string; tab: string; clone?: string; pa
   const fits = ({ name, item, status }: CloneRow) =>
     `${name} ${item ?? ""} ${status}`.toLowerCase().includes(filter.trim().toLowerCase());
   const rows = swarm.clones.filter(fits);
-  const stretch = { startMs: fromMs, fromMs: Math.max(fromMs, toMs - zoom), toMs };
+  const range = { startMs: fromMs, fromMs: Math.max(fromMs, toMs - zoom), toMs };
   const href = (each: CloneRow) => linkTo(swarm.swarm, each.name);
   const retries = swarm.clones.filter(({ canRetry, parent }) => canRetry && parent === null).length;
   const steps = swarm.clones.reduce((sum, each) => sum + each.steps, 0);
@@ -132,7 +132,7 @@ export function SwarmPage(route: { name: string; tab: string; clone?: string; pa
       </div>
       {tab === "spending" ? (
         <div class="scrolling">
-          <Spending readings={swarm.readings} stretch={stretch} clones={swarm.clones} />
+          <Spending readings={swarm.readings} range={range} clones={swarm.clones} />
         </div>
       ) : tab === "diff" ? (
         <SwarmDiff swarm={swarm.swarm} version={`${status} ${swarm.finished} ${steps} ${working}`} />
@@ -143,10 +143,10 @@ export function SwarmPage(route: { name: string; tab: string; clone?: string; pa
       ) : tab === "timeline" ? (
         <Rows
           key={tab}
-          head={<TimelineHead stretch={stretch} />}
+          head={<TimelineHead range={range} />}
           keyOf={({ name }) => name}
           items={rows}
-          row={(each) => <LaneRow row={each} lane={lanes.get(each.name)} stretch={stretch} href={href(each)} />}
+          row={(each) => <LaneRow row={each} lane={lanes.get(each.name)} range={range} href={href(each)} />}
         />
       ) : (
         <Rows

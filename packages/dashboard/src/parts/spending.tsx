@@ -9,11 +9,11 @@ const MEASURES = { tokens: { title: "Tokens", format: formatTokens }, usd: { tit
 
 export function Spending({
   readings,
-  stretch,
+  range,
   clones,
 }: {
   readings: SpendingSample[];
-  stretch: TimeRange;
+  range: TimeRange;
   clones: CloneRow[];
 }) {
   const last = readings.at(-1);
@@ -26,8 +26,8 @@ export function Spending({
   const isPriced = spenders.every(({ usd }) => usd !== null);
   return (
     <div class="charts">
-      {isPriced && <Chart measure="usd" readings={readings} stretch={stretch} />}
-      <Chart measure="tokens" readings={readings} stretch={stretch} />
+      {isPriced && <Chart measure="usd" readings={readings} range={range} />}
+      <Chart measure="tokens" readings={readings} range={range} />
       <figure class="card spenders">
         <figcaption>Who spent most</figcaption>
         {spenders.map((row) => (
@@ -48,11 +48,11 @@ export function Spending({
 function Chart({
   measure,
   readings,
-  stretch,
+  range,
 }: {
   measure: keyof typeof MEASURES;
   readings: SpendingSample[];
-  stretch: TimeRange;
+  range: TimeRange;
 }) {
   const { title, format } = MEASURES[measure];
   const [used, limit] = [readings.at(-1)?.[measure] ?? 0, readings.at(-1)?.limits[measure] ?? null];
@@ -60,7 +60,7 @@ function Chart({
   const top = Math.max(isLimitShown ? limit : 0, used) * 1.08 || 1;
   const steps = (value: (reading: SpendingSample) => number | null) => {
     const heights = new Map(
-      readings.map((each) => [Math.round(shareOf(stretch, each.atMs) * SIZE.width), value(each) ?? top]),
+      readings.map((each) => [Math.round(shareOf(range, each.atMs) * SIZE.width), value(each) ?? top]),
     );
     const moves = [...heights].map(
       ([x, amount], at) =>
@@ -93,7 +93,7 @@ function Chart({
           {isLimitShown && <path class="limit" d={steps(({ limits }) => limits[measure])} />}
         </svg>
       </div>
-      <Axis stretch={stretch} />
+      <Axis range={range} />
     </figure>
   );
 }

@@ -1,4 +1,12 @@
-import { countByStatus, type Gauge, type Overview, plural, type Status, sanitize } from "@roslin/client/display";
+import {
+  type CloneRow,
+  countByStatus,
+  type Gauge,
+  type Overview,
+  plural,
+  type Status,
+  sanitize,
+} from "@roslin/client/display";
 
 const NEAR = 0.8;
 
@@ -9,6 +17,11 @@ export function Badge({ status }: { status: Status | string }) {
 /** The reason for a swarm's status, if it needs one. */
 export function Reason({ status, reason }: { status: Status; reason: string | null }) {
   return reason === null ? null : <p class={`reason ${status}`}>{sanitize(reason)}</p>;
+}
+
+/** Why a judge chose a clone as the winner of its race, if one did. */
+export function Judgement({ name, judgement }: Pick<CloneRow, "name" | "judgement">) {
+  return judgement === null ? null : <p class="reason succeeded">{sanitize(`${name} won its race. ${judgement}`)}</p>;
 }
 
 /** The failures that matter, which a swarm's own status does not explain, and does not show until it has ended. */

@@ -45,18 +45,18 @@ export function Legend() {
   );
 }
 
-export function Axis({ stretch }: { stretch: TimeRange }) {
-  const { startMs, fromMs, toMs } = stretch;
+export function Axis({ range }: { range: TimeRange }) {
+  const { startMs, fromMs, toMs } = range;
   const stepMs =
     STEPS_MS.find((step) => (toMs - fromMs) / step <= 7) ?? Math.ceil((toMs - fromMs) / 7 / 86_400_000) * 86_400_000;
   const first = Math.ceil((fromMs - startMs) / stepMs);
   const ticks = Array.from({ length: 8 }, (_, at) => (first + at) * stepMs).filter(
-    (ms) => shareOf(stretch, startMs + ms) < 0.94,
+    (ms) => shareOf(range, startMs + ms) < 0.94,
   );
   return (
     <span class="axis">
       {ticks.map((ms) => (
-        <span key={ms} style={{ left: `${shareOf(stretch, startMs + ms) * 100}%` }}>
+        <span key={ms} style={{ left: `${shareOf(range, startMs + ms) * 100}%` }}>
           {ms === 0 ? "0" : formatDuration(ms)}
         </span>
       ))}
@@ -64,11 +64,11 @@ export function Axis({ stretch }: { stretch: TimeRange }) {
   );
 }
 
-export function TimelineHead({ stretch }: { stretch: TimeRange }) {
+export function TimelineHead({ range }: { range: TimeRange }) {
   return (
     <div class="lane head">
       <span>Clone</span>
-      <Axis stretch={stretch} />
+      <Axis range={range} />
     </div>
   );
 }
@@ -76,18 +76,18 @@ export function TimelineHead({ stretch }: { stretch: TimeRange }) {
 export function LaneRow({
   row,
   lane,
-  stretch,
+  range,
   href,
 }: {
   row: CloneRow;
   lane: Lane | undefined;
-  stretch: TimeRange;
+  range: TimeRange;
   href: string | undefined;
 }) {
   const times =
     lane &&
     KINDS.slice(1)
-      .map((kind) => `${kind} ${formatDuration(timeIn(lane, kind, stretch.toMs))}`)
+      .map((kind) => `${kind} ${formatDuration(timeIn(lane, kind, range.toMs))}`)
       .join(", ");
   return (
     <a class={`lane ${row.status}`} href={href}>
@@ -96,15 +96,15 @@ export function LaneRow({
         <svg viewBox={`0 0 ${WIDTH} 10`} preserveAspectRatio="none" role="img" aria-label={times ?? "not begun"}>
           {lane &&
             KINDS.map((kind) => (
-              <path key={kind} class={kind} d={outline(lane.spans[kind], stretch, kind === "waiting" ? 4.25 : 0)} />
+              <path key={kind} class={kind} d={outline(lane.spans[kind], range, kind === "waiting" ? 4.25 : 0)} />
             ))}
         </svg>
-        {thinned(lane?.marks ?? [], stretch).map(([place, { kind, text, atMs }]) => (
+        {thinned(lane?.marks ?? [], range).map(([place, { kind, text, atMs }]) => (
           <i
             key={place}
             class={`mark ${kind}`}
             title={sanitize(text)}
-            style={{ left: `${shareOf(stretch, atMs) * 100}%` }}
+            style={{ left: `${shareOf(range, atMs) * 100}%` }}
           />
         ))}
       </span>
@@ -113,11 +113,11 @@ export function LaneRow({
 }
 
 /** Spans that would touch are drawn as one, so a lane costs the same however long its clone has worked. */
-function outline(spans: Span[], stretch: TimeRange, inset: number): string {
+function outline(spans: Span[], range: TimeRange, inset: number): string {
   const bars: [number, number][] = [];
   for (const [fromMs, toMs] of spans) {
-    if ((toMs ?? Infinity) < stretch.fromMs) continue;
-    const [from = 0, to = 0] = [fromMs, toMs ?? stretch.toMs].map((atMs) => Math.round(shareOf(stretch, atMs) * WIDTH));
+    if ((toMs ?? Infinity) < range.fromMs) continue;
+    const [from = 0, to = 0] = [fromMs, toMs ?? range.toMs].map((atMs) => Math.round(shareOf(range, atMs) * WIDTH));
     const last = bars.at(-1);
     if (last && from <= last[1]) last[1] = Math.max(last[1], to);
     else bars.push([from, Math.max(to, from + 1)]);
@@ -126,7 +126,7 @@ function outline(spans: Span[], stretch: TimeRange, inset: number): string {
 }
 
 /** Keeps only the last of the markers that would cover each other. */
-function thinned(marks: Marker[], stretch: TimeRange): [string, Marker][] {
-  const shown = marks.filter(({ atMs }) => atMs >= stretch.fromMs);
-  return [...new Map(shown.map((mark) => [`${mark.kind} ${Math.round(shareOf(stretch, mark.atMs) * 150)}`, mark]))];
+function thinned(marks: Marker[], range: TimeRange): [string, Marker][] {
+  const shown = marks.filter(({ atMs }) => atMs >= range.fromMs);
+  return [...new Map(shown.map((mark) => [`${mark.kind} ${Math.round(shareOf(range, mark.atMs) * 150)}`, mark]))];
 }

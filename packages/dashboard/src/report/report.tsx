@@ -1,8 +1,8 @@
-import { type CloneRow, clip, type Edits, LEAD, type Observation, plural, sanitize } from "@roslin/client";
+import { type CloneRow, clip, type Edits, type Observation, plural, sanitize } from "@roslin/client";
 import { renderToString } from "preact-render-to-string";
 import { EditList } from "../parts/edits.tsx";
 import { Spending } from "../parts/spending.tsx";
-import { Badge, Failures, Figures, Reason } from "../parts/summary.tsx";
+import { Badge, Failures, Figures, Judgement, Reason } from "../parts/summary.tsx";
 import { LaneRow, Legend, TimelineHead } from "../parts/timeline.tsx";
 import { Entry } from "../parts/transcript.tsx";
 import { TreeHead, TreeRow } from "../parts/tree.tsx";
@@ -22,10 +22,10 @@ export function renderReport(
   const { activity } = observation;
   const overview = observation.overview();
   const { swarm, status, clones, fromMs, toMs } = overview;
-  const stretch = { startMs: fromMs, fromMs, toMs };
+  const range = { startMs: fromMs, fromMs, toMs };
   const rows = clones.filter(({ name }, at) => at < MOST_ROWS || transcripts.has(name));
   const linkTo = ({ name }: CloneRow) => (transcripts.has(name) ? `#clone-${name}` : undefined);
-  const result = clones.find(({ name }) => name === LEAD || clones.length === 1)?.result;
+  const result = clones.find(({ name }) => name === overview.resultOwner)?.result;
   const body = (
     <main class="report">
       <header class="title">
@@ -36,6 +36,9 @@ export function renderReport(
       <Reason {...overview} />
       <Failures {...overview} />
       <Figures {...overview} />
+      {rows.map((row) => (
+        <Judgement key={row.name} name={row.name} judgement={row.judgement} />
+      ))}
       {result && <p class="card result">{sanitize(clip(result, 20_000))}</p>}
 
       {edits.files.length > 0 && (
@@ -61,14 +64,14 @@ export function renderReport(
       <h2>Timeline</h2>
       <Legend />
       <div class="card">
-        <TimelineHead stretch={stretch} />
+        <TimelineHead range={range} />
         {rows.map((row) => (
-          <LaneRow key={row.name} row={row} lane={activity.laneOf(row.name)} stretch={stretch} href={linkTo(row)} />
+          <LaneRow key={row.name} row={row} lane={activity.laneOf(row.name)} range={range} href={linkTo(row)} />
         ))}
       </div>
 
       <h2>Spending</h2>
-      <Spending readings={activity.readings} stretch={stretch} clones={clones} />
+      <Spending readings={activity.readings} range={range} clones={clones} />
 
       <Hosts clones={clones} />
 

@@ -17,6 +17,6 @@ export async function readBody<T>(request: IncomingMessage, shape: z.ZodType<T>)
   try {
     return shape.parse(JSON.parse(Buffer.concat(chunks).toString()));
   } catch (error) {
-    throw new RoslinError("bad_input", "That is no action of the dashboard's.", { cause: error });
+    throw new RoslinError("bad_input", "That is not a request that the dashboard knows.", { cause: error });
   }
 }

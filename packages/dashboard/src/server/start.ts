@@ -31,12 +31,11 @@ export async function preview(client: Client, request: IncomingMessage): Promise
 export async function start(client: Client, request: IncomingMessage): Promise<{ swarm: string }> {
   const { digest, ...form } = await readBody(request, formShape().extend({ digest: z.string() }));
   const { goal, options } = readForm(client, form);
-  const { name } = await masked(client, async () => {
+  return masked(client, async () => {
     if (previewGoal(client.context, goal, options).digest !== digest)
       throw new RoslinError("conflict", "The goal has changed since you reviewed it. Review it again.");
-    return { name: (await client.start(goal, { ...options, detach: true })).name };
+    return { swarm: (await client.start(goal, { ...options, detach: true })).name };
   });
-  return { swarm: name };
 }
 
 function formShape() {
