@@ -63,15 +63,17 @@ test("a step that breaks only together with earlier work is found, and so is a b
   const landed = gate();
   const afterFirst = () => landed.opened.then(() => finish());
   const model = await lab.model({
-    a: [() => until(() => model.turns.length === 7).then(() => shell("touch left; echo a > both")), finish()],
+    a: [() => until(() => model.turns.length === 9).then(() => shell("touch left; echo a > both")), finish()],
     b: [shell("touch one"), shell("touch right"), shell("touch two"), afterFirst],
+    d: [shell("echo d > both"), afterFirst, call("finish", { result: "no", failed: true })],
     c: [shell("echo c > both"), afterFirst, shell("echo BROKEN > both"), shell("touch three"), finish()],
   });
-  const run = lab.launch(`${ISOLATED}clones: {a: g, b: g, c: g}`);
+  const run = lab.launch(`${ISOLATED}clones: {a: g, b: g, c: g, d: {goal: g, optional: true}}`);
   await lab.reaches("succeeded", "test/a").then(landed.open);
   await run.outcome;
   expect(await bisect(lab, "test ! -e left -o ! -e right")).toMatchObject({ status: "found", clone: "b", step: 2 });
   expect(await bisect(lab, "! grep -sE 'BROKEN|<<<' both")).toMatchObject({ status: "found", clone: "c", step: 3 });
+  expect(await bisect(lab, "! grep -s '<<<' both", "test/d")).toMatchObject({ status: "passes_at_end" });
   expect((await lab.roslin("diff", "test/c", "--at", "2")).stderr).toContain("Nothing has changed");
 });
 
@@ -121,4 +123,16 @@ test("a shared workspace has no steps to search, fork or show", async ({ lab }) 
     const { code, stderr } = await lab.roslin(args[0], "test/lead", ...args.slice(1));
     expect([code, stderr]).toEqual([2, expect.stringMatching(/shared workspace.*isolated/)]);
   }
+});
+
+test("a clone is not blamed for the user's files, and a setup needs its consent", async ({ lab }) => {
+  const goal = `${ISOLATED}approve: [mkdir]\nlimits: {answer_time: 1h}\nsetup: mkdir -p ready\ncommands: [echo own > f, test -e given]`;
+  const run = lab.launch(goal);
+  await lab.question(1).then(() => lab.roslin("approve", "test", "--always"));
+  await run.outcome;
+  expect((await lab.roslin("fork", "test", "--at", "2")).stderr).toContain("To try it again, fork it at step 1");
+  lab.write("workspace/given", "BROKEN");
+  await lab.roslin("resume", "test", "--failed");
+  expect((await bisect(lab, CHECK, "test/lead")).error.message).toMatch(/consent to: mkdir.*--approve never/s);
+  expect(await bisect(lab, CHECK, "test/lead", "--approve", "never")).toMatchObject({ status: "found", clone: null });
 });

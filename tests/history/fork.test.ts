@@ -114,3 +114,12 @@ test("a fork can change its model, and one that cannot start is not kept", { tag
   const forked = await lab.json("fork", "test", "--at", "1", "--model", "openai/other");
   expect([forked.code, forked.clone("lead").checked, model.turns.at(-1).body.model]).toEqual([0, false, "other"]);
 });
+
+test("a fork takes a new limit over its clone's own, and needs the files of its step", async ({ lab }) => {
+  await lab.model({ a: [shell("touch one"), shell("touch two"), shell("touch three"), finish()] });
+  expect((await lab.run(`${ISOLATED}clones: {a: {goal: g, limits: {steps: 1}}}`)).code).toBe(3);
+  expect((await lab.json("fork", "test/a", "--at", "1", "--limit", "steps=5")).code).toBe(0);
+  await lab.roslin("export", "test", "--out", "saved.json");
+  await lab.roslin("import", "saved.json", "--name", "moved");
+  expect((await lab.roslin("fork", "moved/a", "--at", "1")).stderr).toContain("without the files of its step 1");
+});

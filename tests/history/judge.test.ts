@@ -59,3 +59,15 @@ test("the judge is held to the budget, and one that cannot choose says so", asyn
   expect([code, lab.read("answer"), judgings(model).length]).toEqual([0, "a", 3]);
   expect(stdout).toContain("lead-1 won its race. The judge made no choice");
 });
+
+test("the judge sees only a racer's own work, and waits for none that is out of steps", async ({ lab }) => {
+  const racing = script(["plain", "neat"], ["neat"]);
+  const model = await lab.model((turn) => {
+    if (turn.clone === "other") return [shell("touch unrelated"), finish()][turn.step - 1];
+    return turn.clone === "r-3" ? shell(`echo ${turn.step}`) : racing(turn);
+  });
+  const race = "{goal: g, check: test -s answer, race: {count: 3, judge: the neatest}}";
+  const { code, clone } = await lab.run(`limits: {parallel: 1, steps: 3}\nclones: {other: g, r: ${race}}`);
+  expect([code, clone("r-3").status, lab.read("answer")]).toEqual([0, "stopped", "neat"]);
+  expect(judgings(model)[0].news).not.toContain("unrelated");
+});

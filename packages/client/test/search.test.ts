@@ -67,6 +67,22 @@ test("a merge whose break a later merge repaired is not blamed", async () => {
   expect(await search(Array(10).fill(2), resultAt, { fileOf })).toMatchObject({ status: "found", found: [18] });
 });
 
+test("a repair is found in any file, if few merges follow the break", () =>
+  fc.assert(
+    fc.asyncProperty(fc.array(fc.boolean(), { maxLength: 7 }), widths, async (passes, width) => {
+      const resultAt = (at) => ([true, ...passes][at] ? "pass" : "fail");
+      const { found } = await search(Array(passes.length + 1).fill(1), resultAt, { width });
+      expect(found).toEqual([passes.lastIndexOf(true) + 2]);
+    }),
+  ));
+
+test("a merge whose steps all pass is blamed itself, and not its last step", async () => {
+  const suspect = (tree, parts) => ({ tree: async () => tree, parts: async () => parts, paths: async () => [] });
+  const merge = suspect("merged", [suspect("own", null)]);
+  const searching = new Search(async (trees) => trees.map((tree) => (tree === "merged" ? "fail" : "pass")), 1);
+  expect(await searching.run("base", [merge])).toMatchObject({ status: "found", suspects: [merge] });
+});
+
 test.for([
   ["passes_at_end", () => "pass"],
   ["fails_at_base", () => "fail"],

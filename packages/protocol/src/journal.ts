@@ -54,8 +54,8 @@ export type Compaction = "summary" | "clear";
 
 export type JournalEvent =
   | { type: "claimed"; epoch: number }
-  /** The records before this one were made in another home. */
-  | { type: "imported" }
+  /** The records before this one were made in another home. If it `lacksCheckpoints`, they all name the files that it was imported into. */
+  | { type: "imported"; lacksCheckpoints?: boolean }
   /** The records before this one are those of another swarm's clone. `commits` had landed before it, and are in its files. */
   | { type: "forked"; commits: Commit[] }
   /** The clone goes on with the same files in a new sandbox. `setup` says whether that has to be run again. */

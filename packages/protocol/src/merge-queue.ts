@@ -28,6 +28,8 @@ export interface Work {
 export interface RaceEntry {
   clone: string;
   own: Snapshot;
+  /** What had landed by then, which holds the files that it started from. */
+  head: Snapshot | null;
   result: string | null;
 }
 

@@ -90,7 +90,7 @@ export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelPro
 }
 
 export function needsModel({ optional, isChat, goals, commands, agent, judge }: CloneSpec): boolean {
-  return isChat || judge !== undefined || (!optional && !agent?.login && goals.length > 0 && commands.length === 0);
+  return isChat || (!optional && (judge !== undefined || (!agent?.login && goals.length > 0 && commands.length === 0)));
 }
 
 /** A result's schema with this as its `$comment` is checked further by a function of the program that runs the swarm. */

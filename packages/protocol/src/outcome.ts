@@ -23,6 +23,9 @@ export interface Outcome {
   solution?: { namespace: string; id: string };
 }
 
+/** How the `reason` of a clone whose `setup` has failed begins. */
+export const SETUP_FAILED = "setup: ";
+
 export function unsuccessful(status: Exclude<Outcome["status"], "succeeded">, reason: string): Outcome {
   return { status, result: null, reason, checked: false };
 }

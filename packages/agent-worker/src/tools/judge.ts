@@ -69,7 +69,7 @@ async function choose(
   }
   return {
     winner: entries[0]?.clone ?? "",
-    reasons: `The judge made no choice (${fault}), so the first racer that passed wins.`,
+    reasons: `The judge made no choice (${fault}), so the lowest-numbered racer that passed wins.`,
   };
 }
 
@@ -81,8 +81,8 @@ async function requestFor(
 ): Promise<ModelRequest> {
   const prompts = new PromptRenderer(await worker.prompts(assignment));
   const candidates = [];
-  for (const [at, { own, result }] of entries.entries()) {
-    const request = { own, head: assignment.head ?? NO_FILES, maxChars };
+  for (const [at, { own, head, result }] of entries.entries()) {
+    const request = { own, head: head ?? NO_FILES, maxChars };
     const { files, ...patch } = (await sandbox({ method: "describeWork", request })) as Work;
     const listed = files.slice(0, Math.min(MAX.files, maxChars / 100));
     const summary = {

@@ -1,5 +1,12 @@
 import { formatDuration, oneLine } from "@roslin/base";
-import { type CommandResult, describeStep, type JournalEvent, type Step, unsuccessful } from "@roslin/protocol";
+import {
+  type CommandResult,
+  describeStep,
+  type JournalEvent,
+  SETUP_FAILED,
+  type Step,
+  unsuccessful,
+} from "@roslin/protocol";
 import { type Refusal, seekConsent, withhold } from "../approval/consent.ts";
 import { type Clone, done, end, leave } from "../clone.ts";
 import {
@@ -34,7 +41,8 @@ export async function runSetup(clone: Clone): Promise<JournalEvent> {
   if (succeeded(plan.last)) return done(null, { kind: "set_up", completed: spec.setup });
   // In a new copy of unfinished work, such as a lock file with a conflict in it, the model can fix the cause.
   const { suspended, steps } = clone.journal.state;
-  if (!clone.model || !isIsolated(clone) || (suspended === null && steps === 0)) return giveUp(clone, plan, "setup: ");
+  if (!clone.model || !isIsolated(clone) || (suspended === null && steps === 0))
+    return giveUp(clone, plan, SETUP_FAILED);
   return done(await report(clone, "workspace#setup-failed", plan));
 }
 

@@ -11,13 +11,18 @@ export const bisect = defineCommand({
       demandOption: true,
     },
     limit: pairsOption("limit", "KEY=VALUE: parallel=N sandboxes, or check_time=TIME"),
+    approve: {
+      type: "string",
+      choices: ["never"] as const,
+      describe: "Run a setup that needs your consent, for each check",
+    },
   },
 
-  async run({ target, check = "", limit: limits }, { roslin, console, interrupts }) {
+  async run({ target, check = "", limit: limits, approve }, { roslin, console, interrupts }) {
     const signal = AbortSignal.any([interrupts.catch(), interrupts.catchHangUp()]);
     const found = await roslin
       .open(target)
-      .bisect({ check, limits, signal })
+      .bisect({ check, limits, approve, signal })
       .catch((error) => (signal.aborted ? null : Promise.reject(error)));
     interrupts.exitIfHungUp();
     if (!found) return interrupts.exitCode ?? EXIT.failed;

@@ -17,6 +17,8 @@ export interface BisectOptions {
   check: string;
   /** `parallel` is the number of sandboxes, and `check_time` the time for each run of the check. */
   limits?: LimitsDefinition;
+  /** Runs the swarm's `setup` for each check, even if its `approve` asks for consent to that. */
+  approve?: "never";
   signal?: AbortSignal;
 }
 

@@ -5,7 +5,7 @@ import type { Session } from "@roslin/daemon";
 import { readLimits } from "@roslin/goal-file";
 import { isBranchPerClone, NO_FILES, type Snapshot, type Span, type Target, textOf } from "@roslin/protocol";
 import { cloneOf, type RecordedStep, type SwarmState } from "@roslin/state";
-import { diffExcerpt, diffStat, Store } from "@roslin/workspace";
+import { diffExcerpt, diffStat, Store, unresolved } from "@roslin/workspace";
 import type { Bisected, BisectOptions } from "../api/history.ts";
 import { reasoningOf } from "../atif/steps.ts";
 import { landedWork } from "../files/results.ts";
@@ -43,16 +43,17 @@ export async function bisect(session: Session, target: Target, options: BisectOp
 
   const journals = new Memo<RecordedStep[]>();
   const stepsOf = (name: string) => journals.get(name, () => readSteps(session, state, name));
-  const work = await workToSearch(state, clone, stepsOf);
-  const [base, end] = [work[0]?.before ?? NO_FILES, work.at(-1)?.after ?? NO_FILES];
   const original = storeOf(session, key);
+  const work = await workToSearch(state, clone, original, stepsOf);
+  const [base, end] = [work[0]?.before ?? NO_FILES, work.at(-1)?.after ?? NO_FILES];
   for (const snapshot of [base, end]) await original.fetch(snapshot);
 
   const parallel = limits.parallel ?? Math.min(USUAL_WIDTH, state.limits.parallel, await roomFor(session, state));
-  const model = cloneOf(state, work.findLast((each) => each.clone !== null)?.clone ?? "");
+  const template = cloneOf(state, work.findLast((each) => each.clone !== null)?.clone ?? "");
   const probes = new Probes(session, {
     original: state,
-    model,
+    template,
+    approve: options.approve === "never" ? [] : template.spec.approve,
     check,
     limits: { ...limits, parallel },
     signal: options.signal,
@@ -67,7 +68,9 @@ export async function bisect(session: Session, target: Target, options: BisectOp
       context.progress(`Searching. The check has run ${plural(search.checks, "time")}.`);
       return results;
     }, parallel);
-    const landings = ledger.filter((record) => record.type === "landed");
+    const landings = ledger.flatMap<{ clone: string | null; snapshot: Snapshot }>((record) =>
+      record.type === "landed" ? record : record.type === "rebased" ? { clone: null, snapshot: record.merged } : [],
+    );
     const suspects = new Suspects({ state, landings, store, stepsOf });
     const finding = await search.run(
       baseTree,
@@ -89,13 +92,19 @@ export async function bisect(session: Session, target: Target, options: BisectOp
 async function workToSearch(
   state: SwarmState,
   named: string | null,
+  store: Store,
   stepsOf: (clone: string) => Promise<RecordedStep[]>,
 ): Promise<Work[]> {
   const hasLanded = !isBranchPerClone(state.spec.workspace) && landedWork([state.mergeQueue]).length > 0;
   if (named === null && hasLanded) return state.mergeQueue.landings;
   const clone = requireClone(state, named);
-  const snapshots: Snapshot[] = (await stepsOf(clone)).flatMap(({ changes }) => changes.map(({ after }) => after));
-  const [before, after] = [snapshots[0], snapshots.at(-1)];
+  const changes = (await stepsOf(clone)).flatMap((step) => step.changes);
+  // A clone that has failed in a conflict has marks in its last files, which no check can judge.
+  for (const { after, conflict } of changes.toReversed()) {
+    if (!conflict || (await unresolved(store, conflict, after, false)).length === 0) break;
+    changes.pop();
+  }
+  const [before, after] = [changes[0]?.after, changes.at(-1)?.after];
   if (!before || !after) throw new RoslinError("conflict", `${clone} has not begun, so there is nothing to bisect.`);
   return [{ clone, before, after }];
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hasCode, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
+import { readLimits } from "@roslin/goal-file";
 import {
   type CloneProgress,
   type CloneSpec,
@@ -8,6 +9,7 @@ import {
   type JournalRecord,
   type LedgerEvent,
   type LedgerRecord,
+  type Limits,
   NO_FILES,
   NOTHING_SPENT,
   type SwarmSpec,
@@ -33,6 +35,7 @@ import { branchNameFor } from "../files/branch-names.ts";
 import { PullHistory } from "../files/pull-history.ts";
 import { landedWork, resultQueues } from "../files/results.ts";
 import { storeOf } from "../files/send.ts";
+import { asTexts } from "../goals/overrides.ts";
 import { removeSwarm } from "../lifecycle.ts";
 import { resumeSwarm } from "../run/resume.ts";
 import type { Run } from "../run/run.ts";
@@ -42,6 +45,9 @@ import { collect, foldLedger } from "../state/export.ts";
 import { claim, discard } from "../storage/sweep.ts";
 import { copyFrom, staysLocal } from "./derived.ts";
 import { readSteps, requireClone, requireSteps, stepAt } from "./steps.ts";
+
+/** The limits that a clone shares with all those below it. */
+const SHARED_LIMITS = ["tokens", "usd", "timeMs", "clones", "parallel"];
 
 /** A clone as one of its steps left it. */
 interface ForkPoint {
@@ -81,6 +87,11 @@ async function findPoint(session: Session, target: Target, at: number): Promise<
   if (journal.round === 0) throw new RoslinError("conflict", `${name} has not begun, so there is nothing to fork.`);
   if (step.endMs === null)
     throw new RoslinError("conflict", `Step ${at} of ${name} has not ended. Fork it at step ${at - 1}.`);
+  if (journal.tasks.some(({ type }) => type === "plan") && (journal.suspended ?? journal).intent && at > 0)
+    throw new RoslinError(
+      "conflict",
+      `Step ${at} ended ${name}, so nothing follows it. To try it again, fork it at step ${at - 1}.`,
+    );
   // It is read after the journal, so that it has all the mail which that has read.
   const ledger = await collect(session.bus.ledger(key).read());
   const original = foldLedger(ledger);
@@ -88,13 +99,13 @@ async function findPoint(session: Session, target: Target, at: number): Promise<
 }
 
 /** As in an import, the ledger is stored last, so there is a whole swarm or none. Returns its name. */
-async function storeFork(session: Session, point: ForkPoint, { name, tell }: ForkOptions): Promise<string> {
+async function storeFork(session: Session, point: ForkPoint, { name, tell, limits }: ForkOptions): Promise<string> {
   const { original, clone, records } = point;
   const { home } = session.context;
   const id = randomUUID();
   const key = keyFor(id);
   const { rebases, commits } = await earlierWork(session, point);
-  const spec = specOf(point);
+  const spec = specOf(point, readLimits(asTexts(limits)));
   const events: LedgerEvent[] = [
     { type: "created", key, name: "", spec, swarmHost: null },
     ...rebases,
@@ -123,23 +134,16 @@ async function storeFork(session: Session, point: ForkPoint, { name, tell }: For
 }
 
 /** The fork is offered the same tools as the original, or its requests would not begin with the same bytes. */
-function specOf(point: ForkPoint): SwarmSpec {
+function specOf(point: ForkPoint, given: Partial<Limits>): SwarmSpec {
   const { original, clone, step } = point;
   const { spec } = original;
   const { branch, check } = spec.workspace;
-  const inherited = Object.assign(
-    {},
-    ...lineage(original, clone)
-      .map(({ limits }) => limits)
-      .reverse(),
-  );
-  const limits = { ...inherited, depth: undefined };
   return {
     ...spec,
     name: toName(`fork-${spec.name}`, "fork"),
     model: clone.spec.model ?? spec.model,
     limits: { ...original.limits, depth: levelsBelow(original, toolSource(original, clone)) },
-    clones: [{ ...specAlone(clone), ...workAsItWas(point), limits, model: null }],
+    clones: [{ ...specAlone(clone), ...workAsItWas(point), limits: ownLimits(point, given), model: null }],
     groups: undefined,
     sample: undefined,
     workspace: {
@@ -152,10 +156,22 @@ function specOf(point: ForkPoint): SwarmSpec {
   };
 }
 
+/** The limits that the clone and those above it had set, except any that the user now gives. Of a budget, the least holds. */
+function ownLimits({ original, clone }: ForkPoint, given: Partial<Limits>): Partial<Limits> {
+  const limits: Record<string, number | null> = {};
+  for (const owner of lineage(original, clone).reverse())
+    for (const [key, value] of Object.entries(owner.limits)) {
+      const isLooser = SHARED_LIMITS.includes(key) && (value ?? Infinity) > (limits[key] ?? Infinity);
+      if (key !== "depth" && !(key in given) && !isLooser) limits[key] = value;
+    }
+  return limits;
+}
+
 /** The user may have changed the goal since. Their restrictions are the latest ones, and the work is the one it was doing. */
 function workAsItWas({ ledger, clone, journal }: ForkPoint): Partial<CloneSpec> {
+  if (clone.revision === journal.revision) return {};
   let [swarm, spec]: [SwarmState | null, CloneSpec] = [null, clone.spec];
-  for (const record of clone.revision > journal.revision ? structuredClone(ledger) : []) {
+  for (const record of structuredClone(ledger)) {
     swarm = applyToLedger(swarm, record);
     const then = swarm.clones.get(clone.spec.name);
     if (then?.revision === journal.revision) spec = then.spec;

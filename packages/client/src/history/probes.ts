@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { RoslinError } from "@roslin/base";
+import { oneLine, RoslinError } from "@roslin/base";
 import { type Session, SwarmHost } from "@roslin/daemon";
 import {
   type CloneSpec,
@@ -9,10 +9,11 @@ import {
   type Limits,
   NO_FILES,
   type Outcome,
+  SETUP_FAILED,
   type SwarmSpec,
   toName,
 } from "@roslin/protocol";
-import { type CloneState, cloneOf, type SwarmState } from "@roslin/state";
+import { type CloneState, cloneOf, openQuestions, type SwarmState } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import type { Store } from "@roslin/workspace";
 import { removeSwarm, stopSwarm } from "../lifecycle.ts";
@@ -27,7 +28,8 @@ const SKIP_EXIT_CODE = 125;
 interface Settings {
   original: SwarmState;
   /** The clone whose sandbox and setup every check gets. */
-  model: CloneState;
+  template: CloneState;
+  approve: string[];
   check: string;
   limits: Partial<Limits>;
   signal?: AbortSignal;
@@ -104,24 +106,32 @@ export class Probes {
   private async ended(): Promise<SwarmState> {
     const { signal } = this.settings;
     let told: string | null = null;
-    const isOver = ({ unfinished, pause, starved }: SwarmState) => {
+    const isOver = ({ unfinished, pause, starved, stalled }: SwarmState) => {
       if (starved && starved !== told) this.session.context.progress(`The check waits: ${starved}`);
       told = starved;
-      return unfinished === 0 || pause !== null;
+      return unfinished === 0 || pause !== null || stalled;
     };
     const state = await this.session.stateWhen(this.key, isOver, signal);
     signal?.throwIfAborted();
-    const stopped = [...state.clones.values()].find(({ outcome }) => outcome?.status === "stopped")?.outcome;
-    const cause = state.pause ?? stopped;
-    if (cause) throw new RoslinError("conflict", `The check could not be run: ${cause.reason}. Bisect again.`);
+    const [question] = openQuestions(state);
+    if (question) {
+      const fix = "It is run again for each check. To allow that, add --approve never.";
+      throw new RoslinError("conflict", `The setup needs your consent to: ${oneLine(question.text, 200)}\n${fix}`);
+    }
+    const isAborted = ({ outcome }: CloneState) => outcome?.reason && !outcome.reason.startsWith(SETUP_FAILED);
+    const cause = state.pause ?? [...state.clones.values()].find(isAborted)?.outcome;
+    if (cause) throw new RoslinError("conflict", `The check could not be run: ${cause.reason}`);
     return state;
   }
 }
 
-function specOf({ original: { spec, limits: theirs }, model, check, limits }: Settings, origin: string): SwarmSpec {
-  const { sandbox } = model.spec;
+function specOf(
+  { original: { spec, limits: theirs }, template, approve, check, limits }: Settings,
+  origin: string,
+): SwarmSpec {
+  const { sandbox } = template.spec;
   const probe: CloneSpec = {
-    ...specAlone(model),
+    ...specAlone(template),
     name: "check",
     isProbe: true,
     check,
@@ -136,14 +146,14 @@ function specOf({ original: { spec, limits: theirs }, model, check, limits }: Se
     fallback: [],
     memory: null,
     template: null,
-    approve: [],
+    approve,
     tools: { without: [], modules: [], functions: [], mcp: {} },
     web: {},
     member: undefined,
-    sandbox: { ...sandbox, env: { ...itemVariables(model.spec), ...sandbox.env }, ports: [], keep: false },
+    sandbox: { ...sandbox, env: { ...itemVariables(template.spec), ...sandbox.env }, ports: [], keep: false },
     limits: {},
   };
-  const { checkTimeMs, commandTimeMs } = { ...theirs, ...model.limits };
+  const { checkTimeMs, commandTimeMs } = { ...theirs, ...template.limits };
   return {
     name: toName(`bisect-${spec.name}`, "bisect"),
     workspace: { ...spec.workspace, origin, branch: undefined, check: undefined },

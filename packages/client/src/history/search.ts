@@ -1,6 +1,7 @@
-/** Further repeats of a check are left out once it has run this often. */
-const USUAL_CHECKS = 30;
+/** The checks that only make a finding surer are cut short once the search has taken as long as this many in a row. */
+const USUAL_ROUNDS = 30;
 const MAX_REPEATS = 3;
+const MAX_LATER_CHECKS = 6;
 
 export type CheckResult = "pass" | "fail" | "skip";
 
@@ -8,38 +9,44 @@ export type CheckResult = "pass" | "fail" | "skip";
 export interface Suspect<Self> {
   /** The files as it left them. Null if those cannot be checked. */
   tree(): Promise<string | null>;
-  /** What it is made of, in order, or null if it cannot be divided. The last leaves the same files as it does. */
+  /** What it is made of, in order, or null if it cannot be divided. */
   parts(): Promise<Self[] | null>;
   paths(): Promise<string[]>;
 }
 
-/** `suspects` ends with the first that is known to fail. Any before it could not be checked. */
+/** The suspects that lie between two trees. The last of them leaves the tree that fails. */
+interface Range<S> {
+  /** Null if the check has passed on no tree. */
+  passing: string | null;
+  suspects: S[];
+  failing: string;
+}
+
+/** Any suspects before the last could not be checked. */
 export type Finding<S> =
-  | { status: "found" | "ambiguous"; suspects: S[]; failing: string }
+  | ({ status: "found" | "ambiguous" } & Range<S>)
   | { status: "passes_at_end" | "skipped_at_end" | "fails_at_base" | "flaky"; failing: string | null };
 
 /** Chooses up to `count` of the suspects to check next, in their order. */
 type Strategy = <S>(suspects: S[], count: number) => S[];
 
 const halve: Strategy = (suspects, most) => {
-  const count = Math.min(most, suspects.length);
-  const places = Array.from(
-    { length: count },
-    (_, at) => Math.floor(((at + 1) * (suspects.length + 1)) / (count + 1)) - 1,
-  );
+  const count = Math.max(0, Math.min(most, suspects.length));
+  const gap = (suspects.length + 1) / (count + 1);
+  const places = Array.from({ length: count }, (_, at) => Math.floor((at + 1) * gap) - 1);
   return suspects.filter((_, at) => places.includes(at));
 };
 
 /** Work in progress often breaks a check for a few steps, and halving could blame those. */
 const walkBack: Strategy = (suspects, count) => suspects.slice(-count);
 
-/** Searches a history for what broke a check. `check` runs that once on each tree, and is given about `width` at a time. */
+/** Searches a history for what broke a check. `check` runs that once on each tree, `width` at a time. */
 export class Search<S extends Suspect<S>> {
   checks = 0;
+  private rounds = 0;
   private readonly known = new Map<string | null, CheckResult>([[null, "skip"]]);
-  /** The trees on either side of the suspects that are left. */
-  private passing: string | null = null;
-  private failing = "";
+  private readonly checked = new Set<S>();
+  private readonly divided = new Set<S>();
 
   constructor(
     private readonly check: (trees: string[]) => Promise<CheckResult[]>,
@@ -53,57 +60,86 @@ export class Search<S extends Suspect<S>> {
     if (atEnd === "pass") return this.unlessFlaky([end], { status: "passes_at_end", failing: null });
     if (atBase === "fail") return this.unlessFlaky([base], { status: "fails_at_base", failing: base });
 
-    [this.passing, this.failing] = [atBase === "pass" ? base : null, end];
-    const suspects = await this.find(merges, halve);
-    const { passing, failing } = this;
+    const found = await this.find({ passing: atBase === "pass" ? base : null, suspects: merges, failing: end }, halve);
+    const { passing, suspects, failing } = found;
     const status = suspects.length === 1 && passing !== null ? "found" : "ambiguous";
-    return this.unlessFlaky(passing === null ? [failing] : [passing, failing], { status, suspects, failing });
+    return this.unlessFlaky(passing === null ? [failing] : [passing, failing], { status, ...found });
   }
 
-  /** The last of `all` fails. Merges and commands are halved, and the steps in between are walked. */
-  private async find(all: S[], strategy: Strategy): Promise<S[]> {
-    const { failing } = this;
-    const left = await this.narrow(all, strategy);
-    const smaller = await divide(left);
-    const found = smaller ? await this.find(smaller, strategy === halve ? walkBack : halve) : left;
+  /** Merges and commands are halved, and the steps in between are walked. */
+  private async find(whole: Range<S>, strategy: Strategy): Promise<Range<S>> {
+    const left = await this.narrow(whole, strategy);
+    const parts = await this.divide(left);
+    const found = parts ? await this.find(parts, strategy === halve ? walkBack : halve) : left;
+    if (strategy === walkBack) return found;
 
-    // Halving may have found a break that was repaired. That is likeliest in the next change of the same files.
-    const later = strategy === halve ? all.slice(all.findLastIndex((each) => left.includes(each)) + 1, -1) : [];
-    const repair = await firstToChange(later, (await found.at(-1)?.paths()) ?? []);
-    const tree = (await repair?.tree()) ?? null;
-    if (!repair || (await this.resultsOf([tree]))[0] !== "pass") return found;
-    [this.passing, this.failing] = [tree, failing];
-    return this.find(all.slice(all.indexOf(repair) + 1), strategy);
+    // Halving may have found a break that was repaired.
+    const later = whole.suspects.slice(whole.suspects.indexOf(left.suspects.at(-1) as S) + 1);
+    const chosen = await this.likelyRepairs(later.slice(0, -1), found);
+    const rest = await this.keepAfterPass({ passing: null, suspects: later, failing: whole.failing }, chosen);
+    return rest.passing === null ? found : this.find(rest, strategy);
   }
 
-  /** The suspects after the last that passes, up to the first that then fails. */
-  private async narrow(all: S[], strategy: Strategy): Promise<S[]> {
-    const checked = new Set(all.slice(-1));
-    for (let left = all; ; ) {
+  private async narrow(whole: Range<S>, strategy: Strategy): Promise<Range<S>> {
+    const tried = new Set<S>();
+    for (let range = whole; ; ) {
       const chosen = strategy(
-        left.filter((suspect) => !checked.has(suspect)),
+        range.suspects.slice(0, -1).filter((suspect) => !tried.has(suspect)),
         this.width,
       );
-      if (chosen.length === 0) return left;
-      for (const suspect of chosen) checked.add(suspect);
-      const trees = await Promise.all(chosen.map((suspect) => suspect.tree()));
-      const results = await this.resultsOf(trees);
-      const passed = results.lastIndexOf("pass");
-      const failed = results.indexOf("fail", passed + 1);
-      this.passing = trees[passed] ?? this.passing;
-      this.failing = trees[failed] ?? this.failing;
-      const placeOf = (at: number) => left.indexOf(chosen[at] as S);
-      left = left.slice(placeOf(passed) + 1, failed < 0 ? undefined : placeOf(failed) + 1);
+      if (chosen.length === 0) return range;
+      for (const suspect of chosen) tried.add(suspect);
+      range = await this.keepAfterPass(range, chosen);
     }
+  }
+
+  /** Checks `chosen`, and keeps the suspects after the last that passes, up to the first that then fails. */
+  private async keepAfterPass({ passing, suspects, failing }: Range<S>, chosen: S[]): Promise<Range<S>> {
+    for (const suspect of chosen) this.checked.add(suspect);
+    const trees = await Promise.all(chosen.map((suspect) => suspect.tree()));
+    const results = await this.resultsOf(trees);
+    const passed = results.lastIndexOf("pass");
+    const failed = results.indexOf("fail", passed + 1);
+    const after = (at: number) => suspects.indexOf(chosen[at] as S) + 1;
+    return {
+      passing: trees[passed] ?? passing,
+      suspects: suspects.slice(after(passed), failed < 0 ? undefined : after(failed)),
+      failing: trees[failed] ?? failing,
+    };
+  }
+
+  /** Null if no suspect has parts. If the last one's parts do not add up to the tree that fails, it stays after them. */
+  private async divide(range: Range<S>): Promise<Range<S> | null> {
+    const all = await Promise.all(range.suspects.map((each) => (this.divided.has(each) ? null : each.parts())));
+    if (!all.some(Boolean)) return null;
+    for (const suspect of range.suspects) this.divided.add(suspect);
+    const suspects = range.suspects.flatMap((suspect, at) => all[at] ?? [suspect]);
+    const isWhole = (await suspects.at(-1)?.tree()) === range.failing;
+    return { ...range, suspects: isWhole ? suspects : [...suspects, ...range.suspects.slice(-1)] };
+  }
+
+  /** The next suspect that changes the culprit's files, and others at even distances. */
+  private async likelyRepairs(later: S[], { suspects }: Range<S>): Promise<S[]> {
+    const open = later.filter((suspect) => !this.checked.has(suspect));
+    // Two checks are kept for the repeats.
+    const count = Math.min(MAX_LATER_CHECKS, this.spareChecks - 2);
+    if (count <= 0 || open.length <= count) return halve(open, count);
+    const first = await firstToChange(open, (await suspects.at(-1)?.paths()) ?? []);
+    const spread = halve(open, first ? count - 1 : count);
+    return open.filter((suspect) => suspect === first || spread.includes(suspect));
   }
 
   /** Runs the check again on the trees that a finding rests on. */
   private async unlessFlaky(trees: string[], finding: Finding<S>): Promise<Finding<S>> {
-    const repeats = Math.min(MAX_REPEATS, Math.max(1, Math.floor((USUAL_CHECKS - this.checks) / trees.length)));
+    const repeats = Math.min(MAX_REPEATS, Math.max(1, Math.floor(this.spareChecks / trees.length)));
     const again = trees.flatMap((tree) => Array<string>(repeats).fill(tree));
     const results = await this.runOn(again);
     const flaky = again.find((tree, at) => results[at] !== this.known.get(tree));
     return flaky === undefined ? finding : { status: "flaky", failing: flaky };
+  }
+
+  private get spareChecks(): number {
+    return (USUAL_ROUNDS - this.rounds) * this.width;
   }
 
   private async resultsOf(trees: (string | null)[]): Promise<CheckResult[]> {
@@ -114,15 +150,9 @@ export class Search<S extends Suspect<S>> {
 
   private async runOn(trees: string[]): Promise<CheckResult[]> {
     this.checks += trees.length;
+    this.rounds += Math.ceil(trees.length / this.width);
     return trees.length === 0 ? [] : this.check(trees);
   }
-}
-
-/** Null if none of them has parts. The last is known to fail, so it is never left out. */
-async function divide<S extends Suspect<S>>(suspects: S[]): Promise<S[] | null> {
-  const parts = await Promise.all(suspects.map((suspect) => suspect.parts()));
-  if (parts.at(-1)?.length === 0) parts[parts.length - 1] = null;
-  return parts.some(Boolean) ? suspects.flatMap((suspect, at) => parts[at] ?? [suspect]) : null;
 }
 
 async function firstToChange<S extends Suspect<S>>(suspects: S[], paths: string[]): Promise<S | null> {

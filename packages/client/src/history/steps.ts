@@ -46,7 +46,11 @@ export async function readSteps(
 
 export function stepAt(steps: RecordedStep[], clone: string, at: number): RecordedStep {
   const step = steps[at];
-  if (step) return step;
+  if (step?.hasFiles) return step;
+  if (step) {
+    const fix = "To keep those, export a swarm with --workspace.";
+    throw new RoslinError("conflict", `${clone} was imported without the files of its step ${at}. ${fix}`);
+  }
   const count = steps.length - 1;
   const fix = `Give --at a number from 0, for before the first${count > 0 ? `, to ${count}` : ""}.`;
   throw new RoslinError("bad_input", `${clone} has taken ${plural(count, "step")}. ${fix}`);

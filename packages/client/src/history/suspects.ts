@@ -18,8 +18,8 @@ export interface Change extends Author, Suspect<Change> {
 
 interface Dependencies {
   state: SwarmState;
-  /** Every landing of the swarm, those of children too, in order. */
-  landings: { clone: string; snapshot: Snapshot }[];
+  /** Every landing of the swarm, those of children too, in order. Null stands for the user, whose files were sent again. */
+  landings: { clone: string | null; snapshot: Snapshot }[];
   /** It has the swarm's snapshots, and keeps what it makes to itself. */
   store: Store;
   stepsOf(clone: string): Promise<RecordedStep[]>;
@@ -66,13 +66,13 @@ export class Suspects {
     return parts;
   }
 
-  /** The landings of a clone's children and siblings that a merge into its files has brought. */
+  /** The landings of a clone's children, its siblings and the user that a merge into its files has brought. */
   private async landingsIn(clone: string, onto: Snapshot[], merged: Snapshot): Promise<Change[]> {
     const { state, store, landings } = this.deps;
     const brought = await store.ancestorsOf(merged, onto);
     const parents = [clone, cloneOf(state, clone).parent];
     return landings
-      .filter((each) => each.clone !== clone && parents.includes(cloneOf(state, each.clone).parent))
+      .filter((each) => each.clone !== clone && parents.includes(each.clone && cloneOf(state, each.clone).parent))
       .filter(({ snapshot }) => brought.delete(snapshot))
       .map((each, at, all) => {
         const previous = all[at - 1]?.snapshot;

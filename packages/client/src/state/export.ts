@@ -55,7 +55,7 @@ export async function exportSwarm(
   const ledger = isWhole
     ? records
         .filter(({ type }) => !LOCAL_RECORDS.includes(type))
-        .map((record) => (record.type === "settled" ? { ...record, secrets: undefined } : record))
+        .map((record) => ("secrets" in record ? { ...record, secrets: undefined } : record))
     : [creationRecord(state, one, head)];
   const secrets = new Secrets(ledger, session.context.env, state.secrets);
   const working = one?.children.filter((name) => !cloneOf(state, name).outcome) ?? [];

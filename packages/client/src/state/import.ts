@@ -76,7 +76,8 @@ export async function importSwarm(
     const atMs = Date.now();
     for (const name of before.clones.keys()) {
       const journal = Object.hasOwn(journals, name) && journals[name];
-      if (journal) await bus.journal(key, name).append([...journal, { type: "imported", atMs }]);
+      if (journal)
+        await bus.journal(key, name).append([...journal, { type: "imported", lacksCheckpoints: !snapshots, atMs }]);
     }
     // Its memories move with it, to the project of its new folder.
     const project = before.spec.project && projectOf(context, folder);

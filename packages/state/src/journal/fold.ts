@@ -36,6 +36,7 @@ export function applyToJournal(state: JournalState, record: JournalRecord): void
       state.isForked = true;
       state.copy.commits.unshift(...record.commits);
       state.low.clear();
+      closeEffect(state);
       break;
     case "sandbox_replaced":
       enterNewSandbox(state, record.setup);

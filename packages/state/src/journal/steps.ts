@@ -11,6 +11,9 @@ import {
 import { applyToJournal } from "./fold.ts";
 import { emptyJournal } from "./state.ts";
 
+const PLAN_STEP_STARTS: JournalRecord["type"][] = ["asked", "intended", "ran"];
+const AGENT_STEP_STARTS: JournalRecord["type"][] = ["agent_began", "saved"];
+
 /** One change of a clone's isolated files. */
 export interface StepChange extends Span {
   /** The files came from elsewhere: they are those that the clone started with, or others' work was merged in. */
@@ -32,6 +35,8 @@ export interface RecordedStep {
   endMs: number | null;
   /** How many records of the journal hold the clone as this step left it, still at work. */
   records: number;
+  /** False if the swarm was then imported without its checkpoints. */
+  hasFiles: boolean;
 }
 
 /** Divides a journal into steps. `plan` is the clone's `commands`. */
@@ -64,6 +69,7 @@ export class StepReader {
       const isMerge = record.type !== "saved";
       step.changes.push({ before: before ?? after, after, isMerge, command: isMerge ? null : command, conflict });
     }
+    if (record.type === "imported" && record.lacksCheckpoints) for (const each of this.steps) each.hasFiles = false;
     if (record.type === "replied") this.takeReply(record.message);
     const hasEnded = record.type === "left" && record.departure.type === "ended";
     if (hasEnded || this.closesStep(record, task)) step.endMs ??= record.atMs;
@@ -74,14 +80,20 @@ export class StepReader {
 
   private beginIfNew({ type, atMs }: JournalRecord, task: Task | undefined): void {
     const { round, progress, agent } = this.state;
-    const place = task?.type === "plan" ? `${round} ${progress.length}` : null;
-    const isOfPlan = place !== null && place !== this.place && ["asked", "intended", "ran"].includes(type);
-    const isOfAgent = agent.session !== null && !task && (type === "agent_began" || type === "saved");
-    if (!isOfPlan && (this.awaitsReply || (type !== "replied" && !isOfAgent))) return;
+    if (task?.type === "plan") {
+      const place = `${round} ${progress.length}`;
+      if (place !== this.place && PLAN_STEP_STARTS.includes(type)) this.begin(atMs, place);
+    } else if (!this.awaitsReply) {
+      this.awaitsReply = agent.session !== null && !task && AGENT_STEP_STARTS.includes(type);
+      if (this.awaitsReply || type === "replied") this.begin(atMs, null);
+    }
+  }
+
+  private begin(atMs: number, place: string | null): void {
     Object.assign(this.step, { records: this.records, endMs: this.step.endMs ?? atMs });
     this.step = newStep(this.steps.length, atMs);
     this.steps.push(this.step);
-    [this.place, this.awaitsReply, this.hasConcluded] = [place, isOfAgent, false];
+    [this.place, this.hasConcluded] = [place, false];
   }
 
   private takeReply(reply: AssistantMessage): void {
@@ -91,9 +103,10 @@ export class StepReader {
   }
 
   private closesStep({ type }: JournalRecord, task: Task | undefined): boolean {
+    if (this.step.number === 0) return type === "began";
     if (this.place !== null) return task?.type === "plan" && (type === "ran" || type === "done");
-    const isOpen = (each: Task) => each.type === "call" || (each.type === "finish" && each.by === "model");
-    return this.step.number > 0 ? !this.awaitsReply && !this.state.tasks.some(isOpen) : type === "began";
+    const isOfReply = (each: Task) => each.type === "call" || (each.type === "finish" && each.by === "model");
+    return this.step.reply !== null && !this.state.tasks.some(isOfReply);
   }
 
   private describe(task: Task | undefined): string | null {
@@ -118,5 +131,5 @@ export function ownChanges({ changes }: RecordedStep): Span[] {
 }
 
 function newStep(number: number, startMs: number): RecordedStep {
-  return { number, reply: null, changes: [], startMs, endMs: null, records: 0 };
+  return { number, reply: null, changes: [], startMs, endMs: null, records: 0, hasFiles: true };
 }

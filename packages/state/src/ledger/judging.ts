@@ -2,7 +2,7 @@ import type { Judgement, MergeTurn, RaceEntry } from "@roslin/protocol";
 import { type CloneState, cloneOf, type Race, type SwarmState } from "./state.ts";
 
 // The ledger's fold for judged races. A racer that has passed its check enters, and waits. When all have entered or
-// ended, one is chosen, and only that one joins the merge queue. If it then fails, the others are judged again.
+// are out, one is chosen, and only that one joins the merge queue. If it then fails, the others are judged again.
 
 /** The race that has to choose this clone before it may merge, if there is one. */
 export function raceToEnter(swarm: SwarmState, { spec }: CloneState): Race | null {
@@ -20,9 +20,9 @@ export function turnInRace(swarm: SwarmState, race: Race, { spec }: CloneState):
   return entries[0]?.clone === spec.name ? { type: "judge", entries } : { type: "wait" };
 }
 
-export function enter(swarm: SwarmState, { clone, own, result }: RaceEntry): void {
+export function enter(swarm: SwarmState, { clone, own, head, result }: RaceEntry): void {
   const race = swarm.races.get(cloneOf(swarm, clone).spec.race ?? "");
-  race?.entries.set(clone, { clone, own, result });
+  race?.entries.set(clone, { clone, own, head, result });
   if (race) advance(swarm, race);
 }
 
@@ -40,6 +40,11 @@ export function withdraw(swarm: SwarmState, { spec, outcome }: CloneState): void
   advance(swarm, race);
 }
 
+export function notePause(swarm: SwarmState, clone: CloneState): void {
+  const race = raceToEnter(swarm, clone);
+  if (race && !race.entries.has(clone.spec.name)) advance(swarm, race);
+}
+
 /** Why a judge has chosen the winner of this clone's race, if one has. */
 export function judgementOf(swarm: SwarmState, { spec }: CloneState): string | null {
   return swarm.races.get(spec.race ?? "")?.chosen?.reasons ?? null;
@@ -47,8 +52,15 @@ export function judgementOf(swarm: SwarmState, { spec }: CloneState): string | n
 
 /** The entries to choose among. There are none while a racer still works, or once one is chosen. */
 function finalEntries(swarm: SwarmState, { racers, entries, chosen }: Race): RaceEntry[] {
-  const isOver = racers.every((name) => entries.has(name) || cloneOf(swarm, name).outcome);
+  const isOver = racers.every((name) => entries.has(name) || isOut(cloneOf(swarm, name)));
   return isOver && !chosen ? racers.flatMap((name) => entries.get(name) ?? []) : [];
+}
+
+/** A racer that is stuck, or at a limit of its own, must not keep the others waiting for a user. */
+function isOut({ outcome, release }: CloneState): boolean {
+  if (release?.type !== "paused") return outcome !== null;
+  const { limit } = release.pause;
+  return !limit || limit.key === "steps" || limit.owner !== null;
 }
 
 function advance(swarm: SwarmState, race: Race): void {

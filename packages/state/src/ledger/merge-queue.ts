@@ -6,7 +6,7 @@ import {
   memberName,
   type Snapshot,
 } from "@roslin/protocol";
-import { hasEntered, withdraw } from "./judging.ts";
+import { hasEntered, notePause, withdraw } from "./judging.ts";
 import { beatenBy } from "./races.ts";
 import { type CloneState, cloneOf, type MergeQueue, type SwarmState } from "./state.ts";
 
@@ -93,7 +93,9 @@ export function land(swarm: SwarmState, clone: CloneState, snapshot: Snapshot, a
 
 /** A paused clone must not block the queue. The mail makes it join again when it is resumed. */
 export function leaveQueueUntilResumed(swarm: SwarmState, clone: CloneState): void {
-  if (isWaitingToMerge(swarm, clone)) clone.mail.push({ type: "turn" });
+  notePause(swarm, clone);
+  if (!isInMergeQueue(swarm, clone)) return;
+  clone.mail.push({ type: "turn" });
   leaveMergeQueue(swarm, clone);
 }
 

@@ -63,11 +63,11 @@ export async function joinQueue(
   result: string | null = null,
 ): Promise<MergeTurn> {
   const { name } = clone.spec;
+  const { candidates, waiting, head } = mergeQueueOf(swarm, clone);
   const race = raceToEnter(swarm, clone);
-  if (race && race.entries.get(name)?.own !== own) await commit({ type: "entered", clone: name, own, result });
+  if (race && race.entries.get(name)?.own !== own) await commit({ type: "entered", clone: name, own, head, result });
   if (race && race.chosen?.clone !== name) return turnInRace(swarm, race, clone);
 
-  const { candidates, waiting } = mergeQueueOf(swarm, clone);
   // A candidate of other files is out of date, unless it only marks the conflict that those files resolve.
   const isStale = (candidates.get(name)?.own ?? own) !== own && candidates.get(name)?.state !== "conflict";
   if (isStale && waiting.includes(name)) await commit({ type: "stepped_aside", clone: name });
