@@ -4,23 +4,12 @@ import type { Context, Session } from "@roslin/daemon";
 import { type Goal, readLimits, readNotifyFlag } from "@roslin/goal-file";
 import type { Connection, NodeView, ScheduleView, SwarmSummary, Target } from "@roslin/protocol";
 import { NOTIFY_VARIABLE } from "@roslin/system";
+import type { ChatOptions } from "./api/chat.ts";
 import type { GoalInput } from "./api/definition.ts";
-import type {
-  ChatOptions,
-  Ending,
-  JoinOptions,
-  LoadOptions,
-  MemoryNamespace,
-  OpenOptions,
-  Pruned,
-  PruneOptions,
-  Roslin,
-  Saved,
-  ScheduleOptions,
-  Service,
-  Settings,
-  StartOptions,
-} from "./api/types.ts";
+import type { MemoryNamespace } from "./api/memory.ts";
+import type { LoadOptions, OpenOptions, StartOptions } from "./api/options.ts";
+import type { JoinOptions, Pruned, PruneOptions, Roslin, ScheduleOptions, Service, Settings } from "./api/roslin.ts";
+import type { Ending, Saved } from "./api/swarm.ts";
 import { Chat } from "./chat/chat.ts";
 import { startOrReopenChat } from "./chat/open.ts";
 import { ConfinedClient } from "./confined/client.ts";

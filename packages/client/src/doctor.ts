@@ -2,7 +2,7 @@ import { messageOf } from "@roslin/base";
 import { type Context, LocalNodes, Session } from "@roslin/daemon";
 import { isolates, modelName, parseModelName } from "@roslin/protocol";
 import { isCurrent, NATS_SERVER, obtain, runProgram } from "@roslin/system";
-import type { Finding } from "./api/types.ts";
+import type { Finding } from "./api/roslin.ts";
 
 /** Tries each thing that a run needs. Like a run, it fetches nats-server and bubblewrap if they are missing. */
 export async function diagnose(context: Context): Promise<Finding[]> {

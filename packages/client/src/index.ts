@@ -11,8 +11,10 @@ export {
   reviewDotenv,
   secretsIn,
 } from "@roslin/system";
+export type { Branch, Delivered } from "./api/files.ts";
 export type { Bisected } from "./api/history.ts";
-export type { Branch, Delivered, JoinOptions, Service, StartOptions } from "./api/types.ts";
+export type { StartOptions } from "./api/options.ts";
+export type { JoinOptions, Service } from "./api/roslin.ts";
 export type { Chat } from "./chat/chat.ts";
 export { saidTo, typedPart } from "./chat/message.ts";
 export { chooseChatWorkspace } from "./chat/open.ts";

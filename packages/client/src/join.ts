@@ -4,7 +4,7 @@ import { Member, openHub, type Session } from "@roslin/daemon";
 import { ALL_PERMISSIONS, isLabel, LABEL_RULE, type NodePolicy } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { readAcceptFlag, wordsOfFlag } from "./accept.ts";
-import type { JoinOptions } from "./api/types.ts";
+import type { JoinOptions } from "./api/roslin.ts";
 import { Scheduler } from "./schedules/scheduler.ts";
 import { sweepAll } from "./storage/sweep.ts";
 

@@ -16,7 +16,7 @@ import {
 } from "@roslin/protocol";
 import { leadsOutOf, readTextFile } from "@roslin/system";
 import { globSync } from "tinyglobby";
-import type { NamespaceSummary } from "./api/types.ts";
+import type { NamespaceSummary } from "./api/memory.ts";
 import { projectOf, wasRunFromHere } from "./project.ts";
 
 const NOTES = "**/*.{md,markdown,mdx,txt,text,rst,org,adoc}";

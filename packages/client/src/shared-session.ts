@@ -1,5 +1,5 @@
 import { type Context, createContext, Session } from "@roslin/daemon";
-import type { Settings } from "./api/types.ts";
+import type { Settings } from "./api/roslin.ts";
 
 /** Long enough for a script's next call, which would otherwise wait for the daemon to stop and start again. */
 const LINGER_MS = 50;

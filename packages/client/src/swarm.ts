@@ -5,19 +5,10 @@ import { messageOf, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import type { LogLine, Receipt, Reply, Target } from "@roslin/protocol";
 import { isAtRest, type SwarmState } from "@roslin/state";
+import type { PullOptions, UndoOptions } from "./api/files.ts";
 import type { BisectOptions, ForkOptions } from "./api/history.ts";
-import type {
-  Ending,
-  PullOptions,
-  ReplyOptions,
-  ResultsOptions,
-  ResumeOptions,
-  SaveOptions,
-  Swarm,
-  SwarmEvent,
-  Terminal,
-  UndoOptions,
-} from "./api/types.ts";
+import type { ResumeOptions } from "./api/options.ts";
+import type { Ending, ReplyOptions, ResultsOptions, SaveOptions, Swarm, SwarmEvent, Terminal } from "./api/swarm.ts";
 import { Images } from "./atif/images.ts";
 import { exportTrajectory } from "./atif/trajectory.ts";
 import { toDelivery, waitForDelivery } from "./delivery.ts";

@@ -15,7 +15,12 @@ export type {
   SwarmSummary,
   SwarmView,
 } from "@roslin/protocol";
+export type * from "./chat.ts";
 export type * from "./definition.ts";
+export type * from "./files.ts";
 export type * from "./history.ts";
+export type * from "./memory.ts";
+export type * from "./options.ts";
+export type * from "./roslin.ts";
+export type * from "./swarm.ts";
 export type * from "./trajectory.ts";
-export type * from "./types.ts";

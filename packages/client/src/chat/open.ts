@@ -5,7 +5,7 @@ import type { Goal } from "@roslin/goal-file";
 import type { SwarmSummary } from "@roslin/protocol";
 import { realPathOf } from "@roslin/system";
 import { repositoryOf } from "@roslin/workspace";
-import type { ChatOptions } from "../api/types.ts";
+import type { ChatOptions } from "../api/chat.ts";
 import { chatGoal } from "../goals/load.ts";
 import { toOverrides } from "../goals/overrides.ts";
 import { resumeSwarm } from "../run/resume.ts";

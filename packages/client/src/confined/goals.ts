@@ -4,7 +4,7 @@ import { type Context, isOnCluster } from "@roslin/daemon";
 import { chooseModel, type Goal, notifyOfEnvironment, readGoal } from "@roslin/goal-file";
 import type { ModelProfile, SwarmSpec } from "@roslin/protocol";
 import { untrustedSourceOf } from "@roslin/system";
-import type { StartOptions } from "../api/types.ts";
+import type { StartOptions } from "../api/options.ts";
 import { textOfWords } from "../goals/load.ts";
 import { toOverrides } from "../goals/overrides.ts";
 import type { Boundary } from "./boundary.ts";

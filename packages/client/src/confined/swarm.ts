@@ -11,7 +11,8 @@ import {
   viewSwarm,
 } from "@roslin/state";
 import { readSubscription } from "@roslin/system";
-import type { PullOptions, ResumeOptions } from "../api/types.ts";
+import type { PullOptions } from "../api/files.ts";
+import type { ResumeOptions } from "../api/options.ts";
 import { PullHistory } from "../files/pull-history.ts";
 import { Secrets } from "../state/secrets.ts";
 import type { SwarmHandle } from "../swarm.ts";

@@ -17,7 +17,7 @@ import {
   setBranch,
   toText,
 } from "@roslin/workspace";
-import type { Pulled } from "../api/types.ts";
+import type { Pulled } from "../api/files.ts";
 import { Secrets } from "../state/secrets.ts";
 import { blockerOf, branchNameFor } from "./branch-names.ts";
 import { PullHistory } from "./pull-history.ts";

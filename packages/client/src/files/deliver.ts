@@ -2,7 +2,7 @@ import { hasCode, messageOf } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { activeTopLevel, type SwarmState } from "@roslin/state";
 import { findRepository, headOf } from "@roslin/workspace";
-import type { Delivered } from "../api/types.ts";
+import type { Delivered } from "../api/files.ts";
 import { changedInPlace } from "./changed.ts";
 import { summarizeChanges } from "./diff.ts";
 import { pullFiles } from "./pull.ts";

@@ -6,7 +6,7 @@ import { isBranchPerClone, NO_FILES, type Snapshot, type Target } from "@roslin/
 import type { SwarmState } from "@roslin/state";
 import { cacheFolder, isWithin, realPathOf } from "@roslin/system";
 import { findRepository, obeyedPaths, pull } from "@roslin/workspace";
-import type { Pulled, PullOptions } from "../api/types.ts";
+import type { Pulled, PullOptions } from "../api/files.ts";
 import { pullBranches } from "./branches.ts";
 import { pullOutputs } from "./outputs.ts";
 import { PullHistory } from "./pull-history.ts";

@@ -5,7 +5,7 @@ import type { Session } from "@roslin/daemon";
 import { isHosted, type Span } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
 import { netChange, pull } from "@roslin/workspace";
-import type { Undone, UndoOptions } from "../api/types.ts";
+import type { Undone, UndoOptions } from "../api/files.ts";
 import { type Changes, changesOf } from "./diff.ts";
 import { PullHistory } from "./pull-history.ts";
 

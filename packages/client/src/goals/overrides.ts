@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Context } from "@roslin/daemon";
 import type { Overrides } from "@roslin/goal-file";
-import type { StartOptions } from "../api/types.ts";
+import type { StartOptions } from "../api/options.ts";
 
 /** Options as the goal-file reader takes them: values are texts, and the workspace's path is absolute. */
 export function toOverrides({ cwd }: Context, options: StartOptions): Overrides {

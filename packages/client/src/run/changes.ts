@@ -9,7 +9,7 @@ import {
 } from "@roslin/goal-file";
 import type { CloneSpec, NotifyTarget, ResumeChanges, Revision, SwarmSpec } from "@roslin/protocol";
 import { cloneOf, isLocal, type SwarmState, switchModel } from "@roslin/state";
-import type { ResumeOptions } from "../api/types.ts";
+import type { ResumeOptions } from "../api/options.ts";
 import { loadGoalFile } from "../goals/load.ts";
 import { asTexts } from "../goals/overrides.ts";
 import type { SharedSession } from "../shared-session.ts";

@@ -1,5 +1,5 @@
 import { messageOf, RoslinError } from "@roslin/base";
-import type { Ending } from "../api/types.ts";
+import type { Ending } from "../api/swarm.ts";
 import type { Functions } from "../functions/functions.ts";
 import type { SharedSession } from "../shared-session.ts";
 import type { Run } from "./run.ts";

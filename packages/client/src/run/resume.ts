@@ -4,7 +4,7 @@ import { isHub, type Session, SwarmHost } from "@roslin/daemon";
 import type { ResumeChanges, Target } from "@roslin/protocol";
 import { isLocal, NO_HOST, type SwarmState, whyStillPaused } from "@roslin/state";
 import { readSubscription } from "@roslin/system";
-import type { ResumeOptions } from "../api/types.ts";
+import type { ResumeOptions } from "../api/options.ts";
 import { noteRebase, rebaseFor } from "../files/rebase.ts";
 import type { SharedSession } from "../shared-session.ts";
 import { changesFor, remainingWork } from "./changes.ts";

@@ -2,7 +2,7 @@ import { MAX_TIMER_MS, RoslinError } from "@roslin/base";
 import type { Session, SwarmHost } from "@roslin/daemon";
 import type { LogLine, SwarmSpec, SwarmView } from "@roslin/protocol";
 import { isAtRest, resultOwner, type SwarmState, summarize, viewSwarm } from "@roslin/state";
-import type { Delivered } from "../api/types.ts";
+import type { Delivered } from "../api/files.ts";
 import { deliver } from "../files/deliver.ts";
 import { pauseSwarm } from "../lifecycle.ts";
 import type { SharedSession } from "../shared-session.ts";

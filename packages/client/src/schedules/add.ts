@@ -4,7 +4,7 @@ import type { Session } from "@roslin/daemon";
 import type { Goal } from "@roslin/goal-file";
 import type { ScheduleView } from "@roslin/protocol";
 import { NOTIFY_VARIABLE, randomId } from "@roslin/system";
-import type { ScheduleOptions } from "../api/types.ts";
+import type { ScheduleOptions } from "../api/roslin.ts";
 import { requireBranchable } from "../files/branch-names.ts";
 import { loadGoalFile } from "../goals/load.ts";
 import { toOverrides } from "../goals/overrides.ts";

@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { NotifyTarget } from "@roslin/protocol";
 import { type Home, isKey, readJson, replaceFile } from "@roslin/system";
-import type { StartOptions } from "../api/types.ts";
+import type { StartOptions } from "../api/options.ts";
 
 /** What a schedule runs on this machine. It is kept in the home, so that no other member of a cluster can choose it. */
 export interface LocalGoal {

@@ -2,7 +2,7 @@ import { hasCode } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { readAgeFlag } from "@roslin/goal-file";
 import { summarize } from "@roslin/state";
-import type { Pruned, PruneOptions } from "../api/types.ts";
+import type { Pruned, PruneOptions } from "../api/roslin.ts";
 import { PullHistory } from "../files/pull-history.ts";
 import { removeSwarm } from "../lifecycle.ts";
 import { sweepAll } from "./sweep.ts";

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { formatDuration, formatTokens, formatUsd, plural, RoslinError } from "@roslin/base";
 import { type Context, isOnCluster } from "@roslin/daemon";
 import { clonesAndPatterns, DEFAULT_BUDGET, modelName, type SwarmSpec } from "@roslin/protocol";
-import type { StartOptions } from "../api/types.ts";
+import type { StartOptions } from "../api/options.ts";
 import { goalFromWords, loadGoalFile } from "../goals/load.ts";
 import { namesAtStart } from "../goals/names.ts";
 import { toOverrides } from "../goals/overrides.ts";

@@ -2,7 +2,7 @@ import { listNames, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { type Results, type Target, toFieldText } from "@roslin/protocol";
 import { resultsOf } from "@roslin/state";
-import type { ResultsFormat } from "../api/types.ts";
+import type { ResultsFormat } from "../api/swarm.ts";
 import { Secrets } from "../state/secrets.ts";
 
 /** A target's `clone` names a group here. */
