@@ -1,5 +1,12 @@
 import type { Tool, ToolContext } from "@roslin/extensions/toolkit";
-import type { OutputMode, Personality, ProviderName, SandboxKindName, SearchProviderName } from "@roslin/protocol";
+import type {
+  Effort,
+  OutputMode,
+  Personality,
+  ProviderName,
+  SandboxKindName,
+  SearchProviderName,
+} from "@roslin/protocol";
 import type * as z from "zod";
 
 // A goal file as a value. Its keys are those of the file, and paths are relative to the working folder.
@@ -37,7 +44,7 @@ export type LimitsDefinition = Partial<
 export type StepDefinition =
   | string
   | { write: string; content: string }
-  | { edit: string; old: string; new: string }
+  | { edit: string; old: string; new: string; all?: boolean }
   | { clone: string }
   | { wait: Many<string> }
   | { handover: string };
@@ -64,6 +71,8 @@ export interface ProfileDefinition {
   tool_calls?: "native" | "text";
   context?: Amount;
   max_output?: Amount;
+  effort?: Effort;
+  headers?: Record<string, string>;
   timeout?: string;
   params?: Record<string, unknown>;
   price?: { input: number; output: number; cached?: number; cache_write?: number };
