@@ -1,9 +1,7 @@
 import { resolve } from "node:path";
-import { RoslinError, toFailure } from "@roslin/base";
 import type { Context, Session } from "@roslin/daemon";
-import { type Goal, readLimits, readNotifyFlag } from "@roslin/goal-file";
+import type { Goal } from "@roslin/goal-file";
 import type { Connection, NodeView, ScheduleView, SwarmSummary, Target } from "@roslin/protocol";
-import { NOTIFY_VARIABLE } from "@roslin/system";
 import type { ChatOptions } from "./api/chat.ts";
 import type { GoalInput } from "./api/definition.ts";
 import type { MemoryNamespace } from "./api/memory.ts";
@@ -15,22 +13,22 @@ import { startOrReopenChat } from "./chat/open.ts";
 import { ConfinedClient } from "./confined/client.ts";
 import { Policy } from "./confined/policy.ts";
 import { diagnose } from "./doctor.ts";
+import { checkExport, type Export, isExport } from "./export/format.ts";
+import { importSwarm } from "./export/import.ts";
 import { Functions } from "./functions/functions.ts";
 import { readInput } from "./goals/input.ts";
 import { loadExport, loadGoalFile, writeStarter } from "./goals/load.ts";
 import { namesAtStart } from "./goals/names.ts";
-import { asTexts, toOverrides } from "./goals/overrides.ts";
+import { toOverrides } from "./goals/overrides.ts";
 import { joinCluster, readNodePolicy } from "./join.ts";
+import { foldLedger } from "./ledger.ts";
 import { Memories } from "./memories.ts";
 import { RunOwner } from "./run/owner.ts";
-import { resumeSwarm } from "./run/resume.ts";
 import type { Run } from "./run/run.ts";
 import { startSwarm } from "./run/start.ts";
+import { startExport } from "./run/start-export.ts";
 import { addSchedule, removeSchedule } from "./schedules/add.ts";
 import { SharedSession } from "./shared-session.ts";
-import { foldLedger } from "./state/export.ts";
-import { checkExport, type Export, isExport } from "./state/format.ts";
-import { importSwarm } from "./state/import.ts";
 import { diskUse } from "./storage/disk-use.ts";
 import { prune } from "./storage/prune.ts";
 import { sweepHome } from "./storage/sweep.ts";
@@ -189,38 +187,11 @@ export class Client implements Roslin {
     return this.shared.close();
   }
 
-  /** An export is imported and then resumed. */
-  private async launch(found: Goal | Export, options: StartOptions, caller?: string): Promise<Run> {
+  private launch(found: Goal | Export, options: StartOptions, caller?: string): Promise<Run> {
     const { shared } = this;
-    if (!isExport(found)) return startSwarm(shared, found, { name: options.name, caller });
-    if (options.vars || options.approve)
-      throw new RoslinError("bad_input", "An export keeps its variables and its policy. Remove --var and --approve.");
-    if (options.branch !== undefined || options.check !== undefined)
-      throw new RoslinError("bad_input", "An export keeps its checks and its branch. Remove --branch and --check.");
-    const {
-      model,
-      baseUrl,
-      effort,
-      debug,
-      detach,
-      limits,
-      sample,
-      notify = shared.context.env[NOTIFY_VARIABLE],
-    } = options;
-    // A mistake in these is reported before anything is stored.
-    readLimits(asTexts(limits));
-    readNotifyFlag(notify, undefined);
-    return shared.use(async (session) => {
-      const { swarm, workspace } = await importSwarm(session, found, options);
-      shared.context.progress(`Imported ${swarm}, which works in ${workspace}.`);
-      return resumeSwarm(shared, { swarm }, { model, baseUrl, effort, debug, detach, limits, sample, notify }).catch(
-        (error) => {
-          const { code, message } = toFailure(error);
-          const fix = `It stays imported. Fix that, and then: roslin resume ${swarm}`;
-          throw new RoslinError(code, `${message}\n${fix}`, { cause: error });
-        },
-      );
-    });
+    return isExport(found)
+      ? startExport(shared, found, options)
+      : startSwarm(shared, found, { name: options.name, caller });
   }
 
   private handle<Data>(owner: RunOwner, target: Target): SwarmHandle<Data> {

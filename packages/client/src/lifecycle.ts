@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { hasCode, RoslinError } from "@roslin/base";
+import { RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import type { Target } from "@roslin/protocol";
-import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
+import { type CloneState, cloneOf, summarize } from "@roslin/state";
 import { PullHistory } from "./files/pull-history.ts";
+import { stateUnlessDamaged } from "./ledger.ts";
 import { claim, discardFiles, discardSandboxes } from "./storage/sweep.ts";
 
 /** Resolves when the processes of the swarm, or of the clone and those below it, have gone. */
@@ -43,8 +44,4 @@ export async function removeSwarm(session: Session, name: string, isForced: bool
   await session.call("remove", { swarm });
   await discardFiles(session, key, swarm);
   return swarm;
-}
-
-export function stateUnlessDamaged(session: Session, key: string): Promise<SwarmState | null> {
-  return session.state(key).catch((error) => (hasCode(error, "corrupt") ? null : Promise.reject(error)));
 }

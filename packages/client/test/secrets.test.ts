@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reveal, Secrets } from "../src/state/secrets.ts";
+import { reveal, Secrets } from "../src/secrets.ts";
 
 const SECRET = "s3cr3t-1-value";
 

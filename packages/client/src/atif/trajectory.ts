@@ -3,8 +3,8 @@ import { addSpending, type Image, modelName, NOTHING_SPENT, type Spending, type 
 import { type CloneState, cloneOf, leadOf, type SwarmState, topLevel } from "@roslin/state";
 import { installedVersion } from "@roslin/system";
 import type { Trajectory } from "../api/trajectory.ts";
-import { collect, foldLedger } from "../state/export.ts";
-import { Secrets } from "../state/secrets.ts";
+import { collect, foldLedger } from "../ledger.ts";
+import { Secrets } from "../secrets.ts";
 import { type Step, StepWriter } from "./steps.ts";
 import { type CloneUsage, noUsage, toMetrics, usageIn } from "./usage.ts";
 

@@ -10,8 +10,8 @@ import { pauseSwarm } from "../lifecycle.ts";
 import { changesFor, remainingWork } from "../run/changes.ts";
 import { resumeSwarm } from "../run/resume.ts";
 import type { Run } from "../run/run.ts";
+import { Secrets } from "../secrets.ts";
 import type { SharedSession } from "../shared-session.ts";
-import { Secrets } from "../state/secrets.ts";
 import type { SwarmHandle } from "../swarm.ts";
 import { type LocalWorkspace, readMentions } from "./mentions.ts";
 import { type Attachment, composeMessage } from "./message.ts";
@@ -223,9 +223,9 @@ export class Chat implements Conversation {
   /** Null if the workspace is on another machine. */
   private async localWorkspace(): Promise<LocalWorkspace | null> {
     const { env, home, secretFiles } = this.shared.context;
-    const { spec } = await this.state();
-    const { path: folder, machine, hidden } = spec.workspace;
+    const state = await this.state();
+    const { path: folder, machine, hidden } = state.spec.workspace;
     if (folder === null || machine !== home.machineId()) return null;
-    return { folder, hidden: [...hidden, ...secretFiles, home.path], redactor: new Secrets({ spec }, env).redactor };
+    return { folder, hidden: [...hidden, ...secretFiles, home.path], redactor: Secrets.of(state, env).redactor };
   }
 }

@@ -14,7 +14,7 @@ import { readSubscription } from "@roslin/system";
 import type { PullOptions } from "../api/files.ts";
 import type { ResumeOptions } from "../api/options.ts";
 import { PullHistory } from "../files/pull-history.ts";
-import { Secrets } from "../state/secrets.ts";
+import { Secrets } from "../secrets.ts";
 import type { SwarmHandle } from "../swarm.ts";
 import type { GoalJudge } from "./goals.ts";
 import { needsOfNotify } from "./needs.ts";
@@ -48,8 +48,7 @@ export class ConfinedSwarm {
     private readonly handle: SwarmHandle,
     private readonly found: Found,
   ) {
-    const { spec, secrets } = found.state;
-    this.redactor = new Secrets([{ spec }], session.context.env, secrets).redactor;
+    this.redactor = Secrets.of(found.state, session.context.env).redactor;
   }
 
   get name(): string {

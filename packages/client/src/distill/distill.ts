@@ -4,7 +4,7 @@ import { toGoalKeys, toYaml } from "@roslin/goal-file";
 import { type CloneSpec, itemVariables, needsCaller, type Step } from "@roslin/protocol";
 import { activeTopLevel, type CloneState, cloneOf, type SwarmState } from "@roslin/state";
 import { schemaLink } from "../goals/load.ts";
-import { Secrets } from "../state/secrets.ts";
+import { Secrets } from "../secrets.ts";
 import { HANDOVER } from "./inputs.ts";
 import { StepCollector } from "./step-collector.ts";
 import { withVariables } from "./variables.ts";
@@ -46,7 +46,7 @@ export async function distill(
     });
   }
 
-  const secrets = new Secrets([{ spec: state.spec }], session.context.env, state.secrets);
+  const secrets = Secrets.of(state, session.context.env);
   const { origin } = state.spec;
   const keys = toGoalKeys({ ...secrets.conceal({ ...state.spec, limits: state.limits, clones }), origin }, folder);
   const heading = `What worked in ${swarm}. A model is asked only where a step or a check fails.`;

@@ -1,5 +1,5 @@
 import { mapStrings, oneLine } from "@roslin/base";
-import { STAND_IN } from "../state/secrets.ts";
+import { STAND_IN } from "../secrets.ts";
 import { HANDOVER } from "./inputs.ts";
 
 /** An escape, a text in double or in single quotes, or a run with none of those. */

@@ -18,7 +18,7 @@ import {
   toText,
 } from "@roslin/workspace";
 import type { Pulled } from "../api/files.ts";
-import { Secrets } from "../state/secrets.ts";
+import { Secrets } from "../secrets.ts";
 import { blockerOf, branchNameFor } from "./branch-names.ts";
 import { PullHistory } from "./pull-history.ts";
 import { landedWork, resultQueues } from "./results.ts";
@@ -37,7 +37,7 @@ export async function pullBranches(session: Session, state: SwarmState, folder: 
   const { home, env } = session.context;
   const { repository, base } = await repositoryFor(state, folder, env);
   const store = storeOf(session, state.key);
-  const { redactor } = new Secrets([{ spec: state.spec }], env, state.secrets);
+  const { redactor } = Secrets.of(state, env);
   const mask = <T extends { message: string }>(commit: T) => ({ ...commit, message: redactor.text(commit.message) });
   const pulled: Pick<Pulled, "branches" | "kept"> = { branches: [], kept: [] };
   const remote = await remoteOf(repository);

@@ -4,8 +4,8 @@ import type { Goal, GoalKey } from "@roslin/goal-file";
 import type * as z from "zod";
 import type { CloneDefinition, GoalDefinition, GoalInput, TemplateDefinition } from "../api/definition.ts";
 import type { StartOptions } from "../api/options.ts";
+import type { Export } from "../export/format.ts";
 import type { Functions } from "../functions/functions.ts";
-import type { Export } from "../state/format.ts";
 import { goalFromData, goalFromWords, loadFile } from "./load.ts";
 import { toOverrides } from "./overrides.ts";
 

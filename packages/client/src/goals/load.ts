@@ -6,7 +6,7 @@ import { type Context, isOnCluster } from "@roslin/daemon";
 import { digestOf, type Goal, isLoopGpt, type Overrides, readGoal, readGoalData, readLoopGpt } from "@roslin/goal-file";
 import type { Origin, ToolDefinition } from "@roslin/protocol";
 import { errnoOf, installed, MAX_TEXT_BYTES, readTextFile } from "@roslin/system";
-import { checkExport, type Export, isExport, MAX_EXPORT_BYTES } from "../state/format.ts";
+import { checkExport, type Export, isExport, MAX_EXPORT_BYTES } from "../export/format.ts";
 
 /** A goal file, an Auto-GPT settings file, a LoopGPT agent, or an export. */
 export function loadFile(context: Context, file: string, overrides?: Overrides, isChat = false): Goal | Export {

@@ -29,16 +29,16 @@ import {
 } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import type { ForkOptions } from "../api/history.ts";
+import { progressAlone, specAlone } from "../export/alone.ts";
 import { branchNameFor } from "../files/branch-names.ts";
 import { PullHistory } from "../files/pull-history.ts";
 import { landedWork, resultQueues } from "../files/results.ts";
 import { storeOf } from "../files/send.ts";
+import { collect, foldLedger } from "../ledger.ts";
 import { removeSwarm } from "../lifecycle.ts";
 import { resumeSwarm } from "../run/resume.ts";
 import type { Run } from "../run/run.ts";
 import type { SharedSession } from "../shared-session.ts";
-import { progressAlone, specAlone } from "../state/alone.ts";
-import { collect, foldLedger } from "../state/export.ts";
 import { claim, discard } from "../storage/sweep.ts";
 import { copyFrom, staysLocal } from "./derived.ts";
 import { readSteps, requireClone, requireSteps, stepAt } from "./steps.ts";

@@ -15,8 +15,8 @@ import {
 import { type CloneState, cloneOf, type SwarmState } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import type { Store } from "@roslin/workspace";
+import { specAlone } from "../export/alone.ts";
 import { removeSwarm, stopSwarm } from "../lifecycle.ts";
-import { specAlone } from "../state/alone.ts";
 import { claim, discard } from "../storage/sweep.ts";
 import { copyFrom, staysLocal } from "./derived.ts";
 import type { CheckResult } from "./search.ts";

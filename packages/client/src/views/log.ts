@@ -1,7 +1,7 @@
 import type { Session } from "@roslin/daemon";
 import type { LogLine, Target } from "@roslin/protocol";
 import { isAtRest } from "@roslin/state";
-import { stateUnlessDamaged } from "../lifecycle.ts";
+import { stateUnlessDamaged } from "../ledger.ts";
 
 /** A clone's log, or a whole swarm's, without the `words` lines that only stream a reply. */
 export async function openLog(session: Session, target: Target) {

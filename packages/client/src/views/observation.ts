@@ -13,7 +13,7 @@ import {
 import { Activity, applyToLedger, type Overview, overviewOf, resultsOf, type SwarmState } from "@roslin/state";
 import { editsIn, netChange } from "@roslin/workspace";
 import { storeOf } from "../files/send.ts";
-import { Secrets } from "../state/secrets.ts";
+import { Secrets } from "../secrets.ts";
 import { CloneMonitor } from "./clone-monitor.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import { type LogSearch, searchLog } from "./search.ts";
@@ -71,7 +71,7 @@ export class Observation {
   get redactor(): Redactor {
     const { spec, secrets } = this.state;
     if (this.masks?.spec !== spec || this.masks.secrets !== secrets)
-      this.masks = { spec, secrets, redactor: new Secrets([{ spec }], this.session.context.env, secrets).redactor };
+      this.masks = { spec, secrets, redactor: Secrets.of(this.state, this.session.context.env).redactor };
     return this.masks.redactor;
   }
 

@@ -3,7 +3,7 @@ import type { Session } from "@roslin/daemon";
 import { type Results, type Target, toFieldText } from "@roslin/protocol";
 import { resultsOf } from "@roslin/state";
 import type { ResultsFormat } from "../api/swarm.ts";
-import { Secrets } from "../state/secrets.ts";
+import { Secrets } from "../secrets.ts";
 
 /** A target's `clone` names a group here. */
 export async function readResults(session: Session, { swarm, clone: group }: Target): Promise<Results> {
@@ -12,7 +12,7 @@ export async function readResults(session: Session, { swarm, clone: group }: Tar
     const fix = state.groups.size > 0 ? `It has: ${listNames(state.groups.keys())}.` : "Name only the swarm.";
     throw new RoslinError("not_found", `${state.name} has no list named "${group}". ${fix}`);
   }
-  const { redactor } = new Secrets([{ spec: state.spec }], session.context.env, state.secrets);
+  const { redactor } = Secrets.of(state, session.context.env);
   return redactor.deep(resultsOf(state, group ?? null));
 }
 

@@ -17,13 +17,13 @@ import type { SwarmState } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import { PullHistory } from "../files/pull-history.ts";
 import { sendWorkspace } from "../files/send.ts";
+import { foldLedger } from "../ledger.ts";
 import { openNamespace } from "../memories.ts";
 import { projectOf } from "../project.ts";
+import { reveal } from "../secrets.ts";
 import { claim, discard, sweepHome } from "../storage/sweep.ts";
-import { foldLedger } from "./export.ts";
 import { unpackFolder } from "./files.ts";
 import { type Export, NO_SNAPSHOT } from "./format.ts";
-import { reveal } from "./secrets.ts";
 
 export interface ImportOptions {
   /** Default: the name that it had, if that is free. */

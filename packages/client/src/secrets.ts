@@ -1,6 +1,6 @@
 import { listNames, mapStrings, Redactor, RoslinError, SHORTEST_SECRET } from "@roslin/base";
 import type { JournalRecord } from "@roslin/protocol";
-import { applyToJournal, emptyJournal } from "@roslin/state";
+import { applyToJournal, emptyJournal, type SwarmState } from "@roslin/state";
 import { type Env, secretsOf, secretVariables } from "@roslin/system";
 
 const SETTINGS = ["vars", "env", "headers"];
@@ -15,9 +15,11 @@ export const STAND_IN = /«env (\w+)»/g;
  * on. Where it is only shown, it is masked.
  */
 export class Secrets {
+  /** The values that the goal sets or reads, each with the name of its stand-in. */
   private readonly names = new Map<string, string>();
   /** The environment's secrets, each with the name of its variable. */
   private readonly keys: Map<string, string>;
+  /** The environment's secrets that have got a stand-in so far, each with its name. */
   private readonly neededKeys = new Map<string, string>();
   /** The values that are certainly secret, and did not merely come from the environment. */
   private readonly sure: string[] = [];
@@ -43,6 +45,11 @@ export class Secrets {
       ({ value }) => value.length >= SHORTEST_SECRET,
     );
     this.keys = new Map(found.sort((a, b) => b.value.length - a.value.length).map(({ name, value }) => [value, name]));
+  }
+
+  /** The secrets of a swarm's present goal, and of `env`. */
+  static of({ spec, secrets }: SwarmState, env: Env): Secrets {
+    return new Secrets({ spec }, env, secrets);
   }
 
   /** The variables that stand in what has been concealed. */
@@ -155,6 +162,7 @@ function isImagePart(item: object): boolean {
   return "type" in item && item.type === "image" && "mediaType" in item && "alt" in item;
 }
 
+/** Undoes `conceal`, with the values of `env`. */
 export function reveal<T>(value: T, needs: string[], env: Env): T {
   const missing = needs.filter((name) => !env[name]);
   if (missing.length > 0) {

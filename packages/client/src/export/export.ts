@@ -2,23 +2,17 @@ import { join } from "node:path";
 import { listNames, mapStrings, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { type LedgerRecord, NO_FILES, namespacesOf, type Snapshot, type Target } from "@roslin/protocol";
-import { applyToLedger, type CloneState, cloneOf, type SwarmState } from "@roslin/state";
+import { type CloneState, cloneOf, type SwarmState } from "@roslin/state";
 import { pull } from "@roslin/workspace";
+import type { SaveOptions } from "../api/swarm.ts";
 import { storeOf } from "../files/send.ts";
+import { collect, foldLedger } from "../ledger.ts";
 import { openNamespace } from "../memories.ts";
+import { Secrets } from "../secrets.ts";
 import { withScratch } from "../storage/scratch.ts";
-
 import { progressAlone, specAlone } from "./alone.ts";
 import { packFolder } from "./files.ts";
 import { type Export, MAX_EXPORT_BYTES, NO_SNAPSHOT, seal } from "./format.ts";
-import { Secrets } from "./secrets.ts";
-
-export interface ExportOptions {
-  /** Leave out all that it has done and remembers. */
-  configOnly?: boolean;
-  /** Add its files. */
-  workspace?: boolean;
-}
 
 /** Records that are about a supervisor or a runner's copy, and mean nothing in another home. */
 const LOCAL_RECORDS: LedgerRecord["type"][] = ["claimed", "rested", "saved"];
@@ -27,7 +21,7 @@ const SNAPSHOT_BLOB = /^[\da-f]{40}(-\d+)?$/;
 export async function exportSwarm(
   session: Session,
   target: Target,
-  options: ExportOptions,
+  options: Omit<SaveOptions, "out">,
   warn: (text: string) => void,
 ): Promise<Export> {
   const { key, swarm, clone } = await session.call("find", target);
@@ -77,7 +71,7 @@ export async function exportSwarm(
   );
 
   const { files, withheld = [] } = options.workspace
-    ? await filesOf(session, state, head, secrets)
+    ? await packWorkspace(session, state, head, secrets)
     : { files: undefined };
   if (withheld.length > 0) warn(`Left out, because they may hold secrets: ${listNames(withheld)}.`);
   const hasCopies = state.spec.workspace.mode === "isolated" && members.some(({ epoch }) => epoch > 0);
@@ -106,12 +100,6 @@ function requireImportable(whole: object): void {
     "too_large",
     `That would pass ${MAX_EXPORT_BYTES / 1024 ** 2} MiB, the most that an import takes. ${fix}`,
   );
-}
-
-export function foldLedger(records: LedgerRecord[]): SwarmState {
-  const state = structuredClone(records).reduce<SwarmState | null>(applyToLedger, null);
-  if (!state) throw new RoslinError("not_found", "That swarm has been removed.");
-  return state;
 }
 
 /** The first record of a swarm that has the goal as it now stands. */
@@ -156,7 +144,12 @@ async function workOf(
   return work;
 }
 
-async function filesOf(session: Session, { key, name, spec }: SwarmState, head: Snapshot | null, secrets: Secrets) {
+async function packWorkspace(
+  session: Session,
+  { key, name, spec }: SwarmState,
+  head: Snapshot | null,
+  secrets: Secrets,
+) {
   const { context } = session;
   const { path, machine, hidden } = spec.workspace;
   const pack = (folder: string) =>
@@ -172,10 +165,4 @@ async function filesOf(session: Session, { key, name, spec }: SwarmState, head: 
     await pull(storeOf(session, key), folder, { before: NO_FILES, after: head });
     return pack(folder);
   });
-}
-
-export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
-  const all: T[] = [];
-  for await (const item of items) all.push(item);
-  return all;
 }
