@@ -11,10 +11,13 @@ export async function waitForDelivery(session: Session, swarm: string, clones: s
   const { key, state: before } = await session.find({ swarm });
   const told = new Map(clones.map((name) => [name, cloneOf(before, name).mail.findLastIndex(isFromUser) + 1]));
   const lacks = ({ heard, spec }: CloneState) => heard < (told.get(spec.name) ?? 0);
-  const isDeaf = ({ outcome, cursor, spec, held, release }: CloneState) =>
+  const cannotReceive = ({ outcome, cursor, spec, held, release }: CloneState) =>
     held || release?.type === "paused" || (outcome !== null && cursor >= (told.get(spec.name) ?? 0));
   const lacking = (state: SwarmState) => clones.map((name) => cloneOf(state, name)).filter(lacks);
-  const after = await session.stateWhen(key, (state) => state.rested || state.stalled || lacking(state).every(isDeaf));
+  const after = await session.stateWhen(
+    key,
+    (state) => state.rested || state.stalled || lacking(state).every(cannotReceive),
+  );
   return lacking(after).map(({ spec }) => spec.name);
 }
 

@@ -9,7 +9,7 @@ import { Scheduler } from "./schedules/scheduler.ts";
 import { sweepAll } from "./storage/sweep.ts";
 
 /** The default number of slots for each core. A clone mostly waits for its model. */
-const SLOTS_A_CORE = 8;
+const SLOTS_PER_CORE = 8;
 const SWEEP_MS = 3_600_000;
 
 /** Lends this machine to a cluster, and with `listen` makes it the hub. Meanwhile it runs its schedules, and sweeps. */
@@ -50,7 +50,7 @@ export function readNodePolicy(
   env: Env,
   {
     listen,
-    slots = SLOTS_A_CORE * availableParallelism(),
+    slots = SLOTS_PER_CORE * availableParallelism(),
     label = [],
     // While nobody else can reach the broker, every goal is this user's own.
     accept = listen === undefined && !env.ROSLIN_NATS_URL ? ["all"] : [],

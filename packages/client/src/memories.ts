@@ -213,9 +213,9 @@ export class Memories {
       return readTextFile(file);
     } catch (error) {
       if (!hasCode(error, "bad_input") && !hasCode(error, "too_large")) throw error;
-      skipped.push((error as Error).message);
+      skipped.push(error.message);
+      return null;
     }
-    return null;
   }
 
   private async embedder(name: string | undefined): Promise<Embedder | null> {

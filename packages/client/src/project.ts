@@ -3,20 +3,21 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Context } from "@roslin/daemon";
 import type { Project } from "@roslin/protocol";
-import { createOnce, keyFor, realPathOf } from "@roslin/system";
+import { createOnce, type Env, keyFor, realPathOf } from "@roslin/system";
 import { repositoryOf } from "@roslin/workspace";
 
 /** The repository that tracks a folder, or else the folder itself. The default `./workspace` counts as the folder above it. */
 export function projectOf({ env, home }: Context, path: string): Project {
-  const own = (folder: string) => {
-    const repository = repositoryOf(folder, env);
-    // A repository of dotfiles is no project.
-    return repository === realPathOf(env.HOME ?? homedir()) ? null : repository;
-  };
   const real = realPathOf(path);
-  const found = own(real) ?? real;
-  const folder = basename(found) === "workspace" ? (own(dirname(found)) ?? dirname(found)) : found;
+  const found = projectRepositoryOf(real, env) ?? real;
+  const folder = basename(found) === "workspace" ? (projectRepositoryOf(dirname(found), env) ?? dirname(found)) : found;
   return { machine: home.machineId(), folder };
+}
+
+/** The root of the repository that tracks a folder. One of dotfiles, whose root is the user's home folder, does not count. */
+export function projectRepositoryOf(folder: string, env: Env): string | null {
+  const root = repositoryOf(folder, env);
+  return root === realPathOf(env.HOME ?? homedir()) ? null : root;
 }
 
 /** A goal that is run from one folder may work in another. Its memories can then be named from both. */

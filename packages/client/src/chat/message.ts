@@ -5,7 +5,7 @@ import { INLINE_CHARS } from "@roslin/protocol";
 import { leadOf, type SwarmState } from "@roslin/state";
 
 /** An attachment gets this much even if the message then becomes too long. */
-const LEAST_CHARS = 500;
+const MIN_CHARS = 500;
 /** Enough for the tags around an attachment, and the line that says it is cut. */
 const FRAME_CHARS = 120;
 
@@ -22,7 +22,7 @@ export function composeMessage(typed: string, attachments: Attachment[]): string
   let room = attachments.reduce((left, { about }) => left - about.length - FRAME_CHARS, INLINE_CHARS - typed.length);
   const shares = new Map<Attachment, number>();
   for (const [at, each] of attachments.toSorted((a, b) => a.text.length - b.text.length).entries()) {
-    const share = Math.max(LEAST_CHARS, Math.floor(room / (attachments.length - at)));
+    const share = Math.max(MIN_CHARS, Math.floor(room / (attachments.length - at)));
     shares.set(each, share);
     room -= Math.min(share, each.text.length);
   }

@@ -1,13 +1,11 @@
-import { homedir } from "node:os";
 import { RoslinError } from "@roslin/base";
 import type { Context } from "@roslin/daemon";
 import type { Goal } from "@roslin/goal-file";
 import type { SwarmSummary } from "@roslin/protocol";
-import { realPathOf } from "@roslin/system";
-import { repositoryOf } from "@roslin/workspace";
 import type { ChatOptions } from "../api/chat.ts";
 import { chatGoal } from "../goals/load.ts";
 import { toOverrides } from "../goals/overrides.ts";
+import { projectRepositoryOf } from "../project.ts";
 import { resumeSwarm } from "../run/resume.ts";
 import type { Run } from "../run/run.ts";
 import { startSwarm } from "../run/start.ts";
@@ -52,7 +50,8 @@ export async function chooseChatWorkspace(
   offer: () => Promise<boolean>,
 ): Promise<string | undefined> {
   const { context } = client;
-  if ((workspace ?? file ?? name) !== undefined || !isInRepository(context)) return workspace;
+  if ((workspace ?? file ?? name) !== undefined || projectRepositoryOf(context.cwd, context.env) === null)
+    return workspace;
   const here = chatGoal(context, undefined, { workspace: context.cwd });
   const usual = chatGoal(context, undefined);
   const last = (isNew ? [] : await client.list()).find((each) => isChatFor(here, each) || isChatFor(usual, each));
@@ -62,10 +61,4 @@ export async function chooseChatWorkspace(
 
 function isChatFor({ spec }: Goal, { chat, goal, workspace }: SwarmSummary): boolean {
   return chat && goal === spec.name && workspace === spec.workspace.path;
-}
-
-/** A repository of dotfiles, whose root is the user's home folder, does not count. */
-function isInRepository({ cwd, env }: Context): boolean {
-  const root = repositoryOf(cwd, env);
-  return root !== null && root !== realPathOf(env.HOME ?? homedir());
 }

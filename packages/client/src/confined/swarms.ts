@@ -8,7 +8,7 @@ import type { Policy } from "./policy.ts";
 /** How long after its end a swarm may still be closing its sandboxes. */
 const CLOSING_MS = 600_000;
 
-interface Claim {
+interface WorkspaceUse {
   swarm: string;
   workspace: Workspace;
 }
@@ -16,7 +16,7 @@ interface Claim {
 /** The swarms that work in the folder. No other is listed, found or named in a suggestion. */
 export class FolderSwarms {
   /** The workspaces of the changes that are under way, whose swarms may not be running yet. */
-  private readonly claims = new Set<Claim>();
+  private readonly changing = new Set<WorkspaceUse>();
 
   constructor(
     private readonly policy: Policy,
@@ -57,10 +57,10 @@ export class FolderSwarms {
    */
   async whileApart<T>(session: Session, swarm: string, workspace: Workspace, work: () => Promise<T>): Promise<T> {
     if (workspace.path === null || this.policy.has("host")) return work();
-    const claim = { swarm, workspace };
-    const rival = [...this.claims].find((other) => other.swarm !== swarm && interfere(workspace, other.workspace));
+    const use = { swarm, workspace };
+    const rival = [...this.changing].find((other) => other.swarm !== swarm && interfere(workspace, other.workspace));
     if (rival) throw tooClose(rival);
-    this.claims.add(claim);
+    this.changing.add(use);
     try {
       for (const { swarm: other, workspace: path, ended, kept } of await this.list(session)) {
         const mayRun = kept || ended === null || Date.now() - Date.parse(ended) < CLOSING_MS;
@@ -71,7 +71,7 @@ export class FolderSwarms {
       }
       return await work();
     } finally {
-      this.claims.delete(claim);
+      this.changing.delete(use);
     }
   }
 }
@@ -87,7 +87,7 @@ function overlap(one: string, other: string): boolean {
   return spellings(one).some((a) => spellings(other).some((b) => isWithin(a, b) || isWithin(b, a)));
 }
 
-function tooClose({ swarm, workspace }: Claim): RoslinError {
+function tooClose({ swarm, workspace }: WorkspaceUse): RoslinError {
   const why =
     "Swarms can share a folder only if it is the workspace of each, and each works in copies, as with `branch`";
   const fix = "Wait for it, pause or stop it, or choose a workspace apart from it.";

@@ -16,8 +16,7 @@ export async function distill(
   folder: string,
   warn: (text: string) => void,
 ): Promise<string> {
-  const { key, swarm } = await session.call("find", { swarm: typed });
-  const state = await session.state(key);
+  const { swarm, state } = await session.find({ swarm: typed });
   if (state.spec.clones.some(({ isChat }) => isChat))
     throw new RoslinError("conflict", `${swarm} is a chat, which has no goal to repeat.`);
   if (!activeTopLevel(state).some(({ outcome }) => outcome?.status === "succeeded"))

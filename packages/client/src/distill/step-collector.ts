@@ -19,14 +19,14 @@ const READ_ONLY =
 const SHOWS_CONTENT = /^\s*(cat|head|tail|grep|rg|wc) /;
 
 /** A step in which a child is known only by its name. */
-export type RecordedStep = Exclude<Step, { action: "clone" }> | { action: "clone"; name: string };
+export type CollectedStep = Exclude<Step, { action: "clone" }> | { action: "clone"; name: string };
 
 type StepRecord = Extract<JournalRecord, { type: "ran" | "done" }>;
 
 /** Collects the steps of one clone that worked, as a fold over its journal. */
 export class StepCollector {
   /** Null keeps the place of a step that is not repeated, or of a job whose end is not known yet. */
-  private readonly all: (RecordedStep | null)[] = [];
+  private readonly all: (CollectedStep | null)[] = [];
   private readonly inputs: Input[] = [];
   private readonly state = emptyJournal();
   private readonly jobs = new Map<number, { at: number; command: string; isOver: boolean }>();
@@ -38,7 +38,7 @@ export class StepCollector {
   constructor(private readonly spec: CloneSpec) {}
 
   /** `exitCodes` are those of the jobs whose end came as mail. */
-  steps(exitCodes: Map<number, number | null>): RecordedStep[] {
+  steps(exitCodes: Map<number, number | null>): CollectedStep[] {
     const steps = [...this.all];
     for (const [id, { at, command, isOver }] of this.jobs) {
       if (isOver) continue;
@@ -46,7 +46,7 @@ export class StepCollector {
       // A job that never ended is a server. The sleep stands for the wait in which it came up.
       else steps[at] = `(\n${command}\n) </dev/null >/dev/null 2>&1 & sleep 2`;
     }
-    return withInputsCompared(steps, this.inputs, this.repeatable) as RecordedStep[];
+    return withInputsCompared(steps, this.inputs, this.repeatable) as CollectedStep[];
   }
 
   add(record: JournalRecord): void {

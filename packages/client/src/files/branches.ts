@@ -3,6 +3,7 @@ import { RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { goalOf, isHosted, NO_FILES, type Snapshot } from "@roslin/protocol";
 import { cloneOf, type Landing, type SwarmState } from "@roslin/state";
+import type { Env } from "@roslin/system";
 import {
   branchesOf,
   CommitWriter,
@@ -24,7 +25,7 @@ import { PullHistory } from "./pull-history.ts";
 import { landedWork, resultQueues } from "./results.ts";
 import { storeOf } from "./send.ts";
 
-interface Wanted {
+interface BranchRequest {
   pattern: string;
   /** The user has just typed the name, so if it is taken they can choose another. */
   isChosenNow: boolean;
@@ -33,7 +34,7 @@ interface Wanted {
 }
 
 /** Turns a swarm's results into commits in the repository around `folder`, and points branches at them. */
-export async function pullBranches(session: Session, state: SwarmState, folder: string, wanted: Wanted) {
+export async function pullBranches(session: Session, state: SwarmState, folder: string, request: BranchRequest) {
   const { home, env } = session.context;
   const { repository, base } = await repositoryFor(state, folder, env);
   const store = storeOf(session, state.key);
@@ -43,8 +44,8 @@ export async function pullBranches(session: Session, state: SwarmState, folder: 
   const remote = await remoteOf(repository);
   const { origin, branch } = state.spec.workspace;
 
-  for (const { owner, landings } of linesOf(state, wanted.own)) {
-    const name = branchNameFor(wanted.pattern, cloneOf(state, owner).spec);
+  for (const { owner, landings } of historiesOf(state, request.own)) {
+    const name = branchNameFor(request.pattern, cloneOf(state, owner).spec);
     const writer = new CommitWriter(store, repository);
     let start = base;
     try {
@@ -52,9 +53,12 @@ export async function pullBranches(session: Session, state: SwarmState, folder: 
       // Without a branch, the clones started from the user's folder, and their work was tested with all that was there.
       if (branch === undefined) await writer.catchUp(origin ?? NO_FILES, state.createdAtMs);
       for (const landing of landings) {
-        if (landing.clone !== null) await writer.write(mask(landing), landing.parts.map(mask), landing.atMs);
-        else await writer.moveOnto(landing.commit ?? start, landing.after, landing.atMs);
-        if (landing.clone === null) start = landing.commit ?? start;
+        if (landing.clone === null) {
+          start = landing.commit ?? start;
+          await writer.moveOnto(start, landing.after, landing.atMs);
+        } else {
+          await writer.write(mask(landing), landing.parts.map(mask), landing.atMs);
+        }
       }
     } finally {
       writer.close();
@@ -65,19 +69,19 @@ export async function pullBranches(session: Session, state: SwarmState, folder: 
         beside: saveIn(join(home.resultsOf(state.key), "not-applied"), path, file),
       });
     if (writer.count === 0) continue;
-    const id = [repository.commonDir, name, owner, wanted.own !== null].join(" ");
+    const id = [repository.commonDir, name, owner, request.own !== null].join(" ");
     const placed = await place(
       repository,
       new PullHistory(home, state.key),
       { id, name, commit: writer.tip },
-      wanted.isChosenNow,
+      request.isChosenNow,
     );
     pulled.branches.push({ name: placed, commit: writer.tip, base: start, commits: writer.count, remote });
   }
   return pulled;
 }
 
-async function repositoryFor({ name, spec }: SwarmState, folder: string, env: Session["context"]["env"]) {
+async function repositoryFor({ name, spec }: SwarmState, folder: string, env: Env) {
   const source = spec.workspace.repository;
   const found = await findRepository(folder, env);
   const fix = "Pull it into a folder instead, with --to.";
@@ -92,7 +96,7 @@ async function repositoryFor({ name, spec }: SwarmState, folder: string, env: Se
 }
 
 /** The history of each branch. `owner` is a clone whose name or item the branch may be named after. */
-function linesOf(state: SwarmState, own: Wanted["own"]): { owner: string; landings: Landing[] }[] {
+function historiesOf(state: SwarmState, own: BranchRequest["own"]): { owner: string; landings: Landing[] }[] {
   const { spec, mergeQueue, name } = state;
   const whole = (clone: string, after: Snapshot | null) => {
     const message = `${goalOf(cloneOf(state, clone).spec).trim() || `Add the work of ${name}`}\n\nRoslin-Clone: ${name}/${clone}`;

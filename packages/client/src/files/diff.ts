@@ -5,7 +5,7 @@ import { type FileStat, isBranchPerClone, isHosted, NO_FILES, type Span } from "
 import { cloneOf, mergeQueueOf, type SwarmState } from "@roslin/state";
 import { diffStat, FolderHistory, netChange, type Store } from "@roslin/workspace";
 import { PullHistory } from "./pull-history.ts";
-import { filesOf, landedWork, resultQueues } from "./results.ts";
+import { landedWork, latestSnapshotOf, resultQueues } from "./results.ts";
 import { storeOf } from "./send.ts";
 
 /** The changes that a swarm or a clone has made, oldest first. `isOpen` says that the last may still grow. */
@@ -33,7 +33,7 @@ export async function changesOf(session: Session, state: SwarmState, clone: stri
   const queue = mergeQueueOf(state, one);
   const landed = landedWork([queue]).filter((landing) => landing.clone === clone);
   if (one.parent === null && one.outcome?.status === "succeeded") return { store, spans: landed };
-  const after = one.landed?.own ?? (one.epoch > 0 ? await filesOf(session, state, clone) : null);
+  const after = one.landed?.own ?? (one.epoch > 0 ? await latestSnapshotOf(session, state, clone) : null);
   if (after === null) return { store, spans: [] };
   const before = one.spec.base ?? (await store.baseOf(after, queue.head ?? NO_FILES));
   return { store, spans: [...(one.parent === null ? landed : []), { before, after }] };

@@ -10,7 +10,7 @@ import type { Pulled, PullOptions } from "../api/files.ts";
 import { pullBranches } from "./branches.ts";
 import { pullOutputs } from "./outputs.ts";
 import { PullHistory } from "./pull-history.ts";
-import { filesOf, landedWork, resultQueues } from "./results.ts";
+import { landedWork, latestSnapshotOf, resultQueues } from "./results.ts";
 import { storeOf } from "./send.ts";
 
 /** Brings a swarm's results, or one clone's own files, into a folder or onto a branch. */
@@ -24,7 +24,8 @@ export async function pullFiles(session: Session, target: Target, options: PullO
   const folder = options.to ?? history.folderOf(state.spec) ?? (branch === undefined ? null : session.context.cwd);
   if (folder === null)
     throw new RoslinError("bad_input", `${swarm} was not run from a folder of this machine. Name one with --to.`);
-  const snapshot = clone === null ? (state.mergeQueue.head ?? workspace.origin) : await filesOf(session, state, clone);
+  const snapshot =
+    clone === null ? (state.mergeQueue.head ?? workspace.origin) : await latestSnapshotOf(session, state, clone);
   if (snapshot === null)
     throw new RoslinError("conflict", `${clone} has no files of its own. Pull ${swarm} as a whole.`);
   if (clone === null && isBranchPerClone(workspace) !== isBranchPerClone({ ...workspace, branch })) {
@@ -79,7 +80,7 @@ async function pullIntoFolder(
   return pulled;
 }
 
-/** Tells the files of a folder that Roslin or the user's git obeys, which no clone's version may replace. */
+/** Returns a test for the files of a folder that Roslin or the user's git obeys. No clone's version may replace those. */
 async function guardOf({ context: { home, env } }: Session, { spec }: SwarmState, folder: string) {
   const repository = await findRepository(folder, env);
   const { hooks = null, settings = [] } = repository ? await obeyedPaths(repository) : {};

@@ -14,8 +14,8 @@ export function landedWork(queues: MergeQueue[]): CloneLanding[] {
   return queues.flatMap(({ landings }) => landings.filter((landing) => landing.clone !== null));
 }
 
-/** An isolated clone's latest files, if it has any. */
-export async function filesOf(session: Session, state: SwarmState, clone: string): Promise<Snapshot | null> {
+/** An isolated clone's files as they last were, or null if it has none. */
+export async function latestSnapshotOf(session: Session, state: SwarmState, clone: string): Promise<Snapshot | null> {
   const journal = emptyJournal();
   for await (const record of session.bus.journal(state.key, clone).read()) applyToJournal(journal, record);
   return cloneOf(state, clone).outcome?.snapshot ?? journal.copy.snapshot;

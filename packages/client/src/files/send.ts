@@ -27,7 +27,7 @@ import {
 import { withScratch } from "../storage/scratch.ts";
 import { PullHistory } from "./pull-history.ts";
 
-interface Sending {
+interface SendOptions {
   folder: string;
   hidden: string[];
   /** The snapshot that the folder last sent or received. */
@@ -51,9 +51,9 @@ export async function sendWorkspace(session: Session, key: string, spec: SwarmSp
 
   const onUncommitted = (paths: string) =>
     warn?.(`The clones start from HEAD, so they will not see your uncommitted changes: ${paths}`);
-  const sending = { folder, hidden, parent: NO_FILES, ...(branch && warn && { onUncommitted }) };
+  const options = { folder, hidden, parent: NO_FILES, ...(branch && warn && { onUncommitted }) };
   const { snapshot: origin, ...found } = existsSync(folder)
-    ? await sendFolder(session, key, sending)
+    ? await sendFolder(session, key, options)
     : { snapshot: NO_FILES };
   new PullHistory(home, key).note(folder, { snapshot: origin, clone: null });
   const sent: Workspace = { ...workspace, repository: undefined, dependencies: undefined, ...found, origin };
@@ -61,7 +61,11 @@ export async function sendWorkspace(session: Session, key: string, spec: SwarmSp
 }
 
 /** Sends a snapshot of the user's folder to the broker. It is `parent` if nothing has changed. */
-export async function sendFolder(session: Session, key: string, { folder, hidden, parent, onUncommitted }: Sending) {
+export async function sendFolder(
+  session: Session,
+  key: string,
+  { folder, hidden, parent, onUncommitted }: SendOptions,
+) {
   const { home, env, progress } = session.context;
   const blobs = session.bus.blobs.of(key);
   const repository = await findRepository(folder, env);

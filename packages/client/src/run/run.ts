@@ -7,7 +7,7 @@ import { deliver } from "../files/deliver.ts";
 import { pauseSwarm } from "../lifecycle.ts";
 import type { SharedSession } from "../shared-session.ts";
 
-export interface Watcher {
+export interface FollowOptions {
   onLine?(line: LogLine): void;
   onState?(swarm: SwarmState): void;
   /** The swarm is no longer followed, and its files are about to be pulled. */
@@ -80,8 +80,8 @@ export class Run implements RunSubject {
   }
 
   /** Follows the swarm until it ends or pauses, and then ends the run. */
-  async finish(watcher: Watcher): Promise<RunResult> {
-    const { state, delivered } = await this.end(this.follow(watcher).finally(watcher.onRest));
+  async finish(options: FollowOptions): Promise<RunResult> {
+    const { state, delivered } = await this.end(this.follow(options).finally(options.onRest));
     if (state.baseCheck?.failure) throw baseFailure(state.name, state.baseCheck.failure);
     const view = viewSwarm(state, Date.now());
     const name = this.clone ?? resultOwner(state);
@@ -121,12 +121,11 @@ export class Run implements RunSubject {
     await pauseSwarm(this.session, target, reason).catch(() => this.stopHost());
   }
 
-  private async follow({ onLine, onState, isAttended, beforePausing, signal }: Watcher): Promise<SwarmState> {
+  private async follow({ onLine, onState, isAttended, beforePausing, signal }: FollowOptions): Promise<SwarmState> {
     const { session, swarm, key, clone } = this;
     const leaving = new AbortController();
     const leave = () => leaving.abort();
-    if (signal?.aborted) leave();
-    signal?.addEventListener("abort", leave);
+    const until = signal ? AbortSignal.any([signal, leaving.signal]) : leaving.signal;
 
     let answerTimer: NodeJS.Timeout | undefined;
     const stopWaiting = async () => {
@@ -145,11 +144,8 @@ export class Run implements RunSubject {
     };
     const onNewLine = (line: LogLine) => line.time >= this.sinceMs && onLine?.(line);
     const state = await session
-      .follow(onLine ? session.bus.log(swarm, clone) : null, key, isOver, onNewLine, leaving.signal)
-      .finally(() => {
-        clearTimeout(answerTimer);
-        signal?.removeEventListener("abort", leave);
-      });
+      .follow(onLine ? session.bus.log(swarm, clone) : null, key, isOver, onNewLine, until)
+      .finally(() => clearTimeout(answerTimer));
     // Sandboxes with `keep` outlive the run, and so their runner has to.
     if (summarize(state).kept) await this.detachHost();
     return state;

@@ -16,7 +16,7 @@ interface Located {
   above: { bundle: string; hash: string } | null;
 }
 
-/** It stores nothing. With `host`, it also checks the goal's models and sandboxes, and pins each choice. */
+/** Adds what this machine knows to a goal, and stores nothing. With `host`, it also checks the goal's models and sandboxes, and pins each choice. */
 export async function locate(shared: SharedSession, goal: Goal, host: SwarmHost | null): Promise<Located> {
   const { context } = shared;
   const { home } = context;

@@ -15,7 +15,7 @@ import { type LocalGoal, readLocalGoal, saveLocalGoal } from "./local-goals.ts";
 const POLL_MS = 1000;
 /** The waits after a failure that may pass, such as that of a machine whose network or Docker is still starting. */
 const RETRIES_MS = [5000, 30_000, 120_000];
-const USERS_TO_FIX = ["bad_input", "conflict", "no_model", "not_found", "too_large", "untrusted"] as const;
+const NOT_RETRIED = ["bad_input", "conflict", "no_model", "not_found", "too_large", "untrusted"] as const;
 const RESUME = { firstMs: 1000, longestMs: 300_000 };
 
 /** Runs this machine's schedules as `roslin run` would, each in its own folder. The supervisor says when. */
@@ -55,22 +55,22 @@ export class Scheduler {
     // Of a home's members of one cluster, only one runs its schedules.
     this.unlock ??= tryLock(context.home.folder("schedules", `lock-${keyFor(this.storeId)}`));
     if (!this.unlock) return;
-    // One that ends while the answer is on its way is still in that answer.
+    // Taken before the call, because a run that ends meanwhile is still listed in the answer.
     const known = new Set(this.running.keys());
     const due = await bus
       .supervisor(0)("dueRuns", { machine: context.home.machineId() })
       .catch(() => []);
     for (const run of due.filter(({ id }) => !known.has(id))) {
-      const tending = this.tend(run).catch((error) => context.progress(`${run.swarm}: ${messageOf(error)}`));
+      const work = this.carryOut(run).catch((error) => context.progress(`${run.swarm}: ${messageOf(error)}`));
       this.running.set(
         run.id,
-        tending.finally(() => this.running.delete(run.id)),
+        work.finally(() => this.running.delete(run.id)),
       );
     }
   }
 
   /** If it throws, the run is not concluded, and the next poll takes it up again. */
-  private async tend(due: DueRun): Promise<void> {
+  private async carryOut(due: DueRun): Promise<void> {
     const { session } = this;
     const { context } = session;
     const { signal } = this.stopping;
@@ -87,7 +87,7 @@ export class Scheduler {
       const hasStarted = Object.hasOwn(await session.call("keys", null), swarm);
       const failures = this.failures.get(id) ?? 0;
       this.failures.set(id, failures + 1);
-      const delayMs = !USERS_TO_FIX.some((code) => hasCode(error, code)) && RETRIES_MS[failures];
+      const delayMs = !NOT_RETRIED.some((code) => hasCode(error, code)) && RETRIES_MS[failures];
       if (delayMs) return await sleep(delayMs, signal);
       const targets = goal?.targets ?? notifyOfEnvironment(context) ?? [];
       if (!hasStarted)

@@ -23,12 +23,9 @@ export async function diskUse(session: Session, only?: string): Promise<Map<stri
     );
   const [stored, sizes] = await Promise.all([storedBytes(session, keys), sizesOf(swarms.flatMap(pathsOf))]);
   if (!stored || !sizes) return new Map();
-  return new Map(
-    swarms.map((swarm) => [
-      swarm[0],
-      pathsOf(swarm).reduce((sum, path) => sum + (sizes.get(path) ?? 0), stored[swarm[1]] ?? 0),
-    ]),
-  );
+  const totalOf = (name: string, key: string) =>
+    pathsOf([name, key]).reduce((sum, path) => sum + (sizes.get(path) ?? 0), stored[key] ?? 0);
+  return new Map(swarms.map(([name, key]) => [name, totalOf(name, key)]));
 }
 
 async function storedBytes({ bus, context: { home } }: Session, keys: Record<string, string>) {

@@ -60,10 +60,10 @@ export class Attachment {
       const viewing: Promise<FrameBatch | null> | undefined = this.viewer()?.("view", { key, clone, job, after }).catch(
         ifUnanswered(null),
       );
-      const footage: FrameBatch | null = (viewing && (await unlessAborted(viewing, over.signal))) ?? null;
-      if (!footage) await sleep(RETRY_MS, over.signal);
-      after = footage?.position ?? after;
-      yield* footage?.frames ?? [];
+      const batch: FrameBatch | null = (viewing && (await unlessAborted(viewing, over.signal))) ?? null;
+      if (!batch) await sleep(RETRY_MS, over.signal);
+      after = batch?.position ?? after;
+      yield* batch?.frames ?? [];
     }
   }
 

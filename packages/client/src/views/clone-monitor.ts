@@ -17,12 +17,12 @@ export class CloneMonitor {
   private emulator: Promise<Emulator> | undefined;
   private onDrained: (() => void) | null = null;
 
-  /** With `mostUnread` lines waiting to be taken, it stops reading the log. */
+  /** With `maxUnread` lines waiting to be taken, it stops reading the log. */
   constructor(
     session: Session,
     { swarm, key, clone }: { swarm: string; key: string; clone: string },
     signal: AbortSignal,
-    mostUnread = Infinity,
+    maxUnread = Infinity,
   ) {
     const [log, recording] = [session.bus.log(swarm, clone), session.bus.recording(key, clone)];
     const readLog = async () => {
@@ -30,7 +30,7 @@ export class CloneMonitor {
         if (signal.aborted) return;
         if (line.type === "words") continue;
         if (line.type !== "waiting") this.words = "";
-        if (this.unread.push(line) >= mostUnread)
+        if (this.unread.push(line) >= maxUnread)
           await new Promise<void>((resolve) => {
             this.onDrained = resolve;
           });

@@ -7,7 +7,7 @@ import { realPathOf } from "@roslin/system";
 import { type Edit, editsBy, editsIn, netChange } from "@roslin/workspace";
 import { changedInPlace } from "../files/changed.ts";
 import { changesOf } from "../files/diff.ts";
-import { filesOf } from "../files/results.ts";
+import { latestSnapshotOf } from "../files/results.ts";
 import { storeOf } from "../files/send.ts";
 
 /** A file's time comes from a coarser clock than a log line's. */
@@ -30,7 +30,7 @@ export async function editsOf(session: Session, observed: Observed, clone: strin
   const { state, redactor } = observed;
   const mask = (text: string) => redactor.text(text);
   if (clone !== null && state.spec.workspace.mode === "isolated") {
-    const snapshot = cloneOf(state, clone).epoch > 0 && (await filesOf(session, state, clone));
+    const snapshot = cloneOf(state, clone).epoch > 0 && (await latestSnapshotOf(session, state, clone));
     return { isExact: true, files: snapshot ? await editsBy(storeOf(session, state.key), clone, snapshot, mask) : [] };
   }
   const paths = await pathsChangedBy(session, observed, clone);

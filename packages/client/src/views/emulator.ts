@@ -4,7 +4,7 @@ import type { IBufferCell, IBufferLine, Terminal } from "@xterm/headless";
 
 /** The final letters of the escape codes that repeat something. Twelve bytes can ask for a billion repeats. */
 const REPEATING = "b@ILMPSTXZ";
-const MOST_REPEATS = 1000;
+const MAX_REPEATS = 1000;
 /** Whatever the last command left switched on is switched off. */
 const RESET = "\x1b\\\x1b[?47l\x1b[!p";
 
@@ -18,20 +18,20 @@ export class Emulator {
     const { Terminal } = (await import("@xterm/headless")).default;
     const terminal = new Terminal({ ...SCREEN, scrollback, convertEol: true, allowProposedApi: true, logLevel: "off" });
     for (const final of REPEATING)
-      terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MOST_REPEATS);
+      terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > MAX_REPEATS);
     return new Emulator(terminal);
   }
 
   /** How a command's whole output looked in the end. */
-  static async paint(raw: string, mostLines: number): Promise<ScreenLine[]> {
-    const emulator = await Emulator.open(mostLines);
+  static async paint(raw: string, maxLines: number): Promise<ScreenLine[]> {
+    const emulator = await Emulator.open(maxLines);
     await emulator.write(raw);
     const lines = emulator.lines(Infinity);
     emulator.terminal.dispose();
     return lines;
   }
 
-  /** With the command's line wherever the output turns to another command's. */
+  /** Shows a command's own line wherever the output changes from one command's to another's. */
   async play(frames: TerminalFrame[]): Promise<void> {
     let raw = "";
     for (const { terminal, command, text } of frames) {
@@ -50,14 +50,8 @@ export class Emulator {
     const { normal, active } = this.terminal.buffer;
     const rows = (active.type === "normal" ? [normal] : [normal, active]).flatMap((buffer) => {
       let end = buffer.length;
-      while (
-        end > 0 &&
-        buffer
-          .getLine(end - 1)
-          ?.translateToString(true)
-          .trim() === ""
-      )
-        end--;
+      const isBlank = (at: number) => buffer.getLine(at)?.translateToString(true).trim() === "";
+      while (end > 0 && isBlank(end - 1)) end--;
       return Array.from({ length: Math.min(end, count) }, (_, at) => buffer.getLine(end - Math.min(end, count) + at));
     });
     const cell = normal.getNullCell();
@@ -72,15 +66,8 @@ export class Emulator {
 function runsOf(row: IBufferLine, cell: IBufferCell): ScreenLine {
   const runs: TextRun[] = [];
   let [last, end] = ["", row.length];
-  while (
-    end > 0 &&
-    row
-      .getCell(end - 1, cell)
-      ?.getChars()
-      .trim() === "" &&
-    cell.isBgDefault()
-  )
-    end--;
+  const isBlank = (at: number) => row.getCell(at, cell)?.getChars().trim() === "" && cell.isBgDefault();
+  while (end > 0 && isBlank(end - 1)) end--;
   for (let at = 0; at < end; at++) {
     if (!row.getCell(at, cell)?.getWidth()) continue;
     const text = sanitize(cell.getChars() || " ");

@@ -43,7 +43,7 @@ export class Observation {
   static async open(session: Session, typed: string, onLine?: (line: LogLine) => void): Promise<Observation> {
     const { swarm, key } = await session.call("find", { swarm: typed });
     const observation = new Observation(session, swarm, key, onLine);
-    await observation.read();
+    await Promise.all([observation.readLedger(), observation.readLog()]);
     return observation;
   }
 
@@ -76,8 +76,8 @@ export class Observation {
   }
 
   /** Follows one clone closely, until `signal` aborts. */
-  monitor(clone: string, signal: AbortSignal, mostUnread?: number): CloneMonitor {
-    return new CloneMonitor(this.session, { swarm: this.state.name, key: this.state.key, clone }, signal, mostUnread);
+  monitor(clone: string, signal: AbortSignal, maxUnread?: number): CloneMonitor {
+    return new CloneMonitor(this.session, { swarm: this.state.name, key: this.state.key, clone }, signal, maxUnread);
   }
 
   /** Follows one clone's steps. Null in a shared workspace, where they have no files of their own. */
@@ -120,10 +120,6 @@ export class Observation {
       throughOutages(() => this.readLedger(signal), signal),
       throughOutages(() => this.readLog(signal), signal),
     ]);
-  }
-
-  private async read(): Promise<void> {
-    await Promise.all([this.readLedger(), this.readLog()]);
   }
 
   private async readLedger(signal?: AbortSignal): Promise<void> {

@@ -6,7 +6,7 @@ import { diffStat, type Edit, editsIn, netChange } from "@roslin/workspace";
 import { changesOf } from "../files/diff.ts";
 
 /** As many as `editsIn` gives a diff for. */
-const FILES_A_PAGE = 50;
+const FILES_PER_PAGE = 50;
 
 export interface DiffPage {
   files: Edit[];
@@ -30,9 +30,9 @@ export async function diffPageOf(
   const span = await netChange(store, spans);
   const stats = await diffStat(store, span);
   const from = wanted > 0 && wanted < stats.length ? wanted : 0;
-  const paths = new Set(stats.slice(from, from + FILES_A_PAGE).map(({ path }) => path));
+  const paths = new Set(stats.slice(from, from + FILES_PER_PAGE).map(({ path }) => path));
   const files = paths.size === 0 ? [] : await editsIn(store, span, (text) => redactor.text(text), paths);
   const sum = (key: "added" | "removed") => stats.reduce((lines, stat) => lines + (stat[key] ?? 0), 0);
   const total = { files: stats.length, added: sum("added"), removed: sum("removed") };
-  return { files, from, size: FILES_A_PAGE, total };
+  return { files, from, size: FILES_PER_PAGE, total };
 }
