@@ -2,11 +2,14 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { Redactor } from "@roslin/base";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { aborted, Redactor, settlesWithin } from "@roslin/base";
 import { createContext } from "@roslin/daemon";
 import { INLINE_CHARS } from "@roslin/protocol";
 import { withDotenv } from "@roslin/system";
 import { expect, onTestFinished, test } from "vitest";
+import { Chat } from "../src/chat/chat.ts";
 import { readMentions } from "../src/chat/mentions.ts";
 import { composeMessage, typedPart } from "../src/chat/message.ts";
 import { chooseChatWorkspace } from "../src/chat/open.ts";
@@ -128,4 +131,29 @@ test("a repository is offered only if nothing else settles a chat's workspace", 
     { file: "f" },
   ])
     expect(await choose(settled)).toEqual([undefined, false]);
+});
+
+/** Waits for the turn of a chat whose question nobody answers. */
+function waitUnanswered(answerTimeMs) {
+  const asker = { spec: { name: "lead" }, question: { number: 1, question: { kind: "question", to: null } } };
+  const state = { stalled: true, clones: new Map([["lead", asker]]), limits: { answerTimeMs } };
+  const follow = async (_log, _key, isOver, _onLine, signal) => {
+    if (!isOver(state)) await aborted(signal);
+    return state;
+  };
+  const leaving = new AbortController();
+  onTestFinished(() => leaving.abort());
+  return new Chat(null, { bus: { log() {} }, follow }, {}, null).waitForTurn(() => {}, leaving.signal);
+}
+
+test("a chat's answer_time runs out, even after a garbage collection", async () => {
+  const turn = waitUnanswered(200);
+  await new Promise(setImmediate);
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  expect(await turn).toMatchObject({ isReady: false });
+});
+
+test("a chat's answer_time of a month does not run out at once", async () => {
+  expect(await settlesWithin(waitUnanswered(30 * 86_400_000), 20)).toBe(false);
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { listNames, RoslinError, Serial } from "@roslin/base";
+import { listNames, MAX_TIMER_MS, RoslinError, Serial } from "@roslin/base";
 import type { LogReader } from "@roslin/bus";
 import { type Session, SwarmHost } from "@roslin/daemon";
 import { LEAD, type LogLine, modelName, type Reply } from "@roslin/protocol";
@@ -163,9 +163,12 @@ export class Chat implements Conversation {
       const state = await this.follow(({ stalled, rested }) => stalled || rested, onLine, signal);
       const isReady = state.stalled && openQuestions(state).length === 0;
       if (isReady || !state.stalled || signal.aborted) return { state, isReady };
+      // An `AbortSignal.timeout` that only `AbortSignal.any` refers to can be collected, and then never aborts.
+      const expired = new AbortController();
       const waitMs = state.limits.answerTimeMs;
-      const deadline = waitMs === null ? signal : AbortSignal.any([signal, AbortSignal.timeout(waitMs)]);
-      if ((await this.follow(({ stalled }) => !stalled, onLine, deadline)).stalled) return { state, isReady };
+      const timer = waitMs === null ? undefined : setTimeout(() => expired.abort(), Math.min(waitMs, MAX_TIMER_MS));
+      const answered = this.follow(({ stalled }) => !stalled, onLine, AbortSignal.any([signal, expired.signal]));
+      if ((await answered.finally(() => clearTimeout(timer))).stalled) return { state, isReady };
     }
   }
 
