@@ -3,9 +3,9 @@ import { suggest } from "@roslin/base";
 import type { AgentSpec } from "@roslin/protocol";
 import * as z from "zod";
 import { hinted } from "./hints.ts";
-import { flag, text } from "./scalars.ts";
+import { text, yesOrNo } from "./scalars.ts";
 import { variables } from "./schema.ts";
-import { list, section, shorthand } from "./shapes.ts";
+import { list, refuse, section, shorthand } from "./shapes.ts";
 
 /** The name of Roslin's own loop, for a race or for a clone that is not to take the file's agent. */
 const OWN = "roslin";
@@ -18,28 +18,26 @@ const settings = section({
   command: text,
   args: list(text),
   env: variables,
-  login: flag,
+  login: yesOrNo,
 });
 
 /** Null is Roslin's own loop. */
 export const agent = shorthand("preset", settings).transform((typed, context): AgentSpec | null => {
   const { args = [], env = {}, login = false } = typed;
   const name = typed.preset?.trim().toLowerCase();
-  const refuse = (message: string) => {
-    context.addIssue({ code: "custom", message });
-    return z.NEVER;
-  };
   if (name === OWN || name === "none") return null;
   const preset = name !== undefined && Object.hasOwn(PRESETS, name) ? PRESETS[name] : undefined;
   if (name !== undefined && !preset)
     return refuse(
+      context,
       `Unknown agent ${JSON.stringify(typed.preset)}. ${suggest(name, NAMES)} For any other, write {command: PROGRAM, args: […]}.`,
     );
   const command = typed.command?.trim() || preset?.command;
-  if (!command) return refuse('An agent needs a "preset" or a "command".');
-  if (/^[^/\s]+\s/.test(command)) return refuse('"command" is one program. Put its arguments under "args".');
+  if (!command) return refuse(context, 'An agent needs a "preset" or a "command".');
+  if (/^[^/\s]+\s/.test(command)) return refuse(context, '"command" is one program. Put its arguments under "args".');
   if (preset?.protocols.length === 0 && !login)
     return refuse(
+      context,
       `${name} speaks no protocol that Roslin can meter, so it needs its own login. Write {preset: ${name}, login: true}.`,
     );
   return { preset: name ?? null, command, args, env, login };

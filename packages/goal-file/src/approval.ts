@@ -2,6 +2,7 @@ import { EVERYTHING } from "@roslin/protocol";
 import * as z from "zod";
 import { hinted } from "./hints.ts";
 import { text } from "./scalars.ts";
+import { parseWithin, refuse } from "./shapes.ts";
 
 // The schema of `approve`. A pattern that could never match would let everything through, so it is refused.
 
@@ -22,16 +23,13 @@ const NEVER_MATCHES: [RegExp, string][] = [
 
 const pattern = text.transform((given, context): string[] => {
   const typed = given.trim();
-  const refuse = (fix: string) => {
-    context.addIssue({ code: "custom", message: `"${typed}" could never match. ${fix}` });
-    return z.NEVER;
-  };
+  const neverMatches = (fix: string) => refuse(context, `"${typed}" could never match. ${fix}`);
   if (/^(never)?$/i.test(typed)) return [];
   if (/^always$/i.test(typed)) return [EVERYTHING];
   const [, tool = typed, inner = EVERYTHING] = RULE.exec(typed) ?? [];
   if (WRITERS.test(tool)) return ["write", "edit"].map((action) => `${action} ${asPath(inner)}`);
   if (Object.hasOwn(OTHERS, tool)) return [`${OTHERS[tool]} ${asPath(inner.replace(/^domain:(.*)/, "*$1*"))}`];
-  if (tool !== typed && !SHELLS.test(tool)) return refuse('Write a command, as in "rm *", or "write PATH".');
+  if (tool !== typed && !SHELLS.test(tool)) return neverMatches('Write a command, as in "rm *", or "write PATH".');
   const command = (SHELLS.test(tool) ? inner : typed)
     .replace(/:\*$/, " *")
     .replace(/^mcp__([\w-]+?)(__.+)?$/, (_, name, rest = "__*") => name + rest);
@@ -39,7 +37,7 @@ const pattern = text.transform((given, context): string[] => {
   if (action) return [`${action} ${asPath(path)}`];
   const fix = NEVER_MATCHES.find(([sign]) => sign.test(command))?.[1];
   // After a word, ".*" may mean a file extension or, as in a regular expression, any text. Both are matched.
-  return fix ? refuse(fix) : [...new Set([command, command.replace(/(?<=\w)\.\*/g, "*")])];
+  return fix ? neverMatches(fix) : [...new Set([command, command.replace(/(?<=\w)\.\*/g, "*")])];
 });
 
 function asPath(typed: string): string {
@@ -58,8 +56,4 @@ const patterns = z.array(pattern.optional()).transform((all) => all.flatMap((eac
 
 export const approval = hinted(z.unknown(), {
   anyOf: [{ enum: ["never", "always"] }, { type: ["string", "array"] }],
-}).transform((typed, context): string[] => {
-  const result = (Array.isArray(typed) ? patterns : policy).safeParse(typed);
-  for (const { message, path } of result.error?.issues ?? []) context.addIssue({ code: "custom", message, path });
-  return result.data ?? z.NEVER;
-});
+}).transform((typed, context): string[] => parseWithin(context, Array.isArray(typed) ? patterns : policy, typed));

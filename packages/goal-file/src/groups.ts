@@ -9,6 +9,8 @@ import { fillPlaceholders } from "./placeholders.ts";
 import { parseAt } from "./shapes.ts";
 import { toCloneSpec } from "./spec.ts";
 
+const MAX_STAGES = 20;
+
 /** An entry of `clones` that has `each` or `count`. */
 export interface List extends Expansion {
   name: string;
@@ -40,8 +42,6 @@ export function readLists(entries: Record<string, unknown>, context: ReadContext
   for (const name of found.keys()) if (!lists.has(name)) add(name, []);
   return lists;
 }
-
-const MAX_STAGES = 20;
 
 function whyNotFrom({ each }: List, from: string, names: string[], isStage: boolean, trail: string[]): string | null {
   if (from === LEAD && !names.includes(from))

@@ -13,5 +13,5 @@ export {
   readSandboxFlag,
 } from "./overrides.ts";
 export { defaultWorkspace, type ReadGuard } from "./paths.ts";
-export { digestOf, type Goal, type GoalSource, readGoal } from "./read.ts";
+export { digestOf, type Goal, readGoal } from "./read.ts";
 export { toGoalKeys, toYaml } from "./write.ts";

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { agent } from "./agent.ts";
 import { approval } from "./approval.ts";
 import { notify } from "./notify.ts";
-import { count, flag, text } from "./scalars.ts";
+import { count, text, yesOrNo } from "./scalars.ts";
 import * as values from "./schema.ts";
 import { LIMIT_NAMES, limits, modelChoice, textOr } from "./schema.ts";
 import { list, map, section, shorthand } from "./shapes.ts";
@@ -92,7 +92,7 @@ export const KEYS = {
   notify: { schema: notify, description: "URLs, or {command: …}, that are told of questions, pauses and the end." },
   vars: { schema: values.variables, description: "Values for ${{ vars.NAME }}. Commands get them as variables." },
   after: { schema: list(text), description: "Clones that must succeed before this one starts." },
-  optional: { schema: flag, description: "The swarm can succeed even if this clone fails." },
+  optional: { schema: yesOrNo, description: "The swarm can succeed even if this clone fails." },
   item: { schema: text, isHarmless: true, description: "The value of ${{ item }} and $ITEM for a single clone." },
   each: {
     schema: values.each,

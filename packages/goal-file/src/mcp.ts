@@ -7,7 +7,7 @@ import * as z from "zod";
 import { GoalDocument } from "./document.ts";
 import { type Local, localPath, readNamedFile, requireLocal } from "./paths.ts";
 import type { Path } from "./problems.ts";
-import { flag, text } from "./scalars.ts";
+import { text, yesOrNo } from "./scalars.ts";
 import { list, map, parseAt, type Reporter } from "./shapes.ts";
 
 // Reads MCP servers from a goal file, or from another program's settings file.
@@ -38,10 +38,10 @@ const server = z.looseObject(
     serverUrl: text.optional(),
     httpUrl: text.optional(),
     headers: texts.optional(),
-    disabled: flag.optional(),
-    enabled: flag.optional(),
-    isActive: flag.optional(),
-    active: flag.optional(),
+    disabled: yesOrNo.optional(),
+    enabled: yesOrNo.optional(),
+    isActive: yesOrNo.optional(),
+    active: yesOrNo.optional(),
   },
   { error: 'Expected a server, with "command" and "args", or with "url".' },
 );

@@ -10,7 +10,7 @@ import { hinted } from "./hints.ts";
 import { type NotifyOption, type Overrides, readOverride } from "./overrides.ts";
 import { text } from "./scalars.ts";
 import { variables } from "./schema.ts";
-import { list, scalarOr, section } from "./shapes.ts";
+import { list, refuse, scalarOr, section } from "./shapes.ts";
 
 const MAX_TARGETS = 20;
 
@@ -19,14 +19,12 @@ const webhook = z.string().transform((typed, context): NotifyTarget | null => {
   const url = typed.trim();
   if (/^(none|off)$/i.test(url)) return null;
   if (/^https?:\/\/\S+$/i.test(url) && URL.canParse(url)) return { url };
-  context.addIssue({ code: "custom", message: 'Expected an http or https URL, {command: …}, or "none".' });
-  return z.NEVER;
+  return refuse(context, 'Expected an http or https URL, {command: …}, or "none".');
 });
 
 const command = section({ command: text, env: variables }).transform(({ command, env = {} }, context): NotifyTarget => {
   if (command?.trim()) return { command, env };
-  context.addIssue({ code: "custom", message: 'Expected a "command", which gets each notification on its input.' });
-  return z.NEVER;
+  return refuse(context, 'Expected a "command", which gets each notification on its input.');
 });
 
 const target = hinted(scalarOr(webhook, command), {

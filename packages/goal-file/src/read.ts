@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
 import { parse as parsePath } from "node:path";
 import { isObject, RoslinError } from "@roslin/base";
 import {
@@ -8,11 +7,11 @@ import {
   type Limits,
   NO_FILES,
   type NotifyTarget,
+  type Origin,
   type Submission,
   type SwarmSpec,
   type ToolDefinition,
   toName,
-  WORKSPACE_MODES,
 } from "@roslin/protocol";
 import { parseDocument } from "yaml";
 import { agent, ONE_AGENT_ONLY } from "./agent.ts";
@@ -25,20 +24,27 @@ import { fromAutoGpt, isAutoGpt } from "./foreign/auto-gpt.ts";
 import { type GoalFile, goalFile } from "./keys.ts";
 import { chooseModel, findModel, readProfiles } from "./models.ts";
 import { notifyOfEnvironment, readNotifyFlag, requireNotInVars, requireOutside, startingIn } from "./notify.ts";
-import { type Overrides, readEffortFlag, readLimits, readOverride, readSampleFlag } from "./overrides.ts";
-import { defaultWorkspace, type Local, localPath, readNamedFile, requireLocal } from "./paths.ts";
+import {
+  type Overrides,
+  readEffortFlag,
+  readLimits,
+  readOverride,
+  readSampleFlag,
+  readSandboxFlag,
+} from "./overrides.ts";
+import { type Local, localPath, readNamedFile, requireLocal } from "./paths.ts";
 import { escapePlaceholders, fillPlaceholders, type Scope } from "./placeholders.ts";
 import type { Path } from "./problems.ts";
 import { PromptSets } from "./prompts.ts";
 import { compileSchema } from "./results.ts";
-import { sandboxKind, variables } from "./schema.ts";
+import { variables } from "./schema.ts";
 import { parseAt } from "./shapes.ts";
 import { SkillSets } from "./skills.ts";
 import { toCloneSpec } from "./spec.ts";
 import { TemplateReader } from "./template.ts";
 import { ToolReader } from "./tools.ts";
 import { requireTrustedPlaceholders } from "./trust.ts";
-import { readWorkspaceMode } from "./workspace.ts";
+import { readWorkspaceMode, workspaceOf } from "./workspace.ts";
 
 const MAX_INSTRUCTIONS_CHARS = 64_000;
 
@@ -70,7 +76,7 @@ export interface Goal extends Submission {
 /** Throws `bad_input`, with the file, line, column, cause and fix of each fault. */
 export function readGoal(source: GoalSource): Goal {
   const { local, overrides = {} } = source;
-  const approve = typeof overrides.approve === "string" ? [overrides.approve] : overrides.approve;
+  const flags = flagsToStore(overrides);
   const document = new GoalDocument(source.file, source.text);
   const { file, entries, scope } = readTop(document, source);
   const blobs = new Blobs();
@@ -106,8 +112,8 @@ export function readGoal(source: GoalSource): Goal {
     error: (...report) => document.error(...report),
     limits,
     agent: overrides.agent === undefined ? undefined : [readOverride("--agent", agent, overrides.agent) ?? null],
-    sandboxKind: readOverride("--sandbox", sandboxKind, overrides.sandbox),
-    approve: approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
+    sandboxKind: readSandboxFlag(overrides.sandbox),
+    approve: flags.approve?.flatMap((typed) => readOverride("--approve", approval, typed) ?? []),
     isChat: source.isChat ?? false,
     branch: overrides.branch ?? file.workspace?.branch,
     folder: local?.folder ?? null,
@@ -138,11 +144,7 @@ export function readGoal(source: GoalSource): Goal {
       '--sample runs part of a list, and no clone of this goal has "each" or "count".',
     );
 
-  // A user who chats is there already.
-  const notify =
-    readNotifyFlag(overrides.notify, local?.cwd) ??
-    startingIn(local?.folder, file.notify) ??
-    (local && !source.isChat ? notifyOfEnvironment(local) : undefined);
+  const notify = notifyTargetsOf(source, file);
   if (local) requireOutside(workspace ?? null, notify ?? [], local.env);
   if (JSON.stringify(Object(document.value).notify ?? "").includes("vars."))
     requireNotInVars(scope.vars, file.notify ?? []);
@@ -175,16 +177,7 @@ export function readGoal(source: GoalSource): Goal {
       digest: digestOf(source.text),
       env: scope.read,
       paths: blobs.paths,
-      flags: {
-        agent: overrides.agent,
-        sandbox: overrides.sandbox,
-        branch: overrides.branch,
-        check: overrides.check,
-        approve,
-        vars: overrides.vars,
-        limits: overrides.limits,
-        ...(overrides.notify !== undefined && { hasNotify: true }),
-      },
+      flags,
     },
   };
   return {
@@ -193,6 +186,30 @@ export function readGoal(source: GoalSource): Goal {
     notify,
     warnings: [...document.problems.warnings, ...templates.warnings, ...skills.warnings],
   };
+}
+
+/** The flags with which `resume --file` reads a changed goal file. */
+function flagsToStore({ agent, sandbox, branch, check, approve, vars, limits, notify }: Overrides): Origin["flags"] {
+  const patterns = typeof approve === "string" ? [approve] : approve;
+  return {
+    agent,
+    sandbox,
+    branch,
+    check,
+    approve: patterns,
+    vars,
+    limits,
+    ...(notify !== undefined && { hasNotify: true }),
+  };
+}
+
+/** The flag comes first, then the file, then the environment. A chat ignores that, since its user is there already. */
+function notifyTargetsOf({ local, overrides, isChat }: GoalSource, file: GoalFile): NotifyTarget[] | undefined {
+  return (
+    readNotifyFlag(overrides?.notify, local?.cwd) ??
+    startingIn(local?.folder, file.notify) ??
+    (local && !isChat ? notifyOfEnvironment(local) : undefined)
+  );
 }
 
 /** A name has only Latin letters. A hash replaces others, or such goals would get one name and share memories. */
@@ -260,16 +277,4 @@ function withDefaults(given: Partial<Limits>): Pick<SwarmSpec, "limits" | "hasDe
   if (given.usd === undefined && given.tokens === undefined)
     return { limits: { ...DEFAULT_LIMITS, ...given }, hasDefaultBudget: true };
   return { limits: { ...DEFAULT_LIMITS, usd: null, tokens: given.usd ? null : DEFAULT_BUDGET.tokens, ...given } };
-}
-
-function workspaceOf(file: GoalFile, local: Local): string | undefined {
-  const typed = file.workspace?.path;
-  if (typed !== undefined && WORKSPACE_MODES.some((mode) => mode === typed) && !file.workspace?.mode)
-    throw new RoslinError("bad_input", `Write {mode: ${typed}}, or for a folder of that name ./${typed}.`);
-  if (typed === undefined) return local ? defaultWorkspace(local.cwd) : undefined;
-  const path = localPath(typed, local);
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new RoslinError("bad_input", `${path} is a file. The workspace has to be a folder.`);
-  }
-  return path;
 }

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { messageOf, RoslinError } from "@roslin/base";
 import type { ValidateFunction } from "ajv";
+import { withoutFence } from "./fences.ts";
 
 const MAX_ERRORS_SHOWN = 10;
 const DRAFTS: [RegExp, string][] = [
@@ -45,7 +46,7 @@ export function validateResult(schema: Record<string, unknown>, text: string): {
   const validate = compileSchema(schema, true);
   let faults: string;
   try {
-    const data: unknown = JSON.parse(text.trim().replace(/^```\w*\n(.*)\n```$/s, "$1"));
+    const data: unknown = JSON.parse(withoutFence(text).trim());
     if (validate(data)) return { data };
     const more = (validate.errors?.length ?? 0) - MAX_ERRORS_SHOWN;
     faults = (validate.errors ?? [])

@@ -3,14 +3,14 @@ import { clip, suggest } from "@roslin/base";
 import type { Port } from "@roslin/protocol";
 import * as z from "zod";
 import { ANY_SCALAR, hinted } from "./hints.ts";
+import { refuse } from "./shapes.ts";
 
 /** A schema that parses the typed text with `read`. If that returns undefined, the error says what was `wanted`. */
 export function scalar<T>(wanted: string, read: (text: string) => T | undefined) {
   return hinted(z.string({ error: `Expected ${wanted}.` }), ANY_SCALAR).transform((text, context) => {
     const value = read(text.trim());
     if (value !== undefined) return value;
-    context.addIssue({ code: "custom", message: `"${clip(text, 60)}" is not ${wanted}.` });
-    return z.NEVER;
+    return refuse(context, `"${clip(text, 60)}" is not ${wanted}.`);
   });
 }
 
@@ -25,17 +25,16 @@ export function oneOf<const T extends readonly string[]>(what: string, choices: 
     const choice = choices.find((candidate) => candidate === word);
     if (choice !== undefined) return choice;
     const message = removed?.get(word) ?? `"${clip(typed, 60)}" is not ${what}. ${suggest(typed, choices)}`;
-    context.addIssue({ code: "custom", message });
-    return z.NEVER;
+    return refuse(context, message);
   });
 }
 
-export function readFlag(typed: string): boolean | undefined {
+export function readYesOrNo(typed: string): boolean | undefined {
   if (/^(true|yes|y|on|1)$/i.test(typed)) return true;
   return /^(false|no|n|off|0)$/i.test(typed) ? false : undefined;
 }
 
-export const flag = hinted(scalar("yes or no", readFlag), { enum: [true, false, "yes", "no", "on", "off"] });
+export const yesOrNo = hinted(scalar("yes or no", readYesOrNo), { enum: [true, false, "yes", "no", "on", "off"] });
 
 /** Thousands may be grouped, but only in threes: "2,50" is ambiguous, so it is refused. */
 function readNumber(typed: string): number | undefined {

@@ -21,20 +21,20 @@ import {
   count,
   dollars,
   duration,
-  flag,
   oneOf,
   port,
   positive,
   readCount,
   readDollars,
   readDuration,
-  readFlag,
+  readYesOrNo,
   scalar,
   size,
   text,
   url,
+  yesOrNo,
 } from "./scalars.ts";
-import { defined, list, map, scalarOr, section, shorthand } from "./shapes.ts";
+import { defined, list, map, refuse, scalarOr, section, shorthand } from "./shapes.ts";
 
 // The schemas of the structured values in a goal file. `keys.ts` says which key takes which.
 
@@ -46,7 +46,7 @@ function liftableLimit(wanted: string, read: (typed: string) => number | undefin
 }
 
 /** How long to wait for something: not at all, for a time, or for ever. */
-const patience = scalar('0, a time with a unit, such as 10m, or "none"', (typed) =>
+const waitingTime = scalar('0, a time with a unit, such as 10m, or "none"', (typed) =>
   /^(none|unlimited)$/i.test(typed) ? null : /^0 ?[smh]?$/.test(typed) ? 0 : readDuration(typed),
 );
 
@@ -68,8 +68,8 @@ const limitShape = {
   check_time: duration,
   command_time: duration,
   tool_time: duration,
-  answer_time: patience,
-  outage_time: patience,
+  answer_time: waitingTime,
+  outage_time: waitingTime,
 };
 
 export const LIMIT_NAMES = Object.keys(limitShape);
@@ -92,8 +92,7 @@ const price = section({ input: dollars, output: dollars, cached: dollars, cache_
     const { input, output, cached, cache_write: cacheWrite } = typed;
     if (input !== undefined && output !== undefined) return { input, output, ...defined({ cached, cacheWrite }) };
     const message = "A price needs `input` and `output`, in dollars for a million tokens.";
-    context.addIssue({ code: "custom", message });
-    return z.NEVER;
+    return refuse(context, message);
   },
 );
 
@@ -161,7 +160,7 @@ const host = scalar('a host, as "localhost:3000" or "*.example.org", a range, as
 const hostLists = { allow: list(host), only: list(host) };
 
 const networkMode = scalar('yes, no, host, or a map with "allow" and "only"', (typed) =>
-  /^host$/i.test(typed) ? ("host" as const) : readFlag(typed),
+  /^host$/i.test(typed) ? ("host" as const) : readYesOrNo(typed),
 );
 
 const HOSTS_HINT = { type: ["string", "array"], items: { type: "string" } };
@@ -187,14 +186,14 @@ const sandboxSettings = section({
   ),
   env: variables,
   ports: list(port),
-  keep: flag,
+  keep: yesOrNo,
 }).transform(({ memory, ...rest }) => defined({ ...rest, memoryBytes: memory }));
 
 export const sandbox = shorthand("kind", sandboxSettings);
 const item = hinted(z.unknown(), { type: ["string", "number", "boolean", "object"] });
 export const each = shorthand(
   "items",
-  section({ items: list(item), rows: text, lines: text, glob: text, from: text, key: text, only_new: flag }),
+  section({ items: list(item), rows: text, lines: text, glob: text, from: text, key: text, only_new: yesOrNo }),
 );
 export const label = text.transform((typed) => typed.trim().toLowerCase()).refine(isLabel, `A label is ${LABEL_RULE}.`);
 export const check = z.string({ error: 'A check is one command. Join several with "&&".' });

@@ -3,6 +3,19 @@ import * as z from "zod";
 import { hinted, type Json } from "./hints.ts";
 import type { Path } from "./problems.ts";
 
+/** Fails the transform that `context` belongs to. */
+export function refuse(context: z.RefinementCtx, message: string): never {
+  context.addIssue({ code: "custom", message });
+  return z.NEVER;
+}
+
+/** Parses a value inside a transform, which gets the errors. */
+export function parseWithin<T extends z.ZodType>(context: z.RefinementCtx, schema: T, value: unknown): z.output<T> {
+  const { data, error } = schema.safeParse(value);
+  for (const { message, path } of error?.issues ?? []) context.addIssue({ code: "custom", message, path });
+  return data ?? z.NEVER;
+}
+
 /** A map in which every key is optional, and an unknown one is an error that suggests the closest key. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,

@@ -73,10 +73,7 @@ export function toCloneSpec(
     inherits: null,
     base: null,
     on: entry.on ?? file.on ?? [],
-    sandbox: {
-      ...sandbox,
-      env: { ...file.sandbox?.env, ...entry.sandbox?.env },
-    },
+    sandbox: { ...sandbox, env: { ...file.sandbox?.env, ...entry.sandbox?.env } },
     ...(protect.length > 0 && { protect }),
     approve: context.approve ?? entry.approve ?? file.approve ?? [],
     memory: memoryOf(

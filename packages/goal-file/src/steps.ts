@@ -1,8 +1,8 @@
 import type { CloneSpec, Step } from "@roslin/protocol";
 import * as z from "zod";
 import { ANY_SCALAR, hinted } from "./hints.ts";
-import { flag, text } from "./scalars.ts";
-import { list, section } from "./shapes.ts";
+import { text, yesOrNo } from "./scalars.ts";
+import { list, parseWithin, refuse, section } from "./shapes.ts";
 
 const FORMS =
   "{write: PATH, content: TEXT}, {edit: PATH, old: TEXT, new: TEXT}, {clone: NAME}, {wait: NAMES} or {handover: TEXT}";
@@ -14,7 +14,7 @@ const structured = section({
   edit: text,
   old: text,
   new: text,
-  all: flag,
+  all: yesOrNo,
   clone: text,
   wait: list(text),
   handover: text,
@@ -26,8 +26,7 @@ const structured = section({
     if (handover) return { action: "handover", text: handover };
     if (wait) return { action: "wait", names: wait };
   }
-  context.addIssue({ code: "custom", message: `Expected a command, ${FORMS}.` });
-  return z.NEVER;
+  return refuse(context, `Expected a command, ${FORMS}.`);
 });
 
 export const step = hinted(z.unknown(), () => {
@@ -38,9 +37,4 @@ export const step = hinted(z.unknown(), () => {
       { ...shape, properties: Object.fromEntries(Object.keys(shape.properties ?? {}).map((key) => [key, {}])) },
     ],
   };
-}).transform((typed, context): Step => {
-  if (typeof typed === "string") return typed;
-  const result = structured.safeParse(typed);
-  for (const { message, path } of result.error?.issues ?? []) context.addIssue({ code: "custom", message, path });
-  return result.data ?? z.NEVER;
-});
+}).transform((typed, context): Step => (typeof typed === "string" ? typed : parseWithin(context, structured, typed)));

@@ -8,7 +8,6 @@ import { readTextFile } from "@roslin/system";
 import type { BuildFailure } from "esbuild";
 import type { Blobs } from "./blobs.ts";
 import { readServerFile, readServers } from "./mcp.ts";
-
 import { type Local, localPath, requireLocal } from "./paths.ts";
 import type { Path } from "./problems.ts";
 import type { Reporter } from "./shapes.ts";

@@ -1,7 +1,22 @@
+import { statSync } from "node:fs";
 import { RoslinError } from "@roslin/base";
-import type { CloneSpec, Workspace } from "@roslin/protocol";
+import { type CloneSpec, WORKSPACE_MODES, type Workspace } from "@roslin/protocol";
 import type { ReadContext } from "./context.ts";
 import type { GoalFile } from "./keys.ts";
+import { defaultWorkspace, type Local, localPath } from "./paths.ts";
+
+/** The folder that the file names, or else the default one. A goal that came over the API has none. */
+export function workspaceOf(file: GoalFile, local: Local): string | undefined {
+  const typed = file.workspace?.path;
+  if (typed !== undefined && WORKSPACE_MODES.some((mode) => mode === typed) && !file.workspace?.mode)
+    throw new RoslinError("bad_input", `Write {mode: ${typed}}, or for a folder of that name ./${typed}.`);
+  if (typed === undefined) return local ? defaultWorkspace(local.cwd) : undefined;
+  const path = localPath(typed, local);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new RoslinError("bad_input", `${path} is a file. The workspace has to be a folder.`);
+  }
+  return path;
+}
 
 /** Whether the clones work in copies, and how their work is tested and handed back. `flag` is `--branch`. */
 export function readWorkspaceMode(

@@ -94,7 +94,7 @@ export function fromLoopGpt(value: unknown, file: string): ImportedAgent {
   });
 }
 
-/** Finds them at any depth. */
+/** The API keys at any depth of a saved agent. */
 function apiKeysIn(value: unknown): string[] {
   return [...JSON.stringify(value).matchAll(/(?<!\\)"\w*api_key":"([^"]+)"/g)].map(([, key = ""]) => key);
 }

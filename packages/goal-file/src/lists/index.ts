@@ -1,4 +1,5 @@
 import type { Item, ListShape } from "@roslin/protocol";
+import { onlyCodeBlockIn, withoutFence } from "../fences.ts";
 import { listError, toItems } from "./items.ts";
 import { numberedLines, parseJson } from "./json.ts";
 import { parseSheet } from "./sheets.ts";
@@ -20,12 +21,6 @@ export function parseRows(saved: string, shape: ListShape, file: string): Item[]
   return toItems(isJson ? parseJson(text, shape, file) : parseSheet(text, shape, file), shape, file);
 }
 
-/** A file that a model wrote, or that was copied from a chat, may be one code block. Its lines keep their numbers. */
-function withoutFence(text: string): string {
-  const isFenced = /^\s*```\w*[ \t]*\n/.test(text) && text.trimEnd().endsWith("\n```");
-  return isFenced ? text.slice(0, text.lastIndexOf("```")).replace(/```\w*/, "") : text;
-}
-
 /** Which lines count as items. A model's may be a sentence about its list, or a reply to a message. */
 export type LinesRule = "any" | "no prose" | "none";
 
@@ -33,8 +28,7 @@ const PROSE = /:$|^([-*•]|\d+[.)])\s/;
 
 /** A clone's result: a JSON array, JSON Lines or lines. A model may put any of them in a code fence. */
 export function parseResult(result: string, shape: ListShape, name: string, lines: LinesRule = "any"): Item[] {
-  const [, fenced, , ...more] = result.split(/^[ \t]*```\w*[ \t]*$/m);
-  const text = fenced !== undefined && more.length === 0 ? fenced : result;
+  const text = onlyCodeBlockIn(result) ?? result;
   if (JSON_START.test(text)) return toItems(parseJson(text, shape, name), shape, name);
   const entries = numberedLines(text);
   const json = entries.find(({ value }) => JSON_START.test(value) || /:\s*\[\s*(["{].*)?\]\.?$/.test(value));

@@ -1,4 +1,4 @@
-import { clip, grouped, RoslinError, suggest } from "@roslin/base";
+import { clip, grouped, isObject, RoslinError, suggest } from "@roslin/base";
 import { fieldOf, type Item, type ListShape, MAX_ITEMS, toFieldText } from "@roslin/protocol";
 
 /** A value of a list, and where it was found, such as "line 3". */
@@ -38,7 +38,7 @@ export function toItems(entries: Entry[], { key, fields }: ListShape, list: stri
   }
   const places = new Map<string, string>();
   return given.map(({ value, place }) => {
-    const item = { text: toFieldText(value), ...(isRow(value) && { isRow: true as const }) };
+    const item = { text: toFieldText(value), ...(isObject(value) && { isRow: true as const }) };
     if (key === undefined) return item;
     const id = toFieldText(fieldOf(value, key)).trim();
     if (id === "") throw listError(list, place, `Its "${key}" is empty. Every row needs a key.`);
@@ -55,12 +55,9 @@ export function toItems(entries: Entry[], { key, fields }: ListShape, list: stri
 
 /** A field that only some rows have is empty in the others. One that none has is a mistake. */
 function whyNoField(values: unknown[], field: string): string | null {
-  if (values.length === 0 || values.some((value) => isRow(value) && fieldOf(value, field) !== undefined)) return null;
-  const known = new Set(values.slice(0, 100).flatMap((value) => (isRow(value) ? Object.keys(value) : [])));
+  if (values.length === 0 || values.some((value) => isObject(value) && fieldOf(value, field) !== undefined))
+    return null;
+  const known = new Set(values.slice(0, 100).flatMap((value) => (isObject(value) ? Object.keys(value) : [])));
   if (known.size === 0) return `Its items are plain values, and not rows with a field "${field}".`;
   return `No row has a field "${field}". ${suggest(field, [...known])}`;
-}
-
-function isRow(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
