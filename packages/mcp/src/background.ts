@@ -1,7 +1,7 @@
 import { RoslinError, toFailure, unlessAborted } from "@roslin/client";
 
 /** How long a call waits for a change. Clients usually give up after a minute. */
-const PATIENCE_MS = 15_000;
+const WAIT_MS = 15_000;
 
 interface Change {
   swarm: string;
@@ -18,7 +18,7 @@ export class Background {
   private readonly changes = new Set<Change>();
   private readonly failures = new Map<string, unknown>();
 
-  constructor(private readonly patienceMs = PATIENCE_MS) {}
+  constructor(private readonly waitMs = WAIT_MS) {}
 
   /** Resolves with what `work` gives, or with a note for the caller if that takes too long. */
   async run(swarm: string, work: Promise<object>, isStart = false): Promise<object> {
@@ -29,7 +29,7 @@ export class Background {
     );
     const change = { swarm, isStart, over: over.finally(() => this.changes.delete(change)) };
     this.changes.add(change);
-    const done = await unlessAborted(work, AbortSignal.timeout(this.patienceMs));
+    const done = await unlessAborted(work, AbortSignal.timeout(this.waitMs));
     isLate = done === undefined;
     return done ?? underWay(swarm);
   }

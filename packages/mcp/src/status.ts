@@ -43,19 +43,17 @@ export function describeStatus(report: SwarmReport, { redactor, canApprove, offs
       `The ends of long texts. \`ps\` of ${swarm}/CLONE has them.`,
   ].filter(Boolean);
   return withoutBlanks({
-    ...{
-      swarm,
-      status,
-      reason,
-      finished,
-      total,
-      seconds: Math.round(seconds),
-      tokens,
-      usd,
-      workspace,
-      failure,
-      forecast,
-    },
+    swarm,
+    status,
+    reason,
+    finished,
+    total,
+    seconds: Math.round(seconds),
+    tokens,
+    usd,
+    workspace,
+    failure,
+    forecast,
     branch: report.branch,
     result: result && pageOf(result, offset, PAGE_CHARS / 2),
     questions,
@@ -85,8 +83,8 @@ function describeQuestion(question: QuestionView, isWhole: boolean, offset: numb
   };
 }
 
-function nextStep({ view, needsPull, branch }: SwarmReport, canApprove: boolean): string {
-  const { status, questions, resume, forecast } = view;
+function nextStep({ view, needsPull, branch, limit }: SwarmReport, canApprove: boolean): string {
+  const { swarm, status, questions, forecast } = view;
   const approval = questions.find(({ kind }) => kind === "approval");
   if (questions.some(({ kind }) => kind === "question"))
     return "Call `answer`. If you do not know, ask the user first.";
@@ -94,9 +92,10 @@ function nextStep({ view, needsPull, branch }: SwarmReport, canApprove: boolean)
   if (approval)
     return `Only the user may approve this. Show it to them, with the command for their terminal: ${approval.commands[0]}. Then call \`wait\`. You can refuse it with \`deny\`.`;
   if (forecast) return "The sample is done. Check its `results` and the forecast. `resume` runs the rest.";
-  const [, limit, value] = /--limit (\w+)=(\S+)/.exec(resume ?? "") ?? [];
-  if (limit)
-    return `It has reached a limit. If the user agrees, call \`resume\` with target "${resume?.split(" ")[2]}" and limit {"${limit}": "${value}"}.`;
+  if (limit) {
+    const target = limit.owner === null ? swarm : `${swarm}/${limit.owner}`;
+    return `It has reached a limit. If the user agrees, call \`resume\` with target "${target}" and limit {"${limit.key}": "${limit.suggested}"}.`;
+  }
   if (status === "paused") return "`resume` goes on with it.";
   if (!hasEnded(status)) return "It has not ended. Call `wait`.";
   const read =

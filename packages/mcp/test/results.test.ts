@@ -54,6 +54,16 @@ test("the status of a large swarm is bounded, shows its failures first, and cuts
   expect(status.left_out.join()).toMatch(/\d+ more clones.*\d+ more questions.*s\/CLONE/);
 });
 
+test.for([
+  [null, "s"],
+  ["builder", "s/builder"],
+])("the status at a limit that %s has set says how to raise it", ([owner, target]) => {
+  const view = { swarm: "s", status: "paused", seconds: 1, questions: [], clones: [] };
+  const limit = { owner, key: "time", suggested: "1h30m" };
+  const { next } = describeStatus({ view, limit }, { redactor: new Redactor([]), canApprove: false });
+  expect(next).toContain(`target "${target}" and limit {"time": "1h30m"}`);
+});
+
 test("a slow start returns its name, and the next call hears of its failure, once", async () => {
   const background = new Background(0);
   let fail = (_error) => {};

@@ -5,6 +5,8 @@ import {
   isAtRest,
   narrowView,
   openQuestions,
+  type ReachedLimit,
+  reachedLimit,
   receiversOf,
   resultOwner,
   type SwarmState,
@@ -16,6 +18,7 @@ import type { ResumeOptions } from "../api/options.ts";
 import { PullHistory } from "../files/pull-history.ts";
 import { Secrets } from "../secrets.ts";
 import type { SwarmHandle } from "../swarm.ts";
+import { resultsTable } from "../views/results.ts";
 import type { GoalJudge } from "./goals.ts";
 import { needsOfNotify } from "./needs.ts";
 import type { Need, Policy } from "./policy.ts";
@@ -29,6 +32,8 @@ export interface SwarmReport {
   needsPull: boolean;
   /** The pattern of the branch that gets its results. */
   branch: string | null;
+  /** The limit that has paused the swarm. */
+  limit: ReachedLimit | null;
 }
 
 interface Found {
@@ -81,11 +86,11 @@ export class ConfinedSwarm {
 
   /** The rows of the whole swarm, or of one list or stage. */
   results(group: string | undefined) {
-    return this.handle.clone(group).results();
+    return resultsTable(this.found.state, group, this.redactor);
   }
 
-  diff() {
-    return this.handle.diff();
+  diff(at: number | undefined) {
+    return this.handle.diff({ at });
   }
 
   /** An instruction would withdraw a pending approval, so that the user would never see it. */
@@ -180,6 +185,7 @@ export class ConfinedSwarm {
         state.spec.workspace.origin !== null &&
         new PullHistory(this.session.context.home, key).hasUnpulledResults(state),
       branch: state.spec.workspace.branch ?? null,
+      limit: reachedLimit(state.pause),
     };
   }
 }

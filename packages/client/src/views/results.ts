@@ -1,18 +1,22 @@
-import { listNames, RoslinError } from "@roslin/base";
+import { listNames, type Redactor, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { type Results, type Target, toFieldText } from "@roslin/protocol";
-import { resultsOf } from "@roslin/state";
+import { resultsOf, type SwarmState } from "@roslin/state";
 import type { ResultsFormat } from "../api/swarm.ts";
 import { Secrets } from "../secrets.ts";
 
 /** A target's `clone` names a group here. */
 export async function readResults(session: Session, { swarm, clone: group }: Target): Promise<Results> {
   const { state } = await session.find({ swarm });
+  return resultsTable(state, group, Secrets.of(state, session.context.env).redactor);
+}
+
+/** The rows of the whole swarm, or of one list or stage, with secrets masked. */
+export function resultsTable(state: SwarmState, group: string | undefined, redactor: Redactor): Results {
   if (group !== undefined && !state.groups.has(group)) {
     const fix = state.groups.size > 0 ? `It has: ${listNames(state.groups.keys())}.` : "Name only the swarm.";
     throw new RoslinError("not_found", `${state.name} has no list named "${group}". ${fix}`);
   }
-  const { redactor } = Secrets.of(state, session.context.env);
   return redactor.deep(resultsOf(state, group ?? null));
 }
 

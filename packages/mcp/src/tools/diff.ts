@@ -8,13 +8,14 @@ export const diff = defineTool({
   input: () =>
     z.strictObject({
       target: targetArg(),
+      at: z.int().min(0).optional().describe("Only what this step of an isolated clone changed. Steps count from 1"),
       stat: z.boolean().optional().describe("List the files, with counts of lines"),
       offset: offsetArg(),
     }),
   effect: "reads",
-  async run({ target, stat, offset }, { open }) {
+  async run({ target, at, stat, offset }, { open }) {
     const swarm = await open(target);
-    const { files, patch } = await swarm.diff();
+    const { files, patch } = await swarm.diff(at);
     if (files.length === 0) return "Nothing has changed.";
     const rows = files.map(
       ({ path, how, added, removed }) => `${how} ${path}${added === null ? "" : ` +${added} -${removed}`}\n`,

@@ -15,7 +15,7 @@ export const results = defineTool({
   effect: "reads",
   async run({ target, format = "jsonl", offset }, { open }) {
     const { swarm, clone: group } = parseTarget(target);
-    const table = await (await open(swarm)).results(group);
+    const table = (await open(swarm)).results(group);
     return table.rows.length === 0 ? "There are no rows yet." : pageOf(formatResults(table, format), offset);
   },
 });
