@@ -11,8 +11,10 @@ export {
   reviewDotenv,
   secretsIn,
 } from "@roslin/system";
+export type { Branch, Delivered } from "./api/files.ts";
 export type { Bisected } from "./api/history.ts";
-export type { Branch, Delivered, JoinOptions, Service, StartOptions } from "./api/types.ts";
+export type { StartOptions } from "./api/options.ts";
+export type { JoinOptions, Service } from "./api/roslin.ts";
 export type { Chat } from "./chat/chat.ts";
 export { saidTo, typedPart } from "./chat/message.ts";
 export { chooseChatWorkspace } from "./chat/open.ts";
@@ -29,4 +31,11 @@ export type { Memories } from "./memories.ts";
 export type { ListSummary, Run, RunResult } from "./run/run.ts";
 export { NoModelChosen } from "./run/start.ts";
 export type { SwarmHandle } from "./swarm.ts";
-export * from "./views/index.ts";
+export type { Attachment } from "./views/attachment.ts";
+export type { CloneMonitor } from "./views/clone-monitor.ts";
+export type { Edits } from "./views/edits.ts";
+export { Emulator } from "./views/emulator.ts";
+export { requireHigherLimit } from "./views/limits.ts";
+export type { Observation } from "./views/observation.ts";
+export { previewGoal } from "./views/preview.ts";
+export { formatResults } from "./views/results.ts";

@@ -5,23 +5,15 @@ import { messageOf, RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import type { LogLine, Receipt, Reply, Target } from "@roslin/protocol";
 import { isAtRest, type SwarmState } from "@roslin/state";
+import type { PullOptions, UndoOptions } from "./api/files.ts";
 import type { BisectOptions, ForkOptions } from "./api/history.ts";
-import type {
-  Ending,
-  PullOptions,
-  ReplyOptions,
-  ResultsOptions,
-  ResumeOptions,
-  SaveOptions,
-  Swarm,
-  SwarmEvent,
-  Terminal,
-  UndoOptions,
-} from "./api/types.ts";
+import type { ResumeOptions } from "./api/options.ts";
+import type { Ending, ReplyOptions, ResultsOptions, SaveOptions, Swarm, SwarmEvent, Terminal } from "./api/swarm.ts";
 import { Images } from "./atif/images.ts";
 import { exportTrajectory } from "./atif/trajectory.ts";
 import { toDelivery, waitForDelivery } from "./delivery.ts";
 import { distill } from "./distill/distill.ts";
+import { exportSwarm } from "./export/export.ts";
 import { pullFiles } from "./files/pull.ts";
 import { undo } from "./files/undo.ts";
 import { bisect } from "./history/bisect.ts";
@@ -31,7 +23,6 @@ import { RunOwner } from "./run/owner.ts";
 import { followSwarm, resumeSwarm, wakeSwarm } from "./run/resume.ts";
 import type { Run } from "./run/run.ts";
 import type { SharedSession } from "./shared-session.ts";
-import { exportSwarm } from "./state/export.ts";
 import { withScratch } from "./storage/scratch.ts";
 import { Attachment } from "./views/attachment.ts";
 import { openLog } from "./views/log.ts";
