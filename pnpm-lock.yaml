@@ -169,6 +169,9 @@ importers:
       '@roslin/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@roslin/state':
+        specifier: workspace:*
+        version: link:../state
       '@roslin/system':
         specifier: workspace:*
         version: link:../system

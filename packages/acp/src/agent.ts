@@ -31,9 +31,9 @@ export interface AgentOptions extends Omit<RecorderOptions, "tools">, Permission
   texts: { finishing: string; superseded: string };
   /** How long it may make no progress. */
   limitMs: number;
-  /** Its model requests are known. Otherwise any silence may be one. */
+  /** Roslin sees its model requests. Otherwise any silence may be a request that is under way. */
   isMetered: boolean;
-  /** Is given what it reports of its spending, as running totals. */
+  /** Called with what it reports of its spending, as running totals. */
   onUsage(totals: { usd?: unknown; tokens?: unknown }): void;
   endingOf(): TurnEnding;
 }
@@ -64,7 +64,7 @@ export class Agent {
   private turn: Turn | null = null;
   private hasBeenPrompted = false;
   private isFollowed = false;
-  private readonly requests = { held: 0, running: 0 };
+  private readonly requests = { waiting: 0, running: 0 };
   private readonly calls = new Answers<ToolResult>();
   private readonly permissions: Permissions;
   private hasReplayed = false;
@@ -106,12 +106,8 @@ export class Agent {
     let isResumed = false;
     const open = async () => {
       const settings = { title, cwd, mcpServers: await mcpServers };
-      ({ session: this.session, isResumed } = await openSession(
-        this.connection,
-        earlier,
-        settings,
-        () => this.hasReplayed,
-      ));
+      const opened = await openSession(this.connection, earlier, settings, () => this.hasReplayed);
+      [this.session, isResumed] = [opened.session, opened.isResumed];
       this.changed();
     };
     // If the connection has gone, the end of the process says why.
@@ -120,13 +116,13 @@ export class Agent {
     return this.end ?? { type: "opened" as const, session: this.session, isResumed };
   }
 
-  /** Resolves when the agent has the news, or with false if it has ended first. `hurry` makes the news urgent. */
-  async tell({ result, text, isUrgent }: AgentNews, hurry: AbortSignal): Promise<boolean> {
+  /** Resolves when the agent has the news, or with false if it has ended first. `interrupt` makes it urgent. */
+  async tell({ result, text, isUrgent }: AgentNews, interrupt: AbortSignal): Promise<boolean> {
     const isAnswered = result && this.calls.give(result.id, result);
     this.watchdog.onProgress();
     const prompt = [isAnswered ? "" : result?.text, text].filter(Boolean).join("\n\n");
     if (!prompt) return !this.end;
-    if (!isUrgent) await this.betweenSteps(hurry);
+    if (!isUrgent) await this.betweenSteps(interrupt);
     this.cancelTurn();
     await this.until(() => !this.turn);
     // The turn that these came from is over, and the agent has not finished after all.
@@ -154,17 +150,17 @@ export class Agent {
    */
   async during<T>(signal: AbortSignal, request: () => Promise<T>): Promise<T | undefined> {
     const { requests } = this;
-    const isStubborn = () => performance.now() - (this.turn?.cancelledAtMs ?? Infinity) >= CANCEL_MS;
-    requests.held += 1;
+    const ignoresCancel = () => performance.now() - (this.turn?.cancelledAtMs ?? Infinity) >= CANCEL_MS;
+    requests.waiting += 1;
     this.changed();
     await this.until(
       () =>
         !this.hasBeenPrompted ||
         (this.isFollowed && this.events.length === 0 && !this.turn?.cancelledAtMs) ||
-        isStubborn(),
+        ignoresCancel(),
       signal,
     );
-    requests.held -= 1;
+    requests.waiting -= 1;
     if (signal.aborted || this.end) return undefined;
     requests.running += 1;
     return request().finally(() => {
@@ -197,14 +193,14 @@ export class Agent {
   }
 
   private get isBlocked(): boolean {
-    return this.requests.held + this.calls.size + this.permissions.size > 0;
+    return this.requests.waiting + this.calls.size + this.permissions.size > 0;
   }
 
-  private async betweenSteps(hurry: AbortSignal): Promise<void> {
+  private async betweenSteps(interrupt: AbortSignal): Promise<void> {
     const isOver = () => !this.turn || (this.isBlocked && this.requests.running === 0);
     const isQuiet = () => this.requests.running === 0 && !this.recorder.hasOpenCalls;
-    while (!isOver() && !hurry.aborted && !this.end) {
-      await this.until(() => isOver() || isQuiet(), hurry);
+    while (!isOver() && !interrupt.aborted && !this.end) {
+      await this.until(() => isOver() || isQuiet(), interrupt);
       // A reply is followed at once by its calls, and their results by the next request.
       await this.until(() => isOver() || !isQuiet(), AbortSignal.timeout(this.options.isMetered ? QUIET_MS : 0));
       if (isQuiet()) return;

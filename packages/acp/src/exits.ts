@@ -27,7 +27,7 @@ export async function endOf(spec: AgentSpec, agent: Agent, exited: Promise<Exit 
       type: "failed",
       reason: `its agent's program, ${spec.command}, cannot be run: ${oneLine(String(fault), 40)}`,
     };
-  const how = `${signal ? `was killed by ${signal}` : `exited with ${code}`}${lastWords(String(stderr))}`;
+  const how = `${signal ? `was killed by ${signal}` : `exited with ${code}`}${lastError(String(stderr))}`;
   // One that gives up before it has a session would only do so again.
   return agent.isOpen || signal
     ? { type: "exited", how }
@@ -35,7 +35,7 @@ export async function endOf(spec: AgentSpec, agent: Agent, exited: Promise<Exit 
 }
 
 /** A stack trace ends in lines that say less than its error does. */
-function lastWords(stderr: string): string {
+function lastError(stderr: string): string {
   const words = /^\w*Error\b.*/im.exec(stderr)?.[0] ?? stderr.trim().split("\n").at(-1);
   return words ? `: ${oneLine(words, 200)}` : "";
 }

@@ -6,7 +6,7 @@ import type { AgentSpec } from "@roslin/protocol";
 import { type Env, pick, readTextFile } from "@roslin/system";
 import type { Launch } from "./bridge/routes.ts";
 import { presetOf } from "./presets/index.ts";
-import type { MeteredEndpoint } from "./presets/preset.ts";
+import type { EndpointAccess } from "./presets/preset.ts";
 
 /** A shorter text in a file of credentials is a name or a date. */
 const MIN_SECRET_CHARS = 32;
@@ -33,7 +33,7 @@ export function readLogin(agent: AgentSpec, machineEnv: Env): Login {
 }
 
 /** How to start an agent: with the metered endpoint, or with a login. The goal's own settings come last. */
-export function launchOf(agent: AgentSpec, access: MeteredEndpoint | Login, mustAsk: boolean): Launch {
+export function launchOf(agent: AgentSpec, access: EndpointAccess | Login, mustAsk: boolean): Launch {
   const endpoint = "origin" in access ? access : null;
   const { env, files } = "origin" in access ? { env: variablesFor(access), files: {} } : access;
   const logins = endpoint ? [] : Object.keys({ ...env, ...files });
@@ -46,7 +46,7 @@ export function launchOf(agent: AgentSpec, access: MeteredEndpoint | Login, must
   };
 }
 
-function variablesFor({ origin, key, model }: MeteredEndpoint): Record<string, string> {
+function variablesFor({ origin, key, model }: EndpointAccess): Record<string, string> {
   return {
     OPENAI_BASE_URL: `${origin}/v1`,
     OPENAI_API_KEY: key,

@@ -3,6 +3,7 @@ import type { Bus } from "@roslin/bus";
 import {
   type Assignment,
   type Caller,
+  type CloneRef,
   completePrompts,
   type LogEntry,
   type Prompts,
@@ -20,6 +21,8 @@ import { NamespaceCache } from "./tools/namespaces.ts";
 export interface CloneContext {
   worker: WorkerContext;
   assignment: Assignment;
+  /** Names the incarnation in each call to the supervisor or the runner. */
+  ref: CloneRef;
   log(entry: LogEntry): void;
 }
 

@@ -1,9 +1,7 @@
 import { Bus, type Membership, serveAsNode } from "@roslin/bus";
 import { modelsOffered } from "@roslin/models";
-
 import { type NotifierCalls, subjects, type WorkerControl } from "@roslin/protocol";
 import { describeSelf, Home, runService, slotsThatFit } from "@roslin/system";
-
 import { WorkerContext } from "./context.ts";
 import { Endpoints } from "./endpoints.ts";
 import { notifierCalls } from "./notifier.ts";

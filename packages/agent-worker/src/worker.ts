@@ -23,7 +23,7 @@ const STOP_MS = 2000;
 /** Runs the clone processes of one machine. It starts and halts them when told to, and reports each exit. */
 export class Worker {
   /** An incarnation stays here until the supervisor has acknowledged its exit. */
-  private readonly held = new Map<string, { incarnation: Incarnation; reported: Promise<void> }>();
+  private readonly incarnations = new Map<string, { incarnation: Incarnation; reported: Promise<void> }>();
   /** The highest epoch of each clone that has been started or halted here. */
   private readonly epochs = new Map<string, number>();
   private readonly starts = new Serial();
@@ -82,9 +82,9 @@ export class Worker {
 
   async stop(): Promise<void> {
     this.isStopping = true;
-    const held = [...this.held.values()];
-    for (const { incarnation } of held) void incarnation.halt();
-    await settlesWithin(Promise.all(held.map(({ reported }) => reported)), STOP_MS);
+    const all = [...this.incarnations.values()];
+    for (const { incarnation } of all) void incarnation.halt();
+    await settlesWithin(Promise.all(all.map(({ reported }) => reported)), STOP_MS);
     await Promise.all([this.context.extensions.closeAll(), this.spares.close()]);
   }
 
@@ -102,12 +102,12 @@ export class Worker {
     const incarnation = new Incarnation(this.context, assignment, this.spares.take(Boolean(spec.agent)), this.cache);
     // Recorded only once there is a process, so that a start which failed can be repeated.
     this.epochs.set(cloneId(assignment), epoch);
-    this.held.set(cloneId(assignment), { incarnation, reported: this.reportExit(incarnation) });
+    this.incarnations.set(cloneId(assignment), { incarnation, reported: this.reportExit(incarnation) });
     return incarnation;
   }
 
   private current(ref: Omit<CloneRef, "epoch">): Incarnation | undefined {
-    return this.held.get(cloneId(ref))?.incarnation;
+    return this.incarnations.get(cloneId(ref))?.incarnation;
   }
 
   private isPast(ref: CloneRef): boolean {
@@ -119,6 +119,6 @@ export class Worker {
     const { key, clone, epoch } = assignment;
     const crash = await incarnation.ended;
     await this.context.bus.report("exited", { key, clone, epoch, crash });
-    if (this.current(assignment) === incarnation) this.held.delete(cloneId(assignment));
+    if (this.current(assignment) === incarnation) this.incarnations.delete(cloneId(assignment));
   }
 }

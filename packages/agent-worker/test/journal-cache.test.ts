@@ -2,8 +2,8 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, statSync, truncateSync } 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { applyToJournal, emptyJournal, fromPlainJournal } from "@roslin/agent";
 import { Redactor } from "@roslin/base";
+import { applyToJournal, emptyJournal, fromPlainJournal } from "@roslin/state";
 import { Home } from "@roslin/system";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";

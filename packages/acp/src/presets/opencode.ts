@@ -1,4 +1,4 @@
-import type { MeteredEndpoint, Preset } from "./preset.ts";
+import type { EndpointAccess, Preset } from "./preset.ts";
 
 const SDKS = { chat: "@ai-sdk/openai-compatible", responses: "@ai-sdk/openai", messages: "@ai-sdk/anthropic" };
 const DISABLED = ["AUTOUPDATE", "LSP_DOWNLOAD"];
@@ -24,7 +24,7 @@ export const opencode: Preset = {
   },
 };
 
-function providerFor({ origin, key, protocol, model, context, maxOutput }: MeteredEndpoint) {
+function providerFor({ origin, key, protocol, model, context, maxOutput }: EndpointAccess) {
   const options = { baseURL: `${origin}/v1`, apiKey: key, timeout: false };
   const models = { [model]: { limit: { context, output: maxOutput } } };
   return {

@@ -1,8 +1,8 @@
 import type { ModelProtocol } from "@roslin/protocol";
 import type { Launch } from "../bridge/routes.ts";
 
-/** Roslin's metered endpoint, as an agent in its sandbox reaches it. */
-export interface MeteredEndpoint {
+/** How an agent in its sandbox reaches Roslin's metered endpoint. */
+export interface EndpointAccess {
   origin: string;
   key: string;
   /** A protocol that both the agent and the model speak. */
@@ -26,7 +26,7 @@ export interface Preset {
    * asks for permission only if it `mustAsk`. Its updates and statistics are turned off.
    */
   configure(options: {
-    endpoint: MeteredEndpoint | null;
+    endpoint: EndpointAccess | null;
     logins: string[];
     mustAsk: boolean;
   }): Partial<Omit<Launch, "command">>;

@@ -2,16 +2,13 @@ import { Duplex } from "node:stream";
 import { answered } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
 
-/** One chunk fits in a message of the broker's. */
+/** One chunk fits in one broker message. */
 const CHUNK_BYTES = 512 * 1024;
 
 /** Has the clone's runner start the bridge to its agent, and returns the bridge's standard streams. */
-export async function openChannel({
-  worker,
-  assignment,
-}: CloneContext): Promise<{ channel: Duplex; workspace: string }> {
-  const { key, clone, epoch, sandbox } = assignment;
-  const ref = { key, clone, epoch, sandbox };
+export async function openChannel(context: CloneContext): Promise<{ channel: Duplex; workspace: string }> {
+  const { worker, assignment } = context;
+  const ref = { ...context.ref, sandbox: assignment.sandbox };
   const runner = worker.bus.runner(assignment.runner);
   const { workspace } = await answered(() => runner("startBridge", ref));
   let [written, read] = [0, 0];

@@ -6,7 +6,7 @@ import { readAtMost, withinJsonLimits } from "@roslin/system";
 import type { ModelContext } from "../model/context.ts";
 import type { Meter } from "./meter.ts";
 
-/** For one request, which is Anthropic's own limit, and for all that are open. */
+/** Limits on the size of each request, which is Anthropic's own, and of all that are open together. */
 const MAX_BYTES = { each: 32 * 1024 * 1024, all: 96 * 1024 * 1024 };
 /** A request that fails is no step, and may cost nothing, so no other limit would end a run of them. */
 const MAX_FAILURES_IN_A_ROW = 20;

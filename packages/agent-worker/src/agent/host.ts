@@ -19,8 +19,8 @@ import { Meter } from "./meter.ts";
 import { ReportedSpending } from "./reported.ts";
 import { Steps } from "./steps.ts";
 
-/** One reply asks for fewer calls than this. An agent that makes more is not using the endpoint, so each is a step. */
-const MAX_CALLS_A_REQUEST = 50;
+/** An agent that makes more calls than this with no model request is not using the endpoint, so each is a step. */
+const MAX_CALLS_PER_REQUEST = 50;
 
 type Request<Method extends keyof AgentServices> = Parameters<AgentServices[Method]>[0];
 
@@ -64,7 +64,11 @@ export class AgentHost {
     const publish = (text: string, offset: number) =>
       worker.bus.publishText(assignment.key, assignment.clone, { text, offset });
     const agent = new Agent(bridge, {
-      ...{ workspace, tools, texts, mustAsk, log },
+      workspace,
+      tools,
+      texts,
+      mustAsk,
+      log,
       text: new TextStream(worker.endpoints.redactor, publish),
       title: `${assignment.swarm}/${assignment.clone}`,
       limitMs: assignment.limits.commandTimeMs,
@@ -88,11 +92,10 @@ export class AgentHost {
     return opened;
   }
 
-  async tell(news: AgentNews, hurry: AbortSignal): Promise<null> {
-    const { worker, assignment } = this.context;
-    const { key, clone, epoch } = assignment;
-    const isTold = await this.running?.agent.tell(news, hurry);
-    if (isTold && news.cursor !== null) await worker.supervisor("heard", { key, clone, epoch, cursor: news.cursor });
+  async tell(news: AgentNews, interrupt: AbortSignal): Promise<null> {
+    const { worker, ref } = this.context;
+    const isTold = await this.running?.agent.tell(news, interrupt);
+    if (isTold && news.cursor !== null) await worker.supervisor("heard", { ...ref, cursor: news.cursor });
     return null;
   }
 
@@ -100,7 +103,7 @@ export class AgentHost {
     if (!this.running) throw new RoslinError("bad_input", "The agent has not been started.");
     const { agent, endpoint } = this.running;
     if (this.unmetered.requests !== endpoint.count) this.unmetered = { steps: 0, requests: endpoint.count };
-    const isUnmetered = this.spec.login || this.unmetered.steps >= MAX_CALLS_A_REQUEST;
+    const isUnmetered = this.spec.login || this.unmetered.steps >= MAX_CALLS_PER_REQUEST;
     const setback = isUnmetered && (await this.steps.beginUnmetered());
     if (setback) agent.stop(setback);
     // The process may have exited meanwhile.
@@ -129,7 +132,7 @@ export class AgentHost {
     await this.steps.endUnmetered(this.reported.take(), false);
   }
 
-  /** What is still to be done has to stay as it was written. Only the login, which nothing needs, is masked in that. */
+  /** Masks secrets. A call that is still to run has to stay as it was written, so only the login is masked in that. */
   private masked(event: AgentEvent): AgentEvent {
     const { redactor } = this.context.worker.endpoints;
     if (event.type === "asked") return this.logins.deep(event);

@@ -15,9 +15,8 @@ import {
 import { NOTHING_SPENT, type Setback } from "@roslin/protocol";
 import { verdictOf } from "../model/attempt.ts";
 import { Backoff } from "../model/backoff.ts";
-import type { ModelContext, Unusable } from "../model/context.ts";
+import { type ModelContext, type Unusable, unusable } from "../model/context.ts";
 import { withFallback } from "../model/fallback.ts";
-import { unusable } from "../model/retry.ts";
 import { send } from "../model/send.ts";
 import type { Steps } from "./steps.ts";
 

@@ -46,7 +46,7 @@ export class Steps {
     return admission.type === "refused" ? { type: "paused", pause: admission.pause } : null;
   }
 
-  /** Charges what has been spent elsewhere in that step, whether or not it `isTaken`. */
+  /** Ends that step, and charges what the agent has reported. It counts as a step only if it `isTaken`. */
   async endUnmetered(spent: Spending, isTaken: boolean): Promise<void> {
     const { unmetered } = this;
     this.unmetered = null;

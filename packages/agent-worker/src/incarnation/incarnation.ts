@@ -53,13 +53,12 @@ export class Incarnation {
     });
     const { redactor } = worker.endpoints;
     for (const secret of secretsIn({ ...assignment.sandbox.env, ...assignment.spec.agent?.env })) redactor.add(secret);
-    const context = { worker, assignment, log: this.log };
+    const { key, clone, epoch } = assignment;
+    const context = { worker, assignment, ref: { key, clone, epoch }, log: this.log };
     this.journals = new Journals(worker.bus, cache, assignment, redactor, () => this.budget.takeForJournal());
     this.budget = new BudgetClient(context, this.journals);
     this.model = new ModelClient(context, this.journals, this.budget);
-    this.mail = new MailSubscriber(worker.bus.mailbox(assignment.key, assignment.clone), (letters) =>
-      this.pipe.notify("mail", letters),
-    );
+    this.mail = new MailSubscriber(worker.bus.mailbox(key, clone), (letters) => this.pipe.notify("mail", letters));
     this.pipe = openPipe<WorkerToClone, CloneToWorker>(channelTo(child), this.handlers(context));
     this.ended = this.waitForExit();
     this.start().catch(async (error) => {

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { readdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { applyToJournal, emptyJournal, fromPlainJournal, type PlainJournalState, toPlainJournal } from "@roslin/agent";
 import type { Records } from "@roslin/bus";
 import { type Bookmark, isName, type JournalRecord } from "@roslin/protocol";
+import { applyToJournal, emptyJournal, fromPlainJournal, type PlainJournalState, toPlainJournal } from "@roslin/state";
 import type { Home } from "@roslin/system";
 
 /** A journal of fewer messages than this has no entry. A step is about two. */

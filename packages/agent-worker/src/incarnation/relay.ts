@@ -1,19 +1,15 @@
 import type { CloneToWorker, SwarmLink } from "@roslin/agent";
 import { formatDuration } from "@roslin/base";
-import { addressee, type Handlers, isPending } from "@roslin/protocol";
+import { addressee, cloneId, type Handlers, isPending } from "@roslin/protocol";
 import type { CloneContext } from "../context.ts";
 import { remindWhile } from "../reminders.ts";
 
 // A clone's calls to the supervisor and to its runner. The worker adds who is calling, so no clone can pose as another.
 
-export function swarmCalls({
-  worker,
-  assignment: { key, clone, epoch },
-}: CloneContext): Handlers<Omit<SwarmLink, "budget">> {
+export function swarmCalls({ worker, ref }: CloneContext): Handlers<Omit<SwarmLink, "budget">> {
   const { supervisor } = worker;
   const { redactor } = worker.endpoints;
-  const ref = { key, clone, epoch };
-  const globalId = (id: string) => `${key}/${clone}/${id}`;
+  const globalId = (id: string) => `${cloneId(ref)}/${id}`;
   return {
     spawn: ({ id, child }) => supervisor("spawn", { ...ref, id: globalId(id), child }),
     send: (message) => supervisor("send", { ...message, ...ref, id: globalId(message.id) }),
@@ -31,14 +27,14 @@ export function swarmCalls({
 
 /** Repeats a call for as long as the runner answers "pending", so a dead runner is noticed during a long command. */
 export function sandboxCall(
-  { worker, assignment, log }: CloneContext,
+  { worker, assignment, ref, log }: CloneContext,
   hasExited: () => boolean,
 ): Handlers<CloneToWorker>["sandbox"] {
-  const { key, clone, epoch, sandbox, runner } = assignment;
+  const { sandbox, runner } = assignment;
   const call = worker.bus.runner(runner);
   const ask: Handlers<CloneToWorker>["sandbox"] = async ({ method, request }) => {
     for (;;) {
-      const answer = await call(method, { ...request, key, clone, epoch, sandbox } as never);
+      const answer = await call(method, { ...request, ...ref, sandbox } as never);
       if (!isPending(answer) || hasExited()) return answer;
     }
   };

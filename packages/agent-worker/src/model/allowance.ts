@@ -23,11 +23,11 @@ export class HeldAllowance {
   constructor(
     readonly id: string,
     private readonly gate: string,
-    private readonly terms: Allowance,
+    private readonly granted: Allowance,
     readonly spareOutput: number | undefined,
     askedAtMs: number,
   ) {
-    this.untilMs = askedAtMs + (terms.forMs ?? Infinity);
+    this.untilMs = askedAtMs + (granted.forMs ?? Infinity);
   }
 
   get isIdle(): boolean {
@@ -35,7 +35,7 @@ export class HeldAllowance {
   }
 
   covers(gate: string, most: Spending): boolean {
-    return gate === this.gate && !this.isOver && fitsIn(most, this.terms.each) && this.canPay(most);
+    return gate === this.gate && !this.isOver && fitsIn(most, this.granted.each) && this.canPay(most);
   }
 
   begin(most: Spending): void {
@@ -44,13 +44,13 @@ export class HeldAllowance {
 
   /** Counts the reply to the request that is under way. Returns whether the allowance is good for another like it. */
   draw(step: number, spent: Spending): boolean {
-    const { most = this.terms.each, sinceMs: fromMs = Date.now() } = this.open ?? {};
+    const { most = this.granted.each, sinceMs: fromMs = Date.now() } = this.open ?? {};
     const draw = { number: ++this.count, step, spent, fromMs, toMs: Date.now() };
     this.unreported.push(draw);
     this.unjournalled.push(draw);
     this.spent = addSpending(this.spent, spent);
     this.open = null;
-    return step < this.terms.lastStep && !this.isOver && this.canPay(most);
+    return step < this.granted.lastStep && !this.isOver && this.canPay(most);
   }
 
   /** All that the supervisor has not acknowledged. */
@@ -74,6 +74,6 @@ export class HeldAllowance {
   }
 
   private canPay(most: Spending): boolean {
-    return fitsIn(addSpending(this.spent, most), this.terms.total);
+    return fitsIn(addSpending(this.spent, most), this.granted.total);
   }
 }

@@ -3,7 +3,7 @@ import type { Model, ModelError } from "@roslin/models";
 import { LONGEST_BUSY_WAIT_MS, type LogEntry } from "@roslin/protocol";
 import type { Unusable } from "./context.ts";
 
-/** After so many, the clone turns to a fallback, or waits without a process. */
+/** After this many failures, the clone turns to a fallback, or waits without a process. */
 const MAX_FAILURES = 3;
 /** The rate gate detects a provider's outage. This limit is for one request that is throttled while others pass. */
 const MAX_THROTTLES = 30;

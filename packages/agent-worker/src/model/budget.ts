@@ -89,16 +89,11 @@ export class BudgetClient {
     if (drawn) return { ...drawn, id, step };
 
     const askedAtMs = performance.now();
-    const admission = await this.ask(
-      id,
-      model,
-      { ...quote, journal: mayDraw ? this.journal.bookmark() : undefined },
-      step,
-      signal,
-    );
+    const journal = mayDraw ? this.journal.bookmark() : undefined;
+    const admission = await this.ask(id, model, { ...quote, journal }, step, signal);
     if (admission.type !== "granted") return admission;
-    const { most, spareOutput, allowance: terms } = admission;
-    const allowance = terms && new HeldAllowance(id, model.gate.name, terms, spareOutput, askedAtMs);
+    const { most, spareOutput, allowance: granted } = admission;
+    const allowance = granted && new HeldAllowance(id, model.gate.name, granted, spareOutput, askedAtMs);
     allowance?.begin(most);
     this.allowance = allowance ?? this.allowance;
     return { type: "granted", id, step, most, spareOutput, allowance } satisfies Reservation;

@@ -29,6 +29,10 @@ export interface ModelContext extends CloneContext {
 /** A model that has `declined` a conversation, or `rejected` a request, is still of use to the other clones. */
 export type Unusable = { type: "unusable" } & (ModelProblem | { cause: "declined" | "rejected"; reason: string });
 
+export function unusable(cause: "setup" | "declined" | "rejected", reason: string): Unusable {
+  return { type: "unusable", cause, reason };
+}
+
 export interface ModelCall {
   request: ModelRequest;
   /** Null for a request outside the conversation, which has no stream either. */

@@ -15,17 +15,11 @@ export function metered({ budget, assignment }: ModelContext, embedder: MeteredE
   return {
     name,
     async embed(texts) {
-      const most = meter.charge(
-        texts.reduce((sum, text) => sum + tokensInText(text), 0),
-        true,
-      );
+      const estimate = texts.reduce((sum, text) => sum + tokensInText(text), 0);
+      const most = meter.charge(estimate, true);
       const quote = { most, least: most, minOutput: 0 };
-      const reservation = await budget.reserve(
-        { name, gate: meter.gate },
-        quote,
-        null,
-        AbortSignal.timeout(MAX_WAIT_MS),
-      );
+      const signal = AbortSignal.timeout(MAX_WAIT_MS);
+      const reservation = await budget.reserve({ name, gate: meter.gate }, quote, null, signal);
       if (reservation.type !== "granted") {
         const why = reservation.type === "refused" ? reservation.pause.reason : reservation.reason;
         throw new RoslinError("unavailable", `${name} was not asked for embeddings: ${why}`);

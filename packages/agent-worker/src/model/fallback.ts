@@ -1,8 +1,7 @@
 import { aborted, hasCode } from "@roslin/base";
 import type { Model } from "@roslin/models";
 import { type ModelProfile, modelChain, type Outage, type Setback } from "@roslin/protocol";
-import type { ModelCall, ModelContext, Unusable } from "./context.ts";
-import { unusable } from "./retry.ts";
+import { type ModelCall, type ModelContext, type Unusable, unusable } from "./context.ts";
 
 /** How long a clone that has a fallback skips a model which has failed it. */
 const SKIP_MS = 60_000;
@@ -72,15 +71,14 @@ async function tryModel<Result extends { type: string }>(
  * stop every clone, so it pauses the whole swarm, and the call then waits for the supervisor to halt this process.
  */
 async function pause(
-  { worker, assignment, log }: ModelContext,
+  { worker, assignment, ref, log }: ModelContext,
   { cause, reason }: Unusable,
   signal: AbortSignal,
 ): Promise<Setback> {
-  const { key, clone, epoch, spec } = assignment;
   if (cause === "declined")
     return { type: "paused", pause: { reason: `${reason}. Resume with another --model, or give it a "fallback"` } };
-  if (spec.optional) return { type: "paused", pause: { reason } };
-  const isFirst = await worker.supervisor("suspend", { key, clone, epoch, reason });
+  if (assignment.spec.optional) return { type: "paused", pause: { reason } };
+  const isFirst = await worker.supervisor("suspend", { ...ref, reason });
   if (isFirst) log({ type: "paused", level: "error", msg: reason });
   await aborted(signal);
   throw signal.reason;

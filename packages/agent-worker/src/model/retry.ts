@@ -2,17 +2,13 @@ import type { Model } from "@roslin/models";
 import { type ModelRequest, type ModelResult, type Part, tokensInRequest } from "@roslin/protocol";
 import { attempt } from "./attempt.ts";
 import { Backoff } from "./backoff.ts";
-import type { ModelCall, ModelContext, Unusable } from "./context.ts";
+import { type ModelCall, type ModelContext, type Unusable, unusable } from "./context.ts";
 import { convert } from "./convert.ts";
 
 /** A server that counts under this share of the estimate, in a request of at least this size, has dropped part of it. */
 const TRUNCATED = { share: 0.45, minTokens: 3000 };
 /** A request for a summary follows a turn that only just fitted, so it may use some of the margin of error. */
 const ASIDE_MARGIN = 1.02;
-
-export function unusable(cause: "setup" | "declined" | "rejected", reason: string): Unusable {
-  return { type: "unusable", cause, reason };
-}
 
 /** Sends a call to one model until it is answered, or until another attempt would not help. */
 export async function withRetry(

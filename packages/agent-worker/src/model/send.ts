@@ -25,8 +25,8 @@ export async function send(
   { tools, turn, stream, signal }: Omit<ConvertedCall, "request" | "estimate">,
   { id, step, most, spareOutput }: Reservation,
 ): Promise<{ result: ModelReply | ModelError; spent: Spending }> {
-  const { worker, assignment, log } = context;
-  const { key, swarm, clone, epoch } = assignment;
+  const { worker, assignment, ref, log } = context;
+  const { swarm, clone } = assignment;
   const debug = (entry: object) => assignment.debug && worker.logs.debug(swarm, clone, entry);
 
   // Once the server has accepted the request, the supervisor is told that the model has seen the mail in it.
@@ -35,7 +35,7 @@ export async function send(
   const reportMail = () => {
     if (typeof turn?.cursor !== "number") return;
     // If the supervisor stays away, the settlement reports it.
-    mailReported ??= worker.supervisor("heard", { key, clone, epoch, cursor: turn.cursor }).catch(() => {});
+    mailReported ??= worker.supervisor("heard", { ...ref, cursor: turn.cursor }).catch(() => {});
   };
 
   let firstChunkAtMs: number | undefined;

@@ -8,7 +8,7 @@ type Parsed = { items: Item[] } | { faults: string };
 
 /** Reads lists for a clone: a lister's own, a planner's result, and those of `clone` calls. */
 export function listCalls(
-  { worker, assignment, log }: CloneContext,
+  { worker, assignment, ref, log }: CloneContext,
   sandbox: Handlers<CloneToWorker>["sandbox"],
 ): Handlers<Pick<WorkerServices, "listItems" | "readItems" | "validateList">> {
   const read = async (source: ListSource): Promise<Parsed> => {
@@ -29,8 +29,7 @@ export function listCalls(
   };
   return {
     async listItems(source) {
-      const { key, clone, epoch } = assignment;
-      const outcome = await worker.supervisor("listed", { key, clone, epoch, list: await read(source) });
+      const outcome = await worker.supervisor("listed", { ...ref, list: await read(source) });
       if (outcome.result) log({ type: "notice", msg: `read its list: ${outcome.result}` });
       return outcome;
     },

@@ -17,9 +17,6 @@ import type { SwarmLink } from "../swarm-link.ts";
 import type { AgentServices, WorkerServices } from "../worker-services.ts";
 import type { RequestChange } from "./request-change.ts";
 
-// A worker folds journals for its clones, and has to do so exactly as they do.
-export { applyToJournal, emptyJournal, fromPlainJournal, type PlainJournalState, toPlainJournal } from "@roslin/state";
-
 /**
  * The calls that a clone makes to its worker, which is its only way to reach anything. The worker holds each call back
  * until the records appended before it are stored, so a clone never has to wait for `append`. To save time, a turn's
