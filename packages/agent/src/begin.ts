@@ -2,10 +2,10 @@ import { listNames } from "@roslin/base";
 import { callsOf, type ForkedHistory, type JournalEvent, type Task, toolMessage, unsuccessful } from "@roslin/protocol";
 import type { JournalState } from "@roslin/state";
 import { needsConsent } from "./approval/patterns.ts";
-import { type Clone, end, hasSmallModel } from "./clone.ts";
+import { type Clone, end, hasSmallModel, warn } from "./clone.ts";
 import { isIsolated, upstreamOf } from "./isolation/copy.ts";
-import { receiveOutputs } from "./mail.ts";
 import { recallAtStart } from "./memories.ts";
+import { receiveOutputs } from "./outcomes.ts";
 import { describeReports } from "./reports.ts";
 import { identityOf, systemPrompt } from "./system-prompt.ts";
 
@@ -21,7 +21,7 @@ export async function begin(clone: Clone): Promise<JournalEvent> {
   if (!clone.model && !hasPlan) return end(clone, unsuccessful(spec.optional ? "skipped" : "failed", NO_MODEL));
 
   const facts = await clone.sandbox("describe", {});
-  for (const msg of facts.warnings) clone.log({ type: "notice", level: "warn", msg });
+  for (const msg of facts.warnings) warn(clone, msg);
 
   const isFirst = state.round === 0;
   const isRevised = state.revision < assignment.revision;
@@ -86,10 +86,10 @@ function hasCheckToTry({ assignment: { spec, superior } }: Clone): boolean {
   return superior === null && hasWork && spec.check !== null && !needsConsent(spec.approve, spec.check);
 }
 
-/** The task as the model reads it. A true clone has its superior's system prompt, so its identity is added here. */
+/** The task as the model reads it. A clone that inherits has its superior's system prompt, so this also names it. */
 export function describeTask(clone: Clone): string {
   const { spec, superior } = clone.assignment;
-  // A simple model runs a check that it is shown instead of doing the work, so it sees one only when it has failed.
+  // A model with no tool calling would run the check instead of doing the work, so it sees it only after a failure.
   const check = clone.model?.lacksToolCalling && spec.goals.length > 0 ? null : spec.check;
   const task = clone.prompts.render("task", {
     ...spec,
@@ -106,9 +106,7 @@ export function describeTask(clone: Clone): string {
   return spec.feeds ? `${clone.prompts.render("turns#feeds", { fields })}\n\n${task}` : task;
 }
 
-/**
- * The superior's last request and its reply, unchanged. The calls of that reply were the superior's, not this clone's.
- */
+/** The superior's last request and its reply, unchanged. A note answers each call, since those were the superior's. */
 function forkHistory({ prompts }: Clone, { messages, instructions, guides }: JournalState): ForkedHistory {
   const shared = messages.slice(0, messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const reply = shared.at(-1);

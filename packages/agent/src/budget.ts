@@ -3,13 +3,11 @@ import type { Budget, JournalEvent } from "@roslin/protocol";
 import type { Clone } from "./clone.ts";
 
 export function describeBudget({ prompts }: Clone, { steps, tokens, usd, timeMs }: Budget): string {
-  const cents = usd === null ? null : usd.toFixed(usd < 0.1 ? 3 : 2);
-  const time = timeMs === null ? null : formatDuration(Math.round(timeMs / 1000) * 1000);
   return prompts.render("turns#budget", {
     steps,
     tokens: tokens == null ? undefined : grouped(tokens),
-    usd: cents,
-    time,
+    usd: usd === null ? null : usd.toFixed(usd < 0.1 ? 3 : 2),
+    time: timeMs === null ? null : formatDuration(Math.round(timeMs / 1000) * 1000),
   });
 }
 

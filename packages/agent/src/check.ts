@@ -1,7 +1,10 @@
-import { formatDuration } from "@roslin/base";
-import type { CommandResult } from "@roslin/protocol";
-import type { Clone } from "./clone.ts";
-import { describeResult, explainFailure } from "./commands.ts";
+import { formatDuration, oneLine } from "@roslin/base";
+import type { CommandResult, JournalEvent } from "@roslin/protocol";
+import { type Clone, done, hasSmallModel, intend } from "./clone.ts";
+import { describeResult, explainFailure, succeeded } from "./commands.ts";
+
+/** Before any work, a check that runs for longer than this is taken not to pass yet. */
+const PRECHECK_MS = 15_000;
 
 /** How every check is run. */
 export function checkOptions({ assignment }: Clone) {
@@ -29,4 +32,20 @@ export function describeCheckFailure(clone: Clone, check: string, result: Comman
         goal,
       }),
   };
+}
+
+/** A check that passes before any work cannot tell whether the work was done, which the user should know. */
+export async function precheck(clone: Clone): Promise<JournalEvent> {
+  const command = clone.assignment.spec.check ?? "";
+  const { id } = intend(clone, command, null);
+  const waitMs = Math.min(PRECHECK_MS, clone.assignment.limits.checkTimeMs);
+  const result = await clone.sandbox("run", { ...checkOptions(clone), id, command, waitMs, maxChars: 200 });
+  const passes = succeeded(result);
+  const msg = passes
+    ? `its check already passes, before any work, so it will not show that the work was done: ${oneLine(command, 120)}`
+    : "tried its check before any work, and it does not pass yet";
+  clone.log({ type: "precheck", level: passes ? "warn" : "info", msg, fields: { passes } });
+  const note =
+    hasSmallModel(clone) || result.state !== "exited" ? null : clone.prompts.render("turns#prechecked", { passes });
+  return done(note, { kind: passes ? "passed_early" : "plain" });
 }

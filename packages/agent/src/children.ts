@@ -1,6 +1,6 @@
 import { oneLine } from "@roslin/base";
 import { childNames, describeEffect, type SpawnRequest } from "@roslin/protocol";
-import { type Clone, intend } from "./clone.ts";
+import { type Clone, intend, warn } from "./clone.ts";
 import { checkpoint, isIsolated } from "./isolation/copy.ts";
 
 /** Asks the supervisor for a child. `text` tells the model what came of it. */
@@ -22,7 +22,7 @@ export async function spawnChild(clone: Clone, child: SpawnRequest, inherits = f
   const count = child.items?.length;
   const section = isSpawned ? (count ? "fanned_out" : "spawned") : result.why;
   const text = describeSpawn(clone, section, name, { ...result, count });
-  if (!isSpawned) clone.log({ type: "notice", level: "warn", msg: text });
+  if (!isSpawned) warn(clone, text);
   else clone.log({ type: "tool", msg: `clone ${name}: ${oneLine(goal, 200)}`, fields: { tool: "clone", child: name } });
   return { isSpawned, text };
 }

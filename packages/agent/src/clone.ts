@@ -45,7 +45,7 @@ export interface Model extends ModelFacts {
 
 /** What decides a clone's next step: Roslin's own requests to a model, or another maker's agent. */
 export interface Driver {
-  /** Is called when the clone has no task left, and has read its mail. */
+  /** Called when the clone has no task left, and has read its mail. */
   step(clone: Clone, model: Model): Promise<JournalEvent>;
   /** How long the clone keeps its process while it waits for mail, if that is longer than usual. */
   parkAfterMs?(state: JournalState): number | null;
@@ -112,9 +112,14 @@ export function done(text: string | null, result: TaskResult = { kind: "plain" }
   return { type: "done", text, ...result };
 }
 
+/** Tells the user, in the clone's log. The model does not see it. */
+export function warn(clone: Clone, msg: string): void {
+  clone.log({ type: "notice", level: "warn", msg });
+}
+
 /** Ends a call that cannot be made. The user sees the reason too. */
 export function refuse(clone: Clone, text: string): JournalEvent {
-  clone.log({ type: "notice", level: "warn", msg: text });
+  warn(clone, text);
   return done(text);
 }
 

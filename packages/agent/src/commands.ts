@@ -1,6 +1,6 @@
 import { clipMiddle, oneLine } from "@roslin/base";
 import type { CommandRequest, CommandResult, Output, TaskResult } from "@roslin/protocol";
-import { type Clone, fitToModel, intend, scaleToModel } from "./clone.ts";
+import { type Clone, fitToModel, intend, scaleToModel, warn } from "./clone.ts";
 import { withFolderGuides } from "./guidance.ts";
 import { interruptOnMail } from "./interruptions.ts";
 import { summarizeOutput } from "./summarize.ts";
@@ -78,7 +78,7 @@ export function withNotices({ prompts }: Clone, text: string, { notices = [] }: 
 }
 
 export function logNotices(clone: Clone, { notices = [] }: { notices?: string[] }): void {
-  for (const msg of notices) clone.log({ type: "notice", level: "warn", msg });
+  for (const msg of notices) warn(clone, msg);
 }
 
 export function plainOutput({ head, omitted, tail }: Output): string {

@@ -15,7 +15,7 @@ import {
 import { pendingMessages } from "@roslin/state";
 import { describeTask } from "./begin.ts";
 import { describeBudget } from "./budget.ts";
-import { type Clone, hasSmallModel, leave, pauseClone } from "./clone.ts";
+import { type Clone, hasSmallModel, leaveFor, pauseClone } from "./clone.ts";
 import { nextRequest } from "./next-request.ts";
 import { isMostlyOutput, withoutOutput } from "./old-output.ts";
 import { summarize, summarizeInPlace } from "./summarize.ts";
@@ -80,10 +80,11 @@ export async function compact(
   const summarized =
     (mayContinue && (await summarizeInPlace(clone, request))) ||
     (await summarize(clone, "history", transcriptOf(dropped)));
-  if (typeof summarized !== "string" && summarized.type === "paused") return pauseClone(clone, summarized.pause);
-  if (typeof summarized !== "string" && summarized.type === "outage") return leave(clone, summarized);
-  // A server that refuses this too has some other objection than size, and the history would be lost for nothing.
-  if (typeof summarized !== "string" && refusal !== null) return pauseClone(clone, { reason: refusal });
+  if (typeof summarized !== "string") {
+    if (summarized.type === "paused" || summarized.type === "outage") return leaveFor(clone, summarized);
+    // A server that refuses this too has some other objection than size, and the history would be lost for nothing.
+    if (refusal !== null) return pauseClone(clone, { reason: refusal });
+  }
   // If no summary can be made, a clipped transcript is better than nothing.
   const summary = typeof summarized === "string" ? summarized : transcriptOf(dropped.slice(1));
 

@@ -2,7 +2,7 @@ import { oneLine } from "@roslin/base";
 import type { JournalEvent } from "@roslin/protocol";
 import { attemptsLeft, checkOptions, describeCheckFailure } from "./check.ts";
 import { failedChildren, workingChildren } from "./children.ts";
-import { type Clone, done, end, hasSmallModel, intend } from "./clone.ts";
+import { type Clone, done, end, warn } from "./clone.ts";
 import { runCommand, succeeded } from "./commands.ts";
 import { isIsolated } from "./isolation/copy.ts";
 import { hasUnseenMessage, readMail } from "./mail.ts";
@@ -10,9 +10,6 @@ import { rememberSolution } from "./memories.ts";
 import { challengeReply, resultOfReply } from "./plain-reply.ts";
 import { describeNews } from "./reports.ts";
 import { endTurn, owedAnswers, waitOrPark } from "./waiting.ts";
-
-/** A check that is still running by then is taken not to pass yet. */
-const PRECHECK_MS = 15_000;
 
 interface Claim {
   result: string;
@@ -52,7 +49,7 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
   const validated = schema && (await clone.worker("validateResult", { text: result }));
   if (validated && "faults" in validated) {
     const reason = `its result does not fit the schema: ${oneLine(validated.faults, 300)}`;
-    clone.log({ type: "notice", level: "warn", msg: reason });
+    warn(clone, reason);
     return reject(clone, { result, by }, reason, async (left) =>
       clone.prompts.render("turns#misfit", { ...validated, left }),
     );
@@ -60,7 +57,7 @@ export async function conclude(clone: Clone, given: string, by: "plan" | "model"
   const claim = validated ? { ...validated, result: JSON.stringify(validated.data), by } : { result, by };
   const faults = feeds && (await clone.worker("validateList", { text: claim.result, by }));
   if (faults) {
-    clone.log({ type: "notice", level: "warn", msg: faults });
+    warn(clone, faults);
     return reject(clone, claim, faults, async (left) => clone.prompts.render("turns#no-list", { faults, left }));
   }
   return check === null ? succeed(clone, claim, false) : runCheck(clone, check, claim);
@@ -84,23 +81,6 @@ async function succeed(clone: Clone, { result, data }: Claim, checked: boolean):
     outcome,
     skipText: clone.prompts.render("turns#closed"),
   });
-}
-
-/** A check that passes before any work cannot tell whether the work was done, which the user should know. */
-export async function precheck(clone: Clone): Promise<JournalEvent> {
-  const command = clone.assignment.spec.check ?? "";
-  const { id } = intend(clone, command, null);
-  const waitMs = Math.min(PRECHECK_MS, clone.assignment.limits.checkTimeMs);
-  const request = { id, command, waitMs, overdue: "kill" as const, attended: false, fresh: true, maxChars: 200 };
-  const result = await clone.sandbox("run", request);
-  const passes = succeeded(result);
-  const msg = passes
-    ? `its check already passes, before any work, so it will not show that the work was done: ${oneLine(command, 120)}`
-    : "tried its check before any work, and it does not pass yet";
-  clone.log({ type: "precheck", level: passes ? "warn" : "info", msg, fields: { passes } });
-  const note =
-    hasSmallModel(clone) || result.state !== "exited" ? null : clone.prompts.render("turns#prechecked", { passes });
-  return done(note, { kind: passes ? "passed_early" : "plain" });
 }
 
 async function runCheck(clone: Clone, check: string, claim: Claim): Promise<JournalEvent> {

@@ -9,7 +9,7 @@ import {
   replacementsOf,
 } from "@roslin/protocol";
 import type { ProposedStep } from "./approval/consent.ts";
-import { type Clone, done, hasSmallModel, intend } from "./clone.ts";
+import { type Clone, done, hasSmallModel, intend, warn } from "./clone.ts";
 import { withFolderGuides } from "./guidance.ts";
 import { showAndLogImage } from "./images.ts";
 import { describeAction } from "./memories.ts";
@@ -26,7 +26,7 @@ export async function actOnFile(
   clone.log({ type: "tool", msg: `${action} ${path}`, fields: { tool: action, path, state: result.state, diff } });
   if (result.state === "image") return { result, ...showAndLogImage(clone, result.image) };
   const text = describeResult(clone, file, result);
-  if (result.state !== "read" && result.state !== "written") clone.log({ type: "notice", level: "warn", msg: text });
+  if (result.state !== "read" && result.state !== "written") warn(clone, text);
   return { result, text };
 }
 

@@ -1,5 +1,5 @@
 import type { FolderGuides, FolderGuidesRequest, Guide, Note, SandboxFacts } from "@roslin/protocol";
-import { type Clone, fitToModel, hasSmallModel } from "./clone.ts";
+import { type Clone, fitToModel, hasSmallModel, warn } from "./clone.ts";
 
 const MAX_CHARS = { guides: 64_000, skills: 24_000, folders: 32_000 };
 
@@ -8,7 +8,7 @@ export async function guideOf(clone: Clone, facts: SandboxFacts): Promise<string
   if (!facts.hasGuide) return null;
   const maxChars = { guides: fitToModel(clone, MAX_CHARS.guides), skills: extraChars(clone, MAX_CHARS.skills) };
   const { guides, skills, warnings } = await clone.sandbox("guide", { maxChars });
-  warn(clone, warnings);
+  for (const warning of warnings) warn(clone, warning);
   const parts = guides.map((guide) => describeGuide(clone, guide, guide.copy ? "above" : "agents"));
   if (skills.length > 0) parts.push(clone.prompts.render("guidance#skills", { skills }));
   return parts.join("\n\n");
@@ -27,7 +27,7 @@ export async function withFolderGuides<Result extends { found?: FolderGuides }>(
   const result = await call({ shown: [...state.guides.keys()], maxChars: extraChars(clone, MAX_CHARS.folders) });
   const { guides = [], warnings = [] } = result.found ?? {};
   delete result.found;
-  warn(clone, warnings);
+  for (const warning of warnings) warn(clone, warning);
   const notes = guides.map((guide): Note => {
     clone.log({ type: "notice", msg: `it is shown ${guide.path}` });
     return { kind: "remark", text: describeGuide(clone, guide, "folder"), guide: guide.source };
@@ -43,8 +43,4 @@ function describeGuide({ prompts }: Clone, guide: Guide, section: string): strin
 /** The room for what comes on top of the workspace's own instructions. */
 function extraChars(clone: Clone, chars: number): number {
   return Math.floor(fitToModel(clone, chars) / (hasSmallModel(clone) ? 2 : 1));
-}
-
-function warn(clone: Clone, warnings: string[]): void {
-  for (const msg of warnings) clone.log({ type: "notice", level: "warn", msg });
 }

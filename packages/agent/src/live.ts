@@ -8,9 +8,10 @@ import {
   unsuccessful,
 } from "@roslin/protocol";
 import { begin } from "./begin.ts";
+import { precheck } from "./check.ts";
 import { type Clone, end, leave } from "./clone.ts";
 import { compactOnRequest } from "./compact.ts";
-import { conclude, precheck } from "./conclude.ts";
+import { conclude } from "./conclude.ts";
 import { checkpoint, isIsolated, openCopy, replaceSandbox, saveFilesFor } from "./isolation/copy.ts";
 import { mergeInbound, mergeIntoSuperior } from "./isolation/merging.ts";
 import { checkBase } from "./isolation/trials.ts";

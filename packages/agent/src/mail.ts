@@ -1,17 +1,10 @@
-import { headOf, oneLine } from "@roslin/base";
-import {
-  type Answer,
-  INLINE_CHARS,
-  isBranchPerClone,
-  type JournalEvent,
-  type Letter,
-  type Mail,
-  type Note,
-  type Outcome,
-} from "@roslin/protocol";
-import { type Clone, fitToModel, scaleToModel } from "./clone.ts";
+import { oneLine } from "@roslin/base";
+import type { Answer, JournalEvent, Letter, Mail, Note } from "@roslin/protocol";
+import { inlineOrAttach } from "./attachments.ts";
+import { type Clone, warn } from "./clone.ts";
 import { logNotices, withNotices } from "./commands.ts";
 import { recallAtStart } from "./memories.ts";
+import { describeOutcome, isMergedFor } from "./outcomes.ts";
 
 type News = Exclude<Mail, { type: "answer" | "turn" | "compact" }>;
 
@@ -48,18 +41,10 @@ async function noteOf(clone: Clone, number: number, mail: News): Promise<Note> {
   clone.log({ type: "mail", msg: oneLine(text, 300), fields: { from: from ?? null, kind: mail.type } });
   if (mail.type === "job") logNotices(clone, mail);
   if (mail.type === "message" && !clone.model) {
-    clone.log({ type: "notice", level: "warn", msg: "no model is configured, so nothing can act on that message" });
+    warn(clone, "no model is configured, so nothing can act on that message");
   }
   const work = mail.type === "outcome" && isMergedFor(clone, mail.outcome) ? mail.outcome : null;
   return { text, kind: mail.type, from, keep, snapshot: work?.snapshot, commits: work?.commits };
-}
-
-/**
- * With a branch for each, a clone gets only the work of its children, which alone comes with commits, and of its item.
- */
-function isMergedFor({ assignment: { spec, sandbox } }: Clone, { status, commits }: Outcome): boolean {
-  const isOnSameBranch = !isBranchPerClone(sandbox.workspace) || spec.lists || spec.member?.stage;
-  return status === "succeeded" && (commits !== undefined || Boolean(isOnSameBranch));
 }
 
 function describeAnswer(answer: Answer): string {
@@ -75,41 +60,6 @@ function describeAnswer(answer: Answer): string {
     case "unanswered":
       return "the clone that it asked has ended";
   }
-}
-
-export async function describeOutcome(clone: Clone, name: string, outcome: Outcome): Promise<string> {
-  await receiveOutputs(clone, name, outcome);
-  const report = clone.prompts.render("mail#outcome", { name, ...outcome });
-  const unmerged = await describeUnmerged(clone, name, outcome);
-  return unmerged ? `${report}\n${unmerged}` : report;
-}
-
-/** Writes out the files of a clone that has failed in an isolated workspace, and says where they are. */
-export async function describeUnmerged(
-  clone: Clone,
-  name: string,
-  { status, snapshot }: Outcome,
-): Promise<string | null> {
-  const isUnmerged = status === "failed" && snapshot && clone.journal.state.copy.isCurrent;
-  const { path } = isUnmerged ? await clone.sandbox("exportChanges", { id: name, snapshot }) : { path: null };
-  return path && clone.prompts.render("workspace#unmerged", { path });
-}
-
-/** Puts the ignored files that another clone made into this one's copy. It is safe to repeat. */
-export async function receiveOutputs(clone: Clone, name: string, outcome: Outcome): Promise<void> {
-  if (outcome.outputs && isMergedFor(clone, outcome) && clone.journal.state.copy.isCurrent)
-    await clone.sandbox("addOutputs", { id: name, snapshot: outcome.outputs });
-}
-
-/** Returns a short text as it is. A long one is saved in the sandbox as `name`, and its start and path are returned. */
-export async function inlineOrAttach(clone: Clone, name: string, text: string): Promise<string> {
-  if (text.length <= scaleToModel(clone, INLINE_CHARS)) return text;
-  const { path } = await clone.sandbox("attach", { name, text });
-  return clone.prompts.render("mail#attached", {
-    start: headOf(text, fitToModel(clone, INLINE_CHARS) / 4),
-    length: text.length,
-    path,
-  });
 }
 
 async function describe(clone: Clone, mail: News): Promise<string> {

@@ -8,7 +8,7 @@ const MIN_TOKENS = 40;
 const GOAL_CHARS = 800;
 const ACTION_CHARS = 1200;
 
-/** Who gets the memory tools. A simple model does better with few tools, and still gets its memories at the start. */
+/** Who gets the memory tools. A model with no tool calling does better without, and still recalls at the start. */
 export const MEMORY_TOOL = {
   allowed: ({ assignment }: Clone) => assignment.spec.memory !== null,
   offered: ({ model }: Clone) => !model?.lacksToolCalling,

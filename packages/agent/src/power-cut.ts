@@ -1,8 +1,8 @@
 import { plural } from "@roslin/base";
 import type { Effect, JournalEvent } from "@roslin/protocol";
-import type { Clone } from "./clone.ts";
+import { inlineOrAttach } from "./attachments.ts";
+import { type Clone, warn } from "./clone.ts";
 import { describeResult } from "./commands.ts";
-import { inlineOrAttach } from "./mail.ts";
 
 // A broker that does not flush each record can lose the end of a journal in a power cut, but the runner's log of
 // effects survives. An effect that the journal still plans is answered from that log (see `intend`), and the model is
@@ -12,8 +12,8 @@ export async function findUnrecorded(clone: Clone): Promise<void> {
   const effects = await clone.sandbox("effects", { after: clone.journal.state.lastEffect });
   if (effects.length === 0) return;
   clone.journal.append({ type: "effects_found", effects });
-  const msg = `its journal has lost its end, as in a power cut, and the runner's log has ${plural(effects.length, "more step")}`;
-  clone.log({ type: "notice", level: "warn", msg });
+  const steps = plural(effects.length, "more step");
+  warn(clone, `its journal has lost its end, as in a power cut, and the runner's log has ${steps}`);
 }
 
 export async function reportUnrecorded(clone: Clone): Promise<JournalEvent | null> {

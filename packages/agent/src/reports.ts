@@ -1,11 +1,12 @@
 import { clip, listNames } from "@roslin/base";
 import { INLINE_CHARS, type Report } from "@roslin/protocol";
+import { inlineOrAttach } from "./attachments.ts";
 import { type Clone, scaleToModel } from "./clone.ts";
-import { describeOutcome, describeUnmerged, inlineOrAttach, receiveOutputs } from "./mail.ts";
+import { describeOutcome, describeUnmerged, receiveOutputs } from "./outcomes.ts";
 
 /** The least that a row shows of a result or a reason. */
 const CELL_CHARS = 160;
-/** Of how many failures the files are written out. */
+/** A failed clone's files are written out only if it is among this many first rows. */
 const MAX_UNMERGED = 10;
 const ORDER = ["failed", "stopped", "skipped", "succeeded"];
 
@@ -26,18 +27,12 @@ export async function describeNews(clone: Clone): Promise<string> {
   for (const { number, mail } of clone.mailbox.known(0))
     if (number <= cursor && mail.type === "outcome" && mail.group && senders.has(mail.from))
       rows.set(mail.from, { ...mail, name: mail.from });
+  // One outcome alone is clearer as its own note.
   if (rows.size === 1) rows.clear();
   const others = notes.filter(({ kind, from }) => kind !== "outcome" || !rows.has(from));
-  const inOrder = [...clone.journal.state.children.keys(), ...rows.keys()];
-  const table =
-    rows.size > 0
-      ? [
-          await tabulate(
-            clone,
-            [...new Set(inOrder)].flatMap((name) => rows.get(name) ?? []),
-          ),
-        ]
-      : [];
+  const names = new Set([...clone.journal.state.children.keys(), ...rows.keys()]);
+  const inOrder = [...names].flatMap((name) => rows.get(name) ?? []);
+  const table = inOrder.length > 0 ? [await tabulate(clone, inOrder)] : [];
   return [...others.map(({ text }) => text), ...table].join("\n\n");
 }
 

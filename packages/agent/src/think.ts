@@ -1,7 +1,7 @@
 import type { JournalEvent } from "@roslin/protocol";
 import type { Loop } from "@roslin/state";
 import { NO_MODEL } from "./begin.ts";
-import { type Clone, end, leave, pauseClone } from "./clone.ts";
+import { type Clone, end, leave, pauseClone, warn } from "./clone.ts";
 import { takeMail } from "./mail.ts";
 import { reportUnrecorded } from "./power-cut.ts";
 
@@ -36,6 +36,6 @@ function checkForLoop(clone: Clone): JournalEvent | null {
     });
   }
   if (severity < 0.5 || times < 2 || isWarned) return null;
-  clone.log({ type: "notice", level: "warn", msg: `it may be stuck: it ${LOOPS[kind](times)}` });
+  warn(clone, `it may be stuck: it ${LOOPS[kind](times)}`);
   return { type: "warned", loop: kind, text: clone.prompts.render(`turns#stuck-${kind}`, { times }) };
 }

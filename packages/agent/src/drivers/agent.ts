@@ -19,7 +19,7 @@ import { type Clone, type Driver, done, leaveFor } from "../clone.ts";
 import { spellings } from "../files.ts";
 import { isUrgent, watchMailDuring } from "../interruptions.ts";
 import { checkpoint, isIsolated } from "../isolation/copy.ts";
-import { toolsetOf } from "../tools/index.ts";
+import { toolsetOf } from "../tools/toolset.ts";
 import { briefing, resumption } from "./briefing.ts";
 
 /** An agent works on files and runs commands with tools of its own. */

@@ -13,7 +13,7 @@ import {
 } from "@roslin/protocol";
 import type { JournalState } from "@roslin/state";
 import { warnOfLimits } from "../budget.ts";
-import { type Clone, type Driver, end, leaveFor, type Model, pauseClone } from "../clone.ts";
+import { type Clone, type Driver, end, leaveFor, type Model, pauseClone, warn } from "../clone.ts";
 import { compact } from "../compact.ts";
 import { isUrgent, watchMailDuring } from "../interruptions.ts";
 import { nextRequest } from "../next-request.ts";
@@ -62,14 +62,9 @@ function accept(clone: Clone, { message, commentary, fault: reported }: ModelRep
   if (text) clone.log({ type: "text", msg: text });
   const fault = reported ?? (!text && callsOf(message).length === 0 ? "empty" : null);
   if (fault) {
-    clone.log({ type: "notice", level: "warn", msg: `the model's reply ${FAULTS[fault]}` });
+    warn(clone, `the model's reply ${FAULTS[fault]}`);
     const note = clone.prompts.render(`turns#${fault}`);
-    return {
-      type: "replied",
-      message: assistantMessage(text),
-      tasks: [],
-      notes: [note],
-    };
+    return { type: "replied", message: assistantMessage(text), tasks: [], notes: [note] };
   }
   const calls = withUniqueIds(callsOf(message), clone.journal.state);
   // A `finish` ends the round, so the calls beside it go first.

@@ -8,7 +8,7 @@ import {
   type Unsaved,
   unsuccessful,
 } from "@roslin/protocol";
-import { type Clone, end } from "../clone.ts";
+import { type Clone, end, warn } from "../clone.ts";
 import { readMail } from "../mail.ts";
 
 export function isIsolated({ assignment }: Clone): boolean {
@@ -67,7 +67,7 @@ export async function saveFilesFor(clone: Clone, next: JournalEvent): Promise<Jo
       const { departure } = next;
       if (departure.type === "ended" && departure.outcome.status === "succeeded")
         return end(clone, { ...unsuccessful("failed", reason), result: departure.outcome.result });
-      clone.log({ type: "notice", level: "warn", msg: reason });
+      warn(clone, reason);
     }
   }
   // What a chat's turn has changed can then be undone by itself.
@@ -100,8 +100,7 @@ export async function checkpoint(clone: Clone): Promise<Snapshot> {
   if ("snapshot" in result) {
     const { snapshot, restored = [] } = result;
     const paths = listNames(restored, 10);
-    if (paths)
-      clone.log({ type: "notice", level: "warn", msg: `its changes to protected files are taken back: ${paths}` });
+    if (paths) warn(clone, `its changes to protected files are taken back: ${paths}`);
     const note = paths ? clone.prompts.render("workspace#restored", { paths }) : undefined;
     if (snapshot !== copy.snapshot || copy.unsaved || note) journal.append({ type: "saved", snapshot, note });
   } else if (result.unsaved !== copy.unsaved) {
@@ -111,7 +110,7 @@ export async function checkpoint(clone: Clone): Promise<Snapshot> {
 }
 
 export function unsaved(clone: Clone, why: Unsaved): JournalEvent {
-  clone.log({ type: "notice", level: "warn", msg: `its files cannot be saved: ${why.unsaved}` });
+  warn(clone, `its files cannot be saved: ${why.unsaved}`);
   return { type: "unsaved", why: why.unsaved, note: clone.prompts.render("workspace#unsaved", why) };
 }
 

@@ -1,6 +1,6 @@
 import { listNames, oneLine } from "@roslin/base";
 import { type Candidate, describeStep, goalOf, labelOf, NO_FILES, type Outcome, type Work } from "@roslin/protocol";
-import type { Clone } from "../clone.ts";
+import { type Clone, warn } from "../clone.ts";
 
 const SUBJECT_CHARS = 72;
 const BODY_CHARS = 4000;
@@ -13,7 +13,7 @@ export async function collectWork(clone: Clone, { own, onto, merged }: Candidate
   const { commits, outputs, files, oversize } = await clone.sandbox("collect", { own, span });
   if (oversize) {
     const msg = `too large to send back: ${listNames(oversize.paths, 5)}. They are in ${oversize.folder}, on its machine`;
-    clone.log({ type: "notice", level: "warn", msg });
+    warn(clone, msg);
   }
   return {
     message: commitMessage(clone, result),

@@ -1,5 +1,5 @@
 import { modelDriver } from "../drivers/model.ts";
-import { warmUp } from "../tools/index.ts";
+import { warmUp } from "../tools/toolset.ts";
 import { serveClone } from "./serve.ts";
 
 serveClone(modelDriver);

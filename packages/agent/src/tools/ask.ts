@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { inlineOrAttach } from "../attachments.ts";
 import { done } from "../clone.ts";
-import { inlineOrAttach } from "../mail.ts";
 import { askQuestion, undeliverable } from "../questions.ts";
 import { defineTool } from "./tool.ts";
 
@@ -9,7 +9,7 @@ const USER = /^(the )?(user|person|human)$/i;
 export const ask = defineTool({
   name: "ask",
   input: z.object({ to: z.optional(z.string()), text: z.string().check(z.minLength(1)) }),
-  // A simple model asks instead of working.
+  // A model with no tool calling asks instead of working.
   offered: ({ model, assignment }, argument) => !model?.lacksToolCalling && (argument !== "to" || !assignment.isAlone),
   async run(clone, { to: named, text }) {
     const render = (section: string, view: object) => clone.prompts.render(`questions#${section}`, view);

@@ -1,7 +1,7 @@
 import { oneLine } from "@roslin/base";
 import * as z from "zod/mini";
 import { optIn } from "../approval/consent.ts";
-import { done, scaleToModel } from "../clone.ts";
+import { done, scaleToModel, warn } from "../clone.ts";
 import { showAndLogImage, withImages } from "../images.ts";
 import { cancelOnStop } from "../interruptions.ts";
 import { defineTool } from "./tool.ts";
@@ -31,8 +31,7 @@ export const browse = defineTool({
       const { text, images } = showAndLogImage(clone, result.image);
       return withImages(done(clone.prompts.render("tools/browse#image", { url: result.url, text })), images);
     }
-    if (result.type === "failed")
-      clone.log({ type: "notice", level: "warn", msg: `it could not be read: ${result.why}` });
+    if (result.type === "failed") warn(clone, `it could not be read: ${result.why}`);
     const next = result.type === "found" && result.page < result.pages && result.page + 1;
     return done(clone.prompts.render(`tools/browse#${result.type}`, { ...result, next }));
   },

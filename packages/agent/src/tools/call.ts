@@ -4,8 +4,8 @@ import { seekConsent, withhold } from "../approval/consent.ts";
 import { type Clone, hasSmallModel, refuse } from "../clone.ts";
 import { coerce, type Schema, type UnknownArgument, unknownArguments } from "./arguments.ts";
 import { extensionTool } from "./extension.ts";
-import { definitionOf, inputOf, jsonSchemaOf, toolsetOf } from "./index.ts";
 import type { Tool } from "./tool.ts";
+import { definitionOf, inputOf, jsonSchemaOf, toolsetOf } from "./toolset.ts";
 
 type Input = Record<string, unknown>;
 

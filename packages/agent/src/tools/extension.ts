@@ -6,10 +6,10 @@ import {
   type SavedFile,
   type ToolDefinition,
 } from "@roslin/protocol";
+import { inlineOrAttach } from "../attachments.ts";
 import { type Clone, done, intend } from "../clone.ts";
 import { showImage, withImages } from "../images.ts";
 import { cancelOnStop } from "../interruptions.ts";
-import { inlineOrAttach } from "../mail.ts";
 import { describeAction } from "../memories.ts";
 import type { Tool } from "./tool.ts";
 

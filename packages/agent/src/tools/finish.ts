@@ -9,7 +9,7 @@ import { defineTool } from "./tool.ts";
 export const finish = defineTool({
   name: "finish",
   input: z.object({ result: z.string(), failed: z.optional(z.boolean()) }),
-  // A simple model may be constrained to write only calls, and then this is its only way to speak.
+  // A model with no tool calling may be held to a grammar of calls, and then this is its only way to speak.
   offered: ({ assignment, model }) => !assignment.spec.isChat || model?.lacksToolCalling === true,
   // A `$ref` would be resolved from the root of the tool's schema, so a result that has one is asked for as text.
   schemas: ({ assignment: { spec } }): Record<string, object> =>

@@ -1,9 +1,7 @@
 import * as z from "zod/mini";
-
 import { done, intend } from "../clone.ts";
 import { describeResult, logResult, maxChars, succeeded, toWaitMs } from "../commands.ts";
 import { interruptOnMail } from "../interruptions.ts";
-
 import { defineTool } from "./tool.ts";
 
 const DEFAULT_WAIT_SECONDS = 10;

@@ -1,12 +1,11 @@
 import * as z from "zod/mini";
-
 import { done, intend } from "../clone.ts";
 import { defineTool } from "./tool.ts";
 
 export const reset = defineTool({
   name: "reset",
   input: z.object({}),
-  // A simple model would call it whenever anything fails.
+  // A model with no tool calling would use it whenever anything fails.
   offered: ({ model }) => !model?.lacksToolCalling,
   propose: () => ({ action: "reset its sandbox", text: "", command: "reset" }),
   async run(clone) {

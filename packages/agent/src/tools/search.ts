@@ -1,7 +1,7 @@
 import { oneLine } from "@roslin/base";
 import * as z from "zod/mini";
 import { optIn } from "../approval/consent.ts";
-import { done } from "../clone.ts";
+import { done, warn } from "../clone.ts";
 import { cancelOnStop } from "../interruptions.ts";
 import { defineTool } from "./tool.ts";
 
@@ -13,10 +13,10 @@ export const search = defineTool({
   async run(clone, { query }) {
     clone.log({ type: "tool", msg: `search: ${oneLine(query, 200)}`, fields: { tool: "search" } });
     const result = await cancelOnStop(clone, clone.worker("search", { query: oneLine(query, 500) }));
-    const warn = (why: string) => clone.log({ type: "notice", level: "warn", msg: `the search failed: ${why}` });
-    if (result.type === "failed") warn(result.why);
+    const report = (why: string) => warn(clone, `the search failed: ${why}`);
+    if (result.type === "failed") report(result.why);
     if (!("waitMs" in result)) return done(clone.prompts.render(`tools/search#${result.type}`, result));
-    warn(`the service ${result.type === "busy" ? "is busy" : "blocks this machine"}. docs/web.md lists others`);
+    report(`the service ${result.type === "busy" ? "is busy" : "blocks this machine"}. docs/web.md lists others`);
     return done(clone.prompts.render(`tools/search#${result.type}`, { minutes: Math.ceil(result.waitMs / 60_000) }));
   },
 });
