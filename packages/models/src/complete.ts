@@ -1,8 +1,8 @@
 import { formatDuration, setAwakeTimeout, tokensInText } from "@roslin/base";
 import { assistantMessage, type ModelReply, type ModelRequest } from "@roslin/protocol";
-
+import { classify } from "./classify.ts";
 import type { AdapterCall, Call, Endpoint } from "./endpoint.ts";
-import { brokenStream, classify } from "./errors.ts";
+import { brokenStream } from "./errors.ts";
 import { readMarkup } from "./markup.ts";
 import type { Model } from "./model.ts";
 

@@ -1,5 +1,5 @@
 import { BUILT_IN_TOOLS, imagesOf, type ModelRequest } from "@roslin/protocol";
-import { limitFieldOf } from "./adapters/shared.ts";
+import { limitFieldOf } from "./adapters/fields.ts";
 import type { Capabilities, Endpoint } from "./endpoint.ts";
 import type { ModelError } from "./errors.ts";
 

@@ -1,4 +1,4 @@
-export { sharedPrefixKey } from "./adapters/shared.ts";
+export { sharedPrefixKey } from "./adapters/caching.ts";
 export { complete, watched } from "./complete.ts";
 export { correctionFor } from "./corrections.ts";
 export { levelFor } from "./effort.ts";

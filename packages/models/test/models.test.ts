@@ -3,7 +3,7 @@ import { assistantMessage, callsOf, textOf } from "@roslin/protocol";
 import { ProxySetupError } from "@roslin/system";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { classify } from "../src/errors.ts";
+import { classify } from "../src/classify.ts";
 import { familyOf } from "../src/families.ts";
 import { correctionFor, resolveModel, withPlainSchemas, withTextCalls } from "../src/index.ts";
 import { readMarkup } from "../src/markup.ts";

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { classify } from "../src/errors.ts";
+import { classify } from "../src/classify.ts";
 import { send } from "../src/transport.ts";
 
 async function serve(handle) {

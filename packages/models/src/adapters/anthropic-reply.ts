@@ -76,13 +76,9 @@ export class ReplyAssembler {
     if (delta.type === "text_delta" && block?.type === "text") block.text += delta.text;
     if (delta.type === "thinking_delta" && block?.type === "thinking") block.thinking += delta.thinking;
     if (delta.type === "signature_delta" && block?.type === "thinking") block.signature = delta.signature;
-    return "text" in delta
-      ? delta.text
-      : "thinking" in delta
-        ? delta.thinking
-        : "partial_json" in delta
-          ? delta.partial_json
-          : "";
+    if ("text" in delta) return delta.text;
+    if ("thinking" in delta) return delta.thinking;
+    return "partial_json" in delta ? delta.partial_json : "";
   }
 
   /** Each figure is a running total, and an event leaves out those that have not changed. */

@@ -6,7 +6,8 @@ import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream, declined, ModelError } from "../errors.ts";
 import { type Block, plainId, ReplyAssembler, toToolUse } from "./anthropic-reply.ts";
 import { thinkingFor } from "./anthropic-thinking.ts";
-import { cacheMark, clientOptions, requestOptions, systemParts } from "./shared.ts";
+import { cacheMark, systemParts } from "./caching.ts";
+import { clientOptions, requestOptions } from "./sdk-options.ts";
 
 /** `prefix` is a hash of all that came before the reply. */
 interface Native {

@@ -11,8 +11,8 @@ import {
 } from "@roslin/protocol";
 import type OpenAI from "openai";
 import type { Capabilities, Endpoint } from "../endpoint.ts";
+import { cacheMark, systemParts } from "./caching.ts";
 import { isSignedByAnthropic, type Native } from "./chat-reply.ts";
-import { cacheMark, systemParts } from "./shared.ts";
 
 type Param = OpenAI.ChatCompletionMessageParam;
 

@@ -4,11 +4,12 @@ import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream, declined } from "../errors.ts";
 import { callGrammar } from "../grammar.ts";
-import { isOpenRouter } from "../providers.ts";
+import { cacheMark, sharedPrefixKey } from "./caching.ts";
 import { needsMarks, Prefixes, toMessages } from "./chat-messages.ts";
 import { ReplyAssembler } from "./chat-reply.ts";
+import { effortField, limitFieldOf, withoutRefused } from "./fields.ts";
 import { CHAT_FAULTS, chatUsage } from "./openai-endings.ts";
-import { cacheMark, clientOptions, limitFieldOf, requestOptions, sharedPrefixKey, withoutRefused } from "./shared.ts";
+import { clientOptions, requestOptions } from "./sdk-options.ts";
 
 /** The SDK drops an error's body unless it lies under `error`, and many servers do not put it there. */
 class Client extends OpenAI {
@@ -51,9 +52,8 @@ function toBody(endpoint: Endpoint, request: ModelRequest, call: Call, prefixes:
   const { capabilities, effort } = call;
   const tools = request.tools.map((tool) => ({ type: "function" as const, function: tool }));
   const usesGrammar = capabilities.takesGrammar && tools.length === 0 && call.tools.length > 0;
-  const reasoning = isOpenRouter(endpoint) ? { reasoning: { effort } } : { reasoning_effort: effort };
   const body: OpenAI.ChatCompletionCreateParamsStreaming = {
-    ...(effort && (reasoning as object)),
+    ...effortField(endpoint, effort),
     ...(endpoint.family.maker === "openai" && { prompt_cache_key: sharedPrefixKey(request) }),
     ...endpoint.params,
     model: endpoint.id,

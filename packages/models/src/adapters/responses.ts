@@ -13,8 +13,10 @@ import {
 import OpenAI from "openai";
 import type { Adapter, Call, Endpoint } from "../endpoint.ts";
 import { brokenStream, streamError } from "../errors.ts";
+import { sharedPrefixKey, systemParts } from "./caching.ts";
+import { withoutRefused } from "./fields.ts";
 import { earlyEndOf, responsesUsage } from "./openai-endings.ts";
-import { clientOptions, requestOptions, sharedPrefixKey, systemParts, withoutRefused } from "./shared.ts";
+import { clientOptions, requestOptions } from "./sdk-options.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 

@@ -1,30 +1,20 @@
 import type { Usage } from "@roslin/protocol";
 import type OpenAI from "openai";
 import { ReplyAssembler } from "../adapters/chat-reply.ts";
+import { effortField, limitFieldOf } from "../adapters/fields.ts";
 import { CHAT_FAULTS, chatUsage } from "../adapters/openai-endings.ts";
-import { limitFieldOf } from "../adapters/shared.ts";
 import { streamError } from "../errors.ts";
-import { isOpenRouter } from "../providers.ts";
 import type { Json, Relay } from "./protocol.ts";
 
 export const chat: Relay = {
   path: "/chat/completions",
-  fields: [
-    ...["messages", "tools", "tool_choice", "parallel_tool_calls", "stream", "stop", "temperature", "top_p", "seed"],
-    ...[
-      "frequency_penalty",
-      "presence_penalty",
-      "response_format",
-      "reasoning_effort",
-      "verbosity",
-      "prompt_cache_key",
-    ],
-  ],
+  fields: `messages tools tool_choice parallel_tool_calls stream stop temperature top_p seed frequency_penalty
+    presence_penalty response_format reasoning_effort verbosity prompt_cache_key`.split(/\s+/),
   isLocalTool: ({ type }) => type === "function" || type === "custom",
   limitOf: (body) => body.max_completion_tokens ?? body.max_tokens,
   complete: (body, endpoint, { maxOutput, effort, capabilities }) => ({
     ...body,
-    ...(effort && (isOpenRouter(endpoint) ? { reasoning: { effort } } : { reasoning_effort: effort })),
+    ...effortField(endpoint, effort),
     ...(body.stream === true && { stream_options: { include_usage: true } }),
     [limitFieldOf(endpoint, capabilities)]: maxOutput,
   }),

@@ -1,7 +1,7 @@
 import { oneLine, parsedOrText } from "@roslin/base";
 import { assistantMessage, type ModelReply } from "@roslin/protocol";
 import { readAtMost } from "@roslin/system";
-import { withoutRefused } from "../adapters/shared.ts";
+import { withoutRefused } from "../adapters/fields.ts";
 import type { AdapterCall, Endpoint } from "../endpoint.ts";
 import { brokenStream } from "../errors.ts";
 import { send } from "../transport.ts";

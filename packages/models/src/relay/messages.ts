@@ -14,10 +14,8 @@ const MIN_THINKING_TOKENS = 1024;
 
 export const messages: Relay = {
   path: "/messages",
-  fields: [
-    ...["messages", "system", "tools", "tool_choice", "stream", "stop_sequences", "temperature", "top_p", "top_k"],
-    ...["thinking", "output_config", "output_format", "cache_control"],
-  ],
+  fields: `messages system tools tool_choice stream stop_sequences temperature top_p top_k thinking output_config
+    output_format cache_control`.split(/\s+/),
   isLocalTool: ({ type }) => /^(custom$|(bash|text_editor|memory|computer)_\d)/.test(String(type ?? "custom")),
   limitOf: (body) => body.max_tokens,
   complete({ thinking, ...body }, _endpoint, { maxOutput, effort }) {

@@ -38,7 +38,7 @@ export function protocolAt(path: string): ModelProtocol | undefined {
 export function readRequest(protocol: ModelProtocol, sent: unknown): RelayedRequest {
   const relay = RELAYS[protocol];
   if (!isObject(sent)) throw new RoslinError("bad_input", "A request has to be a JSON object.");
-  if (sent.previous_response_id || sent.conversation || sent.prompt) throw outside("something that it has stored");
+  if (sent.previous_response_id || sent.conversation || sent.prompt) throw fetchRefused("something that it has stored");
   const removed = new Set<string>();
   const found = { hasTools: false, mayIdle: false, images: 0, imageTokens: 0 };
   const keep = (tool: unknown) => {
@@ -64,7 +64,7 @@ export function readRequest(protocol: ModelProtocol, sent: unknown): RelayedRequ
   const allowed = Object.fromEntries(
     Object.entries(sent).filter(([field, value]) => relay.fields.includes(field) && value !== null),
   );
-  const body = withoutIdleChoice(clean(allowed, false) as Json, [...removed]);
+  const body = withoutDanglingChoice(clean(allowed, false) as Json, [...removed]);
   const { images, imageTokens, ...facts } = found;
   const estimate = tokensInText(JSON.stringify(body)) - imageTokens + images * IMAGE_TOKENS;
   const limit = Number(relay.limitOf(sent));
@@ -92,11 +92,13 @@ function requireInline({
 }: Json): void {
   const addresses = [image, video, file_url].map((each) => Object(each).url ?? each).filter(Boolean);
   const isRemote = (address: unknown) => !String(address).startsWith("data:");
-  if (type === "url" || addresses.some(isRemote) || /^\s*https?:/i.test(String(file_data))) throw outside("an address");
-  if (file_id || type === "item_reference" || (id && !type && !role)) throw outside("something that it has stored");
+  if (type === "url" || addresses.some(isRemote) || /^\s*https?:/i.test(String(file_data)))
+    throw fetchRefused("an address");
+  if (file_id || type === "item_reference" || (id && !type && !role))
+    throw fetchRefused("something that it has stored");
 }
 
-function outside(what: string): RoslinError {
+function fetchRefused(what: string): RoslinError {
   return new RoslinError(
     "bad_input",
     `Roslin does not let an agent have the provider fetch ${what}. Send the content itself.`,
@@ -104,7 +106,7 @@ function outside(what: string): RoslinError {
 }
 
 /** Providers refuse an empty list of tools, and the choice of a tool that is not there. */
-function withoutIdleChoice(body: Json, removed: string[]): Json {
+function withoutDanglingChoice(body: Json, removed: string[]): Json {
   const { tools, tool_choice: choice, parallel_tool_calls: _, ...rest } = body;
   if (Array.isArray(tools) && tools.length === 0) return rest;
   const { name, type } = Object(choice);

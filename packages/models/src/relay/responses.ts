@@ -7,10 +7,8 @@ const LOCAL_TOOLS = ["function", "custom", "namespace", "local_shell", "apply_pa
 
 export const responses: Relay = {
   path: "/responses",
-  fields: [
-    ...["input", "instructions", "tools", "tool_choice", "parallel_tool_calls", "stream", "temperature", "top_p"],
-    ...["reasoning", "text", "include", "truncation", "prompt_cache_key"],
-  ],
+  fields: `input instructions tools tool_choice parallel_tool_calls stream temperature top_p reasoning text include
+    truncation prompt_cache_key`.split(/\s+/),
   isLocalTool: ({ type, execution, environment }) =>
     LOCAL_TOOLS.includes(String(type)) ||
     (type === "tool_search" && execution === "client") ||
