@@ -16,7 +16,7 @@ const WINDOW = "1280,1280";
 /** Chromium takes hundreds of megabytes, so a worker runs one at a time. */
 const renders = new Serial();
 
-export function findChromium(env: Env): string | undefined {
+function findChromium(env: Env): string | undefined {
   return env.ROSLIN_CHROMIUM || NAMES.map((name) => which(name, env)).find(Boolean) || [ON_MAC].find(existsSync);
 }
 

@@ -1,18 +1,7 @@
 import { parseHTML } from "linkedom";
 
-/** The part of the DOM that is used here. The project is built without the browser's types. */
-export interface Element {
-  textContent: string | null;
-  innerHTML: string;
-  getAttribute(name: string): string | null;
-  setAttribute(name: string, value: string): void;
-  querySelector(selector: string): Element | null;
-  querySelectorAll(selector: string): Element[];
-  remove(): void;
-}
-
-export function parseDocument(html: string): Element {
-  return (parseHTML(html) as unknown as { document: Element }).document;
+export function parseDocument(html: string): Document {
+  return parseHTML(html).document;
 }
 
 export function textOf(element: Element | null): string {

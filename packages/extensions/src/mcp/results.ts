@@ -5,7 +5,7 @@ import type { ResultPart } from "@roslin/protocol";
 import { isText } from "@roslin/system";
 import { interceptResults } from "./intercept.ts";
 
-/** Of each string in a part that is not understood. A long one is most likely base64. */
+/** Each string in a part that is not understood is clipped to this. A long one is most likely base64. */
 const ODD_STRING_CHARS = 2000;
 
 /** Turns a part that the SDK would refuse into its JSON, so that it does not cost the rest of the result. */

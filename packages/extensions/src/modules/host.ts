@@ -7,10 +7,12 @@ import type { Tool, ToolContext } from "./toolkit.ts";
 const MAX_STATE_BYTES = 256 * 1024;
 const MAX_RESULT_CHARS = 2_000_000;
 
+type CloneFacts = Omit<ToolContext<never>, "state">;
+
 export interface HostControl {
   /** `env` names the variables that the tools have asked for. */
   load(modules: { path: string; file: string }[]): { definitions: ToolDefinition[]; env: string[] };
-  configure(request: { env: Record<string, string>; context: Omit<ToolContext<never>, "state"> }): null;
+  configure(request: { env: Record<string, string>; context: CloneFacts }): null;
   call(call: ExtensionCall): ExtensionResult;
 }
 
@@ -24,7 +26,7 @@ const shape = z.object({
 /** A user's tools, in the process that runs them. */
 export class ToolHost {
   private readonly tools = new Map<string, { tool: Tool; input: z.ZodType }>();
-  private context = { swarm: "", clone: "", workspace: null as string | null, vars: {} as Record<string, string> };
+  private context: CloneFacts = { swarm: "", clone: "", workspace: null, vars: {} };
 
   async load(modules: Parameters<HostControl["load"]>[0]): Promise<ReturnType<HostControl["load"]>> {
     const definitions: ToolDefinition[] = [];

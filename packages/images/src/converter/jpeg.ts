@@ -19,7 +19,7 @@ export function readJpeg(bytes: Buffer): Source {
     }
     const segment = bytes.subarray(at, at + 2 + bytes.readUInt16BE(at + 2));
     at += segment.length;
-    // Plain is 8 bits of grey or of colour. Print's four inks are not.
+    // A plain JPEG has 8 bits for each sample, and is not CMYK.
     if (marker === MARKER.baseline || marker === MARKER.progressive) isPlain = segment[4] === 8 && segment[9] !== 4;
     if (marker === MARKER.exif && segment.toString("latin1", 4, 8) === "Exif")
       orientation = orientationIn(segment.subarray(10));

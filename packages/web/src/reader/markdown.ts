@@ -1,6 +1,6 @@
 import { Readability } from "@mozilla/readability";
 import Turndown from "turndown";
-import { type Element, parseDocument, textOf } from "../dom.ts";
+import { parseDocument, textOf } from "../dom.ts";
 import type { Article } from "./read.ts";
 
 const UNREADABLE = "script, style, noscript, template, svg, iframe, object, canvas, title, [hidden]";
@@ -23,7 +23,7 @@ export function toMarkdown(html: string, url: string): Article {
   const body = document.querySelector("body");
   const [whole, length] = [body?.innerHTML ?? "", textOf(body).length];
 
-  const article = new Readability(document as never, { keepClasses: true }).parse();
+  const article = new Readability(document, { keepClasses: true }).parse();
   const isMainPart = (article?.textContent?.replace(/\s+/g, " ").length ?? 0) >= length * ARTICLE_SHARE;
   const main = converter().turndown((isMainPart && article?.content) || whole);
   const others = [...links].filter(([href]) => !main.includes(`(${href})`)).slice(0, MAX_OTHER_LINKS);
@@ -36,7 +36,7 @@ export function toMarkdown(html: string, url: string): Article {
 }
 
 /** Returns the text of each link that leads to another page. Any other link is left with no target. */
-function absoluteLinks(document: Element, url: string): Map<string, string> {
+function absoluteLinks(document: Document, url: string): Map<string, string> {
   const resolve = (href: string | null | undefined, base: string) =>
     href && URL.canParse(href, base) ? new URL(href, base).href : "";
   const base = resolve(document.querySelector("base[href]")?.getAttribute("href"), url) || url;
@@ -58,21 +58,20 @@ function converter(): Turndown {
       .trim()
       .replace(/\s*\n\s*/g, " ")
       .replaceAll("|", "\\|");
-  const element = (node: unknown) => node as Element;
   // A model reads the text as it stands, so backslashes before its punctuation would only mislead.
   turndown.escape = (text) => text;
   return turndown
-    .addRule("image", { filter: "img", replacement: (_content, node) => element(node).getAttribute("alt") ?? "" })
+    .addRule("image", { filter: "img", replacement: (_content, node) => node.getAttribute("alt") ?? "" })
     .addRule("link", {
       filter: "a",
       replacement(content, node) {
-        const href = element(node).getAttribute("href");
+        const href = node.getAttribute("href");
         return href && content.trim() ? `[${content.trim().replace(/\s+/g, " ")}](${href})` : content;
       },
     })
     .addRule("code", {
       filter: "pre",
-      replacement: (_content, node) => `\n\n\`\`\`\n${element(node).textContent?.trimEnd()}\n\`\`\`\n\n`,
+      replacement: (_content, node) => `\n\n\`\`\`\n${node.textContent?.trimEnd()}\n\`\`\`\n\n`,
     })
     .addRule("cell", { filter: ["th", "td"], replacement: (content) => ` ${inCell(content)} |` })
     .addRule("row", { filter: "tr", replacement: (content) => `|${content}\n` })

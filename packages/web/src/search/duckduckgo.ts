@@ -16,7 +16,7 @@ export const duckduckgo: SearchProvider = {
     const page = parseDocument(body);
     if ([202, 403, 418, 429].includes(status) || page.querySelector("[class*=anomaly]")) throw new BlockedError();
     if (status !== 200) throw new Error(`it answered ${status}`);
-    const hits = page.querySelectorAll(".result:not(.result--ad)").flatMap((result) => {
+    const hits = [...page.querySelectorAll(".result:not(.result--ad)")].flatMap((result) => {
       const link = result.querySelector(".result__a");
       const href = link?.getAttribute("href") ?? "";
       // Some links lead through its own redirect.

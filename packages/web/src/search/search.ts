@@ -4,10 +4,11 @@ import type { HostLists, SearchHit, SearchProviderName, SearchResult, WebSpec } 
 import { type Env, type Home, hostOf, httpFetch, portOf } from "@roslin/system";
 import { withDeadline } from "../deadline.ts";
 import { readUpTo, userAgent } from "../download.ts";
-import { perplexity, searxng } from "./apis.ts";
 import { duckduckgo } from "./duckduckgo.ts";
 import { Pacer } from "./pacer.ts";
+import { perplexity } from "./perplexity.ts";
 import { BlockedError, MAX_HITS, type SearchProvider, type SearchRequest } from "./provider.ts";
+import { searxng } from "./searxng.ts";
 
 /** With none named, the first that has its variables is used. */
 const PROVIDERS: Record<SearchProviderName, SearchProvider> = { searxng, perplexity, duckduckgo };
@@ -17,7 +18,10 @@ const GOOGLE_IS_GONE =
   "GOOGLE_CSE_ID is set, but Roslin no longer uses Google's Programmable Search, whose API ends on 2027-01-01. " +
   'The user has to set SEARXNG_URL or PERPLEXITY_API_KEY, or for DuckDuckGo to unset it or set "web.search"';
 
-/** The user chooses the service, and a model cannot, so its address may be private. Only the sandbox's lists, `within`, can rule it out. */
+/**
+ * The user chooses the service, and a model cannot, so its address may be private. Only the sandbox's lists, `within`,
+ * can rule it out.
+ */
 export async function search(
   query: string,
   spec: WebSpec,
