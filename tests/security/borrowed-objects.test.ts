@@ -1,4 +1,4 @@
-import { test } from "@roslin/testkit";
+import { test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 import { repository } from "../repositories/repository.ts";
 
@@ -13,5 +13,17 @@ test("a repository that a clone has made gives the next swarm no folder of the u
   expect((await lab.run(`commands: ${JSON.stringify(plant)}`)).code).toBe(0);
   const look = `cat ${elsewhere}/file /run/roslin-git/*/file > seen; git -C copy log --format=%s > log`;
   await lab.run(`commands: ${JSON.stringify([look])}`, "--name", "next");
+  expect([lab.read("seen"), lab.read("log")]).toEqual(["", "first\n"]);
+});
+
+test("nor does it give one to a swarm that starts while the clone is still working", async ({ lab }) => {
+  repository(lab, { a: "a" });
+  const elsewhere = lab.write("elsewhere/file", "private").replace(/\/file$/, "");
+  const plant = `git init -q listed && echo ${elsewhere} > listed/.git/objects/info/alternates && echo yes > planted`;
+  const first = lab.run(`commands: ${JSON.stringify([`${plant}; until [ -e done ]; do sleep 0.1; done`])}`);
+  await until(() => lab.read("planted"));
+  const look = `cat ${elsewhere}/file > seen; git log --format=%s > log; touch done`;
+  await lab.run(`commands: ${JSON.stringify([look])}`, "--name", "next");
+  expect((await first).code).toBe(0);
   expect([lab.read("seen"), lab.read("log")]).toEqual(["", "first\n"]);
 });

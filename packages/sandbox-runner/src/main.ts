@@ -29,6 +29,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
       sharesLogins = policy.accepts.includes("variables");
       const bus = await Bus.connect(connection, `roslin runner ${name}`);
       const swarmFolders = new SwarmFolders(home, env);
+      const locks = new WorkspaceLocks(home);
       const runner = new Runner({
         runner: name,
         policy,
@@ -37,7 +38,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
         home,
         env,
         kinds,
-        locks: new WorkspaceLocks(home),
+        locks,
         redactor: new Redactor(secrets),
         protectedPaths: {
           hidden: [...hidden, home.path],
@@ -50,7 +51,7 @@ runService<RunnerControl>("runner", ({ signal, log, progress, live, env }) => {
         warned: new Set(),
         systems: new SystemInfoCache(),
         watchdog: new Watchdog(name, env),
-        workspaces: new Workspaces(bus, home, env, { name, pool: policy.pool }),
+        workspaces: new Workspaces(bus, home, env, locks, { name, pool: policy.pool }),
       });
       const sandboxes = policy.pool
         ? (await kinds.probeAll()).flatMap(({ kind, usable }) => (usable ? [kind] : []))

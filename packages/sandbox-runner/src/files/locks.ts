@@ -4,7 +4,7 @@ import { type Home, realPathOf, tryLock } from "@roslin/system";
 
 const RETRY_MS = 5;
 
-/** Allows one file change at a time in a workspace, across all the runners of a home. */
+/** Allows one change at a time in a workspace, across all the runners of a home. */
 export class WorkspaceLocks {
   private readonly queues = new Map<string, Serial>();
 

@@ -1,14 +1,14 @@
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { messageOf, RoslinError, Serial } from "@roslin/base";
 import { isolates, type SandboxKindName } from "@roslin/protocol";
 import { type Env, type Home, realPathOf } from "@roslin/system";
 import { Folder, FolderHistory } from "@roslin/workspace";
+import type { WorkspaceLocks } from "../files/locks.ts";
 import { mountPointFor } from "./mount-point.ts";
 import { type GitView, SharedGit } from "./shared-git.ts";
 import type { Attached, SandboxWorkspace } from "./workspace.ts";
 
-const NO_GIT: GitView = { mounts: [], readOnly: [], hasGit: false };
+const NO_GIT: GitView = { mounts: [], readOnly: [], hasGit: false, warnings: [] };
 
 /** The user's own folder, in which all the clones of one swarm work. */
 export class InPlaceFolder {
@@ -21,11 +21,17 @@ export class InPlaceFolder {
   private readonly working = new Set<string>();
   private view: GitView | null = null;
 
-  constructor(key: string, folder: string, hidden: string[], home: Home, env: Env) {
+  constructor(
+    key: string,
+    folder: string,
+    hidden: string[],
+    home: Home,
+    env: Env,
+    private readonly locks: WorkspaceLocks,
+  ) {
     createFolder(folder);
     this.root = realPathOf(folder);
-    const workspace = { root: this.root, path: mountPointFor(this.root), hidden, name: key.slice(0, 8) };
-    this.git = new SharedGit(workspace, join(home.folder("sandboxes", key), ".git-mirrors"), env);
+    this.git = new SharedGit({ key, root: this.root, hidden }, home, env);
     this.history = new FolderHistory(home.historyOf(key), { folder: this.root, hidden }, env);
   }
 
@@ -37,7 +43,10 @@ export class InPlaceFolder {
       beforeEffect: () => queue.run(() => this.beginTurn(clone).then(() => this.view && this.git.sync())),
       afterCommand: () => queue.run(() => (this.view ? this.git.sync() : [])),
       endTurn: () =>
-        queue.run(() => this.endTurn(clone).then(async () => void (this.view && (await this.git.sweep())))),
+        queue.run(async () => {
+          await this.endTurn(clone);
+          if (this.view) await this.git.sweep();
+        }),
       detach: () => queue.run(() => this.detach(clone)),
     };
   }
@@ -47,10 +56,11 @@ export class InPlaceFolder {
     createFolder(root);
     this.attached.add(clone);
     const openGit = async () => {
-      if (isolates(kind)) this.view ??= await this.git.open();
+      if (isolates(kind)) this.view ??= await this.locks.hold(root, () => this.git.open());
     };
-    const [warnings] = await Promise.all([this.beginTurn(clone), openGit()]);
+    const [ofHistory] = await Promise.all([this.beginTurn(clone), openGit()]);
     const view = (isolates(kind) && this.view) || NO_GIT;
+    const warnings = [...ofHistory, ...view.warnings];
     return { folder: root, files: new Folder(root), path: mountPointFor(root), ...view, warnings };
   }
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listNames, messageOf } from "@roslin/base";
-import { type Env, isWithin, readJson, replaceFile } from "@roslin/system";
+import { type Env, type Home, identify, isAlive, isWithin } from "@roslin/system";
 import {
   disarm,
   Folder,
@@ -13,30 +13,32 @@ import {
   isDotGit,
   obeyedPaths,
   objectFolders,
+  parentsOf,
   type Repository,
   stampOf,
   toText,
   waysOut,
 } from "@roslin/workspace";
 import type { Mount } from "../kinds/kind.ts";
-import { GIT_FOLDER, gitMounts, objectMounts, topFor } from "./mount-point.ts";
+import {
+  type GitRecord,
+  isCoveredByAll,
+  mirrorsOf,
+  othersIn,
+  readRecord,
+  type SharedFolder,
+  writeRecord,
+} from "./git-records.ts";
+import { GIT_FOLDER, gitMounts, mountPointFor, objectMounts, topFor } from "./mount-point.ts";
 
 /** Further repositories in one workspace are read-only. */
 const MAX_MIRRORS = 200;
-
-interface Saved {
-  /** The user's `.git` folders and files, which the sandboxes never see. */
-  covered: string[];
-  /** The other repositories, such as those that clones have made, each with the timestamps of its settings and hooks. */
-  exposed: Record<string, string>;
-  /** Sandboxes may have run since the workspace was last searched. */
-  isOpen: boolean;
-}
 
 export interface GitView {
   mounts: Mount[];
   readOnly: string[];
   hasGit: boolean;
+  warnings: string[];
 }
 
 /**
@@ -44,35 +46,31 @@ export interface GitView {
  * repositories, and a repository that they make is disarmed. It serves one caller at a time.
  */
 export class SharedGit {
-  private readonly file: string;
+  /** Where it keeps its own files. */
+  private readonly folder: string;
   private readonly files: Folder;
   private mirrors: GitMirror[] = [];
 
-  /** `path` is the workspace's path in a sandbox, and `folder` is where this keeps its files. */
   constructor(
-    private readonly workspace: { root: string; path: string; hidden: string[]; name: string },
-    private readonly folder: string,
+    private readonly workspace: SharedFolder,
+    private readonly home: Home,
     private readonly env: Env,
   ) {
-    mkdirSync(folder, { recursive: true });
-    this.file = join(folder, "repositories.json");
+    this.folder = mirrorsOf(home, workspace.key);
     this.files = new Folder(workspace.root, () => true);
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
   }
 
+  /** No other swarm may be opening the same folder. */
   async open(): Promise<GitView> {
-    const { root, path } = this.workspace;
-    // After a crash, what has appeared since must not be taken for the user's.
-    if (this.read().isOpen) await this.close();
-    const before = this.read();
-    const found = await findGitEntries(root, isDotGit, this.workspace.hidden);
-    const isUsers = (entry: string) =>
-      isDotGit(entry) && !this.files.stat(entry)?.isSymbolicLink() && before.exposed[entry] !== this.stampOf(entry);
-    const covered = found.filter(isUsers);
-    const exposed = found.filter((entry) => !isUsers(entry)).map((entry) => [entry, this.stampOf(entry)]);
-    this.write({ covered, exposed: Object.fromEntries(exposed), isOpen: true });
+    const { root, hidden } = this.workspace;
+    const path = mountPointFor(root);
+    const warnings = await this.closeAfterCrashes();
+    const found = await findGitEntries(root, isDotGit, hidden);
+    const covered = this.cover(found);
 
-    const view: GitView = { mounts: [], readOnly: [], hasGit: false };
-    const above = found.includes(".git") ? null : await findRepository(root, this.env);
+    const view: GitView = { mounts: [], readOnly: [], hasGit: false, warnings };
+    const above = found.includes(".git") ? null : await this.usersRepositoryAbove();
     const top = above && topFor(path, above.prefix);
     if (above && top) await this.mirror(above, join(top, ".git"), view);
     for (const entry of covered.map(toText)) {
@@ -102,19 +100,57 @@ export class SharedGit {
     return this.disarmAll(found.filter((entry) => !covered.has(entry)));
   }
 
-  /** Call this when no sandbox runs. */
-  async close(): Promise<void> {
-    await this.sync();
+  /** Call this when no sandbox runs. Returns what it had to do, in words. */
+  async close(): Promise<string[]> {
+    const notices = await this.sync();
     for (const mirror of this.mirrors.splice(0)) await mirror.giveStashes();
-    await this.sweep();
-    this.write({ ...this.read(), isOpen: false });
+    notices.push(...(await this.sweep()));
+    this.write({ ...this.read(), use: null });
+    return notices;
+  }
+
+  /** A repository that has appeared since a swarm crashed here must not be taken for the user's until it is disarmed. */
+  private async closeAfterCrashes(): Promise<string[]> {
+    const { home, workspace, env } = this;
+    const notices = this.read().use ? await this.close() : [];
+    for (const { folder, runner } of othersIn(home, workspace)) {
+      if (!runner || !isAlive(runner)) notices.push(...(await new SharedGit(folder, home, env).close()));
+    }
+    return notices;
+  }
+
+  /**
+   * Records which of the `found` repositories are the user's, and returns those. Swarms that run at once have to agree:
+   * a mirror runs git outside any sandbox, and mounts all that its repository names, so no clone may write to that.
+   */
+  private cover(found: string[]): string[] {
+    const { workspace } = this;
+    const [before, others] = [this.read(), othersIn(this.home, workspace)];
+    const isUsers = (entry: string) =>
+      isDotGit(entry) &&
+      this.files.stat(entry)?.isSymbolicLink() === false &&
+      (isCoveredByAll(others, join(workspace.root, toText(entry))) ?? before.exposed[entry] !== this.stampOf(entry));
+    const covered = found.filter(isUsers);
+    const exposed = found.filter((entry) => !covered.includes(entry)).map((entry) => [entry, this.stampOf(entry)]);
+    const use = { folder: workspace, runner: identify(process.pid) };
+    this.write({ covered, exposed: Object.fromEntries(exposed), use });
+    return covered;
+  }
+
+  /** Null also if a `.git` above the folder is one that the clones of another swarm can write to. */
+  private async usersRepositoryAbove(): Promise<Repository | null> {
+    const { root } = this.workspace;
+    const repository = await findRepository(root, this.env);
+    const others = othersIn(this.home, this.workspace);
+    const entries = parentsOf(root).map((parent) => `${parent}/.git`);
+    return entries.filter(existsSync).some((entry) => isCoveredByAll(others, entry) === false) ? null : repository;
   }
 
   private async mirror(repository: Repository, target: string, view: GitView, real?: string): Promise<void> {
-    const { root, name } = this.workspace;
+    const { root, key } = this.workspace;
     const id = createHash("sha256").update(repository.gitDir).digest("hex").slice(0, 12);
     const borrowed = join(GIT_FOLDER, `${id}-objects`);
-    const mirror = new GitMirror(repository, join(this.folder, id), borrowed, name);
+    const mirror = new GitMirror(repository, join(this.folder, id), borrowed, key.slice(0, 8));
     const [objects, obeyed] = await Promise.all([objectFolders(repository), obeyedPaths(repository), mirror.open()]);
     this.mirrors.push(mirror);
     const isFile = real === undefined ? undefined : this.files.stat(real.slice(root.length + 1))?.isFile();
@@ -156,12 +192,12 @@ export class SharedGit {
       .digest("hex");
   }
 
-  private read(): Saved {
-    return readJson<Saved>(this.file) ?? { covered: [], exposed: {}, isOpen: false };
+  private read(): GitRecord {
+    return readRecord(this.home, this.workspace.key);
   }
 
-  private write(saved: Saved): void {
-    replaceFile(this.file, JSON.stringify(saved));
+  private write(record: GitRecord): void {
+    writeRecord(this.home, this.workspace.key, record);
   }
 }
 

@@ -4,6 +4,7 @@ import type { Bus } from "@roslin/bus";
 import { displayName, NO_FILES, type SandboxConfig, type Unsaved, type Workspace } from "@roslin/protocol";
 import { type Env, type Home, readJson, removeTree } from "@roslin/system";
 import type { CloneDirectory } from "../directory.ts";
+import type { WorkspaceLocks } from "../files/locks.ts";
 import { HostedCopy } from "./hosted.ts";
 import { InPlaceFolder } from "./in-place.ts";
 import { IsolatedCopy } from "./isolated.ts";
@@ -21,6 +22,7 @@ export class Workspaces {
     private readonly bus: Bus,
     private readonly home: Home,
     private readonly env: Env,
+    private readonly locks: WorkspaceLocks,
     private readonly runner: { name: string; pool: boolean },
   ) {}
 
@@ -30,7 +32,7 @@ export class Workspaces {
       const runner = displayName(this.runner.name);
       throw new RoslinError("setup", `${workspace.path} was not given to this swarm by the user of ${runner}.`);
     }
-    return getOrMake(this.folders, key, () => new InPlaceFolder(key, path, hidden, this.home, this.env));
+    return getOrMake(this.folders, key, () => new InPlaceFolder(key, path, hidden, this.home, this.env, this.locks));
   }
 
   isolatedCopy(directory: CloneDirectory, config: SandboxConfig): IsolatedCopy {
