@@ -3,7 +3,8 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "dotenv";
 import { pick, withDotenv } from "./environment.ts";
-import { type Env, Home, replaceFile } from "./home.ts";
+import { replaceFile } from "./files.ts";
+import { type Env, Home } from "./home.ts";
 import { readTextFile } from "./text-file.ts";
 import { requireTrusted, sensitiveVariables } from "./trust.ts";
 

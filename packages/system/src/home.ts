@@ -1,18 +1,10 @@
-import { createHash, randomBytes } from "node:crypto";
-import {
-  appendFileSync,
-  existsSync,
-  linkSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, RoslinError } from "@roslin/base";
 import type { Workspace } from "@roslin/protocol";
+import { createOnce, replaceFile } from "./files.ts";
+import { randomId } from "./ids.ts";
 import { realPathOf } from "./paths.ts";
 
 export type Env = Record<string, string | undefined>;
@@ -114,56 +106,4 @@ export class Home {
     if (!existsSync(file)) createOnce(file, randomId(8), { flush: true });
     return readFileSync(file, "utf8").trim();
   }
-}
-
-export function randomId(bytes: number): string {
-  return randomBytes(bytes).toString("hex");
-}
-
-/** A swarm's key comes from the id of the request that makes it, so a repeat of the request finds the same swarm. */
-export function keyFor(requestId: string): string {
-  return createHash("sha256").update(requestId).digest("hex").slice(0, 20);
-}
-
-export function isKey(text: string): boolean {
-  return /^[0-9a-f]{20}$/.test(text);
-}
-
-/** Readers see the old content or the new, never a part, even after a power cut. */
-export function replaceFile(path: string, content: string | Uint8Array): void {
-  renameSync(draft(path, content, true), path);
-}
-
-/** Makes a file with all of its content, unless it exists. Of several processes that try, exactly one gets true. */
-export function createOnce(path: string, content: string, { flush = false } = {}): boolean {
-  const temporary = draft(path, content, flush);
-  try {
-    linkSync(temporary, path);
-    return true;
-  } catch (error) {
-    if (errnoOf(error) !== "EEXIST") throw error;
-    return false;
-  } finally {
-    rmSync(temporary);
-  }
-}
-
-/** The content of a JSON file that Roslin wrote, or null if there is no such file or a power cut emptied it. */
-export function readJson<T>(path: string): T | null {
-  try {
-    return JSON.parse(readFileSync(path, "utf8")) as T;
-  } catch (error) {
-    if (error instanceof SyntaxError || errnoOf(error) === "ENOENT") return null;
-    throw error;
-  }
-}
-
-export function errnoOf(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error ? String(error.code) : undefined;
-}
-
-function draft(path: string, content: string | Uint8Array, flush: boolean): string {
-  const temporary = `${path}.${randomId(4)}.tmp`;
-  writeFileSync(temporary, content, { mode: 0o600, flush });
-  return temporary;
 }

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { createOnce, readJson } from "./home.ts";
+import { createOnce, readJson } from "./files.ts";
 import { identify, isAlive, type ProcessId } from "./processes.ts";
 
 /**

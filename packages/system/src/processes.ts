@@ -4,7 +4,7 @@ import { delimiter } from "node:path";
 import { isOutOfDescriptors, setAwakeTimeout, settlesWithin, sleep } from "@roslin/base";
 import { requireRoomToSpawn, whenDescriptorsAllow } from "./descriptors.ts";
 import { forChildProcess } from "./environment.ts";
-import { errnoOf } from "./home.ts";
+import { errnoOf } from "./files.ts";
 import { searchPath } from "./search-path.ts";
 
 /** One process. A pid alone is not enough, because the system reuses pids. */

@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import { existsSync, renameSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Home, randomId } from "./home.ts";
+import type { Home } from "./home.ts";
+import { randomId } from "./ids.ts";
 import { runProgram } from "./processes.ts";
 
 const ENV = { PATH: "/usr/bin:/bin" };

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-browser.js";
 import { messageOf, RoslinError } from "@roslin/base";
-import { errnoOf } from "./home.ts";
+import { errnoOf } from "./files.ts";
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 

@@ -2,8 +2,8 @@ import type { Stats } from "node:fs";
 import { RoslinError } from "@roslin/base";
 import type { Snapshot } from "@roslin/protocol";
 import { type File, type Folder, isSafePath } from "./folder.ts";
-import { toText } from "./git.ts";
 import { paced } from "./paced.ts";
+import { toText } from "./paths.ts";
 import type { Scanner } from "./scanner.ts";
 import { type Change, type Store, type Version, versionOf } from "./store.ts";
 

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import type { FileStat, Span } from "@roslin/protocol";
-import { toText } from "./git.ts";
+import { toText } from "./paths.ts";
 import type { Store } from "./store.ts";
 
 /** The files that a span changes, with their counts of lines. */

@@ -5,7 +5,7 @@ import type { Snapshot, Span } from "@roslin/protocol";
 import { type Env, randomId, readJson, replaceFile } from "@roslin/system";
 import { type Copy, LIMITS } from "./copy.ts";
 import { NEVER_SOURCE } from "./generated.ts";
-import { toText } from "./git.ts";
+import { toText } from "./paths.ts";
 import { findRepository, headOf } from "./repository.ts";
 import { Store } from "./store.ts";
 import { borrowable, committedFiles, openUserFolder } from "./user-folder.ts";

@@ -22,7 +22,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { errnoOf, randomId } from "@roslin/system";
-import { toBytes } from "./git.ts";
+import { toBytes } from "./paths.ts";
 
 export const MODES = { plain: "100644", executable: "100755", link: "120000" };
 

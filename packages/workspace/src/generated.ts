@@ -1,5 +1,5 @@
 import type { Folder } from "./folder.ts";
-import { withinAny } from "./git.ts";
+import { withinAny } from "./paths.ts";
 
 /** Folders that a package manager fills. */
 const DEPENDENCIES = ["node_modules", "bower_components", ".venv", "venv", "__pypackages__", "Pods", ".bundle"];

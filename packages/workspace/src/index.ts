@@ -1,14 +1,15 @@
 export { branchesOf, CommitWriter, isBranchName, requireIdentity, setBranch } from "./branch.ts";
 export { Copy, LIMITS, stampOf } from "./copy.ts";
 export { diffExcerpt, diffPatch, diffStat, narrowSpan } from "./diff.ts";
+export { type Edit, editsBy, editsIn } from "./edits.ts";
 export { type File, Folder, isSafePath, MODES } from "./folder.ts";
 export { FolderHistory } from "./folder-history.ts";
 export { isVirtualEnvironment, MANIFEST, TEST_CACHES } from "./generated.ts";
-export { Git, parentsOf, toBytes, toText } from "./git.ts";
-export { type Edit, editsBy, editsIn } from "./history.ts";
+export { Git } from "./git.ts";
 export { merge, netChange, requireMergeSupport, unresolved } from "./merge.ts";
 export { paced } from "./paced.ts";
 export { type BlobStore, copyPacks } from "./packs.ts";
+export { parentsOf, toBytes, toText } from "./paths.ts";
 export { discardInterruptedPull, type Pulled, pull, saveIn } from "./pull.ts";
 export * from "./repository.ts";
 export { formatConfig, forSandbox, readConfig } from "./sandbox-git/config.ts";

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { type Conflict, NO_FILES, type Snapshot, type Span } from "@roslin/protocol";
-import { Git, toText } from "./git.ts";
+import { Git } from "./git.ts";
+import { toText } from "./paths.ts";
 import type { Store, Version } from "./store.ts";
 
 /** The first version with `merge-tree --write-tree`, which needs no folder to work in. */

@@ -4,7 +4,7 @@ import { messageOf, RoslinError } from "@roslin/base";
 import type { Span } from "@roslin/protocol";
 import { isSameVersion } from "./copy.ts";
 import { type File, Folder, isSafePath, MODES } from "./folder.ts";
-import { parentsOf, toText } from "./git.ts";
+import { parentsOf, toText } from "./paths.ts";
 import { type Change, type Store, type Version, versionOf } from "./store.ts";
 
 /** New files wait here, on the folder's own disk, until all of them are ready. */

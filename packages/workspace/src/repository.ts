@@ -3,7 +3,8 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { isOutOfDescriptors } from "@roslin/base";
 import { type Env, pick, searchPath } from "@roslin/system";
-import { Git, toBytes, toText } from "./git.ts";
+import { Git } from "./git.ts";
+import { toBytes, toText } from "./paths.ts";
 
 /** How the user's repository treats the files of a folder in it, beyond the folder's own .gitignore files. */
 export interface IgnoreRules {

@@ -5,8 +5,9 @@ import { Memo, RoslinError } from "@roslin/base";
 import { NO_FILES, type Snapshot } from "@roslin/protocol";
 import type { Env } from "@roslin/system";
 import { type File, MODES } from "./folder.ts";
-import { Git, type GitOptions, toBytes } from "./git.ts";
+import { Git, type GitOptions } from "./git.ts";
 import { type BlobStore, getPack, putPack } from "./packs.ts";
+import { toBytes } from "./paths.ts";
 
 export interface Version {
   mode: string;

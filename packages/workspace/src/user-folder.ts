@@ -5,7 +5,7 @@ import { isWithin } from "@roslin/system";
 import { Copy } from "./copy.ts";
 import { Folder } from "./folder.ts";
 import { dependenciesAmong } from "./generated.ts";
-import { toBytes, toText, withinAny } from "./git.ts";
+import { toBytes, toText, withinAny } from "./paths.ts";
 import { type Repository, readIgnoreRules } from "./repository.ts";
 import { IndexScanner } from "./scanner.ts";
 import type { Store } from "./store.ts";

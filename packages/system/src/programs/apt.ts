@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { errnoOf } from "../home.ts";
+import { errnoOf } from "../files.ts";
 import { proxyVariables } from "../http/proxies.ts";
 import { runProgram } from "../processes.ts";
 import type { Source } from "./source.ts";

@@ -1,5 +1,6 @@
 import { withoutCredentials } from "@roslin/system";
-import { type Git, toText } from "../git.ts";
+import type { Git } from "../git.ts";
+import { toText } from "../paths.ts";
 
 export type Setting = [key: string, value: string];
 

@@ -2,7 +2,8 @@ import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs
 import { join } from "node:path";
 import { type Commit, NO_FILES, type Snapshot, type SourceRepository } from "@roslin/protocol";
 import { readJson, replaceFile } from "@roslin/system";
-import { type GitOptions, toBytes, toText, VERBATIM } from "../git.ts";
+import { type GitOptions, VERBATIM } from "../git.ts";
+import { toBytes, toText } from "../paths.ts";
 import type { Store } from "../store.ts";
 import { PrivateGit, skipFilesOutside } from "./private-git.ts";
 

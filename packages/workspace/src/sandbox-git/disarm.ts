@@ -4,7 +4,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { isOutOfDescriptors } from "@roslin/base";
 import { isWithin, randomId, realPathOf } from "@roslin/system";
 import { Folder, MODES } from "../folder.ts";
-import { type Git, toBytes, toText } from "../git.ts";
+import type { Git } from "../git.ts";
+import { toBytes, toText } from "../paths.ts";
 import { formatConfig, isInert, readConfig, type Setting } from "./config.ts";
 
 const SUFFIX = ".untrusted";

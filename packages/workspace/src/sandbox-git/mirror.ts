@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { readJson, replaceFile } from "@roslin/system";
 import { branchesOf } from "../branch.ts";
 import { stampOf } from "../copy.ts";
-import { toText } from "../git.ts";
+import { toText } from "../paths.ts";
 import type { Repository } from "../repository.ts";
 import { forSandbox, readConfig } from "./config.ts";
 import { IndexMirror } from "./index-mirror.ts";

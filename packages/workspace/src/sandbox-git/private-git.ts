@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { randomId } from "@roslin/system";
 import { Folder, MODES } from "../folder.ts";
-import { type Git, type GitOptions, nulTerminated, toBytes } from "../git.ts";
+import type { Git, GitOptions } from "../git.ts";
+import { nulTerminated, toBytes } from "../paths.ts";
 import { formatConfig, type Setting } from "./config.ts";
 
 const OID = /^([\da-f]{40}|[\da-f]{64})$/;

@@ -1,7 +1,7 @@
 import { compareTexts, plural } from "@roslin/base";
 import { NO_FILES, type Snapshot, type Span } from "@roslin/protocol";
 import { MODES } from "./folder.ts";
-import { toText } from "./git.ts";
+import { toText } from "./paths.ts";
 import { type Change, parseChanges, type Store, type Version } from "./store.ts";
 
 const LIMITS = { patches: 50, patchChars: 20_000 };
