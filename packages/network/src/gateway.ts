@@ -37,7 +37,7 @@ export interface GatewayOptions extends HostLists {
   listener: GatewayListener;
 }
 
-export interface GatewayListener {
+interface GatewayListener {
   reached(host: string): void;
   /** A connection or a look-up was refused, or has failed. Its client sees no reason, so this has one. */
   failed(message: string): void;

@@ -1,4 +1,4 @@
-export { Gateway, type GatewayListener } from "./gateway.ts";
+export { Gateway } from "./gateway.ts";
 export { publishSharedPorts } from "./ports.ts";
 export { NAMESERVER } from "./relay/capture.ts";
 export { default as RELAY_SCRIPT } from "./relay/relay.pl";

@@ -51,14 +51,14 @@ export class SandboxController {
   readonly files: Files;
   readonly effects: EffectLog;
   readonly hosted: HostedCopy | null;
-  /** It belongs to the newest incarnation. */
+  /** The process that runs the newest incarnation's agent, if it has one. */
   bridge: Bridge | null = null;
   private readonly isolated: IsolatedCopy | null;
   private readonly directory: CloneDirectory;
   private readonly guidance: CloneGuidance;
   private readonly recorder: Recorder;
   private readonly network: CloneNetwork;
-  /** Those of this machine, and those of the machine that the goal came from. */
+  /** The paths that this machine protects, and those that the machine which the goal came from does. */
   private readonly protectedPaths: ProtectedPaths;
   /** Everything that starts or stops the sandbox runs in this queue. */
   private readonly lifecycle = new Serial();
@@ -75,6 +75,7 @@ export class SandboxController {
     const { workspace } = config;
     const directory = new CloneDirectory(context.home, { key, clone });
     this.directory = directory;
+    // Homes have the log under this name, so it must not change.
     this.effects = new EffectLog(directory.folder("notes"));
     this.isolated = workspace.mode === "isolated" ? workspaces.isolatedCopy(directory, config) : null;
     this.hosted = isHosted(workspace) ? workspaces.hostedCopy(key, workspace) : null;
@@ -121,7 +122,7 @@ export class SandboxController {
       warnings: [...warnings, ...(attached.warnings ?? [])],
       ...system,
       workspace: launch.workspacePath,
-      ...listWorkspace(attached.files),
+      files: listWorkspace(attached.files),
       hasGit: attached.hasGit,
       hasGuide: this.guidance.exists({ launch, attached }, config),
       hidden: masked("hidden"),

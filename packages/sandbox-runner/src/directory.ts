@@ -63,7 +63,7 @@ export class CloneDirectory {
 
 /** Deletes a swarm's containers and images, and with `withFolders` its clones' directories. Shared workspaces stay. */
 export async function discardSwarm(home: Home, kinds: SandboxKinds, key: string, withFolders: boolean): Promise<void> {
-  const folder = join(home.path, "sandboxes", key);
+  const folder = home.sandboxesOf(key);
   if (!isName(key) || !existsSync(folder)) return;
   for (const clone of readdirSync(folder).filter(isName))
     await new CloneDirectory(home, { key, clone }).release(kinds, "none");

@@ -13,7 +13,7 @@ const FOR_A_SPAWN = 14;
 const WAIT_MS = 10_000;
 
 /** How many descriptors this process may have open. Outside Linux, Node raises that to thousands, and cannot read it. */
-export function descriptorLimit(): number {
+function descriptorLimit(): number {
   try {
     return Number(/^Max open files +(\d+)/m.exec(readFileSync("/proc/self/limits", "utf8"))?.[1] ?? Infinity);
   } catch (error) {

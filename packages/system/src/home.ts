@@ -83,8 +83,7 @@ export class Home {
 
   /** Where a clone works, if its sandbox is on this machine. */
   folderOf({ mode, origin, path, repository }: Workspace, key: string, clone: string): string {
-    if (mode === "isolated")
-      return join(this.path, "sandboxes", key, clone, "copy", repository?.prefix.slice(0, -1) ?? "");
+    if (mode === "isolated") return join(this.sandboxesOf(key), clone, "copy", repository?.prefix.slice(0, -1) ?? "");
     return (origin === null && path) || this.workspaceOf(key);
   }
 

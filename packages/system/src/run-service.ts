@@ -5,8 +5,7 @@ import type pino from "pino";
 import { fromParentProcess } from "./environment.ts";
 import type { Env } from "./home.ts";
 import { ipcChannel, openPipe } from "./pipe.ts";
-import type { Progress, ServiceName } from "./start-service.ts";
-import { stopDeadlineMs } from "./start-service.ts";
+import { type Progress, type ServiceName, stopDeadlineMs } from "./start-service.ts";
 
 export type Logger = Pick<pino.Logger, "info" | "warn" | "error">;
 

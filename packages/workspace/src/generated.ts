@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Folder } from "./folder.ts";
 import { withinAny } from "./paths.ts";
 
@@ -26,7 +27,7 @@ export function isVirtualEnvironment(files: Folder, path: string): boolean {
 
 /** Whether a folder that git ignores holds installed dependencies. */
 function holdsDependencies(files: Folder, path: string): boolean {
-  const name = nameOf(path);
+  const name = basename(path);
   return [...DEPENDENCIES, "vendor"].includes(name) || name.endsWith(".egg-info") || isVirtualEnvironment(files, path);
 }
 
@@ -36,7 +37,7 @@ export function outputsAmong(files: Folder, ignored: string[]): string[] {
   const queue = outermost(ignored);
   for (const path of queue) {
     const stat = files.stat(path);
-    if (!stat || CACHES.includes(nameOf(path)) || /\.py[co]$/.test(path) || holdsDependencies(files, path)) continue;
+    if (!stat || CACHES.includes(basename(path)) || /\.py[co]$/.test(path) || holdsDependencies(files, path)) continue;
     if (stat.isFile() || stat.isSymbolicLink()) outputs.push(path);
     else if (!files.stat(`${path}/CACHEDIR.TAG`))
       for (const { name } of files.list(path)) queue.push(`${path}/${name}`);
@@ -55,8 +56,4 @@ function outermost(listed: string[]): string[] {
   const paths = listed.map((path) => path.replace(/\/$/, ""));
   const isListed = withinAny(paths);
   return paths.filter((path) => !path.includes("/") || !isListed(path.slice(0, path.lastIndexOf("/"))));
-}
-
-function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
 }

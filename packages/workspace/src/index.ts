@@ -18,5 +18,5 @@ export { disarm, findGitEntries, isDotGit, waysOut } from "./sandbox-git/disarm.
 export { describeSource, fetchHistory, sendHistory } from "./sandbox-git/history.ts";
 export { GitMirror } from "./sandbox-git/mirror.ts";
 export { IndexScanner, OverlayScanner } from "./scanner.ts";
-export { type Change, Store, versionOf } from "./store.ts";
-export { borrowable, committedFiles, isSha1, openUserFolder } from "./user-folder.ts";
+export { type Change, isSha1, Store, versionOf } from "./store.ts";
+export { borrowable, committedFiles, openUserFolder } from "./user-folder.ts";

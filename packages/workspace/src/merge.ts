@@ -2,19 +2,18 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { type Conflict, NO_FILES, type Snapshot, type Span } from "@roslin/protocol";
+import { isAtLeast, parseVersion } from "@roslin/system";
 import { Git } from "./git.ts";
 import { toText } from "./paths.ts";
 import type { Store, Version } from "./store.ts";
 
 /** The first version with `merge-tree --write-tree`, which needs no folder to work in. */
-const MIN_GIT_VERSION = [2, 38];
+const MIN_GIT_VERSION = [2, 38] as const;
 const CONFLICT_MARKER = /^(<{7} yours|>{7} theirs)/m;
 
 export async function requireMergeSupport({ git }: Store): Promise<void> {
   const version = await git.line(["--version"]);
-  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  const [leastMajor = 0, leastMinor = 0] = MIN_GIT_VERSION;
-  if (major * 1000 + minor >= leastMajor * 1000 + leastMinor) return;
+  if (isAtLeast(parseVersion(version), [...MIN_GIT_VERSION, 0])) return;
   throw new RoslinError(
     "setup",
     `An isolated workspace needs git ${MIN_GIT_VERSION.join(".")} or later, and this is ${version}.`,

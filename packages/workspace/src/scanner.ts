@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { oneLine, RoslinError, sleep } from "@roslin/base";
 import { NO_FILES, type Snapshot } from "@roslin/protocol";
-import { Folder } from "./folder.ts";
+import { Folder, MODES } from "./folder.ts";
 import { outputsAmong } from "./generated.ts";
 import type { GitOptions } from "./git.ts";
 import { type Store, versionOf } from "./store.ts";
@@ -85,7 +85,7 @@ export class IndexScanner implements Scanner {
 
   /** Git lists a repository inside the folder as "NAME/", and goes into it only if the index has something there. */
   private async untracked(): Promise<string[]> {
-    const { mode, oid } = versionOf({ mode: "100644", content: Buffer.alloc(0) });
+    const { mode, oid } = versionOf({ mode: MODES.plain, content: Buffer.alloc(0) });
     for (const marked = new Set<string>(); ; ) {
       const paths = await this.others();
       const nested = paths.filter((path) => path.endsWith("/") && !marked.has(path));

@@ -58,7 +58,7 @@ export class Store {
   fetch(snapshot: Snapshot): Promise<string> {
     return this.fetches.get(snapshot, async () => {
       if (snapshot === NO_FILES) return this.commitTree(await this.git.line(["mktree"]), [], "");
-      if (!/^[\da-f]{40}$/.test(snapshot)) throw new RoslinError("bad_input", "That is not the id of a snapshot.");
+      if (!isSha1(snapshot)) throw new RoslinError("bad_input", "That is not the id of a snapshot.");
       if (!this.blobs || existsSync(this.completionFile(snapshot))) return snapshot;
       const { parents, isSmall, input } = await getPack(this.blobs, snapshot);
       for (const parent of parents) await this.fetch(parent);
@@ -230,6 +230,11 @@ export function parseChanges(fields: string[]): Change[] {
     changes.push({ path: fields[at + 1] ?? "", before: version(oldMode, oldOid), after: version(newMode, newOid) });
   }
   return changes;
+}
+
+/** Snapshots are SHA-1 commits, so they can share no objects with a repository that uses SHA-256. */
+export function isSha1(oid: string): boolean {
+  return /^[\da-f]{40}$/.test(oid);
 }
 
 export function versionOf({ mode, content }: File): Version {

@@ -8,7 +8,7 @@ import { dependenciesAmong } from "./generated.ts";
 import { toBytes, toText, withinAny } from "./paths.ts";
 import { type Repository, readIgnoreRules } from "./repository.ts";
 import { IndexScanner } from "./scanner.ts";
-import type { Store } from "./store.ts";
+import { isSha1, type Store } from "./store.ts";
 
 interface UserFolderSettings {
   folder: string;
@@ -65,11 +65,6 @@ export async function committedFiles(store: Store, prefix: string, commit: strin
 /** The paths of the submodules in the output of `ls-tree`. */
 export function submodulesAmong(entries: string[]): string[] {
   return entries.flatMap((entry) => (entry.startsWith("160000 ") ? entry.slice(entry.indexOf("\t") + 1) : []));
-}
-
-/** Snapshots are SHA-1 commits, so they can share no objects with a repository that uses SHA-256. */
-export function isSha1(oid: string): boolean {
-  return /^[\da-f]{40}$/.test(oid);
 }
 
 /** The objects that a store can borrow to hold `commit`. */

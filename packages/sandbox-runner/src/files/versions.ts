@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readJson } from "@roslin/system";
-import { spanOfLine } from "./page.ts";
 import { moved, type Span, type Splice, subtract } from "./spans.ts";
 
 interface Seen {
@@ -10,9 +9,6 @@ interface Seen {
   /** The bytes that the clone has not been shown. */
   unread: Span[];
 }
-
-/** A sandbox from an earlier release has only the first line that the clone had not been shown. */
-type Stored = Seen | { digest: string; nextLine: number | null };
 
 /** Stands for the end of a file, whose size may not be known. */
 const END = Number.MAX_SAFE_INTEGER;
@@ -56,11 +52,9 @@ export class SeenVersions {
   }
 
   private unreadOf(path: string, bytes: Buffer): Span[] | "never" | "stale" {
-    const seen = readJson<Stored>(this.fileOf(path));
+    const seen = readJson<Seen>(this.fileOf(path));
     if (!seen) return "never";
-    if (seen.digest !== digestOf(bytes)) return "stale";
-    if ("unread" in seen) return seen.unread;
-    return seen.nextLine === null ? [] : [{ from: spanOfLine(bytes, seen.nextLine).from, to: END }];
+    return seen.digest === digestOf(bytes) ? seen.unread : "stale";
   }
 
   private save(path: string, seen: Seen): void {

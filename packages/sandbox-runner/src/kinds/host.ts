@@ -29,12 +29,15 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
       };
       const env = { ...kept, HOME: folders.home, TMPDIR: folders.temp, ...given, ROSLIN_SANDBOX: label };
       const cwd = folders.workspace;
-      const shell = spawnChild(...closingDescriptors(2, ["/bin/sh"], machineEnv), {
-        cwd,
-        env,
-        stdio: ["pipe", "pipe", "ignore"],
-      });
-      shell.on("error", () => shell.stdout.destroy());
+      const spawn = (argv: string[]) => {
+        const child = spawnChild(...closingDescriptors(2, argv, machineEnv), {
+          cwd,
+          env,
+          stdio: ["pipe", "pipe", "ignore"],
+        });
+        return child.on("error", () => child.stdout.destroy());
+      };
+      const shell = spawn(["/bin/sh"]);
       return {
         folders,
         control: new ControlShell(shell.stdin, shell.stdout),
@@ -44,13 +47,8 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
         relay: null,
         openPty: (argv) => openPty(argv, machineEnv, cwd, env),
         async openPipes(argv) {
-          const child = spawnChild(...closingDescriptors(2, argv, machineEnv), {
-            cwd,
-            env,
-            stdio: ["pipe", "pipe", "ignore"],
-          });
-          child.on("error", () => child.stdout.destroy());
-          return { input: child.stdin, output: child.stdout };
+          const { stdin, stdout } = spawn(argv);
+          return { input: stdin, output: stdout };
         },
         isBusy: async () => (await labelledPids(label)).some((pid) => pid !== shell.pid),
         async stop() {

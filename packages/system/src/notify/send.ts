@@ -34,7 +34,7 @@ async function post(typed: string, notification: Notification, env: Env): Promis
 }
 
 /** Keeps a model's words from becoming a mention, a disguised link, formatting or a preview in Slack and its like. */
-export function forChat(notification: Notification): object {
+function forChat(notification: Notification): object {
   const text = notification.text
     .replace(/&(?=(amp|lt|gt);)/g, "&amp;")
     .replace(/<(?=[!@#]|[a-z][\w+.-]*:)/gi, "&lt;")

@@ -14,7 +14,10 @@ export const NATS_VERSIONS = {
 
 /** What a program says to `--version`. One that does not run, or does not say, is 0.0.0. */
 export async function versionOf(path: string): Promise<Version> {
-  const output = await runProgram(path, ["--version"]).catch(() => "");
+  return parseVersion(await runProgram(path, ["--version"]).catch(() => ""));
+}
+
+export function parseVersion(output: string): Version {
   const [, major = 0, minor = 0, patch = 0] = /(\d+)\.(\d+)(?:\.(\d+))?/.exec(output) ?? [];
   return [Number(major), Number(minor), Number(patch)];
 }
