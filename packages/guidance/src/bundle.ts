@@ -9,7 +9,7 @@ import type { Tree } from "./tree.ts";
 const MAX_BYTES = 16 * 1024 * 1024;
 const MAX_ENTRIES = 5000;
 /** What tools leave in a folder, and its owner's keys. */
-const UNPACKED = /^(\.git|__pycache__|\.DS_Store|\.venv|\.env(\.(?!example$|sample$).*)?)$/i;
+const NEVER_PACKED = /^(\.git|__pycache__|\.DS_Store|\.venv|\.env(\.(?!example$|sample$).*)?)$/i;
 
 /** Text is kept as text, so that an export finds the secrets in it. */
 const packedFile = z.object({
@@ -43,7 +43,7 @@ export function parseBundle(json: string): Bundle {
   return bundle.parse(JSON.parse(json));
 }
 
-/** Writes the files that are missing or differ, so it also mends what a power cut has left. */
+/** Writes the files that are missing or differ, so it also repairs what a power cut has left. */
 export function unpack({ files }: Bundle, folder: Folder): void {
   for (const { path, content: encoded, encoding, isExecutable } of files) {
     const content = Buffer.from(encoded, encoding);
@@ -83,7 +83,7 @@ export class Packer {
       if (entry.type !== "folder" || above.includes(entry.path)) return [];
       return this.tree
         .list(entry.path)
-        .filter((each) => !UNPACKED.test(each))
+        .filter((each) => !NEVER_PACKED.test(each))
         .flatMap((each) => walk(posix.join(path, each), posix.join(target, each), [...above, entry.path]));
     };
     this.contents.files.push(...walk(folder, as, []));
@@ -110,6 +110,6 @@ export class Packer {
 }
 
 /** Whether a path is, or lies in, something that is never packed. */
-export function isUnpacked(path: string): boolean {
-  return path.split("/").some((name) => UNPACKED.test(name));
+export function isNeverPacked(path: string): boolean {
+  return path.split("/").some((name) => NEVER_PACKED.test(name));
 }

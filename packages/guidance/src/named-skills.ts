@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { RoslinError } from "@roslin/base";
 import { realPathOf } from "@roslin/system";
 import { Folder } from "@roslin/workspace";
-import { isUnpacked, Packer } from "./bundle.ts";
+import { isNeverPacked, Packer } from "./bundle.ts";
 import { readSkill, SKILL_FILE } from "./skills.ts";
 import { Tree } from "./tree.ts";
 
@@ -16,7 +16,7 @@ export function packSkills(named: string): { bundle: string; warnings: string[] 
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new RoslinError("bad_input", `There is no folder ${folder}. The path is relative to the goal file.`);
   const root = realPathOf(folder);
-  const tree = new Tree(new Folder(root), { name: folder, roots: [root, folder], isPrivate: isUnpacked });
+  const tree = new Tree(new Folder(root), { name: folder, roots: [root, folder], isPrivate: isNeverPacked });
   const packer = new Packer(tree, folder);
   const warnings: string[] = [];
 

@@ -102,7 +102,9 @@ export class Dialer {
       // Behind a proxy, a machine often cannot look up outside names.
       if (error.syscall !== "getaddrinfo" || !proxyFor(url, this.env)) throw error;
       if (isListed) return [];
-      throw new RefusedError(`this machine cannot look up ${host}, so its address cannot be checked. ${this.listIt}`);
+      throw new RefusedError(
+        `this machine cannot look up ${host}, so its address cannot be checked. ${this.howToAllow}`,
+      );
     });
     const addresses = (await unlessAborted(admitted, signal)) ?? [];
     signal.throwIfAborted();
@@ -134,7 +136,7 @@ export class Dialer {
         failure ??= error;
       }
     }
-    throw new Error(`${messageOf(failure)}. It was given the address of ${hostOf(url)}. ${this.listIt}`);
+    throw new Error(`${messageOf(failure)}. It was given the address of ${hostOf(url)}. ${this.howToAllow}`);
   }
 
   private noteReached(url: URL): void {
@@ -142,7 +144,7 @@ export class Dialer {
     this.onReached(authorityOf(hostOf(url), port === 80 || port === 443 ? null : port));
   }
 
-  private get listIt(): string {
+  private get howToAllow(): string {
     return `For the proxy to be given the name, the user has to list it in the goal's "${this.guard.policy.setting}.allow"`;
   }
 }

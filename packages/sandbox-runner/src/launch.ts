@@ -10,7 +10,7 @@ import { type Mask, type ProtectedPaths, planMasks } from "./masks.ts";
 import type { Protection } from "./protect.ts";
 import type { Attached } from "./workspaces/workspace.ts";
 
-interface Subject {
+interface CloneSettings {
   directory: CloneDirectory;
   config: SandboxConfig;
   protectedPaths: ProtectedPaths;
@@ -20,7 +20,7 @@ interface Subject {
 /** Works out what a clone's sandbox is made of. It starts nothing. */
 export async function planLaunch(
   { runner, env, swarmFolders, bundles }: RunnerContext,
-  { directory, config, protectedPaths, protection }: Subject,
+  { directory, config, protectedPaths, protection }: CloneSettings,
   kind: SandboxKindName,
   attached: Attached,
 ): Promise<LaunchOptions> {

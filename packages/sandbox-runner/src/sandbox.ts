@@ -34,7 +34,7 @@ const SIGNAL_SESSION = `
   done`;
 
 /** Copies the files of $1 to the home folder, unless the clone has its own. The rest are patterns for git to ignore. */
-const FURNISH_HOME = `
+const SET_UP_HOME = `
   cp -Rn "$1/." "$HOME"; shift
   [ $# -gt 0 ] && mkdir -p "$HOME/.config/git" && cd "$HOME/.config/git" &&
     for pattern; do grep -qsxF -e "$pattern" ignore || printf '%s\\n' "$pattern" >>ignore; done`;
@@ -67,7 +67,7 @@ export class Sandbox {
     const handle = await kind.start({ ...launch, env });
     try {
       const system = await systems.forRunning(launch, handle);
-      await handle.control.run(FURNISH_HOME, launch.homeFiles, ...ignorePatterns(launch.masks, prefixOf(launch)));
+      await handle.control.run(SET_UP_HOME, launch.homeFiles, ...ignorePatterns(launch.masks, prefixOf(launch)));
       return new Sandbox(kind, handle, launch, attached, system, await network.open(launch, handle));
     } catch (error) {
       await handle.stop();

@@ -17,7 +17,7 @@ const JSON_LIMITS = { values: 200_000, depth: 100 };
 const [NEWLINE, QUOTE, BACKSLASH, COMMA] = Buffer.from('\n"\\,');
 const [OPENERS, CLOSERS] = [Buffer.from("[{"), Buffer.from("]}")];
 
-/** Passes untrusted JSON on, and throws `too_large` before any that would be dear to parse. `unit` is what one text is. */
+/** Passes untrusted JSON on, and throws `too_large` before any that would be costly to parse. `unit` is what one text is. */
 export async function* withinJsonLimits(stream: AsyncIterable<Buffer>, unit: "whole" | "line"): AsyncIterable<Buffer> {
   let [values, depth, isInString, isEscaped] = [0, 0, false, false];
   for await (const chunk of stream) {

@@ -50,7 +50,7 @@ export class Relay extends EventEmitter<RelayEvents> {
   /** Node queues these, and would keep them open for ever if the relay exited. */
   private readonly handingOver = new Set<Socket>();
   private lastId = 0;
-  private complaint = "";
+  private stderrTail = "";
   private hasIpv6 = true;
 
   constructor(
@@ -64,9 +64,9 @@ export class Relay extends EventEmitter<RelayEvents> {
       for (const frame of read(chunk)) this.receive(frame);
     });
     streams.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.complaint = tailOf(this.complaint + text, 300);
+      this.stderrTail = tailOf(this.stderrTail + text, 300);
     });
-    // Its last words are on this stream, so the end of this one is the end of the relay.
+    // The relay counts as stopped only when this stream has ended, since it holds the reason.
     streams.stderr.on("close", () => this.close());
   }
 
@@ -118,12 +118,12 @@ export class Relay extends EventEmitter<RelayEvents> {
   /** Leaves it to the relay to join a connection to a socket that has not been read, if it can. */
   handOver(connection: Connection, socket: Socket): boolean {
     if (!this.streams.send || !connection.isUntouched || connection.destroyed) return false;
-    const letGo = () => {
+    const closeOwnCopy = () => {
       this.handingOver.delete(socket);
       socket.destroy();
     };
     this.handingOver.add(socket);
-    this.streams.send(connection.id, socket, { keepOpen: true }, letGo);
+    this.streams.send(connection.id, socket, { keepOpen: true }, closeOwnCopy);
     connection.release();
     return true;
   }
@@ -197,7 +197,7 @@ export class Relay extends EventEmitter<RelayEvents> {
   }
 
   private closedError(): Error {
-    return new Error(this.complaint.trim() || "the relay has stopped");
+    return new Error(this.stderrTail.trim() || "the relay has stopped");
   }
 }
 

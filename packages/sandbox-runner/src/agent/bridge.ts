@@ -6,7 +6,7 @@ import type { Env } from "@roslin/system";
 import { closeOf } from "../kinds/common.ts";
 import type { Pipes } from "../kinds/kind.ts";
 import type { Sandbox } from "../sandbox.ts";
-import { furnishAgentFolder } from "./programs.ts";
+import { prepareAgentFolder } from "./programs.ts";
 import startScript from "./start.sh";
 
 /** Within the time after which a call is answered as pending. */
@@ -47,7 +47,7 @@ export class Bridge {
   static async start({ handle, launch, system }: Sandbox, command: string, env: Env): Promise<Bridge> {
     const { shared, state, workspace } = handle.folders;
     const folder = join(launch.folders.shared, "agent");
-    furnishAgentFolder(folder, command, env, isolates(launch.spec.kind));
+    prepareAgentFolder(folder, command, env, isolates(launch.spec.kind));
     writeFileSync(join(folder, "start.sh"), startScript);
     const node = (await handle.control.run(FIND_NODE, `${shared}/agent/bin/node`)).output.toString().trim();
     if (!node) {

@@ -6,6 +6,6 @@ exec 2>/dev/null
   [ ! -s "$roslin_state/exports" ] || . "$roslin_state/exports"
   [ ! -f "$roslin_shared/item.sh" ] || . "$roslin_shared/item.sh"
 } >/dev/null </dev/null
-# The sandbox's own programs come before those that it is lent.
+# The sandbox's own programs come before those that it gets from the machine.
 export PATH="$PATH:$roslin_shared/agent/bin" ROSLIN_SANDBOX="$roslin_sandbox"
 cd "$roslin_workspace" && exec "$roslin_node" "$roslin_shared/agent/bridge.cjs"

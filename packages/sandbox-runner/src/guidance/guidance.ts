@@ -52,7 +52,7 @@ export class CloneGuidance {
       maxChars.skills,
     );
     const shown = this.fit([...above.guides, ...root.guides], maxChars.guides);
-    const warnings = this.unheard(site, [root, shown, own, listed]);
+    const warnings = this.newWarnings(site, [root, shown, own, listed]);
     return { guides: shown.guides, skills: listed.skills, warnings };
   }
 
@@ -75,7 +75,7 @@ export class CloneGuidance {
     if (first.guides.length === 0 && first.warnings.length === 0) return undefined;
     const reader = read([...shown, ...(await this.readRoot(site, config)).root.paths]);
     const fitted = this.fit(reader.guides, maxChars);
-    return { guides: fitted.guides, warnings: this.unheard(site, [reader, fitted]) };
+    return { guides: fitted.guides, warnings: this.newWarnings(site, [reader, fitted]) };
   }
 
   private async readRoot(site: Site, config: SandboxConfig) {
@@ -95,7 +95,7 @@ export class CloneGuidance {
     return fitGuides(this.redactor.deep(guides), maxChars);
   }
 
-  private unheard({ launch }: Site, sources: { warnings: string[] }[]): string[] {
+  private newWarnings({ launch }: Site, sources: { warnings: string[] }[]): string[] {
     const isNew = (id: string) => !this.warned.has(id) && this.warned.add(id);
     return sources.flatMap(({ warnings }) => warnings).filter((warning) => isNew(`${launch.key} ${warning}`));
   }

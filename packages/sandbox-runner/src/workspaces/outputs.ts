@@ -6,8 +6,8 @@ import { type Change, type Copy, type File, isSafePath, LIMITS, paced, type Stor
 
 // A clone's outputs are the ignored files that it made. They travel in a snapshot of their own, and are never merged.
 
-/** Files beyond what a snapshot can hold are copied to `spare` instead, so that their size fails no clone. */
-export async function saveOutputs(store: Store, copy: Copy, head: Snapshot, spare: string) {
+/** Files beyond what a snapshot can hold are copied to `oversizeFolder` instead, so that their size fails no clone. */
+export async function saveOutputs(store: Store, copy: Copy, head: Snapshot, oversizeFolder: string) {
   const { files } = copy;
   const sizes: { path: string; size: number }[] = [];
   for await (const path of paced(await copy.outputs(head))) sizes.push({ path, size: files.stat(path)?.size ?? 0 });
@@ -26,13 +26,13 @@ export async function saveOutputs(store: Store, copy: Copy, head: Snapshot, spar
   const snapshot = sent.length > 0 ? await store.edit(NO_FILES, contents(), "outputs") : NO_FILES;
   if (snapshot !== NO_FILES) await store.publish(snapshot, [NO_FILES]);
   for (const path of left) {
-    const [content, target] = [readIfAllowed(() => files.stream(path)), join(spare, toText(path))];
+    const [content, target] = [readIfAllowed(() => files.stream(path)), join(oversizeFolder, toText(path))];
     mkdirSync(dirname(target), { recursive: true });
     if (content) await pipeline(content, createWriteStream(target));
   }
   return {
     outputs: snapshot === NO_FILES ? null : snapshot,
-    oversize: left.length > 0 ? { folder: spare, paths: left.slice(0, 100).map(toText) } : null,
+    oversize: left.length > 0 ? { folder: oversizeFolder, paths: left.slice(0, 100).map(toText) } : null,
   };
 }
 

@@ -132,7 +132,7 @@ async function start(
       relaying = startRelay(engine.docker, container.id, { [LABELS.runner]: launch.runner, [LABELS.key]: launch.key });
     const [root, canElevate, relayed] = await Promise.all([
       container.inspect().then(({ State }) => `/proc/${State.Pid}/root`),
-      furnish(container, control, isNew ? [...ids, launch.workspacePath] : null),
+      setUpContainer(container, control, isNew ? [...ids, launch.workspacePath] : null),
       relaying?.catch((error) => Promise.reject(error.statusCode === 404 ? error : noOwnNetwork(error))),
     ]);
     const Env = Object.entries(terminalEnv).map(([name, value]) => `${name}=${value}`);
@@ -161,7 +161,11 @@ async function start(
 }
 
 /** Runs `adopt-user.sh` with `args`, if there are any. Returns whether the clone can become root. */
-async function furnish(container: Docker.Container, control: ControlShell, args: string[] | null): Promise<boolean> {
+async function setUpContainer(
+  container: Docker.Container,
+  control: ControlShell,
+  args: string[] | null,
+): Promise<boolean> {
   if (args?.[0] === "0") await control.run(adoptUser, ...args);
   else if (args) await text(await exec(container, { User: "0", Cmd: ["/bin/sh", "-c", adoptUser, "sh", ...args] }));
   if ((await control.run('[ -f "$1/empty" ]', INSIDE.shared)).exitCode !== 0) {

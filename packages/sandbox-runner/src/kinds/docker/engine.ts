@@ -38,7 +38,7 @@ export async function connectEngine(endpoints: Endpoint[], config: DockerConfig)
       continue;
     }
     try {
-      return { ...(await greet(where, options)), config };
+      return { ...(await inspectEngine(where, options)), config };
     } catch (error) {
       problems.push(`The Docker engine at ${where} does not answer: ${messageOf(error)}.`);
     }
@@ -46,7 +46,7 @@ export async function connectEngine(endpoints: Endpoint[], config: DockerConfig)
   throw new RoslinError("setup", problems.join(" ") || "No Docker engine is running.");
 }
 
-async function greet(where: string, options: Docker.DockerOptions): Promise<Omit<Engine, "config">> {
+async function inspectEngine(where: string, options: Docker.DockerOptions): Promise<Omit<Engine, "config">> {
   // Loaded late, so that a run without an engine does not pay for it.
   const { default: Dockerode } = await import("dockerode");
   const docker = new Dockerode(options);
