@@ -85,6 +85,14 @@ function bundle(entries, options) {
   });
 }
 
+/**
+ * esbuild escapes all but regular expressions and comments. One wide character left there would have each process decode
+ * its whole bundle, and keep it at two bytes a character.
+ */
+function toAscii(source) {
+  return source.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 rmSync(`${root}dist`, { recursive: true, force: true });
 const cached = {
   outdir: "dist/bundles",
@@ -117,7 +125,7 @@ writeFileSync(`${root}dist/package.json`, '{"type": "commonjs"}\n');
 copyFileSync(`${root}scripts/launch.cjs`, `${root}dist/launch.cjs`);
 for (const name of [...Object.keys(CACHED), "clone", "agent-clone"]) {
   const file = `${root}dist/bundles/${name}.js`;
-  const source = readFileSync(file, "utf8");
+  const source = toAscii(readFileSync(file, "utf8"));
   writeFileSync(file, `(function (exports, require, module, __filename, __dirname) {${source}\n})`);
   const hash = createHash("sha256").update(source).digest("hex").slice(0, 12);
   writeFileSync(`${root}dist/${name}.js`, `#!/usr/bin/env node\nrequire("./launch.cjs")("${name}", "${hash}");\n`, {

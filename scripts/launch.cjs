@@ -1,5 +1,5 @@
 // Runs a bundle from V8's cached code, which Node 20 does not keep by itself. A bundle is one function that takes
-// CommonJS's variables. This file is copied into dist/.
+// CommonJS's variables, in ASCII. This file is copied into dist/.
 const { readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");
@@ -13,7 +13,7 @@ module.exports = function launch(name, hash) {
   const cacheFile = `${filename}.${hash}.${process.versions.v8}.cache`;
   // The first byte counts the runs that have added to it.
   const stored = attempt(() => readFileSync(cacheFile));
-  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData: stored?.subarray(1) });
+  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData: stored?.subarray(1) });
   const runs = stored && !script.cachedDataRejected ? stored[0] : 0;
   // An installation that cannot be written to runs without a cache.
   const save = () => {
