@@ -14,6 +14,7 @@ const flags = [
   "false",
   "--declaration",
   "--emitDeclarationOnly",
+  "--noCheck",
   "--rootDir",
   "packages",
   "--outDir",
