@@ -40,6 +40,8 @@ function project(name, { provide, ...settings }) {
       maxWorkers: 4,
       // A Vitest worker keeps its modules and its shared stack from one file to the next.
       isolate: false,
+      // The projects load the same source, which each would otherwise transform for itself.
+      experimental: { fsModuleCache: true },
       ...settings,
     },
   };
