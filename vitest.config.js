@@ -3,7 +3,6 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
-const REAL_MODELS = "tests/models/real-models.test.ts";
 const DOCKER = "tests/sandbox/docker.test.ts";
 const FAKE_TIMERS = ["packages/base/test/awake.test.ts", "packages/web/test/search.test.ts"];
 const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
@@ -47,22 +46,24 @@ function project(name, { provide, ...settings }) {
   };
 }
 
-/** Vitest starts the largest files first. This one is small and long, and would otherwise run alone at the end. */
-class ChaosFirst extends BaseSequencer {
+/** Vitest starts the largest files first. These are small and long, and would otherwise run alone at the end. */
+const LONG = /\/(chaos|real-models)\.test\.ts$/;
+
+class LongFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ moduleId }) => (moduleId.endsWith("chaos.test.ts") ? 0 : 1);
+    const rank = ({ moduleId }) => (LONG.test(moduleId) ? 0 : 1);
     return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }
 
 export default defineConfig({
   test: {
-    sequence: { sequencer: ChaosFirst },
+    sequence: { sequencer: LongFirst },
     // The first tier is the part of "main" and "fake-timers" that scripts/test selects by tags.
     projects: [
       project("main", {
         include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
-        exclude: [REAL_MODELS, DOCKER, ...FAKE_TIMERS],
+        exclude: [DOCKER, ...FAKE_TIMERS],
       }),
       // In a worker that has a shared stack, fake timers would swallow those of its connection to the broker.
       project("fake-timers", { include: FAKE_TIMERS, globalSetup: [], provide: { missing: {} } }),
@@ -70,8 +71,6 @@ export default defineConfig({
         include: [DOCKER, EACH_SANDBOX_KIND],
         provide: { sandboxKinds: ["docker", "host"] },
       }),
-      // These run last and alone: llama.cpp's threads spin while they wait, and crawl when they have to share cores.
-      project("real-models", { include: [REAL_MODELS], sequence: { groupOrder: 1 } }),
     ],
     // The last line is for CI systems that read plain counts.
     reporters: ["default", "./packages/testkit/src/tally.ts"],

@@ -19,6 +19,9 @@ test("a real model is fetched with its runtime, is held to valid calls, and outl
   convertToGguf(published, lab.path("small.gguf"));
   const ranges = await hub(lab, readFileSync(lab.path("small.gguf")), { breakAt: 50e6 });
   ownCache(lab);
+  // On one core llama.cpp has one thread. Several spin while they wait for each other, and crawl beside other tests.
+  const [, core] = /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"));
+  lab.prefix = ["taskset", "--cpu-list", core];
   const goal = `
 models: {small: {provider: local, id: maker/small/small.gguf, max_output: 200, params: {temperature: 0}}}
 model: small
