@@ -1,7 +1,9 @@
 // @module-tag own-stack
 
-import { execFile, execFileSync, spawnSync } from "node:child_process";
-import { chownSync, cpSync, existsSync, readdirSync, statSync } from "node:fs";
+import { execFile, spawnSync } from "node:child_process";
+import { chownSync, cpSync, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import {
   finish,
@@ -95,8 +97,7 @@ test.for(sandboxKinds())(
 function becomeUser(lab, uid) {
   for (const part of ["dist", "configs", "docker", "package.json"])
     cpSync(installed(part), lab.path("roslin", part), { recursive: true });
-  // Links are far quicker, where the two folders are on one file system.
-  execFileSync("sh", ["-c", 'cp -al "$@" 2>&- || cp -an "$@"', "sh", installed("node_modules"), lab.path("roslin")]);
+  copyDependencies(lab, installed());
   const programs = `${lab.env.ROSLIN_CACHE}/bin`;
   if (existsSync(programs)) cpSync(programs, lab.path("cache", "bin"), { recursive: true });
   // A Node that finds its libraries by its own path cannot be copied, so it is used in place where it can be.
@@ -107,4 +108,24 @@ function becomeUser(lab, uid) {
   const socket = lab.env.DOCKER_HOST?.replace("unix://", "") ?? "/var/run/docker.sock";
   const gid = existsSync(socket) ? statSync(socket).gid : uid;
   return { node, cli: lab.path("roslin/dist/cli.js"), ids: { uid, gid } };
+}
+
+/** Copies the packages that the one in `folder` needs to run, with pnpm's links. They are a tenth of `node_modules`. */
+function copyDependencies(lab, folder) {
+  const manifest = join(folder, "package.json");
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(manifest, "utf8"));
+  const copyOf = (path) => lab.path("roslin", relative(installed(), path));
+  for (const name of Object.keys({ ...dependencies, ...optionalDependencies })) {
+    const places = createRequire(manifest)
+      .resolve.paths("any")
+      .map((modules) => join(modules, name));
+    const link = places.find(existsSync);
+    if (!link || existsSync(copyOf(link))) continue;
+    const target = realpathSync(link);
+    const isNew = !existsSync(copyOf(target));
+    cpSync(link, copyOf(link), { recursive: true, verbatimSymlinks: true });
+    if (!isNew) continue;
+    cpSync(target, copyOf(target), { recursive: true });
+    copyDependencies(lab, target);
+  }
 }
