@@ -1,9 +1,16 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { GIT_CONFIG } from "@roslin/testkit";
 
-/** Gives the lab's user a home of their own with a name in it, and returns a function that runs their shell. */
+/** Gives the lab's user a home of their own, with a name in it. */
+export function ownHome(lab) {
+  lab.write("user/.gitconfig", readFileSync(GIT_CONFIG));
+  Object.assign(lab.env, { HOME: lab.path("user"), XDG_CONFIG_HOME: undefined, GIT_CONFIG_GLOBAL: undefined });
+}
+
+/** Returns a function that runs the shell of the lab's user, whom git knows by name. */
 export function userOf(lab) {
-  lab.write("user/.gitconfig", "[user]\nname = Test User\nemail = user@example.org\n[init]\ndefaultBranch = main\n");
-  Object.assign(lab.env, { HOME: lab.path("user"), XDG_CONFIG_HOME: undefined });
+  if (!lab.env.GIT_CONFIG_GLOBAL) ownHome(lab);
   return (script, folder = "workspace") =>
     execFileSync("sh", ["-ec", script], {
       cwd: lab.path(folder),

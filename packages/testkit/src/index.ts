@@ -10,7 +10,7 @@ export { test } from "./fixtures.ts";
 export { convertToGguf } from "./gguf.ts";
 export { png, pngChunk } from "./images.ts";
 export { Internet, UNSHARE } from "./internet.ts";
-export { KEY, Lab, using } from "./lab.ts";
+export { GIT_CONFIG, KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
 export { needsAgents, needsHarbor, needsProgram, needsSandbox, sandboxKinds, skipFor, usualSandbox } from "./needs.ts";

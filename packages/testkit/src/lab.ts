@@ -18,6 +18,7 @@ import { Tty } from "./tty.ts";
 import { until } from "./until.ts";
 
 export const KEY = "sk-test-0123456789abcdefghij";
+export const GIT_CONFIG = installed("packages", "testkit", "src", "gitconfig");
 
 /** The result of a command that prints a swarm as JSON. */
 export type Outcome = Exit & { view: SwarmView; clone(name: string): CloneView | undefined };
@@ -45,6 +46,11 @@ export function testEnvironment(home: string): Env {
   };
 }
 
+/** The environment on a shared stack. It has git's settings, since a lab that added them could not borrow the runner. */
+export function sharedEnvironment(home: string): Env {
+  return { ...testEnvironment(home), GIT_CONFIG_GLOBAL: GIT_CONFIG };
+}
+
 /** One user of the real product, with a working folder, a home and an environment. */
 export class Lab {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "roslin-lab-")));
@@ -64,7 +70,7 @@ export class Lab {
     public sandbox: string,
     private readonly stack?: Stack,
   ) {
-    this.env = testEnvironment(stack?.home ?? this.path("home"));
+    this.env = stack ? sharedEnvironment(stack.home) : testEnvironment(this.path("home"));
   }
 
   get context(): Context {

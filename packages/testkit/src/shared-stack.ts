@@ -10,7 +10,7 @@ import { parseModelName, type SwarmSpec } from "@roslin/protocol";
 import { type Env, pick } from "@roslin/system";
 
 import { collectOutput, type Running } from "./command.ts";
-import { KEY, type Stack, testEnvironment } from "./lab.ts";
+import { KEY, type Stack, sharedEnvironment } from "./lab.ts";
 
 const startSwarmHost = SwarmHost.start;
 
@@ -37,7 +37,7 @@ export class SharedStack implements Stack {
 
   static async start(): Promise<SharedStack> {
     const home = realpathSync(mkdtempSync(join(tmpdir(), "roslin-stack-")));
-    const env = testEnvironment(home);
+    const env = sharedEnvironment(home);
     // A model that `withModelOf` has missed fails on this address, and is not sent to the real provider.
     for (const name of PROVIDERS) Object.assign(env, { [`${name}_API_KEY`]: KEY, [`${name}_BASE_URL`]: "unset" });
     const context = createContext(home, env, () => {});

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { call, finish, needsSandbox, sandboxKinds, shell, test, together } from "@roslin/testkit";
 import { describe, expect } from "vitest";
-import { repository, userOf } from "../../repositories/repository.ts";
+import { ownHome, repository } from "../../repositories/repository.ts";
 
 const run = (lab, goal, ...flags) => lab.run(JSON.stringify(goal), ...flags);
 
@@ -95,7 +95,7 @@ describe.for(sandboxKinds().filter((kind) => kind !== "host"))("in %s", (kind) =
 
   test("the user's tool settings hold without their tokens, and clones share package caches", async ({ lab, skip }) => {
     needsSandbox(skip, kind);
-    userOf(lab);
+    ownHome(lab);
     const pem = (what) => `-----BEGIN ${what}-----\nAAAA\n-----END ${what}-----\n`;
     lab.write("user/ca.pem", pem("CERTIFICATE") + pem("PRIVATE KEY"));
     lab.write(
