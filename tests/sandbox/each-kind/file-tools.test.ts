@@ -30,7 +30,8 @@ describe.for(sandboxKinds())("%s", (kind) => {
     sandbox: async ({ task, skip }, use) => {
       needsSandbox(skip, kind);
       mkdirSync(lab.path(task.id));
-      const client = rig.sandbox(lab.path(task.id), { kind });
+      // A sandbox with a network also starts a relay, which no file tool uses.
+      const client = rig.sandbox(lab.path(task.id), { kind, network: kind === "host" });
       const path = (name = "") => lab.path(task.id, name);
       const why = async (file) => client.file(file).then((result) => result.why ?? result.state);
       await use({

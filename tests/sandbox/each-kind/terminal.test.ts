@@ -19,17 +19,23 @@ afterAll(async () => {
 const uniqueSleep = () => `sleep 9${randomInt(1e8)}`;
 
 describe.for(sandboxKinds())("%s", (kind) => {
+  const sandboxWith =
+    (network) =>
+    async ({ workspace }, use) => {
+      const sandbox = rig.sandbox(workspace, { kind, network });
+      await use(sandbox);
+      await sandbox.call("leave", { state: "none" });
+    };
   const test = base.extend({
     workspace: async ({ task, skip }, use) => {
       needsSandbox(skip, kind);
       mkdirSync(lab.path(task.id));
       await use(lab.path(task.id));
     },
-    sandbox: async ({ workspace }, use) => {
-      const sandbox = rig.sandbox(workspace, { kind });
-      await use(sandbox);
-      await sandbox.call("leave", { state: "none" });
-    },
+    // A network needs a relay, which in Docker is a second container. It matters only to how a sandbox starts and ends,
+    // and to what is in it.
+    sandbox: sandboxWith(kind === "host"),
+    networked: sandboxWith(true),
   });
   const needs = async (sandbox, skip, program) =>
     skipFor(
@@ -42,7 +48,9 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect([text, (await sandbox.run("echo next")).text]).toEqual(["continued", "next"]);
   });
 
-  test("a command runs on a terminal, and its exit code and both its streams come back", async ({ sandbox }) => {
+  test("a command runs on a terminal, and its exit code and both its streams come back", async ({
+    networked: sandbox,
+  }) => {
     const result = await sandbox.run("test -t 0 && test -t 1 && echo out && echo err >&2; (exit 7)");
     expect(result).toMatchObject({ state: "exited", exitCode: 7, text: "out\nerr", job: null });
   });
@@ -68,7 +76,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect((await sandbox.job()).text).toBe("late");
   });
 
-  test("a program that waits for input is noticed, and can be answered", async ({ sandbox, skip }) => {
+  test("a program that waits for input is noticed, and can be answered", async ({ networked: sandbox, skip }) => {
     skipFor(skip, process.platform !== "linux" && "only Linux says what a process waits for");
     expect(await sandbox.run("read -p 'go on? ' x; echo got $x")).toMatchObject({ waiting: true, text: "go on?" });
     expect(await sandbox.job({ input: "y" })).toMatchObject({ exitCode: 0, text: "y\ngot y" });
@@ -208,7 +216,9 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect((await sandbox.run("printf 'one\\ntwo\\n\\033[2A\\033[2Kuno\\n\\n'")).text).toBe("uno\ntwo");
   });
 
-  test("killing a job ends all of its processes, even those that ignore the request", async ({ sandbox }) => {
+  test("killing a job ends all of its processes, even those that ignore the request", async ({
+    networked: sandbox,
+  }) => {
     const [plain, stubborn, grouped] = [uniqueSleep(), uniqueSleep(), uniqueSleep()];
     await sandbox.run(
       `(${plain}; touch late) & (trap '' TERM HUP; ${stubborn}) & bash -c 'set -m; ${grouped} & wait' & wait`,
@@ -243,7 +253,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect(existsSync(`${workspace}/zombie`)).toBe(false);
   });
 
-  test("a parked clone's sandbox stops unless a daemon runs, and its state is kept", async ({ sandbox }) => {
+  test("a parked clone's sandbox stops unless a daemon runs, and its state is kept", async ({ networked: sandbox }) => {
     const daemon = uniqueSleep();
     const park = async () => {
       await sandbox.call("leave", { state: "idle" });
@@ -260,7 +270,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect(processesWith(daemon)).toEqual([]);
   });
 
-  test("a fresh sandbox keeps only the workspace", async ({ sandbox }) => {
+  test("a fresh sandbox keeps only the workspace", async ({ networked: sandbox }) => {
     await sandbox.run("echo kept > file; echo lost > ~/note; export PATH=/nowhere; cd /");
     await sandbox.call("renew");
     expect((await sandbox.run("cat file; ls ~")).text).toBe("kept");
@@ -304,7 +314,11 @@ describe.for(sandboxKinds())("%s", (kind) => {
     await sandbox.call("leave", { state: "none" });
   });
 
-  test("no other sandbox's terminal is among a clone's descriptors", async ({ sandbox, workspace, skip }) => {
+  test("no other sandbox's terminal is among a clone's descriptors", async ({
+    networked: sandbox,
+    workspace,
+    skip,
+  }) => {
     skipFor(skip, process.platform !== "linux" && "descriptors are listed through /proc");
     const neighbour = rig.sandbox(workspace, { kind: "host" });
     await neighbour.run("true");
@@ -318,7 +332,7 @@ describe.for(sandboxKinds())("%s", (kind) => {
   // The host kind isolates nothing, as its docs say.
   if (kind === "host") return;
 
-  test("a clone that signals processes by name hits nothing outside", async ({ sandbox, workspace }) => {
+  test("a clone that signals processes by name hits nothing outside", async ({ networked: sandbox, workspace }) => {
     const sleep = uniqueSleep();
     const neighbour = rig.sandbox(workspace, { kind: "host" });
     await neighbour.run(`${sleep} &`);
@@ -328,14 +342,14 @@ describe.for(sandboxKinds())("%s", (kind) => {
     await neighbour.call("leave", { state: "none" });
   });
 
-  test("a clone that kills its own sandbox is told so, and gets another", async ({ sandbox }) => {
+  test("a clone that kills its own sandbox is told so, and gets another", async ({ networked: sandbox }) => {
     await sandbox.run("mkdir a; cd a");
     // Guarded, so that this can only ever run in a process namespace of its own.
     expect(await sandbox.run('[ "$(ps -e | wc -l)" -lt 12 ] && kill -9 -1; sleep 60')).toMatchObject({ state: "lost" });
     expect((await sandbox.run("echo ${PWD##*/}")).text).toBe("a");
   });
 
-  test("neither .. nor a link leads out of the sandbox", async ({ sandbox, workspace }) => {
+  test("neither .. nor a link leads out of the sandbox", async ({ networked: sandbox, workspace }) => {
     const secret = lab.write("outside.txt", "private");
     symlinkSync(secret, `${workspace}/link`);
     for (const path of ["link", "../outside.txt", secret]) {
