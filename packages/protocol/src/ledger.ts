@@ -1,12 +1,14 @@
 import type { Outage, Verdict } from "./admission.ts";
 import type { Allowance, Drawn } from "./allowance.ts";
 import type { Item } from "./items.ts";
+import type { Limits } from "./limits.ts";
 import type { Mail } from "./mail.ts";
 import type { Candidate, Judgement, RaceEntry } from "./merge-queue.ts";
-import type { Permission } from "./nodes.ts";
+import type { Effort, ModelProfile } from "./models.ts";
 import type { Outcome, Pause } from "./outcome.ts";
+import type { Permission } from "./permissions.ts";
 import type { Question, Reply } from "./question.ts";
-import type { CloneSpec, Effort, Limits, ModelProfile, SwarmSpec } from "./spec.ts";
+import type { CloneSpec, SwarmSpec } from "./spec.ts";
 import type { Spending } from "./spending.ts";
 import type { SwarmSummary } from "./views.ts";
 import type { Snapshot } from "./workspace.ts";

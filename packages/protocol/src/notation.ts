@@ -1,5 +1,6 @@
 import { RoslinError, suggest } from "@roslin/base";
-import { type ModelProfile, type Personality, PROVIDERS, TRAITS } from "./spec.ts";
+import { type ModelProfile, PROVIDERS } from "./models.ts";
+import { type Personality, TRAITS } from "./spec.ts";
 
 /** Reads `PROVIDER/ID`, the path of a GGUF file, or `none`. The id may hold slashes of its own. */
 export function parseModelName(text: string): ModelProfile {

@@ -1,4 +1,4 @@
-import type { Permission } from "./nodes.ts";
+import type { Permission } from "./permissions.ts";
 import type { Status } from "./views.ts";
 
 /** Where notifications go. A URL is a secret, so targets are stored apart from a swarm's spec, ledger and exports. */

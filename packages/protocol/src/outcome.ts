@@ -1,4 +1,4 @@
-import type { Limits } from "./spec.ts";
+import type { Limits } from "./limits.ts";
 import type { ChangedFiles, Commit, Snapshot } from "./workspace.ts";
 
 /** How one round of a clone ended. */

@@ -1,19 +1,11 @@
-import type {
-  CommandRequest,
-  CommandResult,
-  Effect,
-  FileAction,
-  FileResult,
-  FrameBatch,
-  JobRequest,
-  JobResult,
-  SandboxFacts,
-} from "./commands.ts";
+import type { CommandRequest, CommandResult, Effect, FrameBatch, JobRequest, JobResult } from "./commands.ts";
 import type { CloneRef, SandboxConfig } from "./contracts.ts";
+import type { FileAction, FileResult } from "./files.ts";
 import type { FolderGuides, FolderGuidesRequest, Guidance } from "./guidance.ts";
 import type { ListText } from "./items.ts";
 import type { SandboxState } from "./ledger.ts";
 import type { Pending } from "./rpc.ts";
+import type { SandboxFacts } from "./sandbox.ts";
 import type { ChangedFiles, Commit, Conflict, FileStat, Merge, Snapshot, Span, Unsaved } from "./workspace.ts";
 
 type InSandbox<T> = CloneRef & { sandbox: SandboxConfig } & T;

@@ -1,6 +1,8 @@
 import type { Connection } from "./connection.ts";
+import type { ModelProfile } from "./models.ts";
 import type { NodePolicy } from "./nodes.ts";
-import type { AgentSpec, ModelProfile, SandboxKindName, SandboxSpec } from "./spec.ts";
+import type { SandboxKindName, SandboxSpec } from "./sandbox.ts";
+import type { AgentSpec } from "./spec.ts";
 
 /** What a process asks, over their pipe, of a supervisor, worker or runner that it has started. */
 export interface SupervisorControl {

@@ -1,6 +1,6 @@
 import type { Outcome } from "./outcome.ts";
 import type { Question } from "./question.ts";
-import type { Port } from "./spec.ts";
+import type { Port } from "./sandbox.ts";
 import type { Tokens } from "./spending.ts";
 
 export type Status = "pending" | "running" | "waiting" | "paused" | Outcome["status"];
