@@ -8,7 +8,7 @@ import {
 } from "@roslin/protocol";
 import { hasEntered, withdraw } from "./judging.ts";
 import { beatenBy } from "./races.ts";
-import { type CloneState, cloneOf, type MergeQueue, type SwarmState } from "./state.ts";
+import { type CloneState, cloneOf, type MergeQueue, type RecordOf, type SwarmState } from "./state.ts";
 
 // The ledger's fold for merge queues. Each clone in a queue merges onto the candidate ahead of it, and tests that tree
 // while the others test theirs. A candidate stays valid for as long as what it was merged onto does.
@@ -89,6 +89,19 @@ export function land(swarm: SwarmState, clone: CloneState, snapshot: Snapshot, a
     clone.mail.push({ type: "turn" });
   }
   leaveMergeQueue(swarm, clone);
+}
+
+/** The user's newer files become the head, as a landing that belongs to no clone. */
+export function applyRebase(
+  swarm: SwarmState,
+  { base, merged, commit, dependencies, atMs }: RecordOf<"rebased">,
+): void {
+  const queue = swarm.mergeQueue;
+  queue.landings.push({ clone: null, before: queue.head ?? merged, after: merged, commit, atMs });
+  queue.head = merged;
+  swarm.base = base;
+  swarm.baseCheck = null;
+  swarm.spec = { ...swarm.spec, workspace: { ...swarm.spec.workspace, dependencies } };
 }
 
 /** A paused clone must not block the queue. The mail makes it join again when it is resumed. */

@@ -1,18 +1,8 @@
-import {
-  addSpending,
-  amountOf,
-  type LedgerRecord,
-  NOTHING_SPENT,
-  type Spending,
-  scaleSpending,
-  type Verdict,
-} from "@roslin/protocol";
+import { addSpending, amountOf, NOTHING_SPENT, type Spending, scaleSpending, type Verdict } from "@roslin/protocol";
 import { leaveOutage } from "./outages.ts";
-import { cloneOf, lineage, type Reservation, type SwarmState } from "./state.ts";
+import { cloneOf, lineage, type RecordOf, type Reservation, type SwarmState } from "./state.ts";
 
 // The ledger's fold for what model requests reserve and spend.
-
-type Of<T extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: T }>;
 
 const MEASURES = ["tokens", "usd"] as const;
 
@@ -20,7 +10,7 @@ export function nothingReserved(): SwarmState["reserved"] {
   return { total: amountOf(NOTHING_SPENT), dearest: amountOf(NOTHING_SPENT) };
 }
 
-export function reserve(swarm: SwarmState, record: Of<"reserved">): void {
+export function reserve(swarm: SwarmState, record: RecordOf<"reserved">): void {
   const { id, clone, worker, gate, most, uncached, allowance } = record;
   const held = allowance ? { ...allowance, draws: 0, status: "open" as const } : null;
   const reservation = { id, clone, worker, gate, most: NOTHING_SPENT, uncached, allowance: held };
@@ -32,7 +22,7 @@ export function reserve(swarm: SwarmState, record: Of<"reserved">): void {
   for (const key of MEASURES) dearest[key] = Math.max(dearest[key], each[key]);
 }
 
-export function draw(swarm: SwarmState, { reservation: id, draws, keeps }: Of<"drawn">): void {
+export function draw(swarm: SwarmState, { reservation: id, draws, keeps }: RecordOf<"drawn">): void {
   const reservation = swarm.reservations.get(id);
   const allowance = reservation?.allowance;
   if (!reservation || !allowance) return;
@@ -48,7 +38,10 @@ export function draw(swarm: SwarmState, { reservation: id, draws, keeps }: Of<"d
   swarm.allowances.delete(id);
 }
 
-export function settle(swarm: SwarmState, { reservation: id, spent, step, verdict, secrets }: Of<"settled">): void {
+export function settle(
+  swarm: SwarmState,
+  { reservation: id, spent, step, verdict, secrets }: RecordOf<"settled">,
+): void {
   const reservation = swarm.reservations.get(id);
   if (!reservation) return;
   const clone = cloneOf(swarm, reservation.clone);

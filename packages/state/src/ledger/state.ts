@@ -6,6 +6,7 @@ import type {
   CloneSpec,
   GroupSpec,
   Item,
+  LedgerRecord,
   Limits,
   MergeTurn,
   Outage,
@@ -20,6 +21,8 @@ import type {
   SwarmSpec,
   Work,
 } from "@roslin/protocol";
+
+export type RecordOf<Type extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: Type }>;
 
 export interface SwarmState {
   key: string;
