@@ -1,6 +1,7 @@
 export * from "./async.ts";
 export * from "./awake.ts";
 export * from "./batcher.ts";
+export * from "./collections.ts";
 export * from "./errors.ts";
 export * from "./format.ts";
 export * from "./memoize.ts";

@@ -125,7 +125,7 @@ export class Blobs {
     return storageCodec.encode({ blob: `${key}/${hash}` });
   }
 
-  /** The same for a request or a reply. Its blob lasts until `drop`, or for a minute. */
+  /** Encodes a request or a reply of any size. Its blob lasts until `drop`, or for a minute. */
   async wrapCall(value: unknown): Promise<Uint8Array> {
     const bytes = callCodec.encode({ value });
     if (bytes.length <= INLINE_BYTES) return bytes;
@@ -142,13 +142,10 @@ export class Blobs {
     return { value: body.value, number: body.number, version };
   }
 
-  /** Whether a call's payload may refer to a blob that this connection can `drop`. */
-  mayDrop(bytes: Uint8Array): boolean {
-    return bytes.length < 200 && !this.stream.isReadOnly && Buffer.from(bytes).includes(IN_TRANSIT);
-  }
-
-  /** Deletes a finished call's blob. Only the caller may: otherwise a watcher could make a server delete any blob. */
+  /** Deletes a finished call's blob, if it has one. If a server did this, a watcher could make it delete any blob. */
   async drop(bytes: Uint8Array): Promise<void> {
+    // A payload that names a blob is short, and most others need not be decoded to see that they name none.
+    if (this.stream.isReadOnly || bytes.length >= 200 || !Buffer.from(bytes).includes(IN_TRANSIT)) return;
     const { body } = callCodec.decode<Payload<unknown>>(bytes);
     if ("blob" in body && body.blob.startsWith(`${IN_TRANSIT}/`)) await this.remove(body.blob);
   }
@@ -167,9 +164,11 @@ export class Blobs {
 
   private async remove(name: string): Promise<void> {
     const entry = await this.entryOf(name);
-    if (entry) await this.stream.purge(CHUNKS + entry.nuid);
-    // The entry lies beside its chunks, so deleting it frees their space on disk. Another process may have done so.
-    if (entry) await this.stream.delete(entry.sequence).catch(() => {});
+    if (entry) {
+      await this.stream.purge(CHUNKS + entry.nuid);
+      // The entry lies beside its chunks, so deleting it frees their space on disk. Another process may have done so.
+      await this.stream.delete(entry.sequence).catch(() => {});
+    }
     await this.stream.purge(subjectOf(name));
   }
 

@@ -21,7 +21,7 @@ export function caller<T extends Contract<T>>(
     const payload = await blobs.wrapCall(body);
     const message = await nats.request(`${subject}.${method}`, payload, { timeout: REQUEST_TIMEOUT_MS });
     const { value: reply } = await blobs.unwrap<Reply>(callCodec, message.data);
-    for (const each of [payload, message.data]) if (blobs.mayDrop(each)) await blobs.drop(each).catch(() => {});
+    for (const each of [payload, message.data]) await blobs.drop(each).catch(() => {});
     if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);
     return reply.result;
   };

@@ -13,6 +13,8 @@ import {
 /** How long a process goes on trying through a broker's restart or a supervisor's takeover. */
 const RETRY_FOR_MS = 30_000;
 export const REQUEST_TIMEOUT_MS = 10_000;
+/** JetStream's error code for a conditional write whose condition does not hold. */
+export const WRONG_LAST_SEQUENCE = 10071;
 
 export async function openConnection(connection: Connection, name: string): Promise<NatsConnection> {
   const urls = connection.url.split(",").map(parseUrl);

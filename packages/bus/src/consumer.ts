@@ -1,4 +1,4 @@
-import { AckPolicy, DeliverPolicy, type NatsConnection, nanos } from "nats";
+import { AckPolicy, type ConsumerConfig, DeliverPolicy, type JetStreamManager, type NatsConnection, nanos } from "nats";
 import { REQUEST_TIMEOUT_MS } from "./connection.ts";
 
 const BUFFER_BYTES = 4 * 1024 * 1024;
@@ -49,10 +49,15 @@ export async function* consume(
   }
 }
 
-async function open(nats: NatsConnection, stream: string, subject: string, after: number) {
-  const manager = await nats.jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
+/** A consumer of the messages past `after`, which the broker keeps only in memory and deletes once it is unused. */
+export async function addConsumer(
+  manager: JetStreamManager,
+  stream: string,
+  after: number,
+  config: Partial<ConsumerConfig>,
+) {
   const info = await manager.consumers.add(stream, {
-    filter_subject: subject,
+    ...config,
     deliver_policy: DeliverPolicy.StartSequence,
     opt_start_seq: after + 1,
     ack_policy: AckPolicy.None,
@@ -60,7 +65,12 @@ async function open(nats: NatsConnection, stream: string, subject: string, after
     num_replicas: 1,
     inactive_threshold: nanos(REQUEST_TIMEOUT_MS),
   });
-  const consumer = manager.jetstream().consumers.getPullConsumerFor(info);
+  return { consumer: manager.jetstream().consumers.getPullConsumerFor(info), pending: info.num_pending };
+}
+
+async function open(nats: NatsConnection, stream: string, subject: string, after: number) {
+  const manager = await nats.jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
+  const { consumer, pending } = await addConsumer(manager, stream, after, { filter_subject: subject });
   const messages = await consumer.consume({ max_bytes: BUFFER_BYTES, abort_on_missing_resource: true });
-  return { consumer, messages, pending: info.num_pending };
+  return { consumer, messages, pending };
 }

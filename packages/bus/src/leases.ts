@@ -1,11 +1,10 @@
 import { Memo, Notifier, sleep } from "@roslin/base";
 import { pack, unpack } from "@roslin/protocol";
 import { type KV, type NatsConnection, NatsError } from "nats";
-import { retryUnanswered } from "./connection.ts";
+import { retryUnanswered, WRONG_LAST_SEQUENCE } from "./connection.ts";
 
 const BUCKET = "roslin_leases";
 export const SUPERVISOR_LEASE = "supervisor";
-const WRONG_LAST_SEQUENCE = 10071;
 
 const RENEW_MS = 1500;
 const ANSWER_MS = 2000;

@@ -1,6 +1,6 @@
-import { AckPolicy, DeliverPolicy, type NatsConnection, nanos } from "nats";
+import type { NatsConnection } from "nats";
 import type { Blobs } from "./blobs.ts";
-import { REQUEST_TIMEOUT_MS } from "./connection.ts";
+import { addConsumer } from "./consumer.ts";
 import { type StreamKind, streamName } from "./stream-config.ts";
 
 const BATCH = 5000;
@@ -47,18 +47,9 @@ export async function measure(
 
 async function* sizes(nats: NatsConnection, kind: StreamKind, after: number) {
   const manager = await nats.jetstreamManager({ checkAPI: false });
-  const info = await manager.consumers.add(streamName(kind), {
-    deliver_policy: DeliverPolicy.StartSequence,
-    opt_start_seq: after + 1,
-    ack_policy: AckPolicy.None,
-    headers_only: true,
-    mem_storage: true,
-    num_replicas: 1,
-    inactive_threshold: nanos(REQUEST_TIMEOUT_MS),
-  });
-  const consumer = manager.jetstream().consumers.getPullConsumerFor(info);
+  const { consumer, pending } = await addConsumer(manager, streamName(kind), after, { headers_only: true });
   try {
-    for (let left = info.num_pending; left > 0; left -= BATCH)
+    for (let left = pending; left > 0; left -= BATCH)
       for await (const { subject, seq, headers } of await consumer.fetch({
         max_messages: Math.min(left, BATCH),
         expires: 1000,

@@ -1,3 +1,4 @@
+import { isObject } from "@roslin/base";
 import type { Tokens } from "./spending.ts";
 
 /** A conversation in a form that belongs to no provider. */
@@ -109,9 +110,8 @@ export function parseWellFormed(json: string): unknown {
 /** A call's arguments, if they are a JSON object. No arguments at all count as an empty one. */
 export function parseArguments(call: ToolCall): Record<string, unknown> | undefined {
   try {
-    const value: unknown = parseWellFormed(call.arguments.trim() || "{}");
-    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-    return isObject ? (value as Record<string, unknown>) : undefined;
+    const value = parseWellFormed(call.arguments.trim() || "{}");
+    return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -1,3 +1,4 @@
+import { isObject, parsedOrText } from "@roslin/base";
 import type { Item } from "./items.ts";
 import type { Outcome } from "./outcome.ts";
 import type { CloneSpec, SwarmSpec } from "./spec.ts";
@@ -71,7 +72,7 @@ export function itemVariables(spec: CloneSpec): Record<string, string> {
   const { item, member } = spec;
   const withFields = (name: string, text: string, value: unknown) => [
     [name, text],
-    ...Object.keys(typeof value === "object" && !Array.isArray(value) ? (value ?? {}) : {})
+    ...Object.keys(isObject(value) ? value : {})
       .map((field) => [`${name}_${fieldId(field)}`, toFieldText(fieldOf(value, field))])
       .filter(([variable = ""]) => /^\w+[^\W_]$/.test(variable))
       .reverse(),
@@ -79,7 +80,7 @@ export function itemVariables(spec: CloneSpec): Record<string, string> {
   const result = member?.input?.result;
   return Object.fromEntries([
     ...(item === null ? [] : withFields("ITEM", item, member?.isRow && JSON.parse(item))),
-    ...(result === undefined ? [] : withFields("RESULT", result, jsonIn(result))),
+    ...(result === undefined ? [] : withFields("RESULT", result, parsedOrText(result))),
   ]);
 }
 
@@ -101,17 +102,9 @@ export function valueOfExpression(expression: string, item: Item, result?: strin
   const [source, ...path] = expression.split(".");
   const text = source === "item" ? item.text : result;
   if (text === undefined) return `\${{ ${expression} }}`;
-  return path.length === 0 ? text : toFieldText(fieldOf(jsonIn(text), path.join(".")));
+  return path.length === 0 ? text : toFieldText(fieldOf(parsedOrText(text), path.join(".")));
 }
 
 export function fillSlots(text: string, item: Item, result?: string): string {
   return text.replace(/\0([^\0]*)\0/g, (_, expression) => valueOfExpression(expression, item, result));
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -5,9 +5,9 @@ export interface Tokens {
   cached: number;
 }
 
-export const NO_TOKENS: Tokens = { input: 0, output: 0, cached: 0 };
+const NO_TOKENS: Tokens = { input: 0, output: 0, cached: 0 };
 
-export function addTokens(a: Tokens, b: Tokens): Tokens {
+function addTokens(a: Tokens, b: Tokens): Tokens {
   return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached };
 }
 

@@ -1,5 +1,5 @@
 import { clip, oneLine } from "@roslin/base";
-import { isFromUser, type LedgerRecord, type LogLine, questionInBrief } from "@roslin/protocol";
+import { amountOf, isFromUser, type LedgerRecord, type LogLine, questionInBrief } from "@roslin/protocol";
 import { cloneOf, type SwarmState, superiorOf } from "./ledger/state.ts";
 
 /**
@@ -124,8 +124,7 @@ export class Activity {
     }
     if (["created", "drawn", "settled", "limited", "revised"].includes(record.type)) {
       const { spent, limits } = swarm;
-      const tokens = spent.tokens.input + spent.tokens.output;
-      this.readings.push({ atMs, tokens, usd: spent.usd, limits: { tokens: limits.tokens, usd: limits.usd } });
+      this.readings.push({ atMs, ...amountOf(spent), limits: { tokens: limits.tokens, usd: limits.usd } });
     }
   }
 

@@ -1,4 +1,4 @@
-import { Batcher, hasCode, plural } from "@roslin/base";
+import { Batcher, groupBy, hasCode, plural } from "@roslin/base";
 import { type CloneEntry, type LedgerEvent, type LogEntry, logLineOf, outcomeEntry } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
 import type { SupervisorContext } from "./context.ts";
@@ -38,11 +38,7 @@ export class EventLogs {
 
   private async writeAll(entries: CloneEntry[]): Promise<void> {
     const { swarm } = this;
-    const byWorker = new Map<string | null, CloneEntry[]>();
-    for (const each of entries) {
-      const worker = swarm.clones.get(each.clone)?.worker ?? swarm.swarmHost;
-      if (!byWorker.get(worker)?.push(each)) byWorker.set(worker, [each]);
-    }
+    const byWorker = groupBy(entries, ({ clone }) => swarm.clones.get(clone)?.worker ?? swarm.swarmHost);
     const writing = [...byWorker].map(async ([worker, all]) => {
       for (let at = 0; at < all.length; at += LINES_PER_CALL)
         await this.send(worker, all.slice(at, at + LINES_PER_CALL)).catch((err) =>

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { hasCode, mapStrings } from "@roslin/base";
+import { mapStrings } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import {
   type CloneSpec,
@@ -12,6 +12,7 @@ import {
 } from "@roslin/protocol";
 import { applyToLedger, findMembers, itemsIn, pipelinesOf, type SwarmState } from "@roslin/state";
 import { keyFor } from "@roslin/system";
+import { isUnreadable } from "./ledger.ts";
 
 // What `only_new` knows of a goal's earlier runs: a hash for each item that has succeeded in all its stages. A swarm that
 // uses it saves its hashes when it comes to rest, apart from its own blobs, so they outlast `rm`.
@@ -114,7 +115,7 @@ async function readLedger(bus: Bus, key: string): Promise<SwarmState | null> {
   try {
     for await (const record of bus.ledger(key).read()) state = applyToLedger(state, record);
   } catch (error) {
-    if (!hasCode(error, "corrupt") && !hasCode(error, "newer_format")) throw error;
+    if (!isUnreadable(error)) throw error;
   }
   return state;
 }

@@ -20,6 +20,11 @@ export interface Owner {
 /** Stores all of the events or none. */
 export type Commit = (...events: LedgerEvent[]) => Promise<void>;
 
+/** Whether reading failed because of what is stored, so that another try would fail too. */
+export function isUnreadable(error: unknown): error is RoslinError {
+  return hasCode(error, "corrupt") || hasCode(error, "newer_format");
+}
+
 /** A ledger that cannot be read to its end. `state` is from the records before the fault. */
 export class UnreadableLedger extends RoslinError {
   constructor(
@@ -51,7 +56,7 @@ export class Ledger {
     try {
       for await (const record of records.read()) state = applyToLedger(state, record);
     } catch (error) {
-      if (hasCode(error, "corrupt") || hasCode(error, "newer_format")) throw new UnreadableLedger(error, state);
+      if (isUnreadable(error)) throw new UnreadableLedger(error, state);
       throw error;
     }
     if (!state) throw new RoslinError("not_found", "That swarm has been removed.");

@@ -36,8 +36,9 @@ function rollsOf(swarms: SwarmState[]): Map<string, Roll> {
     for (const name of swarm.placed) {
       const clone = cloneOf(swarm, name);
       if (!clone.placement?.pid) continue;
-      const entry = { ...refOf(swarm, clone), letters: clone.mail.length };
-      if (!rolls.get(clone.placement.worker)?.push(entry)) rolls.set(clone.placement.worker, [entry]);
+      const roll = rolls.get(clone.placement.worker) ?? [];
+      roll.push({ ...refOf(swarm, clone), letters: clone.mail.length });
+      rolls.set(clone.placement.worker, roll);
     }
   }
   return rolls;

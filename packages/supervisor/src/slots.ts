@@ -1,5 +1,5 @@
 import type { LedgerEvent, NodeInfo } from "@roslin/protocol";
-import { type CloneState, isLocal, type SwarmState } from "@roslin/state";
+import { type CloneState, isLocal, isSandboxUp, type SwarmState } from "@roslin/state";
 import type { CloneIndex } from "./rules/clone-index.ts";
 import { ALL_FULL, type Node } from "./rules/node-choice.ts";
 
@@ -78,8 +78,7 @@ export class Slots {
   sandboxesOn(runner: string): number {
     return [...this.swarms.values()]
       .flatMap(({ swarm }) => [...swarm.clones.values()])
-      .filter(({ sandbox }) => sandbox.runner === runner && sandbox.state !== "none" && sandbox.state !== "hibernated")
-      .length;
+      .filter((clone) => clone.sandbox.runner === runner && isSandboxUp(clone)).length;
   }
 
   wakeAll(): void {

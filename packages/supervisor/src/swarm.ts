@@ -6,7 +6,7 @@ import type { SupervisorContext } from "./context.ts";
 import { EventLogs } from "./event-logs.ts";
 import { refOf } from "./fencing.ts";
 import { saveDone } from "./history.ts";
-import type { Commit, Ledger } from "./ledger.ts";
+import { type Commit, isUnreadable, type Ledger } from "./ledger.ts";
 import { MailDelivery } from "./mail-delivery.ts";
 import { timeLimitPause } from "./rules/admission.ts";
 import { afterLoss, drawnEvents } from "./rules/allowances.ts";
@@ -74,7 +74,10 @@ export class Swarm {
     return this.change(async (commit) => {
       const clone = cloneOf(this.state, name);
       if (!clone.placement || clone.epoch !== epoch) return;
-      const last = await this.context.bus.journal(this.state.key, name).last().catch(ifDamaged);
+      const last = await this.context.bus
+        .journal(this.state.key, name)
+        .last()
+        .catch((error) => (isUnreadable(error) ? error : Promise.reject(error)));
       const events =
         last instanceof RoslinError
           ? [...ending(this.state, clone, unsuccessful("failed", last.message)), released(clone, null)]
@@ -189,7 +192,7 @@ export class Swarm {
       await journal.seek(allowance.journal);
       for await (last of journal.read()) if (last.drawn) news.push(last.drawn);
     } catch (error) {
-      ifDamaged(error);
+      if (!isUnreadable(error)) throw error;
       last = null;
     }
     await this.ledger.transact((commit) => commit(...afterLoss(state, id, news, last)));
@@ -222,9 +225,4 @@ export class Swarm {
     }
     return sleepMs;
   }
-}
-
-function ifDamaged(error: unknown): RoslinError {
-  if (hasCode(error, "corrupt") || hasCode(error, "newer_format")) return error;
-  throw error;
 }

@@ -1,10 +1,10 @@
-import type { Estimate, Forecast } from "@roslin/protocol";
+import { amountOf, type Estimate, type Forecast } from "@roslin/protocol";
 import { isOutsideSample } from "./dependencies.ts";
 import { itemsIn, pipelinesOf } from "./groups.ts";
 import type { CloneState, SwarmState } from "./state.ts";
 
 /** Student's t for a range of 90%, by the size of the sample from 1. One item shows no spread, so it counts as two. */
-const T = [6.31, 6.31, 2.92, 2.35, 2.13, 2.02, 1.94, 1.89, 1.86, 1.83, 1.81];
+const STUDENT_T = [6.31, 6.31, 2.92, 2.35, 2.13, 2.02, 1.94, 1.89, 1.86, 1.83, 1.81];
 /** A few items can agree by chance, so their standard deviation counts as at least this share of their mean. */
 const LEAST_SPREAD = 0.25;
 
@@ -39,16 +39,10 @@ export function forecastOf(swarm: SwarmState): Forecast {
     };
     forecast.sampled += sample.length;
     forecast.left += left;
-    forecast.usd = swarm.spent.unpriced
-      ? null
-      : plus(
-          forecast.usd ?? none,
-          total(({ subtreeSpent }) => subtreeSpent.usd),
-        );
-    forecast.tokens = plus(
-      forecast.tokens,
-      total(({ subtreeSpent: { tokens } }) => tokens.input + tokens.output),
-    );
+    const usd = total(({ subtreeSpent }) => subtreeSpent.usd);
+    const tokens = total(({ subtreeSpent }) => amountOf(subtreeSpent).tokens);
+    forecast.usd = swarm.spent.unpriced ? null : plus(forecast.usd ?? none, usd);
+    forecast.tokens = plus(forecast.tokens, tokens);
     forecast.seconds = plus(forecast.seconds, seconds);
   }
   return forecast;
@@ -60,7 +54,7 @@ export function forecastOf(swarm: SwarmState): Forecast {
 export function predictTotal(values: number[], count: number): Estimate {
   const mean = sum(values) / values.length;
   const deviation = Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / Math.max(1, values.length - 1));
-  const t = T[Math.min(values.length, T.length) - 1] ?? 0;
+  const t = STUDENT_T[Math.min(values.length, STUDENT_T.length) - 1] ?? 0;
   const margin = t * Math.max(deviation, mean * LEAST_SPREAD) * Math.sqrt(count ** 2 / values.length + count);
   const least = (values.reduce((a, b) => Math.min(a, b)) * count) / 2;
   return { low: Math.max(least, mean * count - margin), likely: mean * count, high: mean * count + margin };

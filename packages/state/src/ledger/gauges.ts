@@ -1,4 +1,5 @@
 import { formatDuration, formatTokens, formatUsd } from "@roslin/base";
+import { amountOf } from "@roslin/protocol";
 import { nearestLimit, type SwarmState, workedMs } from "./state.ts";
 
 /** How far a swarm has come towards one limit. With no limit, `share` is null. */
@@ -21,7 +22,7 @@ export function gaugesOf(swarm: SwarmState, nowMs: number): Gauge[] {
     text: limit === null ? format(used) : `${format(used)} of ${format(limit)}`,
     share: limit === null ? null : Math.min(1, used / limit),
   });
-  const tokens = spent.tokens.input + spent.tokens.output;
+  const { tokens } = amountOf(spent);
   let steps: Gauge | null = null;
   for (const clone of swarm.clones.values()) {
     if (clone.outcome || clone.steps === 0) continue;

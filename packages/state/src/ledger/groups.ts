@@ -1,3 +1,4 @@
+import { groupBy } from "@roslin/base";
 import { type GroupSpec, memberName } from "@roslin/protocol";
 import { type CloneState, type Group, type SwarmState, topLevel } from "./state.ts";
 
@@ -48,12 +49,7 @@ export function stagesUpTo(swarm: SwarmState, name: string | undefined): Group[]
 
 /** Each list, as its first group and then all its later stages. */
 export function pipelinesOf(swarm: SwarmState): Group[][] {
-  const pipelines = new Map<Group | undefined, Group[]>();
-  for (const [name, group] of swarm.groups) {
-    const [first] = stagesUpTo(swarm, name);
-    pipelines.set(first, [...(pipelines.get(first) ?? []), group]);
-  }
-  return [...pipelines.values()];
+  return [...groupBy(swarm.groups.values(), ({ spec }) => stagesUpTo(swarm, spec.name)[0]).values()];
 }
 
 /** For each item of a pipeline, the clones that it has in each stage. */

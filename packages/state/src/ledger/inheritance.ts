@@ -37,7 +37,7 @@ export function applyTemplate(spec: CloneSpec, template: Template, asked: SpawnR
 }
 
 /** A child's tools. It has none that its superior lacks, unless the template names that one. */
-export function toolsUnder(superiors: ToolsSpec, template: Template | null): ToolsSpec {
+function toolsUnder(superiors: ToolsSpec, template: Template | null): ToolsSpec {
   if (!template?.tools) return superiors;
   const { without, isRelative, modules, functions } = template.tools;
   const lacking = isRelative ? [...new Set([...without, ...superiors.without])] : without;

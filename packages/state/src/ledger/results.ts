@@ -1,3 +1,4 @@
+import { groupBy, isObject } from "@roslin/base";
 import { addSpending, memberName, NOTHING_SPENT, type Results } from "@roslin/protocol";
 import { itemsIn, pipelinesOf } from "./groups.ts";
 import { activeTopLevel, type CloneState, type SwarmState } from "./state.ts";
@@ -55,9 +56,7 @@ export function resultsOf(swarm: SwarmState, group: string | null): Results {
 
 function linesOf(swarm: SwarmState, group: string | null): Line[] {
   if (swarm.groups.size === 0) {
-    const members = new Map<string, CloneState[]>();
-    for (const clone of activeTopLevel(swarm))
-      members.set(memberName(clone.spec), [...(members.get(memberName(clone.spec)) ?? []), clone]);
+    const members = groupBy(activeTopLevel(swarm), ({ spec }) => memberName(spec));
     return [...members.values()].map((racers) => ({ list: null, stages: [racers] }));
   }
   const pipelines =
@@ -83,9 +82,8 @@ function fieldsOf(clone: CloneState | undefined): [string, unknown][] {
  */
 function outputOf({ spec, outcome }: CloneState): [string, unknown][] {
   const data = outcome?.data;
-  const isObject = typeof data === "object" && data !== null && !Array.isArray(data);
   const declared = Object.keys(Object(spec.result?.properties)).map((name): [string, unknown] => [name, null]);
-  if (isObject) return [...new Map([...declared, ...Object.entries(data)])];
+  if (isObject(data)) return [...new Map([...declared, ...Object.entries(data)])];
   return declared.length > 0 ? declared : [["result", data ?? outcome?.result]];
 }
 

@@ -270,6 +270,10 @@ export function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): v
   clone.clock = { workedMs: workedMs(clone, workedMs(swarm, atMs)), sinceMs: null };
 }
 
+export function isSandboxUp({ sandbox }: CloneState): boolean {
+  return sandbox.state !== "none" && sandbox.state !== "hibernated";
+}
+
 /** Whether nothing more will come of a swarm, or of one clone of it, until a user acts. */
 export function isAtRest(swarm: SwarmState, clone: string | null): boolean {
   const one = swarm.clones.get(clone ?? "");

@@ -109,9 +109,10 @@ function spendingLimitPause({ owner, key, value, left, of }: Account, { most, le
  * The limit on a reply. What is left is divided among the running clones, or a few large reservations would make all
  * the others wait. That takes no reply below the quote's `minOutput`, unless the budget as a whole is too small for it.
  */
-function replyLimit(swarm: SwarmState, { most, least, minOutput }: Quote, accounts: Account[]): number {
+function replyLimit(swarm: SwarmState, quote: Quote, accounts: Account[]): number {
+  const { most, least, minOutput } = quote;
   const limits = accounts.map(({ owner, of, left }) => {
-    const perToken = (of(most) - of(least)) / (most.tokens.output - least.tokens.output);
+    const perToken = costPerOutputToken(quote, of);
     const within = (amount: number) => least.tokens.output + Math.floor((amount - of(least)) / perToken);
     // Most requests are far from any limit, and need no count of the clones.
     if (!(perToken > 0) || of(most) * clonesUnder(swarm, null) <= left) return Infinity;
@@ -122,13 +123,16 @@ function replyLimit(swarm: SwarmState, { most, least, minOutput }: Quote, accoun
 
 /** A small share of what is left, so that every running clone could overrun at once. */
 function spareOutput(swarm: SwarmState, quote: Quote, granted: Spending, accounts: Account[]): number {
-  const { most, least } = quote;
   const clones = clonesUnder(swarm, null);
   const spares = accounts.map(({ of, left }) => {
-    const perToken = (of(most) - of(least)) / (most.tokens.output - least.tokens.output);
+    const perToken = costPerOutputToken(quote, of);
     return perToken === 0 ? Infinity : ((left / clones - of(granted)) * OVERRUN.share) / perToken || 0;
   });
   return Math.floor(Math.max(0, Math.min(OVERRUN.tokens, ...spares)));
+}
+
+function costPerOutputToken({ most, least }: Quote, of: Account["of"]): number {
+  return (of(most) - of(least)) / (most.tokens.output - least.tokens.output);
 }
 
 function withOutput({ most, least }: Quote, output: number): Spending {

@@ -4,6 +4,7 @@ import {
   type CloneState,
   isBlocked,
   isLocal,
+  isSandboxUp,
   lineage,
   mergeQueueOf,
   type SwarmState,
@@ -17,7 +18,7 @@ import { isAgentAskingUser } from "./questions.ts";
 export type LoadOf = (nodes: readonly NodeInfo[]) => Node[];
 
 /** The nodes that may run a swarm: those of its swarm host, or with none those of the pool. */
-export function nodesOf<T extends NodeInfo>({ swarmHost }: SwarmState, nodes: readonly T[]): T[] {
+function nodesOf<T extends NodeInfo>({ swarmHost }: SwarmState, nodes: readonly T[]): T[] {
   return nodes.filter((node) => node.role !== "caller" && swarmHostOf(node) === swarmHost);
 }
 
@@ -119,9 +120,8 @@ function* concat(...lists: Iterable<CloneState>[]): Generator<CloneState> {
  * Whether its sandbox is up on a draining runner. The ledger tracks one sandbox for each clone, so that one has to
  * close first.
  */
-export function isBeingMoved({ sandbox }: CloneState, nodes: readonly NodeInfo[]): boolean {
-  const isUp = sandbox.state !== "none" && sandbox.state !== "hibernated";
-  return isUp && Boolean(findNode(nodes, "runner", sandbox.runner)?.draining);
+export function isBeingMoved(clone: CloneState, nodes: readonly NodeInfo[]): boolean {
+  return isSandboxUp(clone) && Boolean(findNode(nodes, "runner", clone.sandbox.runner)?.draining);
 }
 
 /** What should become of a clone's sandbox. */
@@ -130,8 +130,9 @@ export function wantedSandbox(swarm: SwarmState, clone: CloneState, nodes: reado
   if (clone.placement || state === "none") return state;
   if (isBeingMoved(clone, nodes)) return clone.outcome ? "none" : "hibernated";
   if (clone.outcome) {
-    const isUp = state !== "hibernated";
-    return clone.spec.sandbox.keep && isUp && !dropped && clone.outcome.status !== "stopped" ? "kept" : "none";
+    return clone.spec.sandbox.keep && isSandboxUp(clone) && !dropped && clone.outcome.status !== "stopped"
+      ? "kept"
+      : "none";
   }
   if (swarm.pause || clone.held || clone.release?.type === "paused") return state === "kept" ? state : "hibernated";
   const isWaiting = clone.release?.type === "parked" || clone.release?.type === "outage";

@@ -1,16 +1,10 @@
-export interface RestartPolicy {
-  maxRestarts: number;
-  periodMs: number;
-  firstDelayMs: number;
-}
-
-const RESTARTS: RestartPolicy = { maxRestarts: 5, periodMs: 600_000, firstDelayMs: 100 };
+const RESTARTS = { most: 5, periodMs: 600_000, firstDelayMs: 100 };
 
 /**
  * How long to wait before restarting a clone that has just crashed, or null to give up on it. Crashes are counted for
  * each clone, so that one poisoned task cannot use up the restarts of the others.
  */
-export function restartDelayMs(earlierCrashesAtMs: readonly number[], nowMs: number, policy = RESTARTS): number | null {
-  const earlier = earlierCrashesAtMs.filter((atMs) => nowMs - atMs < policy.periodMs).length;
-  return earlier < policy.maxRestarts ? policy.firstDelayMs * 2 ** earlier : null;
+export function restartDelayMs(earlierCrashesAtMs: readonly number[], nowMs: number): number | null {
+  const earlier = earlierCrashesAtMs.filter((atMs) => nowMs - atMs < RESTARTS.periodMs).length;
+  return earlier < RESTARTS.most ? RESTARTS.firstDelayMs * 2 ** earlier : null;
 }

@@ -15,6 +15,7 @@ import {
   amended,
   type CloneState,
   clonesOfGroup,
+  isSandboxUp,
   leadOf,
   namesOf,
   removal,
@@ -144,7 +145,7 @@ function requireAdaptable(swarm: SwarmState, clone: CloneState, wants: SandboxSp
 /** The clone's sandbox with the file's network. A sandbox gets its network when it starts, so none may be running. */
 function withNetwork(swarm: SwarmState, clone: CloneState, { network }: SandboxSpec): SandboxSpec {
   const { name, sandbox } = clone.spec;
-  const isRunning = subtree(swarm, clone).some(({ sandbox }) => !["none", "hibernated"].includes(sandbox.state));
+  const isRunning = subtree(swarm, clone).some(isSandboxUp);
   if (isRunning && JSON.stringify(network) !== JSON.stringify(sandbox.network)) {
     const fix = `Pause ${swarm.name} first, or stop it if its sandboxes are kept.`;
     throw new RoslinError("conflict", `${name}'s sandbox is running, so its "network" cannot change. ${fix}`);

@@ -25,12 +25,6 @@ import {
 
 type Refusal = Extract<SpawnResult, { type: "refused" }>["why"];
 
-/** The limit, the swarm's or that of a clone above, that keeps `parent` from having another child. */
-export function spawnLimit(swarm: SwarmState, parent: CloneState): "clones" | "depth" | null {
-  if (levelsBelow(swarm, parent) === 0) return "depth";
-  return roomUnder(swarm, parent) > 0 ? null : "clones";
-}
-
 /** How many more clones the limits allow below `parent`. */
 export function roomUnder(swarm: SwarmState, parent: CloneState): number {
   const spawned = swarm.clones.size - swarm.spec.clones.length;
@@ -41,8 +35,10 @@ export function roomUnder(swarm: SwarmState, parent: CloneState): number {
 }
 
 export function spawnRefusal(swarm: SwarmState, parent: CloneState, child: SpawnRequest): Refusal | null {
-  const isTooLong = (child.items?.length ?? 1) > roomUnder(swarm, parent);
-  return spawnLimit(swarm, parent) ?? (isTooLong ? "too_long" : faultIn(swarm, child));
+  if (levelsBelow(swarm, parent) === 0) return "depth";
+  const room = roomUnder(swarm, parent);
+  if (room === 0) return "clones";
+  return (child.items?.length ?? 1) > room ? "too_long" : faultIn(swarm, child);
 }
 
 /** The one child that is asked for, or the children of a list. */

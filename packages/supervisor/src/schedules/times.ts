@@ -8,7 +8,7 @@ const LONGEST_SETBACK_MS = 7 * 86_400_000;
 type Times = Pick<ScheduleSpec, "cron" | "timezone">;
 
 /** The first of its times after `ms`. A time that the end of summer time repeats counts once, and one that its start skips is not lost. */
-export function nextAfter({ cron, timezone }: Times, ms: number): number | null {
+function nextAfter({ cron, timezone }: Times, ms: number): number | null {
   return new Cron(cron, { timezone }).nextRun(new Date(ms))?.getTime() ?? null;
 }
 
