@@ -1,21 +1,12 @@
-import { compareTexts, hasCode, listNames, Memo, RoslinError, Serial, settlesWithin, suggest } from "@roslin/base";
-import {
-  type CloneRef,
-  isName,
-  type LedgerRecord,
-  labelOf,
-  NAME_RULE,
-  type Submission,
-  type SwarmSpec,
-  type SwarmSummary,
-  type Target,
-} from "@roslin/protocol";
-import { type CloneState, isSpentLister, type SwarmState, summarize } from "@roslin/state";
+import { hasCode, Memo, RoslinError, Serial, settlesWithin, suggest } from "@roslin/base";
+import type { CloneRef, LedgerRecord, Submission, SwarmSpec, SwarmSummary, Target } from "@roslin/protocol";
+import { type CloneState, type SwarmState, summarize } from "@roslin/state";
 import { keyFor } from "@roslin/system";
 import type { SupervisorContext } from "./context.ts";
 import { requireCurrent } from "./fencing.ts";
-import { loadDone, usesOnlyNew, withoutDone } from "./history.ts";
 import { type Commit, Ledger, type Owner, UnreadableLedger } from "./ledger.ts";
+import { chooseName, findClone, findSwarm, newestFirst } from "./names.ts";
+import { loadDone, usesOnlyNew, withoutDone } from "./only-new.ts";
 import { Swarm } from "./swarm.ts";
 
 /** Machines go on cleaning up after this, but the caller is not kept waiting. */
@@ -57,9 +48,9 @@ export class SwarmRegistry {
 
   /** Lists every swarm, newest first. */
   summaries(): SwarmSummary[] {
-    return [...this.known.values()]
-      .map(({ summary, swarm }) => (swarm ? summarize(swarm.state) : summary))
-      .sort((a, b) => compareTexts(b.created, a.created));
+    return newestFirst(
+      [...this.known.values()].map(({ summary, swarm }) => (swarm ? summarize(swarm.state) : summary)),
+    );
   }
 
   /** The swarms whose ledgers have been read, which include all that are not at rest. */
@@ -121,32 +112,12 @@ export class SwarmRegistry {
     return isDamaged ? { swarm: name, key } : null;
   }
 
-  /**
-   * Finds a swarm by its name, by its goal's name (the newest swarm of that goal), or by a unique prefix of its name.
-   */
   byName(typed: string): Promise<Swarm> {
-    const all = [...this.known]
-      .map(([key, { summary }]) => ({ key, ...summary }))
-      .sort((a, b) => compareTexts(b.created, a.created));
-    const prefixed = all.filter(({ swarm }) => typed !== "" && swarm.startsWith(typed));
-    const found =
-      all.find(({ swarm }) => swarm === typed) ??
-      all.find(({ goal }) => goal === typed) ??
-      (prefixed.length === 1 ? prefixed[0] : undefined);
+    const all = [...this.known].map(([key, { summary }]) => ({ key, ...summary }));
+    const found = findSwarm(all, typed);
     if (found) return this.byKey(found.key);
-    if (prefixed.length > 1) {
-      throw new RoslinError(
-        "bad_input",
-        `"${typed}" could be ${listNames(prefixed.map(({ swarm }) => swarm))}. Type more of it.`,
-      );
-    }
-    const fix =
-      all.length > 0
-        ? suggest(
-            typed,
-            all.map(({ swarm }) => swarm),
-          )
-        : "There are none yet: `roslin run` starts one.";
+    const names = newestFirst(all).map(({ swarm }) => swarm);
+    const fix = names.length > 0 ? suggest(typed, names) : "There are none yet: `roslin run` starts one.";
     throw this.unreadable ?? new RoslinError("not_found", `No swarm is named "${typed}". ${fix}`);
   }
 
@@ -190,7 +161,10 @@ export class SwarmRegistry {
     if (first?.type !== "created") throw new RoslinError("bad_input", 'A ledger begins with "created".');
     return this.naming.run(async () => {
       if (this.known.has(key)) return this.byKey(key);
-      await this.context.bus.ledger(key).append([{ ...first, key, name: this.chooseName(name, first, key) }, ...rest]);
+      const taken = this.keys().map(([each]) => each);
+      await this.context.bus
+        .ledger(key)
+        .append([{ ...first, key, name: chooseName(name, first, key, taken) }, ...rest]);
       return this.byKey(key);
     });
   }
@@ -220,44 +194,4 @@ export class SwarmRegistry {
       this.known.set(key, { summary, atMs: error.state.updatedAtMs, swarm: null });
     }
   }
-
-  private chooseName(
-    wanted: string | undefined,
-    { name: usual, spec: { name: goal } }: { name: string; spec: SwarmSpec },
-    key: string,
-  ): string {
-    const taken = new Set([...this.known.values()].map(({ summary }) => summary.swarm.toLowerCase()));
-    if (wanted === undefined) {
-      if (isName(usual) && !taken.has(usual.toLowerCase())) return usual;
-      let length = 4;
-      while (taken.has(`${goal}-${key.slice(0, length)}`.toLowerCase())) length++;
-      return `${goal}-${key.slice(0, length)}`;
-    }
-    if (!isName(wanted)) throw new RoslinError("bad_input", `A swarm's name is ${NAME_RULE}.`);
-    if (!taken.has(wanted.toLowerCase())) return wanted;
-    const fix = `Choose another, go on with \`roslin resume ${wanted}\`, or free the name with \`roslin rm ${wanted}\`.`;
-    throw new RoslinError("conflict", `The name "${wanted}" is in use. ${fix}`);
-  }
-}
-
-/** Finds a clone by its name, or by its item's key or value. */
-function findClone(swarm: SwarmState, typed: string): CloneState {
-  const named = swarm.clones.get(typed);
-  const members = swarm.groups.get(typed)?.members;
-  if (members && (!named || isSpentLister(named))) {
-    const fix = `Name one of its clones (${listNames(members.keys(), 3) || "it has none"}), or see: roslin results ${swarm.name}/${typed}`;
-    throw new RoslinError("not_found", `${typed} is a list. ${fix}`);
-  }
-  const found = named ? [named] : [...swarm.clones.values()].filter(({ spec }) => labelOf(spec) === typed);
-  if (found.length === 1 && found[0]) return found[0];
-  if (found.length > 1) {
-    throw new RoslinError(
-      "bad_input",
-      `"${typed}" is the item of ${listNames(found.map(({ spec }) => spec.name))}. Name one of them.`,
-    );
-  }
-  throw new RoslinError(
-    "not_found",
-    `${swarm.name} has no clone named "${typed}". It has: ${listNames(swarm.clones.keys())}.`,
-  );
 }

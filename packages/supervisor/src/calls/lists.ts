@@ -1,7 +1,7 @@
 import { grouped, plural } from "@roslin/base";
 import { type Handlers, MAX_CLONES, type SwarmCalls, unsuccessful } from "@roslin/protocol";
 import { pipelinesOf, type SwarmState } from "@roslin/state";
-import { newItems } from "../history.ts";
+import { newItems } from "../only-new.ts";
 import type { SwarmRegistry } from "../registry.ts";
 
 export function listCalls(registry: SwarmRegistry): Handlers<Pick<SwarmCalls, "listed">> {
