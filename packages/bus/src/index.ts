@@ -3,7 +3,7 @@ export type { StopServing } from "./calls.ts";
 export type { Documents } from "./documents.ts";
 export type { Feed, LogReader } from "./feeds.ts";
 export { HostReporter } from "./host-reporter.ts";
-export { type Lease, type LeaseEntry, LeaseWatcher, LOOK_MS, SUPERVISOR_LEASE } from "./leases.ts";
+export { LEASE_POLL_MS, type Lease, type LeaseEntry, LeaseWatcher, SUPERVISOR_LEASE } from "./leases.ts";
 export { type Membership, serveAsNode } from "./node.ts";
 export type { Records } from "./records.ts";
 export type { Usage } from "./usage.ts";

@@ -15,8 +15,8 @@ const ANSWER_MS = 2000;
 const MISSED_RENEWALS = 12;
 /** For this long after a renewal, no watcher can have concluded that the lease has run out. */
 const SAFE_MS = 6000;
-/** How often to call `LeaseWatcher.look`. */
-export const LOOK_MS = 1000;
+/** How often to call `LeaseWatcher.hasExpired`. */
+export const LEASE_POLL_MS = 1000;
 
 export interface LeaseEntry<T> {
   name: string;
@@ -35,21 +35,21 @@ export interface Lease {
 }
 
 /**
- * Tells a lease that has run out from one that has not. It counts looks, not time: after a laptop's sleep or an outage
+ * Tells a lease that has run out from one that has not. It counts polls, not time: after a laptop's sleep or an outage
  * of the broker every lease is old, and none has been given the chance to renew.
  */
 export class LeaseWatcher {
-  private readonly seen = new Map<string, { revision: number; looks: number }>();
+  private readonly seen = new Map<string, { revision: number; polls: number }>();
 
-  /** A lease has run out when this many looks in a row find it unrenewed. */
-  constructor(private readonly silentLooks: number) {}
+  /** A lease has run out when this many polls in a row find it unrenewed. */
+  constructor(private readonly silentPolls: number) {}
 
-  /** Whether the lease has run out. */
-  look({ name, revision }: LeaseEntry<unknown>): boolean {
+  /** Counts one poll of the lease. */
+  hasExpired({ name, revision }: LeaseEntry<unknown>): boolean {
     const before = this.seen.get(name);
-    const looks = before?.revision === revision ? before.looks + 1 : 0;
-    this.seen.set(name, { revision, looks });
-    return looks >= this.silentLooks;
+    const polls = before?.revision === revision ? before.polls + 1 : 0;
+    this.seen.set(name, { revision, polls });
+    return polls >= this.silentPolls;
   }
 
   forget(name: string): void {

@@ -72,8 +72,8 @@ export class Session {
     return this.call("list", null);
   }
 
-  nodes(timeoutMs?: number): Promise<NodeView[]> {
-    return this.bus.supervisor(timeoutMs)("nodes", null);
+  nodes(retryForMs?: number): Promise<NodeView[]> {
+    return this.bus.supervisor(retryForMs)("nodes", null);
   }
 
   /** The swarm and the clone that a user's words name, with the swarm's present state. */

@@ -38,7 +38,7 @@ export interface Miss {
 
 /** The text of a file that is most like an old text which it does not hold. */
 export interface Nearest {
-  /** Numbered and masked. */
+  /** That text, with line numbers, and with secrets masked. */
   lines: string;
   differences: Difference[];
 }

@@ -106,7 +106,7 @@ export interface CloneSpec {
   template: Template | null;
   /** The clones that must succeed before this one starts. */
   after: string[];
-  /** The groups all of whose members must. */
+  /** The groups all of whose members must succeed before this one starts. */
   afterGroups?: string[];
   /** Starts when every other clone of the file has ended, however they ended. */
   last: boolean;

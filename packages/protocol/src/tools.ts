@@ -123,7 +123,7 @@ export interface Page {
   url: string;
   title: string;
   text: string;
-  /** From 1. */
+  /** The number of this page, from 1. */
   page: number;
   pages: number;
   /** Only the start of the document was read. */

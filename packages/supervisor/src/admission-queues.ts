@@ -10,7 +10,7 @@ import { Gate, type Size } from "./rules/gate.ts";
 /** After this long a request is answered with "wait", so that its worker can check whether it is still wanted. */
 const ANSWER_WITHIN_MS = 1000;
 /** How often waiting requests are checked again, since a cool-down can end with no event. */
-const LOOK_MS = 50;
+const RECHECK_MS = 50;
 
 interface Waiter {
   ledger: Ledger;
@@ -140,7 +140,7 @@ class Queue {
       }
       // With no await between the last delete and this, a newcomer either is seen here or starts a loop of its own.
       if (this.waiting.size === 0) return;
-      await this.notifier.wait(LOOK_MS);
+      await this.notifier.wait(RECHECK_MS);
     }
   }
 

@@ -38,12 +38,7 @@ function parse(payload: Uint8Array, isMessagePack: boolean): unknown {
       ? unpack(payload)
       : JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(payload).trim() || "{}");
   } catch (error) {
-    throw new RoslinError(
-      "bad_input",
-      'A request is a JSON object in UTF-8, or a MessagePack one, such as {"swarm": "audit"}.',
-      {
-        cause: error,
-      },
-    );
+    const message = 'A request is a JSON object in UTF-8, or a MessagePack one, such as {"swarm": "audit"}.';
+    throw new RoslinError("bad_input", message, { cause: error });
   }
 }

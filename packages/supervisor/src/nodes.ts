@@ -1,5 +1,5 @@
 import { compareTexts, Serial, sleep } from "@roslin/base";
-import { type Bus, type LeaseEntry, LeaseWatcher, LOOK_MS } from "@roslin/bus";
+import { type Bus, LEASE_POLL_MS, type LeaseEntry, LeaseWatcher } from "@roslin/bus";
 import { displayName, type NodeInfo, type NodeView, whyIncompatible } from "@roslin/protocol";
 import { isAlive, type Logger } from "@roslin/system";
 import { Slots } from "./slots.ts";
@@ -17,6 +17,7 @@ export class Nodes {
   /** The nodes that can be given work. */
   live: readonly NodeInfo[] = [];
   readonly slots = new Slots();
+  /** The supervisors, and the nodes that are refused. */
   private others: (NodeInfo | Peer)[] = [];
   private readonly watcher = new LeaseWatcher(SILENT_POLLS);
   private readonly polling = new Serial();
@@ -34,8 +35,8 @@ export class Nodes {
 
   async run(signal: AbortSignal): Promise<void> {
     for (let beat = 0; !signal.aborted; beat++) {
-      if (!this.isIdle || beat % IDLE_SLOWDOWN === 0) await this.poll((lease) => this.watcher.look(lease));
-      await sleep(LOOK_MS, signal);
+      if (!this.isIdle || beat % IDLE_SLOWDOWN === 0) await this.poll((lease) => this.watcher.hasExpired(lease));
+      await sleep(LEASE_POLL_MS, signal);
     }
   }
 
@@ -54,7 +55,7 @@ export class Nodes {
       version,
       pid: process?.pid ?? null,
     });
-    const others = [self, ...this.others.filter(({ name, role }) => name !== self.name && role !== "caller")].map(
+    const nonWorking = [self, ...this.others.filter(({ name, role }) => name !== self.name && role !== "caller")].map(
       (node): NodeView => {
         const reason = this.refusalOf(node);
         return {
@@ -81,7 +82,7 @@ export class Nodes {
           accepts: node.accepts,
         }),
       );
-    return [...others, ...pool].sort(
+    return [...nonWorking, ...pool].sort(
       (a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || compareTexts(a.name, b.name),
     );
   }
@@ -91,14 +92,14 @@ export class Nodes {
     return this.isSole && this.slots.isIdle && this.live.every(({ machine }) => machine === this.self.machine);
   }
 
-  private poll(hasRunOut: (lease: LeaseEntry<unknown>) => boolean): Promise<void> {
+  private poll(hasExpired: (lease: LeaseEntry<unknown>) => boolean): Promise<void> {
     const { leases } = this.bus;
     return this.polling.run(async () => {
       const present: (NodeInfo | Peer)[] = [];
       for (const lease of await leases.all<NodeInfo | Peer>("node.>")) {
         const { machine, process } = lease.value;
         const isDead = this.isSole && machine === this.self.machine && process && !isAlive(process);
-        if (isDead || hasRunOut(lease)) {
+        if (isDead || hasExpired(lease)) {
           await leases.revoke(lease);
           if (!(await leases.get(lease.name))) {
             this.watcher.forget(lease.name);

@@ -40,11 +40,10 @@ export async function loadDone(bus: Bus, spec: SwarmSpec, namesakes: Namesake[])
     const state = loaded ?? (saved.has(key) ? null : await readLedger(bus, key));
     if (state && folderOf(state.spec) === folder) for (const hash of doneIn(state)) done.add(hash);
   }
-  for (const key of saved)
-    for (const hash of Buffer.from(await bus.blobs.get(folder, key))
-      .toString()
-      .split("\n"))
-      done.add(hash);
+  for (const key of saved) {
+    const text = Buffer.from(await bus.blobs.get(folder, key)).toString();
+    for (const hash of text.split("\n")) done.add(hash);
+  }
   return done;
 }
 
@@ -73,7 +72,7 @@ export function withoutDone(spec: SwarmSpec, done: Set<string>, swarm: SwarmStat
   return { ...spec, clones, groups };
 }
 
-/** The same for a list that has been read while the swarm runs. */
+/** The items that are not done, of a list that has been read while the swarm runs. */
 export function newItems(swarm: SwarmState, group: string, items: Item[], done: Set<string>): Item[] {
   const [pattern] = swarm.groups.get(group)?.spec.patterns ?? [];
   if (!pattern || done.size === 0) return items;

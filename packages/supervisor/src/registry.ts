@@ -11,7 +11,7 @@ import { Swarm } from "./swarm.ts";
 
 /** Machines go on cleaning up after this, but the caller is not kept waiting. */
 const CLEANUP_MS = 3000;
-/** This is far longer than any call holds a swarm. */
+/** A swarm at rest is unloaded once it has been unused for this long, which is far longer than any call holds it. */
 export const IDLE_MS = 120_000;
 
 /** Every swarm that the broker stores. One that is at rest is known by its summary until somebody wants it. */

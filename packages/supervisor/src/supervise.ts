@@ -1,5 +1,5 @@
 import { aborted, RoslinError, settlesWithin, sleep } from "@roslin/base";
-import { type Bus, type Lease, LeaseWatcher, LOOK_MS, SUPERVISOR_LEASE } from "@roslin/bus";
+import { type Bus, LEASE_POLL_MS, type Lease, LeaseWatcher, SUPERVISOR_LEASE } from "@roslin/bus";
 import { type SupervisorCalls, subjects } from "@roslin/protocol";
 import type { Home, Logger } from "@roslin/system";
 import { AdmissionQueues } from "./admission-queues.ts";
@@ -121,13 +121,13 @@ async function standBy(
   signal: AbortSignal,
 ): Promise<Lease | null> {
   const watcher = new LeaseWatcher(SILENT_POLLS);
-  for (let looks = 0; !signal.aborted; looks++) {
+  for (let polls = 0; !signal.aborted; polls++) {
     const current = await bus.leases.get(SUPERVISOR_LEASE);
-    const isFree = !current || isSole || watcher.look(current);
+    const isFree = !current || isSole || watcher.hasExpired(current);
     const lease = isFree ? await bus.leases.take(SUPERVISOR_LEASE, self, current) : null;
     if (lease) return lease;
-    if (looks === 0) onStandby();
-    await sleep(LOOK_MS, signal);
+    if (polls === 0) onStandby();
+    await sleep(LEASE_POLL_MS, signal);
   }
   return null;
 }

@@ -27,7 +27,7 @@ import {
 import { type Child, keepAlive } from "../keep-alive.ts";
 import type { Session } from "../session.ts";
 
-const DRAIN_LOOK_MS = 200;
+const DRAIN_POLL_MS = 200;
 
 export type Role = NodeView["role"];
 
@@ -61,7 +61,7 @@ export class Member {
   async drain(signal: AbortSignal, onLoad: (clones: number) => void): Promise<void> {
     this.isDraining = true;
     await Promise.allSettled([...this.drains.values()].map((drain) => drain()));
-    for (let last = 0; this.drains.size > 0 && !signal.aborted; await sleep(DRAIN_LOOK_MS, signal)) {
+    for (let last = 0; this.drains.size > 0 && !signal.aborted; await sleep(DRAIN_POLL_MS, signal)) {
       const nodes = await unlessAborted(
         this.session.nodes().catch(() => undefined),
         signal,

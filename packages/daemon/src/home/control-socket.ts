@@ -12,10 +12,12 @@ export const DAEMON_FOLDER = "keeper";
 const FIRST_CLIENT_MS = 5000;
 /** After a client was killed: time for its worker and runner to stop, and for its swarm to be recorded as paused. */
 const AFTER_DEATH_MS = 1500;
+/** How long the last client waits for notifications that are about to be sent. */
 const FINISH_MS = 3000;
+/** How often a daemon with no client checks whether its notifications have been sent. */
 const PENDING_MS = 1000;
 const ANSWER_MS = 10_000;
-const GOODBYE_MS = 40_000;
+const LEAVE_MS = 40_000;
 
 /** Loopback TCP with a token, because the path of a Unix socket is limited to about 100 bytes. */
 interface Address {
@@ -112,7 +114,7 @@ export async function connectToDaemon(home: Home): Promise<DaemonConnection | "a
   }
   const leave = async () => {
     socket.write("leave\n");
-    await settlesWithin(closed, GOODBYE_MS);
+    await settlesWithin(closed, LEAVE_MS);
     socket.destroy();
   };
   return { brokerUrl, closed, leave };

@@ -12,8 +12,10 @@ export interface DaemonControl {
   serve(request: { program: string }): boolean;
 }
 
-/** Runs the broker and the supervisor of a home until its last client has left, and its notifications are sent.
- * The caller holds the lock. */
+/**
+ * Runs the broker and the supervisor of a home until its last client has left, and its notifications are sent. The
+ * caller holds the lock.
+ */
 export async function runDaemon(
   home: Home,
   program: string,

@@ -55,7 +55,7 @@ export function findMembers(swarm: SwarmState, group: string, items: Item[]): (s
 }
 
 /** Gives out the names of a group's new members. No name is ever given twice, so none inherits a conversation. */
-export function nameGiver(swarm: SwarmState, group: string): (wanted?: string) => string {
+export function nameAllocator(swarm: SwarmState, group: string): (wanted?: string) => string {
   // Names become folders, and some file systems cannot tell "A" from "a".
   const taken = new Set([...swarm.clones.keys(), ...swarm.races.keys()].map((name) => name.toLowerCase()));
   const numbers = clonesOfGroup(swarm, group).map(({ spec }) => Number(memberName(spec).slice(group.length + 1)));

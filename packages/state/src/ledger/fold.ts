@@ -7,7 +7,7 @@ import { applyJudgement, enter } from "./judging.ts";
 import { answer, ask, post } from "./mail.ts";
 import { applyListing, updateMembers } from "./members.ts";
 import { applyRebase, land, leaveMergeQueue, lineUp, offer } from "./merge-queue.ts";
-import { isSittingOut, retry, updateOutageClocks } from "./outages.ts";
+import { retry, updateOutageClocks, waitsOnlyForModel } from "./outages.ts";
 import { hold, resume } from "./pauses.ts";
 import { draw, outdateAllowances, reserve, settle } from "./reservations.ts";
 import { cloneOf, isLocal, NO_HOST, type SwarmState, workedMs } from "./state.ts";
@@ -176,7 +176,7 @@ function apply(swarm: SwarmState, record: LedgerRecord): void {
 function updateClock(swarm: SwarmState, record: LedgerRecord): void {
   const isAfterGap = record.type === "claimed" || record.type === "imported";
   const untilMs = isAfterGap ? swarm.updatedAtMs : record.atMs - (record.type === "slept" ? record.ms : 0);
-  const isWaiting = swarm.pause !== null || swarm.stalled || swarm.starved !== null || isSittingOut(swarm);
+  const isWaiting = swarm.pause !== null || swarm.stalled || swarm.starved !== null || waitsOnlyForModel(swarm);
   const working = !isWaiting && swarm.unfinished > 0;
   swarm.clock = { workedMs: workedMs(swarm, untilMs), sinceMs: working ? record.atMs : null };
   swarm.updatedAtMs = record.atMs;

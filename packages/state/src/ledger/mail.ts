@@ -6,7 +6,7 @@ import { type CloneState, cloneOf, type SwarmState } from "./state.ts";
 
 export function post(swarm: SwarmState, clone: CloneState, id: string, mail: Mail): void {
   clone.mail.push(mail);
-  if (clone.outcome && mail.type === "message") swarm.sendsBack.add(id);
+  if (clone.outcome && mail.type === "message") swarm.reopeningIds.add(id);
   if (!isFromUser(mail)) return;
   if (clone.spec.isChat) clone.stepsForgiven = clone.steps;
   if (clone.question && clone.question.seen !== null) close(clone, { type: "overtaken" });

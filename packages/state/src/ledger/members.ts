@@ -9,7 +9,7 @@ import {
   memberName,
   privateNamespace,
 } from "@roslin/protocol";
-import { amended, clonesOfGroup, findMembers, nameGiver, removal } from "./amendments.ts";
+import { amended, clonesOfGroup, findMembers, nameAllocator, removal } from "./amendments.ts";
 import { addTopLevel, amend, arrange, beginRound } from "./clones.ts";
 import { listersFedBy } from "./dependencies.ts";
 import { followersOf, indexGroups } from "./groups.ts";
@@ -73,7 +73,7 @@ export function passOn(swarm: SwarmState, clone: CloneState): void {
 }
 
 function listEntries(swarm: SwarmState, group: string, items: Item[]): Entry[] {
-  const [known, newName] = [findMembers(swarm, group, items), nameGiver(swarm, group)];
+  const [known, newName] = [findMembers(swarm, group, items), nameAllocator(swarm, group)];
   return items.map((item, at) => ({ name: known[at] ?? newName(), item, after: [group] }));
 }
 
@@ -81,7 +81,7 @@ function listEntries(swarm: SwarmState, group: string, items: Item[]): Entry[] {
 function stageEntries(swarm: SwarmState, { spec: { name, follows } }: Group): Entry[] | null {
   if (follows === undefined) return null;
   const known = new Map(clonesOfGroup(swarm, name).map(({ spec }) => [spec.member?.stage?.previous, memberName(spec)]));
-  const newName = nameGiver(swarm, name);
+  const newName = nameAllocator(swarm, name);
   return [...(swarm.groups.get(follows)?.members ?? [])].map(([previous, clones]) =>
     stageEntry(known.get(previous) ?? newName(name + previous.slice(follows.length)), clones),
   );

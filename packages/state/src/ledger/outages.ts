@@ -25,25 +25,25 @@ export function leaveOutage(swarm: SwarmState, clone: CloneState): void {
 }
 
 /** Whether the swarm waits for a model, and nothing in it runs but a probe. */
-export function isSittingOut(swarm: SwarmState): boolean {
+export function waitsOnlyForModel(swarm: SwarmState): boolean {
   return swarm.outages.size > 0 && [...swarm.placed].every((name) => swarm.outages.has(name));
 }
 
 /** Stops the clock of each clone under which nothing goes on but a wait for a model, and starts it again afterwards. */
 export function updateOutageClocks(swarm: SwarmState, atMs: number): void {
-  if (swarm.outages.size === 0 && swarm.sittingOut.size === 0) return;
+  if (swarm.outages.size === 0 && swarm.stoppedByOutage.size === 0) return;
   const ownersOf = (names: Iterable<string>) => [...names].flatMap((name) => lineage(swarm, cloneOf(swarm, name)));
   const busy = new Set(ownersOf([...swarm.placed].filter((name) => !swarm.outages.has(name))));
   const idle = new Set(ownersOf(swarm.outages.keys()).filter((owner) => !busy.has(owner)));
-  for (const owner of swarm.sittingOut) {
+  for (const owner of swarm.stoppedByOutage) {
     if (idle.has(owner)) continue;
-    swarm.sittingOut.delete(owner);
+    swarm.stoppedByOutage.delete(owner);
     if (!owner.outcome && !owner.held) owner.clock.sinceMs ??= workedMs(swarm, atMs);
   }
   for (const owner of idle) {
     if (owner.clock.sinceMs === null) continue;
     stopClock(swarm, owner, atMs);
-    swarm.sittingOut.add(owner);
+    swarm.stoppedByOutage.add(owner);
   }
 }
 

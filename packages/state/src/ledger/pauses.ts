@@ -20,7 +20,7 @@ export function hold(swarm: SwarmState, clone: CloneState, atMs: number): void {
   stopClock(swarm, clone, atMs);
 }
 
-/** A clone with a wake-up runs again at once: it may be waiting for a job that was lost in the pause. */
+/** A clone that is parked until a set time runs again at once: it may be waiting for a job that was lost in the pause. */
 export function resume(swarm: SwarmState, record: RecordOf<"resumed">): void {
   swarm.pause = null;
   if (isLocal(swarm)) swarm.swarmHost = record.swarmHost ?? NO_HOST;

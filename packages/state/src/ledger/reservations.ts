@@ -7,7 +7,7 @@ import { cloneOf, lineage, type RecordOf, type Reservation, type SwarmState } fr
 const MEASURES = ["tokens", "usd"] as const;
 
 export function nothingReserved(): SwarmState["reserved"] {
-  return { total: amountOf(NOTHING_SPENT), dearest: amountOf(NOTHING_SPENT) };
+  return { total: amountOf(NOTHING_SPENT), costliest: amountOf(NOTHING_SPENT) };
 }
 
 export function reserve(swarm: SwarmState, record: RecordOf<"reserved">): void {
@@ -18,8 +18,8 @@ export function reserve(swarm: SwarmState, record: RecordOf<"reserved">): void {
   cloneOf(swarm, clone).reservations.push(reservation);
   if (allowance) swarm.allowances.add(id);
   hold(swarm, reservation, allowance?.total ?? most);
-  const [{ dearest }, each] = [swarm.reserved, amountOf(allowance?.each ?? most)];
-  for (const key of MEASURES) dearest[key] = Math.max(dearest[key], each[key]);
+  const [{ costliest }, each] = [swarm.reserved, amountOf(allowance?.each ?? most)];
+  for (const key of MEASURES) costliest[key] = Math.max(costliest[key], each[key]);
 }
 
 export function draw(swarm: SwarmState, { reservation: id, draws, keeps }: RecordOf<"drawn">): void {

@@ -62,7 +62,7 @@ export interface SwarmState {
   /** When the swarm found each endpoint to be out, by its gate, if that has not answered it since. */
   outSinceMs: Map<string, number>;
   /** The clones whose clocks an outage has stopped. */
-  sittingOut: Set<CloneState>;
+  stoppedByOutage: Set<CloneState>;
   /** The gates of the endpoints that have responded to it, if only with an error. */
   responders: Set<string>;
   /**
@@ -83,16 +83,16 @@ export interface SwarmState {
   unfinished: number;
   spent: Spending;
   reservations: Map<string, Reservation>;
-  /** The sum of those, and the most that one request has reserved since there were none. */
-  reserved: { total: Amount; dearest: Amount };
-  /** Those that are allowances, and have not been returned. */
+  /** The sum of the open reservations, and the most that one request has reserved since there were none. */
+  reserved: { total: Amount; costliest: Amount };
+  /** The ids of the reservations that are allowances, and have not been returned. */
   allowances: Set<string>;
   /** The secrets that its models have written into calls, by name. Those are stored as typed, so a viewer has to mask them. */
   secrets: Record<string, string>;
   /** The ids of the requests that have been applied, so that a repeat changes nothing. */
   seen: Set<string>;
   /** The ids of the messages that reopened a finished clone. */
-  sendsBack: Set<string>;
+  reopeningIds: Set<string>;
   /** How many questions have been asked. */
   questions: number;
   /** The question that each request answered, so that a repeat of the request can be told the same. */

@@ -21,7 +21,7 @@ import { realFailures } from "./failures.ts";
 import { forecastOf } from "./forecast.ts";
 import { hasEntered } from "./judging.ts";
 import { isInMergeQueue } from "./merge-queue.ts";
-import { describeOutage, isSittingOut } from "./outages.ts";
+import { describeOutage, waitsOnlyForModel } from "./outages.ts";
 import { beatenBy } from "./races.ts";
 import { type CloneState, cloneOf, isLocal, leadOf, type SwarmState, subtree, topLevel, workedMs } from "./state.ts";
 
@@ -71,7 +71,7 @@ export function whyStalled(swarm: SwarmState): string {
 
 /** Why nothing goes on, in a swarm that needs no user. */
 function whyWaiting(swarm: SwarmState): string | null {
-  const [wait] = isSittingOut(swarm) ? swarm.outages.values() : [];
+  const [wait] = waitsOnlyForModel(swarm) ? swarm.outages.values() : [];
   return swarm.starved ?? (wait ? describeOutage(wait) : null);
 }
 

@@ -29,7 +29,7 @@ export function swarmCalls(registry: SwarmRegistry, queues: AdmissionQueues): Ha
 
     send: ({ id, to, text, seen, ...ref }) =>
       registry.changeFor(ref, async ({ state, mail }, sender, commit) => {
-        if (state.seen.has(id)) return { type: "sent", reopened: state.sendsBack.has(id) };
+        if (state.seen.has(id)) return { type: "sent", reopened: state.reopeningIds.has(id) };
         const refusal = whyUndeliverable(state, sender, to, "send");
         if (refusal) return refusal;
         const receiver = cloneOf(state, to);

@@ -1,5 +1,5 @@
 import type { SwarmState } from "@roslin/state";
-import { storyOf, type Told } from "./compose.ts";
+import { cursorOf, type Told } from "./compose.ts";
 
 /** News is held until there has been no more of its kind for `quietMs`, so that clones which stop together are one message. */
 const HOLD = {
@@ -14,22 +14,22 @@ const RECOVERY = { quietMs: 120_000, longestMs: 300_000 };
 export class Batch {
   private readonly held = new Map<keyof typeof HOLD, { count: number; firstAtMs: number; lastAtMs: number }>();
 
-  /** How far the story is to be told now. */
+  /** The cursor up to which news is to be sent now. */
   due(swarm: SwarmState, told: Told, nowMs: number, isScheduled = false): Told {
-    const story = storyOf(swarm, told);
+    const cursor = cursorOf(swarm, told);
     for (const kind of ["questions", "pauses"] as const) {
-      const count = story[kind];
+      const count = cursor[kind];
       const before = this.held.get(kind);
       const held = before?.count === count ? before : { count, firstAtMs: before?.firstAtMs ?? nowMs, lastAtMs: nowMs };
       const mayRecover = kind === "pauses" && isScheduled && swarm.pause?.cause === "lost";
       const { quietMs, longestMs } = mayRecover ? RECOVERY : HOLD[kind];
-      const isRipe = nowMs - held.lastAtMs >= quietMs || nowMs - held.firstAtMs >= longestMs;
-      if (count === told[kind] || (swarm.rested && !mayRecover) || isRipe) this.held.delete(kind);
+      const isDue = nowMs - held.lastAtMs >= quietMs || nowMs - held.firstAtMs >= longestMs;
+      if (count === told[kind] || (swarm.rested && !mayRecover) || isDue) this.held.delete(kind);
       else {
         this.held.set(kind, held);
-        story[kind] = told[kind];
+        cursor[kind] = told[kind];
       }
     }
-    return story;
+    return cursor;
   }
 }

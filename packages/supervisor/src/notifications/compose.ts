@@ -26,7 +26,7 @@ import {
 const SHOWN = 5;
 const QUOTED_CHARS = 600;
 
-/** How far a swarm's story has been told: the numbers of its last question and pause, and the time of its last end. */
+/** A cursor into a swarm's news: the numbers of its last question and pause, and the time of its last end. */
 export interface Told {
   questions: number;
   pauses: number;
@@ -35,8 +35,8 @@ export interface Told {
 
 export const NOTHING_TOLD: Told = { questions: 0, pauses: 0, endedAtMs: 0 };
 
-/** A swarm's end counts once it has come to rest. */
-export function storyOf(swarm: SwarmState, told: Told): Told {
+/** The cursor at a swarm's newest news. Its end counts once it has come to rest. */
+export function cursorOf(swarm: SwarmState, told: Told): Told {
   const endedAtMs = swarm.rested && swarm.unfinished === 0 ? swarm.endedAtMs : told.endedAtMs;
   return { questions: swarm.questions, pauses: swarm.pauses, endedAtMs };
 }
@@ -46,7 +46,7 @@ interface Draft extends Pick<Notification, "event" | "commands"> {
   lines: string[];
 }
 
-/** What has happened between two points of a swarm's story and still holds, as at most one message of each kind. */
+/** What has happened between two cursors and still holds, as at most one message of each kind. */
 export function compose(swarm: SwarmState, from: Told, to: Told, nowMs: number): Notification[] {
   const summary = summarize(swarm);
   const drafts = [

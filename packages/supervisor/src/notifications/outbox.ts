@@ -6,7 +6,7 @@ import type { SwarmState } from "@roslin/state";
 import type { SupervisorContext } from "../context.ts";
 import type { SwarmRegistry } from "../registry.ts";
 import { Batch } from "./batch.ts";
-import { compose, NOTHING_TOLD, storyOf, type Told } from "./compose.ts";
+import { compose, cursorOf, NOTHING_TOLD, type Told } from "./compose.ts";
 import type { Route, Routes } from "./routes.ts";
 
 const TICK_MS = 250;
@@ -50,7 +50,7 @@ export class Outbox {
 
   /** Sets a swarm's targets. With `swarm`, what has happened to it so far is not told. */
   async subscribe(key: string, subscription: Subscription, swarm: SwarmState | null): Promise<void> {
-    const told = swarm ? { ...storyOf(swarm, NOTHING_TOLD), questions: 0 } : NOTHING_TOLD;
+    const told = swarm ? { ...cursorOf(swarm, NOTHING_TOLD), questions: 0 } : NOTHING_TOLD;
     await this.update(key, (entry) => ({ told, restedAtMs: null, pending: [], ...entry, subscription }));
   }
 

@@ -33,7 +33,7 @@ export interface Account {
 }
 
 /** An account, with the sum of the open reservations under it, and the most that one request of those can cost. */
-export type Balance = Account & { reserved: number; dearest: number };
+export type Balance = Account & { reserved: number; costliest: number };
 
 export function accountsAbove(swarm: SwarmState, clone: CloneState): Account[] {
   return ownersAbove(swarm, clone).flatMap((owner) =>
@@ -46,13 +46,13 @@ export function accountsAbove(swarm: SwarmState, clone: CloneState): Account[] {
 
 export function balanceOf(swarm: SwarmState, account: Account): Balance {
   const { owner, key, of } = account;
-  if (!owner) return { ...account, reserved: swarm.reserved.total[key], dearest: swarm.reserved.dearest[key] };
-  let [reserved, dearest] = [0, 0];
+  if (!owner) return { ...account, reserved: swarm.reserved.total[key], costliest: swarm.reserved.costliest[key] };
+  let [reserved, costliest] = [0, 0];
   for (const { most, allowance } of reservationsUnder(swarm, owner)) {
     reserved += of(most);
-    dearest = Math.max(dearest, of(allowance?.each ?? most));
+    costliest = Math.max(costliest, of(allowance?.each ?? most));
   }
-  return { ...account, reserved, dearest };
+  return { ...account, reserved, costliest };
 }
 
 /** How many clones can be making requests under an owner, or with null in the swarm. */
@@ -81,7 +81,7 @@ export function stepLimitOf(swarm: SwarmState, clone: CloneState) {
   return { value, owner, last, firstLow: last - Math.min(LOW.steps, Math.ceil(value * LOW.share)) };
 }
 
-/** Null is the swarm. */
+/** Whoever may set a limit on this clone: the swarm, as null, and then the clone and those above it. */
 function ownersAbove(swarm: SwarmState, clone: CloneState | null): (CloneState | null)[] {
   return clone ? [null, ...lineage(swarm, clone)] : [null];
 }

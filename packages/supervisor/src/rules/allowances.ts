@@ -14,9 +14,9 @@ import { type Balance, clonesUnder, LOW, reservationsUnder, stepLimitOf, timersA
 // The supervisor learns late what is drawn on an allowance. So allowances exist only while an account could pay all
 // that is reserved under it and still be far from its limit. Until then, no decision depends on the exact sum.
 
-/** A request may be this much dearer than the first of its allowance, since the conversation grows. */
+/** A request may be this much costlier than the first of its allowance, since the conversation grows. */
 const GROWTH = 1.25;
-/** An allowance is worth at most this many of its dearest requests. */
+/** An allowance is worth at most this many of its costliest requests. */
 const LARGEST = 64;
 
 /** The allowance to grant with a request for the turn `step`, if the clone is far from every limit. */
@@ -55,9 +55,9 @@ export function allowancesNearLimits(swarm: SwarmState, accounts: Balance[], mos
 
 /** What can be spent before a warning is due, or before any reply has to be shortened. */
 function roomIn(swarm: SwarmState, account: Balance, most: Spending): number {
-  const { left, value, of, dearest } = account;
+  const { left, value, of, costliest } = account;
   const requests = Math.max(LOW.requests, clonesUnder(swarm, account.owner));
-  return left - Math.max(value * LOW.share, requests * Math.max(of(most), dearest));
+  return left - Math.max(value * LOW.share, requests * Math.max(of(most), costliest));
 }
 
 /** The records for what the ledger does not have yet. News comes more than once, and can come after the settlement. */

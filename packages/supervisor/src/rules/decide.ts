@@ -101,7 +101,7 @@ const pauseLateSubtrees: Rule = ({ swarm, clones, nowMs }) =>
     return [released(clone, { type: "paused", pause })];
   });
 
-/** A clone with a wake-up may be waiting for a job, which has gone with its runner and will never report. */
+/** A clone that is parked until a set time may be waiting for a job, which has gone with its runner and will never report. */
 const wakeForLostJobs: Rule = ({ swarm, clones, nodes }) =>
   clones.flatMap((clone) => {
     const { release, sandbox } = clone;
@@ -126,11 +126,11 @@ const placeOrPause: Rule = ({ swarm, index, clones, nodes, loadOf, nowMs }) => {
   if (lacksHost(swarm, nodes)) return paused({ cause: "lost", reason: whyNoHost(swarm) });
   const late = timeLimitPause(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
-  const isStill =
+  const isQuiescent =
     swarm.outages.size === 0 &&
     index.backlog().next().done &&
     clones.every((clone) => (clone.placement ? isAgentAskingUser(clone) : dueAtMs(swarm, clone) === Infinity));
-  if (!isStill) {
+  if (!isQuiescent) {
     const events = placements(index, nodes, loadOf, nowMs);
     return events.length > 0 ? events : starvation(index, clones);
   }
@@ -192,7 +192,7 @@ function whyNoHost({ swarmHost }: SwarmState): string {
     : "the worker or runner that ran it has gone";
 }
 
-/** The pause of a swarm that is still because of something that only a user can lift. */
+/** The pause of a swarm that cannot go on because of something that only a user can lift. */
 function userPause(swarm: SwarmState, clones: CloneState[]): SwarmPause | null {
   for (const { release, spec } of clones) {
     if (release?.type !== "paused") continue;

@@ -49,7 +49,7 @@ export class Gate {
   private readonly open = new Map<string, OpenRequest>();
   private readonly lastMinute: OpenRequest[] = [];
   private hasAnswered = false;
-  /** An error is a response too. */
+  /** Unlike `hasAnswered`, this counts an error as a response. */
   private hasResponded = false;
   /** The concurrency that the endpoint seems to allow. */
   private concurrency = Infinity;

@@ -1,6 +1,6 @@
 import { formatDuration } from "@roslin/base";
 import { type LedgerEvent, unsuccessful } from "@roslin/protocol";
-import { cloneOf, describeOutage, isSittingOut, nearestLimit, type SwarmState } from "@roslin/state";
+import { cloneOf, describeOutage, nearestLimit, type SwarmState, waitsOnlyForModel } from "@roslin/state";
 import { ending } from "./endings.ts";
 import type { Gate } from "./gate.ts";
 
@@ -36,7 +36,7 @@ export function dueRetries(
   return due;
 }
 
-/** Once a wait would outlast `outage_time`, an optional clone fails. For any other, the swarm pauses when it is still. */
+/** Once a wait would outlast `outage_time`, an optional clone fails. For any other, the swarm pauses once nothing runs. */
 export function afterLongOutage(swarm: SwarmState): LedgerEvent[] {
   for (const [name, wait] of swarm.pause ? [] : swarm.outages) {
     const clone = cloneOf(swarm, name);
@@ -45,7 +45,7 @@ export function afterLongOutage(swarm: SwarmState): LedgerEvent[] {
     if (clone.release?.type !== "outage" || limitMs === null || nextTryAtMs - wait.sinceMs < limitMs) continue;
     const reason = `${describeOutage(wait)}. Its outage_time is ${limitMs === 0 ? 0 : formatDuration(limitMs)}`;
     if (clone.spec.optional) return ending(swarm, clone, unsuccessful("failed", reason));
-    if (isSittingOut(swarm)) return [{ type: "paused", pause: { cause: "model", reason } }];
+    if (waitsOnlyForModel(swarm)) return [{ type: "paused", pause: { cause: "model", reason } }];
   }
   return [];
 }

@@ -1,5 +1,5 @@
 import { type CloneSpec, type Item, itemOf, memberName } from "@roslin/protocol";
-import { findMembers, nameGiver, type SwarmState } from "@roslin/state";
+import { findMembers, nameAllocator, type SwarmState } from "@roslin/state";
 
 /** A file numbers its items by their places. This gives each the name that it has in the swarm, or else a new one. */
 export function withKnownNames(swarm: SwarmState, clones: CloneSpec[]): CloneSpec[] {
@@ -10,7 +10,7 @@ export function withKnownNames(swarm: SwarmState, clones: CloneSpec[]): CloneSpe
   }
   const renamed = new Map<string, string>();
   for (const [group, members] of groups) {
-    const [known, newName] = [findMembers(swarm, group, [...members.values()]), nameGiver(swarm, group)];
+    const [known, newName] = [findMembers(swarm, group, [...members.values()]), nameAllocator(swarm, group)];
     for (const [at, name] of [...members.keys()].entries()) renamed.set(name, known[at] ?? newName());
   }
   for (const { name, race } of clones)

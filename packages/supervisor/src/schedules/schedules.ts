@@ -130,7 +130,7 @@ export class Schedules {
       const runs: DueRun[] = [];
       for (const before of this.all.filter((each) => each.machine === machine)) {
         const summary = this.lastSummary(before);
-        const schedule = this.withRunIfDue(withOutcome(withSighting(before, summary), summary), summary);
+        const schedule = this.withRunIfDue(withOutcome(withSwarmSeen(before, summary), summary), summary);
         if (schedule !== before) await this.stored.set(schedule.name, schedule);
         const { key, name, last } = schedule;
         if (!last || last.isConcluded) continue;
@@ -185,7 +185,8 @@ export class Schedules {
   }
 }
 
-function withSighting(schedule: Schedule, summary: SwarmSummary | null): Schedule {
+/** Notes that the last run's swarm exists. If it existed and is gone, it has been removed, which concludes the run. */
+function withSwarmSeen(schedule: Schedule, summary: SwarmSummary | null): Schedule {
   const { last } = schedule;
   if (!last || last.isConcluded || Boolean(last.wasSeen) === (summary !== null)) return schedule;
   return { ...schedule, last: { ...last, wasSeen: true, isConcluded: last.wasSeen ?? false } };

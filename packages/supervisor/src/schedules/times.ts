@@ -32,11 +32,8 @@ export function requireValidTimes(times: Times, nowMs: number): void {
   try {
     next = times.cron.includes(":") ? null : nextAfter(times, nowMs);
   } catch (error) {
-    throw refuse(
-      `--cron: ${messageOf(error)
-        .replace(/^CronPattern: /, "")
-        .replace(/\.$/, "")}. ${example}.`,
-    );
+    const why = messageOf(error).replace(/^CronPattern: |\.$/g, "");
+    throw refuse(`--cron: ${why}. ${example}.`);
   }
   if (next === null) throw refuse(`--cron: "${times.cron}" names no time in the future. ${example}.`);
 }
