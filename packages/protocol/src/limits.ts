@@ -1,5 +1,3 @@
-import type { SwarmSpec } from "./spec.ts";
-
 export interface Limits {
   /** Model turns of each clone. */
   steps: number;
@@ -44,13 +42,3 @@ export const DEFAULT_LIMITS: Limits = {
   answerTimeMs: 0,
   outageTimeMs: 86_400_000,
 };
-
-/** Whether a swarm is still held to the dollars that Roslin chose for it. */
-export function isOnDefaultDollars({ hasDefaultBudget }: SwarmSpec, { usd }: Limits): boolean {
-  return hasDefaultBudget === true && usd === DEFAULT_BUDGET.usd;
-}
-
-/** Whether a swarm has a limit in dollars that its user set. */
-export function hasUserDollarLimit(spec: SwarmSpec, limits: Limits): boolean {
-  return Boolean(limits.usd) && !isOnDefaultDollars(spec, limits);
-}

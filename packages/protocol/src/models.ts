@@ -1,5 +1,3 @@
-import type { CloneSpec } from "./spec.ts";
-
 export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "google", "azure", "ollama", "local"] as const;
 
 export type ProviderName = (typeof PROVIDERS)[number];
@@ -49,19 +47,4 @@ export interface Price {
   output: number;
   cached?: number;
   cacheWrite?: number;
-}
-
-/** The models that a clone's turns go to, in the order in which they are tried. Null is the environment's choice. */
-export function modelChain(model: ModelProfile | null, { fallback }: CloneSpec): (ModelProfile | null)[] {
-  return [model, ...(model?.fallback ?? []), ...fallback];
-}
-
-/** Every model that a clone may use, its own first. Null is the choice of its worker's environment. */
-export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelProfile | null)[] {
-  if (spec.agent?.login && !spec.judge) return [];
-  return [...modelChain(spec.model ?? usual, spec), ...(spec.utilityModel ? [spec.utilityModel] : [])];
-}
-
-export function needsModel({ optional, isChat, goals, commands, agent, judge }: CloneSpec): boolean {
-  return isChat || judge !== undefined || (!optional && !agent?.login && goals.length > 0 && commands.length === 0);
 }

@@ -1,6 +1,6 @@
-import { type ModelProfile, modelsOf } from "./models.ts";
+import type { ModelProfile } from "./models.ts";
 import { hostListsOf, isolates } from "./sandbox.ts";
-import type { CloneSpec } from "./spec.ts";
+import { type CloneSpec, modelsOf } from "./spec.ts";
 
 /** What a goal can ask for that would let it reach a machine's files or keys, and so needs the consent of its owner. */
 export const PERMISSIONS = {

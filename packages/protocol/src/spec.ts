@@ -1,6 +1,6 @@
 import type { FileStep } from "./files.ts";
 import type { ListShape, ListSource, Membership } from "./items.ts";
-import type { Limits } from "./limits.ts";
+import { DEFAULT_BUDGET, type Limits } from "./limits.ts";
 import type { MemorySpec, Project } from "./memory.ts";
 import type { Effort, ModelProfile } from "./models.ts";
 import type { SandboxSpec } from "./sandbox.ts";
@@ -37,6 +37,16 @@ export interface SwarmSpec {
   origin: Origin;
   /** What it was forked from. `wasAlone` is as in that clone's `Assignment`, and decides which tools it was offered. */
   fork?: { swarm: string; clone: string; step: number; wasAlone: boolean };
+}
+
+/** Whether a swarm is still held to the dollars that Roslin chose for it. */
+export function isOnDefaultDollars({ hasDefaultBudget }: SwarmSpec, { usd }: Limits): boolean {
+  return hasDefaultBudget === true && usd === DEFAULT_BUDGET.usd;
+}
+
+/** Whether a swarm has a limit in dollars that its user set. */
+export function hasUserDollarLimit(spec: SwarmSpec, limits: Limits): boolean {
+  return Boolean(limits.usd) && !isOnDefaultDollars(spec, limits);
 }
 
 /** The clones that one `each` or `count` makes. Those of one item are a member: a single clone, or a race. */
@@ -154,6 +164,21 @@ export interface CloneSpec {
   prompts: string;
   /** Bounds this clone's subtree, within the swarm's limits. */
   limits: Partial<Limits>;
+}
+
+/** The models that a clone's turns go to, in the order in which they are tried. Null is the environment's choice. */
+export function modelChain(model: ModelProfile | null, { fallback }: CloneSpec): (ModelProfile | null)[] {
+  return [model, ...(model?.fallback ?? []), ...fallback];
+}
+
+/** Every model that a clone may use, its own first. Null is the choice of its worker's environment. */
+export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelProfile | null)[] {
+  if (spec.agent?.login && !spec.judge) return [];
+  return [...modelChain(spec.model ?? usual, spec), ...(spec.utilityModel ? [spec.utilityModel] : [])];
+}
+
+export function needsModel({ optional, isChat, goals, commands, agent, judge }: CloneSpec): boolean {
+  return isChat || judge !== undefined || (!optional && !agent?.login && goals.length > 0 && commands.length === 0);
 }
 
 /** A program that speaks the Agent Client Protocol on its standard streams. */
