@@ -34,6 +34,16 @@ test("prune removes what has ended, keeps results that were not pulled, and ps s
   expect((await list(lab)).map(({ swarm }) => swarm)).toEqual(["paused"]);
 });
 
+test("rm waits for the host of a detached swarm that has just ended, so nothing is written afterwards", {
+  tags: "own-stack",
+}, async ({ lab }) => {
+  await lab.run("commands: [echo hi > hi]\nworkspace: {mode: isolated}", "--detach");
+  await lab.reaches("succeeded");
+  await lab.roslin("rm", "test", "--force");
+  expect(["hosts", "snapshots"].flatMap((folder) => readdirSync(lab.home(folder)))).toEqual([]);
+  expect(existsSync(lab.home("reports", "test.html"))).toBe(false);
+});
+
 test("what a killed upload has left is swept by the next command, but not while it lives", {
   tags: "own-stack",
 }, async ({ lab }) => {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hasCode, RoslinError } from "@roslin/base";
-import type { Session } from "@roslin/daemon";
+import { type Session, waitForDetachedHosts } from "@roslin/daemon";
 import type { Target } from "@roslin/protocol";
 import { type CloneState, cloneOf, type SwarmState, summarize } from "@roslin/state";
 import { PullHistory } from "./files/pull-history.ts";
@@ -39,6 +39,7 @@ export async function removeSwarm(session: Session, name: string, isForced: bool
     throw new RoslinError("conflict", `${swarm} has results that have not been pulled to this machine. ${fix}`);
   }
   if (state?.rested && summarize(state).kept) await stopSwarm(session, { swarm });
+  if (state?.pause || state?.unfinished === 0) await waitForDetachedHosts(home, key);
   await claim(session, key, swarm);
   await session.call("remove", { swarm });
   await discardFiles(session, key, swarm);

@@ -4,6 +4,7 @@ import { Home, installed, runProgram, runService } from "@roslin/system";
 import type { Context } from "../context.ts";
 import { throughOutages } from "../outages.ts";
 import type { Session } from "../session.ts";
+import { registerDetachedHost } from "./detached.ts";
 import { LocalNodes } from "./local-nodes.ts";
 import type { SwarmHostControl } from "./swarm-host.ts";
 
@@ -39,6 +40,7 @@ runService<SwarmHostControl>("swarm-host", ({ signal, progress, live, outliveSta
       const { Session } = await import("../session.ts");
       // The broker may be restarting at this moment.
       session = await throughOutages(() => Session.connect(context), AbortSignal.timeout(CONNECT_MS));
+      registerDetachedHost(context.home, key);
       outliveStarter();
       const released = session.stateWhen(key, ({ swarmHost }) => swarmHost !== nodes.name, signal);
       live(released.then((state) => (signal.aborted ? undefined : conclude(state))));
