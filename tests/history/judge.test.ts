@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { call, finish, gate, shell, test, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -36,6 +37,7 @@ test("every racer finishes, and the one that the judge chooses among those that 
   expect([system, more]).toEqual([expect.stringMatching(/Write the answer.*Prefer: the neatest/s), []]);
   expect(news.match(/result: by 2/g)).toHaveLength(2);
   expect(news).not.toContain("lead-");
+  expect(readFileSync(view.report, "utf8")).toMatch(/lead-3 won its race. It is neat.*class="card result">by 2</);
 });
 
 test("if the chosen one fails in the merge queue, the one that is left needs no judge", async ({ lab }) => {
@@ -56,4 +58,16 @@ test("the judge is held to the budget, and one that cannot choose says so", asyn
   const { code, stdout } = await lab.roslin("resume", "test", "--limit", "tokens=200000");
   expect([code, lab.read("answer"), judgings(model).length]).toEqual([0, "a", 3]);
   expect(stdout).toContain("lead-1 won its race. The judge made no choice");
+});
+
+test("the judge sees only a racer's own work, and waits for none that is out of steps", async ({ lab }) => {
+  const racing = script(["plain", "neat"], ["neat"]);
+  const model = await lab.model((turn) => {
+    if (turn.clone === "other") return [shell("touch unrelated"), finish()][turn.step - 1];
+    return turn.clone === "r-3" ? shell(`echo ${turn.step}`) : racing(turn);
+  });
+  const race = "{goal: g, check: test -s answer, race: {count: 3, judge: the neatest}}";
+  const { code, clone } = await lab.run(`limits: {parallel: 1, steps: 3}\nclones: {other: g, r: ${race}}`);
+  expect([code, clone("r-3").status, lab.read("answer")]).toEqual([0, "stopped", "neat"]);
+  expect(judgings(model)[0].news).not.toContain("unrelated");
 });

@@ -16,7 +16,7 @@ import {
 } from "@roslin/protocol";
 import { leadsOutOf, readTextFile } from "@roslin/system";
 import { globSync } from "tinyglobby";
-import type { NamespaceSummary } from "./api/types.ts";
+import type { NamespaceSummary } from "./api/memory.ts";
 import { projectOf, wasRunFromHere } from "./project.ts";
 
 const NOTES = "**/*.{md,markdown,mdx,txt,text,rst,org,adoc}";
@@ -213,9 +213,9 @@ export class Memories {
       return readTextFile(file);
     } catch (error) {
       if (!hasCode(error, "bad_input") && !hasCode(error, "too_large")) throw error;
-      skipped.push((error as Error).message);
+      skipped.push(error.message);
+      return null;
     }
-    return null;
   }
 
   private async embedder(name: string | undefined): Promise<Embedder | null> {

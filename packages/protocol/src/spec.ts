@@ -178,7 +178,7 @@ export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelPro
 }
 
 export function needsModel({ optional, isChat, goals, commands, agent, judge }: CloneSpec): boolean {
-  return isChat || judge !== undefined || (!optional && !agent?.login && goals.length > 0 && commands.length === 0);
+  return isChat || (!optional && (judge !== undefined || (!agent?.login && goals.length > 0 && commands.length === 0)));
 }
 
 /** A program that speaks the Agent Client Protocol on its standard streams. */

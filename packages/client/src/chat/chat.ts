@@ -1,16 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { listNames, RoslinError, Serial } from "@roslin/base";
+import { listNames, MAX_TIMER_MS, RoslinError, Serial } from "@roslin/base";
 import type { LogReader } from "@roslin/bus";
 import { type Session, SwarmHost } from "@roslin/daemon";
 import { LEAD, type LogLine, modelName, type Reply } from "@roslin/protocol";
 import { cloneOf, isLocal, openQuestions, type SwarmState, viewSwarm } from "@roslin/state";
-import type { Conversation, ResumeOptions, Said } from "../api/types.ts";
+import type { Conversation, Said } from "../api/chat.ts";
+import type { ResumeOptions } from "../api/options.ts";
 import { pauseSwarm } from "../lifecycle.ts";
 import { changesFor, remainingWork } from "../run/changes.ts";
 import { resumeSwarm } from "../run/resume.ts";
 import type { Run } from "../run/run.ts";
+import { Secrets } from "../secrets.ts";
 import type { SharedSession } from "../shared-session.ts";
-import { Secrets } from "../state/secrets.ts";
 import type { SwarmHandle } from "../swarm.ts";
 import { type LocalWorkspace, readMentions } from "./mentions.ts";
 import { type Attachment, composeMessage } from "./message.ts";
@@ -162,9 +163,12 @@ export class Chat implements Conversation {
       const state = await this.follow(({ stalled, rested }) => stalled || rested, onLine, signal);
       const isReady = state.stalled && openQuestions(state).length === 0;
       if (isReady || !state.stalled || signal.aborted) return { state, isReady };
+      // An `AbortSignal.timeout` that only `AbortSignal.any` refers to can be collected, and then never aborts.
+      const expired = new AbortController();
       const waitMs = state.limits.answerTimeMs;
-      const deadline = waitMs === null ? signal : AbortSignal.any([signal, AbortSignal.timeout(waitMs)]);
-      if ((await this.follow(({ stalled }) => !stalled, onLine, deadline)).stalled) return { state, isReady };
+      const timer = waitMs === null ? undefined : setTimeout(() => expired.abort(), Math.min(waitMs, MAX_TIMER_MS));
+      const answered = this.follow(({ stalled }) => !stalled, onLine, AbortSignal.any([signal, expired.signal]));
+      if ((await answered.finally(() => clearTimeout(timer))).stalled) return { state, isReady };
     }
   }
 
@@ -222,9 +226,9 @@ export class Chat implements Conversation {
   /** Null if the workspace is on another machine. */
   private async localWorkspace(): Promise<LocalWorkspace | null> {
     const { env, home, secretFiles } = this.shared.context;
-    const { spec } = await this.state();
-    const { path: folder, machine, hidden } = spec.workspace;
+    const state = await this.state();
+    const { path: folder, machine, hidden } = state.spec.workspace;
     if (folder === null || machine !== home.machineId()) return null;
-    return { folder, hidden: [...hidden, ...secretFiles, home.path], redactor: new Secrets({ spec }, env).redactor };
+    return { folder, hidden: [...hidden, ...secretFiles, home.path], redactor: Secrets.of(state, env).redactor };
   }
 }

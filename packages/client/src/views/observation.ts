@@ -13,7 +13,7 @@ import {
 import { Activity, applyToLedger, type Overview, overviewOf, resultsOf, type SwarmState } from "@roslin/state";
 import { editsIn, netChange } from "@roslin/workspace";
 import { storeOf } from "../files/send.ts";
-import { Secrets } from "../state/secrets.ts";
+import { Secrets } from "../secrets.ts";
 import { CloneMonitor } from "./clone-monitor.ts";
 import { type Edits, editsOf } from "./edits.ts";
 import { type LogSearch, searchLog } from "./search.ts";
@@ -43,7 +43,7 @@ export class Observation {
   static async open(session: Session, typed: string, onLine?: (line: LogLine) => void): Promise<Observation> {
     const { swarm, key } = await session.call("find", { swarm: typed });
     const observation = new Observation(session, swarm, key, onLine);
-    await observation.read();
+    await Promise.all([observation.readLedger(), observation.readLog()]);
     return observation;
   }
 
@@ -71,13 +71,13 @@ export class Observation {
   get redactor(): Redactor {
     const { spec, secrets } = this.state;
     if (this.masks?.spec !== spec || this.masks.secrets !== secrets)
-      this.masks = { spec, secrets, redactor: new Secrets([{ spec }], this.session.context.env, secrets).redactor };
+      this.masks = { spec, secrets, redactor: Secrets.of(this.state, this.session.context.env).redactor };
     return this.masks.redactor;
   }
 
   /** Follows one clone closely, until `signal` aborts. */
-  monitor(clone: string, signal: AbortSignal, mostUnread?: number): CloneMonitor {
-    return new CloneMonitor(this.session, { swarm: this.state.name, key: this.state.key, clone }, signal, mostUnread);
+  monitor(clone: string, signal: AbortSignal, maxUnread?: number): CloneMonitor {
+    return new CloneMonitor(this.session, { swarm: this.state.name, key: this.state.key, clone }, signal, maxUnread);
   }
 
   /** Follows one clone's steps. Null in a shared workspace, where they have no files of their own. */
@@ -120,10 +120,6 @@ export class Observation {
       throughOutages(() => this.readLedger(signal), signal),
       throughOutages(() => this.readLog(signal), signal),
     ]);
-  }
-
-  private async read(): Promise<void> {
-    await Promise.all([this.readLedger(), this.readLog()]);
   }
 
   private async readLedger(signal?: AbortSignal): Promise<void> {
