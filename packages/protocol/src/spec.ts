@@ -1,7 +1,9 @@
-import type { FileStep } from "./commands.ts";
+import type { FileStep } from "./files.ts";
 import type { ListShape, ListSource, Membership } from "./items.ts";
+import { DEFAULT_BUDGET, type Limits } from "./limits.ts";
 import type { MemorySpec, Project } from "./memory.ts";
-import type { HostLists, NetworkSpec } from "./network.ts";
+import type { Effort, ModelProfile } from "./models.ts";
+import type { SandboxSpec } from "./sandbox.ts";
 import type { ToolsSpec, WebSpec } from "./tools.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
@@ -35,6 +37,16 @@ export interface SwarmSpec {
   origin: Origin;
   /** What it was forked from. `wasAlone` is as in that clone's `Assignment`, and decides which tools it was offered. */
   fork?: { swarm: string; clone: string; step: number; wasAlone: boolean };
+}
+
+/** Whether a swarm is still held to the dollars that Roslin chose for it. */
+export function isOnDefaultDollars({ hasDefaultBudget }: SwarmSpec, { usd }: Limits): boolean {
+  return hasDefaultBudget === true && usd === DEFAULT_BUDGET.usd;
+}
+
+/** Whether a swarm has a limit in dollars that its user set. */
+export function hasUserDollarLimit(spec: SwarmSpec, limits: Limits): boolean {
+  return Boolean(limits.usd) && !isOnDefaultDollars(spec, limits);
 }
 
 /** The clones that one `each` or `count` makes. Those of one item are a member: a single clone, or a race. */
@@ -104,7 +116,7 @@ export interface CloneSpec {
   template: Template | null;
   /** The clones that must succeed before this one starts. */
   after: string[];
-  /** The groups all of whose members must. */
+  /** The groups all of whose members must succeed before this one starts. */
   afterGroups?: string[];
   /** Starts when every other clone of the file has ended, however they ended. */
   last: boolean;
@@ -154,6 +166,21 @@ export interface CloneSpec {
   limits: Partial<Limits>;
 }
 
+/** The models that a clone's turns go to, in the order in which they are tried. Null is the environment's choice. */
+export function modelChain(model: ModelProfile | null, { fallback }: CloneSpec): (ModelProfile | null)[] {
+  return [model, ...(model?.fallback ?? []), ...fallback];
+}
+
+/** Every model that a clone may use, its own first. Null is the choice of its worker's environment. */
+export function modelsOf(spec: CloneSpec, usual: ModelProfile | null): (ModelProfile | null)[] {
+  if (spec.agent?.login && !spec.judge) return [];
+  return [...modelChain(spec.model ?? usual, spec), ...(spec.utilityModel ? [spec.utilityModel] : [])];
+}
+
+export function needsModel({ optional, isChat, goals, commands, agent, judge }: CloneSpec): boolean {
+  return isChat || (!optional && (judge !== undefined || (!agent?.login && goals.length > 0 && commands.length === 0)));
+}
+
 /** A program that speaks the Agent Client Protocol on its standard streams. */
 export interface AgentSpec {
   preset: string | null;
@@ -172,185 +199,6 @@ export type OutputMode = (typeof OUTPUT_MODES)[number];
 
 export const TRAITS = ["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"] as const;
 export type Personality = Partial<Record<(typeof TRAITS)[number], number>>;
-
-export interface Limits {
-  /** Model turns of each clone. */
-  steps: number;
-  tokens: number | null;
-  usd: number | null;
-  timeMs: number | null;
-  /** Clones that models spawn. Those of the goal file do not count. */
-  clones: number;
-  depth: number;
-  parallel: number;
-  /** Times that a model may fail its check in one round. */
-  attempts: number;
-  /** Times that a clone may make the same calls, to the same effect, before it is paused as stuck. */
-  repeats: number | null;
-  checkTimeMs: number;
-  /** For each of a goal file's `setup` and `commands`. */
-  commandTimeMs: number;
-  /** For each call of an extension. */
-  toolTimeMs: number;
-  /** How long a command with no terminal waits for the user, once nothing else can go on. */
-  answerTimeMs: number | null;
-  /** How long a clone waits for a model that is out. */
-  outageTimeMs: number | null;
-}
-
-/** The default budget is in dollars while every model in use has a price above zero, and otherwise in tokens. */
-export const DEFAULT_BUDGET = { usd: 10, tokens: 5_000_000 };
-
-export const DEFAULT_LIMITS: Limits = {
-  steps: 250,
-  tokens: null,
-  usd: DEFAULT_BUDGET.usd,
-  timeMs: null,
-  clones: 100,
-  depth: 3,
-  parallel: 20,
-  attempts: 3,
-  repeats: 6,
-  checkTimeMs: 600_000,
-  commandTimeMs: 1_800_000,
-  toolTimeMs: 120_000,
-  answerTimeMs: 0,
-  outageTimeMs: 86_400_000,
-};
-
-/** Whether a swarm is still held to the dollars that Roslin chose for it. */
-export function isOnDefaultDollars({ hasDefaultBudget }: SwarmSpec, { usd }: Limits): boolean {
-  return hasDefaultBudget === true && usd === DEFAULT_BUDGET.usd;
-}
-
-/** Whether a swarm has a limit in dollars that its user set. */
-export function hasUserDollarLimit(spec: SwarmSpec, limits: Limits): boolean {
-  return Boolean(limits.usd) && !isOnDefaultDollars(spec, limits);
-}
-
-/** Every kind of sandbox. Only a container can run an image, and enforce resource limits. */
-const ISOLATION = { docker: "container", bwrap: "namespaces", host: "none" } as const;
-
-export type SandboxKindName = keyof typeof ISOLATION;
-export const SANDBOX_KINDS = /* @__PURE__ */ Object.keys(ISOLATION) as SandboxKindName[];
-
-/** `auto` never chooses a kind that does not isolate. */
-export function isolates(kind: SandboxSpec["kind"]): boolean {
-  return kind === "auto" || ISOLATION[kind] !== "none";
-}
-
-export function isContainer(kind: SandboxKindName): boolean {
-  return ISOLATION[kind] === "container";
-}
-
-export interface SandboxSpec {
-  kind: SandboxKindName | "auto";
-  image: string | null;
-  network: NetworkSpec;
-  memoryBytes: number | null;
-  cpus: number | null;
-  processes: number | null;
-  gpus: number | "all" | null;
-  env: Record<string, string>;
-  ports: Port[];
-  /** The sandbox and its jobs outlive the clone, until the swarm is stopped or removed. */
-  keep: boolean;
-}
-
-/** `guarded` is a network of the sandbox's own, whose way out applies its lists. */
-export function networkModeOf({ kind, network }: SandboxSpec): "none" | "guarded" | "host" {
-  if (network === false) return "none";
-  return network === "host" || !isolates(kind) ? "host" : "guarded";
-}
-
-export function hostListsOf({ network }: SandboxSpec): HostLists {
-  return typeof network === "object" ? network : {};
-}
-
-/** The limits that are set, under their names in a goal file. Only a container can enforce them. */
-export function resourceLimits({ memoryBytes, cpus, processes }: SandboxSpec): Record<string, number> {
-  const all = Object.entries({ memory: memoryBytes, cpus, processes });
-  return Object.fromEntries(all.filter((entry): entry is [string, number] => entry[1] !== null));
-}
-
-/** Why a sandbox of this kind would leave one of its limits unenforced, if it would. */
-export function whyUnenforced(spec: SandboxSpec): string | null {
-  const [limit] = spec.kind === "auto" || isContainer(spec.kind) ? [] : Object.keys(resourceLimits(spec));
-  return limit ? `A ${spec.kind} sandbox cannot enforce "${limit}". Use docker, or remove it.` : null;
-}
-
-export interface Port {
-  address: string;
-  outside: number;
-  inside: number;
-}
-
-export const DEFAULT_SANDBOX: SandboxSpec = {
-  kind: "auto",
-  image: null,
-  network: true,
-  memoryBytes: null,
-  cpus: null,
-  processes: null,
-  gpus: null,
-  env: {},
-  ports: [],
-  keep: false,
-};
-
-export const PROVIDERS = ["anthropic", "openai", "openrouter", "groq", "google", "azure", "ollama", "local"] as const;
-export type ProviderName = (typeof PROVIDERS)[number];
-
-/**
- * Small enough for a laptop with no GPU, under the Apache licence, and trained to call tools in the form we ask for.
- */
-export const DEFAULT_LOCAL_MODEL = {
-  id: "unsloth/Qwen3-4B-Instruct-2507-GGUF/Qwen3-4B-Instruct-2507-Q4_K_M.gguf",
-  size: "2.5 GB",
-};
-
-export const EFFORTS = ["none", "low", "medium", "high", "max"] as const;
-/** How much a model reasons before it answers. */
-export type Effort = (typeof EFFORTS)[number];
-
-/** Names a model and the variable that holds its key, never the key. */
-export interface ModelProfile {
-  provider: ProviderName | "none";
-  /**
-   * Unset takes the provider's default, or the first model that its server lists. For `local` it is the absolute path
-   * of a file, or OWNER/REPOSITORY/FILE on the model hub.
-   */
-  id?: string;
-  baseUrl?: string;
-  apiKeyEnv?: string;
-  api?: "chat" | "responses";
-  toolCalls?: "native" | "text";
-  context?: number;
-  maxOutput?: number;
-  effort?: Effort;
-  /** Their values may hold `${NAME}`, for a variable of the worker. */
-  headers?: Record<string, string>;
-  params?: Record<string, unknown>;
-  price?: Price;
-  timeoutMs?: number;
-  rpm?: number;
-  tpm?: number;
-  concurrency?: number;
-  fallback?: ModelProfile[];
-}
-
-/** The models that a clone's turns go to, in the order in which they are tried. Null is the environment's choice. */
-export function modelChain(model: ModelProfile | null, { fallback }: CloneSpec): (ModelProfile | null)[] {
-  return [model, ...(model?.fallback ?? []), ...fallback];
-}
-
-/** US dollars for a million tokens. */
-export interface Price {
-  input: number;
-  output: number;
-  cached?: number;
-  cacheWrite?: number;
-}
 
 export const TEMPLATE_KEYS = [
   "goals",

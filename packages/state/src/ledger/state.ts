@@ -6,6 +6,7 @@ import type {
   CloneSpec,
   GroupSpec,
   Item,
+  LedgerRecord,
   Limits,
   MergeTurn,
   Outage,
@@ -20,6 +21,8 @@ import type {
   SwarmSpec,
   Work,
 } from "@roslin/protocol";
+
+export type RecordOf<Type extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: Type }>;
 
 export interface SwarmState {
   key: string;
@@ -59,7 +62,7 @@ export interface SwarmState {
   /** When the swarm found each endpoint to be out, by its gate, if that has not answered it since. */
   outSinceMs: Map<string, number>;
   /** The clones whose clocks an outage has stopped. */
-  sittingOut: Set<CloneState>;
+  stoppedByOutage: Set<CloneState>;
   /** The gates of the endpoints that have responded to it, if only with an error. */
   responders: Set<string>;
   /**
@@ -80,16 +83,16 @@ export interface SwarmState {
   unfinished: number;
   spent: Spending;
   reservations: Map<string, Reservation>;
-  /** The sum of those, and the most that one request has reserved since there were none. */
-  reserved: { total: Amount; dearest: Amount };
-  /** Those that are allowances, and have not been returned. */
+  /** The sum of the open reservations, and the most that one request has reserved since there were none. */
+  reserved: { total: Amount; costliest: Amount };
+  /** The ids of the reservations that are allowances, and have not been returned. */
   allowances: Set<string>;
   /** The secrets that its models have written into calls, by name. Those are stored as typed, so a viewer has to mask them. */
   secrets: Record<string, string>;
   /** The ids of the requests that have been applied, so that a repeat changes nothing. */
   seen: Set<string>;
   /** The ids of the messages that reopened a finished clone. */
-  sendsBack: Set<string>;
+  reopeningIds: Set<string>;
   /** How many questions have been asked. */
   questions: number;
   /** The question that each request answered, so that a repeat of the request can be told the same. */
@@ -265,6 +268,10 @@ export function workedMs({ clock }: { clock: Clock }, nowMs: number): number {
 
 export function stopClock(swarm: SwarmState, clone: CloneState, atMs: number): void {
   clone.clock = { workedMs: workedMs(clone, workedMs(swarm, atMs)), sinceMs: null };
+}
+
+export function isSandboxUp({ sandbox }: CloneState): boolean {
+  return sandbox.state !== "none" && sandbox.state !== "hibernated";
 }
 
 /** Whether nothing more will come of a swarm, or of one clone of it, until a user acts. */

@@ -8,7 +8,7 @@ const LONGEST_SETBACK_MS = 7 * 86_400_000;
 type Times = Pick<ScheduleSpec, "cron" | "timezone">;
 
 /** The first of its times after `ms`. A time that the end of summer time repeats counts once, and one that its start skips is not lost. */
-export function nextAfter({ cron, timezone }: Times, ms: number): number | null {
+function nextAfter({ cron, timezone }: Times, ms: number): number | null {
   return new Cron(cron, { timezone }).nextRun(new Date(ms))?.getTime() ?? null;
 }
 
@@ -32,11 +32,8 @@ export function requireValidTimes(times: Times, nowMs: number): void {
   try {
     next = times.cron.includes(":") ? null : nextAfter(times, nowMs);
   } catch (error) {
-    throw refuse(
-      `--cron: ${messageOf(error)
-        .replace(/^CronPattern: /, "")
-        .replace(/\.$/, "")}. ${example}.`,
-    );
+    const why = messageOf(error).replace(/^CronPattern: |\.$/g, "");
+    throw refuse(`--cron: ${why}. ${example}.`);
   }
   if (next === null) throw refuse(`--cron: "${times.cron}" names no time in the future. ${example}.`);
 }

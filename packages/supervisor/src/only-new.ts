@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { hasCode, mapStrings } from "@roslin/base";
+import { mapStrings } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import {
   type CloneSpec,
@@ -12,6 +12,7 @@ import {
 } from "@roslin/protocol";
 import { applyToLedger, findMembers, itemsIn, pipelinesOf, type SwarmState } from "@roslin/state";
 import { keyFor } from "@roslin/system";
+import { isUnreadable } from "./ledger.ts";
 
 // What `only_new` knows of a goal's earlier runs: a hash for each item that has succeeded in all its stages. A swarm that
 // uses it saves its hashes when it comes to rest, apart from its own blobs, so they outlast `rm`.
@@ -39,11 +40,10 @@ export async function loadDone(bus: Bus, spec: SwarmSpec, namesakes: Namesake[])
     const state = loaded ?? (saved.has(key) ? null : await readLedger(bus, key));
     if (state && folderOf(state.spec) === folder) for (const hash of doneIn(state)) done.add(hash);
   }
-  for (const key of saved)
-    for (const hash of Buffer.from(await bus.blobs.get(folder, key))
-      .toString()
-      .split("\n"))
-      done.add(hash);
+  for (const key of saved) {
+    const text = Buffer.from(await bus.blobs.get(folder, key)).toString();
+    for (const hash of text.split("\n")) done.add(hash);
+  }
   return done;
 }
 
@@ -72,7 +72,7 @@ export function withoutDone(spec: SwarmSpec, done: Set<string>, swarm: SwarmStat
   return { ...spec, clones, groups };
 }
 
-/** The same for a list that has been read while the swarm runs. */
+/** The items that are not done, of a list that has been read while the swarm runs. */
 export function newItems(swarm: SwarmState, group: string, items: Item[], done: Set<string>): Item[] {
   const [pattern] = swarm.groups.get(group)?.spec.patterns ?? [];
   if (!pattern || done.size === 0) return items;
@@ -114,7 +114,7 @@ async function readLedger(bus: Bus, key: string): Promise<SwarmState | null> {
   try {
     for await (const record of bus.ledger(key).read()) state = applyToLedger(state, record);
   } catch (error) {
-    if (!hasCode(error, "corrupt") && !hasCode(error, "newer_format")) throw error;
+    if (!isUnreadable(error)) throw error;
   }
   return state;
 }
