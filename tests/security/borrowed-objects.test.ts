@@ -27,3 +27,16 @@ test("nor does it give one to a swarm that starts while the clone is still worki
   expect((await first).code).toBe(0);
   expect([lab.read("seen"), lab.read("log")]).toEqual(["", "first\n"]);
 });
+
+test("nor to the copies of a swarm that is started in that repository", async ({ lab }) => {
+  repository(lab, { a: "a" });
+  const elsewhere = lab.write("elsewhere/file", "private").replace(/\/file$/, "");
+  const plant = `git clone -q --no-hardlinks . made && echo ${elsewhere} > made/.git/objects/info/alternates && echo yes > planted`;
+  const first = lab.run(`commands: ${JSON.stringify([`${plant}; until [ -e done ]; do sleep 0.1; done`])}`);
+  await until(() => lab.read("planted"));
+  const look = `cat ${elsewhere}/file /run/roslin-git/*/file > seen; echo looked >> seen`;
+  const goal = `workspace: {path: workspace/made, mode: isolated}\ncommands: ${JSON.stringify([look])}`;
+  const next = await lab.run(goal, "--name", "next");
+  lab.write("workspace/done", "");
+  expect([(await first).code, next.code, lab.read("made/seen")]).toEqual([0, 0, "looked\n"]);
+});

@@ -38,7 +38,7 @@ export function writeRecord(home: Home, key: string, record: GitRecord): void {
 }
 
 /** The other swarms of the home that are using this folder, one in it or one around it. */
-export function othersIn(home: Home, { key, root }: SharedFolder): OtherSwarm[] {
+export function othersIn(home: Home, { key, root }: Pick<SharedFolder, "key" | "root">): OtherSwarm[] {
   return readdirSync(home.folder("sandboxes"))
     .filter((other) => other !== key && existsSync(recordOf(home, other)))
     .map((other) => readRecord(home, other))
@@ -53,6 +53,13 @@ export function isCoveredByAll(others: OtherSwarm[], path: string): boolean | nu
   );
   if (around.length === 0) return null;
   return around.every(({ folder, covered }) => covered.includes(toBytes(relative(folder.root, path))));
+}
+
+/** Whether the clones of another swarm can write to the `.git` of one of `tops`, and so decide what it names. */
+export function hasExposedGit(home: Home, folder: Pick<SharedFolder, "key" | "root">, tops: string[]): boolean {
+  const others = othersIn(home, folder);
+  const entries = tops.map((top) => `${top}/.git`).filter(existsSync);
+  return entries.some((entry) => isCoveredByAll(others, entry) === false);
 }
 
 function recordOf(home: Home, key: string): string {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listNames, messageOf } from "@roslin/base";
 import { type Env, type Home, identify, isAlive, isWithin } from "@roslin/system";
@@ -22,6 +22,7 @@ import {
 import type { Mount } from "../kinds/kind.ts";
 import {
   type GitRecord,
+  hasExposedGit,
   isCoveredByAll,
   mirrorsOf,
   othersIn,
@@ -141,9 +142,7 @@ export class SharedGit {
   private async usersRepositoryAbove(): Promise<Repository | null> {
     const { root } = this.workspace;
     const repository = await findRepository(root, this.env);
-    const others = othersIn(this.home, this.workspace);
-    const entries = parentsOf(root).map((parent) => `${parent}/.git`);
-    return entries.filter(existsSync).some((entry) => isCoveredByAll(others, entry) === false) ? null : repository;
+    return hasExposedGit(this.home, this.workspace, parentsOf(root)) ? null : repository;
   }
 
   private async mirror(repository: Repository, target: string, view: GitView, real?: string): Promise<void> {

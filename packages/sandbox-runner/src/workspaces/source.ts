@@ -12,10 +12,13 @@ import {
   IndexScanner,
   isSha1,
   objectFolders,
+  parentsOf,
+  type Repository,
   requireMergeSupport,
   Store,
 } from "@roslin/workspace";
 import type { Mount } from "../kinds/kind.ts";
+import { hasExposedGit } from "./git-records.ts";
 import { GIT_FOLDER, gitMounts, mountPointFor, objectMounts, topFor } from "./mount-point.ts";
 
 const LARGE_FILES = 2000;
@@ -34,7 +37,7 @@ export class CopySource {
   constructor(
     private readonly workspace: Workspace,
     readonly userFolder: string | null,
-    key: string,
+    private readonly key: string,
     private readonly home: Home,
     private readonly blobs: BlobStore,
     private readonly env: Env,
@@ -123,10 +126,18 @@ export class CopySource {
     return this.memo.history.get("", async () => {
       const commit = this.workspace.repository?.commit;
       if (!commit || !isSha1(commit)) return [];
-      const own = this.userFolder === null ? null : await findRepository(this.userFolder, this.env);
+      const own = await this.usersRepository();
       if (own && (await hasCommit(own, commit))) return objectFolders(own);
       const sent = await fetchHistory(commit, this.blobs, join(this.store.git.folder, "history"), this.env);
       return sent === null ? [] : [sent];
     });
+  }
+
+  /** Null also if the clones of another swarm can write to it, since every folder that it names would be mounted. */
+  private async usersRepository(): Promise<Repository | null> {
+    if (this.userFolder === null) return null;
+    const root = realPathOf(this.userFolder);
+    const repository = await findRepository(root, this.env);
+    return hasExposedGit(this.home, { key: this.key, root }, [root, ...parentsOf(root)]) ? null : repository;
   }
 }
