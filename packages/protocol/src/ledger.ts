@@ -20,6 +20,8 @@ export interface SwarmPause extends Pause {
   isSample?: boolean;
   /** The swarm only waits for an answer or a message, and its command has left. */
   isStall?: boolean;
+  /** The swarm is lost only in that it got new work after its host had left. The sender is usually about to resume it. */
+  hasNewWork?: boolean;
 }
 
 /** Why a clone's process is gone while the clone is not finished. */

@@ -85,3 +85,15 @@ test.for([
     expect([atOnce, sent.length]).toEqual(counts);
   },
 );
+
+test.for([
+  [[{ type: "resumed", swarmHost: "h" }], 0],
+  [[], 1],
+])("a swarm that got new work while it had no host is called paused only if nobody resumes it", ([events, count]) => {
+  const { sent, pass } = subject();
+  const pause = { cause: "lost", reason: "new work", hasNewWork: true };
+  pass(0, { type: "paused", pause }, { type: "rested", summary: {} });
+  pass(2000, ...events);
+  pass(10_000);
+  expect(sent).toHaveLength(count);
+});

@@ -22,9 +22,10 @@ export class Batch {
       const before = this.held.get(kind);
       const held = before?.count === count ? before : { count, firstAtMs: before?.firstAtMs ?? nowMs, lastAtMs: nowMs };
       const mayRecover = kind === "pauses" && isScheduled && swarm.pause?.cause === "lost";
+      const mayResume = mayRecover || (kind === "pauses" && swarm.pause?.hasNewWork);
       const { quietMs, longestMs } = mayRecover ? RECOVERY : HOLD[kind];
       const isDue = nowMs - held.lastAtMs >= quietMs || nowMs - held.firstAtMs >= longestMs;
-      if (count === told[kind] || (swarm.rested && !mayRecover) || isDue) this.held.delete(kind);
+      if (count === told[kind] || (swarm.rested && !mayResume) || isDue) this.held.delete(kind);
       else {
         this.held.set(kind, held);
         cursor[kind] = told[kind];

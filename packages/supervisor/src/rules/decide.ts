@@ -123,7 +123,7 @@ const placeOrPause: Rule = ({ swarm, index, clones, nodes, loadOf, nowMs }) => {
   const paused = (pause: SwarmPause): LedgerEvent[] => [{ type: "paused", pause }];
 
   if (lacksCaller(swarm, nodes)) return paused({ cause: "lost", reason: "the program that has its tools has gone" });
-  if (lacksHost(swarm, nodes)) return paused({ cause: "lost", reason: whyNoHost(swarm) });
+  if (lacksHost(swarm, nodes)) return paused(hostlessPause(swarm));
   const late = timeLimitPause(swarm, null, nowMs);
   if (late) return paused({ cause: "limit", ...late });
   const isQuiescent =
@@ -186,10 +186,10 @@ function starvation(index: CloneIndex, clones: CloneState[]): LedgerEvent[] {
   return reason && reason !== swarm.starved ? [{ type: "starved", reason }] : [];
 }
 
-function whyNoHost({ swarmHost }: SwarmState): string {
+function hostlessPause({ swarmHost }: SwarmState): SwarmPause {
   return swarmHost === NO_HOST
-    ? "it has new work, and no command is running it"
-    : "the worker or runner that ran it has gone";
+    ? { cause: "lost", reason: "it has new work, and no command is running it", hasNewWork: true }
+    : { cause: "lost", reason: "the worker or runner that ran it has gone" };
 }
 
 /** The pause of a swarm that cannot go on because of something that only a user can lift. */
