@@ -7,8 +7,8 @@ test("a setting that a kind cannot keep is refused", async ({ lab, skip }) => {
   const refusal = async (settings, kind) =>
     (await lab.run(`commands: [true]\nsandbox: ${settings}`, "--sandbox", kind)).view.error.message;
   expect(await refusal("{image: debian}", "bwrap")).toContain('cannot honour "image"');
-  expect(await refusal("{network: no}", "host")).toContain('cannot honour "network: false"');
-  expect(await refusal("{network: {only: a.test}}", "host")).toContain('cannot honour "network.only"');
+  expect(await refusal("{network: no}", "host")).toContain('cannot enforce "network: false"');
+  expect(await refusal("{network: {only: a.test}}", "host")).toContain('cannot enforce "network.only"');
   expect(await refusal("{network: no, ports: [80]}", "bwrap")).toContain("cannot publish");
   lab.env.DOCKER_HOST = "unix:///none";
   for (const kind of ["bwrap", "auto"])

@@ -24,7 +24,10 @@ export async function joinCluster(
     await hub?.close();
     throw error;
   });
-  const scheduler = await Scheduler.start(session, writeReport);
+  const scheduler = await Scheduler.start(session, writeReport).catch(async (error) => {
+    await member.stop().finally(hub?.close);
+    throw error;
+  });
   // A sweep that fails is made again in an hour.
   const sweep = () => void sweepAll(session).catch(() => {});
   const sweeping = setInterval(sweep, SWEEP_MS);

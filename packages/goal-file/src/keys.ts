@@ -123,10 +123,11 @@ function suggestLimit(key: string): string | undefined {
 
 const [work, settings] = [schemasOf(WORK), schemasOf(SETTINGS)];
 const { name, clones, models, workspace, vars, after, optional, item, each } = schemasOf(KEYS);
+const CLONE_ONLY = ["after", "optional", "item", "each", "count"];
 
 export const goalFile = section(
   { name, ...work, clones, ...settings, models, workspace, limits, vars, notify },
-  suggestLimit,
+  (key) => (CLONE_ONLY.includes(key) ? 'It belongs on a clone, under "clones".' : suggestLimit(key)),
 );
 export type GoalFile = z.output<typeof goalFile>;
 

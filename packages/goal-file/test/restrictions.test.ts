@@ -39,6 +39,8 @@ test.for([
     "could never match",
   ]),
   ["sandbox: {kind: bwrap, memory: 1G}", 'cannot enforce "memory"'],
+  ["sandbox: {kind: host, network: false}", 'cannot enforce "network: false"'],
+  ["each: [a, b]", 'belongs on a clone, under "clones"'],
   ["mcp: {a: {command: x, allowWrite: false}}", "looks like a restriction"],
   ["mcp: {servers: {a: {command: x}}, disabledTools: [wipe]}", "looks like a restriction"],
   ["tools: [-finish]", 'Every clone needs "finish"'],

@@ -67,6 +67,8 @@ export function resourceLimits({ memoryBytes, cpus, processes }: SandboxSpec): R
 
 /** Why a sandbox of this kind would leave one of its limits unenforced, if it would. */
 export function whyUnenforced(spec: SandboxSpec): string | null {
+  const network = spec.network ? hostListsOf(spec).only && "network.only" : "network: false";
+  if (spec.kind === "host" && network) return `The host cannot enforce "${network}". Use docker or bwrap.`;
   const [limit] = spec.kind === "auto" || isContainer(spec.kind) ? [] : Object.keys(resourceLimits(spec));
   return limit ? `A ${spec.kind} sandbox cannot enforce "${limit}". Use docker, or remove it.` : null;
 }

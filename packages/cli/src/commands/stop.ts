@@ -9,7 +9,7 @@ export const stop = defineCommand({
     const stopped = await roslin.open(target).stop();
     const { swarm, clones } = stopped;
     console.result(stopped, () => [
-      clones.length > 0 ? `Stopped ${listNames(clones)}.` : `Nothing of that runs in ${swarm} now.`,
+      clones.length > 0 ? `Stopped ${listNames(clones)}.` : `No clone of ${swarm} had to be stopped.`,
     ]);
   },
 });

@@ -31,6 +31,8 @@ export async function distill(
   }
   if (needsCaller(state.spec))
     warn("A goal file cannot hold a program's functions, so those tools and refinements are left out.");
+  const { branch } = state.spec.workspace;
+  if (branch) warn(`The file names the branch ${branch}, as ${swarm} did. To run it beside that, add --branch NAME.`);
 
   const clones: CloneSpec[] = [];
   const nameOf = (name: string) => cloneOf(state, name).spec.race ?? name;

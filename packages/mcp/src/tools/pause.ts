@@ -8,7 +8,7 @@ export const pause = defineTool({
   effect: "pauses",
   async run({ target }, { open, background }) {
     const swarm = await open(target);
-    const paused = { swarm: swarm.name, next: "Nothing of that runs now. `resume` goes on with what is unfinished." };
+    const paused = { swarm: swarm.name, next: "It is paused. `resume` goes on with what is unfinished." };
     return background.run(
       swarm.name,
       swarm.pause().then(() => paused),

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { RoslinError, sleep } from "@roslin/base";
-import { hostListsOf } from "@roslin/protocol";
+import { sleep } from "@roslin/base";
 import { type Env, networkVariables, pick, runProgram, signalProcess, spawnChild } from "@roslin/system";
 import { ControlShell } from "../control-shell.ts";
 import { checkWithoutContainer, closingDescriptors, loadPtyLibrary } from "./common.ts";
@@ -15,8 +14,6 @@ export function host({ env: machineEnv }: KindContext): SandboxKind {
     probe: async () => "no isolation, so it is used only when asked for",
 
     async prepare(spec) {
-      const limit = spec.network ? hostListsOf(spec).only && "network.only" : "network: false";
-      if (limit) throw new RoslinError("setup", `The host cannot honour "${limit}". Use docker or bwrap.`);
       return checkWithoutContainer("host", spec);
     },
 

@@ -15,6 +15,7 @@ interface Choice {
 export class SandboxKinds {
   readonly all: Record<SandboxKindName, SandboxKind>;
   private readonly choices = new Memo<Choice>();
+  private readonly announced = new Set<string>();
 
   constructor(private readonly context: KindContext) {
     // Every kind is listed here, in the order in which `auto` tries them.
@@ -44,10 +45,10 @@ export class SandboxKinds {
       for (const kind of candidates) {
         const { name } = kind;
         try {
-          const unenforced = spec.kind === "auto" && whyUnenforced({ ...spec, kind: name });
+          const unenforced = whyUnenforced({ ...spec, kind: name });
           if (unenforced) throw new RoslinError("setup", unenforced);
           const choice = { kind, ...(await kind.prepare({ ...spec, kind: name })) };
-          if (reasons.length > 0) this.context.progress(`Using the ${name} sandbox. (${reasons.join(" ")})`);
+          if (reasons.length > 0) this.announce(`Using the ${name} sandbox. (${reasons.join(" ")})`);
           return choice;
         } catch (error) {
           if (!hasCode(error, "setup") || isOutOfDescriptors(error)) throw error;
@@ -58,5 +59,11 @@ export class SandboxKinds {
       const lines = ["No sandbox can start.", ...reasons.map((reason) => `  ${reason}`)];
       throw new RoslinError("setup", [...lines, ...(spec.kind === "host" ? [] : [offer])].join("\n"));
     });
+  }
+
+  /** Clones with different settings usually get the same kind for the same reason. */
+  private announce(text: string): void {
+    if (!this.announced.has(text)) this.context.progress(text);
+    this.announced.add(text);
   }
 }
