@@ -31,7 +31,8 @@ test("nor does it give one to a swarm that starts while the clone is still worki
 test("nor to the copies of a swarm that is started in that repository", async ({ lab }) => {
   repository(lab, { a: "a" });
   const elsewhere = lab.write("elsewhere/file", "private").replace(/\/file$/, "");
-  const plant = `git clone -q --no-hardlinks . made && echo ${elsewhere} > made/.git/objects/info/alternates && echo yes > planted`;
+  const make = "git init -q made && git -C made -c user.name=a -c user.email=a@a.test commit -q --allow-empty -m a";
+  const plant = `${make} && echo ${elsewhere} > made/.git/objects/info/alternates && echo yes > planted`;
   const first = lab.run(`commands: ${JSON.stringify([`${plant}; until [ -e done ]; do sleep 0.1; done`])}`);
   await until(() => lab.read("planted"));
   const look = `cat ${elsewhere}/file /run/roslin-git/*/file > seen; echo looked >> seen`;
