@@ -11,7 +11,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const EXTERNAL = ["dockerode", "@lydell/node-pty", "esbuild", "canvas", "@silvia-odwyer/photon-node"];
 
 /** Every clone pays for each byte in start-up time and memory. */
-const MAX_CLONE_BYTES = 152_000;
+const MAX_CLONE_BYTES = 151_000;
 
 /** These start often, so each is run by `launch.cjs`, from V8's compiled code. */
 const CACHED = {
