@@ -1,35 +1,51 @@
 // Injects seeded faults into a cluster while swarms run on it, checks the promises after each run, and reports the
 // recoveries.
-import { cpSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { messageOf, sleep } from "@roslin/base";
 import { BWRAP, installed, NATS_SERVER, obtain, runProgram } from "@roslin/system";
-import { FAULTS, type Fault } from "./chaos/faults.ts";
+import { canMakeDisks } from "./chaos/disk.ts";
+import { FAULTS, type Fault, POWER_CUTS } from "./chaos/faults.ts";
 import { enterOwnNetwork } from "./chaos/network.ts";
+import { type Result, report } from "./chaos/results.ts";
 import { Trial } from "./chaos/trial.ts";
 import type { Kind } from "./chaos/workload.ts";
 
 const FAULTS_A_RUN = 50;
 /** Faults that wait out no lease take a fifth of the time, so there are more of them. */
 const QUICK: Fault[] = ["kill a clone", "kill a worker", "kill a runner"];
-const DECKS = [Object.keys(FAULTS) as Fault[], [...QUICK, ...QUICK]];
 const SWARMS_AT_ONCE = 2;
 const MODEL_MS = 400;
 const TELL_MS = 3000;
-const KINDS: Kind[] = ["isolated", "shared", "isolated", "capped"];
+const KINDS: Kind[] = ["list", "shared", "capped", "isolated", "race"];
 
-const { values: flags } = parseArgs({
+const { values: flags, positionals: files } = parseArgs({
+  allowPositionals: true,
   options: {
     faults: { type: "string", default: "50" },
     seed: { type: "string", default: "1" },
     nats: { type: "string" },
+    only: { type: "string", default: "" },
+    out: { type: "string" },
   },
 });
+if (files.length > 0) {
+  const lines = files.flatMap((file) => readFileSync(file, "utf8").split("\n").filter(Boolean));
+  conclude(lines.map((line) => JSON.parse(line)));
+}
 const program = flags.nats ?? (await obtain(NATS_SERVER, process.env, console.error));
 await obtain(BWRAP, process.env, console.error);
 enterOwnNetwork(fileURLToPath(import.meta.url));
+
+const hasDisks = canMakeDisks();
+if (!hasDisks) console.error("Power cuts are left out, because they need root and loop devices.");
+const isWanted = (fault: Fault) => fault.includes(flags.only) && (hasDisks || !(fault in POWER_CUTS));
+const decks = [Object.keys(FAULTS) as Fault[], [...QUICK, ...QUICK]]
+  .map((deck) => deck.filter(isWanted))
+  .filter((deck) => deck.length > 0);
+if (decks.length === 0) throw new Error(`No fault that can be injected here has "${flags.only}" in its name.`);
 
 /** The faults and their victims follow from the seed. The scheduler has a say in where each falls. */
 function seeded(seed: number) {
@@ -41,15 +57,17 @@ function seeded(seed: number) {
   return { random, pick: <T>(from: T[]) => from[Math.floor(random() * from.length)] as T };
 }
 
-/** Keeps swarms running, and sends their clones instructions, until `signal` aborts. */
+/** Keeps swarms running, and sends their clones instructions, until `signal` aborts and each kind has been started. */
 async function keepBusy(trial: Trial, pick: <T>(from: T[]) => T, signal: AbortSignal): Promise<void> {
   const tells: Promise<void>[] = [];
-  for (let toldAtMs = 0; !signal.aborted; await sleep(100)) {
+  for (let toldAtMs = 0; !signal.aborted || trial.subjects.length < KINDS.length; await sleep(100)) {
     const open = trial.subjects.filter(({ isOver }) => !isOver);
-    if (open.length < SWARMS_AT_ONCE) await trial.add(KINDS[trial.subjects.length % KINDS.length] as Kind);
+    if (open.length < SWARMS_AT_ONCE || signal.aborted)
+      await trial.add(KINDS[trial.subjects.length % KINDS.length] as Kind);
     const listeners = open.flatMap((subject) =>
-      [...(subject.state?.clones ?? [])].flatMap(([name, { parent, placement }]) =>
-        !parent && placement ? [{ subject, name }] : [],
+      [...(subject.state?.clones ?? [])].flatMap(([name, { parent, placement, spec }]) =>
+        // An instruction can begin another round, and each item and each racer is to have exactly one.
+        !parent && placement && subject.state?.groups.size === 0 && !spec.race ? [{ subject, name }] : [],
       ),
     );
     if (listeners.length === 0 || Date.now() - toldAtMs < TELL_MS) continue;
@@ -61,25 +79,23 @@ async function keepBusy(trial: Trial, pick: <T>(from: T[]) => T, signal: AbortSi
   await Promise.all(tells);
 }
 
-const recoveries = new Map<Fault, number[]>();
-const totals = { swarms: 0, requests: 0, messages: 0, broken: [] as string[] };
-
-async function run(seed: number, count: number): Promise<void> {
+async function run(seed: number, count: number): Promise<Result> {
   const { random, pick } = seeded(seed);
-  const trial = await Trial.open({ program, brokers: 3, hosts: 3, isNetworked: true, modelMs: MODEL_MS });
+  const trial = await Trial.open({ program, brokers: 3, hosts: 3, isNetworked: true, hasDisks, modelMs: MODEL_MS });
   const enough = new AbortController();
   const broken: string[] = [];
+  const recoveries: Result["recoveries"] = [];
   const busy = keepBusy(trial, seeded(seed + 0.5).pick, enough.signal).catch((error) =>
     broken.push(`a swarm could not be started: ${messageOf(error)}`),
   );
   // Drawn without replacement, so that even a short run has every kind.
-  for (let dealt = 0, decks = 0, deck: Fault[] = []; dealt < count && broken.length === 0; dealt++) {
-    if (deck.length === 0) deck = [...(DECKS[decks++ % DECKS.length] ?? [])];
+  for (let dealt = 0, used = 0, deck: Fault[] = []; dealt < count && broken.length === 0; dealt++) {
+    if (deck.length === 0) deck = [...(decks[used++ % decks.length] ?? [])];
     const [fault] = deck.splice(Math.floor(random() * deck.length), 1) as [Fault];
     await sleep(random() * 1000);
     try {
       const ms = await trial.deal(fault, pick);
-      recoveries.set(fault, [...(recoveries.get(fault) ?? []), ms]);
+      recoveries.push({ fault, ms });
       console.error(`${new Date().toISOString()} ${fault}: ${ms} ms`);
     } catch (error) {
       broken.push(`no recovery from "${fault}": ${messageOf(error)}`);
@@ -88,13 +104,27 @@ async function run(seed: number, count: number): Promise<void> {
   enough.abort();
   await busy;
   broken.push(...(await trial.verdict()));
-  totals.swarms += trial.subjects.length;
-  totals.requests += trial.stage.model.turns.length;
-  totals.messages += trial.subjects.flatMap(({ told }) => told).filter(({ isAcknowledged }) => isAcknowledged).length;
-  totals.broken.push(...broken.map((what) => `seed ${seed}: ${what}`));
   console.error(`seed ${seed}: ${broken.join("\n") || "every promise held"}`);
   if (broken.length > 0) keepEvidence(trial, installed(".cache", "chaos", `${seed}-${Date.now()}`));
   await trial.close();
+  const server = (await runProgram(program, ["--version"])).trim();
+  return { server, seed, recoveries, counts: countsOf(trial), broken };
+}
+
+function countsOf({ stage, subjects }: Trial): Result["counts"] {
+  const records = subjects.flatMap((subject) => subject.records);
+  const heard = (words: string) => stage.model.turns.filter(({ news }) => news.includes(words)).length;
+  return {
+    swarms: subjects.length,
+    "model requests": stage.model.turns.length,
+    "of them by agents": stage.model.turnsOf("agent").length,
+    messages: subjects.flatMap(({ told }) => told).filter(({ isAcknowledged }) => isAcknowledged).length,
+    landings: records.filter(({ type }) => type === "landed").length,
+    conflicts: heard("others have changed the same places"),
+    "failed merges": heard("the result fails a check"),
+    items: records.flatMap((record) => (record.type === "listed" ? record.items : [])).length,
+    judgements: records.filter(({ type }) => type === "judged").length,
+  };
 }
 
 function keepEvidence({ stage, subjects }: Trial, folder: string): void {
@@ -109,22 +139,14 @@ function keepEvidence({ stage, subjects }: Trial, folder: string): void {
   console.error(`Its logs are in ${folder}`);
 }
 
-for (let left = Number(flags.faults), seed = Number(flags.seed); left > 0; left -= FAULTS_A_RUN)
-  await run(seed++, Math.min(left, FAULTS_A_RUN));
-
-const seconds = (times: number[], share: number) =>
-  ((times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1] ?? 0) / 1000).toFixed(1);
-console.log((await runProgram(program, ["--version"])).trim());
-console.log("| fault | times | median | 95th percentile | longest |\n|---|---|---|---|---|");
-for (const fault of Object.keys(FAULTS) as Fault[]) {
-  const times = recoveries.get(fault) ?? [];
-  console.log(
-    `| ${[fault, times.length, ...[0.5, 0.95, 1].map((share) => `${seconds(times, share)} s`)].join(" | ")} |`,
-  );
+function conclude(results: Result[]): never {
+  console.log(report(results));
+  process.exit(results.some(({ broken }) => broken.length > 0) ? 1 : 0);
 }
-const { swarms, requests, messages, broken } = totals;
-console.log(
-  `${[...recoveries.values()].flat().length} faults, ${swarms} swarms, ${requests} model requests, ${messages} messages`,
-);
-console.log(broken.join("\n") || "Every promise held.");
-process.exit(broken.length === 0 ? 0 : 1);
+
+const results: Result[] = [];
+for (let left = Number(flags.faults), seed = Number(flags.seed); left > 0; left -= FAULTS_A_RUN) {
+  results.push(await run(seed++, Math.min(left, FAULTS_A_RUN)));
+  if (flags.out) appendFileSync(flags.out, `${JSON.stringify(results.at(-1))}\n`);
+}
+conclude(results);

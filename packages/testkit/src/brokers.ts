@@ -30,7 +30,7 @@ export class Brokers {
     while (nodes.length < settings.count)
       nodes.push({ ports: { client: await freePort(), route: await freePort(), monitor: await freePort() } });
     const brokers = new Brokers({ address: "127.0.0.1", extra: "", ...settings }, nodes);
-    await Promise.all(nodes.map((_, at) => brokers.revive(at)));
+    await brokers.reviveAll();
     return brokers;
   }
 
@@ -60,6 +60,10 @@ export class Brokers {
     await until(async () => (await health())?.status === "ok", 120_000).catch(async () => {
       throw new Error(`nats-${at} did not become healthy: ${(await health())?.error}`);
     });
+  }
+
+  async reviveAll(): Promise<void> {
+    await Promise.all(this.nodes.map((_, at) => this.revive(at)));
   }
 
   async kill(at: number): Promise<void> {

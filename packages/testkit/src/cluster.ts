@@ -1,4 +1,5 @@
 // What the benchmarks and the chaos suite use. Unlike the index, this does not import Vitest.
+export { scriptedAgent } from "./agents.ts";
 export { Brokers } from "./brokers.ts";
 export type { Running } from "./command.ts";
 export { KEY, Lab } from "./lab.ts";

@@ -1,13 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@roslin/base";
 import { Roslin } from "@roslin/cli/library";
 import type { Session } from "@roslin/daemon";
 import { callsOf, type LedgerRecord, parseArguments, textOf } from "@roslin/protocol";
-import { applyToJournal, emptyJournal, type SwarmState, summarize } from "@roslin/state";
-import type { Stage } from "./stage.ts";
+import { applyToJournal, cloneOf, emptyJournal, type SwarmState, summarize } from "@roslin/state";
+import { linesOf, type Stage } from "./stage.ts";
 import type { Subject } from "./subject.ts";
-import { PARALLEL, tagIn } from "./workload.ts";
+import { itemIn, PARALLEL, STAGES, tagIn } from "./workload.ts";
 
 interface Evidence {
   subject: Subject;
@@ -18,6 +19,9 @@ interface Evidence {
 
 type Check = (evidence: Evidence) => Iterable<string> | AsyncIterable<string>;
 
+/** How a command's success reads to Roslin's own loop, and to the scripted agent. */
+const SUCCESS = /\[exit code 0|^written\s*$/;
+
 const CHECKS: Record<string, Check> = {
   *"every swarm finished"({ subject, state }) {
     const { status, reason } = summarize(state);
@@ -27,29 +31,61 @@ const CHECKS: Record<string, Check> = {
   },
 
   *"no command ran twice"({ subject, stage }) {
-    const tags = stage.hosts.flatMap(({ lab }) =>
-      [...(subject.state?.clones.keys() ?? [])].flatMap((clone) =>
-        linesOf(lab.path("home", "sandboxes", subject.key, clone, "home", "ran")),
-      ),
-    );
+    const tags = stage.hosts.flatMap(({ ran }) => ran).filter((tag) => tag.startsWith(`${subject.name}/`));
     if (tags.length === 0) yield "there is no trace of any";
     for (const tag of new Set(tags)) if (count(tags, tag) > 1) yield `${tag} ran ${count(tags, tag)} times`;
   },
 
-  async *"no work was lost"({ subject, state, client }) {
+  async *"the result has each clone's work once"({ subject, state, client }) {
     await new Roslin(client.context).open(subject.name).pull();
     for (const [name, { spec }] of state.clones) {
       const written = linesOf(join(subject.folder, `${name}.txt`));
-      for (const tag of await succeededTags(client, subject, name))
-        if (count(written, tag) !== 1) yield `${tag} succeeded, and is in the result ${count(written, tag)} times`;
-      if (spec.check && count(linesOf(join(subject.folder, "lock")), name) === 0) yield `the lock file lacks ${name}`;
+      const signed = count(linesOf(join(subject.folder, "lock")), name);
+      if (spec.race && state.races.get(spec.race)?.chosen?.clone !== name) {
+        if (written.length + signed > 0) yield `${name} was not chosen, and its work is in the result`;
+        continue;
+      }
+      for (const tag of new Set([...(await succeededTags(client, subject, name)), ...written]))
+        if (count(written, tag) !== 1) yield `${tag} is in the result ${count(written, tag)} times`;
+      if (spec.check?.endsWith("lock") && signed !== 1) yield `the lock file has ${name} ${signed} times`;
+      if (spec.check && !passes(spec.check, subject.folder, name)) yield `the result fails the check of ${name}`;
     }
   },
 
-  *"every acknowledged message was read once"({ subject, stage }) {
+  // The pull above has fetched every snapshot that the result descends from.
+  *"every tree that landed passes its checks"({ subject, state, stage: { user } }) {
+    for (const record of subject.records) {
+      if (record.type !== "landed") continue;
+      const { spec, parent } = cloneOf(state, record.clone);
+      const folder = mkdtempSync(user.path("landed-"));
+      const input = execFileSync("git", ["--git-dir", user.home("snapshots", subject.key), "archive", record.snapshot]);
+      execFileSync("tar", ["-x"], { cwd: folder, input });
+      for (const check of [spec.check, parent === null && state.spec.workspace.check])
+        if (check && !passes(check, folder, spec.name)) yield `that of ${spec.name} fails ${check}`;
+    }
+  },
+
+  *"each item went through each stage once"({ subject, state, stage: { model } }) {
+    const items = state.clones.get("planner")?.outcome?.result?.split("\n") ?? [];
+    const turns = model.turns.filter(({ swarm }) => swarm === subject.name);
+    for (const item of new Set([...items, ...turns.flatMap((turn) => itemIn(turn) ?? [])])) {
+      const clones = new Set(turns.flatMap((turn) => (itemIn(turn) === item ? turn.clone : [])));
+      const landings = subject.records.flatMap((each) =>
+        each.type === "landed" && clones.has(each.clone) ? each.clone : [],
+      );
+      const stagesOf = (names: Iterable<string>) => [...names].map((name) => name.split("-")[0]).join();
+      if (!items.includes(item)) yield `${item} is not in the planner's result`;
+      if ([clones, landings].some((names) => stagesOf(names) !== STAGES.join()))
+        yield `${item} was given to ${[...clones]}, and landed from ${landings}`;
+    }
+  },
+
+  *"every acknowledged message was read once"({ subject, state, stage }) {
     for (const { clone, text, isAcknowledged } of subject.told) {
       const times = lastHeard(stage, subject, clone).split(text).length - 1;
-      if (times > 1 || (times === 0 && isAcknowledged)) yield `${clone} read "${text}" ${times} times`;
+      // An agent that is started again is reminded of its instructions, since its own saved state may lack them.
+      const isRepeated = times > 1 && !cloneOf(state, clone).spec.agent;
+      if (isRepeated || (times === 0 && isAcknowledged)) yield `${clone} read "${text}" ${times} times`;
     }
   },
 
@@ -112,7 +148,7 @@ async function succeededTags(client: Session, { key }: Subject, clone: string): 
   for await (const record of client.bus.journal(key, clone).read()) applyToJournal(journal, record);
   const { messages } = journal;
   const succeeded = new Set(
-    messages.flatMap((each) => (each.role === "tool" && textOf(each).includes("[exit code 0") ? [each.callId] : [])),
+    messages.flatMap((each) => (each.role === "tool" && SUCCESS.test(textOf(each)) ? [each.callId] : [])),
   );
   const calls = messages.flatMap(callsOf);
   return calls.flatMap((call) => (succeeded.has(call.id) && tagIn(String(parseArguments(call)?.command))) || []);
@@ -123,8 +159,8 @@ function lastHeard({ model }: Stage, { name }: Subject, clone: string): string {
   return model.turns.findLast((turn) => turn.swarm === name && turn.clone === clone)?.heard.join("\n") ?? "";
 }
 
-function linesOf(file: string): string[] {
-  return existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+function passes(check: string, cwd: string, clone: string): boolean {
+  return spawnSync("sh", ["-c", check], { cwd, env: { PATH: process.env.PATH, CLONE: clone } }).status === 0;
 }
 
 function count(lines: string[], line: string): number {

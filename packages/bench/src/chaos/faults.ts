@@ -38,6 +38,21 @@ function freeze(scene: Scene, named: string, ...roles: ("worker" | "runner")[]):
   };
 }
 
+/** The machines start again at once, so their clones can come back to what is left on the disks. */
+export const POWER_CUTS = {
+  "cut a host's power": async ({ host }: Scene): Promise<Damage> => {
+    await host.losePower();
+    await host.boot();
+    return { displaces: on(host, "worker", "runner") };
+  },
+
+  "cut the whole cluster's power": async ({ stage }: Scene): Promise<Damage> => {
+    await stage.losePower();
+    await stage.boot();
+    return { displaces: () => true };
+  },
+};
+
 export const FAULTS = {
   "kill a clone": ({ pid }) => {
     signalProcess(pid, "SIGKILL");
@@ -85,6 +100,8 @@ export const FAULTS = {
       repair: () => pastTheLease(scene).finally(() => host.link?.set("up")),
     };
   },
+
+  ...POWER_CUTS,
 } satisfies Record<string, (scene: Scene) => Damage | Promise<Damage>>;
 
 export type Fault = keyof typeof FAULTS;
