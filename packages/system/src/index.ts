@@ -15,6 +15,7 @@ export * from "./processes.ts";
 export * from "./programs/npm.ts";
 export * from "./programs/programs.ts";
 export * from "./programs/versions.ts";
+export * from "./reboots.ts";
 export * from "./remove.ts";
 export * from "./run-service.ts";
 export * from "./search-path.ts";

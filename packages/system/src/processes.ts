@@ -7,6 +7,9 @@ import { forChildProcess } from "./environment.ts";
 import { errnoOf } from "./home.ts";
 import { searchPath } from "./search-path.ts";
 
+const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+let boot: string | undefined;
+
 /** One process. A pid alone is not enough, because the system reuses pids. */
 export interface ProcessId {
   pid: number;
@@ -23,6 +26,12 @@ export function isAlive(id: ProcessId): boolean {
   return identify(id.pid)?.started === id.started;
 }
 
+/** It changes whenever this machine starts. */
+export function bootId(): string {
+  boot ??= existsSync(BOOT_ID) ? readFileSync(BOOT_ID, "utf8").trim() : (startFromPs(1) ?? "");
+  return boot;
+}
+
 /** Whether this process may read its terminal. One in the background is stopped if it tries, as under `timeout`. */
 export function isInForeground(): boolean {
   const stat = readStat("/proc/self");
@@ -33,7 +42,7 @@ export function isInForeground(): boolean {
 function startFromProc(pid: number): string | null {
   const stat = readStat(`/proc/${pid}`);
   if (!stat || stat.state === "Z") return null;
-  return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${stat.startTicks}`;
+  return `${bootId()}/${stat.startTicks}`;
 }
 
 export function startFromPs(pid: number): string | null {

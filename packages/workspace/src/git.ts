@@ -1,5 +1,5 @@
 import type { SpawnOptionsWithoutStdio } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
@@ -11,6 +11,7 @@ import {
   forChildProcess,
   installCommand,
   pick,
+  replaceFile,
   searchPath,
   spawnChild,
   whenDescriptorsAllow,
@@ -58,9 +59,9 @@ export class Git {
     const isolated = { PATH: "/usr/bin:/bin", GIT_DIR: folder, GIT_CONFIG_NOSYSTEM: "1", GIT_ATTR_NOSYSTEM: "1" };
     const git = new Git(folder, env, { env: isolated, config: [] });
     for (const part of ["objects/info", "refs/heads", "info"]) mkdirSync(join(folder, part), { recursive: true });
-    createOnce(join(folder, "HEAD"), "ref: refs/heads/none\n");
-    createOnce(join(folder, "config"), "[core]\nbare = true\nprotectNTFS = false\n");
-    createOnce(join(folder, "info", "attributes"), `${attributes}\n${VERBATIM}\n`);
+    ensureFile(join(folder, "HEAD"), "ref: refs/heads/none\n");
+    ensureFile(join(folder, "config"), "[core]\nbare = true\nprotectNTFS = false\n");
+    ensureFile(join(folder, "info", "attributes"), `${attributes}\n${VERBATIM}\n`);
     return git;
   }
 
@@ -163,4 +164,9 @@ export function withinAny(roots: Iterable<string>): (path: string) => boolean {
 /** The folders above a relative path, outermost first. */
 export function parentsOf(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+/** Flushing it would slow every start, so one that a power cut has emptied is written again. */
+function ensureFile(path: string, content: string): void {
+  if (!createOnce(path, content) && statSync(path).size === 0) replaceFile(path, content);
 }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Memo, RoslinError } from "@roslin/base";
 import { NO_FILES, type Snapshot } from "@roslin/protocol";
-import type { Env } from "@roslin/system";
+import { dropAfterReboot, type Env } from "@roslin/system";
 import { type File, MODES } from "./folder.ts";
 import { Git, type GitOptions, toBytes } from "./git.ts";
 import { type BlobStore, getPack, putPack } from "./packs.ts";
@@ -39,6 +39,8 @@ export class Store {
     private readonly blobs: BlobStore | null,
     { borrowed }: StoreOptions = {},
   ) {
+    mkdirSync(folder, { recursive: true });
+    if (blobs) dropAfterReboot(join(folder, "boot"), [join(folder, "whole"), join(folder, "objects")]);
     this.git = Git.own(folder, env);
     mkdirSync(join(folder, "whole"), { recursive: true });
     if (borrowed) writeFileSync(join(this.objects, "info", "alternates"), `${borrowed}\n`);

@@ -178,6 +178,15 @@ test("a checkpoint sends only what has changed, and a file that is too large is 
   expect(filesIn((await checkout(await copy.snapshot(second))).folder)).toEqual({});
 });
 
+test("a store whose files a power cut has emptied fetches its snapshots again", async () => {
+  const { blobs, changed, checkout } = world();
+  const snapshot = await changed(NO_FILES, { a: "kept\n" });
+  const { folder } = (await checkout(snapshot)).store.git;
+  for (const path of Object.keys(filesIn(folder))) put(folder, { [path]: "" });
+  const store = new Store(folder, process.env, { get: async (name) => blobs.get(name) });
+  expect(await store.git.run(["show", `${await store.fetch(snapshot)}:a`])).toBe("kept\n");
+});
+
 test("a merge follows renames, heeds only the user's attributes, and keeps both sides of a conflict", async () => {
   const { machine, checkout, changed } = world();
   const text = "1\n2\n3\n4\n5\n6\n";

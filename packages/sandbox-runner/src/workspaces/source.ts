@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { Memo, Serial } from "@roslin/base";
 import { NO_FILES, type Workspace } from "@roslin/protocol";
-import { type Env, type Home, realPathOf, removeTree, trashTree } from "@roslin/system";
+import { dropAfterReboot, type Env, type Home, realPathOf, removeTree, trashTree } from "@roslin/system";
 import {
   type BlobStore,
   CopyGit,
@@ -40,6 +40,7 @@ export class CopySource {
     private readonly env: Env,
   ) {
     this.store = new Store(home.storeOf(key), env, blobs);
+    dropAfterReboot(join(home.storeOf(key), "lower.boot"), [join(home.storeOf(key), "lower")]);
     this.path = mountPointFor(userFolder === null ? workspace.path : realPathOf(userFolder));
   }
 
