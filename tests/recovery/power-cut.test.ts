@@ -1,6 +1,6 @@
 // @module-tag own-stack
 
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {
   call,
@@ -58,6 +58,20 @@ test.for(["shared", "isolated"])(
     expect([lab.read("n"), lab.read("w")]).toEqual(["paid\nother\nmore\n", "x"]);
   },
 );
+
+test("a copy that a power cut has damaged is made again from its last checkpoint", async ({ lab }) => {
+  const isFirst = () => model.turns.length === 2;
+  const model = await lab.model({
+    lead: [shell("echo kept > n"), () => (isFirst() ? new Promise(() => {}) : finish())],
+  });
+  lab.launch("goal: g\nworkspace: {mode: isolated}");
+  await until(isFirst);
+  await copyStore(lab)();
+  const own = (path) => lab.home("sandboxes", readdirSync(lab.home("sandboxes"))[0], "lead", path);
+  writeFileSync(own("copy/n"), "");
+  writeFileSync(own("copy.json"), readFileSync(own("copy.json"), "utf8").replace('"boot":"', "$&before "));
+  expect([(await lab.json("resume", "test")).code, lab.read("n")]).toEqual([0, "kept\n"]);
+});
 
 test("a goal file's commands are not run again after a power cut, and the one that was cut is named", {
   tags: "core",

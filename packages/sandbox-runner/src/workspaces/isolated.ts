@@ -13,7 +13,7 @@ import {
   type Span,
   toChangedFiles,
 } from "@roslin/protocol";
-import { type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
+import { bootId, type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
 import { type Copy, diffExcerpt, diffStat, Folder, MANIFEST, merge, toText, unresolved } from "@roslin/workspace";
 import type { CloneDirectory } from "../directory.ts";
 import { INSIDE } from "../kinds/kind.ts";
@@ -24,6 +24,8 @@ import type { Attached, SandboxWorkspace } from "./workspace.ts";
 
 interface CopyState {
   id: string;
+  /** The boot of the machine in which it was made. */
+  boot?: string;
   head: Snapshot;
   layout?: Layout;
   /** The snapshot that has been put in the copy for a trial, and has to be taken out before anything else is done. */
@@ -52,8 +54,10 @@ export class IsolatedCopy implements SandboxWorkspace {
     this.folder = new CopyFolder(directory, source, config.workspace, deps.env);
   }
 
+  /** Its files are never flushed, so a copy from before the machine last started counts as none. */
   get id(): string | null {
-    return readJson<CopyState>(this.file)?.id ?? null;
+    const state = readJson<CopyState>(this.file);
+    return state?.boot === bootId() ? state.id : null;
   }
 
   get isOverlay(): boolean {
@@ -81,7 +85,7 @@ export class IsolatedCopy implements SandboxWorkspace {
       if (git && !isolates(kind))
         writeFileSync(join(directory.path, "copy", ".git"), `gitdir: ${git.private.folder}\n`);
       prepare();
-      return this.saveState({ id: randomId(6), head: snapshot, layout }).id;
+      return this.saveState({ id: randomId(6), boot: bootId(), head: snapshot, layout }).id;
     });
   }
 
