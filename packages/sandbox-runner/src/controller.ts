@@ -75,7 +75,7 @@ export class SandboxController {
     const { workspace } = config;
     const directory = new CloneDirectory(context.home, { key, clone });
     this.directory = directory;
-    this.effects = new EffectLog(directory.folder("notes"));
+    this.effects = new EffectLog(directory.folder("notes"), () => this.hosted?.flush());
     this.isolated = workspace.mode === "isolated" ? workspaces.isolatedCopy(directory, config) : null;
     this.hosted = isHosted(workspace) ? workspaces.hostedCopy(key, workspace) : null;
     this.recorder = new Recorder(bus, { key, clone });

@@ -13,7 +13,11 @@ export class EffectLog {
   private readonly file: string;
   private readonly begun: Map<string, string | null>;
 
-  constructor(private readonly folder: string) {
+  /** `flushWork` is awaited after each effect, so that no result tells of changes which a power cut can still lose. */
+  constructor(
+    private readonly folder: string,
+    private readonly flushWork?: () => Promise<void> | undefined,
+  ) {
     this.file = join(folder, "begun.jsonl");
     this.begun = new Map(existsSync(this.file) ? readFileSync(this.file, "utf8").split("\n").flatMap(parseLine) : []);
   }
@@ -50,6 +54,7 @@ export class EffectLog {
 
     const result = act(() => this.begin(id, what))
       .then(async (value) => {
+        await this.flushWork?.();
         // A partly written result is invalid JSON, so it reads as no result.
         await whenDescriptorsAllow(() => appendFileSync(file, JSON.stringify(value)));
         return value;

@@ -6,6 +6,7 @@ import { DEFAULT_SANDBOX } from "@roslin/protocol";
 import { withoutCredentials } from "@roslin/system";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { EffectLog } from "../src/effect-log.ts";
 import { hostMounts } from "../src/kinds/bwrap/mounts.ts";
 import { containerRequest, layoutLabel } from "../src/kinds/docker/request.ts";
 import { Capture } from "../src/terminal/capture.ts";
@@ -40,6 +41,16 @@ test("markers are found wherever chunks end, and only with the right nonce", () 
       );
     }),
   );
+});
+
+test("an effect has no result until what it changed has been flushed", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "roslin-effects-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const repeat = () => new EffectLog(folder).once("1", "it", "lost", async () => "again");
+  const found = [];
+  const log = new EffectLog(folder, async () => void found.push(await repeat()));
+  await log.once("1", "it", "lost", (begin) => begin().then(() => "done"));
+  expect([...found, await repeat()]).toEqual(["lost", "done"]);
 });
 
 test("captured output is whole, or a true head and tail with the rest counted", async () => {

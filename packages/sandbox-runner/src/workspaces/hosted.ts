@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Serial } from "@roslin/base";
 import { isolates, type SandboxKindName, type Snapshot, type Workspace } from "@roslin/protocol";
-import { readJson, replaceFile } from "@roslin/system";
+import { flushDisk, readJson, replaceFile } from "@roslin/system";
 import { Copy, Folder, IndexScanner } from "@roslin/workspace";
 import type { CopySource } from "./source.ts";
 import type { Attached, SandboxWorkspace } from "./workspace.ts";
@@ -40,7 +40,10 @@ export class HostedCopy implements SandboxWorkspace {
     const { source, folder, origin } = this;
     return this.queue.run(async () => {
       const git = isolates(kind) ? await source.git(join(source.store.git.folder, "hosted-git")) : null;
-      if (!readJson<Saved>(this.file)) {
+      const saved = readJson<Saved>(this.file);
+      // Its `.git` borrows these objects, and the store drops them when the machine restarts.
+      if (saved) await source.store.fetch(saved.snapshot);
+      else {
         await this.scanner.checkOut(origin);
         await git?.create(
           origin,
@@ -48,11 +51,17 @@ export class HostedCopy implements SandboxWorkspace {
           await source.borrowed(true),
           this.workspace.excludes ?? [],
         );
+        await this.flush();
         this.saveState({ snapshot: origin, number: 0 });
       }
       const mounts = await source.gitMounts(git);
       return { folder, files: this.copy.files, path: source.path, mounts, hasGit: mounts.length > 0 };
     });
+  }
+
+  /** It is not saved after each step, so it cannot be made again after a power cut, as an isolated copy is. */
+  flush(): Promise<void> {
+    return flushDisk(this.folder);
   }
 
   /** Takes a snapshot, and resolves once the supervisor has been told of it. */
