@@ -20,10 +20,13 @@ test.concurrent("a cluster keeps every promise through one fault of each kind", 
   const { stdout } = await promisify(execFile)(process.execPath, [
     installed("scripts", "bench.js"),
     "chaos",
-    "--faults=9",
+    "--faults=10",
     `--seed=${seed}`,
   ]);
-  expect(stdout).toMatch(/^9 faults, .*\nEvery promise held/m);
+  expect(stdout).toMatch(/^10 faults, .*\nEvery promise held/m);
+  // No fault and no kind of work was left out.
+  expect(stdout).not.toMatch(/\| 0 \||, 0 /);
+  if (process.env.ROSLIN_TEST_NO_SKIPS) expect(stdout).not.toContain("power cuts lost nothing");
 });
 
 /** Matches every fencing header except that of the supervisor's lease, without which no swarm would start. */

@@ -38,21 +38,6 @@ function freeze(scene: Scene, named: string, ...roles: ("worker" | "runner")[]):
   };
 }
 
-/** The machines start again at once, so their clones can come back to what is left on the disks. */
-export const POWER_CUTS = {
-  "cut a host's power": async ({ host }: Scene): Promise<Damage> => {
-    await host.losePower();
-    await host.boot();
-    return { displaces: on(host, "worker", "runner") };
-  },
-
-  "cut the whole cluster's power": async ({ stage }: Scene): Promise<Damage> => {
-    await stage.losePower();
-    await stage.boot();
-    return { displaces: () => true };
-  },
-};
-
 export const FAULTS = {
   "kill a clone": ({ pid }) => {
     signalProcess(pid, "SIGKILL");
@@ -69,10 +54,12 @@ export const FAULTS = {
     return { displaces: on(host, "runner") };
   },
 
-  "kill a whole host": async (scene) => {
-    const { host } = scene;
-    await host.die();
-    return { displaces: on(host, "worker", "runner"), repair: () => host.boot() };
+  // A host that starts again at once can get its clones back, with what is left of their files.
+  "cut a host's power": async ({ host, pick }) => {
+    await host.losePower();
+    const booted = pick([true, false]) ? host.boot() : null;
+    await booted;
+    return { displaces: on(host, "worker", "runner"), repair: () => booted ?? host.boot() };
   },
 
   "kill the active supervisor": async ({ stage, nodes }) => {
@@ -82,10 +69,17 @@ export const FAULTS = {
     return { repair: () => machine.boot() };
   },
 
-  "kill a NATS node": async ({ stage: { brokers }, pick }) => {
+  "cut a NATS node's power": async ({ stage, pick }) => {
     const at = pick([0, 1, 2]);
-    await brokers.kill(at);
-    return { repair: () => brokers.revive(at) };
+    await stage.brokers.kill(at);
+    stage.brokerDisks[at]?.losePower();
+    return { repair: () => stage.brokers.revive(at) };
+  },
+
+  "cut the whole cluster's power": async ({ stage }) => {
+    await stage.losePower();
+    await stage.boot();
+    return { displaces: () => true };
   },
 
   "freeze a worker past its lease": (scene) => freeze(scene, "worker.js", "worker"),
@@ -100,8 +94,6 @@ export const FAULTS = {
       repair: () => pastTheLease(scene).finally(() => host.link?.set("up")),
     };
   },
-
-  ...POWER_CUTS,
 } satisfies Record<string, (scene: Scene) => Damage | Promise<Damage>>;
 
 export type Fault = keyof typeof FAULTS;

@@ -101,7 +101,7 @@ export class Stage {
   private constructor(
     readonly user: Lab,
     readonly brokers: Brokers,
-    private readonly brokerDisks: Disk[],
+    readonly brokerDisks: Disk[],
     readonly model: ModelServer,
     readonly supervisors: Machine[],
     readonly hosts: Machine[],
