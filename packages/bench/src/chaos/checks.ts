@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { messageOf } from "@roslin/base";
 import { Roslin } from "@roslin/cli/library";
 import type { Session } from "@roslin/daemon";
-import { callsOf, type LedgerRecord, parseArguments, textOf } from "@roslin/protocol";
+import { callsOf, type LedgerRecord, type Message, parseArguments, textOf } from "@roslin/protocol";
 import { applyToJournal, cloneOf, emptyJournal, type SwarmState, summarize } from "@roslin/state";
 import { linesOf, type Stage } from "./stage.ts";
 import type { Subject } from "./subject.ts";
-import { itemIn, PARALLEL, STAGES, tagIn } from "./workload.ts";
+import { itemIn, PARALLEL, STAGES, TOKENS_A_REPLY, tagIn } from "./workload.ts";
 
 interface Evidence {
   subject: Subject;
@@ -45,7 +45,7 @@ const CHECKS: Record<string, Check> = {
         if (written.length + signed > 0) yield `${name} was not chosen, and its work is in the result`;
         continue;
       }
-      for (const tag of new Set([...(await succeededTags(client, subject, name)), ...written]))
+      for (const tag of new Set([...succeededTags(await messagesOf(client, subject, name)), ...written]))
         if (count(written, tag) !== 1) yield `${tag} is in the result ${count(written, tag)} times`;
       if (spec.check?.endsWith("lock") && signed !== 1) yield `the lock file has ${name} ${signed} times`;
       if (spec.check && !passes(spec.check, subject.folder, name)) yield `the result fails the check of ${name}`;
@@ -101,7 +101,12 @@ const CHECKS: Record<string, Check> = {
     }
   },
 
-  *"budgets held"({ subject, state }) {
+  async *"budgets held"({ subject, state, client }) {
+    for (const [name, { spent }] of state.clones) {
+      const replies = (await messagesOf(client, subject, name)).filter(({ role }) => role === "assistant").length;
+      const charged = spent.tokens.input + spent.tokens.output;
+      if (charged < replies * TOKENS_A_REPLY) yield `${name} had ${replies} replies, and was charged ${charged} tokens`;
+    }
     const paid = requestsIn(subject.records);
     if (subject.requests > paid) yield `the model had ${subject.requests} requests, and ${paid} were accounted for`;
     if (state.reservations.size > 0) yield `${state.reservations.size} reservations were never settled`;
@@ -143,10 +148,13 @@ function requestsIn(records: LedgerRecord[]): number {
   return count;
 }
 
-async function succeededTags(client: Session, { key }: Subject, clone: string): Promise<string[]> {
+async function messagesOf(client: Session, { key }: Subject, clone: string): Promise<Message[]> {
   const journal = emptyJournal();
   for await (const record of client.bus.journal(key, clone).read()) applyToJournal(journal, record);
-  const { messages } = journal;
+  return journal.messages;
+}
+
+function succeededTags(messages: Message[]): string[] {
   const succeeded = new Set(
     messages.flatMap((each) => (each.role === "tool" && SUCCESS.test(textOf(each)) ? [each.callId] : [])),
   );
