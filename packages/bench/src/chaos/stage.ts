@@ -21,7 +21,8 @@ export interface StageSettings {
   through?(url: string): Promise<string>;
 }
 
-const BROKERS_FLUSH = 'jetstream { store_dir: ".", sync_interval: always }';
+/** By default a server may use only a share of its disk, which here is less than Roslin's streams reserve. */
+const BROKERS_FLUSH = 'jetstream { store_dir: ".", max_file_store: 1TB, sync_interval: always }';
 /** Runs a command with the boot id in the file `$0`. bwrap can mount a /proc only if one with nothing over it is in view. */
 const WITH_BOOT_ID = `mkdir -p "$0.proc" && mount -t proc proc "$0.proc" &&
   mount --bind "$0" /proc/sys/kernel/random/boot_id && exec "$@"`;
