@@ -1,6 +1,6 @@
 // @module-tag own-stack
 // @module-tag core
-import { Bus, pack, Session, test, until } from "@roslin/testkit";
+import { Brokers, Bus, NATS_SERVER, obtain, pack, Session, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 async function connect(lab) {
@@ -27,6 +27,15 @@ test("a writer that has been superseded is fenced, and a repeat of its own appen
   await expect(old.append([record(3)])).rejects.toMatchObject({ code: "fenced" });
   expect(await all(bus.journal("key", "clone"))).toEqual([record(1), record(2)]);
   await close();
+});
+
+test("a node that comes before any supervisor gets the store's id, which then stays the same", async ({ lab }) => {
+  const program = await obtain(NATS_SERVER, lab.env, () => {});
+  const { url } = await Brokers.start({ program, folder: lab.folder, count: 1 });
+  const bus = await Bus.connect({ url }, "test");
+  const id = await bus.storeId();
+  expect([await bus.ensureStreams(), await bus.storeId()]).toEqual([[], id]);
+  await bus.close();
 });
 
 test("a long history with large records is read whole and in order", async ({ lab }) => {

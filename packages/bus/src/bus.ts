@@ -120,7 +120,7 @@ export class Bus {
 
   /** Tells this broker's store from any other, and from one that has been wiped. */
   storeId(): Promise<string> {
-    return this.streams.ledger.created();
+    return this.streams.ledger.created(this.replicas);
   }
 
   /** Adds to `usage` what has been stored since it was last brought up to date. False if `signal` cut that short. */

@@ -191,8 +191,12 @@ export class Stream {
     return () => subscription.unsubscribe();
   }
 
-  async created(): Promise<string> {
-    return (await this.api<{ created: string }>(`STREAM.INFO.${this.name}`, {}))?.created ?? "";
+  /** When it was created. A node can join before any supervisor has done that, so this creates it if need be. */
+  async created(replicas: number): Promise<string> {
+    for (; ; await this.ensure(replicas)) {
+      const info = await this.api<{ created: string }>(`STREAM.INFO.${this.name}`, {}, NO_STREAM);
+      if (info) return info.created;
+    }
   }
 
   async subjects(filter = ">"): Promise<string[]> {
