@@ -93,8 +93,13 @@ export class Machine {
   }
 }
 
+/** A write that a power cut interrupted can leave zeros in place of its line and of the newline. */
 export function linesOf(file: string): string[] {
-  return existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+  return existsSync(file)
+    ? readFileSync(file, "utf8")
+        .split(/[\n\0]/)
+        .filter(Boolean)
+    : [];
 }
 
 /** Brokers, two supervisors, hosts that run `roslin worker`, a model, and a user's machine that runs nothing. */
