@@ -1,16 +1,19 @@
 import { createHash, randomBytes } from "node:crypto";
 import {
   appendFileSync,
+  closeSync,
   existsSync,
+  fsyncSync,
   linkSync,
   mkdirSync,
+  openSync,
   readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { messageOf, RoslinError } from "@roslin/base";
 import type { Workspace } from "@roslin/protocol";
 import { realPathOf } from "./paths.ts";
@@ -139,6 +142,7 @@ export function createOnce(path: string, content: string, { flush = false } = {}
   const temporary = draft(path, content, flush);
   try {
     linkSync(temporary, path);
+    if (flush) flushFolder(dirname(path));
     return true;
   } catch (error) {
     if (errnoOf(error) !== "EEXIST") throw error;
@@ -160,6 +164,16 @@ export function readJson<T>(path: string): T | null {
 
 export function errnoOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+/** A new name survives a power cut only once its folder has been flushed too. */
+function flushFolder(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function draft(path: string, content: string | Uint8Array, flush: boolean): string {
