@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { hasCode, sleep } from "@roslin/base";
+import { hasCode, messageOf, sleep } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import { Roslin } from "@roslin/cli/library";
 import type { Session } from "@roslin/daemon";
 import type { LedgerRecord } from "@roslin/protocol";
 import { applyToLedger, type SwarmState } from "@roslin/state";
+import { until } from "@roslin/testkit/cluster";
 import type { Stage } from "./stage.ts";
 import { GOALS, INSTALMENT, type Kind, TOKENS_A_REPLY } from "./workload.ts";
 
@@ -38,7 +39,11 @@ export class Subject {
     const { user } = stage;
     user.write(`${name}/lock`, "start\n");
     const file = user.write(`${name}.yaml`, GOALS[kind]);
-    await new Roslin(client.context).start({ file }, { name, workspace: user.path(name), detach: true });
+    const start = () => new Roslin(client.context).start({ file }, { name, workspace: user.path(name), detach: true });
+    // While every broker is off, a user is rightly told so, and tries again.
+    const unlessOff = (error: unknown) =>
+      /^Cannot connect to NATS/.test(messageOf(error)) ? null : Promise.reject(error);
+    await until(() => start().catch(unlessOff));
     const { key } = await client.call("find", { swarm: name });
     const subject = new Subject(name, key, user.path(name), stage, client);
     subject.follow(bus, signal).catch((error) => {
