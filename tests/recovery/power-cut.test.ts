@@ -1,12 +1,13 @@
 // @module-tag own-stack
 
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {
   call,
   finish,
   isCurrent,
   NATS_SERVER,
+  needsSandbox,
   obtain,
   shell,
   signalProcess,
@@ -15,6 +16,7 @@ import {
   until,
 } from "@roslin/testkit";
 import { expect } from "vitest";
+import { repository } from "../repositories/repository.ts";
 
 /** Copies the broker's store. Returns a function that kills every process and restores that copy, as a power cut may. */
 function copyStore(lab) {
@@ -56,6 +58,54 @@ test.for(["shared", "isolated"])(
       /already ran.*\$ echo paid >> n; echo receipt\nreceipt\n\[exit code 0\]\n\$ write w\n\[The file was saved/s,
     );
     expect([lab.read("n"), lab.read("w")]).toEqual(["paid\nother\nmore\n", "x"]);
+  },
+);
+
+test("a copy that a power cut has damaged is made again from its last checkpoint", async ({ lab }) => {
+  const isFirst = () => model.turns.length === 2;
+  const model = await lab.model({
+    lead: [shell("echo kept > n"), () => (isFirst() ? new Promise(() => {}) : finish())],
+  });
+  lab.launch("goal: g\nworkspace: {mode: isolated}");
+  await until(isFirst);
+  await copyStore(lab)();
+  const own = (path) => lab.home("sandboxes", readdirSync(lab.home("sandboxes"))[0], "lead", path);
+  writeFileSync(own("copy/n"), "");
+  writeFileSync(own("copy.json"), readFileSync(own("copy.json"), "utf8").replace('"boot":"', "$&before "));
+  expect([(await lab.json("resume", "test")).code, lab.read("n")]).toEqual([0, "kept\n"]);
+});
+
+test("a paused copy outlasts a restart of the machine, with its ignored files and its commits", async ({
+  lab,
+  skip,
+}) => {
+  needsSandbox(skip, "bwrap");
+  repository(lab, { ".gitignore": "built\n" });
+  await lab.model({
+    lead: [
+      shell("echo a > built; echo b > n"),
+      shell("git add n && git commit -qm mine"),
+      shell("{ cat built; git show HEAD:n; git log -1 --format=%s; } > seen"),
+      finish(),
+    ],
+  });
+  expect((await lab.run("goal: g\nworkspace: {mode: isolated}\nlimits: {steps: 2}")).code).toBe(3);
+  const [key] = readdirSync(lab.home("sandboxes"));
+  const state = lab.home("sandboxes", key, "lead/copy.json");
+  writeFileSync(state, readFileSync(state, "utf8").replace('"boot":"', "$&before "));
+  writeFileSync(lab.home("snapshots", key, "boot"), "before");
+  await lab.json("resume", "test", "--limit", "steps=9");
+  expect(lab.read("seen")).toBe("a\nb\nmine\n");
+});
+
+test.for(["shared", "isolated"])(
+  "the user's folder is flushed once it has the work of a %s swarm",
+  async (mode, { lab }) => {
+    const sync = lab.write("bin/sync", `#!/bin/sh\ncat "$2/n" >> ${lab.path("flushed")} || true`);
+    chmodSync(sync, 0o755);
+    lab.env.PATH = `${dirname(sync)}:${lab.env.PATH}`;
+    expect((await lab.run(`commands: [echo kept > n]\nworkspace: {mode: ${mode}}`)).code).toBe(0);
+    expect(readFileSync(lab.path("flushed"), "utf8")).toContain("kept");
   },
 );
 

@@ -76,7 +76,7 @@ export class SandboxController {
     const directory = new CloneDirectory(context.home, { key, clone });
     this.directory = directory;
     // Homes have the log under this name, so it must not change.
-    this.effects = new EffectLog(directory.folder("notes"));
+    this.effects = new EffectLog(directory.folder("notes"), () => this.workspace.flush?.());
     this.isolated = workspace.mode === "isolated" ? workspaces.isolatedCopy(directory, config) : null;
     this.hosted = isHosted(workspace) ? workspaces.hostedCopy(key, workspace) : null;
     this.recorder = new Recorder(bus, { key, clone });
@@ -217,6 +217,8 @@ export class SandboxController {
     const { isolated, hosted, protection } = this;
     if (isolated) return isolated.checkpoint(protection.typed.length > 0 ? protection.covers : null);
     await this.workspace.endTurn?.();
+    // An agent's own calls are not effects of the runner's, so nothing has flushed them.
+    if (this.bridge) await this.workspace.flush?.();
     return { snapshot: (await hosted?.save()) ?? NO_FILES };
   }
 
@@ -242,6 +244,7 @@ export class SandboxController {
     // A trial holds the copy and may be waiting for the lifecycle, so the workspace is left outside of that.
     if (state === "kept") await this.workspace.endTurn?.();
     if (hasStopped) await this.workspace.detach?.();
+    if (state === "hibernated") await this.isolated?.hibernate();
     if (state === "none") await Promise.all([this.directory.clear("temp"), this.isolated?.delete()]);
     return hasStopped;
   }

@@ -1,4 +1,5 @@
-import { linkSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, linkSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { randomId } from "./ids.ts";
 
 /** Readers see the old content or the new, never a part, even after a power cut. */
@@ -11,6 +12,7 @@ export function createOnce(path: string, content: string, { flush = false } = {}
   const temporary = draft(path, content, flush);
   try {
     linkSync(temporary, path);
+    if (flush) flushFolder(dirname(path));
     return true;
   } catch (error) {
     if (errnoOf(error) !== "EEXIST") throw error;
@@ -32,6 +34,16 @@ export function readJson<T>(path: string): T | null {
 
 export function errnoOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+/** A new name survives a power cut only once its folder has been flushed too. */
+function flushFolder(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function draft(path: string, content: string | Uint8Array, flush: boolean): string {

@@ -60,7 +60,8 @@ function openIntents({ journal: { state } }: Clone): string[] {
 
 /** Saves the files that `next` depends on, before it is recorded. Returns the event to record, which may differ. */
 export async function saveFilesFor(clone: Clone, next: JournalEvent): Promise<JournalEvent> {
-  if (next.type === "left" && isHosted(clone.assignment.sandbox.workspace)) {
+  const { sandbox, spec } = clone.assignment;
+  if (next.type === "left" && (isHosted(sandbox.workspace) || (spec.agent && !isIsolated(clone)))) {
     const result = await clone.sandbox("checkpoint", {});
     if ("unsaved" in result) {
       const reason = `the files cannot be sent back: ${result.unsaved}`;

@@ -4,7 +4,7 @@ import { RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { isBranchPerClone, NO_FILES, type Snapshot, type Target } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
-import { cacheFolder, isWithin, realPathOf } from "@roslin/system";
+import { cacheFolder, Disk, isWithin, realPathOf } from "@roslin/system";
 import { findRepository, obeyedPaths, pull } from "@roslin/workspace";
 import type { Pulled, PullOptions } from "../api/files.ts";
 import { pullBranches } from "./branches.ts";
@@ -47,6 +47,7 @@ export async function pullFiles(session: Session, target: Target, options: PullO
   const work = landedWork(resultQueues(state));
   const into = branch === undefined ? { folder, isGuarded: await guardOf(session, state, folder) } : null;
   const { written, outputs } = await pullOutputs(session, key, work, into);
+  await new Disk(folder, session.context.env).flush();
   history.update({ landings: work.length });
   return { ...result, written: [...result.written, ...written], outputs };
 }
@@ -59,7 +60,7 @@ async function pullIntoFolder(
   wanted: { snapshot: Snapshot; clone: string | null },
   isPartial: boolean,
 ) {
-  const { home } = session.context;
+  const { home, env } = session.context;
   const history = new PullHistory(home, state.key);
   const held = existsSync(folder) ? history.of(folder) : undefined;
   if (held && held.clone !== wanted.clone) {
@@ -76,6 +77,8 @@ async function pullIntoFolder(
   const isProtected = await guardOf(session, state, folder);
   const keepIn = join(home.resultsOf(state.key), "not-applied");
   const pulled = await pull(storeOf(session, state.key), folder, span, { isProtected, isPartial, keepIn });
+  // A later pull leaves out what is noted, so a power cut must not be able to keep the note and lose the files.
+  await new Disk(folder, env).flush();
   if (pulled.kept.length === 0 || isPartial) history.note(folder, wanted);
   return pulled;
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { messageOf, RoslinError, Serial } from "@roslin/base";
 import { isolates, type SandboxKindName } from "@roslin/protocol";
-import { type Env, type Home, realPathOf } from "@roslin/system";
+import { Disk, type Env, type Home, realPathOf } from "@roslin/system";
 import { Folder, FolderHistory } from "@roslin/workspace";
 import type { WorkspaceLocks } from "../files/locks.ts";
 import { mountPointFor } from "./mount-point.ts";
@@ -14,6 +14,7 @@ const NO_GIT: GitView = { mounts: [], readOnly: [], hasGit: false, warnings: [] 
 export class InPlaceFolder {
   private readonly queue = new Serial();
   private readonly root: string;
+  private readonly disk: Disk;
   private readonly git: SharedGit;
   private readonly history: FolderHistory;
   /** The clones that have a sandbox or are about to, and those of them that are in the middle of a turn. */
@@ -31,6 +32,7 @@ export class InPlaceFolder {
   ) {
     createFolder(folder);
     this.root = realPathOf(folder);
+    this.disk = new Disk(this.root, env);
     this.git = new SharedGit({ key, root: this.root, hidden }, home, env);
     this.history = new FolderHistory(home.historyOf(key), { folder: this.root, hidden }, env);
   }
@@ -41,6 +43,7 @@ export class InPlaceFolder {
     return {
       attach: (kind) => queue.run(() => this.attach(clone, kind)),
       beforeEffect: () => queue.run(() => this.beginTurn(clone).then(() => this.view && this.git.sync())),
+      flush: () => this.disk.flush(),
       afterCommand: () => queue.run(() => (this.view ? this.git.sync() : [])),
       endTurn: () =>
         queue.run(async () => {

@@ -13,7 +13,7 @@ import {
   type Span,
   toChangedFiles,
 } from "@roslin/protocol";
-import { type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
+import { bootId, type Disk, type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
 import { type Copy, diffExcerpt, diffStat, Folder, MANIFEST, merge, toText, unresolved } from "@roslin/workspace";
 import type { CloneDirectory } from "../directory.ts";
 import { INSIDE } from "../kinds/kind.ts";
@@ -24,6 +24,8 @@ import type { Attached, SandboxWorkspace } from "./workspace.ts";
 
 interface CopyState {
   id: string;
+  /** Set while it may have files that are not on disk: the boot of the machine in which they were written. */
+  boot?: string;
   head: Snapshot;
   layout?: Layout;
   /** The snapshot that has been put in the copy for a trial, and has to be taken out before anything else is done. */
@@ -33,6 +35,7 @@ interface CopyState {
 interface Dependencies {
   home: Home;
   env: Env;
+  disk: Disk;
   canOverlay(): Promise<boolean>;
 }
 
@@ -52,8 +55,10 @@ export class IsolatedCopy implements SandboxWorkspace {
     this.folder = new CopyFolder(directory, source, config.workspace, deps.env);
   }
 
+  /** A copy that was in use when the machine last went down may be damaged, so it counts as none. */
   get id(): string | null {
-    return readJson<CopyState>(this.file)?.id ?? null;
+    const state = readJson<CopyState>(this.file);
+    return state && (state.boot ?? bootId()) === bootId() ? state.id : null;
   }
 
   get isOverlay(): boolean {
@@ -81,7 +86,7 @@ export class IsolatedCopy implements SandboxWorkspace {
       if (git && !isolates(kind))
         writeFileSync(join(directory.path, "copy", ".git"), `gitdir: ${git.private.folder}\n`);
       prepare();
-      return this.saveState({ id: randomId(6), head: snapshot, layout }).id;
+      return this.saveState({ id: randomId(6), boot: bootId(), head: snapshot, layout }).id;
     });
   }
 
@@ -105,6 +110,15 @@ export class IsolatedCopy implements SandboxWorkspace {
 
   detach(): Promise<void> {
     return this.queue.run(() => this.folder.close());
+  }
+
+  /** Lets the copy outlast a restart of the machine, with its ignored files and commits. Nothing may be using it. */
+  hibernate(): Promise<void> {
+    return this.queue.run(async () => {
+      if (this.id === null) return;
+      await this.deps.disk.flush();
+      this.saveState({ ...this.state(), boot: undefined });
+    });
   }
 
   delete(): Promise<void> {
@@ -236,10 +250,19 @@ export class IsolatedCopy implements SandboxWorkspace {
   /** Runs `work` on the copy with the clone's own files in it, even if the last runner died during a trial. */
   private use<T>(work: (copy: Copy, state: CopyState) => Promise<T>): Promise<T> {
     return this.queue.run(async () => {
+      await this.wake();
       await this.endTrial();
       const state = this.state();
       return work((await this.folder.open(state.layout)).copy, state);
     });
+  }
+
+  private async wake(): Promise<void> {
+    const state = this.state();
+    if (state.boot !== undefined) return;
+    // Its index and its `.git` borrow these objects, and the store drops them when the machine restarts.
+    await this.source.store.fetch(state.head);
+    this.saveState({ ...state, boot: bootId() });
   }
 
   private async endTrial(): Promise<void> {

@@ -8,6 +8,8 @@ export interface SandboxWorkspace {
   attach(kind: SandboxKindName): Promise<Attached>;
   /** Is awaited before anything is run or changed in the sandbox. */
   beforeEffect?(): Promise<unknown>;
+  /** Is awaited after each effect, if the folder cannot be made again from a checkpoint after a power cut. */
+  flush?(): Promise<void>;
   /** Returns what the clone should know of its last command, beyond that command's output. */
   afterCommand?(): Promise<string[]>;
   /** The clone has stopped working for now, though its sandbox may run on. */

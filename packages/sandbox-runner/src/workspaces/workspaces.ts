@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { hasCode, Memo, RoslinError } from "@roslin/base";
 import type { Bus } from "@roslin/bus";
 import { displayName, NO_FILES, type SandboxConfig, type Unsaved, type Workspace } from "@roslin/protocol";
-import { type Env, type Home, readJson, removeTree } from "@roslin/system";
+import { Disk, type Env, type Home, readJson, removeTree } from "@roslin/system";
 import type { CloneDirectory } from "../directory.ts";
 import type { WorkspaceLocks } from "../files/locks.ts";
 import { HostedCopy } from "./hosted.ts";
@@ -17,6 +17,7 @@ export class Workspaces {
   private readonly hosted = new Map<string, HostedCopy>();
   private readonly folders = new Map<string, InPlaceFolder>();
   private readonly overlaySupport = new Memo<boolean>();
+  private readonly disk: Disk;
 
   constructor(
     private readonly bus: Bus,
@@ -24,7 +25,9 @@ export class Workspaces {
     private readonly env: Env,
     private readonly locks: WorkspaceLocks,
     private readonly runner: { name: string; pool: boolean },
-  ) {}
+  ) {
+    this.disk = new Disk(home.path, env);
+  }
 
   inPlace(key: string, workspace: Workspace, hidden: string[]): InPlaceFolder {
     const path = this.grantedFolder(key, workspace);
@@ -36,20 +39,21 @@ export class Workspaces {
   }
 
   isolatedCopy(directory: CloneDirectory, config: SandboxConfig): IsolatedCopy {
-    const { home, env } = this;
+    const { home, env, disk } = this;
     const canOverlay = () => this.overlaySupport.get("", () => MountNamespace.isSupported(home.folder("locks"), env));
     return new IsolatedCopy(directory, this.sourceOf(directory.id.key, config.workspace), config, {
       home,
       env,
+      disk,
       canOverlay,
     });
   }
 
   hostedCopy(key: string, workspace: Workspace): HostedCopy {
-    const { bus, home, runner } = this;
+    const { bus, home, runner, disk } = this;
     const report = (saved: { snapshot: string; number: number }) => bus.supervisor()("saved", { key, ...saved });
     const make = () =>
-      new HostedCopy(home.workspaceOf(key), this.sourceOf(key, workspace), workspace, runner.name, report);
+      new HostedCopy(home.workspaceOf(key), this.sourceOf(key, workspace), workspace, runner.name, report, disk);
     return getOrMake(this.hosted, key, make);
   }
 
