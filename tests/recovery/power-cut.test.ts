@@ -1,6 +1,6 @@
 // @module-tag own-stack
 
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {
   call,
@@ -15,7 +15,7 @@ import {
   test,
   until,
 } from "@roslin/testkit";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { repository } from "../repositories/repository.ts";
 
 /** Copies the broker's store. Returns a function that kills every process and restores that copy, as a power cut may. */
@@ -99,12 +99,17 @@ test("a paused copy outlasts a restart of the machine, with its ignored files an
 });
 
 test.for(["shared", "isolated"])(
-  "the user's folder is flushed once it has the work of a %s swarm",
+  "the user's folder is flushed once it has the work of a swarm that is %s",
   async (mode, { lab }) => {
     const sync = lab.write("bin/sync", `#!/bin/sh\ncat "$2/n" >> ${lab.path("flushed")} || true`);
     chmodSync(sync, 0o755);
     lab.env.PATH = `${dirname(sync)}:${lab.env.PATH}`;
-    expect((await lab.run(`commands: [echo kept > n]\nworkspace: {mode: ${mode}}`)).code).toBe(0);
+    // The lab's own folder may be in memory, where there is nothing to flush.
+    const folder = mkdtempSync("/var/tmp/roslin-flush-");
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    expect((await lab.run(`commands: [echo kept > n]\nworkspace: {mode: ${mode}}`, "--workspace", folder)).code).toBe(
+      0,
+    );
     expect(readFileSync(lab.path("flushed"), "utf8")).toContain("kept");
   },
 );
