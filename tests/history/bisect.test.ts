@@ -11,19 +11,24 @@ async function bisect(lab, check, target = "test", ...flags) {
   return { code, stderr, ...JSON.parse(stdout) };
 }
 
-test("a break at a random step of one of 50 clones is found in at most 30 checks", { tags: ["slow"] }, async ({
+// The search's own test counts the checks for 50 clones of 20 steps, which here would take minutes.
+test("a break at a random step of a random clone is found with one sandbox, and no model", { tags: "slow" }, async ({
   lab,
 }) => {
-  const [[clone, step]] = fc.sample(fc.tuple(...[50, 20].map((max) => fc.noBias(fc.integer({ min: 1, max })))), 1);
+  const [clones, steps] = [10, 8];
+  const [[clone, step]] = fc.sample(
+    fc.tuple(...[clones, steps].map((max) => fc.noBias(fc.integer({ min: 1, max })))),
+    1,
+  );
   const model = await lab.model((turn) => {
     const word = turn.clone === `c-${clone}` && turn.step === step ? "BROKEN" : "fine";
-    return turn.step > 20 ? finish() : call("write", { path: `${turn.clone}/${turn.step}`, content: `${word}\n` });
+    return turn.step > steps ? finish() : call("write", { path: `${turn.clone}/${turn.step}`, content: `${word}\n` });
   });
-  expect((await lab.run(`${ISOLATED}clones: {c: {goal: g, count: 50}}`)).code).toBe(0);
+  expect((await lab.run(`${ISOLATED}clones: {c: {goal: g, count: ${clones}}}`)).code).toBe(0);
   const found = await bisect(lab, CHECK, "test", "--limit", "parallel=1");
   expect(found).toMatchObject({ code: 0, clone: `c-${clone}`, step, command: `write c-${clone}/${step}` });
   expect(found.checks).toBeLessThanOrEqual(30);
-  expect(model.turns).toHaveLength(50 * 21);
+  expect(model.turns).toHaveLength(clones * (steps + 1));
 });
 
 test("bisect goes down through children, past a break that was repaired, to one command, and leaves nothing", async ({

@@ -196,8 +196,9 @@ test("a double click approves one request, Resume says why it cannot, and a diff
 
   await page.goto(`${url.origin}/#/swarms/test/clones/lead/files`);
   await sees(page, "The diffs of 12 files are cut or left out");
-  await page.getByText("a-long", { exact: true }).click();
-  await sees(page, /The diff goes on: [\d,]+ more lines/);
+  const files = page.getByRole("region", { name: "Files" });
+  await files.getByText("a-long", { exact: true }).click();
+  await sees(files, /The diff goes on: [\d,]+ more lines/);
 });
 
 test("the page shows the table of results as it fills, a page at a time", async ({ lab, page }) => {

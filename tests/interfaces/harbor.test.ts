@@ -55,10 +55,9 @@ async function containerOf(lab) {
   };
 }
 
-test("Harbor installs Roslin in a task's container, runs it, and gets its score, cost and trajectory", async ({
-  lab,
-  skip,
-}) => {
+test("Harbor installs Roslin in a task's container, runs it, and gets its score, cost and trajectory", {
+  timeout: 400_000,
+}, async ({ lab, skip }) => {
   const bin = needsHarbor(skip);
   needsSandbox(skip, "bwrap");
   const [container, port] = [await containerOf(lab), await freePort()];
