@@ -3,7 +3,7 @@ import { RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { goalOf, isHosted, NO_FILES, type Snapshot } from "@roslin/protocol";
 import { cloneOf, type Landing, type SwarmState } from "@roslin/state";
-import { Disk, type Env } from "@roslin/system";
+import { type Env, flushDisk } from "@roslin/system";
 import {
   branchesOf,
   CommitWriter,
@@ -70,7 +70,7 @@ export async function pullBranches(session: Session, state: SwarmState, folder: 
       });
     if (writer.count === 0) continue;
     // Git does not flush loose objects, and a branch that pointed at empty ones would damage the repository.
-    await new Disk(repository.commonDir, env).flush();
+    await flushDisk(repository.commonDir, env);
     const id = [repository.commonDir, name, owner, request.own !== null].join(" ");
     const placed = await place(
       repository,

@@ -4,7 +4,7 @@ import { RoslinError } from "@roslin/base";
 import type { Session } from "@roslin/daemon";
 import { isBranchPerClone, NO_FILES, type Snapshot, type Target } from "@roslin/protocol";
 import type { SwarmState } from "@roslin/state";
-import { cacheFolder, Disk, isWithin, realPathOf } from "@roslin/system";
+import { cacheFolder, flushDisk, isWithin, realPathOf } from "@roslin/system";
 import { findRepository, obeyedPaths, pull } from "@roslin/workspace";
 import type { Pulled, PullOptions } from "../api/files.ts";
 import { pullBranches } from "./branches.ts";
@@ -47,7 +47,8 @@ export async function pullFiles(session: Session, target: Target, options: PullO
   const work = landedWork(resultQueues(state));
   const into = branch === undefined ? { folder, isGuarded: await guardOf(session, state, folder) } : null;
   const { written, outputs } = await pullOutputs(session, key, work, into);
-  await new Disk(folder, session.context.env).flush();
+  if (written.length > 0) await flushDisk(folder, session.context.env);
+  if (outputs) await flushDisk(outputs, session.context.env);
   history.update({ landings: work.length });
   return { ...result, written: [...result.written, ...written], outputs };
 }
@@ -78,7 +79,7 @@ async function pullIntoFolder(
   const keepIn = join(home.resultsOf(state.key), "not-applied");
   const pulled = await pull(storeOf(session, state.key), folder, span, { isProtected, isPartial, keepIn });
   // A later pull leaves out what is noted, so a power cut must not be able to keep the note and lose the files.
-  await new Disk(folder, env).flush();
+  await flushDisk(folder, env);
   if (pulled.kept.length === 0 || isPartial) history.note(folder, wanted);
   return pulled;
 }

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { Serial } from "@roslin/base";
 import { isolates, type SandboxKindName, type Snapshot, type Workspace } from "@roslin/protocol";
-import { type Disk, readJson, replaceFile } from "@roslin/system";
+import { readJson, replaceFile } from "@roslin/system";
 import { Copy, Folder, IndexScanner } from "@roslin/workspace";
+import type { Disk } from "./disk.ts";
 import type { CopySource } from "./source.ts";
 import type { Attached, SandboxWorkspace } from "./workspace.ts";
 

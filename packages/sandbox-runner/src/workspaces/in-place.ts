@@ -1,9 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { messageOf, RoslinError, Serial } from "@roslin/base";
 import { isolates, type SandboxKindName } from "@roslin/protocol";
-import { Disk, type Env, type Home, realPathOf } from "@roslin/system";
+import { type Env, type Home, realPathOf } from "@roslin/system";
 import { Folder, FolderHistory } from "@roslin/workspace";
 import type { WorkspaceLocks } from "../files/locks.ts";
+import { Disk } from "./disk.ts";
 import { mountPointFor } from "./mount-point.ts";
 import { type GitView, SharedGit } from "./shared-git.ts";
 import type { Attached, SandboxWorkspace } from "./workspace.ts";

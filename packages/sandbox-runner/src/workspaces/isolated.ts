@@ -13,11 +13,12 @@ import {
   type Span,
   toChangedFiles,
 } from "@roslin/protocol";
-import { bootId, type Disk, type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
+import { bootId, type Env, type Home, randomId, readJson, replaceFile } from "@roslin/system";
 import { type Copy, diffExcerpt, diffStat, Folder, MANIFEST, merge, toText, unresolved } from "@roslin/workspace";
 import type { CloneDirectory } from "../directory.ts";
 import { INSIDE } from "../kinds/kind.ts";
 import { CopyFolder, excludesOf, type Layout } from "./copy-folder.ts";
+import type { Disk } from "./disk.ts";
 import { addOutputs, saveOutputs } from "./outputs.ts";
 import type { CopySource } from "./source.ts";
 import type { Attached, SandboxWorkspace } from "./workspace.ts";
