@@ -15,6 +15,7 @@ const RETRY_FOR_MS = 30_000;
 export const REQUEST_TIMEOUT_MS = 10_000;
 /** JetStream's error code for a conditional write whose condition does not hold. */
 export const WRONG_LAST_SEQUENCE = 10071;
+export const NO_STREAM = 10059;
 
 export async function openConnection(connection: Connection, name: string): Promise<NatsConnection> {
   const urls = connection.url.split(",").map(parseUrl);
@@ -78,10 +79,10 @@ function isUnanswered(error: unknown): boolean {
 }
 
 /**
- * A cluster answers with these codes while it elects a leader, or while an earlier write to the subject is still on its
- * way.
+ * A cluster answers with these codes while it elects a leader, while an earlier write to the subject is still on its
+ * way, or while one of its servers has yet to make its copy of a new stream.
  */
-const TRANSIENT_CODES = [10008, 10009, 10118, 10158, 10164, 10167];
+const TRANSIENT_CODES = [10008, 10009, 10118, 10158, 10164, 10167, NO_STREAM];
 const OUT_OF_ROOM = /insufficient (storage )?resources|resource limits exceeded|maximum bytes exceeded/i;
 
 export function refusalOf({ err_code = 0, description }: { err_code?: number; description: string }): RoslinError {

@@ -1,7 +1,7 @@
 import { messageOf, Notifier } from "@roslin/base";
 import { subjects } from "@roslin/protocol";
 import { headers, type Msg, type NatsConnection } from "nats";
-import { refusalOf, retryUnanswered, WRONG_LAST_SEQUENCE } from "./connection.ts";
+import { NO_STREAM, refusalOf, retryUnanswered, WRONG_LAST_SEQUENCE } from "./connection.ts";
 import { consume, QUIET_MS, type StoredMessage } from "./consumer.ts";
 import {
   configChanges,
@@ -13,7 +13,6 @@ import {
 } from "./stream-config.ts";
 
 const NO_MESSAGE = 10037;
-const NO_STREAM = 10059;
 
 /** Up to this many messages are fetched one by one. For more, a consumer is worth creating. */
 const SINGLE_GETS = 24;
