@@ -74,7 +74,6 @@ function credentials(url: URL | undefined, credsFile: string | undefined): Conne
 /** No answer came, so it is unknown whether the request was carried out. */
 function isUnanswered(error: unknown): boolean {
   if (!(error instanceof NatsError)) return hasCode(error, "unavailable");
-  if (error.api_error) return refusalOf(error.api_error).code === "unavailable";
   return ["TIMEOUT", "503", "DISCONNECT"].includes(error.code);
 }
 
@@ -107,9 +106,9 @@ export async function retryUnanswered<T>(
   for (let delayMs = 10; ; delayMs = Math.min(delayMs * 2, 500)) {
     try {
       return await attempt();
-    } catch (error) {
-      if (!isUnanswered(error))
-        throw error instanceof NatsError && error.api_error ? refusalOf(error.api_error) : error;
+    } catch (thrown) {
+      const error = thrown instanceof NatsError && thrown.api_error ? refusalOf(thrown.api_error) : thrown;
+      if (!isUnanswered(error)) throw error;
       if (awakeMs() - startMs >= retryForMs) {
         const said = error instanceof RoslinError ? ` ${error.message}` : "";
         throw new RoslinError("unavailable", `No answer from ${what}.${said}`, { cause: error });
