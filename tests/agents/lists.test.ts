@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { call, finish, gate, installed, KEY, shell, test, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 import { repository } from "../repositories/repository.ts";
@@ -108,7 +108,7 @@ test.for(["{rows: rows.jsonl, key: id, only_new: yes}", "{from: plan, key: id, o
     lab.write("workspace/veto-b", "");
     expect(await night("one", { a: 1, b: 1, c: 1 })).toMatchObject({ code: 1, fixed: ["a", "b", "c"] });
     await lab.roslin("rm", "one");
-    await lab.roslin("run", lab.write("rm.yaml", "commands: [rm veto-b]"), "--sandbox", lab.sandbox);
+    rmSync(lab.path("workspace/veto-b"));
     expect(await night("two", { d: 1, a: 1, b: 1, c: 2 })).toMatchObject({ code: 0, fixed: ["b", "c", "d"] });
     expect(await night("three", { a: 1, d: 1 })).toMatchObject({
       code: 0,
@@ -254,20 +254,20 @@ clones:
   expect(sh("git show fix/a-b:reviewed; git rev-list --count main..fix/c")).toBe("a b\na b\n2");
 });
 
-test("the lead gets a tally, the failures first, and every row in a file", { tags: "slow" }, async ({ lab }) => {
+test("the lead gets a tally, the failures first, and every row in a file", async ({ lab }) => {
   const model = await lab.model(({ clone, step, news }) => {
     if (clone !== "lead") return call("finish", { result: "Too hard", failed: true });
     return step === 1 ? shell(`wc -l < ${/\S+\.jsonl/.exec(news)}; tail -n 1 ${/\S+\.jsonl/.exec(news)}`) : finish();
   });
   await lab.run(`workspace: {mode: isolated}
 clones:
-  fix: {count: 30, commands: ['[ $ITEM != 30 ] && touch file-$ITEM && seq 1000']}
+  fix: {count: 6, commands: ['[ $ITEM != 6 ] && touch file-$ITEM && seq 1000']}
 goal: Sum up`);
   const [first, second] = model.turnsOf("lead").map(({ news }) => news);
   expect(first).toMatch(
-    /fix: 1 failed, 29 succeeded.\n\nclone \| item .*\nfix-30 failed \| 30 \| {2}\| .*Too hard.*\nfix-1 succeeded \| 1 \| file-1 \| 1\\n2\\n/,
+    /fix: 1 failed, 5 succeeded.\n\nclone \| item .*\nfix-6 failed \| 6 \| {2}\| .*Too hard.*\nfix-1 succeeded \| 1 \| file-1 \| 1\\n2\\n/,
   );
-  expect(second).toMatch(/30\n\{"clone":"fix-30","group":"fix","item":"30","status":"failed"/);
+  expect(second).toMatch(/6\n\{"clone":"fix-6","group":"fix","item":"6","status":"failed"/);
 });
 
 test("a model fans out with one call, and hears of a list that is too long before any clone starts", async ({

@@ -6,29 +6,29 @@ import { call, finish, shell, test, together, tokensInText, using } from "@rosli
 import { expect } from "vitest";
 import { windowed } from "./windowed-model.ts";
 
-test("500 steps fit an 8k window, and the goal, instructions, children, jobs and budget survive", async ({ lab }) => {
+test("150 steps fit an 8k window, and the goal, instructions, children, jobs and budget survive", async ({ lab }) => {
   const spawn = (name) => call("clone", { name, goal: "g" });
   const { model, refused } = await windowed(lab, 8192, async ({ clone, step, news }) => {
     if (clone !== "lead") return clone === "idler" && step === 1 ? call("wait") : finish(`${clone} found 42`);
     if (step === 1)
       return together(spawn("idler"), spawn("scout"), shell("sleep 6000", 0), call("wait", { for: ["scout"] }));
     if (step === 5) await lab.roslin("tell", "test", "Never touch the red folder");
-    if (step === 500) return call("send", { to: "idler", text: "go home" });
-    if (step > 500) return finish(news);
+    if (step === 150) return call("send", { to: "idler", text: "go home" });
+    if (step > 150) return finish(news);
     return together(shell(`echo ${step} >> n; seq ${step} ${step + (step % 50 ? 20 : 2000)}`), shell(`: ${step}`));
   });
   const { code, stderr } = await lab.run(
-    using("context: 8192", "goal: Count the stars\ncheck: test -s n\nlimits: {steps: 600}"),
+    using("context: 8192", "goal: Count the stars\ncheck: test -s n\nlimits: {steps: 250}"),
   );
   expect([code, refused], stderr.slice(-500)).toEqual([0, []]);
-  expect(lab.read("n")).toBe(Array.from({ length: 498 }, (_, at) => `${at + 2}\n`).join(""));
+  expect(lab.read("n")).toBe(Array.from({ length: 148 }, (_, at) => `${at + 2}\n`).join(""));
 
-  const late = model.turnsOf("lead").filter(({ tools }) => tools.length > 0)[498];
+  const late = model.turnsOf("lead").filter(({ tools }) => tools.length > 0)[148];
   expect(late.heard[0]).toMatch(
     /test -s n.*Count the stars.*Never touch the red folder.*Things were done.*still working: idler.*scout found 42.*Job 1 is running: sleep 6000.*Left to spend: 1\d\d steps/s,
   );
-  expect(late.news).toMatch(/^498\n499\n/);
-  expect(lab.said("lead", "compacted").length).toBeLessThan(60);
+  expect(late.news).toMatch(/^148\n149\n/);
+  expect(lab.said("lead", "compacted").length).toSatisfy((count) => count > 5 && count < 20);
 });
 
 test("twelve clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({

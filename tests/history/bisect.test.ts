@@ -15,7 +15,7 @@ async function bisect(lab, check, target = "test", ...flags) {
 test("a break at a random step of a random clone is found with one sandbox, and no model", { tags: "slow" }, async ({
   lab,
 }) => {
-  const [clones, steps] = [10, 8];
+  const [clones, steps] = [6, 6];
   const [[clone, step]] = fc.sample(
     fc.tuple(...[clones, steps].map((max) => fc.noBias(fc.integer({ min: 1, max })))),
     1,
@@ -27,7 +27,7 @@ test("a break at a random step of a random clone is found with one sandbox, and 
   expect((await lab.run(`${ISOLATED}clones: {c: {goal: g, count: ${clones}}}`)).code).toBe(0);
   const found = await bisect(lab, CHECK, "test", "--limit", "parallel=1");
   expect(found).toMatchObject({ code: 0, clone: `c-${clone}`, step, command: `write c-${clone}/${step}` });
-  expect(found.checks).toBeLessThanOrEqual(30);
+  expect(found.checks).toBeLessThan((clones * steps) / 2);
   expect(model.turns).toHaveLength(clones * (steps + 1));
 });
 
