@@ -5,7 +5,16 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { promisify } from "node:util";
 import { Trial } from "@roslin/bench/chaos";
-import { gate, installed, NATS_SERVER, needsProgram, needsSandbox, obtain, until } from "@roslin/testkit";
+import {
+  gate,
+  installed,
+  NATS_SERVER,
+  needsCurrentNats,
+  needsProgram,
+  needsSandbox,
+  obtain,
+  until,
+} from "@roslin/testkit";
 import { test } from "vitest";
 
 test.concurrent("a cluster keeps every promise through one fault of each kind", { timeout: 600_000 }, async ({
@@ -22,6 +31,7 @@ test.concurrent("a cluster keeps every promise through one fault of each kind", 
     "chaos",
     "--faults=10",
     `--seed=${seed}`,
+    `--nats=${await needsCurrentNats(skip)}`,
   ]);
   expect(stdout).toMatch(/^10 faults, .*\nEvery promise held/m);
   // No fault and no kind of work was left out.

@@ -13,10 +13,9 @@ import {
   gate,
   KEY,
   loadGoalFile,
-  NATS_SERVER,
+  needsCurrentNats,
   needsProgram,
   needsSandbox,
-  obtain,
   processesWith,
   scriptedAgent,
   shell,
@@ -364,7 +363,7 @@ test("on a NATS cluster with TLS, stores are replicated, and a standby takes ove
   execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
   const extra = `tls { cert_file: "${cert}", key_file: "${key}", ca_file: "${cert}", verify: true, timeout: 20 }`;
   const brokers = await Brokers.start({
-    program: await obtain(NATS_SERVER, lab.env, () => {}),
+    program: await needsCurrentNats(skip),
     folder: lab.folder,
     count: 3,
     extra,

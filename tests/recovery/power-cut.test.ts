@@ -2,19 +2,7 @@
 
 import { chmodSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import {
-  call,
-  finish,
-  isCurrent,
-  NATS_SERVER,
-  needsSandbox,
-  obtain,
-  shell,
-  signalProcess,
-  skipFor,
-  test,
-  until,
-} from "@roslin/testkit";
+import { call, finish, needsCurrentNats, needsSandbox, shell, signalProcess, test, until } from "@roslin/testkit";
 import { expect, onTestFinished } from "vitest";
 import { repository } from "../repositories/repository.ts";
 
@@ -135,12 +123,7 @@ test("a goal file's commands are not run again after a power cut, and the one th
 });
 
 test("a current server flushes every record, with no setting", async ({ lab, skip }) => {
-  const program = process.env.ROSLIN_TEST_NATS ?? (await obtain(NATS_SERVER, lab.env, () => {}));
-  skipFor(
-    skip,
-    !(await isCurrent(NATS_SERVER, program)) &&
-      "This needs nats-server 2.10 or later, which ROSLIN_TEST_NATS may name.",
-  );
+  const program = await needsCurrentNats(skip);
   lab.env.PATH = `${lab.env.PATH}:${dirname(program)}`;
   await lab.client();
   expect(lab.processes("nats-server")[0].command).toContain(program);

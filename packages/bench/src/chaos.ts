@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { messageOf, sleep } from "@roslin/base";
-import { BWRAP, installed, NATS_SERVER, obtain, runProgram } from "@roslin/system";
+import { BWRAP, installed, isCurrent, NATS_SERVER, obtain, runProgram } from "@roslin/system";
 import { canMakeDisks } from "./chaos/disk.ts";
 import { FAULTS, type Fault } from "./chaos/faults.ts";
 import { enterOwnNetwork } from "./chaos/network.ts";
@@ -36,6 +36,8 @@ if (files.length > 0) {
   conclude(lines.map((line) => JSON.parse(line)));
 }
 const program = flags.nats ?? (await obtain(NATS_SERVER, process.env, console.error));
+if (!(await isCurrent(NATS_SERVER, program)))
+  throw new Error("A cluster needs nats-server 2.10 or later. Name one with --nats.");
 await obtain(BWRAP, process.env, console.error);
 enterOwnNetwork(fileURLToPath(import.meta.url));
 

@@ -68,7 +68,13 @@ export class Bus {
 
   /** `name` is what the broker's monitoring shows for this connection. */
   static async connect(connection: Connection, name: string): Promise<Bus> {
-    return new Bus(await openConnection(connection, name), connection);
+    const nats = await openConnection(connection, name);
+    try {
+      return new Bus(nats, connection);
+    } catch (error) {
+      await nats.close();
+      throw error;
+    }
   }
 
   get maxPayloadBytes(): number {

@@ -55,8 +55,14 @@ function tlsOptions({ tls: { isPinned, ...files } = {} }: Connection): TlsOption
   return { ...files, ...(isPinned && { checkServerIdentity: () => undefined }) };
 }
 
-export function replicasOf(nats: NatsConnection, { replicas }: Connection): number {
-  return replicas ?? (nats.info?.cluster ? 3 : 1);
+/** After a crash, the replicas of a server before 2.10 can hold different records under one sequence, for good. */
+export function replicasOf({ info }: Pick<NatsConnection, "info">, connection: Connection): number {
+  const replicas = connection.replicas ?? (info?.cluster ? 3 : 1);
+  if (replicas > 1 && /^2\.\d\./.test(info?.version ?? "")) {
+    const why = `The NATS cluster runs nats-server ${info?.version}, whose replicas can come to differ after a crash.`;
+    throw new RoslinError("setup", `${why} Upgrade its servers to a current version. They keep what is stored.`);
+  }
+  return replicas;
 }
 
 function parseUrl(text: string): URL {

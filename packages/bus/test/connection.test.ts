@@ -1,6 +1,6 @@
 import { NatsError } from "nats";
 import { expect, test } from "vitest";
-import { retryUnanswered } from "../src/connection.ts";
+import { replicasOf, retryUnanswered } from "../src/connection.ts";
 
 /** A request that the broker refuses once, and then answers. */
 function refusedOnce(err_code, description) {
@@ -21,4 +21,12 @@ test("any other refusal is final, and one that does not pass is named", async ()
     code: "unavailable",
     message: expect.stringContaining("stream not found"),
   });
+});
+
+test("only a server that keeps its replicas alike is trusted with them", () => {
+  const replicas = (version, cluster) => replicasOf({ info: { version, cluster } }, { url: "" });
+  expect([replicas("2.9.10"), replicas("2.10.0", "c"), replicas("2.15.0", "c"), replicas("3.0.0", "c")]).toEqual([
+    1, 3, 3, 3,
+  ]);
+  expect(() => replicas("2.9.25", "c")).toThrow(/nats-server 2\.9\.25.*Upgrade/);
 });

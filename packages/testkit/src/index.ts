@@ -2,7 +2,7 @@ export { tokensInText } from "@roslin/base";
 export { Bus } from "@roslin/bus";
 export { loadGoalFile } from "@roslin/client";
 export { Session } from "@roslin/daemon";
-export { BWRAP, installed, isCurrent, NATS_SERVER, obtain, signalProcess } from "@roslin/system";
+export { BWRAP, installed, NATS_SERVER, obtain, signalProcess } from "@roslin/system";
 export { pack, unpack } from "msgpackr";
 export * from "./agents.ts";
 export { Brokers } from "./brokers.ts";
@@ -13,7 +13,16 @@ export { Internet, UNSHARE } from "./internet.ts";
 export { GIT_CONFIG, KEY, Lab, using } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
-export { needsAgents, needsHarbor, needsProgram, needsSandbox, sandboxKinds, skipFor, usualSandbox } from "./needs.ts";
+export {
+  needsAgents,
+  needsCurrentNats,
+  needsHarbor,
+  needsProgram,
+  needsSandbox,
+  sandboxKinds,
+  skipFor,
+  usualSandbox,
+} from "./needs.ts";
 export { processesWith } from "./processes.ts";
 export { startProxy } from "./proxy.ts";
 export { Rig } from "./rig.ts";

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import type { SandboxKindName } from "@roslin/protocol";
+import { isCurrent, NATS_SERVER, obtain } from "@roslin/system";
 import { inject, type TestContext } from "vitest";
 
 /** Skips the test, with the reason, if there is one. Under ROSLIN_TEST_NO_SKIPS it fails instead. */
@@ -29,6 +30,14 @@ export function needsHarbor(skip: TestContext["skip"]): string {
   const folder = process.env.ROSLIN_TEST_HARBOR ?? "";
   skipFor(skip, folder === "" && "This needs ROSLIN_TEST_HARBOR: the bin folder of a Python with harbor and atif.");
   return folder;
+}
+
+/** Skips the test unless there is a nats-server of 2.10 or later. Returns its path. */
+export async function needsCurrentNats(skip: TestContext["skip"]): Promise<string> {
+  const program = process.env.ROSLIN_TEST_NATS ?? (await obtain(NATS_SERVER, process.env, () => {}));
+  const isOld = !(await isCurrent(NATS_SERVER, program));
+  skipFor(skip, isOld && "This needs nats-server 2.10 or later, which ROSLIN_TEST_NATS may name.");
+  return program;
 }
 
 /** The sandbox for tests that are about something else. */

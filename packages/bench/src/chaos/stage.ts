@@ -127,9 +127,8 @@ export class Stage {
     const user = new Lab("bwrap");
     const address = isNetworked ? CENTRE : "127.0.0.1";
     const { folder } = user.machine();
-    // A server that cannot flush each record promises nothing of them, so its files are spared in a power cut.
     const flushes = await isCurrent(NATS_SERVER, program);
-    const length = hasDisks && flushes ? count : 0;
+    const length = hasDisks ? count : 0;
     const brokerDisks = Array.from({ length }, (_, at) => new Disk(join(folder, `nats-${at}`, "jetstream")));
     const brokers = await Brokers.start({ program, folder, count, address, extra: flushes ? BROKERS_FLUSH : "" });
     const hooks: Stage["hooks"] = {};
