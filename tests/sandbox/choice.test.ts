@@ -1,5 +1,5 @@
-import { chmodSync, existsSync } from "node:fs";
-import { needsSandbox, test } from "@roslin/testkit";
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { needsSandbox, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 test("a setting that a kind cannot keep is refused", async ({ lab, skip }) => {
@@ -30,6 +30,20 @@ commands:
   - test ! -e "$MINE/.ssh" && ! touch /usr/x && ! touch "$MINE/.nvm/v1/lib/x" && test ! -w /proc/sys/kernel/core_pattern
   - tool`);
   expect(clone("lead")).toMatchObject({ status: "succeeded", result: "from my home" });
+});
+
+test("a sandbox starts although a folder on the PATH has gone since the run began", async ({ lab, skip }) => {
+  needsSandbox(skip, "bwrap");
+  lab.write("tools/.bin/tool", "");
+  lab.env.PATH = `${lab.path("tools/.bin")}:${lab.env.PATH}`;
+  const run = lab.launch(`
+clones:
+  first: {commands: ["echo up > up; until [ -e go ]; do sleep 0.05; done"]}
+  second: {after: first, commands: ["true"]}`);
+  await until(() => lab.read("up"));
+  rmSync(lab.path("tools"), { recursive: true });
+  lab.write("workspace/go", "");
+  expect((await run.outcome).clone("second").status).toBe("succeeded");
 });
 
 test("where no sandbox can start, auto says why and offers the host, and doctor agrees", { tags: "own-stack" }, async ({

@@ -104,7 +104,8 @@ function cannotStart(why: string, env: Env): string {
 
 function mountArguments({ paths, links }: HostMounts): string[] {
   return [
-    ...paths.flatMap((path) => ["--ro-bind", path, path]),
+    // A folder on the PATH can go while the runner lives, as `node_modules/.bin` does during `npm ci`.
+    ...paths.flatMap((path) => ["--ro-bind-try", path, path]),
     ...links.flatMap(({ path, target }) => ["--symlink", target, path]),
     ...["--proc", "/proc", "--dev", "/dev"],
   ];
