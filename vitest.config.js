@@ -36,7 +36,7 @@ function project(name, { provide, ...settings }) {
       testTimeout: 180_000,
       hookTimeout: 120_000,
       // More than there are cores, because the tests often wait for other processes.
-      maxWorkers: 4,
+      maxWorkers: 5,
       // A worker holds all of the source, so with V8's small initial heap it spends a sixth of its time collecting.
       execArgv: ["--max-semi-space-size=64", "--min-semi-space-size=32", "--initial-old-space-size=512"],
       // A Vitest worker keeps its modules and its shared stack from one file to the next.
