@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { call, finish, gate, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, gate, ISOLATED, shell, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
-const ISOLATED = "workspace: {mode: isolated}\n";
 const RESOLVE = shell("sed -i.old '/^[<=>]\\{7\\}/d' lock; rm lock.old");
 
 test("a child starts from its superior's files and its own setup, and only a success is merged into them", async ({

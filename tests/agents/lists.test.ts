@@ -1,9 +1,8 @@
 import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { call, finish, gate, installed, KEY, shell, test, until, using } from "@roslin/testkit";
+import { call, finish, gate, installed, KEY, shell, statuses, test, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 import { repository } from "../repositories/repository.ts";
 
-const statuses = ({ clones }) => Object.fromEntries(clones.map(({ name, status }) => [name, status]));
 const table = async (lab, target = "test") => (await lab.json("results", target)).view.rows;
 const ran = (lab) => lab.read("ran").split("\n").filter(Boolean).sort();
 

@@ -1,4 +1,4 @@
-import { call, finish, shell, test, until } from "@roslin/testkit";
+import { call, finish, shell, statuses, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 test("pause, resume and stop act on one clone's subtree, and spawn adds a clone that the lead waits for", async ({
@@ -13,8 +13,7 @@ test("pause, resume and stop act on one clone's subtree, and spawn adds a clone 
   });
   const running = lab.launch("clones: {a: g, b: {goal: g, optional: true}}\ngoal: g");
   await until(() => lab.sleepers() === 2 && lab.said("a", "waiting").length > 0);
-  const statuses = ({ view }) => Object.fromEntries(view.clones.map(({ name, status }) => [name, status]));
-  expect(statuses(await lab.json("pause", "test/a"))).toEqual({
+  expect(statuses((await lab.json("pause", "test/a")).view)).toEqual({
     a: "paused",
     kid: "paused",
     b: "running",

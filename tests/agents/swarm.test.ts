@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
-import { call, finish, gate, installed, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, gate, installed, shell, statuses, test, together, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const QUICKSTART = readFileSync(installed("configs", "goals", "quickstart.yaml"), "utf8");
-const statuses = ({ clones }) => Object.fromEntries(clones.map(({ name, status }) => [name, status]));
 
 test("the quickstart succeeds with no model, says how to set one, and leaves no process", {
   tags: ["own-stack", "core"],

@@ -11,6 +11,7 @@ import {
   call,
   finish,
   gate,
+  ISOLATED,
   KEY,
   loadGoalFile,
   needsCurrentNats,
@@ -26,8 +27,6 @@ import {
 } from "@roslin/testkit";
 import { describe, expect } from "vitest";
 import { repository } from "../repositories/repository.ts";
-
-const ISOLATED = "workspace: {mode: isolated}\n";
 
 /** A hub that runs no clones. `lab` becomes a machine that runs nothing and has no key. */
 async function cluster(lab, script = {}) {
@@ -88,7 +87,7 @@ test("an agent whose machine is lost goes on at another, from its last step's fi
   const running = lab.launch(`${ISOLATED}goal: g\nagent: ${scriptedAgent()}`);
   await until(() => lab.sleepers() === 1);
   await join("second");
-  for (const signal of ["SIGSTOP", "SIGKILL"]) for (const { pid } of first.processes()) signalProcess(pid, signal);
+  await first.killAll();
   expect([(await running.outcome).code, lab.read("two")]).toEqual([0, "kept\n"]);
   expect(model.turns[2].news).toMatch(/lost that conversation.*echo kept.*look before.*sleep/s);
   expect(lab.sleepers()).toBe(0);
@@ -285,7 +284,7 @@ describe("a clone goes on elsewhere", () => {
     const runs = [lab.launch(goal), lab.launch("clones: {stay: g}", "--name", "pinned", "--workspace", "other")];
     await until(() => lab.sleepers() === 3 && old.log("stay", "pinned").some(({ type }) => type === "parked"));
     await join("new");
-    for (const signal of ["SIGSTOP", "SIGKILL"]) for (const { pid } of old.processes()) signalProcess(pid, signal);
+    await old.killAll();
     expect((await runs[0].outcome).code).toBe(0);
     expect(model.turnsOf("lead")[2].news).toMatch(/outcome is unknown.*Running jobs, installed packages/s);
     expect(model.turnsOf("lead")[3].news).toMatch(/^one\n.*half: No such file.*\nset\n.*installed: No such file/);
@@ -382,12 +381,10 @@ test("on a NATS cluster with TLS, stores are replicated, and a standby takes ove
   ]);
   const before = (await lab.run("goal: g\nlimits: {steps: 1}")).view;
   expect(before).toMatchObject({ status: "waiting", questions: [{ text: "Which?" }], tokens: { input: 100 } });
-  const { streams } = (await brokers.monitor(0, "jsz?streams=true&config=true")).account_details.map((each) => ({
-    streams: each.stream_detail,
-  }))[0];
+  const [{ stream_detail: streams }] = (await brokers.monitor(0, "jsz?streams=true&config=true")).account_details;
   expect(streams.map(({ config }) => config.num_replicas)).toEqual(Array(9).fill(3));
 
-  for (const signal of ["SIGSTOP", "SIGKILL"]) for (const { pid } of first.processes()) signalProcess(pid, signal);
+  await first.killAll();
   expect((await lab.json("ps", "test")).view).toMatchObject({ questions: before.questions, tokens: before.tokens });
   expect((await lab.roslin("nodes")).stdout).toMatch(/second +supervisor +active/);
   await lab.roslin("answer", "test", "This one");

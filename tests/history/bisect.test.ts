@@ -1,9 +1,8 @@
 import { readdirSync } from "node:fs";
-import { call, finish, gate, KEY, scriptedAgent, shell, test, together, until } from "@roslin/testkit";
+import { call, finish, gate, ISOLATED, KEY, scriptedAgent, shell, test, together, until } from "@roslin/testkit";
 import fc from "fast-check";
 import { expect } from "vitest";
 
-const ISOLATED = "workspace: {mode: isolated}\n";
 const CHECK = "! grep -rs BROKEN .";
 
 async function bisect(lab, check, target = "test", ...flags) {

@@ -1,9 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
-import { call, finish, gate, shell, test, together } from "@roslin/testkit";
+import { call, finish, gate, ISOLATED, shell, test, together } from "@roslin/testkit";
 import { expect } from "vitest";
 import { repository } from "../repositories/repository.ts";
-
-const ISOLATED = "workspace: {mode: isolated}\n";
 
 /** What a provider's cache is keyed by, in order. */
 function prefixOf({ body: { tools, system, messages } }, length = messages.length) {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { call, finish, gate, installed, KEY, shell, speaking, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 
@@ -236,6 +236,5 @@ test("attach shows a live terminal, and what is typed there reaches the command 
     /\[typed by the user\]\n.*Sure\? \[typed by the user\]\ngot \[redacted\] \[redacted\]$/s,
   );
   expect(model.turns[3].news).toBe("[redacted]\n[exit code 0]");
-  const stored = readdirSync(lab.home(), { recursive: true }).map((name) => lab.home(name));
-  expect(stored.filter((path) => statSync(path).isFile() && readFileSync(path).includes("swordf"))).toEqual([]);
+  expect(lab.storedWith("swordf")).toEqual([]);
 });

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { createServer } from "node:http";
-import { onTestFinished } from "vitest";
+import { listen } from "@roslin/testkit";
 
 /** Serves one file as the Hugging Face hub does: its checksum first, and then a redirect to where it is. */
 export async function hub(
@@ -19,11 +18,9 @@ export async function hub(
     response.writeHead(from > 0 ? 206 : 200, { "content-length": bytes.length - from });
     if (ranges.push(from) > 1 || breakAt === null) return response.end(bytes.subarray(from));
     return response.write(bytes.subarray(0, breakAt), () => response.destroy());
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
+  });
   lab.env.NODE_EXTRA_CA_CERTS = process.env.NODE_EXTRA_CA_CERTS;
-  lab.env.HF_ENDPOINT = `http://127.0.0.1:${server.address().port}`;
+  lab.env.HF_ENDPOINT = `http://${await listen(server)}`;
   return ranges;
 }
 

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { call, finish, frames, httpError, KEY, ModelServer, shell, test, together, using } from "@roslin/testkit";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished } from "vitest";
@@ -73,11 +72,8 @@ test("a refused key pauses, names where it came from, and appears nowhere", { ta
   const { code, view, stdout, stderr } = await lab.run("goal: g", "--debug");
   expect([code, view.reason]).toEqual([3, expect.stringContaining("Check OPENAI_API_KEY in .env")]);
   expect(stdout + stderr).not.toContain(KEY);
-  const stored = readdirSync(lab.home(), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const holding = (text) =>
-    stored.filter(({ parentPath, name }) => readFileSync(`${parentPath}/${name}`).includes(text));
-  expect(holding("The key is").length).toBeGreaterThan(2);
-  expect(holding(KEY)).toEqual([]);
+  expect(lab.storedWith("The key is").length).toBeGreaterThan(2);
+  expect(lab.storedWith(KEY)).toEqual([]);
 
   lab.env.OPENAI_API_KEY = "the-exported-key-wins";
   expect((await lab.json("resume", "test")).code).toBe(0);

@@ -14,9 +14,7 @@ function copyStore(lab) {
   cpSync(store, copy, { recursive: true });
   signalProcess(pid, "SIGCONT");
   return async () => {
-    const all = lab.processes();
-    for (const signal of ["SIGSTOP", "SIGKILL"]) for (const each of all) signalProcess(each.pid, signal);
-    await until(() => lab.processes().length === 0);
+    await lab.killAll();
     rmSync(store, { recursive: true });
     cpSync(copy, store, { recursive: true });
   };

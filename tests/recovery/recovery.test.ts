@@ -67,8 +67,7 @@ test("after every process is killed at once, the swarm goes on from where it was
   const model = await lab.model({ lead: [shell("echo x >> before"), shell(HELD), finish()] });
   lab.launch("goal: g");
   await until(() => lab.read("n"));
-  const all = lab.processes();
-  for (const signal of ["SIGSTOP", "SIGKILL"]) for (const { pid } of all) signalProcess(pid, signal);
+  await lab.killAll();
   expect((await lab.json("resume", "test")).code).toBe(0);
   expect([lab.read("before"), lab.read("n"), model.turns.length]).toEqual(["x\n", "x\n", 3]);
 });

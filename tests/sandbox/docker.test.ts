@@ -1,8 +1,7 @@
 // @module-tag own-stack
 
-import { once } from "node:events";
 import { createServer } from "node:http";
-import { call, finish, freePort, needsSandbox, shell, test } from "@roslin/testkit";
+import { call, finish, freePort, listen, needsSandbox, shell, test } from "@roslin/testkit";
 import Docker from "dockerode";
 import { describe, expect, onTestFinished } from "vitest";
 
@@ -72,10 +71,8 @@ describe("docker", () => {
             .writeHead(404, { "content-type": "application/json" })
             .end('{"errors": [{"code": "MANIFEST_UNKNOWN", "message": "welcome, me"}]}')
         : response.writeHead(401, { "www-authenticate": 'Basic realm="test"' }).end(),
-    ).listen(0, "127.0.0.1");
-    await once(registry, "listening");
-    onTestFinished(() => void registry.close());
-    const host = `127.0.0.1:${registry.address().port}`;
+    );
+    const host = await listen(registry);
     const refusal = async () =>
       (await lab.run(`commands: [true]\nsandbox: {image: "${host}/app"}`, "--sandbox", "docker")).view.error.message;
     lab.env.DOCKER_CONFIG = lab.path("docker");
@@ -111,11 +108,9 @@ describe("docker", () => {
 
   test("an image that cannot be had is an error before anything starts", async ({ lab, skip }) => {
     needsSandbox(skip, "docker");
-    const registry = createServer((_request, response) => response.writeHead(404).end()).listen(0, "127.0.0.1");
-    await once(registry, "listening");
-    onTestFinished(() => void registry.close());
+    const registry = createServer((_request, response) => response.writeHead(404).end());
     const { code, view } = await lab.run(
-      `commands: [true]\nsandbox: {image: "127.0.0.1:${registry.address().port}/none"}`,
+      `commands: [true]\nsandbox: {image: "${await listen(registry)}/none"}`,
       "--sandbox",
       "auto",
     );

@@ -136,7 +136,7 @@ test("an editor's MCP file is read as the editor reads it, and its restrictions 
   ]);
 });
 
-test("a changed goal file keeps a template's child narrow, and is refused if its sandbox cannot be tightened", async ({
+test("a changed goal file keeps a template's child narrow, and its new approvals apply to that child", async ({
   lab,
 }) => {
   await lab.client();

@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync } from "node:fs";
 import { call, finish, installed, shell, test, together, until } from "@roslin/testkit";
 import { expect, onTestFinished } from "vitest";
 
@@ -273,10 +272,9 @@ test("the reference MCP servers work over stdio, HTTP and SSE, from a file as pe
   expect(model.turns[1].images).toMatchObject([{ mediaType: "image/png" }]);
   expect(model.turns[0].tools.filter((name) => /^(files|off)_/.test(name))).toEqual(["files__read_text_file"]);
   expect(clone("bad").reason).toMatch(/The MCP server gone cannot be used: .*no licence/);
-  const stored = readdirSync(lab.home(), { recursive: true }).map((name) => lab.home(name));
   expect([
     lab.processes().filter(({ command }) => !command.includes("loopback.cjs")),
-    stored.filter((path) => statSync(path).isFile() && readFileSync(path).includes("token-0123")),
+    lab.storedWith("token-0123"),
   ]).toEqual([[], []]);
 });
 

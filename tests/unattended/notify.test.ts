@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { call, finish, KEY, shell, signalProcess, test, until, using } from "@roslin/testkit";
+import { call, finish, KEY, shell, test, until, using } from "@roslin/testkit";
 import { expect } from "vitest";
 
 const PATH = "/services/T000/B000/s3cr3t-of-the-hook";
@@ -54,7 +54,7 @@ test("a message waits for a webhook that is down, through a kill of everything, 
   lab.env.ROSLIN_NOTIFY = url;
   expect((await lab.run("commands: [echo hi]")).code).toBe(0);
   await until(() => visits.length >= 2);
-  await until(() => lab.processes().filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
+  await lab.killAll();
 
   status = 200;
   lab.env.ROSLIN_NOTIFY = undefined;

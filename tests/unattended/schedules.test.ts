@@ -1,7 +1,7 @@
 // @module-tag own-stack
 
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { finish, shell, signalProcess, test, until } from "@roslin/testkit";
+import { finish, shell, test, until } from "@roslin/testkit";
 import { expect } from "vitest";
 import { repository } from "../repositories/repository.ts";
 
@@ -43,7 +43,7 @@ clones:
   expect((await lab.roslin("schedule", "list")).stdout).toContain(
     `it waits for its last run, ${swarm}, which is running`,
   );
-  await until(() => lab.processes().filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
+  await lab.killAll();
 
   isKilled = true;
   await lab.serve("up", "--slots", "0");

@@ -1,8 +1,8 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { memoize, Redactor } from "@roslin/base";
 import { readRequest, resolveModel } from "@roslin/models";
-import { expect, onTestFinished, test } from "vitest";
+import { listen } from "@roslin/testkit";
+import { expect, test } from "vitest";
 import { AgentHost } from "../src/agent/host.ts";
 import { Meter } from "../src/agent/meter.ts";
 import { Steps } from "../src/agent/steps.ts";
@@ -32,9 +32,7 @@ test("what a provider counts for one agent's request raises that agent's estimat
   const usage = { prompt_tokens: 50_000, completion_tokens: 1 };
   const reply = JSON.stringify({ choices: [{ finish_reason: "stop" }], usage });
   const server = createServer((_request, response) => response.end(reply));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  const baseUrl = `http://${await listen(server)}/v1`;
   const model = await resolveModel({ provider: "openai", id: "any", baseUrl, context: 200_000 }, {}, () => {});
   const request = readRequest("chat", { messages: [{ role: "user", content: "Hello" }] });
   const sink = { begin() {}, write() {}, hasBegun: () => false };

@@ -1,12 +1,12 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { Redactor } from "@roslin/base";
 import { applyToJournal, emptyJournal, fromPlainJournal } from "@roslin/state";
 import { Home } from "@roslin/system";
+import { tempFolder } from "@roslin/testkit";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { Blobs } from "../../bus/src/blobs.ts";
 import { Records } from "../../bus/src/records.ts";
 import { JournalCache, MIN_UNCACHED_MESSAGES } from "../src/incarnation/journal-cache.ts";
@@ -36,8 +36,7 @@ class MemoryStream {
 }
 
 function setUp() {
-  const home = new Home(mkdtempSync(join(tmpdir(), "roslin-cache-")));
-  onTestFinished(() => rmSync(home.path, { recursive: true }));
+  const home = new Home(tempFolder());
   const stream = new MemoryStream();
   const bus = { journal: () => new Records(stream, new Blobs(null, null, 1), ID.key, "subject") };
   const start = (build = "build", clone = ID.clone) =>

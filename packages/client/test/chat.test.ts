@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
@@ -8,6 +7,7 @@ import { aborted, Redactor, settlesWithin } from "@roslin/base";
 import { createContext } from "@roslin/daemon";
 import { INLINE_CHARS } from "@roslin/protocol";
 import { withDotenv } from "@roslin/system";
+import { tempFolder } from "@roslin/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { Chat } from "../src/chat/chat.ts";
 import { readMentions } from "../src/chat/mentions.ts";
@@ -19,8 +19,7 @@ const KEY = "sk-0123456789abcdef";
 const ENV = { PATH: process.env.PATH };
 
 function workspaceWith(files = {}) {
-  const root = mkdtempSync(join(tmpdir(), "roslin-chat-"));
-  onTestFinished(() => rmSync(root, { recursive: true }));
+  const root = tempFolder();
   const folder = join(root, "work");
   mkdirSync(folder);
   for (const [path, text] of Object.entries(files)) {

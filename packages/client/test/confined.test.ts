@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { installed } from "@roslin/system";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { tempFolder } from "@roslin/testkit";
+import { beforeEach, expect, test } from "vitest";
 import { Client } from "../src/client.ts";
 
 const PRIVATE = "private-words";
@@ -16,7 +16,7 @@ function write(file, text) {
 }
 
 beforeEach(() => {
-  top = realpathSync(mkdtempSync(join(tmpdir(), "roslin-confined-")));
+  top = tempFolder();
   write(`other/${PRIVATE}.md`, PRIVATE);
   write("other/notes.md", PRIVATE);
   write("other/goal.yaml", `goal: ${PRIVATE}`);
@@ -29,7 +29,6 @@ beforeEach(() => {
   write("project/tool.js", "export default {}");
   symlinkSync(at("other"), at("project/link"));
 });
-afterEach(() => rmSync(top, { recursive: true }));
 
 function confine(accept = [], env = {}, settings = {}) {
   const all = { PATH: process.env.PATH, HOME: at("user"), ROSLIN_HOME: at("project/state"), PLAIN: PRIVATE, ...env };

@@ -1,13 +1,11 @@
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { json, text } from "node:stream/consumers";
 import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { installed } from "@roslin/system";
-import { startProxy } from "@roslin/testkit";
+import { listen, startProxy, tempFolder } from "@roslin/testkit";
 import timers from "undici/lib/util/timers.js";
 import { expect, onTestFinished, test } from "vitest";
 import { openServer } from "../src/mcp/open.ts";
@@ -32,11 +30,8 @@ async function open(spec, env = {}) {
   return { definitions: source.definitions, warnings, call };
 }
 
-async function listen(handle) {
-  const server = createServer(handle);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return { type: "http", url: `http://127.0.0.1:${server.address().port}`, headers: {} };
+async function httpServer(handle) {
+  return { type: "http", url: `http://${await listen(createServer(handle))}`, headers: {} };
 }
 
 /** A server of either era. `answer` gives a result, an HTTP status, or nothing for the usual result. */
@@ -44,7 +39,7 @@ function serve(era, answer = () => {}) {
   const modern = { resultType: "complete", ttlMs: 0, cacheScope: "private" };
   const discovered = { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } };
   const usual = era === "modern" ? { ...RESULTS, initialize: 400, "server/discover": discovered } : RESULTS;
-  return listen(async (request, response) => {
+  return httpServer(async (request, response) => {
     if (request.method !== "POST") return response.writeHead(405).end();
     const { id, method, params } = await json(request);
     if (id === undefined) return response.writeHead(202).end();
@@ -57,8 +52,7 @@ function serve(era, answer = () => {}) {
 
 /** A program that runs `code`, and counts how often it is started. */
 function program(code) {
-  const folder = mkdtempSync(join(tmpdir(), "roslin-mcp-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = tempFolder();
   const log = join(folder, "starts");
   const script = `import fs from "node:fs"; fs.appendFileSync(${JSON.stringify(log)}, "x"); ${code}`;
   return {
@@ -95,7 +89,7 @@ test("the SDK's own server is spoken to in the 2026-07-28 revision, with argumen
     return server;
   });
   const seen = [];
-  const spec = await listen(async (request, response) => {
+  const spec = await httpServer(async (request, response) => {
     const { method, headers } = request;
     seen.push([headers["mcp-protocol-version"], headers["mcp-method"], headers["mcp-param-region"]]);
     const reply = await handler.fetch(new Request(spec.url, { method, headers, body: await text(request) }));

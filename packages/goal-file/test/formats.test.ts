@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { needsModel } from "@roslin/protocol";
 import { applyTemplate } from "@roslin/state";
 import { installed } from "@roslin/system";
+import { tempFolder } from "@roslin/testkit";
 import { Ajv } from "ajv";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
@@ -12,7 +12,7 @@ import { readGoal, readGoalData, readLoopGpt, toGoalKeys, toYaml } from "../src/
 import { goalJsonSchema } from "../src/json-schema.ts";
 import { validateResult } from "../src/results.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "roslin-formats-"));
+const folder = tempFolder(afterAll);
 const source = { file: "goal.yaml", local: { folder, cwd: folder, env: {} } };
 const read = (text) => readGoal({ ...source, text });
 const rewritten = (spec) => read(toYaml(toGoalKeys(spec, folder), "again")).spec;
@@ -22,7 +22,6 @@ const example = (name) =>
 mkdirSync(join(folder, "workspace", "api"), { recursive: true });
 mkdirSync(join(folder, "workspace", "src"));
 writeFileSync(join(folder, "workspace", "src", "a.js"), "");
-afterAll(() => rmSync(folder, { recursive: true }));
 
 describe("the JSON Schema of a goal file", () => {
   const fits = new Ajv({ allowUnionTypes: true }).compile(goalJsonSchema());
@@ -234,7 +233,7 @@ test("a LoopGPT agent brings its plan and memories, and none of its keys", () =>
 test("a template of Dolly's shapes a clone, and what the model asked for stays text", () => {
   writeFileSync(
     join(folder, "dolly.yaml"),
-    'ai_goals:\n<CLONE_GOALS>\n- Sign as <CLONE_NAME>: <BIG5_PERSONALITY>\nai_name: <CLONE_NAME>\nai_role: Be assignment: <ROLE> with BIG5_PERSONALITY="<BIG5_PERSONALITY>" with ATTRIBUTES="<ATTRIBUTES>"\napi_budget: 1\n',
+    'ai_goals:\n<CLONE_GOALS>\n- Sign as <CLONE_NAME>: <BIG5_PERSONALITY>\nai_name: <CLONE_NAME>\nai_role: Be brief: <ROLE> with BIG5_PERSONALITY="<BIG5_PERSONALITY>" with ATTRIBUTES="<ATTRIBUTES>"\napi_budget: 1\n',
   );
   const { spec, warnings } = read("goal: g\ntemplate: dolly.yaml");
   const asked = {
@@ -247,7 +246,7 @@ test("a template of Dolly's shapes a clone, and what the model asked for stays t
   expect(warnings).toEqual([]);
   expect(applyTemplate(spec.defaults, spec.clones[0].template, asked)).toMatchObject({
     goals: [asked.goal, "Sign as kid: 2,0,0,0,0"],
-    role: "Be assignment: a $& poet",
+    role: "Be brief: a $& poet",
     attributes: ["sly", "dry"],
     limits: { usd: 1 },
   });

@@ -1,14 +1,13 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { itemVariables, MAX_ITEMS } from "@roslin/protocol";
+import { tempFolder } from "@roslin/testkit";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { readGoal } from "../src/index.ts";
 import { parseLines, parseResult, parseRows } from "../src/lists/index.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "roslin-lists-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = tempFolder(afterAll);
 mkdirSync(join(folder, "workspace"));
 writeFileSync(join(folder, "workspace/t.csv"), "ID,First Name\n007,Ann\n8,Bo\n");
 

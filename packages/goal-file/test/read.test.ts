@@ -1,12 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tempFolder } from "@roslin/testkit";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { readGoal } from "../src/index.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "roslin-goal-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = tempFolder(afterAll);
 
 const read = (text, overrides = {}) =>
   readGoal({ text, file: "g.yaml", local: { folder, cwd: folder, env: { SET: "${{ item }}" } }, overrides });

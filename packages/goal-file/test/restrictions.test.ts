@@ -1,15 +1,14 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sectionsOf } from "@roslin/protocol";
 import { applyTemplate } from "@roslin/state";
 import { withDotenv } from "@roslin/system";
+import { tempFolder } from "@roslin/testkit";
 import { afterAll, expect, test } from "vitest";
 import { readGoal } from "../src/index.ts";
 import { validateResult } from "../src/results.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "roslin-goal-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = tempFolder(afterAll);
 
 const env = withDotenv({ MINE: "k" }, { PLACE: "http://x", FILE_KEY: "k" }, "/p/.env");
 const read = (text) => readGoal({ text, file: "g.yaml", local: { folder, cwd: folder, env } });

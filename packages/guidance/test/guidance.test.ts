@@ -1,16 +1,7 @@
 import { execFileSync } from "node:child_process";
-import {
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { tempFolder } from "@roslin/testkit";
 import { Folder } from "@roslin/workspace";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
@@ -28,8 +19,7 @@ import {
 } from "../src/index.ts";
 import { parseSkill } from "../src/skill-file.ts";
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), "roslin-guidance-")));
-afterAll(() => rmSync(scratch, { recursive: true }));
+const scratch = tempFolder(afterAll);
 
 /** Makes a folder of these files. A content of "-> TARGET" is a link. */
 function folderOf(files) {

@@ -2,16 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { createServer as createTcpServer } from "node:net";
 import { text } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { listen } from "@roslin/testkit";
+import { expect, test } from "vitest";
 import { classify } from "../src/classify.ts";
 import { send } from "../src/transport.ts";
 
-async function serve(handle) {
-  const server = createServer(handle);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+const serve = async (handle) => `http://${await listen(createServer(handle))}`;
 
 const POST = { method: "POST", body: "words", headers: new Headers({ authorization: "key", "x-api-key": "key" }) };
 
@@ -57,11 +53,9 @@ test("a user name and password in the URL are sent, unless there is a key", asyn
 });
 
 test("an abort ends a request that is still connecting", async () => {
-  const silent = createTcpServer().listen(0, "127.0.0.1");
-  onTestFinished(() => silent.close());
-  await once(silent, "listening");
+  const silent = createTcpServer();
   const stopping = new AbortController();
-  const sending = send(`https://127.0.0.1:${silent.address().port}`, { ...POST, signal: stopping.signal });
+  const sending = send(`https://${await listen(silent)}`, { ...POST, signal: stopping.signal });
   const [socket] = await once(silent, "connection");
   stopping.abort(new Error("stopped"));
   const outcome = await Promise.race([sending.catch((error) => error.message), new Promise(setImmediate)]);

@@ -1,6 +1,6 @@
-import { mkdtempSync, readdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tempFolder } from "@roslin/testkit";
 import { expect, onTestFinished, test } from "vitest";
 import { OutputFile } from "../src/terminal/output-file.ts";
 import { OutputFolder } from "../src/terminal/output-folder.ts";
@@ -9,8 +9,7 @@ import { OutputFolder } from "../src/terminal/output-folder.ts";
 const ROOM = 16 * 1024 * 1024;
 
 function setUp(keptBytes) {
-  const path = mkdtempSync(join(tmpdir(), "roslin-output-"));
-  onTestFinished(() => rmSync(path, { recursive: true }));
+  const path = tempFolder();
   const folder = new OutputFolder(path, ROOM + keptBytes);
   const open = (name) => {
     const file = new OutputFile(folder, name, "/output");

@@ -1,11 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Redactor } from "@roslin/base";
 import { DEFAULT_SANDBOX } from "@roslin/protocol";
 import { withoutCredentials } from "@roslin/system";
+import { tempFolder } from "@roslin/testkit";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { EffectLog } from "../src/effect-log.ts";
 import { hostMounts } from "../src/kinds/bwrap/mounts.ts";
 import { containerRequest, layoutLabel } from "../src/kinds/docker/request.ts";
@@ -44,8 +44,7 @@ test("markers are found wherever chunks end, and only with the right nonce", () 
 });
 
 test("an effect has no result until what it changed has been flushed", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "roslin-effects-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = tempFolder();
   const repeat = () => new EffectLog(folder).once("1", "it", "lost", async () => "again");
   const found = [];
   const log = new EffectLog(folder, async () => void found.push(await repeat()));
@@ -94,8 +93,7 @@ test("where the kernel will not say, only a line that looks like a prompt counts
 });
 
 test("bwrap shows the toolchains under a home, and nothing else of it", () => {
-  const home = mkdtempSync(join(tmpdir(), "roslin-home-"));
-  onTestFinished(() => rmSync(home, { recursive: true }));
+  const home = tempFolder();
   const bins = [".nvm/v20/bin", ".pyenv/shims", ".cargo/bin", ".local/bin", "bin"];
   const shown = [...bins, ".nvm/v20/lib", ".pyenv/versions", ".local/lib"];
   for (const path of [...shown, ".ssh", ".cargo/registry", ".local/share", "src"])

@@ -1,15 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Home } from "@roslin/system";
-import { expect, onTestFinished, test } from "vitest";
+import { tempFolder } from "@roslin/testkit";
+import { expect, test } from "vitest";
 import { readRecord, writeRecord } from "../src/workspaces/git-records.ts";
 import { SharedGit } from "../src/workspaces/shared-git.ts";
 
 function setUp() {
-  const top = realpathSync(mkdtempSync(join(tmpdir(), "roslin-shared-git-")));
-  onTestFinished(() => rmSync(top, { recursive: true }));
+  const top = tempFolder();
   const [root, home] = [join(top, "folder"), new Home(join(top, "home"))];
   const env = { PATH: process.env.PATH, HOME: top, ROSLIN_HOME: home.path };
   mkdirSync(root);

@@ -30,7 +30,7 @@ const total = ({ tokens }) => tokens.input + tokens.output;
 const names = (clones) => [...clones].map(({ spec }) => spec.name);
 const listed = (index) => [names(index.current()).sort(), names(index.backlog()).sort()];
 
-/** A swarm's ledger, driven by the real rules with no processes behind it. Its agenda is held to one made afresh. */
+/** A swarm's ledger, driven by the real rules with no processes behind it. Its index is compared with a fresh one. */
 function simulation() {
   const records = [{ type: "created", key: "k", name: "s", spec, swarmHost: "w", atMs: 0 }];
   const swarm = applyToLedger(null, records[0]);

@@ -2,13 +2,12 @@
 // @module-tag own-stack
 // @module-tag core
 
-import { once } from "node:events";
 import { createServer } from "node:net";
 import { inspect } from "node:util";
 import { Redactor } from "@roslin/base";
-import { freePort, startProxy, test } from "@roslin/testkit";
+import { freePort, listen, startProxy, test } from "@roslin/testkit";
 import fc from "fast-check";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { httpFetch, proxyFor, proxyVariables, secretsIn } from "../src/index.ts";
 
 const BOTH = { HTTP_PROXY: "plain.test:1", HTTPS_PROXY: "http://secure.test:2/" };
@@ -99,14 +98,12 @@ test("a proxy's failure names it and its variable, and never its password", asyn
   const strict = await startProxy({}, { login: "me:right" });
   const open = await startProxy({});
   let hangUps = 0;
-  const rude = createServer((socket) => socket.once("data", () => socket.end(() => hangUps++))).listen(0, "127.0.0.1");
-  onTestFinished(() => void rude.close());
-  await once(rude, "listening");
+  const rude = await listen(createServer((socket) => socket.once("data", () => socket.end(() => hangUps++))));
   for (const [scheme, value, words] of [
     ["https", `me:hunter2@${strict.host}`, `${strict.host} (https_proxy) answered 407. Check the user name`],
     ["http", `me:hunter2@${strict.host}`, `${strict.host} (http_proxy) answered 407. Check the user name`],
     ["https", `me:hunter2@${open.host}`, "(https_proxy) answered 403 for a.test:443"],
-    ["https", `me:hunter2@127.0.0.1:${rude.address().port}`, "did not connect to a.test:443: socket hang up"],
+    ["https", `me:hunter2@${rude}`, "did not connect to a.test:443: socket hang up"],
     ["http", `me:hunter2@127.0.0.1:${await freePort()}`, "(http_proxy) cannot be reached: connect ECONNREFUSED"],
     ["https", "socks5://me:hunter2@127.0.0.1:1", "https_proxy names a socks5 proxy"],
     ["https", "http://me:hunter2", "https_proxy is not a URL"],

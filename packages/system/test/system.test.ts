@@ -1,20 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startProxy } from "@roslin/testkit";
+import { listen, startProxy, tempFolder } from "@roslin/testkit";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { decodeText, loadEnvironment, NATS_SERVER, obtain, sourceOf, startFromPs } from "../src/index.ts";
-
-function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "roslin-machine-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 test("a file reads the same in UTF-8 and marked UTF-16, and with every line ending", () => {
   const line = fc.string({ unit: fc.constantFrom(..."ab: é日😀") });
@@ -39,7 +31,7 @@ test("no other encoding is guessed at", () => {
 });
 
 test(".env is read as people write it, and the environment wins", () => {
-  const folder = scratch();
+  const folder = tempFolder();
   writeFileSync(
     join(folder, ".env"),
     Buffer.from("\ufeff# keys\r\nexport A='1' # one\r\nB = \"2 #\"\r\nC=file\r\nD=file", "utf16le"),
@@ -56,7 +48,7 @@ test("without /proc, ps tells a live process from a dead one", () => {
 
 /** A machine with no apt, and a mirror of the official release whose checksum `spoil` may change. */
 async function release(spoil) {
-  const folder = scratch();
+  const folder = tempFolder();
   const server = createServer((request, response) => {
     const [, version, file] = request.url.split("/");
     const name = `nats-server-${version}-${process.platform}-${process.arch.replace("x64", "amd64")}`;
@@ -68,15 +60,13 @@ async function release(spoil) {
       .update(readFileSync(join(folder, `${name}.tar.gz`)))
       .digest("hex");
     response.end(`${"0".repeat(64)}  ${name}.zip\n${spoil(sum)}  ${name}.tar.gz\n`);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
+  });
   mkdirSync(join(folder, "path"));
   symlinkSync("/bin/sh", join(folder, "path", "dnf"));
   const env = {
     PATH: join(folder, "path"),
     ROSLIN_CACHE: join(folder, "cache"),
-    ROSLIN_NATS_MIRROR: `http://127.0.0.1:${server.address().port}`,
+    ROSLIN_NATS_MIRROR: `http://${await listen(server)}`,
   };
   // Under another name, so that a nats-server on this machine is not found first.
   return { env, program: { ...NATS_SERVER, name: "absent-server" }, bin: join(folder, "cache", "bin") };

@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tempFolder } from "@roslin/testkit";
 import { afterAll, expect, test } from "vitest";
 import {
   forChildProcess,
@@ -15,8 +15,7 @@ import {
   which,
 } from "../src/index.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "roslin-trust-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = tempFolder(afterAll);
 
 const HOME = { ROSLIN_HOME: join(folder, "home") };
 function load(text, exported = {}, ownFile = undefined) {

@@ -8,9 +8,10 @@ export * from "./agents.ts";
 export { Brokers } from "./brokers.ts";
 export { test } from "./fixtures.ts";
 export { convertToGguf } from "./gguf.ts";
+export { ISOLATED, statuses, using } from "./goals.ts";
 export { png, pngChunk } from "./images.ts";
 export { Internet, UNSHARE } from "./internet.ts";
-export { GIT_CONFIG, KEY, Lab, using } from "./lab.ts";
+export { GIT_CONFIG, KEY, Lab } from "./lab.ts";
 export { call, finish, frames, httpError, shell, speaking, together } from "./model/script.ts";
 export { ModelServer } from "./model/server.ts";
 export {
@@ -26,4 +27,5 @@ export {
 export { processesWith } from "./processes.ts";
 export { startProxy } from "./proxy.ts";
 export { Rig } from "./rig.ts";
+export { listen, tempFolder } from "./scratch.ts";
 export { freePort, gate, until } from "./until.ts";

@@ -1,7 +1,16 @@
 import { type SpawnOptions, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Context, parseTarget } from "@roslin/client";
@@ -271,6 +280,20 @@ export class Lab {
     return processesWith(this.sleep, this.sleep).filter(({ command }) => command.startsWith(this.sleep)).length;
   }
 
+  /** Kills all of its processes. They are stopped first, so that none reacts to the death of another. */
+  async killAll(): Promise<void> {
+    for (const { pid } of this.processes()) signalProcess(pid, "SIGSTOP");
+    await this.killRemaining();
+  }
+
+  /** The files in its home that hold this text. */
+  storedWith(text: string): string[] {
+    return readdirSync(this.home(), { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => join(parentPath, name))
+      .filter((path) => readFileSync(path).includes(text));
+  }
+
   /** A plain NATS client, connected as the docs say to. */
   async nats(): Promise<NatsConnection> {
     const settings = JSON.parse((await this.roslin("env", "--json")).stdout);
@@ -288,10 +311,14 @@ export class Lab {
     for (const other of this.others.toReversed()) await other.close();
     await this.stack?.reset();
     for (const server of [...this.models, ...this.sites]) server.close();
-    await until(() => processesWith(this.folder).filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
+    await this.killRemaining();
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
     const faults = this.models.flatMap((model) => model.faults);
     if (faults.length > 0) throw new Error(`The model server refused requests:\n${faults.join("\n")}`);
+  }
+
+  private killRemaining(): Promise<boolean> {
+    return until(() => processesWith(this.folder).filter(({ pid }) => signalProcess(pid, "SIGKILL")).length === 0);
   }
 }
 
@@ -299,9 +326,4 @@ function toOutcome(ended: Exit): Outcome {
   if (!ended.stdout.startsWith("{")) throw new Error(`roslin exited with ${ended.code} and no JSON:\n${ended.stderr}`);
   const view = JSON.parse(ended.stdout) as SwarmView;
   return { ...ended, view, clone: (name) => view.clones.find((clone) => clone.name === name) };
-}
-
-/** A goal whose model is the lab's scripted one, with these settings in its profile. */
-export function using(settings: string, rest = "goal: g"): string {
-  return `models: {m: {id: scripted, ${settings}}}\nmodel: m\n${rest}`;
 }

@@ -1,9 +1,9 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { NO_FILES } from "@roslin/protocol";
+import { tempFolder } from "@roslin/testkit";
 import fc from "fast-check";
 import { afterAll, expect, test, vi } from "vitest";
 import {
@@ -19,8 +19,7 @@ import {
   unresolved,
 } from "../src/index.ts";
 
-const root = fs.mkdtempSync(join(tmpdir(), "roslin-workspace-"));
-afterAll(() => fs.rmSync(root, { recursive: true }));
+const root = tempFolder(afterAll);
 const fresh = () => fs.mkdtempSync(join(root, "f-"));
 
 /** Machines that share nothing but blobs. */

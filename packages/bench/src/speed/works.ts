@@ -47,8 +47,8 @@ export const WORKS: Record<string, Work> = {
   memory: {
     mostRuns: 3,
     async measure({ contender, lab, server }) {
-      const door = gate();
-      server.follow(async (visit) => (visit.step === 10 ? door.opened.then(() => DONE) : echoes(10)(visit)));
+      const lastReply = gate();
+      server.follow(async (visit) => (visit.step === 10 ? lastReply.opened.then(() => DONE) : echoes(10)(visit)));
       const running = contender.runCold(lab, named(100));
       await until(() => server.visits.length === 1000, 300_000);
       const all = lab.processes();
@@ -57,7 +57,7 @@ export const WORKS: Record<string, Work> = {
         "the process that an agent works in, among 100: PSS, MB": quantile(own.map(pssMegabytes), 0.5),
         "all processes, for 100 agents: PSS, MB": sum(all.map(pssMegabytes)),
       };
-      door.open();
+      lastReply.open();
       await running;
       return figures;
     },
