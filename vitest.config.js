@@ -3,9 +3,8 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
-const DOCKER = "tests/sandbox/docker.test.ts";
 const FAKE_TIMERS = ["packages/base/test/awake.test.ts", "packages/web/test/search.test.ts"];
-const EACH_SANDBOX_KIND = "tests/sandbox/each-kind/*.test.ts";
+const sandboxKinds = (process.env.ROSLIN_TEST_SANDBOXES ?? "bwrap").split(",");
 
 /** package.json cannot depend on these: npm reads it when it installs from git, and refuses a workspace's packages. */
 const alias = ["testkit", "bench"].flatMap((name) => {
@@ -31,7 +30,7 @@ function project(name, { provide, ...settings }) {
         { name: "core", description: "It is in the first tier, although it is tagged own-stack." },
         { name: "slow", description: "It is in the second tier." },
       ],
-      provide: { sandboxKinds: ["bwrap"], ...provide },
+      provide: { sandboxKinds, ...provide },
       // These only end a test that has hung. No test measures time.
       testTimeout: 180_000,
       hookTimeout: 120_000,
@@ -49,7 +48,7 @@ function project(name, { provide, ...settings }) {
 }
 
 /** Vitest starts the largest files first. These are small and long, and would otherwise run alone at the end. */
-const LONG = /\/(chaos|real-models)\.test\.ts$/;
+const LONG = /\/(chaos|real-models|harbor|dashboard-scale)\.test\.ts$/;
 
 class LongFirst extends BaseSequencer {
   async sort(files) {
@@ -61,18 +60,13 @@ class LongFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     sequence: { sequencer: LongFirst },
-    // The first tier is the part of "main" and "fake-timers" that scripts/test selects by tags.
     projects: [
       project("main", {
         include: ["packages/*/test/**/*.test.ts", "tests/**/*.test.ts"],
-        exclude: [DOCKER, ...FAKE_TIMERS],
+        exclude: [...FAKE_TIMERS, ...(sandboxKinds.includes("docker") ? [] : ["tests/sandbox/docker.test.ts"])],
       }),
       // In a worker that has a shared stack, fake timers would swallow those of its connection to the broker.
       project("fake-timers", { include: FAKE_TIMERS, globalSetup: [], provide: { missing: {} } }),
-      project("other-sandboxes", {
-        include: [DOCKER, EACH_SANDBOX_KIND],
-        provide: { sandboxKinds: ["docker", "host"] },
-      }),
     ],
     // The last line is for CI systems that read plain counts.
     reporters: ["default", "./packages/testkit/src/tally.ts"],

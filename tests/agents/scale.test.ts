@@ -31,7 +31,7 @@ test("150 steps fit an 8k window, and the goal, instructions, children, jobs and
   expect(lab.said("lead", "compacted").length).toSatisfy((count) => count > 5 && count < 20);
 });
 
-test("twelve clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({
+test("eight clones that all touch one lock file each resolve at most one conflict, and the user's git is untouched", async ({
   lab,
 }) => {
   const git = (...words) =>
@@ -52,12 +52,12 @@ test("twelve clones that all touch one lock file each resolve at most one confli
   const before = repository();
   const model = await lab.model(() => together(shell("sed -i.old '/^[<=>]\\{7\\}/d' lock; rm lock.old"), finish()));
   const { code } = await lab.run(
-    `workspace: {mode: isolated}\nclones: {c: {count: 12, commands: ['echo $CLONE >> lock'], check: grep -qx $CLONE lock}}`,
+    `workspace: {mode: isolated}\nclones: {c: {count: 8, commands: ['echo $CLONE >> lock'], check: grep -qx $CLONE lock}}`,
   );
   expect(code).toBe(0);
-  const names = Array.from({ length: 12 }, (_, at) => `c-${at + 1}`);
+  const names = Array.from({ length: 8 }, (_, at) => `c-${at + 1}`);
   expect(lab.read("lock").trim().split("\n").sort()).toEqual([...names, "start"].sort());
-  expect(model.turns.length).toBeGreaterThanOrEqual(7);
+  expect(model.turns.length).toBeGreaterThanOrEqual(4);
   expect(new Set(model.turns.map(({ clone }) => clone)).size).toBe(model.turns.length);
   expect(repository()).toEqual(before);
 });

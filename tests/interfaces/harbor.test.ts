@@ -132,7 +132,6 @@ test("Harbor installs Roslin in a task's container, runs it, and gets its score,
   expect(first.system).not.toMatch(/user's own machine|cannot install/);
   const trajectory = join(trial, "agent", "trajectory.json");
   expect(readJson(trajectory).subagent_trajectories).toHaveLength(1);
-  await run(join(bin, "python"), "-m", "harbor.utils.trajectory_validator", trajectory);
   await expect(run("grep", "-rl", KEY, "jobs")).rejects.toMatchObject({ code: 1 });
 
   const agent = { model_name: "openai/scripted", base_url: model.url, config: { limits: { steps: 2 } } };

@@ -123,28 +123,6 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect(await sandbox.run("man ls")).toMatchObject({ state: "exited" });
   });
 
-  test("the folder and exports survive whatever a command does to its shell", async ({ sandbox }) => {
-    const commands = {
-      "set -euo pipefail; false; echo unreachable": 1,
-      "exit 3": 3,
-      "exec sh -c 'exit 4'": 4,
-      "PS1='> '; set -x": 0,
-      "trap 'echo mine' EXIT": 0,
-      "trap 'echo mine' EXIT; exit 5": 5,
-      "exec >/dev/null 2>&1; stty raw -echo": 0,
-      "kill $$; set -C": 0,
-    };
-    for (const [at, [command, exitCode]] of Object.entries(commands).entries()) {
-      expect(
-        await sandbox.run(`mkdir 'd ${at}'; cd 'd ${at}'; export N='${at} "x"'; ${command}`),
-        command,
-      ).toMatchObject({ exitCode });
-      expect((await sandbox.run('echo "${PWD##*/}/$N"; cd ..')).text, command).toBe(`d ${at}/${at} "x"`);
-    }
-    await sandbox.run("unset N PAGER");
-    expect((await sandbox.run("echo ${N-no} ${PAGER-no}")).text).toBe("no no");
-  });
-
   test("after `exec sh` or the death of the resident shell, the next command works", async ({ sandbox }) => {
     await sandbox.run("mkdir a; cd a; export A=1");
     expect(await sandbox.run("exec sh")).toMatchObject({ state: "running", waiting: true });
@@ -156,26 +134,6 @@ describe.for(sandboxKinds())("%s", (kind) => {
     await needs(sandbox, skip, "python3");
     expect(await sandbox.run("python3 -m venv --without-pip v && . v/bin/activate")).toMatchObject({ exitCode: 0 });
     expect((await sandbox.run("command -v python")).text).toMatch(/\/v\/bin\/python$/);
-  });
-
-  test("a job that ends late does not undo a later cd, and a check sees none of it", async ({ sandbox }) => {
-    await sandbox.run("mkdir old new; true");
-    await sandbox.run("cd old; until [ -e ../go ]; do sleep 0.05; done", { waitMs: 200 });
-    await sandbox.run("cd new; export A=1; touch ../go");
-    await sandbox.job();
-    expect((await sandbox.run("echo ${PWD##*/}")).text).toBe("new");
-    expect((await sandbox.run("ls -d new; echo ${A-unset}; cd /", { fresh: true })).text).toBe("new\nunset");
-    expect((await sandbox.run("echo ${PWD##*/}")).text).toBe("new");
-  });
-
-  test("only the shell parses a command, and a syntax error is a result", async ({ sandbox }) => {
-    expect((await sandbox.run("cat <<'END'\n$a `b` \\c!\nEND")).text).toBe("$a `b` \\c!");
-    expect((await sandbox.run("echo hi # note")).text).toBe("hi");
-    expect(await sandbox.run("echo 'unclosed")).toMatchObject({
-      exitCode: 2,
-      text: expect.stringContaining("unexpected EOF"),
-    });
-    expect((await sandbox.run("echo fine")).text).toBe("fine");
   });
 
   test("a long line and a very long command arrive whole", async ({ sandbox }) => {
@@ -196,24 +154,11 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect((await sandbox.run(`wc -c < '${output.file}'`)).text.trim()).toBe(String(16 * 1024 * 1024));
   });
 
-  test("what was left out can be searched", async ({ sandbox }) => {
-    const { output } = await sandbox.run("seq 20000");
-    expect((await sandbox.run(`grep -c '^10000$' '${output.file}'; wc -l < '${output.file}' | tr -d ' '`)).text).toBe(
-      "1\n20000",
-    );
-  });
-
   test("binary output is well-formed text, and a character split between reads is whole", async ({ sandbox }) => {
     const { output } = await sandbox.run("printf 'a\\0b\\377'; head -c 300000 /dev/urandom");
     expect((output.head + output.tail).isWellFormed()).toBe(true);
     expect(output.head + output.tail).not.toMatch(/[^\P{Cc}\n\t]/u);
     expect((await sandbox.run("printf '\\360\\237'; sleep 0.1; printf '\\230\\200'")).text).toBe("😀");
-  });
-
-  test("the model reads what a person would see at the end", async ({ sandbox }) => {
-    const bar = `awk 'BEGIN { for (n = 0; n <= 100000; n++) printf "\\r\\033[32mfetched %d\\033[0m", n }'; echo`;
-    expect((await sandbox.run(bar)).output).toMatchObject({ head: "fetched 100000", omitted: 0 });
-    expect((await sandbox.run("printf 'one\\ntwo\\n\\033[2A\\033[2Kuno\\n\\n'")).text).toBe("uno\ntwo");
   });
 
   test("killing a job ends all of its processes, even those that ignore the request", async ({
@@ -232,25 +177,6 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect(await sandbox.job({ kill: true })).toMatchObject({ state: "killed" });
     await until(async () => (await alive()).length === 0);
     expect((await sandbox.run("ls")).text).toBe("");
-  });
-
-  test("a command that is asked for twice runs once", async ({ sandbox, workspace }) => {
-    const command = "echo x >> n; sleep 0.3; echo result";
-    const twice = await Promise.all([sandbox.run(command, { id: "same" }), sandbox.run(command, { id: "same" })]);
-    sandbox.epoch += 1;
-    expect([...twice, await sandbox.run(command, { id: "same" })].map(({ text }) => text)).toEqual([
-      "result",
-      "result",
-      "result",
-    ]);
-    expect(readFileSync(`${workspace}/n`, "utf8")).toBe("x\n");
-  });
-
-  test("an earlier incarnation of a clone is refused", async ({ sandbox, workspace }) => {
-    sandbox.epoch = 2;
-    await sandbox.run("true");
-    await expect(sandbox.run("touch zombie", { epoch: 1 })).rejects.toMatchObject({ code: "fenced" });
-    expect(existsSync(`${workspace}/zombie`)).toBe(false);
   });
 
   test("a parked clone's sandbox stops unless a daemon runs, and its state is kept", async ({ networked: sandbox }) => {
@@ -370,5 +296,82 @@ describe.for(sandboxKinds())("%s", (kind) => {
     expect(text).not.toContain(readlinkSync("/proc/self/ns/net"));
     expect(await sandbox.call("describe")).toMatchObject({ network: false, installer: null });
     await sandbox.call("leave", { state: "none" });
+  });
+
+  // The rest is done by the runner and its shell script, which are the same in every kind.
+  if (kind !== sandboxKinds()[0]) return;
+
+  test("the folder and exports survive whatever a command does to its shell", async ({ sandbox }) => {
+    const commands = {
+      "set -euo pipefail; false; echo unreachable": 1,
+      "exit 3": 3,
+      "exec sh -c 'exit 4'": 4,
+      "PS1='> '; set -x": 0,
+      "trap 'echo mine' EXIT": 0,
+      "trap 'echo mine' EXIT; exit 5": 5,
+      "exec >/dev/null 2>&1; stty raw -echo": 0,
+      "kill $$; set -C": 0,
+    };
+    for (const [at, [command, exitCode]] of Object.entries(commands).entries()) {
+      expect(
+        await sandbox.run(`mkdir 'd ${at}'; cd 'd ${at}'; export N='${at} "x"'; ${command}`),
+        command,
+      ).toMatchObject({ exitCode });
+      expect((await sandbox.run('echo "${PWD##*/}/$N"; cd ..')).text, command).toBe(`d ${at}/${at} "x"`);
+    }
+    await sandbox.run("unset N PAGER");
+    expect((await sandbox.run("echo ${N-no} ${PAGER-no}")).text).toBe("no no");
+  });
+
+  test("a job that ends late does not undo a later cd, and a check sees none of it", async ({ sandbox }) => {
+    await sandbox.run("mkdir old new; true");
+    await sandbox.run("cd old; until [ -e ../go ]; do sleep 0.05; done", { waitMs: 200 });
+    await sandbox.run("cd new; export A=1; touch ../go");
+    await sandbox.job();
+    expect((await sandbox.run("echo ${PWD##*/}")).text).toBe("new");
+    expect((await sandbox.run("ls -d new; echo ${A-unset}; cd /", { fresh: true })).text).toBe("new\nunset");
+    expect((await sandbox.run("echo ${PWD##*/}")).text).toBe("new");
+  });
+
+  test("only the shell parses a command, and a syntax error is a result", async ({ sandbox }) => {
+    expect((await sandbox.run("cat <<'END'\n$a `b` \\c!\nEND")).text).toBe("$a `b` \\c!");
+    expect((await sandbox.run("echo hi # note")).text).toBe("hi");
+    expect(await sandbox.run("echo 'unclosed")).toMatchObject({
+      exitCode: 2,
+      text: expect.stringContaining("unexpected EOF"),
+    });
+    expect((await sandbox.run("echo fine")).text).toBe("fine");
+  });
+
+  test("what was left out can be searched", async ({ sandbox }) => {
+    const { output } = await sandbox.run("seq 20000");
+    expect((await sandbox.run(`grep -c '^10000$' '${output.file}'; wc -l < '${output.file}' | tr -d ' '`)).text).toBe(
+      "1\n20000",
+    );
+  });
+
+  test("the model reads what a person would see at the end", async ({ sandbox }) => {
+    const bar = `awk 'BEGIN { for (n = 0; n <= 100000; n++) printf "\\r\\033[32mfetched %d\\033[0m", n }'; echo`;
+    expect((await sandbox.run(bar)).output).toMatchObject({ head: "fetched 100000", omitted: 0 });
+    expect((await sandbox.run("printf 'one\\ntwo\\n\\033[2A\\033[2Kuno\\n\\n'")).text).toBe("uno\ntwo");
+  });
+
+  test("a command that is asked for twice runs once", async ({ sandbox, workspace }) => {
+    const command = "echo x >> n; sleep 0.3; echo result";
+    const twice = await Promise.all([sandbox.run(command, { id: "same" }), sandbox.run(command, { id: "same" })]);
+    sandbox.epoch += 1;
+    expect([...twice, await sandbox.run(command, { id: "same" })].map(({ text }) => text)).toEqual([
+      "result",
+      "result",
+      "result",
+    ]);
+    expect(readFileSync(`${workspace}/n`, "utf8")).toBe("x\n");
+  });
+
+  test("an earlier incarnation of a clone is refused", async ({ sandbox, workspace }) => {
+    sandbox.epoch = 2;
+    await sandbox.run("true");
+    await expect(sandbox.run("touch zombie", { epoch: 1 })).rejects.toMatchObject({ code: "fenced" });
+    expect(existsSync(`${workspace}/zombie`)).toBe(false);
   });
 });
