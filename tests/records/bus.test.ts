@@ -1,6 +1,18 @@
 // @module-tag own-stack
 // @module-tag core
-import { Brokers, Bus, NATS_SERVER, obtain, pack, Session, test, until } from "@roslin/testkit";
+import {
+  Brokers,
+  Bus,
+  NATS_SERVER,
+  NotReady,
+  obtain,
+  pack,
+  RoslinError,
+  Session,
+  subjects,
+  test,
+  until,
+} from "@roslin/testkit";
 import { expect } from "vitest";
 
 async function connect(lab) {
@@ -60,6 +72,22 @@ test("a lease has one holder, and each holder has a higher epoch than the last",
   const last = await bus.leases.take("seat", "e");
   expect(taken[0].epoch < usurper.epoch && usurper.epoch < last.epoch).toBe(true);
   await last.release();
+  await close();
+});
+
+test("a caller that gives up at once on silence keeps asking a handler that is not ready", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  let asked = 0;
+  const answer = (failure) => () => {
+    if (++asked % 3 !== 0) throw failure;
+    return asked;
+  };
+  bus.serve(subjects.worker("w"), {
+    start: answer(new NotReady("Reading.")),
+    forget: answer(new RoslinError("unavailable", "Down.")),
+  });
+  expect(await bus.worker("w", 0)("start", null)).toBe(3);
+  await expect(bus.worker("w", 0)("forget", null)).rejects.toThrow("No answer from the worker w. Down.");
   await close();
 });
 

@@ -6,7 +6,14 @@ import { REQUEST_TIMEOUT_MS, retryUnanswered } from "./connection.ts";
 
 const MAX_FAILURE_CHARS = 10_000;
 
-type Reply = { result: unknown } | { failure: Failure };
+type Reply = { result: unknown } | { failure: Failure } | { isNotReady: true };
+
+/** A handler is making progress, and has had no effect yet. The caller asks again, for as long as it is told this. */
+export class NotReady extends RoslinError {
+  constructor(message: string) {
+    super("unavailable", message);
+  }
+}
 
 /** Stops taking requests, and resolves when those under way have been answered. */
 export type StopServing = () => Promise<void>;
@@ -23,10 +30,15 @@ export function caller<T extends Contract<T>>(
     const { value: reply } = await blobs.unwrap<Reply>(callCodec, message.data);
     for (const each of [payload, message.data]) await blobs.drop(each).catch(() => {});
     if ("failure" in reply) throw new RoslinError(reply.failure.code, reply.failure.message);
-    return reply.result;
+    return reply;
   };
   const who = `the ${subject.split(".").slice(2).join(" ")}`;
-  return ((method, body) => retryUnanswered(who, () => send(method, body), retryForMs)) as Caller<T>;
+  return (async (method, body) => {
+    for (;;) {
+      const reply = await retryUnanswered(who, () => send(method, body), retryForMs);
+      if (!("isNotReady" in reply)) return reply.result;
+    }
+  }) as Caller<T>;
 }
 
 export function serve<T extends Contract<T>>(
@@ -42,6 +54,7 @@ export function serve<T extends Contract<T>>(
       await admit?.();
       return { result: await handlers[method as keyof T]((await blobs.unwrap<never>(callCodec, payload)).value) };
     } catch (error) {
+      if (error instanceof NotReady) return { isNotReady: true };
       const { code, message } = toFailure(error);
       return { failure: { code, message: clip(message, MAX_FAILURE_CHARS) } };
     }

@@ -1,5 +1,5 @@
 export { Bus } from "./bus.ts";
-export type { StopServing } from "./calls.ts";
+export { NotReady, type StopServing } from "./calls.ts";
 export type { Documents } from "./documents.ts";
 export type { Feed, LogReader } from "./feeds.ts";
 export { HostReporter } from "./host-reporter.ts";

@@ -1,4 +1,5 @@
 import { hasCode, Memo, RoslinError, Serial, settlesWithin, suggest } from "@roslin/base";
+import { NotReady } from "@roslin/bus";
 import type { CloneRef, LedgerRecord, Submission, SwarmSpec, SwarmSummary, Target } from "@roslin/protocol";
 import { type CloneState, type SwarmState, summarize } from "@roslin/state";
 import { keyFor } from "@roslin/system";
@@ -11,6 +12,8 @@ import { Swarm } from "./swarm.ts";
 
 /** Machines go on cleaning up after this, but the caller is not kept waiting. */
 const CLEANUP_MS = 3000;
+/** How long a call waits for a ledger to be read. It is shorter than the caller's timeout. */
+const LOAD_WAIT_MS = 5000;
 /** A swarm at rest is unloaded once it has been unused for this long, which is far longer than any call holds it. */
 export const IDLE_MS = 120_000;
 
@@ -100,25 +103,30 @@ export class SwarmRegistry {
     });
   }
 
-  /** The swarm of that name, if it is one that cannot be read. Its logs still can be, and it can be removed. */
-  async damaged(name: string): Promise<{ swarm: string; key: string } | null> {
-    const [key] = [...this.known].find(([, { summary }]) => summary.swarm === name) ?? [];
-    const isDamaged =
-      key !== undefined &&
-      (await this.byKey(key).then(
-        () => false,
-        (error) => hasCode(error, "corrupt"),
-      ));
-    return isDamaged ? { swarm: name, key } : null;
-  }
-
-  byName(typed: string): Promise<Swarm> {
+  /** The swarm that a user's words name. Its ledger is not read, so this also finds one that is damaged. */
+  resolve(typed: string): { swarm: string; key: string } {
     const all = [...this.known].map(([key, { summary }]) => ({ key, ...summary }));
     const found = findSwarm(all, typed);
-    if (found) return this.byKey(found.key);
+    if (found) return { swarm: found.swarm, key: found.key };
     const names = newestFirst(all).map(({ swarm }) => swarm);
     const fix = names.length > 0 ? suggest(typed, names) : "There are none yet: `roslin run` starts one.";
     throw this.unreadable ?? new RoslinError("not_found", `No swarm is named "${typed}". ${fix}`);
+  }
+
+  /** The ledger of a long list can take longer to read than a caller waits for an answer. */
+  async byName(typed: string): Promise<Swarm> {
+    const { swarm, key } = this.resolve(typed);
+    const loading = this.byKey(key);
+    if (await settlesWithin(loading, LOAD_WAIT_MS)) return loading;
+    throw new NotReady(`${swarm} is still being read. Try again.`);
+  }
+
+  /** The logs of a damaged swarm can still be read, and it can be removed. */
+  isDamaged(typed: string): Promise<boolean> {
+    return this.byName(typed).then(
+      () => false,
+      (error) => hasCode(error, "corrupt") || Promise.reject(error),
+    );
   }
 
   async find(target: Target): Promise<{ swarm: Swarm; state: SwarmState; clone: CloneState | null }> {

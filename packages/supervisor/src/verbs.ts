@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { RoslinError, suggest } from "@roslin/base";
+import { NotReady } from "@roslin/bus";
 import { readGoal, readLimits } from "@roslin/goal-file";
 import type { Handlers, Receipt, Reply, Target, UserCalls } from "@roslin/protocol";
 import { narrowView, viewSwarm, whyStillPaused } from "@roslin/state";
@@ -35,7 +36,14 @@ function verb<Shape extends z.ZodRawShape>(
       );
     }
     const fields = parsed.data as z.output<z.ZodObject<Shape>> & { id?: string | number };
-    return run({ ...fields, id: `api/${name}/${fields.id ?? randomUUID()}` }, backend);
+    // A client of the API chooses its own timeout, and gets one answer.
+    for (;;) {
+      try {
+        return await run({ ...fields, id: `api/${name}/${fields.id ?? randomUUID()}` }, backend);
+      } catch (error) {
+        if (!(error instanceof NotReady)) throw error;
+      }
+    }
   };
 }
 

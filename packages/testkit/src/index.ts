@@ -1,7 +1,8 @@
-export { tokensInText } from "@roslin/base";
-export { Bus } from "@roslin/bus";
+export { RoslinError, tokensInText } from "@roslin/base";
+export { Bus, NotReady } from "@roslin/bus";
 export { loadGoalFile } from "@roslin/client";
 export { Session } from "@roslin/daemon";
+export { subjects } from "@roslin/protocol";
 export { BWRAP, installed, NATS_SERVER, obtain, signalProcess } from "@roslin/system";
 export { pack, unpack } from "msgpackr";
 export * from "./agents.ts";

@@ -37,12 +37,12 @@ export async function measureList({ lab, server }: Setting, rows: number): Promi
   const startMs = performance.now();
   await succeed(lab, GOAL).finally(() => clearInterval(looking));
   const endMs = performance.now();
-  const { stdout } = await lab.roslin("results", "test");
+  const { stdout, stderr } = await lab.roslin("results", "test");
   const resultsMs = performance.now() - endMs;
 
   requireVisits(server, 2 * rows);
   const done = stdout.split("\n").filter((line) => line.includes(",succeeded,bug,We are on it.,")).length;
-  if (done !== rows) throw new Error(`The results have ${done} finished rows, where ${rows} were due.`);
+  if (done !== rows) throw new Error(`The results have ${done} finished rows, where ${rows} were due. ${stderr}`);
   const label = `${grouped(rows)} rows through two stages`;
   return {
     [`${label}: time an item, ms`]: (endMs - startMs) / rows,

@@ -141,16 +141,16 @@ export function lifecycleCalls(registry: SwarmRegistry, nodes: Nodes, outbox: Ou
     },
 
     async remove(target) {
-      const damaged = await registry.damaged(target.swarm);
-      if (damaged) return registry.remove(damaged).then(() => damaged);
-      const { swarm, state } = await registry.find(target);
+      const found = registry.resolve(target.swarm);
+      if (await registry.isDamaged(found.swarm)) return registry.remove(found).then(() => found);
+      const { swarm, state } = await registry.find({ swarm: found.swarm });
       await waitUntilRested(swarm);
       await swarm.ledger.transact(() => {
         if (isInUse(state))
           throw new RoslinError("conflict", `${state.name} is running. Stop it first: roslin stop ${state.name}`);
-        return registry.remove({ key: state.key, swarm: state.name });
+        return registry.remove(found);
       });
-      return { swarm: state.name, key: state.key };
+      return found;
     },
   };
 }

@@ -43,10 +43,11 @@ export function userCalls(
       Object.fromEntries([...registry.keys(), ...schedules.all.map(({ name, key }) => [`schedule ${name}`, key])]),
 
     async find(target) {
-      const damaged = await registry.damaged(target.swarm);
-      if (damaged) return { ...damaged, clone: target.clone ?? null };
-      const { state, clone } = await registry.find(target);
-      return { swarm: state.name, key: state.key, clone: clone?.spec.name ?? null };
+      const found = registry.resolve(target.swarm);
+      if (target.clone === undefined || (await registry.isDamaged(found.swarm)))
+        return { ...found, clone: target.clone ?? null };
+      const { clone } = await registry.find(target);
+      return { ...found, clone: clone?.spec.name ?? null };
     },
 
     ...instructionCalls(registry),
