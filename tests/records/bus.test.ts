@@ -62,6 +62,23 @@ test("a long history with large records is read whole and in order", async ({ la
   await close();
 });
 
+test("small records with a rare large one among them are read in batches", async ({ lab }) => {
+  const { bus, close } = await connect(lab);
+  const records = Array.from({ length: 2000 }, (_, n) => ({ ...record(n), text: "x".repeat(n % 500 ? 10 : 100_000) }));
+  const writer = bus.journal("key", "clone");
+  for (const each of records) await writer.append([each]);
+  const nats = await lab.nats();
+  const requests = ["CONSUMER.MSG.NEXT", "STREAM.MSG.GET"].map((api) => nats.subscribe(`$JS.API.${api}.>`));
+  await nats.flush();
+
+  expect(await all(bus.journal("key", "clone"))).toEqual(records);
+  await nats.flush();
+  const [pulls, gets] = requests.map((each) => each.getReceived());
+  expect(pulls).toBeGreaterThan(0);
+  expect(pulls + gets).toBeLessThan(records.length / 10);
+  await close();
+});
+
 test("a lease has one holder, and each holder has a higher epoch than the last", async ({ lab }) => {
   const { bus, close } = await connect(lab);
   const taken = (await Promise.all(["a", "b", "c"].map((holder) => bus.leases.take("seat", holder)))).filter(Boolean);

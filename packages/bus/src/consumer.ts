@@ -1,7 +1,11 @@
 import { AckPolicy, type ConsumerConfig, DeliverPolicy, type JetStreamManager, type NatsConnection, nanos } from "nats";
 import { REQUEST_TIMEOUT_MS } from "./connection.ts";
 
-const BUFFER_BYTES = 4 * 1024 * 1024;
+/**
+ * Records are at most 256 KB, so this bounds the bytes too. A limit in bytes would stall on nats-server 2.9, which does
+ * not tell the client how much of a batch's limit is left over.
+ */
+const BUFFER_MESSAGES = 100;
 const ANSWER_MS = 4000;
 /** A subject that has had no message for this long is quiet. */
 export const QUIET_MS = 500;
@@ -71,6 +75,6 @@ export async function addConsumer(
 async function open(nats: NatsConnection, stream: string, subject: string, after: number) {
   const manager = await nats.jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
   const { consumer, pending } = await addConsumer(manager, stream, after, { filter_subject: subject });
-  const messages = await consumer.consume({ max_bytes: BUFFER_BYTES, abort_on_missing_resource: true });
+  const messages = await consumer.consume({ max_messages: BUFFER_MESSAGES, abort_on_missing_resource: true });
   return { consumer, messages, pending };
 }
