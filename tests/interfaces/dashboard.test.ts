@@ -235,6 +235,8 @@ test("each step of a transcript shows its diff, and can be forked", { tags: "slo
   const { url } = await serve(lab);
   await page.goto(`${url.href}#/swarms/test/clones/lead`);
   const step = (number) => page.getByRole("article", { name: `Step ${number}` });
+  // The log and the steps arrive separately, and a step's element is replaced until its last line is there.
+  await Promise.all([page.locator('[data-type="outcome"]').waitFor(), step(5).waitFor()]);
   await step(3).scrollIntoViewIfNeeded();
   await sees(step(3), `+${MARKUP} [redacted]`);
   const order = await page.locator('.step footer span, [data-type="command"] > div').allInnerTexts();
